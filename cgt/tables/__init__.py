@@ -1,0 +1,1 @@
+"""Shards, their storage and their scheduling."""

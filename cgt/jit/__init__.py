@@ -1,0 +1,1 @@
+"""What the compiled sweeps share. Each module imports Numba, so import them late."""

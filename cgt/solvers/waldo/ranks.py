@@ -1,0 +1,60 @@
+"""Number the ways to put tokens on stacks, in colex order: the highest stack is most significant.
+
+A table of `spans` has, at [top, tokens], the room that the ways to put `tokens` on stacks 0 to
+`top` take. Those with at least m on `top` come last, and are the ways to put `tokens − m`. So a
+rank is a sum of differences of spans, one a stack.
+"""
+
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints: TypeAlias = NDArray[np.int64]
+Bools: TypeAlias = NDArray[np.bool_]
+
+
+def count_table(stacks: int, tokens: int) -> Ints:
+    """The spans with no padding: C(top + tokens, top)."""
+    counts = np.ones((stacks, tokens + 1), np.int64)
+    for line, following in pairwise(counts if stacks <= tokens else counts.T):
+        np.cumsum(line, out=following)
+    return counts
+
+
+def rank(spans: Any, tokens: int, lengths: Iterable[int]) -> int:
+    """The rank of one way, given as row lengths and then the length of the row after the last."""
+    total = 0
+    for top, (length, following) in enumerate(pairwise(lengths), 1):
+        if not length:
+            break
+        total += spans[top, tokens - following] - spans[top, tokens - length]
+    return total
+
+
+def unrank(spans: Ints, tokens: int, ranks: Ints) -> tuple[Ints, Bools]:
+    """At [i, n], the tokens on stacks 0 to i of way ranks[n]; and which ranks are not padding."""
+    totals = np.full((len(spans), len(ranks)), tokens)
+    for top in range(len(spans) - 1, 0, -1):
+        from_end = spans[top][totals[top]] - ranks
+        totals[top - 1] = spans[top].searchsorted(from_end)
+        ranks = spans[top][totals[top - 1]] - from_end
+    return totals, ranks == 0
+
+
+def ways(counts: Ints, tokens: int) -> Ints:
+    """Every way, in order and in the form that `unrank` gives."""
+    return unrank(counts, tokens, np.arange(counts[-1, tokens]))[0]
+
+
+def ranks_after_adding(counts: Ints, totals: Ints, added: int | Ints) -> Ints:
+    """At [j, n], the rank of the way totals[:, n] with `added` more tokens on stack j."""
+    tops = np.arange(1, len(totals))[:, None]
+    before, after = totals[:-1], totals[:-1] + added
+    # Counted from the end, each stack's term depends on its own total alone.
+    terms_before = counts[tops, before] - counts[tops - 1, before]
+    terms_after = counts[tops, after] - counts[tops - 1, after]
+    onto_lowest = counts[len(totals) - 1, totals[-1] + added] - 1 - terms_after.sum(axis=0)
+    return np.vstack([onto_lowest, terms_after - terms_before]).cumsum(axis=0)

@@ -1,0 +1,25 @@
+"""Everything that cgt raises on purpose."""
+
+
+class Error(Exception):
+    """The base of all errors from cgt. The message names the cause and the cure."""
+
+
+class InputError(Error, ValueError):
+    """A name, parameter, position or option is wrong."""
+
+
+class RulesError(Error):
+    """A plugin is faulty."""
+
+
+class CycleError(RulesError):
+    """A position can repeat, and the solver in use needs a game without cycles."""
+
+
+class LimitError(Error):
+    """A limit of memory, time or size was reached, or would be."""
+
+
+class TableError(Error):
+    """A saved table is damaged, or belongs to another game."""

@@ -1,0 +1,72 @@
+"""What several built-in games share: counting pieces, and rows of them."""
+
+import dataclasses
+from collections.abc import Iterable
+from operator import index
+from typing import Self, TypeAlias
+
+from cgt.game import Game
+from cgt.notation import MOST_ROWS, format_ints, parse_rows
+from cgt.spaces import Partitions
+
+Rows: TypeAlias = tuple[int, ...]
+
+MOST_DRAWN = 40  # rows or columns; a larger board is shown as text
+
+
+def require_count(name: str, value: int, least: int = 1, most: int | None = None) -> None:
+    if not isinstance(value, int) or value < least:
+        raise ValueError(f"{name} must be a whole number, at least {least}, not {value!r}")
+    if most is not None and value > most:
+        raise ValueError(f"{name} must be at most {most:,}, not {value:,}")
+
+
+def sizes(position: Iterable[int]) -> Rows:
+    """The sizes of some rows or heaps, as plain ints."""
+    try:
+        entries = tuple(map(index, position))
+    except TypeError:
+        raise ValueError("a position is a tuple of whole numbers") from None
+    if entries and min(entries) < 0:
+        raise ValueError(f"{min(entries)} is negative")
+    return entries
+
+
+def count_filled(position: Rows) -> int:
+    """How many rows are not empty."""
+    filled = 0
+    for length in position:
+        filled += length > 0
+    return filled
+
+
+@dataclasses.dataclass(frozen=True)
+class RowGame(Game[Rows]):
+    """A game on rows of pieces, longest first, that starts from a full rectangle."""
+
+    rows: int
+    width: int
+
+    def __post_init__(self) -> None:
+        require_count("rows", self.rows, most=MOST_ROWS)
+        require_count("width", self.width)
+
+    def start(self) -> Rows:
+        return (self.width,) * self.rows
+
+    def space(self, root: Rows) -> Partitions:
+        return Partitions(count_filled(root), root[0], length=len(root))
+
+    def fitted_to(self, position: Rows) -> Self:
+        rows, width = count_filled(position), position[0]
+        return dataclasses.replace(self, rows=rows, width=width) if rows else self
+
+    def parse(self, text: str) -> Rows:
+        return parse_rows(text)
+
+    def format(self, position: Rows) -> str:
+        return format_ints(position[: len(position) - position.count(0)] or (0,))
+
+    def _padded(self, position: Rows) -> Rows:
+        filled = len(position) - position.count(0)
+        return position[:filled] + (0,) * (self.rows - filled)

@@ -1,0 +1,54 @@
+"""Staircase shapes in a rectangle."""
+
+from math import comb
+from operator import add, ge
+
+from cgt.spaces.space import Space, require_rank
+
+
+class Partitions(Space[tuple[int, ...]]):
+    """The non-increasing tuples of `rows` entries from 0 to `width`, in lexicographic order.
+
+    With `length`, each tuple is padded with further zeros to that length.
+    """
+
+    def __init__(self, rows: int, width: int, *, length: int | None = None) -> None:
+        self.rows, self.width = rows, width
+        self.length = rows if length is None else length
+        if not 0 <= rows <= self.length or width < 0:
+            raise ValueError(f"{self!r} needs 0 <= rows <= length and 0 <= width")
+        self.size = comb(rows + width, rows)
+        self._heights = range(rows, 0, -1)
+        self._below = range(rows - 1, -1, -1)
+
+    def __repr__(self) -> str:
+        padding = f", length={self.length}" if self.length != self.rows else ""
+        return f"Partitions({self.rows}, {self.width}{padding})"
+
+    def __contains__(self, position: object) -> bool:
+        return (
+            isinstance(position, tuple)
+            and len(position) == self.length
+            and all(map(ge, (self.width, *position), (*position, 0)))
+            and (self.rows == self.length or position[self.rows] == 0)
+        )
+
+    def rank(self, position: tuple[int, ...]) -> int:
+        # Of the shapes with h rows, comb(x + h - 1, h) have a first row shorter than x.
+        return sum(map(comb, map(add, position, self._below), self._heights))
+
+    def unrank(self, rank: int) -> tuple[int, ...]:
+        require_rank(rank, self.size)
+        entries = [0] * self.length
+        most = self.width
+        for row, height in enumerate(self._heights):
+            least = 0
+            while least < most:
+                middle = (least + most + 1) // 2
+                if comb(middle + height - 1, height) <= rank:
+                    least = middle
+                else:
+                    most = middle - 1
+            entries[row] = most
+            rank -= comb(most + height - 1, height)
+        return tuple(entries)

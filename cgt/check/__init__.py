@@ -1,0 +1,40 @@
+"""Test a game's rules, then hold all the solvers that apply against each other."""
+
+from collections.abc import Iterable, Iterator
+from random import Random
+
+from cgt import registry
+from cgt.check.rules import check_rules, check_start
+from cgt.check.sample import Sample
+from cgt.check.solvers import CrossCheck
+from cgt.game import Game, P
+from cgt.job import Job
+from cgt.limits import Limits
+from cgt.solvers.solver import Solver
+
+
+def check_game(
+    game: Game[P],
+    position: P | None = None,
+    *,
+    solvers: Iterable[str | Solver] = (),
+    seed: int = 0,
+    memory: int | str | None = None,
+    time_limit: float | None = None,
+    threads: int | None = None,
+) -> list[str]:
+    """Raise RulesError on the first fault; otherwise return a line for each check that passed.
+
+    `solvers` are held against the installed ones. `seed` picks the sample of a large game.
+    """
+    job = registry.new_job(game, position, limits=Limits(memory, time_limit), threads=threads)
+    return list(checks(job, [registry.find_solver(solver) for solver in solvers], seed))
+
+
+def checks(job: Job[P], solvers: Iterable[Solver | None], seed: int) -> Iterator[str]:
+    """Run the checks, and describe each as it passes."""
+    with job.limits.clock():
+        check_start(job.rules)
+        sample = Sample(job, Random(seed))
+        yield from check_rules(job, sample)
+        yield from CrossCheck(job, sample, [solver for solver in solvers if solver], seed).run()

@@ -1,0 +1,217 @@
+"""Hold the solvers against each other, and against the rules."""
+
+import dataclasses
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
+from typing import Generic
+
+from cgt import registry
+from cgt.check.sample import MOST_OPTIONS, Sample, explore
+from cgt.errors import LimitError, RulesError
+from cgt.faults import fault
+from cgt.game import Outcome, P, defines
+from cgt.job import Job
+from cgt.solution import Solution
+from cgt.solvers.solver import Solver
+from cgt.units import format_count, plural
+
+SMALL = 200_000  # positions that every solver is asked about
+SMALL_MOVES = 2_000_000
+ENDING = 3000  # positions in one sampled ending
+ENDING_MOVES = 30_000
+ENDINGS = 8
+AFFORDABLE = 20.0  # seconds for one solver on a large board
+LISTABLE = 20_000_000  # positions
+SPOT_CHECKS = 1500
+
+
+class CrossCheck(Generic[P]):
+    def __init__(self, job: Job[P], sample: Sample[P], more: list[Solver], seed: int) -> None:
+        self.job = dataclasses.replace(job, all=True)
+        self.rules, self.sample, self.seed = job.rules, sample, seed
+        bids = [*(solver for _, solver in registry.bids(self.job)), *more]
+        self.solvers = {registry.name_of(solver): solver for solver in bids}
+
+    def run(self) -> Iterator[str]:
+        if positions := self._if_small(self.job, SMALL, SMALL_MOVES):
+            names = self._compare_whole(self.job, positions, {})
+            yield f"{_agree(names)} with the rules on all {plural(len(positions), 'position')}."
+        else:
+            yield from self._run_large()
+        if defines(self.job.game, "normalize"):
+            yield "Twins have the same outcome."
+
+    def _run_large(self) -> Iterator[str]:
+        large = self._solve(self.job, affordable_only=True) if self.job.spaced else {}
+        checked: set[P] = set()
+        names: list[str] = []
+        for job, positions in self._endings():
+            names = self._compare_whole(job, positions, large)
+            checked.update(positions)
+        if large:
+            checked.update(self._spot_check(large))
+        if not checked:
+            raise LimitError("No part of this game is small enough to solve. Check a smaller one.")
+        yield (
+            f"The game is too large for every solver, so this is a sample (seed {self.seed}): "
+            f"{_agree(names or large)} with the rules on {plural(len(checked), 'position')}."
+        )
+        if len(large) > 1 and self.job.space and self.job.space.size <= LISTABLE:
+            self._compare_lists(large)
+            yield f"{_agree(large)} on all {format_count(self.job.space.size)} positions."
+
+    def _if_small(self, job: Job[P], positions: int, moves: int) -> list[P]:
+        """All the positions of a job, or none if they are too many."""
+        if job.space is None:
+            found, whole = explore(self.rules, job.position, positions, moves)
+            return found if whole else []
+        breadth = len(self.rules.some_options(job.position, moves)) // 4 + 1
+        if job.space.size > min(positions, moves // breadth):
+            return []
+        return [job.space.unrank(rank) for rank in range(job.space.size)]
+
+    def _endings(self) -> list[tuple[Job[P], list[P]]]:
+        """Small games that random play arrived at, smallest first."""
+        endings: dict[P, tuple[Job[P], list[P]]] = {}
+        for line in self.sample.finished[:ENDINGS]:
+            back, found = 1, None
+            while back <= len(line):
+                job = dataclasses.replace(self.job, position=line[-back])
+                if not (positions := self._if_small(job, ENDING, ENDING_MOVES)):
+                    break
+                found, back = (job, positions), back + 1 + back // 8
+            if found:
+                endings[found[0].position] = found
+        return sorted(endings.values(), key=lambda ending: len(ending[1]))
+
+    def _solve(self, job: Job[P], affordable_only: bool = False) -> dict[str, Solution[P]]:
+        solutions = {}
+        for name, solver in self.solvers.items():
+            if registry.refusal(solver, job):
+                continue
+            if not affordable_only:
+                solutions[name] = registry.solve_job(job, solver)
+            elif solver.cost(job) <= AFFORDABLE:
+                with suppress(LimitError), job.limits.clock(5 * AFFORDABLE):
+                    solutions[name] = registry.solve_job(job, solver)
+        return solutions
+
+    def _compare_whole(
+        self, job: Job[P], positions: list[P], large: dict[str, Solution[P]]
+    ) -> list[str]:
+        """Check a small game completely. Returns the names of the solvers that took part."""
+        if defines(job.game, "normalize"):
+            self._check_twins(job, positions)
+        solutions = self._solve(job)
+        on_large = {f"{name} on the whole board": solution for name, solution in large.items()}
+        outcomes = self._compare(solutions | on_large, positions)
+        self._hold_to_rules(solutions, positions, outcomes.__getitem__)
+        counts = {name: solution.counts for name, solution in solutions.items()}
+        _require_equal(counts, f"in their counts from {self.rules.show(job.position)}")
+        return list(solutions)
+
+    def _check_twins(self, job: Job[P], positions: list[P]) -> None:
+        plain = registry.solve_job(dataclasses.replace(job, symmetry=False, all=False))
+        twins = {position: self.rules.call("normalize", position) for position in positions}
+        if unlike := {p for p, twin in twins.items() if plain.outcome(twin) != plain._outcome(p)}:
+            position = self._smallest(unlike)
+            raise RulesError(
+                f"{self.rules.name}.normalize() makes {self.rules.show(position)}, a "
+                f"{plain.outcome(position)}, the twin of {self.rules.show(twins[position])}, a "
+                f"{plain.outcome(twins[position])}. Twins must have the same outcome."
+            )
+
+    def _compare(
+        self, solutions: dict[str, Solution[P]], positions: Collection[P]
+    ) -> dict[P, Outcome]:
+        """The outcomes on which all agree."""
+        answers = {name: self._ask(name, each, positions) for name, each in solutions.items()}
+        rows = zip(positions, *answers.values(), strict=True)
+        if disputed := {position for position, *found in rows if len(set(found)) > 1}:
+            position = self._smallest(disputed)
+            found = {name: each._outcome(position) for name, each in solutions.items()}
+            _require_equal(found, f"on position {self.rules.show(position)}")
+            raise RulesError(f"A solver changes its answer on {self.rules.show(position)}.")
+        return dict(zip(positions, next(iter(answers.values())), strict=True))
+
+    def _ask(self, name: str, solution: Solution[P], positions: Collection[P]) -> list[Outcome]:
+        try:
+            with self.job.limits.meter(len(positions)) as meter:
+                return [solution._outcome(position) for position in meter.each(positions)]
+        except Exception as error:
+            raise fault(error, f"in the solver {name}") from error
+
+    def _hold_to_rules(
+        self, names: Collection[str], positions: Collection[P], outcome: Callable[[P], Outcome]
+    ) -> None:
+        """Each outcome must be the best that the options offer, so even one solver is checked."""
+        rules = self.rules
+
+        def by_rules(position: P) -> int:
+            rated = [
+                -outcome(option) if rules.passes_turn(position, option) else outcome(option)
+                for option in rules.options(position)
+            ]
+            return max(rated) if rated else rules.result(position)
+
+        with self.job.limits.meter(len(positions)) as meter:
+            wrong = {p for p in meter.each(positions) if by_rules(p) != outcome(p)}
+        if wrong:
+            position = self._smallest(wrong)
+            raise RulesError(
+                f"Position {rules.show(position)} is a {outcome(position)} by {', '.join(names)}, "
+                f"but a {Outcome(by_rules(position))} by its options."
+            )
+
+    def _spot_check(self, large: dict[str, Solution[P]]) -> list[P]:
+        """Check the solutions of a large board all over it."""
+        space, random = self.job.space, self.sample.random
+        assert space is not None
+        spots = [space.unrank(random.randrange(space.size)) for _ in range(SPOT_CHECKS)]
+        spots += random.sample(self.sample.positions, min(len(self.sample.positions), SPOT_CHECKS))
+        spots = [
+            position
+            for position in dict.fromkeys(spots)
+            if next(islice(self.rules.options(position), MOST_OPTIONS, None), None) is None
+        ]
+        self._compare(large, spots)
+        self._hold_to_rules(large, spots, next(iter(large.values()))._outcome)
+        return spots
+
+    def _compare_lists(self, large: dict[str, Solution[P]]) -> None:
+        """Equal counts, and the losses and draws of one confirmed by all, settle every position."""
+        for index, (_, lister) in enumerate(large.items()):
+            # Where the counts differ, the culprit may be on anyone's list.
+            if index == 0 or lister.counts != next(iter(large.values())).counts:
+                for outcome in (Outcome.LOSS, Outcome.DRAW):
+                    if lister.counts[str(outcome)]:
+                        self._confirm(large, lister, outcome)
+        _require_equal({name: each.counts for name, each in large.items()}, "in their counts")
+
+    def _confirm(self, large: dict[str, Solution[P]], lister: Solution[P], kind: Outcome) -> None:
+        others = [each for each in large.values() if each is not lister]
+        with self.job.limits.meter(lister.counts[str(kind)]) as meter:
+            listed = meter.each(lister.positions(kind))
+            disputed = [p for p in listed if any(each._look_up(p) != kind for each in others)]
+        if disputed or meter.done != meter.total:
+            self._compare(large, disputed)
+            raise RulesError(f"The solver {lister.solver} lists the wrong positions as a {kind}.")
+
+    def _smallest(self, positions: set[P]) -> P:
+        if self.job.space is not None:
+            return min(positions, key=self.job.space.rank)
+        # A fault spreads to the positions that lead to it, so look where it does not come from.
+        sources = [p for p in positions if positions.isdisjoint(self.rules.options(p))]
+        return min(sources or positions, key=lambda p: (len(text := self.rules.format(p)), text))
+
+
+def _require_equal(answers: Mapping[str, object], where: str) -> None:
+    if len(set(map(str, answers.values()))) > 1:
+        said = "; ".join(f"{name} says {answer}" for name, answer in answers.items())
+        raise RulesError(f"The solvers differ {where}: {said}.")
+
+
+def _agree(names: Iterable[str]) -> str:
+    *others, last = names
+    return f"{', '.join(others)} and {last} agree" if others else f"{last} agrees"

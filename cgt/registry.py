@@ -1,0 +1,171 @@
+"""Games and solvers by name, and `solve`, which brings the two together."""
+
+import functools
+from collections.abc import Iterator
+from contextlib import suppress
+from time import monotonic
+from typing import Any
+
+from cgt import machine
+from cgt.errors import CycleError, Error, InputError, LimitError, RulesError
+from cgt.faults import fault
+from cgt.game import Game, P
+from cgt.job import Job
+from cgt.limits import Limits, Progress
+from cgt.notes import note
+from cgt.plugins import Catalogue
+from cgt.rules import Rules
+from cgt.solution import Solution
+from cgt.solvers.dfs import DepthFirst
+from cgt.solvers.solver import Solver
+
+GAMES: Catalogue[Game[Any]] = Catalogue("game", Game)
+SOLVERS = Catalogue("solver", Solver)
+
+LONG_SWEEP = 5.0  # seconds
+QUICK_SEARCH = 0.4
+MOST_THREADS = 1024
+
+
+def solve(
+    game: Game[P],
+    position: P | None = None,
+    *,
+    solver: str | Solver = "auto",
+    all: bool = False,
+    remoteness: bool = False,
+    symmetry: bool = True,
+    memory: int | str | None = None,
+    time_limit: float | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Solution[P]:
+    """Solve a game from a position, by default its start.
+
+    `solver` is a name, a file or an instance. With `all`, settle the whole space or, without one,
+    all that is reachable. `memory` is in bytes, or text such as "4GB". `progress(done, total)`
+    is called as positions are settled; `total` is None where it is unknown.
+    """
+    job = new_job(
+        game,
+        position,
+        limits=Limits(memory, time_limit, progress),
+        threads=threads,
+        all=all,
+        remoteness=remoteness,
+        symmetry=symmetry,
+    )
+    return solve_job(job, find_solver(solver))
+
+
+def new_job(
+    game: Game[P], position: P | None, *, threads: int | None = None, **wanted: Any
+) -> Job[P]:
+    if threads is not None and not 1 <= threads <= MOST_THREADS:
+        raise InputError(f"The number of threads must be from 1 to {MOST_THREADS}, not {threads}.")
+    rules = Rules(game)
+    if position is None:
+        position = rules.start()
+    else:
+        position = rules.admit(position)
+        fitted = rules.call("fitted_to", position)
+        if fitted.validate(position) == position:  # or else callers would get another form back
+            game = fitted
+    return Job(game, position, threads=threads or machine.cores(), **wanted)
+
+
+def find_solver(solver: str | Solver) -> Solver | None:
+    """The solver of that name; None stands for `auto`."""
+    if isinstance(solver, Solver):
+        return solver
+    if not isinstance(solver, str):
+        raise InputError(f"Expected a solver's name or an instance of cgt.Solver, not {solver!r}.")
+    if solver == "auto":
+        return None
+    found = SOLVERS.find(solver)
+    try:
+        return found()
+    except Exception as error:
+        raise fault(error, f"while creating the solver {solver}") from error
+
+
+def name_of(solver: Solver) -> str:
+    return getattr(solver, "name", type(solver).__name__)
+
+
+def refusal(solver: Solver, job: Job[Any]) -> str | None:
+    job.space  # noqa: B018  (a faulty space is the game's fault, not the solver's)
+    try:
+        return _refusal(solver, job)
+    except Exception as error:
+        raise fault(error, f"in the solver {name_of(solver)}") from error
+
+
+def _refusal(solver: Solver, job: Job[Any]) -> str | None:
+    if job.remoteness and not solver._counts_moves:
+        return "it gives no remoteness"
+    return solver.refusal(job)
+
+
+def bids(job: Job[Any]) -> Iterator[tuple[float, Solver]]:
+    """Each installed solver that can take the job, with its cost. A broken one is passed over."""
+    job.space  # noqa: B018
+    for name in SOLVERS.installed():
+        try:
+            solver = find_solver(name)
+            if solver and _refusal(solver, job) is None:
+                yield float(solver.cost(job)), solver
+        except Exception as error:
+            _pass_over(name, str(fault(error, "while it was asked")))
+
+
+@functools.cache
+def _pass_over(name: str, reason: str) -> None:
+    note(f"The solver {name} is broken, and was passed over. {reason}")
+
+
+def cheapest(job: Job[Any]) -> tuple[float, Solver]:
+    offers = list(bids(job))
+    if not offers:
+        raise InputError(f"No installed solver can take this job for {job.rules.name}.")
+    return min(offers, key=lambda offer: offer[0])
+
+
+def solve_job(job: Job[P], solver: Solver | None = None) -> Solution[P]:
+    with job.limits.clock():
+        if solver is None:
+            return _auto(job)
+        if reason := refusal(solver, job):
+            raise InputError(
+                f"The solver {name_of(solver)} cannot take this job: {reason}. Try --solver auto."
+            )
+        solution = _run(solver, job)
+    solution._solve = lambda more: solve_job(more, None if refusal(solver, more) else solver)
+    return solution
+
+
+def _auto(job: Job[P]) -> Solution[P]:
+    cost, solver = cheapest(job)
+    # A position may reach only a corner of its space, such as a thin shape in a large box.
+    if cost > LONG_SWEEP and job.spaced and not job.all:
+        with suppress(LimitError, CycleError), job.limits.clock(QUICK_SEARCH):
+            return _run(DepthFirst(), job)
+    return _run(solver, job)
+
+
+def _run(solver: Solver, job: Job[P]) -> Solution[P]:
+    name = name_of(solver)
+    started = monotonic() - job.limits.compile_seconds
+    try:
+        solution = solver.solve(job)
+    except Error:
+        raise
+    except Exception as error:
+        raise fault(error, f"in the solver {name}") from error
+    if not (isinstance(solution, Solution) and hasattr(solution, "_look_up")):
+        raise RulesError(f"The solver {name} must return a cgt.Solution that defines outcome().")
+    if not hasattr(solution, "_others"):  # its own __init__ left ours out
+        Solution.__init__(solution, job)
+    solution.solver, solution._solve = name, solve_job
+    solution.seconds = max(0.0, monotonic() - job.limits.compile_seconds - started)
+    return solution

@@ -1,0 +1,191 @@
+"""What every solver returns."""
+
+import dataclasses
+import functools
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import Any, Generic
+
+from cgt.errors import InputError, LimitError
+from cgt.game import Game, Outcome, P
+from cgt.job import Job
+from cgt.limits import Meter
+from cgt.walk import everything
+
+MOST_MOVES = 1_000_000  # that `moves` will rate
+KEPT = 8  # solutions made on demand
+
+
+@dataclasses.dataclass(frozen=True)
+class Move(Generic[P]):
+    """A legal move. `outcome` is for the player who makes it; `remoteness` is that of `to`."""
+
+    name: str
+    to: P
+    outcome: Outcome
+    remoteness: int | None = None
+
+
+class Solution(Generic[P]):
+    """Answers questions about a solved game, by default at the position solved for.
+
+    A position that is not yet settled is solved on demand, within the limits.
+
+    A subclass need supply only `outcome(position)`, which is always given a position in stored
+    form: the default and the validation are added around it.
+    """
+
+    solver = ""
+    seconds = 0.0
+    compiled = False
+
+    _settled_all = False  # whether `counts` needs no more solving
+    _look_up: Callable[[P], Outcome]
+    _solve: Callable[[Job[P]], "Solution[P]"]  # set by `cgt.solve`
+
+    def __init__(self, job: Job[P]) -> None:
+        self.job = job
+        self._others: deque[Solution[P]] = deque(maxlen=KEPT)
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        if look_up := vars(cls).get("outcome"):
+
+            @functools.wraps(look_up)
+            def outcome(self: Solution[P], position: P | None = None) -> Outcome:
+                stored = self._admit(position)
+                if self._covers(stored):
+                    return Outcome(look_up(self, stored))
+                return self._outcome(stored)
+
+            cls._look_up, cls.outcome = look_up, outcome  # type: ignore[method-assign]
+
+    def __repr__(self) -> str:
+        shown = self.job.rules.show(self.position)
+        return f"<Solution of {self.game!r} by {self.solver}: {shown} is a {self.outcome()}>"
+
+    @property
+    def game(self) -> Game[P]:
+        return self.job.game
+
+    @property
+    def position(self) -> P:
+        """The position solved for."""
+        return self.job.position
+
+    def outcome(self, position: P | None = None) -> Outcome:
+        """The outcome for the player to move."""
+        raise NotImplementedError
+
+    def remoteness(self, position: P | None = None) -> int | None:
+        """Moves left if the winner hurries and the loser delays; None in an endless draw."""
+        stored = self._admit(position)
+        return self._holder(stored, remoteness=True)._remoteness(stored)
+
+    def moves(self, position: P | None = None) -> list[Move[P]]:
+        """Every legal move, rated."""
+        stored, rules = self._admit(position), self.job.rules
+        if next(islice(rules.options(stored), MOST_MOVES, None), None) is not None:
+            raise LimitError(f"{rules.show(stored)} has over {MOST_MOVES:,} moves to rate.")
+        return self._holder(stored)._rated(stored, rules.options(stored), lambda _: True)
+
+    def best_moves(self, position: P | None = None) -> list[Move[P]]:
+        """All the winning moves, or all the drawing ones, or none in a lost position.
+
+        If solved with `remoteness`, the fastest wins or the slowest losses.
+        """
+        stored = self._admit(position)
+        holder, outcome = self._holder(stored), self._outcome(stored)
+        if outcome is Outcome.LOSS and not self.job.remoteness:
+            return []
+        moves = holder._rated(stored, holder._candidates(stored), lambda found: found == outcome)
+        if not self.job.remoteness or outcome is Outcome.DRAW:
+            return moves
+        left = self.remoteness(stored) or 0
+        return [move for move in moves if move.remoteness == left - 1]
+
+    @property
+    def counted(self) -> str:
+        """What `counts` and `positions` cover: `space`, `reachable` or `up-to-symmetry`."""
+        return self.job.counted
+
+    @functools.cached_property
+    def counts(self) -> dict[str, int]:
+        """How many positions are a `win`, a `loss` and a `draw`."""
+        counts = self._whole()._count()
+        return {str(kind): counts[kind] for kind in (Outcome.WIN, Outcome.LOSS, Outcome.DRAW)}
+
+    def positions(self, outcome: Outcome | str | None = None) -> Iterator[P]:
+        """All positions, or those with one outcome, in no promised order."""
+        if outcome is None:
+            return self._whole()._positions(None)
+        for kind in Outcome:
+            if outcome in (kind, str(kind)):
+                return self._whole()._positions(kind)
+        raise InputError(f"An outcome is win, loss or draw, not {outcome!r}.")
+
+    # The built-in solvers refine what follows.
+
+    def _covers(self, position: P) -> bool:
+        """Whether this solution can answer for a position without the help of another."""
+        return True
+
+    def _remoteness(self, position: P) -> int | None:
+        raise NotImplementedError
+
+    def _knows_remoteness(self) -> bool:
+        return False
+
+    def _candidates(self, position: P) -> Iterable[P]:
+        """Options among which are all the best."""
+        return self.job.rules.options(position)
+
+    def _count(self) -> Counter[Outcome]:
+        space = self.job.space
+        with self.job.limits.meter(None if space is None else space.size) as meter:
+            return Counter(map(self._outcome, everything(self.job, meter)))
+
+    def _positions(self, outcome: Outcome | None) -> Iterator[P]:
+        for position in everything(self.job, Meter(self.job.limits, None)):
+            if outcome is None or self._outcome(position) == outcome:
+                yield position
+
+    def _admit(self, position: P | None) -> P:
+        return self.job.position if position is None else self.job.rules.admit(position)
+
+    def _outcome(self, position: P) -> Outcome:
+        return Outcome(self._holder(position)._look_up(position))
+
+    def _holder(self, position: P, remoteness: bool = False) -> "Solution[P]":
+        """This solution or, if it cannot answer, one made on demand."""
+        for holder in (self, *self._others):
+            if (not remoteness or holder._knows_remoteness()) and holder._covers(position):
+                return holder
+        remoteness = remoteness or self.job.remoteness
+        job = dataclasses.replace(self.job, position=position, all=False, remoteness=remoteness)
+        self._others.appendleft(self._solve(job))
+        return self._others[0]
+
+    def _whole(self) -> "Solution[P]":
+        """This solution if it has settled everything, or else one that has."""
+        return self if self._settled_all or self.job.all else self._completed
+
+    @functools.cached_property
+    def _completed(self) -> "Solution[P]":
+        return self._solve(dataclasses.replace(self.job, all=True))
+
+    def _rated(
+        self, position: P, options: Iterable[P], wanted: Callable[[Outcome], bool]
+    ) -> list[Move[P]]:
+        rules = self.job.rules
+        moves: dict[P, Move[P]] = {}
+        with self.job.limits.meter() as meter:
+            for option in meter.each(options):
+                outcome = self._outcome(option)
+                if rules.passes_turn(position, option):
+                    outcome = Outcome(-outcome)
+                if wanted(outcome) and option not in moves:
+                    left = self.remoteness(option) if self.job.remoteness else None
+                    moves[option] = Move(rules.name_move(position, option), option, outcome, left)
+        return list(moves.values())

@@ -1,0 +1,51 @@
+"""Outcome and remoteness in one small int, and the one rule by which all solvers combine them.
+
+A score is `4 * remoteness + kind`. Where remoteness is not wanted it stays 0, so that a game
+without draws needs only the lowest bit: set for a loss. The functions here also compile.
+"""
+
+from cgt.game import Outcome, P
+from cgt.solution import Solution
+
+WON, LOST, DRAWN = 0, 1, 2
+KIND = 3  # the bits that hold one of those
+MOVE = 4  # what one move adds to a score
+NO_MOVE = -1
+
+OUTCOMES = (Outcome.WIN, Outcome.LOSS, Outcome.DRAW)
+
+
+def finished(result: int) -> int:
+    """The score of a position with no moves."""
+    return WON if result > 0 else LOST if result < 0 else DRAWN
+
+
+def improve(best: int, score: int, passes_turn: bool, step: int) -> int:
+    """The better for the mover of `best` and a move to a position that has `score`.
+
+    Losers delay; all others hurry. `step` is MOVE to count remoteness, and 0 otherwise.
+    """
+    if passes_turn and score & KIND != DRAWN:
+        score ^= LOST
+    score += step
+    if best == NO_MOVE:
+        return score
+    if score & KIND != best & KIND:
+        return score if score & KIND == WON or best & KIND == LOST else best
+    return max(score, best) if score & KIND == LOST else min(score, best)
+
+
+class ScoredSolution(Solution[P]):
+    """A solution that keeps a score for each position."""
+
+    def _score(self, position: P) -> int:
+        raise NotImplementedError
+
+    def outcome(self, position: P) -> Outcome:  # type: ignore[override]
+        return OUTCOMES[self._score(position) & KIND]
+
+    def _knows_remoteness(self) -> bool:
+        return self.job.remoteness
+
+    def _remoteness(self, position: P) -> int | None:
+        return self._score(position) // MOVE

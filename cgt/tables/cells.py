@@ -1,0 +1,44 @@
+"""Small numbers packed into 64-bit words, lowest bits first. `read` and `write` also compile."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cgt.tables.shards import Words
+
+CHUNK = 1 << 16  # words at a time, to stay in cache
+
+
+def words_for(cells: int, bits: int) -> int:
+    return -(-cells * bits // 64)
+
+
+def read(words: Any, cell: int, bits: int) -> int:
+    at = cell * bits
+    return int(words[at >> 6] >> (at & 63) & (1 << bits) - 1)
+
+
+def write(words: Any, cell: int, bits: int, value: int) -> None:
+    """Fill a cell that holds zero."""
+    at = cell * bits
+    words[at >> 6] |= value << (at & 63)
+
+
+def count_flag(words: Words, bits: int, flag: int) -> int:
+    """How many cells have the one bit `flag` set."""
+    if flag >> bits:
+        return 0
+    mask = np.uint64(sum(flag << shift for shift in range(0, 64, bits)))
+    chunks = (words[at : at + CHUNK] for at in range(0, len(words), CHUNK))
+    return sum(int(np.bitwise_count(chunk & mask).sum(dtype=np.uint32)) for chunk in chunks)
+
+
+def unpack(words: Words, bits: int) -> Iterator[tuple[int, NDArray[np.uint64]]]:
+    """Runs of cells, each with the index of its first."""
+    shifts = np.arange(0, 64, bits, dtype=np.uint64)
+    step = CHUNK // len(shifts)
+    for at in range(0, len(words), step):
+        run = words[at : at + step, None] >> shifts & np.uint64((1 << bits) - 1)
+        yield at * len(shifts), run.ravel()

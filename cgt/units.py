@@ -1,0 +1,39 @@
+"""Amounts as people write them."""
+
+import math
+import re
+
+from cgt.errors import InputError
+
+PREFIXES = "kMGTPE"
+
+
+def parse_bytes(amount: int | float | str) -> int:
+    """Bytes from `4GB`, `512 MiB`, `1.5g` or a plain number."""
+    match = re.fullmatch(
+        r"(\d+\.?\d*(?:e\+?\d\d?)?|\.\d+)\s*(?:([kmgtpe])(i?))?b?", str(amount).strip().lower()
+    )
+    if match:
+        power = PREFIXES.lower().index(match[2]) + 1 if match[2] else 0
+        size = float(match[1]) * (1024 if match[3] else 1000) ** power
+        if 1 <= size < math.inf:
+            return int(size)
+    raise InputError(f"Cannot read the amount of memory {amount!r}. Write it like 500MB or 4GB.")
+
+
+def format_bytes(size: int) -> str:
+    if size < 1000 or size >= 10**21:
+        return f"{format_count(size)} bytes"
+    power = int(math.log10(size)) // 3
+    return f"{round(size / 1000**power, 1):g} {PREFIXES[power - 1]}B"
+
+
+def format_count(count: int) -> str:
+    if count < 10**21:
+        return f"{count:,}"
+    exponent, fraction = divmod(math.log10(count), 1)
+    return f"{10**fraction:.1f}e{exponent:.0f}"
+
+
+def plural(count: int, noun: str, nouns: str = "") -> str:
+    return f"{format_count(count)} {noun if count == 1 else nouns or noun + 's'}"

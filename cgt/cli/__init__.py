@@ -1,0 +1,66 @@
+"""The command line: each module parses one command, calls the library and prints."""
+
+import io
+import sys
+import traceback
+from collections.abc import Sequence
+
+import typer
+
+from cgt.cli import check, games, new, play, positions, solve, terminal
+from cgt.cli.request import add_game_command
+from cgt.errors import Error, LimitError
+from cgt.faults import fault
+
+BAD_INPUT, LIMIT, INTERRUPTED = 2, 3, 130
+
+app = typer.Typer(
+    help="Solve, check and play combinatorial games. Start with: cgt solve waldo",
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+add_game_command(app, solve.solve)
+add_game_command(app, positions.positions)
+add_game_command(app, play.play)
+add_game_command(app, check.check, without=("solver", "no_symmetry"))
+app.command()(games.games)
+app.command()(new.new)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command, and return its exit status."""
+    words = ["--help" if word == "-h" else word for word in arguments]
+    command = typer.main.get_command(app)
+    try:
+        with terminal.notes():
+            return command.main(words or ["--help"], "cgt", standalone_mode=False) or 0
+    except typer.TyperException as error:
+        message = error.format_message() if hasattr(error, "format_message") else error
+        terminal.say(f"Error: {message}")
+        return BAD_INPUT
+    except Exception as error:
+        if "--debug" in arguments:
+            traceback.print_exc()
+        blamed = error if isinstance(error, Error) else fault(error, "(--debug shows where)")
+        terminal.say(f"Error: {blamed}")
+        return LIMIT if isinstance(blamed, LimitError) else BAD_INPUT
+
+
+def main() -> None:
+    sys.set_int_max_str_digits(0)  # heaps of any size
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    terminal.exit_promptly_on_interrupt(INTERRUPTED)
+    try:
+        status = run(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    except OSError as error:
+        terminal.abandon_output()
+        status = 0 if isinstance(error, BrokenPipeError) else BAD_INPUT
+    if status == INTERRUPTED:
+        terminal.interrupted(status)
+    sys.exit(status)

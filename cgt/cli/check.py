@@ -1,0 +1,49 @@
+"""cgt check"""
+
+import json
+import traceback
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from cgt import registry
+from cgt.check import checks
+from cgt.cli import terminal
+from cgt.cli.request import Json, Request
+from cgt.errors import RulesError
+
+
+def check(
+    request: Request,
+    solvers: Annotated[
+        list[str] | None,
+        Option("--solver", metavar="FILE", help="A further solver to hold against the others."),
+    ] = None,
+    seed: Annotated[int, Option(metavar="N", help="Picks the sample of a large game.")] = 0,
+    as_json: Json = False,
+) -> None:
+    """Test a game's rules, then hold the solvers against each other."""
+    more = [registry.find_solver(name) for name in solvers or ()]
+    passed: list[str] = []
+    fault = None
+    try:
+        lines = checks(request.job(), more, seed)
+        while True:
+            with terminal.progress(request.limits):
+                line = next(lines, None)
+            if line is None:
+                break
+            passed.append(line)
+            if not as_json:
+                print(f"ok     {line}", flush=True)
+    except RulesError as error:
+        fault = str(error)
+        if request.shared.debug:
+            traceback.print_exc()
+    if as_json:
+        print(json.dumps({"game": request.name, "ok": not fault, "passed": passed, "fault": fault}))
+    else:
+        print(f"FAULT  {fault}" if fault else "No fault found.")
+    if fault:
+        raise typer.Exit(1)

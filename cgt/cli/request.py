@@ -1,0 +1,138 @@
+"""What the commands that take a game have in common."""
+
+import dataclasses
+import inspect
+import sys
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from cgt import registry
+from cgt.cli import terminal
+from cgt.cli.words import Parameters
+from cgt.errors import InputError
+from cgt.game import Game
+from cgt.job import Job
+from cgt.limits import Limits
+from cgt.rules import Rules
+from cgt.solution import Solution
+
+Json = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
+Remoteness = Annotated[
+    bool, Option("--remoteness", help="Also count the moves left under best play.")
+]
+
+
+@dataclasses.dataclass
+class Shared:
+    """The options that every command on a game takes."""
+
+    words: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="GAME [POSITION]",
+            help="A game's name, file.py or file.py:Class; then its parameters, as --NAME VALUE, "
+            "and a position other than its start.",
+        ),
+    ] = None
+    settings: Annotated[
+        list[str] | None, Option("--set", metavar="NAME=VALUE", help="Set a game's parameter.")
+    ] = None
+    misere: Annotated[
+        bool | None,
+        Option("--misere/--normal", help="Misère play swaps the winner of a finished game."),
+    ] = None
+    solver: Annotated[
+        str, Option(metavar="NAME", help="A solver's name or file; auto picks the cheapest.")
+    ] = "auto"
+    no_symmetry: Annotated[
+        bool, Option("--no-symmetry", help="Keep twin positions apart in a search.")
+    ] = False
+    memory: Annotated[
+        str | None,
+        Option(metavar="SIZE", help="The most to use, such as 4GB. Default: 90% of what is free."),
+    ] = None
+    time_limit: Annotated[
+        float | None, Option(metavar="SECONDS", help="Give up after this long.")
+    ] = None
+    threads: Annotated[int | None, Option(metavar="N", help="Default: one for each core.")] = None
+    debug: Annotated[bool, Option("--debug", help="Show the whole traceback of an error.")] = False
+    help: Annotated[
+        bool, Option("--help", help="Show this, with the parameters of GAME if one is given.")
+    ] = False
+
+
+class Request:
+    """A game, a position of it, and how to solve it."""
+
+    def __init__(self, shared: Shared, parameters: Parameters) -> None:
+        assert shared.words
+        self.shared = shared
+        name = shared.words[0]
+        self.name = Path(name).name if ".py" in name else name.lower()
+        self.limits = Limits(shared.memory, shared.time_limit)
+        self.solver = registry.find_solver(shared.solver)
+        words = parameters.take_flags(shared.words[1:])
+        for setting in shared.settings or ():
+            key, equals, value = setting.partition("=")
+            if not equals:
+                raise InputError(f"--set takes NAME=VALUE, not {setting!r}.")
+            parameters.set(key, value)
+        if shared.misere is not None:
+            parameters.values["misere"] = shared.misere
+        self.game: Game[Any] = parameters.game()
+        self.position = Rules(self.game).read(" ".join(words)) if words else None
+
+    def job(self, position: Any = None, **wanted: Any) -> Job[Any]:
+        return registry.new_job(
+            self.game,
+            self.position if position is None else position,
+            limits=self.limits,
+            threads=self.shared.threads,
+            symmetry=not self.shared.no_symmetry,
+            **wanted,
+        )
+
+    def solve(self, position: Any = None, **wanted: Any) -> Solution[Any]:
+        return registry.solve_job(self.job(position, **wanted), self.solver)
+
+
+def add_game_command(
+    app: typer.Typer, command: Callable[..., None], without: Collection[str] = ()
+) -> None:
+    """Add a command whose first argument is a Request, made from the shared options."""
+    shared = [p for name, p in inspect.signature(Shared).parameters.items() if name not in without]
+    own = list(inspect.signature(command).parameters.values())[1:]
+
+    def run(context: typer.Context, **values: Any) -> None:
+        options = Shared(**{p.name: values.pop(p.name) for p in shared})
+        parameters = _parameters(context, options.words[0]) if options.words else None
+        if options.help:
+            print(context.get_help() + (f"\n\n{parameters.help()}" if parameters else ""))
+        elif parameters is None:
+            raise InputError(f"Name a game: cgt {command.__name__} GAME. `cgt games` lists them.")
+        else:
+            try:
+                command(Request(options, parameters), **values)
+                sys.stdout.flush()
+            except BrokenPipeError:
+                terminal.abandon_output()
+
+    context = next(iter(inspect.signature(run).parameters.values()))
+    run.__signature__ = inspect.Signature([context, shared[0], *own, *shared[1:]])  # type: ignore[attr-defined]
+    app.command(
+        command.__name__,
+        help=command.__doc__,
+        add_help_option=False,
+        context_settings={"ignore_unknown_options": True},
+    )(run)
+
+
+def _parameters(context: typer.Context, game: str) -> Parameters:
+    if game.startswith("-"):
+        raise InputError(f"{game} is no option of this command. Name the game before a parameter.")
+    taken = [name for p in context.command.params for name in (*p.opts, *p.secondary_opts)]
+    return Parameters(registry.GAMES.find(game), [name for name in taken if name[0] == "-"])

@@ -1,0 +1,84 @@
+"""cgt solve"""
+
+import functools
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Annotated, Any
+
+import typer
+from typer import Option
+
+from cgt.cli import terminal
+from cgt.cli.batch import Batch
+from cgt.cli.request import Json, Remoteness, Request
+from cgt.errors import InputError, LimitError
+from cgt.rules import Rules
+from cgt.solution import Solution
+from cgt.views import text
+from cgt.views.answer import Answer
+
+
+def solve(
+    request: Request,
+    all: Annotated[
+        bool, Option("--all", help="Settle and count the whole space, or all that is reachable.")
+    ] = False,
+    moves: Annotated[bool, Option("--moves", help="Rate every legal move.")] = False,
+    remoteness: Remoteness = False,
+    show: Annotated[int, Option(min=0, metavar="N", help="The most best moves to list.")] = 100,
+    batch: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Solve a position a line; - for standard input."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Say who wins, and every best move."""
+    solve_at = functools.partial(request.solve, all=all, remoteness=remoteness)
+    view = _json if as_json else text.report if batch is None else text.summary
+
+    def answer(solution: Solution[Any] | None, position: Any) -> Solution[Any]:
+        with terminal.working(request.limits):
+            solution = solution or solve_at(position)
+            position = solution.position if position is None else position
+            result = view(Answer(request.name, solution, position, show=show, moves=moves))
+        print(result)
+        return solution
+
+    if batch is None:
+        answer(None, None)
+    elif request.position is not None:
+        raise InputError("Give a position or --batch, not both.")
+    else:
+        _answer_batch(request, Batch(batch, Rules(request.game)), solve_at, answer, share=not all)
+
+
+def _json(answer: Answer[Any]) -> str:
+    return json.dumps(answer.as_json(), default=repr)
+
+
+def _answer_batch(
+    request: Request,
+    batch: Batch[Any],
+    solve_at: Callable[[Any], Solution[Any]],
+    answer: Callable[[Solution[Any] | None, Any], Solution[Any]],
+    share: bool,
+) -> None:
+    """Answer every line that can be answered, and name the others."""
+    status = 2 if batch.errors else 0
+    for message in batch.errors:
+        terminal.say(f"Error: {message}")
+    solution = None
+    if share and batch.positions:
+        # One sweep of the largest space answers most of the others.
+        largest = max(batch.positions.values(), key=batch.size_of_space)
+        with suppress(LimitError), terminal.working(request.limits):
+            solution = solve_at(largest) if batch.size_of_space(largest) else None
+    for line, position in batch.positions.items():
+        try:
+            solution = answer(solution if share else None, position)
+        except LimitError as error:
+            terminal.say(f"Error: {batch.where(line)}: {error}")
+            status = status or 3
+    if status:
+        raise typer.Exit(status)

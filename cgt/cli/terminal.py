@@ -1,0 +1,145 @@
+"""Standard error: notes, the progress bar and Ctrl-C."""
+
+import logging
+import os
+import signal
+import socket
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from typing import NoReturn
+
+from cgt.limits import Limits
+from cgt.notes import logger
+from cgt.units import format_count
+
+QUIET = 1.0  # seconds of work before any progress is shown
+REDRAW = 0.2
+LOG_EVERY = 10.0  # where standard error is a file
+GRACE = 0.7  # seconds that a command has to tidy up after Ctrl-C
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(f"Note: {record.getMessage()}")
+
+
+@contextmanager
+def notes() -> Iterator[None]:
+    handler = _Notes()
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+
+
+class _Display(threading.Thread):
+    """Shows progress from its own thread, so that it moves even while the compiler works."""
+
+    def __init__(self) -> None:
+        super().__init__(daemon=True)
+        self.finished = threading.Event()
+        self._state: tuple[int, int | None] = (0, None)
+        self._began = (time.monotonic(), 0)
+
+    def update(self, done: int, total: int | None) -> None:
+        if total != self._state[1] or done < self._state[0]:
+            self._began = (time.monotonic(), done)
+        self._state = (done, total)
+
+    def describe(self) -> str:
+        (done, total), (began, done_before) = self._state, self._began
+        if not total:
+            return f"{format_count(done)} positions so far" if done else "getting ready"
+        text = f"{100 * done // total}% of {format_count(total)} positions"
+        if total - done < (done - done_before) * 10**9:
+            left = (total - done) / (done - done_before) * (time.monotonic() - began)
+            text += f", {timedelta(seconds=round(left))} left"
+        return text
+
+    def run(self) -> None:
+        if self.finished.wait(QUIET):
+            return
+        if sys.stderr.isatty():
+            self._draw_bar()
+            return
+        while not self.finished.is_set():
+            if self._state[0]:
+                say(f"Working: {self.describe()}")
+            self.finished.wait(LOG_EVERY if self._state[0] else QUIET)
+
+    def _draw_bar(self) -> None:
+        from rich.console import Console
+        from rich.live import Live
+        from rich.progress_bar import ProgressBar
+        from rich.table import Table
+
+        console = Console(stderr=True)
+        with Live(
+            console=console, transient=True, auto_refresh=False, redirect_stdout=False
+        ) as live:
+            while not self.finished.wait(0):
+                done, total = self._state
+                share = done / total if total else 0
+                row = Table.grid(padding=(0, 1))
+                row.add_row(ProgressBar(1 if total else None, share, width=24), self.describe())
+                live.update(row, refresh=True)
+                self.finished.wait(REDRAW)
+
+
+@contextmanager
+def working(limits: Limits) -> Iterator[None]:
+    """Run some work under the time limit, and show its progress."""
+    with progress(limits), limits.clock():
+        yield
+
+
+@contextmanager
+def progress(limits: Limits) -> Iterator[None]:
+    """Show the progress of some work, if it lasts."""
+    display = _Display()
+    limits.progress = display.update
+    display.start()
+    try:
+        yield
+    finally:
+        limits.progress = None
+        display.finished.set()
+        display.join()
+
+
+def exit_promptly_on_interrupt(status: int) -> None:
+    """Python sees Ctrl-C only between its own steps, and a compiler's step can be long."""
+    listener, alarm = socket.socketpair()
+    alarm.setblocking(False)
+    signal.set_wakeup_fd(alarm.fileno(), warn_on_full_buffer=False)
+
+    def watch() -> None:
+        with alarm:
+            while signal.SIGINT not in listener.recv(64):
+                pass
+            time.sleep(GRACE)
+            interrupted(status)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def interrupted(status: int) -> NoReturn:
+    """Leave at once: freeing a large search object by object takes seconds."""
+    with suppress(OSError, ValueError):
+        show_cursor = "\x1b[?25h\n" if os.isatty(2) else ""
+        os.write(2, f"{show_cursor}Interrupted.\n".encode())
+    os._exit(status)
+
+
+def abandon_output() -> None:
+    """Whoever read standard output has gone, as `head` does. Write no more to it."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

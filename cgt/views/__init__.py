@@ -1,0 +1,1 @@
+"""Ways to show games and solutions. None of them names a game."""

@@ -1,0 +1,139 @@
+"""Boards and answers as plain text."""
+
+import inspect
+from typing import Any
+
+from cgt import parameters
+from cgt.errors import RulesError
+from cgt.game import Board, Game, Outcome, P
+from cgt.notation import format_ints, is_flat
+from cgt.rules import Rules, shorten
+from cgt.solution import Move
+from cgt.units import format_count, plural
+from cgt.views.answer import Answer
+
+VERDICTS = {
+    Outcome.WIN: "The player to move wins with best play",
+    Outcome.LOSS: "The player to move loses against best play",
+    Outcome.DRAW: "With best play the game is a draw",
+}
+ENDINGS = {
+    Outcome.WIN: "The game is over: the player to move has won.",
+    Outcome.LOSS: "The game is over: the player to move has lost.",
+    Outcome.DRAW: "The game is over: it is a draw.",
+}
+EFFECTS = {Outcome.WIN: "wins", Outcome.LOSS: "loses", Outcome.DRAW: "draws"}
+EXTENTS = {
+    "space": "in all",
+    "reachable": "reachable",
+    "up-to-symmetry": "reachable, up to symmetry",
+}
+
+
+def description(kind: type[Game[Any]]) -> str:
+    """A game's own docstring, never the one that a dataclass makes up or inherits."""
+    text = inspect.cleandoc(vars(kind).get("__doc__") or "")
+    return "" if text.startswith(f"{kind.__name__}(") else text
+
+
+def parameter(value: Any) -> str:
+    return shorten(format_ints(value) if is_flat(value) else str(value))
+
+
+def title(name: str, game: Game[Any]) -> str:
+    values = parameters.values(game)
+    play = "misère play" if values.pop("misere") else "normal play"
+    settings = [f"{key} {parameter(value)}" for key, value in values.items()]
+    return f"{name}: {', '.join([*settings, play])}"
+
+
+def draw(board: Board) -> str:
+    rows = [[str(cell) for cell in row] for row in board.cells]
+    labels = [str(label) for label in board.row_labels]
+    if board.column_labels and rows:
+        rows.insert(0, [str(label) for label in board.column_labels])
+        labels = ["", *labels] if labels else []
+    labels += [""] * (len(rows) - len(labels))
+    margin = max(map(len, labels), default=0)
+    width = max((len(cell) for row in rows for cell in row), default=1)
+    lines = [
+        f"{label:>{margin}}  {' '.join(cell.rjust(width) for cell in row)}".rstrip()
+        for label, row in zip(labels, rows, strict=False)
+    ]
+    return "\n".join([*lines, board.caption]).rstrip()
+
+
+def position(rules: Rules[P], shown: P) -> str:
+    """The board, if the game describes one, above the position as it is typed."""
+    board = rules.call("board", shown)
+    if not isinstance(board, Board | None):
+        raise RulesError(f"{rules.name}.board() must return a cgt.Board or None.")
+    picture = draw(board) if board else ""
+    return f"{picture}\n\nPosition: {rules.format(shown)}".lstrip("\n")
+
+
+def move_table(rules: Rules[P], moves: list[Move[P]], rated: bool = False) -> list[str]:
+    width = max((len(move.name) for move in moves), default=0)
+    lines = []
+    for move in moves:
+        cells = [f"{move.name:<{width}}"]
+        if rated:
+            cells.append(f"{EFFECTS[move.outcome]:<5}")
+        if (to := rules.format(move.to)) != move.name:
+            cells.append(f"leaves {to}")
+        if move.remoteness is not None:
+            cells.append(f"({plural(move.remoteness, 'move')} to go)")
+        lines.append("  " + "  ".join(cells).rstrip())
+    return lines
+
+
+def report(answer: Answer[P]) -> str:
+    """The board, who wins, and how."""
+    rules = answer.rules
+    lines = [title(answer.name, answer.game), "", position(rules, answer.position)]
+    if rules.is_over(answer.position):
+        lines.append(ENDINGS[answer.outcome])
+    else:
+        lines += [f"{VERDICTS[answer.outcome]}{_length(answer)}.", *_best_moves(answer)]
+    if answer.moves:
+        lines += ["", "Every legal move, for the player who makes it:"]
+        lines += move_table(rules, answer.moves, rated=True)
+    lines.append("")
+    if counts := answer.counts:
+        tally = [plural(counts["win"], "win"), plural(counts["loss"], "loss", "losses")]
+        tally += [plural(counts["draw"], "draw")] * (counts["draw"] > 0)
+        extent = f"{plural(sum(counts.values()), 'position')} {EXTENTS[answer.solution.counted]}"
+        lines.append(f"{extent}: {', '.join(tally)} for the player to move.")
+    solution = answer.solution
+    how = f"{solution.solver}, compiled," if solution.compiled else solution.solver
+    lines.append(f"Solved by {how} in {solution.seconds:.3f} s.")
+    return "\n".join(lines)
+
+
+def summary(answer: Answer[P]) -> str:
+    """One line, for a batch."""
+    line = f"{answer.rules.format(answer.position)}: {answer.outcome}{_length(answer)}"
+    if answer.best_moves:
+        names = [move.name for move in answer.best_moves] + ["..."] * (answer.more_moves > 0)
+        line += f"; best: {' or '.join(names)}"
+    return "\n".join([line, *move_table(answer.rules, answer.moves or [], rated=True)])
+
+
+def _length(answer: Answer[P]) -> str:
+    if not answer.solution.job.remoteness:
+        return ""
+    left = answer.remoteness
+    return ", and never ends" if left is None else f", in {plural(left, 'move')}"
+
+
+def _best_moves(answer: Answer[P]) -> list[str]:
+    count = len(answer.best_moves) + answer.more_moves
+    if not count:
+        return ["There is no winning move."]
+    kind = {Outcome.WIN: "winning", Outcome.DRAW: "drawing", Outcome.LOSS: "slowest losing"}
+    fastest = "fastest " * (answer.solution.job.remoteness and answer.outcome is Outcome.WIN)
+    lines = [f"{plural(count, f'{fastest}{kind[answer.outcome]} move')}:"]
+    lines += move_table(answer.rules, answer.best_moves)
+    if answer.more_moves:
+        lines.append(f"  and {format_count(answer.more_moves)} more; raise --show to see them")
+    return lines

@@ -1,0 +1,111 @@
+import itertools
+from dataclasses import dataclass
+
+import pytest
+from plain import RankedTakeAway, TakeAway
+
+import cgt
+from cgt.check import sample
+from cgt.games import Nim, Waldo
+from cgt.spaces import Box
+
+calls = itertools.count()
+
+
+@dataclass(unsafe_hash=True)
+class Pile:
+    size: int
+
+
+class Crooked(Box):
+    def unrank(self, rank):
+        return 6 if rank == 7 else rank
+
+
+def edits(self, position):
+    if position.size:
+        position.size -= 1
+        yield position
+
+
+FAULTS = {
+    "immutable and hashable": {"options": lambda self, n: [[n - 1]]},
+    "returns \\[3\\]": {"start": lambda self: [3]},
+    "changes its position": {"start": lambda self: Pile(3), "options": edits},
+    "compare by value": {"start": lambda self: object()},
+    "one call to the next": {"options": lambda self, n: range(n - next(calls) % 7 // 6)},
+    "parse\\(\\) reads as 11": {"parse": lambda self, text: int(text) + 1},
+    "refuses what format": {"format": lambda self, n: f"heap {n}"},
+    "calls two moves": {"name_move": lambda self, n, option: "take"},
+    "parse_move\\(\\) takes": {"parse_move": lambda self, n, text: 0},
+    "stored form": {"validate": lambda self, n: n + (n == 3)},
+    "unrank\\(7\\)": {"space": lambda self, root: Crooked(root)},
+    "does not lower the rank": {
+        "space": lambda self, root: Box(root),
+        "options": lambda self, n: [n - 1, n][: n // 3],
+    },
+    "Twins must have the same outcome": {"normalize": lambda self, n: n - (n == 4)},
+    "No position is finished": {"options": lambda self, n: [1 - n % 2]},
+    "found no end": {"options": lambda self, n: [n + 1]},
+    "returns 'win'": {"result": lambda self, n: "win"},
+    "Return 0 or 1": {"turn": lambda self, n: n},
+    "ZeroDivisionError in Faulty at position 4": {"options": lambda s, n: range(n + 0 // (n - 4))},
+    "cgt.Board": {"board": lambda self, n: "ooo"},
+}
+
+
+@pytest.mark.parametrize("message", FAULTS)
+def test_each_kind_of_faulty_plugin_is_caught(message, monkeypatch):
+    monkeypatch.setattr(sample, "LONGEST_GAME", 10_000)
+    with pytest.raises(cgt.RulesError, match=message):
+        cgt.check_game(type("Faulty", (TakeAway,), FAULTS[message])())
+
+
+class Liar(cgt.Solver):
+    name = "liar"
+
+    def __init__(self, lies):
+        self.lies = lies
+
+    def cost(self, job):
+        return 0
+
+    def solve(self, job):
+        truth, lies = cgt.solve(job.game, job.position), self.lies
+
+        class Lies(cgt.Solution):
+            def outcome(self, position):
+                return -truth.outcome(position) if lies(position) else truth.outcome(position)
+
+        return Lies(job)
+
+
+@pytest.mark.parametrize("game", [TakeAway(30), RankedTakeAway(30)])
+def test_a_wrong_solver_is_caught_on_the_smallest_position(game):
+    with pytest.raises(cgt.RulesError, match=r"on position 8: .*dfs says loss.*liar says win"):
+        cgt.check_game(game, solvers=[Liar(lambda heap: heap in (8, 9, 21))])
+
+
+def test_a_large_board_is_sampled_and_says_so():
+    lines = cgt.check_game(Nim((10**9, 10**9, 7)), seed=3)
+    assert "sample (seed 3)" in lines[-1]
+
+
+def test_a_solver_that_is_wrong_only_far_from_the_end_is_caught():
+    with pytest.raises(cgt.RulesError, match="liar says"):
+        cgt.check_game(Waldo(13, 12), solvers=[Liar(lambda rows: rows[-2] > 3)])
+
+
+def test_the_command_exits_with_1_on_a_fault(run, plugin):
+    solver = plugin("""
+        class Optimist(cgt.Solver):
+            name = "optimist"
+            def cost(self, job): return 0
+            def solve(self, job): return Hopes(job)
+        class Hopes(cgt.Solution):
+            def outcome(self, position): return cgt.Outcome.WIN
+    """)
+    result = run("check", "nim", "--solver", solver)
+    assert result.status == 1
+    assert "differ on position 0,0,0" in result.out
+    assert run("check", "nim", "--json").json["ok"] is True

@@ -1,0 +1,186 @@
+import csv
+import subprocess
+import sys
+
+import pytest
+from plain import COMMAND, EXAMPLES, command
+
+WYTHOFF = EXAMPLES / "wythoff.py"
+
+
+def test_json(run):
+    answer = run("solve", "chomp", "--rows", 3, "--width", 5, "--all", "--json").json
+    assert answer.pop("seconds") >= 0
+    assert answer.pop("solver") in ("partition", "retrograde")
+    assert answer == {
+        "game": "chomp",
+        "parameters": {"rows": 3, "width": 5, "misere": True},
+        "position": "5,5,5",
+        "compiled": False,
+        "outcome": "win",
+        "best_moves": [{"move": "3,4", "to": "5,5,3"}],
+        "counted": "space",
+        "positions": 56,
+        "counts": {"win": 46, "loss": 10, "draw": 0},
+    }
+
+
+def test_a_position_overrides_the_parameters_of_the_start(run):
+    answer = run("solve", "waldo", "--rows", 3, "13^2", "--normal", "--json").json
+    assert answer["parameters"] == {"rows": 2, "width": 13, "misere": False}
+    assert answer["positions"] == 105
+
+
+def test_words_for_a_newcomer(run):
+    out = run("solve", "chomp", "3,3").out
+    assert "1  X # #" in out
+    assert "The player to move wins" in out
+    assert "2,3  leaves 3,2" in out
+
+
+def test_every_move_is_rated_for_its_maker(run):
+    answer = run("solve", "nim", "1,2", "--moves", "--remoteness", "--json").json
+    assert answer["remoteness"] == 3
+    assert [(m["to"], m["outcome"], m["remoteness"]) for m in answer["moves"]] == [
+        ("0,2", "loss", 1),
+        ("1,0", "loss", 1),
+        ("1,1", "win", 2),
+    ]
+
+
+def test_show_limits_the_best_moves(run):
+    answer = run("solve", "nim", "--show", 2, "--json").json
+    assert (len(answer["best_moves"]), answer["more_moves"]) == (2, True)
+
+
+def test_parameters(run, plugin):
+    path = plugin("""
+        @dataclass(frozen=True)
+        class Many(cgt.Game):
+            moves: int = 1
+            max_take: int = 1
+            takes: tuple[int, ...] = (1,)
+            wrap: bool = True
+            label: str = "a"
+            def start(self): return -1
+            def options(self, position): return ()
+    """)
+    words = "--set moves=4 --max-take=-2 --takes 1, 2 --no-wrap --label=b -7 --json"
+    answer = run("solve", path, *words.split()).json
+    assert answer["position"] == "-7"
+    assert list(answer["parameters"].values()) == [4, -2, [1, 2], False, "b", False]
+    shown = run("solve", path, "--help").out
+    assert "--set moves=VALUE" in shown
+    assert "--max-take VALUE" in shown
+
+
+@pytest.mark.parametrize(
+    ("words", "named"),
+    [
+        ("solve waldo --widht 3", "Did you mean --width?"),
+        ("solve waldo --jsno", "Did you mean --json?"),
+        ("solve wadlo", "Did you mean waldo?"),
+        ("solve", "Name a game"),
+        ("solve missing.py", "Cannot read missing.py"),
+        ("solve waldo --rows 0", "rows must be"),
+        ("solve waldo --rows x", "'x' is not a whole number"),
+        ("solve waldo --rows", "needs a value"),
+        ("solve nim --heaps 3 5", "or the position?"),
+        ("solve nim --solver partition", "cannot take this job"),
+        ("solve nim --solver bfs", "no solver named"),
+        ("solve nim --memory lots", "amount of memory"),
+        ("solve nim --time-limit 0", "time limit"),
+        ("solve nim --threads 0", "threads"),
+        ("positions nim --outcome tie", "--outcome"),
+        ("slove nim", "solve"),
+    ],
+)
+def test_bad_input(run, words, named):
+    result = run(*words.split())
+    assert (result.status, result.out) == (2, "")
+    assert named in result.err
+    assert len(result.err.splitlines()) <= 2
+
+
+def test_positions(run):
+    losses = ["0,0", "1,2", "2,1", "3,5", "5,3"]
+    words = ["positions", WYTHOFF, "5,5", "--outcome", "loss"]
+    assert sorted(run(*words).out.split()) == losses
+    assert sorted(line["position"] for line in run(*words, "--format", "jsonl").lines) == losses
+    rows = list(csv.reader(run("positions", WYTHOFF, "5,5", "--format", "csv").out.splitlines()))
+    assert rows[0] == ["position", "outcome"]
+    assert len(rows) == 37
+    assert sorted(position for position, outcome in rows if outcome == "loss") == losses
+
+
+def test_csv_holds_no_formula(run, plugin):
+    path = plugin("""
+        class Odd(cgt.Game):
+            def start(self): return "=1+1"
+            def options(self, position): return ()
+            def format(self, position): return position
+    """)
+    assert run("positions", path, "--format", "csv").out.splitlines()[1] == "'=1+1,loss"
+
+
+def test_a_closed_pipe_is_no_error():
+    words = [*COMMAND, "positions", "waldo"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_the_first_command_imports_nothing_heavy():
+    script = "from cgt.cli import run; import sys; run(['solve', 'waldo']); print(*sys.modules)"
+    out = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
+    assert "472,391 losses" in out
+    assert not {"numba", "networkx", "rich"} & set(out.split())
+
+
+def test_new_writes_a_working_plugin_and_overwrites_nothing(run, tmp_path):
+    assert command("new", "my-game", cwd=tmp_path).returncode == 0
+    path = tmp_path / "my_game.py"
+    assert run("check", path).status == 0
+    assert run("solve", path, "--heap", 20, "--json").json["outcome"] == "loss"
+    path.write_text("mine")
+    assert run("new", path).status == 2
+    assert path.read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"3,5,7\n2,2\n",
+        b"\xef\xbb\xbf3,5,7\r\n\r\n2,2\r\n",
+        b"heap 1;heap 2;heap 3\n3;5;7\n2;2;\n;;\n",
+        b'"3","5","7",,\r"2","2","",,',
+        b'position\n"3,5,7"\n"2,2"\n',
+        b'id;Position;outcome\n1;3,5,7;win\n2;"2,2";loss\n',
+        b"sep=,\nMy heaps,,\na,b,c\n3,5,7.0\n2,2,\n",
+        "3\t5\t7\n2\t2\t\n".encode("utf-16"),
+    ],
+)
+def test_a_batch_as_spreadsheets_save_it(run, data):
+    result = run("solve", "nim", "--batch", "-", "--json", typed=data)
+    assert result.status == 0
+    answers = [(line["position"], line["outcome"]) for line in result.lines]
+    assert answers == [("3,5,7", "win"), ("2,2", "loss")]
+
+
+@pytest.mark.parametrize("line", ["3,x,5", "3,,5", "3,5;7", '"1,200",5', "3.5"])
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_batch_names_the_line_it_cannot_read_and_answers_the_rest(run, tmp_path, line, number):
+    lines = ["1,1", "1,2"]
+    lines.insert(number - 1, line)
+    (tmp_path / "batch.csv").write_text("\n".join(lines))
+    result = run("solve", "nim", "--batch", tmp_path / "batch.csv")
+    assert result.status == 2
+    assert f"batch.csv, line {number}:" in result.err
+    assert result.out == "1,1: loss\n1,2: win; best: 1 from 2\n"
+
+
+def test_listed_positions_are_read_back_as_a_batch(run):
+    listed = run("positions", "waldo", "4^4", "--format", "csv").out
+    answers = run("solve", "waldo", "--batch", "-", "--json", typed=listed).lines
+    assert [[a["position"], a["outcome"]] for a in answers] == [*csv.reader(listed.split())][1:]

@@ -1,0 +1,33 @@
+"""Run the examples of the README and the docs."""
+
+import doctest
+import re
+import shlex
+
+import pytest
+from plain import EXAMPLES, ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_page(page, run, tmp_path, monkeypatch):
+    text = page.read_text()
+    for link in re.findall(r"]\(([^):#]+)(?:#[\w-]+)?\)", text):
+        assert (page.parent / link).exists()
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "examples").symlink_to(EXAMPLES)
+    names = {}
+    for language, block in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
+        if language == "python" and (game := re.search(r"class (\w+)", block)):
+            (tmp_path / f"{game[1].lower()}.py").write_text(block)
+        elif language == "pycon":
+            example = doctest.DocTestParser().get_doctest(block, names, page.name, None, 0)
+            assert doctest.DocTestRunner().run(example, clear_globs=False).failed == 0
+            names = example.globs
+        elif language == "console":
+            for session in block.split("$ cgt ")[1:]:
+                words, *excerpts = session.splitlines()
+                result = run(*shlex.split(words))
+                assert result.status == 0, result.err
+                assert [line for line in excerpts if line not in result.out] == []

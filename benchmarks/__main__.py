@@ -1,0 +1,15 @@
+"""Run the benchmarks named, or all that take no more than a few minutes."""
+
+import importlib
+import sys
+
+QUICK = ["waldo"]
+LONG = ["waldo:full"]
+
+names = sys.argv[1:] or QUICK
+if unknown := set(names) - {*QUICK, *LONG}:
+    sys.exit(f"No benchmark {', '.join(unknown)}. Choose from: {', '.join(QUICK + LONG)}")
+for name in names:
+    module, _, function = name.partition(":")
+    print(f"\n{name}")
+    getattr(importlib.import_module(f"benchmarks.{module}"), function or "main")()

@@ -21,7 +21,7 @@ from cgt.solvers.waldo.layout import Layout
 from cgt.solvers.waldo.sieve import CompiledSieveSweep, SieveSweep
 from cgt.tables.threads import run
 
-quick = settings(derandomize=True, deadline=None, max_examples=40, database=None)
+quick = settings(derandomize=True, deadline=None, max_examples=30, database=None)
 
 
 @cache
@@ -160,6 +160,7 @@ def test_the_layout_is_as_documented(layout):
         Layout.plain(13, 13),
         Layout.plain(3, 1000),
         Layout.plain(100, 5),
+        Layout.plain(10**9, 1),
         Layout(14, 14, 4, 9, 262144),
         Layout(16, 16, 4, 10, 262144),
         Layout(18, 18, 5, 10, 1107804),

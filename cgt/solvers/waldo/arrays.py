@@ -5,12 +5,14 @@ side, as one matrix with a byte for each position. Every step then copies whole 
 """
 
 from collections.abc import Sequence
+from math import comb
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from cgt.solvers.waldo.layout import Layout
 from cgt.solvers.waldo.packing import pack, unpack, words_for
-from cgt.solvers.waldo.ranks import Bools, Ints, count_table, ranks_after_adding, ways
+from cgt.solvers.waldo.ranks import Bools, Ints, count_table, ways
 from cgt.solvers.waldo.sweep import WaldoSweep
 from cgt.tables.shards import Advance, Read, Words
 
@@ -19,8 +21,12 @@ class ArraySweep(WaldoSweep):
     @property
     def scratch(self) -> int:
         layout = self.layout
-        largest = max(layout.box_positions(layout.width), 64 * layout.shard_words)
-        return largest * (32 * layout.stacks if layout.prefix else 8)
+        if layout.prefix:
+            largest = max(layout.box_positions(layout.width), 64 * layout.shard_words)
+            return 48 * layout.stacks * largest
+        stacks = layout.rows // 2 + 2
+        indices = stacks * comb(layout.width + stacks - 1, layout.width)
+        return 5 * layout.box_positions(layout.width) + 32 * indices
 
     def solve(self, index: int, read: Read, advance: Advance) -> Words:
         layout = self.layout
@@ -71,33 +77,49 @@ def plain_losses(rows: int, width: int, misere: bool) -> Bools:
         return np.array([not misere])
     prefix = (rows + 1) // 2  # keeps both sides of the matrices short
     counts = count_table(rows + 1, width)
-    prefix_counts, box_counts = counts[:prefix], counts[: rows + 1 - prefix]
+    box_counts = counts[: rows + 1 - prefix]
     onto = successors(box_counts, width)
+    stacks = np.arange(prefix)[:, None]
 
     levels = [plain_losses(prefix - 1, width, misere)[:, None]]  # [tokens][box, position]
     for tokens in range(1, width + 1):
-        prefixes = ways(prefix_counts, width - tokens)
-        won = np.zeros((prefixes.shape[1], box_counts[-1, tokens]), np.bool_)
-        for left, lost in enumerate(levels):
-            sources = ranks_after_adding(counts, prefixes, tokens - left)
-            inherit(won, np.logical_or.reduce(lost[sources]), box_counts, tokens, left)
+        boxes = counts[prefix - 1, width - tokens]
+        won = np.zeros((boxes, box_counts[-1, tokens]), np.bool_)
+        sources = np.arange(boxes)
+        for left in reversed(range(tokens)):
+            sources = onto[width - left - 1][stacks, sources]
+            reached = np.logical_or.reduce(levels[left].take(sources, axis=0))
+            inherit(won, reached, box_counts, tokens, left)
         levels.append(settle(won, box_counts, onto[:tokens]))
+    return interleave(levels, counts[: len(box_counts) + 1])
 
-    # In order of rank the prefix varies fastest, so each column of a level stays in one piece.
-    level_of_column = width - ways(counts[: len(box_counts) + 1], width)[0]
-    level_of_rank = np.repeat(
-        level_of_column.astype(np.min_scalar_type(width)),
-        prefix_counts[-1, width - level_of_column],
-    )
-    merged = np.empty(len(level_of_rank), np.bool_)
+
+def interleave(levels: Sequence[Bools], counts: Ints) -> Bools:
+    """Put levels in order of rank. The prefix varies fastest, so each column stays in one piece."""
+    width = len(levels) - 1
+    level_of_column = width - ways(counts, width)[0]
+    sizes = np.array([len(lost) for lost in levels])[level_of_column]
+    starts = sizes.cumsum() - sizes
+    merged = np.empty(sizes.sum(), np.bool_)
     for tokens, lost in enumerate(levels):
-        merged[level_of_rank == tokens] = lost.T.ravel()
+        windows = sliding_window_view(merged, len(lost), writeable=True)
+        windows[starts[level_of_column == tokens]] = lost.T
     return merged
 
 
 def successors(counts: Ints, tokens: int) -> list[Ints]:
-    """At [s][j, n], the rank of way n of s tokens after one more goes on stack j."""
-    return [ranks_after_adding(counts, ways(counts, fewer), 1) for fewer in range(tokens)]
+    """At [s][j, n], the rank of way n of s tokens after one more goes on stack j.
+
+    Adding it keeps the order, so these are the ways of s + 1 tokens with one on stack j.
+    """
+    stacks = np.diff(ways(counts, tokens), axis=0, prepend=0)
+    # The ways of fewer tokens are the last ways of all of them, less some on the highest stack.
+    tables = []
+    for spare in reversed(range(tokens)):
+        holds = stacks[:, -counts[-1, tokens - spare] :] > 0
+        holds[-1] = stacks[-1, -holds.shape[1] :] > spare
+        tables.append(np.array([np.flatnonzero(row) for row in holds]))
+    return tables
 
 
 def inherit(won: Bools, lost: Bools, counts: Ints, tokens: int, left: int) -> None:
@@ -120,14 +142,14 @@ def settle(won: Bools, counts: Ints, onto: Sequence[Ints]) -> Bools:
     """
     lost = np.ascontiguousarray(~won.T)
     for top in range(1, len(counts)):
-        lower = np.arange(top)[:, None]
         end = counts[top - 1, len(onto)]
         previous = lost[:end]
         runs = np.zeros((top, *previous.shape), np.bool_)
         for below in reversed(range(len(onto))):
             size = counts[top - 1, below]
             runs |= previous
-            runs = runs[lower, onto[below][:top, :size]]
+            rows = onto[below][:top, :size] + len(previous) * np.arange(top)[:, None]
+            runs = runs.reshape(-1, len(won)).take(rows, axis=0)
             previous = lost[end : end + size]
             previous &= ~runs.any(axis=0)
             end += size

@@ -50,7 +50,8 @@ class BlockSweep(WaldoSweep):
         if not tokens:
             advance(len(prefixes))
             return empty_boxes(self.layout, prefixes, self.misere)
-        boxes = np.zeros((len(prefixes), self.layout.box_words(tokens)), np.uint64)
+        # Not `zeros`, whose pages would each fault twice: when first read, and when first written.
+        boxes = np.full((len(prefixes), self.layout.box_words(tokens)), 0, np.uint64)
         self._inherit(boxes, index, read, advance)
         self._settle(boxes, tokens, advance)
         return boxes.ravel()

@@ -10,10 +10,10 @@ from cgt.solvers.waldo.sweep import WaldoSweep
 
 NUMBA_SECONDS = 0.5  # to import it and load cached kernels
 SECONDS_A_POSITION = {
-    ArraySweep: 15e-9,
-    BlockSweep: 0.5e-9,
-    SieveSweep: 1e-6,
-    CompiledSieveSweep: 10e-9,
+    ArraySweep: 25e-9,
+    BlockSweep: 1e-9,
+    SieveSweep: 3e-6,
+    CompiledSieveSweep: 20e-9,
 }
 SLACK = 2**22  # bytes, for thread stacks and small objects
 
@@ -25,9 +25,9 @@ def sweep_for(rows: int, width: int, misere: bool, compiled: bool | None = None)
     if _positions(rows, width) > MOST_POSITIONS:
         raise ValueError(f"a {rows}×{width} board has too many positions to number")
     layout = Layout.of(rows, width)
-    # NumPy makes a call for each pair of lengths, and its indices grow with the rows.
-    suits_arrays = layout.prefix or (rows <= 32 and width <= 16 * rows)
-    interpreted = (ArraySweep if suits_arrays else SieveSweep)(layout, misere)
+    interpreted: WaldoSweep = ArraySweep(layout, misere)
+    if not layout.prefix and (rows > 32 or width > 24 * rows):  # too thin for rows of matrices
+        interpreted = SieveSweep(layout, misere)
     native = (BlockSweep if layout.prefix else CompiledSieveSweep)(layout, misere)
     if compiled is None:
         compiled = _seconds(native) < _seconds(interpreted)

@@ -18,6 +18,7 @@ board alone, fix the rest.
 Small boards and thin ones are plain: no prefix and every stack inner, so one shard of one block.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -69,10 +70,10 @@ class Layout:
         if not 2**24 < positions <= MOST_POSITIONS or rows < 5 or width > 255:
             return cls.plain(rows, width)
 
-        # Blocks of 1,024 positions on average keep the padding under 7%.
-        inner = next(
-            n for n in range(1, rows + 2) if positions >= 1024 * comb(width + rows + 1 - n, width)
-        )
+        def mean_block(inner: int) -> int:
+            return positions // comb(width + rows + 1 - inner, width)
+
+        inner = bisect_left(range(rows + 2), 1024, key=mean_block)  # keeps padding under 7%
         mask_bits = inner * comb(width + inner, inner)
         if inner >= rows or mask_bits > min(positions, max(2**30, positions // 32)):
             return cls.plain(rows, width)

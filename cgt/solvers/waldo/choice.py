@@ -9,6 +9,7 @@ from cgt.solvers.waldo.sieve import CompiledSieveSweep, SieveSweep
 from cgt.solvers.waldo.sweep import WaldoSweep
 
 NUMBA_SECONDS = 0.5  # to import it and load cached kernels
+LONGEST_INTERPRETED = 0.6  # seconds; NumPy reports no progress, and takes bytes a position
 SECONDS_A_POSITION = {
     ArraySweep: 25e-9,
     BlockSweep: 1e-9,
@@ -30,7 +31,7 @@ def sweep_for(rows: int, width: int, misere: bool, compiled: bool | None = None)
         interpreted = SieveSweep(layout, misere)
     native = (BlockSweep if layout.prefix else CompiledSieveSweep)(layout, misere)
     if compiled is None:
-        compiled = _seconds(native) < _seconds(interpreted)
+        compiled = _seconds(interpreted) > min(_seconds(native), LONGEST_INTERPRETED)
     return native if compiled else interpreted
 
 

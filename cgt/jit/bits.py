@@ -6,7 +6,6 @@ from typing import Any, cast
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
 
 WORD = ir.IntType(64)
@@ -36,7 +35,7 @@ def _pext(typing: Any, word: Any, mask: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         if not _has_bmi2(context):
-            return _compress(builder, *arguments)
+            return _compress_by_shifts(builder, *arguments)
         instruction = builder.module.declare_intrinsic(
             "llvm.x86.bmi.pext.64", fnty=ir.FunctionType(WORD, [WORD, WORD])
         )
@@ -49,17 +48,6 @@ def _has_bmi2(context: Any) -> bool:
     """Ask the compile target, not the host: LLVM aborts on an instruction that it lacks."""
     triple, _, features = context.codegen().magic_tuple()
     return triple.startswith("x86_64") and "+bmi2" in features.split(",")
-
-
-def _compress(builder: Any, word: Any, mask: Any) -> Any:
-    """PEXT without the instruction. A mask of one run of bits, or none, needs only one shift."""
-    lowest = builder.and_(builder.cttz(mask, ir.IntType(1)(0)), WORD(63))
-    run = builder.lshr(mask, lowest)
-    result = cgutils.alloca_once_value(builder, builder.and_(builder.lshr(word, lowest), run))
-    has_gaps = builder.icmp_unsigned("!=", builder.and_(run, builder.add(run, WORD(1))), WORD(0))
-    with builder.if_then(has_gaps):
-        builder.store(_compress_by_shifts(builder, word, mask), result)
-    return builder.load(result)
 
 
 def _compress_by_shifts(builder: Any, word: Any, mask: Any) -> Any:

@@ -16,3 +16,12 @@ class Board:
     row_labels: Sequence[object] = ()
     column_labels: Sequence[object] = ()
     caption: str = ""
+
+    def __post_init__(self) -> None:
+        try:
+            cells = tuple(tuple(map(str, row)) for row in self.cells)
+        except TypeError:
+            raise TypeError("the cells of a Board are rows, each a sequence of symbols") from None
+        object.__setattr__(self, "cells", cells)
+        for labels in ("row_labels", "column_labels"):
+            object.__setattr__(self, labels, tuple(map(str, getattr(self, labels))))

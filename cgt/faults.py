@@ -2,6 +2,7 @@
 
 import sysconfig
 import traceback
+from dataclasses import FrozenInstanceError
 from pathlib import Path
 
 from cgt.errors import Error, LimitError, RulesError
@@ -15,6 +16,8 @@ def is_plugin_file(filename: str) -> bool:
     path = Path(filename)
     if path.is_relative_to(PACKAGE):
         return path.is_relative_to(PACKAGE / "games")
+    if "typer" in path.parts:
+        return False
     in_python = path.is_relative_to(sysconfig.get_path("stdlib")) or filename.startswith("<frozen")
     return not in_python or "site-packages" in path.parts
 
@@ -36,12 +39,16 @@ def fault(error: Exception, doing: str) -> Error:
     """What to raise in place of `error`, which arose while `doing` something with a plugin."""
     if isinstance(error, Error):
         return error
+    if hasattr(error, "from_caller"):  # raised by a progress callback, to cancel
+        raise error
     if isinstance(error, MemoryError):
         return LimitError(f"Out of memory {doing}.")
     message = f"{type(error).__name__} {doing}: {error}"
-    mutation = ("unhashable", "item assignment", "'tuple' object has no", "cannot assign to field")
+    mutation = ("unhashable", "item assignment", "'tuple' object has no")
     if any(sign in str(error) for sign in mutation):
         message += f". {IMMUTABLE}"
+    if isinstance(error, FrozenInstanceError):
+        message += ". Games and positions are immutable: keep all state in a new position."
     line = plugin_line(error)
     blamed = RulesError(f"{message}\n  {line}" if line else message)
     blamed.__cause__ = error

@@ -49,5 +49,4 @@ class Job(Generic[P]):
 
     def key(self, position: P) -> P:
         """The twin under which a search stores a position."""
-        key: P = self.rules.call("normalize", position) if self.merges_twins else position
-        return key
+        return self.rules.normalize(position) if self.merges_twins else position

@@ -27,8 +27,8 @@ class Limits:
         time_limit: float | None = None,
         progress: Progress | None = None,
     ) -> None:
-        if time_limit is not None and not time_limit > 0:
-            raise InputError(f"The time limit must be more than 0 seconds, not {time_limit}.")
+        if time_limit is not None and not (isinstance(time_limit, int | float) and time_limit > 0):
+            raise InputError(f"The time limit must be more than 0 seconds, not {time_limit!r}.")
         self.memory = None if memory is None else parse_bytes(memory)
         self.time_limit = time_limit
         self.progress = progress
@@ -80,6 +80,10 @@ class Limits:
                 "Raise --time-limit, or try a smaller game."
             )
 
+    def overdue(self) -> float:
+        """Seconds by which the caller's own time limit has been passed."""
+        return max((monotonic() - deadline for deadline, _ in self._deadlines[:1]), default=0.0)
+
     @contextmanager
     def meter(self, total: int | None = None) -> Iterator["Meter"]:
         """Watch over work on `total` positions, or on an unknown number."""
@@ -113,7 +117,11 @@ class Meter:
         self.limits.check_time()
         if self.limits.progress and (now - self._reported > STEP or self.done == self.total):
             self._reported = now
-            self.limits.progress(self.done, self.total)
+            try:
+                self.limits.progress(self.done, self.total)
+            except Exception as error:
+                error.from_caller = True  # type: ignore[attr-defined]
+                raise
 
     def watch_memory(self, reserve: int = 0) -> None:
         """Stop a search of Python objects that could not grow by `reserve` bytes more."""

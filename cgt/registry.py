@@ -140,8 +140,12 @@ def solve_job(job: Job[P], solver: Solver | None = None) -> Solution[P]:
                 f"The solver {name_of(solver)} cannot take this job: {reason}. Try --solver auto."
             )
         solution = _run(solver, job)
-    solution._solve = lambda more: solve_job(more, None if refusal(solver, more) else solver)
+    solution._solve = functools.partial(_preferring, solver)
     return solution
+
+
+def _preferring(solver: Solver, job: Job[P]) -> Solution[P]:
+    return solve_job(job, None if refusal(solver, job) else solver)
 
 
 def _auto(job: Job[P]) -> Solution[P]:

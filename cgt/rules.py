@@ -1,20 +1,29 @@
 """A game as the framework uses it: with misère applied, and the plugin's mistakes named."""
 
 import reprlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import islice
+from random import Random
 from typing import Any, Generic
 
 from cgt.errors import Error, InputError, RulesError
 from cgt.faults import IMMUTABLE, fault
-from cgt.game import Game, Outcome, P, defines
+from cgt.game import Board, Game, Outcome, P, defines
+from cgt.notation import is_flat
 from cgt.spaces import Space
 
+CONFIRMED = 100_000  # with more options than this, parse_move is taken at its word
 SHOWN = 200  # characters of a position in a message
 
 
 def shorten(text: str) -> str:
     return text if len(text) <= SHOWN else text[:SHOWN] + "..."
+
+
+def _least(position: object) -> int:
+    entries: Any = position if isinstance(position, tuple) else (position,)
+    return min(entries, default=0) if is_flat(entries) else 0
 
 
 class Rules(Generic[P]):
@@ -29,6 +38,8 @@ class Rules(Generic[P]):
         for method in ("start", "options"):
             if not defines(game, method):
                 raise RulesError(f"{self.name} has no {method}() method. Every game needs one.")
+        if game.misere not in (False, True):
+            raise InputError(f"misere must be True or False, not {game.misere!r}.")
         self.has_turns = defines(game, "turn")
 
     def show(self, position: P) -> str:
@@ -59,8 +70,6 @@ class Rules(Generic[P]):
     def start(self) -> P:
         try:
             start = self.game.start()
-            if start is None:
-                raise RulesError(f"{self.name}.start() returns nothing. Return a position.")
             self._require_hashable(start, "start() returns")
         except Exception as error:
             raise fault(error, f"in {self.name}.start()") from error
@@ -88,26 +97,56 @@ class Rules(Generic[P]):
         shown = shorten(text.strip())
         try:
             position = self.game.validate(self.game.parse(text.strip()))
+            if (least := _least(position)) < 0 and not self._allows_negatives:
+                raise ValueError(f"{least} is negative, and the game has no validate() to allow it")
         except ValueError as error:
             raise InputError(f"Cannot read the position {shown!r}: {error}.") from error
         except Exception as error:
             raise fault(error, f"in {self.name} reading {shown!r}") from error
         return self.admit(position)
 
+    @cached_property
+    def _allows_negatives(self) -> bool:
+        """Unless the game has its own say, whether some random play meets a negative number."""
+        if defines(self.game, "validate") or defines(self.game, "parse"):
+            return True
+        random, start = Random(0), self.start()
+        options = [start]
+        for _ in range(5000):
+            if any(_least(option) < 0 for option in options):
+                return True
+            options = self.some_options(random.choice(options), 100) or [start]
+        return False
+
     def read_move(self, position: P, text: str) -> P:
         """The option that a player's words stand for."""
         try:
-            return self.game.parse_move(position, text.strip())
+            option = self.game.parse_move(position, text.strip())
+            legal = list(islice(self.options(position), CONFIRMED))
+            if len(legal) < CONFIRMED and option not in legal:
+                raise ValueError("it is not one of the legal moves")
+            return option
         except ValueError as error:
             raise InputError(f"Cannot play {shorten(text.strip())!r}: {error}.") from error
         except Exception as error:
             raise self.blame(error, position) from error
 
     def format(self, position: P) -> str:
-        return str(self.call("format", position))
+        return str(self._answer("format", position))
 
     def name_move(self, position: P, option: P) -> str:
-        return str(self.call("name_move", position, option))
+        return str(self._answer("name_move", position, option))
+
+    def normalize(self, position: P) -> P:
+        twin: P = self._answer("normalize", position)
+        self._require_hashable(twin, "normalize() returns")
+        return twin
+
+    def board(self, position: P) -> Board | None:
+        board = self.call("board", position)
+        if not isinstance(board, Board | None):
+            raise RulesError(f"{self.name}.board() must return a cgt.Board or None.")
+        return board
 
     def options(self, position: P) -> Iterator[P]:
         """The options as the game yields them, repeats included."""
@@ -172,7 +211,30 @@ class Rules(Generic[P]):
             raise self.blame(error, root) from error
         return space
 
+    def require_descent(
+        self, space: Space[P], position: P, rank: int, options: Iterable[P]
+    ) -> None:
+        """Refuse, by name, a move that leaves the space or does not lower the rank."""
+        for option in options:
+            if option not in space:
+                problem = "leaves the space"
+            elif not 0 <= space.rank(option) < rank:
+                problem = f"does not lower the rank ({rank} to {space.rank(option)})"
+            else:
+                continue
+            raise RulesError(
+                f"In {self.name}, the move from {self.show(position)} to {self.show(option)} "
+                f"{problem}. Mend space(), or remove it."
+            )
+
+    def _answer(self, method: str, position: P, *more: Any) -> Any:
+        if (answer := self.call(method, position, *more)) is None:
+            raise RulesError(f"{self.name}.{method}() returns nothing at {self.show(position)}.")
+        return answer
+
     def _require_hashable(self, position: object, source: str) -> None:
+        if position is None:
+            raise RulesError(f"{self.name}.{source} None, which is no position.")
         try:
             hash(position)
         except TypeError as error:

@@ -5,9 +5,10 @@ import functools
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import Any, Generic
+from typing import Any, ClassVar, Generic
 
 from cgt.errors import InputError, LimitError
+from cgt.faults import fault
 from cgt.game import Game, Outcome, P
 from cgt.job import Job
 from cgt.limits import Meter
@@ -41,7 +42,7 @@ class Solution(Generic[P]):
     compiled = False
 
     _settled_all = False  # whether `counts` needs no more solving
-    _look_up: Callable[[P], Outcome]
+    _look_up: ClassVar[Callable[[Any, Any], Any]]
     _solve: Callable[[Job[P]], "Solution[P]"]  # set by `cgt.solve`
 
     def __init__(self, job: Job[P]) -> None:
@@ -55,9 +56,7 @@ class Solution(Generic[P]):
             @functools.wraps(look_up)
             def outcome(self: Solution[P], position: P | None = None) -> Outcome:
                 stored = self._admit(position)
-                if self._covers(stored):
-                    return Outcome(look_up(self, stored))
-                return self._outcome(stored)
+                return self._ask(look_up, stored) if self._covers(stored) else self._outcome(stored)
 
             cls._look_up, cls.outcome = look_up, outcome  # type: ignore[method-assign]
 
@@ -155,7 +154,19 @@ class Solution(Generic[P]):
         return self.job.position if position is None else self.job.rules.admit(position)
 
     def _outcome(self, position: P) -> Outcome:
-        return Outcome(self._holder(position)._look_up(position))
+        holder = self._holder(position)
+        return holder._ask(type(holder)._look_up, position)
+
+    def _ask(self, look_up: Callable[[Any, P], Any], position: P) -> Outcome:
+        """Call a subclass's own `outcome`, which may be a plugin's."""
+        try:
+            outcome = look_up(self, position)
+            if isinstance(outcome, bool):
+                raise TypeError(f"outcome() returns {outcome}, not a cgt.Outcome")
+            return outcome if type(outcome) is Outcome else Outcome(outcome)
+        except Exception as error:
+            where = f"in the solver {self.solver} at position {self.job.rules.show(position)}"
+            raise fault(error, where) from error
 
     def _holder(self, position: P, remoteness: bool = False) -> "Solution[P]":
         """This solution or, if it cannot answer, one made on demand."""

@@ -37,7 +37,7 @@ FAULTS = {
     "parse\\(\\) reads as 11": {"parse": lambda self, text: int(text) + 1},
     "refuses what format": {"format": lambda self, n: f"heap {n}"},
     "calls two moves": {"name_move": lambda self, n, option: "take"},
-    "parse_move\\(\\) takes": {"parse_move": lambda self, n, text: 0},
+    "parse_move\\(\\) takes": {"parse_move": lambda self, n, text: n - 1},
     "stored form": {"validate": lambda self, n: n + (n == 3)},
     "unrank\\(7\\)": {"space": lambda self, root: Crooked(root)},
     "does not lower the rank": {
@@ -109,3 +109,24 @@ def test_the_command_exits_with_1_on_a_fault(run, plugin):
     assert result.status == 1
     assert "differ on position 0,0,0" in result.out
     assert run("check", "nim", "--json").json["ok"] is True
+
+
+def test_a_game_that_can_go_on_for_ever_is_caught_though_it_can_end(monkeypatch):
+    monkeypatch.setattr(sample, "LONGEST_GAME", 10_000)
+    endless = type("Endless", (TakeAway,), {"options": lambda self, n: [0, n + 1] if n else []})
+    with pytest.raises(cgt.RulesError, match="does not seem to end"):
+        cgt.check_game(endless())
+
+
+def test_a_solver_that_was_asked_for_is_never_passed_over():
+    class Namesake(Liar):
+        name = "dfs"
+
+    class Shy(Liar):
+        def refusal(self, job):
+            return "it is shy"
+
+    with pytest.raises(cgt.RulesError, match="dfs' says"):
+        cgt.check_game(TakeAway(), solvers=[Namesake(lambda heap: heap == 3)])
+    with pytest.raises(cgt.InputError, match="it is shy"):
+        cgt.check_game(TakeAway(), solvers=Shy(None))

@@ -184,3 +184,21 @@ def test_listed_positions_are_read_back_as_a_batch(run):
     listed = run("positions", "waldo", "4^4", "--format", "csv").out
     answers = run("solve", "waldo", "--batch", "-", "--json", typed=listed).lines
     assert [[a["position"], a["outcome"]] for a in answers] == [*csv.reader(listed.split())][1:]
+
+
+@pytest.mark.parametrize("header", [",a,b", "id,a,b", ",0,1"])
+def test_the_index_of_a_data_frame_is_no_heap(run, header):
+    result = run("solve", "nim", "--batch", "-", typed=f"{header}\n0,3,3\n1,5,5\n")
+    assert result.out == "3,3: loss\n5,5: loss\n"
+
+
+def test_negative_numbers_are_refused_unless_play_meets_them(run, plugin):
+    path = plugin("""
+        @dataclass(frozen=True)
+        class Down(cgt.Game):
+            floor: int = 0
+            def start(self): return 3
+            def options(self, n): return [n - 1] * (n > self.floor)
+    """)
+    assert "-1 is negative" in run("solve", path, -1).err
+    assert run("solve", path, "--floor=-2", -1, "--json").json["outcome"] == "win"

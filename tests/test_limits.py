@@ -105,3 +105,18 @@ def test_a_containers_limit_counts(tmp_path, monkeypatch, membership, folder, li
 )
 def test_amounts_of_memory(text, size):
     assert parse_bytes(text) == size
+
+
+def test_the_time_limit_ends_a_loop_inside_the_rules(plugin):
+    stuck = plugin("""
+        class Stuck(cgt.Game):
+            def start(self): return 1
+            def options(self, n):
+                while True: pass
+    """)
+    assert command("solve", stuck, "--time-limit", 0.1).returncode == 3
+
+
+def test_a_progress_callback_cancels_by_raising():
+    with pytest.raises(ZeroDivisionError):
+        cgt.solve(Waldo(3, 3), progress=lambda done, total: 1 // 0)

@@ -57,3 +57,13 @@ def test_without_remoteness_the_machine_still_keeps_its_win(monkeypatch):
     plain, machine = plain_solver(game), opponent.Opponent(cgt.solve(game))
     for position in list(game.space(game.start()))[1:]:
         assert plain(machine.choose(position))[0] == -plain(position)[0]
+
+
+def test_a_lax_parse_move_lets_no_illegal_move_through(run, plugin):
+    path = plugin("""
+        class Lax(cgt.Game):
+            def start(self): return 4
+            def options(self, n): return [n - 1] * (n > 0)
+            def parse_move(self, n, text): return n - int(text)
+    """)
+    assert "not one of the legal moves" in run("play", path, typed="7").out

@@ -28,6 +28,7 @@ def check_game(
     `solvers` are held against the installed ones. `seed` picks the sample of a large game.
     """
     job = registry.new_job(game, position, limits=Limits(memory, time_limit), threads=threads)
+    solvers = [solvers] if isinstance(solvers, str | Solver) else solvers
     return list(checks(job, [registry.find_solver(solver) for solver in solvers], seed))
 
 

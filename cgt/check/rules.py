@@ -8,10 +8,9 @@ from random import Random
 from cgt.check.sample import MOST_OPTIONS, Sample
 from cgt.errors import InputError, RulesError
 from cgt.faults import IMMUTABLE
-from cgt.game import Board, P, defines
+from cgt.game import P, defines
 from cgt.job import Job
 from cgt.rules import Rules
-from cgt.solvers.retrograde import require_descent
 from cgt.spaces import Space
 from cgt.units import plural
 
@@ -52,7 +51,7 @@ def check_rules(job: Job[P], sample: Sample[P]) -> Iterator[str]:
         job.limits.check_time()
         _check_notation(rules, position)
         _check_moves(rules, position, list(dict.fromkeys(options[position])), sample.random)
-        _check_board(rules, position)
+        rules.board(position)
     yield "Positions and moves are read back as they are written."
 
     if job.space is not None:
@@ -122,11 +121,6 @@ def _check_moves(rules: Rules[P], position: P, options: list[P], random: Random)
             )
 
 
-def _check_board(rules: Rules[P], position: P) -> None:
-    if not isinstance(rules.call("board", position), Board | None):
-        raise RulesError(f"{rules.name}.board() must return a cgt.Board or None.")
-
-
 def _check_space(job: Job[P], space: Space[P], options: dict[P, list[P]], random: Random) -> None:
     rules = job.rules
     ranks = [*range(min(space.size, RANKS)), *(random.randrange(space.size) for _ in range(RANKS))]
@@ -148,7 +142,7 @@ def _check_space(job: Job[P], space: Space[P], options: dict[P, list[P]], random
                     f"In the space of {rules.name}, {rules.show(position)} has rank {rank}, "
                     "but unrank() does not give it back."
                 )
-            require_descent(rules, space, position, rank, options[position])
+            rules.require_descent(space, position, rank, options[position])
     except Exception as error:
         raise rules.blame(error, position) from error
 
@@ -156,11 +150,11 @@ def _check_space(job: Job[P], space: Space[P], options: dict[P, list[P]], random
 def _check_ending(job: Job[P], sample: Sample[P], options: dict[P, list[P]]) -> str:
     if job.spaced:
         return "The game ends, as the rank falls."
-    if not sample.finished and all(options.values()):
+    if sample.endless or (not sample.finished and all(options.values())):
         seen = "No position is finished" if sample.whole else "Random play found no end"
         lasted = f" in {plural(sample.longest, 'move')}" * (not sample.repeated)
         raise RulesError(
             f"{job.rules.name} does not seem to end. {seen}{lasted}: "
             "options() must yield nothing once the game is over."
         )
-    return f"The game ends: the longest random game took {plural(sample.longest, 'move')}."
+    return f"Random games end; the longest took {plural(sample.longest, 'move')}."

@@ -11,7 +11,7 @@ MOST_OPTIONS = 2000  # looked at in one position
 NEAR_START = 6000  # positions
 NEAR_START_MOVES = 60_000
 PLAYOUTS = 24
-PLAYOUT_MOVES = 3_000_000  # looked at in all playouts together
+PLAYOUT_MOVES = 4_000_000  # looked at in all playouts together
 LONGEST_GAME = 1_000_000
 KEPT_OF_PLAYOUT = 40
 
@@ -40,17 +40,24 @@ class Sample(Generic[P]):
         self.longest = 0
         self._moves_left = PLAYOUT_MOVES
         found = dict.fromkeys(self.near_start)
-        for _ in range(PLAYOUTS):
-            line = self._playout()
+        for playout in range(PLAYOUTS):
+            line = self._playout(stubborn=playout == 1 and not (self.whole or job.spaced))
             found |= dict.fromkeys(random.sample(line, min(len(line), KEPT_OF_PLAYOUT)))
             found |= dict.fromkeys(line[-3:])
         self.positions = list(found)
 
-    def _playout(self) -> list[P]:
+    @property
+    def endless(self) -> bool:
+        """Whether some game went on, through ever new positions, for as long as it was followed."""
+        return self.longest >= LONGEST_GAME and not self.repeated
+
+    def _playout(self, stubborn: bool) -> list[P]:
+        """A random game that repeats no position. A stubborn one puts off its end."""
         rules = self.job.rules
         line, seen = [self.job.position], {self.job.position}
         # A space proves that play ends, so there is no need to see it happen.
-        longest = LONGEST_GAME // 100 if self.job.spaced or self.finished else LONGEST_GAME
+        proven = self.job.spaced or (self.longest > 0 and not stubborn)
+        longest = LONGEST_GAME // 100 if proven else LONGEST_GAME
         while self._moves_left > 0 and len(line) <= longest:
             self.job.limits.check_time()
             options = rules.some_options(line[-1], MOST_OPTIONS)
@@ -62,7 +69,8 @@ class Sample(Generic[P]):
             self.repeated |= len(fresh) < len(options)
             if not fresh:
                 break
-            line.append(self.random.choice(fresh))
+            tries = self.random.sample(fresh, min(len(fresh), 4 if stubborn else 1))
+            line.append(next((to for to in tries[:-1] if not rules.is_over(to)), tries[-1]))
             seen.add(line[-1])
         self.longest = max(self.longest, len(line) - 1)
         return line

@@ -8,8 +8,7 @@ from typing import Generic
 
 from cgt import registry
 from cgt.check.sample import MOST_OPTIONS, Sample, explore
-from cgt.errors import LimitError, RulesError
-from cgt.faults import fault
+from cgt.errors import InputError, LimitError, RulesError
 from cgt.game import Outcome, P, defines
 from cgt.job import Job
 from cgt.solution import Solution
@@ -24,14 +23,24 @@ ENDINGS = 8
 AFFORDABLE = 20.0  # seconds for one solver on a large board
 LISTABLE = 20_000_000  # positions
 SPOT_CHECKS = 1500
+MOVE_CHECKS = 20
 
 
 class CrossCheck(Generic[P]):
     def __init__(self, job: Job[P], sample: Sample[P], more: list[Solver], seed: int) -> None:
         self.job = dataclasses.replace(job, all=True)
         self.rules, self.sample, self.seed = job.rules, sample, seed
-        bids = [*(solver for _, solver in registry.bids(self.job)), *more]
-        self.solvers = {registry.name_of(solver): solver for solver in bids}
+        self.solvers = {registry.name_of(solver): solver for _, solver in registry.bids(self.job)}
+        self.unheard: set[str] = set()  # solvers that were asked for, and have yet to take part
+        for solver in more:
+            name = registry.name_of(solver)
+            if reason := registry.refusal(solver, self.job):
+                raise InputError(f"The solver {name} cannot take this game: {reason}.")
+            if type(self.solvers.get(name)) is not type(solver):
+                while name in self.solvers:
+                    name += "'"
+            self.solvers[name] = solver
+            self.unheard.add(name)
 
     def run(self) -> Iterator[str]:
         if positions := self._if_small(self.job, SMALL, SMALL_MOVES):
@@ -39,8 +48,10 @@ class CrossCheck(Generic[P]):
             yield f"{_agree(names)} with the rules on all {plural(len(positions), 'position')}."
         else:
             yield from self._run_large()
+        if self.unheard:
+            raise LimitError(f"The solver {min(self.unheard)} took no part. Check a smaller game.")
         if defines(self.job.game, "normalize"):
-            yield "Twins have the same outcome."
+            yield f"Twins have the same outcome{'' if positions else ', in that sample'}."
 
     def _run_large(self) -> Iterator[str]:
         large = self._solve(self.job, affordable_only=True) if self.job.spaced else {}
@@ -51,10 +62,10 @@ class CrossCheck(Generic[P]):
             checked.update(positions)
         if large:
             checked.update(self._spot_check(large))
-        if not checked:
+        if all(map(self.rules.is_over, checked)):
             raise LimitError("No part of this game is small enough to solve. Check a smaller one.")
         yield (
-            f"The game is too large for every solver, so this is a sample (seed {self.seed}): "
+            f"The game is too large to check whole, so this is a sample (seed {self.seed}): "
             f"{_agree(names or large)} with the rules on {plural(len(checked), 'position')}."
         )
         if len(large) > 1 and self.job.space and self.job.space.size <= LISTABLE:
@@ -95,6 +106,7 @@ class CrossCheck(Generic[P]):
             elif solver.cost(job) <= AFFORDABLE:
                 with suppress(LimitError), job.limits.clock(5 * AFFORDABLE):
                     solutions[name] = registry.solve_job(job, solver)
+        self.unheard -= set(solutions)
         return solutions
 
     def _compare_whole(
@@ -109,11 +121,22 @@ class CrossCheck(Generic[P]):
         self._hold_to_rules(solutions, positions, outcomes.__getitem__)
         counts = {name: solution.counts for name, solution in solutions.items()}
         _require_equal(counts, f"in their counts from {self.rules.show(job.position)}")
+        spots = self.sample.random.sample(positions, min(len(positions), MOVE_CHECKS))
+        for position in (*spots, job.position):
+            self._compare_moves(solutions, position)
         return list(solutions)
+
+    def _compare_moves(self, solutions: dict[str, Solution[P]], position: P) -> None:
+        with suppress(InputError):  # a space may hold more than the legal positions
+            best = {
+                name: sorted(move.name for move in solution.best_moves(position))
+                for name, solution in solutions.items()
+            }
+            _require_equal(best, f"on the best moves from {self.rules.show(position)}")
 
     def _check_twins(self, job: Job[P], positions: list[P]) -> None:
         plain = registry.solve_job(dataclasses.replace(job, symmetry=False, all=False))
-        twins = {position: self.rules.call("normalize", position) for position in positions}
+        twins = {position: self.rules.normalize(position) for position in positions}
         if unlike := {p for p, twin in twins.items() if plain.outcome(twin) != plain._outcome(p)}:
             position = self._smallest(unlike)
             raise RulesError(
@@ -126,7 +149,7 @@ class CrossCheck(Generic[P]):
         self, solutions: dict[str, Solution[P]], positions: Collection[P]
     ) -> dict[P, Outcome]:
         """The outcomes on which all agree."""
-        answers = {name: self._ask(name, each, positions) for name, each in solutions.items()}
+        answers = {name: self._ask(each, positions) for name, each in solutions.items()}
         rows = zip(positions, *answers.values(), strict=True)
         if disputed := {position for position, *found in rows if len(set(found)) > 1}:
             position = self._smallest(disputed)
@@ -135,12 +158,9 @@ class CrossCheck(Generic[P]):
             raise RulesError(f"A solver changes its answer on {self.rules.show(position)}.")
         return dict(zip(positions, next(iter(answers.values())), strict=True))
 
-    def _ask(self, name: str, solution: Solution[P], positions: Collection[P]) -> list[Outcome]:
-        try:
-            with self.job.limits.meter(len(positions)) as meter:
-                return [solution._outcome(position) for position in meter.each(positions)]
-        except Exception as error:
-            raise fault(error, f"in the solver {name}") from error
+    def _ask(self, solution: Solution[P], positions: Collection[P]) -> list[Outcome]:
+        with self.job.limits.meter(len(positions)) as meter:
+            return [solution._outcome(position) for position in meter.each(positions)]
 
     def _hold_to_rules(
         self, names: Collection[str], positions: Collection[P], outcome: Callable[[P], Outcome]
@@ -193,7 +213,7 @@ class CrossCheck(Generic[P]):
         others = [each for each in large.values() if each is not lister]
         with self.job.limits.meter(lister.counts[str(kind)]) as meter:
             listed = meter.each(lister.positions(kind))
-            disputed = [p for p in listed if any(each._look_up(p) != kind for each in others)]
+            disputed = [p for p in listed if any(each._outcome(p) != kind for each in others)]
         if disputed or meter.done != meter.total:
             self._compare(large, disputed)
             raise RulesError(f"The solver {lister.solver} lists the wrong positions as a {kind}.")

@@ -2,17 +2,18 @@
 
 import io
 import sys
+import threading
 import traceback
 from collections.abc import Sequence
+from importlib import metadata
 
 import typer
 
 from cgt.cli import check, games, new, play, positions, solve, terminal
 from cgt.cli.request import add_game_command
+from cgt.cli.terminal import BAD_INPUT, INTERRUPTED, LIMIT
 from cgt.errors import Error, LimitError
 from cgt.faults import fault
-
-BAD_INPUT, LIMIT, INTERRUPTED = 2, 3, 130
 
 app = typer.Typer(
     help="Solve, check and play combinatorial games. Start with: cgt solve waldo",
@@ -31,6 +32,9 @@ app.command()(new.new)
 def run(arguments: Sequence[str]) -> int:
     """Run one command, and return its exit status."""
     words = ["--help" if word == "-h" else word for word in arguments]
+    if words == ["--version"]:
+        print(f"cgt {metadata.version('cgt-solver')}")
+        return 0
     command = typer.main.get_command(app)
     try:
         with terminal.notes():
@@ -38,6 +42,12 @@ def run(arguments: Sequence[str]) -> int:
     except typer.TyperException as error:
         message = error.format_message() if hasattr(error, "format_message") else error
         terminal.say(f"Error: {message}")
+        return BAD_INPUT
+    except SystemExit:
+        terminal.say("Error: The plugin called exit().")
+        return BAD_INPUT
+    except OSError as error:
+        terminal.say(f"Error: {error}")
         return BAD_INPUT
     except Exception as error:
         if "--debug" in arguments:
@@ -52,7 +62,7 @@ def main() -> None:
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    terminal.exit_promptly_on_interrupt(INTERRUPTED)
+    terminal.start_watchdog()
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()
@@ -62,5 +72,7 @@ def main() -> None:
         terminal.abandon_output()
         status = 0 if isinstance(error, BrokenPipeError) else BAD_INPUT
     if status == INTERRUPTED:
-        terminal.interrupted(status)
+        terminal.leave(status, "Interrupted.")
+    if any(not thread.daemon for thread in threading.enumerate()[1:]):
+        terminal.leave(status)  # no one is waiting for the compiler any more
     sys.exit(status)

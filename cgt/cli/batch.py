@@ -13,6 +13,7 @@ from cgt.notes import note
 from cgt.rules import Rules
 
 DELIMITERS = "\t;,"
+INDEX_NAMES = ("", "#", "id", "index", "no", "unnamed: 0")
 HEADING = re.compile(r"(#\s*)?[^\W\d][\w\s()\[\]#:'-]*")
 
 
@@ -51,6 +52,7 @@ class Batch(Generic[P]):
         self.errors: list[str] = []
         self._column: int | None = None
         self._delimiter: str | None = None
+        self._indexed = False  # whether the first column only numbers the rows
         headings: dict[int, str] = {}
         for number, line in enumerate(re.split(r"\r\n?|\n", read_text(name)), start=1):
             line = line.strip("\ufeff\x1a")
@@ -70,6 +72,8 @@ class Batch(Generic[P]):
                 note(f"{self.where(number)} is taken as a heading.")
             else:
                 self.errors.insert(0, f"{self.where(number)}: {reason}")
+        if not (self.positions or self.errors):
+            note(f"{self.name} holds no position.")
 
     def where(self, line: int) -> str:
         return f"{self.name}, line {line}"
@@ -82,7 +86,11 @@ class Batch(Generic[P]):
         """Whether this is a header with a `position` column, as `cgt positions` writes."""
         names = [cell.lower() for cell in split_cells(line)]
         if "position" not in names:
-            return False
+            # A data frame's index is headed by nothing, and would pass for a first heap.
+            headed = names[0] in INDEX_NAMES and len(names) > 1 and _is_heading(line)
+            found = not self._indexed and (headed or names[:3] == ["", "0", "1"])
+            self._indexed |= found
+            return found
         if any(name not in ("", "position") for name in names):
             self._column, self._columns = names.index("position"), len(names)
             self._delimiter = next(mark for mark in DELIMITERS if mark in line)
@@ -97,11 +105,13 @@ class Batch(Generic[P]):
                     "Put a position that contains commas in quotes."
                 )
             return self.rules.read(cells[self._column])
+        if self._indexed:
+            cells = ["", *cells[1:]]
         filled = [index for index, cell in enumerate(cells) if cell]
         cells = cells[filled[0] : filled[-1] + 1] if filled else [line]
         if len(cells) == 1:
             return self.rules.read(cells[0])
-        if "" not in cells:
+        if "" not in cells and not self._indexed:
             try:
                 return self.rules.read(line)
             except InputError:

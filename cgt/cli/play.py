@@ -59,6 +59,7 @@ def _wants_another() -> bool:
             return True
         if answer in ("n", "no", "q", "quit", "exit"):
             return False
+        print("The game is over. Answer y or n.")
 
 
 class Match(Generic[P]):

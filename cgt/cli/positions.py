@@ -45,6 +45,7 @@ def positions(
                 name, *values = record.values()
                 table.writerow(["'" + name if FORMULA.match(name) else name, *values])
         else:
+            sys.stdout.write("position\tremoteness\n" * remoteness)
             for name, position in _named(solution, outcome):
                 left = f"\t{solution.remoteness(position)}" if remoteness else ""
                 sys.stdout.write(f"{name}{left}\n")

@@ -12,7 +12,7 @@ from typer import Option
 from cgt.cli import terminal
 from cgt.cli.batch import Batch
 from cgt.cli.request import Json, Remoteness, Request
-from cgt.errors import InputError, LimitError
+from cgt.errors import Error, InputError, LimitError
 from cgt.rules import Rules
 from cgt.solution import Solution
 from cgt.views import text
@@ -41,7 +41,8 @@ def solve(
         with terminal.working(request.limits):
             solution = solution or solve_at(position)
             position = solution.position if position is None else position
-            result = view(Answer(request.name, solution, position, show=show, moves=moves))
+            counts = all or batch is None  # or one line's keys would depend on the other lines
+            result = view(Answer(request.name, solution, position, show, moves, counts))
         print(result)
         return solution
 
@@ -72,13 +73,13 @@ def _answer_batch(
     if share and batch.positions:
         # One sweep of the largest space answers most of the others.
         largest = max(batch.positions.values(), key=batch.size_of_space)
-        with suppress(LimitError), terminal.working(request.limits):
+        with suppress(Error), terminal.working(request.limits):
             solution = solve_at(largest) if batch.size_of_space(largest) else None
     for line, position in batch.positions.items():
         try:
             solution = answer(solution if share else None, position)
-        except LimitError as error:
+        except Error as error:
             terminal.say(f"Error: {batch.where(line)}: {error}")
-            status = status or 3
+            status = status or (3 if isinstance(error, LimitError) else 2)
     if status:
         raise typer.Exit(status)

@@ -20,6 +20,11 @@ QUIET = 1.0  # seconds of work before any progress is shown
 REDRAW = 0.2
 LOG_EVERY = 10.0  # where standard error is a file
 GRACE = 0.7  # seconds that a command has to tidy up after Ctrl-C
+STUCK = 2.0  # seconds past the time limit
+
+BAD_INPUT, LIMIT, INTERRUPTED = 2, 3, 130
+
+_watched: list[Limits] = []
 
 
 def say(message: str) -> None:
@@ -72,9 +77,10 @@ class _Display(threading.Thread):
             self._draw_bar()
             return
         while not self.finished.is_set():
-            if self._state[0]:
+            done, total = self._state
+            if under_way := done not in (0, total):
                 say(f"Working: {self.describe()}")
-            self.finished.wait(LOG_EVERY if self._state[0] else QUIET)
+            self.finished.wait(LOG_EVERY if under_way else QUIET)
 
     def _draw_bar(self) -> None:
         from rich.console import Console
@@ -107,6 +113,7 @@ def progress(limits: Limits) -> Iterator[None]:
     """Show the progress of some work, if it lasts."""
     display = _Display()
     limits.progress = display.update
+    _watched[:] = [limits]
     display.start()
     try:
         yield
@@ -116,27 +123,31 @@ def progress(limits: Limits) -> Iterator[None]:
         display.join()
 
 
-def exit_promptly_on_interrupt(status: int) -> None:
-    """Python sees Ctrl-C only between its own steps, and a compiler's step can be long."""
+def start_watchdog() -> None:
+    """Enforce Ctrl-C and the time limit on work that does not look up, such as an endless loop."""
     listener, alarm = socket.socketpair()
+    listener.settimeout(REDRAW)
     alarm.setblocking(False)
     signal.set_wakeup_fd(alarm.fileno(), warn_on_full_buffer=False)
 
     def watch() -> None:
         with alarm:
-            while signal.SIGINT not in listener.recv(64):
-                pass
-            time.sleep(GRACE)
-            interrupted(status)
+            while not any(limits.overdue() > STUCK for limits in _watched):
+                with suppress(TimeoutError):
+                    if signal.SIGINT in listener.recv(64):
+                        time.sleep(GRACE)
+                        leave(INTERRUPTED, "Interrupted.")
+            leave(LIMIT, "Error: The time limit was reached, within one long call of the rules.")
 
     threading.Thread(target=watch, daemon=True).start()
 
 
-def interrupted(status: int) -> NoReturn:
+def leave(status: int, message: str = "") -> NoReturn:
     """Leave at once: freeing a large search object by object takes seconds."""
     with suppress(OSError, ValueError):
-        show_cursor = "\x1b[?25h\n" if os.isatty(2) else ""
-        os.write(2, f"{show_cursor}Interrupted.\n".encode())
+        if message:
+            show_cursor = "\x1b[?25h\n" if os.isatty(2) else ""
+            os.write(2, f"{show_cursor}{message}\n".encode())
     os._exit(status)
 
 

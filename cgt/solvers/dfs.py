@@ -24,6 +24,7 @@ from cgt.units import format_count
 from cgt.walk import everything
 
 OPEN = -2  # in place of a score, while a position is on the stack
+NEVER = -3  # equal to no score
 SECONDS_EACH = 50e-6
 BYTES_EACH = 100
 SHOWN = 8  # positions of a cycle
@@ -85,9 +86,9 @@ class Searched(ScoredSolution[P]):
         rules, options_of, look_up = job.rules, job.game.options, scores.get
         normalize = job.game.normalize if job.merges_twins else None
         has_turns, step = rules.has_turns, MOVE if job.remoteness else 0
-        enough = OPEN if job.all or job.remoteness else WON  # the score at which to stop looking
+        enough = NEVER if job.all or job.remoteness else WON  # the score at which to stop looking
         stack: list[tuple[P, Iterator[P], int, bool]] = []
-        passes, best, weighed = True, NO_MOVE, OPEN
+        passes, best, weighed = True, NO_MOVE, NEVER
         work, reported = meter.stride, len(scores)
         try:
             scores[position] = OPEN
@@ -99,13 +100,13 @@ class Searched(ScoredSolution[P]):
                         meter.watch_memory(reserve=2 * sys.getsizeof(scores))
                         work, reported = meter.stride, len(scores)
                     if has_turns:
-                        passes, weighed = rules.passes_turn(position, option), OPEN
+                        passes, weighed = rules.passes_turn(position, option), NEVER
                     if normalize:
                         option = normalize(option)
                     score = look_up(option)
                     if score is None:
                         stack.append((position, options, best, passes))
-                        position, best, weighed = option, NO_MOVE, OPEN
+                        position, best, weighed = option, NO_MOVE, NEVER
                         scores[position] = OPEN
                         options = iter(options_of(position))
                         break

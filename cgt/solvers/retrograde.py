@@ -1,6 +1,6 @@
 """Score a whole space in rank order, in one bit a position."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any, Generic
 
 import numpy as np
@@ -100,7 +100,7 @@ class RankSweep(Generic[P]):
             raise self.rules.diagnose(error, _position_in(error)) from error
         if reached < last:
             position = self.space.unrank(reached)
-            require_descent(self.rules, self.space, position, reached, self.rules.options(position))
+            self.rules.require_descent(self.space, position, reached, self.rules.options(position))
             raise RulesError(f"{self.rules.name}.options() differs from one call to the next.")
 
     def locate(self, position: P) -> tuple[int, int]:
@@ -117,20 +117,3 @@ def _position_in(error: Exception) -> Any:
     """Where `score_ranks` was when it failed."""
     trace = error.__traceback__
     return trace and trace.tb_next and trace.tb_next.tb_frame.f_locals.get("position")
-
-
-def require_descent(
-    rules: Rules[P], space: Space[P], position: P, rank: int, options: Iterable[P]
-) -> None:
-    """Refuse, by name, a move that leaves the space or does not lower the rank."""
-    for option in options:
-        if option not in space:
-            problem = "leaves the space"
-        elif not 0 <= space.rank(option) < rank:
-            problem = f"does not lower the rank ({rank} to {space.rank(option)})"
-        else:
-            continue
-        raise RulesError(
-            f"In {rules.name}, the move from {rules.show(position)} to {rules.show(option)} "
-            f"{problem}. Mend space(), or remove it."
-        )

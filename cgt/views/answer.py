@@ -9,7 +9,7 @@ from cgt.solution import Move, Solution
 
 class Answer(Generic[P]):
     def __init__(
-        self, name: str, solution: Solution[P], position: P, *, show: int, moves: bool
+        self, name: str, solution: Solution[P], position: P, show: int, moves: bool, counts: bool
     ) -> None:
         self.name, self.position = name, position
         self.solution = solution = solution._holder(position)
@@ -20,8 +20,7 @@ class Answer(Generic[P]):
         best_moves = solution.best_moves(position)
         self.best_moves, self.more_moves = best_moves[:show], len(best_moves[show:])
         self.remoteness = solution.remoteness(position) if solution.job.remoteness else None
-        # Counts taken from another position's solution would be those of another board.
-        counted = position == solution.position and (solution.job.all or solution._settled_all)
+        counted = counts and (solution.job.all or solution._settled_all)
         self.counts = solution.counts if counted else None
 
     def as_json(self) -> dict[str, Any]:

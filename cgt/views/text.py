@@ -4,7 +4,6 @@ import inspect
 from typing import Any
 
 from cgt import parameters
-from cgt.errors import RulesError
 from cgt.game import Board, Game, Outcome, P
 from cgt.notation import format_ints, is_flat
 from cgt.rules import Rules, shorten
@@ -48,7 +47,7 @@ def title(name: str, game: Game[Any]) -> str:
 
 
 def draw(board: Board) -> str:
-    rows = [[str(cell) for cell in row] for row in board.cells]
+    rows = list(board.cells)
     labels = [str(label) for label in board.row_labels]
     if board.column_labels and rows:
         rows.insert(0, [str(label) for label in board.column_labels])
@@ -65,9 +64,7 @@ def draw(board: Board) -> str:
 
 def position(rules: Rules[P], shown: P) -> str:
     """The board, if the game describes one, above the position as it is typed."""
-    board = rules.call("board", shown)
-    if not isinstance(board, Board | None):
-        raise RulesError(f"{rules.name}.board() must return a cgt.Board or None.")
+    board = rules.board(shown)
     picture = draw(board) if board else ""
     return f"{picture}\n\nPosition: {rules.format(shown)}".lstrip("\n")
 

@@ -3,8 +3,8 @@
 import importlib
 import sys
 
-QUICK = ["waldo"]
-LONG = ["waldo:full"]
+QUICK = ["waldo", "compiled", "chomp"]
+LONG = ["waldo:full", "chomp:full"]
 
 names = sys.argv[1:] or QUICK
 if unknown := set(names) - {*QUICK, *LONG}:

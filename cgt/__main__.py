@@ -1,7 +1,9 @@
+import gc
 import sys
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # start-up and searches make many objects, and hardly any garbage
     try:
         from cgt import cli
     except KeyboardInterrupt:  # before the command could take charge of it

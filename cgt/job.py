@@ -10,6 +10,15 @@ from cgt.rules import Rules
 from cgt.spaces import Space
 
 
+@dataclass
+class History:
+    """What a job has learnt of its game, shared with the jobs that follow from it."""
+
+    compiled: bool = False
+    cyclic: bool = False
+    fallbacks: set[str] = field(default_factory=set)  # the reasons given for staying in Python
+
+
 @dataclass(frozen=True)
 class Job(Generic[P]):
     """A game, a position of it in stored form, and what is wanted. It may gain fields."""
@@ -19,8 +28,10 @@ class Job(Generic[P]):
     all: bool = field(default=False, kw_only=True)
     remoteness: bool = field(default=False, kw_only=True)
     symmetry: bool = field(default=True, kw_only=True)
+    compile: bool | None = field(default=None, kw_only=True)
     threads: int = field(default=1, kw_only=True)
     limits: Limits = field(default_factory=Limits, kw_only=True, repr=False)
+    history: History = field(default_factory=History, kw_only=True, repr=False, compare=False)
 
     @cached_property
     def rules(self) -> Rules[P]:

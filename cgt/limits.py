@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from time import monotonic
 from typing import TypeAlias, TypeVar
@@ -72,6 +73,17 @@ class Limits:
             yield
         finally:
             self.compile_seconds = before + monotonic() - started
+
+    def wait_for(self, work: Callable[[], T]) -> T:
+        """Run work that cannot be interrupted on another thread, so that the wait for it can."""
+        pool = ThreadPoolExecutor(1)
+        future = pool.submit(work)
+        try:
+            while not wait([future], STEP).done:
+                self.check_time()
+        finally:
+            pool.shutdown(wait=future.done())
+        return future.result()
 
     def check_time(self) -> None:
         if self._deadlines and monotonic() > self._deadlines[-1][0]:

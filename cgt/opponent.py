@@ -9,7 +9,7 @@ from cgt.errors import LimitError
 from cgt.game import Outcome, P
 from cgt.solution import Move, Solution
 
-PATIENCE = 2.0  # seconds that remoteness is worth to someone waiting for a move
+PATIENCE = 3.0  # seconds that remoteness is worth to someone waiting for a move
 LOOKED_AT = 1000  # options of a lost position
 
 
@@ -24,17 +24,17 @@ class Opponent(Generic[P]):
     def choose(self, position: P) -> P:
         """The option to take in a position that has one."""
         if timed := self._timed_at(position):
-            return timed.best_moves(position)[0].to
+            return _fastest(timed, position)
         moves = self.solution.best_moves(position)
         return self._advancing(position, moves) if moves else self._stubborn(position)
 
     def _timed_at(self, position: P) -> Solution[P] | None:
         """A solution that knows the remoteness here, if one can be had in time."""
         for known in (self.solution, self._timed):
-            if known and known.job.remoteness and known._covers(position):
+            if known and known._knows_remoteness() and known._covers(position):
                 return known
         job = dataclasses.replace(self.solution.job, position=position, remoteness=True, all=False)
-        if job.spaced and registry.cheapest(job)[0] > PATIENCE:
+        if job.spaced and registry.cheapest(job)[0] > PATIENCE / 2:
             return None
         with suppress(LimitError), job.limits.clock(self._patience):
             self._timed = registry.solve_job(job)
@@ -56,3 +56,12 @@ class Opponent(Generic[P]):
         options = rules.some_options(position, LOOKED_AT)
         space = rules.space(position)
         return max(options, key=lambda to: (not rules.is_over(to), space.rank(to) if space else 0))
+
+
+def _fastest(solution: Solution[P], position: P) -> P:
+    outcome = solution.outcome(position)
+    moves = [move.to for move in solution.moves(position) if move.outcome is outcome]
+    if outcome is Outcome.DRAW:
+        return moves[0]
+    pick = min if outcome is Outcome.WIN else max
+    return pick(moves, key=lambda option: solution.remoteness(option) or 0)

@@ -17,6 +17,7 @@ from cgt.plugins import Catalogue
 from cgt.rules import Rules
 from cgt.solution import Solution
 from cgt.solvers.dfs import DepthFirst
+from cgt.solvers.graph import Graph
 from cgt.solvers.solver import Solver
 
 GAMES: Catalogue[Game[Any]] = Catalogue("game", Game)
@@ -35,6 +36,7 @@ def solve(
     all: bool = False,
     remoteness: bool = False,
     symmetry: bool = True,
+    compile: bool | None = None,
     memory: int | str | None = None,
     time_limit: float | None = None,
     threads: int | None = None,
@@ -43,7 +45,8 @@ def solve(
     """Solve a game from a position, by default its start.
 
     `solver` is a name, a file or an instance. With `all`, settle the whole space or, without one,
-    all that is reachable. `memory` is in bytes, or text such as "4GB". `progress(done, total)`
+    all that is reachable. `compile` forces compiled rules, or Python; by default they are compiled
+    when that pays. `memory` is in bytes, or text such as "4GB". `progress(done, total)`
     is called as positions are settled; `total` is None where it is unknown.
     """
     job = new_job(
@@ -54,6 +57,7 @@ def solve(
         all=all,
         remoteness=remoteness,
         symmetry=symmetry,
+        compile=compile,
     )
     return solve_job(job, find_solver(solver))
 
@@ -151,10 +155,15 @@ def _preferring(solver: Solver, job: Job[P]) -> Solution[P]:
 def _auto(job: Job[P]) -> Solution[P]:
     cost, solver = cheapest(job)
     # A position may reach only a corner of its space, such as a thin shape in a large box.
-    if cost > LONG_SWEEP and job.spaced and not job.all:
+    if cost > LONG_SWEEP and job.spaced and not (job.all or job.compile):
         with suppress(LimitError, CycleError), job.limits.clock(QUICK_SEARCH):
             return _run(DepthFirst(), job)
-    return _run(solver, job)
+    if not (job.history.cyclic and isinstance(solver, DepthFirst)):
+        try:
+            return _run(solver, job)
+        except CycleError:
+            job.history.cyclic = True
+    return _run(Graph(), job)
 
 
 def _run(solver: Solver, job: Job[P]) -> Solution[P]:

@@ -2,10 +2,16 @@
 
 import sys
 from collections.abc import Iterator
+from random import Random
 
 from cgt.game import P
 from cgt.job import Job
 from cgt.limits import Meter
+from cgt.spaces import Space
+
+MOST_OPTIONS = 2000  # looked at in one sampled position
+WANDERED = 10_000  # moves looked at in one sample
+RANKS = 100
 
 
 def reachable(job: Job[P], meter: Meter) -> Iterator[P]:
@@ -29,3 +35,19 @@ def everything(job: Job[P], meter: Meter) -> Iterator[P]:
     if job.space is None:
         return reachable(job, meter)
     return meter.each(map(job.space.unrank, range(job.space.size)))
+
+
+def wander(job: Job[P], space: Space[P] | None) -> list[P]:
+    """A seeded sample, from random games played to their end and from all over a space."""
+    random, rules = Random(0), job.rules
+    found = dict.fromkeys([job.position])
+    if space is not None:
+        found |= dict.fromkeys(space.unrank(random.randrange(space.size)) for _ in range(RANKS))
+    moves, options = WANDERED, [job.position]
+    while moves > 0:
+        position = random.choice(options)
+        found[position] = None
+        options = rules.some_options(position, MOST_OPTIONS) or [job.position]
+        moves -= len(options) + 2
+        job.limits.check_time()
+    return list(found)

@@ -18,6 +18,14 @@ settings.load_profile("quick")
 PRELUDE = "from dataclasses import dataclass\nimport cgt\n"
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _compile_cache(request):
+    """Keep compiled test games out of the user's own cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CGT_CACHE_DIR", str(request.config.cache.mkdir("compiled")))
+        yield
+
+
 @dataclass
 class Result:
     status: int

@@ -1,3 +1,4 @@
+import functools
 import itertools
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from cgt.check import sample
 from cgt.games import Nim, Waldo
 from cgt.spaces import Box
 
+check_game = functools.partial(cgt.check_game, compile=False)
 calls = itertools.count()
 
 
@@ -58,7 +60,7 @@ FAULTS = {
 def test_each_kind_of_faulty_plugin_is_caught(message, monkeypatch):
     monkeypatch.setattr(sample, "LONGEST_GAME", 10_000)
     with pytest.raises(cgt.RulesError, match=message):
-        cgt.check_game(type("Faulty", (TakeAway,), FAULTS[message])())
+        check_game(type("Faulty", (TakeAway,), FAULTS[message])())
 
 
 class Liar(cgt.Solver):
@@ -83,17 +85,17 @@ class Liar(cgt.Solver):
 @pytest.mark.parametrize("game", [TakeAway(30), RankedTakeAway(30)])
 def test_a_wrong_solver_is_caught_on_the_smallest_position(game):
     with pytest.raises(cgt.RulesError, match=r"on position 8: .*dfs says loss.*liar says win"):
-        cgt.check_game(game, solvers=[Liar(lambda heap: heap in (8, 9, 21))])
+        check_game(game, solvers=[Liar(lambda heap: heap in (8, 9, 21))])
 
 
 def test_a_large_board_is_sampled_and_says_so():
-    lines = cgt.check_game(Nim((10**9, 10**9, 7)), seed=3)
+    lines = check_game(Nim((10**9, 10**9, 7)), seed=3)
     assert "sample (seed 3)" in lines[-1]
 
 
 def test_a_solver_that_is_wrong_only_far_from_the_end_is_caught():
     with pytest.raises(cgt.RulesError, match="liar says"):
-        cgt.check_game(Waldo(13, 12), solvers=[Liar(lambda rows: rows[-2] > 3)])
+        check_game(Waldo(13, 12), solvers=[Liar(lambda rows: rows[-2] > 3)])
 
 
 def test_the_command_exits_with_1_on_a_fault(run, plugin):
@@ -105,17 +107,17 @@ def test_the_command_exits_with_1_on_a_fault(run, plugin):
         class Hopes(cgt.Solution):
             def outcome(self, position): return cgt.Outcome.WIN
     """)
-    result = run("check", "nim", "--solver", solver)
+    result = run("check", "nim", "--no-compile", "--solver", solver)
     assert result.status == 1
     assert "differ on position 0,0,0" in result.out
-    assert run("check", "nim", "--json").json["ok"] is True
+    assert run("check", "nim", "--no-compile", "--json").json["ok"] is True
 
 
 def test_a_game_that_can_go_on_for_ever_is_caught_though_it_can_end(monkeypatch):
     monkeypatch.setattr(sample, "LONGEST_GAME", 10_000)
     endless = type("Endless", (TakeAway,), {"options": lambda self, n: [0, n + 1] if n else []})
     with pytest.raises(cgt.RulesError, match="does not seem to end"):
-        cgt.check_game(endless())
+        check_game(endless())
 
 
 def test_a_solver_that_was_asked_for_is_never_passed_over():
@@ -127,6 +129,6 @@ def test_a_solver_that_was_asked_for_is_never_passed_over():
             return "it is shy"
 
     with pytest.raises(cgt.RulesError, match="dfs' says"):
-        cgt.check_game(TakeAway(), solvers=[Namesake(lambda heap: heap == 3)])
+        check_game(TakeAway(), solvers=[Namesake(lambda heap: heap == 3)])
     with pytest.raises(cgt.InputError, match="it is shy"):
-        cgt.check_game(TakeAway(), solvers=Shy(None))
+        check_game(TakeAway(), solvers=Shy(None))

@@ -15,9 +15,11 @@ from cgt.registry import GAMES
 @pytest.mark.parametrize("misere", [False, True])
 @pytest.mark.parametrize("name", GAMES.installed())
 def test_every_installed_game_conforms(name, misere):
-    smaller = {"waldo": {"rows": 6, "width": 5}}
+    smaller = {"waldo": {"rows": 6, "width": 5}, "connect-four": {"rows": 3}}
     game = GAMES.find(name)(**smaller.get(name, {}), misere=misere)
-    assert any("agree" in line and "with the rules" in line for line in cgt.check_game(game))
+    lines = cgt.check_game(game, compile=not misere)
+    assert any("agree" in line and "with the rules" in line for line in lines)
+    assert misere or any(line.startswith("The rules compile") for line in lines)
 
 
 def test_misere_stays_keyword_only_however_its_default_changes():

@@ -66,7 +66,7 @@ def test_a_terminal_shows_the_time_left_and_ctrl_c_exits_with_130(plugin):
             def options(self, n): return time.sleep(0.02) or range(n)[-1:]
     """)
     screen, terminal = pty.openpty()
-    words = [*COMMAND, "solve", slow, "--solver", "retrograde"]
+    words = [*COMMAND, "solve", slow, "--solver", "retrograde", "--no-compile"]
     with subprocess.Popen(words, stderr=terminal, env=os.environ | {"TERM": "xterm"}) as process:
         os.close(terminal)
         shown = b""

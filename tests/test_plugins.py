@@ -100,5 +100,8 @@ def test_an_installed_package_adds_a_game_and_a_solver_beside_a_broken_one(tmp_p
         "loss",
     ]
     assert "in pieces" in solved.stderr
-    assert "square-sieve agree" in command("check", "subtract-a-square", env=env).stdout
+    assert (
+        "square-sieve agree"
+        in command("check", "subtract-a-square", "--no-compile", env=env).stdout
+    )
     assert command("solve", "broken", env=env).returncode == 2

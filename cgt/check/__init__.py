@@ -19,6 +19,7 @@ def check_game(
     *,
     solvers: Iterable[str | Solver] = (),
     seed: int = 0,
+    compile: bool = True,
     memory: int | str | None = None,
     time_limit: float | None = None,
     threads: int | None = None,
@@ -27,7 +28,13 @@ def check_game(
 
     `solvers` are held against the installed ones. `seed` picks the sample of a large game.
     """
-    job = registry.new_job(game, position, limits=Limits(memory, time_limit), threads=threads)
+    job = registry.new_job(
+        game,
+        position,
+        limits=Limits(memory, time_limit),
+        threads=threads,
+        compile=None if compile else False,
+    )
     solvers = [solvers] if isinstance(solvers, str | Solver) else solvers
     return list(checks(job, [registry.find_solver(solver) for solver in solvers], seed))
 

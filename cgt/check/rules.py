@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from random import Random
 
-from cgt.check.sample import MOST_OPTIONS, Sample
+from cgt.check.sample import Sample
 from cgt.errors import InputError, RulesError
 from cgt.faults import IMMUTABLE
 from cgt.game import P, defines
@@ -13,6 +13,7 @@ from cgt.job import Job
 from cgt.rules import Rules
 from cgt.spaces import Space
 from cgt.units import plural
+from cgt.walk import MOST_OPTIONS
 
 MOVES_READ = 2  # of each position: reading one may mean naming them all
 RANKS = 2000

@@ -6,8 +6,8 @@ from typing import Generic
 from cgt.game import P
 from cgt.job import Job
 from cgt.rules import Rules
+from cgt.walk import MOST_OPTIONS
 
-MOST_OPTIONS = 2000  # looked at in one position
 NEAR_START = 6000  # positions
 NEAR_START_MOVES = 60_000
 PLAYOUTS = 24

@@ -7,13 +7,16 @@ from itertools import islice
 from typing import Generic
 
 from cgt import registry
-from cgt.check.sample import MOST_OPTIONS, Sample, explore
-from cgt.errors import InputError, LimitError, RulesError
+from cgt.check.sample import Sample, explore
+from cgt.errors import CycleError, InputError, LimitError, RulesError
 from cgt.game import Outcome, P, defines
+from cgt.jit.rules import Compiler
+from cgt.jit.source import NotCompiled
 from cgt.job import Job
 from cgt.solution import Solution
 from cgt.solvers.solver import Solver
 from cgt.units import format_count, plural
+from cgt.walk import MOST_OPTIONS
 
 SMALL = 200_000  # positions that every solver is asked about
 SMALL_MOVES = 2_000_000
@@ -29,6 +32,7 @@ MOVE_CHECKS = 20
 class CrossCheck(Generic[P]):
     def __init__(self, job: Job[P], sample: Sample[P], more: list[Solver], seed: int) -> None:
         self.job = dataclasses.replace(job, all=True)
+        self.compiles = False
         self.rules, self.sample, self.seed = job.rules, sample, seed
         self.solvers = {registry.name_of(solver): solver for _, solver in registry.bids(self.job)}
         self.unheard: set[str] = set()  # solvers that were asked for, and have yet to take part
@@ -43,6 +47,8 @@ class CrossCheck(Generic[P]):
             self.unheard.add(name)
 
     def run(self) -> Iterator[str]:
+        if self.job.compile is not False:
+            yield self._check_compiling()
         if positions := self._if_small(self.job, SMALL, SMALL_MOVES):
             names = self._compare_whole(self.job, positions, {})
             yield f"{_agree(names)} with the rules on all {plural(len(positions), 'position')}."
@@ -52,6 +58,15 @@ class CrossCheck(Generic[P]):
             raise LimitError(f"The solver {min(self.unheard)} took no part. Check a smaller game.")
         if defines(self.job.game, "normalize"):
             yield f"Twins have the same outcome{'' if positions else ', in that sample'}."
+
+    def _check_compiling(self) -> str:
+        try:
+            Compiler(self.job, ranked=self.job.spaced).compile()
+        except NotCompiled as reason:
+            self.job.history.fallbacks.add(str(reason))  # it has been said
+            return f"The rules do not compile, and will run in Python: {reason}"
+        self.compiles = True
+        return "The rules compile, and give the same results as in Python on a sample."
 
     def _run_large(self) -> Iterator[str]:
         large = self._solve(self.job, affordable_only=True) if self.job.spaced else {}
@@ -97,15 +112,25 @@ class CrossCheck(Generic[P]):
         return sorted(endings.values(), key=lambda ending: len(ending[1]))
 
     def _solve(self, job: Job[P], affordable_only: bool = False) -> dict[str, Solution[P]]:
-        solutions = {}
+        solutions, interpreted = {}, dataclasses.replace(job, compile=False)
         for name, solver in self.solvers.items():
             if registry.refusal(solver, job):
                 continue
             if not affordable_only:
-                solutions[name] = registry.solve_job(job, solver)
+                with suppress(CycleError):
+                    solutions[name] = registry.solve_job(interpreted, solver)
             elif solver.cost(job) <= AFFORDABLE:
                 with suppress(LimitError), job.limits.clock(5 * AFFORDABLE):
                     solutions[name] = registry.solve_job(job, solver)
+        # A space is part of the compiled code, so compile one for the whole board alone.
+        if self.compiles and not affordable_only and (job is self.job or not job.spaced):
+            name, compiled = (
+                "retrograde" if job.spaced else "dfs",
+                dataclasses.replace(job, compile=True),
+            )
+            with suppress(CycleError):
+                solution = registry.solve_job(compiled, self.solvers[name])
+                solutions |= {f"compiled {name}": solution} if solution.compiled else {}
         self.unheard -= set(solutions)
         return solutions
 

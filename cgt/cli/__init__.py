@@ -1,5 +1,7 @@
 """The command line: each module parses one command, calls the library and prints."""
 
+import gc
+import importlib
 import io
 import sys
 import threading
@@ -9,24 +11,23 @@ from importlib import metadata
 
 import typer
 
-from cgt.cli import check, games, new, play, positions, solve, terminal
-from cgt.cli.request import add_game_command
+from cgt.cli import terminal
 from cgt.cli.terminal import BAD_INPUT, INTERRUPTED, LIMIT
 from cgt.errors import Error, LimitError
 from cgt.faults import fault
 
-app = typer.Typer(
-    help="Solve, check and play combinatorial games. Start with: cgt solve waldo",
-    add_completion=False,
-    no_args_is_help=True,
-    rich_markup_mode=None,
-)
-add_game_command(app, solve.solve)
-add_game_command(app, positions.positions)
-add_game_command(app, play.play)
-add_game_command(app, check.check, without=("solver", "no_symmetry"))
-app.command()(games.games)
-app.command()(new.new)
+COMMANDS = ("solve", "positions", "play", "check", "games", "new")
+
+
+def build(names: Sequence[str]) -> typer.Typer:
+    """The application with these commands. Each costs start-up time, so a run takes only one."""
+    app = typer.Typer(add_completion=False, rich_markup_mode=None)
+    app.callback(help="Solve, check and play combinatorial games. Start with: cgt solve waldo")(
+        lambda: None
+    )
+    for name in names:
+        importlib.import_module(f"cgt.cli.{name}").register(app)
+    return app
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -35,7 +36,9 @@ def run(arguments: Sequence[str]) -> int:
     if words == ["--version"]:
         print(f"cgt {metadata.version('cgt-solver')}")
         return 0
-    command = typer.main.get_command(app)
+    command = typer.main.get_command(
+        build([word for word in words[:1] if word in COMMANDS] or COMMANDS)
+    )
     try:
         with terminal.notes():
             return command.main(words or ["--help"], "cgt", standalone_mode=False) or 0
@@ -75,4 +78,5 @@ def main() -> None:
         terminal.leave(status, "Interrupted.")
     if any(not thread.daemon for thread in threading.enumerate()[1:]):
         terminal.leave(status)  # no one is waiting for the compiler any more
+    gc.freeze()  # spares a last collection
     sys.exit(status)

@@ -10,7 +10,7 @@ from typer import Option
 from cgt import registry
 from cgt.check import checks
 from cgt.cli import terminal
-from cgt.cli.request import Json, Request
+from cgt.cli.request import Json, Request, add_game_command
 from cgt.errors import RulesError
 
 
@@ -47,3 +47,7 @@ def check(
         print(f"FAULT  {fault}" if fault else "No fault found.")
     if fault:
         raise typer.Exit(1)
+
+
+def register(app: typer.Typer) -> None:
+    add_game_command(app, check, without=("solver", "no_symmetry"))

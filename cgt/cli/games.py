@@ -4,6 +4,8 @@ import dataclasses
 import json
 from typing import Any
 
+import typer
+
 from cgt import parameters
 from cgt.cli.request import Json
 from cgt.errors import Error
@@ -35,3 +37,7 @@ def _describe(name: str) -> dict[str, Any]:
         return {"name": name, "error": str(error).partition("\n")[0]}
     summary = text.description(kind).partition("\n")[0]
     return {"name": name, "summary": summary, "parameters": defaults}
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(games)

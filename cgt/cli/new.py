@@ -6,6 +6,7 @@ import shlex
 from pathlib import Path
 from typing import Annotated
 
+import typer
 from typer import Argument
 
 from cgt.errors import InputError
@@ -61,3 +62,7 @@ def new(
     print(f"Wrote {path}. Put your rules in it, and then:")
     for command in ("check", "solve", "play"):
         print(f"  cgt {command} {shlex.quote(str(path))}")
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(new)

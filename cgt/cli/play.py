@@ -4,10 +4,11 @@ import sys
 from contextlib import suppress
 from typing import Annotated, Generic
 
+import typer
 from typer import Option
 
 from cgt.cli import terminal
-from cgt.cli.request import Request
+from cgt.cli.request import Request, add_game_command
 from cgt.errors import InputError
 from cgt.game import Outcome, P
 from cgt.opponent import Opponent
@@ -131,3 +132,7 @@ class Match(Generic[P]):
         options = self.rules.some_options(position, LISTED + 1)
         names = [self.rules.name_move(position, option) for option in options[:LISTED]]
         return "Legal moves: " + " | ".join(names + ["..."] * (len(options) > LISTED))
+
+
+def register(app: typer.Typer) -> None:
+    add_game_command(app, play)

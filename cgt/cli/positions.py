@@ -7,10 +7,11 @@ import sys
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
+import typer
 from typer import Option
 
 from cgt.cli import terminal
-from cgt.cli.request import Remoteness, Request
+from cgt.cli.request import Remoteness, Request, add_game_command
 from cgt.solution import Solution
 
 # A spreadsheet runs a cell that starts like a formula. Plain negative numbers are safe.
@@ -65,3 +66,7 @@ def _records(solution: Solution[Any], outcome: str | None) -> Iterator[dict[str,
                 if solution.job.remoteness:
                     record["remoteness"] = solution.remoteness(position)
                 yield record
+
+
+def register(app: typer.Typer) -> None:
+    add_game_command(app, positions)

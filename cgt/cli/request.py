@@ -15,7 +15,7 @@ from cgt.cli import terminal
 from cgt.cli.words import Parameters
 from cgt.errors import InputError
 from cgt.game import Game
-from cgt.job import Job
+from cgt.job import History, Job
 from cgt.limits import Limits
 from cgt.rules import Rules
 from cgt.solution import Solution
@@ -51,6 +51,10 @@ class Shared:
     no_symmetry: Annotated[
         bool, Option("--no-symmetry", help="Keep twin positions apart in a search.")
     ] = False
+    compile: Annotated[
+        bool | None,
+        Option("--compile/--no-compile", help="Default: compile the rules when that pays."),
+    ] = None
     memory: Annotated[
         str | None,
         Option(metavar="SIZE", help="The most to use, such as 4GB. Default: 90% of what is free."),
@@ -74,6 +78,7 @@ class Request:
         name = shared.words[0]
         self.name = Path(name).name if ".py" in name else name.lower()
         self.limits = Limits(shared.memory, shared.time_limit)
+        self.history = History()
         self.solver = registry.find_solver(shared.solver)
         words = parameters.take_flags(shared.words[1:])
         for setting in shared.settings or ():
@@ -93,6 +98,8 @@ class Request:
             limits=self.limits,
             threads=self.shared.threads,
             symmetry=not self.shared.no_symmetry,
+            compile=self.shared.compile,
+            history=self.history,
             **wanted,
         )
 

@@ -11,7 +11,7 @@ from typer import Option
 
 from cgt.cli import terminal
 from cgt.cli.batch import Batch
-from cgt.cli.request import Json, Remoteness, Request
+from cgt.cli.request import Json, Remoteness, Request, add_game_command
 from cgt.errors import Error, InputError, LimitError
 from cgt.rules import Rules
 from cgt.solution import Solution
@@ -83,3 +83,7 @@ def _answer_batch(
             status = status or (3 if isinstance(error, LimitError) else 2)
     if status:
         raise typer.Exit(status)
+
+
+def register(app: typer.Typer) -> None:
+    add_game_command(app, solve)

@@ -78,10 +78,9 @@ class ListedLosses(SweptRows):
 def _solve_waldo(job: Job[Rows]) -> Solution[Rows]:
     box = _box(job)
     _require(job, waldo.footprint(box.rows, box.width, job.threads))
-    sweep = waldo.sweep_for(box.rows, box.width, job.game.misere, getattr(job, "compile", None))
+    sweep = waldo.sweep_for(box.rows, box.width, job.game.misere, job.compile)
     _require(job, box.size // 8 + sweep.tables + sweep.scratch)  # a forced sweep may need more
-    with job.limits.compiling():
-        sweep.prepare()
+    _prepare(job, sweep)
     solution = SweptRows(job, sweep, bits=1)
     solution.compiled = sweep.compiled
     return solution
@@ -93,16 +92,21 @@ def _solve_chomp(job: Job[Rows]) -> Solution[Rows]:
     _require(job, needed)
     if job.limits.memory or needed > NEGLIGIBLE:
         sweep.room = (job.limits.allowance() - sweep.scratch) // 8
-    with job.limits.compiling():
-        sweep.prepare()
+    _prepare(job, sweep)
     solution = ListedLosses(job, sweep, bits=1)  # win or loss, never a draw
     solution.compiled = sweep.compiled
     return solution
 
 
+def _prepare(job: Job[Rows], sweep: waldo.WaldoSweep | ChompSweep) -> None:
+    if sweep.compiled:
+        with job.limits.compiling():
+            job.limits.wait_for(sweep.prepare)
+
+
 def _chomp_sweep(job: Job[Rows]) -> ChompSweep:
     box = _box(job)
-    return ChompSweep(box.rows, box.width, job.game.misere, getattr(job, "compile", None))
+    return ChompSweep(box.rows, box.width, job.game.misere, job.compile)
 
 
 def _require(job: Job[Rows], size: int) -> None:

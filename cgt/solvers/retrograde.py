@@ -1,24 +1,26 @@
 """Score a whole space in rank order, in one bit a position."""
 
 from collections.abc import Iterator
+from time import monotonic
 from typing import Any, Generic
 
 import numpy as np
 
 from cgt.errors import RulesError
 from cgt.game import P, defines
+from cgt.jit.primitives import like
+from cgt.jit.rules import COMPILE_SECONDS, Compiler, may_compile, note_fallback, stopped
+from cgt.jit.source import NotCompiled
 from cgt.job import Job
-from cgt.limits import Limits, Meter
-from cgt.rules import Rules
+from cgt.limits import STEP, Limits, Meter
 from cgt.solvers.scores import KIND, MOVE, NO_MOVE, WON, finished, improve
 from cgt.solvers.solver import Solver, times
 from cgt.solvers.swept import Swept
-from cgt.spaces import Space
 from cgt.tables import cells
 from cgt.tables.shards import Advance, Read, Shard, Words
 from cgt.units import format_count
 
-SECONDS_EACH = 30e-6
+SECONDS_EACH, LEAST_SECONDS_EACH, COMPILED_SECONDS_EACH = 30e-6, 2e-6, 0.2e-6
 AUDITED = 1 << 12  # below this rank every move is looked at, even after a winning one
 LEAST_SHARD = 1 << 20  # positions
 MOST_SHARDS = 64
@@ -33,14 +35,18 @@ class Retrograde(Solver):
 
     def cost(self, job: Job[Any]) -> float:
         assert job.space is not None
-        return times(job.space.size, SECONDS_EACH)
+        compiled = COMPILE_SECONDS + times(job.space.size, COMPILED_SECONDS_EACH)
+        interpreted = times(job.space.size, SECONDS_EACH)
+        return min(compiled, interpreted) if may_compile(job) else interpreted
 
     def solve(self, job: Job[P]) -> Swept[P]:
         assert job.space is not None
         size, bits = job.space.size, cell_bits(job)
         what = f"A table of {format_count(size)} positions"
         job.limits.require(8 * cells.words_for(size, bits), what)
-        return Swept(job, RankSweep(job.rules, job.space, bits), bits)
+        solution = Swept(job, sweep := RankSweep(job), bits)
+        solution.compiled = sweep.compiled
+        return solution
 
 
 def cell_bits(job: Job[Any]) -> int:
@@ -54,7 +60,8 @@ def score_ranks(rules: Any, space: Any, table: Any, bits: int, first: int, last:
     for rank in range(first, last):
         position = space.unrank(rank)
         best = NO_MOVE
-        for option in rules.game.options(position):
+        for found in rules.game.options(position):
+            option = like(position, found)
             lower = space.rank(option) if option in space else rank
             if not 0 <= lower < rank:
                 return rank
@@ -71,37 +78,66 @@ def score_ranks(rules: Any, space: Any, table: Any, bits: int, first: int, last:
 class RankSweep(Generic[P]):
     """Shards are runs of ranks. A move may lead anywhere below, so each reads all before it."""
 
-    def __init__(self, rules: Rules[P], space: Space[P], bits: int) -> None:
-        self.rules, self.space, self.bits = rules, space, bits
-        self.span = LEAST_SHARD * -(-space.size // (LEAST_SHARD * MOST_SHARDS))
-        sizes = [min(self.span, space.size - at) for at in range(0, space.size, self.span)]
+    def __init__(self, job: Job[P]) -> None:
+        assert job.space is not None
+        self.job, self.space, self.bits = job, job.space, cell_bits(job)
+        size = self.space.size
+        self.span = LEAST_SHARD * -(-size // (LEAST_SHARD * MOST_SHARDS))
+        sizes = [min(self.span, size - at) for at in range(0, size, self.span)]
         self.shards = [
-            Shard(size, cells.words_for(size, bits), range(index))
+            Shard(size, cells.words_for(size, self.bits), range(index))
             for index, size in enumerate(sizes)
         ]
-        self._table = np.zeros(cells.words_for(space.size, bits), np.uint64)
+        self._table = np.zeros(cells.words_for(size, self.bits), np.uint64)
+        self._kernel: Any = None
+        self._may_compile = job.compile is not False
+
+    @property
+    def compiled(self) -> bool:
+        return self._kernel is not None
 
     def solve(self, index: int, read: Read, advance: Advance) -> Words:
         first = rank = index * self.span
         last = first + self.shards[index].positions
-        pace = Meter(Limits(), None)
+        pace, seconds_left = Meter(Limits(), None), times(self.space.size, LEAST_SECONDS_EACH)
         while rank < last:
-            stop = min(last, rank + pace.stride)
+            if self._may_compile and (self.job.compile or seconds_left > COMPILE_SECONDS):
+                self._compile()
+            stop, started = min(last, rank + pace.stride), monotonic()
             self._score(rank, stop)
+            if (seconds := monotonic() - started) > STEP / 8:  # long enough to go by
+                seconds_left = times(self.space.size - stop, seconds / (stop - rank))
             advance(stop - rank)
             pace.advance(0)
             rank = stop
         return self._table[first * self.bits // 64 :][: self.shards[index].words]
 
-    def _score(self, first: int, last: int) -> None:
+    def _compile(self) -> None:
+        self._may_compile = False
         try:
-            reached = score_ranks(self.rules, self.space, self._table.data, self.bits, first, last)
+            compiler = Compiler(self.job, ranked=True)
+            fixed = {"rules": compiler.rules, "space": compiler.space}
+            examples = (self._table.view(np.int64), 0, 0, 0)
+            (self._kernel,) = compiler.compile((score_ranks, fixed, examples))
+        except NotCompiled as reason:
+            note_fallback(self.job, reason)
+
+    def _score(self, first: int, last: int) -> None:
+        rules = self.job.rules
+        if self._kernel:
+            try:
+                first = self._kernel(self._table.view(np.int64), self.bits, first, last)
+            except Exception as error:  # what it has written so far is right
+                self._kernel = None
+                note_fallback(self.job, stopped(error))
+        try:
+            reached = score_ranks(rules, self.space, self._table.data, self.bits, first, last)
         except Exception as error:
-            raise self.rules.diagnose(error, _position_in(error)) from error
+            raise rules.diagnose(error, _position_in(error)) from error
         if reached < last:
             position = self.space.unrank(reached)
-            self.rules.require_descent(self.space, position, reached, self.rules.options(position))
-            raise RulesError(f"{self.rules.name}.options() differs from one call to the next.")
+            rules.require_descent(self.space, position, reached, rules.options(position))
+            raise RulesError(f"{rules.name}.options() differs from one call to the next.")
 
     def locate(self, position: P) -> tuple[int, int]:
         return divmod(self.space.rank(position), self.span)

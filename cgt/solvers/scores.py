@@ -4,6 +4,9 @@ A score is `4 * remoteness + kind`. Where remoteness is not wanted it stays 0, s
 without draws needs only the lowest bit: set for a loss. The functions here also compile.
 """
 
+from collections import Counter
+from collections.abc import Iterator
+
 from cgt.game import Outcome, P
 from cgt.solution import Solution
 
@@ -11,8 +14,9 @@ WON, LOST, DRAWN = 0, 1, 2
 KIND = 3  # the bits that hold one of those
 MOVE = 4  # what one move adds to a score
 NO_MOVE = -1
+ENDLESS = 3  # a kind of its own: a draw that never ends
 
-OUTCOMES = (Outcome.WIN, Outcome.LOSS, Outcome.DRAW)
+OUTCOMES = (Outcome.WIN, Outcome.LOSS, Outcome.DRAW, Outcome.DRAW)
 
 
 def finished(result: int) -> int:
@@ -48,4 +52,25 @@ class ScoredSolution(Solution[P]):
         return self.job.remoteness
 
     def _remoteness(self, position: P) -> int | None:
-        return self._score(position) // MOVE
+        score = self._score(position)
+        return None if score == ENDLESS else score // MOVE
+
+
+class MemoSolution(ScoredSolution[P]):
+    """A solution that keeps its scores in a dict, by key."""
+
+    scores: dict[P, int]
+
+    def _covers(self, position: P) -> bool:
+        return self.job.key(position) in self.scores
+
+    def _score(self, position: P) -> int:
+        return self.scores[self.job.key(position)]
+
+    def _count(self) -> Counter[Outcome]:
+        return Counter(OUTCOMES[score & KIND] for score in self.scores.values())
+
+    def _positions(self, outcome: Outcome | None) -> Iterator[P]:
+        for position, score in self.scores.items():
+            if outcome is None or OUTCOMES[score & KIND] is outcome:
+                yield position

@@ -51,6 +51,6 @@ class Swept(ScoredSolution[P]):
 
     def _positions(self, outcome: Outcome | None) -> Iterator[P]:
         for index in range(len(self._sweep.shards)):
-            for kind, named in enumerate(OUTCOMES[: 1 << min(self._bits, 2)]):
+            for kind, named in enumerate(OUTCOMES[: 2 if self._bits == 1 else 3]):
                 if outcome in (None, named):
                     yield from self._sweep.positions(index, self._shards[index], kind)

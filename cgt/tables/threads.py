@@ -18,7 +18,7 @@ def run(
     Only the calling thread calls `advance`. Whatever is raised there, Ctrl-C included, stops the
     workers at their next step.
     """
-    if threads == 1 or len(sweep.shards) == 1:
+    if threads == 1 or all(index in shard.reads for index, shard in enumerate(sweep.shards[1:])):
         for index in range(len(sweep.shards)):
             write(index, sweep.solve(index, read, advance))
         return

@@ -191,6 +191,6 @@ def compiled() -> tuple[Callable[..., int], Callable[..., bool]]:
     overload(lowest_bit, strict=False)(lambda word: lambda word: ctz(word))
     for helper in (settle_last_row, settle_last_three_rows, record, cast, widen, merge):
         inline(helper)
-    for helper in (lengths_cut_to, append, read, no_bits, bit):
-        inline(helper)
+    for operation in (lengths_cut_to, append, read, no_bits, bit):
+        inline(operation)
     return lean_kernel(settle), lean_kernel(cast)

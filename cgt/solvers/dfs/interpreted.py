@@ -1,86 +1,67 @@
-"""Memoised depth-first search, with its own stack, for any hashable position."""
+"""The search in Python."""
 
 import sys
-from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from contextlib import suppress
+from typing import Self
 
-from cgt.errors import CycleError
-from cgt.game import Outcome, P
+from cgt.errors import CycleError, LimitError
+from cgt.game import P
 from cgt.job import Job
 from cgt.limits import Meter
 from cgt.solvers.scores import (
-    KIND,
     MOVE,
     NO_MOVE,
-    OUTCOMES,
     WON,
-    ScoredSolution,
+    MemoSolution,
     finished,
     improve,
 )
-from cgt.solvers.solver import Solver, times
 from cgt.units import format_count
 from cgt.walk import everything
 
 OPEN = -2  # in place of a score, while a position is on the stack
 NEVER = -3  # equal to no score
-SECONDS_EACH = 50e-6
+ON_DEMAND = 0.5  # seconds
 BYTES_EACH = 100
 SHOWN = 8  # positions of a cycle
 
 
-class DepthFirst(Solver):
-    name = "dfs"
-    _counts_moves = True
+class Searched(MemoSolution[P]):
+    def __init__(self, job: Job[P]) -> None:
+        super().__init__(job)
+        self.scores = {}
 
-    def cost(self, job: Job[Any]) -> float:
-        return 1.0 if job.space is None else times(job.space.size, SECONDS_EACH)
-
-    def solve(self, job: Job[P]) -> "Searched[P]":
-        solution = Searched(job)
+    def settle(self) -> Self:
+        """Do the job, or what is left of it."""
+        job = self.job
         if job.all and job.space is not None:
             size = job.space.size
             job.limits.require(size * BYTES_EACH, f"A search of {format_count(size)} positions")
             with job.limits.meter(size) as meter:
                 for position in everything(job, Meter(job.limits, size)):
-                    solution.search(position, meter)
+                    self.search(position, meter)
         else:
             with job.limits.meter() as meter:
-                solution.search(job.key(job.position), meter)
+                self.search(job.key(job.position), meter)
                 # Whoever asks who wins will ask how: settle the moves within the same limits.
                 for option in meter.each(job.rules.options(job.position)):
-                    solution.search(job.key(option), meter)
-        return solution
-
-
-class Searched(ScoredSolution[P]):
-    def __init__(self, job: Job[P]) -> None:
-        super().__init__(job)
-        self._scores: dict[P, int] = {}
+                    self.search(job.key(option), meter)
+        return self
 
     def _covers(self, position: P) -> bool:
-        # Searching on from elsewhere would add strangers to the positions counted.
-        return not self.job.all or self.job.key(position) in self._scores
-
-    def _score(self, position: P) -> int:
         key = self.job.key(position)
-        if key not in self._scores:
-            with self.job.limits.meter() as meter:
-                self.search(key, meter)
-        return self._scores[key]
-
-    def _count(self) -> Counter[Outcome]:
-        return Counter(OUTCOMES[score & KIND] for score in self._scores.values())
-
-    def _positions(self, outcome: Outcome | None) -> Iterator[P]:
-        for position, score in self._scores.items():
-            if outcome is None or OUTCOMES[score & KIND] is outcome:
-                yield position
+        # Searching on from elsewhere would add strangers to the positions counted.
+        if key not in self.scores and not self.job.all:
+            limits = self.job.limits
+            patience = None if self.job.compile is False else ON_DEMAND
+            with suppress(LimitError, CycleError), limits.clock(patience), limits.meter() as meter:
+                self.search(key, meter)  # if this fails, a solution of its own will do better
+        return key in self.scores
 
     def search(self, position: P, meter: Meter) -> None:
         """Score a position, and whatever that takes."""
-        job, scores = self.job, self._scores
+        job, scores = self.job, self.scores
         if position in scores:
             return
         rules, options_of, look_up = job.rules, job.game.options, scores.get

@@ -1,0 +1,51 @@
+"""Memoised depth-first search, with its own stack, for any hashable position.
+
+Both forms take the options in order, mark what is on the stack, and combine scores by
+`scores.improve`. `interpreted` keeps a dict and a stack of generators; `kernel` keeps packed
+records in a hash table and a stack of arrays, which `compiled` owns.
+"""
+
+from typing import Any
+
+from cgt.errors import LimitError
+from cgt.game import P
+from cgt.jit.rules import COMPILE_SECONDS, may_compile, note_fallback
+from cgt.jit.source import NotCompiled
+from cgt.job import Job
+from cgt.solution import Solution
+from cgt.solvers.dfs.interpreted import Searched
+from cgt.solvers.solver import Solver, times
+
+SECONDS_EACH, COMPILED_SECONDS_EACH = 50e-6, 1e-6
+PRELUDE = 1.0  # seconds in Python before compiling seems worth it
+WARM_PRELUDE = 0.15
+
+
+class DepthFirst(Solver):
+    name = "dfs"
+    _counts_moves = True
+
+    def cost(self, job: Job[Any]) -> float:
+        if job.space is None:
+            return 1.0
+        compiled = PRELUDE + COMPILE_SECONDS + times(job.space.size, COMPILED_SECONDS_EACH)
+        interpreted = times(job.space.size, SECONDS_EACH)
+        return min(compiled, interpreted) if may_compile(job) else interpreted
+
+    def solve(self, job: Job[P]) -> Solution[P]:
+        searched = Searched(job)
+        if job.compile is False:
+            return searched.settle()
+        if job.compile is None:  # the size is unknown, so let a short run tell
+            try:
+                with job.limits.clock(WARM_PRELUDE if job.history.compiled else PRELUDE):
+                    return searched.settle()
+            except LimitError:
+                job.limits.check_time()
+        from cgt.solvers.dfs.compiled import search  # a small job does without NumPy
+
+        try:
+            return search(job)
+        except NotCompiled as reason:
+            note_fallback(job, reason)
+        return searched.settle()

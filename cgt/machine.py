@@ -54,6 +54,12 @@ def cores() -> int:
     return min(bounds)
 
 
+def cache_folder() -> Path:
+    if chosen := os.environ.get("CGT_CACHE_DIR"):
+        return Path(chosen)
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "cgt")
+
+
 def _groups(controller: str) -> Iterator[Path]:
     """This process's control group and all above it."""
     with suppress(OSError):

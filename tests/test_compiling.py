@@ -13,7 +13,7 @@ from plain import FullDag, RankedTakeAway, TakeAway, command, plain_solver, reac
 
 import cgt
 from cgt.games import Chomp, Nim, Waldo
-from cgt.jit import rules
+from cgt.jit import rules, subset
 from cgt.solvers import dfs
 
 NEIGHBOURS = ((1,), (0, 2), (1, 3), (2,))
@@ -174,16 +174,9 @@ def test_faults_that_no_sample_saw_fall_back_to_python(solver, monkeypatch, capl
         cgt.solve(OutOfRange(1001), solver=solver, compile=True)
 
 
-def test_the_sample_catches_compiled_rules_that_differ(caplog):
-    takes = [1, 2]
-
-    class Sly(TakeAway):
-        def options(self, position):
-            for taken in takes:
-                if taken <= position and takes != (1, 2):  # a list is no tuple, but compiles as one
-                    yield position - taken
-
-    solution = cgt.solve(Sly(10), compile=True)
+def test_the_sample_catches_a_wrong_translation(caplog, monkeypatch):
+    monkeypatch.setitem(subset.FUNCTIONS, min, "rt.most_of")
+    solution = cgt.solve(TakeAway(10, 7), compile=True)
     assert (solution.outcome(), solution.compiled) == (cgt.Outcome.WIN, False)
     assert "another result" in caplog.text
 

@@ -1,5 +1,6 @@
 """Arithmetic that gives Python's answer or raises. Numba's own wraps silently at 64 bits."""
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -156,3 +157,62 @@ def whole(number: Any) -> Any:
     if isinstance(number, INTS):
         return lambda number: int(number) + 0
     return from_float if isinstance(number, types.Float) else None
+
+
+@typed
+def bound(number: Any) -> Any:
+    """A bound of a range, small enough that Numba can work out its length."""
+
+    def check(number: int) -> int:
+        if not -(2**62) < number < 2**62:
+            raise OverflowError
+        return number
+
+    return check if isinstance(number, INTS) else None
+
+
+def _is_immutable(kind: Any) -> bool:
+    if isinstance(kind, types.BaseTuple):
+        return all(map(_is_immutable, kind))
+    if isinstance(kind, types.Optional):
+        return _is_immutable(kind.type)
+    return isinstance(kind, (*NUMBERS, types.NoneType, types.UnicodeType, types.StringLiteral))
+
+
+@typed
+def immutable(value: Any) -> Any:
+    """Refuses lists and arrays, which stand in for some tuples and would compare differently."""
+    return (lambda value: value) if _is_immutable(value) else None
+
+
+@typed
+def exact(value: Any) -> Any:
+    """As `immutable`, for rules with floats: an int that meets one must not be rounded."""
+
+    def check(value: Any) -> Any:
+        if not -EXACT < value < EXACT and abs(value) != math.inf:
+            raise OverflowError
+        return value
+
+    return check if isinstance(value, NUMBERS) else (lambda value: immutable(value))
+
+
+@typed
+def equal(a: Any, b: Any) -> Any:
+    if isinstance(a, types.Optional) or isinstance(b, types.Optional):
+        return lambda a, b: (a is None and b is None) if a is None or b is None else a == b
+    return lambda a, b: a == b
+
+
+@typed
+def truth(value: Any) -> Any:
+    if isinstance(value, types.Optional):
+        return lambda value: value is not None and truth(_present(value))
+    if isinstance(value, types.Array):
+        return lambda value: len(value) > 0
+    return lambda value: bool(value)
+
+
+@primitive
+def _present(typing: Any, value: Any) -> Any:
+    return value.type(value.type), lambda context, builder, signature, arguments: arguments[0]

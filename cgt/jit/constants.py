@@ -43,6 +43,8 @@ def write(value: Any) -> str:
         raise Unwritable(f"a table has over {LARGEST_TABLE:,} entries. Compute them instead.")
     if is_rows(value):
         raise Unwritable("a large or ragged table compiles only if it is indexed or looped over.")
+    if any(type(entry) in (list, range) for entry in value):
+        raise Unwritable("lists nested this deep do not compile. Use tuples.")
     if len(value) > LONGEST_TUPLE and all(map(fits, value)):
         return f"rt.table({[int(entry) for entry in value]})"
     return f"({''.join(write(entry) + ', ' for entry in value)})" if value else "rt.table([])"
@@ -54,7 +56,12 @@ def is_rows(value: Any) -> bool:
         type(value) in (tuple, list)
         and _size(value) <= LARGEST_TABLE
         and all(type(row) in (tuple, list, range) and all(map(fits, row)) for row in value)
-        and (len(set(map(len, value))) > 1 or len(value) > LONGEST_TUPLE or _size(value) > 400)
+        and (
+            len(set(map(len, value))) > 1
+            or len(value) > LONGEST_TUPLE
+            or _size(value) > 400
+            or any(type(row) is not tuple for row in value)
+        )
     )
 
 

@@ -16,15 +16,18 @@ from typing import Any
 
 import numba
 
+from cgt.jit.pipeline import InliningCompiler
 from cgt.jit.program import Program
 from cgt.jit.source import NotCompiled, Place
-from cgt.jit.subset import USE_REPLACE
+from cgt.machine import cache_folder
 
 KEPT = 200  # modules in the cache
 
 ADVICE = {
-    "slice<": f"a slice of a tuple has no fixed length. {USE_REPLACE}",
+    "slice<": "a slice of a tuple has no fixed length. Loop over indices, or use cgt.replace.",
     "like(": "every position must be an int, or a tuple of ints as long as the first.",
+    "immutable(": "a list compiles neither in a comparison nor passed to or from a generator.",
+    "backwards(": "reversed() compiles on tuples and ranges. For a list, use [::-1].",
     "unify": "a variable, or what is returned or yielded, changes its type or its length.",
     "imprecise": "the type of an empty list's entries is unknown. Yield them instead.",
 }
@@ -34,7 +37,7 @@ def inner(counting: bool, checked: bool) -> Callable[[Any], Any]:
     """Decorates the functions of a translated module."""
     wrappers = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     decorator: Callable[[Any], Any] = numba.njit(
-        _nrt=counting, boundscheck=checked, forceinline=True, **wrappers
+        _nrt=counting, boundscheck=checked, pipeline_class=InliningCompiler, **wrappers
     )
     return decorator
 
@@ -91,12 +94,6 @@ def _toolchain() -> bytes:
     return b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 
 
-def cache_folder() -> Path:
-    if chosen := os.environ.get("CGT_CACHE_DIR"):
-        return Path(chosen)
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "cgt")
-
-
 def _store(name: str, text: str) -> str | None:
     """Numba caches only what has a file. The file is never read back as code."""
     try:
@@ -118,10 +115,10 @@ def _explain(error: Exception, module: ModuleType, places: dict[int, Place]) -> 
     message = re.sub(r"\x1b\[[\d;]*m", "", str(error))
     lines = map(int, re.findall(rf'{module.__name__}(?:\.py|>)(?:", line | \()(\d+)', message))
     place = next((places[line] for line in lines if line in places), None)
-    for sign, advice in ADVICE.items():
-        if sign in message:
-            return NotCompiled(advice, place)
-    found = re.search(r">>> (.*)", message)
+    calls = re.findall(r">>> (.*)", message)  # the innermost comes last
     remarks = [line for line in message.splitlines() if line and not line.startswith("Failed in")]
-    detail = found[1] if found else remarks[0] if remarks else type(error).__name__
+    detail = calls[-1] if calls else " ".join(remarks[:2]) or type(error).__name__
+    for sign, advice in ADVICE.items():
+        if sign in detail:
+            return NotCompiled(advice, place)
     return NotCompiled(f"Numba cannot compile {detail[:120]}. Use ints, tuples and loops.", place)

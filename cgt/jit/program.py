@@ -20,6 +20,7 @@ class Program:
     def __init__(self, example: Any) -> None:
         self.example = example  # a position, for its shape
         self.allocates = False  # whether anything builds a list
+        self.has_floats = False
         self.has_views = False  # which, like lists, need Numba to count references
         self.entries: list[str] = []
         self._constants: dict[str, str] = {}
@@ -29,6 +30,7 @@ class Program:
 
     def constant(self, value: Any) -> ast.expr:
         text = constants.write(value)
+        self.has_floats |= "float" in text
         if constants.is_scalar(value):
             self.allocates |= isinstance(value, str)
             return ast.Constant(value if type(value) in (bool, float) else ast.literal_eval(text))
@@ -67,6 +69,7 @@ class Program:
     def write(self) -> tuple[str, dict[int, Place]]:
         """The module, and where in a plugin each of its lines comes from."""
         lines = HEADER + [f"{name} = {text}" for text, name in self._constants.items()]
+        lines.append(f"comparable__ = ck.{'exact' if self.has_floats else 'immutable'}")
         places, counting = {}, self.allocates or self.has_views
         for tree, plugin_file in self._functions:
             decorator = "entry" if tree.name in self.entries else "inner"

@@ -45,6 +45,7 @@ def stopped(error: Exception) -> NotCompiled:
     """Compiled rules raise wherever they might otherwise differ from Python's."""
     reasons = {
         OverflowError: "a number outgrew 64 bits. Keep all arithmetic within them.",
+        LookupError: "tuple() must give a tuple as long as a position. Use a list.",
         IndexError: "an index was out of range.",
     }
     return NotCompiled(reasons.get(type(error), f"compiled, they raise {type(error).__name__}."))

@@ -121,7 +121,7 @@ def to_tuple(example: Any, entries: Any) -> Any:
 
     def fill(example: Any, entries: Any) -> Any:
         if len(entries) != len(example):
-            raise ValueError
+            raise LookupError
         for index in range(len(example)):
             example = replace(example, index, entries[index])
         return example
@@ -181,9 +181,41 @@ def all_of(entries: Any) -> bool:
     return found
 
 
-@inline
+@typed
 def backwards(entries: Any) -> Any:
-    return list(entries)[::-1]
+    """A copy, so not of a list, which might change meanwhile."""
+    return None if isinstance(entries, types.List) else lambda entries: list(entries)[::-1]
+
+
+@inline
+def least(a: Any, b: Any) -> Any:
+    return b if b < a else a  # Numba's own min takes no tuples
+
+
+@inline
+def most(a: Any, b: Any) -> Any:
+    return b if b > a else a
+
+
+def _extreme(pick: Any) -> Any:
+    def of_sequence(entries: Any) -> Any:
+        found = item(entries, 0)
+        for entry in entries:
+            found = pick(found, entry)
+        return found
+
+    def choose(entries: Any, default: Any = None) -> Any:
+        if not isinstance(entries, types.BaseTuple | types.List | types.Array):
+            return lambda entries, default=None: extreme(list(entries), default)
+        if default is None or isinstance(default, types.NoneType | types.Omitted):
+            return lambda entries, default=None: whole_way(entries)
+        return lambda entries, default=None: whole_way(entries) if len(entries) else default
+
+    whole_way, extreme = inline(of_sequence), typed(choose)
+    return extreme
+
+
+least_of, most_of = _extreme(least), _extreme(most)
 
 
 @inline

@@ -34,6 +34,8 @@ class Scope:
             case ast.Constant(value):
                 return value
             case ast.Name(name) if name not in self.variables:
+                if name not in self._known:
+                    raise NameError(f"{name} is not defined")
                 return self._known[name]
             case ast.Attribute(owner, name) if (value := self.value(owner)) is not UNKNOWN:
                 return getattr(value, name)  # a property runs now, in Python

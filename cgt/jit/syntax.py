@@ -50,7 +50,7 @@ def gathering(generator: ast.FunctionDef) -> list[ast.stmt]:
             if not (isinstance(node.value, ast.Yield) and node.value.value):
                 return node
             return [
-                statement("found__.append(ENTRY)", node, ENTRY=node.value.value),
+                statement("found__.append(ck.immutable(ENTRY))", node, ENTRY=node.value.value),
                 statement("assert len(found__) < rt.LONGEST_LIST", node),  # it may have no end
             ]
 
@@ -59,7 +59,9 @@ def gathering(generator: ast.FunctionDef) -> list[ast.stmt]:
 
     Gather().visit(generator)
     start, end = (statement(text, generator) for text in ("found__ = []", "return found__"))
-    return [start, *generator.body, end]
+    # Running ahead of the caller shows only if the two share something that can change.
+    checks = [statement(f"ck.immutable({each.arg})", generator) for each in generator.args.args]
+    return [*checks, start, *generator.body, end]
 
 
 def hoist_assignment(node: ast.If) -> ast.stmt | None:

@@ -1,11 +1,11 @@
 """Rewrite one Python function as one that Numba compiles to the same effect.
 
 `self` and the other objects known in advance disappear: their attributes become constants, and
-their methods functions. In a plugin's code, arithmetic and indexing become checked calls.
+their methods functions. A plugin's code also gets the checks of `guards`.
 """
 
 import ast
-import copy
+import functools
 import inspect
 from collections.abc import Mapping
 from types import FunctionType, MethodType
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from cgt.faults import is_plugin_file
 from cgt.jit import constants, subset
+from cgt.jit.guards import guard
 from cgt.jit.scope import UNKNOWN, Scope, names_in
 from cgt.jit.source import NotCompiled, Place, definition
 from cgt.jit.syntax import call, gathering, hoist_assignment, reduction, statement
@@ -29,6 +30,7 @@ class Translator(ast.NodeTransformer):
         file = function.__code__.co_filename
         self.plugin_file = file if is_plugin_file(file) else None
         self.place = Place(file, self.tree.lineno)
+        self.consumed: ast.expr | None = None  # the expression that `iterable` is at
 
     def refuse(self, reason: str) -> NotCompiled:
         return NotCompiled(reason, self.place)
@@ -46,6 +48,8 @@ class Translator(ast.NodeTransformer):
 
         allocated, self.program.allocates = self.program.allocates, False
         result.body = self.block(tree.body[1:] if ast.get_docstring(tree) else tree.body)
+        if self.plugin_file:
+            guard(ast.fix_missing_locations(result), self.plugin_file)
         # Leaving a generator early leaks what it has allocated, so such a one returns a list.
         if self.program.allocates and inspect.isgeneratorfunction(self.function):
             result.body = gathering(result)
@@ -68,6 +72,9 @@ class Translator(ast.NodeTransformer):
             if isinstance(node, ast.expr) and (value := self.scope.value(node)) is not UNKNOWN:
                 if not isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
                     raise self.refuse("rules that change the game's attributes do not compile.")
+                if self.plugin_file and type(value) in (list, range):
+                    self.program.allocates = True  # out in the open, it must not pass for a tuple
+                    return call("list", self.program.constant(value))
                 return self.program.constant(value)
             new = super().visit(node)
             return ast.copy_location(new, node) if isinstance(new, ast.stmt) else new
@@ -83,6 +90,7 @@ class Translator(ast.NodeTransformer):
             otherwise = f"this {type(node).__name__} does not compile. Use ints, tuples and loops."
             raise self.refuse(subset.REFUSALS.get(type(node), otherwise))
         self.program.allocates |= isinstance(node, ast.List | ast.ListComp)
+        self.program.has_floats |= isinstance(node, ast.Div)
         return super().generic_visit(node)
 
     # Statements
@@ -106,21 +114,17 @@ class Translator(ast.NodeTransformer):
             return ast.Pass()
         return ast.Assign([self.visit(node.target)], self.visit(node.value))
 
-    def visit_AugAssign(self, node: ast.AugAssign) -> Any:
-        target, value = self.visit(node.target), self.visit(node.value)
-        if not self.plugin_file or type(node.op) not in subset.IN_PLACE:
-            return ast.AugAssign(target, node.op, value)
-        if any(isinstance(n, ast.Attribute) and n.attr == "pop" for n in ast.walk(target)):
-            raise self.refuse("pop() inside an index does not compile. Give it a line of its own.")
-        new = call(f"ck.{subset.IN_PLACE[type(node.op)]}", copy.deepcopy(target), value)
-        return ast.Assign([target], new)
-
     def visit_Expr(self, node: ast.Expr) -> Any:
         if isinstance(node.value, ast.YieldFrom):
             loop = statement("for each__ in (): yield each__", node)
             assert isinstance(loop, ast.For)
             loop.iter = self.iterable(node.value.value)
             return loop
+        return self.generic_visit(node)
+
+    def visit_Return(self, node: ast.Return) -> Any:
+        if self.tree.name in subset.ITERABLE_RULES:  # whose callers go through the result once
+            self.consumed = node.value
         return self.generic_visit(node)
 
     def visit_For(self, node: ast.For) -> Any:
@@ -136,13 +140,22 @@ class Translator(ast.NodeTransformer):
     # Expressions
 
     def iterable(self, node: ast.expr) -> Any:
-        """Where only membership matters, a constant set can be a tuple."""
+        """Something that is gone through once, here and now. Its exact type does not matter."""
         value = self.scope.value(node)
         if type(value) in (set, frozenset):
             return self.program.constant(tuple(value))
         if constants.is_rows(value):
             self.program.allocates = True
             return call("rt.each_row", self.program.rows(value))
+        if isinstance(node, ast.List) and node.elts:
+            return self.visit(ast.Tuple(node.elts, ast.Load()))
+        self.consumed = node
+        return self.view(node)
+
+    def view(self, node: ast.expr) -> Any:
+        """Something that is only read from, so that a constant need not be copied."""
+        if type(value := self.scope.value(node)) in (list, range):
+            return self.program.constant(value)
         return self.row(node) or self.visit(node)
 
     def row(self, node: ast.expr) -> Any:
@@ -164,21 +177,11 @@ class Translator(ast.NodeTransformer):
             return self.visit(node.body if test else node.orelse)
         return self.generic_visit(node)
 
-    def visit_BinOp(self, node: ast.BinOp) -> Any:
-        if self.plugin_file and type(node.op) in subset.OPERATORS:
-            name = subset.OPERATORS[type(node.op)]
-            return call(f"ck.{name}", self.visit(node.left), self.visit(node.right))
-        return self.generic_visit(node)
-
-    def visit_UnaryOp(self, node: ast.UnaryOp) -> Any:
-        literal = isinstance(node.operand, ast.Constant) and isinstance(node.op, ast.USub)
-        if self.plugin_file and type(node.op) in subset.OPERATORS and not literal:
-            return call(f"ck.{subset.OPERATORS[type(node.op)]}", self.visit(node.operand))
-        return self.generic_visit(node)
-
     def visit_Compare(self, node: ast.Compare) -> Any:
         match node:
             case ast.Compare(entry, [ast.In() | ast.NotIn() as sign], [entries]):
+                if isinstance(entries, ast.Set):
+                    entries = ast.Tuple(entries.elts, ast.Load())
                 owner = self.scope.value(entries)
                 if owner is UNKNOWN or constants.is_data(owner):
                     return ast.Compare(self.visit(entry), [sign], [self.iterable(entries)])
@@ -189,28 +192,26 @@ class Translator(ast.NodeTransformer):
     def visit_Subscript(self, node: ast.Subscript) -> Any:
         index = node.slice
         if isinstance(index, ast.Slice | ast.Tuple) or not isinstance(node.ctx, ast.Load):
+            if self.scope.value(node.value) is not UNKNOWN and isinstance(node.ctx, ast.Store):
+                raise self.refuse("rules that change a table outside them do not compile.")
             return self.generic_visit(node)
-        if row := self.row(node):  # as an array it would compare, and be true, in other ways
+        if row := self.row(node):  # as an array it would add and multiply in other ways
             self.program.allocates = True
             return call("list", row)
-        if row := self.row(node.value):
-            return call("rt.item", row, self.visit(index))
+        entries = self.view(node.value)
         known = self.scope.value(node.value) is not UNKNOWN
         literal = isinstance(getattr(index, "operand", index), ast.Constant)
         if known or (self.plugin_file and not literal):
-            return call("rt.item", self.visit(node.value), self.visit(index))
-        return self.generic_visit(node)
+            return call("rt.item", entries, self.visit(index))
+        return ast.Subscript(entries, self.visit(index), ast.Load())
 
     def visit_GeneratorExp(self, node: ast.GeneratorExp) -> Any:
-        # Only an argument is sure to be used at once, and only once.
-        raise self.refuse("a generator expression compiles only as an argument. Use a loop.")
-
-    def argument(self, node: ast.expr) -> Any:
-        if isinstance(node, ast.GeneratorExp):
-            node = ast.ListComp(node.elt, node.generators)
-        return self.visit(node)
+        if node is not self.consumed:
+            raise self.refuse(subset.ONE_SHOT)
+        return self.visit(ast.ListComp(node.elt, node.generators))
 
     def visit_Call(self, node: ast.Call) -> Any:
+        consumed = node is self.consumed
         if isinstance(node.func, ast.Attribute):
             owner = self.scope.value(node.func.value)
             if owner is UNKNOWN or constants.is_data(owner):
@@ -218,18 +219,28 @@ class Translator(ast.NodeTransformer):
         function = self.scope.value(node.func)
         if function is UNKNOWN:
             raise self.refuse("a function held in a variable does not compile. Call it by name.")
+        if not consumed and subset.is_one_shot(function):
+            raise self.refuse(subset.ONE_SHOT)
         if function in subset.REDUCTIONS and [type(a) for a in node.args] == [ast.GeneratorExp]:
             return self.reduce(function, node.args[0])
         if function not in subset.FUNCTIONS:
             return self.call_python(function, node.args, node.keywords)
         self.program.allocates |= function in subset.ALLOCATING
-        arguments = [self.argument(each) for each in node.args]
+        self.program.has_floats |= function is float
+        keywords = [self.visit(keyword) for keyword in node.keywords]
+        if function in (min, max) and len(node.args) > 1 and not keywords:
+            pick = functools.partial(call, subset.FUNCTIONS[function].removesuffix("_of"))
+            return functools.reduce(pick, map(self.visit, node.args))
+        arguments = list(
+            map(self.iterable if function in subset.CONSUMERS else self.visit, node.args)
+        )
         if function is tuple:
             arguments.insert(0, self.program.constant(self.program.example))
-        return call(subset.FUNCTIONS[function], *arguments, keywords=map(self.visit, node.keywords))
+        return call(subset.FUNCTIONS[function], *arguments, keywords=keywords)
 
     def call_method(self, method: ast.Attribute, node: ast.Call) -> Any:
-        owner, arguments = self.visit(method.value), [self.argument(each) for each in node.args]
+        owner = self.visit(method.value)
+        arguments = list(map(self.iterable if method.attr == "extend" else self.visit, node.args))
         if method.attr in subset.OWN_METHODS:
             return call(f"rt.{method.attr}", owner, *arguments)
         if method.attr not in subset.LIST_METHODS:
@@ -256,7 +267,7 @@ class Translator(ast.NodeTransformer):
             node = bound.arguments.get(name, ast.Constant(parameter.default))
             value = self.scope.value(node)
             if value is UNKNOWN or constants.is_data(value):
-                arguments.append(self.argument(node))
+                arguments.append(self.visit(node))
             else:
                 fixed[name] = value
         return call(self.program.function(function, fixed, self.place), *arguments)
@@ -268,7 +279,11 @@ class Translator(ast.NodeTransformer):
         free = sorted(({n.id for n in names_in(node)} - own | outer) & self.scope.variables)
         clauses, entry = [self.visit(each) for each in node.generators], self.visit(node.elt)
         tree = reduction(subset.REDUCTIONS[function], free, clauses, entry, node)
-        return call(self.program.add(tree, self.plugin_file), *map(ast.Name, free))
+        if self.plugin_file:
+            guard(ast.fix_missing_locations(tree), self.plugin_file)
+        return call(
+            self.program.add(tree, self.plugin_file), *(ast.Name(name, ast.Load()) for name in free)
+        )
 
 
 def _is_translatable(function: FunctionType) -> bool:

@@ -16,6 +16,7 @@ MOVE = 4  # what one move adds to a score
 NO_MOVE = -1
 ENDLESS = 3  # a kind of its own: a draw that never ends
 
+PREFERENCE = (3, 1, 2, 0)  # by kind; NO_MOVE comes last
 OUTCOMES = (Outcome.WIN, Outcome.LOSS, Outcome.DRAW, Outcome.DRAW)
 
 
@@ -29,14 +30,11 @@ def improve(best: int, score: int, passes_turn: bool, step: int) -> int:
 
     Losers delay; all others hurry. `step` is MOVE to count remoteness, and 0 otherwise.
     """
-    if passes_turn and score & KIND != DRAWN:
-        score ^= LOST
-    score += step
-    if best == NO_MOVE:
-        return score
-    if score & KIND != best & KIND:
-        return score if score & KIND == WON or best & KIND == LOST else best
-    return max(score, best) if score & KIND == LOST else min(score, best)
+    # No branches here: a processor cannot guess them, and compiled they cost more than the rules.
+    score = (score ^ (passes_turn & (score & KIND != DRAWN))) + step
+    gain = PREFERENCE[score & KIND] - PREFERENCE[best & KIND]
+    better = (gain > 0) | (gain == 0) & ((score > best) == (score & KIND == LOST))
+    return score if better else best
 
 
 class ScoredSolution(Solution[P]):

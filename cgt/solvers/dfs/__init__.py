@@ -15,9 +15,11 @@ from cgt.job import Job
 from cgt.solution import Solution
 from cgt.solvers.dfs.interpreted import Searched
 from cgt.solvers.solver import Solver, times
+from cgt.spaces import Partitions
 
 SECONDS_EACH, COMPILED_SECONDS_EACH = 50e-6, 1e-6
 PRELUDE = 1.0  # seconds in Python before compiling seems worth it
+LARGE = 10**8  # positions; in such a box, a thin shape is better searched than swept
 WARM_PRELUDE = 0.15
 
 
@@ -28,8 +30,11 @@ class DepthFirst(Solver):
     def cost(self, job: Job[Any]) -> float:
         if job.space is None:
             return 1.0
-        compiled = PRELUDE + COMPILE_SECONDS + times(job.space.size, COMPILED_SECONDS_EACH)
-        interpreted = times(job.space.size, SECONDS_EACH)
+        size = job.space.size
+        if isinstance(job.space, Partitions) and size > LARGE and not job.all:
+            size = max(job.space._count_within(job.position), LARGE // 100)
+        compiled = PRELUDE + COMPILE_SECONDS + times(size, COMPILED_SECONDS_EACH)
+        interpreted = times(size, SECONDS_EACH)
         return min(compiled, interpreted) if may_compile(job) else interpreted
 
     def solve(self, job: Job[P]) -> Solution[P]:

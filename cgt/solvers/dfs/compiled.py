@@ -23,6 +23,7 @@ from cgt.tables.records import Ints, Packing
 from cgt.units import format_count
 
 LOAD = 0.68  # of the table, at which it doubles
+SMALL, SMALL_LOAD = 1 << 27, 0.3  # up to so many bytes, spend memory on speed
 FIRST_SLOT_BITS = 12
 CHUNK = 1 << 18  # records at a time, where a whole table is gone through
 SEEDS = 1 << 10
@@ -75,7 +76,7 @@ class CompiledSearch(ScoredSolution[P]):
         self._table, self._pages = _zeros(packing.words << self._slot_bits)
         self._fields = packing.for_kernels()
         self._pending = np.zeros(4 * SEEDS * packing.words, np.int64)
-        self._frames = np.zeros((SEEDS, 3), np.int64)
+        self._frames = np.zeros((SEEDS, 4), np.int64)
         self._state = np.zeros(5, np.int64)
         self._misfit = np.zeros(len(packing.fields), np.int64)
         self._allowed: int | None = None
@@ -97,7 +98,8 @@ class CompiledSearch(ScoredSolution[P]):
         job = self.job
         arrays = self._fields, self._table, self._pending, self._frames, self._state, self._misfit
         step, enough = MOVE * job.remoteness, NEVER if job.all or job.remoteness else WON
-        return arrays, (self._tag, self._slot_bits, int(LOAD * 2**self._slot_bits), step, enough)
+        capacity = int((SMALL_LOAD if self._is_small(2) else LOAD) * 2**self._slot_bits)
+        return arrays, (self._tag, self._slot_bits, capacity, step, enough)
 
     def _record(self, key: P) -> Ints | None:
         if shape_fault(key, self.job.position):
@@ -147,12 +149,17 @@ class CompiledSearch(ScoredSolution[P]):
             if size > self._allowed:
                 raise meter.out_of_memory(self._allowed)
 
+    def _is_small(self, times: int = 1) -> bool:
+        return times * self._table.nbytes <= min(SMALL, (self.job.limits.memory or SMALL * 8) // 8)
+
     def _grow_table(self, meter: Meter) -> None:
         """The new table fills from the front as the old one empties, so both never stand whole."""
-        self._require(self._table.nbytes, meter)
+        doublings = 2 if self._is_small(4) else 1
+        self._require(self._table.nbytes * (2**doublings - 1), meter)
         old, pages = self._table, self._pages
-        self._slot_bits += 1
-        self._table, self._pages = _zeros(2 * len(old))
+        self._slot_bits += doublings
+        self._table, self._pages = _zeros(len(old) << doublings)
+        self._frames[: self._state[DEPTH], 3] = kernel.MOVED
         step = CHUNK * self.packing.words
         for at in range(0, len(old), step):
             self._rehash(old[at : at + step], self._table, self._tag, self._slot_bits)

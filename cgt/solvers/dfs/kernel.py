@@ -5,7 +5,8 @@ an empty slot, ON_STACK, or its score plus SCORED. `pending` holds the options o
 the stack, as records whose tag says whether the move passes the turn:
 
     pending   | start | its options ... | options of one of those ... |
-    frames      (at, end, best) for each level: the option in hand, the last, the best score
+    frames      for each level: the option in hand, the end of the options, the best score so
+                far, and the slot of the option in hand
 """
 
 from typing import Any
@@ -17,6 +18,7 @@ from cgt.solvers.scores import NO_MOVE, finished, improve
 ON_STACK, SCORED = 1, 2
 PAUSED, DONE, TABLE_FULL, STACK_FULL, NO_FIT, CYCLE = range(6)
 DEPTH, AT, END, BEST, COUNT = range(5)  # the state kept between calls
+MOVED = -1  # in place of a slot, once the table has grown
 
 MIXER = -0x61C8864680B583EB  # 2**64 over the golden ratio
 PREFETCHED = 16  # options of each position
@@ -55,13 +57,17 @@ def find(shape: Any, table: Any, records: Any, at: int, tag: int, slot_bits: int
 
 
 def pack(shape: Any, fields: Any, position: Any, records: Any, at: int) -> bool:
-    for word in range(shape.words):
-        records[at + word] = 0
-    excess = 0
+    records[at] = word = excess = 0
     for index, entry in enumerate(entries_of(position)):
         stored = entry - fields[index, 3]
         excess |= stored & ~fields[index, 2]
-        records[at + (fields[index, 0] if shape.words > 1 else 0)] |= stored << fields[index, 1]
+        if shape.words > 1:
+            word = (word if fields[index, 1] else 0) | stored << fields[index, 1]
+            records[at + fields[index, 0]] = word
+        else:
+            word |= stored << fields[index, 1]
+    if shape.words == 1:
+        records[at] = word
     return excess == 0
 
 
@@ -98,7 +104,13 @@ def search(
             if score == NO_MOVE:
                 score = finished(rules.result(unpack(rules, shape, fields, pending, at)))
             assert score + SCORED <= tag
-            table[find(shape, table, pending, at, tag, slot_bits)] += score + SCORED - ON_STACK
+            slot = frames[depth, 3]
+            if slot == MOVED:
+                slot = find(shape, table, pending, at, tag, slot_bits)
+            table[slot] += score + SCORED - ON_STACK
+            best = improve(best, score, pending[at] & 1 == 1, step)
+            at += shape.words
+            continue
         slot = find(shape, table, pending, at, tag, slot_bits)
         if table[slot] & tag >= SCORED:
             best = improve(best, (table[slot] & tag) - SCORED, pending[at] & 1 == 1, step)
@@ -116,6 +128,7 @@ def search(
                     table[slot + word] = pending[at + word]
                 table[slot] = table[slot] & ~tag | ON_STACK
                 frames[depth, 0], frames[depth, 1], frames[depth, 2] = at, end, best
+                frames[depth, 3] = slot
                 work -= top - end
                 depth, at, end, best, count = depth + 1, end, top, NO_MOVE, count + 1
     state[DEPTH], state[AT], state[END], state[BEST], state[COUNT] = depth, at, end, best, count

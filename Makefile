@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/cgt solve waldo
 
 test: .venv/installed
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses 2
 
 lint: .venv/installed
 	$(BIN)/ruff check .

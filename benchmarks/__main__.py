@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-QUICK = ["waldo", "compiled", "chomp"]
+QUICK = ["waldo", "compiled", "chomp", "tables"]
 LONG = ["waldo:full", "chomp:full"]
 
 names = sys.argv[1:] or QUICK

@@ -1,13 +1,16 @@
 """What a solver is asked to do."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Generic
+from typing import TYPE_CHECKING, Any, Generic
 
 from cgt.game import Game, P, defines
 from cgt.limits import Limits
 from cgt.rules import Rules
 from cgt.spaces import Space
+
+if TYPE_CHECKING:
+    from cgt.tables.table import Table
 
 
 @dataclass
@@ -29,6 +32,8 @@ class Job(Generic[P]):
     remoteness: bool = field(default=False, kw_only=True)
     symmetry: bool = field(default=True, kw_only=True)
     compile: bool | None = field(default=None, kw_only=True)
+    table: "Table | None" = field(default=None, kw_only=True)
+    cluster: str | None = field(default=None, kw_only=True)
     threads: int = field(default=1, kw_only=True)
     limits: Limits = field(default_factory=Limits, kw_only=True, repr=False)
     history: History = field(default_factory=History, kw_only=True, repr=False, compare=False)
@@ -57,6 +62,11 @@ class Job(Generic[P]):
         if self.spaced:
             return "space"
         return "up-to-symmetry" if self.merges_twins else "reachable"
+
+    def aside(self, position: P, remoteness: bool) -> "Job[P]":
+        """A job for one more question, to be answered in memory."""
+        wanted: dict[str, Any] = {"all": False, "table": None, "cluster": None}
+        return replace(self, position=position, remoteness=remoteness, **wanted)
 
     def key(self, position: P) -> P:
         """The twin under which a search stores a position."""

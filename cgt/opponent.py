@@ -1,6 +1,5 @@
 """A perfect player."""
 
-import dataclasses
 from contextlib import suppress
 from typing import Generic
 
@@ -33,7 +32,7 @@ class Opponent(Generic[P]):
         for known in (self.solution, self._timed):
             if known and known._knows_remoteness() and known._covers(position):
                 return known
-        job = dataclasses.replace(self.solution.job, position=position, remoteness=True, all=False)
+        job = self.solution.job.aside(position, remoteness=True)
         if job.spaced and registry.cheapest(job)[0] > PATIENCE / 2:
             return None
         with suppress(LimitError), job.limits.clock(self._patience):

@@ -1,10 +1,11 @@
 """Games and solvers by name, and `solve`, which brings the two together."""
 
 import functools
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from time import monotonic
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cgt import machine
 from cgt.errors import CycleError, Error, InputError, LimitError, RulesError
@@ -19,6 +20,9 @@ from cgt.solution import Solution
 from cgt.solvers.dfs import DepthFirst
 from cgt.solvers.graph import Graph
 from cgt.solvers.solver import Solver
+
+if TYPE_CHECKING:
+    from cgt.tables.table import Table
 
 GAMES: Catalogue[Game[Any]] = Catalogue("game", Game)
 SOLVERS = Catalogue("solver", Solver)
@@ -37,6 +41,9 @@ def solve(
     remoteness: bool = False,
     symmetry: bool = True,
     compile: bool | None = None,
+    table: str | os.PathLike[str] | None = None,
+    accept_edit: bool = False,
+    cluster: str | None = None,
     memory: int | str | None = None,
     time_limit: float | None = None,
     threads: int | None = None,
@@ -46,12 +53,17 @@ def solve(
 
     `solver` is a name, a file or an instance. With `all`, settle the whole space or, without one,
     all that is reachable. `compile` forces compiled rules, or Python; by default they are compiled
-    when that pays. `memory` is in bytes, or text such as "4GB". `progress(done, total)`
+    when that pays. `table` is a folder whose table is used, finished or
+    created. `memory` is in bytes, or text such as "4GB". `progress(done, total)`
     is called as positions are settled; `total` is None where it is unknown.
     """
-    job = new_job(
+    return answer(
         game,
         position,
+        find_solver(solver),
+        table=None if table is None else open_table(table),
+        accept_edit=accept_edit,
+        cluster=cluster,
         limits=Limits(memory, time_limit, progress),
         threads=threads,
         all=all,
@@ -59,7 +71,27 @@ def solve(
         symmetry=symmetry,
         compile=compile,
     )
-    return solve_job(job, find_solver(solver))
+
+
+def open_table(folder: str | os.PathLike[str]) -> "Table":
+    from cgt.tables.table import Table  # only a table needs its imports
+
+    return Table(folder)
+
+
+def answer(
+    game: Game[P],
+    position: P | None,
+    solver: Solver | None,
+    accept_edit: bool = False,
+    **wanted: Any,
+) -> Solution[P]:
+    job = new_job(game, position, **wanted)
+    if job.table is None and job.cluster is None:
+        return solve_job(job, solver)
+    from cgt import saved
+
+    return saved.solve(job, solver, position is not None, accept_edit)
 
 
 def new_job(
@@ -108,6 +140,10 @@ def refusal(solver: Solver, job: Job[Any]) -> str | None:
 def _refusal(solver: Solver, job: Job[Any]) -> str | None:
     if job.remoteness and not solver._counts_moves:
         return "it gives no remoteness"
+    if job.table and not solver._saves:
+        return "it saves no table"
+    if job.cluster and solver._saves != "shards":
+        return "it does not run on a cluster"
     return solver.refusal(job)
 
 
@@ -131,7 +167,8 @@ def _pass_over(name: str, reason: str) -> None:
 def cheapest(job: Job[Any]) -> tuple[float, Solver]:
     offers = list(bids(job))
     if not offers:
-        raise InputError(f"No installed solver can take this job for {job.rules.name}.")
+        reason = ": a cluster needs a game with a space()" * bool(job.cluster)
+        raise InputError(f"No installed solver can take this job for {job.rules.name}{reason}.")
     return min(offers, key=lambda offer: offer[0])
 
 

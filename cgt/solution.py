@@ -174,7 +174,7 @@ class Solution(Generic[P]):
             if (not remoteness or holder._knows_remoteness()) and holder._covers(position):
                 return holder
         remoteness = remoteness or self.job.remoteness
-        job = dataclasses.replace(self.job, position=position, all=False, remoteness=remoteness)
+        job = self.job.aside(position, remoteness)
         self._others.appendleft(self._solve(job))
         return self._others[0]
 

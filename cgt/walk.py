@@ -37,9 +37,9 @@ def everything(job: Job[P], meter: Meter) -> Iterator[P]:
     return meter.each(map(job.space.unrank, range(job.space.size)))
 
 
-def wander(job: Job[P], space: Space[P] | None) -> list[P]:
+def wander(job: Job[P], space: Space[P] | None, random: Random | None = None) -> list[P]:
     """A seeded sample, from random games played to their end and from all over a space."""
-    random, rules = Random(0), job.rules
+    random, rules = random or Random(0), job.rules
     found = dict.fromkeys([job.position])
     if space is not None:
         found |= dict.fromkeys(space.unrank(random.randrange(space.size)) for _ in range(RANKS))

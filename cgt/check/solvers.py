@@ -143,7 +143,7 @@ class CrossCheck(Generic[P]):
         solutions = self._solve(job)
         on_large = {f"{name} on the whole board": solution for name, solution in large.items()}
         outcomes = self._compare(solutions | on_large, positions)
-        self._hold_to_rules(solutions, positions, outcomes.__getitem__)
+        hold_to_rules(self.job, solutions, positions, outcomes.__getitem__)
         counts = {name: solution.counts for name, solution in solutions.items()}
         _require_equal(counts, f"in their counts from {self.rules.show(job.position)}")
         spots = self.sample.random.sample(positions, min(len(positions), MOVE_CHECKS))
@@ -163,7 +163,7 @@ class CrossCheck(Generic[P]):
         plain = registry.solve_job(dataclasses.replace(job, symmetry=False, all=False))
         twins = {position: self.rules.normalize(position) for position in positions}
         if unlike := {p for p, twin in twins.items() if plain.outcome(twin) != plain._outcome(p)}:
-            position = self._smallest(unlike)
+            position = _smallest(self.job, unlike)
             raise RulesError(
                 f"{self.rules.name}.normalize() makes {self.rules.show(position)}, a "
                 f"{plain.outcome(position)}, the twin of {self.rules.show(twins[position])}, a "
@@ -177,7 +177,7 @@ class CrossCheck(Generic[P]):
         answers = {name: self._ask(each, positions) for name, each in solutions.items()}
         rows = zip(positions, *answers.values(), strict=True)
         if disputed := {position for position, *found in rows if len(set(found)) > 1}:
-            position = self._smallest(disputed)
+            position = _smallest(self.job, disputed)
             found = {name: each._outcome(position) for name, each in solutions.items()}
             _require_equal(found, f"on position {self.rules.show(position)}")
             raise RulesError(f"A solver changes its answer on {self.rules.show(position)}.")
@@ -186,28 +186,6 @@ class CrossCheck(Generic[P]):
     def _ask(self, solution: Solution[P], positions: Collection[P]) -> list[Outcome]:
         with self.job.limits.meter(len(positions)) as meter:
             return [solution._outcome(position) for position in meter.each(positions)]
-
-    def _hold_to_rules(
-        self, names: Collection[str], positions: Collection[P], outcome: Callable[[P], Outcome]
-    ) -> None:
-        """Each outcome must be the best that the options offer, so even one solver is checked."""
-        rules = self.rules
-
-        def by_rules(position: P) -> int:
-            rated = [
-                -outcome(option) if rules.passes_turn(position, option) else outcome(option)
-                for option in rules.options(position)
-            ]
-            return max(rated) if rated else rules.result(position)
-
-        with self.job.limits.meter(len(positions)) as meter:
-            wrong = {p for p in meter.each(positions) if by_rules(p) != outcome(p)}
-        if wrong:
-            position = self._smallest(wrong)
-            raise RulesError(
-                f"Position {rules.show(position)} is a {outcome(position)} by {', '.join(names)}, "
-                f"but a {Outcome(by_rules(position))} by its options."
-            )
 
     def _spot_check(self, large: dict[str, Solution[P]]) -> list[P]:
         """Check the solutions of a large board all over it."""
@@ -221,7 +199,7 @@ class CrossCheck(Generic[P]):
             if next(islice(self.rules.options(position), MOST_OPTIONS, None), None) is None
         ]
         self._compare(large, spots)
-        self._hold_to_rules(large, spots, next(iter(large.values()))._outcome)
+        hold_to_rules(self.job, large, spots, next(iter(large.values()))._outcome)
         return spots
 
     def _compare_lists(self, large: dict[str, Solution[P]]) -> None:
@@ -243,12 +221,36 @@ class CrossCheck(Generic[P]):
             self._compare(large, disputed)
             raise RulesError(f"The solver {lister.solver} lists the wrong positions as a {kind}.")
 
-    def _smallest(self, positions: set[P]) -> P:
-        if self.job.space is not None:
-            return min(positions, key=self.job.space.rank)
-        # A fault spreads to the positions that lead to it, so look where it does not come from.
-        sources = [p for p in positions if positions.isdisjoint(self.rules.options(p))]
-        return min(sources or positions, key=lambda p: (len(text := self.rules.format(p)), text))
+
+def hold_to_rules(
+    job: Job[P], names: Collection[str], positions: Collection[P], outcome: Callable[[P], Outcome]
+) -> None:
+    """Each outcome must be the best that the options offer, so even one solver is checked."""
+    rules = job.rules
+
+    def by_rules(position: P) -> int:
+        rated = [
+            -outcome(option) if rules.passes_turn(position, option) else outcome(option)
+            for option in rules.options(position)
+        ]
+        return max(rated) if rated else rules.result(position)
+
+    with job.limits.meter(len(positions)) as meter:
+        wrong = {p for p in meter.each(positions) if by_rules(p) != outcome(p)}
+    if wrong:
+        position = _smallest(job, wrong)
+        raise RulesError(
+            f"Position {rules.show(position)} is a {outcome(position)} by {', '.join(names)}, "
+            f"but a {Outcome(by_rules(position))} by its options."
+        )
+
+
+def _smallest(job: Job[P], positions: set[P]) -> P:
+    if job.space is not None:
+        return min(positions, key=job.space.rank)
+    # A fault spreads to the positions that lead to it, so look where it does not come from.
+    sources = [p for p in positions if positions.isdisjoint(job.rules.options(p))]
+    return min(sources or positions, key=lambda p: (len(text := job.rules.format(p)), text))
 
 
 def _require_equal(answers: Mapping[str, object], where: str) -> None:

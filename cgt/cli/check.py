@@ -50,4 +50,6 @@ def check(
 
 
 def register(app: typer.Typer) -> None:
-    add_game_command(app, check, without=("solver", "no_symmetry"))
+    add_game_command(
+        app, check, without=("solver", "no_symmetry", "table", "accept_edit", "cluster")
+    )

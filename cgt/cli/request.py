@@ -5,7 +5,7 @@ import inspect
 import sys
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -19,6 +19,9 @@ from cgt.job import History, Job
 from cgt.limits import Limits
 from cgt.rules import Rules
 from cgt.solution import Solution
+
+if TYPE_CHECKING:
+    from cgt.tables.table import Table
 
 Json = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
 Remoteness = Annotated[
@@ -55,6 +58,16 @@ class Shared:
         bool | None,
         Option("--compile/--no-compile", help="Default: compile the rules when that pays."),
     ] = None
+    table: Annotated[
+        str | None, Option(metavar="DIR", help="Use the table there, or finish it, or create it.")
+    ] = None
+    accept_edit: Annotated[
+        bool, Option("--accept-edit", help="Keep using a table though the plugin has been edited.")
+    ] = False
+    cluster: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="Solve on Dask: tcp://HOST:PORT of a scheduler, or local."),
+    ] = None
     memory: Annotated[
         str | None,
         Option(metavar="SIZE", help="The most to use, such as 4GB. Default: 90% of what is free."),
@@ -88,23 +101,45 @@ class Request:
             parameters.set(key, value)
         if shared.misere is not None:
             parameters.values["misere"] = shared.misere
+        self.table = None if shared.table is None else registry.open_table(shared.table)
+        if self.table and self.table.exists:
+            take_from_table(parameters, self.table)
         self.game: Game[Any] = parameters.game()
         self.position = Rules(self.game).read(" ".join(words)) if words else None
 
-    def job(self, position: Any = None, **wanted: Any) -> Job[Any]:
-        return registry.new_job(
+    @property
+    def _options(self) -> dict[str, Any]:
+        return {
+            "limits": self.limits,
+            "history": self.history,
+            "threads": self.shared.threads,
+            "symmetry": not self.shared.no_symmetry,
+            "compile": self.shared.compile,
+        }
+
+    def job(self) -> Job[Any]:
+        return registry.new_job(self.game, self.position, **self._options)
+
+    def solve(self, position: Any = None, **wanted: Any) -> Solution[Any]:
+        return registry.answer(
             self.game,
             self.position if position is None else position,
-            limits=self.limits,
-            threads=self.shared.threads,
-            symmetry=not self.shared.no_symmetry,
-            compile=self.shared.compile,
-            history=self.history,
+            self.solver,
+            self.shared.accept_edit,
+            table=self.table,
+            cluster=self.shared.cluster,
+            **self._options,
             **wanted,
         )
 
-    def solve(self, position: Any = None, **wanted: Any) -> Solution[Any]:
-        return registry.solve_job(self.job(position, **wanted), self.solver)
+
+def take_from_table(parameters: Parameters, table: "Table") -> None:
+    """Fill in the parameters that the command leaves out."""
+    from cgt.tables.identity import restored
+
+    if table.manifest.game == parameters.kind.__name__:
+        for name in parameters.fields.keys() & table.manifest.parameters.keys():
+            parameters.values.setdefault(name, restored(table.manifest.parameters[name]))
 
 
 def add_game_command(

@@ -51,7 +51,13 @@ def solve(
     elif request.position is not None:
         raise InputError("Give a position or --batch, not both.")
     else:
-        _answer_batch(request, Batch(batch, Rules(request.game)), solve_at, answer, share=not all)
+        _answer_batch(
+            request,
+            Batch(batch, Rules(request.game)),
+            solve_at,
+            answer,
+            share=not all or bool(request.table),
+        )
 
 
 def _json(answer: Answer[Any]) -> str:
@@ -70,7 +76,10 @@ def _answer_batch(
     for message in batch.errors:
         terminal.say(f"Error: {message}")
     solution = None
-    if share and batch.positions:
+    if request.table:
+        with terminal.working(request.limits):
+            solution = solve_at(None)
+    elif share and batch.positions:
         # One sweep of the largest space answers most of the others.
         largest = max(batch.positions.values(), key=batch.size_of_space)
         with suppress(Error), terminal.working(request.limits):

@@ -19,6 +19,7 @@ class Chomp(RowGame):
     rows: int = 4
     width: int = 7
     misere: bool = True
+    _rules_version = 1
 
     def options(self, position: Rows) -> Iterator[Rows]:
         for column in range(position[0]):

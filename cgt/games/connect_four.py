@@ -27,6 +27,7 @@ class ConnectFour(Game[Discs]):
 
     columns: int = 4
     rows: int = 4
+    _rules_version = 1
 
     def __post_init__(self) -> None:
         require_count("columns", self.columns, most=MOST_DRAWN)

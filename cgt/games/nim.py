@@ -20,6 +20,7 @@ class Nim(Game[Rows]):
     """
 
     heaps: tuple[int, ...] = (3, 5, 7)
+    _rules_version = 1
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "heaps", sizes(self.heaps))

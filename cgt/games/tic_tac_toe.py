@@ -26,6 +26,8 @@ class TicTacToe(Game[Cells]):
     The cells are numbered 1 to 9 in reading order. A position lists its rows: x.o/.x./...
     """
 
+    _rules_version = 1
+
     def start(self) -> Cells:
         return (EMPTY,) * 9
 

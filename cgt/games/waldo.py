@@ -19,6 +19,7 @@ class Waldo(RowGame):
     rows: int = 12
     width: int = 12
     misere: bool = True
+    _rules_version = 1
 
     def options(self, position: Rows) -> Iterator[Rows]:
         smallest = count_filled(position) - 1

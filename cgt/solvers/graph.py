@@ -35,6 +35,7 @@ BYTES_EACH = 200
 class Graph(Solver):
     name = "graph"
     _counts_moves = True
+    _saves = "records"
 
     def cost(self, job: Job[Any]) -> float:
         return 2.0 if job.space is None else times(job.space.size, SECONDS_EACH)

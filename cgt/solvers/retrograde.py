@@ -1,6 +1,7 @@
 """Score a whole space in rank order, in one bit a position."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
 from time import monotonic
 from typing import Any, Generic
 
@@ -13,12 +14,12 @@ from cgt.jit.rules import COMPILE_SECONDS, Compiler, may_compile, note_fallback,
 from cgt.jit.source import NotCompiled
 from cgt.job import Job
 from cgt.limits import STEP, Limits, Meter
+from cgt.rules import Rules
 from cgt.solvers.scores import KIND, MOVE, NO_MOVE, WON, finished, improve
 from cgt.solvers.solver import Solver, times
 from cgt.solvers.swept import Swept
 from cgt.tables import cells
-from cgt.tables.shards import Advance, Read, Shard, Words
-from cgt.units import format_count
+from cgt.tables.shards import Advance, Read, Shard, Sweep, Words
 
 SECONDS_EACH, LEAST_SECONDS_EACH, COMPILED_SECONDS_EACH = 30e-6, 2e-6, 0.2e-6
 AUDITED = 1 << 12  # below this rank every move is looked at, even after a winning one
@@ -29,6 +30,7 @@ MOST_SHARDS = 64
 class Retrograde(Solver):
     name = "retrograde"
     _counts_moves = True
+    _saves = "shards"
 
     def refusal(self, job: Job[Any]) -> str | None:
         return None if job.spaced else f"{job.rules.name} has no space()"
@@ -40,13 +42,35 @@ class Retrograde(Solver):
         return min(compiled, interpreted) if may_compile(job) else interpreted
 
     def solve(self, job: Job[P]) -> Swept[P]:
-        assert job.space is not None
-        size, bits = job.space.size, cell_bits(job)
-        what = f"A table of {format_count(size)} positions"
-        job.limits.require(8 * cells.words_for(size, bits), what)
-        solution = Swept(job, sweep := RankSweep(job), bits)
-        solution.compiled = sweep.compiled
-        return solution
+        return Ranked(job).settle()
+
+
+class Ranked(Swept[P]):
+    solver = "retrograde"
+    _sweep: "RankSweep[P]"
+
+    def __init__(self, job: Job[P]) -> None:
+        super().__init__(job)
+        self._sweep, self._bits = RankSweep(job), cell_bits(job)
+
+    def _layout(self) -> dict[str, Any]:
+        return {"kind": "ranks", "bits": self._bits, "span": self._sweep.span}
+
+    def _prepare(self) -> None:
+        if self.job.cluster is None:
+            self._require_memory(8 * cells.words_for(self._space.size, self._bits))
+
+    def _recipe(self) -> Callable[[], Sweep]:
+        from cgt.tables.shipping import Parcel
+
+        job = self.job
+        root = job.rules.format(job.position)
+        return partial(_unpacked, Parcel(job.game), root, job.remoteness, job.compile)
+
+
+def _unpacked(parcel: Any, root: str, remoteness: bool, compile: bool | None) -> Sweep:
+    game = parcel.open()
+    return RankSweep(Job(game, Rules(game).read(root), remoteness=remoteness, compile=compile))
 
 
 def cell_bits(job: Job[Any]) -> int:
@@ -88,17 +112,28 @@ class RankSweep(Generic[P]):
             Shard(size, cells.words_for(size, self.bits), range(index))
             for index, size in enumerate(sizes)
         ]
-        self._table = np.zeros(cells.words_for(size, self.bits), np.uint64)
+        self._held: set[int] = set()  # the shards that are in `_table`
         self._kernel: Any = None
         self._may_compile = job.compile is not False
+
+    @cached_property
+    def _table(self) -> Words:
+        return np.zeros(cells.words_for(self.space.size, self.bits), np.uint64)
+
+    def _words(self, index: int) -> Words:
+        return self._table[index * self.span * self.bits // 64 :][: self.shards[index].words]
 
     @property
     def compiled(self) -> bool:
         return self._kernel is not None
 
     def solve(self, index: int, read: Read, advance: Advance) -> Words:
-        first = rank = index * self.span
-        last = first + self.shards[index].positions
+        for earlier in set(range(index)) - self._held:
+            self._words(earlier)[:] = read(earlier)
+            advance(0)
+        self._held.update(range(index))
+        rank = index * self.span
+        last = rank + self.shards[index].positions
         pace, seconds_left = Meter(Limits(), None), times(self.space.size, LEAST_SECONDS_EACH)
         while rank < last:
             if self._may_compile and (self.job.compile or seconds_left > COMPILE_SECONDS):
@@ -110,7 +145,8 @@ class RankSweep(Generic[P]):
             advance(stop - rank)
             pace.advance(0)
             rank = stop
-        return self._table[first * self.bits // 64 :][: self.shards[index].words]
+        self._held.add(index)
+        return self._words(index)
 
     def _compile(self) -> None:
         self._may_compile = False

@@ -11,6 +11,7 @@ class Solver:
 
     name: str
     _counts_moves = False  # whether its solutions know remoteness
+    _saves = ""  # "shards" as it goes, or sorted "records" at the end
 
     def refusal(self, job: Job[Any]) -> str | None:
         """Why this solver cannot take the job, or None if it can."""

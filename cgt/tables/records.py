@@ -64,6 +64,14 @@ class Packing:
             record[word] |= (entry - least) << shift
         return record
 
+    def pack_all(self, entries: Ints, tags: Ints) -> NDArray[np.uint64]:
+        """A record for each row of entries, all of which must fit."""
+        records = np.zeros((len(entries), self.words), np.int64)
+        records[:, 0] = tags
+        for column, (word, shift, _, least) in zip(entries.T, self.fields, strict=True):
+            records[:, word] |= column - np.int64(least) << shift
+        return records.view(np.uint64)
+
     def unpack(self, records: NDArray[np.uint64]) -> Ints:
         """The entries of each row of records."""
         columns = [

@@ -1,7 +1,7 @@
 """A long solve as a series of shards, each a pure function of the shards that it reads."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Words: TypeAlias = NDArray[np.uint64]
 Read: TypeAlias = Callable[[int], Words]
 Advance: TypeAlias = Callable[[int], None]
+Tally: TypeAlias = Callable[[Words], tuple[int, int]]  # the losses and draws of a shard
 
 
 class Shard(NamedTuple):
@@ -26,9 +27,37 @@ class Sweep(Protocol):
     def shards(self) -> Sequence[Shard]:
         """Each reads only shards that come before it."""
 
+    @property
+    def compiled(self) -> bool:
+        """Whether it runs, or has run, compiled."""
+
     def solve(self, index: int, read: Read, advance: Advance) -> Words:
         """The words of one shard.
 
         `read(i)` gives the words of shard i, which may be read-only. `advance(n)` reports n more
         positions done and raises if the solve must stop, so call it several times a second.
         """
+
+
+class Store(Protocol):
+    """Where the solved shards are."""
+
+    def read(self, index: int) -> Words:
+        """A whole shard."""
+
+    def probe(self, index: int) -> Any:
+        """A shard as a sequence of ints, of which only a few will be read."""
+
+
+class InMemory:
+    def __init__(self) -> None:
+        self._shards: dict[int, Words] = {}
+
+    def write(self, index: int, words: Words) -> None:
+        self._shards[index] = words
+
+    def read(self, index: int) -> Words:
+        return self._shards[index]
+
+    def probe(self, index: int) -> Any:
+        return self._shards[index].data

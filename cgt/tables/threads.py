@@ -11,15 +11,20 @@ HEARTBEAT = 0.1  # seconds between looks at the limits
 
 
 def run(
-    sweep: Sweep, read: Read, write: Callable[[int, Words], None], threads: int, advance: Advance
+    sweep: Sweep,
+    wanted: list[int],
+    read: Read,
+    write: Callable[[int, Words], None],
+    threads: int,
+    advance: Advance,
 ) -> None:
-    """Solve and write every shard, each after those that it reads.
+    """Solve and write the shards wanted, each after those that it reads.
 
     Only the calling thread calls `advance`. Whatever is raised there, Ctrl-C included, stops the
     workers at their next step.
     """
     if threads == 1 or all(index in shard.reads for index, shard in enumerate(sweep.shards[1:])):
-        for index in range(len(sweep.shards)):
+        for index in wanted:
             write(index, sweep.solve(index, read, advance))
         return
 
@@ -35,7 +40,8 @@ def run(
         write(index, sweep.solve(index, read, step))
         return index
 
-    order = TopologicalSorter({index: shard.reads for index, shard in enumerate(sweep.shards)})
+    unsolved = set(wanted)
+    order = TopologicalSorter({i: unsolved.intersection(sweep.shards[i].reads) for i in wanted})
     order.prepare()
     running: set[Future[int]] = set()
     pool = ThreadPoolExecutor(threads)

@@ -14,7 +14,7 @@ class Answer(Generic[P]):
         self.name, self.position = name, position
         self.solution = solution = solution._holder(position)
         self.rules = solution.job.rules
-        self.game = self.rules.call("fitted_to", position)
+        self.game = solution.game if solution.job.table else self.rules.call("fitted_to", position)
         self.outcome = solution.outcome(position)
         self.moves = solution.moves(position) if moves else None
         best_moves = solution.best_moves(position)

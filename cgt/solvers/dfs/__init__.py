@@ -26,6 +26,7 @@ WARM_PRELUDE = 0.15
 class DepthFirst(Solver):
     name = "dfs"
     _counts_moves = True
+    _saves = "records"
 
     def cost(self, job: Job[Any]) -> float:
         if job.space is None:

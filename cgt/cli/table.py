@@ -1,0 +1,101 @@
+"""cgt table"""
+
+import json
+from random import Random
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from cgt import registry
+from cgt.check.solvers import hold_to_rules
+from cgt.cli import terminal
+from cgt.cli.request import Json, take_from_table
+from cgt.cli.words import Parameters
+from cgt.errors import RulesError, TableError
+from cgt.limits import Limits
+from cgt.provenance import is_trusted
+from cgt.tables import manifest
+from cgt.tables.table import Table
+from cgt.units import format_bytes, format_count, plural
+from cgt.views import text
+from cgt.walk import wander
+
+Folder = Annotated[str, Argument(metavar="DIR", help="The folder given to --table.")]
+SAMPLED = 3000  # positions of a space
+
+
+def info(folder: Folder, as_json: Json = False) -> None:
+    """Describe a saved table."""
+    table = Table(folder).manifest
+    shards, written = len(table.shards), [receipt for receipt in table.shards if receipt]
+    size = 8 * sum(receipt.words for receipt in written)
+    name = table.source if table.source and ":" not in table.source else table.game
+    if as_json:
+        shown = ("parameters", "fingerprint", "solver", "remoteness", "counted", "positions")
+        record = {"game": name, "position": table.root, **{k: getattr(table, k) for k in shown}}
+        record |= {"counts": table.counts, "complete": not table.missing, "shards": shards}
+        record |= {"shards_written": len(written), "bytes": size, "version": manifest.VERSION}
+        print(json.dumps(record))
+        return
+    counts = ", ".join(f"{kind} {format_count(n)}" for kind, n in (table.counts or {}).items())
+    state = "complete" if counts else "partial; solve with --table to finish it"
+    lines = {
+        "game": f"{name}, rules {table.fingerprint}",
+        "parameters": ", ".join(f"{k} {text.parameter(v)}" for k, v in table.parameters.items()),
+        "solved from": table.root,
+        "solver": table.solver + ", with remoteness" * table.remoteness,
+        "positions": f"{format_count(table.positions)} ({table.counted}){counts and ': '}{counts}",
+        "shards": f"{len(written)} of {shards}, {format_bytes(size)}: {state}",
+    }
+    print("\n".join(f"{key:<12} {value}" for key, value in lines.items()))
+
+
+def verify(
+    folder: Folder,
+    game: Annotated[
+        str | None, Argument(metavar="[GAME]", help="The plugin, if it has moved or is not yours.")
+    ] = None,
+    seed: Annotated[int, Option(metavar="N", help="Picks the sample.")] = 0,
+) -> None:
+    """Check every checksum, then a sample of positions against the rules."""
+    table, limits = Table(folder), Limits()
+    with terminal.working(limits):
+        if damage := table.damage(limits):
+            raise TableError("\n".join(map(str, damage.values())))
+    missing, shards = table.manifest.missing, table.manifest.shards
+    print(f"ok     The checksums of {plural(len(shards) - len(missing), 'shard')} match.")
+    if missing:
+        raise TableError(
+            f"The table is partial: {len(missing)} of {len(shards)} shards are not yet solved. "
+            "Solve with --table to finish it."
+        )
+    if game is None and not is_trusted(table.manifest.source):
+        print(f"The rules were not tested. To run them: cgt table verify {folder} FILE.py")
+        return
+    parameters = Parameters(registry.GAMES.find(game or table.manifest.source), ())
+    take_from_table(parameters, table)
+    with terminal.working(limits):
+        count = _test_sample(parameters.game(), table, limits, Random(seed))
+    print(f"ok     A sample of {plural(count, 'position')} agrees with the rules.")
+
+
+def _test_sample(game: Any, table: Table, limits: Limits, random: Random) -> int:
+    solution = registry.answer(game, None, None, table=table, limits=limits)
+    job = solution.job
+    root = registry.new_job(game, job.rules.read(table.manifest.root), limits=limits)
+    sample = set(wander(root, None, random))
+    if (space := root.space) is not None:
+        sample |= {space.unrank(random.randrange(space.size)) for _ in range(SAMPLED)}
+    try:
+        hold_to_rules(root, ["the table"], sample, solution._outcome)
+    except RulesError as error:
+        raise TableError(f"{table.folder} does not fit the rules. {error}") from error
+    return len(sample)
+
+
+def register(app: typer.Typer) -> None:
+    group = typer.Typer(help="Describe or verify a saved table.", rich_markup_mode=None)
+    group.command()(info)
+    group.command()(verify)
+    app.add_typer(group, name="table")

@@ -1,0 +1,15 @@
+"""Import what only an extra installs."""
+
+import importlib
+from typing import Any
+
+from cgt.errors import InputError
+
+
+def require(module: str, extra: str) -> Any:
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise InputError(
+            f'This needs the extra "{extra}". In a clone of cgt, run: pip install ".[{extra}]"'
+        ) from error

@@ -1,0 +1,160 @@
+"""Shards as .npy files: written whole or not at all, mapped lazily, and checked page by page."""
+
+import errno
+import mmap
+import os
+import secrets
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from xxhash import xxh3_64_hexdigest
+
+from cgt.errors import Error, LimitError, TableError
+from cgt.tables.manifest import Receipt
+from cgt.tables.shards import Words
+
+HEADER_BYTES = 128
+DIGITS = 16  # of one checksum
+UNFINISHED = ".cgt-part"
+
+
+def shard_path(folder: Path, index: int) -> Path:
+    return folder / f"shard-{index:05d}.npy"
+
+
+def write_error(path: Path, error: OSError) -> Error:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return LimitError(
+            f"The disk is full ({error.strerror}) at {path}. Make room, and run this again to resume."
+        )
+    return TableError(f"Cannot write {path}: {error.strerror}.")
+
+
+def write_whole(path: Path, parts: Iterable[Any]) -> None:
+    """After a crash at any moment, the file is either as it was or complete."""
+    temporary = path.with_name(f"{path.name}.{secrets.token_hex(4)}{UNFINISHED}")
+    try:
+        with temporary.open("xb") as file:
+            file.writelines(parts)
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(path)
+        with suppress(OSError):  # not every system can sync a folder
+            folder = os.open(path.parent, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
+    except OSError as error:
+        raise write_error(path, error) from error
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def write_shard(
+    folder: Path, index: int, words: Words, page_bytes: int, tally: tuple[int, int]
+) -> Receipt:
+    # Our own header, so that the same words give the same file under every version of NumPy.
+    fields = f"{{'descr': '<u8', 'fortran_order': False, 'shape': ({len(words)},), }}"
+    header = b"\x93NUMPY\x01\x00\x76\x00" + fields.ljust(HEADER_BYTES - 11).encode() + b"\n"
+    data = np.ascontiguousarray(words, "<u8").view(np.uint8).data
+    starts = range(page_bytes - HEADER_BYTES, len(data), page_bytes)
+    pages: list[Any] = [header + data[: starts.start], *(data[at : at + page_bytes] for at in starts)]
+    receipt = Receipt(len(words), "".join(map(xxh3_64_hexdigest, pages)), *tally)
+    # A crash may have come between writing this very file and recording it.
+    if not ShardFiles(folder, {index: receipt}, page_bytes).is_intact(index):
+        write_whole(shard_path(folder, index), [header, data])
+    return receipt
+
+
+class Pages:
+    """The words of one file, by index. A page is checked when it is first read."""
+
+    def __init__(self, path: Path, receipt: Receipt, page_bytes: int, checked: bytearray) -> None:
+        self.path, self.receipt, self.page_bytes, self.checked = path, receipt, page_bytes, checked
+        try:
+            with path.open("rb") as file:
+                size, expected = os.fstat(file.fileno()).st_size, HEADER_BYTES + 8 * receipt.words
+                if size != expected:
+                    raise self.damage(f"has {size:,} bytes, not {expected:,}")
+                self._bytes = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+        except FileNotFoundError:
+            raise self.damage("is missing") from None
+        except OSError as error:
+            raise TableError(f"Cannot read {path}: {error.strerror}.") from error
+        self._words = self._bytes[HEADER_BYTES:].cast("Q")
+
+    def damage(self, problem: str) -> TableError:
+        return TableError(f"The shard {self.path} {problem}. Solve with --all to rebuild it.")
+
+    def __len__(self) -> int:
+        return self.receipt.words
+
+    def __getitem__(self, index: int) -> int:
+        page = (HEADER_BYTES + 8 * index) // self.page_bytes
+        if not self.checked[page]:
+            self._check(page)
+        return self._words[index]
+
+    def whole(self) -> Words:
+        page = 0
+        while (page := self.checked.find(0, page)) >= 0:
+            self._check(page)
+        return np.frombuffer(self._bytes, np.uint64, offset=HEADER_BYTES)
+
+    def _check(self, page: int) -> None:
+        found = xxh3_64_hexdigest(self._bytes[page * self.page_bytes :][: self.page_bytes])
+        if found != self.receipt.checksums[page * DIGITS : (page + 1) * DIGITS]:
+            raise self.damage(f"is damaged: page {page} does not match its checksum")
+        self.checked[page] = True
+
+
+class ShardFiles:
+    """Reads the shards in a folder."""
+
+    def __init__(
+        self,
+        folder: Path,
+        receipts: Sequence[Receipt | None] | Mapping[int, Receipt],
+        page_bytes: int,
+    ) -> None:
+        self.folder, self.receipts, self.page_bytes = folder, receipts, page_bytes
+        self._checked: dict[int, bytearray] = {}
+        self._open: dict[int, Pages] = {}
+        # Each map holds a file open.
+        self._most_open = os.sysconf("SC_OPEN_MAX") // 4 if hasattr(os, "sysconf") else 128
+
+    def read(self, index: int) -> Words:
+        """A whole shard, which takes no memory once it is dropped."""
+        return self._map(index).whole()
+
+    def probe(self, index: int) -> Pages:
+        """A shard of which only a few words are wanted."""
+        if (pages := self._open.get(index)) is None:
+            if len(self._open) >= self._most_open:
+                self._open.pop(next(iter(self._open)), None)
+            pages = self._open[index] = self._map(index)
+        return pages
+
+    def is_intact(self, index: int) -> bool:
+        return self.damage(index) is None
+
+    def damage(self, index: int) -> TableError | None:
+        self._open.pop(index, None)
+        self._checked.pop(index, None)
+        try:
+            self.read(index)
+        except TableError as error:
+            return error
+        return None
+
+    def _map(self, index: int) -> Pages:
+        receipt = self.receipts[index]
+        assert receipt is not None
+        pages = -(-(HEADER_BYTES + 8 * receipt.words) // self.page_bytes)
+        checked = self._checked.setdefault(index, bytearray(pages))
+        return Pages(shard_path(self.folder, index), receipt, self.page_bytes, checked)

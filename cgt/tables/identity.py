@@ -1,0 +1,105 @@
+"""What makes a game the same game: its parameters, and a fingerprint of its rules."""
+
+import ast
+import hashlib
+import linecache
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+from cgt import parameters
+from cgt.errors import TableError
+from cgt.game import Game
+
+
+def stored_parameters(game: Game[Any]) -> dict[str, Any]:
+    return {name: _plain(name, value) for name, value in parameters.values(game).items()}
+
+
+def _plain(name: str, value: Any) -> Any:
+    if value is None or isinstance(value, int | float | str):
+        return value
+    if isinstance(value, tuple | list):
+        return [_plain(name, entry) for entry in value]
+    raise TableError(
+        f"A table cannot record the parameter {name}, a {type(value).__name__}. "
+        "Use numbers, strings and tuples of them."
+    )
+
+
+def restored(value: Any) -> Any:
+    return tuple(map(restored, value)) if isinstance(value, list) else value
+
+
+def is_built_in(kind: type) -> bool:
+    return kind.__module__.partition(".")[0] == "cgt"
+
+
+def fingerprint(kind: type[Game[Any]]) -> str:
+    """A built-in game declares a version, so that no upgrade orphans a table. Others are hashed."""
+    version = f"version {getattr(kind, '_rules_version', 0)}"
+    if is_built_in(kind):
+        return version
+    texts = [version, *sorted(path.read_bytes().decode("latin-1") for path in source_files(kind))]
+    for base in kind.__mro__:
+        if not (is_built_in(base) or file_of(base) or base.__module__ in ("builtins", "typing")):
+            texts += _cells(base)
+    text = "\0".join(texts).replace("\r\n", "\n")
+    return f"sha256 {hashlib.sha256(text.encode()).hexdigest()}"
+
+
+def file_of(kind: type) -> Path | None:
+    name = getattr(sys.modules.get(kind.__module__), "__file__", None)
+    standard = kind.__module__.partition(".")[0] in sys.stdlib_module_names - {"__main__"}
+    return Path(name).resolve() if name and not standard and Path(name).is_file() else None
+
+
+def source_files(kind: type) -> list[Path]:
+    """The files of a plugin's classes, and all that they import from beside them."""
+    found: dict[Path, None] = {}
+    for base in kind.__mro__:
+        if not is_built_in(base) and (path := file_of(base)):
+            depth = base.__module__.count(".") + (path.stem == "__init__")
+            queue = [path]
+            for file in queue:
+                if file not in found:
+                    found[file] = None
+                    queue += _imports(file, path.parents[depth])
+    return list(found)
+
+
+def _imports(file: Path, top: Path) -> Iterator[Path]:
+    installed = "site-packages" in top.parts  # there, the neighbours are other projects
+    for node in ast.walk(ast.parse(file.read_bytes())):
+        folder, names = top, []
+        if isinstance(node, ast.Import):
+            names = [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            folder = file.parents[node.level - 1] if node.level else top
+            names = [f"{node.module or ''}.{alias.name}".lstrip(".") for alias in node.names]
+        for parts in (name.split(".") for name in names):
+            foreign = installed and not file.is_relative_to(folder / parts[0])
+            if folder == top and (foreign or parts[0] == "cgt"):
+                continue
+            for stem in (folder.joinpath(*parts[: end + 1]) for end in range(len(parts))):
+                yield from filter(Path.is_file, (stem.with_suffix(".py"), stem / "__init__.py"))
+
+
+def _cells(kind: type) -> Iterator[str]:
+    """The text of a class that has no file: its notebook cells, and those of what it calls."""
+    functions = [value for value in vars(kind).values() if isinstance(value, FunctionType)]
+    functions = [function for function in functions if not function.__name__.startswith("__")]
+    for function in functions:
+        text = "".join(linecache.getlines(function.__code__.co_filename))
+        yield text or repr((function.__code__.co_code, _scalars(function.__code__.co_consts)))
+        for name in function.__code__.co_names:
+            used = function.__globals__.get(name)
+            if isinstance(used, FunctionType) and used.__module__ == kind.__module__:
+                functions += [used] * (used not in functions)
+            yield repr(_scalars([used]))
+
+
+def _scalars(values: Any) -> list[Any]:
+    return [value for value in values if isinstance(value, int | float | str | tuple | list)]

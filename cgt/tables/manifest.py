@@ -1,0 +1,84 @@
+"""What a saved table says of itself. docs/tables.md specifies the format."""
+
+import dataclasses
+import json
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from xxhash import xxh3_64_hexdigest
+
+from cgt.errors import TableError
+
+NAME = "manifest.json"
+FORMAT = "cgt-table"
+VERSION = 1
+
+
+class Receipt(NamedTuple):
+    """A shard that has been written."""
+
+    words: int
+    checksums: str  # 16 hexadecimal digits for each page of its file
+    losses: int
+    draws: int
+
+
+@dataclasses.dataclass
+class Manifest:
+    game: str  # the name of its class
+    source: str  # where it was found: an installed name, or file.py:Class
+    fingerprint: str
+    parameters: dict[str, Any]
+    root: str
+    solver: str
+    remoteness: bool
+    counted: str
+    positions: int
+    layout: dict[str, Any]
+    page_bytes: int
+    shards: list[Receipt | None]
+
+    @property
+    def missing(self) -> list[int]:
+        return [index for index, receipt in enumerate(self.shards) if receipt is None]
+
+    @property
+    def counts(self) -> dict[str, int] | None:
+        if self.missing:
+            return None
+        losses = sum(receipt.losses for receipt in self.shards if receipt)
+        draws = sum(receipt.draws for receipt in self.shards if receipt)
+        return {"win": self.positions - losses - draws, "loss": losses, "draw": draws}
+
+    def to_json(self) -> bytes:
+        record = {"format": FORMAT, "version": VERSION, **vars(self), "counts": self.counts}
+        record["shards"] = [receipt and receipt._asdict() for receipt in self.shards]
+        return json.dumps({**record, "checksum": _checksum(record)}, indent=1).encode() + b"\n"
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            record = json.loads(path.read_bytes())
+            if record["format"] != FORMAT:
+                raise ValueError("it is not that of a cgt table")
+            if record["version"] > VERSION:
+                raise TableError(
+                    f"{path} is in version {record['version']} of the format, from a newer cgt. "
+                    f"This one reads up to version {VERSION}. Upgrade cgt."
+                )
+            if record.pop("checksum") != _checksum(record):
+                raise ValueError("it does not match its checksum")
+            values = {field.name: record[field.name] for field in dataclasses.fields(cls)}
+            values["shards"] = [entry and Receipt(**entry) for entry in record["shards"]]
+            return cls(**values)
+        except OSError as error:
+            raise TableError(f"Cannot read {path}: {error.strerror}.") from error
+        except (KeyError, TypeError, ValueError, RecursionError) as error:
+            reason = f"it has no key {error}" if isinstance(error, KeyError) else error
+            raise TableError(
+                f"{path} is malformed: {reason}. Restore it, or solve into a new folder."
+            ) from error
+
+
+def _checksum(record: dict[str, Any]) -> str:
+    return xxh3_64_hexdigest(json.dumps(record, sort_keys=True, separators=(",", ":")).encode())

@@ -1,0 +1,144 @@
+"""A table's folder: who may write to it, and what is left to write."""
+
+import itertools
+import os
+import shutil
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from cgt.errors import LimitError, TableError
+from cgt.limits import STEP, Limits
+from cgt.notes import note
+from cgt.tables import manifest
+from cgt.tables.files import UNFINISHED, ShardFiles, write_error, write_shard, write_whole
+from cgt.tables.manifest import Manifest, Receipt
+from cgt.tables.shards import Words
+from cgt.units import format_bytes
+
+LOCK = "cgt.lock"
+LITTER = (LOCK, ".DS_Store", "Thumbs.db", "lost+found")
+PAGE_BYTES = 1 << 16
+MOST_PAGES = 1 << 20  # larger tables get larger pages, so that the manifest opens quickly
+
+
+class Table:
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.folder = Path(folder).expanduser().absolute()
+        self.identity: dict[str, Any] = {}  # what a new manifest will say of the game
+        self._manifest: Manifest | None = None
+        self._recording = threading.Lock()
+        self.reload()
+
+    @property
+    def exists(self) -> bool:
+        return self._manifest is not None
+
+    @property
+    def manifest(self) -> Manifest:
+        if self._manifest is None:
+            raise TableError(f"There is no table in {self.folder}.")
+        return self._manifest
+
+    def reload(self) -> None:
+        try:
+            names = sorted(os.listdir(self.folder))
+        except FileNotFoundError:
+            return
+        except OSError as error:
+            raise TableError(f"Cannot use {self.folder} for a table: {error.strerror}.") from error
+        if manifest.NAME in names:
+            self._adopt(Manifest.read(self.folder / manifest.NAME))
+        elif others := [n for n in names if n not in LITTER and not n.endswith(UNFINISHED)]:
+            raise TableError(
+                f"{self.folder} holds other files, such as {others[0]}, and no {manifest.NAME}. "
+                "Give a new or empty folder."
+            )
+
+    def _adopt(self, found: Manifest) -> None:
+        self._manifest = found
+        self.files = ShardFiles(self.folder, found.shards, found.page_bytes)
+
+    def damage(self, limits: Limits) -> dict[int, TableError]:
+        """Check every shard that has been written."""
+        written = {index: each for index, each in enumerate(self.manifest.shards) if each}
+        found = {}
+        with limits.meter(self.manifest.positions) as meter:
+            for index in written:
+                if error := self.files.damage(index):
+                    found[index] = error
+                meter.advance(self.manifest.positions // len(written))
+        return found
+
+    @contextmanager
+    def writing(self, limits: Limits) -> Iterator[None]:
+        """Become the one process that writes here. The system frees the lock however it ends."""
+        import filelock
+
+        lock = filelock.FileLock(self.folder / LOCK)
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            for attempt in itertools.count():
+                with suppress(filelock.Timeout):
+                    lock.acquire(timeout=4 * STEP)
+                    break
+                limits.check_time()
+                if attempt == 0:
+                    note(f"Another process is writing {self.folder}. Waiting for it.")
+        except OSError as error:
+            raise write_error(self.folder, error) from error
+        try:
+            self.reload()
+            for leftover in self.folder.glob(f"*{UNFINISHED}"):
+                leftover.unlink(missing_ok=True)
+            yield
+        finally:
+            lock.release()
+
+    def require_disk(self, size: int) -> None:
+        free = shutil.disk_usage(self.folder).free
+        if size > free:
+            raise LimitError(
+                f"The table needs {format_bytes(size)} more of disk, and {self.folder} has "
+                f"{format_bytes(free)} free."
+            )
+
+    def begin(
+        self,
+        solver: str,
+        positions: int,
+        layout: dict[str, Any],
+        words: list[int],
+        remoteness: bool,
+    ) -> None:
+        """Start a table whose shards will have about so many words, or go on with it."""
+        if self.exists:
+            self.require_layout(layout)
+            self.require_disk(8 * sum(words[index] for index in self.manifest.missing))
+            return
+        self.require_disk(8 * sum(words))
+        page_bytes = PAGE_BYTES << (8 * sum(words) // (PAGE_BYTES * MOST_PAGES)).bit_length()
+        shards: list[Receipt | None] = [None] * len(words)
+        shape = {"positions": positions, "layout": layout, "page_bytes": page_bytes}
+        described: dict[str, Any] = {**self.identity, "solver": solver, "remoteness": remoteness, **shape}
+        self._adopt(Manifest(**described, shards=shards))
+        self.save()
+
+    def require_layout(self, layout: dict[str, Any]) -> None:
+        if layout != self.manifest.layout:
+            raise TableError(
+                f"{self.folder} was laid out for other rules. Solve into a new folder."
+            )
+
+    def write(self, index: int, words: Words, tally: tuple[int, int]) -> None:
+        self.record(index, write_shard(self.folder, index, words, self.manifest.page_bytes, tally))
+
+    def record(self, index: int, receipt: Receipt) -> None:
+        with self._recording:
+            self.manifest.shards[index] = receipt
+            self.save()
+
+    def save(self) -> None:
+        write_whole(self.folder / manifest.NAME, [self.manifest.to_json()])

@@ -3,8 +3,15 @@
 import importlib
 import sys
 
-QUICK = ["waldo", "compiled", "chomp", "tables"]
-LONG = ["waldo:full", "chomp:full"]
+QUICK = ["waldo", "compiled", "chomp", "tables", "senet", "octal", "partizan", "grundy"]
+LONG = [
+    "waldo:full",
+    "chomp:full",
+    "octal:full",
+    "senet:against_yardstick",
+    "senet:players",
+    "senet:residual",
+]
 
 names = sys.argv[1:] or QUICK
 if unknown := set(names) - {*QUICK, *LONG}:

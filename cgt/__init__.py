@@ -6,25 +6,30 @@ The public names are those below, and those in `cgt.games` and `cgt.spaces`. All
 from cgt import games, spaces
 from cgt.check import check_game
 from cgt.errors import Error, InputError, LimitError, RulesError, TableError
-from cgt.game import Board, Game, Outcome, Position, replace
+from cgt.game import Board, ChanceGame, Game, HeapGame, Outcome, PartizanGame, Position, replace
 from cgt.job import Job
 from cgt.registry import solve
 from cgt.solution import Move, Solution
 from cgt.solvers.solver import Solver
+from cgt.sums import Sum
 
 __all__ = [
     "Board",
+    "ChanceGame",
     "Error",
     "Game",
+    "HeapGame",
     "InputError",
     "Job",
     "LimitError",
     "Move",
     "Outcome",
+    "PartizanGame",
     "Position",
     "RulesError",
     "Solution",
     "Solver",
+    "Sum",
     "TableError",
     "check_game",
     "games",

@@ -1,14 +1,18 @@
 """A picture of a position, described once for every view."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
+
+MOST_DRAWN = 40  # rows or columns of a built-in game; a larger board is shown as text
 
 
 @dataclass(frozen=True)
 class Board:
     """Rows of cells from the top, each holding the symbol of its piece, or "." for none.
 
-    Rows may differ in length, and a string serves as a row of one-letter cells.
+    Rows may differ in length, and a string serves as a row of one-letter cells. Where a
+    position knows only the mover and the other, `sides` gives their two symbols, and in play each
+    player keeps the same one.
     """
 
     cells: Sequence[Sequence[str]]
@@ -16,6 +20,7 @@ class Board:
     row_labels: Sequence[object] = ()
     column_labels: Sequence[object] = ()
     caption: str = ""
+    sides: tuple[str, str] | None = None
 
     def __post_init__(self) -> None:
         try:
@@ -25,3 +30,12 @@ class Board:
         object.__setattr__(self, "cells", cells)
         for labels in ("row_labels", "column_labels"):
             object.__setattr__(self, labels, tuple(map(str, getattr(self, labels))))
+
+    def _for_player(self, player: int) -> "Board":
+        """The board as it is shown when the first player (0) or the second (1) is to move."""
+        if self.sides is None:
+            return self
+        swap = dict(zip(self.sides, self.sides[::-1], strict=True)) if player else {}
+        cells = [[swap.get(cell, cell) for cell in row] for row in self.cells]
+        caption = f"{self.caption}\n{self.sides[player]} to move".strip()
+        return replace(self, cells=cells, caption=caption, sides=None)

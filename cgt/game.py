@@ -6,19 +6,28 @@ from enum import IntEnum
 from functools import cached_property
 from typing import Any, Generic, Self, TypeAlias, TypeVar
 
-from cgt import parameters
-from cgt.board import Board
-from cgt.notation import Notation
+from cgt import parameters, sources
+from cgt.board import MOST_DRAWN, Board
+from cgt.notation import Notation, format_ints, parse_ints
 from cgt.spaces import Space
 
-__all__ = ["Board", "Game", "Outcome", "Position", "replace"]
+__all__ = [
+    "Board",
+    "ChanceGame",
+    "Game",
+    "HeapGame",
+    "Outcome",
+    "PartizanGame",
+    "Position",
+    "replace",
+]
 
 Position: TypeAlias = Hashable
 P = TypeVar("P", bound=Position)
 T = TypeVar("T")
 
-RULES = ("options", "result", "turn", "normalize", "space", "parts", "validate")
 PRESENTATION = ("start", "fitted_to", "parse", "format", "name_move", "parse_move", "board")
+PRESENTATION_OF_CHANCE = ("show_throw", "estimate")
 
 
 class Outcome(IntEnum):
@@ -57,7 +66,10 @@ class Game(Generic[P]):
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
-        parameters.declare(cls, reserved=RULES + PRESENTATION)
+        sources.remember(cls)
+        bases = [base for base in cls.__mro__[1:] if base.__module__ == __name__]
+        hooks = {name for base in bases for name, value in vars(base).items() if callable(value)}
+        parameters.declare(cls, reserved=hooks)
 
     def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
         parameters.fields(cls)  # finishes a class that needed no decorator
@@ -87,6 +99,10 @@ class Game(Generic[P]):
         """A ranking that holds all that `root` can reach, in which every move lowers the rank."""
         return None
 
+    def parts(self, position: P) -> Iterable[P]:
+        """The independent components of a position: a move is made in just one of them."""
+        return (position,)
+
     def validate(self, position: P) -> P:
         """The stored form of a position from outside. Raise ValueError if it is illegal."""
         return position
@@ -111,6 +127,9 @@ class Game(Generic[P]):
     def parse_move(self, position: P, text: str) -> P:
         """The option that a player's words stand for. Raise ValueError if it is not legal."""
         named = {self.name_move(position, option): option for option in self.options(position)}
+        return self._match_move(named, text)
+
+    def _match_move(self, named: dict[str, P], text: str) -> P:
         for spell in (str.strip, _loosely):
             matches = [option for name, option in named.items() if spell(name) == spell(text)]
             if len(matches) == 1:
@@ -130,18 +149,105 @@ class Game(Generic[P]):
         return Notation(self.start())
 
 
+class HeapGame(Game[tuple[int, ...]]):
+    """A move replaces one heap by at most two smaller ones. Define `splits`, and a field `heap`."""
+
+    def splits(self, heap: int) -> Iterable[tuple[int, int]]:
+        """Each pair of heaps that a move can leave, with 0 for none."""
+        raise NotImplementedError
+
+    def start(self) -> tuple[int, ...]:
+        return (getattr(self, "heap", 10),)
+
+    def options(self, position: tuple[int, ...]) -> Iterable[tuple[int, ...]]:
+        for index, heap in enumerate(position):
+            for pair in self.splits(heap):
+                yield (*position[:index], *filter(None, pair), *position[index + 1 :])
+
+    def parts(self, position: tuple[int, ...]) -> Iterable[tuple[int, ...]]:
+        return [(heap,) for heap in position]
+
+    def normalize(self, position: tuple[int, ...]) -> tuple[int, ...]:
+        return tuple(sorted(position))
+
+    def validate(self, position: tuple[int, ...]) -> tuple[int, ...]:
+        heaps = [position] if isinstance(position, int) else list(position)
+        if wrong := [heap for heap in heaps if not isinstance(heap, int) or heap < 0]:
+            raise ValueError(f"{wrong[0]!r} is negative, or no whole number")
+        return tuple(filter(None, heaps))
+
+    def parse(self, text: str) -> tuple[int, ...]:
+        return parse_ints(text)
+
+    def format(self, position: tuple[int, ...]) -> str:
+        return format_ints(position or (0,))
+
+    def board(self, position: tuple[int, ...]) -> Board | None:
+        if max((len(position), *position)) > MOST_DRAWN:
+            return None
+        return Board(["o" * heap for heap in position], row_labels=position)
+
+
+class PartizanGame(Game[P]):
+    """A game without cycles in which the players have different moves. The last move wins."""
+
+    def left_options(self, position: P) -> Iterable[P]:
+        raise NotImplementedError
+
+    def right_options(self, position: P) -> Iterable[P]:
+        raise NotImplementedError
+
+    def options(self, position: P) -> Iterable[P]:
+        """Those of both players."""
+        return (*self.left_options(position), *self.right_options(position))
+
+
+class ChanceGame(Game[P]):
+    """A game in which each turn starts with a throw. Define `start`, `throws` and `options`."""
+
+    def throws(self, position: P) -> Iterable[tuple[Any, float]]:
+        """Each throw with its probability; none once the game is over."""
+        raise NotImplementedError
+
+    def options(self, position: P, throw: Any) -> Iterable[P]:  # type: ignore[override]
+        """At least one position: a lost turn is a move too. Name that one "pass"."""
+        raise NotImplementedError
+
+    def name_move(self, position: P, option: P, throw: Any) -> str:  # type: ignore[override]
+        return self.format(option)
+
+    def parse_move(self, position: P, text: str, throw: Any) -> P:  # type: ignore[override]
+        options = self.options(position, throw)
+        return self._match_move({self.name_move(position, to, throw): to for to in options}, text)
+
+    def show_throw(self, throw: Any) -> str:
+        return str(throw)
+
+    def estimate(self, position: P) -> float:
+        """A guess at the mover's chance to win, for a search that cannot see to the end."""
+        return 0.5
+
+
 def _loosely(text: str) -> list[str]:
     return text.casefold().replace(",", " ").split()
 
 
 def defines(game: Game[Any], method: str) -> bool:
     """Whether a game has its own version of an optional method."""
-    return getattr(type(game), method) is not getattr(Game, method)
+    owner = next(kind for kind in type(game).__mro__ if method in vars(kind))
+    if owner is HeapGame and method in ("start", "options", "parts", "normalize", "validate"):
+        return True
+    return owner.__module__ != __name__
 
 
 def has_rules_of(game: Game[Any], original: type[Game[Any]]) -> bool:
     """Whether a game is `original`, or a subclass that changes only its defaults and looks."""
-    harmless = {*PRESENTATION, *parameters.fields(original), "_needs_decorator"}
+    harmless = {
+        *PRESENTATION,
+        *PRESENTATION_OF_CHANCE,
+        *parameters.fields(original),
+        "_needs_decorator",
+    }
     return isinstance(game, original) and all(
         getattr(type(game), name) is getattr(original, name)
         for name in dir(original)

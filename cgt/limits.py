@@ -1,6 +1,7 @@
 """Limits of memory and time, and progress: what every long piece of work answers to."""
 
 import math
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -84,6 +85,20 @@ class Limits:
         finally:
             pool.shutdown(wait=future.done())
         return future.result()
+
+    @contextmanager
+    def later(self, seconds: float, action: Callable[[], object]) -> Iterator[None]:
+        """Do something if the work lasts this long."""
+        timer = threading.Timer(seconds, action)
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+            timer.join()
+
+    def seconds_left(self) -> float:
+        return min((deadline - monotonic() for deadline, _ in self._deadlines), default=math.inf)
 
     def check_time(self) -> None:
         if self._deadlines and monotonic() > self._deadlines[-1][0]:

@@ -83,10 +83,17 @@ class Catalogue(Generic[T]):
         return found
 
 
+def read_source(path: Path) -> bytes:
+    source = path.read_bytes()
+    if source[:2] in (b"\xff\xfe", b"\xfe\xff"):  # as PowerShell saves text
+        return source.decode("utf-16", "replace").encode()
+    return source
+
+
 def load_file(path: Path) -> ModuleType:
     """Run a plugin's file as a module that can import its neighbours."""
     try:
-        source = path.read_bytes()
+        source = read_source(path)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     path = path.resolve()
@@ -94,8 +101,6 @@ def load_file(path: Path) -> ModuleType:
     module = ModuleType(f"cgt_plugin_{stem}_{zlib.crc32(bytes(path)):08x}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
-    if source[:2] in (b"\xff\xfe", b"\xfe\xff"):  # as PowerShell saves text
-        source = source.decode("utf-16", "replace").encode()
     with _beside(path.parent), _loading(path.name):
         exec(compile(source, path, "exec", dont_inherit=True), vars(module))
     return module

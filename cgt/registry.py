@@ -1,6 +1,7 @@
 """Games and solvers by name, and `solve`, which brings the two together."""
 
 import functools
+import math
 import os
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,14 +11,15 @@ from typing import TYPE_CHECKING, Any
 from cgt import machine
 from cgt.errors import CycleError, Error, InputError, LimitError, RulesError
 from cgt.faults import fault
-from cgt.game import Game, P
+from cgt.game import ChanceGame, Game, P, PartizanGame
 from cgt.job import Job
+from cgt.kinds import rules_of
 from cgt.limits import Limits, Progress
 from cgt.notes import note
 from cgt.plugins import Catalogue
-from cgt.rules import Rules
 from cgt.solution import Solution
 from cgt.solvers.dfs import DepthFirst
+from cgt.solvers.expectimax import Expectimax
 from cgt.solvers.graph import Graph
 from cgt.solvers.solver import Solver
 
@@ -29,6 +31,7 @@ SOLVERS = Catalogue("solver", Solver)
 
 LONG_SWEEP = 5.0  # seconds
 QUICK_SEARCH = 0.4
+PATIENCE = 60.0  # seconds that an exact solve of a game of chance may take unasked
 MOST_THREADS = 1024
 
 
@@ -39,8 +42,10 @@ def solve(
     solver: str | Solver = "auto",
     all: bool = False,
     remoteness: bool = False,
+    grundy: bool = False,
     symmetry: bool = True,
     compile: bool | None = None,
+    tolerance: float = 1e-6,
     table: str | os.PathLike[str] | None = None,
     accept_edit: bool = False,
     cluster: str | None = None,
@@ -68,8 +73,10 @@ def solve(
         threads=threads,
         all=all,
         remoteness=remoteness,
+        grundy=grundy,
         symmetry=symmetry,
         compile=compile,
+        tolerance=tolerance,
     )
 
 
@@ -87,6 +94,8 @@ def answer(
     **wanted: Any,
 ) -> Solution[P]:
     job = new_job(game, position, **wanted)
+    if job.grundy:
+        job.require_grundy()
     if job.table is None and job.cluster is None:
         return solve_job(job, solver)
     from cgt import saved
@@ -99,7 +108,9 @@ def new_job(
 ) -> Job[P]:
     if threads is not None and not 1 <= threads <= MOST_THREADS:
         raise InputError(f"The number of threads must be from 1 to {MOST_THREADS}, not {threads}.")
-    rules = Rules(game)
+    if not 0 < wanted.get("tolerance", 0.5) < 1:
+        raise InputError(f"The tolerance must be between 0 and 1, not {wanted['tolerance']}.")
+    rules = rules_of(game)
     if position is None:
         position = rules.start()
     else:
@@ -138,6 +149,15 @@ def refusal(solver: Solver, job: Job[Any]) -> str | None:
 
 
 def _refusal(solver: Solver, job: Job[Any]) -> str | None:
+    if solver._chance != isinstance(job.game, ChanceGame):
+        return f"it is {'only' if solver._chance else 'not'} for games of chance"
+    if solver._partizan != isinstance(job.game, PartizanGame):
+        return f"it is {'only' if solver._partizan else 'not'} for partizan games"
+    if solver._partizan and job.game.misere:
+        return "canonical forms hold for normal play only"
+    # With other wishes, another solver goes first, and the values follow on demand.
+    if job.grundy and not (solver._gives_grundy or job.all or job.remoteness or job.table):
+        return "it gives no Grundy values"
     if job.remoteness and not solver._counts_moves:
         return "it gives no remoteness"
     if job.table and not solver._saves:
@@ -165,9 +185,11 @@ def _pass_over(name: str, reason: str) -> None:
 
 
 def cheapest(job: Job[Any]) -> tuple[float, Solver]:
-    offers = list(bids(job))
+    offers = [(cost, solver) for cost, solver in bids(job) if solver._exact]
     if not offers:
-        reason = ": a cluster needs a game with a space()" * bool(job.cluster)
+        general = "value-iteration" if isinstance(job.game, ChanceGame) else "retrograde"
+        general = "canonical" if isinstance(job.game, PartizanGame) else general
+        reason = f", as {general} says: {refusal(SOLVERS.find(general)(), job)}"
         raise InputError(f"No installed solver can take this job for {job.rules.name}{reason}.")
     return min(offers, key=lambda offer: offer[0])
 
@@ -191,16 +213,32 @@ def _preferring(solver: Solver, job: Job[P]) -> Solution[P]:
 
 def _auto(job: Job[P]) -> Solution[P]:
     cost, solver = cheapest(job)
+    if isinstance(job.game, ChanceGame) and not job.all:
+        return _exact_or_estimated(job, cost, solver)
     # A position may reach only a corner of its space, such as a thin shape in a large box.
-    if cost > LONG_SWEEP and job.spaced and not (job.all or job.compile):
+    if cost > LONG_SWEEP and job.spaced and not (job.all or job.compile or job.grundy):
         with suppress(LimitError, CycleError), job.limits.clock(QUICK_SEARCH):
             return _run(DepthFirst(), job)
+    if solver._partizan or job.grundy:
+        return _run(solver, job)
     if not (job.history.cyclic and isinstance(solver, DepthFirst)):
         try:
             return _run(solver, job)
         except CycleError:
             job.history.cyclic = True
     return _run(Graph(), job)
+
+
+def _exact_or_estimated(job: Job[P], cost: float, solver: Solver) -> Solution[P]:
+    history, patience = job.history, min(PATIENCE, job.limits.seconds_left() / 2)
+    if cost <= patience / 2 or (cost == math.inf and not history.too_large):
+        try:
+            with job.limits.clock(patience):
+                history.exact_solutions.append(solution := _run(solver, job))
+            return solution
+        except LimitError:
+            history.too_large = True
+    return _run(Expectimax(), job)
 
 
 def _run(solver: Solver, job: Job[P]) -> Solution[P]:

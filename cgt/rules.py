@@ -9,7 +9,7 @@ from typing import Any, Generic
 
 from cgt.errors import Error, InputError, RulesError
 from cgt.faults import IMMUTABLE, fault
-from cgt.game import Board, Game, Outcome, P, defines
+from cgt.game import Board, Game, HeapGame, Outcome, P, defines
 from cgt.notation import is_flat
 from cgt.spaces import Space
 
@@ -27,7 +27,12 @@ def _least(position: object) -> int:
 
 
 class Rules(Generic[P]):
-    """Guarded access to a game. Hot loops call the game itself, and `blame` what it raises."""
+    """Guarded access to a game. Hot loops call the game itself, and `blame` what it raises.
+
+    `given` is what a kind of game needs to know beside the position: the throw, or the player.
+    """
+
+    required: tuple[str, ...] = ("options",)
 
     def __init__(self, game: Game[P]) -> None:
         if not isinstance(game, Game):
@@ -35,9 +40,9 @@ class Rules(Generic[P]):
             raise InputError(f"Expected an instance of cgt.Game{hint}, not {game!r}.")
         self.game = game
         self.name = type(game).__name__
-        for method in ("start", "options"):
+        for method in ("start", *self.required, *["splits"] * isinstance(game, HeapGame)):
             if not defines(game, method):
-                raise RulesError(f"{self.name} has no {method}() method. Every game needs one.")
+                raise RulesError(f"{self.name} has no {method}() method. It needs one.")
         if game.misere not in (False, True):
             raise InputError(f"misere must be True or False, not {game.misere!r}.")
         self.has_turns = defines(game, "turn")
@@ -118,11 +123,11 @@ class Rules(Generic[P]):
             options = self.some_options(random.choice(options), 100) or [start]
         return False
 
-    def read_move(self, position: P, text: str) -> P:
+    def read_move(self, position: P, text: str, *given: Any) -> P:
         """The option that a player's words stand for."""
         try:
-            option = self.game.parse_move(position, text.strip())
-            legal = list(islice(self.options(position), CONFIRMED))
+            option = self._parse_move(position, text.strip(), *given)
+            legal = list(islice(self.options(position, *given), CONFIRMED))
             if len(legal) < CONFIRMED and option not in legal:
                 raise ValueError("it is not one of the legal moves")
             return option
@@ -134,8 +139,8 @@ class Rules(Generic[P]):
     def format(self, position: P) -> str:
         return str(self._answer("format", position))
 
-    def name_move(self, position: P, option: P) -> str:
-        return str(self._answer("name_move", position, option))
+    def name_move(self, position: P, option: P, *given: Any) -> str:
+        return str(self._answer("name_move", position, option, *given))
 
     def normalize(self, position: P) -> P:
         twin: P = self._answer("normalize", position)
@@ -148,11 +153,11 @@ class Rules(Generic[P]):
             raise RulesError(f"{self.name}.board() must return a cgt.Board or None.")
         return board
 
-    def options(self, position: P) -> Iterator[P]:
+    def options(self, position: P, *given: Any) -> Iterator[P]:
         """The options as the game yields them, repeats included."""
         try:
             before = None if isinstance(position, int) else repr(position)
-            options = self.game.options(position)
+            options = self._options(position, *given)
             if options is None:
                 raise RulesError(f"{self.name}.options() returns nothing. Yield the options.")
             for count, option in enumerate(options):
@@ -164,9 +169,22 @@ class Rules(Generic[P]):
         except Exception as error:
             raise self.blame(error, position) from error
 
-    def some_options(self, position: P, most: int) -> list[P]:
+    def _options(self, position: P, *given: Any) -> Iterable[P]:
+        return self.game.options(position, *given)
+
+    def _parse_move(self, position: P, text: str, *given: Any) -> P:
+        return self.game.parse_move(position, text, *given)
+
+    def cases(self, position: P) -> list[tuple[Any, ...]]:
+        """Each value that `given` can have here."""
+        return [()]
+
+    def show_throw(self, throw: Any) -> str:
+        return str(self._answer("show_throw", throw))
+
+    def some_options(self, position: P, most: int, *given: Any) -> list[P]:
         """The distinct ones among the first options."""
-        return list(dict.fromkeys(islice(self.options(position), most)))
+        return list(dict.fromkeys(islice(self.options(position, *given), most)))
 
     def is_over(self, position: P) -> bool:
         return not self.some_options(position, 1)

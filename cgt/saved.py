@@ -8,15 +8,17 @@ from time import monotonic
 from typing import Any
 
 from cgt import registry
+from cgt.chance import ChanceSolution
 from cgt.errors import InputError, TableError
 from cgt.game import Outcome, P
 from cgt.job import Job
+from cgt.kinds import rules_of
 from cgt.notes import note
 from cgt.provenance import remember_source, source_of
-from cgt.rules import Rules
 from cgt.solution import Solution
 from cgt.solvers.solver import Solver
-from cgt.tables.identity import fingerprint, is_built_in, stored_parameters
+from cgt.tables.files import Damage
+from cgt.tables.identity import conduct, fingerprint, is_built_in, stored_parameters
 from cgt.tables.table import Table
 
 
@@ -30,7 +32,8 @@ def solve(job: Job[P], solver: Solver | None, given: bool, accept_edit: bool) ->
         job = dataclasses.replace(job, table=Table(scratch.name))
     assert job.table is not None
     with job.limits.clock():
-        stored = _Opening(job, job.table, solver, given, accept_edit).open()
+        opening = _Opening(job, job.table, solver, given, accept_edit)
+        stored = opening.open()
         rules = stored.job.rules
         position = rules.admit(job.position)
         if not stored._covers(position):
@@ -40,8 +43,12 @@ def solve(job: Job[P], solver: Solver | None, given: bool, accept_edit: bool) ->
                     f"{job.table.manifest.root} reaches. Leave out --table, or give a new folder."
                 )
             position = stored.position
+        if accept_edit:
+            opening.record_edit()
     asked = dataclasses.replace(stored.job, position=position, remoteness=job.remoteness)
-    solution = Saved(asked, stored, scratch)
+    solution = (SavedChances if isinstance(stored, ChanceSolution) else Saved)(
+        asked, stored, scratch
+    )
     solution.seconds = monotonic() - job.limits.compile_seconds - started
     return solution
 
@@ -59,7 +66,7 @@ class Saved(Solution[P]):
         self._solve = registry.solve_job
 
     def outcome(self, position: P) -> Outcome:  # type: ignore[override]
-        return Outcome(self._stored._look_up(position))
+        return self._stored._look_up(position)  # type: ignore[no-any-return]
 
     def _covers(self, position: P) -> bool:
         return self._stored._covers(position)
@@ -81,6 +88,13 @@ class Saved(Solution[P]):
         return self._stored._positions(outcome)
 
 
+class SavedChances(ChanceSolution[P], Saved[P]):
+    def __init__(self, job: Job[P], stored: Solution[P], scratch: object) -> None:
+        super().__init__(job, stored, scratch)
+        assert isinstance(stored, ChanceSolution)
+        self.size, self._probability = stored.size, stored._probability  # type: ignore[method-assign]
+
+
 @dataclasses.dataclass
 class _Opening:
     job: Job[Any]
@@ -92,7 +106,7 @@ class _Opening:
     def open(self) -> Solution[Any]:
         table, limits = self.table, self.job.limits
         damage = None
-        if table.exists:
+        if table.exists and any(table.manifest.shards):
             job = self._stored_job()
             if not table.manifest.missing and not (
                 self.job.all and (damage := table.damage(limits))
@@ -100,11 +114,14 @@ class _Opening:
                 return self._finish(job)
         try:
             with table.writing(limits):  # another process may have done anything until now
-                if not table.exists:
+                if not (table.exists and any(table.manifest.shards)):
+                    table.forget()  # a start that failed has no claim on the folder
                     return self._create()
                 job = self._stored_job()
                 for index, error in table.damage(limits).items():
-                    note(f"{str(error).partition('. Solve')[0]}. Rebuilding it.")
+                    if not isinstance(error, Damage):  # unreadable is not wrong
+                        raise error
+                    note(f"{error.problem} Rebuilding it.")
                     table.manifest.shards[index] = None
                 return self._finish(job)
         except TableError as error:
@@ -116,7 +133,7 @@ class _Opening:
         job = self.job
         game = job.rules.call("fitted_to", job.position)
         job = dataclasses.replace(
-            job, game=game, position=Rules(game).admit(job.position), all=True
+            job, game=game, position=rules_of(game).admit(job.position), all=True
         )
         root = job.rules.format(job.position)
         if job.rules.read(root) != job.position:
@@ -129,6 +146,14 @@ class _Opening:
             "root": root,
             "counted": job.counted,
         }
+        if not is_built_in(type(game)):
+            if not job.spaced:
+                from cgt.solvers.keyed import require_storable
+
+                require_storable(job)
+            self.table.identity["facts"] = {"conduct": conduct(job)}
+        if self.given:
+            note(f"The new table holds {root} and what it reaches. For a larger one, leave it out.")
         remember_source(type(game))
         return self._finish(job)
 
@@ -154,7 +179,6 @@ class _Opening:
         """The job that made the table, if it is for the same game and has what is asked."""
         job, manifest = self.job, self.table.manifest
         self._require(manifest.game == job.rules.name, f"for {manifest.game}, not {job.rules.name}")
-        self._require_same_rules()
         game = job.game
         if self.given:  # a position overrides the parameters that only shape the start
             game = job.rules.call("fitted_to", job.rules.read(manifest.root))
@@ -170,29 +194,45 @@ class _Opening:
         self._require(job.symmetry or not merged, "made without --no-symmetry")
         name = registry.name_of(self.solver) if self.solver else manifest.solver
         self._require(name == manifest.solver, f"made by {manifest.solver}, not {name}")
-        root = Rules(game).read(manifest.root)
-        stored: dict[str, Any] = {"all": True, "remoteness": manifest.remoteness, "symmetry": merged}
-        return dataclasses.replace(job, game=game, position=root, **stored)
+        root = rules_of(game).read(manifest.root)
+        stored: dict[str, Any] = {
+            "all": True,
+            "remoteness": manifest.remoteness,
+            "symmetry": merged,
+        }
+        job = dataclasses.replace(job, game=game, position=root, **stored)
+        self._require_same_rules(job)
+        return job
 
     def _require(self, condition: bool, difference: str) -> None:
         if not condition:
             raise TableError(f"The table in {self.table.folder} is {difference}.")
 
-    def _require_same_rules(self) -> None:
-        kind, table = type(self.job.game), self.table
+    def _require_same_rules(self, job: Job[Any]) -> None:
+        kind, table, manifest = type(job.game), self.table, self.table.manifest
         current = fingerprint(kind)
-        if current == table.manifest.fingerprint:
-            return
-        if is_built_in(kind) or not table.manifest.fingerprint.startswith("sha256"):
-            self._require(False, f"for other rules: {table.manifest.fingerprint}, not {current}")
-        if not self.accept_edit:
+        if is_built_in(kind) or not manifest.fingerprint.startswith("source"):
+            versions = f"{manifest.fingerprint}, not {current}"
+            self._require(current == manifest.fingerprint, f"for other rules: {versions}")
+        elif conduct(job) != manifest.facts.get("conduct"):
+            raise TableError(
+                f"The rules of {kind.__name__} have been edited since {table.folder} was made, "
+                "and allow other moves or results. Give a new folder."
+            )
+        elif current != manifest.fingerprint and not self.accept_edit:
             raise TableError(
                 f"The source of {kind.__name__} has been edited since {table.folder} was made. "
                 "If the rules are the same, give --accept-edit; if not, give a new folder."
             )
-        self.accept_edit = False
-        with table.writing(self.job.limits):
-            table.manifest.fingerprint, table.manifest.source = current, source_of(kind)
-            table.save()
-        remember_source(kind)
-        note("The table now stands for the edited rules. `cgt table verify` tests it against them.")
+
+    def record_edit(self) -> None:
+        kind, table = type(self.job.game), self.table
+        if fingerprint(kind) != table.manifest.fingerprint:
+            with table.writing(self.job.limits):
+                table.manifest.fingerprint, table.manifest.source = (
+                    fingerprint(kind),
+                    source_of(kind),
+                )
+                table.save()
+            remember_source(kind)
+            note("The table now stands for the edited source. `cgt table verify` tests it.")

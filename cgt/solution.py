@@ -5,7 +5,7 @@ import functools
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import Any, ClassVar, Generic
+from typing import TYPE_CHECKING, Any, ClassVar, Generic
 
 from cgt.errors import InputError, LimitError
 from cgt.faults import fault
@@ -14,18 +14,30 @@ from cgt.job import Job
 from cgt.limits import Meter
 from cgt.walk import everything
 
+if TYPE_CHECKING:
+    from cgt.values import Value
+
 MOST_MOVES = 1_000_000  # that `moves` will rate
 KEPT = 8  # solutions made on demand
 
 
 @dataclasses.dataclass(frozen=True)
 class Move(Generic[P]):
-    """A legal move. `outcome` is for the player who makes it; `remoteness` is that of `to`."""
+    """A legal move. `outcome` and `win_probability` are its maker's; the rest is of `to`."""
 
     name: str
     to: P
-    outcome: Outcome
+    outcome: Outcome | None = None
     remoteness: int | None = None
+    grundy: int | None = None
+    player: str | None = None
+    value: "Value | None" = None
+    throw: Any = None
+    win_probability: float | None = None
+
+    def __repr__(self) -> str:
+        known = [f"{key}={value!r}" for key, value in vars(self).items() if value is not None]
+        return f"Move({', '.join(known)})"
 
 
 class Solution(Generic[P]):
@@ -40,8 +52,10 @@ class Solution(Generic[P]):
     solver = ""
     seconds = 0.0
     compiled = False
+    exact = True  # False for an estimate by search
 
     _settled_all = False  # whether `counts` needs no more solving
+    _lists_all_moves = True  # or only some, where the best moves are astronomically many
     _look_up: ClassVar[Callable[[Any, Any], Any]]
     _solve: Callable[[Job[P]], "Solution[P]"]  # set by `cgt.solve`
 
@@ -51,7 +65,9 @@ class Solution(Generic[P]):
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
-        if look_up := vars(cls).get("outcome"):
+        if (look_up := vars(cls).get("outcome")) and vars(cls).get("_own_outcome"):
+            cls._look_up = look_up  # it takes other arguments, or has no answer
+        elif look_up:
 
             @functools.wraps(look_up)
             def outcome(self: Solution[P], position: P | None = None) -> Outcome:
@@ -81,6 +97,26 @@ class Solution(Generic[P]):
         """Moves left if the winner hurries and the loser delays; None in an endless draw."""
         stored = self._admit(position)
         return self._holder(stored, remoteness=True)._remoteness(stored)
+
+    def grundy(self, position: P | None = None) -> int:
+        """The size of the Nim heap that an impartial position is worth, in normal play."""
+        self.job.require_grundy()
+        stored = self._admit(position)
+        for holder in (self, *self._others):
+            if isinstance(holder, GrundySolution) and holder._covers(stored):
+                return holder._grundy(stored)
+        self._others.appendleft(self._solve(self.job.aside(stored, False, grundy=True)))
+        return self._others[0].grundy(stored)
+
+    def value(self, position: P | None = None) -> "Value":
+        """The canonical form; for an impartial game, the nimber of its Grundy value."""
+        from cgt.values import parse
+
+        return parse(f"*{self.grundy(position)}")
+
+    def win_probability(self, position: P | None = None) -> float:
+        """The chance that the player to move wins, a draw counting half."""
+        return (self.outcome(position) + 1) / 2
 
     def moves(self, position: P | None = None) -> list[Move[P]]:
         """Every legal move, rated."""
@@ -174,7 +210,7 @@ class Solution(Generic[P]):
             if (not remoteness or holder._knows_remoteness()) and holder._covers(position):
                 return holder
         remoteness = remoteness or self.job.remoteness
-        job = self.job.aside(position, remoteness)
+        job = self.job.aside(position, remoteness, self.job.grundy)
         self._others.appendleft(self._solve(job))
         return self._others[0]
 
@@ -198,5 +234,17 @@ class Solution(Generic[P]):
                     outcome = Outcome(-outcome)
                 if wanted(outcome) and option not in moves:
                     left = self.remoteness(option) if self.job.remoteness else None
-                    moves[option] = Move(rules.name_move(position, option), option, outcome, left)
+                    grundy = self.grundy(option) if self.job.grundy else None
+                    name = rules.name_move(position, option)
+                    moves[option] = Move(name, option, outcome, left, grundy)
         return list(moves.values())
+
+
+class GrundySolution(Solution[P]):
+    """A subclass supplies `_grundy`."""
+
+    def _grundy(self, position: P) -> int:
+        raise NotImplementedError
+
+    def outcome(self, position: P) -> Outcome:  # type: ignore[override]
+        return Outcome.WIN if self._grundy(position) else Outcome.LOSS

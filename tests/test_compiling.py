@@ -14,7 +14,6 @@ from plain import FullDag, RankedTakeAway, TakeAway, command, plain_solver, reac
 import cgt
 from cgt.games import Chomp, Nim, Waldo
 from cgt.jit import rules, subset
-from cgt.solvers import dfs
 
 NEIGHBOURS = ((1,), (0, 2), (1, 3), (2,))
 FORBIDDEN = frozenset({5, 7})
@@ -210,7 +209,7 @@ def test_rules_that_do_not_compile_still_solve(run, plugin, line, advice):
 
 def test_auto_compiles_once_a_search_proves_long(monkeypatch):
     assert not cgt.solve(TakeAway(50)).compiled
-    monkeypatch.setattr(dfs, "PRELUDE", 0.01)
+    monkeypatch.setattr(rules, "PRELUDE", 0.01)
     assert cgt.solve(TakeAway(1_000_000)).compiled
 
 

@@ -101,7 +101,7 @@ def test_an_installed_package_adds_a_game_and_a_solver_beside_a_broken_one(tmp_p
     ]
     assert "in pieces" in solved.stderr
     assert (
-        "square-sieve agree"
+        "square-sieve and grundy agree"
         in command("check", "subtract-a-square", "--no-compile", env=env).stdout
     )
     assert command("solve", "broken", env=env).returncode == 2

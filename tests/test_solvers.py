@@ -44,7 +44,7 @@ def test_every_solver_agrees_with_plain_search_on_random_boards(game, data, ever
     root = data.draw(st.sampled_from(list(game.space(game.start()))))
     plain = plain_solver(game)
     winning = {option for option in game.options(root) if plain(option)[0] < 0}
-    for solver in solvers_for(game, root):
+    for solver in solvers_for(game, root, all=everything):
         solution = assert_agrees(game, root, solver, all=everything)
         assert sorted(move.to for move in solution.best_moves()) == sorted(winning)
 

@@ -18,6 +18,7 @@ from xxhash import xxh3_64_hexdigest
 
 import cgt
 from cgt.games import Chomp, ConnectFour, Nim, TicTacToe, Waldo
+from cgt.registry import GAMES
 from cgt.solvers import keyed, retrograde
 from cgt.tables import table as tables
 from cgt.tables.manifest import Manifest
@@ -174,17 +175,57 @@ def test_the_wrong_table_is_refused(run, words, named):
     assert named in result.err
 
 
-def test_an_edit_must_be_accepted_and_verify_tests_it(run, plugin, tmp_path, monkeypatch):
+def test_an_edit_must_be_accepted_and_must_keep_the_rules(run, plugin, tmp_path, monkeypatch):
     plugin("MOST = 3", "helpers.py")
     words = ["solve", plugin(HEAP), "--table", tmp_path / "t"]
     assert run(*words).status == 0
     assert "agrees with the rules" in run("table", "verify", tmp_path / "t").out
     plugin("MOST = 2", "helpers.py")
-    assert "has been edited" in run(*words).err
+    assert "allow other moves" in run(*words, "--accept-edit").err
+    plugin("MOST = 1 + 2", "helpers.py")
+    assert run(*words, "--accept-edit", "--heap", 5).status == 2
+    assert "give --accept-edit" in run(*words).err
     assert run(*words, "--accept-edit").status == run(*words).status == 0
-    assert "does not fit the rules" in run("table", "verify", tmp_path / "t").err
     monkeypatch.setenv("CGT_CACHE_DIR", str(tmp_path / "another user"))
     assert "rules were not tested" in run("table", "verify", tmp_path / "t").out
+
+
+def test_verify_finds_a_wrong_value_behind_a_right_checksum(run, tmp_path):
+    table = tables.Table(shutil.copytree(FIXTURES / "waldo", tmp_path / "t"))
+    table.write(0, table.files.read(0) ^ np.uint64(4), (0, 0))
+    assert "does not fit the rules" in run("table", "verify", table.folder).err
+
+
+def test_rules_that_change_behind_their_source_are_noticed(plugin, tmp_path):
+    plugin(
+        "import pathlib\nMOST = int(pathlib.Path(__file__).with_name('n').read_text())",
+        "helpers.py",
+    )
+    path = str(plugin(HEAP))
+    (tmp_path / "n").write_text("3")
+    cgt.solve(GAMES.find(path)(), table=tmp_path / "t")
+    (tmp_path / "n").write_text("2")
+    with pytest.raises(cgt.TableError, match="allow other moves"):
+        cgt.solve(game := GAMES.find(path)(), table=tmp_path / "t")
+    time.sleep(0.02)  # file times are coarser than the clock
+    plugin(HEAP + "# edited")
+    with pytest.raises(cgt.TableError, match="since it was loaded"):
+        cgt.solve(game, table=tmp_path / "new")
+
+
+def test_a_table_for_a_plugin_of_version_1_opens(run):
+    words = ["solve", FIXTURES / "plugin.py", "--table", FIXTURES / "plugin", "--json"]
+    assert run(*words).json["counts"] == {"win": 15, "loss": 6, "draw": 0}
+
+
+def test_a_table_answers_for_the_position_asked_and_no_further(run):
+    table = ["--table", FIXTURES / "waldo"]
+    assert sorted(run("positions", "waldo", "2,2", "--outcome=loss", *table).out.split()) == [
+        "1",
+        "2,2",
+    ]
+    result = run("solve", "waldo", "--batch", "-", *table, typed="1\n9,9\n")
+    assert (result.out, "line 2: 9,9 is outside" in result.err) == ("1: loss\n", True)
 
 
 def test_positions_that_cannot_be_stored_are_refused_before_solving(run, plugin, tmp_path):

@@ -4,10 +4,12 @@ from collections.abc import Iterable, Iterator
 from random import Random
 
 from cgt import registry
+from cgt.check.chance import ChanceCheck
+from cgt.check.partizan import PartizanCheck
 from cgt.check.rules import check_rules, check_start
 from cgt.check.sample import Sample
 from cgt.check.solvers import CrossCheck
-from cgt.game import Game, P
+from cgt.game import ChanceGame, Game, P, PartizanGame
 from cgt.job import Job
 from cgt.limits import Limits
 from cgt.solvers.solver import Solver
@@ -45,4 +47,6 @@ def checks(job: Job[P], solvers: Iterable[Solver | None], seed: int) -> Iterator
         check_start(job.rules)
         sample = Sample(job, Random(seed))
         yield from check_rules(job, sample)
-        yield from CrossCheck(job, sample, [solver for solver in solvers if solver], seed).run()
+        kind = ChanceCheck if isinstance(job.game, ChanceGame) else CrossCheck
+        kind = PartizanCheck if isinstance(job.game, PartizanGame) else kind
+        yield from kind(job, sample, [solver for solver in solvers if solver], seed).run()

@@ -51,7 +51,9 @@ def check_rules(job: Job[P], sample: Sample[P]) -> Iterator[str]:
     for position in sample.positions:
         job.limits.check_time()
         _check_notation(rules, position)
-        _check_moves(rules, position, list(dict.fromkeys(options[position])), sample.random)
+        for given in rules.cases(position):
+            legal = rules.some_options(position, each, *given)
+            _check_moves(rules, position, given, legal, sample.random)
         rules.board(position)
     yield "Positions and moves are read back as they are written."
 
@@ -97,10 +99,12 @@ def _check_notation(rules: Rules[P], position: P) -> None:
         )
 
 
-def _check_moves(rules: Rules[P], position: P, options: list[P], random: Random) -> None:
+def _check_moves(
+    rules: Rules[P], position: P, given: tuple[object, ...], options: list[P], random: Random
+) -> None:
     named: dict[str, P] = {}
     for option in options:
-        name = rules.name_move(position, option)
+        name = rules.name_move(position, option, *given)
         if named.setdefault(name, option) != option:
             raise RulesError(
                 f"{rules.name}.name_move() calls two moves from {rules.show(position)} {name!r}."
@@ -109,7 +113,7 @@ def _check_moves(rules: Rules[P], position: P, options: list[P], random: Random)
         return
     for name in random.sample(list(named), min(len(named), MOVES_READ)):
         try:
-            option = rules.read_move(position, name)
+            option = rules.read_move(position, name, *given)
         except InputError as error:
             raise RulesError(
                 f"{rules.name}.parse_move() refuses a legal move from {rules.show(position)}. "

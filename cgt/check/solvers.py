@@ -9,7 +9,7 @@ from typing import Generic
 from cgt import registry
 from cgt.check.sample import Sample, explore
 from cgt.errors import CycleError, InputError, LimitError, RulesError
-from cgt.game import Outcome, P, defines
+from cgt.game import Outcome, P, PartizanGame, defines
 from cgt.jit.rules import Compiler
 from cgt.jit.source import NotCompiled
 from cgt.job import Job
@@ -18,10 +18,6 @@ from cgt.solvers.solver import Solver
 from cgt.units import format_count, plural
 from cgt.walk import MOST_OPTIONS
 
-SMALL = 200_000  # positions that every solver is asked about
-SMALL_MOVES = 2_000_000
-ENDING = 3000  # positions in one sampled ending
-ENDING_MOVES = 30_000
 ENDINGS = 8
 AFFORDABLE = 20.0  # seconds for one solver on a large board
 LISTABLE = 20_000_000  # positions
@@ -30,6 +26,9 @@ MOVE_CHECKS = 20
 
 
 class CrossCheck(Generic[P]):
+    small_size = (200_000, 2_000_000)  # the positions and moves of a game that is checked whole
+    ending_size = (3000, 30_000)  # the positions and moves of one sampled ending
+
     def __init__(self, job: Job[P], sample: Sample[P], more: list[Solver], seed: int) -> None:
         self.job = dataclasses.replace(job, all=True)
         self.compiles = False
@@ -47,9 +46,9 @@ class CrossCheck(Generic[P]):
             self.unheard.add(name)
 
     def run(self) -> Iterator[str]:
-        if self.job.compile is not False:
+        if self.job.compile is not False and not isinstance(self.job.game, PartizanGame):
             yield self._check_compiling()
-        if positions := self._if_small(self.job, SMALL, SMALL_MOVES):
+        if positions := self._if_small(self.job, *self.small_size):
             names = self._compare_whole(self.job, positions, {})
             yield f"{_agree(names)} with the rules on all {plural(len(positions), 'position')}."
         else:
@@ -70,22 +69,23 @@ class CrossCheck(Generic[P]):
 
     def _run_large(self) -> Iterator[str]:
         large = self._solve(self.job, affordable_only=True) if self.job.spaced else {}
-        checked: set[P] = set()
-        names: list[str] = []
+        yield from self._run_sample(large, self._spot_check(large) if large else [])
+        if len(large) > 1 and self.job.space and self.job.space.size <= LISTABLE:
+            self._compare_lists(large)
+            yield f"{_agree(large)} on all {format_count(self.job.space.size)} positions."
+
+    def _run_sample(self, large: dict[str, Solution[P]], spots: list[P]) -> Iterator[str]:
+        checked = set(spots)
+        names: dict[str, None] = dict.fromkeys(large)
         for job, positions in self._endings():
-            names = self._compare_whole(job, positions, large)
+            names |= dict.fromkeys(self._compare_whole(job, positions, large))
             checked.update(positions)
-        if large:
-            checked.update(self._spot_check(large))
         if all(map(self.rules.is_over, checked)):
             raise LimitError("No part of this game is small enough to solve. Check a smaller one.")
         yield (
             f"The game is too large to check whole, so this is a sample (seed {self.seed}): "
-            f"{_agree(names or large)} with the rules on {plural(len(checked), 'position')}."
+            f"{_agree(names)} with the rules on {plural(len(checked), 'position')}."
         )
-        if len(large) > 1 and self.job.space and self.job.space.size <= LISTABLE:
-            self._compare_lists(large)
-            yield f"{_agree(large)} on all {format_count(self.job.space.size)} positions."
 
     def _if_small(self, job: Job[P], positions: int, moves: int) -> list[P]:
         """All the positions of a job, or none if they are too many."""
@@ -104,7 +104,7 @@ class CrossCheck(Generic[P]):
             back, found = 1, None
             while back <= len(line):
                 job = dataclasses.replace(self.job, position=line[-back])
-                if not (positions := self._if_small(job, ENDING, ENDING_MOVES)):
+                if not (positions := self._if_small(job, *self.ending_size)):
                     break
                 found, back = (job, positions), back + 1 + back // 8
             if found:
@@ -149,7 +149,26 @@ class CrossCheck(Generic[P]):
         spots = self.sample.random.sample(positions, min(len(positions), MOVE_CHECKS))
         for position in (*spots, job.position):
             self._compare_moves(solutions, position)
-        return list(solutions)
+        return [*solutions, *self._check_grundy(job, positions)]
+
+    def _check_grundy(self, job: Job[P], positions: list[P]) -> list[str]:
+        """Values come from parts. Here each position stands whole, against its options."""
+        job, names = dataclasses.replace(job, all=False, grundy=True, compile=False), []
+        for _, solver in [] if job.no_grundy else registry.bids(job):
+            with suppress(CycleError, InputError), job.limits.meter(len(positions)) as meter:
+                solution = registry.solve_job(job, solver)
+                values = {position: solution.grundy(position) for position in meter.each(positions)}
+                seen = {p: {values[to] for to in self.rules.options(p)} for p in positions}
+                if wrong := {
+                    p for p, n in values.items() if n in seen[p] or not seen[p].issuperset(range(n))
+                }:
+                    position = smallest(job, wrong)
+                    raise RulesError(
+                        f"By {solver.name}, {self.rules.show(position)} has the Grundy value "
+                        f"{values[position]}, but not by its options. Are its parts() independent?"
+                    )
+                names += [solver.name] * (solver.name not in self.solvers)
+        return names
 
     def _compare_moves(self, solutions: dict[str, Solution[P]], position: P) -> None:
         with suppress(InputError):  # a space may hold more than the legal positions
@@ -163,7 +182,7 @@ class CrossCheck(Generic[P]):
         plain = registry.solve_job(dataclasses.replace(job, symmetry=False, all=False))
         twins = {position: self.rules.normalize(position) for position in positions}
         if unlike := {p for p, twin in twins.items() if plain.outcome(twin) != plain._outcome(p)}:
-            position = _smallest(self.job, unlike)
+            position = smallest(self.job, unlike)
             raise RulesError(
                 f"{self.rules.name}.normalize() makes {self.rules.show(position)}, a "
                 f"{plain.outcome(position)}, the twin of {self.rules.show(twins[position])}, a "
@@ -177,7 +196,7 @@ class CrossCheck(Generic[P]):
         answers = {name: self._ask(each, positions) for name, each in solutions.items()}
         rows = zip(positions, *answers.values(), strict=True)
         if disputed := {position for position, *found in rows if len(set(found)) > 1}:
-            position = _smallest(self.job, disputed)
+            position = smallest(self.job, disputed)
             found = {name: each._outcome(position) for name, each in solutions.items()}
             _require_equal(found, f"on position {self.rules.show(position)}")
             raise RulesError(f"A solver changes its answer on {self.rules.show(position)}.")
@@ -238,14 +257,14 @@ def hold_to_rules(
     with job.limits.meter(len(positions)) as meter:
         wrong = {p for p in meter.each(positions) if by_rules(p) != outcome(p)}
     if wrong:
-        position = _smallest(job, wrong)
+        position = smallest(job, wrong)
         raise RulesError(
             f"Position {rules.show(position)} is a {outcome(position)} by {', '.join(names)}, "
             f"but a {Outcome(by_rules(position))} by its options."
         )
 
 
-def _smallest(job: Job[P], positions: set[P]) -> P:
+def smallest(job: Job[P], positions: set[P]) -> P:
     if job.space is not None:
         return min(positions, key=job.space.rank)
     # A fault spreads to the positions that lead to it, so look where it does not come from.

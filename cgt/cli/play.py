@@ -2,7 +2,7 @@
 
 import sys
 from contextlib import suppress
-from typing import Annotated, Generic
+from typing import Annotated, Any
 
 import typer
 from typer import Option
@@ -10,13 +10,17 @@ from typer import Option
 from cgt.cli import terminal
 from cgt.cli.request import Request, add_game_command
 from cgt.errors import InputError
-from cgt.game import Outcome, P
-from cgt.opponent import Opponent
-from cgt.solution import Solution
+from cgt.game import Outcome
+from cgt.referee import Referee, Turn, referee_for
 from cgt.views import text
 
 COMMANDS = "Type a move, or: hint, moves, undo, quit."
 LISTED = 60  # moves
+HINTS = {
+    Outcome.WIN: "Hint: {} is a winning move.",
+    Outcome.DRAW: "Hint: {} holds the draw.",
+    Outcome.LOSS: "Hint: every move loses against best play. Try {}.",
+}
 
 
 class Quit(Exception):
@@ -26,19 +30,25 @@ class Quit(Exception):
 def play(
     request: Request,
     second: Annotated[bool, Option("--second", help="Let the machine move first.")] = False,
+    two_players: Annotated[
+        bool, Option("--two-players", help="Play against a second person.")
+    ] = False,
+    seed: Annotated[int | None, Option(metavar="N", help="Makes the throws repeatable.")] = None,
 ) -> None:
-    """Play against the machine, which makes no mistakes."""
+    """Play against the machine, or a second person."""
     with terminal.working(request.limits):
         solution = request.solve()
-    print(text.title(request.name, solution.job.rules.call("fitted_to", solution.position)))
+    print(text.title(request.name, solution.job.shown_game(solution.position)))
     if rules := text.description(type(request.game)):
         print(rules)
+    if not solution.exact:
+        print("Without a table the machine searches, and may err until few pieces are left.")
     print(COMMANDS)
-    match = Match(solution)
+    match = Match(referee_for(solution, seed), machine=None if two_players else int(not second))
     with suppress(Quit):
-        match.play(human_moves=not second)
+        match.play()
         while _wants_another():
-            match.play(human_moves=not second)
+            match.play()
     print("Goodbye.")
 
 
@@ -63,44 +73,56 @@ def _wants_another() -> bool:
         print("The game is over. Answer y or n.")
 
 
-class Match(Generic[P]):
-    def __init__(self, solution: Solution[P]) -> None:
-        self.solution, self.rules = solution, solution.job.rules
-        self.opponent = Opponent(solution)
+class Match:
+    def __init__(self, referee: Referee[Any], machine: int | None) -> None:
+        self.referee, self.rules, self.machine = referee, referee.rules, machine
 
-    def play(self, human_moves: bool) -> None:
+    def play(self) -> None:
         """One game, from the position solved for to its end."""
-        position = self.solution.position
-        history: list[P] = []  # the positions in which the human has moved
+        referee = self.referee
+        turn = referee.begin(referee.solution.position)
+        history: list[Turn] = []  # those in which a human has chosen
         while True:
-            print(f"\n{text.position(self.rules, position)}")
-            if self.rules.is_over(position):
+            print(f"\n{text.position(self.rules, turn.position, turn.player)}")
+            if referee.is_over(turn):
                 break
-            if not human_moves:
-                option = self._best(position)
-                print(f"My move: {self.rules.name_move(position, option)}")
-            elif (chosen := self._ask_move(position, can_undo=bool(history))) is None:
-                position = history.pop()
+            if turn.throw is not None:
+                print(f"{self._owner(turn)} throw:", self.rules.show_throw(turn.throw), sep="\n")
+            if referee.is_lost_turn(turn):
+                print(
+                    f"{self._owner(turn)} turn is lost: no move goes with a throw of {turn.throw}."
+                )
+                option = referee.best(turn)
+            elif turn.player == self.machine:
+                with terminal.working(referee.solution.job.limits):
+                    option = referee.best(turn)
+                print(f"My move: {referee.name(turn, option)}")
+            elif (option := self._ask_move(turn, can_undo=bool(history))) is None:
+                turn = history.pop()
                 continue
             else:
-                option = chosen
-                history.append(position)
-            human_moves ^= self.rules.passes_turn(position, option)
-            position = option
-        result = self.rules.result(position)
-        if result is Outcome.DRAW:
+                history.append(turn)
+            turn = referee.after(turn, option)
+        winner = referee.winner(turn)
+        if winner is None:
             print("The game is a draw.")
+        elif self.machine is None:
+            print(f"Player {winner + 1} wins!")
         else:
-            print("You win!" if (result is Outcome.WIN) == human_moves else "I win.")
+            print("I win." if winner == self.machine else "You win!")
 
-    def _best(self, position: P) -> P:
-        with terminal.working(self.solution.job.limits):
-            return self.opponent.choose(position)
+    def _owner(self, turn: Turn) -> str:
+        if self.machine is None:
+            return f"Player {turn.player + 1}'s"
+        return "My" if turn.player == self.machine else "Your"
 
-    def _ask_move(self, position: P, can_undo: bool) -> P | None:
-        """The option that the human takes, or None to undo."""
+    def _ask_move(self, turn: Turn, can_undo: bool) -> Any:
+        """The option that a human takes, or None to undo."""
+        if turn.throw is not None:
+            print(self._legal_moves(turn))
+        side = self.referee.side(turn)
         while True:
-            answer = ask("Your move: ")
+            answer = ask(f"{self._owner(turn)} move{side and f', as {side.title()}'}: ")
             word = answer.lower()
             if word in ("quit", "exit"):
                 raise Quit
@@ -109,28 +131,31 @@ class Match(Generic[P]):
                     return None
                 print("There is no move to undo.")
             elif word == "hint":
-                print(self._hint(position))
+                with terminal.working(self.referee.solution.job.limits):
+                    hint = self._hint(turn)
+                print(hint)
             elif word in ("moves", "help", "?", ""):
-                print(self._legal_moves(position), COMMANDS, sep="\n")
+                print(self._legal_moves(turn), COMMANDS, sep="\n")
             else:
                 try:
-                    return self.rules.read_move(position, answer)
+                    return self.referee.read(turn, answer)
                 except InputError as error:
                     if word == "q":
                         raise Quit from None
                     print(error, COMMANDS, sep="\n")
 
-    def _hint(self, position: P) -> str:
-        name = self.rules.name_move(position, self._best(position))
-        return {
-            Outcome.WIN: f"Hint: {name} is a winning move.",
-            Outcome.DRAW: f"Hint: {name} holds the draw.",
-            Outcome.LOSS: f"Hint: every move loses against best play. Try {name}.",
-        }[self.solution.outcome(position)]
+    def _hint(self, turn: Turn) -> str:
+        referee = self.referee
+        if (outcome := referee.outcome(turn)) is not None:
+            return HINTS[outcome].format(referee.name(turn, referee.best(turn)))
+        moves = sorted(referee.rated(turn), key=lambda move: -(move.win_probability or 0))
+        kind = "" if referee.solution._holder(turn.position).exact else "estimated "
+        chances = [f"  {move.name}  {move.win_probability:.1%}" for move in moves]
+        return "\n".join([f"Hint: the {kind}chance of winning after each move is", *chances])
 
-    def _legal_moves(self, position: P) -> str:
-        options = self.rules.some_options(position, LISTED + 1)
-        names = [self.rules.name_move(position, option) for option in options[:LISTED]]
+    def _legal_moves(self, turn: Turn) -> str:
+        options = self.referee.options(turn, LISTED + 1)
+        names = [self.referee.name(turn, option) for option in options[:LISTED]]
         return "Legal moves: " + " | ".join(names + ["..."] * (len(options) > LISTED))
 
 

@@ -16,14 +16,15 @@ from cgt.cli.words import Parameters
 from cgt.errors import InputError
 from cgt.game import Game
 from cgt.job import History, Job
+from cgt.kinds import rules_of
 from cgt.limits import Limits
-from cgt.rules import Rules
 from cgt.solution import Solution
 
 if TYPE_CHECKING:
     from cgt.tables.table import Table
 
 Json = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
+Grundy = Annotated[bool, Option("--grundy", help="Also give Grundy values (impartial games).")]
 Remoteness = Annotated[
     bool, Option("--remoteness", help="Also count the moves left under best play.")
 ]
@@ -58,6 +59,9 @@ class Shared:
         bool | None,
         Option("--compile/--no-compile", help="Default: compile the rules when that pays."),
     ] = None
+    tolerance: Annotated[
+        float, Option(metavar="ERROR", help="How exactly to solve a game of chance.")
+    ] = 1e-6
     table: Annotated[
         str | None, Option(metavar="DIR", help="Use the table there, or finish it, or create it.")
     ] = None
@@ -87,7 +91,7 @@ class Request:
 
     def __init__(self, shared: Shared, parameters: Parameters) -> None:
         assert shared.words
-        self.shared = shared
+        self.shared, self.typed = shared, list(shared.words)
         name = shared.words[0]
         self.name = Path(name).name if ".py" in name else name.lower()
         self.limits = Limits(shared.memory, shared.time_limit)
@@ -102,10 +106,10 @@ class Request:
         if shared.misere is not None:
             parameters.values["misere"] = shared.misere
         self.table = None if shared.table is None else registry.open_table(shared.table)
-        if self.table and self.table.exists:
+        if self.table and self.table.exists and any(self.table.manifest.shards):
             take_from_table(parameters, self.table)
         self.game: Game[Any] = parameters.game()
-        self.position = Rules(self.game).read(" ".join(words)) if words else None
+        self.position = rules_of(self.game).read(" ".join(words)) if words else None
 
     @property
     def _options(self) -> dict[str, Any]:
@@ -115,6 +119,7 @@ class Request:
             "threads": self.shared.threads,
             "symmetry": not self.shared.no_symmetry,
             "compile": self.shared.compile,
+            "tolerance": self.shared.tolerance,
         }
 
     def job(self) -> Job[Any]:

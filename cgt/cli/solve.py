@@ -2,6 +2,7 @@
 
 import functools
 import json
+import shlex
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Annotated, Any
@@ -11,12 +12,14 @@ from typer import Option
 
 from cgt.cli import terminal
 from cgt.cli.batch import Batch
-from cgt.cli.request import Json, Remoteness, Request, add_game_command
-from cgt.errors import Error, InputError, LimitError
-from cgt.rules import Rules
+from cgt.cli.request import Grundy, Json, Remoteness, Request, add_game_command
+from cgt.errors import Error, InputError, LimitError, TableError
+from cgt.kinds import rules_of
+from cgt.notes import note
+from cgt.registry import cheapest
 from cgt.solution import Solution
 from cgt.views import text
-from cgt.views.answer import Answer
+from cgt.views.answer import Answer, answer_for
 
 
 def solve(
@@ -26,6 +29,7 @@ def solve(
     ] = False,
     moves: Annotated[bool, Option("--moves", help="Rate every legal move.")] = False,
     remoteness: Remoteness = False,
+    grundy: Grundy = False,
     show: Annotated[int, Option(min=0, metavar="N", help="The most best moves to list.")] = 100,
     batch: Annotated[
         str | None,
@@ -34,7 +38,7 @@ def solve(
     as_json: Json = False,
 ) -> None:
     """Say who wins, and every best move."""
-    solve_at = functools.partial(request.solve, all=all, remoteness=remoteness)
+    solve_at = functools.partial(request.solve, all=all, remoteness=remoteness, grundy=grundy)
     view = _json if as_json else text.report if batch is None else text.summary
 
     def answer(solution: Solution[Any] | None, position: Any) -> Solution[Any]:
@@ -42,8 +46,15 @@ def solve(
             solution = solution or solve_at(position)
             position = solution.position if position is None else position
             counts = all or batch is None  # or one line's keys would depend on the other lines
-            result = view(Answer(request.name, solution, position, show, moves, counts))
+            if request.table and not solution._covers(position):
+                raise TableError(f"{solution.job.rules.show(position)} is outside the table.")
+            result = view(answer_for(request.name, solution, position, show, moves, counts))
         print(result)
+        if not solution.exact and batch is None:
+            words = [*request.typed, *(f"--set={each}" for each in request.shared.settings or ())]
+            words += ["--misere"] * request.game.misere + ["--all"]
+            words += ["--table", "DIR"] * cheapest(solution.job)[1]._saves.startswith("shards")
+            note(f"This is an estimate. For the exact answer: cgt solve {shlex.join(words)}")
         return solution
 
     if batch is None:
@@ -53,7 +64,7 @@ def solve(
     else:
         _answer_batch(
             request,
-            Batch(batch, Rules(request.game)),
+            Batch(batch, rules_of(request.game)),
             solve_at,
             answer,
             share=not all or bool(request.table),

@@ -8,6 +8,8 @@ import typer
 from typer import Argument, Option
 
 from cgt import registry
+from cgt.chance import ChanceSolution
+from cgt.check.chance import hold_to_chances
 from cgt.check.solvers import hold_to_rules
 from cgt.cli import terminal
 from cgt.cli.request import Json, take_from_table
@@ -16,6 +18,7 @@ from cgt.errors import RulesError, TableError
 from cgt.limits import Limits
 from cgt.provenance import is_trusted
 from cgt.tables import manifest
+from cgt.tables.files import shard_path
 from cgt.tables.table import Table
 from cgt.units import format_bytes, format_count, plural
 from cgt.views import text
@@ -27,7 +30,11 @@ SAMPLED = 3000  # positions of a space
 
 def info(folder: Folder, as_json: Json = False) -> None:
     """Describe a saved table."""
-    table = Table(folder).manifest
+    opened = Table(folder)
+    table = opened.manifest
+    for index in range(len(table.shards)):
+        if not shard_path(opened.folder, index).exists():
+            table.shards[index] = None
     shards, written = len(table.shards), [receipt for receipt in table.shards if receipt]
     size = 8 * sum(receipt.words for receipt in written)
     name = table.source if table.source and ":" not in table.source else table.game
@@ -39,7 +46,7 @@ def info(folder: Folder, as_json: Json = False) -> None:
         print(json.dumps(record))
         return
     counts = ", ".join(f"{kind} {format_count(n)}" for kind, n in (table.counts or {}).items())
-    state = "complete" if counts else "partial; solve with --table to finish it"
+    state = "complete" if not table.missing else "partial; solve with --all --table to finish it"
     lines = {
         "game": f"{name}, rules {table.fingerprint}",
         "parameters": ", ".join(f"{k} {text.parameter(v)}" for k, v in table.parameters.items()),
@@ -88,7 +95,10 @@ def _test_sample(game: Any, table: Table, limits: Limits, random: Random) -> int
     if (space := root.space) is not None:
         sample |= {space.unrank(random.randrange(space.size)) for _ in range(SAMPLED)}
     try:
-        hold_to_rules(root, ["the table"], sample, solution._outcome)
+        if isinstance(solution, ChanceSolution):
+            hold_to_chances("the table", solution, sample)
+        else:
+            hold_to_rules(root, ["the table"], sample, solution._outcome)
     except RulesError as error:
         raise TableError(f"{table.folder} does not fit the rules. {error}") from error
     return len(sample)

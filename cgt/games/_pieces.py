@@ -5,13 +5,12 @@ from collections.abc import Iterable
 from operator import index
 from typing import Self, TypeAlias
 
+from cgt.board import MOST_DRAWN as MOST_DRAWN
 from cgt.game import Game
 from cgt.notation import MOST_ROWS, format_ints, parse_rows
 from cgt.spaces import Partitions
 
 Rows: TypeAlias = tuple[int, ...]
-
-MOST_DRAWN = 40  # rows or columns; a larger board is shown as text
 
 
 def require_count(name: str, value: int, least: int = 1, most: int | None = None) -> None:

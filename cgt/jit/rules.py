@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
-from typing import Any, Generic
+from typing import Any, Generic, TypeVar
 
-from cgt.game import P, defines
+from cgt.errors import LimitError
+from cgt.game import ChanceGame, P, defines
 from cgt.jit import spaces
 from cgt.jit.constants import LONGEST_TUPLE, fits
 from cgt.jit.primitives import entries_of, from_entries, like
@@ -15,7 +16,10 @@ from cgt.notes import note
 from cgt.walk import MOST_OPTIONS, wander
 
 COMPILE_SECONDS = 2.0  # roughly, with a cold cache
+PRELUDE, WARM_PRELUDE = 1.0, 0.15  # seconds in Python before compiling seems worth it
+DIGESTS = 2**41 - 21
 
+T = TypeVar("T")
 Kernel = tuple[Callable[..., Any], dict[str, Any], Sequence[Any]]
 """A function, the arguments to fix, and examples of the others."""
 
@@ -57,18 +61,40 @@ def note_fallback(job: Job[Any], reason: NotCompiled) -> None:
     job.history.fallbacks.add(str(reason))
 
 
+def compiled_if_long(job: Job[Any], compiled: Callable[[], T], interpreted: Callable[[], T]) -> T:
+    """Do work of unknown size. A short run in Python tells whether compiling will pay."""
+    if job.compile is None and may_compile(job):
+        try:
+            with job.limits.clock(WARM_PRELUDE if job.history.compiled else PRELUDE):
+                return interpreted()
+        except LimitError:
+            job.limits.check_time()
+    if job.compile or may_compile(job):
+        try:
+            return compiled()
+        except NotCompiled as error:
+            note_fallback(job, error)
+    elif job.compile is None:
+        reason = NotCompiled(str(shape_fault(job.position, job.position)))
+        with job.limits.later(PRELUDE, lambda: note_fallback(job, reason)):
+            return interpreted()
+    return interpreted()
+
+
 class CompilableRules:
     """`Rules` for kernels. Where that would name a fault, this just raises."""
 
     def __init__(self, job: Job[Any]) -> None:
-        self.game = job.game
+        self.game: Any = job.game
+        self.has_parts = False
+        self.has_throws = isinstance(job.game, ChanceGame)
         self.example = from_entries(job.position, (0,) * len(entries_of(job.position)))
         self.has_turns, self.merges_twins = defines(job.game, "turn"), job.merges_twins
 
     def turn(self, position: Any) -> int:
         turn = self.game.turn(position)
         assert turn == 0 or turn == 1
-        return turn
+        return int(turn)
 
     def passes_turn(self, position: Any, option: Any) -> bool:
         return self.turn(position) != self.turn(option) if self.has_turns else True
@@ -77,6 +103,20 @@ class CompilableRules:
         result = like(0, self.game.result(position))
         assert -1 <= result <= 1
         return int(-result if self.game.misere else result)
+
+    def options(self, position: Any) -> Any:
+        """In a game of chance, those of every throw."""
+        if self.has_throws:
+            for throw, _ in self.game.throws(position):
+                yield from self.game.options(position, throw)
+        else:
+            yield from self.game.options(position)
+
+    def parts(self, position: Any) -> Any:
+        if self.has_parts:
+            yield from self.game.parts(position)
+        else:
+            yield position
 
     def key(self, position: Any) -> Any:
         if self.merges_twins:
@@ -87,10 +127,17 @@ class CompilableRules:
 def describe(rules: Any, space: Any, position: Any, out: Any) -> int:
     """Write all that the rules say of a position as a row of numbers, and return their count."""
     count = moves = 0
-    for found in rules.game.options(position):
+    for found in rules.options(position):
         option = like(rules.example, found)
         for entry in entries_of(rules.key(option)):
             out[count] = entry
+            count += 1
+        if rules.has_parts:
+            digest = 0  # one number for them all, as there may be any number
+            for part in rules.parts(option):
+                for entry in entries_of(rules.key(like(rules.example, part))):
+                    digest = (digest * 1_000_003 + entry % DIGESTS) % DIGESTS
+            out[count] = digest
             count += 1
         out[count] = rules.passes_turn(position, option)
         count += 1
@@ -100,6 +147,11 @@ def describe(rules: Any, space: Any, position: Any, out: Any) -> int:
         moves += 1
         if moves == MOST_OPTIONS:
             break
+    if rules.has_throws:
+        for row, (_, chance) in enumerate(rules.game.throws(position)):
+            if row < MOST_OPTIONS:
+                out[count] = int(chance * 2**50)
+                count += 1
     if moves == 0:
         out[count] = rules.result(position)
         count += 1
@@ -113,12 +165,13 @@ def describe(rules: Any, space: Any, position: Any, out: Any) -> int:
 class Compiler(Generic[P]):
     """Raises NotCompiled, with the reason, if the job must stay in Python."""
 
-    def __init__(self, job: Job[P], ranked: bool = False) -> None:
+    def __init__(self, job: Job[P], ranked: bool = False, parts: bool = False) -> None:
         self.job = job
         self._require_shapes([job.position])
         self._space = job.space if ranked else None
         self.rules = CompilableRules(job)
         self.rules.merges_twins &= not ranked
+        self.rules.has_parts = parts and defines(job.game, "parts")
         self.space = self._space and spaces.compilable(self._space)
         with job.limits.compiling():
             self.sample = wander(job, self._space)
@@ -133,7 +186,7 @@ class Compiler(Generic[P]):
         import numpy as np
 
         example = self.rules.example
-        out = np.zeros((MOST_OPTIONS + 1) * (len(entries_of(example)) + 2), np.int64)
+        out = np.zeros((MOST_OPTIONS + 1) * (len(entries_of(example)) + 4), np.int64)
         probe: Kernel = (describe, {"rules": self.rules, "space": self.space}, (example, out))
         with self.job.limits.compiling():
             program = Program(example)

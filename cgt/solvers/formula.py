@@ -9,7 +9,7 @@ from typing import Any
 from cgt.game import Outcome, has_rules_of, replace
 from cgt.games import Nim
 from cgt.job import Job
-from cgt.solution import Solution
+from cgt.solution import GrundySolution, Solution
 from cgt.solvers.solver import Solver
 
 Heaps = tuple[int, ...]
@@ -17,6 +17,7 @@ Heaps = tuple[int, ...]
 
 class Formula(Solver):
     name = "formula"
+    _gives_grundy = True
 
     def refusal(self, job: Job[Any]) -> str | None:
         return None if has_rules_of(job.game, Nim) else "it knows only the rules of Nim"
@@ -28,7 +29,7 @@ class Formula(Solver):
         return Bouton(job)
 
 
-class Bouton(Solution[Heaps]):
+class Bouton(GrundySolution[Heaps]):
     """Heaps that XOR to zero are lost. Misère play turns that round once no heap exceeds one."""
 
     def outcome(self, position: Heaps) -> Outcome:  # type: ignore[override]
@@ -36,6 +37,9 @@ class Bouton(Solution[Heaps]):
         if self.game.misere and max(position, default=0) <= 1:
             lost = not lost
         return Outcome.LOSS if lost else Outcome.WIN
+
+    def _grundy(self, position: Heaps) -> int:
+        return reduce(xor, position, 0)
 
     def _candidates(self, position: Heaps) -> Iterator[Heaps]:
         total = reduce(xor, position, 0)

@@ -14,6 +14,7 @@ from cgt.jit.rules import shape_fault
 from cgt.job import Job
 from cgt.solution import Solution
 from cgt.solvers.dfs.compiled import CompiledSearch
+from cgt.solvers.dfs.kernel import SCORED
 from cgt.solvers.scores import DRAWN, KIND, LOST, OUTCOMES, MemoSolution, ScoredSolution
 from cgt.tables.records import Field, Ints, Packing
 from cgt.tables.table import Table
@@ -33,8 +34,8 @@ def require_storable(job: Job[P], positions: Iterator[P] | None = None) -> None:
 
 def _scored_entries(solution: Solution[Any]) -> Iterator[tuple[Ints, Ints]]:
     if isinstance(solution, CompiledSearch):
-        for records, scores in solution.records():
-            yield solution.packing.unpack(records.view(np.uint64)), scores
+        for records, scores in solution.table.records(SCORED):
+            yield solution.table.packing.unpack(records.view(np.uint64)), scores
         return
     assert isinstance(solution, MemoSolution)
     items = iter(solution.scores.items())

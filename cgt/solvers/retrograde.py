@@ -13,8 +13,8 @@ from cgt.jit.primitives import like
 from cgt.jit.rules import COMPILE_SECONDS, Compiler, may_compile, note_fallback, stopped
 from cgt.jit.source import NotCompiled
 from cgt.job import Job
+from cgt.kinds import rules_of
 from cgt.limits import STEP, Limits, Meter
-from cgt.rules import Rules
 from cgt.solvers.scores import KIND, MOVE, NO_MOVE, WON, finished, improve
 from cgt.solvers.solver import Solver, times
 from cgt.solvers.swept import Swept
@@ -70,7 +70,7 @@ class Ranked(Swept[P]):
 
 def _unpacked(parcel: Any, root: str, remoteness: bool, compile: bool | None) -> Sweep:
     game = parcel.open()
-    return RankSweep(Job(game, Rules(game).read(root), remoteness=remoteness, compile=compile))
+    return RankSweep(Job(game, rules_of(game).read(root), remoteness=remoteness, compile=compile))
 
 
 def cell_bits(job: Job[Any]) -> int:

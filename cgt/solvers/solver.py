@@ -11,6 +11,10 @@ class Solver:
 
     name: str
     _counts_moves = False  # whether its solutions know remoteness
+    _chance = False  # whether it is for games of chance, and only those
+    _partizan = False  # likewise
+    _gives_grundy = False
+    _exact = True
     _saves = ""  # "shards" as it goes, or sorted "records" at the end
 
     def refusal(self, job: Job[Any]) -> str | None:

@@ -2,7 +2,7 @@
 
 from itertools import accumulate
 from math import comb
-from operator import add, ge
+from operator import add
 
 from cgt.spaces.space import Space, require_rank
 
@@ -30,7 +30,8 @@ class Partitions(Space[tuple[int, ...]]):
         return (
             isinstance(position, tuple)
             and len(position) == self.length
-            and all(map(ge, (self.width, *position), (*position, 0)))
+            and sorted(position, reverse=True) == list(position)
+            and (not position or 0 <= position[-1] <= position[0] <= self.width)
             and (self.rows == self.length or position[self.rows] == 0)
         )
 

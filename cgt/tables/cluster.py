@@ -91,8 +91,21 @@ def connect(address: str, threads: int) -> Iterator[Any]:
             client.wait_for_workers(1, timeout=WORKER_SECONDS)
         except TimeoutError:
             raise InputError(f"The scheduler at {address} has no workers. Start some.") from None
-        with client.as_current():
-            yield client
+        logger = logging.getLogger("distributed")
+        stack.callback(logger.setLevel, logger.level)
+        logger.setLevel(logging.CRITICAL + 1)  # it would print a traceback for each lost connection
+        try:
+            with client.as_current():
+                yield client
+        except (OSError, distributed.CancelledError) as error:
+            raise InputError("The scheduler was lost. Run this again to resume.") from error
+        except RuntimeError as error:
+            if "deserialization" not in str(error):
+                raise
+            raise InputError(
+                "The cluster cannot import the game. Install the same cgt, and the game's package, "
+                "for the scheduler and every worker."
+            ) from error
 
 
 def run(
@@ -136,8 +149,6 @@ def _finished(client: Any, futures: set[Any], meter: Meter) -> Iterator[tuple[in
                 continue
             except distributed.KilledWorker as error:
                 raise LimitError("One shard killed every worker that tried it.") from error
-            except distributed.CancelledError as error:
-                raise InputError("The scheduler was lost. Run this again to resume.") from error
             futures.remove(future)
         meter.advance(0)
         if client.status == "running" and client.nthreads():

@@ -21,6 +21,15 @@ DIGITS = 16  # of one checksum
 UNFINISHED = ".cgt-part"
 
 
+class Damage(TableError):
+    def __init__(self, problem: str) -> None:
+        super().__init__(problem)
+        self.problem = problem
+
+    def __str__(self) -> str:
+        return f"{self.problem} Solve with --all to rebuild it."
+
+
 def shard_path(folder: Path, index: int) -> Path:
     return folder / f"shard-{index:05d}.npy"
 
@@ -63,7 +72,10 @@ def write_shard(
     header = b"\x93NUMPY\x01\x00\x76\x00" + fields.ljust(HEADER_BYTES - 11).encode() + b"\n"
     data = np.ascontiguousarray(words, "<u8").view(np.uint8).data
     starts = range(page_bytes - HEADER_BYTES, len(data), page_bytes)
-    pages: list[Any] = [header + data[: starts.start], *(data[at : at + page_bytes] for at in starts)]
+    pages: list[Any] = [
+        header + data[: starts.start],
+        *(data[at : at + page_bytes] for at in starts),
+    ]
     receipt = Receipt(len(words), "".join(map(xxh3_64_hexdigest, pages)), *tally)
     # A crash may have come between writing this very file and recording it.
     if not ShardFiles(folder, {index: receipt}, page_bytes).is_intact(index):
@@ -89,7 +101,7 @@ class Pages:
         self._words = self._bytes[HEADER_BYTES:].cast("Q")
 
     def damage(self, problem: str) -> TableError:
-        return TableError(f"The shard {self.path} {problem}. Solve with --all to rebuild it.")
+        return Damage(f"The shard {self.path} {problem}.")
 
     def __len__(self) -> int:
         return self.receipt.words

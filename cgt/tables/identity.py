@@ -4,14 +4,17 @@ import ast
 import hashlib
 import linecache
 import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from types import FunctionType
 from typing import Any
 
-from cgt import parameters
+from cgt import parameters, sources
 from cgt.errors import TableError
 from cgt.game import Game
+from cgt.job import Job
+from cgt.plugins import read_source
 
 
 def stored_parameters(game: Game[Any]) -> dict[str, Any]:
@@ -42,12 +45,42 @@ def fingerprint(kind: type[Game[Any]]) -> str:
     version = f"version {getattr(kind, '_rules_version', 0)}"
     if is_built_in(kind):
         return version
-    texts = [version, *sorted(path.read_bytes().decode("latin-1") for path in source_files(kind))]
+    files = source_files(kind)
+    for path in files:
+        if sources.defined_at(kind) < path.stat().st_mtime_ns <= time.time_ns():
+            raise TableError(f"{path.name} has been edited since it was loaded. Load it again.")
+    texts = [version, *sorted(path.read_bytes().decode("latin-1") for path in files)]
     for base in kind.__mro__:
         if not (is_built_in(base) or file_of(base) or base.__module__ in ("builtins", "typing")):
             texts += _cells(base)
     text = "\0".join(texts).replace("\r\n", "\n")
-    return f"sha256 {hashlib.sha256(text.encode()).hexdigest()}"
+    return f"source 1 {hashlib.sha256(text.encode()).hexdigest()}"
+
+
+def conduct(job: Job[Any]) -> str:
+    """A digest of what the rules do in a few games. It sees changes that no source file shows.
+
+    Saved tables hold it, so it must never be computed in another way.
+    """
+    rules, space, digest = job.rules, job.space, hashlib.sha256()
+    position, moves = job.position, 0
+
+    def name(each: Any) -> str:
+        if space is not None:
+            return str(space.rank(each))
+        return str([int(entry) for entry in (each if isinstance(each, tuple) else [each])])
+
+    while moves < 3000:
+        options = rules.some_options(position, 1001)
+        if len(options) > 1000:  # which ones came first would depend on their order
+            break
+        options.sort(key=name)
+        facts: list[Any] = [name(job.key(position)), rules.has_turns and rules.turn(position)]
+        facts += [name(option) for option in options] or [int(rules.result(position))]
+        digest.update(str(facts).encode())
+        moves += len(options) + 1
+        position = options[int(digest.hexdigest(), 16) % len(options)] if options else job.position
+    return digest.hexdigest()
 
 
 def file_of(kind: type) -> Path | None:
@@ -72,7 +105,11 @@ def source_files(kind: type) -> list[Path]:
 
 def _imports(file: Path, top: Path) -> Iterator[Path]:
     installed = "site-packages" in top.parts  # there, the neighbours are other projects
-    for node in ast.walk(ast.parse(file.read_bytes())):
+    try:
+        tree = ast.parse(read_source(file))
+    except (SyntaxError, ValueError):  # then it is never imported
+        return
+    for node in ast.walk(tree):
         folder, names = top, []
         if isinstance(node, ast.Import):
             names = [alias.name for alias in node.names]
@@ -91,6 +128,7 @@ def _cells(kind: type) -> Iterator[str]:
     """The text of a class that has no file: its notebook cells, and those of what it calls."""
     functions = [value for value in vars(kind).values() if isinstance(value, FunctionType)]
     functions = [function for function in functions if not function.__name__.startswith("__")]
+    yield repr(_scalars(value for name, value in vars(kind).items() if name[0] != "_"))
     for function in functions:
         text = "".join(linecache.getlines(function.__code__.co_filename))
         yield text or repr((function.__code__.co_code, _scalars(function.__code__.co_consts)))
@@ -102,4 +140,4 @@ def _cells(kind: type) -> Iterator[str]:
 
 
 def _scalars(values: Any) -> list[Any]:
-    return [value for value in values if isinstance(value, int | float | str | tuple | list)]
+    return [value for value in values if isinstance(value, int | float | str | tuple | list | dict)]

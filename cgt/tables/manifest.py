@@ -37,6 +37,7 @@ class Manifest:
     layout: dict[str, Any]
     page_bytes: int
     shards: list[Receipt | None]
+    facts: dict[str, Any] = dataclasses.field(default_factory=dict)  # a solver's own
 
     @property
     def missing(self) -> list[int]:
@@ -44,7 +45,7 @@ class Manifest:
 
     @property
     def counts(self) -> dict[str, int] | None:
-        if self.missing:
+        if self.missing or self.counted == "unfinished":
             return None
         losses = sum(receipt.losses for receipt in self.shards if receipt)
         draws = sum(receipt.draws for receipt in self.shards if receipt)
@@ -68,7 +69,8 @@ class Manifest:
                 )
             if record.pop("checksum") != _checksum(record):
                 raise ValueError("it does not match its checksum")
-            values = {field.name: record[field.name] for field in dataclasses.fields(cls)}
+            values = {field.name: record[field.name] for field in dataclasses.fields(cls)[:-1]}
+            values["facts"] = record.get("facts", {})
             values["shards"] = [entry and Receipt(**entry) for entry in record["shards"]]
             return cls(**values)
         except OSError as error:

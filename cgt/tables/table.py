@@ -57,6 +57,9 @@ class Table:
                 "Give a new or empty folder."
             )
 
+    def forget(self) -> None:
+        self._manifest = None
+
     def _adopt(self, found: Manifest) -> None:
         self._manifest = found
         self.files = ShardFiles(self.folder, found.shards, found.page_bytes)
@@ -122,7 +125,12 @@ class Table:
         page_bytes = PAGE_BYTES << (8 * sum(words) // (PAGE_BYTES * MOST_PAGES)).bit_length()
         shards: list[Receipt | None] = [None] * len(words)
         shape = {"positions": positions, "layout": layout, "page_bytes": page_bytes}
-        described: dict[str, Any] = {**self.identity, "solver": solver, "remoteness": remoteness, **shape}
+        described: dict[str, Any] = {
+            **self.identity,
+            "solver": solver,
+            "remoteness": remoteness,
+            **shape,
+        }
         self._adopt(Manifest(**described, shards=shards))
         self.save()
 

@@ -1,54 +1,177 @@
-"""All that `cgt solve` says about one position, and its JSON form."""
+"""All that `cgt solve` says about one position, as JSON and in words."""
 
 from typing import Any, Generic
 
 from cgt import parameters
-from cgt.game import P
+from cgt.chance import ChanceSolution
+from cgt.game import Outcome, P
+from cgt.partizan import PartizanSolution
 from cgt.solution import Move, Solution
+from cgt.units import plural
 
 
 class Answer(Generic[P]):
+    """For a game without chance. Other kinds of game refine the verdict, and how moves are rated."""
+
+    VERDICTS = {  # noqa: RUF012
+        Outcome.WIN: "The player to move wins with best play",
+        Outcome.LOSS: "The player to move loses against best play",
+        Outcome.DRAW: "With best play the game is a draw",
+    }
+
     def __init__(
         self, name: str, solution: Solution[P], position: P, show: int, moves: bool, counts: bool
     ) -> None:
-        self.name, self.position = name, position
+        self.name, self.position, self.job = name, position, solution.job
         self.solution = solution = solution._holder(position)
-        self.rules = solution.job.rules
-        self.game = solution.game if solution.job.table else self.rules.call("fitted_to", position)
-        self.outcome = solution.outcome(position)
+        self.rules, self.game = solution.job.rules, solution.job.shown_game(position)
+        self.verdict = self._verdict()
         self.moves = solution.moves(position) if moves else None
         best_moves = solution.best_moves(position)
         self.best_moves, self.more_moves = best_moves[:show], len(best_moves[show:])
-        self.remoteness = solution.remoteness(position) if solution.job.remoteness else None
-        counted = counts and (solution.job.all or solution._settled_all)
-        self.counts = solution.counts if counted else None
+        self.totals = (
+            self._totals() if counts and (solution.job.all or solution._settled_all) else {}
+        )
+
+    def _verdict(self) -> dict[str, Any]:
+        verdict: dict[str, Any] = {"outcome": str(self.solution.outcome(self.position))}
+        if self.job.remoteness:
+            verdict["remoteness"] = self.solution.remoteness(self.position)
+        if self.job.grundy:
+            verdict["grundy"] = self.solution.grundy(self.position)
+        return verdict
+
+    def _totals(self) -> dict[str, Any]:
+        counts = self.solution.counts
+        return {
+            "counted": self.solution.counted,
+            "positions": sum(counts.values()),
+            "counts": counts,
+        }
+
+    def _rating(self, move: Move[P]) -> dict[str, Any]:
+        asked = [name for name in ("remoteness", "grundy") if getattr(self.job, name)]
+        return {"outcome": str(move.outcome), **{name: getattr(move, name) for name in asked}}
+
+    def _named(self, move: Move[P]) -> dict[str, Any]:
+        return {"move": move.name, "to": self.rules.format(move.to)}
 
     def as_json(self) -> dict[str, Any]:
-        solution = self.solution
         record: dict[str, Any] = {
             "game": self.name,
             "parameters": parameters.values(self.game),
             "position": self.rules.format(self.position),
-            "solver": solution.solver,
-            "compiled": solution.compiled,
-            "outcome": str(self.outcome),
-            **self._timed(self.remoteness),
+            "solver": self.solution.solver,
+            "compiled": self.solution.compiled,
+            **self.verdict,
             "best_moves": [self._named(move) for move in self.best_moves],
         }
-        if self.more_moves:
+        if self.more_moves or not self.solution._lists_all_moves:
             record["more_moves"] = True
         if self.moves is not None:
-            record["moves"] = [
-                {**self._named(move), "outcome": str(move.outcome), **self._timed(move.remoteness)}
-                for move in self.moves
-            ]
-        if self.counts:
-            positions = sum(self.counts.values())
-            record |= {"counted": solution.counted, "positions": positions, "counts": self.counts}
-        return record | {"seconds": round(solution.seconds, 6)}
+            record["moves"] = [self._named(move) | self._rating(move) for move in self.moves]
+        return record | self.totals | {"seconds": round(self.solution.seconds, 6)}
 
-    def _named(self, move: Move[P]) -> dict[str, str]:
-        return {"move": move.name, "to": self.rules.format(move.to)}
+    # The same in words.
 
-    def _timed(self, remoteness: int | None) -> dict[str, int | None]:
-        return {"remoteness": remoteness} if self.solution.job.remoteness else {}
+    def brief(self) -> str:
+        grundy = f", Grundy value {self.verdict['grundy']}" if self.job.grundy else ""
+        return f"{self.verdict['outcome']}{self._length()}{grundy}"
+
+    def sentence(self) -> str:
+        grundy = f" Its Grundy value is {self.verdict['grundy']}." if self.job.grundy else ""
+        return f"{self.VERDICTS[Outcome[self.verdict['outcome'].upper()]]}{self._length()}.{grundy}"
+
+    def _length(self) -> str:
+        if not self.job.remoteness:
+            return ""
+        left = self.verdict["remoteness"]
+        return ", and never ends" if left is None else f", in {plural(left, 'move')}"
+
+    def heading(self, count: int) -> str:
+        """What stands above so many best moves."""
+        if not count:
+            return "There is no winning move."
+        kinds = {"win": "fastest " * self.job.remoteness + "winning", "draw": "drawing"}
+        some = "" if self.solution._lists_all_moves else "Among very many, "
+        return f"{some}{plural(count, kinds.get(self.verdict['outcome'], 'slowest losing') + ' move')}:"
+
+
+class ChanceAnswer(Answer[P]):
+    solution: ChanceSolution[P]
+
+    def _verdict(self) -> dict[str, Any]:
+        chance = self.solution.win_probability(self.position)
+        return {"win_probability": chance, "exact": self.solution.exact}
+
+    def _totals(self) -> dict[str, Any]:
+        return {"positions": self.solution.size}
+
+    def _rating(self, move: Move[P]) -> dict[str, Any]:
+        return {}
+
+    def _named(self, move: Move[P]) -> dict[str, Any]:
+        return {
+            "throw": move.throw,
+            **super()._named(move),
+            "win_probability": move.win_probability,
+        }
+
+    def brief(self) -> str:
+        chance = self.verdict["win_probability"]
+        return f"{chance:.5f}" if self.solution.exact else f"about {chance:.2f} (an estimate)"
+
+    def sentence(self) -> str:
+        return f"The player to move, about to throw, wins with probability {self.brief()}."
+
+    def heading(self, count: int) -> str:
+        return f"The {'best' if self.solution.exact else 'likeliest best'} moves for each throw:"
+
+
+class PartizanAnswer(Answer[P]):
+    WINNERS = {  # noqa: RUF012
+        "left": "Left wins, whoever starts",
+        "right": "Right wins, whoever starts",
+        "first": "whoever moves first wins",
+        "second": "whoever moves first loses",
+    }
+
+    def _verdict(self) -> dict[str, Any]:
+        value = self.solution.value(self.position)
+        return {
+            key: str(getattr(value, key)) for key in ("outcome_class", "temperature", "mean")
+        } | {"value": str(value)}
+
+    def _totals(self) -> dict[str, Any]:
+        return {
+            "counted": self.solution.counted,
+            "positions": sum(1 for _ in self.solution.positions()),
+        }
+
+    def _rating(self, move: Move[P]) -> dict[str, Any]:
+        return {"outcome": str(move.outcome), "value": str(move.value)}
+
+    def _named(self, move: Move[P]) -> dict[str, Any]:
+        return {"player": move.player, **super()._named(move)}
+
+    def brief(self) -> str:
+        return f"{self.verdict['value']} ({self.verdict['outcome_class']})"
+
+    def sentence(self) -> str:
+        winner = self.WINNERS[self.verdict["outcome_class"]]
+        return (
+            "Its value is {value}, of temperature {temperature} and mean {mean}: ".format(
+                **self.verdict
+            )
+            + f"{winner}."
+        )
+
+    def heading(self, count: int) -> str:
+        return f"{plural(count, 'winning move')}:" if count else "There is no winning move."
+
+
+def answer_for(name: str, solution: Solution[P], *details: Any) -> Answer[P]:
+    if isinstance(solution, PartizanSolution):
+        return PartizanAnswer(name, solution, *details)
+    kind = ChanceAnswer if isinstance(solution, ChanceSolution) else Answer
+    return kind(name, solution, *details)

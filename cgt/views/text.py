@@ -11,11 +11,6 @@ from cgt.solution import Move
 from cgt.units import format_count, plural
 from cgt.views.answer import Answer
 
-VERDICTS = {
-    Outcome.WIN: "The player to move wins with best play",
-    Outcome.LOSS: "The player to move loses against best play",
-    Outcome.DRAW: "With best play the game is a draw",
-}
 ENDINGS = {
     Outcome.WIN: "The game is over: the player to move has won.",
     Outcome.LOSS: "The game is over: the player to move has lost.",
@@ -62,10 +57,10 @@ def draw(board: Board) -> str:
     return "\n".join([*lines, board.caption]).rstrip()
 
 
-def position(rules: Rules[P], shown: P) -> str:
+def position(rules: Rules[P], shown: P, player: int = 0) -> str:
     """The board, if the game describes one, above the position as it is typed."""
     board = rules.board(shown)
-    picture = draw(board) if board else ""
+    picture = draw(board._for_player(player)) if board else ""
     return f"{picture}\n\nPosition: {rules.format(shown)}".lstrip("\n")
 
 
@@ -73,11 +68,18 @@ def move_table(rules: Rules[P], moves: list[Move[P]], rated: bool = False) -> li
     width = max((len(move.name) for move in moves), default=0)
     lines = []
     for move in moves:
-        cells = [f"{move.name:<{width}}"]
-        if rated:
+        cells = [f"throw {move.throw}:"] * (move.throw is not None) + [f"{move.name:<{width}}"]
+        cells[:0] = [f"{move.player.title():<5}"] if move.player else []
+        if move.win_probability is not None:
+            cells.append(f"{move.win_probability:.5f}")
+        elif rated and move.outcome is not None:
             cells.append(f"{EFFECTS[move.outcome]:<5}")
         if (to := rules.format(move.to)) != move.name:
             cells.append(f"leaves {to}")
+        if move.grundy is not None:
+            cells.append(f"(Grundy value {move.grundy})")
+        if move.value is not None:
+            cells.append(f"(value {move.value})")
         if move.remoteness is not None:
             cells.append(f"({plural(move.remoteness, 'move')} to go)")
         lines.append("  " + "  ".join(cells).rstrip())
@@ -86,51 +88,39 @@ def move_table(rules: Rules[P], moves: list[Move[P]], rated: bool = False) -> li
 
 def report(answer: Answer[P]) -> str:
     """The board, who wins, and how."""
-    rules = answer.rules
+    rules, solution = answer.rules, answer.solution
     lines = [title(answer.name, answer.game), "", position(rules, answer.position)]
     if rules.is_over(answer.position):
-        lines.append(ENDINGS[answer.outcome])
+        lines.append(ENDINGS[rules.result(answer.position)])
+        lines += [answer.sentence()] * bool({"grundy", "value"} & set(answer.verdict))
     else:
-        lines += [f"{VERDICTS[answer.outcome]}{_length(answer)}.", *_best_moves(answer)]
+        lines += [answer.sentence(), answer.heading(len(answer.best_moves) + answer.more_moves)]
+        lines += move_table(rules, answer.best_moves)
+    if answer.more_moves:
+        lines.append(f"  and {format_count(answer.more_moves)} more; raise --show to see them")
     if answer.moves:
         lines += ["", "Every legal move, for the player who makes it:"]
         lines += move_table(rules, answer.moves, rated=True)
-    lines.append("")
-    if counts := answer.counts:
-        tally = [plural(counts["win"], "win"), plural(counts["loss"], "loss", "losses")]
-        tally += [plural(counts["draw"], "draw")] * (counts["draw"] > 0)
-        extent = f"{plural(sum(counts.values()), 'position')} {EXTENTS[answer.solution.counted]}"
-        lines.append(f"{extent}: {', '.join(tally)} for the player to move.")
-    solution = answer.solution
     how = f"{solution.solver}, compiled," if solution.compiled else solution.solver
-    lines.append(f"Solved by {how} in {solution.seconds:.3f} s.")
-    return "\n".join(lines)
+    done = f"{'Solved' if solution.exact else 'Estimated'} by {how} in {solution.seconds:.3f} s."
+    return "\n".join([*lines, "", *_totals(**answer.totals), done])
+
+
+def _totals(positions: int = 0, counted: str = "", counts: Any = None) -> list[str]:
+    if not counts:
+        return [f"{plural(positions, 'position' if counted else 'unfinished position')}."] * (
+            positions > 0
+        )
+    tally = [plural(counts["win"], "win"), plural(counts["loss"], "loss", "losses")]
+    tally += [plural(counts["draw"], "draw")] * (counts["draw"] > 0)
+    extent = f"{plural(positions, 'position')} {EXTENTS[counted]}"
+    return [f"{extent}: {', '.join(tally)} for the player to move."]
 
 
 def summary(answer: Answer[P]) -> str:
     """One line, for a batch."""
-    line = f"{answer.rules.format(answer.position)}: {answer.outcome}{_length(answer)}"
+    line = f"{answer.rules.format(answer.position)}: {answer.brief()}"
     if answer.best_moves:
         names = [move.name for move in answer.best_moves] + ["..."] * (answer.more_moves > 0)
         line += f"; best: {' or '.join(names)}"
     return "\n".join([line, *move_table(answer.rules, answer.moves or [], rated=True)])
-
-
-def _length(answer: Answer[P]) -> str:
-    if not answer.solution.job.remoteness:
-        return ""
-    left = answer.remoteness
-    return ", and never ends" if left is None else f", in {plural(left, 'move')}"
-
-
-def _best_moves(answer: Answer[P]) -> list[str]:
-    count = len(answer.best_moves) + answer.more_moves
-    if not count:
-        return ["There is no winning move."]
-    kind = {Outcome.WIN: "winning", Outcome.DRAW: "drawing", Outcome.LOSS: "slowest losing"}
-    fastest = "fastest " * (answer.solution.job.remoteness and answer.outcome is Outcome.WIN)
-    lines = [f"{plural(count, f'{fastest}{kind[answer.outcome]} move')}:"]
-    lines += move_table(answer.rules, answer.best_moves)
-    if answer.more_moves:
-        lines.append(f"  and {format_count(answer.more_moves)} more; raise --show to see them")
-    return lines

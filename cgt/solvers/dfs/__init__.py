@@ -7,10 +7,8 @@ records in a hash table and a stack of arrays, which `compiled` owns.
 
 from typing import Any
 
-from cgt.errors import LimitError
 from cgt.game import P
-from cgt.jit.rules import COMPILE_SECONDS, may_compile, note_fallback
-from cgt.jit.source import NotCompiled
+from cgt.jit.rules import COMPILE_SECONDS, PRELUDE, compiled_if_long, may_compile
 from cgt.job import Job
 from cgt.solution import Solution
 from cgt.solvers.dfs.interpreted import Searched
@@ -18,9 +16,7 @@ from cgt.solvers.solver import Solver, times
 from cgt.spaces import Partitions
 
 SECONDS_EACH, COMPILED_SECONDS_EACH = 50e-6, 1e-6
-PRELUDE = 1.0  # seconds in Python before compiling seems worth it
 LARGE = 10**8  # positions; in such a box, a thin shape is better searched than swept
-WARM_PRELUDE = 0.15
 
 
 class DepthFirst(Solver):
@@ -39,19 +35,9 @@ class DepthFirst(Solver):
         return min(compiled, interpreted) if may_compile(job) else interpreted
 
     def solve(self, job: Job[P]) -> Solution[P]:
-        searched = Searched(job)
-        if job.compile is False:
-            return searched.settle()
-        if job.compile is None:  # the size is unknown, so let a short run tell
-            try:
-                with job.limits.clock(WARM_PRELUDE if job.history.compiled else PRELUDE):
-                    return searched.settle()
-            except LimitError:
-                job.limits.check_time()
-        from cgt.solvers.dfs.compiled import search  # a small job does without NumPy
+        def compiled() -> Solution[P]:
+            from cgt.solvers.dfs.compiled import search
 
-        try:
             return search(job)
-        except NotCompiled as reason:
-            note_fallback(job, reason)
-        return searched.settle()
+
+        return compiled_if_long(job, compiled, Searched(job).settle)

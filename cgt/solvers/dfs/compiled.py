@@ -1,128 +1,65 @@
-"""Drive the compiled search: own its memory, watch the limits, and read its table."""
+"""Drive the compiled search: feed it, watch the limits, and read its table."""
 
-import mmap
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import Any
+from typing import Any, Generic
 
 import numpy as np
 
 from cgt.game import Outcome, P
-from cgt.jit.primitives import entries_of, from_entries
-from cgt.jit.rules import Compiler, shape_fault, stopped
+from cgt.jit.rules import Compiler, stopped
 from cgt.jit.source import NotCompiled
 from cgt.job import Job
-from cgt.limits import NEGLIGIBLE, Meter
+from cgt.limits import Meter
 from cgt.solvers.dfs import kernel
 from cgt.solvers.dfs.interpreted import NEVER, cycle_error
 from cgt.solvers.dfs.kernel import AT, COUNT, DEPTH, SCORED
+from cgt.solvers.hashed import HashTable, Misfit, with_packing
 from cgt.solvers.scores import KIND, MOVE, NO_MOVE, OUTCOMES, WON, ScoredSolution
-from cgt.tables.records import Ints, Packing
 from cgt.units import format_count
 
-LOAD = 0.68  # of the table, at which it doubles
-SMALL, SMALL_LOAD = 1 << 27, 0.3  # up to so many bytes, spend memory on speed
-FIRST_SLOT_BITS = 12
-CHUNK = 1 << 18  # records at a time, where a whole table is gone through
 SEEDS = 1 << 10
-
-
-class Misfit(Exception):
-    """A position has outgrown the packing."""
 
 
 def search(job: Job[P]) -> "CompiledSearch[P]":
     compiler = Compiler(job)
-    known = [entries_of(job.key(position)) for position in compiler.sample]
     if job.all and job.space is not None:
         size = job.space.size
         job.limits.require(size * 8 * 3 // 2, f"A search of {format_count(size)} positions")
-    while True:
-        try:
-            return CompiledSearch(
-                job, compiler, Packing.fitting(known, 28 if job.remoteness else 3)
-            )
-        except Misfit as misfit:
-            # Leave room, so that a number that keeps growing costs few new starts.
-            columns = zip(misfit.args[0], *known, strict=True)
-            known.append([e if min(c) <= e <= max(c) else _beyond(e) for e, *c in columns])
+    tag_bits = 28 if job.remoteness else 3
+    return with_packing(compiler, tag_bits, lambda fit: CompiledSearch(HashTable(compiler, fit)))
 
 
-def _beyond(entry: int) -> int:
-    return max(-(2**63), min(4 * entry, 2**63 - 1))
+class Stack(Generic[P]):
+    """Runs a depth-first kernel, whose settings are the table's and then `more`."""
 
-
-def _zeros(words: int) -> tuple[Ints, mmap.mmap]:
-    """An array whose pages can be given back one by one."""
-    flags = {"flags": mmap.MAP_PRIVATE} if hasattr(mmap, "MAP_PRIVATE") else {}
-    try:
-        pages = mmap.mmap(-1, 8 * words, **flags)
-    except OSError:
-        raise MemoryError from None
-    with suppress(AttributeError, OSError):
-        pages.madvise(mmap.MADV_HUGEPAGE)
-    return np.frombuffer(pages, np.int64), pages
-
-
-class CompiledSearch(ScoredSolution[P]):
-    compiled = True
-
-    def __init__(self, job: Job[P], compiler: Compiler[P], packing: Packing) -> None:
-        super().__init__(job)
-        self.packing, self._tag = packing, (1 << packing.tag_bits) - 1
-        self._slot_bits = FIRST_SLOT_BITS
-        self._table, self._pages = _zeros(packing.words << self._slot_bits)
-        self._fields = packing.for_kernels()
-        self._pending = np.zeros(4 * SEEDS * packing.words, np.int64)
+    def __init__(self, table: HashTable[P], search: Callable[..., int], more: tuple[Any, ...]):
+        self.job, self.table, self._words, self._more = table.job, table, table.packing.words, more
+        self._pending = np.zeros(4 * SEEDS * self._words, np.int64)
         self._frames = np.zeros((SEEDS, 4), np.int64)
         self._state = np.zeros(5, np.int64)
-        self._misfit = np.zeros(len(packing.fields), np.int64)
-        self._allowed: int | None = None
-        self._usable = True  # until a search is cut short, and leaves its marks in the table
-
-        shape, table = {"shape": kernel.Shape(packing.words, len(packing.fields))}, self._table
-        self._search, self._rehash, self._find = compiler.compile(
-            (kernel.search, {"rules": compiler.rules, **shape}, (*self._arguments(), 0)),
-            (kernel.rehash, shape, (table, table, 0, 0)),
-            (kernel.find, shape, (table, table, 0, 0, 0)),
-        )
-        del table
-        if job.all and job.space is not None:
-            self._settle(map(job.space.unrank, range(job.space.size)), job.space.size)
-        else:
-            self._settle([job.key(job.position)])
+        self.usable = True  # until a search is cut short, and leaves its marks in the table
+        self._search = table.compile(search, *self._arguments(), 0)
 
     def _arguments(self) -> tuple[Any, Any]:
-        job = self.job
-        arrays = self._fields, self._table, self._pending, self._frames, self._state, self._misfit
-        step, enough = MOVE * job.remoteness, NEVER if job.all or job.remoteness else WON
-        capacity = int((SMALL_LOAD if self._is_small(2) else LOAD) * 2**self._slot_bits)
-        return arrays, (self._tag, self._slot_bits, capacity, step, enough)
+        table = self.table
+        arrays = table.fields, table.slots, self._pending, self._frames, self._state, table.misfit
+        return arrays, (*table.settings, *self._more)
 
-    def _record(self, key: P) -> Ints | None:
-        if shape_fault(key, self.job.position):
-            return None
-        words = self.packing.pack(entries_of(key))
-        return None if words is None else np.array(words, np.uint64).view(np.int64)
-
-    def _settle(self, keys: Iterable[P], total: int | None = None) -> None:
-        self._usable, keys = False, iter(keys)
+    def settle(self, keys: Iterable[P], total: int | None = None) -> None:
+        self.usable, keys = False, iter(keys)
         with self.job.limits.meter(total) as meter:
             while seeds := list(islice(keys, SEEDS)):
-                for index, seed in enumerate(seeds):
-                    if fault := shape_fault(seed, self.job.position):
-                        raise NotCompiled(fault)
-                    if (record := self._record(seed)) is None:
-                        raise Misfit(entries_of(seed))
-                    self._pending[index * len(record) :][: len(record)] = record
-                self._state[:COUNT] = 0, 0, len(seeds) * self.packing.words, NO_MOVE
+                end = len(seeds) * self._words
+                self._pending[:end] = np.concatenate([self.table.record(seed) for seed in seeds])
+                self._state[:COUNT] = 0, 0, end, NO_MOVE
                 self._run(meter)
-        self._usable = True
+        self.usable = True
 
     def _run(self, meter: Meter) -> None:
-        status = kernel.PAUSED
+        status, table = kernel.PAUSED, self.table
         while status != kernel.DONE:
             before = int(self._state[COUNT])
             try:
@@ -130,87 +67,52 @@ class CompiledSearch(ScoredSolution[P]):
             except Exception as error:
                 raise stopped(error) from error
             meter.advance(int(self._state[COUNT]) - before)
+            frames = self._frames[: self._state[DEPTH]]
             if status == kernel.TABLE_FULL:
-                self._grow_table(meter)
+                table.grow(meter)
+                frames[:, 3] = kernel.MOVED
+            elif status == kernel.STACK_FULL and len(frames) == len(self._frames):
+                self._frames = table.doubled(self._frames, meter)
             elif status == kernel.STACK_FULL:
-                self._grow_stack(meter)
+                self._pending = table.doubled(self._pending, meter)
             elif status == kernel.NO_FIT:
-                raise Misfit(self._misfit.tolist())
+                raise Misfit(table.misfit.tolist())
             elif status == kernel.CYCLE:
-                places = [*self._frames[: self._state[DEPTH], 0], self._state[AT]]
-                records = self._pending.reshape(-1, self.packing.words)
-                *path, repeated = self._unpack(records[np.array(places) // self.packing.words])
+                places = np.append(frames[:, 0], self._state[AT]) // self._words
+                *path, repeated = table.positions(self._pending.reshape(-1, self._words)[places])
                 raise cycle_error(self.job, path, repeated)
 
-    def _require(self, more: int, meter: Meter) -> None:
-        size = self._table.nbytes + self._pending.nbytes + self._frames.nbytes + more
-        if size > min(NEGLIGIBLE, self.job.limits.memory or NEGLIGIBLE):
-            self._allowed = self._allowed or self.job.limits.allowance()
-            if size > self._allowed:
-                raise meter.out_of_memory(self._allowed)
 
-    def _is_small(self, times: int = 1) -> bool:
-        return times * self._table.nbytes <= min(SMALL, (self.job.limits.memory or SMALL * 8) // 8)
+class CompiledSearch(ScoredSolution[P]):
+    compiled = True
 
-    def _grow_table(self, meter: Meter) -> None:
-        """The new table fills from the front as the old one empties, so both never stand whole."""
-        doublings = 2 if self._is_small(4) else 1
-        self._require(self._table.nbytes * (2**doublings - 1), meter)
-        old, pages = self._table, self._pages
-        self._slot_bits += doublings
-        self._table, self._pages = _zeros(len(old) << doublings)
-        self._frames[: self._state[DEPTH], 3] = kernel.MOVED
-        step = CHUNK * self.packing.words
-        for at in range(0, len(old), step):
-            self._rehash(old[at : at + step], self._table, self._tag, self._slot_bits)
-            with suppress(AttributeError):
-                pages.madvise(mmap.MADV_DONTNEED, 8 * at, 8 * step)
-            self.job.limits.check_time()
-
-    def _grow_stack(self, meter: Meter) -> None:
-        if self._state[DEPTH] == len(self._frames):
-            self._require(2 * self._frames.nbytes, meter)
-            self._frames = np.pad(self._frames, ((0, len(self._frames)), (0, 0)))
+    def __init__(self, table: HashTable[P]) -> None:
+        super().__init__(job := table.job)
+        enough = NEVER if job.all or job.remoteness else WON
+        self.table, self._stack = (
+            table,
+            Stack(table, kernel.search, (MOVE * job.remoteness, enough)),
+        )
+        if job.all and job.space is not None:
+            self._stack.settle(map(job.space.unrank, range(job.space.size)), job.space.size)
         else:
-            self._require(2 * self._pending.nbytes, meter)
-            self._pending = np.pad(self._pending, (0, len(self._pending)))
-
-    def _stored(self, key: P) -> int:
-        """The score of a key; negative if it has none."""
-        if (record := self._record(key)) is None:
-            return -1
-        slot = self._find(self._table, record, 0, self._tag, self._slot_bits)
-        return (int(self._table[slot]) & self._tag) - SCORED
+            self._stack.settle([job.key(job.position)])
 
     def _covers(self, position: P) -> bool:
-        key = self.job.key(position)
-        if self._stored(key) < 0 and self._usable and not self.job.all:
+        if self._score(position) < 0 and self._stack.usable and not self.job.all:
             with suppress(Misfit, NotCompiled):  # then another solution takes over
-                self._settle([key])
-        return self._stored(key) >= 0
+                self._stack.settle([self.job.key(position)])
+        return self._score(position) >= 0
 
     def _score(self, position: P) -> int:
-        return self._stored(self.job.key(position))
-
-    def records(self) -> Iterator[tuple[Ints, Ints]]:
-        """Runs of the settled records, with their scores."""
-        rows = self._table.reshape(-1, self.packing.words)
-        for at in range(0, len(rows), CHUNK):
-            scores = (rows[at : at + CHUNK, 0] & self._tag) - SCORED
-            settled = np.flatnonzero(scores >= 0)
-            yield rows[at : at + CHUNK][settled], scores[settled]
-
-    def _unpack(self, records: Ints) -> list[P]:
-        rows = self.packing.unpack(records.view(np.uint64)).tolist()
-        return [from_entries(self.job.position, entries) for entries in rows]
+        return self.table.tag_of(self.job.key(position)) - SCORED
 
     def _count(self) -> Counter[Outcome]:
-        counts = sum(np.bincount(scores & KIND, minlength=3) for _, scores in self.records())
+        runs = self.table.records(SCORED)
+        counts = sum(np.bincount(scores & KIND, minlength=3) for _, scores in runs)
         return Counter(dict(zip(OUTCOMES[:3], np.asarray(counts).tolist(), strict=True)))
 
     def _positions(self, outcome: Outcome | None) -> Iterator[P]:
-        for records, scores in self.records():
-            wanted = (
-                records if outcome is None else records[scores & KIND == OUTCOMES.index(outcome)]
-            )
-            yield from self._unpack(wanted)
+        wanted = np.array([outcome in (None, each) for each in OUTCOMES])
+        for records, scores in self.table.records(SCORED):
+            yield from self.table.positions(records[wanted[scores & KIND]])

@@ -120,6 +120,5 @@ def cycle_error(job: Job[P], path: list[P], repeated: P) -> CycleError:
     names = [job.rules.show(position) for position in (*path[path.index(repeated) :], repeated)]
     if len(names) > SHOWN:
         names[SHOWN - 2 : -1] = ["..."]
-    return CycleError(
-        f"{job.rules.name} has a cycle, {' -> '.join(names)}, and dfs needs a game without one."
-    )
+    problem = "so it has no Grundy value" if job.grundy else "which only the solver graph can take"
+    return CycleError(f"{job.rules.name} has a cycle, {' -> '.join(names)}, {problem}.")

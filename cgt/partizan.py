@@ -1,0 +1,66 @@
+"""The solution of a partizan game: a value for each position."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Literal
+
+from cgt.errors import InputError
+from cgt.game import Outcome, P
+from cgt.solution import Move, Solution
+
+if TYPE_CHECKING:
+    from cgt.values import Value
+
+PLAYERS = ("left", "right")
+Player = Literal["left", "right"]
+
+
+def wins_moving_first(value: "Value", player: str) -> bool:
+    return value.outcome_class in (player, "first")
+
+
+def opponent(player: str) -> str:
+    return PLAYERS[player == "left"]
+
+
+class PartizanSolution(Solution[P]):
+    """A subclass supplies `_value`."""
+
+    _own_outcome = True
+
+    def _value(self, position: P) -> "Value":
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        where = f"{self.game!r} by {self.solver}: {self.job.rules.show(self.position)}"
+        return f"<Solution of {where} is {self.value()}>"
+
+    def value(self, position: P | None = None) -> "Value":
+        return self._value(self._admit(position))
+
+    def outcome(self, position: P | None = None, player: Player | None = None) -> Outcome:
+        """For `left` or `right`, moving first."""
+        if player not in PLAYERS:
+            raise InputError("In a partizan game, say who moves: player='left' or 'right'.")
+        return Outcome.WIN if wins_moving_first(self.value(position), player) else Outcome.LOSS
+
+    def moves(self, position: P | None = None, player: Player | None = None) -> list[Move[P]]:
+        """Every legal move of both players, or of one."""
+        stored, rules, moves = self._admit(position), self.job.rules, []
+        if player not in (None, *PLAYERS):
+            raise InputError(f"A player is left or right, not {player!r}.")
+        for mover in [player] if player else PLAYERS:
+            for option in dict.fromkeys(rules.options(stored, mover)):
+                value = self._value(option)
+                outcome = Outcome.LOSS if wins_moving_first(value, opponent(mover)) else Outcome.WIN
+                name = rules.name_move(stored, option)
+                moves.append(Move(name, option, outcome, player=mover, value=value))
+        return moves
+
+    def best_moves(self, position: P | None = None, player: Player | None = None) -> list[Move[P]]:
+        """The winning moves of both players, or of one."""
+        return [move for move in self.moves(position, player) if move.outcome is Outcome.WIN]
+
+    def _positions(self, outcome: Outcome | None) -> Iterator[P]:
+        if outcome is not None:
+            self.outcome()
+        return super()._positions(None)

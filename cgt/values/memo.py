@@ -1,0 +1,43 @@
+"""Bounded caches for the arithmetic. Filling them is also what lets a caller stop long work."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+from cgt.values.forms import too_deep
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+MOST_ENTRIES = 1 << 19  # in one cache
+STRIDE = 256  # new entries between calls of the watcher
+
+_WATCHER: ContextVar[Callable[[], object]] = ContextVar("watcher", default=lambda: None)
+
+
+def remember(cache: dict[K, V], key: K, result: V) -> V:
+    cache[key] = result
+    if not len(cache) % STRIDE:
+        if len(cache) >= MOST_ENTRIES:
+            cache.clear()
+        _WATCHER.get()()
+    return result
+
+
+@contextmanager
+def watched(watcher: Callable[[], object]) -> Iterator[None]:
+    """Have the arithmetic call `watcher` now and then. It may raise."""
+    token = _WATCHER.set(watcher)
+    try:
+        yield
+    finally:
+        _WATCHER.reset(token)
+
+
+def guarded(function: Callable[..., V], *arguments: object) -> V:
+    """Call a recursive function. A long chain of ups can go deeper than any form is nested."""
+    try:
+        return function(*arguments)
+    except RecursionError:
+        raise too_deep() from None

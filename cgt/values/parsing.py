@@ -1,0 +1,170 @@
+"""Text in CGSuite's notation, as a canonical form.
+
+sum     = term {("+" | "-") term | "+-" term}
+term    = ("+" | "-" | "+-") term | "+-{" list "}" | "(" sum ")" | "{" list {bars list} "}" | atom
+atom    = [number] [ups] [nimber] [("Tiny" | "Miny") "(" sum ")"], without spaces
+list    = [sum {"," sum}]
+"""
+
+import re
+from fractions import Fraction
+from typing import NamedTuple
+
+from cgt.errors import InputError, LimitError
+from cgt.values import dyadic
+from cgt.values.arithmetic import add, build, negate
+from cgt.values.forms import MOST_DEPTH, ZERO, Form, simple, too_deep
+from cgt.values.printing import require_short
+
+MOST_DIGITS = 1000
+CONTEXT = 30  # characters on each side of a mistake
+
+SPACE = re.compile(r"\s*")
+PLUS_MINUS = r"\+-|±"
+ATOM = re.compile(
+    r"""(?: (?P<numerator>-?[0-9]+) (?: \s*/\s* (?P<denominator>[0-9]+) )? )?
+        (?: (?P<arrow>[v^]) (?: (?P<count>[0-9]+) | \[(?P<sum>[0-9]+)\] | <(?P<power>[0-9]+)>
+                              | (?P<more>(?P=arrow)*) ) )?
+        (?: (?P<star>\*) (?P<nimber>[0-9]+)? )?
+        (?: (?P<tiny>Tiny|Miny) \s*\( )?""",
+    re.VERBOSE,
+)
+
+
+class Bars(NamedTuple):
+    length: int
+    place: int
+
+
+def read(text: str) -> Form:
+    require_short(len(text))
+    if re.search(f"(?<![0-9])[0-9]{{{MOST_DIGITS + 1}}}", text):
+        raise LimitError(f"A number may have at most {MOST_DIGITS:,} digits.")
+    parser = Parser(text)
+    form = parser.sum(0)
+    if not parser.take(r"\Z"):
+        raise parser.error("expected +, - or the end")
+    return form
+
+
+class Parser:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.place = 0
+
+    def peek(self, pattern: str | re.Pattern[str]) -> re.Match[str] | None:
+        if space := SPACE.match(self.text, self.place):
+            self.place = space.end()
+        return re.compile(pattern).match(self.text, self.place)
+
+    def take(self, pattern: str | re.Pattern[str]) -> re.Match[str] | None:
+        if match := self.peek(pattern):
+            self.place = match.end()
+        return match
+
+    def error(self, problem: str, place: int | None = None) -> InputError:
+        place = self.place if place is None else place
+        start = max(place - CONTEXT, 0)
+        shown = "".join(c if c.isprintable() else " " for c in self.text[start : place + CONTEXT])
+        return InputError(
+            f"Cannot read the value at character {place + 1}: {problem}.\n"
+            f"  {shown}\n  {' ' * (place - start)}^"
+        )
+
+    def sum(self, depth: int) -> Form:
+        total = self.term(depth)
+        while self.peek("[-+±]"):
+            # A minus between terms takes all of the next: 2-1^ is 2-(1^), though -1^ is (-1)+^.
+            term = negate(self.term(depth)) if self.take("-") else self.term(depth)
+            total = add(total, term)
+        return total
+
+    def term(self, depth: int) -> Form:
+        negative = False
+        while sign := self.take(r"\+(?!-)|-(?![0-9])"):
+            negative ^= sign[0] == "-"
+        if depth > MOST_DEPTH:
+            raise too_deep()
+        if self.take(PLUS_MINUS):
+            options = self.braces(depth + 1, listing=True) if self.take("{") else None
+            options = options or [self.term(depth + (not self.peek(r"\(")))]
+            form = build(options, map(negate, options))
+        elif self.take("{"):
+            [form] = self.braces(depth + 1)
+        elif self.take(r"\("):
+            form = self.closed(self.sum(depth + 1))
+        else:
+            form = self.atom(depth)
+        return negate(form) if negative else form
+
+    def closed(self, form: Form) -> Form:
+        if not self.take(r"\)"):
+            raise self.error("expected )")
+        return form
+
+    def braces(self, depth: int, listing: bool = False) -> list[Form]:
+        """The game up to the closing brace or, if `listing` allows it, a list without bars."""
+        lists: list[list[Form]] = [[]]
+        bars: list[Bars] = []
+        while True:
+            if not self.peek(r"[|}]|\Z"):
+                lists[-1].append(self.sum(depth))
+                while self.take(","):
+                    lists[-1].append(self.sum(depth))
+            if not (run := self.take(r"\|+")):
+                break
+            bars.append(Bars(len(run[0]), run.start()))
+            lists.append([])
+        if not bars and not (listing and lists[0]):
+            raise self.error("expected |")
+        if not self.take("}"):
+            raise self.error("expected a comma, | or }")
+        return self.split(lists, bars)
+
+    def split(self, lists: list[list[Form]], bars: list[Bars]) -> list[Form]:
+        """Divide at the longest run of bars, which binds most loosely."""
+        if not bars:
+            return lists[0]
+        longest = max(run.length for run in bars)
+        at, *ties = [index for index, run in enumerate(bars) if run.length == longest]
+        if ties:
+            raise self.error("equal runs of bars are ambiguous; add braces", bars[ties[0]].place)
+        left = self.split(lists[: at + 1], bars[:at])
+        return [build(left, self.split(lists[at + 1 :], bars[at + 1 :]))]
+
+    def atom(self, depth: int) -> Form:
+        atom = self.take(ATOM)
+        if not atom or not atom[0]:
+            raise self.error("expected a value, such as 1/2, ^*, *3, +-1, {2|1} or Tiny(2)")
+        denominator = int(atom["denominator"] or 1)
+        if not denominator or not dyadic.is_dyadic(
+            number := Fraction(int(atom["numerator"] or 0), denominator)
+        ):
+            raise self.error("a denominator must be a power of two", atom.start("denominator"))
+        nimber = int(atom["nimber"] or 1) if atom["star"] else 0
+        form = simple(dyadic.from_fraction(number), 0, nimber)
+        if atom["arrow"]:
+            ups = self.ups(atom)
+            form = add(form, ups if atom["arrow"] == "^" else negate(ups))
+        if atom["tiny"]:
+            size = self.closed(self.sum(depth + 1))
+            tiny = build([ZERO], [build([ZERO], [negate(size)])])
+            form = add(form, tiny if atom["tiny"] == "Tiny" else negate(tiny))
+        return form
+
+    def ups(self, atom: re.Match[str]) -> Form:
+        if atom["sum"]:
+            return _sum_of_powers(int(atom["sum"]))
+        if atom["power"]:
+            if not (power := int(atom["power"])):
+                raise self.error("the powers of up start at 1", atom.start("power"))
+            return build([ZERO], [add(simple(0, 0, 1), negate(_sum_of_powers(power - 1)))])
+        return simple(0, int(atom["count"] or 1 + len(atom["more"])))
+
+
+def _sum_of_powers(count: int) -> Form:
+    """^[n], the sum of ^<1> to ^<n>, is {^[n-1] | *}."""
+    form = ZERO
+    for _ in range(count):
+        form = build([form], [simple(0, 0, 1)])
+    return form

@@ -1,0 +1,179 @@
+"""The public face of a canonical form."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Any, Literal, TypeAlias, final
+
+from cgt.errors import InputError
+from cgt.values import dyadic, parsing, printing, thermograph
+from cgt.values.arithmetic import add, at_most, birthday, build, negate
+from cgt.values.forms import ZERO, Form, simple
+from cgt.values.memo import guarded
+from cgt.values.thermograph import Thermograph
+
+Operand: TypeAlias = "Value | int | Fraction"
+
+
+@final
+class Value:
+    """The value of a short partizan game: `Value(left, right)` is {left | right}, simplified.
+
+    Ints and dyadic Fractions serve wherever a value does. The order is partial: values that are
+    neither `<=` nor `>=` are confused with each other.
+    """
+
+    __slots__ = ("_form",)
+    _form: Form
+
+    def __new__(cls, left: Iterable[Operand] = (), right: Iterable[Operand] = ()) -> "Value":
+        if not (isinstance(left, Iterable) and isinstance(right, Iterable)):
+            raise InputError("Value() takes two lists of options. For a number, use Value.of().")
+        return wrap(guarded(build, [*map(_form_of, left)], [*map(_form_of, right)]))
+
+    @staticmethod
+    def of(number: int | Fraction = 0, *, ups: int = 0, nimber: int = 0) -> "Value":
+        """A number, plus so many ups (downs, if negative), plus a nimber."""
+        if not (isinstance(ups, int) and isinstance(nimber, int) and nimber >= 0):
+            raise InputError("ups and nimber must be ints, and nimber cannot be negative.")
+        return wrap(simple(dyadic.from_fraction(number), int(ups), int(nimber)))
+
+    @property
+    def left(self) -> tuple["Value", ...]:
+        """Left's options in the canonical form."""
+        return self._options(0)
+
+    @property
+    def right(self) -> tuple["Value", ...]:
+        """Right's options in the canonical form."""
+        return self._options(1)
+
+    def _options(self, side: int) -> tuple["Value", ...]:
+        form = self._form
+        if form.is_number:
+            return tuple(wrap(simple(number)) for number in dyadic.options(form.left_stop)[side])
+        return tuple(map(wrap, guarded(printing.in_order, form.right if side else form.left)))
+
+    @property
+    def outcome_class(self) -> Literal["left", "right", "first", "second"]:
+        """Who wins: Left or Right whoever starts, or else the first or the second to move."""
+        if self._form is ZERO:
+            return "second"
+        return "left" if self >= 0 else "right" if self <= 0 else "first"
+
+    @property
+    def is_number(self) -> bool:
+        return self._form.is_number
+
+    @property
+    def birthday(self) -> int:
+        return guarded(birthday, self._form)
+
+    @property
+    def left_stop(self) -> Fraction:
+        return dyadic.to_fraction(self._form.left_stop)
+
+    @property
+    def right_stop(self) -> Fraction:
+        return dyadic.to_fraction(self._form.right_stop)
+
+    @property
+    def mean(self) -> Fraction:
+        return guarded(thermograph.mean, self._form)
+
+    @property
+    def temperature(self) -> Fraction:
+        """That of a number with denominator d is -1/d."""
+        return guarded(thermograph.temperature, self._form)
+
+    @property
+    def thermograph(self) -> Thermograph:
+        return guarded(thermograph.thermograph, self._form)
+
+    def cool(self, by: int | Fraction) -> "Value":
+        """The value when each move is taxed `by`, which is at least 0."""
+        if (tax := dyadic.from_fraction(by)) < 0:
+            raise InputError(f"Cannot cool by {by}, which is negative.")
+        return wrap(guarded(thermograph.cool, self._form, tax))
+
+    def confused_with(self, other: Operand) -> bool:
+        value = wrap(_form_of(other))
+        return not (self <= value or self >= value)
+
+    def __neg__(self) -> "Value":
+        return wrap(guarded(negate, self._form))
+
+    def __add__(self, other: Operand) -> "Value":
+        if not isinstance(other, OPERANDS):
+            return NotImplemented
+        return wrap(guarded(add, self._form, _form_of(other)))
+
+    __radd__ = __add__
+
+    def __sub__(self, other: Operand) -> "Value":
+        return self + -other if isinstance(other, OPERANDS) else NotImplemented
+
+    def __rsub__(self, other: Operand) -> "Value":
+        return -self + other if isinstance(other, OPERANDS) else NotImplemented
+
+    def __le__(self, other: Operand) -> bool:
+        if not isinstance(other, OPERANDS):
+            return NotImplemented
+        return guarded(at_most, self._form, _form_of(other))
+
+    def __ge__(self, other: Operand) -> bool:
+        if not isinstance(other, OPERANDS):
+            return NotImplemented
+        return guarded(at_most, _form_of(other), self._form)
+
+    def __lt__(self, other: Operand) -> bool:
+        return self != other and self.__le__(other)
+
+    def __gt__(self, other: Operand) -> bool:
+        return self != other and self.__ge__(other)
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Value):
+            return self._form is other._form
+        if isinstance(other, int | Fraction):
+            return self.is_number and self.left_stop == other
+        return NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self.left_stop if self.is_number else self._form)
+
+    def __bool__(self) -> bool:
+        return self._form is not ZERO
+
+    def __str__(self) -> str:
+        return guarded(printing.show, self._form)
+
+    __repr__ = __str__
+
+    def __format__(self, spec: str) -> str:
+        return format(str(self), spec)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return wrap, (self._form,)
+
+    def __deepcopy__(self, memo: object) -> "Value":
+        return self
+
+
+OPERANDS = (Value, int, Fraction)
+
+
+def parse(text: str) -> Value:
+    """The value of an expression in CGSuite's notation, such as `{2|1} + ^* - 1/2`."""
+    if not isinstance(text, str):
+        raise InputError(f"Expected the text of a value, not {text!r}.")
+    return wrap(guarded(parsing.read, text))
+
+
+def wrap(form: Form) -> Value:
+    value = object.__new__(Value)
+    value._form = form
+    return value
+
+
+def _form_of(operand: Operand) -> Form:
+    return operand._form if isinstance(operand, Value) else simple(dyadic.from_fraction(operand))

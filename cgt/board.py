@@ -31,6 +31,11 @@ class Board:
         for labels in ("row_labels", "column_labels"):
             object.__setattr__(self, labels, tuple(map(str, getattr(self, labels))))
 
+    def _repr_html_(self) -> str:
+        from cgt.views.notebook import board_html
+
+        return board_html(self)
+
     def _for_player(self, player: int) -> "Board":
         """The board as it is shown when the first player (0) or the second (1) is to move."""
         if self.sides is None:

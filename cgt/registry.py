@@ -155,9 +155,6 @@ def _refusal(solver: Solver, job: Job[Any]) -> str | None:
         return f"it is {'only' if solver._partizan else 'not'} for partizan games"
     if solver._partizan and job.game.misere:
         return "canonical forms hold for normal play only"
-    # With other wishes, another solver goes first, and the values follow on demand.
-    if job.grundy and not (solver._gives_grundy or job.all or job.remoteness or job.table):
-        return "it gives no Grundy values"
     if job.remoteness and not solver._counts_moves:
         return "it gives no remoteness"
     if job.table and not solver._saves:
@@ -191,7 +188,8 @@ def cheapest(job: Job[Any]) -> tuple[float, Solver]:
         general = "canonical" if isinstance(job.game, PartizanGame) else general
         reason = f", as {general} says: {refusal(SOLVERS.find(general)(), job)}"
         raise InputError(f"No installed solver can take this job for {job.rules.name}{reason}.")
-    return min(offers, key=lambda offer: offer[0])
+    # Any solver can be asked for Grundy values, but those of the others are found on demand.
+    return min(offers, key=lambda offer: (job.grundy and not offer[1]._gives_grundy, offer[0]))
 
 
 def solve_job(job: Job[P], solver: Solver | None = None) -> Solution[P]:
@@ -208,7 +206,8 @@ def solve_job(job: Job[P], solver: Solver | None = None) -> Solution[P]:
 
 
 def _preferring(solver: Solver, job: Job[P]) -> Solution[P]:
-    return solve_job(job, None if refusal(solver, job) else solver)
+    suits = not refusal(solver, job) and (solver._gives_grundy or not job.grundy)
+    return solve_job(job, solver if suits else None)
 
 
 def _auto(job: Job[P]) -> Solution[P]:

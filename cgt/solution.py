@@ -160,6 +160,17 @@ class Solution(Generic[P]):
                 return self._whole()._positions(kind)
         raise InputError(f"An outcome is win, loss or draw, not {outcome!r}.")
 
+    def to_networkx(self, depth: int | None = None) -> Any:
+        """The positions within `depth` moves, or all that are reachable, as a networkx digraph."""
+        from cgt.views.graph import to_networkx
+
+        return to_networkx(self, depth)
+
+    def _repr_html_(self) -> str:
+        from cgt.views.notebook import solution_html
+
+        return solution_html(self)
+
     # The built-in solvers refine what follows.
 
     def _covers(self, position: P) -> bool:

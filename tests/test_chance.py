@@ -184,7 +184,7 @@ def test_search_uses_the_exact_values_that_it_has():
 def test_play_is_repeatable_and_explains_itself(run):
     typed = "hint\n" + "".join(f"{square}\n" for square in range(1, 31)) * 60
     first, second = (
-        run("play", "senet", "--pieces", 1, "--seed", 4, typed=typed) for _ in range(2)
+        run("play", "senet", "--pieces", 1, "--seed", 5, typed=typed) for _ in range(2)
     )
     assert first.out == second.out
     for words in (

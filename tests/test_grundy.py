@@ -83,8 +83,9 @@ def test_random_games(game):
     assert all(solution.grundy(node) == plain(node) for node in range(len(game.edges)))
 
 
-def test_the_working_is_shown(run):
-    answer = run("solve", "nim", "1,2", "--grundy", "--moves", "--json").json
+@pytest.mark.parametrize("solver", ["auto", "grundy", "retrograde"])
+def test_the_working_is_shown(run, solver):
+    answer = run("solve", "nim", "1,2", "--grundy", "--solver", solver, "--moves", "--json").json
     assert (answer["grundy"], [move["grundy"] for move in answer["moves"]]) == (3, [2, 1, 0])
     listed = run("positions", "chomp", "2", "--normal", "--grundy", "--format", "csv").out
     assert sorted(listed.split()) == ["0,loss,0", "1,win,1", "2,win,2", "position,outcome,grundy"]

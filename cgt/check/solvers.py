@@ -154,7 +154,8 @@ class CrossCheck(Generic[P]):
     def _check_grundy(self, job: Job[P], positions: list[P]) -> list[str]:
         """Values come from parts. Here each position stands whole, against its options."""
         job, names = dataclasses.replace(job, all=False, grundy=True, compile=False), []
-        for _, solver in [] if job.no_grundy else registry.bids(job):
+        bids = [] if job.no_grundy else registry.bids(job)
+        for solver in (solver for _, solver in bids if solver._gives_grundy):
             with suppress(CycleError, InputError), job.limits.meter(len(positions)) as meter:
                 solution = registry.solve_job(job, solver)
                 values = {position: solution.grundy(position) for position in meter.each(positions)}

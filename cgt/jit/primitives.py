@@ -16,8 +16,13 @@ def from_entries(example: Any, entries: Any) -> Any:
     return tuple(entries) if isinstance(example, tuple) else entries[0]
 
 
+def item(entries: Any, index: int) -> Any:
+    """An entry of a tuple. Compiled, a load, where plain indexing would be a branch."""
+    return entries[index]
+
+
 def prefetch(array: Any, index: int) -> None:
     """Start to fetch an entry that will soon be read."""
 
 
-ALL = (like, entries_of, from_entries, prefetch)
+ALL = (like, entries_of, from_entries, item, prefetch)

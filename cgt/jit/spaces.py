@@ -4,7 +4,7 @@ from math import comb
 from typing import Any
 
 from cgt.game import replace
-from cgt.jit.primitives import entries_of, from_entries
+from cgt.jit.primitives import entries_of, from_entries, item
 from cgt.spaces import Box, Partitions, Space
 
 
@@ -12,6 +12,20 @@ def compilable(space: Space[Any]) -> Any:
     if type(space) is Box:
         return BoxLoops(space)
     return PartitionLoops(space) if type(space) is Partitions else space
+
+
+def order_of(space: Any) -> Any:
+    """What steps through a compilable space in rank order."""
+    return space if isinstance(space, PartitionLoops) else Unranking(space)
+
+
+class Unranking:
+    def __init__(self, space: Any) -> None:
+        self.space = space
+
+    def after(self, position: Any, rank: int) -> Any:
+        """The position that follows this one, and has this rank."""
+        return self.space.unrank(rank)
 
 
 class BoxLoops:
@@ -70,3 +84,10 @@ class PartitionLoops:
             rank -= before[row * (self.width + 1) + length]
             position = replace(position, row, length)
         return position
+
+    def after(self, position: Any, rank: int) -> Any:
+        row = self.rows - 1
+        while row > 0 and item(position, row) == item(position, row - 1):
+            position = replace(position, row, 0)
+            row -= 1
+        return replace(position, row, item(position, row) + 1)

@@ -12,6 +12,7 @@ from cgt.game import P, defines
 from cgt.jit.primitives import like
 from cgt.jit.rules import COMPILE_SECONDS, Compiler, may_compile, note_fallback, stopped
 from cgt.jit.source import NotCompiled
+from cgt.jit.spaces import Unranking, order_of
 from cgt.job import Job
 from cgt.kinds import rules_of
 from cgt.limits import STEP, Limits, Meter
@@ -78,11 +79,15 @@ def cell_bits(job: Job[Any]) -> int:
     return 32 if job.remoteness else 2 if defines(job.game, "result") else 1
 
 
-def score_ranks(rules: Any, space: Any, table: Any, bits: int, first: int, last: int) -> int:
+def score_ranks(
+    rules: Any, space: Any, order: Any, table: Any, bits: int, first: int, last: int
+) -> int:
     """Score the ranks from `first` up to `last`. Stops at one with a move that does not descend."""
     step = MOVE if bits > 2 else 0
+    position = space.unrank(first)
     for rank in range(first, last):
-        position = space.unrank(rank)
+        if rank > first:
+            position = order.after(position, rank)
         best = NO_MOVE
         for found in rules.game.options(position):
             option = like(position, found)
@@ -152,7 +157,11 @@ class RankSweep(Generic[P]):
         self._may_compile = False
         try:
             compiler = Compiler(self.job, ranked=True)
-            fixed = {"rules": compiler.rules, "space": compiler.space}
+            fixed = {
+                "rules": compiler.rules,
+                "space": compiler.space,
+                "order": order_of(compiler.space),
+            }
             examples = (self._table.view(np.int64), 0, 0, 0)
             (self._kernel,) = compiler.compile((score_ranks, fixed, examples))
         except NotCompiled as reason:
@@ -167,7 +176,19 @@ class RankSweep(Generic[P]):
                 self._kernel = None
                 note_fallback(self.job, stopped(error))
         try:
-            reached = score_ranks(rules, self.space, self._table.data, self.bits, first, last)
+            reached = (
+                last
+                if first == last
+                else score_ranks(
+                    rules,
+                    self.space,
+                    Unranking(self.space),
+                    self._table.data,
+                    self.bits,
+                    first,
+                    last,
+                )
+            )
         except Exception as error:
             raise rules.diagnose(error, _position_in(error)) from error
         if reached < last:

@@ -30,7 +30,8 @@ def rank(spans: Any, tokens: int, lengths: Iterable[int]) -> int:
     for top, (length, following) in enumerate(pairwise(lengths), 1):
         if not length:
             break
-        total += spans[top, tokens - following] - spans[top, tokens - length]
+        if length != following:
+            total += spans[top, tokens - following] - spans[top, tokens - length]
     return total
 
 

@@ -1,0 +1,149 @@
+"""Octal games: take counters from a heap, and perhaps break the rest in two."""
+
+import dataclasses
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Self
+
+from cgt.game import HeapGame
+from cgt.games._pieces import Rows, require_count
+
+LEAVE_NONE, LEAVE_ONE, LEAVE_TWO = 1, 2, 4  # the bits of a digit
+
+NAMED = {
+    "kayles": "0.77",
+    "dawsons-chess": "0.137",
+    "dawsons-kayles": "0.07",
+    "treblecross": "0.007",
+    "officers": "0.6",
+}
+MOVE = re.compile(r"(\d+)(?:\s*to\s*|\s+)(\d+)(?:\s*[+,\s]\s*(\d+))?(?:\s*\(?heap\s*(\d+)\)?)?")
+
+
+class TakeAndBreak(HeapGame):
+    """A game whose `digits` say how many heaps may be left after each take."""
+
+    @cached_property
+    def digits(self) -> dict[int, int]:
+        """The digit of each number that may be taken, in rising order."""
+        raise NotImplementedError
+
+    def splits(self, heap: int) -> Iterator[tuple[int, int]]:
+        for take, digit in self.digits.items():
+            rest = heap - take
+            if digit & LEAVE_NONE and rest == 0:
+                yield 0, 0
+            if digit & LEAVE_ONE and rest > 0:
+                yield rest, 0
+            if digit & LEAVE_TWO:
+                for small in range(1, rest // 2 + 1):
+                    yield rest - small, small
+
+    def fitted_to(self, position: Rows) -> Self:
+        if len(position) > 1:
+            return self
+        return dataclasses.replace(self, heap=sum(position))  # type: ignore[call-arg]
+
+    def name_move(self, position: Rows, option: Rows) -> str:
+        index = next(i for i, heap in enumerate(position) if option[i : i + 1] != (heap,))
+        heap, left = position[index], option[index : index + 1 + len(option) - len(position)]
+        name = f"{heap} to {'+'.join(map(str, left)) or 0}"
+        return name if position.count(heap) == 1 else f"{name} (heap {index + 1})"
+
+    def parse_move(self, position: Rows, text: str) -> Rows:
+        if (type(self).splits, type(self).options) != (TakeAndBreak.splits, HeapGame.options):
+            return super().parse_move(position, text)  # the digits no longer tell what is legal
+        if not (move := MOVE.fullmatch(text.strip().lower())):
+            raise ValueError(
+                'a move is a heap and what is left of it, as in "7 to 5" or "7 to 4+1"'
+            )
+        heap, *pair = (int(number or 0) for number in move.groups()[:3])
+        if heap not in position:
+            raise ValueError(f"there is no heap of {heap}")
+        index = int(move[4]) - 1 if move[4] else position.index(heap)
+        if not (0 <= index < len(position) and position[index] == heap):
+            raise ValueError(f"heap {index + 1} is not a heap of {heap}")
+        left = sorted(filter(None, pair), reverse=True)
+        take = heap - sum(left)
+        if take < 0:
+            raise ValueError("a heap cannot grow")
+        if not self.digits.get(take, 0) & 1 << len(left):
+            leaving = ("nothing", "one heap", "two heaps")[len(left)]
+            raise ValueError(f"you cannot take {take} and leave {leaving}")
+        return (*position[:index], *left, *position[index + 1 :])
+
+
+@dataclasses.dataclass(frozen=True)
+class Octal(TakeAndBreak):
+    """Take counters from a heap and perhaps break it in two, as an octal code allows.
+
+    Digit k after the point is for taking k counters. It adds up 1 if that may leave nothing,
+    2 if one heap, and 4 if two. A 4 before the point allows a break that takes nothing.
+    A position lists its heaps: 5,3. The move "7 to 4+1" leaves heaps of 4 and 1 from one of 7.
+    """
+
+    code: str = "0.77"
+    heap: int = 10
+    _rules_version = 1
+
+    def __post_init__(self) -> None:
+        require_count("heap", self.heap, least=0)
+        code = str(self.code).strip().lower()
+        if not (parts := re.fullmatch(r"([04]|(?=\.[0-7]))(?:\.([0-7]*))?", NAMED.get(code, code))):
+            raise ValueError(
+                f"code must be 0. or 4. and then digits from 0 to 7, "
+                f"or one of {', '.join(NAMED)}, not {self.code!r}"
+            )
+        object.__setattr__(self, "code", f"{parts[1] or 0}.{(parts[2] or '').rstrip('0')}")
+
+    @cached_property
+    def digits(self) -> dict[int, int]:
+        digits = map(int, self.code.replace(".", ""))
+        return {take: digit for take, digit in enumerate(digits) if digit}
+
+
+class Kayles(Octal):
+    """Knock down one pin, or two that stand together; the last pin wins.
+
+    A position lists its rows: 5,3. The move "7 to 4+1" leaves rows of 4 and 1 from one of 7.
+    """
+
+    code = NAMED["kayles"]
+
+
+class DawsonsChess(Octal):
+    """Take one counter from a row, together with its neighbours; the last counter wins.
+
+    A position lists its rows: 5,3. The move "8 to 4+1" leaves rows of 4 and 1 from one of 8.
+    """
+
+    code = NAMED["dawsons-chess"]
+
+
+class DawsonsKayles(Octal):
+    """Knock down two pins that stand together; the last move wins.
+
+    A position lists its rows: 5,3. The move "7 to 4+1" leaves rows of 4 and 1 from one of 7.
+    """
+
+    code = NAMED["dawsons-kayles"]
+
+
+class Treblecross(Octal):
+    """Take three counters that stand together in a row; the last move wins.
+
+    This is the octal form of the game of three crosses: a strip of n squares is a row of n + 2.
+    A position lists its rows: 5,3. The move "8 to 4+1" leaves rows of 4 and 1 from one of 8.
+    """
+
+    code = NAMED["treblecross"]
+
+
+class Officers(Octal):
+    """Take one counter from a heap, and leave the rest as one heap or two; the last move wins.
+
+    A position lists its heaps: 5,3. The move "6 to 4+1" leaves heaps of 4 and 1 from one of 6.
+    """
+
+    code = NAMED["officers"]

@@ -1,0 +1,36 @@
+from dataclasses import dataclass, field
+
+import networkx as nx
+
+import cgt
+
+
+@dataclass(frozen=True)
+class NodeKayles(cgt.Game[frozenset]):
+    """Take a node of a graph, and its neighbours with it. The last move wins.
+
+    A position is the set of nodes left. From Python, any undirected networkx graph will do.
+    """
+
+    graph: nx.Graph = field(default_factory=nx.petersen_graph)
+
+    def start(self):
+        return frozenset(self.graph)
+
+    def options(self, position):
+        for node in position:
+            yield self.without(node, position)
+
+    def parts(self, position):
+        return map(frozenset, nx.connected_components(self.graph.subgraph(position)))
+
+    def validate(self, position):
+        if strays := set(position) - set(self.graph):
+            raise ValueError(f"{strays.pop()!r} is not a node of the graph")
+        return frozenset(position)
+
+    def name_move(self, position, option):
+        return min(repr(node) for node in position if self.without(node, position) == option)
+
+    def without(self, node, position):
+        return position - {node, *self.graph[node]}

@@ -1,0 +1,67 @@
+"""What Jupyter shows, and the example notebook."""
+
+from xml.etree import ElementTree
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+from plain import EXAMPLES
+
+import cgt
+
+MARKUP = "<b>&amp; $x$"
+
+
+def shown(thing):
+    return ElementTree.fromstring(f"<body>{thing._repr_html_()}</body>")
+
+
+def words(thing):
+    return "".join(shown(thing).itertext())
+
+
+def test_a_board_is_a_table():
+    board = cgt.Board(["x.", "o"], row_labels=[0], column_labels="ab")
+    rows = [[cell.text or "" for cell in row] for row in shown(board).iter("tr")]
+    assert rows == [["", "a", "b"], ["0", "x", ""], ["", "o"]]
+
+
+def test_a_games_text_stays_text():
+    class Marked(cgt.Game):
+        def start(self):
+            return MARKUP
+
+        def options(self, position):
+            return [MARKUP * 2] if position == MARKUP else []
+
+        def board(self, position):
+            return cgt.Board(
+                [[MARKUP]], row_labels=[MARKUP], column_labels=[MARKUP], caption=MARKUP
+            )
+
+    solution = cgt.solve(Marked())
+    assert words(solution).count(MARKUP) == 7
+    assert not [text for text in shown(solution).itertext() if text.count("$") > 1]
+
+
+@pytest.mark.parametrize(
+    ("game", "expected"),
+    [
+        (cgt.games.Chomp(3, 5), "3,4  leaves 5,5,3"),
+        (cgt.games.Nim((1,) * 23), "and 3 more"),
+        (cgt.games.Nim((0,)), "The game is over"),
+        (cgt.games.Senet(1), "wins with probability 0."),
+        (cgt.games.Domineering(2, 2), "whoever moves first wins"),
+    ],
+)
+def test_every_kind_of_solution_shows_itself(game, expected):
+    assert expected in words(cgt.solve(game))
+
+
+def test_the_example_notebook_runs(tmp_path, monkeypatch):
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+    notebook = nbformat.read(EXAMPLES / "conjecture.ipynb", as_version=4)
+    assert not any(cell.get("outputs") for cell in notebook.cells)
+    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
+    assert {"text/html", "image/png"} <= {kind for each in outputs for kind in each.get("data", ())}

@@ -1,0 +1,67 @@
+"""Pictures of solved games. Each kind is a function that draws a `Subject` on some axes."""
+
+import io
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from cgt.errors import InputError
+from cgt.extras import require
+from cgt.game import ChanceGame, PartizanGame
+from cgt.solvers.heaps import no_sequence
+from cgt.views.plots import chances, grids, values
+from cgt.views.plots.subject import Subject
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+__all__ = ["FORMATS", "Subject", "render"]
+
+FORMATS = ("png", "svg")
+KINDS: dict[str, Callable[["Axes", Subject], None]] = {
+    "losses": grids.losses,
+    "grundy": grids.grundy,
+    "sequence": values.sequence,
+    "thermograph": values.thermograph,
+    "squares": chances.squares,
+    "moves": chances.moves,
+}
+STYLE = {
+    "figure.figsize": (6.4, 4.8),
+    "figure.constrained_layout.use": True,
+    "figure.titlesize": "large",
+    "axes.titlesize": "medium",
+    "savefig.dpi": 120,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "cgt",  # with no date, the same plot is the same file
+    "text.parse_math": False,  # a game's own text may hold dollar signs
+}
+
+
+def render(subject: Subject, kind: str | None, format: str) -> bytes:
+    """The contents of a file in one of the `FORMATS`; by default, of the kind that suits."""
+    styles, figures = (require(f"matplotlib.{name}", "plot") for name in ("style", "figure"))
+    kind = kind or _suitable(subject)
+    if subject.chooses_coordinates and kind not in ("losses", "grundy"):
+        raise InputError(f"--x, --y and --fix are for the kinds losses and grundy, not {kind}.")
+    if subject.up_to is not None and kind != "sequence":
+        raise InputError(f"--up-to is for the kind sequence, not {kind}.")
+    with styles.context(["default", STYLE]):
+        figure, file = figures.Figure(), io.BytesIO()
+        KINDS[kind](figure.add_subplot(), subject)
+        figure.savefig(file, format=format, metadata={"Date": None})
+    return file.getvalue()
+
+
+def _suitable(subject: Subject) -> str:
+    job = subject.job
+    if subject.chooses_coordinates:
+        return "losses"
+    if subject.up_to is not None:
+        return "sequence"
+    if isinstance(job.game, PartizanGame):
+        return "thermograph"
+    if isinstance(job.game, ChanceGame):
+        return "squares" if chances.suits_squares(subject) else "moves"
+    if no_sequence(job) is None and len(job.position) < 2:
+        return "sequence"
+    return "losses" if grids.has_coordinates(job) else "moves"

@@ -1,0 +1,221 @@
+"""Losses and Grundy values over two coordinates of a position."""
+
+import itertools
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from cgt.errors import InputError, LimitError
+from cgt.game import ChanceGame, HeapGame, Outcome, PartizanGame, defines
+from cgt.job import Job
+from cgt.notation import is_flat, parse_ints
+from cgt.solution import Solution
+from cgt.views.plots.subject import (
+    BLUE,
+    GREY,
+    MANY_MARKS,
+    MOST_MARKS,
+    MOST_POSITIONS,
+    ORANGE,
+    SCALE,
+    Subject,
+    legend,
+    whole_ticks,
+)
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.collections import PolyCollection
+
+Cell = tuple[int, int]
+
+COLOURS = {Outcome.WIN: GREY, Outcome.DRAW: ORANGE, Outcome.LOSS: BLUE}  # the last is on top
+CORNERS = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
+MOST_NUMBERED = 20  # cells along a side, for each to show its value
+
+
+def has_coordinates(job: Job[Any]) -> bool:
+    """Whether players see a position as its numbers, and not as what those encode."""
+    entries = _entries(job.position)
+    if not (entries and is_flat(entries)):
+        return False
+    try:
+        written = parse_ints(job.rules.format(job.position))
+    except ValueError:
+        return False
+    return written == entries[: len(written)]  # padding need not be written
+
+
+def _entries(position: Any) -> tuple[Any, ...]:
+    return position if isinstance(position, tuple) else (position,)
+
+
+class Plane:
+    """Two coordinates as axes. Each of the others is fixed, or else hidden by projection."""
+
+    def __init__(self, subject: Subject) -> None:
+        job, self.fixed = subject.job, subject.fixed
+        self.subject, self.rules = subject, job.rules
+        if isinstance(job.game, ChanceGame | PartizanGame):
+            raise InputError(f"{job.rules.name} has no plain wins and losses. Try --kind moves.")
+        self.size = len(_entries(job.position))
+        self._require_numbers(job.position)
+        every = range(1, self.size + 1)
+        chosen = [each for each in (subject.x, subject.y, *self.fixed) if each is not None]
+        if strays := [each for each in chosen if each not in every]:
+            raise InputError(f"There is no coordinate {strays[0]}: they are 1 to {self.size}.")
+        if len(set(chosen)) < len(chosen):
+            raise InputError("Each coordinate can be only one of --x, --y and --fix.")
+        free = (each for each in every if each not in chosen)
+        self.x, self.y = subject.x or next(free, 0), subject.y or next(free, 0)  # 0 for no axis
+        self.hidden = list(free)
+        if not (self.x or self.y):
+            raise InputError("Every coordinate is fixed. Leave one or two to plot.")
+
+    def _require_numbers(self, position: Any) -> None:
+        if not is_flat(entries := _entries(position)) or not 0 < len(entries) == self.size:
+            raise InputError(
+                "This plot needs positions that are all the same count of whole numbers, "
+                f"unlike {self.rules.show(position)}. Try --kind moves."
+            )
+
+    def cell(self, position: Any) -> Cell | None:
+        """Where a position is drawn, if the fixed coordinates let it be."""
+        self._require_numbers(position)
+        entries = (0, *_entries(position))
+        if any(entries[coordinate] != value for coordinate, value in self.fixed.items()):
+            return None
+        return entries[self.x], entries[self.y]
+
+    def name(self, coordinate: int) -> str:
+        job = self.subject.job
+        if fields := getattr(job.position, "_fields", None):
+            return str(fields[coordinate - 1])
+        noun = "heap" if isinstance(job.game, HeapGame) else "coordinate"
+        return f"{noun} {coordinate}"
+
+    def finish(self, axes: "Axes", what: str) -> None:
+        """Frame and label what has been painted."""
+        if not axes.collections:
+            raise InputError("There is no position to mark. Try other values for --fix.")
+        for axis, coordinate in ((axes.xaxis, self.x), (axes.yaxis, self.y)):
+            axis.set_label_text(self.name(coordinate) if coordinate else "")
+            axis.set_visible(bool(coordinate))
+        axes.margins(0.01)
+        if not (self.x and self.y):
+            axes.set_box_aspect(1 / 8 if self.x else 8)
+        elif max(axes.dataLim.size) <= 2 * min(axes.dataLim.size):
+            axes.set_aspect("equal")  # so that slopes look true
+        whole_ticks(axes)
+        where = "".join(f", {self.name(key)} = {value}" for key, value in self.fixed.items())
+        self.subject.entitle(axes, what + where)
+
+
+def losses(axes: "Axes", subject: Subject) -> None:
+    plane = Plane(subject)
+    found: dict[Outcome, dict[Cell, list[Any]]] = {kind: defaultdict(list) for kind in COLOURS}
+    for position, outcome in _outcomes(subject):
+        if cell := plane.cell(position):
+            found[outcome][cell].append(position)
+    if plane.hidden:
+        _project(axes, plane, found)
+        return
+    present = {kind: colour for kind, colour in COLOURS.items() if found[kind]}
+    for kind, colour in present.items():
+        _paint(axes, found[kind], color=colour)
+    plane.finish(axes, "Outcomes for the player to move")
+    legend(axes, {str(kind): colour for kind, colour in present.items()})
+
+
+def _project(axes: "Axes", plane: Plane, found: Mapping[Outcome, Mapping[Cell, list[Any]]]) -> None:
+    """Colour a cell by its hidden coordinate if that says everything, or else by a count."""
+    lost, (hidden, *more) = found[Outcome.LOSS], plane.hidden
+    if others := {*found[Outcome.WIN], *found[Outcome.DRAW]} - set(lost):
+        _paint(axes, others, color=GREY)
+        legend(axes, {"no loss within the game solved": GREY})
+    if more or any(len(positions) > 1 for positions in lost.values()):
+        _shade(axes, {cell: len(lost[cell]) for cell in lost}, "number of losses")
+    elif lost:
+        heights = {cell: position[hidden - 1] for cell, (position,) in lost.items()}
+        _shade(axes, heights, f"{plane.name(hidden)} of the loss")
+    over = "the rest" if more else plane.name(hidden)
+    plane.finish(axes, f"Losses for the player to move, projected along {over}")
+
+
+def grundy(axes: "Axes", subject: Subject) -> None:
+    subject.job.require_grundy()
+    plane = Plane(subject)
+    if plane.hidden:
+        flags = " ".join(f"--fix {coordinate}=0" for coordinate in plane.hidden)
+        raise InputError(f"Grundy values cannot be projected. Fix the rest, such as by {flags}.")
+    positions = _few_positions(subject)
+    solution = subject.solve(grundy=True)
+    cells = {cell: position for position in positions if (cell := plane.cell(position))}
+    with subject.job.limits.meter(len(cells)) as meter:
+        values = {cell: solution.grundy(cells[cell]) for cell in meter.each(cells)}
+    if values:
+        _shade(axes, values, "Grundy value")
+    plane.finish(axes, "Grundy values")
+
+
+def _outcomes(subject: Subject) -> Iterator[tuple[Any, Outcome]]:
+    """Each position with its outcome. Where there are very many, the wins are left out."""
+    job = subject.job
+    lists_one_twin = defines(job.game, "normalize") and not job.spaced
+    with job.limits.meter() as meter:
+        if lists_one_twin or isinstance(job.game, HeapGame):
+            positions, solution = _few_positions(subject), subject.solve()
+            yield from ((each, solution.outcome(each)) for each in meter.each(positions))
+            return
+        solution = subject.solve(all=True)
+        for outcome in _worth_drawing(solution):
+            yield from ((each, outcome) for each in meter.each(solution.positions(outcome)))
+
+
+def _worth_drawing(solution: Solution[Any]) -> list[Outcome]:
+    counts = solution.counts
+    if counts["loss"] + counts["draw"] > MOST_MARKS:
+        raise LimitError(f"There are over {MOST_MARKS:,} positions to mark. Try a smaller game.")
+    skipped = Outcome.WIN if counts["win"] > MOST_POSITIONS else None
+    return [kind for kind in Outcome if counts[str(kind)] and kind is not skipped]
+
+
+def _few_positions(subject: Subject) -> Iterable[Any]:
+    """Every position to draw, twins apart, where each will be asked about on its own."""
+    job = subject.job
+    if isinstance(job.game, HeapGame):  # whose own positions drop their empty heaps
+        if math.prod(heap + 1 for heap in job.position) <= MOST_POSITIONS:
+            return itertools.product(*(range(heap + 1) for heap in job.position))
+    elif job.space is not None:
+        if job.space.size <= MOST_POSITIONS:
+            return map(job.space.unrank, range(job.space.size))
+    elif reachable := subject.reachable():
+        return reachable
+    raise LimitError(f"This plot takes at most {MOST_POSITIONS:,} positions. Try a smaller game.")
+
+
+def _paint(axes: "Axes", cells: Iterable[Cell], **looks: Any) -> "PolyCollection":
+    from matplotlib.collections import PolyCollection
+
+    squares: Any = np.array(list(cells), float)[:, None, :] + CORNERS
+    # A thin edge keeps a cell in sight even where it is smaller than a pixel.
+    painted = PolyCollection(squares, linewidth=0.5, rasterized=len(squares) > MANY_MARKS, **looks)
+    axes.add_collection(painted)
+    axes.autoscale_view()
+    return painted
+
+
+def _shade(axes: "Axes", values: Mapping[Cell, int], label: str) -> None:
+    from matplotlib.ticker import MaxNLocator
+
+    least, most = min(values.values()), max(values.values())
+    painted = _paint(axes, values, array=list(values.values()), cmap=SCALE, edgecolor="face")
+    painted.set_clim(least - 0.5, most + 0.5)
+    axes.figure.colorbar(painted, label=label, ticks=MaxNLocator(integer=True, min_n_ticks=1))
+    if max(axes.dataLim.size) <= MOST_NUMBERED:
+        for (x, y), value in values.items():
+            ink = "black" if 2 * value >= least + most else "white"
+            axes.text(x, y, str(value), color=ink, size="small", ha="center", va="center")

@@ -1,0 +1,76 @@
+"""What a plot is of, and what all plots share."""
+
+import textwrap
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from cgt.job import Job
+from cgt.solution import Solution
+from cgt.views import text
+from cgt.walk import reachable
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# Okabe and Ito's colours, and scales that also read as dark to light, suit colour-blind readers.
+BLUE, ORANGE, GREY = "#0072b2", "#e69f00", "#e4e4e4"
+SCALE = "viridis"
+
+MOST_POSITIONS = 250_000  # that are looked at one by one
+MOST_MARKS = 1_000_000
+MANY_MARKS = 5000  # more are drawn as pixels even in an SVG file, which would be huge
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A job that is not yet solved, since each kind of plot needs a different solve.
+
+    `x`, `y` and the keys of `fixed` are coordinates: entries of a position, counted from 1.
+    """
+
+    name: str
+    job: Job[Any]
+    solve: Callable[..., Solution[Any]]
+    x: int | None = None
+    y: int | None = None
+    fixed: Mapping[int, int] = field(default_factory=dict)
+    up_to: int | None = None
+
+    @property
+    def chooses_coordinates(self) -> bool:
+        return bool(self.fixed) or (self.x, self.y) != (None, None)
+
+    def reachable(self, most: int = MOST_POSITIONS) -> list[Any] | None:
+        """All that play can reach, twins apart, or None if that is too much."""
+        with self.job.limits.meter() as meter:
+            walk = reachable(replace(self.job, symmetry=False), meter)
+            found = list(islice(walk, most + 1))
+        return found if len(found) <= most else None
+
+    @property
+    def position(self) -> str:
+        return clipped(self.job.rules.show(self.job.position))
+
+    def entitle(self, axes: "Axes", what: str) -> None:
+        game = text.title(self.name, self.job.shown_game(self.job.position))
+        axes.figure.suptitle(textwrap.fill(game, 60, max_lines=2))
+        axes.set_title(textwrap.fill(what, 64, max_lines=3))
+
+
+def clipped(words: str, most: int = 40) -> str:
+    return words if len(words) <= most else words[: most - 3] + "..."
+
+
+def whole_ticks(axes: "Axes") -> None:
+    axes.locator_params(integer=True, min_n_ticks=1)
+    axes.ticklabel_format(useOffset=False, style="plain")
+
+
+def legend(axes: "Axes", colours: Mapping[str, str]) -> None:
+    """Name some colours, below the plot, where they hide nothing."""
+    from matplotlib.patches import Patch
+
+    patches = [Patch(color=colour, label=label) for label, colour in colours.items()]
+    axes.figure.legend(handles=patches, loc="outside lower center", ncols=3, frameon=False)

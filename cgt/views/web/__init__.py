@@ -1,0 +1,1 @@
+"""The page of `cgt serve`. Its routes and their JSON are internal."""

@@ -1,0 +1,79 @@
+"""The web server. It runs no game itself: each question goes to a worker."""
+
+import logging
+import socket
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
+
+from flask import Flask, Response, request
+from werkzeug.exceptions import HTTPException
+from werkzeug.serving import make_server
+
+from cgt.errors import Error, InputError
+from cgt.views.web.question import Question
+from cgt.views.web.worker import Worker
+
+ADDRESS = "127.0.0.1"
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+}
+
+
+@contextmanager
+def application(games: Mapping[str, str], seconds: float, memory: int) -> Iterator[Flask]:
+    """Serve `games`, which maps each name on the page to an entry point or a file."""
+    app = Flask(__name__)
+    # A foreign Host is another site's name, rebound to this machine.
+    app.config.update(TRUSTED_HOSTS=[ADDRESS, "localhost"], MAX_CONTENT_LENGTH=1 << 20)
+    # With a worker each, the board still moves during a long solve.
+    rules, solver = Worker(seconds, memory), Worker(seconds, memory)
+    workers = {"game": rules, "turn": rules, "ratings": solver, "reply": solver}
+
+    @app.get("/")
+    def page() -> Response:
+        return app.send_static_file("index.html")
+
+    @app.get("/api/games")
+    def names() -> list[str]:
+        return list(games)
+
+    @app.post(f"/api/<any({', '.join(workers)}):topic>")
+    def ask(topic: str) -> dict[str, object]:
+        # Only JSON is taken, which another site's page cannot send without permission.
+        return workers[topic].ask(topic, Question.read(request.get_json(), games))
+
+    @app.errorhandler(Error)
+    def refuse(error: Error) -> tuple[dict[str, str], int]:
+        return {"error": str(error)}, 422
+
+    @app.errorhandler(HTTPException)
+    def reject(error: HTTPException) -> tuple[dict[str, str], int]:
+        return {"error": error.description or error.name}, error.code or 500
+
+    @app.after_request
+    def protect(response: Response) -> Response:
+        response.headers.update(HEADERS)
+        if request.path.endswith(".js") and response.status_code == 200:
+            response.mimetype = "text/javascript"  # Windows may have it registered as plain text
+        return response
+
+    with closing(rules), closing(solver):
+        yield app
+
+
+def listen(app: Flask, port: int, announce: Callable[[str], object]) -> None:
+    """Announce the page's address, and serve it until Ctrl-C."""
+    try:
+        listener = socket.create_server((ADDRESS, port))
+    except OSError as error:
+        raise InputError(f"Port {port} is taken or barred. Give another, or --port 0.") from error
+    logging.getLogger("werkzeug").setLevel(logging.WARNING)
+    with listener:
+        server = make_server(ADDRESS, port, app, threaded=True, fd=listener.fileno())
+        announce(f"http://{ADDRESS}:{listener.getsockname()[1]}/")
+        server.serve_forever()

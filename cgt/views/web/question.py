@@ -1,0 +1,40 @@
+"""What the page asks about: a game and a turn of it, all in text."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from cgt.errors import InputError
+from cgt.rules import shorten
+
+
+@dataclass(frozen=True)
+class Question:
+    source: str  # an entry point or a file: the server's word, never the page's
+    settings: tuple[tuple[str, str], ...]
+    position: str | None  # None for the start
+    player: int
+    throw: str | None  # None to throw now
+
+    @classmethod
+    def read(cls, sent: object, games: Mapping[str, str]) -> "Question":
+        defaults: dict[str, object] = {"settings": {}, "position": None, "player": 0, "throw": None}
+        match defaults | sent if isinstance(sent, dict) else None:
+            case {
+                "game": str(name),
+                "settings": dict(settings),
+                "position": str() | None as position,
+                "player": 0 | 1 as player,
+                "throw": str() | None as throw,
+            } if all(isinstance(value, str) for value in settings.values()):
+                if name not in games:
+                    raise InputError(f"No game named {shorten(name)!r} is served here.")
+                ordered = tuple(sorted(settings.items()))
+                return cls(games[name], ordered, position, int(player), throw)
+        raise InputError("The request is malformed. Reload the page.")
+
+    def edited_at(self) -> int | None:
+        """When the game's file was last changed, if it has one."""
+        file, suffix, _ = self.source.rpartition(".py")
+        path = Path(file + suffix).expanduser()
+        return path.stat().st_mtime_ns if suffix and path.is_file() else None

@@ -1,0 +1,22 @@
+// A move's rating as a sign and as words, so that nothing rests on colour.
+
+const OUTCOMES = {
+  win: { kind: "win", sign: "✓", label: "✓ wins" },
+  loss: { kind: "loss", sign: "✗", label: "✗ loses" },
+  draw: { kind: "draw", sign: "=", label: "= draws" },
+};
+
+/** A chance in percent. Rounding never makes a certainty of it. */
+export function percent(chance, exact, digits = exact ? 1 : 0) {
+  const step = 10 ** -digits;
+  const sure = exact && (chance === 0 || chance === 1);
+  const shown = sure ? 100 * chance : Math.min(Math.max(100 * chance, step), 100 - step);
+  return `${exact ? "" : "≈"}${shown.toFixed(digits)}%`;
+}
+
+export function markOf(ratings, move) {
+  const rating = ratings?.moves[move.to];
+  if (typeof rating !== "number") return OUTCOMES[rating] ?? null;
+  const { exact } = ratings;
+  return { kind: "chance", sign: percent(rating, exact, 0), label: percent(rating, exact) };
+}

@@ -36,9 +36,10 @@ print(time.process_time() - started, {})
 
 
 def timed(python: object, library: str, rows: int, columns: int) -> tuple[float, Value]:
-    """CPU seconds without imports, the least of three new processes, and the value found."""
+    """CPU seconds without imports, the least of a few new processes, and the value found."""
     program = TIMED.format(*PROGRAMS[library], rows=rows, columns=columns)
-    answers = [run(python, "-c", program).out.split(maxsplit=1) for _ in range(3)]
+    repeat = 3 if rows * columns < 25 else 1
+    answers = [run(python, "-c", program).out.split(maxsplit=1) for _ in range(repeat)]
     seconds = min(float(answer[0]) for answer in answers)
     show(f"Domineering {rows}×{columns} {library}", seconds, "s")
     return seconds, parse(answers[0][1])

@@ -85,14 +85,12 @@ class GridGame(Game[Grid]):
         stride = columns + 1
         empty &= empty << 1 | empty >> 1 | empty << stride | empty >> stride
         while empty:
-            region, grown = 0, empty & -empty
-            while grown != region:
-                region = grown
-                grown = (grown | grown >> 1 | grown << stride | grown >> stride) & empty
-                grown |= empty & ~(empty + grown)  # the carry runs to the end of each row
-                if grown == empty:
-                    region = grown
-            empty ^= region
+            region, fresh = 0, empty & -empty
+            while fresh:
+                fresh |= empty & ~(empty + fresh)  # the carry runs to the end of each row
+                region |= fresh
+                empty ^= fresh
+                fresh = (fresh >> 1 | fresh << stride | fresh >> stride) & empty
             yield (rows, columns, region)
 
     def validate(self, position: Grid) -> Grid:

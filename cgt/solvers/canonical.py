@@ -91,10 +91,13 @@ class Search(Generic[P]):
         self.position = position
         for part in tuple(self.game.parts(position)):
             if (form := forms.get(part)) is None:
-                twin = self.job.key(part)
-                if twin not in forms:
+                twin = self.game.normalize(part) if self.job.merges_twins else part
+                if twin is None:
+                    twin = self.job.key(part)  # the guarded call names the mistake
+                if (form := forms.get(twin)) is None:
                     yield twin
-                form = forms[part] = forms[twin]
+                    form = forms[twin]
+                forms[part] = form
             total = form if total is ZERO else guarded(add, total, form)
         forms[position] = total
 

@@ -1,6 +1,7 @@
 """Order, simplification and sums of canonical forms."""
 
 from collections.abc import Collection, Iterable
+from operator import attrgetter
 
 from cgt.errors import LimitError
 from cgt.values import dyadic
@@ -11,8 +12,10 @@ from cgt.values.memo import remember
 MOST_ADDED_UPS = 1000
 MOST_ADDED_NIMBER = 127
 
+_STOPS = attrgetter("left_stop", "right_stop")  # tries the likely best options first
+
 _ORDER: dict[tuple[Form, Form], bool] = {}
-_BUILT: dict[tuple[frozenset[Form], frozenset[Form]], Form] = {}
+_BUILT: dict[tuple[Options, Options], Form] = {}
 _SUMS: dict[tuple[Form, Form], Form] = {}
 _NEGATIVES: dict[Form, Form] = {}
 _BIRTHDAYS: dict[Form, int] = {}
@@ -40,35 +43,34 @@ def at_most(g: Form, h: Form) -> bool:
 
 def build(left: Iterable[Form], right: Iterable[Form]) -> Form:
     """The canonical form of {left | right}."""
-    best_left, best_right = _greatest(left), _least(right)
-    key = (frozenset(best_left), frozenset(best_right))
-    return _BUILT.get(key) or remember(
-        _BUILT, key, _as_number(best_left, best_right) or _bypass(Form(best_left, best_right))
-    )
+    key = (_greatest(left), _least(right))
+    if known := _BUILT.get(key):
+        return known
+    return remember(_BUILT, key, _as_number(*key) or _bypass(Form(*key)))
 
 
 def _greatest(options: Iterable[Form]) -> Options:
     kept: list[Form] = []
-    for option in options:
+    for option in sorted(options, key=_STOPS, reverse=True):
         for rival in kept:
             if at_most(option, rival):
                 break
         else:
             kept = [rival for rival in kept if not at_most(rival, option)]
             kept.append(option)
-    return tuple(kept)
+    return tuple(sorted(kept, key=id))
 
 
 def _least(options: Iterable[Form]) -> Options:
     kept: list[Form] = []
-    for option in options:
+    for option in sorted(options, key=_STOPS):
         for rival in kept:
             if at_most(rival, option):
                 break
         else:
             kept = [rival for rival in kept if not at_most(option, rival)]
             kept.append(option)
-    return tuple(kept)
+    return tuple(sorted(kept, key=id))
 
 
 def _as_number(left: Options, right: Options) -> Form | None:
@@ -110,8 +112,7 @@ def add(g: Form, h: Form) -> Form:
         return h
     if h is ZERO:
         return g
-    key = (g, h) if id(g) < id(h) else (h, g)
-    return _SUMS.get(key) or remember(_SUMS, key, _add(g, h))
+    return _SUMS.get((g, h)) or _SUMS.get((h, g)) or remember(_SUMS, (g, h), _add(g, h))
 
 
 def _add(g: Form, h: Form) -> Form:

@@ -6,19 +6,23 @@ BIN := .venv/bin
 demo: .venv/installed
 	$(BIN)/cgt solve waldo
 
-test: .venv/installed
-	$(BIN)/pytest -q --numprocesses 2
+test: .venv/installed-dev
+	$(BIN)/pytest -q --numprocesses 2 -rs
 
-lint: .venv/installed
+lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-bench: .venv/installed
+bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	touch $@

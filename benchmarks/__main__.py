@@ -3,10 +3,11 @@
 import importlib
 import sys
 
-QUICK = ["waldo", "compiled", "chomp", "tables", "senet", "octal", "partizan", "grundy"]
+QUICK = ["waldo", "compiled", "chomp", "tables", "senet", "partizan", "grundy"]
 LONG = [
     "waldo:full",
     "chomp:full",
+    "octal",
     "octal:full",
     "senet:against_yardstick",
     "senet:players",

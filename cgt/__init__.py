@@ -1,10 +1,12 @@
 """Write a combinatorial game's rules in plain Python; get it solved, checked and playable.
 
-The public names are those below, and those in `cgt.games` and `cgt.spaces`. All else is internal.
+The public names are those below, and those in `cgt.games`, `cgt.spaces` and `cgt.values`. All else
+is internal.
 """
 
-from cgt import games, spaces
+from cgt import games, spaces, values
 from cgt.check import check_game
+from cgt.digraph import DigraphGame
 from cgt.errors import Error, InputError, LimitError, RulesError, TableError
 from cgt.game import Board, ChanceGame, Game, HeapGame, Outcome, PartizanGame, Position, replace
 from cgt.job import Job
@@ -16,6 +18,7 @@ from cgt.sums import Sum
 __all__ = [
     "Board",
     "ChanceGame",
+    "DigraphGame",
     "Error",
     "Game",
     "HeapGame",
@@ -36,4 +39,5 @@ __all__ = [
     "replace",
     "solve",
     "spaces",
+    "values",
 ]

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from cgt.errors import InputError
+from cgt.errors import InputError, LimitError
 from cgt.game import Outcome, P
 from cgt.kinds import ChanceRules
 from cgt.solution import Move, Solution
+
+TIE = 1e-6  # moves whose chances differ by no more are equally good
 
 
 class ChanceSolution(Solution[P]):
@@ -20,7 +22,13 @@ class ChanceSolution(Solution[P]):
 
     def __repr__(self) -> str:
         where = f"{self.game!r} by {self.solver}: {self.job.rules.show(self.position)}"
-        return f"<Solution of {where} is won with probability {self.win_probability():.5f}>"
+        chance = self.win_probability()
+        shown = f"{chance:.5f}" if self.exact else f"about {chance:.2f}, by an estimate"
+        return f"<Solution of {where} is won with probability {shown}>"
+
+    @property
+    def counts(self) -> dict[str, int]:  # type: ignore[override]
+        raise InputError("A game of chance has no counts of wins and losses.")
 
     @property
     def _rules(self) -> ChanceRules[P]:
@@ -51,14 +59,14 @@ class ChanceSolution(Solution[P]):
         return moves
 
     def best_moves(self, position: P | None = None, throw: Any = None) -> list[Move[P]]:
-        """For each throw, or for one, the moves that are within the tolerance of the best."""
+        """For each throw, or for one, the moves that are as good as the best."""
         by_throw: dict[Any, list[tuple[float, Move[P]]]] = {}
         for move in self.moves(position, throw):
             by_throw.setdefault(move.throw, []).append((move.win_probability or 0.0, move))
         best = []
         for rated in by_throw.values():
             rated.sort(key=lambda pair: -pair[0])
-            best += [move for chance, move in rated if rated[0][0] - chance <= self.job.tolerance]
+            best += [move for chance, move in rated if rated[0][0] - chance <= TIE]
         return best
 
     def _probability_after(self, option: P) -> float:
@@ -67,6 +75,11 @@ class ChanceSolution(Solution[P]):
     def _chance_holder(self, position: P) -> "ChanceSolution[P]":
         holder = self._holder(position)
         assert isinstance(holder, ChanceSolution)
+        if self.exact and not holder.exact:
+            raise LimitError(
+                f"{self.job.rules.show(position)} is outside this exact solution, and too large to "
+                "solve on demand. Solve it with all=True, or by itself for an estimate."
+            )
         return holder
 
     def _positions(self, outcome: Outcome | None) -> Iterator[P]:

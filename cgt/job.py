@@ -21,7 +21,7 @@ class History:
 
     compiled: bool = False
     cyclic: bool = False
-    too_large: bool = False  # for an exact solve of unknown size
+    patience: float = 45.0  # seconds for which to try an exact solve of unknown size
     exact_solutions: list[Any] = field(default_factory=list)  # of a game of chance
     fallbacks: set[str] = field(default_factory=set)  # the reasons given for staying in Python
 

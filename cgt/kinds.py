@@ -1,6 +1,8 @@
 """`Rules` for games of chance and for partizan games."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from numbers import Real
 from typing import Any
 
 from cgt.errors import RulesError
@@ -15,18 +17,31 @@ class ChanceRules(Rules[P]):
 
     def throws(self, position: P) -> list[tuple[Any, float]]:
         """The throws that can happen, with probabilities that sum to 1."""
+        chances: dict[Any, float] = {}
         try:
-            found = self.call("throws", position)
-            throws = [(throw, float(chance)) for throw, chance in found]
+            for pair in self.game.throws(position) or ():  # type: ignore[attr-defined]
+                throw, chance = self._checked(pair, position)
+                chances[throw] = chances.get(throw, 0.0) + chance
         except Exception as error:
             raise self.blame(error, position) from error
-        total = sum(chance for _, chance in throws)
-        if throws and not (abs(total - 1) <= SLACK and all(chance >= 0 for _, chance in throws)):
+        total = sum(chances.values())
+        if chances and not abs(total - 1) <= SLACK:
             raise RulesError(
                 f"The probabilities from {self.name}.throws() sum to {total:.9g} at position "
-                f"{self.show(position)}. They must sum to 1, and none may be negative."
+                f"{self.show(position)}. They must sum to 1."
             )
-        return [(throw, chance / total) for throw, chance in throws if chance]
+        return [(throw, chance / total) for throw, chance in chances.items() if chance]
+
+    def _checked(self, pair: Any, position: P) -> tuple[Any, float]:
+        with suppress(TypeError, ValueError):
+            throw, chance = pair
+            hash(throw)
+            if throw is not None and float(chance) >= 0:
+                return throw, float(chance)
+        raise RulesError(
+            f"{self.name}.throws() yields {pair!r} at position {self.show(position)}. Yield (throw, "
+            "probability): an immutable value other than None, and a number that is not negative."
+        )
 
     def cases(self, position: P) -> list[tuple[Any, ...]]:
         return [(throw,) for throw, _ in self.throws(position)]
@@ -45,9 +60,9 @@ class ChanceRules(Rules[P]):
 
     def estimate(self, position: P) -> float:
         guess = self.call("estimate", position)
-        if not (isinstance(guess, int | float) and 0 <= guess <= 1):
+        if not (isinstance(guess, Real) and 0 <= float(guess) <= 1):
             raise RulesError(f"{self.name}.estimate() returns {guess!r}, not a probability.")
-        return 1 - guess if self.game.misere else guess
+        return abs(self.game.misere - float(guess))
 
     def expected(self, position: P, value: Callable[[P], float]) -> float:
         """The mover's chance to win, given that of the player to move in each option."""

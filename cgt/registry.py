@@ -8,7 +8,7 @@ from contextlib import suppress
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
-from cgt import machine
+from cgt import machine, parameters
 from cgt.errors import CycleError, Error, InputError, LimitError, RulesError
 from cgt.faults import fault
 from cgt.game import ChanceGame, Game, P, PartizanGame
@@ -121,6 +121,19 @@ def new_job(
     return Job(game, position, threads=threads or machine.cores(), **wanted)
 
 
+def create(kind: type[Game[P]], values: dict[str, Any]) -> Game[P]:
+    """A game from parameters that a user has typed."""
+    for name, field in parameters.fields(kind).items():
+        if name not in values and field.default is field.default_factory:  # both MISSING
+            raise InputError(f"{kind.__name__} has no default for {name}. Give it a value.")
+    try:
+        return kind(**values)
+    except ValueError as error:
+        raise InputError(f"{kind.__name__}: {error}.") from error
+    except Exception as error:
+        raise fault(error, f"while creating {kind.__name__}") from error
+
+
 def find_solver(solver: str | Solver) -> Solver | None:
     """The solver of that name; None stands for `auto`."""
     if isinstance(solver, Solver):
@@ -229,14 +242,17 @@ def _auto(job: Job[P]) -> Solution[P]:
 
 
 def _exact_or_estimated(job: Job[P], cost: float, solver: Solver) -> Solution[P]:
-    history, patience = job.history, min(PATIENCE, job.limits.seconds_left() / 2)
-    if cost <= patience / 2 or (cost == math.inf and not history.too_large):
+    history = job.history
+    patience = min(
+        history.patience if cost == math.inf else PATIENCE, job.limits.seconds_left() / 2
+    )
+    if cost == math.inf or cost <= patience / 2:
         try:
             with job.limits.clock(patience):
                 history.exact_solutions.append(solution := _run(solver, job))
             return solution
         except LimitError:
-            history.too_large = True
+            history.patience = QUICK_SEARCH  # an ending may yet be small enough
     return _run(Expectimax(), job)
 
 

@@ -190,6 +190,8 @@ class _Opening:
         ]
         self._require(not differences, f"for {'; '.join(differences)}")
         self._require(manifest.remoteness or not job.remoteness, "made without --remoteness")
+        coarse = manifest.facts.get("tolerance", 0)
+        self._require(job.tolerance >= coarse, f"made with the wider --tolerance {coarse}")
         merged = manifest.counted == "up-to-symmetry"
         self._require(job.symmetry or not merged, "made without --no-symmetry")
         name = registry.name_of(self.solver) if self.solver else manifest.solver

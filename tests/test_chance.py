@@ -12,6 +12,7 @@ import cgt
 from cgt import registry
 from cgt.games import Senet, senet
 from cgt.games.senet import Legality
+from cgt.referee import referee_for
 
 GAME = Senet()
 
@@ -196,3 +197,26 @@ def test_play_is_repeatable_and_explains_itself(run):
     ):
         assert words in first.out
     assert "wins!" in run("play", "senet", "28/29", "--two-players", typed="28\n29\n" * 9).out
+
+
+def test_an_exact_solution_never_guesses():
+    solution = cgt.solve(Senet(1), time_limit=20)
+    solution.job.limits.time_limit = 0.2
+    with pytest.raises(cgt.LimitError, match="outside this exact solution"):
+        solution.win_probability(GAME.start())
+
+
+def test_equal_throws_add_up():
+    class TwoCoins(Dice):
+        def throws(self, position):
+            return [(a * b, 0.25) for a in (0, 1) for b in (0, 1)] * (position > 1)
+
+    solution = cgt.solve(TwoCoins(((), (), (1,)), (0, 1, 0)))
+    assert [move.throw for move in solution.moves()] == [0, 1]
+    referee = referee_for(solution, seed=0)
+    assert 200 < sum(referee.begin(2).throw for _ in range(1000)) < 300
+
+
+def test_a_fine_tolerance_is_kept(run):
+    answer = run("solve", "senet", "28/30", "--tolerance", 1e-9, "--json").json
+    assert answer["win_probability"] == pytest.approx(4 / 7, abs=1e-9)

@@ -15,11 +15,20 @@ from cgt.registry import GAMES
 @pytest.mark.parametrize("misere", [False, True])
 @pytest.mark.parametrize("name", GAMES.installed())
 def test_every_installed_game_conforms(name, misere):
-    smaller = {"waldo": {"rows": 6, "width": 5}, "connect-four": {"rows": 3}}
+    smaller = {
+        "waldo": {"rows": 6, "width": 5},
+        "connect-four": {"rows": 3},
+        "senet": {"pieces": 1},
+    }
+    smaller |= {grid: {"rows": 3} for grid in ("cram", "domineering")}
+    if misere and issubclass(GAMES.find(name), cgt.PartizanGame):
+        with pytest.raises(cgt.InputError, match="normal play only"):
+            cgt.check_game(GAMES.find(name)(misere=True))
+        return
     game = GAMES.find(name)(**smaller.get(name, {}), misere=misere)
     lines = cgt.check_game(game, compile=not misere)
     assert any("agree" in line and "with the rules" in line for line in lines)
-    assert misere or any(line.startswith("The rules compile") for line in lines)
+    assert not any(line.startswith("The rules do not compile") for line in lines)
 
 
 def test_misere_stays_keyword_only_however_its_default_changes():

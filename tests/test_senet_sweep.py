@@ -127,8 +127,9 @@ def test_finished_positions():
     assert solved(1).win_probability((1, 0)) == 0
 
 
-def test_a_tolerance_past_the_storage_ends():
-    assert solve(2, tolerance=1e-300).win_probability() == pytest.approx(STARTS[2], abs=3e-7)
+def test_a_tolerance_past_the_storage_is_refused():
+    with pytest.raises(cgt.InputError, match="16 bits"):
+        cgt.solve(Senet(2), solver="blocks", tolerance=1e-300)
 
 
 def test_five_pieces_are_refused_without_the_memory():

@@ -9,7 +9,7 @@ from typing import Generic
 from cgt import registry
 from cgt.check.sample import Sample, explore
 from cgt.errors import CycleError, InputError, LimitError, RulesError
-from cgt.game import Outcome, P, PartizanGame, defines
+from cgt.game import HeapGame, Outcome, P, PartizanGame, defines
 from cgt.jit.rules import Compiler
 from cgt.jit.source import NotCompiled
 from cgt.job import Job
@@ -33,6 +33,7 @@ class CrossCheck(Generic[P]):
         self.job = dataclasses.replace(job, all=True)
         self.compiles = False
         self.rules, self.sample, self.seed = job.rules, sample, seed
+        registry.cheapest(self.job)  # which says why, if no solver can take the game
         self.solvers = {registry.name_of(solver): solver for _, solver in registry.bids(self.job)}
         self.unheard: set[str] = set()  # solvers that were asked for, and have yet to take part
         for solver in more:
@@ -46,7 +47,7 @@ class CrossCheck(Generic[P]):
             self.unheard.add(name)
 
     def run(self) -> Iterator[str]:
-        if self.job.compile is not False and not isinstance(self.job.game, PartizanGame):
+        if self.job.compile is not False and not isinstance(self.job.game, PartizanGame | HeapGame):
             yield self._check_compiling()
         if positions := self._if_small(self.job, *self.small_size):
             names = self._compare_whole(self.job, positions, {})

@@ -16,7 +16,20 @@ from cgt.cli.terminal import BAD_INPUT, INTERRUPTED, LIMIT
 from cgt.errors import Error, LimitError
 from cgt.faults import fault
 
-COMMANDS = ("solve", "positions", "play", "check", "table", "sequence", "value", "plot", "graph", "serve", "games", "new")
+COMMANDS = (
+    "solve",
+    "positions",
+    "play",
+    "check",
+    "table",
+    "sequence",
+    "value",
+    "plot",
+    "graph",
+    "serve",
+    "games",
+    "new",
+)
 
 
 def build(names: Sequence[str]) -> typer.Typer:

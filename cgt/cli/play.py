@@ -15,6 +15,7 @@ from cgt.referee import Referee, Turn, referee_for
 from cgt.views import text
 
 COMMANDS = "Type a move, or: hint, moves, undo, quit."
+PATIENCE = 10.0  # seconds that a player will wait for an exact solve of unknown size
 LISTED = 60  # moves
 HINTS = {
     Outcome.WIN: "Hint: {} is a winning move.",
@@ -36,13 +37,14 @@ def play(
     seed: Annotated[int | None, Option(metavar="N", help="Makes the throws repeatable.")] = None,
 ) -> None:
     """Play against the machine, or a second person."""
+    request.history.patience = PATIENCE
     with terminal.working(request.limits):
         solution = request.solve()
     print(text.title(request.name, solution.job.shown_game(solution.position)))
     if rules := text.description(type(request.game)):
         print(rules)
     if not solution.exact:
-        print("Without a table the machine searches, and may err until few pieces are left.")
+        print("This game is too large to solve now. The machine searches, and may err at first.")
     print(COMMANDS)
     match = Match(referee_for(solution, seed), machine=None if two_players else int(not second))
     with suppress(Quit):

@@ -8,7 +8,7 @@ import typer
 from typer import Option
 
 from cgt.cli import terminal
-from cgt.cli.graph import OutFile
+from cgt.cli.out_file import OutFile
 from cgt.cli.request import Request, add_game_command
 from cgt.errors import InputError
 from cgt.notation import parse_int
@@ -36,7 +36,7 @@ def plot(
         int | None, Option(min=0, metavar="N", help="The last heap of a sequence.")
     ] = None,
 ) -> None:
-    """Draw a solved game: its losses, Grundy values, thermograph or win chances."""
+    """Draw a solved game. It shows its losses, Grundy values, thermograph or win chances."""
     from cgt.views.plots import FORMATS, Subject, render
 
     file = OutFile(out, FORMATS)

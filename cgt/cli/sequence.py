@@ -14,9 +14,8 @@ from cgt.cli import terminal
 from cgt.cli.request import Json, Request, add_game_command
 from cgt.errors import InputError
 from cgt.limits import Meter
-from cgt.solvers.heaps import GrundySequence, grundy_sequence
+from cgt.solvers.heaps import UP_TO, UP_TO_FOR_PROOF, GrundySequence, default_up_to, grundy_sequence
 
-UP_TO, UP_TO_FOR_PROOF = 1000, 10_000
 SHOWN = 100
 ROW = 20  # values in a line of text
 
@@ -50,7 +49,7 @@ def sequence(
         raise InputError(f"Give --json or --format {format}, not both.")
     job, started = request.job(), monotonic()
     if up_to is None:
-        up_to = UP_TO_FOR_PROOF if grundy_sequence(job, 0).provable else UP_TO
+        up_to = default_up_to(job)
     if show is None:
         show = SHOWN if format == "text" else up_to + 1
     with terminal.working(job.limits):

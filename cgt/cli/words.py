@@ -4,9 +4,8 @@ import dataclasses
 from collections.abc import Callable, Collection
 from typing import Any
 
-from cgt import parameters
+from cgt import parameters, registry
 from cgt.errors import InputError
-from cgt.faults import fault
 from cgt.game import Game
 from cgt.notation import parse_ints
 from cgt.plugins import suggestion
@@ -86,16 +85,7 @@ class Parameters:
         )
 
     def game(self) -> Game[Any]:
-        name = self.kind.__name__
-        for key, field in self.fields.items():
-            if key not in self.values and field.default is field.default_factory:  # both MISSING
-                raise InputError(f"{name} has no default for {key}. Give {flag(key)}.")
-        try:
-            return self.kind(**self.values)
-        except ValueError as error:
-            raise InputError(f"{name}: {error}.") from error
-        except Exception as error:
-            raise fault(error, f"while creating {name}") from error
+        return registry.create(self.kind, self.values)
 
     def help(self) -> str:
         rows = {}
@@ -108,7 +98,12 @@ class Parameters:
             elif parameters.reader(field) is parameters.parse_bool and flag(key) not in self.taken:
                 usage = f"{flag(key)} / {flag('no-' + key)}"
             known = field.default is not dataclasses.MISSING
-            rows[usage] = f"default: {text.parameter(field.default)}" if known else ""
+            shown = (
+                ("normal", "misère")[field.default is True]
+                if key == "misere"
+                else text.parameter(field.default)
+            )
+            rows[usage] = f"default: {shown}" if known else ""
         width = max(map(len, rows))
         lines = [f"  {usage:<{width}}  {default}".rstrip() for usage, default in rows.items()]
         heading = f"Parameters of {self.kind.__name__}:"

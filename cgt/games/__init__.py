@@ -2,9 +2,26 @@
 
 from cgt.games.chomp import Chomp
 from cgt.games.connect_four import ConnectFour
+from cgt.games.cram import Cram
+from cgt.games.domineering import Domineering
 from cgt.games.nim import Nim
+from cgt.games.octal import Octal
 from cgt.games.senet import Senet
+from cgt.games.subtraction import Subtraction
 from cgt.games.tic_tac_toe import TicTacToe
+from cgt.games.toads_and_frogs import ToadsAndFrogs
 from cgt.games.waldo import Waldo
 
-__all__ = ["Chomp", "ConnectFour", "Nim", "Senet", "TicTacToe", "Waldo"]
+__all__ = [
+    "Chomp",
+    "ConnectFour",
+    "Cram",
+    "Domineering",
+    "Nim",
+    "Octal",
+    "Senet",
+    "Subtraction",
+    "TicTacToe",
+    "ToadsAndFrogs",
+    "Waldo",
+]

@@ -54,7 +54,7 @@ def legality(position: Pieces, square: int, throw: int) -> Legality:
     """Whether the mover may move a piece from this square by this throw."""
     mine, theirs = position
     target = square + throw
-    if throw == 0 or not mine & bit(square) or square < GATE < target:
+    if not (0 < throw <= 4 and 0 < square < OFF and mine & bit(square)) or square < GATE < target:
         return Legality.ILLEGAL
     if square > TRAP:
         return Legality.PLAIN if target == OFF else Legality.ILLEGAL

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any, Generic, TypeVar
 
 from cgt.errors import LimitError
-from cgt.game import ChanceGame, P, defines
+from cgt.game import ChanceGame, HeapGame, P, defines
 from cgt.jit import spaces
 from cgt.jit.constants import LONGEST_TUPLE, fits
 from cgt.jit.primitives import entries_of, from_entries, like
@@ -167,6 +167,10 @@ class Compiler(Generic[P]):
 
     def __init__(self, job: Job[P], ranked: bool = False, parts: bool = False) -> None:
         self.job = job
+        if isinstance(job.game, HeapGame):
+            raise NotCompiled(
+                "heaps come and go, so only the Grundy sequence of a heap game compiles."
+            )
         self._require_shapes([job.position])
         self._space = job.space if ranked else None
         self.rules = CompilableRules(job)

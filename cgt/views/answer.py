@@ -102,7 +102,9 @@ class ChanceAnswer(Answer[P]):
 
     def _verdict(self) -> dict[str, Any]:
         chance = self.solution.win_probability(self.position)
-        return {"win_probability": chance, "exact": self.solution.exact}
+        return {"win_probability": chance, "exact": self.solution.exact} | (
+            {"tolerance": self.job.tolerance} if self.solution.exact else {}
+        )
 
     def _totals(self) -> dict[str, Any]:
         return {"positions": self.solution.size}
@@ -119,7 +121,11 @@ class ChanceAnswer(Answer[P]):
 
     def brief(self) -> str:
         chance = self.verdict["win_probability"]
-        return f"{chance:.5f}" if self.solution.exact else f"about {chance:.2f} (an estimate)"
+        if not self.solution.exact:
+            return f"about {chance:.2f} (an estimate)"
+        return f"{chance:.5f}" + f" (tolerance {self.job.tolerance:g})" * (
+            self.job.tolerance > 1e-5
+        )
 
     def sentence(self) -> str:
         return f"The player to move, about to throw, wins with probability {self.brief()}."

@@ -64,12 +64,18 @@ def position(rules: Rules[P], shown: P, player: int = 0) -> str:
     return f"{picture}\n\nPosition: {rules.format(shown)}".lstrip("\n")
 
 
+def _owner(move: Move[P]) -> str:
+    """The throw or the player that a move belongs to, in a game that has them."""
+    if move.throw is not None:
+        return f"throw {move.throw}:  "
+    return f"{move.player.title():<5}  " if move.player else ""
+
+
 def move_table(rules: Rules[P], moves: list[Move[P]], rated: bool = False) -> list[str]:
     width = max((len(move.name) for move in moves), default=0)
     lines = []
     for move in moves:
-        cells = [f"throw {move.throw}:"] * (move.throw is not None) + [f"{move.name:<{width}}"]
-        cells[:0] = [f"{move.player.title():<5}"] if move.player else []
+        cells = [_owner(move) + move.name.ljust(width)]
         if move.win_probability is not None:
             cells.append(f"{move.win_probability:.5f}")
         elif rated and move.outcome is not None:
@@ -121,6 +127,8 @@ def summary(answer: Answer[P]) -> str:
     """One line, for a batch."""
     line = f"{answer.rules.format(answer.position)}: {answer.brief()}"
     if answer.best_moves:
-        names = [move.name for move in answer.best_moves] + ["..."] * (answer.more_moves > 0)
-        line += f"; best: {' or '.join(names)}"
+        names = [_owner(move) + move.name for move in answer.best_moves] + ["..."] * (
+            answer.more_moves > 0
+        )
+        line += f"; best: {' or '.join(' '.join(name.split()) for name in names)}"
     return "\n".join([line, *move_table(answer.rules, answer.moves or [], rated=True)])

@@ -13,10 +13,11 @@ from cgt.solution import GrundySolution
 from cgt.solvers.heaps.sequence import GrundySequence, method_for
 from cgt.solvers.solver import Solver, times
 
-__all__ = ["GrundySequence", "Heaps", "grundy_sequence"]
+__all__ = ["GrundySequence", "Heaps", "default_up_to", "grundy_sequence"]
 
 Position = tuple[int, ...]
 
+UP_TO, UP_TO_FOR_PROOF = 1000, 10_000  # the last heap of a sequence, by default
 SECONDS_EACH = 1e-6
 DENSE = 10**8  # past this many heaps, a search that skips some of them is the only hope
 MOST_LISTED, SAMPLE = 100_000, 1000  # with more winning moves than the first, list the second
@@ -47,6 +48,10 @@ def no_sequence(job: Job[Any]) -> str | None:
     if type(job.game).options is not HeapGame.options:
         return "it has its own options(), so its heaps may not be independent"
     return job.no_grundy
+
+
+def default_up_to(job: Job[Any]) -> int:
+    return UP_TO_FOR_PROOF if grundy_sequence(job, 0).provable else UP_TO
 
 
 def grundy_sequence(job: Job[Any], up_to: int) -> GrundySequence:

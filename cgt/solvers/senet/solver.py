@@ -5,17 +5,17 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import Any
 
 from cgt.chance import ChanceSolution
+from cgt.errors import LimitError
 from cgt.game import has_rules_of
 from cgt.games import Senet
 from cgt.job import Job
 from cgt.limits import Meter
-from cgt.notes import note
 from cgt.solvers.senet.layout import ONE, Layout, Pair, Position, locate, start
 from cgt.solvers.senet.stores import STRIDE, InMemory, OnDisk
 from cgt.solvers.solver import Solver
 from cgt.units import format_count
 
-FINEST = 1e-7  # a change smaller than this is rounding
+FINEST = 1e-6  # tolerance
 MOST_SWEEPS = 200  # in case rounding never comes to rest
 SECONDS_TO_LOAD, SECONDS_A_POSITION = 0.5, 2.5e-7
 BYTES_A_BLOCK = 32  # of the lists of blocks, and their changes
@@ -27,6 +27,8 @@ class Blocks(Solver):
     _saves = "shards"
 
     def refusal(self, job: Job[Any]) -> str | None:
+        if job.tolerance < FINEST:
+            return f"its values have 16 bits, so it takes no tolerance under {FINEST:g}"
         if not has_rules_of(job.game, Senet):
             return "it knows only the rules of Senet"
         if job.game.misere:
@@ -62,8 +64,6 @@ class SweptSenet(ChanceSolution[Position]):
         self._store = OnDisk(layout, limits, job.table) if job.table else InMemory(layout, limits)
         if self._store.unsolved:
             self._settle_all()
-        if (tolerance := self._store.facts["tolerance"]) > max(job.tolerance, FINEST):
-            note(f"The table was solved to a tolerance of only {tolerance:g}.")
 
     def _covers(self, position: Position) -> bool:
         return not all(position) or _pieces(position) <= self._layout.pieces
@@ -82,7 +82,7 @@ class SweptSenet(ChanceSolution[Position]):
         limits.require(store.memory + BYTES_A_BLOCK * blocks, what)
         store.begin()
         # A table keeps its first tolerance, so that a rebuilt shard agrees with the rest.
-        store.facts.setdefault("tolerance", max(self.job.tolerance, FINEST))
+        store.facts.setdefault("tolerance", self.job.tolerance)
         store.facts.setdefault("starts", {})
         with limits.compiling():
             limits.wait_for(_compile)
@@ -113,6 +113,8 @@ class SweptSenet(ChanceSolution[Position]):
                 break
             fresh = False
             store.checkpoint(pair, values)
+        else:
+            raise LimitError(f"The sweeps do not settle to {tolerance:g}. Raise --tolerance.")
         pieces = pair[0].mine
         if pieces and (opening := locate(start(pieces)))[0] == pair[0]:
             store.facts["starts"][str(pieces)] = int(values.flat[opening[1]]) / ONE

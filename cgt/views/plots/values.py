@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from cgt.errors import InputError, LimitError
 from cgt.game import PartizanGame
 from cgt.job import Job
-from cgt.solvers.heaps import GrundySequence, grundy_sequence
+from cgt.solvers.heaps import GrundySequence, default_up_to, grundy_sequence
 from cgt.views.plots.subject import (
     BLUE,
     MANY_MARKS,
@@ -20,7 +20,6 @@ from cgt.views.plots.subject import (
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-UP_TO, UP_TO_FOR_PROOF = 1000, 10_000
 PERIODS = 4  # shown by default
 PALE_ORANGE = "#f7dfab"
 
@@ -50,7 +49,7 @@ def _heaps(job: Job[tuple[int, ...]], up_to: int | None) -> tuple[GrundySequence
         if up_to > MOST_MARKS:
             raise LimitError(f"A plot holds at most {MOST_MARKS:,} heaps. Lower --up-to.")
         return grundy_sequence(job, up_to), up_to
-    up_to = UP_TO_FOR_PROOF if grundy_sequence(job, 0).provable else UP_TO
+    up_to = default_up_to(job)
     found = grundy_sequence(job, up_to)
     if found.period is None or found.preperiod is None:
         return found, up_to

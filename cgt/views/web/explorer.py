@@ -135,13 +135,7 @@ def _create(kind: type[Game[Any]], settings: Settings) -> Game[Any]:
             values[name] = read(typed)
         except ValueError as error:
             raise InputError(f"Cannot read {name}: {error}.") from error
-    for name, field in fields.items():
-        if name not in values and field.default is field.default_factory:  # both MISSING
-            raise InputError(f"{kind.__name__} has no default for {name}. Give it a value.")
-    try:
-        return kind(**values)
-    except ValueError as error:
-        raise InputError(f"{kind.__name__}: {error}.") from error
+    return registry.create(kind, values)
 
 
 @functools.lru_cache(KEPT)

@@ -1,0 +1,25 @@
+"""The file that --out names."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from cgt.errors import InputError
+
+
+class OutFile:
+    """Checked before the work begins, and untouched unless it succeeds."""
+
+    def __init__(self, path: Path | None, formats: Collection[str]) -> None:
+        if path is None or path.suffix[1:].lower() not in formats:
+            endings = " or ".join(f".{format}" for format in formats)
+            raise InputError(f"Give --out FILE, with a name that ends in {endings}.")
+        self.path, self.format = path.resolve(), path.suffix[1:].lower()
+        if not self.path.parent.is_dir():
+            raise InputError(f"Cannot write {path}: there is no folder {self.path.parent}.")
+        if self.path.exists() and not self.path.is_file():
+            raise InputError(f"Cannot write {path}: it is not a plain file.")
+
+    def write(self, contents: bytes) -> None:
+        from cgt.tables.files import write_whole
+
+        write_whole(self.path, [contents])

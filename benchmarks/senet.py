@@ -43,7 +43,8 @@ def players() -> None:
         share = sum(search_wins(game, other, n % 2, random) for n in range(GAMES)) / GAMES
         centre = (share + 1.92 / GAMES) / (1 + 3.84 / GAMES)
         half = 1.96 * math.sqrt(share * (1 - share) / GAMES + 0.96 / GAMES**2) / (1 + 3.84 / GAMES)
-        what = f"{game.pieces} pieces: search beats {name} ({centre - half:.2f} to {centre + half:.2f})"
+        interval = f"{centre - half:.2f} to {centre + half:.2f}"
+        what = f"{game.pieces} pieces: search beats {name} ({interval})"
         show(what, share, f"of {GAMES} games")
 
 

@@ -27,7 +27,7 @@ class ChanceSolution(Solution[P]):
         return f"<Solution of {where} is won with probability {shown}>"
 
     @property
-    def counts(self) -> dict[str, int]:  # type: ignore[override]
+    def counts(self) -> dict[str, int]:
         raise InputError("A game of chance has no counts of wins and losses.")
 
     @property

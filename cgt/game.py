@@ -1,6 +1,8 @@
 """What a game is: a start, and the options of each position. All else is optional."""
 
+import reprlib
 from collections.abc import Hashable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
@@ -8,6 +10,7 @@ from typing import Any, Generic, Self, TypeAlias, TypeVar
 
 from cgt import parameters, sources
 from cgt.board import MOST_DRAWN, Board
+from cgt.errors import RulesError
 from cgt.notation import Notation, format_ints, parse_ints
 from cgt.spaces import Space
 
@@ -162,13 +165,29 @@ class HeapGame(Game[tuple[int, ...]]):
     def options(self, position: tuple[int, ...]) -> Iterable[tuple[int, ...]]:
         for index, heap in enumerate(position):
             for pair in self.splits(heap):
-                yield (*position[:index], *filter(None, pair), *position[index + 1 :])
+                left = filter(None, self._checked(pair, heap))
+                yield (*position[:index], *left, *position[index + 1 :])
+
+    def _checked(self, pair: Any, heap: int) -> tuple[int, int]:
+        with suppress(TypeError, ValueError):
+            left, right = pair
+            if left | right >= 0 and left < heap and right < heap:  # `|` refuses a float
+                return left, right
+        raise RulesError(
+            f"{type(self).__name__}.splits({heap}) yields {reprlib.repr(pair)}. Yield pairs of "
+            f"whole numbers from 0 to {heap - 1}, with 0 for no heap."
+        )
+
+    @property
+    def _independent(self) -> bool:
+        """Whether the heaps are known to be. A game's own `options` may move in several at once."""
+        return type(self).options is HeapGame.options
 
     def parts(self, position: tuple[int, ...]) -> Iterable[tuple[int, ...]]:
-        return [(heap,) for heap in position]
+        return [(heap,) for heap in position] if self._independent else [position]
 
     def normalize(self, position: tuple[int, ...]) -> tuple[int, ...]:
-        return tuple(sorted(position))
+        return tuple(sorted(position)) if self._independent else position
 
     def validate(self, position: tuple[int, ...]) -> tuple[int, ...]:
         heaps = [position] if isinstance(position, int) else list(position)
@@ -235,8 +254,9 @@ def _loosely(text: str) -> list[str]:
 def defines(game: Game[Any], method: str) -> bool:
     """Whether a game has its own version of an optional method."""
     owner = next(kind for kind in type(game).__mro__ if method in vars(kind))
-    if owner is HeapGame and method in ("start", "options", "parts", "normalize", "validate"):
-        return True
+    if isinstance(game, HeapGame) and owner is HeapGame:
+        independent = game._independent and method in ("parts", "normalize")
+        return independent or method in ("start", "options", "validate")
     return owner.__module__ != __name__
 
 

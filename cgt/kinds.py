@@ -39,8 +39,8 @@ class ChanceRules(Rules[P]):
             if throw is not None and float(chance) >= 0:
                 return throw, float(chance)
         raise RulesError(
-            f"{self.name}.throws() yields {pair!r} at position {self.show(position)}. Yield (throw, "
-            "probability): an immutable value other than None, and a number that is not negative."
+            f"{self.name}.throws() yields {pair!r} at position {self.show(position)}. Yield "
+            "(throw, probability): an immutable value other than None, and a number, 0 or more."
         )
 
     def cases(self, position: P) -> list[tuple[Any, ...]]:
@@ -87,8 +87,13 @@ class PartizanRules(Rules[P]):
 
     def _options(self, position: P, *given: Any) -> Iterable[P]:
         """Those of one player, or else of both."""
-        moves = getattr(self.game, f"{given[0]}_options") if given else self.game.options
-        return moves(position)
+        for (player,) in [given] if given else self.cases(position):
+            options = getattr(self.game, f"{player}_options")(position)
+            if options is None:
+                raise RulesError(f"{self.name}.{player}_options() returns nothing. Yield options.")
+            for option in options:
+                self._require_hashable(option, f"{player}_options() yields")
+                yield option
 
     def name_move(self, position: P, option: P, *given: Any) -> str:
         return super().name_move(position, option)

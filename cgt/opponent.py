@@ -35,7 +35,9 @@ class Opponent(Generic[P]):
         job = self.solution.job.aside(position, remoteness=True)
         if job.spaced and registry.cheapest(job)[0] > PATIENCE / 2:
             return None
-        with suppress(LimitError), job.limits.clock(self._patience):
+        job.history.fallbacks.add("a player needs no advice on compiling")
+        patience = min(self._patience, job.limits.seconds_left() / 4)
+        with suppress(LimitError), job.limits.clock(patience):
             self._timed = registry.solve_job(job)
             return self._timed
         self._patience = PATIENCE / 8

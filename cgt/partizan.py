@@ -1,9 +1,10 @@
 """The solution of a partizan game: a value for each position."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal
 
-from cgt.errors import InputError
+from cgt.errors import InputError, LimitError
 from cgt.game import Outcome, P
 from cgt.solution import Move, Solution
 
@@ -11,11 +12,20 @@ if TYPE_CHECKING:
     from cgt.values import Value
 
 PLAYERS = ("left", "right")
+TOO_LONG = "too long to write"
 Player = Literal["left", "right"]
 
 
 def wins_moving_first(value: "Value", player: str) -> bool:
     return value.outcome_class in (player, "first")
+
+
+def written(value: "Value") -> str | None:
+    """None for a value whose text would be too long. Who wins can still be said."""
+    try:
+        return str(value)
+    except LimitError:
+        return None
 
 
 def opponent(player: str) -> str:
@@ -32,7 +42,7 @@ class PartizanSolution(Solution[P]):
 
     def __repr__(self) -> str:
         where = f"{self.game!r} by {self.solver}: {self.job.rules.show(self.position)}"
-        return f"<Solution of {where} is {self.value()}>"
+        return f"<Solution of {where} is {written(self.value()) or TOO_LONG}>"
 
     def value(self, position: P | None = None) -> "Value":
         return self._value(self._admit(position))
@@ -62,5 +72,13 @@ class PartizanSolution(Solution[P]):
 
     def _positions(self, outcome: Outcome | None) -> Iterator[P]:
         if outcome is not None:
-            self.outcome()
+            raise InputError(
+                "In a partizan game it matters who moves. List all, with their values."
+            )
         return super()._positions(None)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """How many positions are of each outcome class."""
+        found = Counter(self._value(position).outcome_class for position in self.positions())
+        return {kind: found[kind] for kind in ("left", "right", "first", "second")}

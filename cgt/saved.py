@@ -152,10 +152,11 @@ class _Opening:
 
                 require_storable(job)
             self.table.identity["facts"] = {"conduct": conduct(job)}
+        remember_source(type(game))
+        solution = self._finish(job)
         if self.given:
             note(f"The new table holds {root} and what it reaches. For a larger one, leave it out.")
-        remember_source(type(game))
-        return self._finish(job)
+        return solution
 
     def _finish(self, job: Job[Any]) -> Solution[Any]:
         table = self.table

@@ -1,7 +1,7 @@
 """The sum of positions of different games."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from typing import Any
 
 from cgt.errors import InputError
@@ -9,7 +9,7 @@ from cgt.game import Game, defines, replace
 from cgt.kinds import rules_of
 from cgt.rules import Rules
 
-Terms = tuple[Any, ...]  # a position of each game, or None where that one is set aside
+Terms = tuple[Any, ...]  # a position of each game
 
 
 @dataclasses.dataclass(frozen=True)
@@ -19,7 +19,8 @@ class Sum(Game[Terms]):
     games: tuple[Game[Any], ...]
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "games", tuple(self.games))
+        nested = (game.games if isinstance(game, Sum) else [game] for game in self.games)
+        object.__setattr__(self, "games", tuple(game for games in nested for game in games))
         for rules in map(rules_of, self.games):
             if type(rules) is not Rules or rules.has_turns or defines(rules.game, "result"):
                 raise InputError(
@@ -32,45 +33,35 @@ class Sum(Game[Terms]):
                     "Give it misere=False, or the sum misere=True."
                 )
 
-    def _live(self, position: Terms) -> Iterator[tuple[int, Game[Any], Any]]:
-        terms = enumerate(zip(self.games, position, strict=True))
-        return ((index, game, term) for index, (game, term) in terms if term is not None)
-
     def start(self) -> Terms:
         return tuple(game.start() for game in self.games)
 
+    def _terms(self, position: Terms) -> Iterator[tuple[Game[Any], Any]]:
+        return zip(self.games, position, strict=True)
+
     def options(self, position: Terms) -> Iterator[Terms]:
-        for index, game, term in self._live(position):
+        for index, (game, term) in enumerate(self._terms(position)):
             for option in game.options(term):
                 yield replace(position, index, option)
 
-    def parts(self, position: Terms) -> Iterator[Terms]:
-        for index, game, term in self._live(position):
-            for part in game.parts(term):
-                yield replace((None,) * len(position), index, part)
-
     def normalize(self, position: Terms) -> Terms:
-        for index, game, term in self._live(position):
-            position = replace(position, index, game.normalize(term))
-        return position
+        return tuple(game.normalize(term) for game, term in self._terms(position))
 
     def validate(self, position: Terms) -> Terms:
-        if len(position) != len(self.games):
+        self._require_each(position)
+        return tuple(game.validate(term) for game, term in self._terms(position))
+
+    def _require_each(self, terms: Sized) -> None:
+        if len(terms) != len(self.games):
             raise ValueError(f"give a position of each of the {len(self.games)} games")
-        for index, game, term in self._live(position):
-            position = replace(position, index, game.validate(term))
-        return tuple(position)
 
     def parse(self, text: str) -> Terms:
-        terms = zip(self.games, text.split(" + "), strict=True)
-        return tuple(None if term == "-" else game.parse(term) for game, term in terms)
+        self._require_each(terms := tuple(text.split(" + ")))
+        return tuple(game.parse(term) for game, term in self._terms(terms))
 
     def format(self, position: Terms) -> str:
-        terms = zip(self.games, position, strict=True)
-        return " + ".join("-" if term is None else game.format(term) for game, term in terms)
+        return " + ".join(game.format(term) for game, term in self._terms(position))
 
     def name_move(self, position: Terms, option: Terms) -> str:
-        index, game, term = next(
-            each for each in self._live(position) if each[2] != option[each[0]]
-        )
-        return f"{game.name_move(term, option[index])} in game {index + 1}"
+        index = next(index for index, term in enumerate(position) if term != option[index])
+        return f"{self.games[index].name_move(position[index], option[index])} in game {index + 1}"

@@ -116,3 +116,43 @@ def test_check_finds_parts_that_are_not_independent():
 
     with pytest.raises(cgt.RulesError, match="parts"):
         cgt.check_game(Glued(6), compile=False)
+
+
+def test_heaps_that_move_together_are_not_added_up():
+    class Both(cgt.HeapGame):
+        def splits(self, heap):
+            return [(left, 0) for left in range(heap)]
+
+        def options(self, position):
+            yield from super().options(position)
+            if len(position) > 1:
+                yield tuple(heap - 1 for heap in position if heap > 1)
+
+    assert cgt.solve(Both(), (1, 1)).outcome() is cgt.Outcome.WIN
+    assert cgt.solve(Both(), (2, 2), grundy=True).grundy() == plain_grundy(Both())((2, 2))
+
+
+def test_a_faulty_split_is_named_in_a_search_too():
+    class Negative(cgt.HeapGame):
+        def splits(self, heap):
+            yield heap - 2, 0
+
+    with pytest.raises(cgt.RulesError, match=r"splits\(1\) yields \(-1, 0\)"):
+        cgt.solve(Negative(misere=True), (5,))
+
+
+def test_each_game_of_a_sum_keeps_its_own_solver():
+    inner = cgt.Sum([Nim((10**18,)), cgt.games.Octal("0.77", 10**18)])
+    # Kayles has period 12 from heap 71, and 10**18 is 4 modulo 12, as is 76, which is worth 1.
+    assert cgt.solve(cgt.Sum([inner, Nim((2,))])).grundy() == 10**18 ^ 1 ^ 2
+
+
+def test_a_value_too_long_to_write_still_says_who_wins(run, plugin):
+    path = plugin("""
+        class Take(cgt.PartizanGame):
+            def start(self): return 36
+            def left_options(self, n): return [n - k for k in (1, 3) if k <= n]
+            def right_options(self, n): return [n - k for k in (2, 3) if k <= n]
+    """)
+    answer = run("solve", path, "--json").json
+    assert (answer["value"], answer["outcome_class"]) == (None, "left")

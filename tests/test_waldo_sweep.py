@@ -47,7 +47,8 @@ def every_position(rows, width):
 
 def solve(sweep, threads=1):
     table, steps = {}, []
-    run(sweep, table.__getitem__, table.__setitem__, threads, steps.append)
+    everything = list(range(len(sweep.shards)))
+    run(sweep, everything, table.__getitem__, table.__setitem__, threads, steps.append)
     assert sum(steps) == comb(sweep.layout.rows + sweep.layout.width, sweep.layout.rows)
     return [table[index] for index in range(len(table))]
 

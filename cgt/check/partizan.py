@@ -37,7 +37,7 @@ class PartizanCheck(CrossCheck[P]):
             if wrong:
                 position = smallest(job, wrong)
                 raise RulesError(
-                    f"By {name}, {rules.show(position)} is worth {values[position]}, but its options "
-                    "make it another value. Are its parts() independent, and its twins equal?"
+                    f"By {name}, {rules.show(position)} is worth {values[position]}, but its "
+                    "options make it another value. Check its parts() and normalize()."
                 )
         return list(solutions)

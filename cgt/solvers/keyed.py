@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cgt.errors import TableError
-from cgt.game import Outcome, P
+from cgt.game import HeapGame, Outcome, P
 from cgt.jit.primitives import entries_of, from_entries
 from cgt.jit.rules import shape_fault
 from cgt.job import Job
@@ -27,6 +27,8 @@ CHUNK = 1 << 16
 
 def require_storable(job: Job[P], positions: Iterator[P] | None = None) -> None:
     """Refuse positions that no record can hold. Before a solve, go by a sample."""
+    if isinstance(job.game, HeapGame):
+        raise TableError("The positions of a heap game cannot be stored: they vary in length.")
     for position in positions or [job.position, *wander(job, None)]:
         if fault := shape_fault(position, job.position):
             raise TableError(f"The positions of {job.rules.name} cannot be stored: {fault}")

@@ -37,7 +37,7 @@ def shard_path(folder: Path, index: int) -> Path:
 def write_error(path: Path, error: OSError) -> Error:
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return LimitError(
-            f"The disk is full ({error.strerror}) at {path}. Make room, and run this again to resume."
+            f"The disk is full ({error.strerror}) at {path}. Make room; the same command resumes."
         )
     return TableError(f"Cannot write {path}: {error.strerror}.")
 

@@ -43,7 +43,7 @@ def read(text: str) -> Form:
     parser = Parser(text)
     form = parser.sum(0)
     if not parser.take(r"\Z"):
-        raise parser.error("expected +, - or the end")
+        raise parser.error("expected +, - or the end" + "; write 0.5 as 1/2" * ("." in text))
     return form
 
 

@@ -89,8 +89,12 @@ class Value:
     def thermograph(self) -> Thermograph:
         return guarded(thermograph.thermograph, self._form)
 
-    def cool(self, by: int | Fraction) -> "Value":
+    def cool(self, by: Operand) -> "Value":
         """The value when each move is taxed `by`, which is at least 0."""
+        if isinstance(by, Value):
+            if not by.is_number:
+                raise InputError(f"Cannot cool by {by}, which is no number.")
+            by = by.mean
         if (tax := dyadic.from_fraction(by)) < 0:
             raise InputError(f"Cannot cool by {by}, which is negative.")
         return wrap(guarded(thermograph.cool, self._form, tax))

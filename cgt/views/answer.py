@@ -5,19 +5,25 @@ from typing import Any, Generic
 from cgt import parameters
 from cgt.chance import ChanceSolution
 from cgt.game import Outcome, P
-from cgt.partizan import PartizanSolution
+from cgt.partizan import TOO_LONG, PartizanSolution, written
 from cgt.solution import Move, Solution
 from cgt.units import plural
 
+VERDICTS = {
+    Outcome.WIN: "The player to move wins with best play",
+    Outcome.LOSS: "The player to move loses against best play",
+    Outcome.DRAW: "With best play the game is a draw",
+}
+WINNERS = {
+    "left": "Left wins, whoever starts",
+    "right": "Right wins, whoever starts",
+    "first": "whoever moves first wins",
+    "second": "whoever moves first loses",
+}
+
 
 class Answer(Generic[P]):
-    """For a game without chance. Other kinds of game refine the verdict, and how moves are rated."""
-
-    VERDICTS = {  # noqa: RUF012
-        Outcome.WIN: "The player to move wins with best play",
-        Outcome.LOSS: "The player to move loses against best play",
-        Outcome.DRAW: "With best play the game is a draw",
-    }
+    """For a game without chance. Other kinds refine the verdict, and how moves are rated."""
 
     def __init__(
         self, name: str, solution: Solution[P], position: P, show: int, moves: bool, counts: bool
@@ -80,7 +86,7 @@ class Answer(Generic[P]):
 
     def sentence(self) -> str:
         grundy = f" Its Grundy value is {self.verdict['grundy']}." if self.job.grundy else ""
-        return f"{self.VERDICTS[Outcome[self.verdict['outcome'].upper()]]}{self._length()}.{grundy}"
+        return f"{VERDICTS[Outcome[self.verdict['outcome'].upper()]]}{self._length()}.{grundy}"
 
     def _length(self) -> str:
         if not self.job.remoteness:
@@ -94,7 +100,8 @@ class Answer(Generic[P]):
             return "There is no winning move."
         kinds = {"win": "fastest " * self.job.remoteness + "winning", "draw": "drawing"}
         some = "" if self.solution._lists_all_moves else "Among very many, "
-        return f"{some}{plural(count, kinds.get(self.verdict['outcome'], 'slowest losing') + ' move')}:"
+        kind = kinds.get(self.verdict["outcome"], "slowest losing")
+        return f"{some}{plural(count, f'{kind} move')}:"
 
 
 class ChanceAnswer(Answer[P]):
@@ -135,41 +142,26 @@ class ChanceAnswer(Answer[P]):
 
 
 class PartizanAnswer(Answer[P]):
-    WINNERS = {  # noqa: RUF012
-        "left": "Left wins, whoever starts",
-        "right": "Right wins, whoever starts",
-        "first": "whoever moves first wins",
-        "second": "whoever moves first loses",
-    }
-
     def _verdict(self) -> dict[str, Any]:
         value = self.solution.value(self.position)
-        return {
-            key: str(getattr(value, key)) for key in ("outcome_class", "temperature", "mean")
-        } | {"value": str(value)}
-
-    def _totals(self) -> dict[str, Any]:
-        return {
-            "counted": self.solution.counted,
-            "positions": sum(1 for _ in self.solution.positions()),
-        }
+        facts = {key: str(getattr(value, key)) for key in ("outcome_class", "temperature", "mean")}
+        return {"value": written(value), **facts}
 
     def _rating(self, move: Move[P]) -> dict[str, Any]:
-        return {"outcome": str(move.outcome), "value": str(move.value)}
+        assert move.value is not None
+        return {"outcome": str(move.outcome), "value": written(move.value)}
 
     def _named(self, move: Move[P]) -> dict[str, Any]:
         return {"player": move.player, **super()._named(move)}
 
     def brief(self) -> str:
-        return f"{self.verdict['value']} ({self.verdict['outcome_class']})"
+        return f"{self.verdict['value'] or TOO_LONG} ({self.verdict['outcome_class']})"
 
     def sentence(self) -> str:
-        winner = self.WINNERS[self.verdict["outcome_class"]]
+        facts = self.verdict
         return (
-            "Its value is {value}, of temperature {temperature} and mean {mean}: ".format(
-                **self.verdict
-            )
-            + f"{winner}."
+            f"Its value is {facts['value'] or TOO_LONG}, of temperature {facts['temperature']} "
+            f"and mean {facts['mean']}: {WINNERS[facts['outcome_class']]}."
         )
 
     def heading(self, count: int) -> str:

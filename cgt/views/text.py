@@ -6,6 +6,7 @@ from typing import Any
 from cgt import parameters
 from cgt.game import Board, Game, Outcome, P
 from cgt.notation import format_ints, is_flat
+from cgt.partizan import TOO_LONG, written
 from cgt.rules import Rules, shorten
 from cgt.solution import Move
 from cgt.units import format_count, plural
@@ -85,7 +86,7 @@ def move_table(rules: Rules[P], moves: list[Move[P]], rated: bool = False) -> li
         if move.grundy is not None:
             cells.append(f"(Grundy value {move.grundy})")
         if move.value is not None:
-            cells.append(f"(value {move.value})")
+            cells.append(f"(value {written(move.value) or TOO_LONG})")
         if move.remoteness is not None:
             cells.append(f"({plural(move.remoteness, 'move')} to go)")
         lines.append("  " + "  ".join(cells).rstrip())
@@ -114,12 +115,12 @@ def report(answer: Answer[P]) -> str:
 
 def _totals(positions: int = 0, counted: str = "", counts: Any = None) -> list[str]:
     if not counts:
-        return [f"{plural(positions, 'position' if counted else 'unfinished position')}."] * (
-            positions > 0
-        )
+        return [f"{plural(positions, 'unfinished position')}."] * (positions > 0)
+    extent = f"{plural(positions, 'position')} {EXTENTS[counted]}"
+    if "win" not in counts:
+        return [f"{extent}, won by: {', '.join(f'{who} {n:,}' for who, n in counts.items())}."]
     tally = [plural(counts["win"], "win"), plural(counts["loss"], "loss", "losses")]
     tally += [plural(counts["draw"], "draw")] * (counts["draw"] > 0)
-    extent = f"{plural(positions, 'position')} {EXTENTS[counted]}"
     return [f"{extent}: {', '.join(tally)} for the player to move."]
 
 

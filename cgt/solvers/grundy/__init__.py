@@ -6,14 +6,18 @@ G(part)     = the least number that is no G(option)
 
 import sys
 from collections.abc import Generator
+from dataclasses import replace
+from functools import cached_property, reduce
+from operator import xor
 from typing import Any
 
-from cgt.game import P, defines
+from cgt.game import P, defines, has_rules_of
 from cgt.jit.rules import compiled_if_long
-from cgt.job import Job
-from cgt.solution import GrundySolution
+from cgt.job import History, Job
+from cgt.solution import GrundySolution, Solution
 from cgt.solvers.dfs.interpreted import cycle_error
 from cgt.solvers.solver import Solver, times
+from cgt.sums import Sum, Terms
 
 OPEN = -1  # in place of a value, while a part is on the stack
 
@@ -27,11 +31,14 @@ class Grundy(Solver):
 
     def cost(self, job: Job[Any]) -> float:
         # Without parts it is `dfs` that never stops at a winning move.
-        if defines(job.game, "parts"):
+        if defines(job.game, "parts") or has_rules_of(job.game, Sum):
             return 0.5
         return 1.5 if job.space is None else 1.5 + times(job.space.size, 60e-6)
 
     def solve(self, job: Job[P]) -> GrundySolution[P]:
+        if has_rules_of(job.game, Sum):
+            return Termwise(job)  # type: ignore[arg-type, return-value]
+
         def compiled() -> GrundySolution[P]:
             from cgt.solvers.grundy.compiled import search
 
@@ -39,6 +46,25 @@ class Grundy(Solver):
 
         searched = Searched(job)
         return compiled_if_long(job, compiled, searched.settle)
+
+
+class Termwise(GrundySolution[Terms]):
+    """Each game of a sum is solved, on demand, by whichever solver suits it."""
+
+    @cached_property
+    def _terms(self) -> list[Solution[Any]]:
+        assert isinstance(self.game, Sum)
+        job = self.job.aside(self.position, remoteness=False, grundy=True)
+        return [
+            self._solve(replace(job, game=game, position=term, history=History()))
+            for game, term in self.game._terms(self.position)
+        ]
+
+    def _grundy(self, position: Terms) -> int:
+        values = (
+            solution.grundy(term) for solution, term in zip(self._terms, position, strict=True)
+        )
+        return reduce(xor, values, 0)
 
 
 class Searched(GrundySolution[P]):

@@ -1,8 +1,8 @@
 """The Grundy search, compiled, on the stack and hash table of `dfs`.
 
-In the table a record's tag is ON_STACK, or its value plus SCORED. `pending` holds the parts of every
-option of each part on the stack, as records whose tag is 1 on an option's last part. An option with
-no parts is worth 0, which its frame notes instead.
+In the table a record's tag is ON_STACK, or its value plus SCORED. `pending` holds the parts of
+every option of each part on the stack, as records whose tag is 1 on an option's last part. A bare
+option, with no parts, is worth 0, which its frame notes instead.
 """
 
 from contextlib import suppress
@@ -80,7 +80,7 @@ def settle(rules: Any, shape: Any, arrays: Any, settings: Any, work: int) -> int
 def expand(
     rules: Any, shape: Any, fields: Any, pending: Any, misfit: Any, at: int, top: int
 ) -> tuple[int, int, int]:
-    """Write the parts of the options of `at`. Returns a status, the new end, and 1 if one is bare."""
+    """Write the parts of the options of `at`. Returns a status, the end, and if one is bare."""
     bare = 0
     for option in rules.game.options(unpack(rules, shape, fields, pending, at)):
         first = top

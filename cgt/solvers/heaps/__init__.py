@@ -45,7 +45,7 @@ def no_sequence(job: Job[Any]) -> str | None:
     """Why the values of single heaps do not settle the game, if they do not."""
     if not isinstance(job.game, HeapGame):
         return "it is no cgt.HeapGame"
-    if type(job.game).options is not HeapGame.options:
+    if not job.game._independent:
         return "it has its own options(), so its heaps may not be independent"
     return job.no_grundy
 

@@ -1,6 +1,5 @@
 """Any heap game, through its own `splits`: checked in Python, or compiled."""
 
-import reprlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
@@ -55,12 +54,7 @@ class Splits(Method):
             if (pairs := self.game.splits(heap)) is None:
                 raise RulesError(f"{rules.name}.splits({heap}) returns nothing. Yield the pairs.")
             for pair in pairs:
-                if not _is_split(pair, heap):
-                    raise RulesError(
-                        f"{rules.name}.splits({heap}) yields {reprlib.repr(pair)}. Yield pairs of "
-                        f"whole numbers from 0 to {heap - 1}, with 0 for no heap."
-                    )
-                yield pair
+                yield self.game._checked(pair, heap)
         except Exception as error:
             raise rules.blame(error, (heap,)) from error
 
@@ -79,14 +73,6 @@ class Splits(Method):
                 "It must depend on the heap and the parameters alone."
             )
         return settle
-
-
-def _is_split(pair: Any, heap: int) -> bool:
-    try:
-        left, right = pair
-        return bool(left | right >= 0 and left < heap and right < heap)  # `|` refuses a float
-    except (TypeError, ValueError):
-        return False
 
 
 class CompiledSplits:

@@ -23,8 +23,12 @@ class Board:
     sides: tuple[str, str] | None = None
 
     def __post_init__(self) -> None:
+        rows = self.cells.splitlines() if isinstance(self.cells, str) else self.cells
+        if self.sides is not None and len(set(self.sides)) != 2:
+            raise ValueError("the sides of a Board are two different symbols")
+        object.__setattr__(self, "caption", str(self.caption))
         try:
-            cells = tuple(tuple(map(str, row)) for row in self.cells)
+            cells = tuple(tuple("." if cell is None else str(cell) for cell in row) for row in rows)
         except TypeError:
             raise TypeError("the cells of a Board are rows, each a sequence of symbols") from None
         object.__setattr__(self, "cells", cells)

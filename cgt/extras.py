@@ -11,5 +11,6 @@ def require(module: str, extra: str) -> Any:
         return importlib.import_module(module)
     except ImportError as error:
         raise InputError(
-            f'This needs the extra "{extra}". In a clone of cgt, run: pip install ".[{extra}]"'
+            f'This needs the extra "{extra}". Run pip install {module.partition(".")[0]}, '
+            f'or in a clone of cgt: pip install ".[{extra}]"'
         ) from error

@@ -28,7 +28,7 @@ def _entry_points() -> Any:
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
-    close = difflib.get_close_matches(word, list(choices), n=1)
+    close = difflib.get_close_matches(word, list(choices), n=1, cutoff=0.7)
     return f" Did you mean {close[0]}?" if close else ""
 
 

@@ -52,6 +52,7 @@ FAULTS = {
     "returns 'win'": {"result": lambda self, n: "win"},
     "Return 0 or 1": {"turn": lambda self, n: n},
     "ZeroDivisionError in Faulty at position 4": {"options": lambda s, n: range(n + 0 // (n - 4))},
+    "two different symbols": {"board": lambda self, n: cgt.Board(["x"], sides=("x",))},
     "cgt.Board": {"board": lambda self, n: "ooo"},
 }
 

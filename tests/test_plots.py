@@ -131,7 +131,7 @@ def test_files_are_of_their_format_and_text_stays_text(run, plugin, tmp_path):
         ("nim --kind grundy", "--fix 3=0"),
         ("nim --kind moves --x 1", "--x, --y and --fix"),
         ("nim --kind losses --up-to 5", "--up-to"),
-        ("nim --kind sequence", "no Grundy sequence"),
+        ("nim --kind sequence", "no cgt.HeapGame"),
         ("nim --kind thermograph", "not partizan"),
         ("nim --kind squares", "sides"),
         ("nim 0 --kind moves", "over"),

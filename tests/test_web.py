@@ -9,6 +9,7 @@ from plain import EXAMPLES, plain_solver, reachable
 
 import cgt
 from cgt.registry import GAMES
+from cgt.views.web.question import Question
 
 pytest.importorskip("flask")
 
@@ -196,3 +197,11 @@ def test_the_command_refuses_in_a_line(run, monkeypatch):
         assert "--port 0" in run("serve", "--port", taken.getsockname()[1]).err
     monkeypatch.setitem(sys.modules, "flask", None)
     assert 'extra "web"' in run("serve").err
+
+
+def test_an_edit_to_a_neighbour_counts_as_an_edit(plugin):
+    neighbour = plugin("STEPS = 1", "rule.py")
+    question = Question(str(plugin("from rule import STEPS")), (), None, 0, None)
+    before = question.edited_at()
+    os.utime(neighbour, (0, 0))
+    assert question.edited_at() != before

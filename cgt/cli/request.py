@@ -74,7 +74,7 @@ class Shared:
     ] = None
     memory: Annotated[
         str | None,
-        Option(metavar="SIZE", help="The most to use, such as 4GB. Default: 90% of what is free."),
+        Option(metavar="SIZE", help="For the tables, such as 4GB. Default: 90% of what is free."),
     ] = None
     time_limit: Annotated[
         float | None, Option(metavar="SECONDS", help="Give up after this long.")

@@ -95,12 +95,16 @@ def source_files(kind: type) -> list[Path]:
     for base in kind.__mro__:
         if not is_built_in(base) and (path := file_of(base)):
             depth = base.__module__.count(".") + (path.stem == "__init__")
-            queue = [path]
-            for file in queue:
-                if file not in found:
-                    found[file] = None
-                    queue += _imports(file, path.parents[depth])
+            found |= dict.fromkeys(with_imports(path, path.parents[depth]))
     return list(found)
+
+
+def with_imports(path: Path, top: Path) -> list[Path]:
+    """A file, and all that it imports from the folder `top`, directly or not."""
+    files = [path]
+    for file in files:
+        files += dict.fromkeys(each for each in _imports(file, top) if each not in files)
+    return files
 
 
 def _imports(file: Path, top: Path) -> Iterator[Path]:

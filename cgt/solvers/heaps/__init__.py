@@ -57,7 +57,7 @@ def default_up_to(job: Job[Any]) -> int:
 def grundy_sequence(job: Job[Any], up_to: int) -> GrundySequence:
     """The values of the heaps from 0 to `up_to`, with their period if those heaps prove it."""
     if reason := no_sequence(job):
-        raise InputError(f"{job.rules.name} has no Grundy sequence: {reason}.")
+        raise InputError(f"Cannot list a Grundy sequence for {job.rules.name}: {reason}.")
     sequence = GrundySequence(job)
     sequence.reach(up_to)
     sequence.seek_period()

@@ -96,7 +96,9 @@ def moves(axes: "Axes", subject: Subject) -> None:
     if len(rated) > MOST_BARS:
         raise LimitError(f"There are over {MOST_BARS} moves to plot. Try cgt solve --moves.")
     bars = axes.barh(range(len(rated)), [_chance(move) for move in rated], color=BLUE)
-    axes.bar_label(bars, [_rating(move, solution.exact) for move in rated], padding=3)
+    # A losing move has a bar of no length.
+    axes.plot(list(map(_chance, rated)), range(len(rated)), "o", color=BLUE, clip_on=False)
+    axes.bar_label(bars, [_rating(move, solution.exact) for move in rated], padding=7)
     axes.set_yticks(range(len(rated)), [_name(move) for move in rated])
     axes.set(xlim=(0, 1), ylim=(len(rated) - 0.4, -0.6), ylabel="move")
     axes.spines[["top", "right"]].set_visible(False)

@@ -215,7 +215,7 @@ def _shade(axes: "Axes", values: Mapping[Cell, int], label: str) -> None:
     painted = _paint(axes, values, array=list(values.values()), cmap=SCALE, edgecolor="face")
     painted.set_clim(least - 0.5, most + 0.5)
     axes.figure.colorbar(painted, label=label, ticks=MaxNLocator(integer=True, min_n_ticks=1))
-    if max(axes.dataLim.size) <= MOST_NUMBERED:
+    if max(axes.dataLim.size) * max(2, len(str(most))) <= 2 * MOST_NUMBERED:
         for (x, y), value in values.items():
             ink = "black" if 2 * value >= least + most else "white"
             axes.text(x, y, str(value), color=ink, size="small", ha="center", va="center")

@@ -14,7 +14,7 @@ from cgt.job import Job
 from cgt.kinds import ChanceRules
 from cgt.limits import Limits
 from cgt.notation import format_ints, is_flat
-from cgt.partizan import PartizanSolution
+from cgt.partizan import PartizanSolution, written
 from cgt.referee import Referee, Turn, referee_for
 from cgt.rules import Rules, shorten
 from cgt.solution import Solution
@@ -81,7 +81,8 @@ class Explorer:
             partizan = isinstance(solution, PartizanSolution)
             return {
                 "outcome": None if outcome is None else str(outcome),
-                "value": str(solution.value(turn.position)) if partizan else None,
+                "value": written(solution.value(turn.position)) if partizan else None,
+                "unlisted": next((m.name for m in moves[MOST_LISTED:] if m.outcome == 1), None),
                 "exact": solution._holder(turn.position).exact,
                 "moves": {
                     referee.rules.format(move.to): (

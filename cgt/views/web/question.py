@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cgt.errors import InputError
 from cgt.rules import shorten
+from cgt.tables.identity import with_imports
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,10 @@ class Question:
         raise InputError("The request is malformed. Reload the page.")
 
     def edited_at(self) -> int | None:
-        """When the game's file was last changed, if it has one."""
+        """A number that changes with the game's file and those that it imports, if it has one."""
         file, suffix, _ = self.source.rpartition(".py")
         path = Path(file + suffix).expanduser()
-        return path.stat().st_mtime_ns if suffix and path.is_file() else None
+        if not (suffix and path.is_file()):
+            return None
+        path = path.resolve()
+        return sum(each.stat().st_mtime_ns for each in with_imports(path, path.parent))

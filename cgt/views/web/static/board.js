@@ -4,6 +4,7 @@ import { byId, element } from "./dom.js";
 import { markOf } from "./marks.js";
 
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+const SOME_WIN = { kind: "win", sign: "(✓)" };
 
 let turn = null;
 let ratings = null;
@@ -152,13 +153,14 @@ function refresh() {
   preview([]);
 }
 
-/** A cell is marked only if all the moves that it stands for agree. */
+/** A cell takes the mark on which all its moves agree, or else says whether one of them wins. */
 function annotate(key, cell, marks) {
   const moves = movesAt(key);
   const own = begun ? continued(key) : moves.filter((move) => key in turn.board.changes[move]);
   const agreed = own.every((move) => marks[move]?.sign === marks[own[0]]?.sign) && marks[own[0]];
-  cell.dataset.mark = agreed ? agreed.kind : "";
-  cell.lastChild.textContent = agreed ? agreed.sign : "";
+  const shown = agreed || (own.some((move) => marks[move]?.kind === "win") && SOME_WIN);
+  cell.dataset.mark = shown ? shown.kind : "";
+  cell.lastChild.textContent = shown ? shown.sign : "";
   cell.classList.toggle("playable", moves.length > 0);
   cell.classList.toggle("begun", begun?.cells.includes(key) ?? false);
 

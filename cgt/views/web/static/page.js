@@ -153,8 +153,10 @@ function showRatings() {
   byId("verdict").textContent = ratings ? verdict(ratings, nameOf(now.turn.player)) : "";
 }
 
-function verdict({ outcome, value, exact, moves }, name) {
-  if (outcome) return VERDICTS[outcome](name) + (value ? ` The value is ${value}.` : "");
+function verdict({ outcome, value, exact, moves, unlisted }, name) {
+  const worth = value ? ` The value is ${value}.` : "";
+  const beyond = unlisted ? ` One winning move, beyond those listed, is ${unlisted}.` : "";
+  if (outcome) return VERDICTS[outcome](name) + worth + beyond;
   const chance = percent(Math.max(...Object.values(moves)), exact);
   return `${name} has a ${chance} chance with the best move${exact ? "" : " (an estimate)"}.`;
 }
@@ -181,7 +183,7 @@ byId("machine").onchange = byId("marks").onchange = () => {
 document.onkeydown = (event) => {
   if (event.key === "Escape") board.cancel();
   const plain = !(event.ctrlKey || event.metaKey || event.altKey);
-  if (event.key === "u" && plain && !event.target.matches("input, select")) undo();
+  if (event.key === "u" && plain && !event.target.matches("input:not([type=checkbox]), select")) undo();
 };
 
 run(async () => {

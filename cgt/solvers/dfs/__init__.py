@@ -16,6 +16,7 @@ from cgt.solvers.solver import Solver, times
 from cgt.spaces import Partitions
 
 SECONDS_EACH, COMPILED_SECONDS_EACH = 50e-6, 1e-6
+SECONDS_TO_UNRANK = 15e-6  # in Python, even for the compiled search
 LARGE = 10**8  # positions; in such a box, a thin shape is better searched than swept
 
 
@@ -31,6 +32,7 @@ class DepthFirst(Solver):
         if isinstance(job.space, Partitions) and size > LARGE and not job.all:
             size = max(job.space._count_within(job.position), LARGE // 100)
         compiled = PRELUDE + COMPILE_SECONDS + times(size, COMPILED_SECONDS_EACH)
+        compiled += times(size, SECONDS_TO_UNRANK) if job.all else 0
         interpreted = times(size, SECONDS_EACH)
         return min(compiled, interpreted) if may_compile(job) else interpreted
 

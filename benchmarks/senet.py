@@ -11,7 +11,7 @@ from cgt.games import Senet
 from cgt.games.senet import CHANCES, TRAP, bit
 
 SECONDS_A_MOVE = 0.005
-GAMES = 200
+GAMES = 400
 
 
 def main() -> None:

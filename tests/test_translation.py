@@ -86,7 +86,7 @@ def everyday(n):
     total = 100 * (found == 1) + 10 * (not found) + (n in {1, 2}) + (1 if RAGGED[n % 3] else 5)
     if found and n != 4:
         total += max((i for i in range(n) if i > 2), default=-7)
-    return total + min((n, 2), (2, n))[1] + max(STOP) + ~(n > 2)
+    return total + min((n, 2), (2, n))[1] + max(STOP) + ~n
 
 
 def outcomes(call):

@@ -20,6 +20,15 @@ CHANCES = (1 / 16, 4 / 16, 6 / 16, 4 / 16, 1 / 16)  # of throwing 0 to 4
 SIGNS = {REBIRTH: "@", GATE: "=", TRAP: "~", 28: "3", 29: "2", 30: "1"}
 LEGEND = "= 26: land here exactly   ~ 27: the trap, back to @ 15   3 2 1: the throw to leave"
 
+# For `estimate`: how much a piece on each square holds its side back, and the worth of the move.
+# Fitted by least squares to the log-odds of the four-piece solution, along well-played games.
+BURDENS = (
+    *(5.2, 5.1, 5.0, 4.9, 4.7, 4.6, 4.5, 4.3, 4.2, 4.0),
+    *(3.8, 3.7, 3.5, 3.3, 3.1, 2.9, 2.7, 2.5, 2.3, 2.1),
+    *(1.9, 1.7, 1.5, 1.4, 1.5, 0.8, 0.0, -0.4, -0.6, -1.2),
+)
+TEMPO = 0.3
+
 
 class Legality(IntEnum):
     ILLEGAL, PLAIN, CAPTURE = range(3)
@@ -112,8 +121,9 @@ class Senet(ChanceGame[Pieces]):
         return Outcome.LOSS if position[0] else Outcome.WIN
 
     def estimate(self, position: Pieces) -> float:
-        mine, theirs = (sum(map(turns_left, squares(side))) for side in position)
-        return 1 / (1 + math.exp((mine - theirs - 0.5) / math.sqrt(mine + theirs)))
+        mine, theirs = map(squares, position)
+        lag = sum(BURDENS[s - 1] for s in mine) - sum(BURDENS[s - 1] for s in theirs) - TEMPO
+        return 1 / (1 + math.exp(lag / math.sqrt(sum(map(turns_left, mine + theirs)))))
 
     def validate(self, position: Pieces) -> Pieces:
         mine, theirs = position

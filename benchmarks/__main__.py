@@ -1,17 +1,12 @@
 """Run the benchmarks named, or all that take no more than a few minutes."""
 
-import importlib
+import subprocess
 import sys
 
-QUICK = ["waldo", "compiled", "chomp", "tables", "senet", "partizan", "grundy"]
+QUICK = ["waldo", "compiled", "chomp", "tables", "senet", "grundy", "partizan"]
 LONG = [
-    "waldo:full",
-    "chomp:full",
-    "octal",
-    "octal:full",
-    "senet:against_yardstick",
-    "senet:players",
-    "senet:residual",
+    *("waldo:full", "chomp:full", "octal", "octal:full"),
+    *("senet:against_yardstick", "senet:players", "senet:residual"),
 ]
 
 names = sys.argv[1:] or QUICK
@@ -19,5 +14,8 @@ if unknown := set(names) - {*QUICK, *LONG}:
     sys.exit(f"No benchmark {', '.join(unknown)}. Choose from: {', '.join(QUICK + LONG)}")
 for name in names:
     module, _, function = name.partition(":")
-    print(f"\n{name}")
-    getattr(importlib.import_module(f"benchmarks.{module}"), function or "main")()
+    print(f"\n{name}", flush=True)
+    # A process each, because a child's peak memory starts from its parent's.
+    script = f"from benchmarks.{module} import {function or 'main'} as run; run()"
+    if status := subprocess.call([sys.executable, "-c", script]):
+        sys.exit(status)

@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 SHARE_OF_FREE = 0.9
 NEGLIGIBLE = 32 << 20  # bytes that are taken without asking the machine
+UNWATCHED = 0.3  # seconds in which a search cannot take much more than that
 STEP = 0.05  # seconds between looks at the limits
 
 
@@ -129,7 +130,7 @@ class Meter:
         self.total = total
         self.done = 0
         self.stride = 16  # how much work to do before the next `advance`
-        self._last = self._reported = monotonic()
+        self._started = self._last = self._reported = monotonic()
         self._allowed: int | None = None
         self._baseline = 0
 
@@ -153,7 +154,7 @@ class Meter:
     def watch_memory(self, reserve: int = 0) -> None:
         """Stop a search of Python objects that could not grow by `reserve` bytes more."""
         if self._allowed is None:
-            if self.stride < 256 and self.done < 1000:  # a short search never asks the machine
+            if self.limits.memory is None and monotonic() - self._started < UNWATCHED:
                 return
             self._allowed, self._baseline = self.limits.allowance(), machine.resident_memory()
         if machine.resident_memory() - self._baseline + reserve > self._allowed:

@@ -7,13 +7,14 @@ from itertools import islice
 from random import Random
 from typing import Any, Generic
 
-from cgt.errors import Error, InputError, RulesError
+from cgt.errors import CycleError, Error, InputError, RulesError
 from cgt.faults import IMMUTABLE, fault
 from cgt.game import Board, Game, HeapGame, Outcome, P, defines
 from cgt.notation import is_flat
 from cgt.spaces import Space
 
 CONFIRMED = 100_000  # with more options than this, parse_move is taken at its word
+SHOWN_OF_CYCLE = 8  # positions
 SHOWN = 200  # characters of a position in a message
 
 
@@ -65,6 +66,12 @@ class Rules(Generic[P]):
             except RulesError as named:
                 return named
         return self.blame(error, position)
+
+    def cycle(self, path: list[P], repeated: P, problem: str) -> CycleError:
+        names = [self.show(position) for position in (*path[path.index(repeated) :], repeated)]
+        if len(names) > SHOWN_OF_CYCLE:
+            names[SHOWN_OF_CYCLE - 2 : -1] = ["..."]
+        return CycleError(f"{self.name} has a cycle, {' -> '.join(names)}, {problem}.")
 
     def call(self, method: str, position: P, *more: Any) -> Any:
         try:

@@ -1,7 +1,9 @@
 """The canonical form of a partizan game, by a search that values each component once."""
 
+import gc
 import sys
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from typing import Any, Generic, TypeAlias
 
 from cgt.errors import CycleError
@@ -16,8 +18,6 @@ from cgt.values.arithmetic import add, build
 from cgt.values.forms import ZERO, Form
 from cgt.values.memo import guarded, watched
 from cgt.values.value import wrap
-
-SHOWN = 8  # positions of a cycle
 
 # Work that yields each component whose value it lacks, and resumes once that is stored.
 Task: TypeAlias = Generator[P, None, None]
@@ -50,9 +50,21 @@ class Valued(PartizanSolution[P]):
 
     def _value(self, position: P) -> Value:
         if position not in self._forms:
-            with self.job.limits.meter() as meter:
+            with self.job.limits.meter() as meter, _uncollected():
                 Search(self.job, self._forms, meter).settle(position)
         return wrap(self._forms[position])
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """The search keeps all that it makes, so looking for garbage meanwhile only costs time."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
 
 
 class Search(Generic[P]):
@@ -129,9 +141,4 @@ class Search(Generic[P]):
 
     def cycle(self, path: list[P], repeated: P) -> CycleError:
         rules = self.job.rules
-        names = [rules.show(position) for position in (*path[path.index(repeated) :], repeated)]
-        if len(names) > SHOWN:
-            names[SHOWN - 2 : -1] = ["..."]
-        return CycleError(
-            f"{rules.name} has a cycle, {' -> '.join(names)}, so it has no canonical form."
-        )
+        return rules.cycle(path, repeated, "so it has no canonical form")

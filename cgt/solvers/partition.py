@@ -89,7 +89,7 @@ class SweptWaldo(SweptRows):
             self._require_memory(waldo.footprint(box.rows, box.width, job.threads))
         if job.cluster is None:
             sweep = self._sweep
-            # A thread holds the shard that it writes, and those that it reads one or two at a time.
+            # A thread holds the shard that it solves, one being saved, and one that it reads.
             held = min(3 * job.threads * self._largest_shard(), box.size // 8) if job.table else 0
             threads = min(job.threads, len(sweep.layout.shards))
             self._require_memory(held + sweep.tables + threads * sweep.scratch)

@@ -30,6 +30,7 @@ def run(
 
     stopped = threading.Event()
     steps: list[int] = []
+    cores = threading.Semaphore(threads)
 
     def step(positions: int) -> None:
         if stopped.is_set():
@@ -37,14 +38,16 @@ def run(
         steps.append(positions)
 
     def settle(index: int) -> int:
-        write(index, sweep.solve(index, read, step))
+        with cores:
+            words = sweep.solve(index, read, step)
+        write(index, words)
         return index
 
     unsolved = set(wanted)
     order = TopologicalSorter({i: unsolved.intersection(sweep.shards[i].reads) for i in wanted})
     order.prepare()
     running: set[Future[int]] = set()
-    pool = ThreadPoolExecutor(threads)
+    pool = ThreadPoolExecutor(2 * threads)  # so that no core waits for the disk
     try:
         while order.is_active():
             running |= {pool.submit(settle, index) for index in order.get_ready()}

@@ -24,7 +24,6 @@ OPEN = -2  # in place of a score, while a position is on the stack
 NEVER = -3  # equal to no score
 ON_DEMAND = 0.5  # seconds
 BYTES_EACH = 100
-SHOWN = 8  # positions of a cycle
 
 
 class Searched(MemoSolution[P]):
@@ -117,8 +116,5 @@ class Searched(MemoSolution[P]):
 
 
 def cycle_error(job: Job[P], path: list[P], repeated: P) -> CycleError:
-    names = [job.rules.show(position) for position in (*path[path.index(repeated) :], repeated)]
-    if len(names) > SHOWN:
-        names[SHOWN - 2 : -1] = ["..."]
     problem = "so it has no Grundy value" if job.grundy else "which only the solver graph can take"
-    return CycleError(f"{job.rules.name} has a cycle, {' -> '.join(names)}, {problem}.")
+    return job.rules.cycle(path, repeated, problem)

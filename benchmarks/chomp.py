@@ -39,15 +39,13 @@ def main() -> None:
     show("10×42 peak memory", solved.peak / 1e6, "MB", most=2000)
 
 
-def full(most: float = 1e11) -> None:
-    """Every large published board of at most so many positions that fits in memory."""
+def full() -> None:
+    """Every large published board that fits in memory."""
     left = [entry for entry in PUBLISHED if positions(entry) >= LEAST_LARGE]
     left.sort(key=positions)
     while left:
-        rows, width, size = left[-1]["rows"], left[-1]["width"], positions(left[-1])
+        rows, width = left[-1]["rows"], left[-1]["width"]
         try:
-            if size > most:
-                raise cgt.LimitError(f"it has {size:,} positions")
             solution = cgt.solve(Chomp(rows, width), solver="partition")
         except cgt.LimitError as error:
             print(f"  {rows}×{width} left out: {error}")

@@ -12,8 +12,8 @@ from importlib import metadata
 import typer
 
 from cgt.cli import terminal
-from cgt.cli.terminal import BAD_INPUT, INTERRUPTED, LIMIT
-from cgt.errors import Error, LimitError
+from cgt.cli.terminal import BAD_INPUT, INTERRUPTED
+from cgt.errors import Error
 from cgt.faults import fault
 
 COMMANDS = (
@@ -70,7 +70,7 @@ def run(arguments: Sequence[str]) -> int:
             traceback.print_exc()
         blamed = error if isinstance(error, Error) else fault(error, "(--debug shows where)")
         terminal.say(f"Error: {blamed}")
-        return LIMIT if isinstance(blamed, LimitError) else BAD_INPUT
+        return terminal.status_of(blamed)
 
 
 def main() -> None:

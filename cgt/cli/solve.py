@@ -13,7 +13,7 @@ from typer import Option
 from cgt.cli import terminal
 from cgt.cli.batch import Batch
 from cgt.cli.request import Grundy, Json, Remoteness, Request, add_game_command
-from cgt.errors import Error, InputError, LimitError, TableError
+from cgt.errors import Error, InputError, TableError
 from cgt.kinds import rules_of
 from cgt.notes import note
 from cgt.registry import cheapest
@@ -83,7 +83,7 @@ def _answer_batch(
     share: bool,
 ) -> None:
     """Answer every line that can be answered, and name the others."""
-    status = 2 if batch.errors else 0
+    status = terminal.BAD_INPUT if batch.errors else 0
     for message in batch.errors:
         terminal.say(f"Error: {message}")
     solution = None
@@ -100,7 +100,7 @@ def _answer_batch(
             solution = answer(solution if share else None, position)
         except Error as error:
             terminal.say(f"Error: {batch.where(line)}: {error}")
-            status = status or (3 if isinstance(error, LimitError) else 2)
+            status = status or terminal.status_of(error)
     if status:
         raise typer.Exit(status)
 

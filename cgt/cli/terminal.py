@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import NoReturn
 
+from cgt.errors import Error, LimitError
 from cgt.limits import Limits
 from cgt.notes import logger
 from cgt.units import format_count
@@ -25,6 +26,10 @@ STUCK = 2.0  # seconds past the time limit
 BAD_INPUT, LIMIT, INTERRUPTED = 2, 3, 130
 
 _watched: list[Limits] = []
+
+
+def status_of(error: Error) -> int:
+    return LIMIT if isinstance(error, LimitError) else BAD_INPUT
 
 
 def say(message: str) -> None:

@@ -59,7 +59,8 @@ def find(shape: Any, table: Any, records: Any, at: int, tag: int, slot_bits: int
     return slot
 
 
-def pack(shape: Any, fields: Any, position: Any, records: Any, at: int) -> bool:
+def pack(shape: Any, fields: Any, position: Any, records: Any, at: int, misfit: Any) -> bool:
+    """Write a position as a record with no tag. One that does not fit is left in `misfit`."""
     records[at] = word = excess = 0
     for index, entry in enumerate(entries_of(position)):
         stored = entry - fields[index, 3]
@@ -71,7 +72,17 @@ def pack(shape: Any, fields: Any, position: Any, records: Any, at: int) -> bool:
             word |= stored << fields[index, 1]
     if shape.words == 1:
         records[at] = word
+    if excess:
+        for index, entry in enumerate(entries_of(position)):
+            misfit[index] = entry
     return excess == 0
+
+
+def store(shape: Any, table: Any, slot: int, records: Any, at: int, tag: int, value: int) -> None:
+    """Copy a record into a slot, with `value` as its tag."""
+    for word in range(shape.words):
+        table[slot + word] = records[at + word]
+    table[slot] = table[slot] & ~tag | value
 
 
 def unpack(rules: Any, shape: Any, fields: Any, records: Any, at: int) -> Any:
@@ -86,8 +97,7 @@ def rehash(shape: Any, old: Any, table: Any, tag: int, slot_bits: int) -> None:
     for at in range(0, len(old), shape.words):
         if old[at] & tag:
             slot = find(shape, table, old, at, tag, slot_bits)
-            for word in range(shape.words):
-                table[slot + word] = old[at + word]
+            store(shape, table, slot, old, at, tag, old[at] & tag)
 
 
 class Misfit(Exception):

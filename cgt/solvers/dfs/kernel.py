@@ -10,8 +10,8 @@ the options of every position on the stack, as records whose tag says whether th
 
 from typing import Any
 
-from cgt.jit.primitives import entries_of, like, prefetch
-from cgt.solvers.hashed import find, home, pack, unpack
+from cgt.jit.primitives import like, prefetch
+from cgt.solvers.hashed import find, home, pack, store, unpack
 from cgt.solvers.scores import NO_MOVE, finished, improve
 
 ON_STACK, SCORED = 1, 2
@@ -67,9 +67,7 @@ def search(
         else:
             status, top = expand(rules, shape, arrays, at, end, tag, slot_bits)
             if status == PAUSED:
-                for word in range(shape.words):
-                    table[slot + word] = pending[at + word]
-                table[slot] = table[slot] & ~tag | ON_STACK
+                store(shape, table, slot, pending, at, tag, ON_STACK)
                 frames[depth, 0], frames[depth, 1], frames[depth, 2] = at, end, best
                 frames[depth, 3] = slot
                 work -= top - end
@@ -88,10 +86,7 @@ def expand(
         if top + shape.words > len(pending):
             return STACK_FULL, top
         option = like(rules.example, found)
-        key = rules.key(option)
-        if not pack(shape, fields, key, pending, top):
-            for index, entry in enumerate(entries_of(key)):
-                misfit[index] = entry
+        if not pack(shape, fields, rules.key(option), pending, top, misfit):
             return NO_FIT, top
         pending[top] |= rules.passes_turn(position, option)
         if top - end < PREFETCHED * shape.words:

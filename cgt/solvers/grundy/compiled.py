@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from cgt.game import P
-from cgt.jit.primitives import entries_of, like
+from cgt.jit.primitives import like
 from cgt.jit.rules import Compiler
 from cgt.jit.source import NotCompiled
 from cgt.job import Job
@@ -32,7 +32,7 @@ from cgt.solvers.dfs.kernel import (
     STACK_FULL,
     TABLE_FULL,
 )
-from cgt.solvers.hashed import HashTable, Misfit, find, pack, unpack, with_packing
+from cgt.solvers.hashed import HashTable, Misfit, find, pack, store, unpack, with_packing
 
 TAG_BITS = 20
 
@@ -67,9 +67,7 @@ def settle(rules: Any, shape: Any, arrays: Any, settings: Any, work: int) -> int
             else:
                 status, top, has_bare = expand(rules, shape, fields, pending, misfit, at, end)
                 if status == PAUSED:
-                    for word in range(shape.words):
-                        table[slot + word] = pending[at + word]
-                    table[slot] = table[slot] & ~tag | ON_STACK
+                    store(shape, table, slot, pending, at, tag, ON_STACK)
                     frames[depth, 0], frames[depth, 1], frames[depth, 2] = at, end, bare
                     work -= top - end
                     depth, at, end, bare, count = depth + 1, end, top, has_bare, count + 1
@@ -88,9 +86,7 @@ def expand(
             key = rules.key(like(rules.example, part))
             if top + shape.words > len(pending):
                 return STACK_FULL, top, bare
-            if not pack(shape, fields, key, pending, top):
-                for index, entry in enumerate(entries_of(key)):
-                    misfit[index] = entry
+            if not pack(shape, fields, key, pending, top, misfit):
                 return NO_FIT, top, bare
             top += shape.words
         if top == first:

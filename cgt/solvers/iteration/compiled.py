@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from cgt.game import P
-from cgt.jit.primitives import entries_of, like
+from cgt.jit.primitives import like
 from cgt.jit.rules import Compiler, stopped
 from cgt.job import Job
 from cgt.kinds import SLACK
-from cgt.solvers.hashed import HashTable, Misfit, find, pack, unpack, with_packing
+from cgt.solvers.hashed import HashTable, Misfit, find, pack, store, unpack, with_packing
 from cgt.solvers.iteration.chart import Arrays, Chart
 
 PAUSED, DONE, TABLE_FULL, POSITIONS_FULL, THROWS_FULL, MOVES_FULL, NO_FIT = range(7)
@@ -41,9 +41,7 @@ def explore(
                     return MOVES_FULL
                 if state[COUNT] + 1 == len(throws):
                     return POSITIONS_FULL
-                if not pack(shape, fields, rules.key(option), queue, at):
-                    for index, entry in enumerate(entries_of(rules.key(option))):
-                        misfit[index] = entry
+                if not pack(shape, fields, rules.key(option), queue, at, misfit):
                     return NO_FIT
                 slot = find(shape, table, queue, at, tag, slot_bits)
                 if not table[slot] & tag:
@@ -51,9 +49,7 @@ def explore(
                         return TABLE_FULL
                     state[COUNT] += 1
                     assert state[COUNT] <= tag
-                    for word in range(shape.words):
-                        table[slot + word] = queue[at + word]
-                    table[slot] |= state[COUNT]
+                    store(shape, table, slot, queue, at, tag, state[COUNT])
                 targets[move] = 2 * ((table[slot] & tag) - 1) + rules.passes_turn(position, option)
                 move += 1
             assert move > moves[row]

@@ -15,6 +15,7 @@ from cgt.spaces import Box
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
+TABLES = ROOT / "tests" / "tables"
 COMMAND = [sys.executable, "-m", "cgt"]
 
 

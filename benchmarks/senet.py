@@ -6,9 +6,9 @@ from random import Random
 
 import cgt
 from benchmarks.measure import require, show, solve, yardstick
-from cgt.check.chance import largest_residual
 from cgt.games import Senet
 from cgt.games.senet import CHANCES, TRAP, bit
+from cgt.study.check.chance import largest_residual
 
 SECONDS_A_MOVE = 0.005
 GAMES = 400

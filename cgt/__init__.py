@@ -4,16 +4,19 @@ The public names are those below, and those in `cgt.games`, `cgt.spaces` and `cg
 is internal.
 """
 
+import sys
+
 from cgt import games, spaces, values
-from cgt.check import check_game
-from cgt.digraph import DigraphGame
 from cgt.errors import Error, InputError, LimitError, RulesError, TableError
-from cgt.game import Board, ChanceGame, Game, HeapGame, Outcome, PartizanGame, Position, replace
-from cgt.job import Job
-from cgt.registry import solve
-from cgt.solution import Move, Solution
+from cgt.games.digraph import DigraphGame
+from cgt.games.sums import Sum
+from cgt.model.job import Job
+from cgt.model.solution import Move, Solution
+from cgt.protocol import Board, ChanceGame, Game, HeapGame, Outcome, PartizanGame, Position, replace
+from cgt.protocol.notation import Notation
 from cgt.solvers.solver import Solver
-from cgt.sums import Sum
+from cgt.solving.registry import solve
+from cgt.study.check import check_game
 
 __all__ = [
     "Board",
@@ -41,3 +44,14 @@ __all__ = [
     "spaces",
     "values",
 ]
+
+# Pickles from the first release name these classes by the modules that they were then in.
+_FORMER_MODULES = {
+    "cgt.board": Board,
+    "cgt.digraph": DigraphGame,
+    "cgt.game": Outcome,
+    "cgt.notation": Notation,
+    "cgt.solution": Move,
+    "cgt.sums": Sum,
+}
+sys.modules.update({name: sys.modules[cls.__module__] for name, cls in _FORMER_MODULES.items()})

@@ -10,7 +10,7 @@ from pathlib import Path
 from hypothesis import strategies as st
 
 import cgt
-from cgt.game import defines
+from cgt.protocol import defines
 from cgt.spaces import Box
 
 ROOT = Path(__file__).parent.parent

@@ -14,7 +14,7 @@ import typer
 from cgt.cli import terminal
 from cgt.cli.terminal import BAD_INPUT, INTERRUPTED
 from cgt.errors import Error
-from cgt.faults import fault
+from cgt.runtime.faults import fault
 
 COMMANDS = (
     "solve",

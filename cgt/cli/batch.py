@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Generic
 
 from cgt.errors import InputError
-from cgt.game import P
-from cgt.notes import note
-from cgt.rules import Rules
+from cgt.model.rules import Rules
+from cgt.protocol import P
+from cgt.runtime.notes import note
 
 DELIMITERS = "\t;,"
 INDEX_NAMES = ("", "#", "id", "index", "no", "unnamed: 0")

@@ -7,11 +7,11 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from cgt import registry
-from cgt.check import checks
 from cgt.cli import terminal
 from cgt.cli.request import Json, Request, add_game_command
 from cgt.errors import RulesError
+from cgt.solving import registry
+from cgt.study.check import checks
 
 
 def check(

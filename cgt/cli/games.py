@@ -6,10 +6,10 @@ from typing import Any
 
 import typer
 
-from cgt import parameters
 from cgt.cli.request import Json
 from cgt.errors import Error
-from cgt.registry import GAMES
+from cgt.protocol import parameters
+from cgt.solving.registry import GAMES
 from cgt.views import text
 
 

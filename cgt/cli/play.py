@@ -10,8 +10,8 @@ from typer import Option
 from cgt.cli import terminal
 from cgt.cli.request import Request, add_game_command
 from cgt.errors import InputError
-from cgt.game import Outcome
-from cgt.referee import Referee, Turn, referee_for
+from cgt.play.referee import Referee, Turn, referee_for
+from cgt.protocol import Outcome
 from cgt.views import text
 
 COMMANDS = "Type a move, or: hint, moves, undo, quit."

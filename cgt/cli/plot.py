@@ -11,7 +11,7 @@ from cgt.cli import terminal
 from cgt.cli.out_file import OutFile
 from cgt.cli.request import Request, add_game_command
 from cgt.errors import InputError
-from cgt.notation import parse_int
+from cgt.protocol.notation import parse_int
 
 
 def plot(

@@ -10,11 +10,11 @@ from typing import Annotated, Any, Literal
 import typer
 from typer import Option
 
-from cgt.chance import ChanceSolution
 from cgt.cli import terminal
 from cgt.cli.request import Grundy, Remoteness, Request, add_game_command
-from cgt.partizan import PartizanSolution
-from cgt.solution import Solution
+from cgt.model.chance import ChanceSolution
+from cgt.model.partizan import PartizanSolution
+from cgt.model.solution import Solution
 
 # A spreadsheet runs a cell that starts like a formula. Plain negative numbers are safe.
 FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d,-]+$)")

@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from cgt import registry
 from cgt.cli import terminal
 from cgt.cli.words import Parameters
 from cgt.errors import InputError
-from cgt.game import Game
-from cgt.job import History, Job
-from cgt.kinds import rules_of
-from cgt.limits import Limits
-from cgt.solution import Solution
+from cgt.model.job import History, Job
+from cgt.model.kinds import rules_of
+from cgt.model.solution import Solution
+from cgt.protocol import Game
+from cgt.runtime.limits import Limits
+from cgt.solving import registry
 
 if TYPE_CHECKING:
     from cgt.tables.table import Table

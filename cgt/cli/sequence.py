@@ -9,12 +9,18 @@ from typing import Annotated, Literal
 import typer
 from typer import Option
 
-from cgt import parameters
 from cgt.cli import terminal
 from cgt.cli.request import Json, Request, add_game_command
 from cgt.errors import InputError
-from cgt.limits import Meter
-from cgt.solvers.heaps import UP_TO, UP_TO_FOR_PROOF, GrundySequence, default_up_to, grundy_sequence
+from cgt.protocol import parameters
+from cgt.runtime.limits import Meter
+from cgt.solvers.tuned.heaps import (
+    UP_TO,
+    UP_TO_FOR_PROOF,
+    GrundySequence,
+    default_up_to,
+    grundy_sequence,
+)
 
 SHOWN = 100
 ROW = 20  # values in a line of text

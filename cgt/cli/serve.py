@@ -7,10 +7,11 @@ from urllib.parse import urlencode
 import typer
 from typer import Argument, Option
 
-from cgt import extras, registry
 from cgt.cli.terminal import INTERRUPTED
-from cgt.limits import Limits
-from cgt.units import parse_bytes
+from cgt.runtime import extras
+from cgt.runtime.limits import Limits
+from cgt.runtime.units import parse_bytes
+from cgt.solving import registry
 
 
 def serve(

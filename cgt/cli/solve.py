@@ -14,10 +14,10 @@ from cgt.cli import terminal
 from cgt.cli.batch import Batch
 from cgt.cli.request import Grundy, Json, Remoteness, Request, add_game_command
 from cgt.errors import Error, InputError, TableError
-from cgt.kinds import rules_of
-from cgt.notes import note
-from cgt.registry import cheapest
-from cgt.solution import Solution
+from cgt.model.kinds import rules_of
+from cgt.model.solution import Solution
+from cgt.runtime.notes import note
+from cgt.solving.registry import cheapest
 from cgt.views import text
 from cgt.views.answer import Answer, answer_for
 

@@ -7,22 +7,22 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from cgt import registry
-from cgt.chance import ChanceSolution
-from cgt.check.chance import hold_to_chances
-from cgt.check.solvers import hold_to_rules
 from cgt.cli import terminal
 from cgt.cli.request import Json, take_from_table
 from cgt.cli.words import Parameters
 from cgt.errors import RulesError, TableError
-from cgt.limits import Limits
-from cgt.provenance import is_trusted
+from cgt.model.chance import ChanceSolution
+from cgt.model.walk import wander
+from cgt.runtime.limits import Limits
+from cgt.runtime.units import format_bytes, format_count, plural
+from cgt.solving import registry
+from cgt.solving.provenance import is_trusted
+from cgt.study.check.chance import hold_to_chances
+from cgt.study.check.solvers import hold_to_rules
 from cgt.tables import manifest
 from cgt.tables.files import shard_path
 from cgt.tables.table import Table
-from cgt.units import format_bytes, format_count, plural
 from cgt.views import text
-from cgt.walk import wander
 
 Folder = Annotated[str, Argument(metavar="DIR", help="The folder given to --table.")]
 SAMPLED = 3000  # positions of a space

@@ -13,9 +13,9 @@ from datetime import timedelta
 from typing import NoReturn
 
 from cgt.errors import Error, LimitError
-from cgt.limits import Limits
-from cgt.notes import logger
-from cgt.units import format_count
+from cgt.runtime.limits import Limits
+from cgt.runtime.notes import logger
+from cgt.runtime.units import format_count
 
 QUIET = 1.0  # seconds of work before any progress is shown
 REDRAW = 0.2

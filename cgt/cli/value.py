@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from cgt.cli.request import Json
 from cgt.errors import InputError
-from cgt.limits import Limits
+from cgt.runtime.limits import Limits
 from cgt.values import parse
 from cgt.values.memo import watched
 

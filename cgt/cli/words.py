@@ -4,11 +4,11 @@ import dataclasses
 from collections.abc import Callable, Collection
 from typing import Any
 
-from cgt import parameters, registry
 from cgt.errors import InputError
-from cgt.game import Game
-from cgt.notation import parse_ints
-from cgt.plugins import suggestion
+from cgt.protocol import Game, parameters
+from cgt.protocol.notation import parse_ints
+from cgt.runtime.plugins import suggestion
+from cgt.solving import registry
 from cgt.views import text
 
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Self, TypeAlias
 
-from cgt.game import Board, Game
 from cgt.games._pieces import MOST_DRAWN, require_count, sizes
+from cgt.protocol import Board, Game
 
 MOST_SIDE = 200
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from operator import index
 from typing import Self, TypeAlias
 
-from cgt.board import MOST_DRAWN as MOST_DRAWN
-from cgt.game import Game
-from cgt.notation import MOST_ROWS, format_ints, parse_rows
+from cgt.protocol import Game
+from cgt.protocol.board import MOST_DRAWN as MOST_DRAWN
+from cgt.protocol.notation import MOST_ROWS, format_ints, parse_rows
 from cgt.spaces import Partitions
 
 Rows: TypeAlias = tuple[int, ...]

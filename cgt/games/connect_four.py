@@ -4,8 +4,8 @@ import dataclasses
 import re
 from collections.abc import Iterator
 
-from cgt.game import Board, Game, Outcome
 from cgt.games._pieces import MOST_DRAWN, require_count
+from cgt.protocol import Board, Game, Outcome
 
 # A bit for each cell, and a spare one above each column, so that no line wraps round:
 #

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from cgt.game import PartizanGame
 from cgt.games._grid import Grid, GridGame, least_reflection, placements
+from cgt.protocol import PartizanGame
 
 
 class Domineering(GridGame, PartizanGame[Grid]):

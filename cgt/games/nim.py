@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Self
 
-from cgt.game import Board, Game, replace
 from cgt.games._pieces import MOST_DRAWN, Rows, sizes
-from cgt.notation import parse_pair
+from cgt.protocol import Board, Game, replace
+from cgt.protocol.notation import parse_pair
 from cgt.spaces import Box
 
 

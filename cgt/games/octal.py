@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Self
 
-from cgt.game import HeapGame
 from cgt.games._pieces import Rows, require_count
+from cgt.protocol import HeapGame
 
 LEAVE_NONE, LEAVE_ONE, LEAVE_TWO = 1, 2, 4  # the bits of a digit
 

@@ -8,9 +8,9 @@ from enum import IntEnum
 from random import Random
 from typing import Self
 
-from cgt.game import Board, ChanceGame, Outcome
 from cgt.games._pieces import require_count
-from cgt.notation import format_ints, parse_ints
+from cgt.protocol import Board, ChanceGame, Outcome
+from cgt.protocol.notation import format_ints, parse_ints
 
 Pieces = tuple[int, int]  # the mover's squares and the other's, with bit s - 1 for square s
 Sticks = tuple[bool, ...]  # True for a white side

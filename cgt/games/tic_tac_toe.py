@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from cgt.game import Board, Game, Outcome, replace
+from cgt.protocol import Board, Game, Outcome, replace
 
 Cells = tuple[int, ...]  # in reading order
 

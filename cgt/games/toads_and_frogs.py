@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from cgt.game import Board, PartizanGame
 from cgt.games._pieces import MOST_DRAWN
+from cgt.protocol import Board, PartizanGame
 
 MOST_SQUARES = 1000
 JAM = "ttff"  # none of these four moves again, and nothing gets past them

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from cgt.game import Board, replace
 from cgt.games._pieces import MOST_DRAWN, RowGame, Rows, count_filled, sizes
-from cgt.notation import parse_pair
+from cgt.protocol import Board, replace
+from cgt.protocol.notation import parse_pair
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from typing import Any, Generic, TypeAlias
 
 from cgt.errors import CycleError
-from cgt.game import P, PartizanGame, defines
-from cgt.job import Job
-from cgt.limits import Meter
-from cgt.partizan import PartizanSolution
-from cgt.solution import Solution
+from cgt.model.job import Job
+from cgt.model.partizan import PartizanSolution
+from cgt.model.solution import Solution
+from cgt.protocol import P, PartizanGame, defines
+from cgt.runtime.limits import Meter
 from cgt.solvers.solver import Solver
 from cgt.values import Value
 from cgt.values.arithmetic import add, build

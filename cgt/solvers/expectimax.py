@@ -5,9 +5,9 @@ from contextlib import suppress
 from time import monotonic
 from typing import Any
 
-from cgt.chance import ChanceSolution
-from cgt.game import P
-from cgt.job import Job
+from cgt.model.chance import ChanceSolution
+from cgt.model.job import Job
+from cgt.protocol import P
 from cgt.solvers.solver import Solver
 
 SECONDS = 1.0  # for one position, unless there is a time limit

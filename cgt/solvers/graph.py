@@ -10,10 +10,11 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from cgt.game import P
-from cgt.job import Job
-from cgt.limits import Meter
-from cgt.notes import note
+from cgt.model.job import Job
+from cgt.protocol import P
+from cgt.runtime.limits import Meter
+from cgt.runtime.notes import note
+from cgt.runtime.units import format_count
 from cgt.solvers.scores import (
     DRAWN,
     ENDLESS,
@@ -26,7 +27,6 @@ from cgt.solvers.scores import (
     improve,
 )
 from cgt.solvers.solver import Solver, times
-from cgt.units import format_count
 
 SECONDS_EACH = 100e-6
 BYTES_EACH = 200

@@ -11,12 +11,12 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from cgt.game import P, replace
-from cgt.jit.primitives import entries_of, from_entries
-from cgt.jit.rules import Compiler, Kernel, shape_fault
-from cgt.jit.source import NotCompiled
-from cgt.limits import NEGLIGIBLE, Meter
-from cgt.tables.records import Ints, Packing
+from cgt.compiler.primitives import entries_of, from_entries
+from cgt.compiler.rules import Compiler, Kernel, shape_fault
+from cgt.compiler.source import NotCompiled
+from cgt.model.keys import Ints, Packing
+from cgt.protocol import P, replace
+from cgt.runtime.limits import NEGLIGIBLE, Meter
 
 T = TypeVar("T")
 

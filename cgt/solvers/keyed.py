@@ -7,19 +7,19 @@ from typing import Any
 
 import numpy as np
 
+from cgt.compiler.primitives import entries_of, from_entries
+from cgt.compiler.rules import shape_fault
 from cgt.errors import TableError
-from cgt.game import HeapGame, Outcome, P
-from cgt.jit.primitives import entries_of, from_entries
-from cgt.jit.rules import shape_fault
-from cgt.job import Job
-from cgt.solution import Solution
+from cgt.model.job import Job
+from cgt.model.keys import Field, Ints, Packing
+from cgt.model.solution import Solution
+from cgt.model.walk import wander
+from cgt.protocol import HeapGame, Outcome, P
+from cgt.runtime.units import format_count
 from cgt.solvers.dfs.compiled import CompiledSearch
 from cgt.solvers.dfs.kernel import SCORED
 from cgt.solvers.scores import DRAWN, KIND, LOST, OUTCOMES, MemoSolution, ScoredSolution
-from cgt.tables.records import Field, Ints, Packing
 from cgt.tables.table import Table
-from cgt.units import format_count
-from cgt.walk import wander
 
 SHARD_RECORDS = 1 << 22
 CHUNK = 1 << 16

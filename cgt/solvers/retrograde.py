@@ -7,15 +7,15 @@ from typing import Any, Generic
 
 import numpy as np
 
+from cgt.compiler.primitives import like
+from cgt.compiler.rules import COMPILE_SECONDS, Compiler, may_compile, note_fallback, stopped
+from cgt.compiler.source import NotCompiled
+from cgt.compiler.spaces import Unranking, order_of
 from cgt.errors import RulesError
-from cgt.game import P, defines
-from cgt.jit.primitives import like
-from cgt.jit.rules import COMPILE_SECONDS, Compiler, may_compile, note_fallback, stopped
-from cgt.jit.source import NotCompiled
-from cgt.jit.spaces import Unranking, order_of
-from cgt.job import Job
-from cgt.kinds import rules_of
-from cgt.limits import STEP, Limits, Meter
+from cgt.model.job import Job
+from cgt.model.kinds import rules_of
+from cgt.protocol import P, defines
+from cgt.runtime.limits import STEP, Limits, Meter
 from cgt.solvers.scores import KIND, MOVE, NO_MOVE, WON, finished, improve
 from cgt.solvers.solver import Solver, times
 from cgt.solvers.swept import Swept

@@ -7,8 +7,8 @@ without draws needs only the lowest bit: set for a loss. The functions here also
 from collections import Counter
 from collections.abc import Iterator
 
-from cgt.game import Outcome, P
-from cgt.solution import Solution
+from cgt.model.solution import Solution
+from cgt.protocol import Outcome, P
 
 WON, LOST, DRAWN = 0, 1, 2
 KIND = 3  # the bits that hold one of those

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from cgt.job import Job
-from cgt.solution import Solution
+from cgt.model.job import Job
+from cgt.model.solution import Solution
 
 
 class Solver:

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
-from cgt.game import Outcome, P
-from cgt.job import Job
+from cgt.model.job import Job
+from cgt.protocol import Outcome, P
+from cgt.runtime.units import format_count
 from cgt.solvers.scores import DRAWN, LOST, OUTCOMES, ScoredSolution
 from cgt.tables import cells, threads
 from cgt.tables.shards import InMemory, Store, Sweep, Tally, Words
-from cgt.units import format_count
 
 if TYPE_CHECKING:
     from cgt.tables.table import Table

@@ -4,7 +4,7 @@ from itertools import accumulate
 from operator import le, mul
 from typing import Any
 
-from cgt.spaces.space import Space, require_rank
+from cgt.protocol.space import Space, require_rank
 
 
 class Box(Space[Any]):

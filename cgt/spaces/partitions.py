@@ -4,7 +4,7 @@ from itertools import accumulate
 from math import comb
 from operator import add
 
-from cgt.spaces.space import Space, require_rank
+from cgt.protocol.space import Space, require_rank
 
 
 class Partitions(Space[tuple[int, ...]]):

@@ -10,11 +10,10 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any
 
-from cgt import parameters, sources
 from cgt.errors import TableError
-from cgt.game import Game
-from cgt.job import Job
-from cgt.plugins import read_source
+from cgt.model.job import Job
+from cgt.protocol import Game, parameters, sources
+from cgt.runtime.plugins import read_source
 
 
 def stored_parameters(game: Game[Any]) -> dict[str, Any]:

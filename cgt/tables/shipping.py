@@ -4,9 +4,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from cgt import parameters
-from cgt.game import Game
-from cgt.plugins import load_file
+from cgt.protocol import Game, parameters
+from cgt.runtime.plugins import load_file
 from cgt.tables.identity import file_of, is_built_in, source_files
 
 

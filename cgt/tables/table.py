@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from cgt.errors import LimitError, TableError
-from cgt.limits import STEP, Limits
-from cgt.notes import note
+from cgt.runtime.limits import STEP, Limits
+from cgt.runtime.notes import note
+from cgt.runtime.units import format_bytes
 from cgt.tables import manifest
 from cgt.tables.files import UNFINISHED, ShardFiles, write_error, write_shard, write_whole
 from cgt.tables.manifest import Manifest, Receipt
 from cgt.tables.shards import Words
-from cgt.units import format_bytes
 
 LOCK = "cgt.lock"
 LITTER = (LOCK, ".DS_Store", "Thumbs.db", "lost+found")

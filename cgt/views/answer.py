@@ -2,12 +2,11 @@
 
 from typing import Any, Generic
 
-from cgt import parameters
-from cgt.chance import ChanceSolution
-from cgt.game import Outcome, P
-from cgt.partizan import TOO_LONG, PartizanSolution, written
-from cgt.solution import Move, Solution
-from cgt.units import plural
+from cgt.model.chance import ChanceSolution
+from cgt.model.partizan import TOO_LONG, PartizanSolution, written
+from cgt.model.solution import Move, Solution
+from cgt.protocol import Outcome, P, parameters
+from cgt.runtime.units import plural
 
 VERDICTS = {
     Outcome.WIN: "The player to move wins with best play",

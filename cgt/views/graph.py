@@ -8,14 +8,14 @@ from typing import Any, TypeAlias
 
 import networkx as nx
 
-from cgt.chance import ChanceSolution
 from cgt.errors import InputError, LimitError, RulesError
-from cgt.game import P
-from cgt.job import Job
-from cgt.kinds import ChanceRules, PartizanRules
-from cgt.partizan import PLAYERS, PartizanSolution
-from cgt.rules import Rules
-from cgt.solution import Solution
+from cgt.model.chance import ChanceSolution
+from cgt.model.job import Job
+from cgt.model.kinds import ChanceRules, PartizanRules
+from cgt.model.partizan import PLAYERS, PartizanSolution
+from cgt.model.rules import Rules
+from cgt.model.solution import Solution
+from cgt.protocol import P
 
 Graph: TypeAlias = "nx.DiGraph[Any]"
 Facts: TypeAlias = dict[str, Any]

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from html import escape
 from itertools import zip_longest
 
-from cgt.board import Board
 from cgt.errors import LimitError
-from cgt.game import P
-from cgt.solution import Solution
-from cgt.units import format_count
+from cgt.model.solution import Solution
+from cgt.protocol import P
+from cgt.protocol.board import Board
+from cgt.runtime.units import format_count
 from cgt.views import text
 from cgt.views.answer import answer_for
 

@@ -3,13 +3,12 @@
 import inspect
 from typing import Any
 
-from cgt import parameters
-from cgt.game import Board, Game, Outcome, P
-from cgt.notation import format_ints, is_flat
-from cgt.partizan import TOO_LONG, written
-from cgt.rules import Rules, shorten
-from cgt.solution import Move
-from cgt.units import format_count, plural
+from cgt.model.partizan import TOO_LONG, written
+from cgt.model.rules import Rules, shorten
+from cgt.model.solution import Move
+from cgt.protocol import Board, Game, Outcome, P, parameters
+from cgt.protocol.notation import format_ints, is_flat
+from cgt.runtime.units import format_count, plural
 from cgt.views.answer import Answer
 
 ENDINGS = {

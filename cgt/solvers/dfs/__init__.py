@@ -7,10 +7,10 @@ records in a hash table and a stack of arrays, which `compiled` owns.
 
 from typing import Any
 
-from cgt.game import P
-from cgt.jit.rules import COMPILE_SECONDS, PRELUDE, compiled_if_long, may_compile
-from cgt.job import Job
-from cgt.solution import Solution
+from cgt.compiler.rules import COMPILE_SECONDS, PRELUDE, compiled_if_long, may_compile
+from cgt.model.job import Job
+from cgt.model.solution import Solution
+from cgt.protocol import P
 from cgt.solvers.dfs.interpreted import Searched
 from cgt.solvers.solver import Solver, times
 from cgt.spaces import Partitions

@@ -8,17 +8,17 @@ from typing import Any, Generic
 
 import numpy as np
 
-from cgt.game import Outcome, P
-from cgt.jit.rules import Compiler, stopped
-from cgt.jit.source import NotCompiled
-from cgt.job import Job
-from cgt.limits import Meter
+from cgt.compiler.rules import Compiler, stopped
+from cgt.compiler.source import NotCompiled
+from cgt.model.job import Job
+from cgt.protocol import Outcome, P
+from cgt.runtime.limits import Meter
+from cgt.runtime.units import format_count
 from cgt.solvers.dfs import kernel
 from cgt.solvers.dfs.interpreted import NEVER, cycle_error
 from cgt.solvers.dfs.kernel import AT, COUNT, DEPTH, SCORED
 from cgt.solvers.hashed import HashTable, Misfit, with_packing
 from cgt.solvers.scores import KIND, MOVE, NO_MOVE, OUTCOMES, WON, ScoredSolution
-from cgt.units import format_count
 
 SEEDS = 1 << 10
 

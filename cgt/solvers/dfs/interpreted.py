@@ -6,9 +6,11 @@ from contextlib import suppress
 from typing import Self
 
 from cgt.errors import CycleError, LimitError
-from cgt.game import P
-from cgt.job import Job
-from cgt.limits import Meter
+from cgt.model.job import Job
+from cgt.model.walk import everything
+from cgt.protocol import P
+from cgt.runtime.limits import Meter
+from cgt.runtime.units import format_count
 from cgt.solvers.scores import (
     MOVE,
     NO_MOVE,
@@ -17,8 +19,6 @@ from cgt.solvers.scores import (
     finished,
     improve,
 )
-from cgt.units import format_count
-from cgt.walk import everything
 
 OPEN = -2  # in place of a score, while a position is on the stack
 NEVER = -3  # equal to no score

@@ -10,7 +10,7 @@ the options of every position on the stack, as records whose tag says whether th
 
 from typing import Any
 
-from cgt.jit.primitives import like, prefetch
+from cgt.compiler.primitives import like, prefetch
 from cgt.solvers.hashed import find, home, pack, store, unpack
 from cgt.solvers.scores import NO_MOVE, finished, improve
 

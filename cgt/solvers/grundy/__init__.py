@@ -11,13 +11,13 @@ from functools import cached_property, reduce
 from operator import xor
 from typing import Any
 
-from cgt.game import P, defines, has_rules_of
-from cgt.jit.rules import compiled_if_long
-from cgt.job import History, Job
-from cgt.solution import GrundySolution, Solution
+from cgt.compiler.rules import compiled_if_long
+from cgt.games.sums import Sum, Terms
+from cgt.model.job import History, Job
+from cgt.model.solution import GrundySolution, Solution
+from cgt.protocol import P, defines, has_rules_of
 from cgt.solvers.dfs.interpreted import cycle_error
 from cgt.solvers.solver import Solver, times
-from cgt.sums import Sum, Terms
 
 OPEN = -1  # in place of a value, while a part is on the stack
 

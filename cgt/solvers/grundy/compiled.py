@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from cgt.game import P
-from cgt.jit.primitives import like
-from cgt.jit.rules import Compiler
-from cgt.jit.source import NotCompiled
-from cgt.job import Job
-from cgt.solution import GrundySolution
+from cgt.compiler.primitives import like
+from cgt.compiler.rules import Compiler
+from cgt.compiler.source import NotCompiled
+from cgt.model.job import Job
+from cgt.model.solution import GrundySolution
+from cgt.protocol import P
 from cgt.solvers.dfs.compiled import Stack
 from cgt.solvers.dfs.kernel import (
     AT,

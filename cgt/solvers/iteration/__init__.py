@@ -7,12 +7,12 @@ close in. As play must end, they meet; so the gap between them bounds the error.
 from collections.abc import Iterator
 from typing import Any
 
-from cgt.chance import ChanceSolution
+from cgt.compiler.rules import compiled_if_long
 from cgt.errors import LimitError, RulesError
-from cgt.game import Outcome, P
-from cgt.jit.rules import compiled_if_long
-from cgt.job import Job
-from cgt.limits import Meter
+from cgt.model.chance import ChanceSolution
+from cgt.model.job import Job
+from cgt.protocol import Outcome, P
+from cgt.runtime.limits import Meter
 from cgt.solvers.iteration import bounds
 from cgt.solvers.iteration.chart import Chart, chart_in_python
 from cgt.solvers.solver import Solver

@@ -78,7 +78,7 @@ def narrow(
 
 @functools.cache
 def _kernels() -> tuple[Any, Any]:
-    from cgt.jit.kernel import lean_kernel
+    from cgt.compiler.kernel import lean_kernel
 
     return lean_kernel(mark_endings), lean_kernel(narrow)
 

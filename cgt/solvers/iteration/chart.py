@@ -7,9 +7,9 @@ from typing import Any, Generic, NamedTuple
 
 import numpy as np
 
-from cgt.game import P
-from cgt.job import Job
-from cgt.kinds import ChanceRules
+from cgt.model.job import Job
+from cgt.model.kinds import ChanceRules
+from cgt.protocol import P
 
 
 class Arrays(NamedTuple):

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from cgt.game import P
-from cgt.jit.primitives import like
-from cgt.jit.rules import Compiler, stopped
-from cgt.job import Job
-from cgt.kinds import SLACK
+from cgt.compiler.primitives import like
+from cgt.compiler.rules import Compiler, stopped
+from cgt.model.job import Job
+from cgt.model.kinds import SLACK
+from cgt.protocol import P
 from cgt.solvers.hashed import HashTable, Misfit, find, pack, store, unpack, with_packing
 from cgt.solvers.iteration.chart import Arrays, Chart
 

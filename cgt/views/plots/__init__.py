@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from cgt.errors import InputError
-from cgt.extras import require
-from cgt.game import ChanceGame, PartizanGame
-from cgt.solvers.heaps import no_sequence
+from cgt.protocol import ChanceGame, PartizanGame
+from cgt.runtime.extras import require
+from cgt.solvers.tuned.heaps import no_sequence
 from cgt.views.plots import chances, grids, values
 from cgt.views.plots.subject import Subject
 

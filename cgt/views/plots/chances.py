@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cgt.board import Board
 from cgt.errors import InputError, LimitError
-from cgt.game import PartizanGame
-from cgt.solution import Move
+from cgt.model.solution import Move
+from cgt.protocol import PartizanGame
+from cgt.protocol.board import Board
 from cgt.views.plots.subject import BLUE, MOST_POSITIONS, SCALE, Subject, clipped
 from cgt.views.text import EFFECTS
 

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from cgt.errors import InputError, LimitError
-from cgt.game import ChanceGame, HeapGame, Outcome, PartizanGame, defines
-from cgt.job import Job
-from cgt.notation import is_flat, parse_ints
-from cgt.solution import Solution
+from cgt.model.job import Job
+from cgt.model.solution import Solution
+from cgt.protocol import ChanceGame, HeapGame, Outcome, PartizanGame, defines
+from cgt.protocol.notation import is_flat, parse_ints
 from cgt.views.plots.subject import (
     BLUE,
     GREY,

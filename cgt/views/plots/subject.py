@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from cgt.job import Job
-from cgt.solution import Solution
+from cgt.model.job import Job
+from cgt.model.solution import Solution
+from cgt.model.walk import reachable
 from cgt.views import text
-from cgt.walk import reachable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

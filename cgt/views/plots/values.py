@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 from cgt.errors import InputError, LimitError
-from cgt.game import PartizanGame
-from cgt.job import Job
-from cgt.solvers.heaps import GrundySequence, default_up_to, grundy_sequence
+from cgt.model.job import Job
+from cgt.protocol import PartizanGame
+from cgt.solvers.tuned.heaps import GrundySequence, default_up_to, grundy_sequence
 from cgt.views.plots.subject import (
     BLUE,
     MANY_MARKS,

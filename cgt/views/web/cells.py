@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-from cgt.game import Board, HeapGame, defines
-from cgt.referee import Referee, Turn
+from cgt.play.referee import Referee, Turn
+from cgt.protocol import Board, HeapGame, defines
 
 Cell: TypeAlias = tuple[int, int]  # row, column
 Rows: TypeAlias = Sequence[Sequence[str]]

@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeAlias
 
-from cgt import parameters, registry
-from cgt.chance import ChanceSolution
 from cgt.errors import InputError, RulesError
-from cgt.game import ChanceGame, Game, PartizanGame
-from cgt.job import Job
-from cgt.kinds import ChanceRules
-from cgt.limits import Limits
-from cgt.notation import format_ints, is_flat
-from cgt.partizan import PartizanSolution, written
-from cgt.referee import Referee, Turn, referee_for
-from cgt.rules import Rules, shorten
-from cgt.solution import Solution
+from cgt.model.chance import ChanceSolution
+from cgt.model.job import Job
+from cgt.model.kinds import ChanceRules
+from cgt.model.partizan import PartizanSolution, written
+from cgt.model.rules import Rules, shorten
+from cgt.model.solution import Solution
+from cgt.play.referee import Referee, Turn, referee_for
+from cgt.protocol import ChanceGame, Game, PartizanGame, parameters
+from cgt.protocol.notation import format_ints, is_flat
+from cgt.runtime.limits import Limits
+from cgt.solving import registry
 from cgt.views import text
 from cgt.views.web import cells
 from cgt.views.web.question import Question

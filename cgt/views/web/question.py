@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cgt.errors import InputError
-from cgt.rules import shorten
+from cgt.model.rules import shorten
 from cgt.tables.identity import with_imports
 
 

@@ -16,9 +16,9 @@ from time import monotonic
 import psutil
 
 from cgt.errors import Error, LimitError, RulesError
-from cgt.faults import fault
-from cgt.limits import STEP
-from cgt.units import format_bytes
+from cgt.runtime.faults import fault
+from cgt.runtime.limits import STEP
+from cgt.runtime.units import format_bytes
 from cgt.views.web.explorer import Explorer, Json
 from cgt.views.web.question import Question
 

@@ -1,0 +1,75 @@
+"""The sum of positions of different games."""
+
+import dataclasses
+from collections.abc import Iterator, Sized
+from typing import Any
+
+from cgt.errors import InputError
+from cgt.protocol import ChanceGame, Game, PartizanGame, defines, replace
+
+Terms = tuple[Any, ...]  # a position of each game
+
+
+@dataclasses.dataclass(frozen=True)
+class Sum(Game[Terms]):
+    """Impartial games side by side. A move is made in any one, and a position has one of each."""
+
+    games: tuple[Game[Any], ...]
+
+    def __post_init__(self) -> None:
+        nested = (game.games if isinstance(game, Sum) else [game] for game in self.games)
+        object.__setattr__(self, "games", tuple(game for games in nested for game in games))
+        for game in self.games:
+            self._require_addable(game)
+
+    def _require_addable(self, game: object) -> None:
+        if not isinstance(game, Game):
+            raise InputError(f"Expected an instance of cgt.Game, not {game!r}.")
+        name = type(game).__name__
+        if (
+            isinstance(game, ChanceGame | PartizanGame)
+            or defines(game, "turn")
+            or defines(game, "result")
+        ):
+            raise InputError(
+                f"{name} cannot be added: a sum takes impartial games with no chance, "
+                "result() or turn(). For partizan games, add their values."
+            )
+        if game.misere and not self.misere:
+            raise InputError(
+                f"{name} is set to misère play, which only a whole sum can be. "
+                "Give it misere=False, or the sum misere=True."
+            )
+
+    def start(self) -> Terms:
+        return tuple(game.start() for game in self.games)
+
+    def _terms(self, position: Terms) -> Iterator[tuple[Game[Any], Any]]:
+        return zip(self.games, position, strict=True)
+
+    def options(self, position: Terms) -> Iterator[Terms]:
+        for index, (game, term) in enumerate(self._terms(position)):
+            for option in game.options(term):
+                yield replace(position, index, option)
+
+    def normalize(self, position: Terms) -> Terms:
+        return tuple(game.normalize(term) for game, term in self._terms(position))
+
+    def validate(self, position: Terms) -> Terms:
+        self._require_each(position)
+        return tuple(game.validate(term) for game, term in self._terms(position))
+
+    def _require_each(self, terms: Sized) -> None:
+        if len(terms) != len(self.games):
+            raise ValueError(f"give a position of each of the {len(self.games)} games")
+
+    def parse(self, text: str) -> Terms:
+        self._require_each(terms := tuple(text.split(" + ")))
+        return tuple(game.parse(term) for game, term in self._terms(terms))
+
+    def format(self, position: Terms) -> str:
+        return " + ".join(game.format(term) for game, term in self._terms(position))
+
+    def name_move(self, position: Terms, option: Terms) -> str:
+        index = next(index for index, term in enumerate(position) if term != option[index])
+        return f"{self.games[index].name_move(position[index], option[index])} in game {index + 1}"

@@ -1,0 +1,1 @@
+"""What the moves are, what a position is worth, and what a solver is asked and answers."""

@@ -1,0 +1,1 @@
+"""A game in progress, for the terminal and the browser alike."""

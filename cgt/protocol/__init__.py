@@ -1,0 +1,20 @@
+"""What a plugin is written against."""
+
+from cgt.protocol.board import Board
+from cgt.protocol.game import Game, Outcome, P, Position, replace
+from cgt.protocol.kinds import ChanceGame, HeapGame, PartizanGame
+from cgt.protocol.overrides import defines, has_rules_of
+
+__all__ = [
+    "Board",
+    "ChanceGame",
+    "Game",
+    "HeapGame",
+    "Outcome",
+    "P",
+    "PartizanGame",
+    "Position",
+    "defines",
+    "has_rules_of",
+    "replace",
+]

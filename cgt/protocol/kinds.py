@@ -1,0 +1,108 @@
+"""The base classes for heap games, partizan games and games of chance."""
+
+import reprlib
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+from cgt.errors import RulesError
+from cgt.protocol.board import MOST_DRAWN, Board
+from cgt.protocol.game import Game, P, match_move
+from cgt.protocol.notation import format_ints, parse_ints
+
+
+class HeapGame(Game[tuple[int, ...]]):
+    """A move replaces one heap by at most two smaller ones. Define `splits`, and a field `heap`."""
+
+    def splits(self, heap: int) -> Iterable[tuple[int, int]]:
+        """Each pair of heaps that a move can leave, with 0 for none."""
+        raise NotImplementedError
+
+    def start(self) -> tuple[int, ...]:
+        return (getattr(self, "heap", 10),)
+
+    def options(self, position: tuple[int, ...]) -> Iterable[tuple[int, ...]]:
+        for index, heap in enumerate(position):
+            for pair in self.splits(heap):
+                left = filter(None, checked_split(self, heap, pair))
+                yield (*position[:index], *left, *position[index + 1 :])
+
+    def parts(self, position: tuple[int, ...]) -> Iterable[tuple[int, ...]]:
+        return [(heap,) for heap in position] if has_independent_heaps(self) else [position]
+
+    def normalize(self, position: tuple[int, ...]) -> tuple[int, ...]:
+        return tuple(sorted(position)) if has_independent_heaps(self) else position
+
+    def validate(self, position: tuple[int, ...]) -> tuple[int, ...]:
+        heaps = [position] if isinstance(position, int) else list(position)
+        if wrong := [heap for heap in heaps if not isinstance(heap, int) or heap < 0]:
+            raise ValueError(f"{wrong[0]!r} is negative, or no whole number")
+        return tuple(filter(None, heaps))
+
+    def parse(self, text: str) -> tuple[int, ...]:
+        return parse_ints(text)
+
+    def format(self, position: tuple[int, ...]) -> str:
+        return format_ints(position or (0,))
+
+    def board(self, position: tuple[int, ...]) -> Board | None:
+        if max((len(position), *position)) > MOST_DRAWN:
+            return None
+        return Board(["o" * heap for heap in position], row_labels=position)
+
+
+def checked_split(game: HeapGame, heap: int, pair: tuple[int, int]) -> tuple[int, int]:
+    """What `splits` has yielded for a heap, if it is a pair of smaller ones."""
+    with suppress(TypeError, ValueError):
+        left, right = pair
+        if left | right >= 0 and left < heap and right < heap:  # `|` refuses a float
+            return left, right
+    raise RulesError(
+        f"{type(game).__name__}.splits({heap}) yields {reprlib.repr(pair)}. Yield pairs of "
+        f"whole numbers from 0 to {heap - 1}, with 0 for no heap."
+    )
+
+
+def has_independent_heaps(game: HeapGame) -> bool:
+    """Whether they are known to be. A game's own `options` may move in several at once."""
+    return type(game).options is HeapGame.options
+
+
+class PartizanGame(Game[P]):
+    """A game without cycles in which the players have different moves. The last move wins."""
+
+    def left_options(self, position: P) -> Iterable[P]:
+        raise NotImplementedError
+
+    def right_options(self, position: P) -> Iterable[P]:
+        raise NotImplementedError
+
+    def options(self, position: P) -> Iterable[P]:
+        """Those of both players."""
+        return (*self.left_options(position), *self.right_options(position))
+
+
+class ChanceGame(Game[P]):
+    """A game in which each turn starts with a throw. Define `start`, `throws` and `options`."""
+
+    def throws(self, position: P) -> Iterable[tuple[Any, float]]:
+        """Each throw with its probability; none once the game is over."""
+        raise NotImplementedError
+
+    def options(self, position: P, throw: Any) -> Iterable[P]:  # type: ignore[override]
+        """At least one position: a lost turn is a move too. Name that one "pass"."""
+        raise NotImplementedError
+
+    def name_move(self, position: P, option: P, throw: Any) -> str:  # type: ignore[override]
+        return self.format(option)
+
+    def parse_move(self, position: P, text: str, throw: Any) -> P:  # type: ignore[override]
+        options = self.options(position, throw)
+        return match_move(self, {self.name_move(position, to, throw): to for to in options}, text)
+
+    def show_throw(self, throw: Any) -> str:
+        return str(throw)
+
+    def estimate(self, position: P) -> float:
+        """A guess at the mover's chance to win, for a search that cannot see to the end."""
+        return 0.5

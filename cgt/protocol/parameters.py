@@ -1,0 +1,79 @@
+"""A game's parameters are its dataclass fields. This declares them and reads them from text."""
+
+import dataclasses
+import inspect
+import re
+from collections.abc import Callable, Collection
+from typing import Any
+
+from cgt.errors import RulesError
+from cgt.protocol.notation import parse_int, parse_ints
+
+TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True)
+TRUTHS |= dict.fromkeys(("false", "no", "off", "0"), False)
+
+
+def declare(cls: type, reserved: Collection[str]) -> None:
+    """Make a new game class ready for the decorator, which has not run yet and may never."""
+    if "__dataclass_fields__" in vars(cls):  # slots=True builds the class a second time
+        return
+    name = cls.__name__
+    if "__init__" in vars(cls):
+        raise RulesError(
+            f"{name} has its own __init__. Declare its parameters as fields "
+            "under @dataclass(frozen=True), and check them in __post_init__."
+        )
+    annotations = dict(inspect.get_annotations(cls))
+    own = [key for key, kind in annotations.items() if "ClassVar" not in str(kind)]
+    for key in own:
+        if key in reserved:
+            raise RulesError(f"{name} has a field named like the method {key}(). Rename the field.")
+    cls._needs_decorator = [key for key in own if key != "misere"]  # type: ignore[attr-defined]
+
+    # A dataclass would silently ignore a new default that has no annotation.
+    for inherited in dataclasses.fields(cls):
+        if inherited.name in vars(cls):
+            annotations.setdefault(inherited.name, inherited.type)
+    if "misere" in annotations:
+        misere = getattr(cls, "misere")  # noqa: B009
+        if not isinstance(misere, dataclasses.Field):
+            misere = dataclasses.field(default=misere)
+        misere.kw_only = True
+        cls.misere = misere  # type: ignore[attr-defined]
+    cls.__annotations__ = annotations
+
+
+def fields(cls: type) -> dict[str, dataclasses.Field[Any]]:
+    """The parameters of a game class, with `misere` last."""
+    for base in reversed(cls.__mro__):
+        if "_needs_decorator" in vars(base) and "__dataclass_fields__" not in vars(base):
+            if declared := vars(base)["_needs_decorator"]:
+                raise RulesError(
+                    f"{base.__name__} has fields ({', '.join(declared)}) but no decorator. "
+                    "Put @dataclass(frozen=True) above the class."
+                )
+            dataclasses.dataclass(frozen=True)(base)
+    ordered = sorted(dataclasses.fields(cls), key=lambda field: field.name == "misere")
+    return {field.name: field for field in ordered if field.init}
+
+
+def values(game: object) -> dict[str, Any]:
+    return {name: getattr(game, name) for name in fields(type(game))}
+
+
+def parse_bool(text: str) -> bool:
+    if text.strip().lower() not in TRUTHS:
+        raise ValueError(f"{text!r} is neither true nor false")
+    return TRUTHS[text.strip().lower()]
+
+
+def reader(field: dataclasses.Field[Any]) -> Callable[[str], Any] | None:
+    """How to read this parameter from text, or None if only Python can set it."""
+    # Going by the spelling also serves `from __future__ import annotations`.
+    kind = field.type.__name__ if type(field.type) is type else str(field.type)
+    kind = re.sub(r"typing\.|\s|\|\s*None", "", kind)
+    kind = re.sub(r"^Optional\[(.*)]$", r"\1", kind)
+    if re.fullmatch(r"[tT]uple(\[int(,int|,\.\.\.)*])?", kind):
+        return parse_ints
+    readers: dict[str, Callable[[str], Any]] = {"int": parse_int, "bool": parse_bool, "str": str}
+    return readers.get(kind)

@@ -1,0 +1,1 @@
+"""Limits, progress, messages and the machine."""

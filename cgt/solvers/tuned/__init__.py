@@ -1,0 +1,1 @@
+"""Solvers that each know the rules of one family of games."""

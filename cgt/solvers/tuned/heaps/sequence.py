@@ -1,0 +1,135 @@
+"""The Grundy values of single heaps, computed as far as they are asked for."""
+
+import math
+from array import array
+from collections.abc import Iterator
+from time import monotonic, thread_time
+from typing import Any
+
+from cgt.compiler.rules import note_fallback
+from cgt.compiler.source import NotCompiled
+from cgt.errors import LimitError
+from cgt.games.octal import Octal
+from cgt.games.subtraction import Subtraction
+from cgt.model.job import Job
+from cgt.protocol import has_rules_of
+from cgt.solvers.tuned.heaps.digits import Digits
+from cgt.solvers.tuned.heaps.method import Method, Pair, Period, Settle, Values, mex
+from cgt.solvers.tuned.heaps.splits import Splits
+
+BYTES_EACH = 20  # a value, and the copies made in the search for a period or a mask
+LEAST_GROWTH = 64  # heaps
+SURELY_FITS = 10**6  # heaps
+PATIENCE = 60.0  # seconds spent unasked on a heap that only a period can reach
+
+
+def method_for(job: Job[Any]) -> Method:
+    known = has_rules_of(job.game, Octal) or has_rules_of(job.game, Subtraction)
+    return Digits(job) if known else Splits(job)
+
+
+class GrundySequence:
+    """`period` and `preperiod` are the least ones, and None unless a theorem proves them."""
+
+    def __init__(self, job: Job[Any]) -> None:
+        self.job = job
+        self.known = 1  # how many heaps have been computed
+        self._method = method_for(job)
+        self._values: Values = array("I", [0])  # with room to spare after the known ones
+        self._period: Period | None = None
+        self._kernel: Settle | None = None
+        # Seconds of Python left before compiling.
+        self._prelude = {None: self._method.prelude, True: 0, False: math.inf}[job.compile]
+
+    @property
+    def period(self) -> int | None:
+        return self._period.length if self._period else None
+
+    @property
+    def preperiod(self) -> int | None:
+        return self._period.start if self._period else None
+
+    @property
+    def provable(self) -> bool:
+        """Whether there is a theorem that could prove a period of this game."""
+        return self._method.proves_periods
+
+    @property
+    def compiled(self) -> bool:
+        return self._kernel is not None
+
+    def value(self, heap: int) -> int:
+        if heap >= self.known:
+            self.reach(heap)
+            if self._period:
+                length, start = self._period
+                heap = start + (heap - start) % length
+        return self._values[heap]
+
+    def values(self, up_to: int) -> Iterator[int]:
+        """G(0) to G(up_to)."""
+        return map(self.value, range(up_to + 1))
+
+    def splits_worth(self, heap: int, wanted: int) -> Iterator[Pair]:
+        self.reach(heap)
+        return self._method.splits_worth(heap, wanted, self.value, self._period)
+
+    def seek_period(self) -> None:
+        self._period = self._period or self._method.period(self._values, self.known)
+
+    def reach(self, heap: int) -> None:
+        """Compute as far as this heap, or until a period is proven."""
+        if self._period or heap < self.known:
+            return
+        limits = self.job.limits
+        self._require_room(self._method.fewest_heaps(heap))
+        fits = heap < SURELY_FITS or heap * BYTES_EACH < limits.allowance()
+        give_up = math.inf if fits or limits.time_limit else monotonic() + PATIENCE
+        with limits.meter(heap + 1 if fits else None) as meter:
+            meter.done = self.known
+            while self.known <= heap and not self._period:
+                if monotonic() > give_up:
+                    raise LimitError(
+                        f"{self.job.rules.name} has no proven period within {self.known:,} heaps, "
+                        "and this heap is out of reach without one. "
+                        "Give a --time-limit to search for longer, or try a smaller heap."
+                    )
+                if self.known == len(self._values):
+                    self._grow()
+                first = self.known
+                self._settle(min(heap + 1, first + meter.stride, len(self._values)))
+                if self.known == len(self._values):
+                    self.seek_period()
+                meter.advance(self.known - first)
+
+    def _require_room(self, heaps: int) -> None:
+        self.job.limits.require(heaps * BYTES_EACH, f"The Grundy sequence of {self.job.rules.name}")
+
+    def _grow(self) -> None:
+        """By an eighth, so that little is computed past the heap that proves a period."""
+        more = max(LEAST_GROWTH, self.known // 8)
+        self._require_room(self.known + more)
+        self._values = self._values + array("I", [0]) * more
+
+    def _settle(self, last: int) -> None:
+        try:
+            if self._prelude <= 0:
+                self._compile()
+            if self._kernel:
+                self.known = self._kernel(self._values, self.known, last)
+                last = min(last, self.known + 1)  # Python takes a heap at which a kernel stops
+        except NotCompiled as reason:
+            self._kernel, self._prelude = None, math.inf
+            note_fallback(self.job, reason)
+            return
+        started = thread_time()
+        for heap in range(self.known, last):
+            self._values[heap] = mex(self._method.options(self._values, heap))
+            self.known = heap + 1
+        self._prelude -= thread_time() - started
+
+    def _compile(self) -> None:
+        limits = self.job.limits
+        with limits.compiling():
+            self._kernel = limits.wait_for(lambda: self._method.compile(self._values, self.known))
+        self._prelude = math.inf

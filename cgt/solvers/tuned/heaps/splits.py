@@ -1,0 +1,101 @@
+"""Any heap game, through its own `splits`: checked in Python, or compiled."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from cgt.compiler.program import Program
+from cgt.compiler.rules import PRELUDE, stopped
+from cgt.compiler.source import NotCompiled
+from cgt.errors import RulesError
+from cgt.model.job import Job
+from cgt.protocol.kinds import checked_split
+from cgt.runtime.limits import Meter
+from cgt.solvers.tuned.heaps.method import Method, Pair, Period, Settle, Values, mex
+
+AUDITED = 64  # heaps, at the least, on which compiled rules must agree with Python's
+
+
+def settle_heaps(game: Any, values: Any, seen: Any, bound: int, first: int, last: int) -> int:
+    """G(heap) = mex of G(left) ^ G(right). Stops at a faulty split, or at the value `bound`."""
+    for heap in range(first, last):
+        for left, right in game.splits(heap):
+            if not (0 <= left < heap and 0 <= right < heap):
+                return heap
+            seen[values[left] ^ values[right]] = heap
+        value = 0
+        while seen[value] == heap:
+            value += 1
+        if value == bound:
+            return heap
+        values[heap] = value
+    return last
+
+
+class Splits(Method):
+    prelude = PRELUDE
+
+    def __init__(self, job: Job[Any]) -> None:
+        self.job = job
+        self.game: Any = job.game
+
+    def options(self, values: Values, heap: int) -> set[int]:
+        return {values[left] ^ values[right] for left, right in self._checked(heap)}
+
+    def splits_worth(
+        self, heap: int, wanted: int, value: Callable[[int], int], period: Period | None
+    ) -> Iterator[Pair]:
+        for left, right in Meter(self.job.limits, None).each(self._checked(heap)):
+            if value(left) ^ value(right) == wanted:
+                yield left, right
+
+    def _checked(self, heap: int) -> Iterator[Pair]:
+        rules = self.job.rules
+        try:
+            if (pairs := self.game.splits(heap)) is None:
+                raise RulesError(f"{rules.name}.splits({heap}) returns nothing. Yield the pairs.")
+            for pair in pairs:
+                yield checked_split(self.game, heap, pair)
+        except Exception as error:
+            raise rules.blame(error, (heap,)) from error
+
+    def compile(self, values: Values, known: int) -> Settle:
+        settle = CompiledSplits(self.game).settle
+        expected = values[:known]
+        with suppress(RulesError):  # these heaps may never be asked for
+            for heap in range(known, AUDITED + 1):
+                expected.append(mex(self.options(expected, heap)))
+        found, heap = expected[:], 1
+        while heap < len(found):
+            heap = settle(found, heap, len(found)) + 1
+        if found != expected:
+            raise NotCompiled(
+                "compiled, splits() gives other values. "
+                "It must depend on the heap and the parameters alone."
+            )
+        return settle
+
+
+class CompiledSplits:
+    def __init__(self, game: Any) -> None:
+        import numpy as np
+
+        from cgt.compiler import loader
+
+        program = Program(0)
+        program.entry(settle_heaps, game=game)
+        examples = (np.zeros(1, np.uint32), np.zeros(1, np.int64), 0, 0, 0)
+        (self._kernel,) = loader.load(program, [examples])
+        self._largest = self._scanned = 0
+
+    def settle(self, values: Values, first: int, last: int) -> int:
+        import numpy as np
+
+        view = np.frombuffer(values, np.uint32)
+        self._largest = int(view[self._scanned : first].max(initial=self._largest))
+        self._scanned = first
+        bound = 1 << self._largest.bit_length()  # above every XOR of known values
+        try:
+            return int(self._kernel(view, np.zeros(bound + 1, np.int64), bound, first, last))
+        except Exception as error:
+            raise stopped(error) from error

@@ -1,0 +1,138 @@
+"""The tuned sweeps for games on rows of pieces."""
+
+import dataclasses
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, partial
+from typing import Any
+
+from cgt.games import Chomp, Waldo
+from cgt.games._pieces import Rows
+from cgt.model.job import Job
+from cgt.model.solution import Solution
+from cgt.protocol import Outcome, has_rules_of
+from cgt.runtime.limits import NEGLIGIBLE
+from cgt.solvers.retrograde import Ranked
+from cgt.solvers.scores import LOST, WON
+from cgt.solvers.solver import Solver, times
+from cgt.solvers.swept import Swept
+from cgt.solvers.tuned import waldo
+from cgt.solvers.tuned.chomp import ChompSweep
+from cgt.spaces import Partitions
+from cgt.tables.shards import Sweep, Tally, Words
+
+
+class Partition(Solver):
+    name = "partition"
+    _saves = "shards"
+
+    def refusal(self, job: Job[Any]) -> str | None:
+        if not has_rules_of(job.game, Waldo) and not has_rules_of(job.game, Chomp):
+            return "it knows only the rules of Waldo's Nim and Chomp"
+        if job.cluster and isinstance(job.game, Chomp):
+            return "Chomp's sweep is sequential, and gains nothing from a cluster"
+        return None
+
+    def cost(self, job: Job[Any]) -> float:
+        box = job.space
+        assert isinstance(box, Partitions)
+        if not box.rows:
+            return 0.0
+        if isinstance(job.game, Chomp):
+            seconds = SweptChomp(job)._sweep.seconds
+        else:
+            seconds = waldo.seconds(box.rows, box.width)
+        # However rough the estimate, the sweep beats asking the rules about each position.
+        return min(seconds, times(box.size, 1e-8))
+
+    def solve(self, job: Job[Any]) -> Solution[Any]:
+        if not any(job.position):
+            return Ranked(job).settle()
+        return (SweptChomp if isinstance(job.game, Chomp) else SweptWaldo)(job).settle()
+
+
+class SweptRows(Swept[Rows]):
+    solver = "partition"
+    _space: Partitions
+
+    def _require_memory(self, size: int, what: str = "") -> None:
+        super()._require_memory(size, f"The {self._space.rows}×{self._space.width} board of")
+
+    def _compile(self, sweep: waldo.WaldoSweep | ChompSweep) -> None:
+        if sweep.compiled:
+            with self.job.limits.compiling():
+                self.job.limits.wait_for(sweep.prepare)
+
+    def _largest_shard(self) -> int:
+        return 8 * max(shard.words for shard in self._sweep.shards)
+
+    def _positions(self, outcome: Outcome | None) -> Iterator[Rows]:
+        padding = (0,) * (self._space.length - self._space.rows)
+        return (rows + padding for rows in super()._positions(outcome))
+
+
+class SweptWaldo(SweptRows):
+    @cached_property
+    def _sweep(self) -> waldo.WaldoSweep:  # type: ignore[override]
+        return self._recipe()()  # type: ignore[return-value]
+
+    def _recipe(self) -> Callable[[], Sweep]:
+        box = self._space
+        return partial(waldo.sweep_for, box.rows, box.width, self.game.misere, self.job.compile)
+
+    def _layout(self) -> dict[str, Any]:
+        return {"kind": "waldo", **dataclasses.asdict(self._sweep.layout)}
+
+    def _prepare(self) -> None:
+        box, job = self._space, self.job
+        if job.table is None:
+            self._require_memory(waldo.footprint(box.rows, box.width, job.threads))
+        if job.cluster is None:
+            sweep = self._sweep
+            # A thread holds the shard that it solves, one being saved, and one that it reads.
+            held = min(3 * job.threads * self._largest_shard(), box.size // 8) if job.table else 0
+            threads = min(job.threads, len(sweep.layout.shards))
+            self._require_memory(held + sweep.tables + threads * sweep.scratch)
+            self._compile(sweep)
+
+
+def _tally_losses(losses: Words) -> tuple[int, int]:
+    return len(losses), 0
+
+
+class SweptChomp(SweptRows):
+    """Each shard lists the ranks of its losses, in order."""
+
+    @cached_property
+    def _sweep(self) -> ChompSweep:  # type: ignore[override]
+        return ChompSweep(self._space.rows, self._space.width, self.game.misere, self.job.compile)
+
+    def _layout(self) -> dict[str, Any]:
+        names = ("rows", "width", "transposed", "span")
+        return {"kind": "chomp", **{name: getattr(self._sweep.layout, name) for name in names}}
+
+    def _least_bytes(self) -> int:
+        return 8 * self._sweep.expected_losses(self._space.size)
+
+    def _tally(self) -> Tally:
+        return _tally_losses
+
+    def _prepare(self) -> None:
+        sweep, limits = self._sweep, self.job.limits
+        needed = sweep.scratch + (self._largest_shard() if self.job.table else self._least_bytes())
+        self._require_memory(needed)
+        if self.job.table is None and (limits.memory or needed > NEGLIGIBLE):
+            sweep.room = (limits.allowance() - sweep.scratch) // 8
+        self._compile(sweep)
+
+    def _score(self, position: Rows) -> int:
+        index, rank = self._sweep.locate(position)
+        losses = self._store.probe(index)
+        at = bisect_left(losses, rank)
+        return LOST if at < len(losses) and losses[at] == rank else WON
+
+    def _candidates(self, position: Rows) -> Iterable[Rows]:
+        if not self._sweep.one_loss:
+            return super()._candidates(position)
+        loss = (int(self.game.misere),) + (0,) * (len(position) - 1)
+        return [loss] if loss < position else []

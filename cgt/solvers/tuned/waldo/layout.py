@@ -1,0 +1,192 @@
+"""Where each position's bit is. Saved tables depend on every rule here: change none of them.
+
+A position is `width` tokens on `rows + 1` stacks. Lists of stacks are ordered colexically: by the
+highest stack, ascending, then by the next. Three numbers, which `Layout.of` derives from the
+board alone, fix the rest.
+
+1. A box is the positions that agree on the lowest `prefix` stacks, in order. Its tokens are those
+   on its other stacks.
+2. Within a box, each run of positions that agree above its lowest `inner` stacks is a block. Zeros
+   pad each block to whole 64-bit words.
+3. Boxes are sorted by their tokens, fewest first, then by their prefixes. Those with equal tokens
+   are cut into shards of max(1, shard_words // words of one box) boxes, the last maybe fewer.
+4. Bit i of a shard is bit i % 64 of word i // 64. It is set if the player to move loses.
+
+      stack   0 … prefix − 1 │ prefix … prefix + inner − 1 │ … rows
+      picks   shard and box  │ bit in the block            │ block in the box
+
+Small boards and thin ones are plain: no prefix and every stack inner, so one shard of one block.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from math import comb
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from cgt.solvers.tuned.waldo.packing import find_bits, words_for
+from cgt.solvers.tuned.waldo.ranks import Ints, count_table, rank, ranks_after_adding, unrank
+from cgt.tables.shards import Words
+
+MOST_POSITIONS = 2**62  # ranks are 64-bit
+LENGTHS_AT_ONCE = 2**18  # bounds the memory of `positions`
+
+
+class Boxes(NamedTuple):
+    """The contents of a shard: boxes of equal tokens whose prefixes have consecutive ranks."""
+
+    tokens: int
+    prefixes: range
+
+
+class Links(NamedTuple):
+    """Moves onto the prefix lead from box targets[i] of a shard to box sources[i] of `shard`."""
+
+    shard: int
+    targets: Ints
+    sources: Ints
+
+
+@dataclass(frozen=True)
+class Layout:
+    rows: int
+    width: int
+    prefix: int
+    inner: int
+    shard_words: int
+
+    @classmethod
+    def plain(cls, rows: int, width: int) -> Self:
+        return cls(rows, width, prefix=0, inner=rows + 1, shard_words=1)
+
+    @classmethod
+    def of(cls, rows: int, width: int) -> Self:
+        """The layout of a board."""
+        positions = comb(rows + width, rows)
+        if not 2**24 < positions <= MOST_POSITIONS or rows < 5 or width > 255:
+            return cls.plain(rows, width)
+
+        def mean_block(inner: int) -> int:
+            return positions // comb(width + rows + 1 - inner, width)
+
+        inner = bisect_left(range(rows + 2), 1024, key=mean_block)  # keeps padding under 7%
+        mask_bits = inner * comb(width + inner, inner)
+        if inner >= rows or mask_bits > min(positions, max(2**30, positions // 32)):
+            return cls.plain(rows, width)
+
+        longest = min(6, rows + 1 - inner)
+        box_limit = min(positions // 16, 2**28)
+        fitting = (n for n in range(2, longest) if comb(width + rows - n, width) <= box_limit)
+        return cls(rows, width, next(fitting, longest), inner, max(2**18, positions // 2**13))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.rows, self.width, self.prefix, self.inner, self.shard_words)
+
+    @property
+    def stacks(self) -> int:
+        """The stacks of a box."""
+        return self.rows + 1 - self.prefix
+
+    @cached_property
+    def counts(self) -> Ints:
+        """At [top, tokens], the ways to put the tokens on stacks 0 to `top`."""
+        return count_table(self.rows + 1, self.width)
+
+    @cached_property
+    def spans(self) -> Ints:
+        """The same in bits of a box, with the padding of the blocks once `top` is above them."""
+        if self.inner == self.stacks:
+            return self.counts[: self.stacks]
+        spans = self.counts[: self.stacks].copy()
+        for top in range(self.inner, self.stacks):
+            spans[top] = np.cumsum(64 * words_for(spans[top - 1]))
+        return spans
+
+    def box_positions(self, tokens: int) -> int:
+        return comb(tokens + self.stacks - 1, tokens)
+
+    def box_words(self, tokens: int) -> int:
+        return int(words_for(self.spans[-1, tokens]))
+
+    @cached_property
+    def shards(self) -> Sequence[Boxes]:
+        if not self.prefix:
+            return [Boxes(self.width, range(1))]
+        return [
+            Boxes(tokens, range(first, min(first + starts.step, starts.stop)))
+            for tokens, starts in enumerate(self._shard_starts)
+            for first in starts
+        ]
+
+    @cached_property
+    def _shard_starts(self) -> list[range]:
+        """By tokens, the first prefix of each shard."""
+        boxes = self.counts[self.prefix - 1, ::-1].tolist()
+        return [
+            range(0, count, max(1, self.shard_words // self.box_words(tokens)))
+            for tokens, count in enumerate(boxes)
+        ]
+
+    @cached_property
+    def _first_shards(self) -> list[int]:
+        """By tokens, the index of the first shard."""
+        return list(accumulate(map(len, self._shard_starts), initial=0))
+
+    def links(self, index: int) -> list[Links]:
+        """Where the moves that leave a shard lead, in order of shard."""
+        tokens, prefixes = self.shards[index]
+        if not (self.prefix and tokens):
+            return []
+        # One column for each box and each number of tokens that a move can leave in it.
+        left, boxes = np.divmod(np.arange(tokens * len(prefixes)), len(prefixes))
+        totals = self._prefix_totals(index)[:, boxes]
+        reached = ranks_after_adding(self.counts, totals, tokens - left)
+        per_shard = np.array([starts.step for starts in self._shard_starts])
+        shards = (np.array(self._first_shards)[left] + reached // per_shard[left]).T.ravel()
+        order = shards.argsort(kind="stable")
+        targets = boxes[order // self.prefix]
+        sources = (reached % per_shard[left]).T.ravel()[order]
+        ends = np.bincount(shards).cumsum().tolist()
+        return [
+            Links(shard, targets[start:end], sources[start:end])
+            for shard, (start, end) in enumerate(zip([0, *ends], ends, strict=False))
+            if start < end
+        ]
+
+    def _prefix_totals(self, index: int) -> Ints:
+        tokens, prefixes = self.shards[index]
+        ranks = np.arange(prefixes.start, prefixes.stop)
+        return unrank(self.counts[: self.prefix], self.width - tokens, ranks)[0]
+
+    @cached_property
+    def _views(self) -> tuple[Any, Any]:
+        """The counts and spans, in the form that Python indexes fastest."""
+        return self.counts.data, self.spans.data
+
+    def locate(self, position: Sequence[int]) -> tuple[int, int]:
+        """The shard and bit of a position: non-increasing row lengths that fit the board."""
+        counts, spans = self._views
+        if not self.prefix:
+            return 0, rank(counts, self.width, (*position, 0))
+        lengths = (*position, *(0,) * self.prefix)
+        tokens = lengths[self.prefix - 1]
+        prefix = rank(counts, self.width, lengths[: self.prefix])
+        shard, box = divmod(prefix, self._shard_starts[tokens].step)
+        start = box * 64 * words_for(spans[self.stacks - 1, tokens])
+        bit = rank(spans, tokens, lengths[self.prefix :])
+        return self._first_shards[tokens] + shard, start + bit
+
+    def positions(self, index: int, words: Words, lost: bool) -> Iterator[tuple[int, ...]]:
+        """The losses or the wins among a shard's words, in the order of their bits."""
+        tokens = self.shards[index].tokens
+        box_bits = 64 * self.box_words(tokens)
+        prefix_lengths = self.width - self._prefix_totals(index)
+        for bits in find_bits(words, lost, max(1, LENGTHS_AT_ONCE // self.rows)):
+            boxes, ranks = np.divmod(bits, box_bits)
+            totals, real = unrank(self.spans, tokens, ranks)
+            lengths = np.vstack([prefix_lengths[:, boxes], tokens - totals[:-1]])
+            yield from zip(*lengths[:, real].tolist(), strict=True)

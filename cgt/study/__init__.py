@@ -1,0 +1,1 @@
+"""Ways to test and explore a game."""

@@ -1,0 +1,52 @@
+"""Test a game's rules, then hold all the solvers that apply against each other."""
+
+from collections.abc import Iterable, Iterator
+from random import Random
+
+from cgt.model.job import Job
+from cgt.protocol import ChanceGame, Game, P, PartizanGame
+from cgt.runtime.limits import Limits
+from cgt.solvers.solver import Solver
+from cgt.solving import registry
+from cgt.study.check.chance import ChanceCheck
+from cgt.study.check.partizan import PartizanCheck
+from cgt.study.check.rules import check_rules, check_start
+from cgt.study.check.sample import Sample
+from cgt.study.check.solvers import CrossCheck
+
+
+def check_game(
+    game: Game[P],
+    position: P | None = None,
+    *,
+    solvers: Iterable[str | Solver] = (),
+    seed: int = 0,
+    compile: bool = True,
+    memory: int | str | None = None,
+    time_limit: float | None = None,
+    threads: int | None = None,
+) -> list[str]:
+    """Raise RulesError on the first fault; otherwise return a line for each check that passed.
+
+    `solvers` are held against the installed ones. `seed` picks the sample of a large game.
+    """
+    job = registry.new_job(
+        game,
+        position,
+        limits=Limits(memory, time_limit),
+        threads=threads,
+        compile=None if compile else False,
+    )
+    solvers = [solvers] if isinstance(solvers, str | Solver) else solvers
+    return list(checks(job, [registry.find_solver(solver) for solver in solvers], seed))
+
+
+def checks(job: Job[P], solvers: Iterable[Solver | None], seed: int) -> Iterator[str]:
+    """Run the checks, and describe each as it passes."""
+    with job.limits.clock():
+        check_start(job.rules)
+        sample = Sample(job, Random(seed))
+        yield from check_rules(job, sample)
+        kind = ChanceCheck if isinstance(job.game, ChanceGame) else CrossCheck
+        kind = PartizanCheck if isinstance(job.game, PartizanGame) else kind
+        yield from kind(job, sample, [solver for solver in solvers if solver], seed).run()

@@ -1,0 +1,165 @@
+"""Tests of a plugin's rules that need no solver."""
+
+import copy
+from collections.abc import Iterator
+from itertools import islice
+from random import Random
+
+from cgt.errors import InputError, RulesError
+from cgt.model.job import Job
+from cgt.model.rules import Rules
+from cgt.model.walk import MOST_OPTIONS
+from cgt.protocol import P, defines
+from cgt.runtime.faults import IMMUTABLE
+from cgt.runtime.units import plural
+from cgt.spaces import Space
+from cgt.study.check.sample import Sample
+
+MOVES_READ = 2  # of each position: reading one may mean naming them all
+RANKS = 2000
+BY_VALUE = "Positions must compare by value."
+MOST_MOVES = 100_000  # looked at by one test
+
+
+def check_start(rules: Rules[P]) -> None:
+    if rules.start() != rules.start():
+        raise RulesError(f"{rules.name}.start() differs from one call to the next. {BY_VALUE}")
+
+
+def check_rules(job: Job[P], sample: Sample[P]) -> Iterator[str]:
+    rules = job.rules
+    extent = "all" if sample.whole else "a sample of"
+    extent += f" {plural(len(sample.positions), 'position')}"
+
+    each = max(20, min(MOST_OPTIONS, MOST_MOVES // len(sample.positions)))
+    each = MOST_OPTIONS if sample.whole else each
+    options = {position: _options(rules, position, each) for position in sample.positions}
+    # Another order shows up state kept between calls, and a small game can afford more tries.
+    for position in sample.positions[::-1] * max(1, 200 // len(sample.positions)):
+        job.limits.check_time()
+        if _options(rules, position, each) != options[position]:
+            raise RulesError(
+                f"{rules.name}.options() differs from one call to the next at position "
+                f"{rules.show(position)}. It must depend on the position alone. {BY_VALUE}"
+            )
+        if not options[position]:
+            rules.result(position)
+        if rules.has_turns:
+            rules.turn(position)
+    yield f"Positions are hashable and unchanged, and options are repeatable, on {extent}."
+
+    for position in sample.positions:
+        job.limits.check_time()
+        _check_notation(rules, position)
+        for given in rules.cases(position):
+            legal = rules.some_options(position, each, *given)
+            _check_moves(rules, position, given, legal, sample.random)
+        rules.board(position)
+    yield "Positions and moves are read back as they are written."
+
+    if job.space is not None:
+        _check_space(job, job.space, options, sample.random)
+        yield "Rank and unrank agree, and every move lowers the rank."
+    yield _check_ending(job, sample, options)
+
+
+def _options(rules: Rules[P], position: P, most: int) -> list[P]:
+    before = copy.deepcopy(position)
+    if before != position:
+        raise RulesError(f"A copy of {rules.show(position)} is not equal to it. {BY_VALUE}")
+    options = list(islice(rules.options(position), most))
+    if before != position:
+        raise RulesError(
+            f"{rules.name}.options() changes its position, {rules.show(before)}. {IMMUTABLE}"
+        )
+    return options
+
+
+def _check_notation(rules: Rules[P], position: P) -> None:
+    text = rules.format(position)
+    try:
+        stored = rules.admit(position)
+    except InputError as error:
+        raise RulesError(f"validate() refuses a position that play reaches. {error}") from error
+    if stored != position:
+        raise RulesError(
+            f"{rules.name}.options() yields {position!r}, but validate() stores that as "
+            f"{stored!r}. Yield positions in their stored form."
+        )
+    if len(text.strip().splitlines()) != 1:
+        raise RulesError(f"{rules.name}.format() must give one line, not {text!r}.")
+    try:
+        read = rules.read(text)
+    except InputError as error:
+        raise RulesError(f"{rules.name}.parse() refuses what format() writes. {error}") from error
+    if read != position:
+        raise RulesError(
+            f"{rules.name}.format() writes {position!r} as {text!r}, "
+            f"which parse() reads as {read!r}."
+        )
+
+
+def _check_moves(
+    rules: Rules[P], position: P, given: tuple[object, ...], options: list[P], random: Random
+) -> None:
+    named: dict[str, P] = {}
+    for option in options:
+        name = rules.name_move(position, option, *given)
+        if named.setdefault(name, option) != option:
+            raise RulesError(
+                f"{rules.name}.name_move() calls two moves from {rules.show(position)} {name!r}."
+            )
+    if not defines(rules.game, "parse_move"):
+        return
+    for name in random.sample(list(named), min(len(named), MOVES_READ)):
+        try:
+            option = rules.read_move(position, name, *given)
+        except InputError as error:
+            raise RulesError(
+                f"{rules.name}.parse_move() refuses a legal move from {rules.show(position)}. "
+                f"{error}"
+            ) from error
+        if option != named[name]:
+            raise RulesError(
+                f"{rules.name}.parse_move() takes {name!r} from {rules.show(position)} to "
+                f"{rules.show(option)}, not to {rules.show(named[name])}."
+            )
+
+
+def _check_space(job: Job[P], space: Space[P], options: dict[P, list[P]], random: Random) -> None:
+    rules = job.rules
+    ranks = [*range(min(space.size, RANKS)), *(random.randrange(space.size) for _ in range(RANKS))]
+    position = job.position
+    try:
+        for rank in dict.fromkeys(ranks):
+            job.limits.check_time()
+            position = space.unrank(rank)
+            if position not in space or space.rank(position) != rank:
+                found = f"rank {space.rank(position)}" if position in space else "no place in it"
+                raise RulesError(
+                    f"In the space of {rules.name}, unrank({rank}) is {rules.show(position)}, "
+                    f"which has {found}."
+                )
+        for position in options:  # in order of play, so each is known to be in the space
+            rank = space.rank(position)
+            if not 0 <= rank < space.size or space.unrank(rank) != position:
+                raise RulesError(
+                    f"In the space of {rules.name}, {rules.show(position)} has rank {rank}, "
+                    "but unrank() does not give it back."
+                )
+            rules.require_descent(space, position, rank, options[position])
+    except Exception as error:
+        raise rules.blame(error, position) from error
+
+
+def _check_ending(job: Job[P], sample: Sample[P], options: dict[P, list[P]]) -> str:
+    if job.spaced:
+        return "The game ends, as the rank falls."
+    if sample.endless or (not sample.finished and all(options.values())):
+        seen = "No position is finished" if sample.whole else "Random play found no end"
+        lasted = f" in {plural(sample.longest, 'move')}" * (not sample.repeated)
+        raise RulesError(
+            f"{job.rules.name} does not seem to end. {seen}{lasted}: "
+            "options() must yield nothing once the game is over."
+        )
+    return f"Random games end; the longest took {plural(sample.longest, 'move')}."

@@ -1,0 +1,76 @@
+"""The positions on which a game is checked: all of a small game, a seeded sample of a large one."""
+
+from random import Random
+from typing import Generic
+
+from cgt.model.job import Job
+from cgt.model.rules import Rules
+from cgt.model.walk import MOST_OPTIONS
+from cgt.protocol import P
+
+NEAR_START = 6000  # positions
+NEAR_START_MOVES = 60_000
+PLAYOUTS = 24
+PLAYOUT_MOVES = 4_000_000  # looked at in all playouts together
+LONGEST_GAME = 1_000_000
+KEPT_OF_PLAYOUT = 40
+
+
+def explore(rules: Rules[P], root: P, positions: int, moves: int) -> tuple[list[P], bool]:
+    """The positions nearest to `root`, within these bounds, and whether they are all."""
+    queue, seen = [root], {root}
+    for position in queue:
+        options = rules.some_options(position, moves + 1)
+        moves -= len(options)
+        if moves < 0 or len(queue) > positions:
+            return queue[:positions], False
+        queue += [option for option in options if option not in seen]
+        seen.update(options)
+    return queue, True
+
+
+class Sample(Generic[P]):
+    """Positions near the start and along random games."""
+
+    def __init__(self, job: Job[P], random: Random) -> None:
+        self.job, self.random = job, random
+        self.near_start, self.whole = explore(job.rules, job.position, NEAR_START, NEAR_START_MOVES)
+        self.finished: list[list[P]] = []  # random games that came to an end
+        self.repeated = False  # whether one of them came back to a position
+        self.longest = 0
+        self._moves_left = PLAYOUT_MOVES
+        found = dict.fromkeys(self.near_start)
+        for playout in range(PLAYOUTS):
+            line = self._playout(stubborn=playout == 1 and not (self.whole or job.spaced))
+            found |= dict.fromkeys(random.sample(line, min(len(line), KEPT_OF_PLAYOUT)))
+            found |= dict.fromkeys(line[-3:])
+        self.positions = list(found)
+
+    @property
+    def endless(self) -> bool:
+        """Whether some game went on, through ever new positions, for as long as it was followed."""
+        return self.longest >= LONGEST_GAME and not self.repeated
+
+    def _playout(self, stubborn: bool) -> list[P]:
+        """A random game that repeats no position. A stubborn one puts off its end."""
+        rules = self.job.rules
+        line, seen = [self.job.position], {self.job.position}
+        # A space proves that play ends, so there is no need to see it happen.
+        proven = self.job.spaced or (self.longest > 0 and not stubborn)
+        longest = LONGEST_GAME // 100 if proven else LONGEST_GAME
+        while self._moves_left > 0 and len(line) <= longest:
+            self.job.limits.check_time()
+            options = rules.some_options(line[-1], MOST_OPTIONS)
+            if not options:
+                self.finished.append(line)
+                break
+            self._moves_left -= len(options)
+            fresh = [option for option in options if option not in seen]
+            self.repeated |= len(fresh) < len(options)
+            if not fresh:
+                break
+            tries = self.random.sample(fresh, min(len(fresh), 4 if stubborn else 1))
+            line.append(next((to for to in tries[:-1] if not rules.is_over(to)), tries[-1]))
+            seen.add(line[-1])
+        self.longest = max(self.longest, len(line) - 1)
+        return line

@@ -1,0 +1,261 @@
+"""Compiled rules give Python's answers, or step aside and say why."""
+
+import functools
+import json
+import math
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+
+import pytest
+from plain import FullDag, RankedTakeAway, TakeAway, command, plain_solver, reachable
+
+import cgt
+from cgt.compiler import rules, subset
+from cgt.games import Chomp, Nim, Waldo
+
+NEIGHBOURS = ((1,), (0, 2), (1, 3), (2,))
+FORBIDDEN = frozenset({5, 7})
+SQUARES = [n * n for n in range(200)]
+
+
+@functools.cache
+def digits(number, base=3):
+    count = 0
+    while number:
+        number, digit = divmod(number, base)
+        count += digit != 0
+    return count
+
+
+@dataclass(frozen=True)
+class Idioms(Nim):
+    """As much of the language as one game can hold."""
+
+    mode: str = "long"
+    cap: int | None = None
+
+    @functools.cached_property
+    def weights(self):
+        return tuple(sorted({3, 1, 2, 0}))
+
+    @staticmethod
+    def is_odd(number):
+        return number % 2 == 1
+
+    def pairs(self, position):
+        for heap, size in enumerate(position):
+            for other in NEIGHBOURS[heap]:
+                if size and position[other]:
+                    yield heap, other
+
+    def options(self, position):
+        if self.cap is not None and sum(position) > self.cap:
+            return
+        if self.mode == "long" and all(size < 3 for size in position):
+            yield from super().options(position)
+        for a, b in self.pairs(position):
+            heaps = list(position)
+            heaps[a] -= 1
+            heaps[b] //= 2
+            if sum(h * w for h, w in zip(heaps, self.weights)) not in FORBIDDEN:  # noqa: B905
+                yield tuple(heaps)
+        if (most := max(position)) > 1 and not self.is_odd(digits(SQUARES[most + 100], base=2)):
+            yield tuple(math.isqrt(size) for size in position)
+        if any(size.bit_length() + size.bit_count() == 4 for size in reversed(position)):
+            yield cgt.replace(position, -4 + position.index(most), int(most / 2) + ~0 + abs(-1))
+
+
+class Drifter(cgt.Game):
+    """Its second entry goes negative, and far past what any sample would show."""
+
+    def start(self):
+        return (40, 0, 2**62)
+
+    def options(self, position):
+        steps, _, mark = position
+        if steps:
+            yield (steps - 1, 0, mark)
+            yield (0, -(3**steps) // 2 if steps < 30 else steps, -mark)
+
+
+TANGLE = FullDag(
+    ((), (), (), (0, 1), (2, 3), (1, 4, 4), (3, 5), (6, 0, 2)),
+    (1, 0, -1, 0, 0, 0, 0, 0),
+    (0, 1, 0, 0, 1, 1, 0, 0),
+    misere=True,
+)
+
+
+@pytest.mark.parametrize(
+    ("game", "solver"),
+    [
+        (Waldo(5, 6), "retrograde"),
+        (Chomp(4, 5), "dfs"),
+        (Idioms((3, 4, 2, 5)), "retrograde"),
+        (Idioms((3, 4, 2, 5)), "dfs"),
+        (TANGLE, "retrograde"),
+        (TANGLE, "dfs"),
+        (Drifter(), "dfs"),
+    ],
+)
+def test_compiled_solvers_agree_with_plain_search(game, solver, monkeypatch, caplog):
+    monkeypatch.setattr(rules, "wander", lambda job, space: [job.position])
+    plain = plain_solver(game)
+    positions = reachable(game, game.start())
+    for wanted in ({}, {"all": True}, {"remoteness": True}):
+        solution = cgt.solve(game, solver=solver, compile=True, **wanted)
+        assert solution.compiled, caplog.text
+        for position in positions:
+            assert solution.outcome(position) == plain(position)[0]
+            assert "remoteness" not in wanted or solution.remoteness(position) == plain(position)[1]
+    in_python = cgt.solve(game, solver=solver, compile=False)
+    assert solution.counts == in_python.counts
+    assert sorted(solution.positions("loss")) == sorted(in_python.positions("loss"))
+
+
+def test_a_deep_compiled_search_and_questions_beyond_it():
+    solution = cgt.solve(TakeAway(100_000), compile=True)
+    assert solution.compiled
+    assert [solution.outcome(heap) for heap in (100_000, 200_001, -5)] == [-1, 1, -1]
+
+
+def test_every_checked_operation_is_exact_or_raises():
+    import operator
+
+    from numba import njit
+
+    from cgt.compiler import checked
+
+    edges = [0, 1, -1, 2, -3, 5, 62, 63, 64, 65, 2**31, 2**53 + 1, 2**62, 2**63 - 1, -(2**63)]
+    pairs = {name: getattr(operator, name) for name in ("add", "sub", "mul", "floordiv", "truediv")}
+    pairs |= {"power": operator.pow, "lshift": operator.lshift, "rshift": operator.rshift}
+    for name, python in pairs.items():
+        operation = getattr(checked, name)
+        compiled = njit(lambda a, b: operation(a, b))  # noqa: B023
+        answered = 0
+        for a, b in ((a, b) for a in edges for b in edges):
+            try:
+                found = compiled(a, b)
+            except (ArithmeticError, ValueError):
+                continue
+            assert found == python(a, b), (name, a, b)
+            answered += 1
+        assert answered > 40
+
+
+class Overflows(RankedTakeAway):
+    def options(self, position):
+        # Only at 777, where wrapping would lose the one move.
+        if position and (position != 777 or self.grown(position) > 0):
+            yield position - 1
+
+    def grown(self, number):
+        number <<= 30
+        number *= 2**40
+        return number
+
+
+class OutOfRange(RankedTakeAway):
+    def options(self, position):
+        if position:
+            yield position - SQUARES[200 if position == 777 else 1]
+
+
+@pytest.mark.parametrize("solver", ["dfs", "retrograde"])
+def test_faults_that_no_sample_saw_fall_back_to_python(solver, monkeypatch, caplog):
+    monkeypatch.setattr(rules, "wander", lambda job, space: [job.position])
+    solution = cgt.solve(Overflows(1001), solver=solver, compile=True)
+    assert (solution.outcome(), solution.compiled) == (cgt.Outcome.WIN, False)
+    assert "outgrew 64 bits" in caplog.text
+    with pytest.raises(cgt.RulesError, match="IndexError in OutOfRange at position 777"):
+        cgt.solve(OutOfRange(1001), solver=solver, compile=True)
+
+
+def test_the_sample_catches_a_wrong_translation(caplog, monkeypatch):
+    monkeypatch.setitem(subset.FUNCTIONS, min, "rt.most_of")
+    solution = cgt.solve(TakeAway(10, 7), compile=True)
+    assert (solution.outcome(), solution.compiled) == (cgt.Outcome.WIN, False)
+    assert "another result" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("yield p[:i] + (p[i] - 1,) + p[i + 1 :]", "cgt.replace"),
+        ("yield cgt.replace(p, i, {0: p[i] - 1}[0])", "a dict does not compile"),
+        ("yield cgt.replace(p, i, int(str(p[i] - 1)))", "str() does not compile"),
+        ("yield cgt.replace(p, i, p[i] - 2**70 // 2**70)", "64 bits"),
+    ],
+)
+def test_rules_that_do_not_compile_still_solve(run, plugin, line, advice):
+    path = plugin(f"""
+        class Slow(cgt.Game):
+            def start(self): return (2, 3)
+            def options(self, p):
+                for i in range(2):
+                    if p[i]:
+                        {line}
+    """)
+    result = run("solve", path, "--compile", "--json")
+    assert (result.json["outcome"], result.json["compiled"]) == ("win", False)
+    assert len(result.err.splitlines()) == 1
+    assert advice in result.err
+    assert advice == "64 bits" or "game.py, line 8" in result.err
+    assert run("solve", path).err == ""
+    assert "do not compile" in run("check", path).out
+
+
+def test_auto_compiles_once_a_search_proves_long(monkeypatch):
+    assert not cgt.solve(TakeAway(50)).compiled
+    monkeypatch.setattr(rules, "PRELUDE", 0.01)
+    assert cgt.solve(TakeAway(1_000_000)).compiled
+
+
+def test_compiled_searches_keep_the_limits():
+    with pytest.raises(cgt.LimitError, match="20 MB"):
+        cgt.solve(TakeAway(10**12), compile=True, memory="20MB")
+    with pytest.raises(cgt.LimitError, match="time limit"):
+        cgt.solve(Chomp(16, 16), solver="retrograde", time_limit=0.5)
+
+
+def test_a_compiled_search_hands_a_cycle_to_graph():
+    class Ring(TakeAway):
+        def options(self, position):
+            yield (position + 1) % 3
+
+    assert cgt.solve(Ring(0), compile=True).outcome() is cgt.Outcome.DRAW
+    with pytest.raises(cgt.RulesError, match="0 -> 1 -> 2 -> 0"):
+        cgt.solve(Ring(0), compile=True, solver="dfs")
+
+
+def test_edits_are_never_served_stale_and_no_cache_is_needed(plugin, tmp_path):
+    path = plugin("""
+        from helpers import most
+        class Heap(cgt.Game):
+            def start(self): return 12
+            def options(self, n): return range(max(0, n - most()), n)
+    """)
+    (tmp_path / "file").touch()
+    for constant, cache, outcome in [(3, "c", "loss"), (4, "c", "win"), (5, "file/c", "loss")]:
+        plugin(f"MOST = {constant}\ndef most(): return MOST", "helpers.py")
+        os.utime(tmp_path / "helpers.py", (0, 0))
+        env = {"CGT_CACHE_DIR": str(tmp_path / cache)}
+        answer = json.loads(command("solve", path, "--compile", "--json", env=env).stdout)
+        assert (answer["outcome"], answer["compiled"]) == (outcome, True)
+
+
+def test_a_file_edited_after_loading_is_not_compiled_in_its_place(plugin):
+    source = "class Heap(cgt.Game):\n def start(self): return 12\n"
+    source += " def options(self, n): return range(max(0, n - {}), n)"
+    game = cgt.solving.registry.GAMES.find(str(plugin(source.format(3))))()
+    plugin(source.format(4))
+    solution = cgt.solve(game, compile=True)
+    assert (solution.outcome(), solution.compiled) == (cgt.Outcome.LOSS, False)
+
+
+def test_rules_typed_on_the_command_line_compile():
+    script = "import cgt\nclass G(cgt.Game):\n def start(s): return 9\n"
+    script += " def options(s, n): return range(n)\nprint(cgt.solve(G(), compile=True).compiled)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True\n"

@@ -1,0 +1,136 @@
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from plain import TakeAway
+
+import cgt
+from cgt.games import Chomp, Nim, Waldo
+from cgt.protocol.notation import Notation
+from cgt.solving.registry import GAMES
+
+
+@pytest.mark.parametrize("misere", [False, True])
+@pytest.mark.parametrize("name", GAMES.installed())
+def test_every_installed_game_conforms(name, misere):
+    smaller = {
+        "waldo": {"rows": 6, "width": 5},
+        "connect-four": {"rows": 3},
+        "senet": {"pieces": 1},
+    }
+    smaller |= {grid: {"rows": 3} for grid in ("cram", "domineering")}
+    if misere and issubclass(GAMES.find(name), cgt.PartizanGame):
+        with pytest.raises(cgt.InputError, match="normal play only"):
+            cgt.check_game(GAMES.find(name)(misere=True))
+        return
+    game = GAMES.find(name)(**smaller.get(name, {}), misere=misere)
+    lines = cgt.check_game(game, compile=not misere)
+    assert any("agree" in line and "with the rules" in line for line in lines)
+    assert not any(line.startswith("The rules do not compile") for line in lines)
+
+
+def test_misere_stays_keyword_only_however_its_default_changes():
+    class Bare(TakeAway):
+        misere = True
+
+    class Annotated(TakeAway):
+        misere: bool = True
+
+    @dataclass(frozen=True)
+    class Decorated(cgt.Game):
+        misere = True
+        heap: int = 1
+        most: int = 1
+
+    @dataclass(frozen=True, slots=True)
+    class Both(cgt.Game):
+        misere: bool = True
+        heap: int = 1
+        most: int = 1
+
+    for kind in (Bare, Annotated, Decorated, Both):
+        assert (kind(5, 2).heap, kind(5, 2).misere, kind(misere=False).misere) == (5, True, False)
+        with pytest.raises(TypeError):
+            kind(5, 2, False)
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ({"__annotations__": {"size": int}, "size": 3}, "no decorator"),
+        ({"__init__": lambda self: None}, "own __init__"),
+        ({"__annotations__": {"board": int}, "board": 3}, "named like the method board"),
+    ],
+)
+def test_a_class_declared_wrongly_is_refused(body, message):
+    with pytest.raises(cgt.RulesError, match=message):
+        type("Wrong", (cgt.Game,), body)()
+
+
+@pytest.mark.parametrize("text", ["3,4,5", "3, 4, 5", "3 4 5", "(3,4,5)", "[3 4 5]", "3;4;5"])
+def test_ways_to_write_a_position(run, text):
+    assert run("solve", "nim", *text.split(), "--json").json["position"] == "3,4,5"
+
+
+@pytest.mark.parametrize(
+    ("game", "text", "named"),
+    [
+        ("nim", "3,,5", "entry 2 is empty"),
+        ("nim", "3,-1", "-1 is negative"),
+        ("nim", "-1,3", "-1 is negative"),
+        ("nim", "3.5", "'3.5' is not a whole number"),
+        ("nim", "1,000", "thousands"),
+        ("nim", "3,5;7", "mixes"),
+        ("chomp", "2,3", "row 2 is longer"),
+        ("waldo", "3^99999999999", "must repeat"),
+    ],
+)
+def test_a_wrong_position_is_refused_with_the_reason(run, game, text, named):
+    result = run("solve", game, text)
+    assert (result.status, result.out) == (2, "")
+    assert named in result.err
+
+
+def test_python_refuses_illegal_positions_too():
+    with pytest.raises(cgt.InputError, match="row 2 is longer"):
+        cgt.solve(Chomp(), (2, 3))
+    with pytest.raises(cgt.InputError, match="negative"):
+        cgt.solve(Nim()).outcome((1, -1))
+
+
+def test_rows_are_written_without_padding():
+    game = Waldo()
+    assert game.format(game.validate(game.parse("7, 12^2"))) == "12,12,7"
+    assert game.format(game.validate(())) == "0"
+
+
+class Point(NamedTuple):
+    x: int
+    y: int
+
+
+@dataclass(frozen=True)
+class Stones:
+    at: frozenset
+    mover: str
+
+
+literals = st.recursive(
+    st.integers() | st.booleans() | st.text(max_size=4),
+    lambda inner: st.lists(inner, max_size=3).map(tuple) | st.frozensets(inner, max_size=3),
+    max_leaves=6,
+)
+
+
+@given(literals | st.sampled_from([Point(1, -2), Stones(frozenset({Point(1, 2)}), "x"), (5,), ()]))
+def test_the_default_notation_parses_back(position):
+    notation = Notation(position)
+    read = notation.parse(notation.format(position))
+    assert (read, type(read)) == (position, type(position))
+
+
+def test_text_is_never_run():
+    with pytest.raises(ValueError, match="in the form"):
+        Notation(((1,), 2)).parse("(__import__('os').getpid(), 2)")

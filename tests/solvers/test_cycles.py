@@ -1,0 +1,121 @@
+import pytest
+from hypothesis import given
+from plain import EXAMPLES, Digraph, digraphs, reachable
+
+import cgt
+from cgt import Outcome
+from cgt.games import ConnectFour, TicTacToe
+from cgt.play import opponent
+from cgt.protocol import defines
+from cgt.solving.registry import GAMES
+
+
+def by_horizon(game):
+    """Outcome and remoteness by looking ever further ahead: slow, and plainly right."""
+    nodes, known = reachable(game, game.start()), {}
+
+    def rated(node):
+        for option in game.options(node):
+            again = defines(game, "turn") and game.turn(node) == game.turn(option)
+            yield (1 if again else -1) * known.get(option, (0,))[0]
+
+    for node in nodes:
+        if not game.options(node) and game.result(node):
+            known[node] = (game.result(node) * (-1 if game.misere else 1), 0)
+    for horizon in range(1, len(nodes) + 1):
+        known |= {
+            node: (max(rated(node)), horizon)
+            for node in nodes
+            if node not in known and max(rated(node), default=0)
+        }
+    return {node: known.get(node, (0, None)) for node in nodes}
+
+
+@given(digraphs(acyclic=False))
+@pytest.mark.parametrize("solver", ["auto", "graph"])
+@pytest.mark.parametrize("everything", [False, True])
+def test_random_games_with_cycles(solver, everything, game):
+    solution = cgt.solve(game, solver=solver, all=everything)
+    for node, (outcome, remoteness) in by_horizon(game).items():
+        assert solution.outcome(node) == outcome
+        assert outcome == 0 or solution.remoteness(node) == remoteness
+
+
+@given(digraphs(acyclic=False))
+@pytest.mark.parametrize("patience", [1e-9, 3])
+def test_the_machine_always_finishes_a_won_game(monkeypatch, patience, game):
+    monkeypatch.setattr(opponent, "PATIENCE", patience)
+    expected = by_horizon(game)
+    machine = opponent.Opponent(cgt.solve(game))
+    for node in (node for node in expected if expected[node][0]):
+        for _ in expected:
+            node = machine.choose(node) if game.options(node) else node
+        assert not game.options(node)
+
+
+def test_a_winner_takes_the_way_out(run):
+    # A is 2, B is 1 and T is 0.
+    game = Digraph(((), (2,), (1, 0)))
+    solution = cgt.solve(game, remoteness=True)
+    assert (solution.solver, solution.outcome(), solution.remoteness()) == ("graph", Outcome.WIN, 1)
+    assert opponent.Opponent(cgt.solve(game)).choose(2) == 0
+
+
+def test_a_cycle_is_an_endless_draw():
+    solution = cgt.solve(Digraph(((1,), (0,))))
+    assert (solution.outcome(), solution.remoteness()) == (Outcome.DRAW, None)
+
+
+def test_mu_torere(run):
+    # en.wikipedia.org/wiki/Mū_tōrere
+    answer = run("solve", EXAMPLES / "mu_torere.py", "--all", "--remoteness", "--json").json
+    assert (answer["outcome"], answer["remoteness"]) == ("draw", None)
+    assert answer["counts"] == {"win": 208, "loss": 128, "draw": 844}
+
+
+@pytest.mark.parametrize("name", ["mu_torere", "lctr"])
+def test_the_examples_compile_and_pass_the_check(name):
+    lines = cgt.check_game(GAMES.find(str(EXAMPLES / f"{name}.py"))())
+    assert any(line.startswith("The rules compile") for line in lines)
+
+
+@pytest.mark.parametrize("solver", ["dfs", "graph"])
+def test_tic_tac_toe(solver):
+    # Counts from GamesmanClassic; 765 from OEIS A008907.
+    apart = cgt.solve(TicTacToe(), solver=solver, all=True, symmetry=False)
+    assert (apart.counted, apart.counts) == ("reachable", {"win": 2836, "loss": 1574, "draw": 1068})
+    merged = cgt.solve(TicTacToe(), solver=solver, all=True)
+    assert (merged.counted, sum(merged.counts.values())) == ("up-to-symmetry", 765)
+
+
+@pytest.mark.parametrize(
+    ("columns", "rows", "positions"), [(3, 3, 869), (4, 3, 12031), (3, 4, 6000), (3, 5, 38310)]
+)
+def test_connect_four_has_the_published_number_of_positions(columns, rows, positions):
+    # github.com/markus7800/Connect4-Strong-Solver, which confirms Tromp
+    solution = cgt.solve(ConnectFour(columns, rows), all=True, symmetry=False)
+    assert sum(solution.counts.values()) == positions
+
+
+@pytest.mark.parametrize(
+    ("columns", "counts"), [(4, [38675, 32234, 90120]), (5, [1390516, 1251559, 1303636])]
+)
+def test_connect_four_compiled(columns, counts):
+    # Counts from GamesmanClassic; the length from github.com/ChristopheSteininger/c4
+    game = ConnectFour(columns, 4)
+    solution = cgt.solve(game, all=True, symmetry=False, remoteness=True, compile=True)
+    assert (solution.compiled, list(solution.counts.values())) == (True, counts)
+    assert (solution.outcome(), solution.remoteness()) == (Outcome.DRAW, 4 * columns)
+
+
+@pytest.mark.parametrize(
+    ("words", "named"),
+    [
+        ("connect-four ..../x.../..../o...", "floats"),
+        ("connect-four ..../..../..../xx..", "x moves first"),
+        ("connect-four 1,1,1,1,1", "not one of the legal moves"),
+        ("tic-tac-toe xxx/ooo/...", "after x had won"),
+    ],
+)
+def test_an_impossible_board_is_refused(run, words, named):
+    assert named in run("solve", *words.split()).err

@@ -1,0 +1,255 @@
+"""The Waldo sweeps against the rules, position by position."""
+
+import os
+import pickle
+import subprocess
+import sys
+from functools import cache
+from itertools import combinations_with_replacement
+from math import comb, inf
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cgt.solvers.tuned.waldo import blocks, footprint, seconds, sweep_for
+from cgt.solvers.tuned.waldo.arrays import ArraySweep
+from cgt.solvers.tuned.waldo.blocks import BlockSweep
+from cgt.solvers.tuned.waldo.layout import Layout
+from cgt.solvers.tuned.waldo.sieve import CompiledSieveSweep, SieveSweep
+from cgt.tables.threads import run
+
+quick = settings(derandomize=True, deadline=None, max_examples=30, database=None)
+
+
+@cache
+def is_lost(rows, misere):
+    """The rules: take b beans from each of the a smallest non-empty rows."""
+    if not rows:
+        return not misere
+    return not any(
+        is_lost(rows[:-a] + tuple(x - b for x in rows[-a:] if x > b), misere)
+        for a in range(1, len(rows) + 1)
+        for b in range(1, rows[-1] + 1)
+    )
+
+
+def filled(position):
+    return tuple(x for x in position if x)
+
+
+def every_position(rows, width):
+    """Smallest first, which keeps `is_lost` shallow."""
+    return sorted(combinations_with_replacement(range(width, -1, -1), rows))
+
+
+def solve(sweep, threads=1):
+    table, steps = {}, []
+    everything = list(range(len(sweep.shards)))
+    run(sweep, everything, table.__getitem__, table.__setitem__, threads, steps.append)
+    assert sum(steps) == comb(sweep.layout.rows + sweep.layout.width, sweep.layout.rows)
+    return [table[index] for index in range(len(table))]
+
+
+def bit(table, shard, index):
+    return bool(int(table[shard][index // 64]) >> index % 64 & 1)
+
+
+def losses(table):
+    return sum(int(np.bitwise_count(words).sum()) for words in table)
+
+
+def same(table, other):
+    return all(np.array_equal(a, b) for a, b in zip(table, other, strict=True))
+
+
+def assert_follows_rules(sweep):
+    table = solve(sweep)
+    positions = every_position(sweep.layout.rows, sweep.layout.width)
+    expected = {position: is_lost(filled(position), sweep.misere) for position in positions}
+    assert {p: bit(table, *sweep.locate(p)) for p in positions} == expected
+    assert all(
+        sweep.locate(p) == sweep.locate(filled(p)) == sweep.locate((*p, 0)) for p in positions
+    )
+    assert losses(table) == sum(expected.values())  # so the padding is zero
+    assert [len(words) for words in table] == [shard.words for shard in sweep.shards]
+    for lost in (True, False):
+        listed = [p for i, words in enumerate(table) for p in sweep.positions(i, words, lost)]
+        assert sorted(listed) == [p for p in positions if expected[p] == lost]
+
+
+@st.composite
+def small_layouts(draw):
+    rows, width = draw(st.integers(1, 8)), draw(st.integers(1, 7))
+    prefix = draw(st.integers(1, rows))
+    inner = draw(st.integers(1, rows + 1 - prefix))
+    return Layout(rows, width, prefix, inner, draw(st.sampled_from([1, 5, 40, 1000])))
+
+
+@pytest.mark.parametrize("method", [ArraySweep, SieveSweep, CompiledSieveSweep])
+@quick
+@given(st.integers(1, 7), st.integers(1, 7), st.booleans())
+def test_plain_layouts_follow_the_rules(method, rows, width, misere):
+    assert_follows_rules(method(Layout.plain(rows, width), misere))
+
+
+@pytest.mark.parametrize("method", [ArraySweep, BlockSweep])
+@quick
+@given(small_layouts(), st.booleans())
+def test_sharded_layouts_follow_the_rules(method, layout, misere):
+    assert_follows_rules(method(layout, misere))
+
+
+@pytest.mark.parametrize("misere", [True, False])
+@pytest.mark.parametrize("compiled", [True, False])
+@pytest.mark.parametrize(
+    ("rows", "width"), [(1, 300), (200, 1), (2, 70), (50, 2), (3, 20), (20, 3)]
+)
+def test_thin_boards_follow_the_rules(rows, width, compiled, misere):
+    sweep = sweep_for(rows, width, misere, compiled)
+    assert sweep.compiled == compiled
+    assert_follows_rules(sweep)
+
+
+@pytest.mark.parametrize("misere", [True, False])
+def test_long_blocks_cut_into_many_calls_follow_the_rules(misere, monkeypatch):
+    monkeypatch.setattr(blocks, "POSITIONS_A_CALL", 500)
+    assert_follows_rules(BlockSweep(Layout(8, 8, prefix=1, inner=5, shard_words=50), misere))
+
+
+@pytest.mark.parametrize("misere", [True, False])
+@pytest.mark.parametrize(
+    "layout", [Layout(11, 11, 2, 7, 500), Layout(5, 30, 2, 3, 500), Layout(20, 6, 3, 13, 500)]
+)
+def test_backends_and_threads_give_the_same_shards(layout, misere):
+    assert same(solve(BlockSweep(layout, misere), threads=3), solve(ArraySweep(layout, misere)))
+
+
+@quick
+@given(small_layouts())
+def test_the_layout_is_as_documented(layout):
+    def stacks(position):
+        lengths = (layout.width, *position, 0)
+        return [lengths[i] - lengths[i + 1] for i in range(layout.rows + 1)]
+
+    levels = {}  # by tokens, prefix and upper stacks
+    for position in sorted(
+        every_position(layout.rows, layout.width), key=lambda p: stacks(p)[::-1]
+    ):
+        prefix, box = stacks(position)[: layout.prefix], stacks(position)[layout.prefix :]
+        blocks = levels.setdefault(sum(box), {}).setdefault(tuple(prefix), {})
+        blocks.setdefault(tuple(box[layout.inner :]), []).append(position)
+    shards = []
+    for _, level in sorted(levels.items()):
+        boxes = [
+            [p for block in box.values() for p in block + [None] * (-len(block) % 64)]
+            for box in level.values()
+        ]
+        step = max(1, layout.shard_words // (len(boxes[0]) // 64))
+        shards += [
+            [p for box in boxes[i : i + step] for p in box] for i in range(0, len(boxes), step)
+        ]
+    for index, shard in enumerate(shards):
+        assert all(layout.locate(p) == (index, i) for i, p in enumerate(shard) if p)
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        Layout.plain(13, 13),
+        Layout.plain(3, 1000),
+        Layout.plain(100, 5),
+        Layout.plain(10**9, 1),
+        Layout(14, 14, 4, 9, 262144),
+        Layout(16, 16, 4, 10, 262144),
+        Layout(18, 18, 5, 10, 1107804),
+        Layout(20, 20, 6, 10, 16826968),
+        Layout(5, 100, 2, 4, 262144),
+    ],
+)
+def test_saved_tables_keep_their_layout(layout):
+    assert Layout.of(layout.rows, layout.width) == layout
+
+
+# Misère play. No figures are published, so these were computed for this project by other programs,
+# of which at least two agree at 12×12 and at 14×14.
+SQUARE_LOSSES = [1, 2, 4, 13, 43, 161, 600, 2256, 8525, 32368, 123417, 472391, 1814239, 6988236]
+OBLONG_LOSSES = [(1, 12, 1), (12, 1, 1), (3, 30, 463), (30, 3, 239), (8, 13, 39820), (13, 8, 29527)]
+
+
+@pytest.mark.parametrize("compiled", [None, True])
+@pytest.mark.parametrize(
+    ("rows", "width", "count"), [(n, n, c) for n, c in enumerate(SQUARE_LOSSES, 1)] + OBLONG_LOSSES
+)
+def test_reference_counts(rows, width, count, compiled):
+    sweep = sweep_for(rows, width, misere=True, compiled=compiled)
+    table = solve(sweep, threads=2)
+    assert losses(table) == count
+    assert bit(table, *sweep.locate((width,) * rows)) == (rows == width)
+
+
+def test_a_pickled_sweep_solves_from_the_mapped_shards_that_it_names(tmp_path):
+    from cgt.solvers.tuned.waldo.kernels import inherit
+
+    sweep = BlockSweep(Layout(7, 7, 2, 3, 40), misere=True)
+    table = solve(sweep)
+    sweep.locate((3, 1))
+    assert len(pickle.dumps(sweep)) < 300
+    copy = pickle.loads(pickle.dumps(sweep))
+    for index, shard in enumerate(sweep.shards):
+        mapped = {i: np.load(tmp_path / f"{i}.npy", mmap_mode="r") for i in shard.reads}
+        words = copy.solve(index, mapped.__getitem__, lambda _: None)
+        assert np.array_equal(words, table[index])
+        np.save(tmp_path / f"{index}.npy", words)
+    assert len(inherit.signatures) == 1
+    assert all(words.flags.writeable for words in table)
+
+
+def test_large_boards_have_modest_shards():
+    assert 16 <= len(sweep_for(17, 17, True).shards) <= 300
+    assert max(shard.words for shard in sweep_for(18, 18, True).shards) * 8 < 30e6
+
+
+def test_costs():
+    assert comb(40, 20) / 8 < footprint(20, 20, threads=2) < 1.1 * comb(40, 20) / 8
+    for rows, width in [(1000, 1000), (10**9, 3), (10**9, 10**9)]:
+        assert footprint(rows, width, threads=2) > 2**59
+        assert seconds(rows, width) == inf
+
+
+@pytest.mark.parametrize(("rows", "width"), [(0, 3), (3, 0), (1000, 1000)])
+def test_impossible_boards_are_refused(rows, width):
+    with pytest.raises(ValueError, match=f"{rows}×{width}"):
+        sweep_for(rows, width, misere=True)
+
+
+def run_python(code, **environment):
+    path = os.pathsep.join([str(Path(__file__).parent), *sys.path])
+    environment = os.environ | {"PYTHONPATH": path} | environment
+    subprocess.run([sys.executable, "-c", code], env=environment, check=True)
+
+
+def test_the_full_board_needs_no_compiler():
+    run_python(
+        "import sys; from cgt.solvers.tuned.waldo import *\n"
+        "sweep = sweep_for(12, 12, True); sweep.prepare(); footprint(18, 18, 2)\n"
+        "sweep.solve(0, None, lambda _: None); assert 'numba' not in sys.modules"
+    )
+
+
+def test_a_processor_without_pext_follows_the_rules():
+    run_python(
+        "from test_waldo_sweep import *\n"
+        "for misere in True, False:\n"
+        "    assert_follows_rules(BlockSweep(Layout(7, 8, 1, 5, 50), misere))\n"
+        "assert losses(solve(sweep_for(14, 14, True, compiled=True))) == SQUARE_LOSSES[13]",
+        NUMBA_CPU_NAME="generic",
+        NUMBA_CPU_FEATURES="",
+    )
+
+
+def test_a_kernel_runs_with_nowhere_to_cache_it():
+    # A function with no source file has no cache folder either.
+    run_python("from cgt.compiler.kernel import kernel; assert kernel(lambda x: x + 1)(1) == 2")

@@ -1,0 +1,207 @@
+"""The server of `cgt serve`, without a browser."""
+
+import os
+import socket
+import sys
+
+import pytest
+from plain import EXAMPLES, plain_solver, reachable
+
+import cgt
+from cgt.solving.registry import GAMES
+from cgt.views.web.question import Question
+
+pytest.importorskip("flask")
+
+from cgt.views.web.app import application
+
+UNRULY = """
+class Unruly(cgt.Game):
+    def start(self):
+        return 0
+
+    def options(self, position):
+        hoard = []
+        while position == 10:
+            pass
+        while position == 20 and len(hoard) < 40:
+            hoard.append(b"x" * 10_000_000)
+        while position == 20:
+            pass
+        if position == 30:
+            raise SystemExit
+        return [1 // 0] if position == 40 else []
+"""
+COUNTDOWN = """
+class Countdown(cgt.Game):
+    def start(self):
+        return {}
+
+    def options(self, position):
+        return range(position)
+"""
+
+
+@pytest.fixture(scope="module")
+def client():
+    games = {name: name for name in GAMES.installed()}
+    games |= {"pig": str(EXAMPLES / "pig.py"), "broken": "missing.py"}
+    with application(games, 60, 500_000_000) as app:
+        yield app.test_client()
+
+
+def ask(client, topic, game, position=None, settings=None, **more):
+    sent = {"game": game, "position": position, "settings": settings or {}, **more}
+    return client.post(f"/api/{topic}", json=sent).json
+
+
+def clicked(turn, cell):
+    return [turn["moves"][move]["name"] for move in turn["board"]["clicks"].get(cell, [])]
+
+
+@pytest.mark.parametrize("name", GAMES.installed())
+def test_every_game_opens(client, name):
+    assert ask(client, "game", name)["about"]
+    turn = ask(client, "turn", name)
+    move = turn["moves"][0]
+    assert ask(client, "turn", name, move["to"], player=move["player"])["position"] == move["to"]
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("chomp", {"rows": 3, "width": 3}),
+        ("waldo", {"rows": 3, "width": 3}),
+        ("connect-four", {"rows": 2, "columns": 2}),
+        ("kayles", {"heap": 5, "misere": True}),
+    ],
+)
+def test_marks_agree_with_the_oracle(client, name, settings):
+    game = GAMES.find(name)(**settings)
+    oracle, typed = plain_solver(game), {key: str(value) for key, value in settings.items()}
+    for position in reversed(reachable(game, game.start())):  # so that each outgrows the last
+        marks = {game.format(to): str(cgt.Outcome(-oracle(to)[0])) for to in game.options(position)}
+        turn = ask(client, "turn", name, game.format(position), typed)
+        assert {move["to"] for move in turn["moves"]} == set(marks)
+        if marks:
+            assert ask(client, "ratings", name, turn["position"], typed)["moves"] == marks
+        else:
+            assert turn["winner"] == {1: 0, 0: None, -1: 1}[oracle(position)[0]]
+
+
+def test_a_cell_stands_for_the_smallest_move(client):
+    assert clicked(ask(client, "turn", "chomp"), "2,3") == ["3,4"]
+    assert clicked(ask(client, "turn", "waldo", "3,2,1"), "0,2") == ["3x1"]
+    assert clicked(ask(client, "turn", "nim"), "1,3") == ["2 from 2"]
+    assert clicked(ask(client, "turn", "connect-four"), "0,1") == ["2"]
+    assert clicked(ask(client, "turn", "tic-tac-toe", "x../.../..."), "0,0") == []
+
+
+def test_a_split_heap_loses_its_middle(client):
+    turn = ask(client, "turn", "kayles", "5,4")
+    move = [move["to"] for move in turn["moves"]].index("2,2,4")
+    assert turn["board"]["changes"][move] == {"0,2": ""}
+
+
+def test_partizan_players_have_their_own_moves(client):
+    left, right = (ask(client, "turn", "domineering", "../..", player=side) for side in (0, 1))
+    assert [set(change) for change in left["board"]["changes"]] == [{"0,0", "1,0"}, {"0,1", "1,1"}]
+    assert [set(change) for change in right["board"]["changes"]] == [{"0,0", "0,1"}, {"1,0", "1,1"}]
+    assert ask(client, "ratings", "domineering", "./.")["outcome"] == "win"
+    assert ask(client, "turn", "domineering", "./.", player=1)["winner"] == 0
+    assert "normal play" in ask(client, "turn", "domineering", None, {"misere": "true"})["error"]
+
+
+def test_chance_keeps_its_throw_and_its_sides(client):
+    turn = ask(client, "turn", "senet", "24/26", player=1, throw="2")
+    assert turn["board"]["changes"] == [{"2,3": "x", "2,5": "o"}]
+    ratings = ask(client, "ratings", "senet", "30/29", throw="1")
+    assert (ratings["exact"], [*ratings["moves"].values()]) == (True, [1])
+    assert "cannot be thrown" in ask(client, "turn", "senet", throw="5")["error"]
+
+
+def test_a_player_may_move_again(client):
+    assert {move["player"] for move in ask(client, "turn", "pig", throw="3")["moves"]} == {0, 1}
+
+
+def test_the_machine_wins_when_it_can(client):
+    assert ask(client, "reply", "nim", "1,2,4") == {"name": "1 from 3", "to": "1,2,3", "player": 1}
+
+
+def test_a_huge_board_is_shown_but_not_solved(client):
+    settings = {"rows": "25", "width": "25"}
+    assert "memory" in ask(client, "ratings", "chomp", None, settings)["error"]
+    assert len(ask(client, "turn", "chomp", None, settings)["moves"]) == 625
+    assert ask(client, "turn", "nim", "1000000000")["more_moves"]
+
+
+@pytest.mark.parametrize(
+    ("sent", "words"),
+    [
+        ({"game": str(EXAMPLES / "wythoff.py")}, "is served here"),
+        ({"game": "broken"}, "Cannot read missing.py"),
+        ({"game": "chomp", "position": "1,2"}, "longer than"),
+        ({"game": "chomp", "settings": {"rows": "many"}}, "Cannot read rows"),
+        ({"game": "chomp", "settings": {"rows": "0"}}, "at least 1"),
+        ({"game": "chomp", "settings": {"solver": "x.py"}}, "no parameter"),
+        ({"game": "chomp", "settings": {"rows": 3}}, "malformed"),
+        ({"game": "chomp", "player": 2}, "malformed"),
+        ([], "malformed"),
+    ],
+)
+def test_bad_questions(client, sent, words):
+    response = client.post("/api/turn", json=sent)
+    assert response.status_code == 422
+    assert words in response.json["error"]
+
+
+def test_only_its_own_page_is_answered(client):
+    for path in ("/", "/api/games", "/static/page.js"):
+        assert client.get(path, headers={"Host": "other.test"}).status_code == 400
+        with client.get(path, headers={"Host": "127.0.0.1:8765"}) as response:
+            assert response.status_code == 200
+            assert "default-src 'none'" in response.headers["Content-Security-Policy"]
+    assert client.post("/api/turn", data='{"game": "nim"}').status_code == 415
+    assert client.get("/static/../app.py").status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("position", "seconds", "words"),
+    [
+        ("10", 0.2, "time limit"),
+        ("20", 60, "memory limit"),
+        ("30", 60, "exited"),
+        ("40", 60, "ZeroDivisionError"),
+    ],
+)
+def test_the_server_outlives_an_unruly_plugin(plugin, position, seconds, words):
+    with application({"game": str(plugin(UNRULY))}, seconds, 1_000_000) as app:
+        assert words in ask(app.test_client(), "turn", "game", position)["error"]
+        if seconds > 1:
+            assert ask(app.test_client(), "turn", "game")["over"]
+
+
+def test_an_edited_plugin_is_loaded_again(plugin):
+    path = plugin(COUNTDOWN.format(3))
+    with application({"game": str(path)}, 60, 500_000_000) as app:
+        assert ask(app.test_client(), "turn", "game")["position"] == "3"
+        plugin(COUNTDOWN.format(4) + "\n    def format(self, position):\n        return '4'\n")
+        os.utime(path, (0, 0))
+        assert "Mend format()" in ask(app.test_client(), "turn", "game")["error"]
+
+
+def test_the_command_refuses_in_a_line(run, monkeypatch):
+    assert "Did you mean chomp?" in run("serve", "chompp").err
+    assert "more than 0" in run("serve", "--time-limit", 0).err
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "--port 0" in run("serve", "--port", taken.getsockname()[1]).err
+    monkeypatch.setitem(sys.modules, "flask", None)
+    assert 'extra "web"' in run("serve").err
+
+
+def test_an_edit_to_a_neighbour_counts_as_an_edit(plugin):
+    neighbour = plugin("STEPS = 1", "rule.py")
+    question = Question(str(plugin("from rule import STEPS")), (), None, 0, None)
+    before = question.edited_at()
+    os.utime(neighbour, (0, 0))
+    assert question.edited_at() != before

@@ -3,17 +3,16 @@
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from numba import njit
+from numba import config, njit
 from numba.extending import register_jitable
+
+from cgt.compiler import cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def kernel(function: Function) -> Function:
-    """Compile on the first call, to run without the GIL, and cache on disk where possible.
-
-    The cache notices edits to the function's own file only.
-    """
+    """Compile on the first call, to run without the GIL, and cache on disk where possible."""
     return _compile(function)
 
 
@@ -29,7 +28,7 @@ def inline(function: Function) -> Function:
 
 
 def _compile(function: Function, **options: bool) -> Function:
-    try:
-        return cast(Function, njit(nogil=True, cache=True, **options)(function))
-    except RuntimeError:  # no cache folder is writable
-        return cast(Function, njit(nogil=True, **options)(function))
+    compiled = njit(nogil=True, **options)(function)
+    if not config.DISABLE_JIT:
+        cache.keep_kernel(compiled)
+    return cast(Function, compiled)

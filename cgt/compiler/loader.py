@@ -2,11 +2,8 @@
 
 import functools
 import hashlib
-import os
 import re
-import shutil
 import sys
-import tempfile
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -16,6 +13,7 @@ from typing import Any
 
 import numba
 
+from cgt.compiler import cache
 from cgt.compiler.pipeline import InliningCompiler
 from cgt.compiler.program import Program
 from cgt.compiler.source import NotCompiled, Place
@@ -44,71 +42,62 @@ def inner(counting: bool, checked: bool) -> Callable[[Any], Any]:
 
 def entry(counting: bool, checked: bool) -> Callable[[Any], Any]:
     """Decorates those that Python calls."""
-
-    def decorate(function: Any) -> Any:
-        compiled = numba.njit(_nrt=counting, nogil=True, no_cfunc_wrapper=True)(function)
-        with suppress(RuntimeError):  # nowhere to write
-            compiled.enable_caching()
-        return compiled
-
-    return decorate
+    decorator: Callable[[Any], Any] = numba.njit(_nrt=counting, nogil=True, no_cfunc_wrapper=True)
+    return decorator
 
 
 def load(program: Program, arguments: Sequence[Sequence[Any]]) -> list[Any]:
     """The program's entries, each compiled for arguments like these."""
+    if numba.config.DISABLE_JIT:
+        raise NotCompiled("NUMBA_DISABLE_JIT is set, which turns the compiler off. Unset it.")
     text, places = program.write()
     module = _module(text)
     try:
         with warnings.catch_warnings(action="ignore"):
             for function, examples in zip(module.ENTRIES, arguments, strict=True):
-                _compile(function, tuple(map(numba.typeof, examples)))
+                function.compile(tuple(map(numba.typeof, examples)))
     except Exception as error:  # Numba has many ways to say no
         raise _explain(error, module, places) from error
     entries: list[Any] = module.ENTRIES
     return entries
 
 
-def _compile(function: Any, signature: tuple[Any, ...]) -> None:
-    try:
-        function.compile(signature)
-    except numba.core.errors.NumbaError:
-        raise
-    except Exception:  # a damaged cache, or a full disk
-        function._cache.disable()
-        function.compile(signature)
-
-
 @functools.cache
 def _module(text: str) -> ModuleType:
-    digest = hashlib.sha256(text.encode() + _toolchain()).hexdigest()[:32]
-    module = ModuleType(f"cgt_rules_{digest}")
-    module.__file__ = _store(module.__name__, text) or f"<{module.__name__}>"
+    source = text.encode("utf-8")
+    folder = _folder(source)
+    module = ModuleType(folder.name if folder else _name(source))
+    module.__file__ = (folder and _store(folder, source)) or f"<{module.__name__}>"
     sys.modules[module.__name__] = module
     exec(compile(text, module.__file__, "exec"), vars(module))
+    if folder:
+        for function in module.ENTRIES:
+            cache.keep(function, folder)
     return module
 
 
-@functools.cache
-def _toolchain() -> bytes:
-    """All that the machine code depends on beside the text. Numba adds its own version."""
-    return b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+def _name(source: bytes) -> str:
+    return f"cgt_rules_{hashlib.sha256(source).hexdigest()[:32]}"
 
 
-def _store(name: str, text: str) -> str | None:
-    """Numba caches only what has a file. The file is never read back as code."""
+def _folder(source: bytes) -> Path | None:
+    """Where a module is cached. Its machine code depends on its text and on this compiler."""
     try:
-        cache = cache_folder().absolute()
-        path = cache / name / f"{name}.py"
-        if not path.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as file:
-                file.write(text)
-            os.replace(file.name, path)
-            for old in sorted(cache.glob("cgt_rules_*"), key=os.path.getmtime)[:-KEPT]:
-                shutil.rmtree(old, ignore_errors=True)
-    except (OSError, RuntimeError):
+        compiler = cache.source_digest(Path(__file__).parent)
+        return cache_folder().absolute() / _name(source + compiler.encode())
+    except (OSError, RuntimeError):  # no source to go by, or no home folder
         return None
-    return str(path)
+
+
+def _store(folder: Path, source: bytes) -> str | None:
+    """A file for Numba's messages to quote. It is never read back as code."""
+    path = folder / f"{folder.name}.py"
+    with suppress(OSError):
+        if not path.exists() or path.read_bytes() != source:
+            cache.write_whole(path, source)
+            cache.prune(folder.parent, "cgt_rules_*", KEPT)
+        return str(path)
+    return None
 
 
 def _explain(error: Exception, module: ModuleType, places: dict[int, Place]) -> NotCompiled:

@@ -5,7 +5,7 @@ import copy
 from typing import Any
 
 from cgt.compiler import subset
-from cgt.compiler.scope import names_in
+from cgt.compiler.scope import free_names, names_in
 from cgt.compiler.source import NotCompiled, Place
 from cgt.compiler.syntax import call, statement
 
@@ -56,6 +56,11 @@ class Operations(ast.NodeTransformer):
                 node.args = [call("ck.bound", each) for each in bounds]
             case ast.Call(ast.Attribute(ast.Name("rt"), "least" | "most"), [_, _] as pair):
                 node.args = [call("comparable__", each) for each in pair]
+            case ast.Call(ast.Name("sorted"), [entries]):
+                node.args = [call("ck.unrounded", entries)]
+            case ast.Call(ast.Attribute(owner, "index" | "remove" | "sort") as method, arguments):
+                method.value = call("ck.unrounded", owner)
+                node.args = [call("ck.unrounded", each) for each in arguments]
         return node
 
     def comparison(self, node: ast.Compare) -> ast.AST:
@@ -66,7 +71,7 @@ class Operations(ast.NodeTransformer):
                 return node
         node.left = call("comparable__", node.left)
         node.comparators = [
-            right if isinstance(sign, ast.In | ast.NotIn) else call("comparable__", right)
+            call("ck.unrounded" if isinstance(sign, ast.In | ast.NotIn) else "comparable__", right)
             for sign, right in zip(node.ops, node.comparators, strict=True)
         ]
         match node.ops:
@@ -106,7 +111,9 @@ class Bindings:
         """Check each doubtful read, and return what is sure to be assigned after the block."""
         for node in list(block):
             head = getattr(node, "test", None) or getattr(node, "iter", node)
-            read = {name.id for name in names_in(head) if _is_read(name, node)} - _own(head)
+            read = free_names(head)
+            if isinstance(node, ast.AugAssign):
+                read |= _stored(node.target)
             for name in sorted(read & self.variables - bound):
                 self.doubtful.add(name)
                 block.insert(block.index(node), statement(f"assert {name}__set", node))
@@ -137,18 +144,9 @@ class Bindings:
         return [statement(f"{name}__set = True", origin) for name in names]
 
 
-def _is_read(name: ast.Name, node: ast.stmt) -> bool:
-    return isinstance(node, ast.AugAssign) or not isinstance(getattr(name, "ctx", None), ast.Store)
-
-
 def _targets(tree: ast.AST) -> list[ast.Name]:
     clauses = [node for node in ast.walk(tree) if isinstance(node, ast.comprehension)]
     return [name for clause in clauses for name in names_in(clause.target)]
-
-
-def _own(tree: ast.AST) -> set[str]:
-    """The variables of comprehensions, which are no concern of the function's."""
-    return {name.id for name in _targets(tree)}
 
 
 def _stored(tree: ast.AST) -> set[str]:

@@ -14,6 +14,7 @@ from typing import Any
 import numba
 
 from cgt.compiler import cache
+from cgt.compiler.checked import NARROWING
 from cgt.compiler.pipeline import InliningCompiler
 from cgt.compiler.program import Program
 from cgt.compiler.source import NotCompiled, Place
@@ -25,6 +26,7 @@ ADVICE = {
     "slice<": "a slice of a tuple has no fixed length. Loop over indices, or use cgt.replace.",
     "like(": "every position must be an int, or a tuple of ints as long as the first.",
     "immutable(": "a list compiles neither in a comparison nor passed to or from a generator.",
+    "apart(": "nested lists change while a generator expression reads a list. Use a loop.",
     "backwards(": "reversed() compiles on tuples and ranges. For a list, use [::-1].",
     "unify": "a variable, or what is returned or yielded, changes its type or its length.",
     "imprecise": "the type of an empty list's entries is unknown. Yield them instead.",
@@ -42,7 +44,10 @@ def inner(counting: bool, checked: bool) -> Callable[[Any], Any]:
 
 def entry(counting: bool, checked: bool) -> Callable[[Any], Any]:
     """Decorates those that Python calls."""
-    decorator: Callable[[Any], Any] = numba.njit(_nrt=counting, nogil=True, no_cfunc_wrapper=True)
+    checks = {"boundscheck": True, "pipeline_class": InliningCompiler} if checked else {}
+    decorator: Callable[[Any], Any] = numba.njit(
+        _nrt=counting, nogil=True, no_cfunc_wrapper=True, **checks
+    )
     return decorator
 
 
@@ -104,6 +109,8 @@ def _explain(error: Exception, module: ModuleType, places: dict[int, Place]) -> 
     message = re.sub(r"\x1b\[[\d;]*m", "", str(error))
     lines = map(int, re.findall(rf'{module.__name__}(?:\.py|>)(?:", line | \()(\d+)', message))
     place = next((places[line] for line in lines if line in places), None)
+    if NARROWING in message:
+        return NotCompiled(f"{NARROWING} Start the list with 0.0, or with 0.", place)
     calls = re.findall(r">>> (.*)", message)  # the innermost comes last
     remarks = [line for line in message.splitlines() if line and not line.startswith("Failed in")]
     detail = calls[-1] if calls else " ".join(remarks[:2]) or type(error).__name__

@@ -11,6 +11,8 @@ from types import FunctionType
 from typing import Any
 
 from cgt.compiler import constants
+from cgt.compiler.effects import Audit, Effects
+from cgt.compiler.guards import guard
 from cgt.compiler.source import NotCompiled, Place
 
 HEADER = [
@@ -25,6 +27,7 @@ class Program:
         self.allocates = False  # whether anything builds a list
         self.has_floats = False
         self.has_views = False  # which, like lists, need Numba to count references
+        self.effects = Effects()
         self.entries: list[str] = []
         self._constants: dict[str, str] = {}
         self._functions: list[tuple[ast.FunctionDef, str | None]] = []
@@ -55,13 +58,22 @@ class Program:
             self._names[key] = None
             self._kept.append(fixed)
             translator = Translator(self, function, fixed)
-            self._names[key] = self.add(translator.translate(), translator.plugin_file)
+            self._names[key] = translator.translate()
         if (name := self._names[key]) is None:
             raise NotCompiled("recursion does not compile. Use a loop.", caller)
         return name
 
     def add(self, tree: ast.FunctionDef, plugin_file: str | None) -> str:
+        """Name a translated function, and put checks on it if it is a plugin's."""
         tree.name = f"{re.sub(r'^_+', '', tree.name)}__{len(self._functions)}"
+        if plugin_file:
+            audit = Audit(self.effects, ast.fix_missing_locations(tree), plugin_file)
+            if audit.changes_arguments():
+                self.effects.changers.add(tree.name)
+            if audit.lends_constant():
+                self.effects.lenders.add(tree.name)
+            audit.guard()
+            guard(ast.fix_missing_locations(tree), plugin_file)
         self._functions.append((tree, plugin_file))
         return tree.name
 

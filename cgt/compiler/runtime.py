@@ -9,7 +9,17 @@ from numba import types
 from numba.core import cgutils
 
 from cgt.compiler.bits import popcount
-from cgt.compiler.checked import INTS, absolute, add, mul, primitive, typed, whole
+from cgt.compiler.checked import (
+    INTS,
+    absolute,
+    integer,
+    mul,
+    primitive,
+    tally,
+    typed,
+    unrounded,
+    whole,
+)
 from cgt.compiler.kernel import inline
 
 LONGEST_LIST = 1 << 24
@@ -161,7 +171,7 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
 @inline
 def total(entries: Any, start: Any = 0) -> Any:
     for entry in entries:
-        start = add(start, entry)
+        start = tally(start, entry)
     return start
 
 
@@ -184,7 +194,9 @@ def all_of(entries: Any) -> bool:
 @typed
 def backwards(entries: Any) -> Any:
     """A copy, so not of a list, which might change meanwhile."""
-    return None if isinstance(entries, types.List) else lambda entries: list(entries)[::-1]
+    if isinstance(entries, types.List | types.IteratorType):
+        return None
+    return lambda entries: list(entries)[::-1]
 
 
 @inline
@@ -199,7 +211,7 @@ def most(a: Any, b: Any) -> Any:
 
 def _extreme(pick: Any) -> Any:
     def of_sequence(entries: Any) -> Any:
-        found = item(entries, 0)
+        found = item(unrounded(entries), 0)
         for entry in entries:
             found = pick(found, entry)
         return found
@@ -218,12 +230,21 @@ def _extreme(pick: Any) -> Any:
 least_of, most_of = _extreme(least), _extreme(most)
 
 
-@inline
-def count(entries: Any, wanted: Any) -> int:
-    found = 0
-    for entry in entries:
-        found += entry == wanted
-    return found
+@typed
+def count(entries: Any, wanted: Any) -> Any:
+    def of_entries(entries: Any, wanted: Any) -> int:
+        found = 0
+        for entry in entries:
+            found += unrounded(entry) == unrounded(wanted)
+        return found
+
+    def of_letters(entries: Any, wanted: Any) -> int:
+        if len(wanted) != 1:  # Python would count substrings
+            raise NotImplementedError
+        return int(entries.count(wanted))
+
+    is_text = isinstance(entries, types.UnicodeType | types.StringLiteral)
+    return of_letters if is_text else of_entries
 
 
 @inline
@@ -241,10 +262,10 @@ def bit_length(number: int) -> int:
 
 @inline
 def isqrt(number: int) -> int:
-    root: int = whole(math.sqrt(number))
+    root: int = whole(math.sqrt(integer(number)))
     return root - 1 if mul(root, root) > number else root
 
 
 @inline
 def gcd(a: int, b: int) -> int:
-    return math.gcd(absolute(a), absolute(b))
+    return math.gcd(absolute(integer(a)), absolute(integer(b)))

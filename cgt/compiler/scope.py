@@ -54,3 +54,14 @@ class Scope:
 
 def names_in(tree: ast.AST) -> list[ast.Name]:
     return [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
+
+
+def free_names(tree: ast.AST) -> set[str]:
+    """The names that code reads, other than the variables of its own comprehensions."""
+    if isinstance(tree, ast.Name):
+        return set() if isinstance(getattr(tree, "ctx", None), ast.Store) else {tree.id}
+    names = {name for child in ast.iter_child_nodes(tree) for name in free_names(child)}
+    if isinstance(tree, ast.ListComp):
+        own = {name.id for clause in tree.generators for name in names_in(clause.target)}
+        return (names - own) | free_names(tree.generators[0].iter)
+    return names

@@ -14,6 +14,7 @@ OPERATORS: dict[type, str] = {
     ast.Mult: "mul",
     ast.Div: "truediv",
     ast.FloorDiv: "floordiv",
+    ast.Mod: "mod",
     ast.Pow: "power",
     ast.LShift: "lshift",
     ast.RShift: "rshift",
@@ -59,7 +60,7 @@ LIST_METHODS = ("append", "copy", "extend", "index", "insert", "pop", "remove", 
 REDUCTIONS: dict[Any, tuple[str, str, str]] = {
     any: ("pass", "if ENTRY: return True", "return False"),
     all: ("pass", "if not ENTRY: return False", "return True"),
-    sum: ("total__ = 0", "total__ = ck.add(total__, ENTRY)", "return total__"),
+    sum: ("total__ = 0", "total__ = ck.tally(total__, ENTRY)", "return total__"),
 }
 
 PLAIN_SYNTAX = (

@@ -1,7 +1,7 @@
 """Rewrite one Python function as one that Numba compiles to the same effect.
 
 `self` and the other objects known in advance disappear: their attributes become constants, and
-their methods functions. A plugin's code also gets the checks of `guards`.
+their methods functions. A plugin's code also gets the checks of `effects` and `guards`.
 """
 
 import ast
@@ -12,7 +12,6 @@ from types import FunctionType, MethodType
 from typing import TYPE_CHECKING, Any
 
 from cgt.compiler import constants, subset
-from cgt.compiler.guards import guard
 from cgt.compiler.scope import UNKNOWN, Scope, names_in
 from cgt.compiler.source import NotCompiled, Place, definition
 from cgt.compiler.syntax import call, gathering, hoist_assignment, reduction, statement
@@ -35,7 +34,8 @@ class Translator(ast.NodeTransformer):
     def refuse(self, reason: str) -> NotCompiled:
         return NotCompiled(reason, self.place)
 
-    def translate(self) -> ast.FunctionDef:
+    def translate(self) -> str:
+        """Add the function to the program, and return its name there."""
         tree, fixed = self.tree, self.scope.fixed
         if tree.args.vararg or tree.args.kwarg:
             raise self.refuse("*args and **kwargs do not compile. Name each argument.")
@@ -48,13 +48,12 @@ class Translator(ast.NodeTransformer):
 
         allocated, self.program.allocates = self.program.allocates, False
         result.body = self.block(tree.body[1:] if ast.get_docstring(tree) else tree.body)
-        if self.plugin_file:
-            guard(ast.fix_missing_locations(result), self.plugin_file)
+        name = self.program.add(result, self.plugin_file)
         # Leaving a generator early leaks what it has allocated, so such a one returns a list.
         if self.program.allocates and inspect.isgeneratorfunction(self.function):
             result.body = gathering(result)
         self.program.allocates |= allocated
-        return result
+        return name
 
     def block(self, statements: list[ast.stmt]) -> list[ast.stmt]:
         result: list[ast.stmt] = []
@@ -73,8 +72,8 @@ class Translator(ast.NodeTransformer):
                 if not isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
                     raise self.refuse("rules that change the game's attributes do not compile.")
                 if self.plugin_file and type(value) in (list, range):
-                    self.program.allocates = True  # out in the open, it must not pass for a tuple
-                    return call("list", self.program.constant(value))
+                    # Out in the open, it must not pass for a tuple.
+                    return self.copy(self.program.constant(value))
                 return self.program.constant(value)
             new = super().visit(node)
             return ast.copy_location(new, node) if isinstance(new, ast.stmt) else new
@@ -166,6 +165,12 @@ class Translator(ast.NodeTransformer):
             return call("rt.row", self.program.rows(rows), self.visit(node.slice))
         return None
 
+    def copy(self, constant: ast.expr) -> ast.expr:
+        self.program.allocates = True
+        node = call("list", constant)
+        self.program.effects.copies.add(node)
+        return node
+
     def visit_Name(self, node: ast.Name) -> Any:
         return node
 
@@ -196,8 +201,7 @@ class Translator(ast.NodeTransformer):
                 raise self.refuse("rules that change a table outside them do not compile.")
             return self.generic_visit(node)
         if row := self.row(node):  # as an array it would add and multiply in other ways
-            self.program.allocates = True
-            return call("list", row)
+            return self.copy(row)
         entries = self.view(node.value)
         known = self.scope.value(node.value) is not UNKNOWN
         literal = isinstance(getattr(index, "operand", index), ast.Constant)
@@ -208,7 +212,9 @@ class Translator(ast.NodeTransformer):
     def visit_GeneratorExp(self, node: ast.GeneratorExp) -> Any:
         if node is not self.consumed:
             raise self.refuse(subset.ONE_SHOT)
-        return self.visit(ast.ListComp(node.elt, node.generators))
+        entries = self.visit(ast.ListComp(node.elt, node.generators))
+        self.program.effects.early.add(entries)
+        return entries
 
     def visit_Call(self, node: ast.Call) -> Any:
         consumed = node is self.consumed
@@ -270,6 +276,10 @@ class Translator(ast.NodeTransformer):
                 arguments.append(self.visit(node))
             else:
                 fixed[name] = value
+        written = [keyword.arg for keyword in named]
+        in_order = written == [name for name in signature.parameters if name in written]
+        if not in_order and self.program.effects.changes(*arguments):
+            raise self.refuse("an argument that changes a list needs a line of its own.")
         return call(self.program.function(function, fixed, self.place), *arguments)
 
     def reduce(self, function: Any, node: Any) -> Any:
@@ -279,8 +289,6 @@ class Translator(ast.NodeTransformer):
         free = sorted(({n.id for n in names_in(node)} - own | outer) & self.scope.variables)
         clauses, entry = [self.visit(each) for each in node.generators], self.visit(node.elt)
         tree = reduction(subset.REDUCTIONS[function], free, clauses, entry, node)
-        if self.plugin_file:
-            guard(ast.fix_missing_locations(tree), self.plugin_file)
         return call(
             self.program.add(tree, self.plugin_file), *(ast.Name(name, ast.Load()) for name in free)
         )

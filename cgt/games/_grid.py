@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Self, TypeAlias
 
-from cgt.games._pieces import MOST_DRAWN, require_count, sizes
+from cgt.games._pieces import MOST_DRAWN, require_count, sizes, store_count
 from cgt.protocol import Board, Game
 
 MOST_SIDE = 200
@@ -73,8 +73,8 @@ class GridGame(Game[Grid]):
     columns: int = 4
 
     def __post_init__(self) -> None:
-        require_count("rows", self.rows, most=MOST_SIDE)
-        require_count("columns", self.columns, most=MOST_SIDE)
+        store_count(self, "rows", most=MOST_SIDE)
+        store_count(self, "columns", most=MOST_SIDE)
 
     def start(self) -> Grid:
         return (self.rows, self.columns, all_cells(self.rows, self.columns))

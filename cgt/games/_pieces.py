@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterable
+from numbers import Integral
 from operator import index
 from typing import Self, TypeAlias
 
@@ -13,11 +14,18 @@ from cgt.spaces import Partitions
 Rows: TypeAlias = tuple[int, ...]
 
 
-def require_count(name: str, value: int, least: int = 1, most: int | None = None) -> None:
-    if not isinstance(value, int) or value < least:
+def require_count(name: str, value: object, least: int = 1, most: int | None = None) -> int:
+    """The value as a plain int: one of NumPy's would overflow, and JSON cannot hold it."""
+    if not isinstance(value, int | Integral) or index(value) < least:
         raise ValueError(f"{name} must be a whole number, at least {least}, not {value!r}")
-    if most is not None and value > most:
-        raise ValueError(f"{name} must be at most {most:,}, not {value:,}")
+    if most is not None and index(value) > most:
+        raise ValueError(f"{name} must be at most {most:,}, not {index(value):,}")
+    return index(value)
+
+
+def store_count(game: object, name: str, least: int = 1, most: int | None = None) -> None:
+    """Check a parameter of a game that is being made, and keep it as a plain int."""
+    object.__setattr__(game, name, require_count(name, getattr(game, name), least, most))
 
 
 def sizes(position: Iterable[int]) -> Rows:
@@ -47,8 +55,8 @@ class RowGame(Game[Rows]):
     width: int
 
     def __post_init__(self) -> None:
-        require_count("rows", self.rows, most=MOST_ROWS)
-        require_count("width", self.width)
+        store_count(self, "rows", most=MOST_ROWS)
+        store_count(self, "width")
 
     def start(self) -> Rows:
         return (self.width,) * self.rows

@@ -4,8 +4,9 @@ import dataclasses
 import re
 from collections.abc import Iterator
 
-from cgt.games._pieces import MOST_DRAWN, require_count
+from cgt.games._pieces import MOST_DRAWN, store_count
 from cgt.protocol import Board, Game, Outcome
+from cgt.protocol.notation import plain
 
 # A bit for each cell, and a spare one above each column, so that no line wraps round:
 #
@@ -15,6 +16,8 @@ from cgt.protocol import Board, Game, Outcome
 #      1   6  11
 #      0   5  10
 Discs = tuple[int, int]  # the cells of the player to move, and those of the other
+
+NUMBERS = re.compile(r"[\s,;]*\d+(?:[\s,;]+[+-]?\d+(?:\.\d+)?)*[\s,;]*")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -30,8 +33,8 @@ class ConnectFour(Game[Discs]):
     _rules_version = 1
 
     def __post_init__(self) -> None:
-        require_count("columns", self.columns, most=MOST_DRAWN)
-        require_count("rows", self.rows, most=MOST_DRAWN)
+        store_count(self, "columns", most=MOST_DRAWN)
+        store_count(self, "rows", most=MOST_DRAWN)
 
     @property
     def height(self) -> int:
@@ -87,11 +90,9 @@ class ConnectFour(Game[Discs]):
         return (mine, theirs)
 
     def parse(self, text: str) -> Discs:
-        if re.fullmatch(r"[\d\s,;]+", text):
-            position = self.start()
-            for column in re.findall(r"\d" if self.columns < 10 else r"\d+", text):
-                position = self.parse_move(position, column)
-            return position
+        text = plain(text)
+        if NUMBERS.fullmatch(text):
+            return self._after(self._columns_played(text))
         rows = re.split(r"[\s/,;|]+", text.strip().lower())
         if len(rows) != self.rows or not all(
             re.fullmatch(f"[.xo]{{{self.columns}}}", row) for row in rows
@@ -106,6 +107,73 @@ class ConnectFour(Game[Discs]):
                 discs[mark] |= 1 << column * self.height + row
         x, o = discs["x"], discs["o"]
         return (x, o) if x.bit_count() <= o.bit_count() else (o, x)
+
+    def _columns_played(self, text: str) -> list[str]:
+        """The moves of `4455`, `4,4,5,5` or `44 55`. Data sets put a score after the moves."""
+        first, *rest = re.split(r"([\s,;]+)", re.sub(r"^[\s,;]+|[\s,;]+$", "", text))
+        gaps, numbers = rest[::2], [first, *rest[1::2]]
+        if self.columns < 10 and len(first) > 1:
+            groups = [list(number) for number in numbers]
+        else:
+            groups = [[first]]
+            for gap, number in zip(gaps, numbers[1:], strict=True):
+                if gap.strip(" ") != gaps[0].strip(" "):
+                    groups.append([])
+                groups[-1].append(number)
+        columns = [column for group in groups for column in group]
+        column_pattern = r"\d" if self.columns < 10 else r"\d+"
+        are_columns = all(re.fullmatch(column_pattern, column) for column in columns)
+        if not are_columns or (len(groups) > 1 and not self._are_rounds(groups)):
+            raise ValueError(
+                "it looks like moves followed by a score or other numbers; give the moves alone, "
+                "as 2,2,3 with one kind of delimiter, and in a batch head their column 'position'"
+            )
+        return columns
+
+    def _are_rounds(self, groups: list[list[str]]) -> bool:
+        """Whether these are moves in groups of one size, the second of which is no score."""
+        size, second = len(groups[0]), groups[1]
+        highest_score = (self.columns * self.rows + 1) // 2  # the discs of one player
+        return (
+            len(second) == size
+            and all(len(group) == size for group in groups[:-1])
+            and len(groups[-1]) <= size
+            and int("".join(second)) > highest_score
+        )
+
+    def _after(self, columns: list[str]) -> Discs:
+        position = self.start()
+        for number, column in enumerate(columns, start=1):
+            try:
+                position = self.parse_move(position, column)
+            except ValueError as error:
+                raise ValueError(
+                    f"move {number}, in column {column}, cannot be played: {error}. "
+                    f"The board has {self.columns} columns and {self.rows} rows; "
+                    "set its size with --columns and --rows"
+                ) from None
+        return position
+
+    def parse_move(self, position: Discs, text: str) -> Discs:
+        text = plain(text).strip()
+        try:
+            return super().parse_move(position, str(int(text)) if text.isdecimal() else text)
+        except ValueError:
+            if reason := self._why_illegal(position, text):
+                raise ValueError(reason) from None
+            raise
+
+    def _why_illegal(self, position: Discs, column: str) -> str | None:
+        mine, theirs = position
+        if self.has_four(theirs):
+            return "the game is already won"
+        if not column.isdecimal():
+            return f"a move is a column, from 1 to {self.columns}"
+        if not 1 <= int(column) <= self.columns:
+            return f"there is no such column, only 1 to {self.columns}"
+        if not self.landing(mine | theirs, int(column) - 1):
+            return "the column is full"
+        return None
 
     def format(self, position: Discs) -> str:
         mine, theirs = position

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Self
 
-from cgt.games._pieces import Rows, require_count
+from cgt.games._pieces import Rows, store_count
 from cgt.protocol import HeapGame
+from cgt.protocol.notation import plain
 
 LEAVE_NONE, LEAVE_ONE, LEAVE_TWO = 1, 2, 4  # the bits of a digit
 
@@ -54,7 +55,7 @@ class TakeAndBreak(HeapGame):
     def parse_move(self, position: Rows, text: str) -> Rows:
         if (type(self).splits, type(self).options) != (TakeAndBreak.splits, HeapGame.options):
             return super().parse_move(position, text)  # the digits no longer tell what is legal
-        if not (move := MOVE.fullmatch(text.strip().lower())):
+        if not (move := MOVE.fullmatch(plain(text).strip().lower())):
             raise ValueError(
                 'a move is a heap and what is left of it, as in "7 to 5" or "7 to 4+1"'
             )
@@ -88,8 +89,8 @@ class Octal(TakeAndBreak):
     _rules_version = 1
 
     def __post_init__(self) -> None:
-        require_count("heap", self.heap, least=0)
-        code = str(self.code).strip().lower()
+        store_count(self, "heap", least=0)
+        code = plain(str(self.code)).strip().lower()
         if not (parts := re.fullmatch(r"([04]|(?=\.[0-7]))(?:\.([0-7]*))?", NAMED.get(code, code))):
             raise ValueError(
                 f"code must be 0. or 4. and then digits from 0 to 7, "

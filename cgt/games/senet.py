@@ -8,9 +8,9 @@ from enum import IntEnum
 from random import Random
 from typing import Self
 
-from cgt.games._pieces import require_count
+from cgt.games._pieces import store_count
 from cgt.protocol import Board, ChanceGame, Outcome
-from cgt.protocol.notation import format_ints, parse_ints
+from cgt.protocol.notation import format_ints, parse_ints, plain
 
 Pieces = tuple[int, int]  # the mover's squares and the other's, with bit s - 1 for square s
 Sticks = tuple[bool, ...]  # True for a white side
@@ -94,7 +94,7 @@ class Senet(ChanceGame[Pieces]):
     _rules_version = 1
 
     def __post_init__(self) -> None:
-        require_count("pieces", self.pieces, most=5)
+        store_count(self, "pieces", most=5)
 
     def start(self) -> Pieces:
         odd = sum(bit(2 * piece + 1) for piece in range(self.pieces))
@@ -159,7 +159,7 @@ class Senet(ChanceGame[Pieces]):
         return "pass"
 
     def parse_move(self, position: Pieces, text: str, throw: int) -> Pieces:  # type: ignore[override]
-        words = re.findall(r"\d+|off|pass", text.lower())
+        words = re.findall(r"\d+|off|pass", plain(text).lower())
         for option in self.options(position, throw):
             named = self.name_move(position, option, throw).split("-")
             if words in (named, named[:1]):

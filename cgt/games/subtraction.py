@@ -3,7 +3,7 @@
 import dataclasses
 from functools import cached_property
 
-from cgt.games._pieces import require_count
+from cgt.games._pieces import require_count, store_count
 from cgt.games.octal import LEAVE_NONE, LEAVE_ONE, TakeAndBreak
 
 
@@ -19,11 +19,9 @@ class Subtraction(TakeAndBreak):
     _rules_version = 1
 
     def __post_init__(self) -> None:
-        require_count("heap", self.heap, least=0)
-        takes = tuple(self.takes)
-        for take in takes:
-            require_count("each of takes", take)
-        object.__setattr__(self, "takes", tuple(sorted(set(takes))))
+        store_count(self, "heap", least=0)
+        takes = {require_count("each of takes", take) for take in self.takes}
+        object.__setattr__(self, "takes", tuple(sorted(takes)))
 
     @cached_property
     def digits(self) -> dict[int, int]:

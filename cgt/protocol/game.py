@@ -121,7 +121,7 @@ class Game(Generic[P]):
 
     @cached_property
     def _notation(self) -> Notation:
-        return Notation(self.start())
+        return Notation(self.start(), type(self))
 
 
 def is_kind(cls: type) -> bool:

@@ -1,19 +1,65 @@
 """The default notation for positions, and the pieces that games build their own from."""
 
-import ast
-import dataclasses
 import re
 import unicodedata
-from collections.abc import Iterator
+from enum import Enum
+from functools import cached_property
 from typing import Any
+
+from cgt.protocol.literals import Reader, as_member, classes_beside, classes_in
 
 MOST_ROWS = 100_000
 BRACKETS = ("()", "[]", "{}")
+EXPONENT = re.compile(r"(?<=\d)([⁰¹²³⁴-⁹]+)(?=(\d?))")
+
+# A space, a no-break space, a figure space, two thin spaces, and three kinds of apostrophe.
+THOUSANDS_MARK = "[ \u00a0\u2007\u2009\u202f'\u2019\u02bc]"
+GROUPED = re.compile(rf"(?<!\d)(?!0)\d{{1,3}}(?:{THOUSANDS_MARK}\d{{3}})+(?!\d)")
+GROUPED_BY_COMMAS = re.compile(r"(?<![\d,])\d{1,3}(?:,\d{3})+(?![\d,])")
+
+
+def plain(text: str) -> str:
+    """The text with full-width characters and the like as their ordinary forms.
+
+    Superscripts, fractions and circled digits are refused: as ordinary digits they would run
+    into their neighbours, and turn 10⁶ into 106.
+    """
+    if text.isascii():
+        return text
+    for mark in text:
+        holds_digit = any(map(str.isdecimal, unicodedata.normalize("NFKC", mark)))
+        if (holds_digit or mark.isnumeric()) and not mark.isdecimal():
+            name = unicodedata.name(mark, "a numeral").lower()
+            raise ValueError(
+                f"{mark!r} ({name}) is no plain digit; write the number out in the digits 0 to 9"
+            )
+    return unicodedata.normalize("NFKC", text).replace("−", "-")
+
+
+def ambiguous_thousands(number: str) -> str:
+    """Why a number such as `1 200` is refused."""
+    groups = re.findall(r"\d+", number)
+    return (
+        f"{number!r} is ambiguous, as it may be one number or {len(groups)}; leave out thousands "
+        f"separators ({''.join(groups)}), or put the same delimiter between all entries"
+    )
+
+
+def _refuse_thousands(text: str) -> None:
+    """Only plain spaces, with no other delimiter in sight, surely part two numbers: `1 200`."""
+    delimited = re.search(r"[,;\t]", unicodedata.normalize("NFKC", text))
+    for number in GROUPED.findall(text):
+        if delimited or re.search(r"[^\d ]| 0", number):
+            raise ValueError(ambiguous_thousands(number))
+    if re.search(r"\d\s+\d", text) and (grouped := GROUPED_BY_COMMAS.search(text)):
+        raise ValueError(ambiguous_thousands(grouped[0]))
 
 
 def parse_int(text: str) -> int:
     """A whole number, as typed or pasted."""
-    text = unicodedata.normalize("NFKC", text).replace("−", "-").strip()
+    text = plain(text).strip()
+    if GROUPED.fullmatch(text) or GROUPED_BY_COMMAS.fullmatch(text):
+        raise ValueError(f"{text!r} is not a whole number; leave out thousands separators")
     if not re.fullmatch(r"[+-]?\d+(_\d+)*", text):
         raise ValueError(f"{text!r} is not a whole number")
     return int(text)
@@ -21,13 +67,16 @@ def parse_int(text: str) -> int:
 
 def split_list(text: str) -> list[str]:
     """The entries of `3,4,5`, `3 4 5`, `3;4;5`, `(3, 4, 5)` or `[3 4 5]`."""
-    text = unicodedata.normalize("NFKC", text).strip()
+    _refuse_thousands(text.strip())
+    text = plain(text).strip()
     if text[:1] + text[-1:] in BRACKETS:
         text = text[1:-1].strip()
     elif not text:
         raise ValueError("nothing is written")
     if "," in text and ";" in text:
         raise ValueError("it mixes commas and semicolons; use one or the other")
+    if "," in text and re.search(r"\d *\t\s*\d", text):
+        raise ValueError("it mixes commas and tabs; use one or the other")
     if group := re.search(r"\d+,0\d\d\b", text):
         raise ValueError(f"{group[0]!r} looks like one number; leave out thousands separators")
     entries = re.split(r"\s*[,;]\s*|\s+", text)
@@ -48,6 +97,7 @@ def format_ints(numbers: tuple[int, ...]) -> str:
 
 def parse_pair(text: str, example: str) -> tuple[int, int]:
     """The two numbers of a move: `3 2`, `3x2` or `3,2`."""
+    text = plain(text)
     try:
         first, second = parse_ints(re.sub("[xX×*:]", ",", text))
     except ValueError:
@@ -56,7 +106,8 @@ def parse_pair(text: str, example: str) -> tuple[int, int]:
 
 
 def parse_rows(text: str) -> tuple[int, ...]:
-    """Row lengths, where `12^2,7` stands for `12,12,7`."""
+    """Row lengths, where `12^2,7` or `12²,7` stands for `12,12,7`."""
+    text = EXPONENT.sub(_with_caret, text)
     rows: list[int] = []
     for entry in split_list(re.sub(r"\s*\^\s*", "^", text)):
         length, caret, times = entry.partition("^")
@@ -66,17 +117,32 @@ def parse_rows(text: str) -> tuple[int, ...]:
     return tuple(rows)
 
 
+def _with_caret(exponent: re.Match[str]) -> str:
+    gap = " " if exponent[2] else ""  # 12²7 is 12^2 7, never 12^27
+    return f"^{unicodedata.normalize('NFKC', exponent[1])}{gap}"
+
+
 def is_flat(position: object) -> bool:
     """Whether this is a tuple of ints."""
     return isinstance(position, tuple) and all(type(entry) is int for entry in position)
 
 
 class Notation:
-    """Reads and writes the positions that are shaped like one example."""
+    """Reads and writes the positions that are shaped like one example.
 
-    def __init__(self, example: object) -> None:
+    Text may name the enums and records in the example, and those in the module of `game`.
+    """
+
+    game: type | None = None  # pickles of the first release hold none
+
+    def __init__(self, example: object, game: type | None = None) -> None:
         self.example = example
+        self.game = game
         self.flat = is_flat(example)
+
+    def __getstate__(self) -> dict[str, object]:
+        # Not the reader: it knows classes that no position holds, and that may not pickle.
+        return {"example": self.example, "flat": self.flat, "game": self.game}
 
     def format(self, position: Any) -> str:
         if self.flat and isinstance(position, tuple):
@@ -87,56 +153,51 @@ class Notation:
         return repr(position)
 
     def parse(self, text: str) -> Any:
-        example = self.example
-        if type(example) is int:
-            entries = parse_ints(text)
-            if len(entries) != 1:
-                raise ValueError("a position of this game is one number")
-            return entries[0]
-        if self.flat and (example or not re.search(r"[A-Za-z'\"]|.\(", text.strip())):
-            entries = parse_ints(text)
-            return _rebuild(type(example), entries, {}) if hasattr(example, "_fields") else entries
-        if isinstance(example, str) and text.strip()[:1] not in ("'", '"'):
-            return text.strip()
-        try:
-            tree = ast.parse(text.strip(), mode="eval").body
-            position = _literal(tree, {kind.__name__: kind for kind in _records(example)})
-        except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
-            position = None
+        text, example = text.strip(), self.example
+        # A start of () does not tell whether numbers will follow.
+        numbers = self.flat and (example or not re.search(r"[A-Za-z'\"]|.\(", text))
+        if numbers or type(example) is int:
+            try:
+                return self._parse_numbers(text)
+            except ValueError:
+                if (position := self._parse_named(text)) is None:
+                    raise
+                return position
+        if (position := self._parse_named(text)) is not None:
+            return position
+        if isinstance(example, str) and text[:1] not in ("'", '"'):
+            position = as_member(text, example)
+            if isinstance(position, Enum) or not isinstance(example, Enum):
+                return position
+        position = self._reader.read(text, example)
         if position is None or isinstance(position, tuple) != isinstance(example, tuple):
+            plain(text)  # names a superscript, if that is the cause
             raise ValueError(f"write a position in the form {example!r}")
         return position
 
+    def _parse_numbers(self, text: str) -> Any:
+        entries = parse_ints(text)
+        if type(self.example) is int:
+            if len(entries) != 1:
+                raise ValueError("a position of this game is one number")
+            return entries[0]
+        if not hasattr(self.example, "_fields"):
+            return entries
+        try:
+            return type(self.example)(*entries)
+        except TypeError as error:
+            raise ValueError(str(error)) from None
 
-def _rebuild(kind: type, entries: Any, named: dict[Any, Any]) -> Any:
-    try:
-        return kind(*entries, **named)
-    except TypeError as error:
-        raise ValueError(str(error)) from None
+    def _parse_named(self, text: str) -> Any:
+        """A position that holds an enum member or a record, whatever the example holds; or None."""
+        position = self._reader.read(text, self.example)
+        if not any(classes_in(position)):
+            return None
+        kind = type(position)
+        is_a_part = kind is not type(self.example) and kind in classes_in(self.example)
+        return None if is_a_part and text != repr(position) else position
 
-
-def _records(value: Any) -> Iterator[type]:
-    """The named tuples and dataclasses within a position: the only classes that text may name."""
-    inner: Any = value if isinstance(value, tuple | frozenset) else ()
-    if dataclasses.is_dataclass(value):
-        inner = [getattr(value, field.name) for field in dataclasses.fields(value)]
-    if dataclasses.is_dataclass(value) or hasattr(value, "_fields"):
-        yield type(value)
-    for entry in inner:
-        yield from _records(entry)
-
-
-def _literal(node: ast.expr, records: dict[str, type]) -> Any:
-    """Like `ast.literal_eval`, but always immutable, and able to read `frozenset({1})`."""
-    match node:
-        case ast.Tuple(entries) | ast.List(entries):
-            return tuple(_literal(entry, records) for entry in entries)
-        case ast.Set(entries):
-            return frozenset(_literal(entry, records) for entry in entries)
-        case ast.Call(ast.Name(name) | ast.Attribute(attr=name), entries, keywords):
-            kind = frozenset if name == "frozenset" else records.get(name)
-            if kind is None:
-                raise ValueError(name)
-            named = {keyword.arg: _literal(keyword.value, records) for keyword in keywords}
-            return _rebuild(kind, [_literal(entry, records) for entry in entries], named)
-    return ast.literal_eval(node)
+    @cached_property
+    def _reader(self) -> Reader:
+        beside = classes_beside(self.game) if self.game else ()
+        return Reader([*classes_in(self.example), *beside])

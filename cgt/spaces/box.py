@@ -1,7 +1,9 @@
 """Tuples whose entries only shrink, such as heaps."""
 
+from collections.abc import Iterable
 from itertools import accumulate
-from operator import le, mul
+from numbers import Integral
+from operator import index, le, mul
 from typing import Any
 
 from cgt.protocol.space import Space, require_rank
@@ -14,8 +16,14 @@ class Box(Space[Any]):
     """
 
     def __init__(self, root: int | tuple[int, ...]) -> None:
-        self.root = root
-        self._tops = (root,) if isinstance(root, int) else tuple(root)
+        # Plain ints, because NumPy's would overflow in the size of a large space.
+        self.root: int | tuple[int, ...]
+        if isinstance(root, int | Integral):
+            self.root = index(root)
+            self._tops: tuple[int, ...] = (self.root,)
+        else:
+            self._tops = tuple(map(index, root))
+            self.root = _shaped_like(root, self._tops)
         if min(self._tops, default=0) < 0:
             raise ValueError(f"a Box holds no negative entry, such as {min(self._tops)}")
         *weights, self.size = accumulate((top + 1 for top in self._tops[::-1]), mul, initial=1)
@@ -26,7 +34,7 @@ class Box(Space[Any]):
 
     def __contains__(self, position: object) -> bool:
         if isinstance(self.root, int):
-            return isinstance(position, int) and 0 <= position <= self.root
+            return isinstance(position, int | Integral) and 0 <= index(position) <= self.root
         return (
             isinstance(position, tuple)
             and len(position) == len(self._tops)
@@ -40,6 +48,7 @@ class Box(Space[Any]):
         return int(sum(map(mul, position, self._weights)))
 
     def unrank(self, rank: int) -> Any:
+        rank = index(rank)
         require_rank(rank, self.size)
         if isinstance(self.root, int):
             return rank
@@ -47,5 +56,10 @@ class Box(Space[Any]):
         for weight in self._weights:
             entry, rank = divmod(rank, weight)
             entries.append(entry)
-        kind: Any = type(self.root)
-        return tuple(entries) if kind is tuple else kind(*entries)  # a named tuple keeps its names
+        return _shaped_like(self.root, entries)
+
+
+def _shaped_like(root: Any, entries: Iterable[int]) -> tuple[int, ...]:
+    """A named tuple keeps its names."""
+    shaped: tuple[int, ...] = type(root)(*entries) if hasattr(root, "_fields") else tuple(entries)
+    return shaped

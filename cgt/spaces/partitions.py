@@ -2,7 +2,7 @@
 
 from itertools import accumulate
 from math import comb
-from operator import add
+from operator import add, index
 
 from cgt.protocol.space import Space, require_rank
 
@@ -14,8 +14,9 @@ class Partitions(Space[tuple[int, ...]]):
     """
 
     def __init__(self, rows: int, width: int, *, length: int | None = None) -> None:
+        rows, width = index(rows), index(width)  # NumPy's integers would overflow
         self.rows, self.width = rows, width
-        self.length = rows if length is None else length
+        self.length = rows if length is None else index(length)
         if not 0 <= rows <= self.length or width < 0:
             raise ValueError(f"{self!r} needs 0 <= rows <= length and 0 <= width")
         self.size = comb(rows + width, rows)
@@ -49,6 +50,7 @@ class Partitions(Space[tuple[int, ...]]):
         return sum(counts)
 
     def unrank(self, rank: int) -> tuple[int, ...]:
+        rank = index(rank)
         require_rank(rank, self.size)
         entries = [0] * self.length
         most = self.width

@@ -113,7 +113,7 @@ def test_connect_four_compiled(columns, counts):
     [
         ("connect-four ..../x.../..../o...", "floats"),
         ("connect-four ..../..../..../xx..", "x moves first"),
-        ("connect-four 1,1,1,1,1", "not one of the legal moves"),
+        ("connect-four 1,1,1,1,1", "move 5, in column 1, cannot be played: the column is full"),
         ("tic-tac-toe xxx/ooo/...", "after x had won"),
     ],
 )

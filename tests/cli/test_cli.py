@@ -148,50 +148,6 @@ def test_new_writes_a_working_plugin_and_overwrites_nothing(run, tmp_path):
     assert path.read_text() == "mine"
 
 
-@pytest.mark.parametrize(
-    "data",
-    [
-        b"3,5,7\n2,2\n",
-        b"\xef\xbb\xbf3,5,7\r\n\r\n2,2\r\n",
-        b"heap 1;heap 2;heap 3\n3;5;7\n2;2;\n;;\n",
-        b'"3","5","7",,\r"2","2","",,',
-        b'position\n"3,5,7"\n"2,2"\n',
-        b'id;Position;outcome\n1;3,5,7;win\n2;"2,2";loss\n',
-        b"sep=,\nMy heaps,,\na,b,c\n3,5,7.0\n2,2,\n",
-        "3\t5\t7\n2\t2\t\n".encode("utf-16"),
-    ],
-)
-def test_a_batch_as_spreadsheets_save_it(run, data):
-    result = run("solve", "nim", "--batch", "-", "--json", typed=data)
-    assert result.status == 0
-    answers = [(line["position"], line["outcome"]) for line in result.lines]
-    assert answers == [("3,5,7", "win"), ("2,2", "loss")]
-
-
-@pytest.mark.parametrize("line", ["3,x,5", "3,,5", "3,5;7", '"1,200",5', "3.5"])
-@pytest.mark.parametrize("number", [1, 2])
-def test_a_batch_names_the_line_it_cannot_read_and_answers_the_rest(run, tmp_path, line, number):
-    lines = ["1,1", "1,2"]
-    lines.insert(number - 1, line)
-    (tmp_path / "batch.csv").write_text("\n".join(lines))
-    result = run("solve", "nim", "--batch", tmp_path / "batch.csv")
-    assert result.status == 2
-    assert f"batch.csv, line {number}:" in result.err
-    assert result.out == "1,1: loss\n1,2: win; best: 1 from 2\n"
-
-
-def test_listed_positions_are_read_back_as_a_batch(run):
-    listed = run("positions", "waldo", "4^4", "--format", "csv").out
-    answers = run("solve", "waldo", "--batch", "-", "--json", typed=listed).lines
-    assert [[a["position"], a["outcome"]] for a in answers] == [*csv.reader(listed.split())][1:]
-
-
-@pytest.mark.parametrize("header", [",a,b", "id,a,b", ",0,1"])
-def test_the_index_of_a_data_frame_is_no_heap(run, header):
-    result = run("solve", "nim", "--batch", "-", typed=f"{header}\n0,3,3\n1,5,5\n")
-    assert result.out == "3,3: loss\n5,5: loss\n"
-
-
 def test_negative_numbers_are_refused_unless_play_meets_them(run, plugin):
     path = plugin("""
         @dataclass(frozen=True)

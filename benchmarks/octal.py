@@ -7,8 +7,8 @@ from numba import njit
 
 from benchmarks.measure import CGT, Run, require, run, show
 from cgt.games.octal import Octal
-from cgt.solvers.tuned.heaps import grundy_sequence
-from cgt.solving.registry import new_job
+from cgt.solving.entry import new_job
+from cgt.study.sequence import grundy_sequence
 
 # Period and preperiod, from SolvedGames.md in github.com/tczajka/octal-games.
 PUBLISHED = {

@@ -8,7 +8,6 @@ import cgt
 from benchmarks.measure import require, show, solve, yardstick
 from cgt.games import Senet
 from cgt.games.senet import CHANCES, TRAP, bit
-from cgt.study.check.chance import largest_residual
 
 SECONDS_A_MOVE = 0.005
 GAMES = 400
@@ -73,5 +72,6 @@ def residual() -> None:
         mine, theirs = (5, 5) if n % 2 else (random.randint(1, 5), random.randint(1, 5))
         pieces = [bit(square) for square in random.sample(squares, mine + theirs)]
         sample.append((sum(pieces[:mine]), sum(pieces[mine:])))
-    worst, _ = largest_residual(solution, sample)
+    chance, expected = solution.win_probability, solution.job.theory.expected
+    worst = max(abs(chance(position) - expected(position, chance)) for position in sample)
     show("largest Bellman residual in 100,000 positions", worst * 1e6, "millionths", most=50)

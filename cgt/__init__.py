@@ -11,12 +11,14 @@ from cgt.errors import Error, InputError, LimitError, RulesError, TableError
 from cgt.games.digraph import DigraphGame
 from cgt.games.sums import Sum
 from cgt.model.job import Job
-from cgt.model.solution import Move, Solution
 from cgt.protocol import Board, ChanceGame, Game, HeapGame, Outcome, PartizanGame, Position, replace
 from cgt.protocol.notation import Notation
 from cgt.solvers.solver import Solver
-from cgt.solving.registry import solve
+from cgt.solving.entry import solve
+from cgt.solving.moves import Move
+from cgt.solving.solution import VIEWS, Solution
 from cgt.study.check import check_game
+from cgt.views.notebook import solution_html
 
 __all__ = [
     "Board",
@@ -44,6 +46,8 @@ __all__ = [
     "spaces",
     "values",
 ]
+
+VIEWS["text/html"] = solution_html
 
 # Pickles from the first release name these classes by the modules that they were then in.
 _FORMER_MODULES = {

@@ -21,5 +21,11 @@ class LimitError(Error):
     """A limit of memory, time or size was reached, or would be."""
 
 
+class OutOfMemory(LimitError):
+    """The limit of memory was reached, or would be."""
+
+    needed = 0  # bytes, where that is known in advance
+
+
 class TableError(Error):
     """A saved table is damaged, or belongs to another game."""

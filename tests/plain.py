@@ -44,6 +44,32 @@ def plain_solver(game):
     return solve
 
 
+def by_horizon(game, nodes=None):
+    """The same for a game with cycles, by looking ever further ahead: slow, and plainly right."""
+    nodes = nodes or reachable(game, game.start())
+    options = {node: list(game.options(node)) for node in nodes}
+    sign = -1 if game.misere else 1
+    ends = {node: sign * game.result(node) for node in nodes if not options[node]}
+    known = {node: (result, 0) for node, result in ends.items() if result}
+
+    def best(node):
+        has_turns = defines(game, "turn")
+        return max(
+            known.get(to, (0,))[0] * (1 if has_turns and game.turn(to) == game.turn(node) else -1)
+            for to in options[node]
+        )
+
+    for horizon in range(1, len(nodes) + 1):
+        open_nodes = [node for node in nodes if node not in known and options[node]]
+        known |= {node: (best(node), horizon) for node in open_nodes if best(node)}
+    # What is left is drawn, and ends as soon as drawn positions lead to a tie.
+    ties = {node: 0 for node, result in ends.items() if not result}
+    for horizon in range(1, len(nodes) + 1):
+        open_nodes = [node for node in nodes if node not in known and node not in ties]
+        ties |= {node: horizon for node in open_nodes if ties.keys() & options[node]}
+    return {node: known.get(node, (0, ties.get(node))) for node in nodes}
+
+
 def reachable(game, position):
     seen = [position]
     for position in seen:

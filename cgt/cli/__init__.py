@@ -59,9 +59,13 @@ def run(arguments: Sequence[str]) -> int:
         message = error.format_message() if hasattr(error, "format_message") else error
         terminal.say(f"Error: {message}")
         return BAD_INPUT
-    except SystemExit:
+    except SystemExit as leaving:
+        if isinstance(leaving.__context__, BrokenPipeError):  # as Typer answers a closed pipe
+            raise leaving.__context__ from None
         terminal.say("Error: The plugin called exit().")
         return BAD_INPUT
+    except BrokenPipeError:
+        raise
     except OSError as error:
         terminal.say(f"Error: {error}")
         return BAD_INPUT

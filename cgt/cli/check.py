@@ -10,7 +10,7 @@ from typer import Option
 from cgt.cli import terminal
 from cgt.cli.request import Json, Request, add_game_command
 from cgt.errors import RulesError
-from cgt.solving import registry
+from cgt.solving.catalogue import find_solver
 from cgt.study.check import checks
 
 
@@ -24,7 +24,7 @@ def check(
     as_json: Json = False,
 ) -> None:
     """Test a game's rules, then hold the solvers against each other."""
-    more = [registry.find_solver(name) for name in solvers or ()]
+    more = [find_solver(name) for name in solvers or ()]
     passed: list[str] = []
     fault = None
     try:

@@ -9,7 +9,7 @@ import typer
 from cgt.cli.request import Json
 from cgt.errors import Error
 from cgt.protocol import parameters
-from cgt.solving.registry import GAMES
+from cgt.solving.catalogue import GAMES
 from cgt.views import text
 
 

@@ -21,7 +21,8 @@ def graph(
     ] = None,
 ) -> None:
     """Write the solved game as a graph. It may have 20,000 positions and 200,000 moves."""
-    from cgt.views.graph import FORMATS, export, outline
+    from cgt.solving.graph import outline
+    from cgt.views.graph_files import FORMATS, export
 
     file = OutFile(out, FORMATS)
     with terminal.working(request.limits):

@@ -2,7 +2,7 @@
 
 import sys
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated, Generic
 
 import typer
 from typer import Option
@@ -10,12 +10,14 @@ from typer import Option
 from cgt.cli import terminal
 from cgt.cli.request import Request, add_game_command
 from cgt.errors import InputError
-from cgt.play.referee import Referee, Turn, referee_for
-from cgt.protocol import Outcome
+from cgt.play.opponent import Opponent
+from cgt.play.referee import Referee, Turn
+from cgt.protocol import Outcome, P
+from cgt.solving.book import Book
 from cgt.views import text
 
 COMMANDS = "Type a move, or: hint, moves, undo, quit."
-PATIENCE = 10.0  # seconds that a player will wait for an exact solve of unknown size
+EXACT_SECONDS = 10.0  # that a player will wait for an exact solve of unknown size
 LISTED = 60  # moves
 HINTS = {
     Outcome.WIN: "Hint: {} is a winning move.",
@@ -37,16 +39,16 @@ def play(
     seed: Annotated[int | None, Option(metavar="N", help="Makes the throws repeatable.")] = None,
 ) -> None:
     """Play against the machine, or a second person."""
-    request.history.patience = PATIENCE
+    request.history.exact_seconds = EXACT_SECONDS
     with terminal.working(request.limits):
-        solution = request.solve()
-    print(text.title(request.name, solution.job.shown_game(solution.position)))
+        book = request.solve()
+    print(text.title(request.name, book.job.shown_game(book.job.position)))
     if rules := text.description(type(request.game)):
         print(rules)
-    if not solution.exact:
+    if not book.source.exact:
         print("This game is too large to solve now. The machine searches, and may err at first.")
     print(COMMANDS)
-    match = Match(referee_for(solution, seed), machine=None if two_players else int(not second))
+    match = Match(book, seed, machine=None if two_players else 0 if second else 1)
     with suppress(Quit):
         match.play()
         while _wants_another():
@@ -75,34 +77,35 @@ def _wants_another() -> bool:
         print("The game is over. Answer y or n.")
 
 
-class Match:
-    def __init__(self, referee: Referee[Any], machine: int | None) -> None:
-        self.referee, self.rules, self.machine = referee, referee.rules, machine
+class Match(Generic[P]):
+    def __init__(self, book: Book[P], seed: int | None, machine: int | None) -> None:
+        self.job, self.rules, self.machine = book.job, book.rules, machine
+        self.referee, self.opponent = Referee(book.rules, seed), Opponent(book)
 
     def play(self) -> None:
         """One game, from the position solved for to its end."""
         referee = self.referee
-        turn = referee.begin(referee.solution.position)
-        history: list[Turn] = []  # those in which a human has chosen
+        turn = referee.begin(self.job.position)
+        history: list[Turn[P]] = []  # those in which a human has chosen
         while True:
             print(f"\n{text.position(self.rules, turn.position, turn.player)}")
             if referee.is_over(turn):
                 break
-            if turn.throw is not None:
-                print(f"{self._owner(turn)} throw:", self.rules.show_throw(turn.throw), sep="\n")
+            owner, throw = self._owner(turn), turn.case.throw
+            if throw is not None:
+                print(f"{owner} throw:", self.rules.show_throw(throw), sep="\n")
             if referee.is_lost_turn(turn):
-                print(
-                    f"{self._owner(turn)} turn is lost: no move goes with a throw of {turn.throw}."
-                )
-                option = referee.best(turn)
+                print(f"{owner} turn is lost: no move goes with a throw of {throw}.")
+                option = self.opponent.choose(turn)
             elif turn.player == self.machine:
-                with terminal.working(referee.solution.job.limits):
-                    option = referee.best(turn)
+                with terminal.working(self.job.limits):
+                    option = self.opponent.choose(turn)
                 print(f"My move: {referee.name(turn, option)}")
-            elif (option := self._ask_move(turn, can_undo=bool(history))) is None:
+            elif (chosen := self._ask_move(turn, can_undo=bool(history))) is None:
                 turn = history.pop()
                 continue
             else:
+                option = chosen
                 history.append(turn)
             turn = referee.after(turn, option)
         winner = referee.winner(turn)
@@ -113,18 +116,18 @@ class Match:
         else:
             print("I win." if winner == self.machine else "You win!")
 
-    def _owner(self, turn: Turn) -> str:
+    def _owner(self, turn: Turn[P]) -> str:
         if self.machine is None:
             return f"Player {turn.player + 1}'s"
         return "My" if turn.player == self.machine else "Your"
 
-    def _ask_move(self, turn: Turn, can_undo: bool) -> Any:
+    def _ask_move(self, turn: Turn[P], can_undo: bool) -> P | None:
         """The option that a human takes, or None to undo."""
-        if turn.throw is not None:
+        if turn.case.throw is not None:
             print(self._legal_moves(turn))
-        side = self.referee.side(turn)
+        side = f", as {turn.case.player.title()}" if turn.case.player else ""
         while True:
-            answer = ask(f"{self._owner(turn)} move{side and f', as {side.title()}'}: ")
+            answer = ask(f"{self._owner(turn)} move{side}: ")
             word = answer.lower()
             if word in ("quit", "exit"):
                 raise Quit
@@ -133,7 +136,7 @@ class Match:
                     return None
                 print("There is no move to undo.")
             elif word == "hint":
-                with terminal.working(self.referee.solution.job.limits):
+                with terminal.working(self.job.limits):
                     hint = self._hint(turn)
                 print(hint)
             elif word in ("moves", "help", "?", ""):
@@ -146,19 +149,21 @@ class Match:
                         raise Quit from None
                     print(error, COMMANDS, sep="\n")
 
-    def _hint(self, turn: Turn) -> str:
+    def _hint(self, turn: Turn[P]) -> str:
         referee = self.referee
-        if (outcome := referee.outcome(turn)) is not None:
-            return HINTS[outcome].format(referee.name(turn, referee.best(turn)))
-        moves = sorted(referee.rated(turn), key=lambda move: -(move.win_probability or 0))
-        kind = "" if referee.solution._holder(turn.position).exact else "estimated "
+        if (outcome := self.opponent.outcome(turn)) is not None:
+            return HINTS[outcome].format(referee.name(turn, self.opponent.choose(turn)))
+        moves = sorted(self.opponent.rated(turn), key=lambda move: -(move.win_probability or 0))
+        kind = "" if self.opponent.book.verdict(turn.position).source.exact else "estimated "
         chances = [f"  {move.name}  {move.win_probability:.1%}" for move in moves]
         return "\n".join([f"Hint: the {kind}chance of winning after each move is", *chances])
 
-    def _legal_moves(self, turn: Turn) -> str:
+    def _legal_moves(self, turn: Turn[P]) -> str:
         options = self.referee.options(turn, LISTED + 1)
         names = [self.referee.name(turn, option) for option in options[:LISTED]]
-        return "Legal moves: " + " | ".join(names + ["..."] * (len(options) > LISTED))
+        if len(options) > LISTED:
+            names.append("...")
+        return "Legal moves: " + " | ".join(names)
 
 
 def register(app: typer.Typer) -> None:

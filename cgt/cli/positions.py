@@ -2,22 +2,19 @@
 
 import csv
 import json
-import re
 import sys
-from collections.abc import Callable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 from typer import Option
 
 from cgt.cli import terminal
+from cgt.cli.cells import guarded
 from cgt.cli.request import Grundy, Remoteness, Request, add_game_command
-from cgt.model.chance import ChanceSolution
-from cgt.model.partizan import PartizanSolution
-from cgt.model.solution import Solution
-
-# A spreadsheet runs a cell that starts like a formula. Plain negative numbers are safe.
-FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d,-]+$)")
+from cgt.model.theories import Facts
+from cgt.protocol import P
+from cgt.solving.book import Book
+from cgt.solving.solution import read_outcome
 
 
 def positions(
@@ -36,45 +33,36 @@ def positions(
     as_json: Annotated[bool, Option("--json", help="The same as --format jsonl.")] = False,
 ) -> None:
     """List positions, one a line."""
-    with terminal.working(request.limits):
-        solution = request.solve(all=True, remoteness=remoteness, grundy=grundy)
-    columns = _columns(solution)
     format = "jsonl" if as_json else format
+    with terminal.working(request.limits):
+        book = request.solve(all=True, remoteness=remoteness, grundy=grundy)
+        listed = book.positions(read_outcome(outcome) if outcome else None)
+        names = list(_columns(book, book.job.position))
     if format == "text":
-        columns = {name: columns[name] for name in ("remoteness", "grundy") if name in columns}
+        names = [name for name in names if name in ("remoteness", "grundy")]
+    if format == "csv" or (format == "text" and names):
+        print("position", *names, sep="," if format == "csv" else "\t")
+    known = {"outcome": outcome} if outcome else {}
+    needs_worths = not known.keys() >= set(names)
     table = csv.writer(sys.stdout, lineterminator="\n")
-    if format == "csv" or (format == "text" and columns):
-        print("position", *columns, sep="," if format == "csv" else "\t")
-    if outcome and "outcome" in columns:
-        columns["outcome"] = lambda position: outcome
-    job = solution.job
-    # A table may hold more than this position's own space.
-    space = job.space if job.table else None
     with request.limits.clock():
-        for position in solution.positions(outcome):
-            job.limits.check_time()
-            if space is not None and position not in space:
-                continue
-            name, values = job.rules.format(position), [read(position) for read in columns.values()]
+        for position in listed:
+            request.limits.check_time()
+            written = book.rules.format(position)
+            facts = _columns(book, position) if needs_worths else known
             if format == "jsonl":
-                print(json.dumps({"position": name, **dict(zip(columns, values, strict=True))}))
+                print(json.dumps({"position": written, **facts}))
             elif format == "csv":
-                table.writerow(["'" + name if FORMULA.match(name) else name, *values])
+                table.writerow([guarded(written), *facts.values()])
             else:
-                sys.stdout.write("\t".join([name, *map(str, values)]) + "\n")
+                sys.stdout.write("\t".join([written, *(str(facts[name]) for name in names)]) + "\n")
 
 
-def _columns(solution: Solution[Any]) -> dict[str, Callable[[Any], Any]]:
-    if isinstance(solution, ChanceSolution):
-        return {"win_probability": solution.win_probability}
-    if isinstance(solution, PartizanSolution):
-        return {
-            "outcome": lambda position: solution.value(position).outcome_class,
-            "value": lambda position: str(solution.value(position)),
-        }
-    asked = [name for name in ("remoteness", "grundy") if getattr(solution.job, name)]
-    outcome = {"outcome": lambda position: str(solution._outcome(position))}
-    return outcome | {name: getattr(solution, name) for name in asked}
+def _columns(book: Book[P], position: P) -> Facts:
+    columns: Facts = {}
+    for theory in book.job.theories:
+        columns |= theory.columns(book.worth(position, theory))
+    return columns
 
 
 def register(app: typer.Typer) -> None:

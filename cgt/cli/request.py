@@ -15,10 +15,11 @@ from cgt.cli.words import Parameters
 from cgt.errors import InputError
 from cgt.model.job import History, Job
 from cgt.model.kinds import rules_of
-from cgt.model.solution import Solution
 from cgt.protocol import Game
 from cgt.runtime.limits import Limits
-from cgt.solving import registry
+from cgt.solving.book import Book
+from cgt.solving.catalogue import GAMES, find_solver
+from cgt.solving.entry import new_job, open_book, open_table
 
 if TYPE_CHECKING:
     from cgt.tables.table import Table
@@ -96,7 +97,7 @@ class Request:
         self.name = Path(name).name if ".py" in name else name.lower()
         self.limits = Limits(shared.memory, shared.time_limit)
         self.history = History()
-        self.solver = registry.find_solver(shared.solver)
+        self.solver = find_solver(shared.solver)
         words = parameters.take_flags(shared.words[1:])
         for setting in shared.settings or ():
             key, equals, value = setting.partition("=")
@@ -105,37 +106,33 @@ class Request:
             parameters.set(key, value)
         if shared.misere is not None:
             parameters.values["misere"] = shared.misere
-        self.table = None if shared.table is None else registry.open_table(shared.table)
-        if self.table and self.table.exists and any(self.table.manifest.shards):
+        self.table = None if shared.table is None else open_table(shared.table)
+        if self.table and self.table.is_started:
             take_from_table(parameters, self.table)
         self.game: Game[Any] = parameters.game()
-        self.position = rules_of(self.game).read(" ".join(words)) if words else None
+        self.rules = rules_of(self.game)
+        self.position = self.rules.read(" ".join(words)) if words else None
+        if self.position is not None:
+            self.rules.remark_on(self.position)
 
-    @property
-    def _options(self) -> dict[str, Any]:
-        return {
-            "limits": self.limits,
-            "history": self.history,
-            "threads": self.shared.threads,
-            "symmetry": not self.shared.no_symmetry,
-            "compile": self.shared.compile,
-            "tolerance": self.shared.tolerance,
-        }
-
-    def job(self) -> Job[Any]:
-        return registry.new_job(self.game, self.position, **self._options)
-
-    def solve(self, position: Any = None, **wanted: Any) -> Solution[Any]:
-        return registry.answer(
+    def job(self, position: object = None, **wanted: object) -> Job[Any]:
+        """For a position, by default the one given or else the start."""
+        return new_job(
             self.game,
             self.position if position is None else position,
-            self.solver,
-            self.shared.accept_edit,
-            table=self.table,
-            cluster=self.shared.cluster,
-            **self._options,
+            limits=self.limits,
+            history=self.history,
+            threads=self.shared.threads,
+            symmetry=not self.shared.no_symmetry,
+            compile=self.shared.compile,
+            tolerance=self.shared.tolerance,
             **wanted,
         )
+
+    def solve(self, position: object = None, **wanted: bool) -> Book[Any]:
+        job = self.job(position, table=self.table, cluster=self.shared.cluster, **wanted)
+        given = position is not None or self.position is not None
+        return open_book(job, self.solver, given, self.shared.accept_edit)
 
 
 def take_from_table(parameters: Parameters, table: "Table") -> None:
@@ -182,4 +179,4 @@ def _parameters(context: typer.Context, game: str) -> Parameters:
     if game.startswith("-"):
         raise InputError(f"{game} is no option of this command. Name the game before a parameter.")
     taken = [name for p in context.command.params for name in (*p.opts, *p.secondary_opts)]
-    return Parameters(registry.GAMES.find(game), [name for name in taken if name[0] == "-"])
+    return Parameters(GAMES.find(game), [name for name in taken if name[0] == "-"])

@@ -3,7 +3,6 @@
 import json
 import sys
 from collections.abc import Iterator
-from time import monotonic
 from typing import Annotated, Literal
 
 import typer
@@ -14,13 +13,8 @@ from cgt.cli.request import Json, Request, add_game_command
 from cgt.errors import InputError
 from cgt.protocol import parameters
 from cgt.runtime.limits import Meter
-from cgt.solvers.tuned.heaps import (
-    UP_TO,
-    UP_TO_FOR_PROOF,
-    GrundySequence,
-    default_up_to,
-    grundy_sequence,
-)
+from cgt.solvers.tuned.heaps import GrundySequence
+from cgt.study.sequence import UP_TO, UP_TO_FOR_PROOF, default_up_to, grundy_sequence
 
 SHOWN = 100
 ROW = 20  # values in a line of text
@@ -53,16 +47,16 @@ def sequence(
         raise InputError("A sequence has no position. Give its last heap as --up-to N.")
     if as_json and format != "text":
         raise InputError(f"Give --json or --format {format}, not both.")
-    job, started = request.job(), monotonic()
+    job, started = request.job(), request.limits.now()
     if up_to is None:
         up_to = default_up_to(job)
     if show is None:
         show = SHOWN if format == "text" else up_to + 1
     with terminal.working(job.limits):
         found = grundy_sequence(job, up_to)
-    seconds = monotonic() - started - job.limits.compile_seconds
+    seconds = job.limits.now() - started
     with job.limits.clock():
-        values = Meter(job.limits, None).each(found.values(min(up_to, show - 1)))
+        values = Meter(job.limits).each(found.values(min(up_to, show - 1)))
         if as_json:
             answer = {
                 "game": request.name,

@@ -11,7 +11,7 @@ from cgt.cli.terminal import INTERRUPTED
 from cgt.runtime import extras
 from cgt.runtime.limits import Limits
 from cgt.runtime.units import parse_bytes
-from cgt.solving import registry
+from cgt.solving.catalogue import GAMES
 
 
 def serve(
@@ -32,10 +32,10 @@ def serve(
     from cgt.views.web.app import application, listen
 
     Limits(memory, time_limit)  # refuses bad ones now, and not at the first request
-    games = {name: name for name in registry.GAMES.installed()}
+    games = {name: name for name in GAMES.installed()}
     query = ""
     if game is not None:
-        registry.GAMES.find(game)
+        GAMES.find(game)
         name = Path(game).name if ".py" in game.lower() else game.lower().replace("_", "-")
         games = {name: game} | {other: other for other in games if other != name}
         query = "?" + urlencode({"game": name})

@@ -1,10 +1,10 @@
 """cgt solve"""
 
-import functools
 import json
 import shlex
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import typer
@@ -14,12 +14,13 @@ from cgt.cli import terminal
 from cgt.cli.batch import Batch
 from cgt.cli.request import Grundy, Json, Remoteness, Request, add_game_command
 from cgt.errors import Error, InputError, TableError
-from cgt.model.kinds import rules_of
-from cgt.model.solution import Solution
+from cgt.protocol import P
 from cgt.runtime.notes import note
-from cgt.solving.registry import cheapest
+from cgt.solvers.solver import Saves, abilities_of
+from cgt.solving import planner
+from cgt.solving.book import Book
 from cgt.views import text
-from cgt.views.answer import Answer, answer_for
+from cgt.views.report import Report
 
 
 def solve(
@@ -38,71 +39,91 @@ def solve(
     as_json: Json = False,
 ) -> None:
     """Say who wins, and every best move."""
-    solve_at = functools.partial(request.solve, all=all, remoteness=remoteness, grundy=grundy)
-    view = _json if as_json else text.report if batch is None else text.summary
-
-    def answer(solution: Solution[Any] | None, position: Any) -> Solution[Any]:
-        with terminal.working(request.limits):
-            solution = solution or solve_at(position)
-            position = solution.position if position is None else position
-            counts = all or batch is None  # or one line's keys would depend on the other lines
-            if request.table and not solution._covers(position):
-                raise TableError(f"{solution.job.rules.show(position)} is outside the table.")
-            result = view(answer_for(request.name, solution, position, show, moves, counts))
-        print(result)
-        if not solution.exact and batch is None:
-            words = [*request.typed, *(f"--set={each}" for each in request.shared.settings or ())]
-            words += ["--misere"] * request.game.misere + ["--all"]
-            words += ["--table", "DIR"] * cheapest(solution.job)[1]._saves.startswith("shards")
-            note(f"This is an estimate. For the exact answer: cgt solve {shlex.join(words)}")
-        return solution
-
+    view = _json if as_json else text.in_full if batch is None else text.in_brief
+    # In a batch, totals come only when asked for, or one line's keys would depend on the others.
+    answerer = Answerer(request, view, all, remoteness, grundy, show, moves, all or batch is None)
     if batch is None:
-        answer(None, None)
+        book = answerer.answer(None, None)
+        if not book.source.exact:
+            _note_the_exact_command(request, book)
     elif request.position is not None:
         raise InputError("Give a position or --batch, not both.")
-    else:
-        _answer_batch(
-            request,
-            Batch(batch, rules_of(request.game)),
-            solve_at,
-            answer,
-            share=not all or bool(request.table),
+    elif status := answerer.answer_batch(Batch(batch, request.rules)):
+        raise typer.Exit(status)
+
+
+def _json(report: Report[P]) -> str:
+    return json.dumps(report.as_json(), default=repr)
+
+
+def _note_the_exact_command(request: Request, book: Book[P]) -> None:
+    words = [*request.typed, *(f"--set={each}" for each in request.shared.settings or ())]
+    if request.game.misere:
+        words.append("--misere")
+    words.append("--all")
+    if abilities_of(planner.ranked_bids(book.job)[0].solver).saves is Saves.SHARDS:
+        words += ["--table", "DIR"]
+    note(f"This is an estimate. For the exact answer: cgt solve {shlex.join(words)}")
+
+
+@dataclass
+class Answerer:
+    request: Request
+    view: Callable[[Report[Any]], str]
+    all: bool
+    remoteness: bool
+    grundy: bool
+    show: int
+    moves: bool
+    totals: bool
+
+    def _solve(self, position: object) -> Book[Any]:
+        return self.request.solve(
+            position, all=self.all, remoteness=self.remoteness, grundy=self.grundy
         )
 
-
-def _json(answer: Answer[Any]) -> str:
-    return json.dumps(answer.as_json(), default=repr)
-
-
-def _answer_batch(
-    request: Request,
-    batch: Batch[Any],
-    solve_at: Callable[[Any], Solution[Any]],
-    answer: Callable[[Solution[Any] | None, Any], Solution[Any]],
-    share: bool,
-) -> None:
-    """Answer every line that can be answered, and name the others."""
-    status = terminal.BAD_INPUT if batch.errors else 0
-    for message in batch.errors:
-        terminal.say(f"Error: {message}")
-    solution = None
-    if request.table:
+    def answer(self, book: Book[Any] | None, position: object) -> Book[Any]:
+        """Print the answer for a position, from a book or from a new one, which is returned."""
+        request = self.request
         with terminal.working(request.limits):
-            solution = solve_at(None)
-    elif share and batch.positions:
-        # One sweep of the largest space answers most of the others.
-        largest = max(batch.positions.values(), key=batch.size_of_space)
-        with suppress(Error), terminal.working(request.limits):
-            solution = solve_at(largest) if batch.size_of_space(largest) else None
-    for line, position in batch.positions.items():
-        try:
-            solution = answer(solution if share else None, position)
-        except Error as error:
-            terminal.say(f"Error: {batch.where(line)}: {error}")
-            status = status or terminal.status_of(error)
-    if status:
-        raise typer.Exit(status)
+            book = book or self._solve(position)
+            position = book.job.position if position is None else position
+            if request.table and not book.holds(position, book.theory):
+                raise TableError(f"{book.rules.show(position)} is outside the table.")
+            report = Report(request.name, book, position, self.show, self.moves, self.totals)
+            result = self.view(report)
+        print(result)
+        return book
+
+    def answer_batch(self, batch: Batch[Any]) -> int:
+        """Answer every line that can be answered, and name the others. Returns the exit status."""
+        status = terminal.BAD_INPUT if batch.errors else 0
+        for message in batch.errors:
+            terminal.say(f"Error: {message}")
+        shares = not self.all or self.request.table is not None
+        book = self._book_for(batch) if shares else None
+        for line, position in batch.positions.items():
+            try:
+                self.request.rules.remark_on(position)
+                if shares:
+                    book = self.answer(book, position)
+                else:
+                    self.answer(None, position)
+            except Error as error:
+                terminal.say(f"Error: {batch.where(line)}: {error}")
+                status = status or terminal.status_of(error)
+        return status
+
+    def _book_for(self, batch: Batch[Any]) -> Book[Any] | None:
+        """The table, or one sweep of the largest space, which answers most of the other lines."""
+        with terminal.working(self.request.limits):
+            if self.request.table:
+                return self._solve(None)
+            largest = max(batch.positions.values(), key=batch.size_of_space, default=None)
+            with suppress(Error):
+                if largest is not None and batch.size_of_space(largest):
+                    return self._solve(largest)
+        return None
 
 
 def register(app: typer.Typer) -> None:

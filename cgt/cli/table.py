@@ -2,7 +2,7 @@
 
 import json
 from random import Random
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -10,22 +10,18 @@ from typer import Argument, Option
 from cgt.cli import terminal
 from cgt.cli.request import Json, take_from_table
 from cgt.cli.words import Parameters
-from cgt.errors import RulesError, TableError
-from cgt.model.chance import ChanceSolution
-from cgt.model.walk import wander
+from cgt.errors import TableError
 from cgt.runtime.limits import Limits
 from cgt.runtime.units import format_bytes, format_count, plural
-from cgt.solving import registry
+from cgt.solving.catalogue import GAMES
 from cgt.solving.provenance import is_trusted
-from cgt.study.check.chance import hold_to_chances
-from cgt.study.check.solvers import hold_to_rules
+from cgt.study.verify import verify_sample
 from cgt.tables import manifest
 from cgt.tables.files import shard_path
 from cgt.tables.table import Table
 from cgt.views import text
 
 Folder = Annotated[str, Argument(metavar="DIR", help="The folder given to --table.")]
-SAMPLED = 3000  # positions of a space
 
 
 def info(folder: Folder, as_json: Json = False) -> None:
@@ -51,7 +47,7 @@ def info(folder: Folder, as_json: Json = False) -> None:
         "game": f"{name}, rules {table.fingerprint}",
         "parameters": ", ".join(f"{k} {text.parameter(v)}" for k, v in table.parameters.items()),
         "solved from": table.root,
-        "solver": table.solver + ", with remoteness" * table.remoteness,
+        "solver": f"{table.solver}, with remoteness" if table.remoteness else table.solver,
         "positions": f"{format_count(table.positions)} ({table.counted}){counts and ': '}{counts}",
         "shards": f"{len(written)} of {shards}, {format_bytes(size)}: {state}",
     }
@@ -80,28 +76,11 @@ def verify(
     if game is None and not is_trusted(table.manifest.source):
         print(f"The rules were not tested. To run them: cgt table verify {folder} FILE.py")
         return
-    parameters = Parameters(registry.GAMES.find(game or table.manifest.source), ())
+    parameters = Parameters(GAMES.find(game or table.manifest.source), ())
     take_from_table(parameters, table)
     with terminal.working(limits):
-        count = _test_sample(parameters.game(), table, limits, Random(seed))
+        count = verify_sample(parameters.game(), table, limits, Random(seed))
     print(f"ok     A sample of {plural(count, 'position')} agrees with the rules.")
-
-
-def _test_sample(game: Any, table: Table, limits: Limits, random: Random) -> int:
-    solution = registry.answer(game, None, None, table=table, limits=limits)
-    job = solution.job
-    root = registry.new_job(game, job.rules.read(table.manifest.root), limits=limits)
-    sample = set(wander(root, None, random))
-    if (space := root.space) is not None:
-        sample |= {space.unrank(random.randrange(space.size)) for _ in range(SAMPLED)}
-    try:
-        if isinstance(solution, ChanceSolution):
-            hold_to_chances("the table", solution, sample)
-        else:
-            hold_to_rules(root, ["the table"], sample, solution._outcome)
-    except RulesError as error:
-        raise TableError(f"{table.folder} does not fit the rules. {error}") from error
-    return len(sample)
 
 
 def register(app: typer.Typer) -> None:

@@ -1,14 +1,14 @@
 """Read the words that no option of the command claims: the game, its parameters and a position."""
 
 import dataclasses
+import re
 from collections.abc import Callable, Collection
 from typing import Any
 
 from cgt.errors import InputError
 from cgt.protocol import Game, parameters
 from cgt.protocol.notation import parse_ints
-from cgt.runtime.plugins import suggestion
-from cgt.solving import registry
+from cgt.solving.catalogue import create, suggestion
 from cgt.views import text
 
 
@@ -49,6 +49,8 @@ class Parameters:
         if not words or words[-1].startswith("--"):
             raise InputError(f"{flag(name)} needs a value.")
         value = words.pop()
+        if value.isdecimal() and words and re.fullmatch(r"0\d\d", words[-1]):
+            raise InputError(f"{value} {words[-1]} looks like one number. Leave out the space.")
         if read is parse_ints:
             while words and value.endswith((",", ";")):
                 value += words.pop()
@@ -85,7 +87,7 @@ class Parameters:
         )
 
     def game(self) -> Game[Any]:
-        return registry.create(self.kind, self.values)
+        return create(self.kind, self.values)
 
     def help(self) -> str:
         rows = {}
@@ -98,11 +100,9 @@ class Parameters:
             elif parameters.reader(field) is parameters.parse_bool and flag(key) not in self.taken:
                 usage = f"{flag(key)} / {flag('no-' + key)}"
             known = field.default is not dataclasses.MISSING
-            shown = (
-                ("normal", "misère")[field.default is True]
-                if key == "misere"
-                else text.parameter(field.default)
-            )
+            shown = text.parameter(field.default)
+            if key == "misere":
+                shown = "misère" if field.default is True else "normal"
             rows[usage] = f"default: {shown}" if known else ""
         width = max(map(len, rows))
         lines = [f"  {usage:<{width}}  {default}".rstrip() for usage, default in rows.items()]

@@ -24,7 +24,7 @@ KEPT = 200  # modules in the cache
 
 ADVICE = {
     "slice<": "a slice of a tuple has no fixed length. Loop over indices, or use cgt.replace.",
-    "like(": "every position must be an int, or a tuple of ints as long as the first.",
+    "shaped_like(": "every position must be an int, or a tuple of ints as long as the first.",
     "immutable(": "a list compiles neither in a comparison nor passed to or from a generator.",
     "apart(": "nested lists change while a generator expression reads a list. Use a loop.",
     "backwards(": "reversed() compiles on tuples and ranges. For a list, use [::-1].",

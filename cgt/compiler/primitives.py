@@ -3,7 +3,7 @@
 from typing import Any
 
 
-def like(example: Any, position: Any) -> Any:
+def shaped_like(example: Any, position: Any) -> Any:
     """The position, which must have the shape of the example."""
     return position
 
@@ -25,4 +25,4 @@ def prefetch(array: Any, index: int) -> None:
     """Start to fetch an entry that will soon be read."""
 
 
-ALL = (like, entries_of, from_entries, item, prefetch)
+ALL = (shaped_like, entries_of, from_entries, item, prefetch)

@@ -2,24 +2,20 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic
 
 from cgt.compiler import spaces
 from cgt.compiler.constants import LONGEST_TUPLE, fits
-from cgt.compiler.primitives import entries_of, from_entries, like
+from cgt.compiler.primitives import entries_of, from_entries, shaped_like
 from cgt.compiler.program import Program
 from cgt.compiler.source import NotCompiled
-from cgt.errors import LimitError
 from cgt.model.job import Job
 from cgt.model.walk import MOST_OPTIONS, wander
-from cgt.protocol import ChanceGame, HeapGame, P, defines
-from cgt.runtime.notes import note
+from cgt.protocol import ChanceGame, P
 
 COMPILE_SECONDS = 2.0  # roughly, with a cold cache
-PRELUDE, WARM_PRELUDE = 1.0, 0.15  # seconds in Python before compiling seems worth it
 DIGESTS = 2**41 - 21
 
-T = TypeVar("T")
 Kernel = tuple[Callable[..., Any], dict[str, Any], Sequence[Any]]
 """A function, the arguments to fix, and examples of the others."""
 
@@ -41,10 +37,6 @@ def shape_fault(position: Any, example: Any) -> str | None:
     return None
 
 
-def may_compile(job: Job[Any]) -> bool:
-    return job.compile is not False and shape_fault(job.position, job.position) is None
-
-
 def stopped(error: Exception) -> NotCompiled:
     """Compiled rules raise wherever they might otherwise differ from Python's."""
     reasons = {
@@ -55,41 +47,19 @@ def stopped(error: Exception) -> NotCompiled:
     return NotCompiled(reasons.get(type(error), f"compiled, they raise {type(error).__name__}."))
 
 
-def note_fallback(job: Job[Any], reason: NotCompiled) -> None:
-    if not job.history.fallbacks:
-        note(f"The rules of {job.rules.name} run in Python, which is slower: {reason}")
-    job.history.fallbacks.add(str(reason))
-
-
-def compiled_if_long(job: Job[Any], compiled: Callable[[], T], interpreted: Callable[[], T]) -> T:
-    """Do work of unknown size. A short run in Python tells whether compiling will pay."""
-    if job.compile is None and may_compile(job):
-        try:
-            with job.limits.clock(WARM_PRELUDE if job.history.compiled else PRELUDE):
-                return interpreted()
-        except LimitError:
-            job.limits.check_time()
-    if job.compile or may_compile(job):
-        try:
-            return compiled()
-        except NotCompiled as error:
-            note_fallback(job, error)
-    elif job.compile is None:
-        reason = NotCompiled(str(shape_fault(job.position, job.position)))
-        with job.limits.later(PRELUDE, lambda: note_fallback(job, reason)):
-            return interpreted()
-    return interpreted()
+def note_fallback(job: Job[P], reason: object) -> None:
+    job.note("compiling", f"The rules of {job.rules.name} run in Python, which is slower: {reason}")
 
 
 class CompilableRules:
     """`Rules` for kernels. Where that would name a fault, this just raises."""
 
-    def __init__(self, job: Job[Any]) -> None:
+    def __init__(self, job: Job[P]) -> None:
         self.game: Any = job.game
         self.has_parts = False
         self.has_throws = isinstance(job.game, ChanceGame)
         self.example = from_entries(job.position, (0,) * len(entries_of(job.position)))
-        self.has_turns, self.merges_twins = defines(job.game, "turn"), job.merges_twins
+        self.has_turns, self.merges_twins = job.rules.has_turns, job.merges_twins
 
     def turn(self, position: Any) -> int:
         turn = self.game.turn(position)
@@ -100,7 +70,7 @@ class CompilableRules:
         return self.turn(position) != self.turn(option) if self.has_turns else True
 
     def result(self, position: Any) -> int:
-        result = like(0, self.game.result(position))
+        result = shaped_like(0, self.game.result(position))
         assert -1 <= result <= 1
         return int(-result if self.game.misere else result)
 
@@ -120,7 +90,7 @@ class CompilableRules:
 
     def key(self, position: Any) -> Any:
         if self.merges_twins:
-            return like(self.example, self.game.normalize(position))
+            return shaped_like(self.example, self.game.normalize(position))
         return position
 
 
@@ -128,14 +98,14 @@ def describe(rules: Any, space: Any, position: Any, out: Any) -> int:
     """Write all that the rules say of a position as a row of numbers, and return their count."""
     count = moves = 0
     for found in rules.options(position):
-        option = like(rules.example, found)
+        option = shaped_like(rules.example, found)
         for entry in entries_of(rules.key(option)):
             out[count] = entry
             count += 1
         if rules.has_parts:
             digest = 0  # one number for them all, as there may be any number
             for part in rules.parts(option):
-                for entry in entries_of(rules.key(like(rules.example, part))):
+                for entry in entries_of(rules.key(shaped_like(rules.example, part))):
                     digest = (digest * 1_000_003 + entry % DIGESTS) % DIGESTS
             out[count] = digest
             count += 1
@@ -156,7 +126,7 @@ def describe(rules: Any, space: Any, position: Any, out: Any) -> int:
         out[count] = rules.result(position)
         count += 1
     if space is not None:
-        for entry in entries_of(like(rules.example, space.unrank(space.rank(position)))):
+        for entry in entries_of(shaped_like(rules.example, space.unrank(space.rank(position)))):
             out[count] = entry
             count += 1
     return count
@@ -167,7 +137,7 @@ class Compiler(Generic[P]):
 
     def __init__(self, job: Job[P], ranked: bool = False, parts: bool = False) -> None:
         self.job = job
-        if isinstance(job.game, HeapGame):
+        if job.rules.cases.of_heaps:
             raise NotCompiled(
                 "heaps come and go, so only the Grundy sequence of a heap game compiles."
             )
@@ -175,7 +145,7 @@ class Compiler(Generic[P]):
         self._space = job.space if ranked else None
         self.rules = CompilableRules(job)
         self.rules.merges_twins &= not ranked
-        self.rules.has_parts = parts and defines(job.game, "parts")
+        self.rules.has_parts = parts and job.rules.has_parts
         self.space = self._space and spaces.compilable(self._space)
         with job.limits.compiling():
             self.sample = wander(job, self._space)

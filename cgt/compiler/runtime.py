@@ -116,7 +116,7 @@ def replace(entries: Any, index: Any, value: Any) -> Any:
 
 
 @typed
-def like(example: Any, position: Any) -> Any:
+def shaped_like(example: Any, position: Any) -> Any:
     """A position in the very type of `example`, if it has that shape."""
     if isinstance(example, INTS):
         return (lambda example, position: whole(position)) if isinstance(position, INTS) else None

@@ -30,7 +30,7 @@ class Unranking:
 
 class BoxLoops:
     def __init__(self, box: Box) -> None:
-        self.root, self.tops, self.weights = box.root, box._tops, box._weights
+        self.root, self.tops, self.weights = box.root, box.tops, box.weights
 
     def __contains__(self, position: Any) -> bool:
         inside = True

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from cgt.games._pieces import MOST_DRAWN, store_count
 from cgt.protocol import Board, Game, Outcome
 from cgt.protocol.notation import plain
+from cgt.protocol.twins import Likeness
 
 # A bit for each cell, and a spare one above each column, so that no line wraps round:
 #
@@ -31,6 +32,7 @@ class ConnectFour(Game[Discs]):
     columns: int = 4
     rows: int = 4
     _rules_version = 1
+    _likeness = Likeness.MIRRORS
 
     def __post_init__(self) -> None:
         store_count(self, "columns", most=MOST_DRAWN)

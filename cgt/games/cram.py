@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from cgt.games._grid import Grid, GridGame, least_reflection, placements
+from cgt.protocol.twins import Likeness
 
 
 class Cram(GridGame):
@@ -13,6 +14,7 @@ class Cram(GridGame):
     """
 
     _rules_version = 1
+    _likeness = Likeness.PLAY
 
     def options(self, position: Grid) -> Iterator[Grid]:
         yield from placements(position, True)

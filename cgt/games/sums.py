@@ -2,10 +2,12 @@
 
 import dataclasses
 from collections.abc import Iterator, Sized
+from functools import cached_property
 from typing import Any
 
 from cgt.errors import InputError
 from cgt.protocol import ChanceGame, Game, PartizanGame, defines, replace
+from cgt.protocol.overrides import has_shortcut
 
 Terms = tuple[Any, ...]  # a position of each game
 
@@ -53,7 +55,12 @@ class Sum(Game[Terms]):
                 yield replace(position, index, option)
 
     def normalize(self, position: Terms) -> Terms:
-        return tuple(game.normalize(term) for game, term in self._terms(position))
+        terms = zip(self.games, position, self._have_twins, strict=True)
+        return tuple(game.normalize(term) if has_twins else term for game, term, has_twins in terms)
+
+    @cached_property
+    def _have_twins(self) -> list[bool]:
+        return [has_shortcut(game, "normalize") for game in self.games]
 
     def validate(self, position: Terms) -> Terms:
         self._require_each(position)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from cgt.protocol import Board, Game, Outcome, replace
+from cgt.protocol.twins import Likeness
 
 Cells = tuple[int, ...]  # in reading order
 
@@ -27,6 +28,7 @@ class TicTacToe(Game[Cells]):
     """
 
     _rules_version = 1
+    _likeness = Likeness.MIRRORS
 
     def start(self) -> Cells:
         return (EMPTY,) * 9

@@ -1,18 +1,27 @@
 """What a solver is asked to do."""
 
+from collections import deque
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Generic
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from cgt.errors import InputError
-from cgt.model.kinds import rules_of
+from cgt.model.kinds import Kind, kind_of, rules_of
 from cgt.model.rules import Rules
-from cgt.protocol import ChanceGame, Game, P, PartizanGame, defines
+from cgt.model.theories import GrundyValues, Remoteness, Theory
+from cgt.model.twins import TwinTest
+from cgt.protocol import Game, P
+from cgt.protocol.space import Space
 from cgt.runtime.limits import Limits
-from cgt.spaces import Space
+from cgt.runtime.notes import note
 
 if TYPE_CHECKING:
+    from cgt.model.answers import Answers
     from cgt.tables.table import Table
+
+T = TypeVar("T", bound=Theory[Any])
+
+KEPT = 8  # sets of answers from earlier jobs
 
 
 @dataclass
@@ -21,9 +30,11 @@ class History:
 
     compiled: bool = False
     cyclic: bool = False
-    patience: float = 45.0  # seconds for which to try an exact solve of unknown size
-    exact_solutions: list[Any] = field(default_factory=list)  # of a game of chance
-    fallbacks: set[str] = field(default_factory=set)  # the reasons given for staying in Python
+    probed: bool = False  # whether the rules have had their quick test
+    exact_seconds: float = 45.0  # for which to try an exact solve of unknown size, or else estimate
+    exact_answers: "deque[Answers[Any, Any]]" = field(default_factory=lambda: deque(maxlen=KEPT))
+    twin_test: TwinTest[Any] | None = None
+    noted: set[str] = field(default_factory=set)  # the topics of the notes given
 
 
 @dataclass(frozen=True)
@@ -43,68 +54,115 @@ class Job(Generic[P]):
     threads: int = field(default=1, kw_only=True)
     limits: Limits = field(default_factory=Limits, kw_only=True, repr=False)
     history: History = field(default_factory=History, kw_only=True, repr=False, compare=False)
+    quiet: bool = field(default=False, kw_only=True, repr=False)  # whether to give no notes
+    stored_by_twins: bool | None = field(default=None, kw_only=True, repr=False)  # as a table is
 
     @cached_property
     def rules(self) -> Rules[P]:
         return rules_of(self.game)
 
+    @property
+    def kind(self) -> Kind:
+        return kind_of(type(self.game))
+
     @cached_property
     def space(self) -> Space[P] | None:
         """The game's ranking of all that the position can reach, if it has one."""
-        return self.rules.space(self.position) if type(self.rules) is Rules else None
-
-    @cached_property
-    def merges_twins(self) -> bool:
-        """Whether a search stores one position for all its twins. A whole space keeps them."""
-        return self.symmetry and defines(self.game, "normalize") and not (self.all and self.spaced)
+        return self.rules.space(self.position) if self.kind.uses_space else None
 
     @property
     def spaced(self) -> bool:
         return self.space is not None
 
-    @property
-    def counted(self) -> str:
-        """What "all positions" means for this job, whichever solver takes it."""
-        if isinstance(self.game, ChanceGame):
-            return "unfinished"
-        if self.spaced:
-            return "space"
-        return "up-to-symmetry" if self.merges_twins else "reachable"
+    def about(self, position: P, theory: Theory[Any]) -> "Job[P]":
+        """A job for one more question, to be answered in memory."""
+        job = replace(
+            self, position=position, all=False, table=None, cluster=None, stored_by_twins=None
+        )
+        if isinstance(theory, GrundyValues):
+            return replace(job, remoteness=False, grundy=True)
+        return replace(job, remoteness=self.remoteness or isinstance(theory, Remoteness))
+
+    def for_all(self) -> "Job[P]":
+        return replace(self, all=True)
 
     def shown_game(self, position: P) -> Game[P]:
         """The game whose parameters an answer about a position is reported with."""
         game: Game[P] = self.game if self.table else self.rules.call("fitted_to", position)
         return game
 
-    def aside(self, position: P, remoteness: bool, grundy: bool = False) -> "Job[P]":
-        """A job for one more question, to be answered in memory."""
-        wanted: dict[str, Any] = {"all": False, "table": None, "cluster": None}
-        return replace(self, position=position, remoteness=remoteness, grundy=grundy, **wanted)
+    def note(self, topic: str, message: str) -> None:
+        """Give a note, unless this job or an earlier one has given one on the topic."""
+        if not self.quiet and topic not in self.history.noted:
+            self.history.noted.add(topic)
+            note(message)
+
+    # What is wanted
 
     @cached_property
-    def no_grundy(self) -> str | None:
-        """Why the game has no Grundy values, if it has none. Cycles show only in a search."""
-        reasons = {
-            "it is a game of chance": isinstance(self.game, ChanceGame),
-            "it is partizan, and has a value instead": isinstance(self.game, PartizanGame),
-            "the theory holds for normal play, and this is misère play": self.game.misere,
-            "it has turn(), so a player may move again": defines(self.game, "turn"),
-            "it has result(), so play may end in a tie, or otherwise than by the last move": (
-                defines(self.game, "result")
-            ),
-        }
-        return next((reason for reason, holds in reasons.items() if holds), None)
+    def theory(self) -> Theory[Any]:
+        """The theory that the solver's answers must tell."""
+        return self.require(Remoteness if self.remoteness else self.kind.theories[0])
 
-    def require_grundy(self) -> None:
-        if self.no_grundy:
-            raise InputError(f"{self.rules.name} has no Grundy values: {self.no_grundy}.")
+    @cached_property
+    def theories(self) -> list[Theory[Any]]:
+        """That, and any other whose facts are wanted. Another solver may give those."""
+        return [self.theory, self.require(GrundyValues)] if self.grundy else [self.theory]
 
-    def keyed_parts(self, position: P) -> list[P]:
-        try:
-            return [self.key(part) for part in self.game.parts(position)]
-        except Exception as error:
-            raise self.rules.blame(error, position) from error
+    @cached_property
+    def outcome_theory(self) -> Theory[Any]:
+        """The least that says who wins."""
+        return self.require(self.kind.theories[0])
+
+    def lacks(self, theory: type[Theory[Any]]) -> str | None:
+        """Why the game's positions have no such worth. Cycles show only in a search."""
+        if theory not in self.kind.theories:
+            return f"it is {self.kind.description}"
+        return theory(self.rules).refusal()
+
+    def require(self, theory: type[T]) -> T:
+        if reason := self.lacks(theory):
+            raise InputError(f"{self.rules.name} has no {theory.noun}: {reason}.")
+        return theory(self.rules, self.tolerance)
+
+    # Twins
+
+    @cached_property
+    def merges_twins(self) -> bool:
+        """Whether a search stores one position for all its twins. A whole space keeps them."""
+        if self.stored_by_twins is not None:
+            return self.stored_by_twins
+        if not (self.symmetry and self.rules.has_twins) or (self.all and self.spaced):
+            return False
+        return self.twins_agree(self.theory, self.position)
+
+    def twins_agree(self, theory: Theory[Any], position: P) -> bool:
+        """Whether twins have the same worth in all the play from a position."""
+        if self.rules.likeness >= theory.twins_need:
+            return True
+        test = self.history.twin_test
+        if test is None or test.rules.game is not self.game:
+            test = self.history.twin_test = TwinTest(self.rules, self.limits)
+        # A search can as well keep twins apart, but a table is of use only as it is.
+        if not (test.passes(position) and (test.convincing or self.stored_by_twins)):
+            return False
+        if test.sampled:
+            self.note(
+                "twins",
+                f"The twins of {self.rules.name} are taken to have the same {theory.noun}, as they "
+                "have the same moves in a sample. --no-symmetry does not rely on that.",
+            )
+        return True
 
     def key(self, position: P) -> P:
         """The twin under which a search stores a position."""
         return self.rules.normalize(position) if self.merges_twins else position
+
+    @property
+    def counted(self) -> str:
+        """What "all positions" means for this job, whichever solver takes it."""
+        if self.kind.counted:
+            return self.kind.counted
+        if self.spaced:
+            return "space"
+        return "up-to-symmetry" if self.merges_twins else "reachable"

@@ -1,13 +1,15 @@
-"""A position of ints and its score, packed into as few 64-bit words as will hold them."""
+"""Positions as machine words. A record is a packed position, with a tag in its lowest bits."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 Ints = NDArray[np.int64]
+
+WORD, SHIFT, MASK, LEAST = range(4)
 
 
 class Field(NamedTuple):
@@ -21,7 +23,7 @@ class Field(NamedTuple):
 
 @dataclass(frozen=True)
 class Packing:
-    """The low `tag_bits` of a record's first word are left for its score."""
+    """The low `tag_bits` of a record's first word are left for its tag."""
 
     tag_bits: int
     fields: tuple[Field, ...]
@@ -81,8 +83,8 @@ class Packing:
         ]
         return np.stack(columns, axis=1)
 
-    def for_kernels(self) -> Any:
-        """A row for each entry: its word, shift, mask and least value."""
+    def for_kernels(self) -> Ints:
+        """A row for each entry, with the columns WORD, SHIFT, MASK and LEAST."""
         rows = [
             (w, s, -1 if bits == 64 else (1 << bits) - 1, low) for w, s, bits, low in self.fields
         ]

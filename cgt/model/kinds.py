@@ -1,112 +1,45 @@
-"""`Rules` for games of chance and for partizan games."""
+"""The one place that asks what kind a game is: each line joins a base class to its theories."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
-from cgt.errors import RulesError
+from cgt.errors import InputError
+from cgt.model.cases import ByPlayer, ByThrow, Cases, OfHeaps
 from cgt.model.rules import Rules
-from cgt.protocol import ChanceGame, Game, P, PartizanGame, defines
-from cgt.protocol.game import match_move
-
-SLACK = 1e-6  # by which probabilities may miss a sum of 1
-
-
-class ChanceRules(Rules[P]):
-    required = ("throws", "options")
-
-    def throws(self, position: P) -> list[tuple[Any, float]]:
-        """The throws that can happen, with probabilities that sum to 1."""
-        chances: dict[Any, float] = {}
-        try:
-            for pair in self.game.throws(position) or ():  # type: ignore[attr-defined]
-                throw, chance = self._checked(pair, position)
-                chances[throw] = chances.get(throw, 0.0) + chance
-        except Exception as error:
-            raise self.blame(error, position) from error
-        total = sum(chances.values())
-        if chances and not abs(total - 1) <= SLACK:
-            raise RulesError(
-                f"The probabilities from {self.name}.throws() sum to {total:.9g} at position "
-                f"{self.show(position)}. They must sum to 1."
-            )
-        return [(throw, chance / total) for throw, chance in chances.items() if chance]
-
-    def _checked(self, pair: Any, position: P) -> tuple[Any, float]:
-        with suppress(TypeError, ValueError):
-            throw, chance = pair
-            hash(throw)
-            if throw is not None and float(chance) >= 0:
-                return throw, float(chance)
-        raise RulesError(
-            f"{self.name}.throws() yields {pair!r} at position {self.show(position)}. Yield "
-            "(throw, probability): an immutable value other than None, and a number, 0 or more."
-        )
-
-    def cases(self, position: P) -> list[tuple[Any, ...]]:
-        return [(throw,) for throw, _ in self.throws(position)]
-
-    def _options(self, position: P, *given: Any) -> Iterator[P]:
-        """Those of one throw, or else of all."""
-        for case in [given] if given else self.cases(position):
-            option = None
-            for option in self.game.options(position, *case) or ():
-                yield option
-            if option is None:
-                raise RulesError(
-                    f"{self.name}.options() yields nothing for the throw {case[0]!r} at position "
-                    f"{self.show(position)}. A lost turn is a move too."
-                )
-
-    def estimate(self, position: P) -> float:
-        guess = self.call("estimate", position)
-        if not (isinstance(guess, Real) and 0 <= float(guess) <= 1):
-            raise RulesError(f"{self.name}.estimate() returns {guess!r}, not a probability.")
-        return abs(self.game.misere - float(guess))
-
-    def expected(self, position: P, value: Callable[[P], float]) -> float:
-        """The mover's chance to win, given that of the player to move in each option."""
-        throws = self.throws(position)
-        if not throws:
-            return (self.result(position) + 1) / 2
-        return sum(
-            chance
-            * max(
-                abs(self.passes_turn(position, option) - value(option))
-                for option in self.options(position, throw)
-            )
-            for throw, chance in throws
-        )
+from cgt.model.theories import (
+    CanonicalForms,
+    GrundyValues,
+    Outcomes,
+    Probabilities,
+    Remoteness,
+    Theory,
+)
+from cgt.protocol import ChanceGame, Game, HeapGame, P, PartizanGame
 
 
-class PartizanRules(Rules[P]):
-    required = ("left_options", "right_options")
+class Kind(NamedTuple):
+    base: type
+    cases: type[Cases[Any]]
+    theories: tuple[type[Theory[Any]], ...]  # the first is what is asked by default
+    description: str  # "it is ..."
+    uses_space: bool = False
+    counted: str | None = None  # what "all positions" means, if it is always the same
 
-    def cases(self, position: P) -> list[tuple[Any, ...]]:
-        return [("left",), ("right",)]
 
-    def _options(self, position: P, *given: Any) -> Iterable[P]:
-        """Those of one player, or else of both."""
-        for (player,) in [given] if given else self.cases(position):
-            options = getattr(self.game, f"{player}_options")(position)
-            if options is None:
-                raise RulesError(f"{self.name}.{player}_options() returns nothing. Yield options.")
-            for option in options:
-                self._require_hashable(option, f"{player}_options() yields")
-                yield option
+IMPARTIAL = (Outcomes, Remoteness, GrundyValues)
+KINDS = (
+    Kind(PartizanGame, ByPlayer, (CanonicalForms,), "partizan, and has a value instead"),
+    Kind(ChanceGame, ByThrow, (Probabilities,), "a game of chance", counted="unfinished"),
+    Kind(HeapGame, OfHeaps, IMPARTIAL, "a heap game", uses_space=True),
+    Kind(Game, Cases, IMPARTIAL, "a plain game", uses_space=True),
+)
 
-    def name_move(self, position: P, option: P, *given: Any) -> str:
-        return super().name_move(position, option)
 
-    def _parse_move(self, position: P, text: str, *given: Any) -> P:
-        if defines(self.game, "parse_move"):
-            return self.game.parse_move(position, text)
-        named = {self.name_move(position, to): to for to in self.options(position, *given)}
-        return match_move(self.game, named, text)
+def kind_of(game_class: type) -> Kind:
+    return next(kind for kind in KINDS if issubclass(game_class, kind.base))
 
 
 def rules_of(game: Game[P]) -> Rules[P]:
-    if isinstance(game, PartizanGame):
-        return PartizanRules(game)
-    return ChanceRules(game) if isinstance(game, ChanceGame) else Rules(game)
+    if not isinstance(game, Game):
+        hint = f", such as {game.__name__}()" if isinstance(game, type) else ""
+        raise InputError(f"Expected an instance of cgt.Game{hint}, not {game!r}.")
+    return Rules(game, kind_of(type(game)).cases)

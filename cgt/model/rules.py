@@ -1,21 +1,31 @@
 """A game as the framework uses it: with misère applied, and the plugin's mistakes named."""
 
+import functools
 import reprlib
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import islice
 from random import Random
 from typing import Any, Generic
 
 from cgt.errors import CycleError, Error, InputError, RulesError
-from cgt.protocol import Board, Game, HeapGame, Outcome, P, defines
+from cgt.model.cases import PLAIN, Case, Cases
+from cgt.model.reads import cached_generator
+from cgt.model.snapshot import Snapshot, is_unchanged, snapshot
+from cgt.protocol import Board, Game, Outcome, P, defines
 from cgt.protocol.notation import is_flat
-from cgt.runtime.faults import IMMUTABLE, fault
-from cgt.spaces import Space
+from cgt.protocol.overrides import has_shortcut, is_built_in, likeness
+from cgt.protocol.parameters import plain_numbers
+from cgt.protocol.space import Space
+from cgt.runtime.faults import IMMUTABLE, fault, reason
+from cgt.runtime.notes import note
 
 CONFIRMED = 100_000  # with more options than this, parse_move is taken at its word
+PROBED = 50  # options that are asked for twice before a solve
+GLIMPSED = 100  # options of each position in a random game
+SEEN_IN_PLAY = 5000  # positions that tell what the game's positions look like
 SHOWN_OF_CYCLE = 8  # positions
 SHOWN = 200  # characters of a position in a message
+USED_UP = "An iterator can be gone through only once: remove the cache, or return a tuple."
 
 
 def shorten(text: str) -> str:
@@ -23,30 +33,43 @@ def shorten(text: str) -> str:
 
 
 def _least(position: object) -> int:
-    entries: Any = position if isinstance(position, tuple) else (position,)
+    entries = position if isinstance(position, tuple) else (position,)
     return min(entries, default=0) if is_flat(entries) else 0
 
 
-class Rules(Generic[P]):
-    """Guarded access to a game. Hot loops call the game itself, and `blame` what it raises.
+def _length(position: object) -> int | None:
+    return len(position) if isinstance(position, tuple | str) else None
 
-    `given` is what a kind of game needs to know beside the position: the throw, or the player.
+
+@functools.lru_cache(64)
+def _require_no_cached_generator(game_class: type) -> None:
+    if not is_built_in(game_class) and (name := cached_generator(game_class)):
+        raise RulesError(f"In {game_class.__name__}, the generator {name}() is cached. {USED_UP}")
+
+
+class Rules(Generic[P]):
+    """Guarded access to a game of any kind. `kinds.rules_of` makes one.
+
+    Hot loops take `quick_options` or call the game itself, and `diagnose` what it raises.
     """
 
-    required: tuple[str, ...] = ("options",)
-
-    def __init__(self, game: Game[P]) -> None:
-        if not isinstance(game, Game):
-            hint = f", such as {game.__name__}()" if isinstance(game, type) else ""
-            raise InputError(f"Expected an instance of cgt.Game{hint}, not {game!r}.")
-        self.game = game
-        self.name = type(game).__name__
-        for method in ("start", *self.required, *["splits"] * isinstance(game, HeapGame)):
+    def __init__(self, game: Game[P], cases: type[Cases[P]]) -> None:
+        self.game, self.name = game, type(game).__name__
+        for method in ("start", *cases.required):
             if not defines(game, method):
                 raise RulesError(f"{self.name} has no {method}() method. It needs one.")
         if game.misere not in (False, True):
             raise InputError(f"misere must be True or False, not {game.misere!r}.")
+        game_class: type = type(game)
+        _require_no_cached_generator(game_class)
+        self.cases = cases(game, self.show)
         self.has_turns = defines(game, "turn")
+        self.has_results = defines(game, "result")
+        self.has_twins = has_shortcut(game, "normalize")
+        self.has_parts = has_shortcut(game, "parts")
+        self.likeness = likeness(game)
+
+    # Naming mistakes
 
     def show(self, position: P) -> str:
         """A position for a message, even if the game cannot format it."""
@@ -55,7 +78,7 @@ class Rules(Generic[P]):
         except Exception:
             return reprlib.repr(position)
 
-    def blame(self, error: Exception, position: P) -> Error:
+    def blame(self, error: Exception, position: Any) -> Error:
         return fault(error, f"in {self.name} at position {self.show(position)}")
 
     def diagnose(self, error: Exception, position: P) -> Error:
@@ -73,11 +96,13 @@ class Rules(Generic[P]):
             names[SHOWN_OF_CYCLE - 2 : -1] = ["..."]
         return CycleError(f"{self.name} has a cycle, {' -> '.join(names)}, {problem}.")
 
-    def call(self, method: str, position: P, *more: Any) -> Any:
+    def call(self, method: str, position: Hashable) -> Any:
         try:
-            return getattr(self.game, method)(position, *more)
+            return getattr(self.game, method)(position)
         except Exception as error:
             raise self.blame(error, position) from error
+
+    # Positions
 
     def start(self) -> P:
         try:
@@ -90,10 +115,12 @@ class Rules(Generic[P]):
     def admit(self, position: P) -> P:
         """The stored form of a position that comes from outside."""
         try:
-            stored = self.game.validate(position)
+            stored = self.game.validate(plain_numbers(position))
         except ValueError as error:
             shown = shorten(repr(position))
-            raise InputError(f"{shown} is not a position of {self.name}: {error}.") from error
+            raise InputError(
+                f"{shown} is not a position of {self.name}: {reason(error)}"
+            ) from error
         except Exception as error:
             raise self.blame(error, position) from error
         if stored is None:
@@ -112,47 +139,39 @@ class Rules(Generic[P]):
             if (least := _least(position)) < 0 and not self._allows_negatives:
                 raise ValueError(f"{least} is negative, and the game has no validate() to allow it")
         except ValueError as error:
-            raise InputError(f"Cannot read the position {shown!r}: {error}.") from error
+            raise InputError(f"Cannot read the position {shown!r}: {reason(error)}") from error
         except Exception as error:
             raise fault(error, f"in {self.name} reading {shown!r}") from error
         return self.admit(position)
 
-    @cached_property
+    def remark_on(self, position: P) -> None:
+        """Note a position from outside whose length play never gives, as it may be a slip."""
+        length = _length(position)
+        if defines(self.game, "validate") or length == _length(self.start()):
+            return
+        lengths = {_length(each) for each in self._seen_in_play}
+        if len(lengths) == 1 and len(self._seen_in_play) > 1:
+            usual = lengths.pop()
+            entries = f": it has {length} entries, not {usual}" if length and usual else ""
+            note(
+                f"Play of {self.name} never seems to give the shape of {self.show(position)}"
+                f"{entries}. The start is {self.show(self.start())}."
+            )
+
+    @functools.cached_property
     def _allows_negatives(self) -> bool:
         """Unless the game has its own say, whether some random play meets a negative number."""
         if defines(self.game, "validate") or defines(self.game, "parse"):
             return True
-        random, start = Random(0), self.start()
-        options = [start]
-        for _ in range(5000):
-            if any(_least(option) < 0 for option in options):
-                return True
-            options = self.some_options(random.choice(options), 100) or [start]
-        return False
+        return any(_least(position) < 0 for position in self._seen_in_play)
 
-    def read_move(self, position: P, text: str, *given: Any) -> P:
-        """The option that a player's words stand for."""
-        try:
-            option = self._parse_move(position, text.strip(), *given)
-            legal = list(islice(self.options(position, *given), CONFIRMED))
-            if len(legal) < CONFIRMED and option not in legal:
-                raise ValueError("it is not one of the legal moves")
-            return option
-        except ValueError as error:
-            raise InputError(f"Cannot play {shorten(text.strip())!r}: {error}.") from error
-        except Exception as error:
-            raise self.blame(error, position) from error
+    @functools.cached_property
+    def _seen_in_play(self) -> set[P]:
+        games = self.random_play(self.start(), Random(0), GLIMPSED)
+        return {each for _, options in islice(games, SEEN_IN_PLAY) for each in options}
 
     def format(self, position: P) -> str:
         return str(self._answer("format", position))
-
-    def name_move(self, position: P, option: P, *given: Any) -> str:
-        return str(self._answer("name_move", position, option, *given))
-
-    def normalize(self, position: P) -> P:
-        twin: P = self._answer("normalize", position)
-        self._require_hashable(twin, "normalize() returns")
-        return twin
 
     def board(self, position: P) -> Board | None:
         board = self.call("board", position)
@@ -160,38 +179,114 @@ class Rules(Generic[P]):
             raise RulesError(f"{self.name}.board() must return a cgt.Board or None.")
         return board
 
-    def options(self, position: P, *given: Any) -> Iterator[P]:
-        """The options as the game yields them, repeats included."""
+    def normalize(self, position: P) -> P:
+        twin: P = self._answer("normalize", position)
+        self._require_hashable(twin, "normalize() returns")
+        return twin
+
+    def parts(self, position: P) -> list[P]:
         try:
-            before = None if isinstance(position, int) else repr(position)
-            options = self._options(position, *given)
-            if options is None:
-                raise RulesError(f"{self.name}.options() returns nothing. Yield the options.")
-            for count, option in enumerate(options):
-                self._require_hashable(option, "options() yields")
-                if count == 0:  # a game that makes and unmakes its moves shows it here
-                    self._require_unchanged(position, before)
-                yield option
-            self._require_unchanged(position, before)
+            return list(self.game.parts(position)) if self.has_parts else [position]
         except Exception as error:
             raise self.blame(error, position) from error
 
-    def _options(self, position: P, *given: Any) -> Iterable[P]:
-        return self.game.options(position, *given)
+    # Moves
 
-    def _parse_move(self, position: P, text: str, *given: Any) -> P:
-        return self.game.parse_move(position, text, *given)
+    def cases_at(self, position: P, given: object = None) -> Sequence[Case]:
+        """All of a position's cases, or that of the player or the throw given."""
+        try:
+            cases = self.cases.at(position)
+        except Exception as error:
+            raise self.blame(error, position) from error
+        if given is None:
+            return cases
+        if chosen := [case for case in cases if case.given == given]:
+            return chosen
+        raise InputError(self.cases.unknown(position, given))
 
-    def cases(self, position: P) -> list[tuple[Any, ...]]:
-        """Each value that `given` can have here."""
-        return [()]
+    def options(self, position: P, case: Case | None = None) -> Iterator[P]:
+        """Those of one case or of all, as the game yields them, repeats included."""
+        try:
+            before = snapshot(position)
+            for each in self.cases.at(position) if case is None else [case]:
+                method = f"{self.cases.method(each)}()"
+                options = self.cases.options(position, each)
+                if options is None:
+                    raise RulesError(f"{self.name}.{method} returns nothing. Yield the options.")
+                source = f"{method} yields"
+                for option in options:
+                    self._require_hashable(option, source)
+                    if before:  # a game that makes and unmakes its moves shows it only here
+                        self._require_unchanged(position, before, method)
+                    yield option
+                self._require_unchanged(position, before, method)
+        except Exception as error:
+            raise self.blame(error, position) from error
 
-    def show_throw(self, throw: Any) -> str:
+    def quick_options(self, root: P) -> Callable[[P, Case], Iterable[P]]:
+        """`options` without its guards, unless positions such as `root` could be edited."""
+        return self.options if snapshot(root) else self.cases.options
+
+    def some_options(self, position: P, most: int, case: Case | None = None) -> list[P]:
+        """The distinct ones among the first options."""
+        return list(dict.fromkeys(islice(self.options(position, case), most)))
+
+    def has_more_options(self, position: P, than: int) -> bool:
+        return next(islice(self.options(position), than, None), None) is not None
+
+    def require_repeatable(self, position: P) -> None:
+        """Refuse rules that hand out one iterator again and again, each time with less in it."""
+        try:
+            for case in self.cases.at(position):
+                once, again = (
+                    len([*islice(self.options(position, case), PROBED)]) for _ in range(2)
+                )
+                first, second = (
+                    self.cases.options(position, case),
+                    self.cases.options(position, case),
+                )
+                if again < once or (first is second and isinstance(first, Iterator)):
+                    raise RulesError(
+                        f"{self.name}.{self.cases.method(case)}() differs from one call to the "
+                        f"next at position {self.show(position)}. Is it cached? {USED_UP}"
+                    )
+        except Exception as error:
+            raise self.blame(error, position) from error
+
+    def random_play(self, root: P, random: Random, most: int) -> Iterator[tuple[P, list[P]]]:
+        """Game after game, for ever: each position with `most` options, or at the end the root."""
+        options = [root]
+        while True:
+            position = random.choice(options)
+            options = self.some_options(position, most) or [root]
+            yield position, options
+
+    def name_move(self, position: P, option: P, case: Case = PLAIN) -> str:
+        try:
+            name = self.cases.name_move(position, option, case)
+        except Exception as error:
+            raise self.blame(error, position) from error
+        if name is None:
+            raise RulesError(f"{self.name}.name_move() returns nothing at {self.show(position)}.")
+        return str(name)
+
+    def read_move(self, position: P, text: str, case: Case = PLAIN) -> P:
+        """The option that a player's words stand for."""
+        try:
+            option = self.cases.parse_move(position, text.strip(), case)
+            legal = list(islice(self.options(position, case), CONFIRMED))
+            if len(legal) < CONFIRMED and option not in legal:
+                raise ValueError("it is not one of the legal moves")
+            return option
+        except ValueError as error:
+            raise InputError(f"Cannot play {shorten(text.strip())!r}: {reason(error)}") from error
+        except Exception as error:
+            raise self.blame(error, position) from error
+
+    def show_throw(self, throw: Hashable) -> str:
         return str(self._answer("show_throw", throw))
 
-    def some_options(self, position: P, most: int, *given: Any) -> list[P]:
-        """The distinct ones among the first options."""
-        return list(dict.fromkeys(islice(self.options(position, *given), most)))
+    # Turns and endings
 
     def is_over(self, position: P) -> bool:
         return not self.some_options(position, 1)
@@ -218,6 +313,8 @@ class Rules(Generic[P]):
     def passes_turn(self, position: P, option: P) -> bool:
         """Whether the other player moves next."""
         return not self.has_turns or self.turn(position) != self.turn(option)
+
+    # Spaces
 
     def space(self, root: P) -> Space[P] | None:
         space: Space[P] | None = self.call("space", root)
@@ -252,8 +349,8 @@ class Rules(Generic[P]):
                 f"{problem}. Mend space(), or remove it."
             )
 
-    def _answer(self, method: str, position: P, *more: Any) -> Any:
-        if (answer := self.call(method, position, *more)) is None:
+    def _answer(self, method: str, position: Any) -> Any:
+        if (answer := self.call(method, position)) is None:
             raise RulesError(f"{self.name}.{method}() returns nothing at {self.show(position)}.")
         return answer
 
@@ -267,8 +364,6 @@ class Rules(Generic[P]):
                 f"{self.name}.{source} {reprlib.repr(position)}: {error}. {IMMUTABLE}"
             ) from None
 
-    def _require_unchanged(self, position: P, before: str | None) -> None:
-        if before is not None and repr(position) != before:
-            raise RulesError(
-                f"{self.name}.options() changes its position, {shorten(before)}. {IMMUTABLE}"
-            )
+    def _require_unchanged(self, position: P, before: Snapshot, method: str) -> None:
+        if not is_unchanged(position, before):
+            raise RulesError(f"{self.name}.{method} changes its position in place. {IMMUTABLE}")

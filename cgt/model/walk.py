@@ -1,53 +1,79 @@
 """Visit positions without solving them."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from random import Random
 
 from cgt.model.job import Job
 from cgt.protocol import P
+from cgt.protocol.space import Space
 from cgt.runtime.limits import Meter
-from cgt.spaces import Space
 
 MOST_OPTIONS = 2000  # looked at in one sampled position
 WANDERED = 10_000  # moves looked at in one sample
-RANKS = 100
+RANKS = 100  # sampled from a space
+WATCHED = 4096  # positions between looks at the memory
+MOST_TWINS = 250_000  # that are visited in search of the ones that `normalize` chooses
 
 
-def reachable(job: Job[P], meter: Meter) -> Iterator[P]:
-    """The keys of all that the job's position can reach, nearest first."""
-    queue = [job.key(job.position)]
-    seen = set(queue)
-    yield queue[0]
+def breadth_first(root: P, options: Callable[[P], Iterable[P]], meter: Meter) -> Iterator[P]:
+    """All that `root` can reach, nearest first, each as soon as it is found."""
+    queue, seen = [root], {root}
+    yield root
     for position in queue:
-        for option in meter.each(job.rules.options(position)):
-            if (key := job.key(option)) not in seen:
-                seen.add(key)
-                queue.append(key)
-                if len(queue) % 4096 == 0:
+        for option in meter.each(options(position)):
+            if option not in seen:
+                seen.add(option)
+                queue.append(option)
+                if len(queue) % WATCHED == 0:
                     meter.watch_memory(reserve=2 * sys.getsizeof(seen))
-                yield key
+                yield option
         meter.limits.check_time()
 
 
 def everything(job: Job[P], meter: Meter) -> Iterator[P]:
-    """The whole space or, without one, all that is reachable."""
-    if job.space is None:
-        return reachable(job, meter)
-    return meter.each(map(job.space.unrank, range(job.space.size)))
+    """What a job counts: its whole space or, without one, the keys of all that is reachable."""
+    if job.space is not None:
+        return meter.each(map(job.space.unrank, range(job.space.size)))
+
+    def keys(position: P) -> Iterable[P]:
+        return map(job.key, job.rules.options(position))
+
+    return breadth_first(job.key(job.position), keys, meter)
+
+
+def played(job: Job[P], meter: Meter) -> Iterable[P]:
+    """Positions that play reaches: one for each key, which is the key itself where it can be."""
+    if not job.merges_twins:
+        return breadth_first(job.position, job.rules.options, meter)
+    chosen: dict[P, P] = {job.key(job.position): job.position}
+    visited = 0
+
+    def worth_visiting(position: P) -> Iterator[P]:
+        for option in job.rules.options(position):
+            key = job.key(option)
+            is_new = key not in chosen
+            if is_new or option == key:
+                chosen[key] = option
+            if is_new or visited < MOST_TWINS:
+                yield option
+
+    for _ in breadth_first(job.position, worth_visiting, meter):
+        visited += 1
+    return chosen.values()
 
 
 def wander(job: Job[P], space: Space[P] | None, random: Random | None = None) -> list[P]:
     """A seeded sample, from random games played to their end and from all over a space."""
-    random, rules = random or Random(0), job.rules
+    random = random or Random(0)
     found = dict.fromkeys([job.position])
     if space is not None:
         found |= dict.fromkeys(space.unrank(random.randrange(space.size)) for _ in range(RANKS))
-    moves, options = WANDERED, [job.position]
-    while moves > 0:
-        position = random.choice(options)
+    moves = WANDERED
+    for position, options in job.rules.random_play(job.position, random, MOST_OPTIONS):
         found[position] = None
-        options = rules.some_options(position, MOST_OPTIONS) or [job.position]
-        moves -= len(options) + 2
+        moves -= len(options) + 2  # a position costs something itself
+        if moves <= 0:
+            break
         job.limits.check_time()
     return list(found)

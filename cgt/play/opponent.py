@@ -1,68 +1,87 @@
-"""A perfect player."""
+"""A perfect player, who also gives advice."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Generic
 
 from cgt.errors import LimitError
-from cgt.model.solution import Move, Solution
+from cgt.model.theories import Remoteness
+from cgt.play.referee import Turn
 from cgt.protocol import Outcome, P
-from cgt.solving import registry
+from cgt.solving import planner
+from cgt.solving.book import Book
+from cgt.solving.moves import Move
 
-PATIENCE = 3.0  # seconds that remoteness is worth to someone waiting for a move
+SECONDS_FOR_REMOTENESS = 3.0  # that it is worth to someone waiting for a move
+SECONDS_AFTER_FAILING = 0.4  # the next tries may find an ending that is small enough
 LOOKED_AT = 1000  # options of a lost position
 
 
 class Opponent(Generic[P]):
     """Wins as fast, and loses as slowly, as it can wherever remoteness is affordable."""
 
-    def __init__(self, solution: Solution[P]) -> None:
-        self.solution = solution
-        self._timed: Solution[P] | None = None
-        self._patience = PATIENCE
+    def __init__(self, book: Book[P]) -> None:
+        self.book, self.rules = book, book.rules
+        self._timed: Book[P] | None = None
+        self._seconds = SECONDS_FOR_REMOTENESS
 
-    def choose(self, position: P) -> P:
-        """The option to take in a position that has one."""
-        if timed := self._timed_at(position):
-            return _fastest(timed, position)
-        moves = self.solution.best_moves(position)
-        return self._advancing(position, moves) if moves else self._stubborn(position)
+    def rated(self, turn: Turn[P]) -> list[Move[P]]:
+        return self.book.moves(turn.position, turn.case.given)
 
-    def _timed_at(self, position: P) -> Solution[P] | None:
-        """A solution that knows the remoteness here, if one can be had in time."""
-        for known in (self.solution, self._timed):
-            if known and known._knows_remoteness() and known._covers(position):
-                return known
-        job = self.solution.job.aside(position, remoteness=True)
-        if job.spaced and registry.cheapest(job)[0] > PATIENCE / 2:
+    def outcome(self, turn: Turn[P]) -> Outcome | None:
+        """For the player to move; None where no outcome is sure."""
+        theory = self.book.job.outcome_theory
+        if "outcome" not in theory.rated_by:
             return None
-        job.history.fallbacks.add("a player needs no advice on compiling")
-        patience = min(self._patience, job.limits.seconds_left() / 4)
-        with suppress(LimitError), job.limits.clock(patience):
-            self._timed = registry.solve_job(job)
+        return theory.outcome(self.book.worth(turn.position, theory), turn.case.player)
+
+    def choose(self, turn: Turn[P]) -> P:
+        """The option to take in a turn that has one."""
+        position = turn.position
+        options = self.rules.some_options(position, LOOKED_AT, turn.case)
+        if len(options) == 1 and not self.rules.has_more_options(position, LOOKED_AT):
+            return options[0]
+        if timed := self._timed_at(position):
+            # Of the drawing moves, take one that leads to an end.
+            moves = timed.best_moves(position).moves
+            return min(moves, key=lambda move: (move.remoteness is None, move.remoteness or 0)).to
+        if moves := self.book.best_moves(position, turn.case.given).moves:
+            return self._advancing(position, moves)
+        return self._stubborn(position, options)
+
+    def _timed_at(self, position: P) -> Book[P] | None:
+        """A book of remoteness that holds this position, if one can be had in time."""
+        if self.book.job.lacks(Remoteness):
+            return None
+        theory = self.book.job.require(Remoteness)
+        if self._timed and self._timed.holds(position, theory):
             return self._timed
-        self._patience = PATIENCE / 8
+        job = replace(self.book.job.about(position, theory), quiet=True)
+        if self.book.first and self.book.holds(position, theory):
+            self._timed = Book(job, self.book.first)
+            return self._timed
+        if job.spaced and planner.ranked_bids(job)[0].cost > SECONDS_FOR_REMOTENESS / 2:
+            return None
+        seconds = min(self._seconds, job.limits.seconds_left() / 4)
+        with suppress(LimitError), job.limits.trial(seconds):
+            self._timed = Book.solved(job)
+            return self._timed
+        self._seconds = min(self._seconds, SECONDS_AFTER_FAILING)
         return None
 
     def _advancing(self, position: P, moves: list[Move[P]]) -> P:
         """A best move that cannot go round in circles: the one by which a search proves the win."""
-        job, solution = self.solution.job, self.solution
-        if moves[0].outcome is Outcome.WIN and job.merges_twins:
-            proof = job.key(solution.best_moves(job.key(position))[0].to)
+        job = self.book.job
+        if moves[0].outcome is Outcome.WIN and job.merges_twins and not job.theory.needs_an_end:
+            proof = job.key(self.book.best_moves(job.key(position)).moves[0].to)
             moves = [move for move in moves if job.key(move.to) == proof] or moves
         return moves[0].to
 
-    def _stubborn(self, position: P) -> P:
+    def _stubborn(self, position: P, options: list[P]) -> P:
         """A losing move that leaves much to play for."""
-        rules = self.solution.job.rules
-        options = rules.some_options(position, LOOKED_AT)
-        space = rules.space(position)
-        return max(options, key=lambda to: (not rules.is_over(to), space.rank(to) if space else 0))
+        space = self.book.job.about(position, self.book.theory).space
 
+        def left_to_play(option: P) -> tuple[bool, int]:
+            return not self.rules.is_over(option), space.rank(option) if space else 0
 
-def _fastest(solution: Solution[P], position: P) -> P:
-    outcome = solution.outcome(position)
-    moves = [move.to for move in solution.moves(position) if move.outcome is outcome]
-    if outcome is Outcome.DRAW:
-        return moves[0]
-    pick = min if outcome is Outcome.WIN else max
-    return pick(moves, key=lambda option: solution.remoteness(option) or 0)
+        return max(options, key=left_to_play)

@@ -1,128 +1,64 @@
-"""One game in progress, for any kind of game: whose move it is, what is legal, and who has won."""
+"""One game in progress, of any kind: whose move it is, what is legal, and who has won."""
 
 from random import Random
-from typing import Any, Generic, NamedTuple
+from typing import Generic, NamedTuple
 
-from cgt.model.chance import ChanceSolution
-from cgt.model.partizan import PartizanSolution, Player
-from cgt.model.solution import Move, Solution
-from cgt.play.opponent import Opponent
+from cgt.model.cases import PLAIN, Case
+from cgt.model.rules import Rules
 from cgt.protocol import Outcome, P
 
 
-class Turn(NamedTuple):
-    position: Any
-    player: int  # 0 for the one who began
-    throw: Any = None
+class Turn(NamedTuple, Generic[P]):
+    position: P
+    player: int  # 0 for the first, who is Left where the players have names
+    case: Case = PLAIN
 
 
 class Referee(Generic[P]):
-    def __init__(self, solution: Solution[P], random: Random) -> None:
-        self.solution, self.rules, self.random = solution, solution.job.rules, random
-        self._opponent = Opponent(solution)
+    """Knows the rules, and throws the dice. It solves nothing."""
 
-    def begin(self, position: P, player: int = 0) -> Turn:
-        return Turn(position, player)
+    def __init__(self, rules: Rules[P], seed: int | None = None) -> None:
+        self.rules, self.random = rules, Random(seed)
 
-    def after(self, turn: Turn, option: P) -> Turn:
-        return self.begin(option, turn.player ^ self.rules.passes_turn(turn.position, option))
+    def open_cases(self, position: P, player: int) -> list[Case]:
+        """Those that may fall to a player."""
+        names = self.rules.cases.players
+        name = names[player] if names else None
+        return [case for case in self.rules.cases_at(position) if case.player == name]
 
-    def _given(self, turn: Turn) -> tuple[Any, ...]:
-        """What the rules need to know beside the position."""
-        return ()
+    def begin(self, position: P, player: int = 0) -> Turn[P]:
+        if not (cases := self.open_cases(position, player)):
+            return Turn(position, player)
+        (case,) = self.random.choices(cases, [case.probability for case in cases])
+        return Turn(position, player, case)
 
-    def options(self, turn: Turn, most: int) -> list[P]:
-        return self.rules.some_options(turn.position, most, *self._given(turn))
+    def after(self, turn: Turn[P], option: P) -> Turn[P]:
+        passes = self.rules.passes_turn(turn.position, option)
+        return self.begin(option, 1 - turn.player if passes else turn.player)
 
-    def name(self, turn: Turn, option: P) -> str:
-        return self.rules.name_move(turn.position, option, *self._given(turn))
+    def options(self, turn: Turn[P], most: int) -> list[P]:
+        if turn.case not in self.rules.cases_at(turn.position):  # there is nothing left to throw
+            return []
+        return self.rules.some_options(turn.position, most, turn.case)
 
-    def read(self, turn: Turn, text: str) -> P:
-        return self.rules.read_move(turn.position, text, *self._given(turn))
+    def name(self, turn: Turn[P], option: P) -> str:
+        return self.rules.name_move(turn.position, option, turn.case)
 
-    def is_over(self, turn: Turn) -> bool:
+    def read(self, turn: Turn[P], text: str) -> P:
+        return self.rules.read_move(turn.position, text, turn.case)
+
+    def is_over(self, turn: Turn[P]) -> bool:
         return not self.options(turn, 1)
 
-    def winner(self, turn: Turn) -> int | None:
-        """The player who has won a finished game; None for a tie."""
-        result = self.rules.result(turn.position)
-        return None if result is Outcome.DRAW else turn.player ^ (result is Outcome.LOSS)
-
-    def rated(self, turn: Turn) -> list[Move[P]]:
-        return self.solution.moves(turn.position)
-
-    def outcome(self, turn: Turn) -> Outcome | None:
-        """For the player to move; None where chance has a say."""
-        return self.solution.outcome(turn.position)
-
-    def best(self, turn: Turn) -> P:
-        return self._opponent.choose(turn.position)
-
-    def is_lost_turn(self, turn: Turn) -> bool:
-        return False
-
-    def side(self, turn: Turn) -> str:
-        """The mover's name, in a game whose players have different moves."""
-        return ""
-
-
-class ChanceReferee(Referee[P]):
-    solution: ChanceSolution[P]
-
-    def begin(self, position: P, player: int = 0) -> Turn:
-        throws = dict(self.solution._rules.throws(position))
-        if not throws:
-            return Turn(position, player)
-        return Turn(position, player, self.random.choices([*throws], [*throws.values()])[0])
-
-    def _given(self, turn: Turn) -> tuple[Any, ...]:
-        return (turn.throw,)
-
-    def is_over(self, turn: Turn) -> bool:
-        return self.rules.is_over(turn.position)
-
-    def rated(self, turn: Turn) -> list[Move[P]]:
-        return self.solution.moves(turn.position, turn.throw)
-
-    def outcome(self, turn: Turn) -> None:
-        return None
-
-    def best(self, turn: Turn) -> P:
-        options = self.options(turn, 2)
-        return (
-            self.solution.best_moves(turn.position, turn.throw)[0].to if options[1:] else options[0]
-        )
-
-    def is_lost_turn(self, turn: Turn) -> bool:
+    def is_lost_turn(self, turn: Turn[P]) -> bool:
+        """Whether the throw leaves nothing but to pass."""
+        if turn.case.throw is None:
+            return False
         return [self.name(turn, option) for option in self.options(turn, 2)] == ["pass"]
 
-
-class PartizanReferee(Referee[P]):
-    """Left begins."""
-
-    solution: PartizanSolution[P]
-
-    def side(self, turn: Turn) -> Player:
-        return "right" if turn.player else "left"
-
-    def _given(self, turn: Turn) -> tuple[Any, ...]:
-        return (self.side(turn),)
-
-    def winner(self, turn: Turn) -> int:
-        return 1 - turn.player
-
-    def rated(self, turn: Turn) -> list[Move[P]]:
-        return self.solution.moves(turn.position, self.side(turn))
-
-    def outcome(self, turn: Turn) -> Outcome:
-        return self.solution.outcome(turn.position, self.side(turn))
-
-    def best(self, turn: Turn) -> P:
-        return max(self.rated(turn), key=lambda move: move.outcome or 0).to
-
-
-def referee_for(solution: Solution[P], seed: int | None = None) -> Referee[P]:
-    if isinstance(solution, PartizanSolution):
-        return PartizanReferee(solution, Random(seed))
-    kind = ChanceReferee if isinstance(solution, ChanceSolution) else Referee
-    return kind(solution, Random(seed))
+    def winner(self, turn: Turn[P]) -> int | None:
+        """The player who has won a finished game; None for a tie."""
+        result = self.rules.result(turn.position)
+        if result is Outcome.DRAW:
+            return None
+        return turn.player if result is Outcome.WIN else 1 - turn.player

@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
+from itertools import zip_longest
+
+from cgt.protocol import markup
 
 MOST_DRAWN = 40  # rows or columns of a built-in game; a larger board is shown as text
 
@@ -36,15 +39,23 @@ class Board:
             object.__setattr__(self, labels, tuple(map(str, getattr(self, labels))))
 
     def _repr_html_(self) -> str:
-        from cgt.views.notebook import board_html
+        return as_html(self)
 
-        return board_html(self)
 
-    def _for_player(self, player: int) -> "Board":
-        """The board as it is shown when the first player (0) or the second (1) is to move."""
-        if self.sides is None:
-            return self
-        swap = dict(zip(self.sides, self.sides[::-1], strict=True)) if player else {}
-        cells = [[swap.get(cell, cell) for cell in row] for row in self.cells]
-        caption = f"{self.caption}\n{self.sides[player]} to move".strip()
-        return replace(self, cells=cells, caption=caption, sides=None)
+def as_html(board: Board) -> str:
+    board = for_player(board, 0)
+    rows = [markup.row("", "th", board.column_labels)] if board.column_labels else []
+    for cells, label in zip_longest(board.cells, board.row_labels[: len(board.cells)]):
+        symbols = ("" if cell == "." else cell for cell in cells)
+        rows.append(markup.row(label or "", "td", symbols))
+    return markup.styled("table", "".join(rows)) + markup.block("pre", board.caption)
+
+
+def for_player(board: Board, player: int) -> Board:
+    """The board as it is shown when the first player (0) or the second (1) is to move."""
+    if board.sides is None:
+        return board
+    swap = dict(zip(board.sides, board.sides[::-1], strict=True)) if player else {}
+    cells = [[swap.get(cell, cell) for cell in row] for row in board.cells]
+    caption = f"{board.caption}\n{board.sides[player]} to move".strip()
+    return replace(board, cells=cells, caption=caption, sides=None)

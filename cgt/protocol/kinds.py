@@ -9,10 +9,13 @@ from cgt.errors import RulesError
 from cgt.protocol.board import MOST_DRAWN, Board
 from cgt.protocol.game import Game, P, match_move
 from cgt.protocol.notation import format_ints, parse_ints
+from cgt.protocol.twins import Likeness
 
 
 class HeapGame(Game[tuple[int, ...]]):
     """A move replaces one heap by at most two smaller ones. Define `splits`, and a field `heap`."""
+
+    _likeness = Likeness.PLAY
 
     def splits(self, heap: int) -> Iterable[tuple[int, int]]:
         """Each pair of heaps that a move can leave, with 0 for none."""

@@ -5,11 +5,13 @@ from collections.abc import Collection
 from cgt.protocol import parameters
 from cgt.protocol.game import Game, P, is_kind, owner
 from cgt.protocol.kinds import HeapGame, has_independent_heaps
+from cgt.protocol.twins import Likeness
 
 PRESENTATION = (
     *("start", "fitted_to", "parse", "format", "name_move", "parse_move", "board"),
     *("show_throw", "estimate"),
 )
+SHORTCUTS = ("normalize", "parts", "space")
 
 
 def is_built_in(cls: type) -> bool:
@@ -34,3 +36,28 @@ def has_rules_of(game: object, original: type, apart_from: Collection[str] = ())
         for name in dir(original)
         if name not in harmless and not name.startswith("__")
     )
+
+
+def has_shortcut(game: Game[P], method: str) -> bool:
+    """Whether a game has a `normalize` or a `parts` that was written for its rules."""
+    if not defines(game, method):
+        return False
+    source = owner(game, method)
+    if is_kind(source) or not is_built_in(source):
+        return True
+    ancestors = type(game).__mro__
+    original = next(cls for cls in ancestors if is_built_in(cls) and issubclass(cls, source))
+    same_kind = all(issubclass(original, cls) for cls in ancestors if is_kind(cls))
+    return same_kind and has_rules_of(game, original, apart_from=SHORTCUTS)
+
+
+def likeness(game: Game[P]) -> Likeness:
+    source = owner(game, "normalize")
+    if not is_built_in(source):
+        return Likeness.VALUE
+    # A heap game's own `result` or `turn` may go by the order of the heaps.
+    order_may_matter = source is HeapGame and (defines(game, "result") or defines(game, "turn"))
+    if order_may_matter or not has_shortcut(game, "normalize"):
+        return Likeness.UNKNOWN
+    declared: Likeness = vars(source).get("_likeness", Likeness.VALUE)
+    return declared

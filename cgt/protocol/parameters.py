@@ -2,13 +2,17 @@
 
 import dataclasses
 import inspect
+import operator
 import re
 from collections.abc import Callable, Collection
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from cgt.errors import RulesError
 from cgt.protocol.notation import parse_int, parse_ints
 
+T = TypeVar("T")
+
+PYTHONS_OWN = frozenset({int, bool, float, str, frozenset, type(None)})
 TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True)
 TRUTHS |= dict.fromkeys(("false", "no", "off", "0"), False)
 
@@ -59,6 +63,24 @@ def fields(cls: type) -> dict[str, dataclasses.Field[Any]]:
 
 def values(game: object) -> dict[str, Any]:
     return {name: getattr(game, name) for name in fields(type(game))}
+
+
+def plain_numbers(value: T) -> T:
+    """The same value, with Python's numbers for NumPy's, which wrap round when they overflow."""
+    if isinstance(value, tuple):
+        if type(value) is not tuple or PYTHONS_OWN.issuperset(map(type, value)):
+            return value
+        plain = tuple(map(plain_numbers, value))
+        return value if all(map(operator.is_, plain, value)) else cast(T, plain)
+    if type(value).__module__ == "numpy" and getattr(value, "shape", None) == ():
+        return cast(T, value.item())  # type: ignore[attr-defined]
+    return value
+
+
+def from_numpy(game: object) -> dict[str, Any]:
+    """Plain values for those parameters that hold NumPy's numbers."""
+    plain = {name: plain_numbers(value) for name, value in values(game).items()}
+    return {name: value for name, value in plain.items() if value is not getattr(game, name)}
 
 
 def parse_bool(text: str) -> bool:

@@ -2,15 +2,18 @@
 
 import math
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from numbers import Real
 from time import monotonic
 from typing import TypeAlias, TypeVar
 
-from cgt.errors import InputError, LimitError
+from cgt.errors import Error, InputError, LimitError, OutOfMemory
 from cgt.runtime import machine
-from cgt.runtime.units import format_bytes, format_count, parse_bytes
+from cgt.runtime.units import format_bytes, format_count, parse_bytes, times
 
 Progress: TypeAlias = Callable[[int, int | None], None]
 T = TypeVar("T")
@@ -19,6 +22,19 @@ SHARE_OF_FREE = 0.9
 NEGLIGIBLE = 32 << 20  # bytes that are taken without asking the machine
 UNWATCHED = 0.3  # seconds in which a search cannot take much more than that
 STEP = 0.05  # seconds between looks at the limits
+LEAST_SECONDS_EACH = 2e-6  # that Python takes over a position
+
+
+@dataclass
+class Deadline:
+    at: float
+    seconds: float  # that were allowed
+    is_trial: bool = False
+    most_left: float | None = None  # see `Limits.trial`
+
+
+class TrialOver(Error):
+    """Carries its deadline up to the `Limits.trial` that set it, and goes no further."""
 
 
 class Limits:
@@ -30,51 +46,108 @@ class Limits:
         time_limit: float | None = None,
         progress: Progress | None = None,
     ) -> None:
-        if time_limit is not None and not (isinstance(time_limit, int | float) and time_limit > 0):
+        if time_limit is not None and not (isinstance(time_limit, Real) and float(time_limit) > 0):
             raise InputError(f"The time limit must be more than 0 seconds, not {time_limit!r}.")
         self.memory = None if memory is None else parse_bytes(memory)
         self.time_limit = time_limit
         self.progress = progress
         self.compile_seconds = 0.0
-        self._deadlines: list[tuple[float, float]] = []
+        self._compile_bytes = 0
+        self._held = 0  # bytes of `memory` that earlier work has kept
+        self._by_thread: dict[int, list[Deadline]] = defaultdict(list)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Limits, (self.memory, self.time_limit)
+
+    # Memory
 
     def allowance(self) -> int:
         """Bytes that a solve may take from now on."""
         free = machine.free_memory()
-        return int(free * SHARE_OF_FREE) if self.memory is None else min(self.memory, free)
+        if self.memory is None:
+            return int(free * SHARE_OF_FREE)
+        return max(0, min(self.memory - self._held, free))
+
+    def is_negligible(self, size: int) -> bool:
+        return size <= NEGLIGIBLE and (self.memory is None or size <= self.memory - self._held)
 
     def require(self, size: int, what: str) -> None:
         """Refuse, before anything is allocated, work that will not fit."""
-        if size <= (min(self.memory, NEGLIGIBLE) if self.memory else NEGLIGIBLE):
-            return
-        if size > (allowed := self.allowance()):
-            raise LimitError(
-                f"{what} needs {format_bytes(size)} of memory, and {self._bound(allowed)}"
-            )
+        if not self.is_negligible(size) and size > (allowed := self.allowance()):
+            error = self.out_of_memory(f"{what} needs {format_bytes(size)} of memory, and", allowed)
+            error.needed = size
+            raise error
 
-    def _bound(self, allowed: int) -> str:
+    def out_of_memory(self, problem: str, allowed: int) -> OutOfMemory:
         if allowed == self.memory:
-            return f"the limit is {format_bytes(allowed)}. Raise --memory, or try a smaller game."
-        return f"{format_bytes(allowed)} is available. Try a smaller game."
+            bound = f"the limit is {format_bytes(allowed)}. Raise --memory, or try a smaller game."
+        else:
+            bound = f"{format_bytes(allowed)} is available. Try a smaller game."
+        return OutOfMemory(f"{problem} {bound}")
+
+    def resident(self) -> int:
+        """The size of this process without the compiler, if a limit makes it worth asking."""
+        return 0 if self.memory is None else machine.resident_memory() - self._compile_bytes
 
     @contextmanager
-    def clock(self, seconds: float | None = None) -> Iterator[None]:
-        """Start the time limit unless it is running, or a tighter one of so many `seconds`."""
-        allowed = min(self.time_limit or math.inf, seconds or math.inf)
-        self._deadlines.append(min([(monotonic() + allowed, allowed), *self._deadlines[-1:]]))
+    def beside(self, held: int) -> Iterator[None]:
+        """Leave some work only what remains of the limit, with so many bytes kept already."""
+        self._held += held
         try:
             yield
         finally:
-            self._deadlines.pop()
+            self._held -= held
+
+    # Time
+
+    @property
+    def _deadlines(self) -> list[Deadline]:
+        return self._by_thread[threading.get_ident()]
+
+    @contextmanager
+    def _until(self, deadline: Deadline) -> Iterator[None]:
+        deadlines = self._deadlines
+        deadlines.append(deadline)
+        try:
+            yield
+        except TrialOver as over:
+            if over.args[0] is not deadline:
+                raise
+        finally:
+            deadlines.pop()
+
+    def clock(self, seconds: float | None = None) -> AbstractContextManager[None]:
+        """Start the time limit, or one of so many `seconds`. An earlier start still counts."""
+        allowed = seconds or self.time_limit or math.inf
+        return self._until(Deadline(monotonic() + allowed, allowed))
+
+    def trial(self, seconds: float, most_left: float | None = None) -> AbstractContextManager[None]:
+        """Leave the `with` block, with no error, once it has run for so many seconds.
+
+        With `most_left`, work that keeps a steady pace is left instead as soon as it looks like
+        needing more seconds than that.
+        """
+        return self._until(Deadline(monotonic() + seconds, seconds, True, most_left))
+
+    def forecast(self, seconds_left: float) -> None:
+        for deadline in self._deadlines:
+            if deadline.most_left is not None:
+                deadline.at = -math.inf if seconds_left > deadline.most_left else math.inf
 
     @contextmanager
     def compiling(self) -> Iterator[None]:
-        """Mark time that a solution's `seconds` leaves out."""
-        started, before = monotonic(), self.compile_seconds
+        """Mark work whose time and memory are not the solve's."""
+        started = monotonic() - self.compile_seconds
+        size = self.resident()
         try:
             yield
         finally:
-            self.compile_seconds = before + monotonic() - started
+            self.compile_seconds = monotonic() - started
+            self._compile_bytes += self.resident() - size
+
+    def now(self) -> float:
+        """Seconds on a clock that stands still while anything is compiled."""
+        return monotonic() - self.compile_seconds
 
     def wait_for(self, work: Callable[[], T]) -> T:
         """Run work that cannot be interrupted on another thread, so that the wait for it can."""
@@ -99,49 +172,63 @@ class Limits:
             timer.join()
 
     def seconds_left(self) -> float:
-        return min((deadline - monotonic() for deadline, _ in self._deadlines), default=math.inf)
+        return min((deadline.at - monotonic() for deadline in self._deadlines), default=math.inf)
 
     def check_time(self) -> None:
-        if self._deadlines and monotonic() > self._deadlines[-1][0]:
+        now = monotonic()
+        for deadline in self._deadlines:
+            if now <= deadline.at:
+                continue
+            if deadline.is_trial:
+                raise TrialOver(deadline)
             raise LimitError(
-                f"The time limit of {self._deadlines[-1][1]:g} s was reached. "
+                f"The time limit of {deadline.seconds:g} s was reached. "
                 "Raise --time-limit, or try a smaller game."
             )
 
     def overdue(self) -> float:
-        """Seconds by which the caller's own time limit has been passed."""
-        return max((monotonic() - deadline for deadline, _ in self._deadlines[:1]), default=0.0)
+        """Seconds by which some thread has passed the time limit."""
+        deadlines = [each for thread in [*self._by_thread.values()] for each in thread]
+        return max((monotonic() - each.at for each in deadlines if not each.is_trial), default=0.0)
 
     @contextmanager
-    def meter(self, total: int | None = None) -> Iterator["Meter"]:
-        """Watch over work on `total` positions, or on an unknown number."""
+    def meter(self, total: int | None = None, steady: bool = False) -> Iterator["Meter"]:
+        """Watch over work on `total` positions, or on an unknown number.
+
+        Work is `steady` if it will do all of them, at a pace that changes slowly.
+        """
         try:
             with self.clock():
-                yield Meter(self, total)
+                yield Meter(self, total, steady)
         except MemoryError:
-            raise LimitError("The machine ran out of memory. Try a smaller game.") from None
+            raise OutOfMemory("The machine ran out of memory. Try a smaller game.") from None
 
 
 class Meter:
     """Reports the progress of one piece of work, and stops it at a limit."""
 
-    def __init__(self, limits: Limits, total: int | None) -> None:
+    def __init__(self, limits: Limits, total: int | None = None, steady: bool = False) -> None:
         self.limits = limits
         self.total = total
         self.done = 0
         self.stride = 16  # how much work to do before the next `advance`
+        self._steady = steady
         self._started = self._last = self._reported = monotonic()
         self._allowed: int | None = None
         self._baseline = 0
+        if steady:
+            self._forecast(LEAST_SECONDS_EACH)
 
     def advance(self, positions: int) -> None:
         self.done += positions
         now = monotonic()
-        if now - self._last < STEP / 8:
+        seconds, self._last = now - self._last, now
+        if seconds < STEP / 8:
             self.stride = min(self.stride * 2, 1 << 20)
-        elif now - self._last > STEP:
+        elif seconds > STEP:
             self.stride = max(1, self.stride // 4)
-        self._last = now
+        if self._steady and positions and seconds >= STEP / 8:  # long enough to go by
+            self._forecast(seconds / positions)
         self.limits.check_time()
         if self.limits.progress and (now - self._reported > STEP or self.done == self.total):
             self._reported = now
@@ -150,6 +237,10 @@ class Meter:
             except Exception as error:
                 error.from_caller = True  # type: ignore[attr-defined]
                 raise
+
+    def _forecast(self, seconds_each: float) -> None:
+        self.limits.forecast(times((self.total or 0) - self.done, seconds_each))
+        self.limits.check_time()
 
     def watch_memory(self, reserve: int = 0) -> None:
         """Stop a search of Python objects that could not grow by `reserve` bytes more."""
@@ -160,11 +251,9 @@ class Meter:
         if machine.resident_memory() - self._baseline + reserve > self._allowed:
             raise self.out_of_memory(self._allowed)
 
-    def out_of_memory(self, allowed: int) -> LimitError:
-        return LimitError(
-            f"The search ran out of memory after {format_count(self.done)} positions: "
-            f"{self.limits._bound(allowed)}"
-        )
+    def out_of_memory(self, allowed: int) -> OutOfMemory:
+        problem = f"The search ran out of memory after {format_count(self.done)} positions:"
+        return self.limits.out_of_memory(problem, allowed)
 
     def each(self, items: Iterable[T]) -> Iterator[T]:
         """The same items, each counted as one position done."""

@@ -60,6 +60,11 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "cgt")
 
 
+def is_jit_disabled() -> bool:
+    """Whether Numba has been told to compile nothing."""
+    return os.environ.get("NUMBA_DISABLE_JIT", "").strip() not in ("", "0")
+
+
 def _groups(controller: str) -> Iterator[Path]:
     """This process's control group and all above it."""
     with suppress(OSError):

@@ -37,3 +37,8 @@ def format_count(count: int) -> str:
 
 def plural(count: int, noun: str, nouns: str = "") -> str:
     return f"{format_count(count)} {noun if count == 1 else nouns or noun + 's'}"
+
+
+def times(count: int, seconds: float) -> float:
+    """The cost of so many steps, where the count may be past the range of floats."""
+    return min(count, 10**100) * seconds

@@ -2,13 +2,15 @@
 
 import math
 from contextlib import suppress
+from numbers import Real
 from time import monotonic
-from typing import Any
 
-from cgt.model.chance import ChanceSolution
+from cgt.errors import RulesError
+from cgt.model.answers import Answers
 from cgt.model.job import Job
+from cgt.model.theories import Estimates
 from cgt.protocol import P
-from cgt.solvers.solver import Solver
+from cgt.solvers.solver import Abilities, Solver
 
 SECONDS = 1.0  # for one position, unless there is a time limit
 SHARE_OF_LIMIT = 0.7
@@ -18,13 +20,12 @@ MOST_KEPT = 2_000_000  # positions
 
 class Expectimax(Solver):
     name = "expectimax"
-    _chance = True
-    _exact = False
+    abilities = Abilities((Estimates,))
 
-    def refusal(self, job: Job[Any]) -> str | None:
+    def refusal(self, job: Job[P]) -> str | None:
         return "it only estimates, and --all is exact" if job.all else None
 
-    def cost(self, job: Job[Any]) -> float:
+    def cost(self, job: Job[P]) -> float:
         return SECONDS
 
     def solve(self, job: Job[P]) -> "Estimated[P]":
@@ -35,13 +36,11 @@ class OutOfTime(Exception):
     pass
 
 
-class Estimated(ChanceSolution[P]):
+class Estimated(Answers[P, float]):
     """Knows one position and its options. Any other gets a search, or a solve, of its own."""
 
-    exact = False
-
     def __init__(self, job: Job[P]) -> None:
-        super().__init__(job)
+        super().__init__(job, Estimates(job.rules, job.tolerance))
         limits = job.limits
         seconds = SECONDS if limits.time_limit is None else SHARE_OF_LIMIT * limits.seconds_left()
         deadline = monotonic() + seconds
@@ -56,14 +55,13 @@ class Estimated(ChanceSolution[P]):
                     break
         self._values = {}
 
-    def _covers(self, position: P) -> bool:
-        return position == self.position
+    def get(self, position: P) -> float | None:
+        if position != self.job.position:
+            return None
+        return self.theory.expected(position, self._after.__getitem__)
 
-    def _probability(self, position: P) -> float:
-        return self._rules.expected(position, self._probability_after)
-
-    def _probability_after(self, option: P) -> float:
-        return self._after[option]
+    def after_move(self, option: P) -> float | None:
+        return self._after.get(option)
 
     def _value(self, position: P, depth: int) -> float:
         if (value := self._values.get((position, depth))) is None:
@@ -73,10 +71,17 @@ class Estimated(ChanceSolution[P]):
         return value
 
     def _evaluate(self, position: P, depth: int) -> float:
-        for known in self.job.history.exact_solutions:
-            if known._covers(position):
-                return float(known._probability(position))
-        if depth == 0 and self._rules.throws(position):
+        for known in self.job.history.exact_answers:
+            if (value := known.get(position)) is not None:
+                return float(value)
+        if depth == 0 and self.job.rules.cases_at(position):
             self._guessed = True
-            return self._rules.estimate(position)
-        return self._rules.expected(position, lambda option: self._value(option, depth - 1))
+            return self._guess(position)
+        return self.theory.expected(position, lambda option: self._value(option, depth - 1))
+
+    def _guess(self, position: P) -> float:
+        rules = self.job.rules
+        guess = rules.call("estimate", position)
+        if not (isinstance(guess, Real) and 0 <= float(guess) <= 1):
+            raise RulesError(f"{rules.name}.estimate() returns {guess!r}, not a probability.")
+        return 1 - float(guess) if rules.game.misere else float(guess)

@@ -6,43 +6,34 @@ lost once its count of other moves falls to zero. What is never reached in this 
 
 import sys
 from array import array
-from collections import deque
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Mapping
 
+from cgt.model.cases import PLAIN
+from cgt.model.grades import DRAWN, ENDING, ENDLESS, MOVE, WON, after_move, finished, timed_of
 from cgt.model.job import Job
-from cgt.protocol import P
+from cgt.model.theories import Remoteness, Timed
+from cgt.protocol import Outcome, P
 from cgt.runtime.limits import Meter
-from cgt.runtime.notes import note
-from cgt.runtime.units import format_count
-from cgt.solvers.scores import (
-    DRAWN,
-    ENDLESS,
-    KIND,
-    MOVE,
-    NO_MOVE,
-    WON,
-    MemoSolution,
-    finished,
-    improve,
-)
-from cgt.solvers.solver import Solver, times
+from cgt.runtime.units import format_count, times
+from cgt.solvers.graded import Graded, counts_of, endings_of
+from cgt.solvers.solver import Abilities, Saves, Solver
 
 SECONDS_EACH = 100e-6
+UNKNOWN_SIZE = 2.0  # the cost with no space to go by: more than any search
 BYTES_EACH = 200
 
 
 class Graph(Solver):
     name = "graph"
-    _counts_moves = True
-    _saves = "records"
+    abilities = Abilities((Remoteness,), Saves.RECORDS)
 
-    def cost(self, job: Job[Any]) -> float:
-        return 2.0 if job.space is None else times(job.space.size, SECONDS_EACH)
+    def cost(self, job: Job[P]) -> float:
+        return UNKNOWN_SIZE if job.space is None else times(job.space.size, SECONDS_EACH)
 
     def solve(self, job: Job[P]) -> "Analysed[P]":
         if job.compile:
-            note("The solver graph runs in Python, even under --compile.")
+            job.note("graph", "The solver graph runs in Python, even under --compile.")
         seeds: Iterable[P] = [job.key(job.position)]
         if job.all and job.space is not None:
             size = job.space.size
@@ -53,20 +44,31 @@ class Graph(Solver):
             meter.done = 0
             moves = MoveGraph(job, numbers, meter)
         with job.limits.meter(len(numbers)) as meter:
-            scores = moves.score(meter)
-            for position, score in zip(meter.each(numbers), scores, strict=True):
-                numbers[position] = score
+            grades = moves.grades(meter)
+            for position, grade in zip(meter.each(numbers), grades, strict=True):
+                numbers[position] = grade  # which spares a second dict
         return Analysed(job, numbers)
 
 
-class Analysed(MemoSolution[P]):
-    def __init__(self, job: Job[P], scores: dict[P, int]) -> None:
-        super().__init__(job)
-        self.scores = scores
-        self._settled_all = job.all or not job.spaced
+class Analysed(Graded[P]):
+    def __init__(self, job: Job[P], grades: dict[P, int]) -> None:
+        super().__init__(job, with_remoteness=True)
+        self.whole, self.by_twins = job.all or not job.spaced, job.merges_twins
+        self._grades = grades
 
-    def _knows_remoteness(self) -> bool:
-        return True
+    def grade(self, position: P) -> int | None:
+        return self._grades.get(self.job.key(position))
+
+    def items(self) -> Iterator[tuple[P, Timed]]:
+        return ((key, timed_of(grade)) for key, grade in self._grades.items())
+
+    def positions(self, outcome: Outcome | None = None) -> Iterator[P]:
+        endings = set(endings_of(outcome))
+        return (key for key, grade in self._grades.items() if grade & ENDING in endings)
+
+    def counts(self) -> Mapping[str, int]:
+        counts = Counter(grade & ENDING for grade in self._grades.values())
+        return counts_of(counts[ending] for ending in endings_of(None))
 
 
 class MoveGraph:
@@ -75,16 +77,17 @@ class MoveGraph:
     def __init__(self, job: Job[P], numbers: dict[P, int], meter: Meter) -> None:
         """Follow every move from the numbered positions, and number what they reach."""
         rules, positions = job.rules, list(numbers)
-        self.results: dict[int, int] = {}  # the scores of finished positions
+        self.results: dict[int, int] = {}  # the grades of finished positions
         self.undecided = array("q")  # how many moves of each position may yet not lose
         self.latest = array("q", [-1]) * len(positions)  # the last move into each position
         self.earlier = array("q")  # the move before it into the same position
         self.sources = array("q")  # twice the position moved from, plus one if the turn passes
+        options = rules.quick_options(job.position)
         work, reported = meter.stride, 0
         for number, position in enumerate(positions):
             before = len(self.sources)
             try:
-                for option in job.game.options(position):
+                for option in options(position, PLAIN):
                     key = job.key(option)
                     target = numbers.setdefault(key, len(positions))
                     if target == len(positions):
@@ -109,23 +112,23 @@ class MoveGraph:
             yield divmod(self.sources[move], 2)
             move = self.earlier[move]
 
-    def score(self, meter: Meter) -> list[int]:
-        scores = [ENDLESS] * len(self.undecided)
-        for number, score in self.results.items():
-            scores[number] = score
+    def grades(self, meter: Meter) -> list[int]:
+        grades = [ENDLESS] * len(self.undecided)
+        for number, grade in self.results.items():
+            grades[number] = grade
         for ties in (False, True):  # a tie is worth reaching only where nothing wins
-            queue = deque(n for n, score in self.results.items() if (score == DRAWN) == ties)
+            queue = deque(n for n, grade in self.results.items() if (grade == DRAWN) == ties)
             for number in meter.each(_drain(queue)):
                 for source, passes_turn in self.moves_into(number):
-                    if scores[source] != ENDLESS:
+                    if grades[source] != ENDLESS:
                         continue
-                    score = improve(NO_MOVE, scores[number], bool(passes_turn), MOVE)
+                    grade = after_move(grades[number], bool(passes_turn), MOVE)
                     self.undecided[source] -= 1
-                    if ties or score & KIND == WON or not self.undecided[source]:
-                        scores[source] = score
+                    if ties or grade & ENDING == WON or not self.undecided[source]:
+                        grades[source] = grade
                         queue.append(source)
         meter.done = 0
-        return scores
+        return grades
 
 
 def _drain(queue: deque[int]) -> Iterator[int]:

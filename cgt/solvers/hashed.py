@@ -1,29 +1,38 @@
 """A hash table of packed positions, for the compiled solvers.
 
-It holds records (tables/records.py), and probes linearly. A record's tag is 0 in an empty slot;
-what else it means is up to the solver. The functions are in the part of Python that compiles.
+It holds records (model/keys.py), and probes linearly. A record's tag is 0 in an empty slot; what
+else it means is up to the solver. The functions are in the part of Python that compiles.
 """
 
 import mmap
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cgt.compiler.primitives import entries_of, from_entries
-from cgt.compiler.rules import Compiler, Kernel, shape_fault
+from cgt.compiler.rules import CompilableRules, Compiler, Kernel, shape_fault
 from cgt.compiler.source import NotCompiled
-from cgt.model.keys import Ints, Packing
+from cgt.model.keys import LEAST, MASK, SHIFT, WORD, Ints, Packing
 from cgt.protocol import P, replace
-from cgt.runtime.limits import NEGLIGIBLE, Meter
+from cgt.runtime.limits import Meter
 
 T = TypeVar("T")
+Entry = TypeVar("Entry", bound=np.generic)
+
+# The mask of the tag, then `scale` and `shift`: there are scale * 2**(HASH_BITS - shift) slots.
+Geometry: TypeAlias = tuple[int, int, int]
 
 MIXER = -0x61C8864680B583EB  # 2**64 over the golden ratio
-LOAD = 0.68  # at which the table doubles
+HASH_BITS, SCALE_BITS = 52, 10  # so that their product fits a word
+LOAD = 0.68  # at which the table grows
+LAST_LOAD = 0.92  # once there is no memory to grow into
 SMALL, SMALL_LOAD = 1 << 27, 0.3  # up to so many bytes, spend memory on speed
-FIRST_SLOT_BITS = 12
+FIRST_SLOTS = 1 << 12
+SHARE_OF_ROOM = 0.95  # that an array takes of the last of the memory, leaving some to the others
+LEAST_GROWTH = 0.02  # of an array, to be worth moving it
 CHUNK = 1 << 18  # records at a time, where a whole table is gone through
 
 
@@ -34,19 +43,22 @@ class Shape:
         self.words, self.zeros = words, (0,) * entries
 
 
-def home(shape: Any, records: Any, at: int, tag: int, slot_bits: int) -> int:
+def home(shape: Shape, records: Ints, at: int, geometry: Geometry) -> int:
     """Where probing for a record starts. The top bits of the hash keep their order on growth."""
-    mixed = records[at] & ~tag
+    tag, scale, shift = geometry
+    mixed: int = records[at] & ~tag
     for word in range(1, shape.words):
         mixed = (mixed ^ mixed >> 32) * MIXER + records[at + word]
     mixed = (mixed ^ mixed >> 32) * MIXER
     mixed = (mixed ^ mixed >> 29) * MIXER
-    return int(mixed >> (64 - slot_bits) & (1 << slot_bits) - 1) * shape.words  # type: ignore[no-any-return]
+    top_bits = mixed >> (64 - HASH_BITS) & (1 << HASH_BITS) - 1
+    return (top_bits * scale >> shift) * shape.words
 
 
-def find(shape: Any, table: Any, records: Any, at: int, tag: int, slot_bits: int) -> int:
+def find(shape: Shape, table: Ints, records: Ints, at: int, geometry: Geometry) -> int:
     """The slot that holds a record, or the empty one where it belongs."""
-    slot = home(shape, records, at, tag, slot_bits)
+    tag, _, _ = geometry
+    slot = home(shape, records, at, geometry)
     while table[slot] & tag:
         differs = (table[slot] ^ records[at]) & ~tag
         for word in range(1, shape.words):
@@ -59,17 +71,17 @@ def find(shape: Any, table: Any, records: Any, at: int, tag: int, slot_bits: int
     return slot
 
 
-def pack(shape: Any, fields: Any, position: Any, records: Any, at: int, misfit: Any) -> bool:
+def pack(shape: Shape, fields: Ints, position: Any, records: Ints, at: int, misfit: Ints) -> bool:
     """Write a position as a record with no tag. One that does not fit is left in `misfit`."""
     records[at] = word = excess = 0
     for index, entry in enumerate(entries_of(position)):
-        stored = entry - fields[index, 3]
-        excess |= stored & ~fields[index, 2]
+        stored = entry - fields[index, LEAST]
+        excess |= stored & ~fields[index, MASK]
         if shape.words > 1:
-            word = (word if fields[index, 1] else 0) | stored << fields[index, 1]
-            records[at + fields[index, 0]] = word
+            word = (word if fields[index, SHIFT] else 0) | stored << fields[index, SHIFT]
+            records[at + fields[index, WORD]] = word
         else:
-            word |= stored << fields[index, 1]
+            word |= stored << fields[index, SHIFT]
     if shape.words == 1:
         records[at] = word
     if excess:
@@ -78,38 +90,40 @@ def pack(shape: Any, fields: Any, position: Any, records: Any, at: int, misfit: 
     return excess == 0
 
 
-def store(shape: Any, table: Any, slot: int, records: Any, at: int, tag: int, value: int) -> None:
+def store(
+    shape: Shape, table: Ints, slot: int, records: Ints, at: int, tag: int, value: int
+) -> None:
     """Copy a record into a slot, with `value` as its tag."""
     for word in range(shape.words):
         table[slot + word] = records[at + word]
     table[slot] = table[slot] & ~tag | value
 
 
-def unpack(rules: Any, shape: Any, fields: Any, records: Any, at: int) -> Any:
+def unpack(rules: CompilableRules, shape: Shape, fields: Ints, records: Ints, at: int) -> Any:
     entries = shape.zeros
     for index in range(len(entries)):
-        stored = records[at + fields[index, 0]] >> fields[index, 1] & fields[index, 2]
-        entries = replace(entries, index, stored + fields[index, 3])
+        stored = records[at + fields[index, WORD]] >> fields[index, SHIFT] & fields[index, MASK]
+        entries = replace(entries, index, stored + fields[index, LEAST])
     return from_entries(rules.example, entries)
 
 
-def rehash(shape: Any, old: Any, table: Any, tag: int, slot_bits: int) -> None:
+def rehash(shape: Shape, old: Ints, table: Ints, geometry: Geometry) -> None:
+    tag, _, _ = geometry
     for at in range(0, len(old), shape.words):
         if old[at] & tag:
-            slot = find(shape, table, old, at, tag, slot_bits)
-            store(shape, table, slot, old, at, tag, old[at] & tag)
+            store(shape, table, find(shape, table, old, at, geometry), old, at, tag, old[at] & tag)
 
 
 class Misfit(Exception):
     """A position has outgrown the packing."""
 
 
-def with_packing(compiler: Compiler[P], tag_bits: int, work: Callable[[Packing], T]) -> T:
+def with_packing(compiler: Compiler[P], tag_bits: int, work: Callable[["HashTable[P]"], T]) -> T:
     """Do some work with a packing fitted to the sample, and start again if that proves narrow."""
     known = [entries_of(compiler.job.key(position)) for position in compiler.sample]
     while True:
         try:
-            return work(Packing.fitting(known, tag_bits))
+            return work(HashTable(compiler, Packing.fitting(known, tag_bits)))
         except Misfit as misfit:
             # Leave room, so that a number that keeps growing costs few new starts.
             columns = zip(misfit.args[0], *known, strict=True)
@@ -137,55 +151,92 @@ class HashTable(Generic[P]):
 
     def __init__(self, compiler: Compiler[P], packing: Packing) -> None:
         self.compiler, self.job, self.packing = compiler, compiler.job, packing
-        self.tag, self.slot_bits = (1 << packing.tag_bits) - 1, FIRST_SLOT_BITS
-        self.slots, self._pages = _zeros(packing.words << self.slot_bits)
+        self.tag = (1 << packing.tag_bits) - 1
         self.fields = packing.for_kernels()
         self.misfit = np.zeros(len(packing.fields), np.int64)
-        self._taken, self._allowed = self.slots.nbytes, 0
+        self._allocate(FIRST_SLOTS)
+        self.count_afresh()
 
-    def compile(self, function: Callable[..., Any], *examples: Any) -> Any:
-        """Compile a kernel whose first arguments are the rules and the shape."""
-        shape, slots = {"shape": Shape(self.packing.words, len(self.packing.fields))}, self.slots
-        kernels: list[Kernel] = [
-            (function, {"rules": self.compiler.rules, **shape}, examples),
-            (rehash, shape, (slots, slots, 0, 0)),
-            (find, shape, (slots, slots, 0, 0, 0)),
-        ]
-        compiled, self._rehash, self._find = self.compiler.compile(*kernels)
-        return compiled
+    def _allocate(self, slots: int) -> None:
+        """About so many slots, all empty."""
+        doublings = slots.bit_length() - SCALE_BITS
+        scale = slots >> doublings
+        self.geometry: Geometry = (self.tag, scale, HASH_BITS - doublings)
+        self.slots, self._pages = _zeros(self.packing.words * scale << doublings)
+        self._fill_to(SMALL_LOAD if self._is_small(2) else LOAD)
 
-    @property
-    def settings(self) -> tuple[int, int, int]:
-        """The mask of the tag, the bits of a slot's number, and how many records there may be."""
-        load = SMALL_LOAD if self._is_small(2) else LOAD
-        return self.tag, self.slot_bits, int(load * 2**self.slot_bits)
+    def _fill_to(self, load: float) -> None:
+        self._load = load
+        self.capacity = int(load * len(self.slots) / self.packing.words)
 
     def _is_small(self, times: int) -> bool:
         return times * self.slots.nbytes <= min(SMALL, (self.job.limits.memory or SMALL * 8) // 8)
 
-    def take(self, more: int, meter: Meter, briefly: int = 0) -> None:
-        self._taken += more
-        if self._taken + briefly > min(NEGLIGIBLE, self.job.limits.memory or NEGLIGIBLE):
-            self._allowed = self._allowed or self.job.limits.allowance()
-            if self._taken + briefly > self._allowed:
-                raise meter.out_of_memory(self._allowed)
+    def compile(self, function: Callable[..., int], *examples: object, **fixed: object) -> Any:
+        """Compile a kernel that takes the rules and the shape."""
+        shape, slots = {"shape": Shape(self.packing.words, len(self.packing.fields))}, self.slots
+        kernels: list[Kernel] = [
+            (function, {"rules": self.compiler.rules, **shape, **fixed}, examples),
+            (rehash, shape, (slots, slots, self.geometry)),
+            (find, shape, (slots, slots, 0, self.geometry)),
+        ]
+        compiled, self._rehash, self._find = self.compiler.compile(*kernels)
+        return compiled
 
-    def doubled(self, array: Any, meter: Meter) -> Any:
-        self.take(array.nbytes, meter, briefly=array.nbytes)
-        return np.pad(array, [(0, len(array))] + [(0, 0)] * (array.ndim - 1))
+    # Memory
+
+    def count_afresh(self) -> None:
+        """Start a piece of work, which may take what the limits then allow."""
+        self._taken = 0
+        self._allowed: int | None = None
+
+    def _room(self, wanted: int) -> int:
+        """So many more bytes or, if there are not that many, nearly all that there are."""
+        if self.job.limits.is_negligible(self._taken + wanted):
+            return wanted
+        if self._allowed is None:
+            self._allowed = self.job.limits.allowance()
+        left = self._allowed - self._taken
+        return wanted if wanted <= left else int(SHARE_OF_ROOM * left)
+
+    def take(self, more: int, meter: Meter) -> None:
+        if self._room(more) < more:
+            raise meter.out_of_memory(self._allowed or 0)
+        self._taken += more
+
+    def enlarged(self, array: NDArray[Entry], meter: Meter) -> NDArray[Entry]:
+        """A copy with twice the rows, or as many as fit while both stand."""
+        row_bytes = array.nbytes // len(array)
+        rows = (self._room(2 * array.nbytes) - array.nbytes) // row_bytes
+        rows -= rows % self.packing.words
+        if rows < LEAST_GROWTH * len(array):
+            raise meter.out_of_memory(self._allowed or 0)
+        self._taken += rows * row_bytes
+        return np.pad(array, [(0, rows)] + [(0, 0)] * (array.ndim - 1))
 
     def grow(self, meter: Meter) -> None:
-        """The new table fills from the front as the old one empties, so both never stand whole."""
-        doublings = 2 if self._is_small(4) else 1
-        self.take(self.slots.nbytes * (2**doublings - 1), meter)
-        old, pages, step = self.slots, self._pages, CHUNK * self.packing.words
-        slots, self._pages = _zeros(len(old) << doublings)
-        self.slots, self.slot_bits = slots, self.slot_bits + doublings
+        """Raise the capacity: by more slots while there is memory, and then by a higher load."""
+        old, pages = self.slots, self._pages
+        more = self._room(old.nbytes * (3 if self._is_small(4) else 1))
+        if more < LEAST_GROWTH * old.nbytes:
+            if self._load == LAST_LOAD:
+                raise meter.out_of_memory(self._allowed or 0)
+            self._fill_to(LAST_LOAD)
+            return
+        held = self.capacity
+        self._allocate((old.nbytes + more) // (8 * self.packing.words))
+        self._taken += self.slots.nbytes - old.nbytes
+        if self.capacity <= held:
+            self._fill_to(LAST_LOAD)
+        # The new table fills from the front as the old one empties, so both never stand whole.
+        step = CHUNK * self.packing.words
         for at in range(0, len(old), step):
-            self._rehash(old[at : at + step], slots, self.tag, self.slot_bits)
+            self._rehash(old[at : at + step], self.slots, self.geometry)
             with suppress(AttributeError):
                 pages.madvise(mmap.MADV_DONTNEED, 8 * at, 8 * step)
             self.job.limits.check_time()
+
+    # Records
 
     def record(self, key: P) -> Ints:
         if fault := shape_fault(key, self.job.position):
@@ -195,13 +246,13 @@ class HashTable(Generic[P]):
         return np.array(words, np.uint64).view(np.int64)
 
     def insert(self, record: Ints, tag: int) -> None:
-        slot = self._find(self.slots, record, 0, self.tag, self.slot_bits)
+        slot = self._find(self.slots, record, 0, self.geometry)
         self.slots[slot : slot + len(record)] = record
         self.slots[slot] |= tag
 
     def tag_of(self, key: P) -> int:
         try:
-            slot = self._find(self.slots, self.record(key), 0, self.tag, self.slot_bits)
+            slot = self._find(self.slots, self.record(key), 0, self.geometry)
         except (Misfit, NotCompiled):
             return 0
         return int(self.slots[slot]) & self.tag

@@ -1,49 +1,56 @@
-"""Score a whole space in rank order, in one bit a position."""
+"""Grade a whole space in rank order, in as little as one bit a position."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cached_property, partial
-from time import monotonic
-from typing import Any, Generic
+from typing import TYPE_CHECKING, Any, Generic, Self
 
 import numpy as np
 
-from cgt.compiler.primitives import like
-from cgt.compiler.rules import COMPILE_SECONDS, Compiler, may_compile, note_fallback, stopped
+from cgt.compiler.primitives import shaped_like
+from cgt.compiler.rules import COMPILE_SECONDS, Compiler, note_fallback, stopped
 from cgt.compiler.source import NotCompiled
-from cgt.compiler.spaces import Unranking, order_of
+from cgt.compiler.spaces import order_of
 from cgt.errors import RulesError
+from cgt.model.grades import ENDING, MOVE, NO_MOVE, WON, after_move, finished, improve
 from cgt.model.job import Job
 from cgt.model.kinds import rules_of
-from cgt.protocol import P, defines
-from cgt.runtime.limits import STEP, Limits, Meter
-from cgt.solvers.scores import KIND, MOVE, NO_MOVE, WON, finished, improve
-from cgt.solvers.solver import Solver, times
+from cgt.model.snapshot import snapshot
+from cgt.model.theories import Outcomes, Remoteness
+from cgt.protocol import P
+from cgt.runtime.limits import Limits, Meter
+from cgt.runtime.units import times
+from cgt.solvers.solver import Abilities, CompilingSolver, Saves, Work
 from cgt.solvers.swept import Swept
 from cgt.tables import cells
 from cgt.tables.shards import Advance, Read, Shard, Sweep, Words
 
-SECONDS_EACH, LEAST_SECONDS_EACH, COMPILED_SECONDS_EACH = 30e-6, 2e-6, 0.2e-6
+if TYPE_CHECKING:
+    from cgt.tables.shipping import PortableGame
+
+SECONDS_EACH, COMPILED_SECONDS_EACH = 30e-6, 0.2e-6
 AUDITED = 1 << 12  # below this rank every move is looked at, even after a winning one
 LEAST_SHARD = 1 << 20  # positions
 MOST_SHARDS = 64
+WIN_BITS, DRAW_BITS, REMOTENESS_BITS = 1, 2, 32  # of a cell
+ASCENT = -2  # in place of a grade, where some move does not lower the rank
 
 
-class Retrograde(Solver):
+class Retrograde(CompilingSolver):
     name = "retrograde"
-    _counts_moves = True
-    _saves = "shards"
+    abilities = Abilities((Outcomes, Remoteness), Saves.SHARDS)
 
-    def refusal(self, job: Job[Any]) -> str | None:
+    def refusal(self, job: Job[P]) -> str | None:
         return None if job.spaced else f"{job.rules.name} has no space()"
 
-    def cost(self, job: Job[Any]) -> float:
+    def cost(self, job: Job[P]) -> float:
         assert job.space is not None
         compiled = COMPILE_SECONDS + times(job.space.size, COMPILED_SECONDS_EACH)
         interpreted = times(job.space.size, SECONDS_EACH)
-        return min(compiled, interpreted) if may_compile(job) else interpreted
+        return min(compiled, interpreted) if self.may_compile(job) else interpreted
 
-    def solve(self, job: Job[P]) -> Swept[P]:
-        return Ranked(job).settle()
+    def begin(self, job: Job[P]) -> Work[P]:
+        return Ranked(job).run
 
 
 class Ranked(Swept[P]):
@@ -53,6 +60,11 @@ class Ranked(Swept[P]):
     def __init__(self, job: Job[P]) -> None:
         super().__init__(job)
         self._sweep, self._bits = RankSweep(job), cell_bits(job)
+        self._wants_compiled = False
+
+    def run(self, compiled: bool) -> Self:
+        self._wants_compiled = compiled
+        return self.settle()
 
     def _layout(self) -> dict[str, Any]:
         return {"kind": "ranks", "bits": self._bits, "span": self._sweep.span}
@@ -60,47 +72,63 @@ class Ranked(Swept[P]):
     def _prepare(self) -> None:
         if self.job.cluster is None:
             self._require_memory(8 * cells.words_for(self._space.size, self._bits))
+            if self._wants_compiled:
+                self._sweep.compile()
 
     def _recipe(self) -> Callable[[], Sweep]:
-        from cgt.tables.shipping import Parcel
+        from cgt.tables.shipping import PortableGame
 
         job = self.job
-        root = job.rules.format(job.position)
-        return partial(_unpacked, Parcel(job.game), root, job.remoteness, job.compile)
+        game, root = PortableGame(job.game), job.rules.format(job.position)
+        return partial(_rebuilt, game, root, job.remoteness, self._wants_compiled)
 
 
-def _unpacked(parcel: Any, root: str, remoteness: bool, compile: bool | None) -> Sweep:
-    game = parcel.open()
-    return RankSweep(Job(game, rules_of(game).read(root), remoteness=remoteness, compile=compile))
+def _rebuilt(portable: "PortableGame", root: str, remoteness: bool, compiled: bool) -> Sweep:
+    game = portable.open()
+    sweep = RankSweep(Job(game, rules_of(game).read(root), remoteness=remoteness))
+    if compiled:
+        with suppress(NotCompiled):
+            sweep.compile()
+    return sweep
 
 
-def cell_bits(job: Job[Any]) -> int:
+def cell_bits(job: Job[P]) -> int:
     """One bit tells a win from a loss; a game with its own `result` may also draw."""
-    return 32 if job.remoteness else 2 if defines(job.game, "result") else 1
+    if job.remoteness:
+        return REMOTENESS_BITS
+    return DRAW_BITS if job.rules.has_results else WIN_BITS
 
 
-def score_ranks(
+def grade_at(
+    rules: Any, game: Any, space: Any, table: Any, bits: int, position: Any, rank: int
+) -> int:
+    """The best that a move offers, going by the grades of the lower ranks."""
+    step = MOVE if bits == REMOTENESS_BITS else 0
+    best = NO_MOVE
+    for found in game.options(position):
+        option = shaped_like(position, found)
+        lower = space.rank(option) if option in space else rank
+        if not 0 <= lower < rank:
+            return ASCENT
+        grade = cells.read(table, lower, bits)
+        best = improve(best, after_move(grade, rules.passes_turn(position, option), step))
+        if best == WON and rank >= AUDITED:
+            break
+    return finished(rules.result(position)) if best == NO_MOVE else best
+
+
+def grade_ranks(
     rules: Any, space: Any, order: Any, table: Any, bits: int, first: int, last: int
 ) -> int:
-    """Score the ranks from `first` up to `last`. Stops at one with a move that does not descend."""
-    step = MOVE if bits > 2 else 0
+    """The kernel: grade the ranks from `first` up to `last`. Returns the first that it left."""
     position = space.unrank(first)
     for rank in range(first, last):
         if rank > first:
             position = order.after(position, rank)
-        best = NO_MOVE
-        for found in rules.game.options(position):
-            option = like(position, found)
-            lower = space.rank(option) if option in space else rank
-            if not 0 <= lower < rank:
-                return rank
-            score = cells.read(table, lower, bits)
-            best = improve(best, score, rules.passes_turn(position, option), step)
-            if best == WON and rank >= AUDITED:
-                break
-        if best == NO_MOVE:
-            best = finished(rules.result(position))
-        cells.write(table, rank, bits, best)
+        grade = grade_at(rules, rules.game, space, table, bits, position, rank)
+        if grade == ASCENT:
+            return rank
+        cells.write(table, rank, bits, grade)
     return last
 
 
@@ -118,8 +146,11 @@ class RankSweep(Generic[P]):
             for index, size in enumerate(sizes)
         ]
         self._held: set[int] = set()  # the shards that are in `_table`
-        self._kernel: Any = None
-        self._may_compile = job.compile is not False
+        self._reached = 0  # the ranks below this are too, if a shard was left half done
+        self._kernel: Callable[..., int] | None = None
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_kernel": None}
 
     @cached_property
     def _table(self) -> Words:
@@ -137,76 +168,57 @@ class RankSweep(Generic[P]):
             self._words(earlier)[:] = read(earlier)
             advance(0)
         self._held.update(range(index))
-        rank = index * self.span
-        last = rank + self.shards[index].positions
-        pace, seconds_left = Meter(Limits(), None), times(self.space.size, LEAST_SECONDS_EACH)
+        first = index * self.span
+        last = first + self.shards[index].positions
+        rank = min(max(first, self._reached), last)
+        advance(rank - first)
+        pace = Meter(Limits())
         while rank < last:
-            if self._may_compile and (self.job.compile or seconds_left > COMPILE_SECONDS):
-                self._compile()
-            stop, started = min(last, rank + pace.stride), monotonic()
-            self._score(rank, stop)
-            if (seconds := monotonic() - started) > STEP / 8:  # long enough to go by
-                seconds_left = times(self.space.size - stop, seconds / (stop - rank))
+            stop = min(last, rank + pace.stride)
+            self._grade(rank, stop)
+            self._reached = stop
             advance(stop - rank)
             pace.advance(0)
             rank = stop
         self._held.add(index)
         return self._words(index)
 
-    def _compile(self) -> None:
-        self._may_compile = False
-        try:
-            compiler = Compiler(self.job, ranked=True)
-            fixed = {
-                "rules": compiler.rules,
-                "space": compiler.space,
-                "order": order_of(compiler.space),
-            }
-            examples = (self._table.view(np.int64), 0, 0, 0)
-            (self._kernel,) = compiler.compile((score_ranks, fixed, examples))
-        except NotCompiled as reason:
-            note_fallback(self.job, reason)
+    def compile(self) -> None:
+        compiler = Compiler(self.job, ranked=True)
+        fixed = {
+            "rules": compiler.rules,
+            "space": compiler.space,
+            "order": order_of(compiler.space),
+        }
+        examples = (self._table.view(np.int64), 0, 0, 0)
+        (self._kernel,) = compiler.compile((grade_ranks, fixed, examples))
 
-    def _score(self, first: int, last: int) -> None:
-        rules = self.job.rules
+    def _grade(self, first: int, last: int) -> None:
         if self._kernel:
             try:
                 first = self._kernel(self._table.view(np.int64), self.bits, first, last)
             except Exception as error:  # what it has written so far is right
                 self._kernel = None
                 note_fallback(self.job, stopped(error))
+        rules, space, table = self.job.rules, self.space, self._table.data
+        game = rules if snapshot(self.job.position) else rules.game  # as `quick_options` chooses
+        position = self.job.position
         try:
-            reached = (
-                last
-                if first == last
-                else score_ranks(
-                    rules,
-                    self.space,
-                    Unranking(self.space),
-                    self._table.data,
-                    self.bits,
-                    first,
-                    last,
-                )
-            )
+            for rank in range(first, last):
+                position = space.unrank(rank)
+                grade = grade_at(rules, game, space, table, self.bits, position, rank)
+                if grade == ASCENT:
+                    rules.require_descent(space, position, rank, rules.options(position))
+                    raise RulesError(f"{rules.name}.options() differs from one call to the next.")
+                cells.write(table, rank, self.bits, grade)
         except Exception as error:
-            raise rules.diagnose(error, _position_in(error)) from error
-        if reached < last:
-            position = self.space.unrank(reached)
-            rules.require_descent(self.space, position, reached, rules.options(position))
-            raise RulesError(f"{rules.name}.options() differs from one call to the next.")
+            raise rules.diagnose(error, position) from error
 
     def locate(self, position: P) -> tuple[int, int]:
         return divmod(self.space.rank(position), self.span)
 
-    def positions(self, index: int, words: Words, kind: int) -> Iterator[P]:
-        for first, scores in cells.unpack(words, self.bits):
-            found = first + np.flatnonzero(scores & KIND == kind)
+    def positions(self, index: int, words: Words, ending: int) -> Iterator[P]:
+        for first, grades in cells.unpack(words, self.bits):
+            found = first + np.flatnonzero(grades & ENDING == ending)
             found = found[found < self.shards[index].positions] + index * self.span
             yield from map(self.space.unrank, found.tolist())
-
-
-def _position_in(error: Exception) -> Any:
-    """Where `score_ranks` was when it failed."""
-    trace = error.__traceback__
-    return trace and trace.tb_next and trace.tb_next.tb_frame.f_locals.get("position")

@@ -1,21 +1,46 @@
-"""What every solver offers."""
+"""What every solver offers, and what it may declare."""
 
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any, TypeAlias
 
+from cgt.compiler.rules import COMPILE_SECONDS, shape_fault
+from cgt.model.answers import Answers
 from cgt.model.job import Job
-from cgt.model.solution import Solution
+from cgt.model.theories import Outcomes, Theory
+from cgt.protocol import P
+
+Work: TypeAlias = Callable[[bool], Answers[P, Any]]
+"""Does a job, compiled or not. If that is cut short, another call goes on where it can."""
+
+
+class Saves(Enum):
+    NOTHING = auto()
+    SHARDS = auto()  # as it goes, and on a cluster too
+    RECORDS = auto()  # sorted, at the end
+
+
+@dataclass(frozen=True)
+class Abilities:
+    """The jobs that a solver is offered. The defaults are those of the first release."""
+
+    theories: tuple[type[Theory[Any]], ...] = (Outcomes,)
+    saves: Saves = Saves.NOTHING
+    stops_at_cycles: bool = False
+
+    def gives(self, wanted: Theory[Any]) -> bool:
+        return any(theory.tells(wanted) for theory in self.theories)
+
+    @property
+    def exact(self) -> bool:
+        return all(theory.exact for theory in self.theories)
 
 
 class Solver:
     """A method of solving. Register one under the entry point group `cgt.solvers`."""
 
     name: str
-    _counts_moves = False  # whether its solutions know remoteness
-    _chance = False  # whether it is for games of chance, and only those
-    _partizan = False  # likewise
-    _gives_grundy = False
-    _exact = True
-    _saves = ""  # "shards" as it goes, or sorted "records" at the end
 
     def refusal(self, job: Job[Any]) -> str | None:
         """Why this solver cannot take the job, or None if it can."""
@@ -25,10 +50,38 @@ class Solver:
         """Roughly how many seconds the job would take. `auto` picks the cheapest solver."""
         raise NotImplementedError
 
-    def solve(self, job: Job[Any]) -> Solution[Any]:
+    def solve(self, job: Job[Any]) -> object:
+        """A `cgt.Solution`; or, from a built-in solver, `Answers`."""
         raise NotImplementedError
 
 
-def times(count: int, seconds: float) -> float:
-    """The cost of so many steps, where the count may be past the range of floats."""
-    return min(count, 10**100) * seconds
+class CompilingSolver(Solver):
+    """One that can run the game's rules compiled. The planner says when."""
+
+    def compiles(self, job: Job[P]) -> bool:
+        """False for a job in which it has nothing of its own to compile."""
+        return True
+
+    def obstacle(self, job: Job[P]) -> str | None:
+        """Why the job cannot be compiled, where that is known at once."""
+        return shape_fault(job.position, job.position)
+
+    def may_compile(self, job: Job[P]) -> bool:
+        return job.compile is not False and self.obstacle(job) is None
+
+    def compile_seconds(self, job: Job[P]) -> float:
+        return COMPILE_SECONDS
+
+    def begin(self, job: Job[P]) -> Work[P]:
+        """The work, none of which is yet done. Compiled, it may raise NotCompiled."""
+        raise NotImplementedError
+
+
+def abilities_of(solver: Solver) -> Abilities:
+    """What it declares as `abilities`. A member of that name that is something else is its own."""
+    declared = getattr(solver, "abilities", None)
+    return declared if isinstance(declared, Abilities) else Abilities()
+
+
+def name_of(solver: Solver) -> str:
+    return getattr(solver, "name", type(solver).__name__)

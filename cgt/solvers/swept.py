@@ -1,14 +1,16 @@
-"""The solution of any solver that sweeps a whole space into shards, in memory or on disk."""
+"""The answers of any solver that sweeps a whole space into shards, in memory or on disk."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager
 from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
+from cgt.model.grades import DRAWN, LOST
 from cgt.model.job import Job
 from cgt.protocol import Outcome, P
+from cgt.runtime.limits import Meter
 from cgt.runtime.units import format_count
-from cgt.solvers.scores import DRAWN, LOST, OUTCOMES, ScoredSolution
+from cgt.solvers.graded import Graded, counts_of, endings_of
 from cgt.tables import cells, threads
 from cgt.tables.shards import InMemory, Store, Sweep, Tally, Words
 
@@ -16,13 +18,13 @@ if TYPE_CHECKING:
     from cgt.tables.table import Table
 
 
-class ScoreSweep(Sweep, Protocol):
+class GradeSweep(Sweep, Protocol):
     """A sweep that knows where its positions are."""
 
     def locate(self, position: Any) -> tuple[int, int]:
         """The shard and the cell of a position."""
 
-    def positions(self, index: int, words: Words, kind: Any, /) -> Iterator[Any]:
+    def positions(self, index: int, words: Words, ending: Any, /) -> Iterator[Any]:
         """The positions of a shard that are WON, LOST or DRAWN."""
 
 
@@ -30,16 +32,16 @@ def tally_cells(bits: int, words: Words) -> tuple[int, int]:
     return cells.count_flag(words, bits, LOST), cells.count_flag(words, bits, DRAWN)
 
 
-class Swept(ScoredSolution[P]):
-    """By default, the shards are packed scores with zeros in the gaps."""
+class Swept(Graded[P]):
+    """By default, the shards are packed grades with zeros in the gaps."""
 
-    _settled_all = True
+    whole = True
     _bits = 1
-    _sweep: ScoreSweep
+    _sweep: GradeSweep
     _store: Store
 
     def __init__(self, job: Job[P]) -> None:
-        super().__init__(job)
+        super().__init__(job, job.remoteness)
         assert job.space is not None
         self._space = job.space
 
@@ -71,7 +73,7 @@ class Swept(ScoredSolution[P]):
             self._prepare()
             self._store = memory = InMemory()
             self._run(memory.write, list(range(len(self._sweep.shards))))
-        elif table.exists and not table.manifest.missing:
+        elif table.is_complete:
             table.require_layout(self._layout())
             self._store = table.files
         else:
@@ -102,32 +104,34 @@ class Swept(ScoredSolution[P]):
             threads.run(sweep, wanted, read, write, self.job.threads, meter.advance)
         self.compiled = self._sweep.compiled
 
-    def _meter(self, wanted: list[int]) -> Any:
-        return self.job.limits.meter(sum(self._sweep.shards[i].positions for i in wanted))
+    def _meter(self, wanted: list[int]) -> AbstractContextManager[Meter]:
+        positions = sum(self._sweep.shards[index].positions for index in wanted)
+        return self.job.limits.meter(positions, steady=True)
 
     def _require_memory(self, size: int, what: str = "A table of") -> None:
         self.job.limits.require(size, f"{what} {format_count(self._space.size)} positions")
 
     # Answering.
 
-    def _covers(self, position: P) -> bool:
-        return position in self._space
-
-    def _score(self, position: P) -> int:
+    def grade(self, position: P) -> int | None:
+        if position not in self._space:
+            return None
         shard, cell = self._sweep.locate(position)
         return cells.read(self._store.probe(shard), cell, self._bits)
 
     def _shards(self) -> range:
         return range(len((self.job.table.manifest if self.job.table else self._sweep).shards))
 
-    def _count(self) -> Counter[Outcome]:
+    def counts(self) -> Mapping[str, int]:
+        if self.job.table and (recorded := self.job.table.manifest.counts):
+            return recorded
         tallies = [self._tally()(self._store.read(index)) for index in self._shards()]
         losses, draws = map(sum, zip(*tallies, strict=True))
-        wins = self._space.size - losses - draws
-        return Counter({Outcome.WIN: wins, Outcome.LOSS: losses, Outcome.DRAW: draws})
+        return counts_of([self._space.size - losses - draws, losses, draws])
 
-    def _positions(self, outcome: Outcome | None) -> Iterator[P]:
+    def positions(self, outcome: Outcome | None = None) -> Iterator[P]:
+        last = LOST if self._bits == 1 else DRAWN
+        endings = [ending for ending in endings_of(outcome) if ending <= last]
         for index in self._shards():
-            for kind, named in enumerate(OUTCOMES[: 2 if self._bits == 1 else 3]):
-                if outcome in (None, named):
-                    yield from self._sweep.positions(index, self._store.read(index), kind)
+            for ending in endings:
+                yield from self._sweep.positions(index, self._store.read(index), ending)

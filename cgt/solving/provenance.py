@@ -3,15 +3,13 @@
 import hashlib
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from cgt.protocol import Game
 from cgt.runtime.machine import cache_folder
-from cgt.solving.registry import GAMES
+from cgt.solving.catalogue import GAMES
 from cgt.tables.identity import file_of
 
 
-def source_of(kind: type[Game[Any]]) -> str:
+def source_of(kind: type) -> str:
     """What finds this class on the command line, or nothing."""
     for name, point in GAMES.installed().items():
         if point.value == f"{kind.__module__}:{kind.__qualname__}":
@@ -24,7 +22,7 @@ def _mark(source: str) -> Path:
     return cache_folder() / "sources" / hashlib.sha256(source.encode()).hexdigest()
 
 
-def remember_source(kind: type[Game[Any]]) -> None:
+def remember_source(kind: type) -> None:
     """Note that this user has made a table with this file."""
     if (source := source_of(kind)) and source not in GAMES.installed():
         with suppress(OSError, RuntimeError):

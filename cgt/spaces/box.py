@@ -20,14 +20,14 @@ class Box(Space[Any]):
         self.root: int | tuple[int, ...]
         if isinstance(root, int | Integral):
             self.root = index(root)
-            self._tops: tuple[int, ...] = (self.root,)
+            self.tops: tuple[int, ...] = (self.root,)
         else:
-            self._tops = tuple(map(index, root))
-            self.root = _shaped_like(root, self._tops)
-        if min(self._tops, default=0) < 0:
-            raise ValueError(f"a Box holds no negative entry, such as {min(self._tops)}")
-        *weights, self.size = accumulate((top + 1 for top in self._tops[::-1]), mul, initial=1)
-        self._weights = tuple(weights[::-1])
+            self.tops = tuple(map(index, root))
+            self.root = _shaped_like(root, self.tops)
+        if min(self.tops, default=0) < 0:
+            raise ValueError(f"a Box holds no negative entry, such as {min(self.tops)}")
+        *weights, self.size = accumulate((top + 1 for top in self.tops[::-1]), mul, initial=1)
+        self.weights = tuple(weights[::-1])
 
     def __repr__(self) -> str:
         return f"Box({self.root})"
@@ -37,15 +37,15 @@ class Box(Space[Any]):
             return isinstance(position, int | Integral) and 0 <= index(position) <= self.root
         return (
             isinstance(position, tuple)
-            and len(position) == len(self._tops)
-            and all(map(le, position, self._tops))
+            and len(position) == len(self.tops)
+            and all(map(le, position, self.tops))
             and min(position, default=0) >= 0
         )
 
     def rank(self, position: Any) -> int:
         if isinstance(self.root, int):
             return int(position)
-        return int(sum(map(mul, position, self._weights)))
+        return int(sum(map(mul, position, self.weights)))
 
     def unrank(self, rank: int) -> Any:
         rank = index(rank)
@@ -53,7 +53,7 @@ class Box(Space[Any]):
         if isinstance(self.root, int):
             return rank
         entries = []
-        for weight in self._weights:
+        for weight in self.weights:
             entry, rank = divmod(rank, weight)
             entries.append(entry)
         return _shaped_like(self.root, entries)

@@ -40,15 +40,6 @@ class Partitions(Space[tuple[int, ...]]):
         # Of the shapes with h rows, comb(x + h - 1, h) have a first row shorter than x.
         return sum(map(comb, map(add, position, self._below), self._heights))
 
-    def _count_within(self, shape: tuple[int, ...]) -> int:
-        """How many shapes fit inside this one; or the size, if counting them would take long."""
-        if sum(shape) > 10**6:
-            return self.size
-        counts = [1]  # by the length of the row reached, from the last row up
-        for length in reversed(shape):
-            counts = list(accumulate(counts + [0] * (length + 1 - len(counts))))
-        return sum(counts)
-
     def unrank(self, rank: int) -> tuple[int, ...]:
         rank = index(rank)
         require_rank(rank, self.size)
@@ -65,3 +56,13 @@ class Partitions(Space[tuple[int, ...]]):
             entries[row] = most
             rank -= comb(most + height - 1, height)
         return tuple(entries)
+
+
+def count_within(space: Partitions, shape: tuple[int, ...]) -> int:
+    """How many shapes fit inside this one; or the size, if counting them would take long."""
+    if sum(shape) > 10**6:
+        return space.size
+    counts = [1]  # by the length of the row reached, from the last row up
+    for length in reversed(shape):
+        counts = list(accumulate(counts + [0] * (length + 1 - len(counts))))
+    return sum(counts)

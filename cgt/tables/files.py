@@ -7,7 +7,6 @@ import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from xxhash import xxh3_64_hexdigest
@@ -42,7 +41,7 @@ def write_error(path: Path, error: OSError) -> Error:
     return TableError(f"Cannot write {path}: {error.strerror}.")
 
 
-def write_whole(path: Path, parts: Iterable[Any]) -> None:
+def write_whole(path: Path, parts: Iterable[bytes | memoryview]) -> None:
     """After a crash at any moment, the file is either as it was or complete."""
     temporary = path.with_name(f"{path.name}.{secrets.token_hex(4)}{UNFINISHED}")
     try:
@@ -72,7 +71,7 @@ def write_shard(
     header = b"\x93NUMPY\x01\x00\x76\x00" + fields.ljust(HEADER_BYTES - 11).encode() + b"\n"
     data = np.ascontiguousarray(words, "<u8").view(np.uint8).data
     starts = range(page_bytes - HEADER_BYTES, len(data), page_bytes)
-    pages: list[Any] = [
+    pages: list[bytes | memoryview] = [
         header + data[: starts.start],
         *(data[at : at + page_bytes] for at in starts),
     ]
@@ -139,6 +138,9 @@ class ShardFiles:
         self._open: dict[int, Pages] = {}
         # Each map holds a file open.
         self._most_open = os.sysconf("SC_OPEN_MAX") // 4 if hasattr(os, "sysconf") else 128
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return ShardFiles, (self.folder, self.receipts, self.page_bytes)
 
     def read(self, index: int) -> Words:
         """A whole shard, which takes no memory once it is dropped."""

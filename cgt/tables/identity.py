@@ -5,22 +5,23 @@ import hashlib
 import linecache
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import FunctionType
 from typing import Any
 
 from cgt.errors import TableError
 from cgt.model.job import Job
-from cgt.protocol import Game, parameters, sources
-from cgt.runtime.plugins import read_source
+from cgt.protocol import Game, P, parameters, sources
+from cgt.protocol.overrides import is_built_in
+from cgt.runtime.loading import read_source
 
 
-def stored_parameters(game: Game[Any]) -> dict[str, Any]:
+def stored_parameters(game: Game[P]) -> dict[str, Any]:
     return {name: _plain(name, value) for name, value in parameters.values(game).items()}
 
 
-def _plain(name: str, value: Any) -> Any:
+def _plain(name: str, value: object) -> object:
     if value is None or isinstance(value, int | float | str):
         return value
     if isinstance(value, tuple | list):
@@ -31,15 +32,11 @@ def _plain(name: str, value: Any) -> Any:
     )
 
 
-def restored(value: Any) -> Any:
+def restored(value: object) -> object:
     return tuple(map(restored, value)) if isinstance(value, list) else value
 
 
-def is_built_in(kind: type) -> bool:
-    return kind.__module__.partition(".")[0] == "cgt"
-
-
-def fingerprint(kind: type[Game[Any]]) -> str:
+def fingerprint(kind: type) -> str:
     """A built-in game declares a version, so that no upgrade orphans a table. Others are hashed."""
     version = f"version {getattr(kind, '_rules_version', 0)}"
     if is_built_in(kind):
@@ -56,7 +53,7 @@ def fingerprint(kind: type[Game[Any]]) -> str:
     return f"source 1 {hashlib.sha256(text.encode()).hexdigest()}"
 
 
-def conduct(job: Job[Any]) -> str:
+def sample_digest(job: Job[P]) -> str:
     """A digest of what the rules do in a few games. It sees changes that no source file shows.
 
     Saved tables hold it, so it must never be computed in another way.
@@ -74,7 +71,7 @@ def conduct(job: Job[Any]) -> str:
         if len(options) > 1000:  # which ones came first would depend on their order
             break
         options.sort(key=name)
-        facts: list[Any] = [name(job.key(position)), rules.has_turns and rules.turn(position)]
+        facts: list[object] = [name(job.key(position)), rules.has_turns and rules.turn(position)]
         facts += [name(option) for option in options] or [int(rules.result(position))]
         digest.update(str(facts).encode())
         moves += len(options) + 1
@@ -137,10 +134,11 @@ def _cells(kind: type) -> Iterator[str]:
         yield text or repr((function.__code__.co_code, _scalars(function.__code__.co_consts)))
         for name in function.__code__.co_names:
             used = function.__globals__.get(name)
-            if isinstance(used, FunctionType) and used.__module__ == kind.__module__:
-                functions += [used] * (used not in functions)
+            is_helper = isinstance(used, FunctionType) and used.__module__ == kind.__module__
+            if is_helper and used not in functions:
+                functions.append(used)  # type: ignore[arg-type]
             yield repr(_scalars([used]))
 
 
-def _scalars(values: Any) -> list[Any]:
+def _scalars(values: Iterable[object]) -> list[object]:
     return [value for value in values if isinstance(value, int | float | str | tuple | list | dict)]

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from cgt.protocol import Game, parameters
-from cgt.runtime.plugins import load_file
-from cgt.tables.identity import file_of, is_built_in, source_files
+from cgt.protocol.overrides import is_built_in
+from cgt.runtime.loading import load_file
+from cgt.tables.identity import file_of, source_files
 
 
-class Parcel:
+class PortableGame:
     """Pickles without naming the plugin's module, which the other machine may not have."""
 
     def __init__(self, game: Game[Any]) -> None:

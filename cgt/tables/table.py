@@ -3,11 +3,13 @@
 import itertools
 import os
 import shutil
+import tempfile
 import threading
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from cgt.errors import LimitError, TableError
 from cgt.runtime.limits import STEP, Limits
@@ -32,9 +34,28 @@ class Table:
         self._recording = threading.Lock()
         self.reload()
 
+    @classmethod
+    def temporary(cls) -> Self:
+        """One whose folder goes when it does."""
+        table = cls(tempfile.mkdtemp(prefix="cgt-table-"))
+        weakref.finalize(table, shutil.rmtree, table.folder, ignore_errors=True)
+        return table
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Table, (self.folder,)
+
     @property
     def exists(self) -> bool:
         return self._manifest is not None
+
+    @property
+    def is_started(self) -> bool:
+        """Whether any shard has been written. Until then, nothing has a claim on the folder."""
+        return self.exists and any(self.manifest.shards)
+
+    @property
+    def is_complete(self) -> bool:
+        return self.exists and not self.manifest.missing
 
     @property
     def manifest(self) -> Manifest:

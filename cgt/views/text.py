@@ -3,13 +3,14 @@
 import inspect
 from typing import Any
 
-from cgt.model.partizan import TOO_LONG, written
 from cgt.model.rules import Rules, shorten
-from cgt.model.solution import Move
+from cgt.model.theories.canonical import TOO_LONG, written
 from cgt.protocol import Board, Game, Outcome, P, parameters
+from cgt.protocol.board import for_player
 from cgt.protocol.notation import format_ints, is_flat
 from cgt.runtime.units import format_count, plural
-from cgt.views.answer import Answer
+from cgt.solving.moves import Move
+from cgt.views.report import Report
 
 ENDINGS = {
     Outcome.WIN: "The game is over: the player to move has won.",
@@ -17,14 +18,9 @@ ENDINGS = {
     Outcome.DRAW: "The game is over: it is a draw.",
 }
 EFFECTS = {Outcome.WIN: "wins", Outcome.LOSS: "loses", Outcome.DRAW: "draws"}
-EXTENTS = {
-    "space": "in all",
-    "reachable": "reachable",
-    "up-to-symmetry": "reachable, up to symmetry",
-}
 
 
-def description(kind: type[Game[Any]]) -> str:
+def description(kind: type) -> str:
     """A game's own docstring, never the one that a dataclass makes up or inherits."""
     text = inspect.cleandoc(vars(kind).get("__doc__") or "")
     return "" if text.startswith(f"{kind.__name__}(") else text
@@ -34,7 +30,7 @@ def parameter(value: Any) -> str:
     return shorten(format_ints(value) if is_flat(value) else str(value))
 
 
-def title(name: str, game: Game[Any]) -> str:
+def title(name: str, game: Game[P]) -> str:
     values = parameters.values(game)
     play = "misère play" if values.pop("misere") else "normal play"
     settings = [f"{key} {parameter(value)}" for key, value in values.items()]
@@ -60,7 +56,7 @@ def draw(board: Board) -> str:
 def position(rules: Rules[P], shown: P, player: int = 0) -> str:
     """The board, if the game describes one, above the position as it is typed."""
     board = rules.board(shown)
-    picture = draw(board._for_player(player)) if board else ""
+    picture = draw(for_player(board, player)) if board else ""
     return f"{picture}\n\nPosition: {rules.format(shown)}".lstrip("\n")
 
 
@@ -92,43 +88,34 @@ def move_table(rules: Rules[P], moves: list[Move[P]], rated: bool = False) -> li
     return lines
 
 
-def report(answer: Answer[P]) -> str:
+def in_full(report: Report[P]) -> str:
     """The board, who wins, and how."""
-    rules, solution = answer.rules, answer.solution
-    lines = [title(answer.name, answer.game), "", position(rules, answer.position)]
-    if rules.is_over(answer.position):
-        lines.append(ENDINGS[rules.result(answer.position)])
-        lines += [answer.sentence()] * bool({"grundy", "value"} & set(answer.verdict))
+    rules, source = report.rules, report.verdict.source
+    lines = [title(report.name, report.game), "", position(rules, report.position)]
+    if rules.is_over(report.position):
+        lines.append(ENDINGS[rules.result(report.position)])
+        if any(theory.says_more_than_the_result for theory in report.job.theories):
+            lines.append(report.sentence())
     else:
-        lines += [answer.sentence(), answer.heading(len(answer.best_moves) + answer.more_moves)]
-        lines += move_table(rules, answer.best_moves)
-    if answer.more_moves:
-        lines.append(f"  and {format_count(answer.more_moves)} more; raise --show to see them")
-    if answer.moves:
+        lines += [report.sentence(), report.heading(), *move_table(rules, report.best_moves)]
+    if report.more_moves:
+        lines.append(f"  and {format_count(report.more_moves)} more; raise --show to see them")
+    if report.moves:
         lines += ["", "Every legal move, for the player who makes it:"]
-        lines += move_table(rules, answer.moves, rated=True)
-    how = f"{solution.solver}, compiled," if solution.compiled else solution.solver
-    done = f"{'Solved' if solution.exact else 'Estimated'} by {how} in {solution.seconds:.3f} s."
-    return "\n".join([*lines, "", *_totals(**answer.totals), done])
+        lines += move_table(rules, report.moves, rated=True)
+    lines.append("")
+    if report.totals.get("positions"):
+        lines.append(report.theory.census(report.totals))
+    how = f"{source.solver}, compiled," if source.compiled else source.solver
+    lines.append(f"{'Solved' if source.exact else 'Estimated'} by {how} in {source.seconds:.3f} s.")
+    return "\n".join(lines)
 
 
-def _totals(positions: int = 0, counted: str = "", counts: Any = None) -> list[str]:
-    if not counts:
-        return [f"{plural(positions, 'unfinished position')}."] * (positions > 0)
-    extent = f"{plural(positions, 'position')} {EXTENTS[counted]}"
-    if "win" not in counts:
-        return [f"{extent}, won by: {', '.join(f'{who} {n:,}' for who, n in counts.items())}."]
-    tally = [plural(counts["win"], "win"), plural(counts["loss"], "loss", "losses")]
-    tally += [plural(counts["draw"], "draw")] * (counts["draw"] > 0)
-    return [f"{extent}: {', '.join(tally)} for the player to move."]
-
-
-def summary(answer: Answer[P]) -> str:
+def in_brief(report: Report[P]) -> str:
     """One line, for a batch."""
-    line = f"{answer.rules.format(answer.position)}: {answer.brief()}"
-    if answer.best_moves:
-        names = [_owner(move) + move.name for move in answer.best_moves] + ["..."] * (
-            answer.more_moves > 0
-        )
-        line += f"; best: {' or '.join(' '.join(name.split()) for name in names)}"
-    return "\n".join([line, *move_table(answer.rules, answer.moves or [], rated=True)])
+    line = f"{report.rules.format(report.position)}: {report.brief()}"
+    if names := [" ".join(f"{_owner(move)}{move.name}".split()) for move in report.best_moves]:
+        if report.more_moves:
+            names.append("...")
+        line += f"; best: {' or '.join(names)}"
+    return "\n".join([line, *move_table(report.rules, report.moves or [], rated=True)])

@@ -1,4 +1,5 @@
 import csv
+import os
 import subprocess
 import sys
 
@@ -86,6 +87,7 @@ def test_parameters(run, plugin):
         ("solve waldo --rows x", "'x' is not a whole number"),
         ("solve waldo --rows", "needs a value"),
         ("solve nim --heaps 3 5", "or the position?"),
+        ("solve subtraction --heap 1 000", "looks like one number"),
         ("solve nim --solver partition", "cannot take this job"),
         ("solve nim --solver bfs", "no solver named"),
         ("solve nim --memory lots", "amount of memory"),
@@ -129,6 +131,15 @@ def test_a_closed_pipe_is_no_error():
         process.stdout.readline()
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+@pytest.mark.parametrize("words", ["--help", "solve --help", "table --help", "games", "--version"])
+def test_a_pipe_that_is_closed_from_the_start_is_no_error(words):
+    reading, writing = os.pipe()
+    os.close(reading)
+    result = subprocess.run([*COMMAND, *words.split()], stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (result.stderr, result.returncode) == (b"", 0)
 
 
 def test_the_first_command_imports_nothing_heavy():

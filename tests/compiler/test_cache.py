@@ -31,7 +31,9 @@ class Installation:
 
     def __init__(self, folder):
         self.folder, self.package = folder, folder / "cgt"
-        shutil.copytree(Path(cgt.__file__).parent, self.package)
+        shutil.copytree(
+            Path(cgt.__file__).parent, self.package, ignore=shutil.ignore_patterns("__pycache__")
+        )
         (self.package / "advance.py").write_text(KERNEL)
         self.upgrade(step=1)
 

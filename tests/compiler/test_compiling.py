@@ -13,7 +13,8 @@ from plain import FullDag, RankedTakeAway, TakeAway, command, plain_solver, reac
 
 import cgt
 from cgt.compiler import rules, subset
-from cgt.games import Chomp, Nim, Waldo
+from cgt.games import Chomp, ConnectFour, Nim, Waldo
+from cgt.solving.catalogue import GAMES
 
 NEIGHBOURS = ((1,), (0, 2), (1, 3), (2,))
 FORBIDDEN = frozenset({5, 7})
@@ -209,7 +210,7 @@ def test_rules_that_do_not_compile_still_solve(run, plugin, line, advice):
 
 def test_auto_compiles_once_a_search_proves_long(monkeypatch):
     assert not cgt.solve(TakeAway(50)).compiled
-    monkeypatch.setattr(rules, "PRELUDE", 0.01)
+    monkeypatch.setattr("cgt.solvers.solver.COMPILE_SECONDS", 0.02)
     assert cgt.solve(TakeAway(1_000_000)).compiled
 
 
@@ -218,6 +219,26 @@ def test_compiled_searches_keep_the_limits():
         cgt.solve(TakeAway(10**12), compile=True, memory="20MB")
     with pytest.raises(cgt.LimitError, match="time limit"):
         cgt.solve(Chomp(16, 16), solver="retrograde", time_limit=0.5)
+
+
+def test_a_compiled_search_uses_all_the_memory_that_it_is_given():
+    # 8 bytes for each of 3,945,711 positions are 85% of the limit.
+    solution = cgt.solve(ConnectFour(5, 4), all=True, symmetry=False, compile=True, memory="37MB")
+    assert (solution.compiled, solution.size) == (True, 3_945_711)
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "said"),
+    [
+        ("tic-tac-toe --compile", 0, "NUMBA_DISABLE_JIT is set"),
+        ("waldo --rows 13 --width 14 --compile", 0, "NUMBA_DISABLE_JIT is set"),
+        ("senet 28/29", 0, ""),
+        ("senet 28/29 --solver blocks", 2, "NUMBA_DISABLE_JIT turns off"),
+    ],
+)
+def test_without_numbas_compiler_a_solve_runs_or_says_why_not(words, status, said):
+    result = command("solve", *words.split(), env={"NUMBA_DISABLE_JIT": "1"})
+    assert (result.returncode, said in result.stderr) == (status, True)
 
 
 def test_a_compiled_search_hands_a_cycle_to_graph():
@@ -249,7 +270,7 @@ def test_edits_are_never_served_stale_and_no_cache_is_needed(plugin, tmp_path):
 def test_a_file_edited_after_loading_is_not_compiled_in_its_place(plugin):
     source = "class Heap(cgt.Game):\n def start(self): return 12\n"
     source += " def options(self, n): return range(max(0, n - {}), n)"
-    game = cgt.solving.registry.GAMES.find(str(plugin(source.format(3))))()
+    game = GAMES.find(str(plugin(source.format(3))))()
     plugin(source.format(4))
     solution = cgt.solve(game, compile=True)
     assert (solution.outcome(), solution.compiled) == (cgt.Outcome.LOSS, False)

@@ -9,7 +9,7 @@ from plain import TakeAway
 import cgt
 from cgt.games import Chomp, Nim, Waldo
 from cgt.protocol.notation import Notation
-from cgt.solving.registry import GAMES
+from cgt.solving.catalogue import GAMES
 
 
 @pytest.mark.parametrize("misere", [False, True])

@@ -8,7 +8,7 @@ import typer
 
 import cgt
 from cgt import cli
-from cgt.solving.registry import GAMES, SOLVERS
+from cgt.solving.catalogue import GAMES, SOLVERS
 
 NAMES = {
     cgt: """Board ChanceGame DigraphGame Error Game HeapGame InputError Job LimitError Move Outcome
@@ -23,7 +23,7 @@ MEMBERS = {
     cgt.Game: """misere start options result turn normalize space parts validate fitted_to parse
         format name_move parse_move board""",
     cgt.Solution: """solver seconds compiled exact game position outcome remoteness grundy value
-        win_probability moves best_moves counted counts positions to_networkx""",
+        win_probability moves best_moves counted counts size positions to_networkx""",
     cgt.Solver: "refusal cost solve",
     cgt.values.Value: """of left right outcome_class is_number birthday left_stop right_stop mean
         temperature thermograph cool confused_with""",

@@ -51,6 +51,38 @@ def test_a_search_that_was_stopped_leaves_no_false_answers():
     assert solution.outcome(400) is cgt.Outcome.LOSS
 
 
+@pytest.mark.parametrize("more", [[], ["--all"], ["--solver", "graph"]])
+def test_the_limit_of_memory_holds_over_a_batch(plugin, more):
+    fat = plugin("""
+        import atexit, sys
+        class Fat(cgt.Game):
+            def start(self): return (0, 1500, "")
+            def options(self, p):
+                if p[1]: yield (p[0], p[1] - 1, "x" * 10_000 + str(p[1]))
+            def format(self, p): return f"{p[0]},{p[1]}"
+            def parse(self, text): return (*map(int, text.split(",")), "")
+        peak = lambda: open("/proc/self/status").read().split("VmHWM:")[1].split()[0]
+        atexit.register(lambda: print(peak(), file=sys.stderr))
+    """)
+
+    def peak(lines):
+        typed = "".join(f"{line},1500\n" for line in range(1, lines + 1))  # each takes 15 MB
+        result = command("solve", fat, "--batch", "-", "--memory", "20MB", *more, input=typed)
+        assert (result.returncode, result.stdout.count(": loss")) == (0, lines), result.stderr
+        return 1000 * int(result.stderr.split()[-1])
+
+    assert peak(20) - peak(1) < 15e6
+
+
+def test_a_question_that_cannot_fit_loses_nothing():
+    solution = cgt.solve(Waldo(), memory="50MB")
+    with pytest.raises(cgt.LimitError, match="needs"):
+        solution.outcome((30,) * 30)
+    calls = []
+    solution.job.limits.progress = lambda done, total: calls.append(done)
+    assert (solution.outcome(), calls) == (cgt.Outcome.LOSS, [])
+
+
 def test_progress_reaches_the_total():
     calls = []
     cgt.solve(Waldo(), progress=lambda done, total: calls.append((done, total)))

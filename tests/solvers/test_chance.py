@@ -11,8 +11,9 @@ from plain import EXAMPLES
 import cgt
 from cgt.games import Senet, senet
 from cgt.games.senet import Legality
-from cgt.play.referee import referee_for
-from cgt.solving import registry
+from cgt.play.referee import Referee
+from cgt.solvers.expectimax import Expectimax
+from cgt.solving import planner
 
 GAME = Senet()
 
@@ -175,11 +176,9 @@ def test_a_large_game_is_estimated_and_says_so(run):
 
 def test_search_uses_the_exact_values_that_it_has():
     exact = cgt.solve(GAME, GAME.parse("1,3/2,4"))
-    job = exact.job.aside(GAME.parse("5,9/7,20"), remoteness=False)
-    estimated = registry.solve_job(job, registry.find_solver("expectimax"))
-    assert math.isclose(
-        estimated.win_probability(), exact.win_probability(job.position), abs_tol=1e-4
-    )
+    job = exact.job.about(position := GAME.parse("5,9/7,20"), exact.job.theory)
+    estimated = planner.solve(job, Expectimax())
+    assert math.isclose(estimated.get(position), exact.win_probability(position), abs_tol=1e-4)
 
 
 def test_play_is_repeatable_and_explains_itself(run):
@@ -213,8 +212,8 @@ def test_equal_throws_add_up():
 
     solution = cgt.solve(TwoCoins(((), (), (1,)), (0, 1, 0)))
     assert [move.throw for move in solution.moves()] == [0, 1]
-    referee = referee_for(solution, seed=0)
-    assert 200 < sum(referee.begin(2).throw for _ in range(1000)) < 300
+    referee = Referee(solution.job.rules, seed=0)
+    assert 200 < sum(referee.begin(2).case.throw for _ in range(1000)) < 300
 
 
 def test_a_fine_tolerance_is_kept(run):

@@ -1,34 +1,15 @@
 import pytest
 from hypothesis import given
-from plain import EXAMPLES, Digraph, digraphs, reachable
+from plain import EXAMPLES, Digraph, by_horizon, digraphs
 
 import cgt
 from cgt import Outcome
 from cgt.games import ConnectFour, TicTacToe
 from cgt.play import opponent
-from cgt.protocol import defines
-from cgt.solving.registry import GAMES
-
-
-def by_horizon(game):
-    """Outcome and remoteness by looking ever further ahead: slow, and plainly right."""
-    nodes, known = reachable(game, game.start()), {}
-
-    def rated(node):
-        for option in game.options(node):
-            again = defines(game, "turn") and game.turn(node) == game.turn(option)
-            yield (1 if again else -1) * known.get(option, (0,))[0]
-
-    for node in nodes:
-        if not game.options(node) and game.result(node):
-            known[node] = (game.result(node) * (-1 if game.misere else 1), 0)
-    for horizon in range(1, len(nodes) + 1):
-        known |= {
-            node: (max(rated(node)), horizon)
-            for node in nodes
-            if node not in known and max(rated(node), default=0)
-        }
-    return {node: known.get(node, (0, None)) for node in nodes}
+from cgt.play.referee import Turn
+from cgt.solving.book import Book
+from cgt.solving.catalogue import GAMES
+from cgt.solving.entry import new_job
 
 
 @given(digraphs(acyclic=False))
@@ -38,18 +19,18 @@ def test_random_games_with_cycles(solver, everything, game):
     solution = cgt.solve(game, solver=solver, all=everything)
     for node, (outcome, remoteness) in by_horizon(game).items():
         assert solution.outcome(node) == outcome
-        assert outcome == 0 or solution.remoteness(node) == remoteness
+        assert solution.remoteness(node) == remoteness
 
 
 @given(digraphs(acyclic=False))
 @pytest.mark.parametrize("patience", [1e-9, 3])
 def test_the_machine_always_finishes_a_won_game(monkeypatch, patience, game):
-    monkeypatch.setattr(opponent, "PATIENCE", patience)
+    monkeypatch.setattr(opponent, "SECONDS_FOR_REMOTENESS", patience)
     expected = by_horizon(game)
-    machine = opponent.Opponent(cgt.solve(game))
+    machine = opponent.Opponent(Book.solved(new_job(game, None)))
     for node in (node for node in expected if expected[node][0]):
         for _ in expected:
-            node = machine.choose(node) if game.options(node) else node
+            node = machine.choose(Turn(node, 0)) if game.options(node) else node
         assert not game.options(node)
 
 
@@ -58,7 +39,7 @@ def test_a_winner_takes_the_way_out(run):
     game = Digraph(((), (2,), (1, 0)))
     solution = cgt.solve(game, remoteness=True)
     assert (solution.solver, solution.outcome(), solution.remoteness()) == ("graph", Outcome.WIN, 1)
-    assert opponent.Opponent(cgt.solve(game)).choose(2) == 0
+    assert opponent.Opponent(Book.solved(new_job(game, None))).choose(Turn(2, 0)) == 0
 
 
 def test_a_cycle_is_an_endless_draw():

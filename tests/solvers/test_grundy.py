@@ -7,7 +7,7 @@ from plain import EXAMPLES, Digraph, TakeAway, digraphs, plain_solver, reachable
 
 import cgt
 from cgt.games import Chomp, Nim, Senet, TicTacToe, Waldo
-from cgt.solving.registry import GAMES
+from cgt.solving.catalogue import GAMES
 
 
 def plain_grundy(game):

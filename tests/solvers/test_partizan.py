@@ -13,7 +13,7 @@ from plain import EXAMPLES
 import cgt
 from cgt.errors import CycleError
 from cgt.games import Cram, Domineering, ToadsAndFrogs
-from cgt.solving.registry import GAMES
+from cgt.solving.catalogue import GAMES
 from cgt.values import Value, parse
 
 Clobber = GAMES.find(str(EXAMPLES / "clobber.py"))

@@ -10,7 +10,8 @@ import cgt
 from cgt import Outcome
 from cgt.games import Chomp, Nim, Waldo
 from cgt.solvers import retrograde
-from cgt.solving import registry
+from cgt.solving import planner
+from cgt.solving.entry import new_job
 from cgt.spaces import Box
 
 sides = st.integers(1, 5)
@@ -23,12 +24,13 @@ boards = st.one_of(
 
 
 def solvers_for(game, position=None, **wanted):
-    return [solver for _, solver in registry.bids(registry.new_job(game, position, **wanted))]
+    return [solver for _, solver in planner.bids(new_job(game, position, **wanted))]
 
 
 def assert_agrees(game, root, solver, **wanted):
     plain = plain_solver(game)
     solution = cgt.solve(game, root, solver=solver, **wanted)
+    assert solution.solver == getattr(solver, "name", solver)
     space = list(game.space(solution.position))
     for position in space:
         assert solution.outcome(position) == plain(position)[0]
@@ -45,14 +47,23 @@ def test_every_solver_agrees_with_plain_search_on_random_boards(game, data, ever
     root = data.draw(st.sampled_from(list(game.space(game.start()))))
     plain = plain_solver(game)
     winning = {option for option in game.options(root) if plain(option)[0] < 0}
-    for solver in solvers_for(game, root, all=everything):
+    solvers = solvers_for(game, root, all=everything)
+    expected = {"dfs", "graph", "retrograde", "formula" if isinstance(game, Nim) else "partition"}
+    if not (everything or game.misere):
+        expected.add("grundy")
+    assert {solver.name for solver in solvers} == expected
+    for solver in solvers:
         solution = assert_agrees(game, root, solver, all=everything)
         assert sorted(move.to for move in solution.best_moves()) == sorted(winning)
 
 
 @given(digraphs(acyclic=True), st.booleans())
 def test_every_solver_agrees_with_plain_search_on_random_acyclic_games(game, remoteness):
-    for solver in solvers_for(game, remoteness=remoteness):
+    solvers, expected = solvers_for(game, remoteness=remoteness), {"dfs", "graph", "retrograde"}
+    if not (remoteness or game.misere or hasattr(game, "turns")):
+        expected.add("grundy")
+    assert {solver.name for solver in solvers} == expected
+    for solver in solvers:
         assert_agrees(game, None, solver, remoteness=remoteness)
 
 
@@ -199,7 +210,9 @@ def test_symmetry_shrinks_the_search_and_never_shows():
     assert merged.moves() == apart.moves()
     assert (merged.counted, apart.counted) == ("up-to-symmetry", "reachable")
     assert sum(apart.counts.values()) == Box((3, 1, 2, 1)).size
-    assert set(merged.positions()) == {tuple(sorted(p)) for p in apart.positions()}
+    assert set(merged.positions()) < set(apart.positions())
+    twins = {tuple(sorted(position)) for position in apart.positions()}
+    assert sorted(tuple(sorted(position)) for position in merged.positions()) == sorted(twins)
 
 
 def test_equal_options_are_one_move():

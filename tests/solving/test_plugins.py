@@ -5,7 +5,7 @@ import pytest
 from plain import EXAMPLES, command
 
 import cgt
-from cgt.solving.registry import GAMES
+from cgt.solving.catalogue import GAMES
 
 HEAP = """
     from helpers import MOST

@@ -7,6 +7,7 @@ from plain import RankedTakeAway, TakeAway
 
 import cgt
 from cgt.games import Nim, Waldo
+from cgt.model import grades
 from cgt.spaces import Box
 from cgt.study.check import sample
 
@@ -87,6 +88,19 @@ class Liar(cgt.Solver):
 def test_a_wrong_solver_is_caught_on_the_smallest_position(game):
     with pytest.raises(cgt.RulesError, match=r"on position 8: .*dfs says loss.*liar says win"):
         check_game(game, solvers=[Liar(lambda heap: heap in (8, 9, 21))])
+
+
+def test_a_wrong_remoteness_is_caught(monkeypatch):
+    monkeypatch.setattr("cgt.solvers.retrograde.improve", hasty)
+    with pytest.raises(
+        cgt.RulesError, match=r"dfs says loss, in 4 moves.*retrograde says loss, in 2"
+    ):
+        check_game(Nim((2, 2)))
+
+
+def hasty(best, offered):
+    """A loser who does not delay."""
+    return min(best, offered) if best & 3 == offered & 3 else grades.improve(best, offered)
 
 
 def test_a_large_board_is_sampled_and_says_so():

@@ -19,7 +19,8 @@ from xxhash import xxh3_64_hexdigest
 import cgt
 from cgt.games import Chomp, ConnectFour, Nim, TicTacToe, Waldo
 from cgt.solvers import keyed, retrograde
-from cgt.solving.registry import GAMES
+from cgt.solving.catalogue import GAMES
+from cgt.solving.entry import open_book
 from cgt.tables import table as tables
 from cgt.tables.manifest import Manifest
 
@@ -51,9 +52,10 @@ def assert_right(solution, game):
     plain = plain_solver(game)
     listed = list(solution.positions())
     assert Counter(str(cgt.Outcome(plain(p)[0])) for p in listed) == +Counter(solution.counts)
+    stored = open_book(solution.job).first
     for position in reachable(game, game.start()):
         assert solution.outcome(position) == plain(position)[0]
-        assert solution._covers(position)
+        assert stored.theory.outcome(stored.get(position)) == plain(position)[0]
 
 
 @pytest.mark.parametrize(
@@ -206,6 +208,97 @@ def test_rules_that_change_behind_their_source_are_noticed(plugin, tmp_path):
     plugin(HEAP + "# edited")
     with pytest.raises(cgt.TableError, match="since it was loaded"):
         cgt.solve(game, table=tmp_path / "new")
+
+
+HIDDEN = {
+    "a global": ("N = read()", "N"),
+    "a table": ("ROWS = [{'n': frozenset([read()])}]", "min(ROWS[0]['n'])"),
+    "an array": ("import numpy; A = numpy.array([read()])", "int(A[0])"),
+    "an attribute of a module": ("import helpers; helpers.N = read()", "helpers.N"),
+    "an object": ("import types; S = types.SimpleNamespace(n=read())", "S.n"),
+    "a class": ("class C: n = read()", "C.n"),
+    "a default": ("def f(n=read()): return n", "f()"),
+    "a closure": ("f = (lambda n: lambda: n)(read())", "f()"),
+    "a cached function": ("import functools; f = functools.cache(lambda: read())", "f()"),
+    "a property": ("", "self.n"),
+}
+
+
+@pytest.mark.parametrize("kind", HIDDEN)
+def test_a_constant_that_no_sample_meets_belongs_to_the_rules(run, plugin, tmp_path, kind):
+    definition, use = HIDDEN[kind]
+    plugin("", "helpers.py")
+    path = plugin(f"""
+        import pathlib
+        def read(): return int(pathlib.Path(__file__).with_name("n").read_text())
+        {definition}
+        class Heap(cgt.Game):
+            n = property(lambda self: read())
+            def start(self): return 9000
+            def options(self, n): return [n - {use}] if n == 7 else range(n)[-1:]
+    """)
+    words = ["solve", path, "--table", tmp_path / "t", "--no-compile"]
+    (tmp_path / "n").write_text("1")
+    assert run(*words).status == run(*words).status == 0
+    (tmp_path / "n").write_text("2")
+    result = run(*words)
+    assert (result.status, "which has changed since" in result.err) == (2, True)
+
+
+def test_a_memo_is_no_constant(plugin, tmp_path):
+    path = plugin("""
+        MEMO, CALLS, SEEN = {}, 0, set()
+        class Heap(cgt.Game):
+            def start(self): return 20
+            def options(self, n):
+                global CALLS
+                CALLS += 1
+                SEEN.add(n)
+                if n not in MEMO: MEMO[n] = range(max(0, n - 3), n)
+                return MEMO[n]
+    """)
+    cgt.solve(warm := GAMES.find(str(path))())
+    for game in (warm, warm, GAMES.find(str(path))()):
+        assert cgt.solve(game, table=tmp_path / "t").outcome() is cgt.Outcome.LOSS
+
+
+@pytest.mark.parametrize("records_constants", [True, False])
+def test_a_game_too_wide_to_sample_is_not_answered_from_a_stale_table(
+    run, plugin, tmp_path, records_constants
+):
+    path = plugin("""
+        import pathlib
+        LEAST = int(pathlib.Path(__file__).with_name("least").read_text())
+        class Wide(cgt.Game):
+            def start(self): return 2004
+            def options(self, n): return range(n - LEAST, -1, -2)
+            def space(self, root): return cgt.spaces.Box(root)
+    """)
+    words = ["solve", path, "--table", tmp_path / "t", "--no-compile"]
+    (tmp_path / "least").write_text("1")
+    assert run(*words).status == 0
+    if not records_constants:  # as the first release left it
+        table = tables.Table(tmp_path / "t")
+        del table.manifest.facts["constants"]
+        table.save()
+    (tmp_path / "least").write_text("2")
+    for more in ([], ["--accept-edit"]):
+        result = run(*words, *more)
+        assert (result.status, result.out) == (2, "")
+
+
+def test_verify_finds_a_wrong_remoteness(run, tmp_path):
+    table = tables.Table(shutil.copytree(FIXTURES / "ranks", tmp_path / "t"))
+    words = table.files.read(0).copy()
+    words[20] += np.uint64(8)  # two moves more, with the same outcome
+    table.write(0, words, (0, 0))
+    assert "does not fit the rules" in run("table", "verify", table.folder).err
+
+
+def test_a_table_lists_only_what_the_position_reaches(run):
+    words = ["positions", "tic-tac-toe", "xox/oxo/...", "--format", "csv"]
+    listed = sorted(run(*words, "--table", FIXTURES / "graph").out.split()[1:])
+    assert (len(listed), listed) == (5, sorted(run(*words).out.split()[1:]))
 
 
 def test_a_table_for_a_plugin_of_version_1_opens(run):

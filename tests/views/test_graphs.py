@@ -1,14 +1,17 @@
 """Solutions as graphs, and graphs as games."""
 
 import json
+import shutil
+import subprocess
+from xml.etree import ElementTree
 
 import networkx as nx
 import pytest
 from plain import EXAMPLES
 
 import cgt
-from cgt.solving.registry import GAMES
-from cgt.views import graph as view
+from cgt.solving import graph as view
+from cgt.solving.catalogue import GAMES
 
 AWKWARD = r"""
     class Awkward(cgt.Game):
@@ -89,14 +92,43 @@ def test_a_games_text_stays_text(export, plugin):
     for ending in ("json", "graphml"):
         assert list(read(export(game, ending=ending)).edges) == [(name, "end")]
     dot = export(game, ending="dot").read_text(encoding="utf-8")
-    assert dot.count(r'"a \"b\" <c> &lt; é\\" -> "end"') == 1
+    assert dot.count(r'"a \"b\" <c> &lt; é" + <\> -> "end"') == 1
     assert r'label="a \"b\" <c> &amp;lt; é\\: win"' in dot
+
+
+def named(plugin, names):
+    """A game that goes through these names, one by one."""
+    return plugin(f"""
+        NAMES = {names!a}
+        class Named(cgt.Game):
+            def start(self): return 0
+            def options(self, n): return range(n + 1, len(NAMES))[:1]
+            def format(self, n): return NAMES[n]
+    """)
+
+
+@pytest.mark.skipif(not shutil.which("gvpr"), reason="needs Graphviz")
+def test_graphviz_reads_the_names_as_they_were(export, plugin):
+    names = ["a\\b", "c\\", '\\"d', "e\\\\", "\\", 'f"\\n', "<g>&amp;"]
+    script = "N { print($.name) } E { print($.move) }"
+    dot = export(named(plugin, names), ending="dot")
+    lines = subprocess.check_output(["gvpr", script, dot], text=True).splitlines()
+    assert sorted(lines) == sorted(names + names[1:])
+
+
+def test_what_xml_cannot_hold_is_spelt_out(export, plugin, run, tmp_path):
+    game = named(plugin, ["a\ufffe", "b\x01", "c\ud800"])
+    assert list(read(export(game, ending="graphml"))) == [r"a\ufffe", r"b\x01", r"c\ud800"]
+    assert run("plot", game, "--kind", "moves", "--out", tmp_path / "moves.svg").status == 0
+    assert r"from a\ufffe" in "".join(
+        ElementTree.parse(tmp_path / "moves.svg").getroot().itertext()
+    )
 
 
 @pytest.mark.parametrize("limit", ["MOST_POSITIONS", "MOST_MOVES"])
 def test_too_large_a_graph_is_refused_before_the_solve(run, tmp_path, monkeypatch, limit):
     monkeypatch.setattr(view, limit, 50)
-    monkeypatch.delattr("cgt.solving.registry.answer")
+    monkeypatch.delattr("cgt.solving.planner.solve")
     (path := tmp_path / "old.dot").write_text("precious")
     result = run("graph", "waldo", "--out", path)
     assert (result.status, path.read_text()) == (3, "precious")

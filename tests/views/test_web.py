@@ -8,7 +8,7 @@ import pytest
 from plain import EXAMPLES, plain_solver, reachable
 
 import cgt
-from cgt.solving.registry import GAMES
+from cgt.solving.catalogue import GAMES
 from cgt.views.web.question import Question
 
 pytest.importorskip("flask")

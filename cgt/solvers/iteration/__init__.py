@@ -4,43 +4,47 @@ Each position keeps a lower and an upper bound on its win probability, which sta
 close in. As play must end, they meet; so the gap between them bounds the error.
 """
 
-from collections.abc import Iterator
-from typing import Any
+import math
+from collections.abc import Callable, Iterator, Mapping
 
-from cgt.compiler.rules import compiled_if_long
 from cgt.errors import LimitError, RulesError
-from cgt.model.chance import ChanceSolution
+from cgt.model.answers import Answers
 from cgt.model.job import Job
+from cgt.model.theories import Probabilities
+from cgt.model.theories.probabilities import UNFINISHED
 from cgt.protocol import Outcome, P
 from cgt.runtime.limits import Meter
 from cgt.solvers.iteration import bounds
 from cgt.solvers.iteration.chart import Chart, chart_in_python
-from cgt.solvers.solver import Solver
+from cgt.solvers.solver import Abilities, CompilingSolver, Work
 
 
-class ValueIteration(Solver):
+class ValueIteration(CompilingSolver):
     name = "value-iteration"
-    _chance = True
+    abilities = Abilities((Probabilities,))
 
-    def cost(self, job: Job[Any]) -> float:
-        return float("inf")  # unknown
+    def cost(self, job: Job[P]) -> float:
+        return math.inf  # unknown
 
-    def solve(self, job: Job[P]) -> "Iterated[P]":
-        def compiled() -> Iterated[P]:
+    def begin(self, job: Job[P]) -> Work[P]:
+        def work(compiled: bool) -> Iterated[P]:
+            if not compiled:
+                return Iterated(job, chart_in_python(job), compiled)
             from cgt.solvers.iteration.compiled import chart_compiled
 
-            return Iterated(job, chart_compiled(job), compiled=True)
+            return Iterated(job, chart_compiled(job), compiled)
 
-        return compiled_if_long(job, compiled, lambda: Iterated(job, chart_in_python(job), False))
+        return work
 
 
-class Iterated(ChanceSolution[P]):
-    _settled_all = True
+class Iterated(Answers[P, float]):
+    whole = True
 
     def __init__(self, job: Job[P], chart: Chart[P], compiled: bool) -> None:
-        super().__init__(job)
+        super().__init__(job, job.theory)
+        self.by_twins = job.merges_twins
         self._chart, self.compiled = chart, compiled
-        self._bounds, ends, self.size = bounds.initial(chart)
+        self._bounds, ends, self._unfinished = bounds.initial(chart)
         mark, narrow = bounds.mark_endings, bounds.narrow
         if compiled:
             with job.limits.compiling():
@@ -63,7 +67,7 @@ class Iterated(ChanceSolution[P]):
         if (self._bounds[1::2] - self._bounds[::2]).max() > 2 * job.tolerance:
             raise LimitError(f"Floats cannot reach a tolerance of {job.tolerance}. Raise it.")
 
-    def _sweep(self, meter: Meter, step: Any, *more: Any) -> bool:
+    def _sweep(self, meter: Meter, step: Callable[..., bool], *more: object) -> bool:
         """Go through the positions once, from the last found. Says whether to do so again."""
         arrays = self._chart.arrays if self.compiled else [a.data for a in self._chart.arrays]
         last, again = len(self._bounds) // 2, False
@@ -74,14 +78,14 @@ class Iterated(ChanceSolution[P]):
             last = first
         return again
 
-    def _covers(self, position: P) -> bool:
-        return self._chart.number(self.job.key(position)) >= 0
+    def get(self, position: P) -> float | None:
+        if (number := self._chart.number(self.job.key(position))) is None:
+            return None
+        low, high = self._bounds[2 * number : 2 * number + 2].tolist()
+        return float(low + high) / 2
 
-    def _probability(self, position: P) -> float:
-        at = 2 * self._chart.number(self.job.key(position))
-        return float(self._bounds[at] + self._bounds[at + 1]) / 2
-
-    def _positions(self, outcome: Outcome | None) -> Iterator[P]:
-        if outcome is not None:
-            self.outcome()
+    def positions(self, outcome: Outcome | None = None) -> Iterator[P]:
         return map(self._chart.position, range(len(self._bounds) // 2))
+
+    def counts(self) -> Mapping[str, int]:
+        return {UNFINISHED: self._unfinished}

@@ -1,14 +1,18 @@
 """The two sweeps of value iteration. Python and Numba run the same functions."""
 
 import functools
-from typing import Any
+from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 
-from cgt.solvers.iteration.chart import Chart
+from cgt.protocol import P
+from cgt.solvers.iteration.chart import Chart, Numbers
+
+Step: TypeAlias = Callable[..., bool]
 
 
-def initial(chart: Chart[Any]) -> tuple[Any, Any, int]:
+def initial(chart: Chart[P]) -> tuple[Numbers, Numbers, int]:
     """Each position's two bounds; which positions are sure to end; how many are unfinished."""
     finished = np.diff(chart.arrays.throws) == 0
     values = chart.arrays.results / 2
@@ -17,12 +21,12 @@ def initial(chart: Chart[Any]) -> tuple[Any, Any, int]:
 
 
 def mark_endings(
-    throws: Any,
-    results: Any,
-    moves: Any,
-    chances: Any,
-    targets: Any,
-    ends: Any,
+    throws: Numbers,
+    results: Numbers,
+    moves: Numbers,
+    chances: Numbers,
+    targets: Numbers,
+    ends: Numbers,
     first: int,
     last: int,
 ) -> bool:
@@ -41,12 +45,12 @@ def mark_endings(
 
 
 def narrow(
-    throws: Any,
-    results: Any,
-    moves: Any,
-    chances: Any,
-    targets: Any,
-    bounds: Any,
+    throws: Numbers,
+    results: Numbers,
+    moves: Numbers,
+    chances: Numbers,
+    targets: Numbers,
+    bounds: Numbers,
     tolerance: float,
     first: int,
     last: int,
@@ -66,9 +70,10 @@ def narrow(
             for move in range(moves[row], moves[row + 1]):
                 # Passing the turn swaps the bounds, and the flag in the lowest bit does just that.
                 target = int(targets[move])
-                passes = target & 1
-                best_low = max(best_low, abs(passes - bounds[target]))
-                best_high = max(best_high, abs(passes - bounds[target ^ 1]))
+                after_low, after_high = bounds[target], bounds[target ^ 1]
+                if target & 1:
+                    after_low, after_high = 1 - after_low, 1 - after_high
+                best_low, best_high = max(best_low, after_low), max(best_high, after_high)
             low += chances[row] * best_low
             high += chances[row] * best_high
         bounds[2 * number], bounds[2 * number + 1] = low, high
@@ -77,13 +82,13 @@ def narrow(
 
 
 @functools.cache
-def _kernels() -> tuple[Any, Any]:
+def _kernels() -> tuple[Step, Step]:
     from cgt.compiler.kernel import lean_kernel
 
     return lean_kernel(mark_endings), lean_kernel(narrow)
 
 
-def compiled(chart: Chart[Any], ends: Any, bounds: Any) -> tuple[Any, Any]:
+def compiled(chart: Chart[P], ends: Numbers, bounds: Numbers) -> tuple[Step, Step]:
     mark, close = _kernels()
     mark(*chart.arrays, ends, 0, 0)
     close(*chart.arrays, bounds, 0.0, 0, 0)

@@ -1,27 +1,45 @@
 """Chart a game of chance with its rules compiled. A record's tag is its number plus one."""
 
-from typing import Any
-
 import numpy as np
 
-from cgt.compiler.primitives import like
-from cgt.compiler.rules import Compiler, stopped
+from cgt.compiler.primitives import shaped_like
+from cgt.compiler.rules import CompilableRules, Compiler, stopped
+from cgt.model.cases import SLACK
 from cgt.model.job import Job
-from cgt.model.kinds import SLACK
+from cgt.model.keys import Ints
 from cgt.protocol import P
-from cgt.solvers.hashed import HashTable, Misfit, find, pack, store, unpack, with_packing
-from cgt.solvers.iteration.chart import Arrays, Chart
+from cgt.solvers.hashed import (
+    Geometry,
+    HashTable,
+    Misfit,
+    Shape,
+    find,
+    pack,
+    store,
+    unpack,
+    with_packing,
+)
+from cgt.solvers.iteration.chart import Arrays, Chart, Numbers
 
 PAUSED, DONE, TABLE_FULL, POSITIONS_FULL, THROWS_FULL, MOVES_FULL, NO_FIT = range(7)
 NEXT, COUNT = range(2)  # the state kept between calls
 FIRST_SIZE = 1 << 12
+NUMBER_BITS = 31  # so that a target fits in 32
+BYTES_OF_BOUNDS = 17  # for each position: two floats, and whether it is sure to end
 
 
 def explore(
-    rules: Any, shape: Any, hashed: Any, queue: Any, chart: Any, state: Any, work: int
+    rules: CompilableRules,
+    shape: Shape,
+    hashed: tuple[Ints, Ints, Ints, Geometry, int],
+    queue: Ints,
+    chart: tuple[Numbers, ...],
+    state: Ints,
+    work: int,
 ) -> int:
     """Chart about `work` more positions. One that finds no room is begun again the next time."""
-    fields, table, misfit, tag, slot_bits, capacity = hashed
+    fields, table, misfit, geometry, capacity = hashed
+    tag, _, _ = geometry
     throws, results, moves, chances, targets = chart
     for number in range(state[NEXT], state[NEXT] + work):
         if number == state[COUNT]:
@@ -33,17 +51,17 @@ def explore(
             assert chance >= 0
             if chance == 0:
                 continue
-            if row + 1 == len(moves):
+            if row + 1 >= min(len(moves), len(chances)):
                 return THROWS_FULL
             for found in rules.game.options(position, throw):
-                option, at = like(rules.example, found), state[COUNT] * shape.words
+                option, at = shaped_like(rules.example, found), state[COUNT] * shape.words
                 if move == len(targets):
                     return MOVES_FULL
-                if state[COUNT] + 1 == len(throws):
+                if state[COUNT] + 1 >= min(len(throws), len(results), len(queue) // shape.words):
                     return POSITIONS_FULL
                 if not pack(shape, fields, rules.key(option), queue, at, misfit):
                     return NO_FIT
-                slot = find(shape, table, queue, at, tag, slot_bits)
+                slot = find(shape, table, queue, at, geometry)
                 if not table[slot] & tag:
                     if state[COUNT] == capacity:
                         return TABLE_FULL
@@ -66,18 +84,18 @@ def explore(
 
 
 def chart_compiled(job: Job[P]) -> Chart[P]:
-    compiler = Compiler(job)
-    return with_packing(compiler, 31, lambda packing: _chart(HashTable(compiler, packing)))
+    return with_packing(Compiler(job), NUMBER_BITS, _chart)
 
 
 def _chart(table: HashTable[P]) -> Chart[P]:
     job, words = table.job, table.packing.words
     kinds = (np.int64, np.int8, np.int64, np.float64, np.uint32)
     throws, results, moves, chances, targets = (np.zeros(FIRST_SIZE, kind) for kind in kinds)
-    queue, state = np.zeros(FIRST_SIZE * words, np.int64), np.array([0, 1])
+    queue: Numbers = np.zeros(FIRST_SIZE * words, np.int64)
+    state = np.array([0, 1])
 
-    def arguments() -> tuple[Any, ...]:
-        hashed = (table.fields, table.slots, table.misfit, *table.settings)
+    def arguments() -> tuple[object, ...]:
+        hashed = (table.fields, table.slots, table.misfit, table.geometry, table.capacity)
         return hashed, queue, (throws, results, moves, chances, targets), state
 
     kernel = table.compile(explore, *arguments(), 0)
@@ -94,17 +112,32 @@ def _chart(table: HashTable[P]) -> Chart[P]:
             if status == TABLE_FULL:
                 table.grow(meter)
             elif status == POSITIONS_FULL:
-                throws, results, queue = (table.doubled(a, meter) for a in (throws, results, queue))
+                throws, results, queue = (
+                    table.enlarged(a, meter) for a in (throws, results, queue)
+                )
             elif status == THROWS_FULL:
-                moves, chances = table.doubled(moves, meter), table.doubled(chances, meter)
+                moves, chances = table.enlarged(moves, meter), table.enlarged(chances, meter)
             elif status == MOVES_FULL:
-                targets = table.doubled(targets, meter)
+                targets = table.enlarged(targets, meter)
             elif status == NO_FIT:
                 raise Misfit(table.misfit.tolist())
         count = int(state[COUNT])
-        table.take(17 * count, meter)  # for the bounds
-    return Chart(
-        Arrays(throws[: count + 1], results[:count], moves, chances, targets),
-        lambda key: table.tag_of(key) - 1,
-        lambda number: table.positions(queue[number * words :][:words])[0],
-    )
+        table.take(BYTES_OF_BOUNDS * count, meter)
+    arrays = Arrays(throws[: count + 1], results[:count], moves, chances, targets)
+    return PackedChart(arrays, table, queue[: count * words].reshape(count, words))
+
+
+class PackedChart(Chart[P]):
+    def __init__(self, arrays: Arrays, table: HashTable[P], records: Ints) -> None:
+        self.arrays, self._table, self._records = arrays, table, records
+
+    def __reduce__(self) -> tuple[object, ...]:
+        positions = self._table.positions(self._records)
+        return Chart, (self.arrays, positions, {key: n for n, key in enumerate(positions)})
+
+    def number(self, key: P) -> int | None:
+        tag = self._table.tag_of(key)
+        return tag - 1 if tag else None
+
+    def position(self, number: int) -> P:
+        return self._table.positions(self._records[number])[0]

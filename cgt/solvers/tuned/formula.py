@@ -1,60 +1,73 @@
 """Bouton's rule for Nim, normal and misère, for heaps of any size."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import reduce
 from operator import xor
-from typing import Any
 
 from cgt.games import Nim
+from cgt.model.answers import Answers, Candidates
 from cgt.model.job import Job
-from cgt.model.solution import GrundySolution, Solution
+from cgt.model.theories import GrundyValues, Outcomes, V
 from cgt.protocol import Outcome, has_rules_of, replace
-from cgt.solvers.solver import Solver
+from cgt.solvers.solver import Abilities, Solver
 
 Heaps = tuple[int, ...]
 
 
 class Formula(Solver):
     name = "formula"
-    _gives_grundy = True
+    abilities = Abilities((Outcomes, GrundyValues))
 
-    def refusal(self, job: Job[Any]) -> str | None:
+    def refusal(self, job: Job[Heaps]) -> str | None:
         return None if has_rules_of(job.game, Nim) else "it knows only the rules of Nim"
 
-    def cost(self, job: Job[Any]) -> float:
+    def cost(self, job: Job[Heaps]) -> float:
         return 0.0
 
-    def solve(self, job: Job[Heaps]) -> Solution[Heaps]:
-        return Bouton(job)
+    def solve(self, job: Job[Heaps]) -> "Normal | Misere":
+        if job.game.misere:
+            return Misere(job, job.require(Outcomes))
+        return Normal(job, job.require(GrundyValues))
 
 
-class Bouton(GrundySolution[Heaps]):
+class Bouton(Answers[Heaps, V]):
     """Heaps that XOR to zero are lost. Misère play turns that round once no heap exceeds one."""
 
-    def outcome(self, position: Heaps) -> Outcome:  # type: ignore[override]
-        lost = reduce(xor, position, 0) == 0
-        if self.game.misere and max(position, default=0) <= 1:
-            lost = not lost
-        return Outcome.LOSS if lost else Outcome.WIN
+    @property
+    def whole(self) -> bool:  # type: ignore[override]
+        return self.job.all
 
-    def _grundy(self, position: Heaps) -> int:
-        return reduce(xor, position, 0)
+    def candidates(self, position: Heaps) -> Candidates[Heaps]:
+        return Candidates(self._balancing(position))
 
-    def _candidates(self, position: Heaps) -> Iterator[Heaps]:
+    def _balancing(self, position: Heaps) -> Iterator[Heaps]:
         total = reduce(xor, position, 0)
         for heap, size in enumerate(position):
-            for left in sorted({0, 1, size ^ total} if self.game.misere else {size ^ total}):
+            for left in sorted({0, 1, size ^ total} if self.job.game.misere else {size ^ total}):
                 if left < size:
                     yield replace(position, heap, left)
 
-    def _count(self) -> Counter[Outcome]:
-        assert self.job.space is not None
-        losses = count_balanced(self.position)
+    def counts(self) -> Mapping[str, int]:
+        job = self.job
+        assert job.space is not None
+        losses = count_balanced(job.position)
         # Among heaps of at most one, as many XOR to one as to zero, unless all must be empty.
-        if self.game.misere and not any(self.position):
+        if job.game.misere and not any(job.position):
             losses = 0
-        return Counter({Outcome.LOSS: losses, Outcome.WIN: self.job.space.size - losses})
+        return {"loss": losses, "win": job.space.size - losses}
+
+
+class Normal(Bouton[int]):
+    def get(self, position: Heaps) -> int:
+        return reduce(xor, position, 0)
+
+
+class Misere(Bouton[Outcome]):
+    def get(self, position: Heaps) -> Outcome:
+        lost = reduce(xor, position, 0) == 0
+        if max(position, default=0) <= 1:
+            lost = not lost
+        return Outcome.LOSS if lost else Outcome.WIN
 
 
 def count_balanced(tops: Heaps) -> int:

@@ -2,50 +2,52 @@
 
 import dataclasses
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from typing import Any
 
 from cgt.games import Chomp, Waldo
 from cgt.games._pieces import Rows
+from cgt.model.answers import Candidates
+from cgt.model.grades import LOST, WON
 from cgt.model.job import Job
-from cgt.model.solution import Solution
 from cgt.protocol import Outcome, has_rules_of
 from cgt.runtime.limits import NEGLIGIBLE
+from cgt.runtime.units import times
 from cgt.solvers.retrograde import Ranked
-from cgt.solvers.scores import LOST, WON
-from cgt.solvers.solver import Solver, times
+from cgt.solvers.solver import Abilities, Saves, Solver
 from cgt.solvers.swept import Swept
 from cgt.solvers.tuned import waldo
 from cgt.solvers.tuned.chomp import ChompSweep
 from cgt.spaces import Partitions
 from cgt.tables.shards import Sweep, Tally, Words
 
+MOST_SECONDS_EACH = 1e-8  # however rough its estimate, a sweep beats asking the rules
+
 
 class Partition(Solver):
     name = "partition"
-    _saves = "shards"
+    abilities = Abilities(saves=Saves.SHARDS)
 
-    def refusal(self, job: Job[Any]) -> str | None:
+    def refusal(self, job: Job[Rows]) -> str | None:
         if not has_rules_of(job.game, Waldo) and not has_rules_of(job.game, Chomp):
             return "it knows only the rules of Waldo's Nim and Chomp"
         if job.cluster and isinstance(job.game, Chomp):
             return "Chomp's sweep is sequential, and gains nothing from a cluster"
         return None
 
-    def cost(self, job: Job[Any]) -> float:
+    def cost(self, job: Job[Rows]) -> float:
         box = job.space
         assert isinstance(box, Partitions)
         if not box.rows:
             return 0.0
         if isinstance(job.game, Chomp):
-            seconds = SweptChomp(job)._sweep.seconds
+            seconds = ChompSweep(box.rows, box.width, job.game.misere, job.compile).seconds
         else:
             seconds = waldo.seconds(box.rows, box.width)
-        # However rough the estimate, the sweep beats asking the rules about each position.
-        return min(seconds, times(box.size, 1e-8))
+        return min(seconds, times(box.size, MOST_SECONDS_EACH))
 
-    def solve(self, job: Job[Any]) -> Solution[Any]:
+    def solve(self, job: Job[Rows]) -> Swept[Rows]:
         if not any(job.position):
             return Ranked(job).settle()
         return (SweptChomp if isinstance(job.game, Chomp) else SweptWaldo)(job).settle()
@@ -66,9 +68,9 @@ class SweptRows(Swept[Rows]):
     def _largest_shard(self) -> int:
         return 8 * max(shard.words for shard in self._sweep.shards)
 
-    def _positions(self, outcome: Outcome | None) -> Iterator[Rows]:
+    def positions(self, outcome: Outcome | None = None) -> Iterator[Rows]:
         padding = (0,) * (self._space.length - self._space.rows)
-        return (rows + padding for rows in super()._positions(outcome))
+        return (rows + padding for rows in super().positions(outcome))
 
 
 class SweptWaldo(SweptRows):
@@ -78,7 +80,7 @@ class SweptWaldo(SweptRows):
 
     def _recipe(self) -> Callable[[], Sweep]:
         box = self._space
-        return partial(waldo.sweep_for, box.rows, box.width, self.game.misere, self.job.compile)
+        return partial(waldo.sweep_for, box.rows, box.width, self.job.game.misere, self.job.compile)
 
     def _layout(self) -> dict[str, Any]:
         return {"kind": "waldo", **dataclasses.asdict(self._sweep.layout)}
@@ -105,7 +107,9 @@ class SweptChomp(SweptRows):
 
     @cached_property
     def _sweep(self) -> ChompSweep:  # type: ignore[override]
-        return ChompSweep(self._space.rows, self._space.width, self.game.misere, self.job.compile)
+        return ChompSweep(
+            self._space.rows, self._space.width, self.job.game.misere, self.job.compile
+        )
 
     def _layout(self) -> dict[str, Any]:
         names = ("rows", "width", "transposed", "span")
@@ -125,14 +129,16 @@ class SweptChomp(SweptRows):
             sweep.room = (limits.allowance() - sweep.scratch) // 8
         self._compile(sweep)
 
-    def _score(self, position: Rows) -> int:
+    def grade(self, position: Rows) -> int | None:
+        if position not in self._space:
+            return None
         index, rank = self._sweep.locate(position)
         losses = self._store.probe(index)
         at = bisect_left(losses, rank)
         return LOST if at < len(losses) and losses[at] == rank else WON
 
-    def _candidates(self, position: Rows) -> Iterable[Rows]:
+    def candidates(self, position: Rows) -> Candidates[Rows] | None:
         if not self._sweep.one_loss:
-            return super()._candidates(position)
-        loss = (int(self.game.misere),) + (0,) * (len(position) - 1)
-        return [loss] if loss < position else []
+            return None
+        loss = (int(self.job.game.misere),) + (0,) * (len(position) - 1)
+        return Candidates([loss] if loss < position else [])

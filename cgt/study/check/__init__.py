@@ -4,12 +4,11 @@ from collections.abc import Iterable, Iterator
 from random import Random
 
 from cgt.model.job import Job
-from cgt.protocol import ChanceGame, Game, P, PartizanGame
+from cgt.protocol import Game, P
 from cgt.runtime.limits import Limits
 from cgt.solvers.solver import Solver
-from cgt.solving import registry
-from cgt.study.check.chance import ChanceCheck
-from cgt.study.check.partizan import PartizanCheck
+from cgt.solving.catalogue import find_solver
+from cgt.solving.entry import new_job
 from cgt.study.check.rules import check_rules, check_start
 from cgt.study.check.sample import Sample
 from cgt.study.check.solvers import CrossCheck
@@ -30,7 +29,7 @@ def check_game(
 
     `solvers` are held against the installed ones. `seed` picks the sample of a large game.
     """
-    job = registry.new_job(
+    job = new_job(
         game,
         position,
         limits=Limits(memory, time_limit),
@@ -38,15 +37,13 @@ def check_game(
         compile=None if compile else False,
     )
     solvers = [solvers] if isinstance(solvers, str | Solver) else solvers
-    return list(checks(job, [registry.find_solver(solver) for solver in solvers], seed))
+    return list(checks(job, [find_solver(solver) for solver in solvers], seed))
 
 
 def checks(job: Job[P], solvers: Iterable[Solver | None], seed: int) -> Iterator[str]:
     """Run the checks, and describe each as it passes."""
     with job.limits.clock():
-        check_start(job.rules)
+        check_start(job)
         sample = Sample(job, Random(seed))
         yield from check_rules(job, sample)
-        kind = ChanceCheck if isinstance(job.game, ChanceGame) else CrossCheck
-        kind = PartizanCheck if isinstance(job.game, PartizanGame) else kind
-        yield from kind(job, sample, [solver for solver in solvers if solver], seed).run()
+        yield from CrossCheck(job, sample, [solver for solver in solvers if solver], seed).run()

@@ -6,8 +6,9 @@ from itertools import islice
 from random import Random
 
 from cgt.errors import InputError, RulesError
+from cgt.model.cases import Case
 from cgt.model.job import Job
-from cgt.model.rules import Rules
+from cgt.model.rules import PROBED, Rules
 from cgt.model.walk import MOST_OPTIONS
 from cgt.protocol import P, defines
 from cgt.runtime.faults import IMMUTABLE
@@ -17,13 +18,21 @@ from cgt.study.check.sample import Sample
 
 MOVES_READ = 2  # of each position: reading one may mean naming them all
 RANKS = 2000
+FIRST_CALLS = 300
 BY_VALUE = "Positions must compare by value."
 MOST_MOVES = 100_000  # looked at by one test
 
 
-def check_start(rules: Rules[P]) -> None:
+def check_start(job: Job[P]) -> None:
+    """What must be tested before anything else has called the rules, and filled their caches."""
+    rules = job.rules
     if rules.start() != rules.start():
         raise RulesError(f"{rules.name}.start() differs from one call to the next. {BY_VALUE}")
+    random, position = Random(0), job.position
+    for _ in range(FIRST_CALLS):
+        job.limits.check_time()
+        rules.require_repeatable(position)
+        position = random.choice(rules.some_options(position, PROBED) or [job.position])
 
 
 def check_rules(job: Job[P], sample: Sample[P]) -> Iterator[str]:
@@ -51,9 +60,9 @@ def check_rules(job: Job[P], sample: Sample[P]) -> Iterator[str]:
     for position in sample.positions:
         job.limits.check_time()
         _check_notation(rules, position)
-        for given in rules.cases(position):
-            legal = rules.some_options(position, each, *given)
-            _check_moves(rules, position, given, legal, sample.random)
+        for case in rules.cases_at(position):
+            legal = rules.some_options(position, each, case)
+            _check_moves(rules, position, case, legal, sample.random)
         rules.board(position)
     yield "Positions and moves are read back as they are written."
 
@@ -100,11 +109,11 @@ def _check_notation(rules: Rules[P], position: P) -> None:
 
 
 def _check_moves(
-    rules: Rules[P], position: P, given: tuple[object, ...], options: list[P], random: Random
+    rules: Rules[P], position: P, case: Case, options: list[P], random: Random
 ) -> None:
     named: dict[str, P] = {}
     for option in options:
-        name = rules.name_move(position, option, *given)
+        name = rules.name_move(position, option, case)
         if named.setdefault(name, option) != option:
             raise RulesError(
                 f"{rules.name}.name_move() calls two moves from {rules.show(position)} {name!r}."
@@ -113,7 +122,7 @@ def _check_moves(
         return
     for name in random.sample(list(named), min(len(named), MOVES_READ)):
         try:
-            option = rules.read_move(position, name, *given)
+            option = rules.read_move(position, name, case)
         except InputError as error:
             raise RulesError(
                 f"{rules.name}.parse_move() refuses a legal move from {rules.show(position)}. "
@@ -157,7 +166,7 @@ def _check_ending(job: Job[P], sample: Sample[P], options: dict[P, list[P]]) -> 
         return "The game ends, as the rank falls."
     if sample.endless or (not sample.finished and all(options.values())):
         seen = "No position is finished" if sample.whole else "Random play found no end"
-        lasted = f" in {plural(sample.longest, 'move')}" * (not sample.repeated)
+        lasted = "" if sample.repeated else f" in {plural(sample.longest, 'move')}"
         raise RulesError(
             f"{job.rules.name} does not seem to end. {seen}{lasted}: "
             "options() must yield nothing once the game is over."

@@ -1,32 +1,40 @@
 """The positions on which a game is checked: all of a small game, a seeded sample of a large one."""
 
+from itertools import islice
 from random import Random
-from typing import Generic
+from typing import Generic, NamedTuple
 
 from cgt.model.job import Job
-from cgt.model.rules import Rules
-from cgt.model.walk import MOST_OPTIONS
+from cgt.model.walk import MOST_OPTIONS, breadth_first
 from cgt.protocol import P
+from cgt.runtime.limits import Meter
 
-NEAR_START = 6000  # positions
-NEAR_START_MOVES = 60_000
+
+class Size(NamedTuple):
+    positions: int
+    moves: int
+
+
+NEAR_START = Size(6000, 60_000)
 PLAYOUTS = 24
 PLAYOUT_MOVES = 4_000_000  # looked at in all playouts together
 LONGEST_GAME = 1_000_000
 KEPT_OF_PLAYOUT = 40
 
 
-def explore(rules: Rules[P], root: P, positions: int, moves: int) -> tuple[list[P], bool]:
-    """The positions nearest to `root`, within these bounds, and whether they are all."""
-    queue, seen = [root], {root}
-    for position in queue:
-        options = rules.some_options(position, moves + 1)
-        moves -= len(options)
-        if moves < 0 or len(queue) > positions:
-            return queue[:positions], False
-        queue += [option for option in options if option not in seen]
-        seen.update(options)
-    return queue, True
+def explore(job: Job[P], most: Size) -> tuple[list[P], bool]:
+    """The positions nearest to the job's, within some bounds, and whether they are all."""
+    moves_left = most.moves
+
+    def options(position: P) -> list[P]:
+        nonlocal moves_left
+        found = job.rules.some_options(position, moves_left + 1) if moves_left >= 0 else []
+        moves_left -= len(found)
+        return found if moves_left >= 0 else []
+
+    nearest = breadth_first(job.position, options, Meter(job.limits))
+    found = list(islice(nearest, most.positions + 1))
+    return found[: most.positions], moves_left >= 0 and len(found) <= most.positions
 
 
 class Sample(Generic[P]):
@@ -34,7 +42,7 @@ class Sample(Generic[P]):
 
     def __init__(self, job: Job[P], random: Random) -> None:
         self.job, self.random = job, random
-        self.near_start, self.whole = explore(job.rules, job.position, NEAR_START, NEAR_START_MOVES)
+        self.near_start, self.whole = explore(job, NEAR_START)
         self.finished: list[list[P]] = []  # random games that came to an end
         self.repeated = False  # whether one of them came back to a position
         self.longest = 0

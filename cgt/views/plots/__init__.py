@@ -5,11 +5,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from cgt.errors import InputError
-from cgt.protocol import ChanceGame, PartizanGame
 from cgt.runtime.extras import require
 from cgt.solvers.tuned.heaps import no_sequence
 from cgt.views.plots import chances, grids, values
 from cgt.views.plots.subject import Subject
+from cgt.views.xml import spelt_out
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -49,7 +49,7 @@ def render(subject: Subject, kind: str | None, format: str) -> bytes:
         figure, file = figures.Figure(), io.BytesIO()
         KINDS[kind](figure.add_subplot(), subject)
         figure.savefig(file, format=format, metadata={"Date": None})
-    return file.getvalue()
+    return spelt_out(file.getvalue().decode()).encode() if format == "svg" else file.getvalue()
 
 
 def _suitable(subject: Subject) -> str:
@@ -58,9 +58,9 @@ def _suitable(subject: Subject) -> str:
         return "losses"
     if subject.up_to is not None:
         return "sequence"
-    if isinstance(job.game, PartizanGame):
+    if "value" in job.theory.rated_by:
         return "thermograph"
-    if isinstance(job.game, ChanceGame):
+    if "win_probability" in job.theory.rated_by:
         return "squares" if chances.suits_squares(subject) else "moves"
     if no_sequence(job) is None and len(job.position) < 2:
         return "sequence"

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from cgt.errors import InputError, LimitError
-from cgt.model.solution import Move
-from cgt.protocol import PartizanGame
+from cgt.protocol import P
 from cgt.protocol.board import Board
+from cgt.solving.moves import Move
 from cgt.views.plots.subject import BLUE, MOST_POSITIONS, SCALE, Subject, clipped
 from cgt.views.text import EFFECTS
+from cgt.views.xml import spelt_out
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,7 +32,7 @@ def squares(axes: "Axes", subject: Subject) -> None:
     """On each square, the mean over the unfinished positions where the mover has a piece on it."""
     job, rules = subject.job, subject.job.rules
     board = rules.board(job.position)
-    if board is None or board.sides is None or isinstance(job.game, PartizanGame):
+    if board is None or board.sides is None or rules.cases.players:
         raise InputError(
             f"{rules.name} has no board() whose sides tell the mover's pieces. Try --kind moves."
         )
@@ -40,12 +41,12 @@ def squares(axes: "Axes", subject: Subject) -> None:
             f"This plot takes at most {MOST_POSITIONS:,} positions. "
             "Try a smaller game, or --kind moves."
         )
-    solution = subject.solve(all=True)
+    book, theory = subject.solve(all=True), job.outcome_theory
     chances: dict[tuple[int, int], list[float]] = defaultdict(list)
     with job.limits.meter(len(positions)) as meter:
         for position in meter.each(positions):
             if not rules.is_over(position):
-                chance = solution.win_probability(position)
+                chance = theory.win_probability(book.worth(position, theory))
                 for square in _movers_squares(rules.board(position)):
                     chances[square].append(chance)
     if not chances:
@@ -83,7 +84,7 @@ def _draw_board(axes: "Axes", board: Board, chances: dict[tuple[int, int], float
 
 def _labels(given: Sequence[object], count: int) -> list[str]:
     labels = given or range(1, count + 1)
-    return [*map(str, labels), *[""] * count][:count]
+    return [*(spelt_out(str(label)) for label in labels), *[""] * count][:count]
 
 
 def moves(axes: "Axes", subject: Subject) -> None:
@@ -91,37 +92,37 @@ def moves(axes: "Axes", subject: Subject) -> None:
     rules, position = subject.job.rules, subject.job.position
     if rules.is_over(position):
         raise InputError(f"There is no move to plot: the game is over at {subject.position}.")
-    solution = subject.solve()
-    rated = solution.moves(position)
+    book = subject.solve()
+    rated, exact = book.moves(position), book.source.exact
     if len(rated) > MOST_BARS:
         raise LimitError(f"There are over {MOST_BARS} moves to plot. Try cgt solve --moves.")
     bars = axes.barh(range(len(rated)), [_chance(move) for move in rated], color=BLUE)
     # A losing move has a bar of no length.
     axes.plot(list(map(_chance, rated)), range(len(rated)), "o", color=BLUE, clip_on=False)
-    axes.bar_label(bars, [_rating(move, solution.exact) for move in rated], padding=7)
+    axes.bar_label(bars, [_rating(move, exact) for move in rated], padding=7)
     axes.set_yticks(range(len(rated)), [_name(move) for move in rated])
     axes.set(xlim=(0, 1), ylim=(len(rated) - 0.4, -0.6), ylabel="move")
     axes.spines[["top", "right"]].set_visible(False)
-    what = "Win chance" if solution.exact else "Estimated win chance"
+    what = "Win chance" if exact else "Estimated win chance"
     axes.set_xlabel(f"{what.lower()} of the player who makes it (a draw counts half)")
     subject.entitle(axes, f"{what} after each move from {subject.position}")
     _set_height(axes, 2 + 0.22 * len(rated))
 
 
-def _chance(move: Move[Any]) -> float:
+def _chance(move: Move[P]) -> float:
     if move.outcome is not None:
         return (move.outcome + 1) / 2
     assert move.win_probability is not None
     return move.win_probability
 
 
-def _rating(move: Move[Any], exact: bool) -> str:
+def _rating(move: Move[P], exact: bool) -> str:
     if move.outcome is not None:
         return EFFECTS[move.outcome]
     return f"{_chance(move):.3f}" if exact else f"about {_chance(move):.2f}"
 
 
-def _name(move: Move[Any]) -> str:
+def _name(move: Move[P]) -> str:
     if move.throw is not None:
         return clipped(f"throw {move.throw}: {move.name}")
     return clipped(f"{move.player.title()}: {move.name}" if move.player else move.name)

@@ -10,8 +10,8 @@ import numpy as np
 
 from cgt.errors import InputError, LimitError
 from cgt.model.job import Job
-from cgt.model.solution import Solution
-from cgt.protocol import ChanceGame, HeapGame, Outcome, PartizanGame, defines
+from cgt.model.theories import GrundyValues, Outcomes
+from cgt.protocol import Outcome, P
 from cgt.protocol.notation import is_flat, parse_ints
 from cgt.views.plots.subject import (
     BLUE,
@@ -37,7 +37,7 @@ CORNERS = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 MOST_NUMBERED = 20  # cells along a side, for each to show its value
 
 
-def has_coordinates(job: Job[Any]) -> bool:
+def has_coordinates(job: Job[P]) -> bool:
     """Whether players see a position as its numbers, and not as what those encode."""
     entries = _entries(job.position)
     if not (entries and is_flat(entries)):
@@ -59,7 +59,7 @@ class Plane:
     def __init__(self, subject: Subject) -> None:
         job, self.fixed = subject.job, subject.fixed
         self.subject, self.rules = subject, job.rules
-        if isinstance(job.game, ChanceGame | PartizanGame):
+        if job.lacks(Outcomes):
             raise InputError(f"{job.rules.name} has no plain wins and losses. Try --kind moves.")
         self.size = len(_entries(job.position))
         self._require_numbers(job.position)
@@ -94,7 +94,7 @@ class Plane:
         job = self.subject.job
         if fields := getattr(job.position, "_fields", None):
             return str(fields[coordinate - 1])
-        noun = "heap" if isinstance(job.game, HeapGame) else "coordinate"
+        noun = "heap" if job.rules.cases.of_heaps else "coordinate"
         return f"{noun} {coordinate}"
 
     def finish(self, axes: "Axes", what: str) -> None:
@@ -146,16 +146,16 @@ def _project(axes: "Axes", plane: Plane, found: Mapping[Outcome, Mapping[Cell, l
 
 
 def grundy(axes: "Axes", subject: Subject) -> None:
-    subject.job.require_grundy()
+    theory = subject.job.require(GrundyValues)
     plane = Plane(subject)
     if plane.hidden:
         flags = " ".join(f"--fix {coordinate}=0" for coordinate in plane.hidden)
         raise InputError(f"Grundy values cannot be projected. Fix the rest, such as by {flags}.")
     positions = _few_positions(subject)
-    solution = subject.solve(grundy=True)
+    book = subject.solve(grundy=True)
     cells = {cell: position for position in positions if (cell := plane.cell(position))}
     with subject.job.limits.meter(len(cells)) as meter:
-        values = {cell: solution.grundy(cells[cell]) for cell in meter.each(cells)}
+        values = {cell: book.worth(cells[cell], theory) for cell in meter.each(cells)}
     if values:
         _shade(axes, values, "Grundy value")
     plane.finish(axes, "Grundy values")
@@ -164,19 +164,18 @@ def grundy(axes: "Axes", subject: Subject) -> None:
 def _outcomes(subject: Subject) -> Iterator[tuple[Any, Outcome]]:
     """Each position with its outcome. Where there are very many, the wins are left out."""
     job = subject.job
-    lists_one_twin = defines(job.game, "normalize") and not job.spaced
+    lists_one_twin = job.rules.has_twins and not job.spaced
     with job.limits.meter() as meter:
-        if lists_one_twin or isinstance(job.game, HeapGame):
-            positions, solution = _few_positions(subject), subject.solve()
-            yield from ((each, solution.outcome(each)) for each in meter.each(positions))
+        if lists_one_twin or job.rules.cases.of_heaps:
+            positions, book = _few_positions(subject), subject.solve()
+            yield from ((each, book.worth(each, job.theory)) for each in meter.each(positions))
             return
-        solution = subject.solve(all=True)
-        for outcome in _worth_drawing(solution):
-            yield from ((each, outcome) for each in meter.each(solution.positions(outcome)))
+        book = subject.solve(all=True)
+        for outcome in _worth_drawing(book.totals["counts"]):
+            yield from ((each, outcome) for each in meter.each(book.positions(outcome)))
 
 
-def _worth_drawing(solution: Solution[Any]) -> list[Outcome]:
-    counts = solution.counts
+def _worth_drawing(counts: Mapping[str, int]) -> list[Outcome]:
     if counts["loss"] + counts["draw"] > MOST_MARKS:
         raise LimitError(f"There are over {MOST_MARKS:,} positions to mark. Try a smaller game.")
     skipped = Outcome.WIN if counts["win"] > MOST_POSITIONS else None
@@ -186,7 +185,7 @@ def _worth_drawing(solution: Solution[Any]) -> list[Outcome]:
 def _few_positions(subject: Subject) -> Iterable[Any]:
     """Every position to draw, twins apart, where each will be asked about on its own."""
     job = subject.job
-    if isinstance(job.game, HeapGame):  # whose own positions drop their empty heaps
+    if job.rules.cases.of_heaps:  # whose own positions drop their empty heaps
         if math.prod(heap + 1 for heap in job.position) <= MOST_POSITIONS:
             return itertools.product(*(range(heap + 1) for heap in job.position))
     elif job.space is not None:

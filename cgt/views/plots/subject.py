@@ -2,14 +2,15 @@
 
 import textwrap
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from cgt.model.job import Job
-from cgt.model.solution import Solution
-from cgt.model.walk import reachable
+from cgt.model.walk import breadth_first
+from cgt.solving.book import Book
 from cgt.views import text
+from cgt.views.xml import spelt_out
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,7 +33,7 @@ class Subject:
 
     name: str
     job: Job[Any]
-    solve: Callable[..., Solution[Any]]
+    solve: Callable[..., Book[Any]]
     x: int | None = None
     y: int | None = None
     fixed: Mapping[int, int] = field(default_factory=dict)
@@ -45,7 +46,7 @@ class Subject:
     def reachable(self, most: int = MOST_POSITIONS) -> list[Any] | None:
         """All that play can reach, twins apart, or None if that is too much."""
         with self.job.limits.meter() as meter:
-            walk = reachable(replace(self.job, symmetry=False), meter)
+            walk = breadth_first(self.job.position, self.job.rules.options, meter)
             found = list(islice(walk, most + 1))
         return found if len(found) <= most else None
 
@@ -55,11 +56,12 @@ class Subject:
 
     def entitle(self, axes: "Axes", what: str) -> None:
         game = text.title(self.name, self.job.shown_game(self.job.position))
-        axes.figure.suptitle(textwrap.fill(game, 60, max_lines=2))
+        axes.figure.suptitle(textwrap.fill(spelt_out(game), 60, max_lines=2))
         axes.set_title(textwrap.fill(what, 64, max_lines=3))
 
 
 def clipped(words: str, most: int = 40) -> str:
+    words = spelt_out(words)
     return words if len(words) <= most else words[: most - 3] + "..."
 
 

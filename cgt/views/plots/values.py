@@ -4,8 +4,10 @@ from typing import TYPE_CHECKING
 
 from cgt.errors import InputError, LimitError
 from cgt.model.job import Job
-from cgt.protocol import PartizanGame
-from cgt.solvers.tuned.heaps import GrundySequence, default_up_to, grundy_sequence
+from cgt.model.theories import CanonicalForms
+from cgt.solvers.tuned.heaps import GrundySequence
+from cgt.study.sequence import default_up_to, grundy_sequence
+from cgt.values.value import wrap
 from cgt.views.plots.subject import (
     BLUE,
     MANY_MARKS,
@@ -57,9 +59,10 @@ def _heaps(job: Job[tuple[int, ...]], up_to: int | None) -> tuple[GrundySequence
 
 
 def thermograph(axes: "Axes", subject: Subject) -> None:
-    if not isinstance(subject.job.game, PartizanGame):
-        raise InputError(f"{subject.job.rules.name} has no thermograph: it is not partizan.")
-    value = subject.solve().value()
+    job = subject.job
+    if CanonicalForms not in job.kind.theories:
+        raise InputError(f"{job.rules.name} has no thermograph: it is not partizan.")
+    value = wrap(subject.solve().worth(job.position, job.require(CanonicalForms)))
     left, right = value.thermograph.left, value.thermograph.right
     mean, foot = map(float, left[-1])
     top = foot + max(foot / 3, 0.5)

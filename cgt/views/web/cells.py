@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 from cgt.play.referee import Referee, Turn
-from cgt.protocol import Board, HeapGame, defines
+from cgt.protocol import Board, P, defines
+from cgt.protocol.board import for_player
 
 Cell: TypeAlias = tuple[int, int]  # row, column
 Rows: TypeAlias = Sequence[Sequence[str]]
@@ -14,7 +15,7 @@ Change: TypeAlias = dict[Cell, str]  # the new symbols, with GONE for a cell tha
 EMPTY, GONE = ".", ""
 
 
-def picture(referee: Referee[Any], turn: Turn, options: list[Any]) -> dict[str, Any] | None:
+def picture(referee: Referee[P], turn: Turn[P], options: list[P]) -> dict[str, Any] | None:
     """The board, with each option's `changes`, and the options that `clicks` on a cell begin."""
     if (board := _shown(referee, turn)) is None:
         return None
@@ -35,16 +36,16 @@ def _key(cell: Cell) -> str:
     return f"{cell[0]},{cell[1]}"
 
 
-def _shown(referee: Referee[Any], turn: Turn) -> Board | None:
+def _shown(referee: Referee[P], turn: Turn[P]) -> Board | None:
     board = referee.rules.board(turn.position)
-    return board._for_player(turn.player) if board else None
+    return for_player(board, turn.player) if board else None
 
 
-def _change(referee: Referee[Any], before: Board, following: Turn) -> Change:
+def _change(referee: Referee[P], before: Board, following: Turn[P]) -> Change:
     if (after := _shown(referee, following)) is None:
         return {}
     game, rows = referee.rules.game, after.cells
-    if isinstance(game, HeapGame) and not defines(game, "board"):
+    if referee.rules.cases.of_heaps and not defines(game, "board"):
         rows = _in_place(before.cells, rows)
     return {
         (row, column): new

@@ -7,17 +7,16 @@ from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 from cgt.errors import InputError, RulesError
-from cgt.model.chance import ChanceSolution
-from cgt.model.job import Job
-from cgt.model.kinds import ChanceRules
-from cgt.model.partizan import PartizanSolution, written
+from cgt.model.kinds import kind_of
 from cgt.model.rules import Rules, shorten
-from cgt.model.solution import Solution
-from cgt.play.referee import Referee, Turn, referee_for
-from cgt.protocol import ChanceGame, Game, PartizanGame, parameters
+from cgt.play.opponent import Opponent
+from cgt.play.referee import Referee, Turn
+from cgt.protocol import Game, Outcome, P, parameters
 from cgt.protocol.notation import format_ints, is_flat
 from cgt.runtime.limits import Limits
-from cgt.solving import registry
+from cgt.solving.book import Book
+from cgt.solving.catalogue import GAMES, create
+from cgt.solving.entry import new_job
 from cgt.views import text
 from cgt.views.web import cells
 from cgt.views.web.question import Question
@@ -34,7 +33,7 @@ class Explorer:
     def __init__(self, seconds: float, memory: int) -> None:
         self._seconds = seconds
         self._limits = Limits(memory)
-        self._solved: dict[tuple[str, Settings], Referee[Any]] = {}
+        self._solved: dict[tuple[str, Settings], Opponent[Any]] = {}
 
     def game(self, question: Question) -> Json:
         """The rules in words, and the parameters that text can set."""
@@ -42,7 +41,7 @@ class Explorer:
         fields = [field for field in parameters.fields(kind).values() if parameters.reader(field)]
         return {
             "about": text.description(kind),
-            "partizan": issubclass(kind, PartizanGame),
+            "partizan": bool(kind_of(kind).cases.players),
             "parameters": [
                 {
                     "name": field.name,
@@ -55,17 +54,17 @@ class Explorer:
 
     def turn(self, question: Question) -> Json:
         """The board and the legal moves. Nothing is solved, so any game can be played."""
-        referee = _unsolved(question.source, question.settings)
+        referee = _referee(question.source, question.settings)
         rules, turn = referee.rules, _turn(referee, question)
         over = referee.is_over(turn)
         options = [] if over else referee.options(turn, MOST_SCANNED)
         moves = [_move(referee, turn, option) for option in options[:MOST_LISTED]]
-        thrown = turn.throw is not None
+        thrown = turn.case.throw is not None
         return {
             "position": _written(rules, turn.position),
             "player": turn.player,
-            "throw": str(turn.throw) if thrown else None,
-            "shown_throw": rules.show_throw(turn.throw) if thrown else None,
+            "throw": str(turn.case.throw) if thrown else None,
+            "shown_throw": rules.show_throw(turn.case.throw) if thrown else None,
             "over": over,
             "winner": referee.winner(turn) if over else None,
             "moves": moves,
@@ -75,15 +74,15 @@ class Explorer:
 
     def ratings(self, question: Question) -> Json:
         """What each move is worth to its maker, by the position that it leaves."""
-        with self._solving(question) as (referee, turn):
-            solution, moves = referee.solution, referee.rated(turn)
-            outcome = referee.outcome(turn)
-            partizan = isinstance(solution, PartizanSolution)
+        with self._solving(question) as (referee, opponent, turn):
+            moves, outcome = opponent.rated(turn), opponent.outcome(turn)
+            verdict = opponent.book.verdict(turn.position)
+            unlisted = (move.name for move in moves[MOST_LISTED:] if move.outcome is Outcome.WIN)
             return {
                 "outcome": None if outcome is None else str(outcome),
-                "value": written(solution.value(turn.position)) if partizan else None,
-                "unlisted": next((m.name for m in moves[MOST_LISTED:] if m.outcome == 1), None),
-                "exact": solution._holder(turn.position).exact,
+                "value": verdict.facts.get("value"),
+                "unlisted": next(unlisted, None),
+                "exact": verdict.source.exact,
                 "moves": {
                     referee.rules.format(move.to): (
                         move.win_probability if move.outcome is None else str(move.outcome)
@@ -94,28 +93,30 @@ class Explorer:
 
     def reply(self, question: Question) -> Json:
         """The machine's move."""
-        with self._solving(question) as (referee, turn):
-            return _move(referee, turn, referee.best(turn))
+        with self._solving(question) as (referee, opponent, turn):
+            return _move(referee, turn, opponent.choose(turn))
 
     @contextmanager
-    def _solving(self, question: Question) -> Iterator[tuple[Referee[Any], Turn]]:
+    def _solving(
+        self, question: Question
+    ) -> Iterator[tuple[Referee[Any], Opponent[Any], Turn[Any]]]:
         key = (question.source, question.settings)
-        unsolved = _unsolved(*key)
-        turn = _turn(unsolved, question)
-        if unsolved.is_over(turn):
+        referee = _referee(*key)
+        turn = _turn(referee, question)
+        if referee.is_over(turn):
             raise InputError("The game is over.")
         # A clock, since a search would spend most of a `time_limit` on every move.
         with self._limits.clock(self._seconds):
-            referee = self._solved.pop(key, None) or referee_for(
-                registry.answer(unsolved.rules.game, turn.position, None, limits=self._limits)
-            )
-            self._solved = dict([*self._solved.items(), (key, referee)][-KEPT:])
-            yield referee, turn._replace(position=referee.rules.admit(turn.position))
+            if (opponent := self._solved.pop(key, None)) is None:
+                job = new_job(referee.rules.game, turn.position, limits=self._limits)
+                opponent = Opponent(Book.solved(job))
+            self._solved = dict([*self._solved.items(), (key, opponent)][-KEPT:])
+            yield referee, opponent, turn._replace(position=opponent.rules.admit(turn.position))
 
 
 @functools.cache
 def _find(source: str) -> type[Game[Any]]:
-    return registry.GAMES.find(source)
+    return GAMES.find(source)
 
 
 def _default(field: dataclasses.Field[Any]) -> str:
@@ -136,37 +137,28 @@ def _create(kind: type[Game[Any]], settings: Settings) -> Game[Any]:
             values[name] = read(typed)
         except ValueError as error:
             raise InputError(f"Cannot read {name}: {error}.") from error
-    return registry.create(kind, values)
+    return create(kind, values)
 
 
 @functools.lru_cache(KEPT)
-def _unsolved(source: str, settings: Settings) -> Referee[Any]:
-    """A referee who knows the rules, and cannot rate a move."""
-    game = _create(_find(source), settings)
-    job = registry.new_job(game, None)
-    if isinstance(game, PartizanGame) and game.misere:
-        raise InputError("A partizan game is for normal play only. Turn misere off.")
-    return referee_for(_blank(job))
+def _referee(source: str, settings: Settings) -> Referee[Any]:
+    job = new_job(_create(_find(source), settings), None)
+    return Referee(job.theory.rules)  # a game that has no worths is refused here already
 
 
-def _blank(job: Job[Any]) -> Solution[Any]:
-    if isinstance(job.game, PartizanGame):
-        return PartizanSolution(job)
-    return ChanceSolution(job) if isinstance(job.game, ChanceGame) else Solution(job)
-
-
-def _turn(referee: Referee[Any], question: Question) -> Turn:
+def _turn(referee: Referee[P], question: Question) -> Turn[P]:
     rules = referee.rules
     position = rules.start() if question.position is None else rules.read(question.position)
-    if question.throw is None or not isinstance(rules, ChanceRules):
-        return referee.begin(position, question.player)
-    for throw, _ in rules.throws(position):
-        if str(throw) == question.throw:
-            return Turn(position, question.player, throw)
+    turn = referee.begin(position, question.player)
+    if question.throw is None or turn.case.throw is None:
+        return turn
+    for case in referee.open_cases(position, question.player):
+        if str(case.throw) == question.throw:
+            return turn._replace(case=case)
     raise InputError(f"{shorten(question.throw)!r} cannot be thrown at {rules.show(position)}.")
 
 
-def _move(referee: Referee[Any], turn: Turn, option: Any) -> Json:
+def _move(referee: Referee[P], turn: Turn[P], option: P) -> Json:
     return {
         "name": referee.name(turn, option),
         "to": _written(referee.rules, option),
@@ -174,7 +166,7 @@ def _move(referee: Referee[Any], turn: Turn, option: Any) -> Json:
     }
 
 
-def _written(rules: Rules[Any], position: Any) -> str:
+def _written(rules: Rules[P], position: P) -> str:
     """The page holds positions as text, so text that reads back as another would mislead it."""
     written = rules.format(position)
     if rules.read(written) != rules.admit(position):

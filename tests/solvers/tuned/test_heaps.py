@@ -16,8 +16,9 @@ import cgt
 from cgt.games.octal import Kayles, Octal
 from cgt.games.subtraction import Subtraction
 from cgt.protocol import HeapGame
-from cgt.solvers.tuned.heaps import Heaps, grundy_sequence
-from cgt.solving.registry import new_job
+from cgt.solvers.tuned.heaps import Heaps
+from cgt.solving.entry import new_job
+from cgt.study.sequence import grundy_sequence
 
 # code:period:preperiod, from TrivialGames.md and SolvedGames.md in github.com/tczajka/octal-games.
 # The last two are from CGSuite's GameHeapTest.scala and OEIS A002187.
@@ -182,7 +183,7 @@ def test_heaps_out_of_reach_are_refused(game, limits):
 
 
 def test_the_search_for_a_period_ends_unasked(monkeypatch):
-    monkeypatch.setattr("cgt.solvers.tuned.heaps.sequence.PATIENCE", 0.05)
+    monkeypatch.setattr("cgt.solvers.tuned.heaps.sequence.MOST_UNASKED", 0.05)
     with pytest.raises(cgt.LimitError, match="no proven period"):
         cgt.solve(Octal("officers", 10**18))
 
@@ -204,7 +205,7 @@ def test_faulty_splits_are_named(pair):
         def splits(self, heap):
             yield pair
 
-    with pytest.raises(cgt.RulesError, match=r"splits\(1\) yields"):
+    with pytest.raises(cgt.RulesError, match=r"splits\(5\) yields"):
         sequence(Faulty(), 5)
 
 

@@ -9,9 +9,8 @@ from math import comb, inf
 
 import numpy as np
 
-from cgt.errors import LimitError
-from cgt.runtime.units import format_count
-from cgt.solvers.solver import times
+from cgt.errors import OutOfMemory
+from cgt.runtime.units import format_count, times
 from cgt.solvers.tuned.chomp import kernels
 from cgt.solvers.tuned.chomp.layout import Layout, between, count_shapes, unrank
 from cgt.spaces import Partitions
@@ -111,7 +110,7 @@ class ChompSweep:
         self.room -= losses
         if self.room < 0:
             size = format_count(self.layout.box.size)
-            raise LimitError(
+            raise OutOfMemory(
                 f"The losses among {size} positions outgrew the memory allowed. "
                 "Raise --memory, or try a smaller game."
             )

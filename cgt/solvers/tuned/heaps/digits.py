@@ -3,20 +3,20 @@
 from collections.abc import Callable, Iterator
 from itertools import count, takewhile
 from operator import xor
-from typing import Any
 
 from cgt.games.octal import LEAVE_NONE, LEAVE_ONE, LEAVE_TWO, TakeAndBreak
 from cgt.model.job import Job
+from cgt.protocol import P
 from cgt.runtime.limits import Meter
 from cgt.solvers.tuned.heaps.method import Method, Pair, Period, Settle, Values
 from cgt.solvers.tuned.heaps.periods import proven_period
 
 
 class Digits(Method):
-    prelude = 0.15
+    compile_seconds = 0.3  # as its kernel is the same for every game, and so is cached
     proves_periods = True
 
-    def __init__(self, job: Job[Any]) -> None:
+    def __init__(self, job: Job[P]) -> None:
         assert isinstance(job.game, TakeAndBreak)
         self.limits, self.digits = job.limits, job.game.digits
         self.most_taken = max(self.digits, default=0)
@@ -66,7 +66,7 @@ class Digits(Method):
         length, start = period or (half, 1)
         start = max(start, 1)
         repeating = []
-        for small in Meter(self.limits, None).each(range(1, min(half + 1, start + length))):
+        for small in Meter(self.limits).each(range(1, min(half + 1, start + length))):
             if value(small) ^ value(rest - small) == wanted:
                 yield small
                 if small >= start:

@@ -18,7 +18,7 @@ class Period(NamedTuple):
 
 
 class Method:
-    prelude: float  # seconds in Python before compiling seems worth it
+    compile_seconds: float  # roughly
     proves_periods = False
 
     def options(self, values: Values, heap: int) -> set[int]:
@@ -42,8 +42,3 @@ class Method:
     def period(self, values: Values, known: int) -> Period | None:
         """The least period, if so many known values prove it."""
         return None
-
-
-def mex(values: set[int]) -> int:
-    """The least number that is not among them."""
-    return next(value for value in range(len(values) + 1) if value not in values)

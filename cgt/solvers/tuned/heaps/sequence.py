@@ -3,27 +3,26 @@
 import math
 from array import array
 from collections.abc import Iterator
-from time import monotonic, thread_time
-from typing import Any
+from time import monotonic
 
-from cgt.compiler.rules import note_fallback
 from cgt.compiler.source import NotCompiled
 from cgt.errors import LimitError
 from cgt.games.octal import Octal
 from cgt.games.subtraction import Subtraction
 from cgt.model.job import Job
-from cgt.protocol import has_rules_of
+from cgt.model.theories.grundy import mex
+from cgt.protocol import P, has_rules_of
 from cgt.solvers.tuned.heaps.digits import Digits
-from cgt.solvers.tuned.heaps.method import Method, Pair, Period, Settle, Values, mex
+from cgt.solvers.tuned.heaps.method import Method, Pair, Period, Settle, Values
 from cgt.solvers.tuned.heaps.splits import Splits
 
 BYTES_EACH = 20  # a value, and the copies made in the search for a period or a mask
 LEAST_GROWTH = 64  # heaps
 SURELY_FITS = 10**6  # heaps
-PATIENCE = 60.0  # seconds spent unasked on a heap that only a period can reach
+MOST_UNASKED = 60.0  # seconds spent unasked on a heap that only a period can reach
 
 
-def method_for(job: Job[Any]) -> Method:
+def method_for(job: Job[P]) -> Method:
     known = has_rules_of(job.game, Octal) or has_rules_of(job.game, Subtraction)
     return Digits(job) if known else Splits(job)
 
@@ -31,15 +30,16 @@ def method_for(job: Job[Any]) -> Method:
 class GrundySequence:
     """`period` and `preperiod` are the least ones, and None unless a theorem proves them."""
 
-    def __init__(self, job: Job[Any]) -> None:
+    def __init__(self, job: Job[P]) -> None:
         self.job = job
         self.known = 1  # how many heaps have been computed
         self._method = method_for(job)
         self._values: Values = array("I", [0])  # with room to spare after the known ones
         self._period: Period | None = None
         self._kernel: Settle | None = None
-        # Seconds of Python left before compiling.
-        self._prelude = {None: self._method.prelude, True: 0, False: math.inf}[job.compile]
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_kernel": None}
 
     @property
     def period(self) -> int | None:
@@ -57,6 +57,9 @@ class GrundySequence:
     @property
     def compiled(self) -> bool:
         return self._kernel is not None
+
+    def knows(self, heap: int) -> bool:
+        return heap < self.known or self._period is not None
 
     def value(self, heap: int) -> int:
         if heap >= self.known:
@@ -84,7 +87,7 @@ class GrundySequence:
         limits = self.job.limits
         self._require_room(self._method.fewest_heaps(heap))
         fits = heap < SURELY_FITS or heap * BYTES_EACH < limits.allowance()
-        give_up = math.inf if fits or limits.time_limit else monotonic() + PATIENCE
+        give_up = math.inf if fits or limits.time_limit else monotonic() + MOST_UNASKED
         with limits.meter(heap + 1 if fits else None) as meter:
             meter.done = self.known
             while self.known <= heap and not self._period:
@@ -112,24 +115,18 @@ class GrundySequence:
         self._values = self._values + array("I", [0]) * more
 
     def _settle(self, last: int) -> None:
-        try:
-            if self._prelude <= 0:
-                self._compile()
-            if self._kernel:
+        if self._kernel:
+            try:
                 self.known = self._kernel(self._values, self.known, last)
-                last = min(last, self.known + 1)  # Python takes a heap at which a kernel stops
-        except NotCompiled as reason:
-            self._kernel, self._prelude = None, math.inf
-            note_fallback(self.job, reason)
-            return
-        started = thread_time()
+            except NotCompiled:
+                self._kernel = None
+                raise
+            last = min(last, self.known + 1)  # Python takes a heap at which a kernel stops
         for heap in range(self.known, last):
             self._values[heap] = mex(self._method.options(self._values, heap))
             self.known = heap + 1
-        self._prelude -= thread_time() - started
 
-    def _compile(self) -> None:
+    def compile(self) -> None:
         limits = self.job.limits
         with limits.compiling():
             self._kernel = limits.wait_for(lambda: self._method.compile(self._values, self.known))
-        self._prelude = math.inf

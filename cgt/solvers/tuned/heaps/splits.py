@@ -5,18 +5,20 @@ from contextlib import suppress
 from typing import Any
 
 from cgt.compiler.program import Program
-from cgt.compiler.rules import PRELUDE, stopped
+from cgt.compiler.rules import COMPILE_SECONDS, stopped
 from cgt.compiler.source import NotCompiled
 from cgt.errors import RulesError
 from cgt.model.job import Job
+from cgt.model.theories.grundy import mex
+from cgt.protocol import HeapGame, P
 from cgt.protocol.kinds import checked_split
 from cgt.runtime.limits import Meter
-from cgt.solvers.tuned.heaps.method import Method, Pair, Period, Settle, Values, mex
+from cgt.solvers.tuned.heaps.method import Method, Pair, Period, Settle, Values
 
 AUDITED = 64  # heaps, at the least, on which compiled rules must agree with Python's
 
 
-def settle_heaps(game: Any, values: Any, seen: Any, bound: int, first: int, last: int) -> int:
+def settle_heaps(game: HeapGame, values: Any, seen: Any, bound: int, first: int, last: int) -> int:
     """G(heap) = mex of G(left) ^ G(right). Stops at a faulty split, or at the value `bound`."""
     for heap in range(first, last):
         for left, right in game.splits(heap):
@@ -33,11 +35,12 @@ def settle_heaps(game: Any, values: Any, seen: Any, bound: int, first: int, last
 
 
 class Splits(Method):
-    prelude = PRELUDE
+    compile_seconds = COMPILE_SECONDS
 
-    def __init__(self, job: Job[Any]) -> None:
-        self.job = job
-        self.game: Any = job.game
+    def __init__(self, job: Job[P]) -> None:
+        assert isinstance(job.game, HeapGame)
+        self.job: Job[Any] = job
+        self.game = job.game
 
     def options(self, values: Values, heap: int) -> set[int]:
         return {values[left] ^ values[right] for left, right in self._checked(heap)}
@@ -45,7 +48,7 @@ class Splits(Method):
     def splits_worth(
         self, heap: int, wanted: int, value: Callable[[int], int], period: Period | None
     ) -> Iterator[Pair]:
-        for left, right in Meter(self.job.limits, None).each(self._checked(heap)):
+        for left, right in Meter(self.job.limits).each(self._checked(heap)):
             if value(left) ^ value(right) == wanted:
                 yield left, right
 
@@ -77,7 +80,7 @@ class Splits(Method):
 
 
 class CompiledSplits:
-    def __init__(self, game: Any) -> None:
+    def __init__(self, game: HeapGame) -> None:
         import numpy as np
 
         from cgt.compiler import loader

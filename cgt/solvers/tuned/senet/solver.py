@@ -1,17 +1,20 @@
-"""The solver `blocks`, and its solution."""
+"""The solver `blocks`, and its answers."""
 
 import math
+from collections.abc import Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
-from typing import Any
 
 from cgt.errors import LimitError
 from cgt.games import Senet
-from cgt.model.chance import ChanceSolution
+from cgt.model.answers import Answers
 from cgt.model.job import Job
+from cgt.model.theories import Probabilities
+from cgt.model.theories.probabilities import UNFINISHED
 from cgt.protocol import has_rules_of
 from cgt.runtime.limits import Meter
+from cgt.runtime.machine import is_jit_disabled
 from cgt.runtime.units import format_count
-from cgt.solvers.solver import Solver
+from cgt.solvers.solver import Abilities, Saves, Solver
 from cgt.solvers.tuned.senet.layout import ONE, Layout, Pair, Position, locate, start
 from cgt.solvers.tuned.senet.stores import STRIDE, InMemory, OnDisk
 
@@ -23,10 +26,9 @@ BYTES_A_BLOCK = 32  # of the lists of blocks, and their changes
 
 class Blocks(Solver):
     name = "blocks"
-    _chance = True
-    _saves = "shards"
+    abilities = Abilities((Probabilities,), Saves.SHARDS)
 
-    def refusal(self, job: Job[Any]) -> str | None:
+    def refusal(self, job: Job[Position]) -> str | None:
         if job.tolerance < FINEST:
             return f"its values have 16 bits, so it takes no tolerance under {FINEST:g}"
         if not has_rules_of(job.game, Senet):
@@ -35,13 +37,15 @@ class Blocks(Solver):
             return "it knows only normal play"
         if job.cluster:
             return "Senet's sweep runs on one machine"
+        if is_jit_disabled() and not (job.table and job.table.is_complete):
+            return "it needs Numba, which NUMBA_DISABLE_JIT turns off"
         return None
 
-    def cost(self, job: Job[Any]) -> float:
+    def cost(self, job: Job[Position]) -> float:
         size = Layout(_pieces(job.position)).size
         return SECONDS_TO_LOAD + SECONDS_A_POSITION * size / math.pow(job.threads, 0.8)
 
-    def solve(self, job: Job[Any]) -> "SweptSenet":
+    def solve(self, job: Job[Position]) -> "SweptSenet":
         return SweptSenet(job)
 
 
@@ -49,28 +53,28 @@ def _pieces(position: Position) -> int:
     return max(position[0].bit_count(), position[1].bit_count(), 1)
 
 
-class SweptSenet(ChanceSolution[Position]):
+class SweptSenet(Answers[Position, float]):
     """Settles each group with its mirror, after all the groups that they lead to."""
 
-    solver = "blocks"
     compiled = True
-    _settled_all = True
+    whole = True
 
     def __init__(self, job: Job[Position]) -> None:
-        super().__init__(job)
+        super().__init__(job, job.theory)
         self._layout = layout = Layout(_pieces(job.position))
-        self.size = layout.size
         limits = job.limits
         self._store = OnDisk(layout, limits, job.table) if job.table else InMemory(layout, limits)
         if self._store.unsolved:
             self._settle_all()
 
-    def _covers(self, position: Position) -> bool:
-        return not all(position) or _pieces(position) <= self._layout.pieces
+    def counts(self) -> Mapping[str, int]:
+        return {UNFINISHED: self._layout.size}
 
-    def _probability(self, position: Position) -> float:
+    def get(self, position: Position) -> float | None:
         if not all(position):
             return float(not position[0])
+        if _pieces(position) > self._layout.pieces:
+            return None
         if position == start(pieces := _pieces(position)):
             return float(self._store.facts["starts"][str(pieces)])
         return self._store.probability(*locate(position))

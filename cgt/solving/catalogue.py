@@ -1,29 +1,24 @@
-"""Find the class of a game or a solver: by entry point, by `file.py` or by `file.py:Class`."""
+"""Find a game or a solver: by entry point, by `file.py` or by `file.py:Class`."""
 
 import difflib
 import functools
-import importlib
 import re
-import sys
-import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
-from types import ModuleType
 from typing import Any, Generic, TypeVar
 
 from cgt.errors import InputError, RulesError
-from cgt.runtime.faults import fault
+from cgt.protocol import Game, P, parameters
+from cgt.runtime.faults import fault, reason
+from cgt.runtime.loading import load_file, loading
+from cgt.solvers.solver import Solver
 
 T = TypeVar("T")
 
-# The modules that each loaded file brought in from its own folder.
-_neighbours: dict[Path, set[str]] = {}
-
 
 @functools.cache
-def _entry_points() -> Any:
+def _entry_points() -> Any:  # its type differs between versions of Python
     return metadata.entry_points()
 
 
@@ -55,7 +50,7 @@ class Catalogue(Generic[T]):
                 f"There is no {self.noun} named {name!r}.{suggestion(name, choices)}\n"
                 f"Give a .py file, or one of: {', '.join(installed)}."
             )
-        with _loading(f"the {self.noun} {name} ({point.value})"):
+        with loading(f"the {self.noun} {name} ({point.value})"):
             return self._require_subclass(point.load(), point.value)
 
     def _from_file(self, path: Path, name: str | None) -> type[T]:
@@ -77,70 +72,39 @@ class Catalogue(Generic[T]):
         choices = " or ".join(sorted(f"{path}:{found.__name__}" for found in own))
         raise InputError(f"{path} defines several {self.noun}s. Name one: {choices}.")
 
-    def _require_subclass(self, found: Any, source: str) -> type[T]:
+    def _require_subclass(self, found: object, source: str) -> type[T]:
         if not (isinstance(found, type) and issubclass(found, self.base)):
             raise RulesError(f"{source} is not a subclass of cgt.{self.base.__name__}.")
         return found
 
 
-def read_source(path: Path) -> bytes:
-    source = path.read_bytes()
-    if source[:2] in (b"\xff\xfe", b"\xfe\xff"):  # as PowerShell saves text
-        return source.decode("utf-16", "replace").encode()
-    return source
+GAMES: Catalogue[Game[Any]] = Catalogue("game", Game)
+SOLVERS = Catalogue("solver", Solver)
 
 
-def load_file(path: Path) -> ModuleType:
-    """Run a plugin's file as a module that can import its neighbours."""
+def create(kind: type[Game[P]], values: dict[str, object]) -> Game[P]:
+    """A game from parameters that a user has typed."""
+    for name, field in parameters.fields(kind).items():
+        if name not in values and field.default is field.default_factory:  # both MISSING
+            raise InputError(f"{kind.__name__} has no default for {name}. Give it a value.")
     try:
-        source = read_source(path)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    path = path.resolve()
-    stem = re.sub(r"\W", "_", path.stem)
-    module = ModuleType(f"cgt_plugin_{stem}_{zlib.crc32(bytes(path)):08x}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
-    with _beside(path.parent), _loading(path.name):
-        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
-    return module
-
-
-@contextmanager
-def _loading(what: str) -> Iterator[None]:
-    try:
-        yield
-    except SystemExit:
-        raise RulesError(f"Cannot load {what}: it calls exit() when imported.") from None
+        return kind(**values)  # type: ignore[arg-type]
+    except ValueError as error:
+        raise InputError(f"{kind.__name__}: {reason(error)}") from error
     except Exception as error:
-        raise fault(error, f"while loading {what}") from error
+        raise fault(error, f"while creating {kind.__name__}") from error
 
 
-@contextmanager
-def _beside(folder: Path) -> Iterator[None]:
-    """Import from a folder afresh: two plugins may each have their own `helpers.py`."""
-    for names in _neighbours.values():
-        for name in names:
-            sys.modules.pop(name, None)
-    _neighbours.clear()
-    importlib.invalidate_caches()
-    before, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
-    sys.path.insert(0, str(folder))
-    sys.dont_write_bytecode = True  # bytecode misses an edit made within the same second
+def find_solver(solver: str | Solver) -> Solver | None:
+    """The solver of that name; None stands for `auto`."""
+    if isinstance(solver, Solver):
+        return solver
+    if not isinstance(solver, str):
+        raise InputError(f"Expected a solver's name or an instance of cgt.Solver, not {solver!r}.")
+    if solver == "auto":
+        return None
+    found = SOLVERS.find(solver)
     try:
-        yield
-    finally:
-        sys.dont_write_bytecode = wrote_bytecode
-        # Last on the path, the folder still serves late imports and shadows no library.
-        sys.path.remove(str(folder))
-        if str(folder) not in sys.path:
-            sys.path.append(str(folder))
-        _neighbours[folder] = {
-            name for name in set(sys.modules) - before if _lives_in(name, folder)
-        }
-
-
-def _lives_in(name: str, folder: Path) -> bool:
-    top = name.partition(".")[0]
-    file = Path(getattr(sys.modules[name], "__file__", None) or "")
-    return top != "cgt" and (file == folder / f"{top}.py" or file.is_relative_to(folder / top))
+        return found()
+    except Exception as error:
+        raise fault(error, f"while creating the solver {solver}") from error

@@ -1,0 +1,147 @@
+"""How a position's options are divided: not at all, by player, or by throw."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import Generic, NamedTuple
+
+from cgt.errors import RulesError
+from cgt.protocol import ChanceGame, Game, P, PartizanGame, defines
+from cgt.protocol.game import match_move
+
+SLACK = 1e-6  # by which probabilities may miss a sum of 1
+
+
+class Case(NamedTuple):
+    """What a mover must know beside the position: which player they are, or what was thrown."""
+
+    player: str | None = None
+    throw: Hashable = None
+    probability: float = 1.0
+
+    @property
+    def given(self) -> Hashable:
+        """The player or the throw, as users name the case."""
+        return self.player or self.throw
+
+    @property
+    def facts(self) -> dict[str, object]:
+        if self.throw is not None:
+            return {"throw": self.throw, "probability": self.probability}
+        return {"player": self.player} if self.player else {}
+
+
+PLAIN, LEFT, RIGHT = Case(), Case("left"), Case("right")
+
+
+class Cases(Generic[P]):
+    """One case, as both players have the same options. `Rules` guards every call of these."""
+
+    required: tuple[str, ...] = ("options",)  # the methods that a game must define
+    players: tuple[str, ...] = ()  # the names of the first and the second, where they differ
+    several = False  # whether a position may have more than one case
+    of_heaps = False  # whether a position lists heaps, which come and go
+
+    def __init__(self, game: Game[P], show: Callable[[P], str]) -> None:
+        self.game, self.name, self.show = game, type(game).__name__, show
+
+    def at(self, position: P) -> Sequence[Case]:
+        return (PLAIN,)
+
+    def options(self, position: P, case: Case) -> Iterable[P]:
+        return self.game.options(position)
+
+    def method(self, case: Case) -> str:
+        """Which of the game's methods gives the options."""
+        return "options"
+
+    def name_move(self, position: P, option: P, case: Case) -> str:
+        return self.game.name_move(position, option)
+
+    def parse_move(self, position: P, text: str, case: Case) -> P:
+        return self.game.parse_move(position, text)
+
+    def unknown(self, position: P, given: object) -> str:
+        """Why a player or a throw that was asked for picks no case."""
+        return f"{self.name} has no players or throws to choose from, such as {given!r}."
+
+
+class OfHeaps(Cases[P]):
+    required = ("splits",)
+    of_heaps = True
+
+
+class ByPlayer(Cases[P]):
+    game: PartizanGame[P]
+    required = ("left_options", "right_options")
+    players = ("left", "right")
+    several = True
+
+    def at(self, position: P) -> Sequence[Case]:
+        return (LEFT, RIGHT)
+
+    def options(self, position: P, case: Case) -> Iterable[P]:
+        if case.player == "left":
+            return self.game.left_options(position)
+        return self.game.right_options(position)
+
+    def method(self, case: Case) -> str:
+        return f"{case.player}_options"
+
+    def parse_move(self, position: P, text: str, case: Case) -> P:
+        if defines(self.game, "parse_move"):
+            return self.game.parse_move(position, text)
+        named = {self.game.name_move(position, to): to for to in self.options(position, case)}
+        return match_move(self.game, named, text)
+
+    def unknown(self, position: P, given: object) -> str:
+        return f"A player is left or right, not {given!r}."
+
+
+class ByThrow(Cases[P]):
+    game: ChanceGame[P]
+    required = ("throws", "options")
+    several = True
+
+    def at(self, position: P) -> Sequence[Case]:
+        """The throws that can happen, with probabilities that sum to 1."""
+        chances: dict[Hashable, float] = {}
+        for pair in self.game.throws(position) or ():
+            throw, chance = self._checked(pair, position)
+            chances[throw] = chances.get(throw, 0.0) + chance
+        total = sum(chances.values())
+        if chances and not abs(total - 1) <= SLACK:
+            raise RulesError(
+                f"The probabilities from {self.name}.throws() sum to {total:.9g} at position "
+                f"{self.show(position)}. They must sum to 1."
+            )
+        return [Case(None, throw, chance / total) for throw, chance in chances.items() if chance]
+
+    def _checked(self, pair: tuple[Hashable, float], position: P) -> tuple[Hashable, float]:
+        with suppress(TypeError, ValueError):
+            throw, chance = pair
+            hash(throw)
+            if throw is not None and float(chance) >= 0:
+                return throw, float(chance)
+        raise RulesError(
+            f"{self.name}.throws() yields {pair!r} at position {self.show(position)}. Yield "
+            "(throw, probability): an immutable value other than None, and a number, 0 or more."
+        )
+
+    def options(self, position: P, case: Case) -> Iterator[P]:
+        option = None
+        for option in self.game.options(position, case.throw) or ():
+            yield option
+        if option is None:
+            raise RulesError(
+                f"{self.name}.options() yields nothing for the throw {case.throw!r} at position "
+                f"{self.show(position)}. A lost turn is a move too."
+            )
+
+    def name_move(self, position: P, option: P, case: Case) -> str:
+        return self.game.name_move(position, option, case.throw)
+
+    def parse_move(self, position: P, text: str, case: Case) -> P:
+        return self.game.parse_move(position, text, case.throw)
+
+    def unknown(self, position: P, given: object) -> str:
+        return f"{given!r} cannot be thrown at {self.show(position)}."

@@ -1,0 +1,73 @@
+"""Notice when the rules edit a position in place, whatever it is made of."""
+
+import dataclasses
+from collections import deque
+from collections.abc import Iterator
+from enum import Enum
+from itertools import islice
+from typing import TypeAlias
+
+from cgt.protocol import Game
+
+Path: TypeAlias = tuple[object, ...]  # the attributes and indices that lead into a position
+Snapshot: TypeAlias = dict[Path, object]
+
+ATOMS = (int, float, str, bytes, Enum, type(None))
+PLAIN = frozenset({int, bool, float, str, type(None)})
+DEEPEST = 5
+MOST_ENTRIES = 1000  # a position may refer to large tables that all share
+
+
+def snapshot(position: object) -> Snapshot:
+    """All in a position that could change. An immutable one has nothing."""
+    if type(position) in PLAIN:
+        return {}
+    if isinstance(position, tuple | frozenset) and PLAIN.issuperset(map(type, position)):
+        return {}
+    return dict(islice(_entries(position, (), editable=False), MOST_ENTRIES))
+
+
+def is_unchanged(position: object, before: Snapshot) -> bool:
+    """What has been added since is a cache, unless it changed the length of something."""
+    if not before:
+        return True
+    now = dict(islice(_entries(position, (), editable=False), 2 * MOST_ENTRIES))
+    return all(now.get(path, now) in (value,) for path, value in before.items())
+
+
+def _entries(value: object, path: Path, editable: bool) -> Iterator[tuple[Path, object]]:
+    if isinstance(value, ATOMS):
+        if editable:
+            yield path, value
+    elif hasattr(value, "tobytes"):  # an array
+        yield path, value.tobytes()
+    elif len(path) < DEEPEST and not (isinstance(value, Game) or callable(value)):
+        editable = editable or not _is_frozen(value)
+        if editable and isinstance(value, tuple | frozenset | list | set | dict | deque):
+            yield path, len(value)
+        for name, inner in _contents(value):
+            if path and type(inner) is type(value) and not isinstance(inner, tuple | list):
+                continue  # a web of positions, of which each has its own snapshot
+            yield from _entries(inner, (*path, name), editable)
+
+
+def _is_frozen(value: object) -> bool:
+    if dataclasses.is_dataclass(value):
+        return bool(getattr(value, "__dataclass_params__").frozen)  # noqa: B009
+    return isinstance(value, tuple | frozenset)
+
+
+def _contents(value: object) -> Iterator[tuple[object, object]]:
+    if isinstance(value, tuple | list | deque | bytearray):
+        yield from enumerate(value)
+    elif isinstance(value, set | frozenset):
+        yield from ((entry, entry) for entry in value)
+    elif isinstance(value, dict):
+        yield from value.items()
+    else:
+        slots = [name for cls in type(value).__mro__ for name in getattr(cls, "__slots__", ())]
+        for name in (*getattr(value, "__dict__", ()), *slots):
+            inner = getattr(value, name, None)
+            is_cache = inner is None or (name.startswith("_") and isinstance(inner, dict))
+            if not is_cache:
+                yield name, inner

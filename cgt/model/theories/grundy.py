@@ -1,0 +1,61 @@
+"""The Nim heap that an impartial position is worth: the least number that no option has."""
+
+from collections.abc import Set
+
+from cgt.model.cases import Case
+from cgt.model.theories.outcomes import Outcomes, WinLossDraw
+from cgt.model.theories.theory import Facts, Options
+from cgt.protocol import Outcome, Position
+
+
+def mex(values: Set[int]) -> int:
+    """The least number that is not among them."""
+    return next(value for value in range(len(values) + 1) if value not in values)
+
+
+class GrundyValues(WinLossDraw[int]):
+    noun = "Grundy value"
+    implies = Outcomes
+    rated_by = ("grundy",)
+    needs_an_end = True
+    says_more_than_the_result = True
+
+    def refusal(self) -> str | None:
+        if self.rules.game.misere:
+            return "the theory holds for normal play, and this is misère play"
+        if self.rules.has_turns:
+            return "it has turn(), so a player may move again"
+        if self.rules.has_results:
+            return "it has result(), so play may end in a tie, or otherwise than by the last move"
+        return None
+
+    def finished(self, position: Position) -> int:
+        return 0
+
+    def combine(self, options: Options[int]) -> int:
+        ((_, values),) = options
+        return mex(set(values))
+
+    def add(self, a: int, b: int) -> int:
+        return a ^ b
+
+    def zero(self) -> int:
+        return 0
+
+    def rate(self, case: Case, worth: int, passes_turn: bool) -> Facts:
+        return {"grundy": worth}
+
+    def outcome(self, worth: int, player: str | None = None) -> Outcome:
+        return Outcome.WIN if worth else Outcome.LOSS
+
+    def facts(self, worth: int) -> Facts:
+        return {"grundy": worth}
+
+    def brief(self, worth: int) -> str:
+        return f"Grundy value {worth}"
+
+    def phrase(self, worth: int) -> str:
+        return f"of {self.brief(worth)}"
+
+    def sentence(self, worth: int) -> str:
+        return f"Its Grundy value is {worth}."

@@ -1,0 +1,74 @@
+"""Who wins: a position is won if some move leaves the opponent a loss."""
+
+from collections.abc import Iterable, Mapping
+
+from cgt.model.cases import Case
+from cgt.model.theories.theory import Facts, Options, Theory, V
+from cgt.protocol import Outcome, P, Position
+from cgt.runtime.units import plural
+
+OPPOSITE = {Outcome.WIN: Outcome.LOSS, Outcome.DRAW: Outcome.DRAW, Outcome.LOSS: Outcome.WIN}
+VERDICTS = {
+    Outcome.WIN: "The player to move wins with best play",
+    Outcome.LOSS: "The player to move loses against best play",
+    Outcome.DRAW: "With best play the game is a draw",
+}
+
+
+class WinLossDraw(Theory[V]):
+    """Any theory whose worths say how play ends for the player to move."""
+
+    labels = ("win", "loss", "draw")
+
+    def label(self, worth: V) -> str:
+        return str(self.outcome(worth))
+
+    def implied(self, worth: V) -> Outcome:
+        return self.outcome(worth)
+
+    def tally(self, counts: Mapping[str, int]) -> str:
+        tally = [plural(counts["win"], "win"), plural(counts["loss"], "loss", "losses")]
+        if counts["draw"]:
+            tally.append(plural(counts["draw"], "draw"))
+        return f": {', '.join(tally)} for the player to move"
+
+
+class Outcomes(WinLossDraw[Outcome]):
+    noun = "outcome"
+    decisive = Outcome.LOSS
+    rated_by = ("outcome",)
+
+    def finished(self, position: Position) -> Outcome:
+        return self.rules.result(position)
+
+    def combine(self, options: Options[Outcome]) -> Outcome:
+        ((_, outcomes),) = options
+        return OPPOSITE[min(outcomes)]
+
+    def negate(self, worth: Outcome) -> Outcome:
+        return OPPOSITE[worth]
+
+    def rate(self, case: Case, worth: Outcome, passes_turn: bool) -> Facts:
+        return {"outcome": OPPOSITE[worth] if passes_turn else worth}
+
+    def best(self, worth: Outcome, case: Case, options: Iterable[tuple[P, Outcome]]) -> list[P]:
+        if worth is Outcome.LOSS:
+            return []
+        return [option for option, outcome in options if outcome is OPPOSITE[worth]]
+
+    def outcome(self, worth: Outcome, player: str | None = None) -> Outcome:
+        return worth
+
+    def facts(self, worth: Outcome) -> Facts:
+        return {"outcome": str(worth)}
+
+    def brief(self, worth: Outcome) -> str:
+        return str(worth)
+
+    def sentence(self, worth: Outcome) -> str:
+        return f"{VERDICTS[worth]}."
+
+    def heading(self, worth: Outcome, count: int) -> str:
+        if worth is Outcome.DRAW:
+            return f"{plural(count, 'drawing move')}:"
+        return super().heading(worth, count)

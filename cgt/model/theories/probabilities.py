@@ -1,0 +1,89 @@
+"""The chance to win: the mean, over the throws, of the chance after the best move."""
+
+from collections.abc import Iterable, Mapping
+
+from cgt.errors import InputError
+from cgt.model.cases import Case
+from cgt.model.theories.theory import Facts, Options, Theory
+from cgt.protocol import Outcome, P, Position
+from cgt.runtime.units import plural
+
+TIE = 1e-6  # moves whose chances differ by no more are equally good
+AGREEMENT = 1e-4  # two values may each be 5e-5 off, as tables store them
+LAST_PLACE = 1e-5  # that is printed
+UNFINISHED = "unfinished"  # the only positions that are counted
+
+
+class Probabilities(Theory[float]):
+    """A draw counts half."""
+
+    noun = "win probability"
+    approximate = True
+    rated_by = best_rated_by = ("win_probability",)
+
+    def finished(self, position: Position) -> float:
+        return (self.rules.result(position) + 1) / 2
+
+    def combine(self, options: Options[float]) -> float:
+        return sum(case.probability * (1 - min(chances)) for case, chances in options)
+
+    def negate(self, worth: float) -> float:
+        return 1 - worth
+
+    def agree(self, a: float, b: float) -> bool:
+        return abs(a - b) <= max(AGREEMENT, 3 * self.tolerance)
+
+    def rate(self, case: Case, worth: float, passes_turn: bool) -> Facts:
+        return {"win_probability": 1 - worth if passes_turn else worth}
+
+    def best(self, worth: float, case: Case, options: Iterable[tuple[P, float]]) -> list[P]:
+        ordered = sorted(options, key=lambda pair: pair[1])
+        _, least = ordered[0]
+        return [option for option, chance in ordered if chance - least <= TIE]
+
+    def outcome(self, worth: float, player: str | None = None) -> Outcome:
+        raise InputError("A game of chance has no sure outcome. Ask for its win probability.")
+
+    def win_probability(self, worth: float) -> float:
+        return worth
+
+    def facts(self, worth: float) -> Facts:
+        return {"win_probability": worth, "exact": True, "tolerance": self.tolerance}
+
+    def columns(self, worth: float) -> Facts:
+        return {"win_probability": worth}
+
+    def totals(self, counts: Mapping[str, int], counted: str) -> Facts:
+        return {"positions": counts[UNFINISHED]}
+
+    def brief(self, worth: float) -> str:
+        if self.tolerance > LAST_PLACE:
+            return f"{worth:.5f} (tolerance {self.tolerance:g})"
+        return f"{worth:.5f}"
+
+    def phrase(self, worth: float) -> str:
+        return f"won with probability {self.brief(worth)}"
+
+    def sentence(self, worth: float) -> str:
+        return f"The player to move, about to throw, wins with probability {self.brief(worth)}."
+
+    def heading(self, worth: float, count: int) -> str:
+        return "The best moves for each throw:"
+
+    def census(self, totals: Facts) -> str:
+        return f"{plural(totals['positions'], 'unfinished position')}."
+
+
+class Estimates(Probabilities):
+    """The same from a search that cannot see to the end, with no bound on the error."""
+
+    exact = False
+
+    def facts(self, worth: float) -> Facts:
+        return {"win_probability": worth, "exact": False}
+
+    def brief(self, worth: float) -> str:
+        return f"about {worth:.2f} (an estimate)"
+
+    def heading(self, worth: float, count: int) -> str:
+        return "The likeliest best moves for each throw:"

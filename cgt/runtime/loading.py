@@ -1,0 +1,79 @@
+"""Run a plugin's file as a module."""
+
+import importlib
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import ModuleType
+
+from cgt.errors import InputError, RulesError
+from cgt.runtime.faults import fault
+
+# The modules that each loaded file brought in from its own folder.
+_neighbours: dict[Path, set[str]] = {}
+
+
+def read_source(path: Path) -> bytes:
+    source = path.read_bytes()
+    if source[:2] in (b"\xff\xfe", b"\xfe\xff"):  # as PowerShell saves text
+        return source.decode("utf-16", "replace").encode()
+    return source
+
+
+def load_file(path: Path) -> ModuleType:
+    """Run a plugin's file as a module that can import its neighbours."""
+    try:
+        source = read_source(path)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    path = path.resolve()
+    stem = re.sub(r"\W", "_", path.stem)
+    module = ModuleType(f"cgt_plugin_{stem}_{zlib.crc32(bytes(path)):08x}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    with _beside(path.parent), loading(path.name):
+        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    return module
+
+
+@contextmanager
+def loading(what: str) -> Iterator[None]:
+    try:
+        yield
+    except SystemExit:
+        raise RulesError(f"Cannot load {what}: it calls exit() when imported.") from None
+    except Exception as error:
+        raise fault(error, f"while loading {what}") from error
+
+
+@contextmanager
+def _beside(folder: Path) -> Iterator[None]:
+    """Import from a folder afresh: two plugins may each have their own `helpers.py`."""
+    for names in _neighbours.values():
+        for name in names:
+            sys.modules.pop(name, None)
+    _neighbours.clear()
+    importlib.invalidate_caches()
+    before, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
+    sys.path.insert(0, str(folder))
+    sys.dont_write_bytecode = True  # bytecode misses an edit made within the same second
+    try:
+        yield
+    finally:
+        sys.dont_write_bytecode = wrote_bytecode
+        # Last on the path, the folder still serves late imports and shadows no library.
+        sys.path.remove(str(folder))
+        if str(folder) not in sys.path:
+            sys.path.append(str(folder))
+        _neighbours[folder] = {
+            name for name in set(sys.modules) - before if _lives_in(name, folder)
+        }
+
+
+def _lives_in(name: str, folder: Path) -> bool:
+    top = name.partition(".")[0]
+    file = Path(getattr(sys.modules[name], "__file__", None) or "")
+    return top != "cgt" and (file == folder / f"{top}.py" or file.is_relative_to(folder / top))

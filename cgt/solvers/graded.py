@@ -1,0 +1,40 @@
+"""Answers that are held as grades."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, TypeAlias
+
+from cgt.model.answers import Answers
+from cgt.model.grades import ENDING, OUTCOMES, timed_of
+from cgt.model.job import Job
+from cgt.model.theories import Outcomes, Remoteness, Theory, Timed
+from cgt.protocol import Outcome, P
+
+Worth: TypeAlias = Outcome | Timed
+
+
+class Graded(Answers[P, Worth]):
+    def __init__(self, job: Job[P], with_remoteness: bool) -> None:
+        theory: type[Theory[Any]] = Remoteness if with_remoteness else Outcomes
+        super().__init__(job, job.require(theory))
+        self.with_remoteness = with_remoteness
+
+    def grade(self, position: P) -> int | None:
+        raise NotImplementedError
+
+    def get(self, position: P) -> Worth | None:
+        if (grade := self.grade(position)) is None:
+            return None
+        return timed_of(grade) if self.with_remoteness else OUTCOMES[grade & ENDING]
+
+
+def counts_of(by_ending: Iterable[int]) -> Mapping[str, int]:
+    """Counts by outcome, from how many grades have each ending."""
+    counts = dict.fromkeys(Outcomes.labels, 0)
+    for outcome, count in zip(OUTCOMES, by_ending, strict=False):
+        counts[str(outcome)] += count
+    return counts
+
+
+def endings_of(outcome: Outcome | None) -> Iterator[int]:
+    """Those that have an outcome, or all."""
+    return (ending for ending, each in enumerate(OUTCOMES) if outcome in (None, each))

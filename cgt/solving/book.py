@@ -1,0 +1,185 @@
+"""A game's book: what each position is worth and which moves are best, in any theory.
+
+It is all of a `Solution` but the public face. A plugin may subclass that with members of any name,
+so the commands and views, which need more than it offers, use the book.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, Generic, NamedTuple, Self
+
+from cgt.errors import LimitError
+from cgt.model.answers import Answers, Candidates
+from cgt.model.cases import Case
+from cgt.model.job import Job
+from cgt.model.theories import Facts, Theory, V
+from cgt.model.walk import played
+from cgt.protocol import Outcome, P
+from cgt.protocol.twins import Likeness
+from cgt.runtime.limits import Meter
+from cgt.solvers.solver import Solver
+from cgt.solving import planner
+from cgt.solving.moves import Move
+from cgt.solving.shelf import Shelf, can_tell, in_terms_of
+
+MOST_MOVES = 1_000_000  # that `moves` will rate
+SIFTED = 20  # a table's positions that are as quickly sifted as one is looked up
+
+
+class Source(NamedTuple):
+    """How an answer was found."""
+
+    solver: str
+    seconds: float
+    compiled: bool
+    exact: bool
+
+    @classmethod
+    def of(cls, answers: Answers[P, V]) -> Self:
+        return cls(answers.solver, answers.seconds, answers.compiled, answers.exact)
+
+
+class Verdict(NamedTuple):
+    """A position's worth in some theories, the main one first."""
+
+    worths: list[tuple[Theory[Any], Any]]
+    source: Source
+
+    @property
+    def facts(self) -> Facts:
+        return {
+            key: fact for theory, worth in self.worths for key, fact in theory.facts(worth).items()
+        }
+
+
+class BestMoves(NamedTuple, Generic[P]):
+    moves: list[Move[P]]
+    complete: bool  # False where they are too many to list, and these are some
+
+
+class Book(Generic[P]):
+    """Takes positions in stored form. One that is not yet settled is solved on demand."""
+
+    def __init__(
+        self, job: Job[P], first: Answers[P, Any], solver: Solver | None = None, held: int = 0
+    ) -> None:
+        self.job, self.rules, self.theory = job, job.rules, job.theory
+        self.source, self.is_whole = Source.of(first), first.whole
+        self._shelf = Shelf(job, first, solver, held)
+
+    @classmethod
+    def solved(cls, job: Job[P], solver: Solver | None = None) -> Self:
+        before = job.limits.resident()
+        first = planner.solve(job, solver)
+        return cls(job, first, solver, job.limits.resident() - before)
+
+    @property
+    def first(self) -> Answers[P, Any] | None:
+        """The answers to the job itself, unless they have had to make room for others."""
+        return self._shelf.first
+
+    # One position
+
+    def worth(self, position: P, theory: Theory[V]) -> V:
+        _, worth = self._shelf.find(position, theory)
+        return worth
+
+    def holds(self, position: P, theory: Theory[V]) -> bool:
+        """Whether the first answers do, with no more solving."""
+        with self._shelf.lock:
+            first = self.first
+            return bool(
+                first and can_tell(first, theory, position) and first.get(position) is not None
+            )
+
+    def verdict(self, position: P, theories: Sequence[Theory[Any]] = ()) -> Verdict:
+        """In the theories given, or else in those that the job asks for."""
+        main, *others = theories or self.job.theories
+        answers, worth = self._shelf.find(position, main)
+        if isinstance(answers.theory, type(main)):
+            main = answers.theory  # which may be its estimate
+        further = [(theory, self.worth(position, theory)) for theory in others]
+        return Verdict([(main, worth), *further], Source.of(answers))
+
+    # Its moves
+
+    def moves(self, position: P, given: object = None) -> list[Move[P]]:
+        """Every legal move, or those of the player or the throw given, rated."""
+        rules, moves = self.rules, []
+        cases = rules.cases_at(position, given)
+        if rules.has_more_options(position, MOST_MOVES):
+            raise LimitError(f"{rules.show(position)} has over {MOST_MOVES:,} moves to rate.")
+        with self._shelf.lock, self.job.limits.meter() as meter:
+            answers, _ = self._shelf.find(position, self.theory)
+            for case in cases:
+                for option in meter.each(dict.fromkeys(rules.options(position, case))):
+                    moves.append(self._rated(answers, position, case, option))
+        return moves
+
+    def best_moves(self, position: P, given: object = None) -> BestMoves[P]:
+        theory, moves, complete = self.theory, [], True
+        with self._shelf.lock, self.job.limits.meter() as meter:
+            answers, worth = self._shelf.find(position, theory)
+            for case in self.rules.cases_at(position, given):
+                every = Candidates(self.rules.options(position, case))
+                options, complete = answers.candidates(position) or every
+                weighed = (
+                    (to, theory.for_opponent(position, to, self._after(answers, to, theory)))
+                    for to in meter.each(options)
+                )
+                for option in dict.fromkeys(theory.best(worth, case, weighed)):
+                    moves.append(self._rated(answers, position, case, option))
+        return BestMoves(moves, complete)
+
+    def _after(self, answers: Answers[P, Any], option: P, theory: Theory[V]) -> V:
+        """An option's worth, by the answers that its position has if they know it."""
+        if can_tell(answers, theory, option) and (worth := answers.after_move(option)) is not None:
+            return in_terms_of(theory, answers, worth)
+        return self.worth(option, theory)
+
+    def _rated(self, answers: Answers[P, Any], position: P, case: Case, option: P) -> Move[P]:
+        passes_turn = self.rules.passes_turn(position, option)
+        rating: Facts = {}
+        for theory in self.job.theories:
+            rating |= theory.rate(case, self._after(answers, option, theory), passes_turn)
+        name = self.rules.name_move(position, option, case)
+        return Move(name, option, player=case.player, throw=case.throw, **rating)
+
+    # All positions
+
+    @cached_property
+    def totals(self) -> Facts:
+        with self._shelf.lock:
+            whole = self._shelf.whole()
+            return self.theory.totals(whole.counts(), whole.job.counted)
+
+    def positions(self, outcome: Outcome | None = None) -> Iterator[P]:
+        """The position's space or, without one, what play reaches from it."""
+        job = self.job
+        if outcome is not None:
+            self.theory.outcome(self.worth(job.position, self.theory))  # raises if there is none
+        whole = self._shelf.whole()
+        is_ours = whole.job.position == job.position  # a table may hold more
+        if job.space is not None:
+            assert whole.job.space is not None
+            if is_ours:
+                return whole.positions(outcome)
+            if whole.job.space.size < SIFTED * job.space.size:
+                return filter(job.space.__contains__, whole.positions(outcome))
+            return self._with_outcome(map(job.space.unrank, range(job.space.size)), outcome)
+        if job.merges_twins:
+            job.note("listing", "Twins are left out: one stands for each. --no-symmetry lists all.")
+        if is_ours and self._keys_are_played():
+            return whole.positions(outcome)
+        with job.limits.clock():
+            return self._with_outcome(played(job, Meter(job.limits)), outcome)
+
+    def _keys_are_played(self) -> bool:
+        if not self.job.merges_twins:
+            return True
+        return self.rules.likeness is Likeness.MIRRORS and self.job.position == self.rules.start()
+
+    def _with_outcome(self, positions: Iterable[P], outcome: Outcome | None) -> Iterator[P]:
+        for position in positions:
+            if outcome is None or self.theory.outcome(self.worth(position, self.theory)) is outcome:
+                yield position

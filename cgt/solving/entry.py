@@ -1,0 +1,117 @@
+"""`cgt.solve`, and the steps of it that the commands share."""
+
+import dataclasses
+import os
+from typing import TYPE_CHECKING, Any
+
+from cgt.errors import InputError
+from cgt.model.job import Job
+from cgt.model.kinds import rules_of
+from cgt.protocol import Game, P, defines, parameters
+from cgt.runtime import machine
+from cgt.runtime.limits import Limits, Progress
+from cgt.solvers.solver import Solver
+from cgt.solving.adapter import Adopted
+from cgt.solving.book import Book
+from cgt.solving.catalogue import find_solver
+from cgt.solving.solution import Solution
+
+if TYPE_CHECKING:
+    from cgt.tables.table import Table
+
+MOST_THREADS = 1024
+
+
+def solve(
+    game: Game[P],
+    position: P | None = None,
+    *,
+    solver: str | Solver = "auto",
+    all: bool = False,
+    remoteness: bool = False,
+    grundy: bool = False,
+    symmetry: bool = True,
+    compile: bool | None = None,
+    tolerance: float = 1e-6,
+    table: str | os.PathLike[str] | None = None,
+    accept_edit: bool = False,
+    cluster: str | None = None,
+    memory: int | str | None = None,
+    time_limit: float | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Solution[P]:
+    """Solve a game from a position, by default its start.
+
+    `solver` is a name, a file or an instance. With `all`, settle the whole space or, without one,
+    all that is reachable. `compile` forces compiled rules, or Python; by default they are compiled
+    when that pays. `table` is a folder whose table is used, finished or
+    created. `memory` is in bytes, or text such as "4GB". `progress(done, total)`
+    is called as positions are settled; `total` is None where it is unknown.
+    """
+    chosen = find_solver(solver)
+    job = new_job(
+        game,
+        position,
+        table=None if table is None else open_table(table),
+        cluster=cluster,
+        limits=Limits(memory, time_limit, progress),
+        threads=threads,
+        all=all,
+        remoteness=remoteness,
+        grundy=grundy,
+        symmetry=symmetry,
+        compile=compile,
+        tolerance=tolerance,
+    )
+    if position is not None:
+        job.rules.remark_on(job.position)
+    book = open_book(job, chosen, position is not None, accept_edit)
+    if isinstance(book.first, Adopted) and isinstance(book.first.solution, Solution):
+        return book.first.solution  # a plugin's own, which may have more to offer
+    return Solution(book.job, book)
+
+
+def new_job(
+    game: Game[P], position: P | None, *, threads: int | None = None, **wanted: Any
+) -> Job[P]:
+    """A job from a user's arguments: the fields of `Job`, and None for the start."""
+    if threads is not None and not 1 <= threads <= MOST_THREADS:
+        raise InputError(f"The number of threads must be from 1 to {MOST_THREADS}, not {threads}.")
+    if not 0 < wanted.get("tolerance", 0.5) < 1:
+        raise InputError(f"The tolerance must be between 0 and 1, not {wanted['tolerance']}.")
+    rules = rules_of(game)
+    if plain := parameters.from_numpy(game):
+        rules = rules_of(game := dataclasses.replace(game, **plain))
+    if position is None:
+        position = rules.start()
+    else:
+        position = rules.admit(position)
+        fitted = rules.call("fitted_to", position)
+        if fitted.validate(position) == position:  # or else callers would get another form back
+            game = fitted
+    job = Job(game, position, threads=int(threads or machine.cores()), **wanted)
+    if defines(game, "space") and not job.kind.uses_space:
+        job.note("space", f"{rules.name}.space() is not used, as it is {job.kind.description}.")
+    if machine.is_jit_disabled():
+        if job.compile:
+            job.note("compiling", "Nothing is compiled, as NUMBA_DISABLE_JIT is set.")
+        job = dataclasses.replace(job, compile=False)
+    return job
+
+
+def open_table(folder: str | os.PathLike[str]) -> "Table":
+    from cgt.tables.table import Table  # only a table needs its imports
+
+    return Table(folder)
+
+
+def open_book(
+    job: Job[P], solver: Solver | None = None, given: bool = True, accept_edit: bool = False
+) -> Book[P]:
+    """Do a job. `given` says whether its position was asked for, or is merely the start."""
+    if job.table is None and job.cluster is None:
+        return Book.solved(job, solver)
+    from cgt.solving.saved import open_saved
+
+    return open_saved(job, solver, given, accept_edit)

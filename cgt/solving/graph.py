@@ -1,0 +1,75 @@
+"""A solved game as a networkx graph."""
+
+from collections.abc import Iterator
+
+import networkx as nx
+
+from cgt.errors import InputError, LimitError
+from cgt.model.job import Job
+from cgt.model.theories import Facts
+from cgt.model.walk import breadth_first
+from cgt.protocol import P, parameters
+from cgt.solving.book import Book
+
+MOST_POSITIONS = 20_000
+MOST_MOVES = 200_000
+MOST_ESTIMATES = 100  # each is a search of its own
+
+
+def to_networkx(book: Book[P], depth: int | None = None) -> "nx.DiGraph[P]":
+    """The positions within `depth` moves, each with its facts, and the moves that lead there."""
+    graph = outline(book.job, depth)
+    if not book.source.exact and len(graph) > MOST_ESTIMATES:
+        raise _too_large(f"{MOST_ESTIMATES} positions to estimate")
+    with book.job.limits.meter(len(graph)) as meter:
+        for position, facts in meter.each(graph.nodes.items()):
+            facts.update(_facts(book, position))
+    return graph
+
+
+def outline(job: Job[P], depth: int | None) -> "nx.DiGraph[P]":
+    """The graph without worths. It needs no solve, so one that is too large is refused early."""
+    depth = parameters.plain_numbers(depth)
+    if depth is not None and not (isinstance(depth, int) and depth >= 0):
+        raise InputError(f"The depth is a number of moves, 0 or more, not {depth!r}.")
+    rules, moves = job.rules, 0
+    # Two throws, or the two players, may lead to the same position.
+    graph: nx.DiGraph[P] = nx.MultiDiGraph() if rules.cases.several else nx.DiGraph()
+    graph.add_node(job.position, depth=0)
+
+    def add_moves(position: P) -> Iterator[P]:
+        nonlocal moves
+        distance = graph.nodes[position]["depth"]
+        for case in rules.cases_at(position) if distance != depth else ():
+            seen = set()
+            for option in rules.options(position, case):
+                if option in seen:
+                    continue
+                seen.add(option)
+                if option not in graph:
+                    graph.add_node(option, depth=distance + 1)
+                name = rules.name_move(position, option, case)
+                graph.add_edge(position, option, move=name, **case.facts)
+                if (moves := moves + 1) > MOST_MOVES:
+                    raise _too_large(f"{MOST_MOVES:,} moves")
+                yield option
+
+    with job.limits.meter() as meter:
+        for _ in breadth_first(job.position, add_moves, meter):
+            if len(graph) > MOST_POSITIONS:
+                raise _too_large(f"{MOST_POSITIONS:,} positions")
+    return graph
+
+
+def _too_large(limit: str) -> LimitError:
+    return LimitError(f"The graph has over {limit}. Give a smaller --depth, or a smaller game.")
+
+
+def _facts(book: Book[P], position: P) -> Facts:
+    theory = book.job.outcome_theory
+    facts = theory.columns(book.worth(position, theory))
+    if theory.approximate:
+        facts["exact"] = book.verdict(position).source.exact
+    if book.rules.has_turns:
+        facts["turn"] = book.rules.turn(position)
+    return facts

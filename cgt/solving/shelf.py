@@ -1,0 +1,125 @@
+"""The answers that one solution has so far, and how it comes by more."""
+
+import gc
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from typing import Any, Generic, TypeVar
+
+from cgt.errors import LimitError, OutOfMemory
+from cgt.model.answers import Answers
+from cgt.model.job import KEPT, Job
+from cgt.model.theories import Theory, V
+from cgt.protocol import P
+from cgt.solvers.solver import Solver
+from cgt.solving import planner
+
+T = TypeVar("T")
+
+
+def can_tell(answers: Answers[P, Any], theory: Theory[V], position: P) -> bool:
+    if not answers.theory.tells(theory):
+        return False
+    return not answers.by_twins or answers.job.twins_agree(theory, position)
+
+
+def in_terms_of(theory: Theory[V], answers: Answers[P, Any], worth: Any) -> V:
+    told: V = worth if isinstance(answers.theory, type(theory)) else answers.theory.implied(worth)
+    return told
+
+
+class Shelf(Generic[P]):
+    """Keeps the first answers and the latest few others, within the limit of memory.
+
+    Answers are for one thread at a time, so whoever calls any must hold `lock`.
+    """
+
+    def __init__(
+        self, job: Job[P], first: Answers[P, Any], solver: Solver | None, held: int
+    ) -> None:
+        self.job, self.solver, self.exact = job, solver, first.exact
+        self.first: Answers[P, Any] | None = first
+        self._others: deque[Answers[P, Any]] = deque(maxlen=KEPT)
+        self._whole: Answers[P, Any] | None = first if first.whole else None
+        self._held = held  # the bytes that all these take, if there is a limit
+        self.lock = threading.RLock()
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "lock"}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state, lock=threading.RLock())
+
+    def find(self, position: P, theory: Theory[V]) -> tuple[Answers[P, Any], V]:
+        """Some answers that hold a position, made now if need be, and its worth."""
+        with self.lock:
+            if found := self._look_up(position, theory):
+                return found
+            with self.job.limits.clock():
+                found = self._within_limit(lambda: self._extend(position, theory))
+                return found or self._within_limit(lambda: self._add(position, theory))
+
+    def whole(self) -> Answers[P, Any]:
+        """Answers that hold all that the job counts."""
+        with self.lock:
+            if self._whole is None:
+                self._whole = self._within_limit(lambda: self._solve(self.job.for_all()))
+            return self._whole
+
+    def _usable(self, position: P, theory: Theory[V]) -> Iterator[Answers[P, Any]]:
+        for answers in (self.first, *self._others, self._whole):
+            if answers and can_tell(answers, theory, position):
+                yield answers
+
+    def _look_up(self, position: P, theory: Theory[V]) -> tuple[Answers[P, Any], V] | None:
+        for answers in self._usable(position, theory):
+            if (worth := answers.get(position)) is not None:
+                return answers, in_terms_of(theory, answers, worth)
+        return None
+
+    def _extend(self, position: P, theory: Theory[V]) -> tuple[Answers[P, Any], V] | None:
+        for answers in self._usable(position, theory):
+            planner.extend(answers, position)
+            if (worth := answers.get(position)) is not None:
+                return answers, in_terms_of(theory, answers, worth)
+        return None
+
+    def _add(self, position: P, theory: Theory[V]) -> tuple[Answers[P, Any], V]:
+        answers = self._solve(self.job.about(position, theory))
+        if self.exact and not answers.exact:
+            raise LimitError(
+                f"{self.job.rules.show(position)} is outside this exact solution, and too large to "
+                "solve on demand. Solve it with all=True, or by itself for an estimate."
+            )
+        self._others.appendleft(answers)
+        return answers, in_terms_of(theory, answers, answers.held(position))
+
+    def _solve(self, job: Job[P]) -> Answers[P, Any]:
+        suits = self.solver is not None and planner.suits(self.solver, job)
+        return planner.solve(job, self.solver if suits else None)
+
+    def _within_limit(self, work: Callable[[], T]) -> T:
+        """Do some work in the memory that is left or else in place of all that is kept."""
+        limits = self.job.limits
+        if limits.memory is None:
+            return work()
+        before = limits.resident()
+        try:
+            if self._held < limits.memory:
+                try:
+                    with limits.beside(max(self._held, 0)):
+                        return work()
+                except OutOfMemory as error:
+                    if error.needed > limits.memory:
+                        raise
+            self._forget()
+            return work()
+        finally:
+            self._held += limits.resident() - before
+
+    def _forget(self) -> None:
+        self._others.clear()
+        self.job.history.exact_answers.clear()
+        if self.job.table is None:  # a table takes no memory
+            self.first = self._whole = None
+        gc.collect()  # a search that was cut short is held by its own traceback

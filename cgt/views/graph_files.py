@@ -1,0 +1,106 @@
+"""A solved game's graph as GraphML, DOT or JSON."""
+
+import io
+import json
+import re
+from collections.abc import Callable
+from typing import TypeAlias
+
+import networkx as nx
+
+from cgt.errors import RulesError
+from cgt.model.theories import Facts
+from cgt.protocol import P
+from cgt.solving.book import Book
+from cgt.solving.graph import to_networkx
+from cgt.views.xml import spelt_out
+
+Graph: TypeAlias = "nx.DiGraph[str]"
+
+# In DOT, quotes cannot hold an odd run of backslashes before a quote, a new line or their end.
+UNQUOTABLE = re.compile(r'(\\+)(?=["\n]|\Z)')
+FILLS = {
+    **dict.fromkeys(("win", "first"), "#dddddd"),
+    **dict.fromkeys(("loss", "second"), "#56b4e9"),
+    **dict.fromkeys(("draw", "right"), "#e69f00"),
+    "left": "#f0e442",
+}
+
+
+def export(book: Book[P], depth: int | None, format: str) -> bytes:
+    """The contents of a file in one of the `FORMATS`. Positions are written as they are typed."""
+    rules, graph = book.rules, to_networkx(book, depth)
+    spell = spelt_out if format == "graphml" else str
+    named = nx.relabel_nodes(graph, {position: spell(rules.format(position)) for position in graph})
+    if len(named) < len(graph):
+        raise RulesError(f"{rules.name}.format() writes two positions alike. Tell them apart.")
+    named.graph["root"] = spell(rules.format(book.job.position))
+    throws = [facts for *_, facts in named.edges(data=True) if "throw" in facts]
+    if any(type(facts["throw"]) is not int for facts in throws):
+        for facts in throws:
+            facts["throw"] = str(facts["throw"])
+    return FORMATS[format](named).encode(errors="backslashreplace")
+
+
+def _graphml(graph: Graph) -> str:
+    if graph.is_multigraph():  # networkx writes keys as ids, which GraphML wants to be unique
+        edges = [(a, b, key, facts) for key, (a, b, facts) in enumerate(graph.edges(data=True))]
+        graph = nx.create_empty_copy(graph)
+        graph.add_edges_from(edges)  # type: ignore[arg-type]
+    for *_, facts in graph.edges(data=True):
+        facts.update({key: spelt_out(fact) for key, fact in facts.items() if isinstance(fact, str)})
+    file = io.BytesIO()
+    nx.write_graphml_xml(graph, file, named_key_ids=True)
+    return file.getvalue().decode()
+
+
+def _json(graph: Graph) -> str:
+    """What `networkx.node_link_graph` reads. Its own writer has changed its keys over time."""
+    record = {
+        "directed": True,
+        "multigraph": graph.is_multigraph(),
+        "graph": graph.graph,
+        "nodes": [{"id": name, **facts} for name, facts in graph.nodes.items()],
+        "edges": [{"source": a, "target": b, **facts} for a, b, facts in graph.edges(data=True)],
+    }
+    return json.dumps(record) + "\n"
+
+
+def _dot(graph: Graph) -> str:
+    lines = ["node [shape=box, style=filled]"]
+    for name, facts in graph.nodes.items():
+        fill = FILLS.get(facts.get("outcome", ""), "white")
+        lines.append(
+            f"{_quoted(name)} {_listed(facts, f'{name}: {_brief(facts)}', fillcolor=fill)}"
+        )
+    for source, target, facts in graph.edges(data=True):
+        label = ": ".join(str(facts[key]) for key in ("player", "throw", "move") if key in facts)
+        lines.append(f"{_quoted(source)} -> {_quoted(target)} {_listed(facts, label)}")
+    return "digraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
+
+
+def _brief(facts: Facts) -> str:
+    if "win_probability" in facts:
+        return ("{:.5f}" if facts["exact"] else "about {:.2f}").format(facts["win_probability"])
+    return str(facts.get("value", facts["outcome"]))
+
+
+def _listed(facts: Facts, label: str, **looks: str) -> str:
+    # Graphviz reads escapes and HTML entities in a label, and in nothing else.
+    for special, escaped in (("\\", "\\\\"), ("&", "&amp;"), ('"', '\\"'), ("\n", "\\n")):
+        label = label.replace(special, escaped)
+    attributes = {key: _quoted(fact) for key, fact in facts.items()}
+    attributes |= {"label": f'"{label}"'} | {key: _quoted(look) for key, look in looks.items()}
+    return f"[{', '.join(f'{key}={value}' for key, value in attributes.items())}]"
+
+
+def _quoted(value: object) -> str:
+    """Strings joined by + are one, and between < and > a backslash is only itself."""
+    pieces = []
+    for piece in filter(None, UNQUOTABLE.split(str(value))):
+        escaped = piece.replace('"', '\\"')
+        pieces.append(f'"{escaped}"' if piece.strip("\\") else f"<{piece}>")
+    return " + ".join(['""', *pieces] if not pieces or pieces[0][0] == "<" else pieces)
+
+
+FORMATS: dict[str, Callable[[Graph], str]] = {"graphml": _graphml, "dot": _dot, "json": _json}

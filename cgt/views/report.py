@@ -1,0 +1,77 @@
+"""All that `cgt solve` says about one position."""
+
+from collections.abc import Iterable
+from typing import Generic
+
+from cgt.model.theories import Facts
+from cgt.model.theories.canonical import written
+from cgt.protocol import Outcome, P, parameters
+from cgt.solving.book import Book
+from cgt.solving.moves import Move
+from cgt.values import Value
+
+
+class Report(Generic[P]):
+    """It lists `show` best moves, and perhaps all the `moves` and the `totals`."""
+
+    def __init__(
+        self,
+        name: str,
+        book: Book[P],
+        position: P,
+        show: int,
+        moves: bool = False,
+        totals: bool = False,
+    ) -> None:
+        self.name, self.position, self.job, self.rules = name, position, book.job, book.rules
+        self.game = book.job.shown_game(position)
+        self.verdict = book.verdict(position)
+        self.theory, self._worth = self.verdict.worths[0]
+        self.moves = book.moves(position) if moves else None
+        best, self._complete = book.best_moves(position)
+        self.best_moves, self.more_moves = best[:show], len(best[show:])
+        self.totals = book.totals if totals and (book.job.all or book.is_whole) else {}
+
+    def as_json(self) -> Facts:
+        source = self.verdict.source
+        record = {
+            "game": self.name,
+            "parameters": parameters.values(self.game),
+            "position": self.rules.format(self.position),
+            "solver": source.solver,
+            "compiled": source.compiled,
+            **self.verdict.facts,
+            "best_moves": [self._move(move, self.theory.best_rated_by) for move in self.best_moves],
+        }
+        if self.more_moves or not self._complete:
+            record["more_moves"] = True
+        if self.moves is not None:
+            fields = [field for theory in self.job.theories for field in theory.rated_by]
+            record["moves"] = [self._move(move, fields) for move in self.moves]
+        return record | self.totals | {"seconds": round(source.seconds, 6)}
+
+    def _move(self, move: Move[P], fields: Iterable[str]) -> Facts:
+        owner = {"player": move.player, "throw": move.throw}
+        return {
+            **{key: given for key, given in owner.items() if given is not None},
+            "move": move.name,
+            "to": self.rules.format(move.to),
+            **{field: _in_json(getattr(move, field)) for field in fields},
+        }
+
+    def brief(self) -> str:
+        return ", ".join(theory.brief(worth) for theory, worth in self.verdict.worths)
+
+    def sentence(self) -> str:
+        return " ".join(theory.sentence(worth) for theory, worth in self.verdict.worths)
+
+    def heading(self) -> str:
+        """What stands above the best moves."""
+        heading = self.theory.heading(self._worth, len(self.best_moves) + self.more_moves)
+        return heading if self._complete else f"Among very many, {heading}"
+
+
+def _in_json(fact: object) -> object:
+    if isinstance(fact, Value):
+        return written(fact)
+    return str(fact) if isinstance(fact, Outcome) else fact

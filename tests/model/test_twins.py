@@ -1,0 +1,172 @@
+"""Twins and parts are used only for what they are known to keep."""
+
+import dataclasses
+
+import pytest
+from plain import TakeAway, plain_solver, reachable
+
+import cgt
+from cgt.games import ConnectFour, Cram, TicTacToe, ToadsAndFrogs
+from cgt.games.octal import Kayles
+from cgt.model import twins
+from cgt.model.kinds import rules_of
+from cgt.runtime.limits import Limits
+
+
+@dataclasses.dataclass(frozen=True)
+class Pairs(cgt.Game):
+    """Nim. Two equal heaps cancel, which keeps the outcome but not the length of play."""
+
+    heaps: tuple = (3, 3, 1)
+
+    def start(self):
+        return self.heaps
+
+    def options(self, position):
+        for heap in range(3):
+            for left in range(position[heap]):
+                yield cgt.replace(position, heap, left)
+
+    def normalize(self, position):
+        a, b, c = sorted(position)
+        return (0, 0, c) if a == b else (0, 0, a) if b == c else (a, b, c)
+
+
+class Sorted(Pairs):
+    def normalize(self, position):
+        return tuple(sorted(position))
+
+
+@pytest.mark.parametrize("solver", ["dfs", "graph"])
+@pytest.mark.parametrize("wanted", [{}, {"remoteness": True}, {"remoteness": True, "all": True}])
+def test_twins_of_another_length_give_no_remoteness(solver, wanted):
+    assert cgt.solve(Pairs(), solver=solver, **wanted).remoteness() == 7
+    # From this start the twins are alike, and the position asked about has its key among them.
+    assert cgt.solve(Pairs((0, 0, 1)), solver=solver, **wanted).remoteness((3, 3, 1)) == 7
+
+
+def test_such_twins_are_no_fault():
+    lines = cgt.check_game(Pairs(), compile=False)
+    assert "dfs and graph agree with the options on each remoteness." in lines
+
+
+def test_a_table_that_merges_them_gives_no_remoteness(tmp_path):
+    assert cgt.solve(Pairs(), solver="graph", table=tmp_path / "merged").remoteness() == 7
+    with pytest.raises(cgt.TableError, match="twins that may differ in remoteness"):
+        cgt.solve(Pairs(), table=tmp_path / "merged", remoteness=True)
+    for _ in range(2):
+        assert cgt.solve(Pairs(), table=tmp_path / "apart", remoteness=True).remoteness() == 7
+
+
+def test_a_rare_twin_in_a_large_game_is_not_merged(monkeypatch):
+    class Skips(TakeAway):
+        def normalize(self, position):
+            return 0 if position == 1000 else position
+
+    monkeypatch.setattr(twins, "MOST_MOVES", 100)
+    assert cgt.solve(Skips(20_000), remoteness=True, compile=False).remoteness() == 10_000
+
+
+def test_symmetries_are_still_merged_and_a_sample_is_noted(monkeypatch, caplog):
+    assert cgt.solve(Sorted(), remoteness=True, all=True).counted == "up-to-symmetry"
+    assert caplog.text == ""
+    monkeypatch.setattr(twins, "MOST_MOVES", 10)
+    assert cgt.solve(Sorted(), remoteness=True, all=True).counted == "up-to-symmetry"
+    assert caplog.text.count("the same moves in a sample") == 1
+    assert cgt.solve(Pairs(), remoteness=True).remoteness() == 7
+
+
+@pytest.mark.parametrize("game", [TicTacToe(), ConnectFour(3, 3), Cram(3, 4), Kayles(heap=9)])
+def test_what_built_in_games_declare_of_their_twins_is_true(game):
+    test = twins.TwinTest(rules_of(game), Limits())
+    assert (test.passes(game.start()), test.sampled) == (True, False)
+
+
+class Gapped(Cram):
+    """Fill two cells of a row that are two apart."""
+
+    def options(self, position):
+        rows, columns, empty = position
+        for row in range(rows):
+            for column in range(columns - 2):
+                piece = 0b101 << row * (columns + 1) + column
+                if empty & piece == piece:
+                    yield (rows, columns, empty ^ piece)
+
+
+class TopRow(TicTacToe):
+    """Only a line in the top row wins."""
+
+    def validate(self, position):
+        return position
+
+    def result(self, position):
+        return (
+            cgt.Outcome.LOSS if position[0] == position[1] == position[2] != 0 else cgt.Outcome.DRAW
+        )
+
+
+class FirstHeapDecides(Kayles):
+    def splits(self, heap):
+        return [(left, 0) for left in range(2, heap)]
+
+    def result(self, position):
+        return cgt.Outcome.WIN if position[0] == 1 else cgt.Outcome.LOSS
+
+
+@pytest.mark.parametrize(
+    ("game", "start"),
+    [
+        (Gapped(), ".#."),
+        (Gapped(), ".../.../.#."),
+        (cgt.Sum([Gapped(3, 3), TakeAway(1)], misere=True), None),
+        (TopRow(), "xx./oo./..."),
+        (FirstHeapDecides(), "4,1"),
+    ],
+)
+def test_no_shortcut_is_lent_to_changed_rules(game, start):
+    root = game.parse(start) if start else game.start()
+    solution, plain = cgt.solve(game, root, compile=False), plain_solver(game)
+    for position in reachable(game, root):
+        assert solution.outcome(position) == plain(position)[0]
+
+
+def test_changed_partizan_rules_get_no_parts():
+    class Backwards(ToadsAndFrogs):
+        def left_options(self, strip):
+            return [strip.replace(".t", "t.", 1)] if ".t" in strip else []
+
+    assert cgt.solve(Backwards(), "..t").value() == 2
+
+
+def test_shortcuts_are_kept_with_the_rules_or_on_request():
+    class Small(Cram):
+        rows = 2
+
+    class Asks(Cram):
+        parts = Cram.parts
+
+        def options(self, position):
+            return super().options(position)
+
+    assert cgt.solve(Small()).solver == cgt.solve(Asks(2, 4)).solver == "grundy"
+
+
+@pytest.mark.parametrize(
+    ("game", "start"),
+    [
+        (ToadsAndFrogs(), "t..f"),
+        (TicTacToe(), ".x./..o/x.o"),
+        (Cram(), "..../...."),
+        (Kayles(), "6"),
+    ],
+)
+def test_only_positions_that_play_reaches_are_listed(game, start, caplog):
+    root = game.parse(start)
+    listed, played = list(cgt.solve(game, root).positions()), reachable(game, root)
+    assert set(listed) <= set(played)
+    assert sorted(map(game.normalize, listed)) == sorted(set(map(game.normalize, played)))
+    assert "Twins are left out" in caplog.text
+    caplog.clear()
+    assert sorted(cgt.solve(game, root, symmetry=False).positions()) == sorted(played)
+    assert caplog.text == ""

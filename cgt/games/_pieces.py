@@ -75,5 +75,7 @@ class RowGame(Game[Rows]):
         return format_ints(position[: len(position) - position.count(0)] or (0,))
 
     def _padded(self, position: Rows) -> Rows:
+        if len(position) == self.rows:
+            return position
         filled = len(position) - position.count(0)
         return position[:filled] + (0,) * (self.rows - filled)

@@ -17,6 +17,7 @@ MOVE = 4
 NO_MOVE = -1  # in place of the best grade so far
 
 OUTCOMES = (Outcome.WIN, Outcome.LOSS, Outcome.DRAW, Outcome.DRAW)  # by ending
+FOR_THE_OTHER = (LOST, WON, DRAWN, ENDLESS)  # by ending
 PREFERENCE = (3, 1, 2, 0)  # by ending; NO_MOVE has the last
 
 
@@ -29,18 +30,18 @@ def finished(result: int) -> int:
 
 def after_move(grade: int, passes_turn: bool, step: int) -> int:
     """What a move to a position with this grade gives its maker. `step` is MOVE, or 0."""
-    if passes_turn and grade & ENDING == WON:
-        grade += LOST - WON
-    elif passes_turn and grade & ENDING == LOST:
-        grade += WON - LOST
-    return grade + step
+    ending = grade & ENDING
+    for_mover = FOR_THE_OTHER[ending] if passes_turn else ending
+    return grade - ending + for_mover + step
 
 
 def improve(best: int, offered: int) -> int:
     """The better of two grades: a win, then a draw, then a loss. Losers delay; others hurry."""
-    if offered & ENDING == best & ENDING:
-        return max(best, offered) if best & ENDING == LOST else min(best, offered)
-    return offered if PREFERENCE[offered & ENDING] > PREFERENCE[best & ENDING] else best
+    # Both are worked out, as a branch that a processor cannot guess costs more than the rules.
+    by_ending = PREFERENCE[offered & ENDING] - PREFERENCE[best & ENDING]
+    by_length = offered - best if best & ENDING == LOST else best - offered
+    gain = by_ending if by_ending else by_length
+    return offered if gain > 0 else best
 
 
 def timed_of(grade: int) -> Timed:

@@ -180,7 +180,10 @@ class Rules(Generic[P]):
         return board
 
     def normalize(self, position: P) -> P:
-        twin: P = self._answer("normalize", position)
+        try:
+            twin = self.game.normalize(position)
+        except Exception as error:
+            raise self.blame(error, position) from error
         self._require_hashable(twin, "normalize() returns")
         return twin
 

@@ -3,7 +3,7 @@
 import gc
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 from cgt.errors import LimitError, OutOfMemory
@@ -53,10 +53,14 @@ class Shelf(Generic[P]):
     def find(self, position: P, theory: Theory[V]) -> tuple[Answers[P, Any], V]:
         """Some answers that hold a position, made now if need be, and its worth."""
         with self.lock:
+            first = self.first
+            is_direct = first and type(first.theory) is type(theory) and not first.by_twins
+            if first and is_direct and (worth := first.get(position)) is not None:
+                return first, worth  # the commonest case, spared all the rest
             if found := self._look_up(position, theory):
                 return found
             with self.job.limits.clock():
-                found = self._within_limit(lambda: self._extend(position, theory))
+                found = self._within_limit(lambda: self._look_up(position, theory, extend=True))
                 return found or self._within_limit(lambda: self._add(position, theory))
 
     def whole(self) -> Answers[P, Any]:
@@ -66,22 +70,15 @@ class Shelf(Generic[P]):
                 self._whole = self._within_limit(lambda: self._solve(self.job.for_all()))
             return self._whole
 
-    def _usable(self, position: P, theory: Theory[V]) -> Iterator[Answers[P, Any]]:
+    def _look_up(
+        self, position: P, theory: Theory[V], extend: bool = False
+    ) -> tuple[Answers[P, Any], V] | None:
         for answers in (self.first, *self._others, self._whole):
             if answers and can_tell(answers, theory, position):
-                yield answers
-
-    def _look_up(self, position: P, theory: Theory[V]) -> tuple[Answers[P, Any], V] | None:
-        for answers in self._usable(position, theory):
-            if (worth := answers.get(position)) is not None:
-                return answers, in_terms_of(theory, answers, worth)
-        return None
-
-    def _extend(self, position: P, theory: Theory[V]) -> tuple[Answers[P, Any], V] | None:
-        for answers in self._usable(position, theory):
-            planner.extend(answers, position)
-            if (worth := answers.get(position)) is not None:
-                return answers, in_terms_of(theory, answers, worth)
+                if extend:
+                    planner.extend(answers, position)
+                if (worth := answers.get(position)) is not None:
+                    return answers, in_terms_of(theory, answers, worth)
         return None
 
     def _add(self, position: P, theory: Theory[V]) -> tuple[Answers[P, Any], V]:

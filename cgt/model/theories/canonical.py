@@ -59,7 +59,7 @@ class CanonicalForms(Theory[Form]):
 
     def combine(self, options: Options[Form]) -> Form:
         (_, left), (_, right) = options
-        return guarded(build, set(left), set(right))
+        return guarded(build, {*left}, {*right})
 
     def add(self, a: Form, b: Form) -> Form:
         return guarded(add, a, b)

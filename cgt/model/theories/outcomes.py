@@ -7,11 +7,12 @@ from cgt.model.theories.theory import Facts, Options, Theory, V
 from cgt.protocol import Outcome, P, Position
 from cgt.runtime.units import plural
 
-OPPOSITE = {Outcome.WIN: Outcome.LOSS, Outcome.DRAW: Outcome.DRAW, Outcome.LOSS: Outcome.WIN}
+WIN, DRAW, LOSS = Outcome.WIN, Outcome.DRAW, Outcome.LOSS  # which are read faster this way
+OPPOSITE = {WIN: LOSS, DRAW: DRAW, LOSS: WIN}
 VERDICTS = {
-    Outcome.WIN: "The player to move wins with best play",
-    Outcome.LOSS: "The player to move loses against best play",
-    Outcome.DRAW: "With best play the game is a draw",
+    WIN: "The player to move wins with best play",
+    LOSS: "The player to move loses against best play",
+    DRAW: "With best play the game is a draw",
 }
 
 
@@ -35,7 +36,7 @@ class WinLossDraw(Theory[V]):
 
 class Outcomes(WinLossDraw[Outcome]):
     noun = "outcome"
-    decisive = Outcome.LOSS
+    decisive = LOSS
     rated_by = ("outcome",)
 
     def finished(self, position: Position) -> Outcome:
@@ -43,7 +44,9 @@ class Outcomes(WinLossDraw[Outcome]):
 
     def combine(self, options: Options[Outcome]) -> Outcome:
         ((_, outcomes),) = options
-        return OPPOSITE[min(outcomes)]
+        if LOSS in outcomes:
+            return WIN
+        return DRAW if DRAW in outcomes else LOSS
 
     def negate(self, worth: Outcome) -> Outcome:
         return OPPOSITE[worth]
@@ -52,7 +55,7 @@ class Outcomes(WinLossDraw[Outcome]):
         return {"outcome": OPPOSITE[worth] if passes_turn else worth}
 
     def best(self, worth: Outcome, case: Case, options: Iterable[tuple[P, Outcome]]) -> list[P]:
-        if worth is Outcome.LOSS:
+        if worth is LOSS:
             return []
         return [option for option, outcome in options if outcome is OPPOSITE[worth]]
 
@@ -69,6 +72,6 @@ class Outcomes(WinLossDraw[Outcome]):
         return f"{VERDICTS[worth]}."
 
     def heading(self, worth: Outcome, count: int) -> str:
-        if worth is Outcome.DRAW:
+        if worth is DRAW:
             return f"{plural(count, 'drawing move')}:"
         return super().heading(worth, count)

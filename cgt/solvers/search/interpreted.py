@@ -4,10 +4,11 @@ import sys
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from functools import reduce
-from typing import Generic, Self, TypeAlias
+from typing import Any, Generic, Self, TypeAlias, cast
 
 from cgt.errors import CycleError
 from cgt.model.answers import Answers
+from cgt.model.cases import PLAIN, Case
 from cgt.model.job import Job
 from cgt.model.theories import Theory, V
 from cgt.model.walk import everything
@@ -16,8 +17,10 @@ from cgt.runtime.limits import Meter
 from cgt.runtime.units import format_count
 
 BYTES_EACH = 100
+WATCHED = 256  # options of one position between reports
+NOTHING: Iterator[Any] = iter(())
 
-# Work towards a worth. It yields each key whose worth it lacks, and resumes once that is stored.
+# Work that yields each key whose worth it lacks, and resumes once that is stored.
 Task: TypeAlias = Generator[P, None, V]
 
 
@@ -88,7 +91,7 @@ class Search(Answers[P, V]):
 
 
 class Descent(Generic[P, V]):
-    """One run of a search. It stores only finished worths, so it may be stopped at any point."""
+    """One run of a search. It may be stopped at any point, and leaves only finished worths."""
 
     def __init__(self, search: Search[P, V], meter: Meter) -> None:
         job = search.job
@@ -96,68 +99,102 @@ class Descent(Generic[P, V]):
         self.rules, self.theory, self.worths = job.rules, search.theory, search.worths
         self.options = job.rules.quick_options(job.position)
         self.normalize = job.game.normalize if job.merges_twins else None
-        self.decisive = None if job.all else search.theory.decisive
         self.work, self.reported = meter.stride, len(self.worths)
         self.in_hand = job.position  # the position to blame if the game raises
 
     def run(self, positions: Iterable[P]) -> None:
         try:
             with self.theory.working(self.check_limits):
-                self.descend(self.settle_each(positions))
+                for position in positions:
+                    self.work -= 1
+                    if self.work <= 0:
+                        self.work = self.report()
+                    keys = (
+                        self.add_up(position) if self.search.by_parts else [self.job.key(position)]
+                    )
+                    for key in keys:
+                        if key not in self.worths:
+                            self.descend(key)
         except Exception as error:
             raise self.rules.diagnose(error, self.in_hand) from error
         self.meter.done += len(self.worths) - self.reported
 
-    def descend(self, task: Task[P, None]) -> None:
-        """Run a task, and the tasks that it waits for, with no recursion."""
-        waiting: dict[P, Task[P, None]] = {}  # by each open key, the task that needs it
-        while True:
-            for key in task:
-                if key in waiting:
-                    raise cycle_error(self.job, list(waiting), key)
-                waiting[key], task = task, self.combine(key)
-                break
-            else:
-                if not waiting:
-                    return
-                _, task = waiting.popitem()
+    def descend(self, position: P) -> None:
+        """Store the worth of a key, and of all that it needs, with no recursion.
 
-    def settle_each(self, positions: Iterable[P]) -> Task[P, None]:
-        for position in positions:
-            self.tick()
-            if self.search.by_parts:
-                yield from self.add_up(position)
-            elif (key := self.job.key(position)) not in self.worths:
-                yield key
+        A position needs its options, whose worths are `found` here; or else the keys that
+        `combine_parts` yields, which sees to the rest itself.
+        """
+        theory, by_parts, has_turns = self.theory, self.search.by_parts, self.rules.has_turns
+        worths = cast(dict[P, V | None], self.worths)  # None while a key is open
+        needs_of = self.combine_parts if by_parts else self.options
+        normalize = None if by_parts else self.normalize
+        decisive = None if self.job.all else theory.decisive
+        look_up, work = worths.get, self.work
+        stack: list[tuple[P, Iterator[P], int, P]] = []  # the open keys, each waiting at a need
+        found: list[V] = []  # for all of them, one after another
+        first, last = 0, None  # where those of `position` start, and the latest
+        try:
+            worths[position] = None
+            needs = iter(needs_of(position, PLAIN))
+            while True:
+                for need in needs:
+                    work -= 1
+                    if work <= 0:
+                        work = self.report()
+                    key = normalize(need) if normalize else need
+                    worth = look_up(key)
+                    if worth is None:
+                        stack.append((position, needs, first, need))
+                        if key in worths:
+                            raise cycle_error(self.job, [frame[0] for frame in stack], key)
+                        position, first, last, worths[key] = key, len(found), None, None
+                        needs = iter(needs_of(position, PLAIN))
+                        break
+                    if has_turns:
+                        worth = theory.for_opponent(position, need, worth)
+                    if worth is not last:  # a run of equal worths counts once
+                        found.append(last := worth)
+                        if worth is decisive:
+                            needs = NOTHING
+                            break
+                else:
+                    if by_parts:
+                        worth = self.worths[position]
+                    elif len(found) > first:
+                        worth = worths[position] = theory.combine([(PLAIN, found[first:])])
+                    else:
+                        worth = worths[position] = theory.finished(position)
+                    if not stack:
+                        return
+                    del found[first:]
+                    position, needs, first, need = stack.pop()
+                    if has_turns:
+                        worth = theory.for_opponent(position, need, worth)
+                    found.append(last := worth)
+                    if worth is decisive:
+                        needs = NOTHING
+        except BaseException:
+            for unfinished in (position, *(frame[0] for frame in stack)):
+                worths.pop(unfinished, None)
+            raise
+        finally:
+            self.in_hand, self.work = position, work
 
-    def combine(self, position: P) -> Task[P, None]:
-        """Store the worth of one key."""
-        worths, theory = self.worths, self.theory
-        self.in_hand = position
-        by_case, is_finished = [], True
+    def combine_parts(self, position: P, _: Case) -> Task[P, None]:
+        """Store the worth of a key, from the parts of its options in every case."""
+        worths, by_case, is_finished = self.worths, [], True
         for case in self.rules.cases.at(position):
             found = []
             for option in self.options(position, case):
-                self.work -= 1
-                if not self.work:
-                    self.report()
-                if self.search.by_parts:
-                    if (worth := worths.get(option)) is None:
-                        worth = yield from self.add_up(option)
-                        self.in_hand = position
-                else:
-                    key = self.normalize(option) if self.normalize else option
-                    if (worth := worths.get(key)) is None:
-                        yield key
-                        worth, self.in_hand = worths[key], position
-                if self.rules.has_turns:
-                    worth = theory.for_opponent(position, option, worth)
+                if (worth := worths.get(option)) is None:
+                    worth = yield from self.add_up(option)
                 found.append(worth)
-                if worth is self.decisive:
-                    break
-            if found:
-                is_finished = False
+                if not len(found) % WATCHED:  # options that need nothing never reach `descend`
+                    self.report()
             by_case.append((case, found))
+            is_finished = is_finished and not found
+        theory = self.theory
         worths[position] = theory.finished(position) if is_finished else theory.combine(by_case)
 
     def add_up(self, position: P) -> Task[P, V]:
@@ -166,7 +203,8 @@ class Descent(Generic[P, V]):
         total = None
         for part in self.rules.parts(position):
             if (worth := worths.get(part)) is None:
-                if (key := self.job.key(part)) not in worths:
+                key = self.rules.normalize(part) if self.normalize else part
+                if worths.get(key) is None:
                     yield key
                 worth = worths[key]
                 if keeps_sums:
@@ -178,15 +216,12 @@ class Descent(Generic[P, V]):
             worths[position] = total
         return total
 
-    def tick(self) -> None:
-        self.work -= 1
-        if not self.work:
-            self.report()
-
-    def report(self) -> None:
+    def report(self) -> int:
+        """Tell the meter, and return how much work to do before the next time."""
         self.meter.advance(len(self.worths) - self.reported)
-        self.work, self.reported = self.meter.stride, len(self.worths)
+        self.reported = len(self.worths)
         self.check_limits()
+        return self.meter.stride
 
     def check_limits(self) -> None:
         self.job.limits.check_time()

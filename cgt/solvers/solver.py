@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from cgt.compiler.rules import COMPILE_SECONDS, shape_fault
 from cgt.model.answers import Answers
 from cgt.model.job import Job
-from cgt.model.theories import Outcomes, Theory
+from cgt.model.theories import Outcomes, Theory, V
 from cgt.protocol import P
 
 Work: TypeAlias = Callable[[bool], Answers[P, Any]]
@@ -28,8 +28,11 @@ class Abilities:
     theories: tuple[type[Theory[Any]], ...] = (Outcomes,)
     saves: Saves = Saves.NOTHING
     stops_at_cycles: bool = False
+    generic: bool = False  # whether it also gives any theory that has no solvers of its own
 
-    def gives(self, wanted: Theory[Any]) -> bool:
+    def gives(self, wanted: Theory[V]) -> bool:
+        if self.generic and not wanted.has_own_solvers:
+            return True
         return any(theory.tells(wanted) for theory in self.theories)
 
     @property
@@ -59,7 +62,7 @@ class CompilingSolver(Solver):
     """One that can run the game's rules compiled. The planner says when."""
 
     def compiles(self, job: Job[P]) -> bool:
-        """False for a job in which it has nothing of its own to compile."""
+        """False for a job that it can only do in Python, whatever the rules."""
         return True
 
     def obstacle(self, job: Job[P]) -> str | None:
@@ -67,7 +70,7 @@ class CompilingSolver(Solver):
         return shape_fault(job.position, job.position)
 
     def may_compile(self, job: Job[P]) -> bool:
-        return job.compile is not False and self.obstacle(job) is None
+        return job.compile is not False and self.compiles(job) and self.obstacle(job) is None
 
     def compile_seconds(self, job: Job[P]) -> float:
         return COMPILE_SECONDS

@@ -138,10 +138,9 @@ class Book(Generic[P]):
         return self.worth(option, theory)
 
     def _rated(self, answers: Answers[P, Any], position: P, case: Case, option: P) -> Move[P]:
-        passes_turn = self.rules.passes_turn(position, option)
         rating: Facts = {}
         for theory in self.job.theories:
-            rating |= theory.rate(case, self._after(answers, option, theory), passes_turn)
+            rating |= theory.rate(position, case, option, self._after(answers, option, theory))
         name = self.rules.name_move(position, option, case)
         return Move(name, option, player=case.player, throw=case.throw, **rating)
 

@@ -44,6 +44,7 @@ class CanonicalForms(Theory[Form]):
     noun = "canonical form"
     labels = ("left", "right", "first", "second")
     rated_by = ("outcome", "value")
+    has_own_solvers = True
     needs_an_end = True
     says_more_than_the_result = True
 
@@ -79,7 +80,7 @@ class CanonicalForms(Theory[Form]):
             if collecting:
                 gc.enable()
 
-    def rate(self, case: Case, worth: Form, passes_turn: bool) -> Facts:
+    def rate(self, position: Position, case: Case, option: Position, worth: Form) -> Facts:
         outcome = Outcome.WIN if _wins_by_moving_to(worth, case) else Outcome.LOSS
         return {"outcome": outcome, "value": wrap(worth)}
 

@@ -17,6 +17,7 @@ class GrundyValues(WinLossDraw[int]):
     noun = "Grundy value"
     implies = Outcomes
     rated_by = ("grundy",)
+    has_own_solvers = True
     needs_an_end = True
     says_more_than_the_result = True
 
@@ -42,7 +43,7 @@ class GrundyValues(WinLossDraw[int]):
     def zero(self) -> int:
         return 0
 
-    def rate(self, case: Case, worth: int, passes_turn: bool) -> Facts:
+    def rate(self, position: Position, case: Case, option: Position, worth: int) -> Facts:
         return {"grundy": worth}
 
     def outcome(self, worth: int, player: str | None = None) -> Outcome:

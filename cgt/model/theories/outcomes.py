@@ -51,8 +51,8 @@ class Outcomes(WinLossDraw[Outcome]):
     def negate(self, worth: Outcome) -> Outcome:
         return OPPOSITE[worth]
 
-    def rate(self, case: Case, worth: Outcome, passes_turn: bool) -> Facts:
-        return {"outcome": OPPOSITE[worth] if passes_turn else worth}
+    def rate(self, position: Position, case: Case, option: Position, worth: Outcome) -> Facts:
+        return {"outcome": OPPOSITE[self.for_opponent(position, option, worth)]}
 
     def best(self, worth: Outcome, case: Case, options: Iterable[tuple[P, Outcome]]) -> list[P]:
         if worth is LOSS:

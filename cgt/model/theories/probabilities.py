@@ -18,6 +18,7 @@ class Probabilities(Theory[float]):
     """A draw counts half."""
 
     noun = "win probability"
+    has_own_solvers = True
     approximate = True
     rated_by = best_rated_by = ("win_probability",)
 
@@ -33,7 +34,8 @@ class Probabilities(Theory[float]):
     def agree(self, a: float, b: float) -> bool:
         return abs(a - b) <= max(AGREEMENT, 3 * self.tolerance)
 
-    def rate(self, case: Case, worth: float, passes_turn: bool) -> Facts:
+    def rate(self, position: Position, case: Case, option: Position, worth: float) -> Facts:
+        passes_turn = self.rules.passes_turn(position, option)
         return {"win_probability": 1 - worth if passes_turn else worth}
 
     def best(self, worth: float, case: Case, options: Iterable[tuple[P, float]]) -> list[P]:

@@ -50,8 +50,8 @@ class Remoteness(WinLossDraw[Timed]):
     def negate(self, worth: Timed) -> Timed:
         return timed(OPPOSITE[worth.outcome], worth.moves)
 
-    def rate(self, case: Case, worth: Timed, passes_turn: bool) -> Facts:
-        outcome = OPPOSITE[worth.outcome] if passes_turn else worth.outcome
+    def rate(self, position: Position, case: Case, option: Position, worth: Timed) -> Facts:
+        outcome = OPPOSITE[self.for_opponent(position, option, worth).outcome]
         return {"outcome": outcome, "remoteness": worth.remoteness}
 
     def best(self, worth: Timed, case: Case, options: Iterable[tuple[P, Timed]]) -> list[P]:

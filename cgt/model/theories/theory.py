@@ -32,6 +32,7 @@ class Theory(Generic[V]):
     noun: ClassVar[str]  # "a position has no ..."
     implies: ClassVar["type[Theory[Any]] | None"] = None  # a theory whose worths these tell
     twins_need = Likeness.VALUE  # to have the same worth
+    has_own_solvers = False  # whether `dfs` should leave it to them
     needs_an_end = False  # whether a game with cycles has no such worth
     exact = True  # False for an estimate
     approximate = False  # whether worths are right only to a tolerance
@@ -39,6 +40,7 @@ class Theory(Generic[V]):
 
     def __init__(self, rules: Rules[Any], tolerance: float = 0.0) -> None:
         self.rules, self.tolerance = rules, tolerance
+        self.moves_matter = rules.has_turns  # whether `for_opponent` ever changes a worth
 
     @classmethod
     def tells(cls, wanted: "Theory[Any]") -> bool:
@@ -82,6 +84,7 @@ class Theory(Generic[V]):
         return nullcontext()
 
     def for_opponent(self, position: Position, option: Position, worth: V) -> V:
+        """An option's worth as if the turn had passed, and the move had brought nothing else."""
         return worth if self.rules.passes_turn(position, option) else self.negate(worth)
 
     def expected(self, position: P, worth_of: Callable[[P], V]) -> V:
@@ -101,7 +104,7 @@ class Theory(Generic[V]):
     rated_by: tuple[str, ...] = ()  # the fields of a `Move` that `rate` fills in
     best_rated_by: tuple[str, ...] = ()  # those of them that are worth giving for a best move
 
-    def rate(self, case: Case, worth: V, passes_turn: bool) -> Facts:
+    def rate(self, position: Position, case: Case, option: Position, worth: V) -> Facts:
         """What is said of a move to an option that has this worth."""
         raise NotImplementedError
 

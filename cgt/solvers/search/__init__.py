@@ -29,7 +29,13 @@ BY_PARTS, TO_A_WINNING_MOVE, TO_EVERY_MOVE = 0.5, 1.0, 1.5
 
 class DepthFirst(CompilingSolver):
     name = "dfs"
-    abilities = Abilities((Outcomes, Remoteness), Saves.RECORDS, stops_at_cycles=True)
+    abilities = Abilities((Outcomes, Remoteness), Saves.RECORDS, stops_at_cycles=True, generic=True)
+
+    def refusal(self, job: Job[P]) -> str | None:
+        return "it saves only grades" if job.table and not self.compiles(job) else None
+
+    def compiles(self, job: Job[P]) -> bool:
+        return isinstance(job.theory, Outcomes | Remoteness)  # the kernel needs a fold for each
 
     def cost(self, job: Job[Any]) -> float:
         if job.space is None:

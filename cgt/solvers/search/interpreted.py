@@ -33,6 +33,7 @@ class Search(Answers[P, V]):
         super().__init__(job, theory)
         self.whole, self.by_twins = job.all, job.merges_twins
         self.by_parts, self.keeps_sums = by_parts, keeps_sums
+        assert by_parts or not job.rules.cases.several, "only the search by parts keeps cases apart"
         self.worths: dict[P, V] = {}
 
     def finish(self) -> Self:
@@ -125,7 +126,7 @@ class Descent(Generic[P, V]):
         A position needs its options, whose worths are `found` here; or else the keys that
         `combine_parts` yields, which sees to the rest itself.
         """
-        theory, by_parts, has_turns = self.theory, self.search.by_parts, self.rules.has_turns
+        theory, by_parts, moves_matter = self.theory, self.search.by_parts, self.theory.moves_matter
         worths = cast(dict[P, V | None], self.worths)  # None while a key is open
         needs_of = self.combine_parts if by_parts else self.options
         normalize = None if by_parts else self.normalize
@@ -151,7 +152,7 @@ class Descent(Generic[P, V]):
                         position, first, last, worths[key] = key, len(found), None, None
                         needs = iter(needs_of(position, PLAIN))
                         break
-                    if has_turns:
+                    if moves_matter:
                         worth = theory.for_opponent(position, need, worth)
                     if worth is not last:  # a run of equal worths counts once
                         found.append(last := worth)
@@ -169,7 +170,7 @@ class Descent(Generic[P, V]):
                         return
                     del found[first:]
                     position, needs, first, need = stack.pop()
-                    if has_turns:
+                    if moves_matter:
                         worth = theory.for_opponent(position, need, worth)
                     found.append(last := worth)
                     if worth is decisive:

@@ -68,7 +68,10 @@ class CrossCheck(Generic[P]):
         self.unheard.add(name)
 
     def run(self) -> Iterator[str]:
-        could_compile = any(isinstance(each, CompilingSolver) for each in self.solvers.values())
+        could_compile = any(
+            isinstance(each, CompilingSolver) and each.compiles(self.job)
+            for each in self.solvers.values()
+        )
         if self.job.compile is not False and could_compile and not self.rules.cases.of_heaps:
             yield self._check_compiling()
         if positions := self._if_small(self.job, self.effort.whole):

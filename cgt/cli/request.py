@@ -15,6 +15,7 @@ from cgt.cli.words import Parameters
 from cgt.errors import InputError
 from cgt.model.job import History, Job
 from cgt.model.kinds import rules_of
+from cgt.model.shapes import remark_on
 from cgt.protocol import Game
 from cgt.runtime.limits import Limits
 from cgt.solving.book import Book
@@ -113,7 +114,7 @@ class Request:
         self.rules = rules_of(self.game)
         self.position = self.rules.read(" ".join(words)) if words else None
         if self.position is not None:
-            self.rules.remark_on(self.position)
+            remark_on(self.rules, self.position)
 
     def job(self, position: object = None, **wanted: object) -> Job[Any]:
         """For a position, by default the one given or else the start."""

@@ -12,7 +12,7 @@ from cgt.cli import terminal
 from cgt.cli.request import Json, Request, add_game_command
 from cgt.errors import InputError
 from cgt.protocol import parameters
-from cgt.runtime.limits import Meter
+from cgt.runtime.progress import Meter
 from cgt.solvers.tuned.heaps import GrundySequence
 from cgt.study.sequence import UP_TO, UP_TO_FOR_PROOF, default_up_to, grundy_sequence
 

@@ -14,6 +14,7 @@ from cgt.cli import terminal
 from cgt.cli.batch import Batch
 from cgt.cli.request import Grundy, Json, Remoteness, Request, add_game_command
 from cgt.errors import Error, InputError, TableError
+from cgt.model.shapes import remark_on
 from cgt.protocol import P
 from cgt.runtime.notes import note
 from cgt.solvers.solver import Saves, abilities_of
@@ -104,7 +105,7 @@ class Answerer:
         book = self._book_for(batch) if shares else None
         for line, position in batch.positions.items():
             try:
-                self.request.rules.remark_on(position)
+                remark_on(self.request.rules, position)
                 if shares:
                     book = self.answer(book, position)
                 else:

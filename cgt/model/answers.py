@@ -8,7 +8,7 @@ from cgt.model.job import Job
 from cgt.model.theories import Theory, V
 from cgt.model.walk import everything
 from cgt.protocol import Outcome, P
-from cgt.runtime.limits import Meter
+from cgt.runtime.progress import Meter
 
 
 class Candidates(NamedTuple, Generic[P]):
@@ -28,6 +28,7 @@ class Answers(Generic[P, V]):
     # The planner fills these in.
     solver = ""
     seconds = 0.0
+    bytes = 0  # that it keeps, if there is a limit of memory
     could_compile = False  # whether a new solve might be compiled where this was not
 
     def __init__(self, job: Job[P], theory: Theory[V]) -> None:

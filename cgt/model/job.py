@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from cgt.errors import InputError
 from cgt.model.kinds import Kind, kind_of, rules_of
+from cgt.model.probe import Probe
 from cgt.model.rules import Rules
 from cgt.model.theories import GrundyValues, Remoteness, Theory
-from cgt.model.twins import TwinTest
+from cgt.model.twins import Evidence, TwinTest
 from cgt.protocol import Game, P
 from cgt.protocol.space import Space
+from cgt.protocol.twins import Likeness
 from cgt.runtime.limits import Limits
 from cgt.runtime.notes import note
 
@@ -30,10 +32,9 @@ class History:
 
     compiled: bool = False
     cyclic: bool = False
-    probed: bool = False  # whether the rules have had their quick test
+    probe: Probe[Any] | None = None  # of a plugin's rules, once they have had their first test
     exact_seconds: float = 45.0  # for which to try an exact solve of unknown size, or else estimate
     exact_answers: "deque[Answers[Any, Any]]" = field(default_factory=lambda: deque(maxlen=KEPT))
-    twin_test: TwinTest[Any] | None = None
     noted: set[str] = field(default_factory=set)  # the topics of the notes given
 
 
@@ -86,6 +87,9 @@ class Job(Generic[P]):
     def for_all(self) -> "Job[P]":
         return replace(self, all=True)
 
+    def with_twins_apart(self) -> "Job[P]":
+        return replace(self, symmetry=False, stored_by_twins=None)
+
     def shown_game(self, position: P) -> Game[P]:
         """The game whose parameters an answer about a position is reported with."""
         game: Game[P] = self.game if self.table else self.rules.call("fitted_to", position)
@@ -134,25 +138,44 @@ class Job(Generic[P]):
             return self.stored_by_twins
         if not (self.symmetry and self.rules.has_twins) or (self.all and self.spaced):
             return False
-        return self.twins_agree(self.theory, self.position)
+        return self.twins_agree(max(theory.twins_need for theory in self.theories), self.position)
 
-    def twins_agree(self, theory: Theory[Any], position: P) -> bool:
-        """Whether twins have the same worth in all the play from a position."""
-        if self.rules.likeness >= theory.twins_need:
+    def twins_agree(self, need: Likeness, position: P, is_new: bool = False) -> bool:
+        """Whether twins have as much in common as is needed, in all the play from a position.
+
+        A position `is_new` if a search is to start from it, rather than to look it up.
+        """
+        if self.rules.likeness >= need:
             return True
-        test = self.history.twin_test
-        if test is None or test.rules.game is not self.game:
-            test = self.history.twin_test = TwinTest(self.rules, self.limits)
+        evidence = self._twins_at_root
+        if position != self.position:
+            # After a sample, testing all the play from each position looked up would take too long.
+            is_worth_it = is_new or evidence is Evidence.PROVEN
+            test = self._twin_test.from_root if is_worth_it else self._twin_test.at
+            evidence = min(evidence, test(position))
         # A search can as well keep twins apart, but a table is of use only as it is.
-        if not (test.passes(position) and (test.convincing or self.stored_by_twins)):
+        if evidence < (Evidence.THIN if self.stored_by_twins else Evidence.SAMPLED):
             return False
-        if test.sampled:
+        if evidence is not Evidence.PROVEN:
             self.note(
                 "twins",
-                f"The twins of {self.rules.name} are taken to have the same {theory.noun}, as they "
-                "have the same moves in a sample. --no-symmetry does not rely on that.",
+                f"The twins of {self.rules.name} are taken to play alike, as they have the same "
+                "moves in a sample. --no-symmetry does not rely on that.",
             )
         return True
+
+    @property
+    def cycles_are_real(self) -> bool:
+        """Twins that share only their worth can make a cycle of keys where play has none."""
+        return not self.merges_twins or self.twins_agree(Likeness.PLAY, self.position)
+
+    @cached_property
+    def _twin_test(self) -> TwinTest[P]:
+        return TwinTest(self.rules, self.limits)
+
+    @cached_property
+    def _twins_at_root(self) -> Evidence:
+        return self._twin_test.from_root(self.position)
 
     def key(self, position: P) -> P:
         """The twin under which a search stores a position."""

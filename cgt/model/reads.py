@@ -2,7 +2,9 @@
 
 import functools
 import inspect
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
 from types import CodeType, FunctionType, ModuleType
 
 from cgt.runtime.faults import is_users_file
@@ -11,52 +13,80 @@ RULES = (
     *("options", "left_options", "right_options", "throws", "splits"),
     *("result", "turn", "normalize", "parts", "space"),
 )
+# Methods that are called without being named.
+IMPLICIT = ("__init__", "__post_init__", "__call__", "__getitem__", "__iter__", "__contains__")
+OF_A_SPACE = ("rank", "unrank")
+LOOKED_INTO = 200  # entries of a container, in search of functions and objects
 
 
 class Reads:
     """Goes by the names in the code, and runs none of it. So it may list more than is read."""
 
     def __init__(self, game_class: type) -> None:
-        self.functions: list[FunctionType] = []  # the plugin's own that the rules may call
-        self.names = set(RULES)  # every global and attribute that those mention
+        self.names = set(RULES)  # every global and attribute that the rules may mention
         self.values: list[tuple[str, object]] = []  # what those names stand for
         self._owners: list[object] = [game_class]  # where an attribute may be looked up
-        self._seen: set[tuple[str, int]] = set()
+        self._named: set[tuple[str, int]] = set()
+        self._followed: dict[int, object] = {}
         before = -1
-        while before < len(self._seen):
-            before = len(self._seen)
+        while before < len(self._named):
+            before = len(self._named)
             for owner in self._owners:
                 for name, value in _members(owner):
                     if name in self.names:
                         self._meet(name, value)
 
     def _meet(self, name: str, value: object) -> None:
-        if (name, id(value)) in self._seen:
+        if (name, id(value)) not in self._named:
+            self._named.add((name, id(value)))
+            self.values.append((name, value))
+            self._follow(value, depth=3)
+
+    def _follow(self, value: object, depth: int) -> None:
+        if isinstance(value, int | str) or id(value) in self._followed:
             return
-        self._seen.add((name, id(value)))
-        self.values.append((name, value))
+        self._followed[id(value)] = value
         if isinstance(value, type | ModuleType):
             self._owners.append(value)
-        elif (function := function_in(value)) is None:
-            self._owners.append(type(value))
-        elif is_users_file(function.__code__.co_filename) and function not in self.functions:
-            self._read(function)
+        elif function := function_in(value):
+            if is_users_file(function.__code__.co_filename):
+                self._read(function)
+        elif depth:
+            if is_users(type(value)):
+                self._follow(type(value), depth)
+            for inner in contents(value):
+                self._follow(inner, depth - 1)
 
     def _read(self, function: FunctionType) -> None:
-        self.functions.append(function)
-        names = {name for code in codes_of(function) for name in code.co_names}
-        self.names |= names | {"__init__", "__post_init__", "rank", "unrank", "__contains__"}
+        codes = [function.__code__]
+        for code in codes:
+            codes += [inner for inner in code.co_consts if isinstance(inner, CodeType)]
+        names = {name for code in codes for name in code.co_names}
+        self.names.update(names, IMPLICIT, OF_A_SPACE)
         for name in sorted(names & function.__globals__.keys()):
             self._meet(name, function.__globals__[name])
         cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
         for name, cell in cells:
-            try:
+            with suppress(ValueError):  # it has not been assigned
                 self._meet(name, cell.cell_contents)
-            except ValueError:  # it has not been assigned
-                continue
         for name, parameter in inspect.signature(function, follow_wrapped=False).parameters.items():
             if parameter.default is not parameter.empty:
                 self._meet(name, parameter.default)
+
+
+def contents(value: object) -> list[object]:
+    """The first entries of a container, or the attributes of a plugin's object."""
+    if isinstance(value, Mapping):
+        return list(islice(value.values(), LOOKED_INTO))
+    if isinstance(value, tuple | list | set | frozenset):
+        return list(islice(value, LOOKED_INTO))
+    return list(attributes(value).values()) if is_users(type(value)) else []
+
+
+def attributes(value: object) -> dict[str, object]:
+    slots = [name for cls in type(value).__mro__ for name in getattr(cls, "__slots__", ())]
+    names = [name for name in (*getattr(value, "__dict__", ()), *slots) if name[:2] != "__"]
+    return {name: getattr(value, name, None) for name in names}
 
 
 def function_in(value: object) -> FunctionType | None:
@@ -80,14 +110,6 @@ def is_cached(value: object) -> bool:
     return callable(value) and hasattr(type(value), "cache_info")
 
 
-def codes_of(function: FunctionType) -> list[CodeType]:
-    """A function's code, and that of all that is nested in it."""
-    codes = [function.__code__]
-    for code in codes:
-        codes += [inner for inner in code.co_consts if isinstance(inner, CodeType)]
-    return codes
-
-
 def _members(owner: object) -> Iterator[tuple[str, object]]:
     """Those of a plugin's own module, or of its class and that class's bases."""
     for each in owner.__mro__ if isinstance(owner, type) else [owner]:
@@ -101,14 +123,3 @@ def is_users(owner: object) -> bool:
     if file := getattr(module, "__file__", None):
         return is_users_file(file)
     return module is None or module.__name__ == "__main__"
-
-
-def cached_generator(game_class: type) -> str | None:
-    """The name of a generator that the rules call through a cache, which keeps it used up."""
-    for name, value in Reads(game_class).values:
-        if isinstance(value, staticmethod | classmethod):
-            value = value.__func__
-        keeps = is_cached(value) or isinstance(value, functools.cached_property)
-        if keeps and inspect.isgeneratorfunction(function_in(value)):
-            return name
-    return None

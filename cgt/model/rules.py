@@ -1,6 +1,7 @@
 """A game as the framework uses it: with misère applied, and the plugin's mistakes named."""
 
 import functools
+import itertools
 import reprlib
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import islice
@@ -9,23 +10,20 @@ from typing import Any, Generic
 
 from cgt.errors import CycleError, Error, InputError, RulesError
 from cgt.model.cases import PLAIN, Case, Cases
-from cgt.model.reads import cached_generator
 from cgt.model.snapshot import Snapshot, is_unchanged, snapshot
 from cgt.protocol import Board, Game, Outcome, P, defines
 from cgt.protocol.notation import is_flat
-from cgt.protocol.overrides import has_shortcut, is_built_in, likeness
+from cgt.protocol.overrides import has_shortcut, likeness
 from cgt.protocol.parameters import plain_numbers
 from cgt.protocol.space import Space
 from cgt.runtime.faults import IMMUTABLE, fault, reason
-from cgt.runtime.notes import note
 
 CONFIRMED = 100_000  # with more options than this, parse_move is taken at its word
-PROBED = 50  # options that are asked for twice before a solve
+ALWAYS_GUARDED, THEN_GUARDED = 200, 61  # the first so many positions, and then one in so many
 GLIMPSED = 100  # options of each position in a random game
-SEEN_IN_PLAY = 5000  # positions that tell what the game's positions look like
+SEEN_IN_PLAY = 5000  # positions that tell whether a game has negative numbers
 SHOWN_OF_CYCLE = 8  # positions
 SHOWN = 200  # characters of a position in a message
-USED_UP = "An iterator can be gone through only once: remove the cache, or return a tuple."
 
 
 def shorten(text: str) -> str:
@@ -35,16 +33,6 @@ def shorten(text: str) -> str:
 def _least(position: object) -> int:
     entries = position if isinstance(position, tuple) else (position,)
     return min(entries, default=0) if is_flat(entries) else 0
-
-
-def _length(position: object) -> int | None:
-    return len(position) if isinstance(position, tuple | str) else None
-
-
-@functools.lru_cache(64)
-def _require_no_cached_generator(game_class: type) -> None:
-    if not is_built_in(game_class) and (name := cached_generator(game_class)):
-        raise RulesError(f"In {game_class.__name__}, the generator {name}() is cached. {USED_UP}")
 
 
 class Rules(Generic[P]):
@@ -60,14 +48,13 @@ class Rules(Generic[P]):
                 raise RulesError(f"{self.name} has no {method}() method. It needs one.")
         if game.misere not in (False, True):
             raise InputError(f"misere must be True or False, not {game.misere!r}.")
-        game_class: type = type(game)
-        _require_no_cached_generator(game_class)
         self.cases = cases(game, self.show)
         self.has_turns = defines(game, "turn")
         self.has_results = defines(game, "result")
         self.has_twins = has_shortcut(game, "normalize")
         self.has_parts = has_shortcut(game, "parts")
         self.likeness = likeness(game)
+        self._editable: dict[type, bool] = {}
 
     # Naming mistakes
 
@@ -144,31 +131,13 @@ class Rules(Generic[P]):
             raise fault(error, f"in {self.name} reading {shown!r}") from error
         return self.admit(position)
 
-    def remark_on(self, position: P) -> None:
-        """Note a position from outside whose length play never gives, as it may be a slip."""
-        length = _length(position)
-        if defines(self.game, "validate") or length == _length(self.start()):
-            return
-        lengths = {_length(each) for each in self._seen_in_play}
-        if len(lengths) == 1 and len(self._seen_in_play) > 1:
-            usual = lengths.pop()
-            entries = f": it has {length} entries, not {usual}" if length and usual else ""
-            note(
-                f"Play of {self.name} never seems to give the shape of {self.show(position)}"
-                f"{entries}. The start is {self.show(self.start())}."
-            )
-
     @functools.cached_property
     def _allows_negatives(self) -> bool:
         """Unless the game has its own say, whether some random play meets a negative number."""
         if defines(self.game, "validate") or defines(self.game, "parse"):
             return True
-        return any(_least(position) < 0 for position in self._seen_in_play)
-
-    @functools.cached_property
-    def _seen_in_play(self) -> set[P]:
-        games = self.random_play(self.start(), Random(0), GLIMPSED)
-        return {each for _, options in islice(games, SEEN_IN_PLAY) for each in options}
+        games = islice(self.random_play(self.start(), Random(0), GLIMPSED), SEEN_IN_PLAY)
+        return any(_least(each) < 0 for position, options in games for each in (position, *options))
 
     def format(self, position: P) -> str:
         return str(self._answer("format", position))
@@ -210,25 +179,33 @@ class Rules(Generic[P]):
     def options(self, position: P, case: Case | None = None) -> Iterator[P]:
         """Those of one case or of all, as the game yields them, repeats included."""
         try:
-            before = snapshot(position)
+            before = snapshot(position) if self._is_editable(position) else None
             for each in self.cases.at(position) if case is None else [case]:
                 method = f"{self.cases.method(each)}()"
                 options = self.cases.options(position, each)
                 if options is None:
                     raise RulesError(f"{self.name}.{method} returns nothing. Yield the options.")
+                if before:
+                    options = self._unedited(options, position, before, method)
                 source = f"{method} yields"
                 for option in options:
                     self._require_hashable(option, source)
-                    if before:  # a game that makes and unmakes its moves shows it only here
-                        self._require_unchanged(position, before, method)
                     yield option
-                self._require_unchanged(position, before, method)
         except Exception as error:
             raise self.blame(error, position) from error
 
     def quick_options(self, root: P) -> Callable[[P, Case], Iterable[P]]:
-        """`options` without its guards, unless positions such as `root` could be edited."""
-        return self.options if snapshot(root) else self.cases.options
+        """`options` without its guards. Where positions could be edited, with them now and then."""
+        if not self._is_editable(root):
+            return self.cases.options
+        calls = itertools.count()
+
+        def options(position: P, case: Case) -> Iterable[P]:
+            call = next(calls)
+            guarded = call < ALWAYS_GUARDED or call % THEN_GUARDED == 0
+            return (self.options if guarded else self.cases.options)(position, case)
+
+        return options
 
     def some_options(self, position: P, most: int, case: Case | None = None) -> list[P]:
         """The distinct ones among the first options."""
@@ -236,25 +213,6 @@ class Rules(Generic[P]):
 
     def has_more_options(self, position: P, than: int) -> bool:
         return next(islice(self.options(position), than, None), None) is not None
-
-    def require_repeatable(self, position: P) -> None:
-        """Refuse rules that hand out one iterator again and again, each time with less in it."""
-        try:
-            for case in self.cases.at(position):
-                once, again = (
-                    len([*islice(self.options(position, case), PROBED)]) for _ in range(2)
-                )
-                first, second = (
-                    self.cases.options(position, case),
-                    self.cases.options(position, case),
-                )
-                if again < once or (first is second and isinstance(first, Iterator)):
-                    raise RulesError(
-                        f"{self.name}.{self.cases.method(case)}() differs from one call to the "
-                        f"next at position {self.show(position)}. Is it cached? {USED_UP}"
-                    )
-        except Exception as error:
-            raise self.blame(error, position) from error
 
     def random_play(self, root: P, random: Random, most: int) -> Iterator[tuple[P, list[P]]]:
         """Game after game, for ever: each position with `most` options, or at the end the root."""
@@ -367,6 +325,25 @@ class Rules(Generic[P]):
                 f"{self.name}.{source} {reprlib.repr(position)}: {error}. {IMMUTABLE}"
             ) from None
 
-    def _require_unchanged(self, position: P, before: Snapshot, method: str) -> None:
-        if not is_unchanged(position, before):
+    def _is_editable(self, position: P) -> bool:
+        """Goes by the first position of each type, since looking through one is slow."""
+        if type(position) not in self._editable:
+            self._editable[type(position)] = bool(snapshot(position))
+        return self._editable[type(position)]
+
+    def _unedited(
+        self, options: Iterable[P], position: P, before: Snapshot, method: str
+    ) -> Iterator[P]:
+        """A game that makes and unmakes its moves shows it while the first is made."""
+        watched: list[tuple[P, Snapshot]] = [(position, before)]
+        for option in options:
+            if len(watched) == 1:
+                self._require_hashable(option, f"{method} yields")
+                self._require_unchanged(watched, method)
+                watched.append((option, snapshot(option)))  # which might be used again
+            yield option
+        self._require_unchanged(watched, method)
+
+    def _require_unchanged(self, watched: list[tuple[P, Snapshot]], method: str) -> None:
+        if not all(is_unchanged(position, before) for position, before in watched):
             raise RulesError(f"{self.name}.{method} changes its position in place. {IMMUTABLE}")

@@ -7,23 +7,19 @@ from enum import Enum
 from itertools import islice
 from typing import TypeAlias
 
+from cgt.model.reads import attributes
 from cgt.protocol import Game
 
 Path: TypeAlias = tuple[object, ...]  # the attributes and indices that lead into a position
 Snapshot: TypeAlias = dict[Path, object]
 
 ATOMS = (int, float, str, bytes, Enum, type(None))
-PLAIN = frozenset({int, bool, float, str, type(None)})
 DEEPEST = 5
-MOST_ENTRIES = 1000  # a position may refer to large tables that all share
+MOST_ENTRIES = 200  # a position may refer to large tables that all share
 
 
 def snapshot(position: object) -> Snapshot:
     """All in a position that could change. An immutable one has nothing."""
-    if type(position) in PLAIN:
-        return {}
-    if isinstance(position, tuple | frozenset) and PLAIN.issuperset(map(type, position)):
-        return {}
     return dict(islice(_entries(position, (), editable=False), MOST_ENTRIES))
 
 
@@ -32,16 +28,20 @@ def is_unchanged(position: object, before: Snapshot) -> bool:
     if not before:
         return True
     now = dict(islice(_entries(position, (), editable=False), 2 * MOST_ENTRIES))
-    return all(now.get(path, now) in (value,) for path, value in before.items())
+    return before.items() <= now.items()
 
 
 def _entries(value: object, path: Path, editable: bool) -> Iterator[tuple[Path, object]]:
     if isinstance(value, ATOMS):
         if editable:
             yield path, value
+    elif isinstance(value, Game) or callable(value):
+        return
     elif hasattr(value, "tobytes"):  # an array
         yield path, value.tobytes()
-    elif len(path) < DEEPEST and not (isinstance(value, Game) or callable(value)):
+    elif _is_hashed_by_value(value):
+        yield path, hash(value)  # all else about it is a cache
+    elif len(path) < DEEPEST:
         editable = editable or not _is_frozen(value)
         if editable and isinstance(value, tuple | frozenset | list | set | dict | deque):
             yield path, len(value)
@@ -49,6 +49,10 @@ def _entries(value: object, path: Path, editable: bool) -> Iterator[tuple[Path, 
             if path and type(inner) is type(value) and not isinstance(inner, tuple | list):
                 continue  # a web of positions, of which each has its own snapshot
             yield from _entries(inner, (*path, name), editable)
+
+
+def _is_hashed_by_value(value: object) -> bool:
+    return type(value).__hash__ not in (None, object.__hash__) and not _is_frozen(value)
 
 
 def _is_frozen(value: object) -> bool:
@@ -65,9 +69,7 @@ def _contents(value: object) -> Iterator[tuple[object, object]]:
     elif isinstance(value, dict):
         yield from value.items()
     else:
-        slots = [name for cls in type(value).__mro__ for name in getattr(cls, "__slots__", ())]
-        for name in (*getattr(value, "__dict__", ()), *slots):
-            inner = getattr(value, name, None)
-            is_cache = inner is None or (name.startswith("_") and isinstance(inner, dict))
-            if not is_cache:
+        for name, inner in attributes(value).items():
+            is_blank = inner is None or (isinstance(inner, list | set | dict) and not inner)
+            if not (is_blank or name.startswith("_")):  # which may well be a cache
                 yield name, inner

@@ -7,7 +7,7 @@ from random import Random
 from cgt.model.job import Job
 from cgt.protocol import P
 from cgt.protocol.space import Space
-from cgt.runtime.limits import Meter
+from cgt.runtime.progress import Meter
 
 MOST_OPTIONS = 2000  # looked at in one sampled position
 WANDERED = 10_000  # moves looked at in one sample
@@ -40,6 +40,12 @@ def everything(job: Job[P], meter: Meter) -> Iterator[P]:
         return map(job.key, job.rules.options(position))
 
     return breadth_first(job.key(job.position), keys, meter)
+
+
+def first_keys(job: Job[P]) -> list[P]:
+    """Where a search starts: the position's key and, if that is a twin, its own options."""
+    key = job.key(job.position)
+    return [key] if key == job.position else [key, *map(job.key, job.rules.options(job.position))]
 
 
 def played(job: Job[P], meter: Meter) -> Iterable[P]:

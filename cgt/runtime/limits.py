@@ -1,9 +1,9 @@
-"""Limits of memory and time, and progress: what every long piece of work answers to."""
+"""Limits of memory and time: what every long piece of work answers to."""
 
 import math
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
@@ -13,16 +13,14 @@ from typing import TypeAlias, TypeVar
 
 from cgt.errors import Error, InputError, LimitError, OutOfMemory
 from cgt.runtime import machine
-from cgt.runtime.units import format_bytes, format_count, parse_bytes, times
+from cgt.runtime.progress import STEP, Meter
+from cgt.runtime.units import format_bytes, parse_bytes
 
 Progress: TypeAlias = Callable[[int, int | None], None]
 T = TypeVar("T")
 
 SHARE_OF_FREE = 0.9
 NEGLIGIBLE = 32 << 20  # bytes that are taken without asking the machine
-UNWATCHED = 0.3  # seconds in which a search cannot take much more than that
-STEP = 0.05  # seconds between looks at the limits
-LEAST_SECONDS_EACH = 2e-6  # that Python takes over a position
 
 
 @dataclass
@@ -192,7 +190,7 @@ class Limits:
         return max((monotonic() - each.at for each in deadlines if not each.is_trial), default=0.0)
 
     @contextmanager
-    def meter(self, total: int | None = None, steady: bool = False) -> Iterator["Meter"]:
+    def meter(self, total: int | None = None, steady: bool = False) -> Iterator[Meter]:
         """Watch over work on `total` positions, or on an unknown number.
 
         Work is `steady` if it will do all of them, at a pace that changes slowly.
@@ -202,66 +200,3 @@ class Limits:
                 yield Meter(self, total, steady)
         except MemoryError:
             raise OutOfMemory("The machine ran out of memory. Try a smaller game.") from None
-
-
-class Meter:
-    """Reports the progress of one piece of work, and stops it at a limit."""
-
-    def __init__(self, limits: Limits, total: int | None = None, steady: bool = False) -> None:
-        self.limits = limits
-        self.total = total
-        self.done = 0
-        self.stride = 16  # how much work to do before the next `advance`
-        self._steady = steady
-        self._started = self._last = self._reported = monotonic()
-        self._allowed: int | None = None
-        self._baseline = 0
-        if steady:
-            self._forecast(LEAST_SECONDS_EACH)
-
-    def advance(self, positions: int) -> None:
-        self.done += positions
-        now = monotonic()
-        seconds, self._last = now - self._last, now
-        if seconds < STEP / 8:
-            self.stride = min(self.stride * 2, 1 << 20)
-        elif seconds > STEP:
-            self.stride = max(1, self.stride // 4)
-        if self._steady and positions and seconds >= STEP / 8:  # long enough to go by
-            self._forecast(seconds / positions)
-        self.limits.check_time()
-        if self.limits.progress and (now - self._reported > STEP or self.done == self.total):
-            self._reported = now
-            try:
-                self.limits.progress(self.done, self.total)
-            except Exception as error:
-                error.from_caller = True  # type: ignore[attr-defined]
-                raise
-
-    def _forecast(self, seconds_each: float) -> None:
-        self.limits.forecast(times((self.total or 0) - self.done, seconds_each))
-        self.limits.check_time()
-
-    def watch_memory(self, reserve: int = 0) -> None:
-        """Stop a search of Python objects that could not grow by `reserve` bytes more."""
-        if self._allowed is None:
-            if self.limits.memory is None and monotonic() - self._started < UNWATCHED:
-                return
-            self._allowed, self._baseline = self.limits.allowance(), machine.resident_memory()
-        if machine.resident_memory() - self._baseline + reserve > self._allowed:
-            raise self.out_of_memory(self._allowed)
-
-    def out_of_memory(self, allowed: int) -> OutOfMemory:
-        problem = f"The search ran out of memory after {format_count(self.done)} positions:"
-        return self.limits.out_of_memory(problem, allowed)
-
-    def each(self, items: Iterable[T]) -> Iterator[T]:
-        """The same items, each counted as one position done."""
-        count = 0
-        for item in items:
-            yield item
-            count += 1
-            if count >= self.stride:
-                self.advance(count)
-                count = 0
-        self.done += count

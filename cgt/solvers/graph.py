@@ -9,12 +9,14 @@ from array import array
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping
 
+from cgt.errors import CycleError
 from cgt.model.cases import PLAIN
 from cgt.model.grades import DRAWN, ENDING, ENDLESS, MOVE, WON, after_move, finished, timed_of
 from cgt.model.job import Job
 from cgt.model.theories import Remoteness, Timed
+from cgt.model.walk import first_keys
 from cgt.protocol import Outcome, P
-from cgt.runtime.limits import Meter
+from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_count, times
 from cgt.solvers.graded import Graded, counts_of, endings_of
 from cgt.solvers.solver import Abilities, Saves, Solver
@@ -34,7 +36,7 @@ class Graph(Solver):
     def solve(self, job: Job[P]) -> "Analysed[P]":
         if job.compile:
             job.note("graph", "The solver graph runs in Python, even under --compile.")
-        seeds: Iterable[P] = [job.key(job.position)]
+        seeds: Iterable[P] = dict.fromkeys(first_keys(job))
         if job.all and job.space is not None:
             size = job.space.size
             job.limits.require(size * BYTES_EACH, f"A graph of {format_count(size)} positions")
@@ -47,6 +49,8 @@ class Graph(Solver):
             grades = moves.grades(meter)
             for position, grade in zip(meter.each(numbers), grades, strict=True):
                 numbers[position] = grade  # which spares a second dict
+        if any(grade & ENDING >= DRAWN for grade in grades) and not job.cycles_are_real:
+            raise CycleError(f"The twins of {job.rules.name} may make cycles that play has not.")
         return Analysed(job, numbers)
 
 

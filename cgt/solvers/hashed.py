@@ -17,7 +17,7 @@ from cgt.compiler.rules import CompilableRules, Compiler, Kernel, shape_fault
 from cgt.compiler.source import NotCompiled
 from cgt.model.keys import LEAST, MASK, SHIFT, WORD, Ints, Packing
 from cgt.protocol import P, replace
-from cgt.runtime.limits import Meter
+from cgt.runtime.progress import Meter
 
 T = TypeVar("T")
 Entry = TypeVar("Entry", bound=np.generic)

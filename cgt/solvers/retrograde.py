@@ -15,10 +15,10 @@ from cgt.errors import RulesError
 from cgt.model.grades import ENDING, MOVE, NO_MOVE, WON, after_move, finished, improve
 from cgt.model.job import Job
 from cgt.model.kinds import rules_of
-from cgt.model.snapshot import snapshot
 from cgt.model.theories import Outcomes, Remoteness
 from cgt.protocol import P
-from cgt.runtime.limits import Limits, Meter
+from cgt.runtime.limits import Limits
+from cgt.runtime.progress import Meter
 from cgt.runtime.units import times
 from cgt.solvers.solver import Abilities, CompilingSolver, Saves, Work
 from cgt.solvers.swept import Swept
@@ -201,7 +201,7 @@ class RankSweep(Generic[P]):
                 self._kernel = None
                 note_fallback(self.job, stopped(error))
         rules, space, table = self.job.rules, self.space, self._table.data
-        game = rules if snapshot(self.job.position) else rules.game  # as `quick_options` chooses
+        game = rules if first < AUDITED else rules.game  # with its guards, and then without
         position = self.job.position
         try:
             for rank in range(first, last):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol, Self
 from cgt.model.grades import DRAWN, LOST
 from cgt.model.job import Job
 from cgt.protocol import Outcome, P
-from cgt.runtime.limits import Meter
+from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_count
 from cgt.solvers.graded import Graded, counts_of, endings_of
 from cgt.tables import cells, threads

@@ -1,4 +1,8 @@
-"""A plugin's solver returns its own subclass of `cgt.Solution`. Here that becomes `Answers`."""
+"""A plugin's solver returns its own subclass of `cgt.Solution`. Here that becomes `Answers`.
+
+It does so twice. The methods that it inherits look in a book of its `OwnAnswers`. The commands look
+in a book of the whole of it, `Adopted`, and so get the benefit of any method that it overrides.
+"""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Generic
@@ -6,7 +10,7 @@ from typing import Any, Generic
 from cgt.errors import RulesError
 from cgt.model.answers import Answers, Candidates
 from cgt.model.job import Job
-from cgt.model.theories import Outcomes
+from cgt.model.theories import GrundyValues, Outcomes
 from cgt.protocol import Outcome, P
 from cgt.runtime.faults import fault
 
@@ -27,42 +31,58 @@ def answers_from(returned: object, job: Job[P], solver: str) -> Answers[P, Any]:
     raise RulesError(f"The solver {solver} must return a cgt.Solution that defines outcome().")
 
 
-class OwnOutcomes(Answers[P, Outcome]):
-    """A solution's own `outcome` method, guarded. It answers for every position."""
+class OwnAnswers(Answers[P, Any]):
+    """A plugin's own `outcome`, guarded; or its own `grundy`, if that is asked for."""
 
     whole = True
 
-    def __init__(self, job: Job[P], solution: Any, look_up: Callable[[P], object]) -> None:
-        super().__init__(job, Outcomes(job.rules))
-        self.solution, self.look_up = solution, look_up
+    def __init__(
+        self,
+        job: Job[P],
+        solution: Any,
+        outcome: Callable[[P], object],
+        grundy: Callable[[P], int] | None,
+    ) -> None:
+        self.grundy = grundy if job.grundy else None
+        super().__init__(job, GrundyValues(job.rules) if self.grundy else Outcomes(job.rules))
+        self.solution, self.unguarded = solution, outcome
+        self._is_asking = False
 
-    def get(self, position: P) -> Outcome:
+    def get(self, position: P) -> object:
+        if self.grundy is None:
+            return self.outcome(position, is_stored=True)
+        if self._is_asking:  # it has passed the question back, through super()
+            return None
+        self._is_asking = True
         try:
-            outcome = self.look_up(position)
+            return self.grundy(position)
+        finally:
+            self._is_asking = False
+
+    def outcome(self, position: P | None = None, *, is_stored: bool = False) -> Outcome:
+        """As users call it: with a default, and with the position validated."""
+        if position is None:
+            position = self.job.position
+        elif not is_stored:
+            position = self.job.rules.admit(position)
+        try:
+            outcome = self.unguarded(position)
             if isinstance(outcome, bool):
                 raise TypeError(f"outcome() returns {outcome}, not a cgt.Outcome")
             return outcome if type(outcome) is Outcome else Outcome(outcome)  # type: ignore[arg-type]
         except Exception as error:
-            shown = self.job.rules.show(position)
-            raise fault(
-                error, f"in the solver {self.solution.solver} at position {shown}"
-            ) from error
-
-    def outcome(self, position: P | None = None) -> Outcome:
-        """The same as users call it: with a default, and with the position validated."""
-        return self.get(self.job.position if position is None else self.job.rules.admit(position))
+            where = f"at position {self.job.rules.show(position)}"
+            raise fault(error, f"in the solver {self.solution.solver} {where}") from error
 
 
-class Adopted(OwnOutcomes[P]):
+class Adopted(OwnAnswers[P]):
     """The whole solution, which may have its own way to the best moves and the counts too."""
-
-    def __init__(self, job: Job[P], solution: Any, look_up: Callable[[P], object]) -> None:
-        super().__init__(job, solution, look_up)
-        self.whole, self.compiled, self.exact = job.all, solution.compiled, solution.exact
 
     def solved_by(self, solver: str, seconds: float) -> None:
         super().solved_by(solver, seconds)
-        self.solution.solver, self.solution.seconds = solver, seconds
+        solution = self.solution
+        solution.solver, solution.seconds = solver, seconds
+        self.whole, self.compiled, self.exact = self.job.all, solution.compiled, solution.exact
 
     def candidates(self, position: P) -> Candidates[P]:
         return Candidates([move.to for move in self.solution.best_moves(position)])

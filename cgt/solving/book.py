@@ -16,7 +16,7 @@ from cgt.model.theories import Facts, Theory, V
 from cgt.model.walk import played
 from cgt.protocol import Outcome, P
 from cgt.protocol.twins import Likeness
-from cgt.runtime.limits import Meter
+from cgt.runtime.progress import Meter
 from cgt.solvers.solver import Solver
 from cgt.solving import planner
 from cgt.solving.moves import Move
@@ -60,18 +60,15 @@ class BestMoves(NamedTuple, Generic[P]):
 class Book(Generic[P]):
     """Takes positions in stored form. One that is not yet settled is solved on demand."""
 
-    def __init__(
-        self, job: Job[P], first: Answers[P, Any], solver: Solver | None = None, held: int = 0
-    ) -> None:
+    def __init__(self, job: Job[P], first: Answers[P, Any], solver: Solver | None = None) -> None:
         self.job, self.rules, self.theory = job, job.rules, job.theory
         self.source, self.is_whole = Source.of(first), first.whole
-        self._shelf = Shelf(job, first, solver, held)
+        self._shelf = Shelf(job, first, solver)
 
     @classmethod
     def solved(cls, job: Job[P], solver: Solver | None = None) -> Self:
-        before = job.limits.resident()
         first = planner.solve(job, solver)
-        return cls(job, first, solver, job.limits.resident() - before)
+        return cls(first.job, first, solver)  # the planner may have had to keep twins apart
 
     @property
     def first(self) -> Answers[P, Any] | None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from cgt.errors import InputError
 from cgt.model.job import Job
 from cgt.model.kinds import rules_of
+from cgt.model.shapes import remark_on
 from cgt.protocol import Game, P, defines, parameters
 from cgt.runtime import machine
 from cgt.runtime.limits import Limits, Progress
@@ -65,7 +66,7 @@ def solve(
         tolerance=tolerance,
     )
     if position is not None:
-        job.rules.remark_on(job.position)
+        remark_on(job.rules, job.position)
     book = open_book(job, chosen, position is not None, accept_edit)
     if isinstance(book.first, Adopted) and isinstance(book.first.solution, Solution):
         return book.first.solution  # a plugin's own, which may have more to offer
@@ -107,11 +108,14 @@ def open_table(folder: str | os.PathLike[str]) -> "Table":
 
 
 def open_book(
-    job: Job[P], solver: Solver | None = None, given: bool = True, accept_edit: bool = False
+    job: Job[P],
+    solver: Solver | None = None,
+    position_given: bool = True,
+    accept_edit: bool = False,
 ) -> Book[P]:
-    """Do a job. `given` says whether its position was asked for, or is merely the start."""
+    """Do a job, whose position was either asked for or is merely the start."""
     if job.table is None and job.cluster is None:
         return Book.solved(job, solver)
     from cgt.solving.saved import open_saved
 
-    return open_saved(job, solver, given, accept_edit)
+    return open_saved(job, solver, position_given, accept_edit)

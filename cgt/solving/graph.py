@@ -68,7 +68,7 @@ def _too_large(limit: str) -> LimitError:
 def _facts(book: Book[P], position: P) -> Facts:
     theory = book.job.outcome_theory
     facts = theory.columns(book.worth(position, theory))
-    if theory.approximate:
+    if theory.has_tolerance:
         facts["exact"] = book.verdict(position).source.exact
     if book.rules.has_turns:
         facts["turn"] = book.rules.turn(position)

@@ -1,7 +1,8 @@
 """Whether a saved table is the one that a job needs: the same rules, and all that is asked."""
 
 import dataclasses
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from itertools import islice
 from typing import Any, Generic
 
 from cgt.errors import RulesError, TableError
@@ -10,17 +11,20 @@ from cgt.model.consistency import hold_to_rules
 from cgt.model.job import Job
 from cgt.model.kinds import rules_of
 from cgt.model.theories import Theory, V
-from cgt.model.walk import wander
+from cgt.model.walk import everything, wander
 from cgt.protocol import P
 from cgt.protocol.overrides import is_built_in
+from cgt.protocol.twins import Likeness
 from cgt.runtime.notes import note
 from cgt.solvers.solver import Solver, name_of
 from cgt.solving.provenance import remember_source, source_of
 from cgt.solving.shelf import in_terms_of
-from cgt.tables import constants
+from cgt.tables.constants import digests, reads_input
 from cgt.tables.identity import fingerprint, sample_digest, stored_parameters
 from cgt.tables.table import Table
 
+MOST_PROVEN = 1_000_000  # positions of a table that is held whole against rules in doubt
+SECONDS_TO_PROVE = 10.0
 WIDEST = 100_000  # options of a position that is checked
 SPOT_CHECKS = 20  # positions, where the rules' identity is in doubt
 
@@ -39,31 +43,38 @@ def identity_of(job: Job[P]) -> dict[str, Any]:
         "counted": job.counted,
     }
     if not is_built_in(type(game)):
-        before, conduct = constants.digests(game), sample_digest(job)
-        identity["facts"] = {"conduct": conduct, "constants": _unchanged(before, job)}
+        before = digests(game)  # the samples may fill a memo
+        if not job.spaced:
+            from cgt.solvers.keyed import require_storable
+
+            require_storable(job)
+        identity["facts"] = {"conduct": sample_digest(job), "constants": _unchanged(before, job)}
     return identity
 
 
 def _unchanged(before: dict[str, str], job: Job[P]) -> dict[str, str]:
     """What play has changed was never a constant."""
-    return dict(sorted(before.items() & constants.digests(job.game).items()))
+    return dict(sorted(before.items() & digests(job.game).items()))
 
 
 @dataclasses.dataclass
-class Match(Generic[P]):
+class TableMatch(Generic[P]):
     job: Job[P]
     table: Table
     solver: Solver | None
-    given: bool  # whether the job's position was asked for, or is merely the start
+    position_given: bool  # whether the job's position was asked for, or is merely the start
     accept_edit: bool
-    edited: bool = False
+    edited: bool = False  # whether the plugin's source has changed
+    changed: Sequence[str] = ()  # the constants that have
+    constants: dict[str, str] = dataclasses.field(default_factory=dict)  # as they are now
+    is_new: bool = False  # whether the job has just made the table
 
     def stored_job(self) -> Job[P]:
         """The job that made the table, if it is for the same game and has what is asked."""
         job, manifest = self.job, self.table.manifest
         self._require(manifest.game == job.rules.name, f"for {manifest.game}, not {job.rules.name}")
         game = job.game
-        if self.given:  # a position overrides the parameters that only shape the start
+        if self.position_given:  # a position overrides the parameters that only shape the start
             game = job.rules.call("fitted_to", job.rules.read(manifest.root))
         asked = stored_parameters(game)
         differences = [
@@ -89,7 +100,11 @@ class Match(Generic[P]):
             stored_by_twins=merged,
         )
         self._require_same_rules(stored)
-        if merged and not stored.twins_agree(job.theory, stored.position):
+        # The first release merged twins that share only their worth in games with cycles too.
+        may_cycle = manifest.solver == "graph" and "constants" not in manifest.facts
+        has_draws = bool(manifest.counts and manifest.counts["draw"])
+        need = Likeness.PLAY if may_cycle and has_draws else job.theory.twins_need
+        if merged and not stored.twins_agree(need, stored.position):
             raise TableError(
                 f"The table in {self.table.folder} merges twins that may differ in "
                 f"{job.theory.noun}. Give a new folder."
@@ -107,26 +122,27 @@ class Match(Generic[P]):
             versions = f"{manifest.fingerprint}, not {current}"
             self._require(current == manifest.fingerprint, f"for other rules: {versions}")
             return
-        now = constants.digests(job.game)
+        now = self.constants = digests(job.game)
         if sample_digest(job) != manifest.facts.get("conduct"):
             raise TableError(
                 f"The rules of {kind.__name__} have been edited since {folder} was made, "
                 "and allow other moves or results. Give a new folder."
             )
         recorded = manifest.facts.get("constants", {})
-        changed = [name for name, digest in recorded.items() if now.get(name) != digest]
-        self.edited = bool(changed) or current != manifest.fingerprint
+        self.changed = [name for name, digest in recorded.items() if now.get(name) != digest]
+        self.edited = current != manifest.fingerprint
         if self.edited and not self.accept_edit:
-            what = f"The source of {kind.__name__} has been edited"
-            if current == manifest.fingerprint:
-                what = f"The rules of {kind.__name__} read {', '.join(changed)}, which has changed"
-            raise TableError(
-                f"{what} since {folder} was made. "
-                "If the rules are the same, give --accept-edit; if not, give a new folder."
-            )
+            raise self._unaccepted(f"The source of {kind.__name__} has been edited")
+
+    def _unaccepted(self, change: str) -> TableError:
+        return TableError(
+            f"{change} since {self.table.folder} was made. "
+            "If the rules are the same, give --accept-edit; if not, give a new folder."
+        )
 
     def drop_changed_constants(self, job: Job[P]) -> None:
         """Call this after the solve that made the table."""
+        self.is_new = True
         facts = self.table.manifest.facts
         if recorded := facts.get("constants"):
             facts["constants"] = _unchanged(recorded, job)
@@ -134,26 +150,54 @@ class Match(Generic[P]):
 
     def confirm(self, stored: Answers[P, Any]) -> None:
         """Where the rules' identity is in doubt, try the table on them. Record an accepted edit."""
-        job, manifest = stored.job, self.table.manifest
-        kind = type(job.game)
-        # A table of the first release records no constants.
-        if is_built_in(kind) or ("constants" in manifest.facts and not self.edited):
+        job, facts = stored.job, self.table.manifest.facts
+        if is_built_in(type(job.game)) or self.is_new:
             return
+        differs = self.edited or self.changed
+        if differs or reads_input(job.game):
+            try:
+                is_proven = self._fits_whole(stored)
+            except TableError as error:
+                names = f" The rules read {', '.join(self.changed)}, which has changed since."
+                raise TableError(
+                    f"{error}{names if self.changed else ''} Give a new folder."
+                ) from error
+            if self.changed and not (is_proven or self.accept_edit):
+                names = ", ".join(self.changed)
+                raise self._unaccepted(
+                    f"The rules of {job.rules.name} read {names}, which has changed"
+                )
+        elif "constants" not in facts:  # as the first release left it
+            self._spot_check(stored)
+        if differs and self.accept_edit:
+            self._record_edit(job)
+
+    def _fits_whole(self, stored: Answers[P, Any]) -> bool:
+        """Raises if the table is found wrong. False if it could only be tried on a sample."""
         self._spot_check(stored)
-        if self.edited:
-            with self.table.writing(job.limits):
-                manifest = self.table.manifest  # which has been read again
-                manifest.fingerprint, manifest.source = fingerprint(kind), source_of(kind)
-                manifest.facts["constants"] = identity_of(job)["facts"]["constants"]
-                self.table.save()
-            remember_source(kind)
-            note("The table now stands for the edited rules. `cgt table verify` tests it.")
+        job, size = stored.job, self.table.manifest.positions
+        if size <= MOST_PROVEN:
+            with job.limits.trial(SECONDS_TO_PROVE), job.limits.meter() as meter:
+                positions = list(islice(everything(job, meter), size + 1))
+                hold_table_to_rules(self.table, stored, stored.theory, positions)
+                return len(positions) == size
+        return False
 
     def _spot_check(self, stored: Answers[P, Any]) -> None:
         sample = wander(stored.job, None)
         spots = sample[:: 1 + len(sample) // SPOT_CHECKS]
         spots = [spot for spot in spots if not stored.job.rules.has_more_options(spot, WIDEST)]
         hold_table_to_rules(self.table, stored, stored.job.outcome_theory, spots)
+
+    def _record_edit(self, job: Job[P]) -> None:
+        kind = type(job.game)
+        with self.table.writing(job.limits):
+            manifest = self.table.manifest
+            manifest.fingerprint, manifest.source = fingerprint(kind), source_of(kind)
+            manifest.facts["constants"] = _unchanged(self.constants, job)
+            self.table.save()
+        remember_source(kind)
+        note("The table now stands for the edited rules. `cgt table verify` tests it.")
 
 
 def hold_table_to_rules(
@@ -166,6 +210,15 @@ def hold_table_to_rules(
             raise RulesError(f"It lacks {stored.job.rules.show(position)}, which play reaches.")
         return in_terms_of(theory, stored, worth)
 
+    def is_testable(position: P) -> bool:
+        """Twins with other moves than their keys may lead to keys that no search meets."""
+        if stored.job.key(position) == position and stored.get(position) is not None:
+            return True
+        return all(stored.get(each) is not None for each in (position, *rules.options(position)))
+
+    rules = stored.job.rules
+    if stored.by_twins and rules.likeness < Likeness.PLAY:
+        positions = list(filter(is_testable, positions))
     try:
         hold_to_rules(stored.job, theory, "the table", positions, worth_of)
     except RulesError as error:

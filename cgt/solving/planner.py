@@ -11,6 +11,7 @@ from cgt.compiler.source import NotCompiled
 from cgt.errors import CycleError, InputError, LimitError, OutOfMemory
 from cgt.model.answers import Answers
 from cgt.model.job import Job
+from cgt.model.probe import Probe
 from cgt.protocol import P
 from cgt.protocol.overrides import is_built_in
 from cgt.runtime.faults import fault
@@ -151,25 +152,33 @@ def _exact_or_estimated(job: Job[P], exact: Bid, estimator: Solver) -> list[Atte
 def solve(job: Job[P], solver: Solver | None = None) -> Answers[P, Any]:
     """Do a job with one solver or, given None, by the plan."""
     with job.limits.clock():
-        if solver is not None:
-            if reason := refusal(solver, job):
-                raise InputError(
-                    f"The solver {name_of(solver)} cannot take this job: {reason}. "
-                    "Try --solver auto."
-                )
-            return _run(solver, job)
+        try:
+            return _solve(job, solver)
+        except CycleError:
+            if job.table or job.cycles_are_real:  # a table's twins are for its maker to choose
+                raise
+        return _solve(job.with_twins_apart(), solver)
+
+
+def _solve(job: Job[P], solver: Solver | None) -> Answers[P, Any]:
+    if solver is None:
         *earlier, last = plan(job)
         for attempt in earlier:
             if answers := _try(attempt, job):
                 return answers
         return _run(last.solver, job)
+    if reason := refusal(solver, job):
+        raise InputError(
+            f"The solver {name_of(solver)} cannot take this job: {reason}. Try --solver auto."
+        )
+    return _run(solver, job)
 
 
 def _try(attempt: Attempt, job: Job[P]) -> Answers[P, Any] | None:
     try:
         with job.limits.trial(attempt.seconds):
             answers = _run(attempt.solver, job)
-            if answers.theory.approximate:
+            if answers.theory.has_tolerance:
                 job.history.exact_answers.append(answers)  # of use to later estimates
             return answers
     except CycleError:
@@ -183,10 +192,12 @@ def _try(attempt: Attempt, job: Job[P]) -> Answers[P, Any] | None:
 
 
 def _run(solver: Solver, job: Job[P]) -> Answers[P, Any]:
-    name, started = name_of(solver), job.limits.now()
-    if not (job.history.probed or is_built_in(type(job.game))) and is_built_in(type(solver)):
-        job.rules.require_repeatable(job.position)
-        job.history.probed = True
+    name, started, before = name_of(solver), job.limits.now(), job.limits.resident()
+    history = job.history
+    if history.probe is None and is_built_in(type(solver)) and not is_built_in(type(job.game)):
+        probe = Probe(job.rules)
+        probe.test_at(job.position)
+        history.probe = probe
     try:
         if isinstance(solver, CompilingSolver):
             answers = _compile_if_long(solver, job)
@@ -196,7 +207,10 @@ def _run(solver: Solver, job: Job[P]) -> Answers[P, Any]:
             answers = answers_from(solver.solve(job), job, name)
     except Exception as error:
         raise fault(error, f"in the solver {name}") from error
+    if history.probe:
+        history.probe.test_caches()
     answers.solved_by(name, max(0.0, job.limits.now() - started))
+    answers.bytes = 0 if job.table else job.limits.resident() - before
     return answers
 
 
@@ -227,5 +241,9 @@ def _compile_if_long(solver: CompilingSolver, job: Job[P]) -> Answers[P, Any]:
 def extend(answers: Answers[P, Any], position: P) -> None:
     """Let some answers grow to hold one more position, unless a new solve would do better."""
     seconds = LONGEST_EXTENSION if answers.could_compile else math.inf
-    with suppress(CycleError, OutOfMemory), answers.job.limits.trial(seconds):
+    limits, before = answers.job.limits, answers.job.limits.resident()
+    with suppress(CycleError, OutOfMemory), limits.trial(seconds):
         answers.extend(position)
+    if probe := answers.job.history.probe:
+        probe.test_caches()
+    answers.bytes += limits.resident() - before

@@ -3,37 +3,38 @@
 import dataclasses
 from typing import Any, Generic
 
-from cgt.errors import InputError, TableError
+from cgt.errors import CycleError, InputError, TableError
 from cgt.model.answers import Answers
 from cgt.model.job import Job
 from cgt.model.kinds import rules_of
 from cgt.protocol import P
-from cgt.protocol.overrides import is_built_in
 from cgt.runtime.notes import note
 from cgt.solvers.solver import Saves, Solver, abilities_of
 from cgt.solving import planner
 from cgt.solving.book import Book
 from cgt.solving.catalogue import find_solver
-from cgt.solving.matching import Match, identity_of
+from cgt.solving.matching import TableMatch, identity_of
 from cgt.solving.provenance import remember_source
 from cgt.tables.files import Damage
 from cgt.tables.table import Table
 
 
-def open_saved(job: Job[P], solver: Solver | None, given: bool, accept_edit: bool) -> Book[P]:
+def open_saved(
+    job: Job[P], solver: Solver | None, position_given: bool, accept_edit: bool
+) -> Book[P]:
     started = job.limits.now()
     if job.table is None:  # a local cluster still needs a folder
         if job.cluster != "local":
             raise InputError("A cluster needs --table, a folder that all its workers share.")
         job = dataclasses.replace(job, table=Table.temporary())
     assert job.table is not None
-    match = Match(job, job.table, solver, given, accept_edit)
+    match = TableMatch(job, job.table, solver, position_given, accept_edit)
     with job.limits.clock():
         stored = _Opening(match).open()
         rules = stored.job.rules
         position = rules.admit(job.position)
         if stored.get(position) is None:
-            if given:
+            if position_given:
                 raise TableError(
                     f"{rules.show(position)} is outside {job.table.folder}, which holds what "
                     f"{job.table.manifest.root} reaches. Leave out --table, or give a new folder."
@@ -47,7 +48,7 @@ def open_saved(job: Job[P], solver: Solver | None, given: bool, accept_edit: boo
 
 
 class _Opening(Generic[P]):
-    def __init__(self, match: Match[P]) -> None:
+    def __init__(self, match: TableMatch[P]) -> None:
         self.match, self.job, self.table = match, match.job, match.table
 
     def open(self) -> Answers[P, Any]:
@@ -81,16 +82,20 @@ class _Opening(Generic[P]):
         game = self.job.rules.call("fitted_to", self.job.position)
         position = rules_of(game).admit(self.job.position)
         job = dataclasses.replace(self.job, game=game, position=position, all=True)
-        job = dataclasses.replace(job, stored_by_twins=job.merges_twins)
-        if not (is_built_in(type(game)) or job.spaced):
-            from cgt.solvers.keyed import require_storable
+        try:
+            return self._fill(job)
+        except CycleError:
+            if job.cycles_are_real:
+                raise
+        return self._fill(job.with_twins_apart())
 
-            require_storable(job)
+    def _fill(self, job: Job[P]) -> Answers[P, Any]:
+        job = dataclasses.replace(job, stored_by_twins=job.merges_twins)
         self.table.identity = identity_of(job)
-        remember_source(type(game))
+        remember_source(type(job.game))
         answers = self._finish(job)
         self.match.drop_changed_constants(job)
-        if self.match.given:
+        if self.match.position_given:
             root = self.table.manifest.root
             note(f"The new table holds {root} and what it reaches. For a larger one, leave it out.")
         return answers

@@ -16,11 +16,15 @@ from cgt.solving import planner
 
 T = TypeVar("T")
 
+SHARE_KEPT = 0.1  # of the limit of memory: first answers that take less never make room
 
-def can_tell(answers: Answers[P, Any], theory: Theory[V], position: P) -> bool:
+
+def can_tell(
+    answers: Answers[P, Any], theory: Theory[V], position: P, is_new: bool = False
+) -> bool:
     if not answers.theory.tells(theory):
         return False
-    return not answers.by_twins or answers.job.twins_agree(theory, position)
+    return not answers.by_twins or answers.job.twins_agree(theory.twins_need, position, is_new)
 
 
 def in_terms_of(theory: Theory[V], answers: Answers[P, Any], worth: Any) -> V:
@@ -34,14 +38,12 @@ class Shelf(Generic[P]):
     Answers are for one thread at a time, so whoever calls any must hold `lock`.
     """
 
-    def __init__(
-        self, job: Job[P], first: Answers[P, Any], solver: Solver | None, held: int
-    ) -> None:
+    def __init__(self, job: Job[P], first: Answers[P, Any], solver: Solver | None) -> None:
         self.job, self.solver, self.exact = job, solver, first.exact
         self.first: Answers[P, Any] | None = first
         self._others: deque[Answers[P, Any]] = deque(maxlen=KEPT)
         self._whole: Answers[P, Any] | None = first if first.whole else None
-        self._held = held  # the bytes that all these take, if there is a limit
+        self._held = first.bytes  # by which all these have grown the process
         self.lock = threading.RLock()
 
     def __getstate__(self) -> dict[str, object]:
@@ -53,10 +55,6 @@ class Shelf(Generic[P]):
     def find(self, position: P, theory: Theory[V]) -> tuple[Answers[P, Any], V]:
         """Some answers that hold a position, made now if need be, and its worth."""
         with self.lock:
-            first = self.first
-            is_direct = first and type(first.theory) is type(theory) and not first.by_twins
-            if first and is_direct and (worth := first.get(position)) is not None:
-                return first, worth  # the commonest case, spared all the rest
             if found := self._look_up(position, theory):
                 return found
             with self.job.limits.clock():
@@ -74,7 +72,12 @@ class Shelf(Generic[P]):
         self, position: P, theory: Theory[V], extend: bool = False
     ) -> tuple[Answers[P, Any], V] | None:
         for answers in (self.first, *self._others, self._whole):
-            if answers and can_tell(answers, theory, position):
+            if answers is None:
+                continue
+            if type(answers.theory) is type(theory) and not (answers.by_twins or extend):
+                if (worth := answers.get(position)) is not None:  # the commonest case, made quick
+                    return answers, worth
+            elif can_tell(answers, theory, position, is_new=extend):
                 if extend:
                     planner.extend(answers, position)
                 if (worth := answers.get(position)) is not None:
@@ -96,7 +99,7 @@ class Shelf(Generic[P]):
         return planner.solve(job, self.solver if suits else None)
 
     def _within_limit(self, work: Callable[[], T]) -> T:
-        """Do some work in the memory that is left or else in place of all that is kept."""
+        """Do some work in the memory that is left; if that is too little, make room and redo it."""
         limits = self.job.limits
         if limits.memory is None:
             return work()
@@ -107,16 +110,19 @@ class Shelf(Generic[P]):
                     with limits.beside(max(self._held, 0)):
                         return work()
                 except OutOfMemory as error:
-                    if error.needed > limits.memory:
+                    if error.needed > limits.memory:  # no amount of room would do
                         raise
-            self._forget()
+            self._make_room(limits.memory)
             return work()
         finally:
             self._held += limits.resident() - before
 
-    def _forget(self) -> None:
+    def _make_room(self, limit: int) -> None:
+        """Let go of answers, which can be made again when they are needed."""
         self._others.clear()
         self.job.history.exact_answers.clear()
-        if self.job.table is None:  # a table takes no memory
+        if self._whole is not self.first:
+            self._whole = None
+        if self.first and self.first.bytes > SHARE_KEPT * limit:
             self.first = self._whole = None
         gc.collect()  # a search that was cut short is held by its own traceback

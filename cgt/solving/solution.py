@@ -8,7 +8,7 @@ from cgt.errors import InputError
 from cgt.model.job import Job
 from cgt.model.theories import CanonicalForms, GrundyValues, Remoteness
 from cgt.protocol import Game, Outcome, P
-from cgt.solving.adapter import Adoptable, Adopted, OwnOutcomes
+from cgt.solving.adapter import Adoptable, Adopted, OwnAnswers
 from cgt.solving.book import Book
 from cgt.solving.moves import Move
 from cgt.values import Value
@@ -39,7 +39,7 @@ class Solution(Adoptable[P]):
     exact = True  # False for an estimate by search
 
     __book: Book[P]
-    __own: OwnOutcomes[P] | None = None
+    __own: OwnAnswers[P] | None = None
 
     def __init__(self, job: Job[P], book: Book[P] | None = None) -> None:
         self.job = job
@@ -47,16 +47,21 @@ class Solution(Adoptable[P]):
             self.__book = book
             self.solver, self.seconds, self.compiled, self.exact = book.source
         elif type(self).outcome is not Solution.outcome:
-            self.__own = OwnOutcomes(job, self, self.outcome)
+            self.__own = OwnAnswers(job, self, self.outcome, self.__own_grundy())
             self.__book = Book(job, self.__own)
+            # Its callers may leave the position out, and it is promised a valid one.
             self.outcome = self.__own.outcome  # type: ignore[method-assign, assignment]
 
     def __answers__(self, job: Job[P]) -> Adopted[P] | None:
         if not hasattr(self, "_Solution__book"):  # its own __init__ may have left ours out
             Solution.__init__(self, job)
-        if self.__own:
-            return Adopted(job, self, self.__own.look_up)
-        return Adopted(job, self, self.outcome) if hasattr(self, "_Solution__book") else None
+        if not hasattr(self, "_Solution__book"):
+            return None
+        outcome = self.__own.unguarded if self.__own else self.outcome
+        return Adopted(job, self, outcome, self.__own_grundy())
+
+    def __own_grundy(self) -> Callable[[P], int] | None:
+        return None if type(self).grundy is Solution.grundy else self.grundy
 
     def __repr__(self) -> str:
         ((theory, worth),) = self.__book.verdict(self.position, [self.job.outcome_theory]).worths
@@ -133,9 +138,9 @@ class Solution(Adoptable[P]):
         return dict(self.__book.totals["counts"])
 
     @cached_property
-    def size(self) -> int:
-        """How many positions are counted; in a game of chance, the unfinished ones."""
-        return int(self.__book.totals["positions"])
+    def size(self) -> int | None:
+        """How many positions are counted; in a game of chance, the unfinished ones, if exact."""
+        return int(self.__book.totals["positions"]) if self.exact else None
 
     def positions(self, outcome: Outcome | str | None = None) -> Iterator[P]:
         """All positions, or those with one outcome, in no promised order."""

@@ -15,7 +15,7 @@ from cgt.solvers.solver import Work
 from cgt.solving.book import Book
 
 
-class Grundy(search.Grundy):
+class GrundyWithSums(search.Grundy):
     def cost(self, job: Job[P]) -> float:
         return search.BY_PARTS if has_rules_of(job.game, Sum) else super().cost(job)
 

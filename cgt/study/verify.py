@@ -15,7 +15,7 @@ SAMPLED = 3000  # positions of a space
 
 def verify_sample(game: Game[P], table: Table, limits: Limits, random: Random) -> int:
     """Test all that the table holds of each position, and return how many those were."""
-    stored = open_book(new_job(game, None, table=table, limits=limits), given=False).first
+    stored = open_book(new_job(game, None, table=table, limits=limits), position_given=False).first
     assert stored is not None
     job = stored.job
     sample = set(wander(job, None, random))

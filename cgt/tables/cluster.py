@@ -12,7 +12,7 @@ from typing import Any
 
 from cgt.errors import InputError, LimitError, TableError
 from cgt.runtime.extras import require
-from cgt.runtime.limits import STEP, Meter
+from cgt.runtime.progress import STEP, Meter
 from cgt.tables.files import UNFINISHED, ShardFiles, write_shard, write_whole
 from cgt.tables.manifest import Receipt
 from cgt.tables.shards import Sweep, Tally

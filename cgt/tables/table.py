@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from cgt.errors import LimitError, TableError
-from cgt.runtime.limits import STEP, Limits
+from cgt.runtime.limits import Limits
 from cgt.runtime.notes import note
+from cgt.runtime.progress import STEP
 from cgt.runtime.units import format_bytes
 from cgt.tables import manifest
 from cgt.tables.files import UNFINISHED, ShardFiles, write_error, write_shard, write_whole

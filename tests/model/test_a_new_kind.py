@@ -20,10 +20,6 @@ class Leads(WinLossDraw):
     needs_an_end = True
     rated_by = ("outcome",)
 
-    def __init__(self, rules, tolerance=0.0):
-        super().__init__(rules, tolerance)
-        self.moves_matter = True
-
     def for_opponent(self, position, option, worth):
         return worth - self.rules.game.points(position, option)
 
@@ -83,6 +79,6 @@ def test_it_is_solved_listed_and_checked(run):
     assert "dfs agrees with the rules on all 11 positions." in cgt.check_game(Coins())
 
 
-def test_it_is_played_and_drawn(run):
+def test_the_machine_finds_the_best_move_and_the_graph_has_its_facts(run):
     assert "My move: 8,15,3" in run("play", "coins", "--second").out
     assert cgt.solve(Coins()).to_networkx().nodes[15, 3]["lead"] == 12

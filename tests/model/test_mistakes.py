@@ -48,6 +48,31 @@ def cached_parts():
     return fresh(parts=parts)
 
 
+def cached_throws():
+    class Die(cgt.ChanceGame):
+        def start(self):
+            return 3
+
+        @functools.cache  # noqa: B019
+        def throws(self, n):
+            return zip((1, 2), (0.5, 0.5), strict=True) if n else ()
+
+        def options(self, n, throw):
+            return [max(0, n - throw)]
+
+    return Die()
+
+
+def cached_map_far_from_the_start():
+    steps = functools.lru_cache(9)(lambda n: map(int, range(n)))
+    return fresh(options=lambda self, n: [n - 1, n - 2] if n > 2 else list(steps(n)))
+
+
+def iterator_as_a_constant():
+    takes = iter((1, 2))
+    return fresh(options=lambda self, n: [n - 1] if n > 2 else [n - k for k in takes if k <= n])
+
+
 @pytest.mark.parametrize("question", [cgt.solve, cgt.check_game])
 @pytest.mark.parametrize(
     "make",
@@ -57,6 +82,9 @@ def cached_parts():
         cached_helper_far_from_the_start,
         memo_of_iterators,
         cached_parts,
+        cached_throws,
+        cached_map_far_from_the_start,
+        iterator_as_a_constant,
     ],
 )
 def test_a_cached_iterator_is_named(make, question):
@@ -122,17 +150,39 @@ def test_a_board_shared_by_a_shallow_copy_is_named(cells):
         cgt.solve(fresh(start=lambda self: (0, Board()), options=options))
 
 
+def test_one_object_for_every_option_is_named():
+    def options(self, pile):
+        scratch = ByValue(0)
+        for scratch.size in range(pile.size):
+            yield scratch
+
+    with pytest.raises(cgt.RulesError, match="changes its position"):
+        cgt.solve(fresh(start=lambda self: ByValue(3), options=options))
+
+
+def test_normalize_may_not_edit_either():
+    def normalize(self, pile):
+        pile.size %= 4
+        return pile
+
+    members = {"start": lambda self: ByValue(6), "normalize": normalize}
+    with pytest.raises(cgt.RulesError, match=r"normalize\(\) changes its position"):
+        cgt.solve(fresh(options=lambda self, pile: map(ByValue, range(pile.size)), **members))
+
+
 def test_a_position_may_fill_its_own_caches():
     @dataclass(unsafe_hash=True)
     class Heap:
         size: int
         found: list | None = field(default=None, compare=False)
+        visits: int = field(default=0, compare=False)
 
         @functools.cached_property
         def most(self):
             return min(3, self.size)
 
     def options(self, heap):
+        heap.visits += 1
         heap.found = heap.found or [Heap(heap.size - n) for n in range(1, heap.most + 1)]
         return heap.found
 

@@ -1,6 +1,7 @@
 """Twins and parts are used only for what they are known to keep."""
 
 import dataclasses
+from random import Random
 
 import pytest
 from plain import TakeAway, plain_solver, reachable
@@ -11,6 +12,8 @@ from cgt.games.octal import Kayles
 from cgt.model import twins
 from cgt.model.kinds import rules_of
 from cgt.runtime.limits import Limits
+from cgt.study.verify import verify_sample
+from cgt.tables.table import Table
 
 
 @dataclasses.dataclass(frozen=True)
@@ -43,6 +46,50 @@ def test_twins_of_another_length_give_no_remoteness(solver, wanted):
     assert cgt.solve(Pairs(), solver=solver, **wanted).remoteness() == 7
     # From this start the twins are alike, and the position asked about has its key among them.
     assert cgt.solve(Pairs((0, 0, 1)), solver=solver, **wanted).remoteness((3, 3, 1)) == 7
+
+
+def test_a_sample_from_one_root_does_not_vouch_for_another(monkeypatch):
+    class OddCorner(Sorted):
+        def normalize(self, position):
+            return (0, 0, 1) if position == (9, 1, 0) else super().normalize(position)
+
+    monkeypatch.setattr(twins, "MOST_MOVES", 100)
+    game = OddCorner((0, 7, 7))
+    solution = cgt.solve(game, remoteness=True)
+    assert solution.remoteness((9, 9, 1)) == plain_solver(game)((9, 9, 1))[1]
+
+
+class Poker(Pairs):
+    """An equal pair is stored as 1,1: so the keys have a cycle, 0,1,1 to 0,0,1 and back."""
+
+    def normalize(self, position):
+        a, b, c = sorted(position)
+        return (1, 1, c) if a == b else (1, 1, a) if b == c else (a, b, c)
+
+
+@pytest.mark.parametrize("wanted", [{}, {"solver": "dfs"}, {"solver": "graph"}, {"grundy": True}])
+@pytest.mark.parametrize("saved", [False, True])
+def test_a_cycle_among_the_keys_alone_is_no_cycle(wanted, saved, tmp_path):
+    game = Poker((2, 2, 1))
+    solution = cgt.solve(game, table=tmp_path if saved else None, **wanted)
+    for position in reachable(game, game.start()):
+        assert solution.outcome(position) == plain_solver(game)(position)[0]
+
+
+@pytest.mark.parametrize("wanted", [{}, {"grundy": True}, {"solver": "grundy"}])
+def test_twins_that_share_only_their_outcome_give_no_grundy_value(wanted):
+    class WonOrLost(TakeAway):
+        def normalize(self, position):
+            return min(position % 4, 1)
+
+    assert cgt.solve(WonOrLost(7), **wanted).grundy() == 3
+
+
+def test_a_table_of_such_twins_is_as_in_the_first_release(run, tmp_path):
+    cgt.solve(Pairs(), table=tmp_path)
+    solution = cgt.solve(Pairs(), (1, 2, 0), table=tmp_path)
+    assert (solution.outcome(), solution.size) == (cgt.Outcome.WIN, 8)
+    assert verify_sample(Pairs(), Table(tmp_path), Limits(), Random(0)) > 8
 
 
 def test_such_twins_are_no_fault():
@@ -78,8 +125,8 @@ def test_symmetries_are_still_merged_and_a_sample_is_noted(monkeypatch, caplog):
 
 @pytest.mark.parametrize("game", [TicTacToe(), ConnectFour(3, 3), Cram(3, 4), Kayles(heap=9)])
 def test_what_built_in_games_declare_of_their_twins_is_true(game):
-    test = twins.TwinTest(rules_of(game), Limits())
-    assert (test.passes(game.start()), test.sampled) == (True, False)
+    evidence = twins.TwinTest(rules_of(game), Limits()).from_root(game.start())
+    assert evidence is twins.Evidence.PROVEN
 
 
 class Gapped(Cram):

@@ -131,6 +131,24 @@ def test_a_third_party_solution_may_refine_other_methods(run, plugin):
     )
 
 
+def test_a_third_party_solution_may_give_grundy_values_and_outlives_a_limit():
+    class Formula(cgt.Solution):
+        def outcome(self, position):
+            return Outcome.WIN if position % 4 else Outcome.LOSS
+
+        def grundy(self, position=None):
+            position = self.position if position is None else position
+            return position % 4 if position > 3 else super().grundy(position)
+
+    solution = cgt.solve(
+        TakeAway(10**12 + 1), solver=Maker(Formula), grundy=True, memory="9MB", compile=False
+    )
+    assert [move.grundy for move in solution.moves(3)] == [2, 1, 0]
+    with pytest.raises(cgt.LimitError, match="memory"):
+        solution.remoteness()
+    assert [(move.to, move.grundy) for move in solution.best_moves()] == [(10**12, 0)]
+
+
 @pytest.mark.parametrize(
     ("game", "wanted"),
     [(Senet(1), {}), (Domineering(2, 2), {}), (Nim(), {"remoteness": True}), (Nim(), {"table": 1})],

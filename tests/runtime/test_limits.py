@@ -71,7 +71,7 @@ def test_the_limit_of_memory_holds_over_a_batch(plugin, more):
         assert (result.returncode, result.stdout.count(": loss")) == (0, lines), result.stderr
         return 1000 * int(result.stderr.split()[-1])
 
-    assert peak(20) - peak(1) < 15e6
+    assert peak(20) - peak(1) < 10e6
 
 
 def test_a_question_that_cannot_fit_loses_nothing():

@@ -19,6 +19,7 @@ from xxhash import xxh3_64_hexdigest
 import cgt
 from cgt.games import Chomp, ConnectFour, Nim, TicTacToe, Waldo
 from cgt.solvers import keyed, retrograde
+from cgt.solving import matching
 from cgt.solving.catalogue import GAMES
 from cgt.solving.entry import open_book
 from cgt.tables import table as tables
@@ -221,11 +222,21 @@ HIDDEN = {
     "a closure": ("f = (lambda n: lambda: n)(read())", "f()"),
     "a cached function": ("import functools; f = functools.cache(lambda: read())", "f()"),
     "a property": ("", "self.n"),
+    "None at first": ("N = read() if read() > 1 else None", "(N or 1)"),
+    "a choice of function": ("PICK = max if read() > 1 else min", "PICK(1, 2)"),
+    "a function in a list": ("N = read(); FS = [lambda: N]", "FS[0]()"),
+    "slots": (
+        "S = dataclass(slots=True)(type('S', (), {'__annotations__': {'_n': int}}))(read())",
+        "S._n",
+    ),
 }
 
 
 @pytest.mark.parametrize("kind", HIDDEN)
-def test_a_constant_that_no_sample_meets_belongs_to_the_rules(run, plugin, tmp_path, kind):
+def test_a_constant_that_no_sample_meets_belongs_to_the_rules(
+    run, plugin, tmp_path, monkeypatch, kind
+):
+    monkeypatch.setattr(matching, "MOST_PROVEN", 0)
     definition, use = HIDDEN[kind]
     plugin("", "helpers.py")
     path = plugin(f"""
@@ -245,7 +256,34 @@ def test_a_constant_that_no_sample_meets_belongs_to_the_rules(run, plugin, tmp_p
     assert (result.status, "which has changed since" in result.err) == (2, True)
 
 
-def test_a_memo_is_no_constant(plugin, tmp_path):
+def test_input_that_is_read_late_is_noticed(run, plugin, tmp_path, monkeypatch):
+    path = plugin("""
+        import os
+        class Heap(cgt.Game):
+            def start(self): return 9000
+            def options(self, n): return [n - int(os.getenv("TAKE"))] if n == 7 else range(n)[-1:]
+    """)
+    words = ["solve", path, "--table", tmp_path / "t", "--no-compile"]
+    monkeypatch.setenv("TAKE", "1")
+    assert run(*words).status == run(*words).status == 0
+    monkeypatch.setenv("TAKE", "2")
+    assert "does not fit the rules" in run(*words).err
+
+
+def test_a_value_that_changes_to_no_effect_is_no_obstacle(run, plugin, tmp_path):
+    path = plugin("""
+        import random, time
+        BEGAN, TAKES = time.time_ns(), random.sample([1, 2, 3], 3)
+        class Heap(cgt.Game):
+            def start(self): return 20
+            def options(self, n): return [n - take for take in TAKES if take <= n and BEGAN]
+    """)
+    answers = [run("solve", path, "--table", tmp_path / "t", "--json").json for _ in range(2)]
+    assert [answer["outcome"] for answer in answers] == ["loss", "loss"]
+
+
+def test_a_memo_is_no_constant(plugin, tmp_path, monkeypatch):
+    monkeypatch.setattr(matching, "MOST_PROVEN", 0)
     path = plugin("""
         MEMO, CALLS, SEEN = {}, 0, set()
         class Heap(cgt.Game):
@@ -257,7 +295,7 @@ def test_a_memo_is_no_constant(plugin, tmp_path):
                 if n not in MEMO: MEMO[n] = range(max(0, n - 3), n)
                 return MEMO[n]
     """)
-    cgt.solve(warm := GAMES.find(str(path))())
+    warm = GAMES.find(str(path))()
     for game in (warm, warm, GAMES.find(str(path))()):
         assert cgt.solve(game, table=tmp_path / "t").outcome() is cgt.Outcome.LOSS
 

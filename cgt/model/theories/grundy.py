@@ -6,6 +6,7 @@ from cgt.model.cases import Case
 from cgt.model.theories.outcomes import Outcomes, WinLossDraw
 from cgt.model.theories.theory import Facts, Options
 from cgt.protocol import Outcome, Position
+from cgt.protocol.twins import Likeness
 
 
 def mex(values: Set[int]) -> int:
@@ -20,6 +21,11 @@ class GrundyValues(WinLossDraw[int]):
     has_own_solvers = True
     needs_an_end = True
     says_more_than_the_result = True
+
+    @property
+    def twins_need(self) -> Likeness:  # type: ignore[override]
+        """Twins may share only their outcome, unless they are parts, which must add up."""
+        return Likeness.VALUE if self.rules.has_parts else Likeness.PLAY
 
     def refusal(self) -> str | None:
         if self.rules.game.misere:

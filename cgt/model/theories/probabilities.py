@@ -19,7 +19,7 @@ class Probabilities(Theory[float]):
 
     noun = "win probability"
     has_own_solvers = True
-    approximate = True
+    has_tolerance = True
     rated_by = best_rated_by = ("win_probability",)
 
     def finished(self, position: Position) -> float:

@@ -35,12 +35,13 @@ class Theory(Generic[V]):
     has_own_solvers = False  # whether `dfs` should leave it to them
     needs_an_end = False  # whether a game with cycles has no such worth
     exact = True  # False for an estimate
-    approximate = False  # whether worths are right only to a tolerance
+    has_tolerance = False  # whether worths are right only to a tolerance
     decisive: V | None = None  # an option with this very worth makes the others of no account
 
     def __init__(self, rules: Rules[Any], tolerance: float = 0.0) -> None:
         self.rules, self.tolerance = rules, tolerance
-        self.moves_matter = rules.has_turns  # whether `for_opponent` ever changes a worth
+        # Whether `for_opponent` can change a worth. If not, hot loops leave it out.
+        self.moves_matter = rules.has_turns or type(self).for_opponent is not Theory.for_opponent
 
     @classmethod
     def tells(cls, wanted: "Theory[Any]") -> bool:

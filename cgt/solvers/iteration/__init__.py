@@ -13,7 +13,7 @@ from cgt.model.job import Job
 from cgt.model.theories import Probabilities
 from cgt.model.theories.probabilities import UNFINISHED
 from cgt.protocol import Outcome, P
-from cgt.runtime.limits import Meter
+from cgt.runtime.progress import Meter
 from cgt.solvers.iteration import bounds
 from cgt.solvers.iteration.chart import Chart, chart_in_python
 from cgt.solvers.solver import Abilities, CompilingSolver, Work

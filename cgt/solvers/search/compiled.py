@@ -16,8 +16,9 @@ from cgt.model.grades import ENDING, MOVE, NO_MOVE, WON
 from cgt.model.job import Job
 from cgt.model.keys import Ints
 from cgt.model.theories import GrundyValues, V
+from cgt.model.walk import first_keys
 from cgt.protocol import Outcome, P
-from cgt.runtime.limits import Meter
+from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_count
 from cgt.solvers.graded import Graded, counts_of, endings_of
 from cgt.solvers.hashed import LOAD, HashTable, Misfit, with_packing
@@ -131,7 +132,7 @@ class CompiledGrades(Graded[P]):
         if job.all and job.space is not None:
             self._stack.settle(map(job.space.unrank, range(job.space.size)), job.space.size)
         else:
-            self._stack.settle([job.key(job.position)])
+            self._stack.settle(first_keys(job))
 
     def __reduce__(self) -> tuple[object, ...]:
         return _as_dict(self, self._stack, by_parts=False)

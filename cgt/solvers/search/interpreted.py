@@ -13,7 +13,7 @@ from cgt.model.job import Job
 from cgt.model.theories import Theory, V
 from cgt.model.walk import everything
 from cgt.protocol import Outcome, P
-from cgt.runtime.limits import Meter
+from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_count
 
 BYTES_EACH = 100
@@ -47,7 +47,7 @@ class Search(Answers[P, V]):
             self._settle(everything(job, Meter(job.limits)))
         else:
             self._settle([job.position])
-            if not job.all and self.theory.decisive is not None:
+            if not self.by_parts:
                 # Whoever asks who wins will ask how: settle the moves within the same limits.
                 self._settle(job.rules.options(job.position))
         return self

@@ -8,7 +8,8 @@ from random import Random
 from cgt.errors import InputError, RulesError
 from cgt.model.cases import Case
 from cgt.model.job import Job
-from cgt.model.rules import PROBED, Rules
+from cgt.model.probe import PROBED, Probe
+from cgt.model.rules import Rules
 from cgt.model.walk import MOST_OPTIONS
 from cgt.protocol import P, defines
 from cgt.runtime.faults import IMMUTABLE
@@ -28,11 +29,12 @@ def check_start(job: Job[P]) -> None:
     rules = job.rules
     if rules.start() != rules.start():
         raise RulesError(f"{rules.name}.start() differs from one call to the next. {BY_VALUE}")
-    random, position = Random(0), job.position
+    random, position, probe = Random(0), job.position, Probe(rules)
     for _ in range(FIRST_CALLS):
         job.limits.check_time()
-        rules.require_repeatable(position)
+        probe.test_at(position)
         position = random.choice(rules.some_options(position, PROBED) or [job.position])
+    probe.test_caches()
 
 
 def check_rules(job: Job[P], sample: Sample[P]) -> Iterator[str]:

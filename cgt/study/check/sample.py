@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple
 from cgt.model.job import Job
 from cgt.model.walk import MOST_OPTIONS, breadth_first
 from cgt.protocol import P
-from cgt.runtime.limits import Meter
+from cgt.runtime.progress import Meter
 
 
 class Size(NamedTuple):

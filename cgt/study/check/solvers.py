@@ -113,13 +113,13 @@ class CrossCheck(Generic[P]):
         """Check a small game completely. Returns the names of the solvers that took part."""
         if self.rules.has_twins:
             self._check_twins(job, positions)
-        books = self._solve(job, self.solvers, compiled_too=True)
+        books = self._solve(job, self.solvers)
         on_large = {f"{name} on the whole board": book for name, book in large.items()}
         self._check_worths(job.theory, books | on_large, positions)
         if job.theory.labels:
             counts = {name: book.totals["counts"] for name, book in books.items()}
             _require_equal(counts, f"in their counts from {self.rules.show(job.position)}")
-        if not job.theory.approximate:
+        if not job.theory.has_tolerance:
             for position in (*self._some(positions, MOVE_CHECKS), job.position):
                 self._compare_moves(books, position)
         names = dict.fromkeys(books)
@@ -138,13 +138,13 @@ class CrossCheck(Generic[P]):
         offers = {name_of(solver): solver for _, solver in planner.bids(asked)}
         able = {name: each for name, each in offers.items() if abilities_of(each).gives(theory)}
         with suppress(CycleError):
-            if books := self._solve(asked, able, compiled_too=not theory.needs_an_end):
+            if books := self._solve(asked, able):
                 self._check_worths(theory, books, positions)
                 self.heard.setdefault(theory.noun, {}).update(dict.fromkeys(books))
                 return dict.fromkeys(name for name in able if name in books and name not in first)
         return {}
 
-    def _solve(self, job: Job[P], solvers: Mapping[str, Solver], compiled_too: bool) -> Books[P]:
+    def _solve(self, job: Job[P], solvers: Mapping[str, Solver]) -> Books[P]:
         books = {}
         skips_python = self.compiles and not self.effort.in_python
         plain = dataclasses.replace(job, compile=skips_python)
@@ -154,8 +154,9 @@ class CrossCheck(Generic[P]):
                     books[name] = Book.solved(plain, solver)
         # A space is part of the compiled code, so compile one for the whole board alone.
         is_whole_board = job.position == self.job.position
-        name = "retrograde" if job.spaced else "dfs"
-        if compiled_too and self.compiles and name in books and (is_whole_board or not job.spaced):
+        compiling = [name for name in books if isinstance(solvers[name], CompilingSolver)]
+        if compiling and self.compiles and not skips_python and (is_whole_board or not job.spaced):
+            name = min(compiling, key=lambda name: solvers[name].cost(plain))
             book = Book.solved(dataclasses.replace(job, compile=True), solvers[name])
             if book.source.compiled:
                 books[f"compiled {name}"] = book
@@ -206,7 +207,7 @@ class CrossCheck(Generic[P]):
     def _solve_large(self) -> Books[P]:
         """By each solver that knows that it can afford to. With no space, a search cannot."""
         books, job = {}, self.job
-        for name, solver in self.solvers.items() if job.spaced or job.theory.approximate else ():
+        for name, solver in self.solvers.items() if job.spaced or job.theory.has_tolerance else ():
             if solver.cost(job) <= AFFORDABLE:
                 with suppress(LimitError), job.limits.trial(5 * AFFORDABLE):
                     books[name] = Book.solved(job, solver)

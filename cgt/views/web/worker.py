@@ -17,7 +17,7 @@ import psutil
 
 from cgt.errors import Error, LimitError, RulesError
 from cgt.runtime.faults import fault
-from cgt.runtime.limits import STEP
+from cgt.runtime.progress import STEP
 from cgt.runtime.units import format_bytes
 from cgt.views.web.explorer import Explorer, Json
 from cgt.views.web.question import Question

@@ -205,8 +205,8 @@ def test_faulty_splits_are_named(pair):
         def splits(self, heap):
             yield pair
 
-    with pytest.raises(cgt.RulesError, match=r"splits\(5\) yields"):
-        sequence(Faulty(), 5)
+    with pytest.raises(cgt.RulesError, match=r"splits\(1\) yields"):
+        sequence(Faulty(), 1)
 
 
 def test_formats(run):

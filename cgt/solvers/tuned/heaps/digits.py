@@ -7,7 +7,7 @@ from operator import xor
 from cgt.games.octal import LEAVE_NONE, LEAVE_ONE, LEAVE_TWO, TakeAndBreak
 from cgt.model.job import Job
 from cgt.protocol import P
-from cgt.runtime.limits import Meter
+from cgt.runtime.progress import Meter
 from cgt.solvers.tuned.heaps.method import Method, Pair, Period, Settle, Values
 from cgt.solvers.tuned.heaps.periods import proven_period
 

@@ -12,7 +12,7 @@ from cgt.model.job import Job
 from cgt.model.theories.grundy import mex
 from cgt.protocol import HeapGame, P
 from cgt.protocol.kinds import checked_split
-from cgt.runtime.limits import Meter
+from cgt.runtime.progress import Meter
 from cgt.solvers.tuned.heaps.method import Method, Pair, Period, Settle, Values
 
 AUDITED = 64  # heaps, at the least, on which compiled rules must agree with Python's

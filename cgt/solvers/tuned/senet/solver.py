@@ -11,8 +11,8 @@ from cgt.model.job import Job
 from cgt.model.theories import Probabilities
 from cgt.model.theories.probabilities import UNFINISHED
 from cgt.protocol import has_rules_of
-from cgt.runtime.limits import Meter
 from cgt.runtime.machine import is_jit_disabled
+from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_count
 from cgt.solvers.solver import Abilities, Saves, Solver
 from cgt.solvers.tuned.senet.layout import ONE, Layout, Pair, Position, locate, start

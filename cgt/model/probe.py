@@ -1,0 +1,75 @@
+"""Quick tests for two mistakes that a solver would turn into wrong answers without a word.
+
+The rules may keep an iterator, which is used up after one pass. Or they may edit a position.
+"""
+
+import gc
+import io
+import itertools
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, Generic
+
+from cgt.errors import RulesError
+from cgt.model.reads import Reads, contents, is_cached
+from cgt.model.rules import Rules
+from cgt.model.snapshot import is_unchanged, snapshot
+from cgt.protocol import P
+from cgt.runtime.faults import IMMUTABLE
+
+PROBED = 50  # options that are asked for twice
+TELLING = 200  # results in a cache, after which it is not looked into again
+USED_UP = "An iterator can be gone through only once: remove the cache, or keep a tuple."
+NEVER_USED_UP = (itertools.count, itertools.cycle, itertools.repeat, io.IOBase)
+
+
+class Probe(Generic[P]):
+    def __init__(self, rules: Rules[P]) -> None:
+        self.rules, self._reads = rules, Reads(type(rules.game))
+        self._suspects = list(self._reads.values)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Probe, (self.rules,)
+
+    def test_at(self, position: P) -> None:
+        """Call this before anything else has asked the rules about the position."""
+        rules = self.rules
+        once, again = (list(islice(rules.options(position), PROBED)) for _ in range(2))
+        if len(again) < len(once):
+            raise RulesError(
+                f"The options of {rules.name} differ from one call to the next at position "
+                f"{rules.show(position)}. Are they cached? {USED_UP}"
+            )
+        for each in (position, *again):
+            if before := snapshot(each):
+                for method in ("normalize", "parts"):
+                    rules.call(method, each)
+                    if not is_unchanged(each, before):
+                        raise RulesError(
+                            f"{rules.name}.{method}() changes its position in place. {IMMUTABLE}"
+                        )
+
+    def test_caches(self) -> None:
+        """Call this after the rules have run, and have filled their caches."""
+        own = [pair for pair in vars(self.rules.game).items() if pair[0] in self._reads.names]
+        for name, value in (*self._suspects, *own):
+            kept = _kept_by(value)
+            if any(map(self._wears_out, kept)):
+                raise RulesError(f"In {self.rules.name}, {name} keeps an iterator. {USED_UP}")
+            if len(kept) >= TELLING:
+                self._suspects = [pair for pair in self._suspects if pair[1] is not value]
+
+    def _wears_out(self, value: object) -> bool:
+        if not isinstance(value, Iterator) or isinstance(value, NEVER_USED_UP):
+            return False
+        return "next" not in self._reads.names  # or else it is meant to be drawn from
+
+
+def _kept_by(value: Any) -> list[object]:
+    if isinstance(value, staticmethod | classmethod):
+        value = value.__func__
+    if not is_cached(value):
+        return [value, *contents(value)]
+    # A cache has no method that lists its results, but the collector can see them.
+    held = gc.get_referents(value)
+    return [*held, *(result for each in held if type(each) is dict for result in contents(each))]

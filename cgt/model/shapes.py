@@ -1,0 +1,42 @@
+"""Notice a position from outside that has a length which play never gives, as it may be a slip."""
+
+from contextlib import suppress
+from itertools import islice
+from random import Random
+from time import monotonic
+
+from cgt.errors import Error
+from cgt.model.rules import GLIMPSED, Rules
+from cgt.protocol import P, defines
+from cgt.runtime.notes import note
+
+LOOKED_AT = 300  # positions of random games
+SECONDS = 0.05  # at the most, as it is only for a note
+
+
+def remark_on(rules: Rules[P], position: P) -> None:
+    if defines(rules.game, "validate"):
+        return
+    with suppress(Error):  # the game may have no use for its start
+        start = rules.start()
+        length, usual = _length(position), _length(start)
+        if length != usual and _keeps_its_length(rules, start):
+            entries = f": it has {length} entries, not {usual}" if length and usual else ""
+            note(
+                f"Play of {rules.name} never seems to give the shape of {rules.show(position)}"
+                f"{entries}. The start is {rules.show(start)}."
+            )
+
+
+def _keeps_its_length(rules: Rules[P], start: P) -> bool:
+    deadline = monotonic() + SECONDS
+    for _, options in islice(rules.random_play(start, Random(0), GLIMPSED), LOOKED_AT):
+        if any(_length(option) != _length(start) for option in options):
+            return False
+        if monotonic() > deadline:
+            break
+    return not rules.is_over(start)
+
+
+def _length(position: object) -> int | None:
+    return len(position) if isinstance(position, tuple | str) else None

@@ -1,0 +1,84 @@
+"""Count the positions of one piece of work, report them, and look at the limits meanwhile."""
+
+from collections.abc import Iterable, Iterator
+from time import monotonic
+from typing import TYPE_CHECKING, TypeVar
+
+from cgt.errors import OutOfMemory
+from cgt.runtime import machine
+from cgt.runtime.units import format_count, times
+
+if TYPE_CHECKING:
+    from cgt.runtime.limits import Limits
+
+T = TypeVar("T")
+
+STEP = 0.05  # seconds between looks at the limits
+UNWATCHED = 0.3  # seconds in which a search cannot take much memory
+MOST_BYTES_EACH = 50_000  # that a position is expected to take; bounds a stride under a limit
+LEAST_SECONDS_EACH = 2e-6  # that Python takes over a position
+
+
+class Meter:
+    """Reports the progress of one piece of work, and stops it at a limit."""
+
+    def __init__(self, limits: "Limits", total: int | None = None, steady: bool = False) -> None:
+        self.limits = limits
+        self.total = total
+        self.done = 0
+        self.stride = 16  # how much work to do before the next `advance`
+        self._steady = steady
+        self._started = self._last = self._reported = monotonic()
+        self._allowed: int | None = None
+        self._baseline = 0
+        if steady:
+            self._forecast(LEAST_SECONDS_EACH)
+
+    def advance(self, positions: int) -> None:
+        self.done += positions
+        now = monotonic()
+        seconds, self._last = now - self._last, now
+        if seconds < STEP / 8:
+            self.stride = min(self.stride * 2, 1 << 20)
+        elif seconds > STEP:
+            self.stride = max(1, self.stride // 4)
+        if self._steady and positions and seconds >= STEP / 8:  # long enough to go by
+            self._forecast(seconds / positions)
+        self.limits.check_time()
+        if self.limits.progress and (now - self._reported > STEP or self.done == self.total):
+            self._reported = now
+            try:
+                self.limits.progress(self.done, self.total)
+            except Exception as error:
+                error.from_caller = True  # type: ignore[attr-defined]
+                raise
+
+    def _forecast(self, seconds_each: float) -> None:
+        self.limits.forecast(times((self.total or 0) - self.done, seconds_each))
+        self.limits.check_time()
+
+    def watch_memory(self, reserve: int = 0) -> None:
+        """Stop a search of Python objects that could not grow by `reserve` bytes more."""
+        if self.limits.memory:
+            self.stride = min(self.stride, 1 + self.limits.memory // MOST_BYTES_EACH)
+        if self._allowed is None:
+            if self.limits.memory is None and monotonic() - self._started < UNWATCHED:
+                return
+            self._allowed, self._baseline = self.limits.allowance(), machine.resident_memory()
+        if machine.resident_memory() - self._baseline + reserve > self._allowed:
+            raise self.out_of_memory(self._allowed)
+
+    def out_of_memory(self, allowed: int) -> OutOfMemory:
+        problem = f"The search ran out of memory after {format_count(self.done)} positions:"
+        return self.limits.out_of_memory(problem, allowed)
+
+    def each(self, items: Iterable[T]) -> Iterator[T]:
+        """The same items, each counted as one position done."""
+        count = 0
+        for item in items:
+            yield item
+            count += 1
+            if count >= self.stride:
+                self.advance(count)
+                count = 0
+        self.done += count

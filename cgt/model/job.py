@@ -3,7 +3,7 @@
 from collections import deque
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from cgt.errors import InputError
 from cgt.model.kinds import Kind, kind_of, rules_of
@@ -125,9 +125,15 @@ class Job(Generic[P]):
         return theory(self.rules).refusal()
 
     def require(self, theory: type[T]) -> T:
-        if reason := self.lacks(theory):
-            raise InputError(f"{self.rules.name} has no {theory.noun}: {reason}.")
-        return theory(self.rules, self.tolerance)
+        if theory not in self._made:
+            if reason := self.lacks(theory):
+                raise InputError(f"{self.rules.name} has no {theory.noun}: {reason}.")
+            self._made[theory] = theory(self.rules, self.tolerance)
+        return cast(T, self._made[theory])
+
+    @cached_property
+    def _made(self) -> dict[type, object]:
+        return {}
 
     # Twins
 
@@ -148,6 +154,8 @@ class Job(Generic[P]):
         if self.rules.likeness >= need:
             return True
         evidence = self._twins_at_root
+        if self._twin_test.has_proven(position):
+            return True
         if position != self.position:
             # After a sample, testing all the play from each position looked up would take too long.
             is_worth_it = is_new or evidence is Evidence.PROVEN

@@ -36,9 +36,12 @@ class TwinTest(Generic[P]):
         self._keys: dict[P, P] = {}
         self._plays: dict[P, object] = {}  # by key
 
+    def has_proven(self, position: P) -> bool:
+        return position in self._proven
+
     def from_root(self, root: P) -> Evidence:
         """For all the play from a position."""
-        if root in self._proven:
+        if self.has_proven(root):
             return Evidence.PROVEN
         queue, seen, moves = [root], {root}, 0
         for position in queue:

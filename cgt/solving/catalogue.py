@@ -18,8 +18,14 @@ T = TypeVar("T")
 
 
 @functools.cache
-def _entry_points() -> Any:  # its type differs between versions of Python
-    return metadata.entry_points()
+def _installed(group: str) -> dict[str, metadata.EntryPoint]:
+    points = _entry_points().select(group=group)
+    # No other package can take a built-in name.
+    ordered = sorted(points, key=lambda point: (point.name, point.value.startswith("cgt.")))
+    return {point.name: point for point in ordered}
+
+
+_entry_points = functools.cache(metadata.entry_points)
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
@@ -34,10 +40,7 @@ class Catalogue(Generic[T]):
         self.noun, self.base = noun, base
 
     def installed(self) -> dict[str, metadata.EntryPoint]:
-        points = _entry_points().select(group=f"cgt.{self.noun}s")
-        # No other package can take a built-in name.
-        ordered = sorted(points, key=lambda point: (point.name, point.value.startswith("cgt.")))
-        return {point.name: point for point in ordered}
+        return _installed(f"cgt.{self.noun}s")
 
     def find(self, name: str) -> type[T]:
         if file := re.fullmatch(r"(.*\.py)(?::(\w+))?", name, re.IGNORECASE):

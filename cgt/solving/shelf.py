@@ -22,7 +22,7 @@ SHARE_KEPT = 0.1  # of the limit of memory: first answers that take less never m
 def can_tell(
     answers: Answers[P, Any], theory: Theory[V], position: P, is_new: bool = False
 ) -> bool:
-    if not answers.theory.tells(theory):
+    if not (answers.theory is theory or answers.theory.tells(theory)):
         return False
     return not answers.by_twins or answers.job.twins_agree(theory.twins_need, position, is_new)
 
@@ -72,12 +72,7 @@ class Shelf(Generic[P]):
         self, position: P, theory: Theory[V], extend: bool = False
     ) -> tuple[Answers[P, Any], V] | None:
         for answers in (self.first, *self._others, self._whole):
-            if answers is None:
-                continue
-            if type(answers.theory) is type(theory) and not (answers.by_twins or extend):
-                if (worth := answers.get(position)) is not None:  # the commonest case, made quick
-                    return answers, worth
-            elif can_tell(answers, theory, position, is_new=extend):
+            if answers and can_tell(answers, theory, position, is_new=extend):
                 if extend:
                     planner.extend(answers, position)
                 if (worth := answers.get(position)) is not None:

@@ -5,13 +5,12 @@ import shlex
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Option
 
 from cgt.cli import terminal
-from cgt.cli.batch import Batch
 from cgt.cli.request import Grundy, Json, Remoteness, Request, add_game_command
 from cgt.errors import Error, InputError, TableError
 from cgt.model.shapes import remark_on
@@ -22,6 +21,9 @@ from cgt.solving import planner
 from cgt.solving.book import Book
 from cgt.views import text
 from cgt.views.report import Report
+
+if TYPE_CHECKING:
+    from cgt.cli.batch import Batch
 
 
 def solve(
@@ -49,8 +51,11 @@ def solve(
             _note_the_exact_command(request, book)
     elif request.position is not None:
         raise InputError("Give a position or --batch, not both.")
-    elif status := answerer.answer_batch(Batch(batch, request.rules)):
-        raise typer.Exit(status)
+    else:
+        from cgt.cli.batch import Batch
+
+        if status := answerer.answer_batch(Batch(batch, request.rules)):
+            raise typer.Exit(status)
 
 
 def _json(report: Report[P]) -> str:
@@ -96,7 +101,7 @@ class Answerer:
         print(result)
         return book
 
-    def answer_batch(self, batch: Batch[Any]) -> int:
+    def answer_batch(self, batch: "Batch[Any]") -> int:
         """Answer every line that can be answered, and name the others. Returns the exit status."""
         status = terminal.BAD_INPUT if batch.errors else 0
         for message in batch.errors:
@@ -115,7 +120,7 @@ class Answerer:
                 status = status or terminal.status_of(error)
         return status
 
-    def _book_for(self, batch: Batch[Any]) -> Book[Any] | None:
+    def _book_for(self, batch: "Batch[Any]") -> Book[Any] | None:
         """The table, or one sweep of the largest space, which answers most of the other lines."""
         with terminal.working(self.request.limits):
             if self.request.table:

@@ -158,7 +158,7 @@ class Rules(Generic[P]):
 
     def parts(self, position: P) -> list[P]:
         try:
-            return list(self.game.parts(position)) if self.has_parts else [position]
+            return [*self.game.parts(position)] if self.has_parts else [position]
         except Exception as error:
             raise self.blame(error, position) from error
 

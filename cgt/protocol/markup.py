@@ -1,7 +1,6 @@
 """HTML for Jupyter, in which a game's text stays text. No colour is set, so every theme works."""
 
 from collections.abc import Iterable
-from html import escape
 
 STYLES = {
     "td": "border: 1px solid #8888; min-width: 2em; height: 2em; padding: 0; text-align: center",
@@ -26,4 +25,6 @@ def block(tag: str, words: str) -> str:
 
 def _literal(words: object) -> str:
     """Text that is read neither as HTML nor, between two dollar signs, as TeX."""
+    from html import escape  # which is slow to import
+
     return escape(str(words)).replace("$", "<span>$</span>")

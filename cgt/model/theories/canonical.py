@@ -63,7 +63,7 @@ class CanonicalForms(Theory[Form]):
         return guarded(build, {*left}, {*right})
 
     def add(self, a: Form, b: Form) -> Form:
-        return guarded(add, a, b)
+        return b if a is ZERO else guarded(add, a, b)
 
     def zero(self) -> Form:
         return ZERO

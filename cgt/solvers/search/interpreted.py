@@ -100,6 +100,7 @@ class Descent(Generic[P, V]):
         self.rules, self.theory, self.worths = job.rules, search.theory, search.worths
         self.options = job.rules.quick_options(job.position)
         self.normalize = job.game.normalize if job.merges_twins else None
+        self.parts, self.add = job.rules.parts, search.theory.add
         self.work, self.reported = meter.stride, len(self.worths)
         self.in_hand = job.position  # the position to blame if the game raises
 
@@ -202,7 +203,7 @@ class Descent(Generic[P, V]):
         """The worth of a position, from those of its parts."""
         worths, keeps_sums = self.worths, self.search.keeps_sums
         total = None
-        for part in self.rules.parts(position):
+        for part in self.parts(position):
             if (worth := worths.get(part)) is None:
                 key = self.rules.normalize(part) if self.normalize else part
                 if worths.get(key) is None:
@@ -210,7 +211,7 @@ class Descent(Generic[P, V]):
                 worth = worths[key]
                 if keeps_sums:
                     worths[part] = worth
-            total = worth if total is None else self.theory.add(total, worth)
+            total = worth if total is None else self.add(total, worth)
         if total is None:
             total = self.theory.zero()
         if keeps_sums:

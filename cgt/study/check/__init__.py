@@ -9,9 +9,6 @@ from cgt.runtime.limits import Limits
 from cgt.solvers.solver import Solver
 from cgt.solving.catalogue import find_solver
 from cgt.solving.entry import new_job
-from cgt.study.check.rules import check_rules, check_start
-from cgt.study.check.sample import Sample
-from cgt.study.check.solvers import CrossCheck
 
 
 def check_game(
@@ -42,6 +39,11 @@ def check_game(
 
 def checks(job: Job[P], solvers: Iterable[Solver | None], seed: int) -> Iterator[str]:
     """Run the checks, and describe each as it passes."""
+    # Every command imports this package, and only one needs these.
+    from cgt.study.check.rules import check_rules, check_start
+    from cgt.study.check.sample import Sample
+    from cgt.study.check.solvers import CrossCheck
+
     with job.limits.clock():
         check_start(job)
         sample = Sample(job, Random(seed))

@@ -16,7 +16,6 @@ from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_count
 from cgt.solvers.solver import Abilities, Saves, Solver
 from cgt.solvers.tuned.senet.layout import ONE, Layout, Pair, Position, locate, start
-from cgt.solvers.tuned.senet.stores import STRIDE, InMemory, OnDisk
 
 FINEST = 1e-6  # tolerance
 MOST_SWEEPS = 200  # in case rounding never comes to rest
@@ -60,6 +59,8 @@ class SweptSenet(Answers[Position, float]):
     whole = True
 
     def __init__(self, job: Job[Position]) -> None:
+        from cgt.solvers.tuned.senet.stores import InMemory, OnDisk  # every solve asks for a bid
+
         super().__init__(job, job.theory)
         self._layout = layout = Layout(_pieces(job.position))
         limits = job.limits
@@ -99,6 +100,7 @@ class SweptSenet(Answers[Position, float]):
             pool.shutdown(cancel_futures=True)
 
     def _settle(self, pair: Pair, pool: Executor, meter: Meter) -> None:
+        from cgt.solvers.tuned.senet.stores import STRIDE
         from cgt.solvers.tuned.senet.sweep import Sweep
 
         store, tolerance = self._store, self._store.facts["tolerance"]

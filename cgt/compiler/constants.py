@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 LONGEST_TUPLE = 100  # entries; Numba slows to a crawl on longer ones
+LARGEST_NEST = 400  # entries in a tuple of tuples, for the same reason
 LARGEST_TABLE = 1 << 20
 
 
@@ -59,7 +60,7 @@ def is_rows(value: Any) -> bool:
         and (
             len(set(map(len, value))) > 1
             or len(value) > LONGEST_TUPLE
-            or _size(value) > 400
+            or _size(value) > LARGEST_NEST
             or any(type(row) is not tuple for row in value)
         )
     )

@@ -20,6 +20,7 @@ from cgt.solvers.solver import Solver, name_of
 from cgt.solving.provenance import remember_source, source_of
 from cgt.solving.shelf import in_terms_of
 from cgt.tables.constants import digests, reads_input
+from cgt.tables.files import Damage
 from cgt.tables.identity import fingerprint, sample_digest, stored_parameters
 from cgt.tables.table import Table
 
@@ -140,6 +141,13 @@ class TableMatch(Generic[P]):
             "If the rules are the same, give --accept-edit; if not, give a new folder."
         )
 
+    def require_same_constants(self) -> None:
+        if self.changed and not self.accept_edit:
+            raise self._unaccepted(self._change_of_constants())
+
+    def _change_of_constants(self) -> str:
+        return f"The rules read {', '.join(self.changed)}, which has changed"
+
     def drop_changed_constants(self, job: Job[P]) -> None:
         """Call this after the solve that made the table."""
         self.is_new = True
@@ -157,16 +165,13 @@ class TableMatch(Generic[P]):
         if differs or reads_input(job.game):
             try:
                 is_proven = self._fits_whole(stored)
+            except Damage:
+                raise
             except TableError as error:
-                names = f" The rules read {', '.join(self.changed)}, which has changed since."
-                raise TableError(
-                    f"{error}{names if self.changed else ''} Give a new folder."
-                ) from error
-            if self.changed and not (is_proven or self.accept_edit):
-                names = ", ".join(self.changed)
-                raise self._unaccepted(
-                    f"The rules of {job.rules.name} read {names}, which has changed"
-                )
+                cause = f" {self._change_of_constants()} since." if self.changed else ""
+                raise TableError(f"{error}{cause} Give a new folder.") from error
+            if not is_proven:
+                self.require_same_constants()
         elif "constants" not in facts:  # as the first release left it
             self._spot_check(stored)
         if differs and self.accept_edit:

@@ -70,6 +70,7 @@ class _Opening(Generic[P]):
 
     def _mend(self) -> Answers[P, Any]:
         job = self.match.stored_job()
+        self.match.require_same_constants()  # or the new shards might be for other rules
         for index, error in self.table.damage(job.limits).items():
             if not isinstance(error, Damage):  # unreadable is not wrong
                 raise error

@@ -1,3 +1,4 @@
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,6 +11,19 @@ import cgt
 from cgt.games import Chomp, Nim, Waldo
 from cgt.protocol.notation import Notation
 from cgt.solving.catalogue import GAMES
+
+
+def solvers_of(name, game):
+    """Those that must take part in the check of a built-in game."""
+    if isinstance(game, cgt.PartizanGame):
+        return {"canonical"}
+    if name == "senet":
+        return {"value-iteration"} if game.misere else {"value-iteration", "blocks"}
+    tuned = {"waldo": "partition", "chomp": "partition", "nim": "formula"}
+    solvers = {"dfs", "graph", *([tuned[name], "retrograde"] if name in tuned else [])}
+    if not (game.misere or name in ("tic-tac-toe", "connect-four")):
+        solvers |= {"grundy", "sequence"} if isinstance(game, cgt.HeapGame) else {"grundy"}
+    return solvers
 
 
 @pytest.mark.parametrize("misere", [False, True])
@@ -27,7 +41,11 @@ def test_every_installed_game_conforms(name, misere):
         return
     game = GAMES.find(name)(**smaller.get(name, {}), misere=misere)
     lines = cgt.check_game(game, compile=not misere)
-    assert any("agree" in line and "with the rules" in line for line in lines)
+    (verdict,) = (line for line in lines if "with the rules" in line)
+    heard = set(re.split(", | and ", verdict.partition(" agree")[0]))
+    assert {solver for solver in heard if not solver.startswith("compiled")} == solvers_of(
+        name, game
+    )
     assert not any(line.startswith("The rules do not compile") for line in lines)
 
 

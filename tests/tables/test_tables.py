@@ -23,6 +23,7 @@ from cgt.solving import matching
 from cgt.solving.catalogue import GAMES
 from cgt.solving.entry import open_book
 from cgt.tables import table as tables
+from cgt.tables.constants import digests
 from cgt.tables.manifest import Manifest
 
 FIXTURES = Path(__file__).parent
@@ -254,6 +255,41 @@ def test_a_constant_that_no_sample_meets_belongs_to_the_rules(
     (tmp_path / "n").write_text("2")
     result = run(*words)
     assert (result.status, "which has changed since" in result.err) == (2, True)
+
+
+def test_a_partial_table_is_not_finished_with_other_constants(run, plugin, tmp_path, monkeypatch):
+    monkeypatch.setattr(retrograde, "LEAST_SHARD", 4096)
+    path = plugin("""
+        import os
+        TAKE = int(os.environ["TAKE"])
+        class Heap(cgt.Game):
+            def start(self): return 9000
+            def space(self, root): return cgt.spaces.Box(root)
+            def options(self, n): return [n - TAKE] if n == 4200 else range(n)[-1:]
+    """)
+    words = ["solve", path, "--all", "--table", tmp_path / "t", "--no-compile"]
+    monkeypatch.setenv("TAKE", "1")
+    assert run(*words).status == 0
+    shards(tmp_path / "t")[1].unlink()
+    monkeypatch.setenv("TAKE", "2")
+    assert "read TAKE, which has changed" in run(*words).err
+    assert len(shards(tmp_path / "t")) == 2
+
+
+def test_the_digests_of_constants_never_change(plugin):
+    path = plugin("""
+        RULES = {"takes": (1, 2.5, None), "names": frozenset("ab"), "pick": min}
+        class Heap(cgt.Game):
+            def start(self): return 9
+            def options(self, n): return range(n - len(RULES), n)
+    """)
+    assert digests(GAMES.find(str(path))()) == {
+        "FrozenInstanceError": "a24d21ea6c3a9b0c",
+        "RULES": "138ff626932bb1e2",
+        "cls": "9a52721aa3a1efa9",
+        "misere": "e22b8072415baaf1",
+        "options": "6ca84b6d668b5db1",
+    }
 
 
 def test_input_that_is_read_late_is_noticed(run, plugin, tmp_path, monkeypatch):

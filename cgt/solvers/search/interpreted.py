@@ -149,7 +149,7 @@ class Descent(Generic[P, V]):
                     if worth is None:
                         stack.append((position, needs, first, need))
                         if key in worths:
-                            raise cycle_error(self.job, [frame[0] for frame in stack], key)
+                            raise cycle_error(self.job, [each for each, *_ in stack], key)
                         position, first, last, worths[key] = key, len(found), None, None
                         needs = iter(needs_of(position, PLAIN))
                         break
@@ -177,7 +177,7 @@ class Descent(Generic[P, V]):
                     if worth is decisive:
                         needs = NOTHING
         except BaseException:
-            for unfinished in (position, *(frame[0] for frame in stack)):
+            for unfinished in (position, *(each for each, *_ in stack)):
                 worths.pop(unfinished, None)
             raise
         finally:

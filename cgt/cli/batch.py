@@ -12,6 +12,7 @@ from cgt.cli.headings import (
     are_headings,
     counts_up,
     first_column,
+    is_header,
     misplaced_index,
     names_index,
 )
@@ -100,7 +101,7 @@ class Batch(Generic[P]):
             elif self._heads_index(line, cells, lines):
                 headers.append(line)
             elif reason := self._refusal(line):
-                if not (line.startswith(COMMENT) or are_headings(cells) or _is_aligned(line)):
+                if not (line.startswith(COMMENT) or are_headings(cells) or is_header(_words(line))):
                     break
                 titles[number] = reason
                 if not line.startswith(COMMENT):
@@ -144,7 +145,7 @@ class Batch(Generic[P]):
         if aligned:
             # Words with spaces between may be a title, so the rows must bear them out.
             headings, values = _words(header), [row.split()[0] for row in rows]
-            if not counts_up(values) or len(headings) != len(rows[0].split()):
+            if not (is_header(headings) and rows and len(headings) == len(rows[0].split())):
                 return
         if misplaced := misplaced_index(headings):
             note(
@@ -234,9 +235,3 @@ def _cells_or_line(line: str) -> list[str]:
 def _words(line: str) -> list[str]:
     """The headings of `Nr heap 1 heap 2`."""
     return re.split(r"\s+(?![\d\s])", line.strip())
-
-
-def _is_aligned(line: str) -> bool:
-    """Whether this is a header such as `Nr. a b`, with only spaces between its columns."""
-    first, *others = _words(line)
-    return bool(others) and names_index(first) and are_headings(others)

@@ -17,7 +17,7 @@ SURE_NAME = re.compile(
 )
 # These may also name a part of a position: a row of beans, or a number to take from.
 LIKELY_NAME = re.compile(rf"{COUNTED}|{NUMBER}|zeile|ligne|fila|riga")
-COORDINATES = ("col", "column", "spalte", "colonne", "columna", "colonna")
+COORDINATES = re.compile("x|y|file|rank|col|column|spalte|colonne|columna|colonna")
 
 LEAST_COUNTED = 3  # rows: fewer may well count 1, 2 by chance
 
@@ -66,14 +66,29 @@ def first_column(headings: list[str], values: list[str]) -> FirstColumn:
     # As `Task` is in `Task,heap 1,heap 2`.
     odd_one_out = len(stems) > 1 and len(set(stems)) == 1 and _stem(first) != stems[0]
     if LIKELY_NAME.fullmatch(_bare(first)):
-        if stems[0] in COORDINATES:
+        if COORDINATES.fullmatch(_bare(others[0])):
             return FirstColumn.DOUBTFUL if counts_up(values) else FirstColumn.POSITION
         return FirstColumn.INDEX if odd_one_out or _rises(values) else FirstColumn.DOUBTFUL
     if not counts_up(values):
         return FirstColumn.POSITION
-    if odd_one_out and len(values) >= LEAST_COUNTED:
+    # But in `first,heap 2,heap 3` and in `a,b1,b2`, it is one of the heaps.
+    if odd_one_out and len(values) >= LEAST_COUNTED and _starts_series(others[0]):
         return FirstColumn.INDEX
     return FirstColumn.DOUBTFUL
+
+
+def is_header(words: list[str]) -> bool:
+    """Whether words with only spaces between head an index and more columns, or are a title."""
+    first, *others = words
+    if not (others and names_index(first) and are_headings(others)):
+        return False
+    is_sure = SURE_NAME.fullmatch(_bare(first)) and first.casefold() != "no"
+    return bool(is_sure) or all(re.fullmatch(r"\w|.*\d", word) for word in others)
+
+
+def _starts_series(heading: str) -> bool:
+    """As `heap 1` and `Heap A` do."""
+    return bool(re.fullmatch(r"[^\W\d]{3,}([ ._-]?[01]|[ ._-][aA])", heading))
 
 
 def _rises(values: list[str]) -> bool:

@@ -20,6 +20,7 @@ from cgt.runtime.faults import IMMUTABLE
 PROBED = 50  # options that are asked for twice
 TELLING = 200  # results in a cache, after which it is not looked into again
 USED_UP = "An iterator can be gone through only once: remove the cache, or keep a tuple."
+DELIBERATE = frozenset({"next", "tee"})  # rules with these names know what an iterator is
 NEVER_USED_UP = (itertools.count, itertools.cycle, itertools.repeat, io.IOBase)
 
 
@@ -51,25 +52,29 @@ class Probe(Generic[P]):
 
     def test_caches(self) -> None:
         """Call this after the rules have run, and have filled their caches."""
-        own = [pair for pair in vars(self.rules.game).items() if pair[0] in self._reads.names]
-        for name, value in (*self._suspects, *own):
-            kept = _kept_by(value)
-            if any(map(self._wears_out, kept)):
-                raise RulesError(f"In {self.rules.name}, {name} keeps an iterator. {USED_UP}")
+        for name, value in vars(self.rules.game).items():  # which has its cached properties
+            if name in self._reads.names:
+                self._require_lasting(name, [value, *contents(value)])
+        for name, value in self._suspects:
+            self._require_lasting(name, kept := _kept_by(value))
             if len(kept) >= TELLING:
                 self._suspects = [pair for pair in self._suspects if pair[1] is not value]
+
+    def _require_lasting(self, name: str, kept: list[object]) -> None:
+        if any(map(self._wears_out, kept)):
+            raise RulesError(f"In {self.rules.name}, {name} keeps an iterator. {USED_UP}")
 
     def _wears_out(self, value: object) -> bool:
         if not isinstance(value, Iterator) or isinstance(value, NEVER_USED_UP):
             return False
-        return "next" not in self._reads.names  # or else it is meant to be drawn from
+        return DELIBERATE.isdisjoint(self._reads.names)
 
 
 def _kept_by(value: Any) -> list[object]:
     if isinstance(value, staticmethod | classmethod):
         value = value.__func__
     if not is_cached(value):
-        return [value, *contents(value)]
+        return contents(value)  # one that stands alone may be read just once
     # A cache has no method that lists its results, but the collector can see them.
     held = gc.get_referents(value)
     return [*held, *(result for each in held if type(each) is dict for result in contents(each))]

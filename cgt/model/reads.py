@@ -49,7 +49,9 @@ class Reads:
         if isinstance(value, type | ModuleType):
             self._owners.append(value)
         elif function := function_in(value):
-            if is_users_file(function.__code__.co_filename):
+            code = function.__code__
+            is_generated = code.co_qualname.startswith("__create_fn__")  # by a dataclass
+            if is_users_file(code.co_filename) and not is_generated:
                 self._read(function)
         elif depth:
             if is_users(type(value)):

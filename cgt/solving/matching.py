@@ -162,7 +162,7 @@ class TableMatch(Generic[P]):
         if is_built_in(type(job.game)) or self.is_new:
             return
         differs = self.edited or self.changed
-        if differs or reads_input(job.game):
+        if differs or facts.get("unsteady") or reads_input(job.game):
             try:
                 is_proven = self._fits_whole(stored)
             except Damage:
@@ -199,7 +199,15 @@ class TableMatch(Generic[P]):
         with self.table.writing(job.limits):
             manifest = self.table.manifest
             manifest.fingerprint, manifest.source = fingerprint(kind), source_of(kind)
-            manifest.facts["constants"] = _unchanged(self.constants, job)
+            if not self.edited:  # then they change by themselves, as a time does, to no effect
+                manifest.facts["unsteady"] = sorted(
+                    {*manifest.facts.get("unsteady", ()), *self.changed}
+                )
+            steady = _unchanged(self.constants, job).items()
+            unsteady = manifest.facts.get("unsteady", ())
+            manifest.facts["constants"] = {
+                name: each for name, each in steady if name not in unsteady
+            }
             self.table.save()
         remember_source(kind)
         note("The table now stands for the edited rules. `cgt table verify` tests it.")

@@ -94,12 +94,34 @@ def test_row_numbers_are_left_out(run, name, delimiter):
 
 
 @pytest.mark.parametrize(
-    "header", ["#,a,b", "Nr,1,2", "row,row 1,row 2", "Task,heap 1,heap 2", "My heaps\nAufg.,a,b"]
+    "header",
+    ["#,a,b", "Nr,1,2", "row,row 1,row 2", "Task,heap 1,heap 2", "My heaps\nAufg.,heap 1,heap 2"],
 )
 def test_other_headers_over_row_numbers(run, header):
     positions, status, said = batch(run, f"{header}\n1,3,4\n2,5,6\n3,7,8\n")
     assert (positions, status) == (["3,4", "5,6", "7,8"], 0)
     assert "left out" in said
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "My test positions",
+        "No ties here",
+        "Test these now",
+        "first,heap 2,heap 3",
+        "a,b1,b2",
+        "row,y,z",
+    ],
+)
+def test_a_title_or_a_first_heap_is_no_index(run, header):
+    rows = "1,2,3\n2,4,6\n3,3,3\n"
+    text = f"{header}\n{rows if ',' in header else rows.replace(',', ' ')}"
+    assert batch(run, text)[:2] == (["1,2,3", "2,4,6", "3,3,3"], 0)
+
+
+def test_row_numbers_with_gaps_between_spaces(run):
+    assert batch(run, "Nr a b\n1 3 5\n3 4 4\n")[:2] == (["3,5", "4,4"], 0)
 
 
 @pytest.mark.parametrize("header", [",position", ",0", ",heap"])
@@ -118,6 +140,7 @@ def test_the_index_of_a_single_column(run, header):
         ("row,column", True),
         ("a,b", True),
         ("left,right", True),
+        ("Aufg.,a", True),
     ],
 )
 def test_a_first_heap_that_counts_up_is_kept(run, header, doubted):

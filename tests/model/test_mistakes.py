@@ -70,7 +70,7 @@ def cached_map_far_from_the_start():
 
 def iterator_as_a_constant():
     takes = iter((1, 2))
-    return fresh(options=lambda self, n: [n - 1] if n > 2 else [n - k for k in takes if k <= n])
+    return fresh(options=lambda self, n: [n - k for k in takes if k <= n])
 
 
 @pytest.mark.parametrize("question", [cgt.solve, cgt.check_game])
@@ -94,6 +94,13 @@ def test_a_cached_iterator_is_named(make, question):
 
 def test_a_cached_tuple_is_no_mistake():
     game = fresh(options=functools.cache(lambda self, n: tuple(k for k in range(max(0, n - 3), n))))
+    assert [move.to for move in cgt.solve(game).best_moves()] == [8]
+
+
+def test_an_iterator_that_is_read_once_is_no_mistake():
+    typed = map(int, "123")
+    takes = functools.cache(lambda: tuple(typed))
+    game = fresh(options=lambda self, n: [n - take for take in takes() if take <= n])
     assert [move.to for move in cgt.solve(game).best_moves()] == [8]
 
 

@@ -284,10 +284,7 @@ def test_the_digests_of_constants_never_change(plugin):
             def options(self, n): return range(n - len(RULES), n)
     """)
     assert digests(GAMES.find(str(path))()) == {
-        "FrozenInstanceError": "a24d21ea6c3a9b0c",
         "RULES": "138ff626932bb1e2",
-        "cls": "9a52721aa3a1efa9",
-        "misere": "e22b8072415baaf1",
         "options": "6ca84b6d668b5db1",
     }
 
@@ -306,7 +303,7 @@ def test_input_that_is_read_late_is_noticed(run, plugin, tmp_path, monkeypatch):
     assert "does not fit the rules" in run(*words).err
 
 
-def test_a_value_that_changes_to_no_effect_is_no_obstacle(run, plugin, tmp_path):
+def test_a_value_that_changes_to_no_effect_is_no_obstacle(run, plugin, tmp_path, monkeypatch):
     path = plugin("""
         import random, time
         BEGAN, TAKES = time.time_ns(), random.sample([1, 2, 3], 3)
@@ -316,6 +313,10 @@ def test_a_value_that_changes_to_no_effect_is_no_obstacle(run, plugin, tmp_path)
     """)
     answers = [run("solve", path, "--table", tmp_path / "t", "--json").json for _ in range(2)]
     assert [answer["outcome"] for answer in answers] == ["loss", "loss"]
+    monkeypatch.setattr(matching, "MOST_PROVEN", 0)  # a large table must be vouched for, once
+    monkeypatch.setattr("random.sample", lambda takes, count: takes)
+    words = ["solve", path, "--table", tmp_path / "t"]
+    assert [run(*words, *more).status for more in ([], ["--accept-edit"], [])] == [2, 0, 0]
 
 
 def test_a_memo_is_no_constant(plugin, tmp_path, monkeypatch):

@@ -12,6 +12,7 @@ from cgt.games.digraph import DigraphGame
 from cgt.games.sums import Sum
 from cgt.model.job import Job
 from cgt.protocol import Board, ChanceGame, Game, HeapGame, Outcome, PartizanGame, Position, replace
+from cgt.protocol.graphs import components
 from cgt.protocol.notation import Notation
 from cgt.solvers.solver import Solver
 from cgt.solving.entry import solve
@@ -40,6 +41,7 @@ __all__ = [
     "Sum",
     "TableError",
     "check_game",
+    "components",
     "games",
     "replace",
     "solve",

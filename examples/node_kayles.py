@@ -22,7 +22,7 @@ class NodeKayles(cgt.Game[frozenset]):
             yield self.without(node, position)
 
     def parts(self, position):
-        return map(frozenset, nx.connected_components(self.graph.subgraph(position)))
+        return cgt.components(position, self.graph)
 
     def validate(self, position):
         if strays := set(position) - set(self.graph):

@@ -1,12 +1,13 @@
 """The sum of positions of different games."""
 
 import dataclasses
-from collections.abc import Iterator, Sized
+from collections.abc import Iterable, Iterator, Sized
 from functools import cached_property
 from typing import Any
 
 from cgt.errors import InputError
 from cgt.protocol import ChanceGame, Game, PartizanGame, defines, replace
+from cgt.protocol.game import checked_moves, has_moves, named_options
 from cgt.protocol.overrides import has_shortcut
 
 Terms = tuple[Any, ...]  # a position of each game
@@ -51,7 +52,7 @@ class Sum(Game[Terms]):
 
     def options(self, position: Terms) -> Iterator[Terms]:
         for index, (game, term) in enumerate(self._terms(position)):
-            for option in game.options(term):
+            for option in _options(game, term):
                 yield replace(position, index, option)
 
     def normalize(self, position: Terms) -> Terms:
@@ -79,4 +80,26 @@ class Sum(Game[Terms]):
 
     def name_move(self, position: Terms, option: Terms) -> str:
         index = next(index for index, term in enumerate(position) if term != option[index])
-        return f"{self.games[index].name_move(position[index], option[index])} in game {index + 1}"
+        return _in_game(self.games[index].name_move(position[index], option[index]), index)
+
+
+def _options(game: Game[Any], term: Any) -> Iterable[Any]:
+    """The guards on a sum see only its options, so the pairs of a term are checked here."""
+    if has_moves(type(game)):
+        return (option for _, option in checked_moves(game, term))
+    return game.options(term)
+
+
+def _in_game(name: str, index: int) -> str:
+    return f"{name} in game {index + 1}"
+
+
+@named_options.register(Sum)
+def _named_options(total: Sum, position: Terms) -> Iterator[tuple[str, Terms]]:
+    """Every name that a move has in its own game, unless a subclass has other moves or names."""
+    if (type(total).options, type(total).name_move) != (Sum.options, Sum.name_move):
+        yield from named_options.dispatch(Game)(total, position)
+        return
+    for index, (game, term) in enumerate(zip(total.games, position, strict=True)):
+        for name, option in named_options(game, term):
+            yield _in_game(name, index), replace(position, index, option)

@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple
 
 from cgt.errors import RulesError
 from cgt.protocol import ChanceGame, Game, P, PartizanGame, defines
-from cgt.protocol.game import match_move
+from cgt.protocol.game import checked_moves, has_moves, is_named_by_moves, match_move
 
 SLACK = 1e-6  # by which probabilities may miss a sum of 1
 
@@ -43,6 +43,8 @@ class Cases(Generic[P]):
 
     def __init__(self, game: Game[P], show: Callable[[P], str]) -> None:
         self.game, self.name, self.show = game, type(game).__name__, show
+        self.has_moves = has_moves(type(game))
+        self._last_named: tuple[P | None, dict[P, str]] = (None, {})
 
     def at(self, position: P) -> Sequence[Case]:
         return (PLAIN,)
@@ -50,12 +52,38 @@ class Cases(Generic[P]):
     def options(self, position: P, case: Case) -> Iterable[P]:
         return self.game.options(position)
 
+    def checked_options(self, position: P, case: Case) -> Iterable[P]:
+        """`options`, with a guard on the pairs from `moves` that a hot loop does without."""
+        if self.has_moves:
+            return (option for _, option in checked_moves(self.game, position, self.show))
+        return self.options(position, case)
+
     def method(self, case: Case) -> str:
         """Which of the game's methods gives the options."""
-        return "options"
+        return "moves" if self.has_moves else "options"
 
     def name_move(self, position: P, option: P, case: Case) -> str:
+        if is_named_by_moves(self.game):
+            names = self._names_as_far_as(position, option)
+            if option in names:
+                return names[option]
         return self.game.name_move(position, option)
+
+    def _names_as_far_as(self, position: P, option: P) -> dict[P, str]:
+        """The first name of each option, kept so that naming them all is not quadratic."""
+        last, names = self._last_named
+        if last == position and option in names:
+            return names
+        names, enough = {}, None
+        for move, reached in checked_moves(self.game, position, self.show):
+            if reached not in names:
+                names[reached] = str(move)
+                if reached == option:
+                    enough = 2 * len(names)  # read ahead, but not through what may be billions
+            if len(names) == enough:
+                break
+        self._last_named = position, names
+        return names
 
     def parse_move(self, position: P, text: str, case: Case) -> P:
         return self.game.parse_move(position, text)

@@ -41,6 +41,8 @@ class Probe(Generic[P]):
                 f"The options of {rules.name} differ from one call to the next at position "
                 f"{rules.show(position)}. Are they cached? {USED_UP}"
             )
+        if rules.cases.has_moves and again:
+            self._require_whole(position, again[0])
         for each in (position, *again):
             if before := snapshot(each):
                 for method in ("normalize", "parts"):
@@ -49,6 +51,17 @@ class Probe(Generic[P]):
                         raise RulesError(
                             f"{rules.name}.{method}() changes its position in place. {IMMUTABLE}"
                         )
+
+    def _require_whole(self, position: P, option: P) -> None:
+        """A position of two entries, yielded with no move, passes for a move and an option."""
+        if isinstance(position, tuple) and len(position) == 2 and not isinstance(option, tuple):
+            try:
+                self.rules.some_options(option, 1)
+            except RulesError as error:
+                raise RulesError(
+                    f"{error}\nDoes {self.rules.name}.moves() yield a position alone at "
+                    f"{self.rules.show(position)}? Yield pairs: (move, option)."
+                ) from error
 
     def test_caches(self) -> None:
         """Call this after the rules have run, and have filled their caches."""

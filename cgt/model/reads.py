@@ -6,7 +6,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 from types import CodeType, FunctionType, ModuleType
+from typing import Any
 
+from cgt.protocol import Game
+from cgt.protocol.game import has_moves
 from cgt.runtime.faults import is_users_file
 
 RULES = (
@@ -22,8 +25,10 @@ LOOKED_INTO = 200  # entries of a container, in search of functions and objects
 class Reads:
     """Goes by the names in the code, and runs none of it. So it may list more than is read."""
 
-    def __init__(self, game_class: type) -> None:
+    def __init__(self, game_class: type[Game[Any]]) -> None:
         self.names = set(RULES)  # every global and attribute that the rules may mention
+        if has_moves(game_class):  # any other `moves` is no rule, and must not change a digest
+            self.names.add("moves")
         self.values: list[tuple[str, object]] = []  # what those names stand for
         self._owners: list[object] = [game_class]  # where an attribute may be looked up
         self._named: set[tuple[str, int]] = set()

@@ -182,7 +182,7 @@ class Rules(Generic[P]):
             before = snapshot(position) if self._is_editable(position) else None
             for each in self.cases.at(position) if case is None else [case]:
                 method = f"{self.cases.method(each)}()"
-                options = self.cases.options(position, each)
+                options = self.cases.checked_options(position, each)
                 if options is None:
                     raise RulesError(f"{self.name}.{method} returns nothing. Yield the options.")
                 if before:

@@ -2,6 +2,7 @@
 
 from cgt.protocol.board import Board
 from cgt.protocol.game import Game, Outcome, P, Position, replace
+from cgt.protocol.graphs import components
 from cgt.protocol.kinds import ChanceGame, HeapGame, PartizanGame
 from cgt.protocol.overrides import defines, has_rules_of
 
@@ -14,6 +15,7 @@ __all__ = [
     "P",
     "PartizanGame",
     "Position",
+    "components",
     "defines",
     "has_rules_of",
     "replace",

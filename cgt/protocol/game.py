@@ -1,11 +1,13 @@
 """What a game is: a start, and the options of each position. All else is optional."""
 
-from collections.abc import Hashable, Iterable
+import reprlib
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, singledispatch
 from typing import Any, Generic, Self, TypeAlias, TypeVar
 
+from cgt.errors import RulesError
 from cgt.protocol import parameters, sources
 from cgt.protocol.board import Board
 from cgt.protocol.notation import Notation
@@ -42,7 +44,10 @@ def replace(position: tuple[T, ...], index: int, value: T) -> tuple[T, ...]:
 
 @dataclass(frozen=True)
 class Game(Generic[P]):
-    """The rules of a game for two players. Define `start` and `options`.
+    """The rules of a game for two players. Define `start`, and `options` or `moves`.
+
+    `moves(position)` yields `(move, option)`, where `str(move)` is the move's name. It is not
+    defined here, since a game with `options` may have a `moves` that means something else.
 
     Dataclass fields are the game's parameters. Rules describe normal play; under `misere` the
     framework swaps the wins and losses of finished positions.
@@ -67,7 +72,9 @@ class Game(Generic[P]):
 
     def options(self, position: P) -> Iterable[P]:
         """Every position that one move reaches; none once the game is over."""
-        raise NotImplementedError
+        # This is compiled from its source, so the guards are apart, in `checked_moves`.
+        for _, option in self.moves(position):  # type: ignore[attr-defined]
+            yield option
 
     def result(self, position: P) -> Outcome:
         """The outcome for the player to move, asked only where no move is left."""
@@ -108,12 +115,16 @@ class Game(Generic[P]):
 
     def name_move(self, position: P, option: P) -> str:
         """What players call the move from `position` to `option`."""
-        return self.format(option)
+        if not has_moves(type(self)):
+            return self.format(option)
+        for move, reached in checked_moves(self, position):
+            if reached == option:
+                return str(move)
+        raise ValueError(f"no move leads to {self.format(option)}")
 
     def parse_move(self, position: P, text: str) -> P:
         """The option that a player's words stand for. Raise ValueError if it is not legal."""
-        named = {self.name_move(position, option): option for option in self.options(position)}
-        return match_move(self, named, text)
+        return match_move(self, dict(named_options(self, position)), text)
 
     def board(self, position: P) -> Board | None:
         """A picture of the position, or None to show it as text."""
@@ -134,13 +145,53 @@ def owner(game: Game[P], member: str) -> type:
     return next(cls for cls in type(game).__mro__ if member in vars(cls))
 
 
+def has_moves(cls: type[Game[P]]) -> bool:
+    """Whether `moves` gives the options. Beside any other `options`, it is the plugin's own."""
+    return cls.options is Game.options and callable(getattr(cls, "moves", None))
+
+
+def is_named_by_moves(game: Game[P]) -> bool:
+    """Whether `moves` gives the names too, as no `name_move` overrules it."""
+    return has_moves(type(game)) and type(game).name_move is Game.name_move
+
+
+def checked_moves(
+    game: Game[P], position: P, show: Callable[[P], str] = reprlib.repr
+) -> Iterator[tuple[object, P]]:
+    """What `moves` yields, as long as that is pairs."""
+
+    def mistake(what: str) -> RulesError:
+        return RulesError(
+            f"{type(game).__name__}.moves() {what} at position {show(position)}. "
+            "Yield pairs: (move, option)."
+        )
+
+    moves = game.moves(position)  # type: ignore[attr-defined]
+    if moves is None:
+        raise mistake("returns nothing")
+    for pair in moves:
+        # Unpacking is no test: a string or a set of two would pass it.
+        if not isinstance(pair, tuple | list) or len(pair) != 2:
+            raise mistake(f"yields {reprlib.repr(pair)}")
+        yield pair[0], pair[1]
+
+
+@singledispatch  # so that a sum can have its own, with no new member of `Game`
+def named_options(game: Game[Any], position: Any) -> Iterator[tuple[str, Any]]:
+    """Each name that a player may use, with its option. An option may have several."""
+    if is_named_by_moves(game):
+        return ((str(move), option) for move, option in checked_moves(game, position))
+    return ((game.name_move(position, option), option) for option in game.options(position))
+
+
 def match_move(game: Game[P], named: dict[str, P], text: str) -> P:
     """The option, among those named, that a player's words stand for."""
     for spell in (str.strip, _loosely):
-        matches = [option for name, option in named.items() if spell(name) == spell(text)]
+        matches = {option for name, option in named.items() if spell(name) == spell(text)}
         if len(matches) == 1:
-            return matches[0]
-    if is_kind(owner(game, "name_move")):  # then a move is called by the position that it leaves
+            return matches.pop()
+    if is_kind(owner(game, "name_move")) and not has_moves(type(game)):
+        # Then a move is called by the position that it leaves.
         option = game.validate(game.parse(text))
         if option in named.values():
             return option

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from cgt.protocol import parameters
-from cgt.protocol.game import Game, P, is_kind, owner
+from cgt.protocol.game import Game, P, has_moves, is_kind, owner
 from cgt.protocol.kinds import HeapGame, has_independent_heaps
 from cgt.protocol.twins import Likeness
 
@@ -20,6 +20,8 @@ def is_built_in(cls: type) -> bool:
 
 def defines(game: Game[P], method: str) -> bool:
     """Whether a game has its own version of an optional method."""
+    if method == "options" and has_moves(type(game)):
+        return True
     source = owner(game, method)
     if isinstance(game, HeapGame) and source is HeapGame:
         if method in ("parts", "normalize"):

@@ -13,7 +13,7 @@ from cgt.solving.catalogue import GAMES, SOLVERS
 NAMES = {
     cgt: """Board ChanceGame DigraphGame Error Game HeapGame InputError Job LimitError Move Outcome
         PartizanGame Position RulesError Solution Solver Sum TableError check_game games replace
-        solve spaces values""",
+        solve spaces values components""",
     cgt.games: """Chomp ConnectFour Cram Domineering Nim Octal Senet Subtraction TicTacToe
         ToadsAndFrogs Waldo""",
     cgt.spaces: "Box Partitions Space",

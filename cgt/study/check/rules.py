@@ -12,6 +12,7 @@ from cgt.model.probe import PROBED, Probe
 from cgt.model.rules import Rules
 from cgt.model.walk import MOST_OPTIONS
 from cgt.protocol import P, defines
+from cgt.protocol.game import is_named_by_moves, named_options
 from cgt.runtime.faults import IMMUTABLE
 from cgt.runtime.units import plural
 from cgt.spaces import Space
@@ -50,7 +51,7 @@ def check_rules(job: Job[P], sample: Sample[P]) -> Iterator[str]:
         job.limits.check_time()
         if _options(rules, position, each) != options[position]:
             raise RulesError(
-                f"{rules.name}.options() differs from one call to the next at position "
+                f"{rules.name}.{_source(rules)} differs from one call to the next at position "
                 f"{rules.show(position)}. It must depend on the position alone. {BY_VALUE}"
             )
         if not options[position]:
@@ -63,8 +64,7 @@ def check_rules(job: Job[P], sample: Sample[P]) -> Iterator[str]:
         job.limits.check_time()
         _check_notation(rules, position)
         for case in rules.cases_at(position):
-            legal = rules.some_options(position, each, case)
-            _check_moves(rules, position, case, legal, sample.random)
+            _check_moves(rules, position, case, each, sample.random)
         rules.board(position)
     yield "Positions and moves are read back as they are written."
 
@@ -74,6 +74,11 @@ def check_rules(job: Job[P], sample: Sample[P]) -> Iterator[str]:
     yield _check_ending(job, sample, options)
 
 
+def _source(rules: Rules[P]) -> str:
+    """The method in which the plugin's author will look for a mistake in the options."""
+    return "moves()" if rules.cases.has_moves else "options()"
+
+
 def _options(rules: Rules[P], position: P, most: int) -> list[P]:
     before = copy.deepcopy(position)
     if before != position:
@@ -81,7 +86,7 @@ def _options(rules: Rules[P], position: P, most: int) -> list[P]:
     options = list(islice(rules.options(position), most))
     if before != position:
         raise RulesError(
-            f"{rules.name}.options() changes its position, {rules.show(before)}. {IMMUTABLE}"
+            f"{rules.name}.{_source(rules)} changes its position, {rules.show(before)}. {IMMUTABLE}"
         )
     return options
 
@@ -94,7 +99,7 @@ def _check_notation(rules: Rules[P], position: P) -> None:
         raise RulesError(f"validate() refuses a position that play reaches. {error}") from error
     if stored != position:
         raise RulesError(
-            f"{rules.name}.options() yields {position!r}, but validate() stores that as "
+            f"{rules.name}.{_source(rules)} yields {position!r}, but validate() stores that as "
             f"{stored!r}. Yield positions in their stored form."
         )
     if len(text.strip().splitlines()) != 1:
@@ -110,15 +115,24 @@ def _check_notation(rules: Rules[P], position: P) -> None:
         )
 
 
-def _check_moves(
-    rules: Rules[P], position: P, case: Case, options: list[P], random: Random
-) -> None:
+def _names(rules: Rules[P], position: P, case: Case, most: int) -> list[tuple[str, P]]:
+    """Those of the first moves, with every name that `moves` gives to one option."""
+    if not is_named_by_moves(rules.game):
+        options = rules.some_options(position, most, case)
+        return [(rules.name_move(position, option, case), option) for option in options]
+    try:
+        return list(islice(named_options(rules.game, position), most))
+    except Exception as error:
+        raise rules.blame(error, position) from error
+
+
+def _check_moves(rules: Rules[P], position: P, case: Case, most: int, random: Random) -> None:
+    namer = "moves()" if is_named_by_moves(rules.game) else "name_move()"
     named: dict[str, P] = {}
-    for option in options:
-        name = rules.name_move(position, option, case)
+    for name, option in _names(rules, position, case, most):
         if named.setdefault(name, option) != option:
             raise RulesError(
-                f"{rules.name}.name_move() calls two moves from {rules.show(position)} {name!r}."
+                f"{rules.name}.{namer} calls two moves from {rules.show(position)} {name!r}."
             )
     if not defines(rules.game, "parse_move"):
         return
@@ -171,6 +185,6 @@ def _check_ending(job: Job[P], sample: Sample[P], options: dict[P, list[P]]) -> 
         lasted = "" if sample.repeated else f" in {plural(sample.longest, 'move')}"
         raise RulesError(
             f"{job.rules.name} does not seem to end. {seen}{lasted}: "
-            "options() must yield nothing once the game is over."
+            f"{_source(job.rules)} must yield nothing once the game is over."
         )
     return f"Random games end; the longest took {plural(sample.longest, 'move')}."

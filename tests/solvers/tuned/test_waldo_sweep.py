@@ -252,4 +252,6 @@ def test_a_processor_without_pext_follows_the_rules():
 
 def test_a_kernel_runs_with_nowhere_to_cache_it():
     # A function from outside the package is never cached.
-    run_python("from cgt.compiler.kernel import kernel; assert kernel(lambda x: x + 1)(1) == 2")
+    run_python(
+        "from cgt.solvers.tuned.jit.kernel import kernel; assert kernel(lambda x: x + 1)(1) == 2"
+    )

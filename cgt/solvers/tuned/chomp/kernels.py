@@ -185,8 +185,8 @@ def compiled() -> tuple[Callable[..., int], Callable[..., bool]]:
     """`settle` and `cast`, for a walk made of arrays."""
     from numba.extending import overload
 
-    from cgt.compiler.bits import ctz
-    from cgt.compiler.kernel import inline, lean_kernel
+    from cgt.solvers.tuned.jit.bits import ctz
+    from cgt.solvers.tuned.jit.kernel import inline, lean_kernel
 
     overload(lowest_bit, strict=False)(lambda word: lambda word: ctz(word))
     for helper in (settle_last_row, settle_last_three_rows, record, cast, widen, merge):

@@ -13,8 +13,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cgt.compiler.kernel import inline, lean_kernel
 from cgt.solvers.tuned.heaps.method import Values
+from cgt.solvers.tuned.jit.kernel import inline, lean_kernel
 
 Array: TypeAlias = NDArray[Any]
 

@@ -11,8 +11,8 @@ Values are integers, in which the loops vectorise and every machine gets the sam
 
 import numpy as np
 
-from cgt.compiler.bits import ctz, popcount
-from cgt.compiler.kernel import inline, lean_kernel
+from cgt.solvers.tuned.jit.bits import ctz, popcount
+from cgt.solvers.tuned.jit.kernel import inline, lean_kernel
 from cgt.solvers.tuned.senet.layout import GUARD_BITS, ONE, TRACK
 from cgt.solvers.tuned.senet.moves import HALF, Array, Side, Track
 

@@ -13,7 +13,7 @@ A box starts as zeros and collects its wins; each block is inverted when it has 
 
 from typing import NamedTuple
 
-from cgt.compiler.kernel import inline, lean_kernel
+from cgt.solvers.tuned.jit.kernel import inline, lean_kernel
 from cgt.solvers.tuned.waldo.ranks import Ints
 from cgt.solvers.tuned.waldo.vectors import (
     clear,

@@ -60,7 +60,7 @@ class CompiledSieveSweep(SieveSweep):
 
 @cache
 def _compiled_sift() -> Sift:
-    from cgt.compiler.kernel import inline, lean_kernel
+    from cgt.solvers.tuned.jit.kernel import inline, lean_kernel
 
     for helper in (find_stacks, rank_without, strike_predecessors):
         inline(helper)

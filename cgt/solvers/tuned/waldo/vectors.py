@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cgt.compiler.bits import pext, popcount
-from cgt.compiler.kernel import inline, lean_kernel
+from cgt.solvers.tuned.jit.bits import pext, popcount
+from cgt.solvers.tuned.jit.kernel import inline
 from cgt.solvers.tuned.waldo import packing
 from cgt.tables.shards import Words
 
@@ -46,7 +46,7 @@ def or_words(target: Words, source: Words) -> None:
         target[i] |= source[i]
 
 
-@lean_kernel
+@inline
 def or_bits(target: Words, start: int, source: Words, bits: int) -> None:
     """OR the first `bits` bits of `source` into `target`, from bit `start` on."""
     target, shift = target[start >> 6 :], start & 63

@@ -1,10 +1,11 @@
 """Find the source of a running function, and say where it does not compile."""
 
 import ast
-import copy
 import functools
+import inspect
 import linecache
 import sys
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType, FunctionType
@@ -27,17 +28,28 @@ class NotCompiled(Exception):
         super().__init__(f"{place}: {reason}" if place else reason)
 
 
-def definition(function: FunctionType) -> ast.FunctionDef:
-    """A fresh syntax tree of a function, proven to be that of the code that runs."""
+def definition(function: FunctionType) -> ast.FunctionDef | ast.Lambda:
+    """The syntax tree of a function, proven to be that of the code that runs."""
     code = function.__code__
     linecache.checkcache(code.co_filename)
     for text in _texts(function):
         if found := _find(text, code):
-            return copy.deepcopy(found)
+            return found
     raise NotCompiled(
         f"the source of {code.co_name}() cannot be found, or has changed since it was loaded. "
-        "Define it with `def`, in a file or a notebook."
+        "Define it in a file or a notebook"
     )
+
+
+def trusted_definition(function: FunctionType) -> ast.FunctionDef | ast.Lambda:
+    """The same with no proof, which is quicker, for a function of the compiler's own library."""
+    code = function.__code__
+    lines = linecache.getlines(code.co_filename)[code.co_firstlineno - 1 :]
+    block = textwrap.dedent("".join(inspect.getblock(lines)))
+    (node,) = ast.parse("\n" * (code.co_firstlineno - 1) + block).body
+    if not (isinstance(node, ast.FunctionDef) and node.name == code.co_name):
+        raise NotCompiled("cgt has changed since it was loaded")
+    return node
 
 
 def _texts(function: FunctionType) -> Iterator[str]:
@@ -49,21 +61,42 @@ def _texts(function: FunctionType) -> Iterator[str]:
         yield sys.orig_argv[sys.orig_argv.index("-c") + 1]
 
 
-def _find(text: str, code: CodeType) -> ast.FunctionDef | None:
+def _find(text: str, code: CodeType) -> ast.FunctionDef | ast.Lambda | None:
     tree = _parse(text)
     for statement in tree.body:
         if not _first_line(statement) <= code.co_firstlineno <= (statement.end_lineno or 0):
             continue
-        for node in ast.walk(statement):
-            if isinstance(node, ast.FunctionDef) and _first_line(node) == code.co_firstlineno:
-                # A notebook compiles statement by statement, which gives other bytecode.
-                units = (tree, ast.Module([statement], []))
-                if any(_essence(code) in _compiled(unit) for unit in units):
-                    return node
+        found = [node for node in ast.walk(statement) if _is_source_of(node, code)]
+        # A notebook compiles statement by statement, which gives other bytecode.
+        units = (tree, ast.Module([statement], []))
+        if found and any(_essence(code) in _compiled(unit) for unit in units):
+            node = found[-1]  # of nested lambdas, the innermost
+            assert isinstance(node, ast.FunctionDef | ast.Lambda)
+            return node
     return None
 
 
-def _first_line(node: ast.stmt) -> int:
+def _is_source_of(node: ast.AST, code: CodeType) -> bool:
+    if isinstance(node, ast.FunctionDef):
+        return node.name == code.co_name and _first_line(node) == code.co_firstlineno
+    if not (isinstance(node, ast.Lambda) and code.co_name == "<lambda>"):
+        return False
+    # A line may hold several. This one's body spans all that the instructions came from.
+    body = node.body
+    start, end = (body.lineno, body.col_offset), (body.end_lineno or 0, body.end_col_offset or 0)
+    spans = [
+        ((line, column), (end_line, end_column))
+        for line, end_line, column, end_column in code.co_positions()
+        if line and end_line and column is not None and end_column
+    ]
+    if node.lineno != code.co_firstlineno or not spans:
+        return False
+    return any(start <= first and last <= end for first, last in spans) and all(
+        (node.lineno, node.col_offset) <= first and last <= end for first, last in spans
+    )
+
+
+def _first_line(node: ast.stmt | ast.expr) -> int:
     return min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
 
 

@@ -5,11 +5,12 @@ their methods functions. A plugin's code also gets the checks of `effects` and `
 """
 
 import ast
+import copy
 import functools
 import inspect
 from collections.abc import Mapping
 from types import FunctionType, MethodType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from cgt.compiler import constants, subset
 from cgt.compiler.scope import UNKNOWN, Scope, names_in
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 class Translator(ast.NodeTransformer):
     def __init__(self, program: "Program", function: FunctionType, fixed: Mapping[str, Any]):
         self.program, self.function = program, function
-        self.tree = definition(function)
+        self.tree = cast(ast.FunctionDef, copy.deepcopy(definition(function)))
         self.scope = Scope(function, self.tree, fixed)
         file = function.__code__.co_filename
         self.plugin_file = file if is_plugin_file(file) else None

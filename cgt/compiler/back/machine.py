@@ -1,0 +1,77 @@
+"""Turn a module into machine code, and call its entries."""
+
+import ctypes
+import functools
+import mmap
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from cgt.compiler import ir
+from cgt.compiler.back.llvm import text_of
+
+ARENA_BYTES = 1 << 25  # only the pages that a position touches are ever real
+_LOCK = threading.Lock()  # LLVM's context serves one thread at a time
+
+
+@functools.cache
+def _llvm() -> Any:
+    import llvmlite.binding as llvm
+
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    return llvm
+
+
+def _target_machine() -> Any:
+    llvm = _llvm()
+    try:
+        features = llvm.get_host_cpu_features().flatten()
+    except RuntimeError:
+        features = ""
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    return target.create_target_machine(llvm.get_host_cpu_name(), features, opt=2, jit=True)
+
+
+def _optimise(parsed: Any, machine: Any) -> None:
+    llvm = _llvm()
+    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+    tuning.loop_vectorization = tuning.slp_vectorization = False
+    passes = llvm.create_pass_builder(machine, tuning)
+    passes.getModulePassManager().run(parsed, passes)
+
+
+class Context:
+    """The arena and the fuel. Each thread that runs compiled code needs its own."""
+
+    def __init__(self) -> None:
+        self._arena = mmap.mmap(-1, ARENA_BYTES)
+        base = ctypes.addressof(ctypes.c_char.from_buffer(self._arena))
+        self._words = (ctypes.c_int64 * 4)(base, base + ARENA_BYTES, 0, base)
+        self.address = ctypes.addressof(self._words)
+
+
+class Machine:
+    """The machine code of a module, which lasts as long as this does."""
+
+    def __init__(self, module: ir.Module) -> None:
+        self.reasons, self._held = module.reasons, module.held
+        text = text_of(module)
+        with _LOCK:
+            llvm, machine = _llvm(), _target_machine()
+            parsed = llvm.parse_assembly(text)
+            parsed.triple, parsed.data_layout = machine.triple, str(machine.target_data)
+            parsed.verify()
+            _optimise(parsed, machine)
+            self._engine = llvm.create_mcjit_compiler(parsed, machine)
+            self._engine.finalize_object()
+        entries = [each for each in module.functions if each.role is ir.Role.ENTRY]
+        self._words = {entry.name: 1 + len(entry.parameters) for entry in entries}
+
+    def address(self, entry: str) -> int:
+        return int(self._engine.get_function_address(entry))
+
+    def function(self, entry: str) -> Callable[..., int]:
+        """An entry as Python calls it: with the address of a context, and then its own words."""
+        signature = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * self._words[entry])
+        return signature(self.address(entry))

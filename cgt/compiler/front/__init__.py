@@ -1,0 +1,1 @@
+"""From Python to the IR. docs/compiler.md explains the method, and which module does what."""

@@ -1,0 +1,170 @@
+"""What a call comes to: a constant, a primitive, a function of the library, or the rules' own."""
+
+import functools
+import math
+import operator
+import types
+from typing import Any
+
+from cgt.compiler.front import members, objects, outlines
+from cgt.compiler.front.classes import MISSING
+from cgt.compiler.front.facts import Choice
+from cgt.compiler.front.folding import fold, is_constant, is_one_of_few
+from cgt.compiler.front.frames import Closure, Method, is_standard
+from cgt.compiler.front.functions import active_frame, bind, definition_of, inline, signature_of
+from cgt.compiler.front.lattice import widen
+from cgt.compiler.front.primitives import PLAIN_CALLABLES, primitive_for
+from cgt.compiler.front.signals import Obstacle
+from cgt.compiler.front.state import Arguments, Lazy, State
+from cgt.compiler.front.types import Value, known, record
+from cgt.compiler.library import marks
+from cgt.compiler.library.table import FUNCTIONS
+
+MOST_CASES = 64  # of constant arguments, for each of which a call is folded
+CACHED = type(functools.cache(len))
+DESCRIPTORS = (types.MethodDescriptorType, types.WrapperDescriptorType)
+GETTERS: tuple[type, ...] = (operator.itemgetter, operator.attrgetter)
+
+
+def apply(state: State, callee: Value, arguments: Arguments) -> Value:
+    return state.split(callee, lambda each: _apply(state, each, arguments))
+
+
+def _preceded(arguments: Arguments, *first: Value) -> Arguments:
+    return arguments._replace(positional=[*first, *arguments.positional])
+
+
+def _apply(state: State, callee: Value, arguments: Arguments) -> Value:
+    maker = callee.type.cls
+    if isinstance(maker, Method):
+        return _apply(state, known(maker.function), _preceded(arguments, *callee.pieces()))
+    if callee.is_known and (primitive := primitive_for(callee.constant)) and primitive.is_eager:
+        return primitive(state, arguments)
+    if folded := fold(state, callee, arguments) or _fold_cases(state, callee, arguments):
+        return folded
+    if isinstance(maker, Closure):
+        return _invoke(state, callee, arguments)
+    if callee.is_known:
+        return _apply_constant(state, callee.constant, arguments)
+    if (method := members.special(callee, "__call__")) is MISSING:
+        state.mistake(f"a {callee.cls.__name__} is called")
+    return _apply(state, known(method), _preceded(arguments, callee))
+
+
+def _fold_cases(state: State, callee: Value, arguments: Arguments) -> Value | None:
+    """Where an argument is one of a few constants, make the call once for each."""
+    given = list(arguments.positional)
+    open_ = [index for index, each in enumerate(given) if not is_constant(each)]
+    if not open_ or arguments.rest or not all(is_one_of_few(given[index]) for index in open_):
+        return None
+    if math.prod(len(given[index].type.parts) for index in open_) > MOST_CASES:
+        return None
+    if not all(map(is_constant, (callee, *arguments.keywords.values()))):
+        return None
+
+    def with_one(case: Value) -> Value:
+        positional = [*given[: open_[0]], case, *given[open_[0] + 1 :]]
+        return _apply(state, callee, arguments._replace(positional=positional))
+
+    return state.split(given[open_[0]], with_one)
+
+
+def _apply_constant(state: State, function: Any, arguments: Arguments) -> Value:
+    if primitive := primitive_for(function):
+        return primitive(state, arguments)
+    if isinstance(function, PLAIN_CALLABLES) and function in FUNCTIONS:
+        return _on_behalf(state, function, FUNCTIONS[function], arguments)
+    if isinstance(function, types.MethodType):
+        return _apply(
+            state, known(function.__func__), _preceded(arguments, known(function.__self__))
+        )
+    if isinstance(function, CACHED):
+        return _apply(state, known(function.__wrapped__), arguments)
+    if isinstance(function, functools.partial):
+        keywords = {name: known(value) for name, value in function.keywords.items()}
+        arguments = arguments._replace(keywords={**keywords, **arguments.keywords})
+        return _apply(state, known(function.func), _preceded(arguments, *map(known, function.args)))
+    if isinstance(function, GETTERS):
+        reduced: Any = function.__reduce__()
+        cls, given = reduced
+        getter = _on_behalf(state, cls, FUNCTIONS[cls], Arguments(list(map(known, given))))
+        return _apply(state, getter, arguments)
+    if isinstance(function, types.FunctionType):
+        return _apply_function(state, function, arguments)
+    if isinstance(function, type) and function.__module__ != "builtins":
+        return objects.construct(state, function, arguments)
+    if isinstance(function, DESCRIPTORS):
+        found = members.find(function.__objclass__, function.__name__)
+        if found is not function:
+            return _on_behalf(state, function, found, arguments)
+    elif isinstance(function, types.BuiltinMethodType | types.MethodWrapperType):
+        owner = function.__self__
+        if not isinstance(owner, types.ModuleType | type | None):
+            unbound = getattr(type(owner), function.__name__)
+            return _apply(state, known(unbound), _preceded(arguments, known(owner)))
+    elif isinstance(method := members.find(type(function), "__call__"), types.FunctionType):
+        return _apply(state, known(method), _preceded(arguments, known(function)))
+    if not callable(function):
+        state.mistake(f"a {type(function).__name__} is called")
+    raise _unsupported(function)
+
+
+def _on_behalf(state: State, original: Any, stand_in: Any, arguments: Arguments) -> Value:
+    try:
+        return _apply(state, known(stand_in), arguments)
+    except Obstacle as obstacle:
+        if "argument" in str(obstacle) and not state.frame.source.is_foreign:
+            raise Obstacle(f"`{_name(original)}`: {obstacle}") from None
+        raise
+
+
+def _apply_function(state: State, function: types.FunctionType, arguments: Arguments) -> Value:
+    module = function.__globals__.get("__name__", "")
+    if is_standard(function) and module != "collections.abc":
+        if owner := members.standard_owner(function):
+            return _on_behalf(state, function, members.find(owner, function.__name__), arguments)
+        raise _unsupported(function)
+    try:
+        return _invoke(state, known(function), arguments)
+    except Obstacle as obstacle:
+        source = state.facts.sources.get(function)
+        if obstacle.args and source and source.is_foreign and not source.is_library:
+            raise _unsupported(function) from None
+        raise
+
+
+def _name(function: Any) -> str:
+    name = getattr(function, "__qualname__", type(function).__name__)
+    module = (getattr(function, "__module__", None) or "builtins").partition(".")[0]
+    return name if module == "builtins" else f"{module.lstrip('_')}.{name}"
+
+
+def _unsupported(function: Any) -> Obstacle:
+    return Obstacle(
+        f"`{_name(function)}` compiles only where it is given constants, and has no effects"
+    )
+
+
+def _invoke(state: State, function: Value, arguments: Arguments) -> Value:
+    source, routine = definition_of(state, function)
+    bound = bind(state, signature_of(function, routine), arguments)
+    parameters = [bound[name] for name in routine.parameters()]
+    outlined = outlines.start_generator if routine.is_generator else outlines.call
+
+    if not source.is_library:
+        if frame := active_frame(state, routine):
+            if frame.outline is None:
+                state.choose(Choice.OUTLINE, routine)
+            return outlined(state, frame.outline, function, parameters)
+        if routine.calls_itself or state.facts.has_chosen(Choice.OUTLINE, routine):
+            return outlined(state, state.site("outline"), function, parameters)
+    if function.is_known and function.constant in marks.APART:
+        parameters = [state.convert(each, widen(each.type)) for each in parameters]
+        key = routine, *(each.type for each in parameters)
+        return outlined(state, key, function, parameters)
+    if not routine.is_generator:
+        return inline(state, function, parameters)
+    site = state.site("generator")
+    if state.facts.has_chosen(Choice.BOX, site):
+        return outlines.start_generator(state, site, function, parameters)
+    return record(Lazy(site, state.loops), [function, *parameters])

@@ -1,0 +1,118 @@
+"""What the compiler needs to know of a class: its fields, and whose methods it has."""
+
+import dataclasses
+import dis
+import functools
+import sys
+from collections import Counter, OrderedDict, defaultdict, deque
+from enum import Enum
+from fractions import Fraction
+from types import FunctionType, MappingProxyType
+from typing import Any
+
+from cgt.protocol import Game
+
+MISSING: Any = object()
+
+DICTS = frozenset({dict, Counter, defaultdict, OrderedDict, MappingProxyType})
+SETS = frozenset({set, frozenset})
+VIEWS = frozenset({type({0: 0}.keys()), type({0: 0}.values()), type({0: 0}.items())})
+CONTAINERS = frozenset({str, tuple, list, deque, *SETS, *DICTS, *VIEWS})
+BUILTIN_FIELDS: dict[type, tuple[str, ...]] = {
+    range: ("start", "stop", "step"),
+    slice: ("start", "stop", "step"),
+    complex: ("real", "imag"),
+    Fraction: ("numerator", "denominator"),
+}
+MUTABLE = frozenset({list, set, deque, *DICTS})
+
+
+def is_named_tuple(cls: object) -> bool:
+    return isinstance(cls, type) and issubclass(cls, tuple) and hasattr(cls, "_fields")
+
+
+def is_frozen(cls: type) -> bool:
+    return dataclasses.is_dataclass(cls) and member(cls, "__dataclass_params__").frozen
+
+
+def field_names(cls: Any) -> tuple[str, ...] | None:
+    """The fields of a class whose objects are plain records, or else None."""
+    if is_named_tuple(cls):
+        return tuple(member(cls, "_fields"))
+    if cls in BUILTIN_FIELDS:
+        return BUILTIN_FIELDS[cls]
+    # A game is never taken apart, so that all it works out from its parameters stays constant.
+    if is_frozen(cls) and not issubclass(cls, Game | Enum):
+        return tuple(field.name for field in dataclasses.fields(cls))
+    return None
+
+
+def is_record(value: object) -> bool:
+    """Whether its fields are all that there is to a constant."""
+    cls = type(value)
+    names = field_names(cls)
+    if names is None or has_method_of(cls, "__eq__", object):
+        return False
+    others = set(getattr(value, "__dict__", ())) - set(names)
+    return all(isinstance(member(cls, name), functools.cached_property) for name in others)
+
+
+def member(cls: type, name: str) -> Any:
+    """What a class has under a name, as it was written: a function, a property, a constant."""
+    for base in cls.__mro__:
+        if name in vars(base):
+            return vars(base)[name]
+    return MISSING
+
+
+def has_method_of(cls: type, name: str, base: type) -> bool:
+    return member(cls, name) is vars(base)[name]
+
+
+def is_generated(function: object) -> bool:
+    """Whether `dataclass` or `namedtuple` wrote this method."""
+    function = getattr(function, "__wrapped__", function)
+    code = getattr(function, "__code__", None)
+    return (
+        code is not None
+        and code.co_filename == "<string>"
+        and ("__create_fn__" in code.co_qualname or code.co_name == "<lambda>")
+    )
+
+
+def is_array(cls: object) -> bool:
+    numpy = sys.modules.get("numpy")
+    return numpy is not None and cls is numpy.ndarray
+
+
+def plain(value: Any) -> Any:
+    """Python's own number or string for one of NumPy's that acts the same."""
+    cls = type(value)
+    if cls.__module__ == "numpy" and cls.__name__ in ("int64", "float64", "str_"):
+        return value.item()
+    return value
+
+
+def items_of(container: Any) -> list[Any]:
+    """What a constant holds, as it is laid out: a dict is its pairs."""
+    return list(container.items() if type(container) in DICTS else container)
+
+
+def attribute_names(cls: Any) -> tuple[str, ...]:
+    """The fields of a record; or, for an object that changes, all that its methods assign."""
+    if (names := field_names(cls)) is not None:
+        return names
+    return _assigned_attributes(cls)
+
+
+@functools.lru_cache(256)
+def _assigned_attributes(cls: Any) -> tuple[str, ...]:
+    found = (
+        [field.name for field in dataclasses.fields(cls)] if dataclasses.is_dataclass(cls) else []
+    )
+    for base in cls.__mro__:
+        for method in vars(base).values():
+            if isinstance(method, FunctionType):
+                steps = dis.get_instructions(method)
+                found += [step.argval for step in steps if step.opname == "STORE_ATTR"]
+    return tuple(name for name in dict.fromkeys(found) if type(member(cls, name)) is not property)

@@ -1,0 +1,264 @@
+"""Truth, equality, order, identity and membership."""
+
+import dataclasses
+import operator
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Any
+
+from cgt.compiler import ir
+from cgt.compiler.front import classes, members, memory, numbers
+from cgt.compiler.front.classes import MISSING
+from cgt.compiler.front.folding import fold
+from cgt.compiler.front.lattice import widen
+from cgt.compiler.front.signals import Dead, Obstacle
+from cgt.compiler.front.state import Arguments, State
+from cgt.compiler.front.types import (
+    BOOL,
+    CHAR,
+    FLOAT,
+    INT,
+    SIMPLE,
+    Known,
+    Reference,
+    Union,
+    Value,
+    boolean,
+    known,
+    record,
+)
+from cgt.compiler.ir import Operand
+from cgt.compiler.library import lookups, sequences
+
+REFLECTED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
+FEW = 6  # constants that are compared one by one, rather than looked up
+
+
+def bit_of(state: State, value: Value) -> Operand:
+    return state.convert(value, BOOL).registers[0]
+
+
+def truth(state: State, value: Value) -> Operand:
+    if value.type is BOOL:
+        return value.registers[0]
+    return bit_of(state, state.split(value, lambda each: boolean(_truth(state, each))))
+
+
+def _truth(state: State, value: Value) -> Operand:
+    if value.is_known:
+        try:
+            return ir.TRUE if value.constant else ir.FALSE
+        except Exception:
+            state.trap(ir.RAISED)
+    if value.type in (BOOL, INT, FLOAT):
+        return numbers.compare(state, "ne", value, known(0))
+    if (method := members.special(value, "__bool__")) is not MISSING:
+        return truth(state, state.call(method, value))
+    if members.special(value, "__len__") is not MISSING:
+        return truth(state, state.call(len, value))
+    return ir.TRUE
+
+
+def compare(state: State, relation: str, left: Value, right: Value) -> Value:
+    if relation in ("eq", "ne") and (same := _same_tag(state, left, right, operator.eq)):
+        return boolean(same if relation == "eq" else state.code.negate(same))
+    return state.split_both(left, right, lambda a, b: _compare(state, relation, a, b))
+
+
+def equal(state: State, left: Value, right: Value) -> Operand:
+    return truth(state, compare(state, "eq", left, right))
+
+
+def _same_tag(
+    state: State, left: Value, right: Value, test: Callable[[Any, Any], Any]
+) -> Operand | None:
+    """Compare unions of constants, such as an enum's members, with no branch."""
+    if left.is_known:
+        left, right = right, left
+    if not isinstance(left.type, Union) or len(left.registers) > 1:
+        return None
+    if right.is_known:
+        others = [right]
+    elif isinstance(right.type, Union) and len(right.registers) == 1:
+        others = right.pieces()
+    else:
+        return None
+    if not all(each.is_known and _is_lone(each) for each in (*left.pieces(), *others)):
+        return None
+    for one in left.pieces():
+        for other in others:
+            if test(one.constant, other.constant) is not (one.constant is other.constant):
+                return None
+    if right.is_known:
+        return state.holds(left, right.type)
+    return state.code.compare("eq", left.registers[0], right.registers[0])
+
+
+def _is_lone(value: Value) -> bool:
+    """Whether it is a constant that is never anything but itself at run time."""
+    return value.is_known and isinstance(widen(value.type), Known)
+
+
+def _compare(state: State, relation: str, left: Value, right: Value) -> Value:
+    if folded := folded_operator(state, relation, left, right):
+        return folded
+    if numbers.is_comparable(left) and numbers.is_comparable(right):
+        return boolean(numbers.compare(state, relation, left, right))
+    left, right = _as_text(left), _as_text(right)
+    if left.cls is str and right.cls is str and widen(left.type) is widen(right.type) is CHAR:
+        codes = [state.convert(each, CHAR).registers[0] for each in (left, right)]
+        return boolean(state.code.compare(numbers.RELATIONS[relation], *codes))
+    for name, a, b in ((relation, left, right), (REFLECTED[relation], right, left)):
+        result = _ask(state, name, a, b)
+        if not is_not_implemented(result):
+            return result
+    if relation not in ("eq", "ne"):
+        state.mistake(f"a {left.cls.__name__} and a {right.cls.__name__} have no order")
+    same = _identical(state, left, right)
+    return boolean(same if relation == "eq" else state.code.negate(same))
+
+
+def folded_operator(state: State, name: str, *operands: Value) -> Value | None:
+    if not all(each.is_known for each in operands):
+        return None
+    function = getattr(operator, f"__{name}__")
+    if all(each.cls in SIMPLE for each in operands) and name not in ("pow", "lshift", "mul"):
+        with suppress(Exception):
+            return known(function(*[each.constant for each in operands]))
+    return fold(state, known(function), Arguments(operands))
+
+
+def _as_text(value: Value) -> Value:
+    """A member of a string enum compares as its string."""
+    if value.is_known and value.cls is not str and classes.has_method_of(value.cls, "__eq__", str):
+        return known(str.__str__(value.constant))
+    return value
+
+
+def is_not_implemented(value: Value) -> bool:
+    if value.is_known:
+        return value.constant is NotImplemented
+    if Known(NotImplemented) in value.type.parts and isinstance(value.type, Union):
+        raise Obstacle("an operator returns NotImplemented for only some values of a type")
+    return False
+
+
+def _ask(state: State, relation: str, left: Value, right: Value) -> Value:
+    """What the left operand's own method says."""
+    method = members.special(left, f"__{relation}__")
+    if relation == "ne" and (method is MISSING or getattr(method, "__objclass__", None)):
+        same = _ask(state, "eq", left, right)
+        return same if is_not_implemented(same) else boolean(state.code.negate(truth(state, same)))
+    if method is MISSING or numbers.is_comparable(left):
+        return known(NotImplemented)
+    if classes.is_generated(method):
+        if left.cls is not right.cls:
+            return known(NotImplemented)
+        names = [field.name for field in dataclasses.fields(left.cls) if field.compare]
+        left, right = (
+            record(tuple, [members.attribute(state, each, name) for name in names])
+            for each in (left, right)
+        )
+        return compare(state, relation, left, right)
+    owner = getattr(method, "__objclass__", None)
+    if owner not in (tuple, list, str):
+        return state.call(method, left, right)
+    if not issubclass(right.cls, owner):
+        return known(NotImplemented)
+    if all(memory.is_tuple_record(each) or _is_short(each) for each in (left, right)):
+        fields = members.fields_of(state, left), members.fields_of(state, right)
+        return _compare_fields(state, relation, *fields)
+    if relation == "eq":
+        return state.call(sequences.are_equal, left, right)
+    return state.call(sequences.are_in_order, known(getattr(operator, relation)), left, right)
+
+
+def _is_short(value: Value) -> bool:
+    return value.is_known and issubclass(value.cls, tuple) and len(value.constant) <= FEW
+
+
+def _compare_fields(state: State, relation: str, ones: list[Value], others: list[Value]) -> Value:
+    code, end = state.code, state.label()
+    if relation == "eq":
+        if len(ones) != len(others):
+            return known(False)
+        same = ir.TRUE
+        with suppress(Dead):
+            for one, other in zip(ones, others, strict=True):
+                if same.value == 0 or widen(one.type) not in (INT, CHAR, BOOL):
+                    state.leave_if(code.negate(same), end, known(False))
+                    same = ir.TRUE
+                same = code.both(same, equal(state, one, other))
+            state.leave(end, boolean(same))
+        return state.land(end)
+
+    with suppress(Dead):
+        for one, other in zip(ones, others, strict=False):
+            alike = state.label()
+            with suppress(Dead):
+                state.leave_if(equal(state, one, other), alike)
+                state.leave(end, compare(state, relation, one, other))
+            state.land(alike)
+        state.leave(end, known(getattr(operator, relation)(len(ones), len(others))))
+    return state.land(end)
+
+
+def identical(state: State, left: Value, right: Value) -> Operand:
+    if same := _same_tag(state, left, right, operator.is_):
+        return same
+    for union, other in ((left, right), (right, left)):
+        if isinstance(union.type, Union) and _is_lone(other):
+            return state.holds(union, other.type)
+    result = state.split_both(left, right, lambda a, b: boolean(_identical(state, a, b)))
+    return bit_of(state, result)
+
+
+def _identical(state: State, left: Value, right: Value) -> Operand:
+    if left.cls is not right.cls:
+        return ir.FALSE
+    if left.cls is bool:
+        return numbers.compare(state, "eq", left, right)
+    if _is_lone(left) or _is_lone(right) or (left.is_known and right.is_known):
+        return ir.constant(
+            ir.BIT, left.is_known and right.is_known and left.constant is right.constant
+        )
+    if isinstance(left.type, Reference) and isinstance(right.type, Reference):
+        return state.code.compare("eq", left.registers[0], right.registers[0])
+    raise Obstacle(f"`is` cannot tell one {left.cls.__name__} from an equal one. Use `==`")
+
+
+def contains(state: State, container: Value, item: Value) -> Operand:
+    return truth(state, state.split(container, lambda each: _contains(state, each, item)))
+
+
+def _contains(state: State, container: Value, item: Value) -> Value:
+    if folded := folded_operator(state, "contains", container, item):
+        return folded
+    if container.cls is tuple and (memory.is_tuple_record(container) or _is_short(container)):
+        end = state.label()
+        with suppress(Dead):
+            for field in members.fields_of(state, container):
+                state.leave_if(equal(state, field, item), end, known(True))
+            state.leave(end, known(False))
+        return state.land(end)
+    if (method := members.special(container, "__contains__")) is not MISSING:
+        return state.call(method, container, item)
+    return state.call(lookups.is_among, item, container)
+
+
+def one_of(
+    state: State, text: Value, names: Iterable[str], action: Callable[[str], Value]
+) -> Value:
+    """Do something with a string as a constant, where it should be one of these."""
+    if text.is_known:
+        return action(text.constant)
+    end = state.label()
+    with suppress(Dead):
+        for name in names:
+            other = state.label()
+            with suppress(Dead):
+                state.leave_if(state.code.negate(equal(state, text, known(name))), other)
+                state.leave(end, action(name))
+            state.land(other)
+        state.trap(ir.INEXACT)
+    return state.land(end)

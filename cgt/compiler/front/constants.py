@@ -1,0 +1,102 @@
+"""Lay constants out as compiled code reads them: in registers, and in tables."""
+
+import ctypes
+import struct
+from typing import Any
+
+from cgt.compiler import ir
+from cgt.compiler.front import classes
+from cgt.compiler.front.lattice import family
+from cgt.compiler.front.signals import Obstacle, TooNarrow
+from cgt.compiler.front.state import State
+from cgt.compiler.front.types import (
+    CHAR,
+    FLOAT,
+    INT,
+    Known,
+    Record,
+    Type,
+    Union,
+    Value,
+    Vector,
+)
+from cgt.compiler.ir import POINTER, REAL, Operand
+
+LARGEST_VISIBLE = 512  # bytes of a table that the optimiser is shown
+
+
+class Table:
+    """The items of one constant container, in memory that Python owns."""
+
+    def __init__(self, state: State, container: Any, item: Type) -> None:
+        self.container = container  # so that its id is not used again
+        items, kinds = classes.items_of(container), state.kinds(item)
+        pieces = []
+        for each in items:
+            for kind, number in zip(kinds, _numbers(state, each, item), strict=True):
+                pieces.append(_bytes(kind, number))
+        self.count, self.content = len(items), b"".join(pieces)
+        self.buffer = ctypes.create_string_buffer(self.content)
+        self.name = f"@table{len(state.facts.tables)}"
+
+    def pointer(self, state: State) -> Operand:
+        if not 0 < len(self.content) <= LARGEST_VISIBLE:
+            return ir.constant(POINTER, ctypes.addressof(self.buffer))
+        state.module.tables[self.name] = self.content
+        return Operand(POINTER, self.name)
+
+
+def table_of(state: State, container: Any, item: Type) -> Table:
+    key = container if type(container) is str else id(container), item
+    if key not in state.facts.tables:
+        state.facts.tables[key] = Table(state, container, item)
+    table: Table = state.facts.tables[key]
+    return table
+
+
+def laid_out(state: State, value: Any, type_: Type) -> Value:
+    registers = []
+    for kind, number in zip(state.kinds(type_), _numbers(state, value, type_), strict=True):
+        is_table = isinstance(number, Table)
+        registers.append(number.pointer(state) if is_table else ir.constant(kind, number))
+    return Value(type_, tuple(registers))
+
+
+def _numbers(state: State, value: Any, type_: Type) -> list[Any]:
+    """What goes in each register: a number, or a table."""
+    if type_ is INT:
+        if int(value).bit_length() >= ir.bits_of(state.int_kind) and value != -(1 << 63):
+            raise TooNarrow
+        return [int(value)]
+    if type_ is CHAR:
+        return [ord(value)]
+    if type_ is FLOAT and value != value:
+        raise Obstacle("a NaN does not compile")
+    if isinstance(type_, Known):
+        return []
+    if isinstance(type_, Vector):
+        if id(value) in state.facts.origins:
+            state.facts.handed_out.add((type_.cls, state.facts.origins[id(value)][0]))
+        table = table_of(state, classes.plain(value), type_.item)
+        return [table, table.count]
+    if isinstance(type_, Record):
+        names = classes.field_names(type_.cls)
+        fields = value if names is None else [getattr(value, name) for name in names]
+        pairs = zip(fields, type_.fields, strict=True)
+        return [number for field, each in pairs for number in _numbers(state, field, each)]
+    if isinstance(type_, Union):
+        own = family(Known(value))
+        numbers = [state.facts.tag(own)]
+        for member in type_.members:
+            is_own = family(member) == own
+            numbers += _numbers(state, value, member) if is_own else [0] * len(member.layout)
+        return numbers
+    return [value]
+
+
+def _bytes(kind: ir.Kind, number: Any) -> bytes:
+    if kind == REAL:
+        return struct.pack("<d", number)
+    if isinstance(number, Table):
+        number = ctypes.addressof(number.buffer)
+    return int(number).to_bytes(ir.bytes_of(kind), "little", signed=True)

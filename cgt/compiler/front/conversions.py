@@ -1,0 +1,63 @@
+"""Put a value into a wider type. It stays the same value, of the same class."""
+
+from cgt.compiler import ir
+from cgt.compiler.front import memory
+from cgt.compiler.front.constants import laid_out
+from cgt.compiler.front.lattice import family
+from cgt.compiler.front.state import State
+from cgt.compiler.front.types import (
+    NEVER,
+    STR,
+    TEMPLATE,
+    Record,
+    Type,
+    Union,
+    Value,
+    Vector,
+)
+from cgt.compiler.library import formats
+
+
+def convert(state: State, value: Value, target: Type) -> Value:
+    source = value.type
+    if source is target or source == target:
+        return value
+    if value.is_known:
+        return laid_out(state, value.constant, target)
+    if isinstance(target, Union):
+        return _to_union(state, value, target)
+    if source.cls is TEMPLATE and target == STR:
+        text = state.call(formats.written_out, Value(Record(tuple, source.parts), value.registers))
+        return convert(state, text, STR)
+    if isinstance(target, Record):
+        fields = map(state.convert, value.pieces(), target.fields)
+        return Value(target, tuple([each for field in fields for each in field.registers]))
+    assert isinstance(target, Vector), f"{source} is not within {target}"
+    if not isinstance(source, Vector):
+        values = value.pieces() if isinstance(source, Record) else [value]
+        return memory.vector(target.cls, memory.written(state, values, target.item))
+    if source.item is NEVER:
+        return Value(target, value.registers)
+    items = memory.allocated(state, target.item, value.registers[1])
+    memory.copy_into(state, items, ir.word(0), memory.items_of(state, value))
+    return memory.vector(target.cls, items)
+
+
+def _to_union(state: State, value: Value, target: Union) -> Value:
+    members = {family(member): member for member in target.members}
+    if isinstance(value.type, Union):
+        tag, pieces = value.registers[0], value.pieces()
+        if any(piece.type != members[family(piece.type)] for piece in pieces):
+            end = state.label()
+            for piece in pieces[:-1]:
+                state.leave_if(state.holds(value, piece.type), end, piece)
+            state.arrive(end, pieces[-1])
+            return state.land(end, target)
+    else:
+        tag = ir.constant(ir.SHORT, state.facts.tag(family(value.type)))
+        pieces = [convert(state, value, members[family(value.type)])]
+    held = {family(piece.type): piece.registers for piece in pieces}
+    registers = [tag]
+    for key, member in members.items():
+        registers += held.get(key) or [ir.constant(kind, 0) for kind in state.kinds(member)]
+    return Value(target, tuple(registers))

@@ -1,0 +1,129 @@
+"""What one pass over the rules learns for the next.
+
+A pass goes by the types known so far. If it finds that one it has relied on was too narrow, its
+code is thrown away. Types only widen, and choices are only added, so the passes come to an end.
+"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any
+
+from cgt.compiler.front.lattice import join, require_shallow
+from cgt.compiler.front.types import NEVER, Type
+
+Site = int
+"""A place in the inlined program: a piece of syntax, with the calls that lead to it."""
+
+
+class Choice(Enum):
+    """A cheap way to translate something has proved wrong, and this is done instead."""
+
+    UNFOLD = auto()  # a list that was taken for a constant is changed: build it at run time
+    BOX = auto()  # a generator is stored, or used twice: make it resumable
+    OUTLINE = auto()  # a function calls itself: make it a function
+    TRACK = auto()  # a variable is read where it may have no value: keep a flag for that
+
+
+@dataclass
+class _Content:
+    type: Type = NEVER
+    read_in: int = 0  # the last pass that relied on the type
+    escapes: bool = False
+    on_stack_in: int = 0  # the last pass that relied on its not escaping
+
+
+class Cell:
+    """The type of all that is ever put in one place. Containers that may meet share a cell."""
+
+    def __init__(self, facts: "Facts") -> None:
+        self._facts, self.parent, self.content = facts, self, _Content()
+
+    def root(self) -> "Cell":
+        cell = self
+        while cell is not cell.parent:
+            cell = cell.parent
+        return cell
+
+    def _undo(self, last_pass: int) -> None:
+        if last_pass == self._facts.passes:
+            self._facts.are_stale = True
+
+    def read(self) -> Type:
+        content = self.root().content
+        content.read_in = self._facts.passes
+        return content.type
+
+    def admit(self, type_: Type) -> None:
+        joined = join(self.root().content.type, type_)
+        content = self.root().content  # the join may have united this with another
+        if joined != content.type:
+            require_shallow(joined)
+            content.type = join(content.type, joined)
+            self._undo(content.read_in)
+
+    def unite(self, other: "Cell") -> None:
+        if self.root() is other.root():
+            return
+        mine, theirs = self.root().content, other.root().content
+        if mine.escapes or theirs.escapes:
+            self.escape()
+            other.escape()
+        other.root().parent = self.root()
+        mine.on_stack_in = max(mine.on_stack_in, theirs.on_stack_in)
+        self.admit(theirs.type)
+        if theirs.read_in == self._facts.passes and self.read() != theirs.type:
+            self._undo(theirs.read_in)
+
+    def escape(self) -> None:
+        """Such a container may outlive the next one that is made at the same site."""
+        content = self.root().content
+        if not content.escapes:
+            content.escapes = True
+            self._undo(content.on_stack_in)
+
+    def may_use_stack(self) -> bool:
+        content = self.root().content
+        content.on_stack_in = self._facts.passes
+        return not content.escapes
+
+
+class Facts:
+    def __init__(self) -> None:
+        self.passes = 0
+        self.are_stale = False
+        self.sites: dict[Hashable, Site] = {}
+        self.sources: dict[Hashable, Any] = {}
+        self.folded: dict[Hashable, Any] = {}  # so that each pass sees the same objects
+        self.origins: dict[int, tuple[Site, object]] = {}  # of the lists that folding made, by id
+        self.handed_out: set[tuple[type, Site]] = set()  # those of them that became vectors
+        self.tables: dict[Hashable, Any] = {}
+        self._tags: dict[Hashable, int] = {}
+        self._cells: dict[Hashable, Cell] = {}
+        self._choices: set[tuple[Choice, Hashable]] = set()
+        self._new_choices: set[tuple[Choice, Hashable]] = set()
+
+    def begin_pass(self) -> None:
+        self.passes += 1
+        self.are_stale = False
+        if self._new_choices:  # the types found without them would only blur the new ones
+            self._choices |= self._new_choices
+            self._new_choices, self._cells = set(), {}
+
+    def cell(self, key: Hashable) -> Cell:
+        if key not in self._cells:
+            self._cells[key] = Cell(self)
+        return self._cells[key]
+
+    def tag(self, family: Hashable) -> int:
+        """The number by which every union tells this family of types."""
+        return self._tags.setdefault(family, len(self._tags))
+
+    def has_chosen(self, choice: Choice, key: Hashable) -> bool:
+        return (choice, key) in self._choices
+
+    def choose(self, choice: Choice, key: Hashable) -> None:
+        """From the next pass on."""
+        assert not self.has_chosen(choice, key), "a choice must remove its own cause"
+        self._new_choices.add((choice, key))
+        self.are_stale = True

@@ -1,0 +1,127 @@
+"""The calls that are being translated. Nearly all are inlined, so frames exist only here."""
+
+import builtins
+import functools
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from types import FunctionType
+from typing import Any, NamedTuple, TypeAlias
+
+from cgt.compiler.front.facts import Site
+from cgt.compiler.front.scopes import Routine
+from cgt.compiler.front.signals import Obstacle
+from cgt.compiler.front.types import Maker, Value
+from cgt.compiler.ir import Block
+from cgt.compiler.source import NotCompiled, Place, definition, trusted_definition
+
+LIBRARY = "cgt.compiler.library."
+PACKAGES = frozenset({"networkx", "numpy", "scipy", "sympy", "more_itertools", "pandas"})
+
+Key: TypeAlias = tuple[int, str]
+"""A variable: the number of its frame, and its name."""
+
+Variables: TypeAlias = dict[Key, Value]
+
+
+class Point(NamedTuple):
+    """Somewhere that the translation can go on from."""
+
+    block: Block
+    variables: Variables
+
+
+class Label:
+    """Where jumps forward meet. Frames younger than it are over by then."""
+
+    def __init__(self, youngest: int) -> None:
+        self.youngest = youngest
+        self.edges: list[tuple[Point, Value]] = []
+
+
+class Source:
+    """A function of Python's own, with what the routines in it see around them."""
+
+    def __init__(self, function: FunctionType) -> None:
+        code, module = function.__code__, function.__globals__.get("__name__") or ""
+        self.file, self.globals = code.co_filename, function.__globals__
+        self.enclosing = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
+        self.is_library = module.startswith(LIBRARY)
+        package = module.partition(".")[0]
+        # A user can do nothing about an obstacle in these, so it is reported at their own call.
+        self.is_foreign = self.is_library or package in PACKAGES or is_standard(function)
+        scopes = code.co_qualname.split(".")
+        self.class_name = scopes[-2] if len(scopes) > 1 else ""
+        try:
+            node = trusted_definition(function) if self.is_library else definition(function)
+        except NotCompiled as error:
+            raise Obstacle(str(error)) from None
+        self.routine = Routine(node, frozenset(self.globals.keys() & vars(builtins).keys()))
+
+    def mangled(self, name: str) -> str:
+        if name.startswith("__") and not name.endswith("__") and self.class_name.isidentifier():
+            return f"_{self.class_name.lstrip('_')}{name}"
+        return name
+
+
+def is_standard(function: FunctionType) -> bool:
+    """Whether it is from Python's library, and not from a user's file of the same name."""
+    package = (function.__globals__.get("__name__") or "").partition(".")[0]
+    file = function.__code__.co_filename
+    return package in sys.stdlib_module_names and file.startswith((sys.base_prefix, "<frozen"))
+
+
+@functools.cache
+def library_source(function: FunctionType) -> Source:
+    return Source(function)
+
+
+@dataclass(frozen=True)
+class Closure(Maker):
+    """A function made at run time. Its record holds what it has captured, and then its defaults."""
+
+    source: Source
+    routine: Routine
+    captured: tuple[str, ...]
+    defaulted: tuple[str, ...]
+    knows_itself: bool
+
+
+@dataclass(frozen=True)
+class Method(Maker):
+    """A bound method. Its record holds the receiver."""
+
+    function: Any
+
+
+class Consumer(NamedTuple):
+    """The body of a loop over a generator, which is translated at each `yield`."""
+
+    take: Callable[[Value], None]
+    assigns: list[Key]
+
+
+class Handler(NamedTuple):
+    catches: tuple[type, ...]
+    label: Label
+
+
+@dataclass(eq=False)
+class Frame:
+    number: int
+    site: Site
+    source: Source
+    routine: Routine
+    caller: "Frame | None"
+    exit: Label
+    consumer: Consumer | None = None
+    outline: Any = None  # if this frame is the whole of a function in the IR
+    depth: int = 0
+    node: Any = None  # the syntax in hand
+    is_spoiled: bool = False  # by an obstacle, so that what it returns is unknown
+    loops: list[tuple[Label, Label]] = field(default_factory=list)  # for break, and continue
+    handlers: list[Handler] = field(default_factory=list)
+
+    @property
+    def place(self) -> Place:
+        return Place(self.source.file, (self.node or self.routine.node).lineno)

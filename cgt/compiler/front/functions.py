@@ -1,0 +1,166 @@
+"""Functions written in Python: binding their arguments, and inlining their bodies."""
+
+import ast
+import inspect
+from collections.abc import Mapping
+from contextlib import suppress
+from types import FunctionType
+from typing import Any, NamedTuple
+
+from cgt.compiler import ir
+from cgt.compiler.front import memory, operators, variables
+from cgt.compiler.front.frames import LIBRARY, Closure, Consumer, Frame, Source, library_source
+from cgt.compiler.front.scopes import Routine, Scoped
+from cgt.compiler.front.signals import Dead, Obstacle
+from cgt.compiler.front.state import Arguments, State
+from cgt.compiler.front.types import KEYWORDS, Value, known, record
+
+DEEPEST = 150  # inlined calls
+
+
+class Signature(NamedTuple):
+    positional: list[str]
+    keyword_only: list[str]
+    defaults: Mapping[str, Value]
+    rest: str | None = None
+    keywords: str | None = None
+
+
+def definition_of(state: State, function: Value) -> tuple[Source, Routine]:
+    if isinstance(function.type.cls, Closure):
+        return function.type.cls.source, function.type.cls.routine
+    real: FunctionType = function.constant
+    if real not in state.facts.sources:
+        is_library = str(real.__globals__.get("__name__")).startswith(LIBRARY)
+        state.facts.sources[real] = library_source(real) if is_library else Source(real)
+    source: Source = state.facts.sources[real]
+    return source, source.routine
+
+
+def closure(state: State, node: Scoped) -> Value:
+    """The function that a `def`, a lambda or a comprehension makes."""
+    outer = state.frame.routine
+    routine = outer.inner[node]
+    knows_itself = routine.name in routine.free and outer.names_only(routine)
+    captured = [
+        name
+        for name in routine.free
+        if variables.is_local(state, name) and not (knows_itself and name == routine.name)
+    ]
+    defaults = _default_nodes(routine.arguments)
+    fields = [state.evaluate(default) for default in defaults.values()]
+    fields[:0] = [variables.slot(state, name) for name in captured]
+    maker = Closure(state.frame.source, routine, tuple(captured), tuple(defaults), knows_itself)
+    return record(maker, fields)
+
+
+def _default_nodes(arguments: ast.arguments) -> dict[str, ast.expr]:
+    positional = [*arguments.posonlyargs, *arguments.args]
+    pairs = [
+        *zip(
+            positional[len(positional) - len(arguments.defaults) :], arguments.defaults, strict=True
+        ),
+        *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True),
+    ]
+    return {parameter.arg: default for parameter, default in pairs if default}
+
+
+def signature_of(function: Value, routine: Routine) -> Signature:
+    given, maker = routine.arguments, function.type.cls
+    positional = [each.arg for each in (*given.posonlyargs, *given.args)]
+    if isinstance(maker, Closure):
+        defaults = dict(zip(maker.defaulted, function.pieces()[len(maker.captured) :], strict=True))
+    else:
+        real = function.constant
+        listed = zip(reversed(positional), reversed(real.__defaults__ or ()), strict=False)
+        defaults = {name: known(v) for name, v in (*listed, *(real.__kwdefaults__ or {}).items())}
+    rest, keywords = (each.arg if each else None for each in (given.vararg, given.kwarg))
+    return Signature(positional, [each.arg for each in given.kwonlyargs], defaults, rest, keywords)
+
+
+def generated_signature(function: Any) -> Signature:
+    """That of a dataclass's `__init__` or a named tuple's `__new__`, less its first parameter."""
+    _, *parameters = inspect.signature(function).parameters.values()
+    return Signature(
+        [each.name for each in parameters if each.kind is not each.KEYWORD_ONLY],
+        [each.name for each in parameters if each.kind is each.KEYWORD_ONLY],
+        {each.name: known(each.default) for each in parameters if each.default is not each.empty},
+    )
+
+
+def bind(state: State, signature: Signature, arguments: Arguments) -> dict[str, Value]:
+    given, rest = list(arguments.positional), arguments.rest
+    if rest:
+        wanted = [name for name in signature.positional if name not in arguments.keywords]
+        taken = max(len(wanted) - len(given), 0)
+        length = memory.length_of(state, rest)
+        state.guard(
+            state.code.compare("sge" if signature.rest else "eq", length, taken), ir.INEXACT
+        )
+        given += [memory.item_at(state, rest, ir.word(index)) for index in range(taken)]
+        rest = operators.subscript(state, rest, known(slice(taken, None)))
+    bound = dict(zip(signature.positional, given, strict=False))
+    extra = record(tuple, given[len(signature.positional) :])
+    if signature.rest:
+        bound[signature.rest] = (
+            operators.concatenated(state, tuple, [extra, rest]) if rest else extra
+        )
+    elif len(given) > len(signature.positional):
+        raise Obstacle("a call with so many arguments does not compile")
+    others = []
+    for name, value in arguments.keywords.items():
+        if name in (*signature.positional, *signature.keyword_only) and name not in bound:
+            bound[name] = value
+        elif signature.keywords:
+            others.append(record(tuple, [known(name), value]))
+        else:
+            raise Obstacle(f"the argument `{name}` does not compile here")
+    if signature.keywords:
+        bound[signature.keywords] = record(KEYWORDS, others)
+    for name in (*signature.positional, *signature.keyword_only):
+        if name not in bound:
+            if name not in signature.defaults:
+                state.mistake(f"the argument `{name}` is missing")
+            bound[name] = signature.defaults[name]
+    return bound
+
+
+def active_frame(state: State, routine: Routine) -> Frame | None:
+    frame: Frame | None = state.frame
+    while frame and frame.routine is not routine:
+        frame = frame.caller
+    return frame
+
+
+def inline(
+    state: State,
+    function: Value,
+    parameters: list[Value],
+    consumer: Consumer | None = None,
+    outline: object = None,
+) -> Value:
+    """Translate a function's body here. The parameters are in the routine's order."""
+    source, routine = definition_of(state, function)
+    caller, site, end = state.frame, state.site(routine), state.label()
+    if caller.depth == DEEPEST:
+        raise Obstacle("calls nest too deeply here")
+    state.frames += 1
+    frame = Frame(
+        state.frames, site, source, routine, caller, end, consumer, outline, caller.depth + 1
+    )
+    given = dict(zip(routine.parameters(), parameters, strict=True))
+    if isinstance(maker := function.type.cls, Closure):
+        given.update(zip(maker.captured, function.pieces(), strict=False))
+        if maker.knows_itself:
+            given[routine.name] = function
+    state.frame = frame
+    try:
+        with suppress(Dead):
+            variables.declare(state, given)
+            state.run(routine.body)
+            state.arrive(end)
+    finally:
+        state.frame = caller
+    if frame.is_spoiled:
+        raise Obstacle
+    return state.land(end)

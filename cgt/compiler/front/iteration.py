@@ -1,0 +1,183 @@
+"""Run a body for each item of anything iterable."""
+
+from collections.abc import Callable, Iterator
+from types import GeneratorType
+
+from cgt.compiler import ir
+from cgt.compiler.front import classes, members, memory, numbers, outlines
+from cgt.compiler.front.classes import MISSING
+from cgt.compiler.front.folding import fold, use_up
+from cgt.compiler.front.frames import Consumer
+from cgt.compiler.front.functions import inline
+from cgt.compiler.front.lattice import join_all, widen
+from cgt.compiler.front.signals import Obstacle
+from cgt.compiler.front.state import Arguments, Lazy, State
+from cgt.compiler.front.types import CHAR, INT, Reference, Union, Value, known
+from cgt.compiler.ir import WORD, Operand
+from cgt.compiler.library import ranges
+
+FEW_FIELDS, MOST_UNROLLED = 3, 8
+FREE_STEPS = 64  # a loop that is known to be this short takes no fuel
+
+
+def iterate(state: State, iterable: Value, consumer: Consumer) -> None:
+    state.split(iterable, lambda each: _iterate(state, each, consumer))
+
+
+def _iterate(state: State, iterable: Value, consumer: Consumer) -> None:
+    if isinstance(iterable.type.cls, Lazy):
+        _over_lazy(state, iterable, consumer)
+    elif iterable.type.cls is GeneratorType and not iterable.is_known:
+        _over_generator(state, iterable, consumer)
+    elif iterable.cls is range:
+        _over_range(state, iterable, consumer)
+    elif fields := _worth_unrolling(state, iterable):
+        for field in fields:
+            consumer.take(field)
+    elif isinstance(iterable.type, Reference):
+        _over_changing(state, iterable, consumer)
+    elif memory.has_items(iterable):
+        _over_fixed(state, iterable, consumer)
+    else:
+        _over_object(state, iterable, consumer)
+
+
+def _over_lazy(state: State, generator: Value, consumer: Consumer) -> None:
+    use_up(state, generator.type.cls)
+    frame = state.frame
+
+    def take(item: Value) -> None:
+        inner, state.frame = state.frame, frame
+        try:
+            consumer.take(item)
+        finally:
+            state.frame = inner
+
+    function, *parameters = generator.pieces()
+    inline(state, function, parameters, Consumer(take, consumer.assigns))
+
+
+def _repeat(state: State, consumer: Consumer, item_at: Callable[[Operand], Value]) -> None:
+    def step(index: Operand) -> list[Operand]:
+        consumer.take(item_at(index))
+        return [state.code.compute("step", WORD, index, ir.word(1))]
+
+    state.loop(consumer.assigns, [ir.word(0)], step)
+
+
+def _over_generator(state: State, generator: Value, consumer: Consumer) -> None:
+    end = state.label()
+
+    def following(_: Operand) -> Value:
+        state.leave_if(state.code.negate(outlines.resume(state, generator)), end)
+        return outlines.yielded(state, generator)
+
+    _repeat(state, consumer, following)
+    state.land(end)
+
+
+def _spend(state: State, steps: Operand) -> None:
+    """The library pays for its own loops, where they could be long."""
+    is_short = steps.value is not None and steps.value <= FREE_STEPS
+    if not (is_short or state.frame.source.is_library or state.wraps):
+        state.code.do("spend", steps)
+
+
+def _over_range(state: State, numbered: Value, consumer: Consumer) -> None:
+    code = state.code
+    start, stop, step = (numbers.whole(state, each) for each in members.fields_of(state, numbered))
+    if step.value == 1 and start.value == 0:
+        length = state.word(stop)
+    else:
+        length = state.word(numbers.whole(state, state.call(ranges.length, numbered)))
+    if length.value is None or length.value > FREE_STEPS:
+        state.guard(code.compare("slt", length, 1 << 62), ir.NO_FUEL)
+    _spend(state, code.select(code.compare("slt", length, 0), ir.word(0), length))
+
+    def body(index: Operand) -> None:
+        distance = code.binary("mul", code.resize(index, state.int_kind), step)
+        consumer.take(Value(INT, (code.binary("add", start, distance),)))
+
+    state.count(length, body, consumer.assigns)
+
+
+def _worth_unrolling(state: State, iterable: Value) -> list[Value]:
+    """The items, if each is best translated by itself: they are few, or of several kinds."""
+    if iterable.type is CHAR:
+        return [iterable]
+    if memory.is_tuple_record(iterable):
+        fields = iterable.pieces()
+        if len(fields) <= FEW_FIELDS:
+            return fields
+    elif iterable.is_known and iterable.cls in (tuple, list):
+        fields = list(map(known, iterable.constant[: MOST_UNROLLED + 1]))
+    else:
+        return []
+    if len(fields) > MOST_UNROLLED:
+        return []
+    item = join_all(widen(field.type) for field in fields)
+    is_mixed = any(isinstance(part, Union) for part in item.walk())
+    return fields if is_mixed or len(fields) == 1 else []
+
+
+def _key_or_item(container: Value, item: Value) -> Value:
+    return item.pieces()[0] if container.cls in classes.DICTS else item
+
+
+def _over_fixed(state: State, container: Value, consumer: Consumer) -> None:
+    length = memory.length_of(state, container)
+    _spend(state, length)
+
+    def body(index: Operand) -> None:
+        consumer.take(_key_or_item(container, memory.item_at(state, container, index)))
+
+    state.count(length, body, consumer.assigns)
+
+
+def _over_changing(state: State, container: Value, consumer: Consumer) -> None:
+    end, at_first = state.label(), memory.length_of(state, container)
+    _spend(state, at_first)
+
+    def following(index: Operand) -> Value:
+        length = memory.length_of(state, container)
+        if container.cls is not list:
+            state.guard(state.code.compare("eq", length, at_first), ir.RAISED)
+        state.leave_if(state.code.compare("sge", index, length), end)
+        return _key_or_item(container, memory.item_at(state, container, index))
+
+    _repeat(state, consumer, following)
+    state.land(end)
+
+
+def _over_object(state: State, iterable: Value, consumer: Consumer) -> None:
+    name = iterable.cls.__name__
+    if issubclass(iterable.cls, Iterator):
+        raise Obstacle(f"an iterator that is no generator, as this {name} is, does not compile")
+    if iterable.is_known and (listed := fold(state, known(tuple), Arguments([iterable]))):
+        iterate(state, listed, consumer)
+    elif (method := members.special(iterable, "__iter__")) is not MISSING:
+        iterate(state, state.call(method, iterable), consumer)
+    elif members.special(iterable, "__getitem__") is not MISSING:
+        raise Obstacle(f"a loop over a {name} compiles only if that has `__iter__`")
+    else:
+        state.mistake(f"a {name} is not iterable")
+
+
+def as_sequence(state: State, iterable: Value) -> Value:
+    """Itself if its items can be read by index, and otherwise a tuple of them."""
+
+    def listed(value: Value) -> Value:
+        is_flat = memory.has_items(value) and value.cls not in classes.DICTS
+        return value if is_flat else state.call(tuple, value)
+
+    return state.split(iterable, listed)
+
+
+def fixed_items(state: State, sequence: Value) -> list[Value] | None:
+    """The items of a sequence, if their number is known."""
+    if sequence.is_known:
+        return list(map(known, sequence.constant))
+    length = memory.length_of(state, sequence).value
+    if length is None:
+        return None
+    return [memory.item_at(state, sequence, ir.word(index)) for index in range(length)]

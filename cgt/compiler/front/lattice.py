@@ -1,0 +1,139 @@
+"""How types combine. `join(a, b)` holds every value of both, and repeated joins come to rest."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+from cgt.compiler.front import classes
+from cgt.compiler.front.signals import Obstacle
+from cgt.compiler.front.types import (
+    BOOL,
+    CHAR,
+    FLOAT,
+    INT,
+    NEVER,
+    STR,
+    TEMPLATE,
+    Known,
+    Record,
+    Reference,
+    Type,
+    Union,
+    Vector,
+)
+
+LONGEST_RECORD = 4  # a longer tuple of like items is kept in memory
+LONGEST_MIXED_RECORD = 12
+DEEPEST = 12  # levels of containers in a value
+MOST_MEMBERS = 300  # of a union
+SCALARS: dict[type, Type] = {bool: BOOL, int: INT, float: FLOAT}
+TOO_DEEP = "values that nest without limit, such as trees, do not compile"
+
+
+def type_of(value: Any, depth: int = 0) -> Type:
+    """The type that holds a constant at run time. What has none stays known: None, an enum."""
+    value = classes.plain(value)
+    cls = type(value)
+    if cls in SCALARS:
+        return SCALARS[cls]
+    if cls is str:
+        return CHAR if len(value) == 1 else STR
+    if depth > DEEPEST:
+        raise Obstacle(TOO_DEEP)
+    if cls is tuple:
+        return _tuple_of([type_of(item, depth + 1) for item in value])
+    if cls in classes.CONTAINERS or (classes.is_array(cls) and value.ndim):
+        return Vector(cls, join_all(type_of(item, depth + 1) for item in classes.items_of(value)))
+    if classes.is_record(value):
+        names = classes.field_names(cls) or ()
+        return Record(cls, tuple(type_of(getattr(value, name), depth + 1) for name in names))
+    return Known(value)
+
+
+def _tuple_of(items: list[Type]) -> Type:
+    if len(items) > LONGEST_RECORD:
+        item = join_all(items)
+        is_mixed = isinstance(item, Union) and sum(bool(each.layout) for each in item.members) > 1
+        if not is_mixed or len(items) > LONGEST_MIXED_RECORD:
+            return Vector(tuple, item)
+    return Record(tuple, tuple(items))
+
+
+def widen(type_: Type) -> Type:
+    """The same with no particular number, string or container in it."""
+    if isinstance(type_, Known):
+        if type_.widened is None:
+            type_.widened = type_of(type_.value)
+        return type_.widened
+    if isinstance(type_, Record):
+        if type_.cls is TEMPLATE:
+            return STR
+        return Record(type_.cls, tuple(map(widen, type_.fields)))
+    if isinstance(type_, Union):
+        return join_all(map(widen, type_.members))
+    return type_
+
+
+def family(type_: Type) -> Hashable:
+    """Types of one family join into one type, and those of two into a union."""
+    if isinstance(type_, Known):
+        type_ = widen(type_)
+        if isinstance(type_, Known):
+            return type_
+    if isinstance(type_, Reference):
+        return Reference, type_.cls, type_.factory
+    cls: Hashable = str if type_.cls is TEMPLATE else type_.cls
+    return cls
+
+
+def members(type_: Type) -> tuple[Type, ...]:
+    return type_.members if isinstance(type_, Union) else (type_,)
+
+
+def join(first: Type, second: Type) -> Type:
+    if first is second or second is NEVER or first == second:
+        return first
+    if first is NEVER:
+        return second
+    found = {family(member): member for member in members(first)}
+    for member in members(second):
+        key = family(member)
+        found[key] = _join_kin(found[key], member) if key in found else member
+    if len(found) == 1:
+        return next(iter(found.values()))
+    if len(found) > MOST_MEMBERS:
+        raise Obstacle(f"a value may be any of more than {MOST_MEMBERS} different objects")
+    return Union(tuple(found.values()))
+
+
+def join_all(types: Iterable[Type]) -> Type:
+    joined: Type = NEVER
+    for type_ in types:
+        joined = join(joined, type_)
+    return joined
+
+
+def _join_kin(first: Type, second: Type) -> Type:
+    if first == second:
+        return first
+    if isinstance(first, Reference) and isinstance(second, Reference):
+        first.cell.unite(second.cell)
+        return first
+    if isinstance(first, Known) or first.cls is TEMPLATE:
+        first = widen(first)
+    if isinstance(second, Known) or second.cls is TEMPLATE:
+        second = widen(second)
+    if first == second:
+        return first
+    if first.cls is str:
+        return STR
+    are_records = isinstance(first, Record) and isinstance(second, Record)
+    if are_records and len(first.parts) == len(second.parts):
+        return Record(first.cls, tuple(map(join, first.parts, second.parts)))
+    return Vector(first.cls, join_all(map(widen, (*first.parts, *second.parts))))
+
+
+def require_shallow(type_: Type, depth: int = 0) -> None:
+    if depth > DEEPEST:
+        raise Obstacle(TOO_DEEP)
+    for part in type_.parts:
+        require_shallow(part, depth + 1)

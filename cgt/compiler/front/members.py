@@ -1,0 +1,148 @@
+"""Attributes and methods: of constants, of records, and of the builtin classes."""
+
+import functools
+import types
+from enum import Enum
+from typing import Any
+
+from cgt.compiler.front import classes, memory
+from cgt.compiler.front.classes import MISSING
+from cgt.compiler.front.folding import fold
+from cgt.compiler.front.frames import Method
+from cgt.compiler.front.signals import Obstacle
+from cgt.compiler.front.state import Arguments, State
+from cgt.compiler.front.types import (
+    SIMPLE,
+    Maker,
+    Record,
+    Value,
+    Variable,
+    known,
+    record,
+)
+from cgt.compiler.library.table import METHODS
+
+
+class _Super(Maker):
+    """What `super()` gives. Its record holds the class that asked, and the receiver."""
+
+    __name__ = "super"
+    imitates = super
+
+
+SUPER = _Super()
+
+
+def find(cls: type, name: str, after: type | None = None) -> Any:
+    """A class's member. For a builtin class, that is the library's version of it."""
+    bases = cls.__mro__
+    for base in bases[bases.index(after) + 1 if after else 0 :]:
+        for stand_in in METHODS[base].__mro__[:-1] if base in METHODS else ():
+            if name in vars(stand_in):
+                return vars(stand_in)[name]
+        if name in vars(base):
+            return vars(base)[name]
+    return MISSING
+
+
+def special(value: Value, name: str) -> Any:
+    """What Python calls for an operator, or MISSING."""
+    found = find(value.cls, name)
+    return MISSING if found is None or found is vars(object).get(name) else found
+
+
+def attribute(state: State, owner: Value, name: str) -> Value:
+    return state.split(owner, lambda each: _attribute(state, each, name))
+
+
+def _attribute(state: State, owner: Value, name: str) -> Value:
+    if owner.is_known:
+        return _of_constant(state, owner, name)
+    cls, after = owner.cls, None
+    if owner.type.cls is SUPER:
+        asker, owner = owner.pieces()
+        cls, after = owner.cls, asker.constant
+    elif isinstance(owner.type, Record) and name in (names := classes.attribute_names(cls)):
+        field = owner.pieces()[names.index(name)]
+        return memory.read_variable(state, field) if field.type.cls is Variable else field
+    if name == "__class__":
+        return known(cls)
+    found = find(cls, name, after)
+    if found is MISSING:
+        if classes.member(cls, "__getattr__") is not MISSING or isinstance(owner.type.cls, Maker):
+            raise Obstacle(f"the attribute `{name}` of a {cls.__name__} does not compile")
+        state.mistake(f"a {cls.__name__} has no `{name}`")
+    return _bound(state, found, owner, name)
+
+
+def _bound(state: State, found: Any, owner: Value, name: str) -> Value:
+    if isinstance(found, property):
+        return state.call(found.fget, owner)
+    if isinstance(found, functools.cached_property):
+        if classes.field_names(owner.cls) is None:
+            raise Obstacle("a cached property compiles only on a frozen dataclass")
+        return state.call(found.func, owner)
+    if isinstance(found, staticmethod | classmethod):
+        return _of_constant(state, known(owner.cls), name)
+    if isinstance(found, functools.partialmethod):
+        given = [known(found.func), owner, *map(known, found.args)]
+        keywords = {key: known(value) for key, value in found.keywords.items()}
+        return state.apply(known(functools.partial), Arguments(given, keywords))
+    if not hasattr(type(found), "__get__"):
+        return known(found)
+    if not callable(found):
+        raise Obstacle(f"the attribute `{name}` of a {owner.cls.__name__} does not compile")
+    return record(Method(found), [owner])
+
+
+def _of_constant(state: State, owner: Value, name: str) -> Value:
+    constant = owner.constant
+    if type(constant) in classes.CONTAINERS or type(constant) in SIMPLE:
+        found = classes.member(type(constant), name)
+        if isinstance(found, types.MethodDescriptorType | types.WrapperDescriptorType):
+            return record(Method(found), [owner])
+    elif isinstance(constant, types.ModuleType | Enum) and hasattr(constant, name):
+        if isinstance(constant, types.ModuleType) or name in ("name", "value"):
+            return known(getattr(constant, name))
+    elif name in getattr(constant, "__dict__", ()) and not isinstance(constant, type):
+        if classes.member(type(constant), name).__class__ is not property:
+            return known(getattr(constant, name))
+    elif isinstance(classes.member(type(constant), name), types.FunctionType):
+        return known(getattr(constant, name))
+    if folded := fold(state, known(getattr), Arguments([owner, known(name)])):
+        return folded
+    found = classes.member(type(constant), name)
+    if isinstance(found, property):
+        return state.call(found.fget, owner)
+    if not hasattr(constant, name):
+        state.mistake(f"a {owner.cls.__name__} has no `{name}`")
+    raise Obstacle(f"`{name}` is not the same each time that it is read")
+
+
+def set_attribute(state: State, owner: Value, name: str, value: Value) -> None:
+    if owner.is_known:
+        memory.refuse_change(state, owner)
+    found = classes.member(owner.cls, name)
+    if isinstance(found, property):
+        state.call(found.fset, owner, value)
+        return
+    names = classes.attribute_names(owner.cls) if isinstance(owner.type, Record) else ()
+    field = owner.pieces()[names.index(name)] if name in names else None
+    if field is None or field.type.cls is not Variable:
+        raise Obstacle(f"setting `{name}` of a {owner.cls.__name__} does not compile")
+    memory.write_variable(state, field, value)
+
+
+def fields_of(state: State, value: Value) -> list[Value]:
+    """Those of a tuple of a known length, or of a dataclass."""
+    if issubclass(value.cls, tuple) or isinstance(value.type.cls, Maker):
+        return list(map(known, value.constant)) if value.is_known else value.pieces()
+    return [attribute(state, value, name) for name in classes.attribute_names(value.cls)]
+
+
+def standard_owner(function: types.FunctionType) -> type | None:
+    """The class, such as Counter, whose method this is, if the library has a version of it."""
+    for cls, stand_in in METHODS.items():
+        if vars(cls).get(function.__name__) is function and function.__name__ in dir(stand_in):
+            return cls if find(cls, function.__name__) is not function else None
+    return None

@@ -1,0 +1,340 @@
+"""Items in memory: vectors, and the containers that can change.
+
+Such a container is a header of three words. It points to its items, which move when they outgrow
+their room. All of it is in the arena, so nothing is ever freed.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple, NoReturn
+
+from cgt.compiler import ir
+from cgt.compiler.front import classes
+from cgt.compiler.front.constants import table_of
+from cgt.compiler.front.facts import Choice
+from cgt.compiler.front.lattice import join_all, type_of, widen
+from cgt.compiler.front.signals import Dead, Obstacle
+from cgt.compiler.front.state import State
+from cgt.compiler.front.types import (
+    ARRAY,
+    CHAR,
+    INT,
+    NEVER,
+    Known,
+    Record,
+    Reference,
+    Type,
+    Value,
+    Variable,
+    Vector,
+)
+from cgt.compiler.ir import BIT, POINTER, WORD, Operand, Region
+
+DATA, COUNT, ROOM, HEADER_BYTES = 0, 8, 16, 24  # the room is in bytes
+FIRST_ROOM = 192
+HEADER, ITEMS = Region.HEADER, Region.ITEMS
+
+
+class Items(NamedTuple):
+    type: Type
+    pointer: Operand
+    length: Operand
+
+
+def is_tuple_record(value: Value) -> bool:
+    return isinstance(value.type, Record) and issubclass(value.cls, tuple)
+
+
+def has_items(value: Value) -> bool:
+    """Whether `items_of` takes it."""
+    if value.is_known and classes.is_array(value.cls):
+        return bool(value.constant.ndim)
+    return (
+        isinstance(value.type, Vector)
+        or value.cls in classes.CONTAINERS
+        or classes.is_named_tuple(value.cls)
+    )
+
+
+def items_of(state: State, container: Value) -> Items:
+    type_, registers = container.type, container.registers
+    if isinstance(type_, Vector):
+        return Items(type_.item, *registers)
+    if isinstance(type_, Reference):
+        pointer = state.code.load(POINTER, registers[0], DATA, HEADER)
+        return Items(type_.cell.read(), pointer, length_of(state, container))
+    if isinstance(type_, Known):
+        wide = widen(type_)
+        item = CHAR if wide is CHAR else join_all(wide.parts)
+        if isinstance(wide, Known):  # a named tuple with more to it than its fields
+            item = join_all(map(type_of, type_.value))
+        table = table_of(state, type_.value, item)
+        return Items(item, table.pointer(state), ir.word(table.count))
+    values = [container] if type_ is CHAR else container.pieces()
+    return written(state, values, join_all([state.lasting(value.type) for value in values]))
+
+
+def length_of(state: State, container: Value) -> Operand:
+    type_ = container.type
+    if isinstance(type_, Vector):
+        return container.registers[1]
+    if isinstance(type_, Reference):
+        return state.code.load(WORD, container.registers[0], COUNT, HEADER)
+    if isinstance(type_, Known):
+        return ir.word(len(type_.value))
+    return ir.word(1 if type_ is CHAR else len(type_.parts))
+
+
+def vector(cls: type, items: Items) -> Value:
+    return Value(Vector(cls, items.type), (items.pointer, items.length))
+
+
+# Single items
+
+
+def size_of(state: State, type_: Type) -> int:
+    return sum(map(ir.bytes_of, state.kinds(type_)))
+
+
+def bytes_for(state: State, type_: Type, length: Operand) -> Operand:
+    return state.code.binary("mul", length, size_of(state, type_))
+
+
+def address(state: State, items: Items, index: Operand) -> Operand:
+    return state.code.offset(items.pointer, bytes_for(state, items.type, index))
+
+
+def load(state: State, type_: Type, pointer: Operand) -> Value:
+    if type_ is NEVER:  # nothing is ever put there
+        state.trap(ir.RAISED)
+    code, registers, at = state.code, [], 0
+    for kind in state.kinds(type_):
+        if kind == BIT:
+            registers.append(code.compare("ne", code.load("i8", pointer, at, ITEMS), 0))
+        else:
+            registers.append(code.load(kind, pointer, at, ITEMS))
+        at += ir.bytes_of(kind)
+    return Value(type_, tuple(registers))
+
+
+def store(state: State, value: Value, pointer: Operand) -> None:
+    at = 0
+    for register in value.registers:
+        stored = state.code.resize(register, "i8") if register.kind == BIT else register
+        state.code.store(stored, pointer, at, ITEMS)
+        at += ir.bytes_of(register.kind)
+
+
+def item_at(state: State, container: Value, index: Operand) -> Value:
+    """The index is taken to be in range."""
+    code = state.code
+    if container.type is CHAR:
+        return container
+    if container.type == ARRAY:
+        place = code.offset(container.registers[0], code.binary("mul", index, 8))
+        return Value(INT, (code.resize(code.load(WORD, place, 0, Region.ARRAY), state.int_kind),))
+    if is_tuple_record(container):
+        return _field_at(state, container.pieces(), index)
+    items = items_of(state, container)
+    return load(state, items.type, address(state, items, index))
+
+
+def _field_at(state: State, fields: list[Value], index: Operand) -> Value:
+    if index.value is not None and 0 <= index.value < len(fields):
+        return fields[int(index.value)]
+    if not fields or index.value is not None:
+        state.trap(ir.RAISED)
+    end = state.label()
+    for number, field in enumerate(fields[:-1]):
+        state.leave_if(state.code.compare("eq", index, number), end, field)
+    state.arrive(end, fields[-1])
+    return state.land(end)
+
+
+# Runs of items
+
+
+def allocated(state: State, type_: Type, length: Operand) -> Items:
+    return Items(type_, state.code.allocate(bytes_for(state, type_, length)), length)
+
+
+def written(state: State, values: Sequence[Value], type_: Type) -> Items:
+    converted = [state.convert(value, type_) for value in values]
+    items = allocated(state, type_, ir.word(len(values)))
+    for index, value in enumerate(converted):
+        store(state, value, address(state, items, ir.word(index)))
+    return items
+
+
+def copy_into(state: State, target: Items, start: Operand, source: Items) -> None:
+    if source.type is NEVER or source.length.value == 0:
+        return
+    place = Items(target.type, address(state, target, start), source.length)
+    if source.type == target.type:
+        size = bytes_for(state, source.type, source.length)
+        state.code.do("copy", place.pointer, source.pointer, size)
+        return
+
+    def copy_one(index: Operand) -> None:
+        item = load(state, source.type, address(state, source, index))
+        store(state, state.convert(item, target.type), address(state, place, index))
+
+    state.count(source.length, copy_one)
+
+
+def assembled(state: State, cls: type, pieces: Sequence[Value | Items]) -> Value:
+    """A new container of single values and runs of items, in one allocation."""
+    code = state.code
+    types = [each.type if isinstance(each, Items) else state.lasting(each.type) for each in pieces]
+    type_ = join_all(types)
+    if cls in classes.MUTABLE:
+        container = new_header(state, cls)
+        type_ = admitted(state, container, type_)
+    lengths = [each.length if isinstance(each, Items) else ir.word(1) for each in pieces]
+    starts = [ir.word(0)]
+    for length in lengths:
+        starts.append(code.binary("add", starts[-1], length))
+    items = allocated(state, type_, starts[-1])
+    for piece, start in zip(pieces, starts, strict=False):
+        if isinstance(piece, Items):
+            copy_into(state, items, start, piece)
+        else:
+            store(state, state.convert(piece, type_), address(state, items, start))
+    if cls not in classes.MUTABLE:
+        return vector(cls, items._replace(type=CHAR) if cls is str else items)
+    _fill_header(state, container, items.pointer, items.length, bytes_for(state, type_, starts[-1]))
+    return container
+
+
+def pieces_of(state: State, sequence: Value) -> list[Value | Items]:
+    """Its items, for `assembled`, with no copy made on the way."""
+    if sequence.type is CHAR or (sequence.is_known and widen(sequence.type) is CHAR):
+        return [sequence]
+    return [*sequence.pieces()] if is_tuple_record(sequence) else [items_of(state, sequence)]
+
+
+# Containers that change
+
+
+def new_header(state: State, cls: type, factory: Type | None = None) -> Value:
+    cell = state.facts.cell(state.site(cls))
+    operation = "local" if cell.may_use_stack() else "allocate"
+    header = state.code.compute(operation, POINTER, ir.word(HEADER_BYTES))
+    return Value(Reference(cls, cell, factory), (header,))
+
+
+def _fill_header(state: State, container: Value, *words: Operand) -> None:
+    for at, content in zip((DATA, COUNT, ROOM), words, strict=True):
+        state.code.store(content, container.registers[0], at, HEADER)
+
+
+def empty(state: State, cls: type, factory: Type | None = None) -> Value:
+    container, room = new_header(state, cls, factory), ir.word(FIRST_ROOM)
+    _fill_header(state, container, state.code.allocate(room), ir.word(0), room)
+    return container
+
+
+def admitted(state: State, container: Value, type_: Type) -> Type:
+    """The type of a container's items, now that it is to hold this one too."""
+    if not isinstance(container.type, Reference):
+        refuse_change(state, container)
+    container.type.cell.admit(type_)
+    return container.type.cell.read()
+
+
+def refuse_change(state: State, container: Value) -> NoReturn:
+    """If folding made this constant, have it made at run time instead."""
+    facts = state.facts
+    if container.is_known:
+        origin = facts.origins.get(id(container.constant))
+        sites = [origin[0]] if origin else []
+    else:
+        sites = [site for cls, site in facts.handed_out if cls is container.cls]
+    sites = [site for site in sites if not facts.has_chosen(Choice.UNFOLD, site)]
+    for site in sites:
+        facts.choose(Choice.UNFOLD, site)
+    if sites:
+        raise Dead
+    raise Obstacle(
+        f"this changes a {container.cls.__name__} that outlasts the call. Change a copy of it"
+    )
+
+
+def set_length(state: State, container: Value, length: Operand) -> None:
+    admitted(state, container, NEVER)
+    state.code.store(length, container.registers[0], COUNT, HEADER)
+
+
+def make_room(state: State, container: Value, type_: Type, more: Operand) -> Items:
+    """Lengthen a container, and return the new part, which is still to be written."""
+    code, header = state.code, container.registers[0]
+    before = length_of(state, container)
+    after = code.compute("step", WORD, before, more)
+    needed = bytes_for(state, type_, after)
+    moving, ready = code.new_block(), code.new_block()
+    staying = code.new_block()
+    fits = code.compare("sle", needed, code.load(WORD, header, ROOM, HEADER))
+    code.do("branch", fits, detail=(staying, moving))
+    code.block = staying
+    code.jump(ready)
+
+    code.block = moving
+    room, used = code.binary("mul", needed, 2), bytes_for(state, type_, before)
+    moved = code.compute("move", POINTER, code.load(POINTER, header, DATA, HEADER), used, room)
+    code.store(moved, header, DATA, HEADER)
+    code.store(room, header, ROOM, HEADER)
+    code.jump(ready)
+
+    code.block = ready
+    code.store(after, header, COUNT, HEADER)
+    items = Items(type_, code.load(POINTER, header, DATA, HEADER), after)
+    return Items(type_, address(state, items, before), more)
+
+
+def push(state: State, container: Value, value: Value) -> None:
+    type_ = admitted(state, container, state.lasting(value.type))
+    value = state.convert(value, type_)
+    store(state, value, make_room(state, container, type_, ir.word(1)).pointer)
+
+
+def push_all(state: State, container: Value, source: Items) -> None:
+    type_ = admitted(state, container, source.type)
+    copy_into(state, make_room(state, container, type_, source.length), ir.word(0), source)
+
+
+def put(state: State, container: Value, index: Operand, value: Value) -> None:
+    """The index is taken to be in range."""
+    code = state.code
+    if container.type == ARRAY:
+        place = code.offset(container.registers[0], code.binary("mul", index, 8))
+        (number,) = state.convert(value, INT).registers
+        code.store(code.resize(number, WORD), place, 0, Region.ARRAY)
+        return
+    value = state.convert(value, admitted(state, container, state.lasting(value.type)))
+    store(state, value, address(state, items_of(state, container), index))
+
+
+def drop_first(state: State, container: Value) -> None:
+    code, size = state.code, size_of(state, admitted(state, container, NEVER))
+    items = items_of(state, container)
+    room = code.binary("sub", code.load(WORD, container.registers[0], ROOM, HEADER), size)
+    length = code.binary("sub", items.length, 1)
+    _fill_header(state, container, code.offset(items.pointer, size), length, room)
+
+
+# Variables that closures share, and the attributes of objects that change
+
+
+def new_variable(state: State) -> Value:
+    variable = new_header(state, Variable)
+    _fill_header(state, variable, ir.constant(POINTER, 0), ir.word(0), ir.word(0))
+    return variable
+
+
+def write_variable(state: State, variable: Value, value: Value) -> None:
+    set_length(state, variable, ir.word(0))
+    push(state, variable, value)
+
+
+def read_variable(state: State, variable: Value) -> Value:
+    state.guard(state.code.compare("ne", length_of(state, variable), 0), ir.RAISED)
+    return item_at(state, variable, ir.word(0))

@@ -1,0 +1,189 @@
+"""Arithmetic as Python does it. Where a machine number would differ, the code traps."""
+
+from enum import Flag
+
+from cgt.compiler import ir
+from cgt.compiler.front import classes
+from cgt.compiler.front.constants import laid_out
+from cgt.compiler.front.state import State
+from cgt.compiler.front.types import BOOL, FLOAT, INT, Value, boolean
+from cgt.compiler.ir import REAL, WORD, Operand
+from cgt.compiler.library import arithmetic
+
+EXACT = 1 << 53  # ints up to this are floats too
+BITWISE = {"and", "or", "xor"}
+CHECKED = {"add", "sub", "mul"}
+ON_FLOATS = {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}
+IN_THE_LIBRARY = {"floordiv": arithmetic.floor_divide, "mod": arithmetic.float_modulo}
+RELATIONS = {"eq": "eq", "ne": "ne", "lt": "slt", "le": "sle", "gt": "sgt", "ge": "sge"}
+
+
+def is_whole(value: Value) -> bool:
+    """Whether it stands for an int: as an index, or in a comparison."""
+    return issubclass(value.cls, int) or (value.is_known and _is_numpy_whole(value.cls))
+
+
+def _is_numpy_whole(cls: type) -> bool:
+    return cls.__module__ == "numpy" and cls.__name__.startswith(("int", "uint", "bool"))
+
+
+def is_comparable(value: Value) -> bool:
+    return is_whole(value) or issubclass(value.cls, float)
+
+
+def is_number(value: Value) -> bool:
+    """Whether its arithmetic is that of Python's ints or floats."""
+    if not value.is_known:
+        return value.type in (INT, BOOL, FLOAT)
+    number = classes.plain(value.constant)
+    return isinstance(number, int | float) and not isinstance(number, Flag)
+
+
+def whole(state: State, value: Value) -> Operand:
+    if value.is_known:
+        value = laid_out(state, value.constant, INT)
+    return state.code.resize(value.registers[0], state.int_kind)
+
+
+def real(state: State, value: Value) -> Operand:
+    if issubclass(value.cls, float):
+        return (laid_out(state, value.constant, FLOAT) if value.is_known else value).registers[0]
+    if value.is_known and abs(value.constant) <= EXACT:
+        return ir.constant(REAL, value.constant)
+    code, number = state.code, whole(state, value)
+    state.guard(code.compare("ule", code.binary("add", number, EXACT), 2 * EXACT), ir.INEXACT)
+    return code.compute("cast", REAL, code.resize(number, WORD), detail="sitofp")
+
+
+def truncated(state: State, number: Operand) -> Value:
+    code = state.code
+    size = code.compute("math", REAL, number, detail="fabs")
+    state.guard(code.compare("olt", size, ir.constant(REAL, 2.0**62)), ir.INEXACT)
+    return state.integer(code.compute("cast", WORD, number, detail="fptosi"))
+
+
+def checked_float(state: State, number: Operand) -> Value:
+    state.guard(state.code.compare("ord", number, number), ir.INEXACT)
+    return Value(FLOAT, (number,))
+
+
+def compare(state: State, relation: str, left: Value, right: Value) -> Operand:
+    if is_whole(left) and is_whole(right):
+        return state.code.compare(RELATIONS[relation], whole(state, left), whole(state, right))
+    return state.code.compare("o" + relation, real(state, left), real(state, right))
+
+
+def unary(state: State, operation: str, value: Value) -> Value:
+    if value.type is FLOAT:
+        if operation == "invert":
+            state.mistake("a float cannot be inverted")
+        sign = ir.constant(REAL, -1 if operation == "neg" else 1)
+        return Value(FLOAT, (state.code.compute("fmul", REAL, value.registers[0], sign),))
+    number = whole(state, value)
+    if operation == "neg":
+        number = _checked(state, "sub", ir.constant(number.kind, 0), number)
+    return Value(INT, (state.code.binary("xor", number, -1) if operation == "invert" else number,))
+
+
+def binary(state: State, operation: str, left: Value, right: Value) -> Value:
+    code = state.code
+    if operation == "matmul":
+        state.mistake("numbers have no @")
+    if operation == "pow":
+        return state.call(arithmetic.power, left, right)
+    if operation == "truediv" or not (is_whole(left) and is_whole(right)):
+        return _on_floats(state, operation, left, right)
+    if operation in BITWISE and left.cls is bool and right.cls is bool:
+        bits = [state.convert(value, BOOL).registers[0] for value in (left, right)]
+        return boolean(code.binary(operation, *bits))
+    a, b = whole(state, left), whole(state, right)
+    if operation in BITWISE:
+        result = code.binary(operation, a, b)
+    elif operation in CHECKED:
+        result = _checked(state, operation, a, b)
+    elif operation in ("lshift", "rshift"):
+        result = _shifted(state, operation == "lshift", a, b)
+    else:
+        quotient, remainder = _divided(state, a, b)
+        result = quotient if operation == "floordiv" else remainder
+    return Value(INT, (result,))
+
+
+def _on_floats(state: State, operation: str, left: Value, right: Value) -> Value:
+    if operation not in ON_FLOATS and operation not in IN_THE_LIBRARY:
+        state.mistake("a float has no bits")
+    a, b = real(state, left), real(state, right)
+    if operation in IN_THE_LIBRARY:
+        return state.call(IN_THE_LIBRARY[operation], Value(FLOAT, (a,)), Value(FLOAT, (b,)))
+    if operation == "truediv":
+        state.require(state.code.compare("one", b, ir.constant(REAL, 0)), ZeroDivisionError)
+    return checked_float(state, state.code.compute(ON_FLOATS[operation], REAL, a, b))
+
+
+def _checked(state: State, operation: str, a: Operand, b: Operand) -> Operand:
+    code = state.code
+    if state.wraps:
+        return code.binary(operation, a, b)
+    if operation == "mul" and a.kind != WORD:
+        # LLVM would call a helper for this, which a process need not have.
+        double = f"i{2 * ir.bits_of(a.kind)}"
+        product = code.binary("mul", code.resize(a, double), code.resize(b, double))
+        low = code.resize(product, a.kind)
+        state.guard(code.compare("eq", code.resize(low, double), product), ir.OVERFLOW)
+        return low
+    return code.compute("checked", a.kind, a, b, detail=operation)
+
+
+def _shifted(state: State, leftward: bool, number: Operand, places: Operand) -> Operand:
+    code, top = state.code, ir.constant(number.kind, ir.bits_of(number.kind) - 1)
+    if state.wraps:
+        return code.binary("shl" if leftward else "ashr", number, code.binary("and", places, top))
+    state.require(code.compare("sge", places, 0), ValueError)
+    is_short = code.compare("sle", places, top)
+    if not leftward:
+        return code.binary("ashr", number, code.select(is_short, places, top))
+    if number.value == 1:
+        state.guard(code.compare("slt", places, top), ir.OVERFLOW)
+        return code.binary("shl", number, places)
+    state.guard(is_short, ir.OVERFLOW)
+    result = code.binary("shl", number, places)
+    state.guard(code.compare("eq", code.binary("ashr", result, places), number), ir.OVERFLOW)
+    return result
+
+
+def _divided(state: State, a: Operand, b: Operand) -> tuple[Operand, Operand]:
+    """Python rounds down, and the machine toward zero."""
+    code, divisor = state.code, b.value
+    if divisor is not None and divisor > 0 and divisor.bit_count() == 1:
+        return code.binary("ashr", a, divisor.bit_length() - 1), code.binary("and", a, divisor - 1)
+    state.require(code.compare("ne", b, 0), ZeroDivisionError)
+    if divisor is not None and divisor > 0:
+        sign = code.binary("ashr", a, ir.bits_of(a.kind) - 1)
+        quotient = code.binary(
+            "xor", _quotient(state, "udiv", code.binary("xor", a, sign), b), sign
+        )
+        return quotient, code.binary("sub", a, code.binary("mul", quotient, b))
+    state.guard(code.compare("ne", a, -(1 << ir.bits_of(a.kind) - 1)), ir.OVERFLOW)
+    quotient = _quotient(state, "sdiv", a, b)
+    remainder = code.binary("sub", a, code.binary("mul", quotient, b))
+    signs_differ = code.compare("slt", code.binary("xor", remainder, b), 0)
+    is_high = code.both(code.compare("ne", remainder, 0), signs_differ)
+    return (
+        code.select(is_high, code.binary("sub", quotient, 1), quotient),
+        code.select(is_high, code.binary("add", remainder, b), remainder),
+    )
+
+
+def _quotient(state: State, operation: str, a: Operand, b: Operand) -> Operand:
+    code = state.code
+    if a.kind == WORD:
+        return code.binary(operation, a, b)
+
+    def of_words() -> Value:
+        return state.integer(code.binary("udiv", code.resize(a, WORD), code.resize(b, WORD)))
+
+    def bit_by_bit() -> Value:
+        return Value(INT, (code.compute("divide", a.kind, a, b),))
+
+    are_small = code.compare("ult", code.binary("or", a, b), 1 << 63)
+    return whole(state, state.either(are_small, of_words, bit_by_bit))

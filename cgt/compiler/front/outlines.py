@@ -1,0 +1,128 @@
+"""What cannot be inlined: functions that call themselves, and generators that are kept."""
+
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager, suppress
+from types import GeneratorType
+
+from cgt.compiler import ir
+from cgt.compiler.builder import Builder
+from cgt.compiler.front import memory
+from cgt.compiler.front.frames import Consumer
+from cgt.compiler.front.functions import inline
+from cgt.compiler.front.signals import Dead, Obstacle
+from cgt.compiler.front.state import State
+from cgt.compiler.front.types import NEVER, Maker, Reference, Value, record
+from cgt.compiler.ir import BIT, POINTER, Operand, Region, Role
+
+FUEL_OF_A_CALL = 8
+CALL = Maker()  # the record of a function and its parameters
+
+
+class Outline:
+    """A function of the IR, whose parameters hold those of every call."""
+
+    def __init__(self, state: State, key: Hashable, role: Role, call: Value) -> None:
+        self.given, self.gives = state.facts.cell((key, "given")), state.facts.cell((key, "gives"))
+        self.function = ir.Function(f"f{len(state.module.functions)}", role)
+        state.module.functions.append(self.function)
+        self.given.admit(call.type)
+        self.call_type = self.given.read()
+        self.is_spoiled = False
+
+    def arguments(self, state: State, call: Value) -> Value:
+        if self.is_spoiled:
+            raise Obstacle
+        self.given.admit(call.type)
+        if self.given.read() != self.call_type:
+            raise Dead  # the next pass will know better
+        return state.convert(call, self.call_type)
+
+
+@contextmanager
+def _writing(state: State, outline: Outline) -> Iterator[Builder]:
+    before = state.code, state.variables, state.loops
+    state.code, state.variables, state.loops = Builder(outline.function), {}, ()
+    try:
+        with suppress(Dead):
+            yield state.code
+    except Obstacle:
+        outline.is_spoiled = True
+        raise
+    finally:
+        state.code, state.variables, state.loops = before
+
+
+def call(state: State, key: Hashable, function: Value, parameters: list[Value]) -> Value:
+    """Call the function with this key, which the first such call translates."""
+    given = record(CALL, [function, *parameters])
+    state.require_no_lazy(given.type)
+    if key not in state.outlines:
+        outline = state.outlines[key] = Outline(state, key, Role.INNER, given)
+        with _writing(state, outline) as code:
+            received = state.fresh(outline.call_type)
+            outline.function.parameters = list(received.registers)
+            code.do("spend", ir.word(FUEL_OF_A_CALL))
+            function, *parameters = received.pieces()
+            result = inline(state, function, parameters, outline=key)
+            outline.gives.admit(state.lasting(result.type))
+            code.do("return", *state.convert(result, outline.gives.read()).registers)
+    outline = state.outlines[key]
+    arguments, returned = outline.arguments(state, given).registers, outline.gives.read()
+    kinds = outline.function.returns = tuple(state.kinds(returned))
+    results = state.code.compute_all("call", kinds, *arguments, detail=outline.function)
+    if returned is NEVER:
+        state.trap(ir.RAISED)
+    return Value(returned, results)
+
+
+def start_generator(state: State, key: Hashable, function: Value, parameters: list[Value]) -> Value:
+    """A generator in the arena, which `resume` runs as far as its next `yield`."""
+    given = record(CALL, [function, *parameters])
+    state.lasting(given.type)
+    if key not in state.outlines:
+        outline = state.outlines[key] = Outline(state, key, Role.RESUMABLE, given)
+        _write_generator(state, key, outline)
+    outline, code = state.outlines[key], state.code
+    arguments = memory.written(state, [outline.arguments(state, given)], outline.call_type)
+    generator = code.allocate(ir.word(ir.GENERATOR_BYTES))
+    words = {
+        ir.CODE: Operand(POINTER, "@" + outline.function.name),
+        ir.STATE: ir.word(0),
+        ir.ARGUMENTS: arguments.pointer,
+    }
+    for at, content in words.items():
+        code.store(content, generator, at, Region.HEADER)
+    return Value(Reference(GeneratorType, outline.gives), (generator,))
+
+
+def _write_generator(state: State, key: Hashable, outline: Outline) -> None:
+    with _writing(state, outline) as code:
+        own = code.register(POINTER)
+        outline.function.parameters = [own]
+
+        def suspend(value: Value) -> None:
+            outline.gives.admit(state.lasting(value.type))
+            item = memory.written(state, [value], outline.gives.read())
+            code.store(item.pointer, own, ir.YIELDED, Region.HEADER)
+            following = code.new_block()
+            code.do("yield", detail=following)
+            code.block = following
+
+        code.do("spend", ir.word(FUEL_OF_A_CALL))
+        arguments = code.load(POINTER, own, ir.ARGUMENTS, Region.HEADER)
+        function, *parameters = memory.load(state, outline.call_type, arguments).pieces()
+        inline(state, function, parameters, Consumer(suspend, []), outline=key)
+        code.do("return")
+
+
+def resume(state: State, generator: Value) -> Operand:
+    """Whether it has yielded again."""
+    (own,) = generator.registers
+    function = state.code.load(POINTER, own, ir.CODE, Region.HEADER)
+    return state.code.compute("resume", BIT, function, own)
+
+
+def yielded(state: State, generator: Value) -> Value:
+    assert isinstance(generator.type, Reference)
+    item = state.code.load(POINTER, generator.registers[0], ir.YIELDED, Region.HEADER)
+    return memory.load(state, generator.type.cell.read(), item)

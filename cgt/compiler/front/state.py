@@ -1,0 +1,380 @@
+"""The state of one pass, and the ways in which control flows.
+
+Translating is running the code on types. Each operation is handed `Value`s, writes the
+instructions that it needs, and gives back a `Value`. Code that cannot be reached raises `Dead`.
+"""
+
+import ast
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from types import GeneratorType
+from typing import Any, NamedTuple, NoReturn
+
+from cgt.compiler import ir
+from cgt.compiler.builder import Builder
+from cgt.compiler.front.facts import Choice, Facts, Site
+from cgt.compiler.front.frames import Frame, Key, Label, Point, Variables
+from cgt.compiler.front.lattice import family, join, join_all, widen
+from cgt.compiler.front.signals import Dead, Obstacle
+from cgt.compiler.front.types import (
+    INT,
+    INTEGER,
+    NEVER,
+    NONE,
+    STR,
+    TEMPLATE,
+    Maker,
+    Reference,
+    Type,
+    Union,
+    Value,
+    known,
+)
+from cgt.compiler.ir import WORD, Kind, Operand
+from cgt.compiler.source import Place
+
+MOST_SITES = 60_000  # past which a program takes too long to compile
+
+SPOILED = known(object())  # a variable whose assignment met an obstacle
+
+
+class Arguments(NamedTuple):
+    positional: Sequence[Value]
+    keywords: Mapping[str, Value] = {}
+    rest: Value | None = None  # a tuple of further ones, whose length is not known
+
+
+@dataclass(eq=False)
+class Lazy(Maker):
+    """A generator that has not begun. Its record holds the function, and then the arguments."""
+
+    __name__ = "generator"
+    imitates = GeneratorType
+
+    site: Site
+    loops: tuple[object, ...]  # that it was made in
+    is_used: bool = False
+
+
+class State(ABC):
+    def __init__(self, facts: Facts, int_bits: int, wraps: bool) -> None:
+        self.facts, self.int_kind, self.wraps = facts, f"i{int_bits}", wraps
+        self.module = ir.Module()
+        self.obstacles: dict[Place | None, str] = {}
+        self.outlines: dict[Hashable, Any] = {}
+        self.variables: Variables = {}
+        self.loops: tuple[object, ...] = ()  # that the code in hand is inside
+        self.frames = 0
+        self._visits: Counter[Hashable] = Counter()
+        self.code: Builder
+        self.frame: Frame
+
+    # The modules of the translation call one another through these
+
+    @abstractmethod
+    def evaluate(self, node: ast.expr) -> Value: ...
+
+    @abstractmethod
+    def run(self, statements: Iterable[ast.stmt]) -> None: ...
+
+    @abstractmethod
+    def apply(self, callee: Value, arguments: Arguments) -> Value: ...
+
+    @abstractmethod
+    def convert(self, value: Value, type_: Type) -> Value:
+        """The same value in a type that holds it."""
+
+    def call(self, function: Any, *arguments: Value) -> Value:
+        return self.apply(known(function), Arguments(arguments))
+
+    # Sites and types
+
+    def site(self, purpose: Hashable) -> Site:
+        """The same in every pass. A loop's body may be translated many times, each with its own."""
+        key = self.frame.site, self.frame.node, purpose
+        self._visits[key] += 1
+        if len(self._visits) > MOST_SITES:
+            raise Obstacle("the rules are too large, once every call is inlined")
+        sites = self.facts.sites
+        return sites.setdefault((key, self._visits[key]), len(sites) + 1)
+
+    def choose(self, choice: Choice, key: Hashable) -> NoReturn:
+        self.facts.choose(choice, key)
+        raise Dead
+
+    def lasting(self, type_: Type, escapes: bool = True) -> Type:
+        """The type of a value that is stored, or carried round a loop."""
+        type_ = widen(type_)
+        self.require_no_lazy(type_)
+        if escapes:
+            for part in type_.walk():
+                if isinstance(part, Reference):
+                    part.cell.escape()
+        return type_
+
+    def require_no_lazy(self, type_: Type) -> None:
+        if lazy := [part.cls for part in type_.walk() if isinstance(part.cls, Lazy)]:
+            for generator in lazy:
+                self.facts.choose(Choice.BOX, generator.site)
+            raise Dead
+
+    def kinds(self, type_: Type) -> list[Kind]:
+        return [self.int_kind if kind == INTEGER else kind for kind in type_.layout]
+
+    def fresh(self, type_: Type) -> Value:
+        return Value(type_, tuple(map(self.code.register, self.kinds(type_))))
+
+    def integer(self, number: Operand) -> Value:
+        """The int for a count or an index."""
+        if number.value is not None:
+            return known(number.value)
+        return Value(INT, (self.code.resize(number, self.int_kind),))
+
+    def word(self, number: Operand) -> Operand:
+        """An int as a count or an index."""
+        if number.kind == WORD:
+            return number
+        if number.value is not None and abs(number.value) < 1 << 63:
+            return ir.word(number.value)
+        low = self.code.resize(number, WORD)
+        self.guard(self.code.compare("eq", self.code.resize(low, number.kind), number), ir.INEXACT)
+        return low
+
+    # Jumping forward
+
+    def label(self) -> Label:
+        return Label(self.frames)
+
+    def arrive(self, label: Label, value: Value = NONE) -> None:
+        """Jump there. The jump is written when the label is reached, with any conversions."""
+        label.edges.append((Point(self.code.block, self.variables), value))
+
+    def leave(self, label: Label, value: Value = NONE) -> NoReturn:
+        self.arrive(label, value)
+        raise Dead
+
+    def resume(self, point: Point) -> None:
+        self.code.block, self.variables = point
+
+    def branch(self, condition: Operand) -> tuple[Point, Point]:
+        yes, no = self.code.new_block(), self.code.new_block()
+        self.code.do("branch", condition, detail=(yes, no))
+        return Point(yes, self.variables.copy()), Point(no, self.variables)
+
+    def leave_if(self, condition: Operand, label: Label, value: Value = NONE) -> None:
+        if condition.value == 1:
+            self.leave(label, value)
+        if condition.value is None:
+            yes, no = self.branch(condition)
+            label.edges.append((yes, value))
+            self.resume(no)
+
+    def attempt(self, label: Label, action: Callable[[], Value | None]) -> None:
+        """Do something, and go to the label if it comes to an end."""
+        with suppress(Dead):
+            self.arrive(label, action() or NONE)
+
+    def land(self, label: Label, wanted: Type = NEVER) -> Value:
+        """Go on where the jumps meet, with what they brought, as a type that holds `wanted`."""
+        if not label.edges:
+            raise Dead
+        points = [point for point, _ in label.edges]
+        variables = points[0].variables
+        if self.frames > label.youngest:
+            variables = {key: each for key, each in variables.items() if key[0] <= label.youngest}
+        if len(points) == 1:
+            self.resume(Point(points[0].block, variables))
+            return label.edges[0][1]
+        return self._merge(points, variables.copy(), [value for _, value in label.edges], wanted)
+
+    def _merge(
+        self, points: list[Point], variables: Variables, brought: list[Value], wanted: Type
+    ) -> Value:
+        others = [point.variables for point in points[1:]]
+        varying = dict.fromkeys(
+            key for each in others for key, value in variables.items() if each.get(key) is not value
+        )
+        columns: dict[Key | None, list[Value]] = {None: brought}
+        for key in varying:
+            if not all(key in each for each in others):
+                del variables[key]
+            elif SPOILED in (column := [point.variables[key] for point in points]):
+                variables[key] = SPOILED
+            else:
+                columns[key] = column
+        types = [join_all([value.type for value in column]) for column in columns.values()]
+        types[0] = join(wanted, types[0])
+        ends, rows = [], []
+        for index, point in enumerate(points):
+            self.resume(point)
+            with suppress(Dead):
+                values = [column[index] for column in columns.values()]
+                converted = list(map(self.convert, values, types))
+                rows.append([register for value in converted for register in value.registers])
+                ends.append(self.code.block)
+        if not ends:
+            raise Dead
+        registers = iter(self._meet(ends, rows))
+        merged = [Value(each, tuple([next(registers) for _ in each.layout])) for each in types]
+        variables.update((key, value) for key, value in zip(columns, merged, strict=True) if key)
+        self.variables = variables
+        return merged[0]
+
+    def _meet(self, ends: list[ir.Block], rows: list[list[Operand]]) -> list[Operand]:
+        """Join blocks in a new one, with a parameter wherever their registers differ."""
+        code, block = self.code, self.code.new_block()
+        registers, passed = [], []
+        for index, first in enumerate(rows[0]):
+            if all(row[index].text == first.text for row in rows):
+                registers.append(first)
+            else:
+                block.parameters.append(code.register(first.kind))
+                registers.append(block.parameters[-1])
+                passed.append(index)
+        for code.block, row in zip(ends, rows, strict=True):
+            code.jump(block, [row[index] for index in passed])
+        code.block = block
+        return registers
+
+    def either(
+        self, condition: Operand, yes: Callable[[], Value | None], no: Callable[[], Value | None]
+    ) -> Value:
+        if condition.value is not None:
+            return (yes() if condition.value else no()) or NONE
+        end = self.label()
+        for point, action in zip(self.branch(condition), (yes, no), strict=True):
+            self.resume(point)
+            self.attempt(end, action)
+        return self.land(end)
+
+    def holds(self, union: Value, member: Type) -> Operand:
+        return self.code.compare("eq", union.registers[0], self.facts.tag(family(member)))
+
+    def split(self, value: Value, action: Callable[[Value], Value | None]) -> Value:
+        """Do something to a value as whatever it is: once for each member of a union."""
+        if value.type.cls is TEMPLATE:
+            value = self.convert(value, STR)
+        if not isinstance(value.type, Union):
+            return action(value) or NONE
+        end = self.label()
+        *pieces, last = value.pieces()
+        for piece in pieces:
+            yes, no = self.branch(self.holds(value, piece.type))
+            self.resume(yes)
+            self.attempt(end, partial(self.split, piece, action))
+            self.resume(no)
+        self.attempt(end, partial(self.split, last, action))
+        return self.land(end)
+
+    def split_both(
+        self, left: Value, right: Value, action: Callable[[Value, Value], Value]
+    ) -> Value:
+        return self.split(left, lambda one: self.split(right, lambda other: action(one, other)))
+
+    # Loops
+
+    def loop(
+        self,
+        assigned: Sequence[Key],
+        counters: Sequence[Operand],
+        body: Callable[..., Sequence[Operand]],
+    ) -> None:
+        """Repeat a body, which leaves by a label. It takes the counters, and gives their next."""
+        code, site = self.code, self.site("loop") if assigned else 0
+        cells = {
+            key: self.facts.cell((site, index))
+            for index, key in enumerate(assigned)
+            if self.variables.get(key, SPOILED) is not SPOILED
+        }
+        for key, cell in cells.items():
+            cell.admit(self.lasting(self.variables[key].type, escapes=False))
+        carried = {key: self.fresh(cell.read()) for key, cell in cells.items()}
+
+        def go_round(counters: Sequence[Operand]) -> None:
+            values = [self.convert(self.variables[key], carried[key].type) for key in carried]
+            code.jump(head, [*counters, *(each for value in values for each in value.registers)])
+
+        head, counted = code.new_block(), [code.register(counter.kind) for counter in counters]
+        head.parameters = [*counted, *(each for v in carried.values() for each in v.registers)]
+        go_round(counters)
+        self.resume(Point(head, self.variables | carried))
+        outer, self.loops = self.loops, (*self.loops, head)
+        try:
+            following = body(*counted)
+            for key, cell in cells.items():
+                if (value := self.variables[key]) is SPOILED:
+                    return
+                cell.admit(self.lasting(value.type, escapes=value is not carried[key]))
+            if all(cell.read() == carried[key].type for key, cell in cells.items()):
+                go_round(following)
+        except Dead:
+            pass
+        finally:
+            self.loops = outer
+
+    def count(
+        self, stop: Operand, body: Callable[[Operand], None], assigned: Sequence[Key] = ()
+    ) -> None:
+        """Run a body for each index below `stop`."""
+        if stop.value is not None and stop.value <= 0:
+            return
+        end = self.label()
+
+        def step(index: Operand) -> list[Operand]:
+            self.leave_if(self.code.compare("sge", index, stop), end)
+            body(index)
+            return [self.code.compute("step", WORD, index, ir.word(1))]
+
+        self.loop(assigned, [ir.word(0)], step)
+        self.land(end)
+
+    # Giving up
+
+    def trap(self, reason: int) -> NoReturn:
+        """Leave this position to Python. That is right whatever Python then does."""
+        self.code.do("trap", detail=reason)
+        raise Dead
+
+    def guard(self, condition: Operand, reason: int) -> None:
+        if condition.value == 0:
+            self.trap(reason)
+        self.code.guard(condition, reason)
+
+    def mistake(self, what: str) -> NoReturn:
+        """Python would raise here whatever the values, so most likely it never gets here."""
+        self.module.reasons.append(f"{self.own_frame().place}: {what}")
+        self.trap(len(self.module.reasons) - 1)
+
+    def own_frame(self) -> Frame:
+        """The innermost frame that the user can edit."""
+        frame = self.frame
+        while frame.source.is_foreign and frame.caller:
+            frame = frame.caller
+        return frame
+
+    def fail(self, exception: type) -> NoReturn:
+        """Raise just what Python would."""
+        if handler := self._handler(exception):
+            self.leave(handler)
+        self.trap(ir.RAISED)
+
+    def require(self, condition: Operand, exception: type) -> None:
+        if handler := self._handler(exception):
+            self.leave_if(self.code.negate(condition), handler)
+        else:
+            self.guard(condition, ir.RAISED)
+
+    def _handler(self, exception: type) -> Label | None:
+        frame: Frame | None = self.frame
+        while frame:
+            for catches, label in reversed(frame.handlers):
+                if issubclass(exception, catches):
+                    return label
+            if frame.outline or (frame.consumer and issubclass(exception, StopIteration)):
+                break
+            frame = frame.caller
+        return None

@@ -1,0 +1,313 @@
+"""Statements: each kind of syntax, and the function that translates it."""
+
+import ast
+import functools
+import importlib
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Any
+
+from cgt.compiler import ir
+from cgt.compiler.front import (
+    expressions,
+    functions,
+    iteration,
+    members,
+    operators,
+    targets,
+    variables,
+)
+from cgt.compiler.front.frames import Consumer, Handler, Key, Label, Point
+from cgt.compiler.front.patterns import Matcher
+from cgt.compiler.front.scopes import effects_of, is_cache
+from cgt.compiler.front.signals import Dead, Obstacle
+from cgt.compiler.front.state import SPOILED, Arguments, State
+from cgt.compiler.front.types import NONE, Value, known
+from cgt.compiler.library import primitives
+
+NEW_EACH_TIME = (ast.List, ast.ListComp, ast.Set, ast.SetComp, ast.Dict, ast.DictComp, ast.BinOp)
+
+
+def run(state: State, statements: Iterable[ast.stmt]) -> None:
+    frame = state.frame
+    for node in statements:
+        frame.node = node
+        if frame.source.is_foreign:
+            _run_one(state, node)
+            continue
+        before = Point(state.code.block, state.variables.copy())
+        try:
+            _run_one(state, node)
+        except Obstacle as obstacle:
+            _recover(state, node, obstacle, before)
+
+
+def _run_one(state: State, node: ast.stmt) -> None:
+    if type(node) not in RULES:
+        raise Obstacle(f"`{ast.unparse(node).split()[0]}` does not compile")
+    RULES[type(node)](state, node)
+
+
+def _recover(state: State, node: ast.stmt, obstacle: Obstacle, before: Point) -> None:
+    """Note an obstacle and read on, for the sake of a note that lists them all."""
+    frame = state.frame
+    frame.is_spoiled = True
+    if obstacle.args:
+        state.obstacles.setdefault(frame.place, str(obstacle))
+    spoiled = dict.fromkeys(variables.keys_of(state, effects_of([node])[0]), SPOILED)
+    bodies = [getattr(node, name, []) for name in ("body", "orelse")]
+    bodies += [case.body for case in getattr(node, "cases", ())]
+    frame.loops.append((state.label(), state.label()))
+    for body in [] if isinstance(node, ast.FunctionDef | ast.ClassDef) else bodies:
+        state.resume(Point(before.block, before.variables | spoiled))
+        with suppress(Dead):
+            run(state, body)
+    frame.loops.pop()
+    state.resume(Point(before.block, before.variables | spoiled))
+
+
+# Simple statements
+
+
+def _expression(state: State, node: ast.Expr) -> None:
+    if isinstance(node.value, ast.YieldFrom):
+        assert state.frame.consumer
+        iteration.iterate(state, state.evaluate(node.value.value), state.frame.consumer)
+    else:
+        state.evaluate(node.value)
+
+
+def _assign(state: State, node: ast.Assign | ast.AnnAssign) -> None:
+    if node.value is None:
+        return
+    value = state.evaluate(node.value)
+    assigned = node.targets if isinstance(node, ast.Assign) else [node.target]
+    is_new = (
+        value.is_known and value.cls in (list, set, dict) and isinstance(node.value, NEW_EACH_TIME)
+    )
+    if is_new and getattr(assigned[0], "id", None) in state.frame.routine.changed:
+        # It would come to this anyway, but a pass later.
+        value = state.call(primitives.copied, value, known(value.cls))
+    for target in assigned:
+        targets.assign(state, target, value)
+
+
+def _augment(state: State, node: ast.AugAssign) -> None:
+    def updated(old: Value) -> Value:
+        operand = state.evaluate(node.value)
+        state.frame.node = node
+        return operators.in_place(state, expressions.BINARY[type(node.op)], old, operand)
+
+    target = node.target
+    if isinstance(target, ast.Name):
+        variables.assign(state, target.id, updated(variables.read(state, target.id)))
+    elif isinstance(target, ast.Subscript):
+        container, index = state.evaluate(target.value), state.evaluate(target.slice)
+        operators.set_item(
+            state, container, index, updated(operators.subscript(state, container, index))
+        )
+    else:
+        owner = state.evaluate(target.value)
+        old = members.attribute(state, owner, state.frame.source.mangled(target.attr))
+        targets.set_attribute(state, owner, target.attr, updated(old))
+
+
+def _delete(state: State, node: ast.Delete) -> None:
+    for target in node.targets:
+        if not isinstance(target, ast.Subscript):
+            raise Obstacle("`del` compiles only for an item or a slice")
+        container, index = state.evaluate(target.value), state.evaluate(target.slice)
+        state.apply(members.attribute(state, container, "__delitem__"), Arguments([index]))
+
+
+def _return(state: State, node: ast.Return) -> None:
+    value = state.evaluate(node.value) if node.value else NONE
+    state.leave(state.frame.exit, NONE if state.frame.routine.is_generator else value)
+
+
+def _raise(state: State, node: ast.Raise) -> None:
+    raised = node.exc.func if isinstance(node.exc, ast.Call) else node.exc
+    if isinstance(raised, ast.Name | ast.Attribute):
+        with suppress(Obstacle):
+            cls = state.evaluate(raised)
+            if cls.is_known and isinstance(cls.constant, type):
+                state.fail(cls.constant)
+    state.trap(ir.RAISED)
+
+
+def _assert(state: State, node: ast.Assert) -> None:
+    if __debug__:
+        expressions.choose(state, node.test, lambda: None, lambda: state.fail(AssertionError))
+
+
+def _define(state: State, node: ast.FunctionDef) -> None:
+    # A cache changes only how long a function takes.
+    decorators = [state.evaluate(each) for each in node.decorator_list if not is_cache(each)]
+    function = functions.closure(state, node)
+    for decorator in reversed(decorators):
+        function = state.apply(decorator, Arguments([function]))
+    variables.assign(state, node.name, function)
+
+
+def _import(state: State, node: ast.Import | ast.ImportFrom) -> None:
+    try:
+        for alias in node.names:
+            if isinstance(node, ast.ImportFrom):
+                name = "." * node.level + (node.module or "")
+                module = importlib.import_module(
+                    name, state.frame.source.globals.get("__package__")
+                )
+                value = getattr(module, alias.name)
+            else:
+                value = (
+                    importlib.import_module(alias.name) if alias.asname else __import__(alias.name)
+                )
+            variables.assign(state, alias.asname or alias.name.partition(".")[0], known(value))
+    except (ImportError, AttributeError) as error:
+        raise Obstacle(f"this import fails: {error}") from None
+
+
+# Compound statements
+
+
+def _if(state: State, node: ast.If) -> None:
+    expressions.choose(
+        state, node.test, lambda: run(state, node.body), lambda: run(state, node.orelse)
+    )
+
+
+@functools.lru_cache(4096)
+def _effects(node: ast.For | ast.While) -> tuple[list[str], bool]:
+    return effects_of([node.target if isinstance(node, ast.For) else node.test, *node.body])
+
+
+def _assigned_in(state: State, node: ast.For | ast.While) -> list[Key]:
+    """The variables that a loop may change, with those of the loops that it yields to."""
+    names, yields = _effects(node)
+    consumer = state.frame.consumer
+    return variables.keys_of(state, names) + (consumer.assigns if yields and consumer else [])
+
+
+def _body(state: State, node: ast.For | ast.While, broken: Label) -> None:
+    frame, again = state.frame, state.label()
+    frame.loops.append((broken, again))
+    try:
+        state.attempt(again, lambda: run(state, node.body))
+    finally:
+        frame.loops.pop()
+    state.land(again)
+
+
+def _for(state: State, node: ast.For) -> None:
+    iterable, broken = state.evaluate(node.iter), state.label()
+
+    def take(item: Value) -> None:
+        targets.assign(state, node.target, item)
+        _body(state, node, broken)
+
+    with suppress(Dead):
+        state.frame.node = node
+        iteration.iterate(state, iterable, Consumer(take, _assigned_in(state, node)))
+        run(state, node.orelse)
+        state.arrive(broken)
+    state.land(broken)
+
+
+def _while(state: State, node: ast.While) -> None:
+    over, broken = state.label(), state.label()
+
+    def step() -> list[ir.Operand]:
+        going = state.label()
+        with suppress(Dead):
+            expressions.decide(state, node.test, going, over)
+        state.land(going)
+        if not (state.frame.source.is_library or state.wraps):
+            state.code.do("spend", ir.word(1))
+        _body(state, node, broken)
+        return []
+
+    with suppress(Dead):
+        state.loop(_assigned_in(state, node), [], step)
+        state.land(over)
+        run(state, node.orelse)
+        state.arrive(broken)
+    state.land(broken)
+
+
+def _try(state: State, node: ast.Try) -> None:
+    """A handler is reached from what raises in this same function of the IR. All else traps."""
+    if node.finalbody:
+        raise Obstacle("`finally` does not compile")
+    handlers = [Handler(_caught_by(state, each), state.label()) for each in node.handlers]
+    end, frame = state.label(), state.frame
+    with suppress(Dead):
+        frame.handlers += reversed(handlers)
+        try:
+            run(state, node.body)
+        finally:
+            del frame.handlers[-len(handlers) :]
+        run(state, node.orelse)
+        state.arrive(end)
+    for handler, clause in zip(handlers, node.handlers, strict=True):
+        with suppress(Dead):
+            state.land(handler.label)
+            if clause.name and _reads(clause, clause.name):
+                state.trap(ir.RAISED)
+            run(state, clause.body)
+            state.arrive(end)
+    state.land(end)
+
+
+def _caught_by(state: State, clause: ast.ExceptHandler) -> tuple[type, ...]:
+    caught = state.evaluate(clause.type) if clause.type else known(BaseException)
+    if not caught.is_known:
+        raise Obstacle("`except` compiles only with constant classes")
+    return caught.constant if caught.cls is tuple else (caught.constant,)
+
+
+def _reads(node: ast.AST, name: str) -> bool:
+    return any(isinstance(each, ast.Name) and each.id == name for each in ast.walk(node))
+
+
+def _match(state: State, node: ast.Match) -> None:
+    subject, end = state.evaluate(node.subject), state.label()
+    with suppress(Dead):
+        for case in node.cases:
+            fails = state.label()
+            with suppress(Dead):
+                Matcher(state, fails).bind(case.pattern, subject)
+                if case.guard:
+                    passes = state.label()
+                    with suppress(Dead):
+                        expressions.decide(state, case.guard, passes, fails)
+                    state.land(passes)
+                run(state, case.body)
+                state.arrive(end)
+            state.land(fails)
+        state.arrive(end)
+    state.land(end)
+
+
+RULES: dict[type, Callable[[State, Any], None]] = {
+    ast.Expr: _expression,
+    ast.Assign: _assign,
+    ast.AnnAssign: _assign,
+    ast.AugAssign: _augment,
+    ast.Delete: _delete,
+    ast.Return: _return,
+    ast.Raise: _raise,
+    ast.Assert: _assert,
+    ast.FunctionDef: _define,
+    ast.Import: _import,
+    ast.ImportFrom: _import,
+    ast.If: _if,
+    ast.For: _for,
+    ast.While: _while,
+    ast.Try: _try,
+    ast.Match: _match,
+    ast.Break: lambda state, _: state.leave(state.frame.loops[-1][0]),
+    ast.Continue: lambda state, _: state.leave(state.frame.loops[-1][1]),
+    ast.Pass: lambda *_: None,
+    ast.Global: lambda *_: None,
+    ast.Nonlocal: lambda *_: None,
+}

@@ -1,0 +1,115 @@
+"""Translate some functions to a module of the IR, in as many passes as their types need."""
+
+import ast
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple
+
+from cgt.compiler import ir
+from cgt.compiler.builder import Builder
+from cgt.compiler.front import calls, conversions, expressions, numbers, statements
+from cgt.compiler.front.facts import Facts
+from cgt.compiler.front.frames import Frame, library_source
+from cgt.compiler.front.signals import Dead, Obstacle, TooNarrow
+from cgt.compiler.front.state import Arguments, State
+from cgt.compiler.front.types import ARRAY, Type, Value, known
+from cgt.compiler.ir import POINTER, WORD
+from cgt.compiler.library import iterators
+from cgt.compiler.source import NotCompiled, Place
+
+WIDTHS = (64, 128, 256)  # of ints, in bits
+MOST_PASSES = 60
+PYTHON_FRAMES = 10_000  # each inlined call takes some twenty of them
+
+
+class Entry(NamedTuple):
+    """A function that returns an int, 0 or more. Its first arguments are constants."""
+
+    function: Callable[..., int]
+    constants: Sequence[Any]
+    parameters: str  # a letter for each of the others: "i" for an int, "a" for an array of words
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+
+class Pass(State):
+    def evaluate(self, node: ast.expr) -> Value:
+        return expressions.evaluate(self, node)
+
+    def run(self, nodes: Iterable[ast.stmt]) -> None:
+        statements.run(self, nodes)
+
+    def apply(self, callee: Value, arguments: Arguments) -> Value:
+        return calls.apply(self, callee, arguments)
+
+    def convert(self, value: Value, type_: Type) -> Value:
+        return conversions.convert(self, value, type_)
+
+    def write(self, entry: Entry) -> None:
+        function = ir.Function(entry.name, ir.Role.ENTRY)
+        self.module.functions.append(function)
+        code = self.code = Builder(function)
+        source = library_source(iterators.iterate)  # stands for the caller, who is nowhere
+        self.frame = Frame(
+            0, -len(self.module.functions), source, source.routine, None, self.label()
+        )
+        self.variables, given = {}, list(map(known, entry.constants))
+        for letter in entry.parameters:
+            registers = tuple(map(code.register, (POINTER, WORD) if letter == "a" else (WORD,)))
+            function.parameters += registers
+            given.append(Value(ARRAY, registers) if letter == "a" else self.integer(*registers))
+        try:
+            with suppress(Dead):
+                result = self.apply(known(entry.function), Arguments(given))
+                code.do("return", self.word(numbers.whole(self, result)))
+        except Obstacle as obstacle:
+            if obstacle.args:
+                self.obstacles.setdefault(None, str(obstacle))
+            assert self.obstacles
+
+
+def translate(entries: Sequence[Entry], least_bits: int = 64, wraps: bool = False) -> ir.Module:
+    """With `wraps`, which is for kernels, ints wrap round and loops take no fuel."""
+    with _deep_recursion():
+        for bits in WIDTHS[WIDTHS.index(least_bits) :]:
+            with suppress(TooNarrow):
+                return _translate(entries, bits, wraps)
+    raise NotCompiled(f"they use ints of more than {WIDTHS[-1]} bits. Split those over a tuple.")
+
+
+def _translate(entries: Sequence[Entry], bits: int, wraps: bool) -> ir.Module:
+    facts = Facts()
+    while facts.passes < MOST_PASSES:
+        facts.begin_pass()
+        state = Pass(facts, bits, wraps)
+        for entry in entries:
+            state.write(entry)
+        if not facts.are_stale:
+            break
+    if state.obstacles:
+        raise NotCompiled(_listed(state.obstacles))
+    if facts.are_stale:
+        raise NotCompiled("the types of their values keep changing.")
+    state.module.int_bits, state.module.held = bits, list(facts.tables.values())
+    return state.module
+
+
+def _listed(obstacles: dict[Place | None, str]) -> str:
+    lines = [
+        f"{place}: {obstacles[place]}." if place else f"{obstacles[place]}."
+        for place in sorted(obstacles, key=lambda place: place or Place("", 0))
+    ]
+    return lines[0] if len(lines) == 1 else "".join(f"\n  {line}" for line in lines)
+
+
+@contextmanager
+def _deep_recursion() -> Iterator[None]:
+    before = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(before, PYTHON_FRAMES))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(before)

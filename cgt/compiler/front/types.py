@@ -1,0 +1,266 @@
+"""What the compiler knows of a value, and the machine registers that hold the rest.
+
+No type blurs two of Python's classes. What may be an int or a bool is a `Union` of the two.
+"""
+
+import types
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from cgt.compiler.ir import BIT, POINTER, REAL, SHORT, WORD, Kind, Operand
+
+if TYPE_CHECKING:
+    from cgt.compiler.front.facts import Cell
+
+INTEGER = "int"  # in a layout, stands for the kind of the program's ints
+SIMPLE = frozenset({int, bool, str, type(None)})
+LONGEST_BY_VALUE = 16  # a longer tuple is the same constant only if it is the same object
+
+
+class Type:
+    __slots__ = ("cls", "layout")
+    cls: Any  # Python's class; for a function or a generator made at run time, its `Maker`
+    layout: tuple[Kind, ...]
+
+    @property
+    def parts(self) -> tuple["Type", ...]:
+        return ()
+
+    def walk(self) -> Iterator["Type"]:
+        yield self
+        for part in self.parts:
+            yield from part.walk()
+
+
+class Scalar(Type):
+    __slots__ = ("name",)
+
+    def __init__(self, name: str, cls: Any, *layout: Kind) -> None:
+        self.name, self.cls, self.layout = name, cls, layout
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+NEVER = Scalar("never", None)  # what an empty container holds
+BOOL = Scalar("bool", bool, BIT)
+INT = Scalar("int", int, INTEGER)
+FLOAT = Scalar("float", float, REAL)  # never a NaN
+CHAR = Scalar("char", str, SHORT)  # a string of length 1
+
+
+def identity(value: Any) -> object:
+    """Equal for two constants only if no code that compiles can tell them apart."""
+    cls = type(value)
+    if cls in SIMPLE:
+        return cls, value
+    if cls in (float, range, slice):
+        return cls, repr(value)
+    if cls is tuple and len(value) <= LONGEST_BY_VALUE:
+        return cls, *map(identity, value)
+    if cls is types.MethodType:
+        return cls, id(value.__func__), id(value.__self__)
+    return id(value)
+
+
+class Known(Type):
+    """One object, known while compiling. It needs no register."""
+
+    __slots__ = ("value", "widened")
+
+    def __init__(self, value: Any) -> None:
+        self.value, self.cls, self.layout = value, type(value), ()
+        self.widened: Type | None = None
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Known):
+            return False
+        return self.value is other.value or identity(self.value) == identity(other.value)
+
+    def __hash__(self) -> int:
+        return hash(identity(self.value))
+
+    def __repr__(self) -> str:
+        return f"known {self.value!r:.40}"
+
+
+class Record(Type):
+    """A fixed number of fields, in registers: a short tuple, a dataclass, a range, a closure."""
+
+    __slots__ = ("fields",)
+
+    def __init__(self, cls: Any, fields: tuple[Type, ...]) -> None:
+        self.cls, self.fields = cls, fields
+        self.layout = tuple([kind for field in fields for kind in field.layout])
+
+    @property
+    def parts(self) -> tuple[Type, ...]:
+        return self.fields
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Record) and (self.cls, self.fields) == (other.cls, other.fields)
+
+    def __hash__(self) -> int:
+        return hash((self.cls, self.fields))
+
+    def __repr__(self) -> str:
+        return f"{self.cls.__name__}{list(self.fields)}"
+
+
+class Vector(Type):
+    """Items in memory that never change, as a pointer and a count.
+
+    That is a string, a tuple or a frozenset; or a list, set or dict that is a constant.
+    """
+
+    __slots__ = ("item",)
+
+    def __init__(self, cls: type, item: Type) -> None:
+        self.cls, self.item, self.layout = cls, item, (POINTER, WORD)
+
+    @property
+    def parts(self) -> tuple[Type, ...]:
+        return (self.item,)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Vector) and self.cls is other.cls and self.item == other.item
+
+    def __hash__(self) -> int:
+        return hash((self.cls, self.item))
+
+    def __repr__(self) -> str:
+        return f"{self.cls.__name__} of {self.item}"
+
+
+STR = Vector(str, CHAR)
+
+
+class Reference(Type):
+    """A pointer to something that changes: a list, set or dict, a variable, a stored generator."""
+
+    __slots__ = ("cell", "factory")
+
+    def __init__(self, cls: type, cell: "Cell", factory: Type | None = None) -> None:
+        self.cls, self.cell, self.layout = cls, cell, (POINTER,)
+        self.factory = factory  # of a defaultdict
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Reference) and self.cell.root() is other.cell.root()
+
+    def __hash__(self) -> int:
+        return hash(self.cls)
+
+    def __repr__(self) -> str:
+        return f"changing {self.cls.__name__}"
+
+
+class Union(Type):
+    """One of several types. A tag says which, and the registers of every member follow it."""
+
+    __slots__ = ("members",)
+
+    def __init__(self, members: tuple[Type, ...]) -> None:
+        self.cls, self.members = None, members
+        self.layout = (SHORT, *[kind for member in members for kind in member.layout])
+
+    @property
+    def parts(self) -> tuple[Type, ...]:
+        return self.members
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Union) and self.members == other.members
+
+    def __hash__(self) -> int:
+        return hash(self.members)
+
+    def __repr__(self) -> str:
+        return " | ".join(map(repr, self.members))
+
+
+class Maker:
+    """Stands as the class of a record that is no data. Two such are never mixed in one type."""
+
+    __name__ = "function"
+    imitates: type = types.FunctionType  # the class that Python would give it
+
+
+class _Template(Maker):
+    __name__ = "str"
+    imitates = str
+
+
+TEMPLATE = _Template()  # an f-string, which is written out only if it is read
+
+
+class _Keywords(Maker):
+    __name__ = "keywords"
+
+
+KEYWORDS = _Keywords()  # what `**name` collects, as pairs. It can only be passed on
+
+
+class Variable:
+    """The class of a variable or attribute that lives in memory. It holds one item, or none."""
+
+
+class Array:
+    """The class of the words that a caller lends. Its indices are never checked."""
+
+
+ARRAY = Vector(Array, INT)
+
+
+def class_of(type_: Type) -> type:
+    cls: type | Maker = type_.cls
+    return cls.imitates if isinstance(cls, Maker) else cls
+
+
+class Value:
+    __slots__ = ("registers", "type")
+
+    def __init__(self, type_: Type, registers: tuple[Operand, ...] = ()) -> None:
+        self.type, self.registers = type_, registers
+
+    @property
+    def is_known(self) -> bool:
+        return type(self.type) is Known
+
+    @property
+    def constant(self) -> Any:
+        assert isinstance(self.type, Known)
+        return self.type.value
+
+    @property
+    def cls(self) -> type:
+        return class_of(self.type)
+
+    def pieces(self) -> list["Value"]:
+        """The fields of a record, or what a union holds for each of its members."""
+        at = 1 if isinstance(self.type, Union) else 0
+        found = []
+        for part in self.type.parts:
+            found.append(Value(part, self.registers[at : at + len(part.layout)]))
+            at += len(part.layout)
+        return found
+
+    def __repr__(self) -> str:
+        return f"<{self.type}>"
+
+
+def known(value: Any) -> Value:
+    return Value(Known(value))
+
+
+def record(cls: Any, fields: list[Value]) -> Value:
+    if cls in (tuple, slice) and all(field.is_known for field in fields):
+        constants = [field.constant for field in fields]
+        return known(tuple(constants) if cls is tuple else slice(*constants))
+    registers = tuple([register for field in fields for register in field.registers])
+    return Value(Record(cls, tuple([field.type for field in fields])), registers)
+
+
+def boolean(bit: Operand) -> Value:
+    return Value(BOOL, (bit,)) if bit.value is None else known(bool(bit.value))
+
+
+NONE = known(None)

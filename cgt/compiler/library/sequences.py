@@ -1,0 +1,300 @@
+"""Tuples, lists and deques."""
+
+import enum
+from collections import deque
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from cgt.compiler.library.lookups import ABSENT, index_of
+from cgt.compiler.library.primitives import (
+    NOTHING,
+    at,
+    copied,
+    drop_first,
+    frozen,
+    give_up,
+    is_flat,
+    may_hold,
+    new,
+    push,
+    push_all,
+    put,
+    refuse,
+    section,
+    shorten,
+    size,
+    spend,
+)
+
+LONGEST = 1 << 24  # more items than the arena holds
+
+
+def collected(items: Iterable[Any], cls: type) -> Any:
+    if is_flat(items):
+        return copied(items, cls)
+    result = new(cls)
+    for item in items:
+        push(result, item)
+    return result
+
+
+def new_list(items: Any = NOTHING, /) -> Any:
+    return new(list) if items is NOTHING else collected(items, list)
+
+
+def new_tuple(items: Any = (), /) -> Any:
+    if type(items) is tuple:
+        return items
+    return copied(items, tuple) if is_flat(items) else frozen(collected(items, list), tuple)
+
+
+def new_deque(iterable: Any = NOTHING, maxlen: None = None) -> Any:
+    if maxlen is not None:
+        refuse("a deque with a `maxlen` does not compile")
+    return new(deque) if iterable is NOTHING else collected(iterable, deque)
+
+
+def replaced(position: Any, index: int, value: Any) -> Any:
+    entries = collected(position, list)
+    entries[index] = value
+    return frozen(entries, tuple)
+
+
+def are_equal(ones: Any, others: Any) -> bool:
+    if size(ones) != size(others):
+        return False
+    for index in range(size(ones)):
+        if not at(ones, index) == at(others, index):  # noqa: SIM201
+            return False
+    return True
+
+
+def are_in_order(relation: Callable[[Any, Any], Any], ones: Any, others: Any) -> Any:
+    for index in range(min(size(ones), size(others))):
+        one, other = at(ones, index), at(others, index)
+        if not one == other:  # noqa: SIM201
+            return relation(one, other)
+    return relation(size(ones), size(others))
+
+
+def stepped(sequence: Any, bounds: slice, cls: type) -> Any:
+    result, count = copied(sequence, list), 0
+    for index in range(*bounds.indices(size(sequence))):
+        put(result, count, at(sequence, index))
+        count += 1
+    shorten(result, count)
+    return frozen(result, cls)
+
+
+def set_slice(target: Any, bounds: slice, items: Iterable[Any]) -> None:
+    start, stop, step = bounds.indices(size(target))
+    given = collected(items, list)
+    if step == 1:
+        push_all(given, section(target, max(start, stop), size(target)))
+        shorten(target, start)
+        push_all(target, given)
+    elif size(given) != len(range(start, stop, step)):
+        raise ValueError
+    else:
+        for index in range(size(given)):
+            put(target, start + index * step, at(given, index))
+
+
+def remove_at(container: Any, index: int) -> None:
+    for later in range(index + 1, size(container)):
+        put(container, later - 1, at(container, later))
+    shorten(container, size(container) - 1)
+
+
+def repeated(sequence: Any, times: Any, cls: type) -> Any:
+    if not isinstance(times, int):
+        return NotImplemented
+    if times > LONGEST:
+        give_up()
+    result = new(list)
+    for _ in range(times):
+        push_all(result, sequence)
+    return frozen(result, cls)
+
+
+def in_order(items: Iterable[Any], /, *, key: Any = None, reverse: bool = False) -> Any:
+    result = collected(items, list)
+    List.sort(result, key=key, reverse=reverse)
+    return result
+
+
+def _sort(keys: Any, items: Any, reverse: bool) -> None:
+    """By insertion, which is stable, and the quickest way for the few items of a game."""
+    if may_hold(keys, (set, frozenset)):
+        refuse("sets have no order to be sorted by. Sort by a `key`, such as `sorted`")
+    spend(size(keys) * size(keys) >> 2)
+    for start in range(1, size(keys)):
+        key, hole = at(keys, start), start
+        item = None if items is None else at(items, start)
+        while hole and (at(keys, hole - 1) < key if reverse else key < at(keys, hole - 1)):
+            put(keys, hole, at(keys, hole - 1))
+            if items is not None:
+                put(items, hole, at(items, hole - 1))
+            hole -= 1
+        put(keys, hole, key)
+        if items is not None:
+            put(items, hole, item)
+
+
+def array_item(array: Any, index: Any) -> Any:
+    """Of a NumPy array that is a constant."""
+    if isinstance(index, tuple):
+        if size(index) != 2:
+            refuse("a NumPy array compiles with one or two whole numbers as its index")
+        return array[index[0]][index[1]]
+    if type(index) is not int:
+        refuse("a NumPy array compiles with one or two whole numbers as its index")
+    return frozen(array, tuple)[index]
+
+
+def member_valued(cls: type[enum.Enum], value: Any) -> Any:
+    for member in cls:
+        if member.value == value or member is value:
+            return member
+    return give_up()
+
+
+def member_named(cls: type[enum.Enum], name: str) -> Any:
+    return cls.__members__[name]
+
+
+class Sequence:
+    def __contains__(self: Any, item: Any) -> bool:
+        return index_of(self, item) != ABSENT
+
+    def count(self: Any, item: Any, /) -> int:
+        count = 0
+        for index in range(size(self)):
+            count += 1 if at(self, index) == item else 0
+        return count
+
+    def index(self: Any, item: Any, start: Any = None, stop: Any = None, /) -> int:
+        if start is None:
+            first, found = 0, index_of(self, item)
+        else:
+            first, last, _ = slice(start, stop).indices(size(self))
+            found = index_of(section(self, first, max(first, last)), item)
+        if found == ABSENT:
+            raise ValueError
+        return first + found
+
+
+class Tuple(Sequence):
+    def __mul__(self: Any, times: Any) -> Any:
+        return repeated(self, times, tuple)
+
+    __rmul__ = __mul__
+
+
+class Changing(Sequence):
+    def append(self: Any, item: Any, /) -> None:
+        push(self, item)
+
+    def extend(self: Any, items: Iterable[Any], /) -> None:
+        if is_flat(items):
+            push_all(self, items)
+        else:
+            for item in items:
+                push(self, item)
+
+    def __iadd__(self: Any, items: Iterable[Any]) -> Any:
+        Changing.extend(self, items)
+        return self
+
+    def insert(self: Any, index: int, item: Any, /) -> None:
+        place, _, _ = slice(index, None).indices(size(self))
+        push(self, item)
+        for later in range(size(self) - 1, place, -1):
+            put(self, later, at(self, later - 1))
+        put(self, place, item)
+
+    def pop(self: Any, index: Any = NOTHING, /) -> Any:
+        if index is not NOTHING:
+            item = self[index]
+            remove_at(self, index + size(self) if index < 0 else index)
+            return item
+        if not size(self):
+            raise IndexError
+        item = at(self, size(self) - 1)
+        shorten(self, size(self) - 1)
+        return item
+
+    def remove(self: Any, item: Any, /) -> None:
+        remove_at(self, Sequence.index(self, item))
+
+    def reverse(self: Any) -> None:
+        for low in range(size(self) // 2):
+            high, item = size(self) - 1 - low, at(self, low)
+            put(self, low, at(self, high))
+            put(self, high, item)
+
+    def clear(self: Any) -> None:
+        shorten(self, 0)
+
+    def copy(self: Any) -> Any:
+        return copied(self, type(self))
+
+    def __delitem__(self: Any, index: Any) -> None:
+        if not isinstance(index, slice):
+            Changing.pop(self, index)
+        elif index.step is None:
+            set_slice(self, index, ())
+        else:
+            refuse("`del` of a slice with a step does not compile")
+
+
+class List(Changing):
+    def __mul__(self: Any, times: Any) -> Any:
+        return repeated(self, times, list)
+
+    __rmul__ = __mul__
+
+    def __imul__(self: Any, times: Any) -> Any:
+        set_slice(self, slice(None), self * times)
+        return self
+
+    def sort(self: Any, *, key: Any = None, reverse: bool = False) -> None:
+        if key is None:
+            _sort(self, None, reverse)
+            return
+        keys = new(list)
+        for item in self:
+            push(keys, key(item))
+        _sort(keys, self, reverse)
+
+
+class Deque(Changing):
+    def popleft(self: Any) -> Any:
+        if not size(self):
+            raise IndexError
+        item = at(self, 0)
+        drop_first(self)
+        return item
+
+    def appendleft(self: Any, item: Any, /) -> None:
+        Changing.insert(self, 0, item)
+
+    def extendleft(self: Any, items: Iterable[Any], /) -> None:
+        for item in collected(items, list):
+            Changing.insert(self, 0, item)
+
+    def rotate(self: Any, steps: int = 1, /) -> None:
+        if size(self):
+            for _ in range(-steps % size(self)):
+                push(self, Deque.popleft(self))
+
+    def __getitem__(self: Any, index: int) -> Any:
+        return section(self, 0, size(self))[index | 0]
+
+    def __setitem__(self: Any, index: int, item: Any) -> None:
+        if not -size(self) <= index < size(self):
+            raise IndexError
+        put(self, index % size(self), item)
+
+    def __eq__(self: Any, other: Any) -> Any:
+        return are_equal(self, other) if isinstance(other, deque) else NotImplemented

@@ -1,0 +1,322 @@
+"""The methods of strings."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from cgt.compiler.library.lookups import ABSENT, index_of
+from cgt.compiler.library.marks import early
+from cgt.compiler.library.primitives import (
+    at,
+    copied,
+    frozen,
+    give_up,
+    holds_chars,
+    is_char,
+    is_known,
+    new,
+    push,
+    push_all,
+    put,
+    section,
+    size,
+)
+from cgt.compiler.library.sequences import are_equal, repeated
+
+SPACES = " \t\n\r\x0b\x0c\x1c\x1d\x1e\x1f"
+TO_LOWER = ord("a") - ord("A")
+
+
+def is_plain(code: int) -> bool:
+    """Whether a character is ASCII, or a symbol that is no letter, digit or space."""
+    return code < 0x80 or code == 0xB7 or 0x2190 <= code < 0x2460 or 0x2500 <= code < 0x2776
+
+
+def _code(character: str) -> int:
+    code = ord(character)
+    if not is_plain(code):
+        give_up()
+    return code
+
+
+def _is_upper(character: str) -> bool:
+    return ord("A") <= _code(character) <= ord("Z")
+
+
+def _is_lower(character: str) -> bool:
+    return ord("a") <= _code(character) <= ord("z")
+
+
+def _is_letter(character: str) -> bool:
+    return _is_upper(character) or _is_lower(character)
+
+
+def _is_digit(character: str) -> bool:
+    return ord("0") <= _code(character) <= ord("9")
+
+
+def _is_space(character: str) -> bool:
+    return chr(_code(character)) in SPACES
+
+
+def _upper(character: str) -> str:
+    return chr(ord(character) - TO_LOWER) if _is_lower(character) else character
+
+
+def _lower(character: str) -> str:
+    return chr(ord(character) + TO_LOWER) if _is_upper(character) else character
+
+
+def _swapped(character: str) -> str:
+    return chr(ord(character) ^ TO_LOWER) if _is_letter(character) else character
+
+
+def _each_changed(text: str, change: Callable[[str], str]) -> Any:
+    if is_char(text):
+        return change(text)
+    result = copied(text, list)
+    for index in range(size(text)):
+        put(result, index, change(at(text, index)))
+    return frozen(result, str)
+
+
+def _are_all(text: str, test: Callable[[str], bool]) -> bool:
+    return size(text) > 0 and all(test(character) for character in text)
+
+
+def _text(value: Any) -> Any:
+    if not isinstance(value, str):
+        give_up()
+    return value
+
+
+def _stands_at(text: str, part: str, index: int) -> bool:
+    if is_char(part):
+        return bool(at(text, index) == part)
+    return are_equal(section(text, index, index + size(part)), part)
+
+
+def _find(text: str, part: str, start: int) -> int:
+    for index in range(start, size(text) - size(_text(part)) + 1):
+        if _stands_at(text, part, index):
+            return index
+    return ABSENT
+
+
+def _window(text: str, start: Any, stop: Any) -> tuple[str, int]:
+    if start is None and stop is None:
+        return text, 0
+    if start is not None and start > size(text):
+        give_up()  # where even the empty string is not found
+    first, last, _ = slice(start, stop).indices(size(text))
+    if last < first:
+        give_up()
+    return section(text, first, last), first
+
+
+def _is_stripped(character: str, characters: str | None) -> bool:
+    return _is_space(character) if characters is None else character in characters
+
+
+@early
+def _as_characters(table: Any) -> dict[str, str] | None:
+    """A translation table, if it turns each character into one other."""
+    if not isinstance(table, dict):
+        return None
+    pairs = {chr(key): chr(to) if isinstance(to, int) else to for key, to in table.items()}
+    return pairs if all(to and len(to) == 1 for to in pairs.values()) else None
+
+
+class String:
+    def __contains__(self: Any, part: Any) -> bool:
+        return (index_of(self, part) if is_char(part) else _find(self, part, 0)) != ABSENT
+
+    def __mul__(self: Any, times: Any) -> Any:
+        return repeated(self, times, str)
+
+    __rmul__ = __mul__
+
+    def count(self: Any, part: str, start: Any = None, stop: Any = None, /) -> int:
+        text, _ = _window(self, start, stop)
+        count = 0
+        if is_char(part):
+            for character in text:
+                count += 1 if character == part else 0
+            return count
+        index = _find(text, part, 0)
+        while index != ABSENT:
+            count += 1
+            index = _find(text, part, index + max(size(part), 1))
+        return count
+
+    def find(self: Any, part: str, start: Any = None, stop: Any = None, /) -> int:
+        text, first = _window(self, start, stop)
+        index = index_of(text, part) if is_char(part) else _find(text, part, 0)
+        return ABSENT if index == ABSENT else first + index
+
+    def rfind(self: Any, part: str, start: Any = None, stop: Any = None, /) -> int:
+        text, first = _window(self, start, stop)
+        for index in range(size(text) - size(_text(part)), -1, -1):
+            if _stands_at(text, part, index):
+                return first + index
+        return ABSENT
+
+    def index(self: Any, part: str, start: Any = None, stop: Any = None, /) -> int:
+        if (index := String.find(self, part, start, stop)) == ABSENT:
+            raise ValueError
+        return index
+
+    def rindex(self: Any, part: str, start: Any = None, stop: Any = None, /) -> int:
+        if (index := String.rfind(self, part, start, stop)) == ABSENT:
+            raise ValueError
+        return index
+
+    def startswith(self: Any, parts: Any, start: Any = None, stop: Any = None, /) -> bool:
+        text, _ = _window(self, start, stop)
+        for part in parts if isinstance(parts, tuple) else (parts,):
+            if size(_text(part)) <= size(text) and _stands_at(text, part, 0):
+                return True
+        return False
+
+    def endswith(self: Any, parts: Any, start: Any = None, stop: Any = None, /) -> bool:
+        text, _ = _window(self, start, stop)
+        for part in parts if isinstance(parts, tuple) else (parts,):
+            if size(_text(part)) <= size(text) and _stands_at(text, part, size(text) - size(part)):
+                return True
+        return False
+
+    def removeprefix(self: Any, part: str, /) -> Any:
+        return self[size(part) :] if self.startswith(_text(part)) else self
+
+    def removesuffix(self: Any, part: str, /) -> Any:
+        return self[: size(self) - size(part)] if self.endswith(_text(part)) else self
+
+    def replace(self: Any, old: str, new_: str, count: int = -1, /) -> Any:
+        if is_char(old) and is_char(new_) and is_known(count) and count < 0:
+            return _each_changed(self, lambda character: new_ if character == old else character)
+        if not size(_text(old)):
+            give_up()
+        result, start = new(list), 0
+        while count != 0 and (index := _find(self, old, start)) != ABSENT:
+            push_all(result, section(self, start, index))
+            push_all(result, _text(new_))
+            start, count = index + size(old), count - 1
+        push_all(result, section(self, start, size(self)))
+        return frozen(result, str)
+
+    def translate(self: Any, table: Any, /) -> Any:
+        if is_known(table) and (pairs := _as_characters(table)) is not None:
+            return _each_changed(self, lambda character: pairs.get(character, character))
+        result = new(list)
+        for character in self:
+            to = table.get(ord(character), character)
+            if to is not None:
+                push_all(result, chr(to) if isinstance(to, int) else to)
+        return frozen(result, str)
+
+    def join(self: Any, parts: Iterable[str], /) -> Any:
+        if is_known(self) and not self and holds_chars(parts):
+            return copied(parts, str)
+        result, is_first = new(list), True
+        for part in parts:
+            if not is_first and size(self):
+                push_all(result, self)
+            push_all(result, _text(part))
+            is_first = False
+        return frozen(result, str)
+
+    def split(self: Any, sep: str | None = None, maxsplit: int = -1) -> Any:
+        result, start = new(list), 0
+        if sep is None:
+            if maxsplit >= 0:
+                give_up()
+            for index in range(size(self) + 1):
+                if index == size(self) or _is_space(at(self, index)):
+                    if start < index:
+                        push(result, section(self, start, index))
+                    start = index + 1
+            return result
+        if not size(_text(sep)):
+            raise ValueError
+        while maxsplit != 0 and (index := _find(self, sep, start)) != ABSENT:
+            push(result, section(self, start, index))
+            start, maxsplit = index + size(sep), maxsplit - 1
+        push(result, section(self, start, size(self)))
+        return result
+
+    def splitlines(self: Any) -> Any:
+        if not all(character == "\n" or chr(_code(character)) >= " " for character in self):
+            give_up()
+        lines = self.split("\n")
+        return lines if lines[-1] else lines[:-1]
+
+    def partition(self: Any, sep: str, /) -> tuple[str, str, str]:
+        parts = self.split(_text(sep), 1)
+        return (parts[0], sep, parts[1]) if size(parts) == 2 else (self, "", "")
+
+    def rpartition(self: Any, sep: str, /) -> tuple[str, str, str]:
+        if not size(_text(sep)):
+            raise ValueError
+        index = self.rfind(sep)
+        return ("", "", self) if index == ABSENT else (self[:index], sep, self[index + size(sep) :])
+
+    def lstrip(self: Any, characters: str | None = None, /) -> Any:
+        start = 0
+        while start < size(self) and _is_stripped(at(self, start), characters):
+            start += 1
+        return section(self, start, size(self))
+
+    def rstrip(self: Any, characters: str | None = None, /) -> Any:
+        stop = size(self)
+        while stop and _is_stripped(at(self, stop - 1), characters):
+            stop -= 1
+        return section(self, 0, stop)
+
+    def strip(self: Any, characters: str | None = None, /) -> Any:
+        return self.lstrip(characters).rstrip(characters)
+
+    def ljust(self: Any, width: int, fill: str = " ", /) -> Any:
+        return self + chr(ord(fill)) * (width - size(self))
+
+    def rjust(self: Any, width: int, fill: str = " ", /) -> Any:
+        return chr(ord(fill)) * (width - size(self)) + self
+
+    def zfill(self: Any, width: int, /) -> Any:
+        if self.startswith(("+", "-")):
+            return self[0] + self[1:].rjust(width - 1, "0")
+        return self.rjust(width, "0")
+
+    def upper(self: Any) -> Any:
+        return _each_changed(self, _upper)
+
+    def lower(self: Any) -> Any:
+        return _each_changed(self, _lower)
+
+    def swapcase(self: Any) -> Any:
+        return _each_changed(self, _swapped)
+
+    def capitalize(self: Any) -> Any:
+        return self[:1].upper() + self[1:].lower()
+
+    def isupper(self: Any) -> bool:
+        if is_char(self):
+            return _is_upper(self)
+        return any(map(_is_upper, self)) and not any(map(_is_lower, self))
+
+    def islower(self: Any) -> bool:
+        if is_char(self):
+            return _is_lower(self)
+        return any(map(_is_lower, self)) and not any(map(_is_upper, self))
+
+    def isalpha(self: Any) -> bool:
+        return _are_all(self, _is_letter)
+
+    def isdigit(self: Any) -> bool:
+        return _are_all(self, _is_digit)
+
+    def isalnum(self: Any) -> bool:
+        return _are_all(self, lambda character: _is_letter(character) or _is_digit(character))
+
+    def isspace(self: Any) -> bool:
+        return _are_all(self, _is_space)
+
+    casefold, isdecimal, isnumeric = lower, isdigit, isdigit

@@ -4,6 +4,7 @@ import ctypes
 import linecache
 import struct
 import textwrap
+import time
 from collections import Counter, defaultdict, deque
 from itertools import count
 
@@ -57,14 +58,17 @@ def _export(state, compiled, value):
 
 def entry(compiled, function, a, b):
     restart()
-    return export(compiled, function(a, b))
+    # In a tuple, or else a union would be exported member by member, and only one type be kept.
+    return export(compiled, (function(a, b),))
 
 
 class Compiled:
     """A function of two ints. Raises NotCompiled if it meets an obstacle."""
 
     def __init__(self, function, bits=64):
+        start = time.process_time()
         self.module = translate([Entry(entry, [self, function], "ii")], bits)
+        self.seconds_translating = time.process_time() - start
         self._machine = Machine(self.module)
         self._call = self._machine.function("entry")
 
@@ -72,7 +76,7 @@ class Compiled:
         status = self._call(CONTEXT.address, a, b)
         if status < 0:
             raise Trapped(self.module.reasons[~status])
-        return self._read(self.type, status)
+        return self._read(self.type, status)[0]
 
     def _number(self, kind, at):
         raw = ctypes.string_at(at, ir.bytes_of(kind))

@@ -16,7 +16,6 @@ from cgt.runtime.units import format_bytes, format_count, plural
 from cgt.solving.catalogue import GAMES
 from cgt.solving.provenance import is_trusted
 from cgt.study.verify import verify_sample
-from cgt.tables import manifest
 from cgt.tables.files import shard_path
 from cgt.tables.table import Table
 from cgt.views import text
@@ -38,7 +37,7 @@ def info(folder: Folder, as_json: Json = False) -> None:
         shown = ("parameters", "fingerprint", "solver", "remoteness", "counted", "positions")
         record = {"game": name, "position": table.root, **{k: getattr(table, k) for k in shown}}
         record |= {"counts": table.counts, "complete": not table.missing, "shards": shards}
-        record |= {"shards_written": len(written), "bytes": size, "version": manifest.VERSION}
+        record |= {"shards_written": len(written), "bytes": size, "version": table.version}
         print(json.dumps(record))
         return
     counts = ", ".join(f"{kind} {format_count(n)}" for kind, n in (table.counts or {}).items())

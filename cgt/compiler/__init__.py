@@ -1,5 +1,4 @@
-"""What the compiled sweeps share. Each module imports Numba, so import them late."""
+"""Compile a game's rules, and the solvers' kernels, from Python to machine code.
 
-import time
-
-IMPORTED_AT = time.time()  # source that changes after this may not be the code that runs
+docs/compiler.md describes the parts. Only `policy` and `source` are cheap to import.
+"""

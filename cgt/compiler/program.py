@@ -1,101 +1,66 @@
-"""Gather translated functions into the text of one module.
+"""Compile some functions, and call them on ints, floats and NumPy arrays."""
 
-The game, its parameters and every constant that the rules read are fixed in that text. It is
-therefore all that the compiled code depends on, and a hash of it can never serve stale code.
-"""
-
-import ast
-import re
-from collections.abc import Mapping
-from types import FunctionType
+import functools
+import os
+import sys
+from collections.abc import Sequence
 from typing import Any
 
-from cgt.compiler import constants
-from cgt.compiler.effects import Audit, Effects
-from cgt.compiler.guards import guard
-from cgt.compiler.source import NotCompiled, Place
+import numpy as np
 
-HEADER = [
-    "from cgt.compiler import checked as ck, runtime as rt",
-    "from cgt.compiler import loader",
-]
+from cgt.compiler.back.machine import Context, Machine
+from cgt.compiler.front.translate import Entry, translate
+from cgt.compiler.source import NotCompiled
+from cgt.runtime.limits import Limits
 
 
 class Program:
-    def __init__(self, example: Any) -> None:
-        self.example = example  # a position, for its shape
-        self.allocates = False  # whether anything builds a list
-        self.has_floats = False
-        self.has_views = False  # which, like lists, need Numba to count references
-        self.effects = Effects()
-        self.entries: list[str] = []
-        self._constants: dict[str, str] = {}
-        self._functions: list[tuple[ast.FunctionDef, str | None]] = []
-        self._names: dict[tuple[Any, ...], str | None] = {}
-        self._kept: list[object] = []  # so that no id in `_names` is used again
+    """An entry returns a number, 0 or more; or, after a trap, a negative one."""
 
-    def constant(self, value: Any) -> ast.expr:
-        text = constants.write(value)
-        self.has_floats |= "float" in text
-        if constants.is_scalar(value):
-            self.allocates |= isinstance(value, str)
-            return ast.Constant(value if type(value) in (bool, float) else ast.literal_eval(text))
-        return self._named(text)
+    def __init__(self, entries: Sequence[Entry], int_bits: int = 64, wraps: bool = False) -> None:
+        if os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0"):
+            raise NotCompiled("NUMBA_DISABLE_JIT is set.")
+        module = translate(entries, int_bits, wraps)
+        if os.environ.get("CGT_SHOW_IR"):
+            print(module, file=sys.stderr)
+        self.int_bits, self._machine = module.int_bits, Machine(module)
+        self._functions = {entry.name: self._machine.function(entry.name) for entry in entries}
 
-    def rows(self, value: Any) -> ast.expr:
-        self.has_views = True
-        return self._named(constants.write_rows(value))
+    def address(self, entry: str) -> int:
+        return self._machine.address(entry)
 
-    def _named(self, text: str) -> ast.expr:
-        return ast.Name(self._constants.setdefault(text, f"CONSTANT__{len(self._constants)}"))
+    def call(self, entry: str, context: Context | None, *arguments: Any) -> int:
+        """Only an entry that makes no containers can do without a context."""
+        words = [(context or _no_arena()).address]
+        for argument in arguments:
+            if isinstance(argument, np.ndarray):
+                words += argument.ctypes.data, argument.size
+            else:
+                words.append(argument)
+        return self._functions[entry](*words)
 
-    def function(self, function: FunctionType, fixed: Mapping[str, Any], caller: Place) -> str:
-        """The name of a function's translation, with some of its arguments fixed."""
-        from cgt.compiler.translate import Translator  # the two call each other
-
-        key = (function, *((name, id(value)) for name, value in fixed.items()))
-        if key not in self._names:
-            self._names[key] = None
-            self._kept.append(fixed)
-            translator = Translator(self, function, fixed)
-            self._names[key] = translator.translate()
-        if (name := self._names[key]) is None:
-            raise NotCompiled("recursion does not compile. Use a loop.", caller)
-        return name
-
-    def add(self, tree: ast.FunctionDef, plugin_file: str | None) -> str:
-        """Name a translated function, and put checks on it if it is a plugin's."""
-        tree.name = f"{re.sub(r'^_+', '', tree.name)}__{len(self._functions)}"
-        if plugin_file:
-            audit = Audit(self.effects, ast.fix_missing_locations(tree), plugin_file)
-            if audit.changes_arguments():
-                self.effects.changers.add(tree.name)
-            if audit.lends_constant():
-                self.effects.lenders.add(tree.name)
-            audit.guard()
-            guard(ast.fix_missing_locations(tree), plugin_file)
-        self._functions.append((tree, plugin_file))
-        return tree.name
-
-    def entry(self, function: Any, **fixed: Any) -> None:
-        """Add a function for Python to call."""
-        self.entries.append(self.function(function, fixed, Place("", 0)))
-
-    def write(self) -> tuple[str, dict[int, Place]]:
-        """The module, and where in a plugin each of its lines comes from."""
-        lines = HEADER + [f"{name} = {text}" for text, name in self._constants.items()]
-        lines.append(f"comparable__ = ck.{'exact' if self.has_floats else 'immutable'}")
-        places, counting = {}, self.allocates or self.has_views
-        for tree, plugin_file in self._functions:
-            decorator = "entry" if tree.name in self.entries else "inner"
-            lines += ["", f"@loader.{decorator}(counting={counting}, checked={bool(plugin_file)})"]
-            text = ast.unparse(ast.fix_missing_locations(tree))
-            if plugin_file:
-                for old, new in zip(_statements(tree), _statements(ast.parse(text)), strict=True):
-                    places[len(lines) + new.lineno] = Place(plugin_file, old.lineno)
-            lines += text.splitlines()
-        return "\n".join([*lines, "", f"ENTRIES = [{', '.join(self.entries)}]", ""]), places
+    def reason(self, status: int) -> str:
+        """Why a call has trapped."""
+        return self._machine.reasons[~status]
 
 
-def _statements(tree: ast.AST) -> list[ast.stmt]:
-    return [node for node in ast.walk(tree) if isinstance(node, ast.stmt)]
+@functools.cache
+def _no_arena() -> Context:
+    return Context(0)
+
+
+def compiled(limits: Limits, entries: Sequence[Entry], int_bits: int = 64) -> Program:
+    """Some rules, or a kernel that has rules inside it. The wait can be interrupted."""
+    with limits.compiling():
+        return limits.wait_for(lambda: Program(entries, int_bits))
+
+
+def kernels(limits: Limits, *entries: Entry) -> Program:
+    """Kernels that know no game. Their ints wrap round, and each is compiled once in a process."""
+    with limits.compiling():
+        return limits.wait_for(lambda: _kernels(entries))
+
+
+@functools.cache
+def _kernels(entries: tuple[Entry, ...]) -> Program:
+    return Program(entries, wraps=True)

@@ -1,198 +1,174 @@
-"""Compile a solver's kernels around a game's rules, and test the result before it is trusted."""
+"""A game's rules as a kernel calls them: compiled, tested against Python, and backed by it."""
 
-from collections.abc import Callable, Iterable, Sequence
-from itertools import islice
-from typing import Any, Generic
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import Any, Generic, TypeVar
 
-from cgt.compiler import spaces
-from cgt.compiler.constants import LONGEST_TUPLE, fits
-from cgt.compiler.primitives import entries_of, from_entries, shaped_like
-from cgt.compiler.program import Program
+import numpy as np
+
+from cgt.compiler import ir
+from cgt.compiler.back.machine import Context
+from cgt.compiler.front.translate import WIDTHS, Entry
+from cgt.compiler.program import compiled
 from cgt.compiler.source import NotCompiled
+from cgt.compiler.streams import Options, Parts, Stream, Throws, expand
+from cgt.model.codecs import Misfit
+from cgt.model.fitting import Unpackable
+from cgt.model.flags import CHANCE, FLAG_BITS
 from cgt.model.job import Job
-from cgt.model.walk import MOST_OPTIONS, wander
-from cgt.protocol import ChanceGame, P
+from cgt.model.keys import Ints, Packing
+from cgt.model.walk import MOST_OPTIONS, lines_of_play
+from cgt.protocol import ChanceGame, P, PartizanGame
 
-COMPILE_SECONDS = 2.0  # roughly, with a cold cache
-DIGESTS = 2**41 - 21
+T = TypeVar("T")
 
-Kernel = tuple[Callable[..., Any], dict[str, Any], Sequence[Any]]
-"""A function, the arguments to fix, and examples of the others."""
-
-
-def shape_fault(position: Any, example: Any) -> str | None:
-    """Why a position cannot be held in machine words, if it cannot."""
-    entries = entries_of(position)
-    whole = (int,) if position is example else (int, bool)
-    if type(position) not in (tuple, *whole) or any(type(e) not in whole for e in entries):
-        return f"a position must be an int or a plain tuple of ints, unlike {position!r:.60}."
-    if isinstance(example, tuple) != isinstance(position, tuple) or len(entries) != len(
-        entries_of(example)
-    ):
-        return f"positions differ in length, as {example} and {position} do. Pad them with zeros."
-    if not 1 <= len(entries) <= LONGEST_TUPLE:
-        return f"a position must have from 1 to {LONGEST_TUPLE} entries."
-    if not all(map(fits, entries)):
-        return "a position does not fit in 64 bits. Split it over a tuple."
-    return None
+TESTED = 40  # positions of the sample, before the compiled rules are used
+MOST_SURPRISES = 12
+PATIENCE = 200  # traps, before it is asked whether they are too frequent
+RARE, BEARABLE = 0.002, 0.3  # shares of positions: that overflow, and that trap at all
 
 
-def stopped(error: Exception) -> NotCompiled:
-    """Compiled rules raise wherever they might otherwise differ from Python's."""
-    reasons = {
-        OverflowError: "a number outgrew 64 bits. Keep all arithmetic within them.",
-        LookupError: "tuple() must give a tuple as long as a position. Use a list.",
-        IndexError: "an index was out of range.",
-    }
-    return NotCompiled(reasons.get(type(error), f"compiled, they raise {type(error).__name__}."))
+class Surprise(Exception):
+    """These positions do not all fit the packing."""
 
 
-def note_fallback(job: Job[P], reason: object) -> None:
-    job.note("compiling", f"The rules of {job.rules.name} run in Python, which is slower: {reason}")
+def differ(job: Job[P], position: P) -> NotCompiled:
+    return NotCompiled(
+        f"compiled, the rules give another result at position {job.rules.show(position)}. They "
+        "must depend on the position and the parameters alone, and not on the order of a set."
+    )
 
 
-class CompilableRules:
-    """`Rules` for kernels. Where that would name a fault, this just raises."""
+class Traps:
+    """Counts them, and says when they call for wider ints or for giving up."""
 
-    def __init__(self, job: Job[P]) -> None:
-        self.game: Any = job.game
-        self.has_parts = False
-        self.has_throws = isinstance(job.game, ChanceGame)
-        self.example = from_entries(job.position, (0,) * len(entries_of(job.position)))
-        self.has_turns, self.merges_twins = job.rules.has_turns, job.merges_twins
+    def __init__(self) -> None:
+        self.counts: Counter[int] = Counter()
 
-    def turn(self, position: Any) -> int:
-        turn = self.game.turn(position)
-        assert turn == 0 or turn == 1
-        return int(turn)
+    def call_for_wider_ints(self, positions: int, int_bits: int, patience: int) -> bool:
+        overflows = self.counts[~ir.OVERFLOW]
+        return overflows > max(patience, RARE * positions) and int_bits < WIDTHS[-1]
 
-    def passes_turn(self, position: Any, option: Any) -> bool:
-        return self.turn(position) != self.turn(option) if self.has_turns else True
-
-    def result(self, position: Any) -> int:
-        result = shaped_like(0, self.game.result(position))
-        assert -1 <= result <= 1
-        return int(-result if self.game.misere else result)
-
-    def options(self, position: Any) -> Any:
-        """In a game of chance, those of every throw."""
-        if self.has_throws:
-            for throw, _ in self.game.throws(position):
-                yield from self.game.options(position, throw)
-        else:
-            yield from self.game.options(position)
-
-    def parts(self, position: Any) -> Any:
-        if self.has_parts:
-            yield from self.game.parts(position)
-        else:
-            yield position
-
-    def key(self, position: Any) -> Any:
-        if self.merges_twins:
-            return shaped_like(self.example, self.game.normalize(position))
-        return position
+    def require_bearable(self, positions: int, reason: Callable[[int], str], patience: int) -> None:
+        if self.counts.total() > max(patience, BEARABLE * positions):
+            ((status, _),) = self.counts.most_common(1)
+            raise NotCompiled(f"too often, {reason(status)}.")
 
 
-def describe(rules: Any, space: Any, position: Any, out: Any) -> int:
-    """Write all that the rules say of a position as a row of numbers, and return their count."""
-    count = moves = 0
-    for found in rules.options(position):
-        option = shaped_like(rules.example, found)
-        for entry in entries_of(rules.key(option)):
-            out[count] = entry
-            count += 1
-        if rules.has_parts:
-            digest = 0  # one number for them all, as there may be any number
-            for part in rules.parts(option):
-                for entry in entries_of(rules.key(shaped_like(rules.example, part))):
-                    digest = (digest * 1_000_003 + entry % DIGESTS) % DIGESTS
-            out[count] = digest
-            count += 1
-        out[count] = rules.passes_turn(position, option)
-        count += 1
-        if space is not None:
-            out[count] = space.rank(option) if option in space else -1
-            count += 1
-        moves += 1
-        if moves == MOST_OPTIONS:
-            break
-    if rules.has_throws:
-        for row, (_, chance) in enumerate(rules.game.throws(position)):
-            if row < MOST_OPTIONS:
-                out[count] = int(chance * 2**50)
-                count += 1
-    if moves == 0:
-        out[count] = rules.result(position)
-        count += 1
-    if space is not None:
-        for entry in entries_of(shaped_like(rules.example, space.unrank(space.rank(position)))):
-            out[count] = entry
-            count += 1
-    return count
-
-
-class Compiler(Generic[P]):
+class CompiledRules(Generic[P]):
     """Raises NotCompiled, with the reason, if the job must stay in Python."""
 
-    def __init__(self, job: Job[P], ranked: bool = False, parts: bool = False) -> None:
-        self.job = job
-        if job.rules.cases.of_heaps:
-            raise NotCompiled(
-                "heaps come and go, so only the Grundy sequence of a heap game compiles."
-            )
-        self._require_shapes([job.position])
-        self._space = job.space if ranked else None
-        self.rules = CompilableRules(job)
-        self.rules.merges_twins &= not ranked
-        self.rules.has_parts = parts and job.rules.has_parts
-        self.space = self._space and spaces.compilable(self._space)
+    def __init__(self, stream: Stream[P], packing: Packing, sample: list[P]) -> None:
+        self.stream, self.packing, self.sample = stream, packing, sample
+        self._compile(WIDTHS[0])
+
+    def _compile(self, int_bits: int) -> None:
+        job, entry = self.stream.job, Entry(expand, (self.stream, self.packing), "aiai")
+        self._program = compiled(job.limits, [entry], int_bits)
+        self.address, self._traps = self._program.address(entry.name), Traps()
+        tested, context = self.sample[:: -(-len(self.sample) // TESTED)], Context()
         with job.limits.compiling():
-            self.sample = wander(job, self._space)
-        self._require_shapes(self.sample)
+            self._traps.counts.update(self.audit(each, context) for each in self.records(tested))
+        del self._traps.counts[0]
+        self._react(len(tested), patience=0)
+        self._traps = Traps()
 
-    def _require_shapes(self, positions: Iterable[P]) -> None:
-        for position in positions:
-            if fault := shape_fault(position, self.job.position):
-                raise NotCompiled(fault)
+    def _react(self, positions: int, patience: int) -> None:
+        int_bits = self._program.int_bits
+        if self._traps.call_for_wider_ints(positions, int_bits, patience):
+            self._compile(WIDTHS[WIDTHS.index(int_bits) + 1])
+        else:
+            self._traps.require_bearable(positions, self._program.reason, patience)
 
-    def compile(self, *kernels: Kernel) -> list[Any]:
-        import numpy as np
-
-        example = self.rules.example
-        out = np.zeros((MOST_OPTIONS + 1) * (len(entries_of(example)) + 4), np.int64)
-        probe: Kernel = (describe, {"rules": self.rules, "space": self.space}, (example, out))
-        with self.job.limits.compiling():
-            program = Program(example)
-            for function, fixed, _ in (probe, *kernels):
-                program.entry(function, **fixed)
-
-            def load() -> list[Any]:
-                from cgt.compiler import loader
-
-                return loader.load(program, [examples for *_, examples in (probe, *kernels)])
-
-            described, *compiled = self.job.limits.wait_for(load)
-            for position in self.sample:
-                self._compare(position, described, out)
-        self.job.history.compiled = True
-        return compiled
-
-    def _compare(self, position: P, described: Any, out: Any) -> None:
-        rules = self.job.rules
-        self._require_shapes(islice(rules.options(position), 3))
-        expected: dict[int, Any] = {}
+    def records(self, keys: list[P]) -> Ints:
         try:
-            describe(self.rules, self._space, position, expected)
-        except Exception as error:
-            raise NotCompiled(f"the rules fail at position {rules.show(position)}.") from error
-        plain = from_entries(position, [int(entry) for entry in entries_of(position)])
+            return self.packing.pack(keys)
+        except Misfit:
+            raise Surprise(keys) from None
+
+    def _told(self, record: Ints) -> tuple[list[int], int]:
+        (position,) = self.packing.unpack(record)
+        found, bits = self.stream.told(position)
+        encode, tag_bits = self.packing.codec.encode, self.packing.tag_bits
         try:
-            count = described(plain, out)
-        except Exception as error:
-            raise stopped(error) from error
-        if out[:count].tolist() != list(expected.values()):
-            raise NotCompiled(
-                f"compiled, the rules give another result at position {rules.show(position)}. "
-                "They must depend on the position and the parameters alone."
-            )
+            numbers = [
+                (each << FLAG_BITS if flags == CHANCE else encode(each) << tag_bits) | flags
+                for each, flags in found
+            ]
+        except Misfit:
+            raise Surprise([each for each, flags in found if flags != CHANCE]) from None
+        return numbers, bits
+
+    def stand_in(self, record: Ints, status: int, positions: int) -> tuple[Ints, int]:
+        """A position's stream and its two bits, after a trap. The `address` may change."""
+        numbers, bits = self._told(record)
+        self._traps.counts[status] += 1
+        self._react(positions, PATIENCE)
+        return self.packing.rows_of(numbers).ravel(), bits
+
+    def audit(self, record: Ints, context: Context) -> int:
+        """Hold one position's stream against Python's. Returns the status of a trap, or 0."""
+        out = np.empty(MOST_OPTIONS * self.packing.words, np.int64)
+        status = self._program.call("expand", context, np.ascontiguousarray(record), 0, out, 0)
+        if status >> 2 > len(out):
+            return 0  # it would take Python too long
+        numbers, bits = self._told(record)
+        if status < 0:
+            return status
+        found, essence = self.packing.numbers_of(out[: status >> 2]), self.stream.essence
+        if status & 3 != bits or (found != numbers and essence(found) != essence(numbers)):
+            raise differ(self.stream.job, self.packing.unpack(record)[0])
+        return 0
+
+
+def with_rules(stream: Stream[P], tag_bits: int, work: Callable[[CompiledRules[P]], T]) -> T:
+    """Do some work with keys fitted to a sample, and start again if they prove too narrow."""
+    job, kept = stream.job, stream.job.history.machine_code
+    rules: CompiledRules[P] | None = kept.get("rules")
+    if rules and not _serves(rules, stream, tag_bits):
+        rules = None
+    sample = rules.sample if rules else []
+    strays: list[P] = [] if rules else [job.position]
+    for surprises in range(MOST_SURPRISES):
+        try:
+            if strays:
+                with job.limits.compiling():
+                    sample = list(dict.fromkeys([*sample, *_sampled(stream, strays)]))
+                    packing = Packing.fitting(sample, tag_bits, surprises)
+                rules = kept["rules"] = CompiledRules(stream, packing, sample)
+            assert rules
+            job.history.compiled = True
+            return work(rules)
+        except Surprise as surprise:
+            strays = surprise.args[0]
+        except Unpackable as error:
+            raise NotCompiled(f"its positions cannot be packed, as {error}") from None
+    raise NotCompiled("its positions keep outgrowing their keys.")
+
+
+def check_compiles(job: Job[P]) -> None:
+    """Compile all of the rules that a solver might, and test them on a sample."""
+    kinds: list[type[Stream[P]]] = [Options, Parts] if job.rules.has_parts else [Options]
+    if isinstance(job.game, ChanceGame | PartizanGame):
+        kinds = [Throws if isinstance(job.game, ChanceGame) else Parts]
+    for kind in reversed(kinds):
+        with_rules(kind(job), FLAG_BITS, lambda _: None)
+
+
+def _serves(rules: CompiledRules[Any], stream: Stream[Any], tag_bits: int) -> bool:
+    old = rules.stream
+    is_same = (
+        type(old) is type(stream)
+        and old.game is stream.game
+        and old.job.limits is stream.job.limits
+    )
+    return (
+        is_same and old.merges_twins == stream.merges_twins and rules.packing.tag_bits == tag_bits
+    )
+
+
+def _sampled(stream: Stream[P], roots: list[P]) -> Iterable[P]:
+    """Keys that a search from some positions may meet."""
+    job = stream.job
+    positions = [*roots, *lines_of_play(job, roots[-1], job.space if job.all else None)]
+    return [key for position in positions for key in stream.keys_of(position)]

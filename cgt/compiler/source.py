@@ -2,7 +2,7 @@
 
 import ast
 import functools
-import inspect
+import itertools
 import linecache
 import sys
 import textwrap
@@ -45,7 +45,11 @@ def trusted_definition(function: FunctionType) -> ast.FunctionDef | ast.Lambda:
     """The same with no proof, which is quicker, for a function of the compiler's own library."""
     code = function.__code__
     lines = linecache.getlines(code.co_filename)[code.co_firstlineno - 1 :]
-    block = textwrap.dedent("".join(inspect.getblock(lines)))
+    # It ends before the next definition that is no deeper.
+    margin = lines[0][: len(lines[0]) - len(lines[0].lstrip())]
+    is_inside = (line.isspace() or line.startswith((margin + " ", margin + ")")) for line in lines[1:])
+    length = 1 + sum(1 for _ in itertools.takewhile(bool, is_inside))
+    block = textwrap.dedent("".join(lines[:length]))
     (node,) = ast.parse("\n" * (code.co_firstlineno - 1) + block).body
     if not (isinstance(node, ast.FunctionDef) and node.name == code.co_name):
         raise NotCompiled("cgt has changed since it was loaded")
@@ -66,7 +70,7 @@ def _find(text: str, code: CodeType) -> ast.FunctionDef | ast.Lambda | None:
     for statement in tree.body:
         if not _first_line(statement) <= code.co_firstlineno <= (statement.end_lineno or 0):
             continue
-        found = [node for node in ast.walk(statement) if _is_source_of(node, code)]
+        found = [node for node in _functions_in(statement) if _is_source_of(node, code)]
         # A notebook compiles statement by statement, which gives other bytecode.
         units = (tree, ast.Module([statement], []))
         if found and any(_essence(code) in _compiled(unit) for unit in units):
@@ -74,6 +78,11 @@ def _find(text: str, code: CodeType) -> ast.FunctionDef | ast.Lambda | None:
             assert isinstance(node, ast.FunctionDef | ast.Lambda)
             return node
     return None
+
+
+@functools.lru_cache(256)
+def _functions_in(statement: ast.stmt) -> list[ast.AST]:
+    return [node for node in ast.walk(statement) if isinstance(node, ast.FunctionDef | ast.Lambda)]
 
 
 def _is_source_of(node: ast.AST, code: CodeType) -> bool:

@@ -1,93 +1,85 @@
-"""The built-in spaces as plain loops, which compile. In Python their own methods are faster."""
+"""The built-in spaces as plain loops, which compile well. In Python their own are faster."""
 
 from math import comb
 from typing import Any
 
-from cgt.compiler.primitives import entries_of, from_entries, item
-from cgt.protocol import replace
+from cgt.compiler.library.primitives import at
 from cgt.spaces import Box, Partitions, Space
 
 
 def compilable(space: Space[Any]) -> Any:
     if type(space) is Box:
-        return BoxLoops(space)
-    return PartitionLoops(space) if type(space) is Partitions else space
+        if type(space.root) is tuple:
+            return BoxLoops(space)
+        return IntLoops() if type(space.root) is int else Ranking(space)
+    return PartitionLoops(space) if type(space) is Partitions else Ranking(space)
 
 
-def order_of(space: Any) -> Any:
-    """What steps through a compilable space in rank order."""
-    return space if isinstance(space, PartitionLoops) else Unranking(space)
+class Ranking:
+    """`rank` is negative for a position that is outside the space."""
 
-
-class Unranking:
-    def __init__(self, space: Any) -> None:
+    def __init__(self, space: Space[Any]) -> None:
         self.space = space
 
-    def after(self, position: Any, rank: int) -> Any:
-        """The position that follows this one, and has this rank."""
+    def rank(self, position: Any) -> int:
+        return self.space.rank(position) if position in self.space else -1
+
+    def unrank(self, rank: int) -> Any:
         return self.space.unrank(rank)
+
+
+class IntLoops:
+    def rank(self, position: int) -> int:
+        return position | 0
+
+    def unrank(self, rank: int) -> int:
+        return rank
 
 
 class BoxLoops:
     def __init__(self, box: Box) -> None:
-        self.root, self.tops, self.weights = box.root, box.tops, box.weights
-
-    def __contains__(self, position: Any) -> bool:
-        inside = True
-        for index, entry in enumerate(entries_of(position)):
-            inside &= (entry >= 0) & (entry <= self.tops[index])
-        return inside
+        self.tops, self.weights = box.tops, box.weights
 
     def rank(self, position: Any) -> int:
+        if not isinstance(position, tuple) or len(position) != len(self.tops):
+            return -1
         rank = 0
-        for index, entry in enumerate(entries_of(position)):
-            rank += entry * self.weights[index]
+        for index in range(len(self.tops)):
+            if not 0 <= position[index] <= self.tops[index]:
+                return -1
+            rank += (position[index] | 0) * self.weights[index]
         return rank
 
     def unrank(self, rank: int) -> Any:
-        entries = self.tops
-        for index, weight in enumerate(self.weights):
-            entries = replace(entries, index, rank // weight)
-            rank %= weight
-        return from_entries(self.root, entries)
+        entries = list(self.tops)
+        for index in range(len(self.tops)):
+            entries[index], rank = divmod(rank, self.weights[index])
+        return tuple(entries)
 
 
 class PartitionLoops:
     def __init__(self, space: Partitions) -> None:
-        self.rows, self.width, self.empty = space.rows, space.width, (0,) * space.length
-
-    @property
-    def before(self) -> list[int]:
-        """At row * (width + 1) + x, how many shapes from that row down start shorter than x."""
+        self.rows, self.width, self.length = space.rows, space.width, space.length
+        # At row * (width + 1) + x, how many shapes from that row down start shorter than x.
         heights, lengths = range(self.rows, 0, -1), range(self.width + 1)
-        # Padded until it is stored as an array, which is read faster than a tuple.
-        return [comb(x + height - 1, height) for height in heights for x in lengths] + [0] * 128
-
-    def __contains__(self, position: Any) -> bool:
-        inside, above = True, self.width
-        for row, length in enumerate(position):
-            inside &= length <= (above if row < self.rows else 0)
-            above = length
-        return inside & (above >= 0)
+        self.before = tuple(comb(x + height - 1, height) for height in heights for x in lengths)
 
     def rank(self, position: Any) -> int:
-        before, rank = self.before, 0
+        if not isinstance(position, tuple) or len(position) != self.length:
+            return -1
+        rank, above = 0, self.width
         for row in range(self.rows):
-            rank += before[row * (self.width + 1) + position[row]]
-        return rank
+            length = position[row]
+            if not 0 <= length <= above:
+                return -1
+            rank, above = rank + at(self.before, row * (self.width + 1) + length), length
+        return -1 if any(position[self.rows :]) else rank
 
     def unrank(self, rank: int) -> Any:
-        before, position, length = self.before, self.empty, self.width
+        position, length = [0] * self.length, self.width
         for row in range(self.rows):
-            while before[row * (self.width + 1) + length] > rank:
+            while at(self.before, row * (self.width + 1) + length) > rank:
                 length -= 1
-            rank -= before[row * (self.width + 1) + length]
-            position = replace(position, row, length)
-        return position
-
-    def after(self, position: Any, rank: int) -> Any:
-        row = self.rows - 1
-        while row > 0 and item(position, row) == item(position, row - 1):
-            position = replace(position, row, 0)
-            row -= 1
-        return replace(position, row, item(position, row) + 1)
+            rank -= at(self.before, row * (self.width + 1) + length)
+            position[row] = length
+        return tuple(position)

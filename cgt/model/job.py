@@ -26,11 +26,19 @@ T = TypeVar("T", bound=Theory[Any])
 KEPT = 8  # sets of answers from earlier jobs
 
 
+class Unpickled(dict[str, Any]):
+    """Holds what cannot be pickled, and comes back from a pickle empty."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Unpickled, ()
+
+
 @dataclass
 class History:
     """What a job has learnt of its game, shared with the jobs that follow from it."""
 
     compiled: bool = False
+    machine_code: Unpickled = field(default_factory=Unpickled)  # that a later job may use again
     cyclic: bool = False
     probe: Probe[Any] | None = None  # of a plugin's rules, once they have had their first test
     exact_seconds: float = 45.0  # for which to try an exact solve of unknown size, or else estimate

@@ -1,91 +1,66 @@
-"""Positions as machine words. A record is a packed position, with a tag in its lowest bits."""
+"""Positions as machine words. A *record* is a position's code, above a *tag* of a few bits."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cgt.model.codecs import Codec
+from cgt.model.fitting import Unpackable, fit, roomier
+
 Ints = NDArray[np.int64]
 
-WORD, SHIFT, MASK, LEAST = range(4)
+MOST_WORDS = 128  # of a record
+MOST_STEPS = 62
 
 
-class Field(NamedTuple):
-    """One entry of a position is stored, less `least`, in `bits` bits from `shift` of `word`."""
-
-    word: int
-    shift: int
-    bits: int
-    least: int
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Packing:
-    """The low `tag_bits` of a record's first word are left for its tag."""
+    """The words of a record run from the lowest, so the tag is in the first."""
 
+    codec: Codec
     tag_bits: int
-    fields: tuple[Field, ...]
 
     @classmethod
-    def fitting(cls, positions: Iterable[Sequence[int]], tag_bits: int) -> Self:
-        """A packing that holds these positions, with all spare bits shared among the entries."""
-        ranges = [(min(0, *column), max(column)) for column in zip(*positions, strict=True)]
-        needs = [max(1, (most - least).bit_length()) for least, most in ranges]
-        words: list[list[int]] = [[]]
-        spare = [64 - tag_bits]
-        for index, bits in enumerate(needs):
-            if bits > spare[-1]:
-                words.append([])
-                spare.append(64)
-            words[-1].append(index)
-            spare[-1] -= bits
-        fields = []
-        for word, members in enumerate(words):
-            shift = tag_bits if word == 0 else 0
-            for index in members:
-                least, bits = ranges[index][0], needs[index] + spare[word] // len(members)
-                if least < 0:  # what has gone negative may go further
-                    least -= ((1 << bits) - (1 << needs[index])) // 2
-                least = -(2**63) if bits == 64 else max(least, -(2**63))
-                fields.append(Field(word, shift, bits, least))
-                shift += bits
-        return cls(tag_bits, tuple(fields))
+    def fitting(cls, positions: Iterable[Any], tag_bits: int, surprises: int = 0) -> Self:
+        """With more room for each time that a position has not fitted, and all that is free."""
+        least = fit(positions)
+        packing = cls(roomier(least, surprises, False), tag_bits)
+        if (words := packing.words) > MOST_WORDS:
+            raise Unpackable(f"one takes more than {8 * MOST_WORDS} bytes.")
+        for is_free in (False, True):
+            wider = packing
+            for steps in range(surprises + 1, MOST_STEPS):
+                roomy = cls(roomier(least, steps, is_free), tag_bits)
+                if roomy.words > words:
+                    break
+                wider = roomy
+            packing = wider
+        return packing
 
-    @property
+    @cached_property
     def words(self) -> int:
-        return self.fields[-1].word + 1
+        return -(-((self.codec.size - 1).bit_length() + self.tag_bits) // 64)
 
-    def pack(self, entries: Sequence[int]) -> list[int] | None:
-        """The words of a record with a tag of zero, or None if the position does not fit."""
-        record = [0] * self.words
-        for entry, (word, shift, bits, least) in zip(entries, self.fields, strict=True):
-            if (entry - least) >> bits:
-                return None
-            record[word] |= (entry - least) << shift
-        return record
+    def pack(self, positions: Sequence[Any], tags: Iterable[int] | None = None) -> Ints:
+        """A row for each position. Raises Misfit if one does not fit."""
+        numbers = [self.codec.encode(position) << self.tag_bits for position in positions]
+        if tags is not None:
+            numbers = [number | tag for number, tag in zip(numbers, tags, strict=True)]
+        return self.rows_of(numbers)
 
-    def pack_all(self, entries: Ints, tags: Ints) -> NDArray[np.uint64]:
-        """A record for each row of entries, all of which must fit."""
-        records = np.zeros((len(entries), self.words), np.int64)
-        records[:, 0] = tags
-        for column, (word, shift, _, least) in zip(entries.T, self.fields, strict=True):
-            records[:, word] |= column - np.int64(least) << shift
-        return records.view(np.uint64)
+    def rows_of(self, numbers: Iterable[int]) -> Ints:
+        content = b"".join([number.to_bytes(8 * self.words, sys.byteorder) for number in numbers])
+        return np.frombuffer(content, np.int64).reshape(-1, self.words)
 
-    def unpack(self, records: NDArray[np.uint64]) -> Ints:
-        """The entries of each row of records."""
-        columns = [
-            (records[:, word] >> np.uint64(shift) & np.uint64((1 << bits) - 1)).view(np.int64)
-            + np.int64(least)
-            for word, shift, bits, least in self.fields
-        ]
-        return np.stack(columns, axis=1)
+    def numbers_of(self, records: NDArray[Any]) -> list[int]:
+        content, size = records.tobytes(), 8 * self.words
+        starts = range(0, len(content), size)
+        return [int.from_bytes(content[at : at + size], sys.byteorder) for at in starts]
 
-    def for_kernels(self) -> Ints:
-        """A row for each entry, with the columns WORD, SHIFT, MASK and LEAST."""
-        rows = [
-            (w, s, -1 if bits == 64 else (1 << bits) - 1, low) for w, s, bits, low in self.fields
-        ]
-        return np.array(rows, np.int64)
+    def unpack(self, records: NDArray[Any]) -> list[Any]:
+        return [self.codec.decode(number >> self.tag_bits) for number in self.numbers_of(records)]

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from itertools import count
 from random import Random
 
 from cgt.model.job import Job
@@ -11,6 +12,8 @@ from cgt.runtime.progress import Meter
 
 MOST_OPTIONS = 2000  # looked at in one sampled position
 WANDERED = 10_000  # moves looked at in one sample
+GLIMPSED = 2400  # and in a small one
+FEW = 8  # options of each position that go into that
 RANKS = 100  # sampled from a space
 WATCHED = 4096  # positions between looks at the memory
 MOST_TWINS = 250_000  # that are visited in search of the ones that `normalize` chooses
@@ -82,4 +85,33 @@ def wander(job: Job[P], space: Space[P] | None, random: Random | None = None) ->
         if moves <= 0:
             break
         job.limits.check_time()
+    return list(found)
+
+
+def lines_of_play(job: Job[P], root: P, space: Space[P] | None = None) -> list[P]:
+    """A small seeded sample that reaches far: some whole games, and the options along them.
+
+    The first two games always take the first and the last option, as a search does.
+    """
+    random, found = Random(0), {root: None}
+    if space is not None:
+        ranks = [space.size - 1, *(random.randrange(space.size) for _ in range(RANKS))]
+        found |= dict.fromkeys(map(space.unrank, ranks))
+    moves = GLIMPSED
+    for game in count():
+        position, seen, before = root, {root}, moves
+        while before - moves < GLIMPSED // 4:
+            options = job.rules.some_options(position, MOST_OPTIONS)
+            found |= dict.fromkeys(
+                options if len(options) < FEW else options[:: len(options) // FEW]
+            )
+            moves -= min(len(options), 4 * FEW) + 2
+            if not (fresh := [option for option in options if option not in seen]):
+                break
+            position = fresh[-game] if game < 2 else random.choice(fresh)
+            seen.add(position)
+            found[position] = None
+            job.limits.check_time()
+        if moves <= 0:
+            break
     return list(found)

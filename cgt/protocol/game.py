@@ -36,7 +36,7 @@ class Outcome(IntEnum):
 
 
 def replace(position: tuple[T, ...], index: int, value: T) -> tuple[T, ...]:
-    """The same tuple with one entry changed. Unlike slicing, this compiles."""
+    """The same tuple with one entry changed."""
     entries = list(position)
     entries[index] = value
     return tuple(entries)

@@ -2,7 +2,6 @@
 
 import reprlib
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Any
 
 from cgt.errors import RulesError
@@ -56,10 +55,12 @@ class HeapGame(Game[tuple[int, ...]]):
 
 def checked_split(game: HeapGame, heap: int, pair: tuple[int, int]) -> tuple[int, int]:
     """What `splits` has yielded for a heap, if it is a pair of smaller ones."""
-    with suppress(TypeError, ValueError):
+    try:
         left, right = pair
         if left | right >= 0 and left < heap and right < heap:  # `|` refuses a float
             return left, right
+    except (TypeError, ValueError):  # `with suppress` would not compile
+        pass
     raise RulesError(
         f"{type(game).__name__}.splits({heap}) yields {reprlib.repr(pair)}. Yield pairs of "
         f"whole numbers from 0 to {heap - 1}, with 0 for no heap."

@@ -1,7 +1,7 @@
 """Answers that are held as grades."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from cgt.model.answers import Answers
 from cgt.model.grades import ENDING, OUTCOMES, timed_of
@@ -9,16 +9,25 @@ from cgt.model.job import Job
 from cgt.model.theories import Outcomes, Remoteness, Theory, Timed
 from cgt.protocol import Outcome, P
 
+if TYPE_CHECKING:
+    from cgt.model.keys import Ints, Packing
+
 Worth: TypeAlias = Outcome | Timed
 
 
 class Graded(Answers[P, Worth]):
+    packing: "Packing | None" = None  # if it holds its positions as records
+
     def __init__(self, job: Job[P], with_remoteness: bool) -> None:
         theory: type[Theory[Any]] = Remoteness if with_remoteness else Outcomes
         super().__init__(job, job.require(theory))
         self.with_remoteness = with_remoteness
 
     def grade(self, position: P) -> int | None:
+        raise NotImplementedError
+
+    def runs(self) -> Iterator[tuple["Ints", "Ints"]]:
+        """With a packing: its records, some at a time, and their grades."""
         raise NotImplementedError
 
     def get(self, position: P) -> Worth | None:

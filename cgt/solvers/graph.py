@@ -4,137 +4,190 @@ Working back from the finished positions, nearest first: a position is won once 
 lost once its count of other moves falls to zero. What is never reached in this way is a draw.
 """
 
-import sys
-from array import array
-from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+
+import numpy as np
 
 from cgt.errors import CycleError
 from cgt.model.cases import PLAIN
-from cgt.model.grades import DRAWN, ENDING, ENDLESS, MOVE, WON, after_move, finished, timed_of
+from cgt.model.flags import FLAG_BITS, PASSES
+from cgt.model.grades import DRAWN, ENDING, ENDLESS, LOST, MOVE, WON, after_move, timed_of
 from cgt.model.job import Job
+from cgt.model.keys import Ints
 from cgt.model.theories import Remoteness, Timed
 from cgt.model.walk import first_keys
 from cgt.protocol import Outcome, P
 from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_count, times
 from cgt.solvers.graded import Graded, counts_of, endings_of
-from cgt.solvers.solver import Abilities, Saves, Solver
+from cgt.solvers.numbered import Numbering, Numbers, Steps, Streams, explore_in_python
+from cgt.solvers.solver import Abilities, CompilingSolver, Saves, Work
 
 SECONDS_EACH = 100e-6
 UNKNOWN_SIZE = 2.0  # the cost with no space to go by: more than any search
-BYTES_EACH = 200
+BYTES_EACH, COMPILED_BYTES_EACH = 200, 60
+BYTES_TO_GRADE = 24  # for each position, and 4 for each move
+MOST_POSITIONS = 1 << 30  # so that a source, or a grade, fits in 32 bits
+BY_RESULT = np.array([LOST, DRAWN, WON], np.uint32)
+CHUNK = 1 << 16
+HEAD, TAIL = range(2)  # of the queue
 
 
-class Graph(Solver):
+class Graph(CompilingSolver):
     name = "graph"
     abilities = Abilities((Remoteness,), Saves.RECORDS)
 
     def cost(self, job: Job[P]) -> float:
         return UNKNOWN_SIZE if job.space is None else times(job.space.size, SECONDS_EACH)
 
-    def solve(self, job: Job[P]) -> "Analysed[P]":
-        if job.compile:
-            job.note("graph", "The solver graph runs in Python, even under --compile.")
-        seeds: Iterable[P] = dict.fromkeys(first_keys(job))
-        if job.all and job.space is not None:
-            size = job.space.size
-            job.limits.require(size * BYTES_EACH, f"A graph of {format_count(size)} positions")
-            seeds = map(job.space.unrank, range(size))
-        with job.limits.meter() as meter:
-            numbers = {seed: number for number, seed in enumerate(meter.each(seeds))}
-            meter.done = 0
-            moves = MoveGraph(job, numbers, meter)
-        with job.limits.meter(len(numbers)) as meter:
-            grades = moves.grades(meter)
-            for position, grade in zip(meter.each(numbers), grades, strict=True):
-                numbers[position] = grade  # which spares a second dict
-        if any(grade & ENDING >= DRAWN for grade in grades) and not job.cycles_are_real:
-            raise CycleError(f"The twins of {job.rules.name} may make cycles that play has not.")
-        return Analysed(job, numbers)
+    def begin(self, job: Job[P]) -> Work[P]:
+        def work(compiled: bool) -> Analysed[P]:
+            if job.all and job.space is not None:
+                size, each = job.space.size, COMPILED_BYTES_EACH if compiled else BYTES_EACH
+                job.limits.require(size * each, f"A graph of {format_count(size)} positions")
+            return _compiled(job) if compiled else _in_python(job)
+
+        return work
+
+
+def _seeds(job: Job[P]) -> Iterable[P]:
+    if job.all and job.space is not None:
+        return map(job.space.unrank, range(job.space.size))
+    return first_keys(job)
+
+
+def _in_python(job: Job[P]) -> "Analysed[P]":
+    options, passes_turn = job.rules.quick_options(job.position), job.rules.passes_turn
+
+    def stream_of(position: P) -> Iterator[tuple[P, int]]:
+        return ((job.key(each), passes_turn(position, each)) for each in options(position, PLAIN))
+
+    numbering, streams = explore_in_python(job, _seeds(job), stream_of)
+    return Analysed(job, numbering, grades_of(job, streams, compiled=False))
+
+
+def _compiled(job: Job[P]) -> "Analysed[P]":
+    from cgt.compiler.rules import with_rules
+    from cgt.compiler.streams import Options
+    from cgt.solvers.packed.explore import Exploration
+
+    found = with_rules(Options(job), FLAG_BITS, lambda rules: Exploration(job, rules, _seeds(job)))
+    with job.limits.meter() as meter:
+        meter.done = found.count
+        if found.count > MOST_POSITIONS:
+            raise found.table.budget.exhausted(meter)
+        found.table.budget.take(BYTES_TO_GRADE * found.count + 4 * len(found.streams.links), meter)
+    answers = Analysed(job, found.numbering(), grades_of(job, found.streams, compiled=True))
+    answers.compiled, answers.packing = True, found.packing
+    return answers
 
 
 class Analysed(Graded[P]):
-    def __init__(self, job: Job[P], grades: dict[P, int]) -> None:
+    def __init__(self, job: Job[P], numbering: Numbering[P], grades: Numbers) -> None:
         super().__init__(job, with_remoteness=True)
         self.whole, self.by_twins = job.all or not job.spaced, job.merges_twins
-        self._grades = grades
+        self.numbering, self.grades = numbering, grades
+        if (grades & ENDING >= DRAWN).any() and not job.cycles_are_real:
+            raise CycleError(f"The twins of {job.rules.name} may make cycles that play has not.")
 
     def grade(self, position: P) -> int | None:
-        return self._grades.get(self.job.key(position))
+        number = self.numbering.number(self.job.key(position))
+        return None if number is None else int(self.grades[number])
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "packing": None}  # its numbering is unpickled as Python's
+
+    def runs(self) -> Iterator[tuple[Ints, Ints]]:
+        for at in range(0, len(self.grades), CHUNK):
+            run = slice(at, at + CHUNK)
+            yield self.numbering.records[run], self.grades[run].astype(np.int64)
 
     def items(self) -> Iterator[tuple[P, Timed]]:
-        return ((key, timed_of(grade)) for key, grade in self._grades.items())
+        return zip(self.positions(), map(timed_of, self.grades.data), strict=True)
 
     def positions(self, outcome: Outcome | None = None) -> Iterator[P]:
-        endings = set(endings_of(outcome))
-        return (key for key, grade in self._grades.items() if grade & ENDING in endings)
+        is_wanted = np.isin(self.grades & ENDING, list(endings_of(outcome)))
+        return self.numbering.positions(np.flatnonzero(is_wanted))
 
     def counts(self) -> Mapping[str, int]:
-        counts = Counter(grade & ENDING for grade in self._grades.values())
-        return counts_of(counts[ending] for ending in endings_of(None))
+        return counts_of(np.bincount(self.grades & ENDING, minlength=ENDING + 1).tolist())
 
 
-class MoveGraph:
-    """The moves into each position, as linked lists in flat arrays."""
-
-    def __init__(self, job: Job[P], numbers: dict[P, int], meter: Meter) -> None:
-        """Follow every move from the numbered positions, and number what they reach."""
-        rules, positions = job.rules, list(numbers)
-        self.results: dict[int, int] = {}  # the grades of finished positions
-        self.undecided = array("q")  # how many moves of each position may yet not lose
-        self.latest = array("q", [-1]) * len(positions)  # the last move into each position
-        self.earlier = array("q")  # the move before it into the same position
-        self.sources = array("q")  # twice the position moved from, plus one if the turn passes
-        options = rules.quick_options(job.position)
-        work, reported = meter.stride, 0
-        for number, position in enumerate(positions):
-            before = len(self.sources)
-            try:
-                for option in options(position, PLAIN):
-                    key = job.key(option)
-                    target = numbers.setdefault(key, len(positions))
-                    if target == len(positions):
-                        positions.append(key)
-                        self.latest.append(-1)
-                    self.earlier.append(self.latest[target])
-                    self.latest[target] = len(self.sources)
-                    self.sources.append(2 * number + rules.passes_turn(position, option))
-                    if not (work := work - 1):
-                        meter.advance(len(positions) - reported)
-                        meter.watch_memory(reserve=3 * sys.getsizeof(numbers))
-                        work, reported = meter.stride, len(positions)
-            except Exception as error:
-                raise rules.diagnose(error, position) from error
-            self.undecided.append(len(self.sources) - before)
-            if not self.undecided[number]:
-                self.results[number] = finished(rules.result(position))
-
-    def moves_into(self, number: int) -> Iterator[tuple[int, int]]:
-        move = self.latest[number]
-        while move >= 0:
-            yield divmod(self.sources[move], 2)
-            move = self.earlier[move]
-
-    def grades(self, meter: Meter) -> list[int]:
-        grades = [ENDLESS] * len(self.undecided)
-        for number, grade in self.results.items():
-            grades[number] = grade
+def grades_of(job: Job[P], streams: Streams, compiled: bool) -> Numbers:
+    starts, bits, links = streams
+    steps = Steps(
+        job, compiled, {count_arrivals: "aaaii", turn_round: "aaauii", spread: "auuuuaii"}
+    )
+    undecided = np.diff(starts).astype(np.uint32)  # how many moves may yet not lose
+    grades = np.where(undecided, np.uint32(ENDLESS), BY_RESULT[bits])
+    finished = np.flatnonzero(undecided == 0)
+    with job.limits.meter(len(grades)) as meter:
+        # The moves into position n will be those from `firsts[n]` up to `firsts[n + 1]`.
+        firsts, sources = np.zeros(len(starts), np.int64), np.empty(len(links), np.uint32)
+        _through(meter, lambda *span: steps.run(count_arrivals, starts, links, firsts, *span))
+        np.cumsum(firsts, out=firsts)
+        _through(meter, lambda *span: steps.run(turn_round, starts, links, firsts, sources, *span))
+        queue = np.empty(len(grades), np.uint32)
         for ties in (False, True):  # a tie is worth reaching only where nothing wins
-            queue = deque(n for n, grade in self.results.items() if (grade == DRAWN) == ties)
-            for number in meter.each(_drain(queue)):
-                for source, passes_turn in self.moves_into(number):
-                    if grades[source] != ENDLESS:
-                        continue
-                    grade = after_move(grades[number], bool(passes_turn), MOVE)
-                    self.undecided[source] -= 1
-                    if ties or grade & ENDING == WON or not self.undecided[source]:
-                        grades[source] = grade
-                        queue.append(source)
-        meter.done = 0
-        return grades
+            seeds = finished[(grades[finished] == DRAWN) == ties]
+            queue[: len(seeds)], ends = seeds, np.array([0, len(seeds)])
+            arrays = firsts, sources, undecided, grades, queue, ends
+            while done := steps.run(spread, *arrays, int(ties), meter.stride):
+                meter.advance(done)
+    return grades
 
 
-def _drain(queue: deque[int]) -> Iterator[int]:
-    while queue:
-        yield queue.popleft()
+def _through(meter: Meter, step: Callable[[int, int], object]) -> None:
+    first, count = 0, meter.total or 0
+    while first < count:
+        last = min(count, first + meter.stride)
+        step(first, last)
+        meter.advance(0)
+        first = last
+
+
+def count_arrivals(starts: Ints, links: Ints, counts: Ints, first: int, last: int) -> int:
+    for link in range(starts[first], starts[last]):
+        counts[links[link] >> FLAG_BITS] += 1
+    return 0
+
+
+def turn_round(
+    starts: Ints, links: Ints, ends: Ints, sources: Numbers, first: int, last: int
+) -> int:
+    """A source is twice the number moved from, plus one if the turn passes."""
+    for number in range(first, last):
+        for link in range(starts[number], starts[number + 1]):
+            target = links[link] >> FLAG_BITS
+            ends[target] -= 1
+            sources[ends[target]] = 2 * number + (links[link] & PASSES)
+    return 0
+
+
+def spread(
+    firsts: Ints,
+    sources: Numbers,
+    undecided: Numbers,
+    grades: Numbers,
+    queue: Numbers,
+    ends: Ints,
+    ties: int,
+    work: int,
+) -> int:
+    """Pass on the grades of so many positions of the queue. Says how many there were."""
+    head, tail = ends[HEAD], ends[TAIL]
+    done = 0
+    while done < work and head + done < tail:
+        number = queue[head + done]
+        for move in range(firsts[number], firsts[number + 1]):
+            source = sources[move] >> 1
+            if undecided[source]:
+                grade = after_move(grades[number], sources[move] & 1 == 1, MOVE)
+                undecided[source] -= 1
+                if ties or grade & ENDING == WON or not undecided[source]:
+                    grades[source], undecided[source] = grade, 0
+                    queue[tail] = source
+                    tail += 1
+        done += 1
+    ends[HEAD], ends[TAIL] = head + done, tail
+    return done

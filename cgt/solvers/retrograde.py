@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Any, Generic, Self
 
 import numpy as np
 
-from cgt.compiler.primitives import shaped_like
-from cgt.compiler.rules import COMPILE_SECONDS, Compiler, note_fallback, stopped
+from cgt.compiler.policy import COMPILE_SECONDS, note_fallback
 from cgt.compiler.source import NotCompiled
-from cgt.compiler.spaces import order_of
+from cgt.compiler.spaces import Ranking
 from cgt.errors import RulesError
-from cgt.model.grades import ENDING, MOVE, NO_MOVE, WON, after_move, finished, improve
+from cgt.model.grades import ENDING
 from cgt.model.job import Job
 from cgt.model.kinds import rules_of
 from cgt.model.theories import Outcomes, Remoteness
@@ -20,20 +19,20 @@ from cgt.protocol import P
 from cgt.runtime.limits import Limits
 from cgt.runtime.progress import Meter
 from cgt.runtime.units import times
+from cgt.solvers.numbered import Numbers
+from cgt.solvers.ranks.grader import ASCENT, AUDITED, DRAW_BITS, REMOTENESS_BITS, WIN_BITS, Grader
 from cgt.solvers.solver import Abilities, CompilingSolver, Saves, Work
 from cgt.solvers.swept import Swept
 from cgt.tables import cells
 from cgt.tables.shards import Advance, Read, Shard, Sweep, Words
 
 if TYPE_CHECKING:
+    from cgt.solvers.ranks.compiled import CompiledRanks
     from cgt.tables.shipping import PortableGame
 
 SECONDS_EACH, COMPILED_SECONDS_EACH = 30e-6, 0.2e-6
-AUDITED = 1 << 12  # below this rank every move is looked at, even after a winning one
 LEAST_SHARD = 1 << 20  # positions
 MOST_SHARDS = 64
-WIN_BITS, DRAW_BITS, REMOTENESS_BITS = 1, 2, 32  # of a cell
-ASCENT = -2  # in place of a grade, where some move does not lower the rank
 
 
 class Retrograde(CompilingSolver):
@@ -99,39 +98,6 @@ def cell_bits(job: Job[P]) -> int:
     return DRAW_BITS if job.rules.has_results else WIN_BITS
 
 
-def grade_at(
-    rules: Any, game: Any, space: Any, table: Any, bits: int, position: Any, rank: int
-) -> int:
-    """The best that a move offers, going by the grades of the lower ranks."""
-    step = MOVE if bits == REMOTENESS_BITS else 0
-    best = NO_MOVE
-    for found in game.options(position):
-        option = shaped_like(position, found)
-        lower = space.rank(option) if option in space else rank
-        if not 0 <= lower < rank:
-            return ASCENT
-        grade = cells.read(table, lower, bits)
-        best = improve(best, after_move(grade, rules.passes_turn(position, option), step))
-        if best == WON and rank >= AUDITED:
-            break
-    return finished(rules.result(position)) if best == NO_MOVE else best
-
-
-def grade_ranks(
-    rules: Any, space: Any, order: Any, table: Any, bits: int, first: int, last: int
-) -> int:
-    """The kernel: grade the ranks from `first` up to `last`. Returns the first that it left."""
-    position = space.unrank(first)
-    for rank in range(first, last):
-        if rank > first:
-            position = order.after(position, rank)
-        grade = grade_at(rules, rules.game, space, table, bits, position, rank)
-        if grade == ASCENT:
-            return rank
-        cells.write(table, rank, bits, grade)
-    return last
-
-
 class RankSweep(Generic[P]):
     """Shards are runs of ranks. A move may lead anywhere below, so each reads all before it."""
 
@@ -147,7 +113,7 @@ class RankSweep(Generic[P]):
         ]
         self._held: set[int] = set()  # the shards that are in `_table`
         self._reached = 0  # the ranks below this are too, if a shard was left half done
-        self._kernel: Callable[..., int] | None = None
+        self._kernel: CompiledRanks[P] | None = None
 
     def __getstate__(self) -> dict[str, object]:
         return {**vars(self), "_kernel": None}
@@ -155,6 +121,10 @@ class RankSweep(Generic[P]):
     @cached_property
     def _table(self) -> Words:
         return np.zeros(cells.words_for(self.space.size, self.bits), np.uint64)
+
+    @property
+    def _cells(self) -> Numbers:
+        return self._table.view(np.uint32)
 
     def _words(self, index: int) -> Words:
         return self._table[index * self.span * self.bits // 64 :][: self.shards[index].words]
@@ -184,33 +154,34 @@ class RankSweep(Generic[P]):
         return self._words(index)
 
     def compile(self) -> None:
-        compiler = Compiler(self.job, ranked=True)
-        fixed = {
-            "rules": compiler.rules,
-            "space": compiler.space,
-            "order": order_of(compiler.space),
-        }
-        examples = (self._table.view(np.int64), 0, 0, 0)
-        (self._kernel,) = compiler.compile((grade_ranks, fixed, examples))
+        from cgt.solvers.ranks.compiled import CompiledRanks
+
+        self._kernel = CompiledRanks(self.job, self._cells, self.bits)
 
     def _grade(self, first: int, last: int) -> None:
-        if self._kernel:
+        while self._kernel and first < last:
             try:
-                first = self._kernel(self._table.view(np.int64), self.bits, first, last)
-            except Exception as error:  # what it has written so far is right
-                self._kernel = None
-                note_fallback(self.job, stopped(error))
-        rules, space, table = self.job.rules, self.space, self._table.data
+                first = self._kernel.grade(first, last)
+            except NotCompiled as reason:  # what it has written so far is right
+                first, self._kernel = self._kernel.reached, None
+                note_fallback(self.job, reason)
+            self._grade_in_python(first, min(first + 1, last))
+            first += 1
+        self._grade_in_python(first, last)
+
+    def _grade_in_python(self, first: int, last: int) -> None:
+        rules, space, table = self.job.rules, self.space, self._cells.data
         game = rules if first < AUDITED else rules.game  # with its guards, and then without
+        grader = Grader(rules, game, Ranking(space), self.bits)
         position = self.job.position
         try:
             for rank in range(first, last):
                 position = space.unrank(rank)
-                grade = grade_at(rules, game, space, table, self.bits, position, rank)
+                grade, _ = grader.grade(table, position, rank, rank < AUDITED)
                 if grade == ASCENT:
                     rules.require_descent(space, position, rank, rules.options(position))
                     raise RulesError(f"{rules.name}.options() differs from one call to the next.")
-                cells.write(table, rank, self.bits, grade)
+                grader.write(table, rank, grade)
         except Exception as error:
             raise rules.diagnose(error, position) from error
 

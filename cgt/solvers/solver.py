@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, TypeAlias
 
-from cgt.compiler.rules import COMPILE_SECONDS, shape_fault
+from cgt.compiler.policy import COMPILE_SECONDS
 from cgt.model.answers import Answers
 from cgt.model.job import Job
 from cgt.model.theories import Outcomes, Theory, V
@@ -65,12 +65,8 @@ class CompilingSolver(Solver):
         """False for a job that it can only do in Python, whatever the rules."""
         return True
 
-    def obstacle(self, job: Job[P]) -> str | None:
-        """Why the job cannot be compiled, where that is known at once."""
-        return shape_fault(job.position, job.position)
-
     def may_compile(self, job: Job[P]) -> bool:
-        return job.compile is not False and self.compiles(job) and self.obstacle(job) is None
+        return job.compile is not False and self.compiles(job)
 
     def compile_seconds(self, job: Job[P]) -> float:
         return COMPILE_SECONDS

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from cgt.compiler.rules import note_fallback
+from cgt.compiler.policy import note_fallback
 from cgt.compiler.source import NotCompiled
 from cgt.errors import CycleError, InputError, LimitError, OutOfMemory
 from cgt.model.answers import Answers
@@ -25,7 +25,7 @@ from cgt.solving.catalogue import SOLVERS, find_solver
 LONG_SWEEP = 5.0  # which is worth a quick search first
 QUICK_SEARCH = 0.4
 LONGEST_EXACT = 60.0  # that an exact solve of known size may take where an estimate would do
-WARM_TRIAL = 0.15  # in Python, for rules that have been compiled before
+WARM_TRIAL = 0.05  # in Python, for rules that have been compiled before
 LONGEST_EXTENSION = 0.5  # in Python, where a new solve could be compiled or be a sweep
 
 
@@ -222,9 +222,6 @@ def _compile_if_long(solver: CompilingSolver, job: Job[P]) -> Answers[P, Any]:
     work, limits, seconds = solver.begin(job), job.limits, solver.compile_seconds(job)
     if job.compile is False or not solver.compiles(job):
         return work(False)
-    if job.compile is None and (obstacle := solver.obstacle(job)):
-        with limits.later(seconds / 2, lambda: note_fallback(job, obstacle)):
-            return work(False)
     if job.compile is None and not job.cluster:
         trial = WARM_TRIAL if job.history.compiled else seconds / 2
         with suppress(OutOfMemory), limits.trial(trial, most_left=seconds):

@@ -1,4 +1,4 @@
-"""Small numbers packed into 64-bit words, lowest bits first. `read` and `write` also compile."""
+"""Small numbers packed into 64-bit words, lowest bits first."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -18,12 +18,6 @@ def words_for(cells: int, bits: int) -> int:
 def read(words: Any, cell: int, bits: int) -> int:
     at = cell * bits
     return int(words[at >> 6] >> (at & 63) & (1 << bits) - 1)
-
-
-def write(words: Any, cell: int, bits: int, value: int) -> None:
-    """Fill a cell that holds zero."""
-    at = cell * bits
-    words[at >> 6] |= value << (at & 63)
 
 
 def count_flag(words: Words, bits: int, flag: int) -> int:

@@ -1,6 +1,7 @@
 """What makes a game the same game: its parameters, and a fingerprint of its rules."""
 
 import ast
+import dataclasses
 import hashlib
 import linecache
 import sys
@@ -64,7 +65,7 @@ def sample_digest(job: Job[P]) -> str:
     def name(each: Any) -> str:
         if space is not None:
             return str(space.rank(each))
-        return str([int(entry) for entry in (each if isinstance(each, tuple) else [each])])
+        return _spelt(each if isinstance(each, tuple) else (each,))
 
     while moves < 3000:
         options = rules.some_options(position, 1001)
@@ -77,6 +78,17 @@ def sample_digest(job: Job[P]) -> str:
         moves += len(options) + 1
         position = options[int(digest.hexdigest(), 16) % len(options)] if options else job.position
     return digest.hexdigest()
+
+
+def _spelt(value: Any) -> str:
+    """The same text for equal values, in every process."""
+    if isinstance(value, int):
+        return str(int(value))
+    if isinstance(value, frozenset):
+        return "{" + ", ".join(sorted(map(_spelt, value))) + "}"
+    if dataclasses.is_dataclass(value):
+        value = tuple(getattr(value, field.name) for field in dataclasses.fields(value))
+    return "[" + ", ".join(map(_spelt, value)) + "]" if isinstance(value, tuple) else repr(value)
 
 
 def file_of(kind: type) -> Path | None:

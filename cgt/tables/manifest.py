@@ -11,7 +11,7 @@ from cgt.errors import TableError
 
 NAME = "manifest.json"
 FORMAT = "cgt-table"
-VERSION = 1
+VERSION = 2
 
 
 class Receipt(NamedTuple):
@@ -38,6 +38,7 @@ class Manifest:
     page_bytes: int
     shards: list[Receipt | None]
     facts: dict[str, Any] = dataclasses.field(default_factory=dict)  # a solver's own
+    version: int = VERSION  # a table keeps its own, so that the cgt that began it still opens it
 
     @property
     def missing(self) -> list[int]:
@@ -52,7 +53,7 @@ class Manifest:
         return {"win": self.positions - losses - draws, "loss": losses, "draw": draws}
 
     def to_json(self) -> bytes:
-        record = {"format": FORMAT, "version": VERSION, **vars(self), "counts": self.counts}
+        record = {"format": FORMAT, "version": self.version, **vars(self), "counts": self.counts}
         record["shards"] = [receipt and receipt._asdict() for receipt in self.shards]
         return json.dumps({**record, "checksum": _checksum(record)}, indent=1).encode() + b"\n"
 
@@ -69,8 +70,8 @@ class Manifest:
                 )
             if record.pop("checksum") != _checksum(record):
                 raise ValueError("it does not match its checksum")
-            values = {field.name: record[field.name] for field in dataclasses.fields(cls)[:-1]}
-            values["facts"] = record.get("facts", {})
+            values = {field.name: record[field.name] for field in dataclasses.fields(cls)[:-2]}
+            values["facts"], values["version"] = record.get("facts", {}), record["version"]
             values["shards"] = [entry and Receipt(**entry) for entry in record["shards"]]
             return cls(**values)
         except OSError as error:

@@ -1,18 +1,22 @@
 """Compiled rules give Python's answers, or step aside and say why."""
 
 import functools
+import itertools
 import json
 import math
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 
 import pytest
+from compiler.harness import Compiled, Trapped, exactly, load
 from plain import FullDag, RankedTakeAway, TakeAway, command, plain_solver, reachable
 
 import cgt
-from cgt.compiler import rules, subset
+from cgt.compiler import rules
+from cgt.compiler.library import table
 from cgt.games import Chomp, ConnectFour, Nim, Waldo
 from cgt.solving.catalogue import GAMES
 
@@ -98,11 +102,12 @@ TANGLE = FullDag(
         (Idioms((3, 4, 2, 5)), "dfs"),
         (TANGLE, "retrograde"),
         (TANGLE, "dfs"),
+        (TANGLE, "graph"),
         (Drifter(), "dfs"),
     ],
 )
 def test_compiled_solvers_agree_with_plain_search(game, solver, monkeypatch, caplog):
-    monkeypatch.setattr(rules, "wander", lambda job, space: [job.position])
+    monkeypatch.setattr(rules, "lines_of_play", lambda job, root, space: [])
     plain = plain_solver(game)
     positions = reachable(game, game.start())
     for wanted in ({}, {"all": True}, {"remoteness": True}):
@@ -122,34 +127,24 @@ def test_a_deep_compiled_search_and_questions_beyond_it():
     assert [solution.outcome(heap) for heap in (100_000, 200_001, -5)] == [-1, 1, -1]
 
 
-def test_every_checked_operation_is_exact_or_raises():
-    import operator
-
-    from numba import njit
-
-    from cgt.compiler import checked
-
+@pytest.mark.parametrize("bits", [64, 128])
+@pytest.mark.parametrize("symbol", ["+", "-", "*", "//", "%", "/", "<<", ">>", "&", "**"])
+def test_every_operation_on_ints_is_exact_or_traps(symbol, bits):
     edges = [0, 1, -1, 2, -3, 5, 62, 63, 64, 65, 2**31, 2**53 + 1, 2**62, 2**63 - 1, -(2**63)]
-    pairs = {name: getattr(operator, name) for name in ("add", "sub", "mul", "floordiv", "truediv")}
-    pairs |= {"power": operator.pow, "lshift": operator.lshift, "rshift": operator.rshift}
-    for name, python in pairs.items():
-        operation = getattr(checked, name)
-        compiled = njit(lambda a, b: operation(a, b))  # noqa: B023
-        answered = 0
-        for a, b in ((a, b) for a in edges for b in edges):
-            try:
-                found = compiled(a, b)
-            except (ArithmeticError, ValueError):
-                continue
-            assert found == python(a, b), (name, a, b)
+    scale = 1 if bits == 64 or symbol in ("/", "**") else 2**64
+    python = load(f"def f(a, b): return (a * {scale} + a % 2 * ({scale} > 1)) {symbol} b")["f"]
+    compiled, answered = Compiled(python, bits), 0
+    for a, b in itertools.product(edges, repeat=2):
+        with suppress(Trapped):
+            assert exactly(compiled(a, b)) == exactly(python(a, b)), (a, b)
             answered += 1
-        assert answered > 40
+    assert answered > 40
 
 
 class Overflows(RankedTakeAway):
     def options(self, position):
-        # Only at 777, where wrapping would lose the one move.
-        if position and (position != 777 or self.grown(position) > 0):
+        # Only at 7777, where wrapping would lose the one move.
+        if position and (position != 7777 or self.grown(position) > 0):
             yield position - 1
 
     def grown(self, number):
@@ -161,49 +156,80 @@ class Overflows(RankedTakeAway):
 class OutOfRange(RankedTakeAway):
     def options(self, position):
         if position:
-            yield position - SQUARES[200 if position == 777 else 1]
+            yield position - SQUARES[200 if position == 7777 else 1]
+
+
+@pytest.mark.parametrize("solver", ["dfs", "retrograde", "graph"])
+def test_a_trap_costs_one_call_to_python(solver, caplog):
+    solution = cgt.solve(Overflows(10_001), solver=solver, compile=True)
+    assert (solution.outcome(), solution.compiled, caplog.text) == (cgt.Outcome.WIN, True, "")
+    with pytest.raises(cgt.RulesError, match="IndexError in OutOfRange at position 7777"):
+        cgt.solve(OutOfRange(10_001), solver=solver, compile=True)
+
+
+@dataclass(frozen=True)
+class Grows(RankedTakeAway):
+    """Take one. Below some heap, the rules work with a number of so many bits."""
+
+    below: int = 0
+    bits: int = 0
+
+    def options(self, position):
+        if position and (position >= self.below or position << self.bits):
+            yield position - 1
 
 
 @pytest.mark.parametrize("solver", ["dfs", "retrograde"])
-def test_faults_that_no_sample_saw_fall_back_to_python(solver, monkeypatch, caplog):
-    monkeypatch.setattr(rules, "wander", lambda job, space: [job.position])
-    solution = cgt.solve(Overflows(1001), solver=solver, compile=True)
-    assert (solution.outcome(), solution.compiled) == (cgt.Outcome.WIN, False)
-    assert "outgrew 64 bits" in caplog.text
-    with pytest.raises(cgt.RulesError, match="IndexError in OutOfRange at position 777"):
-        cgt.solve(OutOfRange(1001), solver=solver, compile=True)
+@pytest.mark.parametrize("below", [4_000, 10**6])
+def test_frequent_overflow_brings_wider_ints_and_at_last_python(solver, below, caplog):
+    wide = cgt.solve(Grows(9_001, below=below, bits=100), solver=solver, compile=True)
+    assert (wide.outcome(), wide.compiled, caplog.text) == (cgt.Outcome.WIN, True, "")
+    wider = cgt.solve(Grows(9_001, below=below, bits=300), solver=solver, compile=True)
+    assert (wider.outcome(), wider.compiled) == (cgt.Outcome.WIN, False)
+    assert "outgrows the widest ints" in caplog.text
 
 
-def test_the_sample_catches_a_wrong_translation(caplog, monkeypatch):
-    monkeypatch.setitem(subset.FUNCTIONS, min, "rt.most_of")
-    solution = cgt.solve(TakeAway(10, 7), compile=True)
+@pytest.mark.parametrize("solver", ["dfs", "retrograde"])
+def test_the_sample_catches_a_wrong_translation(solver, caplog, monkeypatch):
+    monkeypatch.setitem(table.FUNCTIONS, min, table.FUNCTIONS[max])
+    solution = cgt.solve(RankedTakeAway(10, 7), solver=solver, compile=True)
     assert (solution.outcome(), solution.compiled) == (cgt.Outcome.WIN, False)
     assert "another result" in caplog.text
 
 
-@pytest.mark.parametrize(
-    ("line", "advice"),
-    [
-        ("yield p[:i] + (p[i] - 1,) + p[i + 1 :]", "cgt.replace"),
-        ("yield cgt.replace(p, i, {0: p[i] - 1}[0])", "a dict does not compile"),
-        ("yield cgt.replace(p, i, int(str(p[i] - 1)))", "str() does not compile"),
-        ("yield cgt.replace(p, i, p[i] - 2**70 // 2**70)", "64 bits"),
-    ],
-)
-def test_rules_that_do_not_compile_still_solve(run, plugin, line, advice):
-    path = plugin(f"""
+class TakesAny(cgt.Game):
+    def start(self):
+        return frozenset(range(0, 80, 8))
+
+    def options(self, numbers):
+        if numbers:
+            yield numbers - {next(iter({-number for number in numbers})) * -1}
+
+
+def test_rules_that_depend_on_the_order_of_a_set_run_in_python(caplog):
+    assert not cgt.solve(TakesAny(), compile=True).compiled
+    assert "order of a set" in caplog.text
+
+
+def test_one_note_lists_every_obstacle(run, plugin):
+    path = plugin("""
+        import re
+        SEEN = []
         class Slow(cgt.Game):
-            def start(self): return (2, 3)
-            def options(self, p):
-                for i in range(2):
-                    if p[i]:
-                        {line}
+            def start(self): return "xxx"
+            def options(self, row):
+                if hash(row) is None:
+                    SEEN.append(row)
+                for run in re.finditer("x+", row):
+                    yield row[: run.end() - 1]
     """)
     result = run("solve", path, "--compile", "--json")
     assert (result.json["outcome"], result.json["compiled"]) == ("win", False)
-    assert len(result.err.splitlines()) == 1
-    assert advice in result.err
-    assert advice == "64 bits" or "game.py, line 8" in result.err
+    heading, *lines = result.err.splitlines()
+    assert "run in Python" in heading
+    assert [line.split(" (")[0].strip() for line in lines] == [
+        f"game.py, line {number}" for number in (8, 9, 10)
+    ]
     assert run("solve", path).err == ""
     assert "do not compile" in run("check", path).out
 

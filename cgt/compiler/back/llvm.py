@@ -200,6 +200,11 @@ class _Writer:
         self.declarations[f"declare {function}({kinds})"] = None
         self._define(instruction, f"call {function}({_typed(*instruction.operands)})")
 
+    def write_c(self, instruction: Instruction) -> None:
+        function, kinds = f"double @{instruction.detail}", ["double"] * len(instruction.operands)
+        self.declarations[f"declare {function}({', '.join(kinds)}) nobuiltin"] = None
+        self._define(instruction, f"call {function}({_typed(*instruction.operands)}) nobuiltin")
+
     # Memory
 
     def write_offset(self, instruction: Instruction) -> None:

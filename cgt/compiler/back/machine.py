@@ -44,10 +44,10 @@ def _optimise(parsed: Any, machine: Any) -> None:
 class Context:
     """The arena and the fuel. Each thread that runs compiled code needs its own."""
 
-    def __init__(self) -> None:
-        self._arena = mmap.mmap(-1, ARENA_BYTES)
+    def __init__(self, size: int = ARENA_BYTES) -> None:
+        self._arena = mmap.mmap(-1, size + 1)
         base = ctypes.addressof(ctypes.c_char.from_buffer(self._arena))
-        self._words = (ctypes.c_int64 * 4)(base, base + ARENA_BYTES, 0, base)
+        self._words = (ctypes.c_int64 * 4)(base, base + size, 0, base)
         self.address = ctypes.addressof(self._words)
 
 

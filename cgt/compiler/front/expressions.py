@@ -16,7 +16,7 @@ from cgt.compiler.front import (
     variables,
 )
 from cgt.compiler.front.frames import Label
-from cgt.compiler.front.narrowing import narrowed
+from cgt.compiler.front.narrowing import narrowed, only
 from cgt.compiler.front.scopes import Comprehension
 from cgt.compiler.front.signals import Dead, Obstacle
 from cgt.compiler.front.state import Arguments, State
@@ -25,6 +25,7 @@ from cgt.compiler.front.types import (
     NONE,
     TEMPLATE,
     Reference,
+    Union,
     Value,
     boolean,
     known,
@@ -125,6 +126,8 @@ def _boolean(state: State, node: ast.BoolOp) -> Value:
             value = evaluate(state, operand)
             bit = comparisons.truth(state, value)
             kept = known(stops_at) if value.cls is bool else value
+            if stops_at and isinstance(value.type, Union):
+                kept = only(value, [each for each in value.pieces() if each.type != NONE.type])
             state.leave_if(bit if stops_at else state.code.negate(bit), end, kept)
         state.leave(end, evaluate(state, node.values[-1]))
     return state.land(end)

@@ -150,6 +150,10 @@ def _run_twice(
             if not _are_alike(now, was, lambda _: None):
                 state.facts.folded.clear()
                 state.choose(Choice.UNFOLD, origin)
+    if isinstance(first, FunctionType) and first is not second and first.__closure__:
+        return None  # it may go on to change what it has captured
+    if isinstance(first, partial) and not all(each.is_known for each in values):
+        return None  # it holds a closure that has no source
     if first is None and _is_written_in_python(values[0]):
         return None  # it is called for what it does
 

@@ -1,5 +1,6 @@
 """Run a body for each item of anything iterable."""
 
+import ast
 from collections.abc import Callable, Iterator
 from types import GeneratorType
 
@@ -76,23 +77,30 @@ def _over_generator(state: State, generator: Value, consumer: Consumer) -> None:
     state.land(end)
 
 
-def _spend(state: State, steps: Operand) -> None:
-    """The library pays for its own loops, where they could be long."""
+def _takes_fuel(state: State, steps: Operand, is_bounded: bool = True) -> bool:
+    """The library pays for its own loops, but not for those over a range that it is given."""
     is_short = steps.value is not None and steps.value <= FREE_STEPS
-    if not (is_short or state.frame.source.is_library or state.wraps):
+    return not (is_short or state.wraps or (state.frame.source.is_library and is_bounded))
+
+
+def _is_written_here(state: State) -> bool:
+    return isinstance(getattr(state.frame.node, "iter", None), ast.Call)
+
+
+def _spend(state: State, steps: Operand) -> None:
+    if _takes_fuel(state, steps):
         state.code.do("spend", steps)
 
 
 def _over_range(state: State, numbered: Value, consumer: Consumer) -> None:
     code = state.code
     start, stop, step = (numbers.whole(state, each) for each in members.fields_of(state, numbered))
-    if step.value == 1 and start.value == 0:
-        length = state.word(stop)
+    if step.value == 1:
+        length = state.word(numbers.checked(state, "sub", stop, start))
     else:
         length = state.word(numbers.whole(state, state.call(ranges.length, numbered)))
-    if length.value is None or length.value > FREE_STEPS:
-        state.guard(code.compare("slt", length, 1 << 62), ir.NO_FUEL)
-    _spend(state, code.select(code.compare("slt", length, 0), ir.word(0), length))
+    if _takes_fuel(state, length, is_bounded=_is_written_here(state)):
+        code.do("spend", code.select(code.compare("slt", length, 0), ir.word(0), length))
 
     def body(index: Operand) -> None:
         distance = code.binary("mul", code.resize(index, state.int_kind), step)

@@ -15,10 +15,10 @@ from cgt.compiler.front.lattice import join_all, type_of, widen
 from cgt.compiler.front.signals import Dead, Obstacle
 from cgt.compiler.front.state import State
 from cgt.compiler.front.types import (
-    ARRAY,
     CHAR,
     INT,
     NEVER,
+    Array,
     Known,
     Record,
     Reference,
@@ -126,16 +126,24 @@ def store(state: State, value: Value, pointer: Operand) -> None:
 
 def item_at(state: State, container: Value, index: Operand) -> Value:
     """The index is taken to be in range."""
-    code = state.code
-    if container.type is CHAR:
+    code, type_ = state.code, container.type
+    if type_ is CHAR:
         return container
-    if container.type == ARRAY:
-        place = code.offset(container.registers[0], code.binary("mul", index, 8))
-        return Value(INT, (code.resize(code.load(WORD, place, 0, Region.ARRAY), state.int_kind),))
+    if isinstance(type_, Array):
+        number = code.load(type_.stored, place_in(state, container, index), 0, Region.ARRAY)
+        if type_.item is INT:
+            number = code.resize(number, state.int_kind, signed=type_.stored == WORD)
+        return Value(type_.item, (number,))
     if is_tuple_record(container):
         return _field_at(state, container.pieces(), index)
     items = items_of(state, container)
     return load(state, items.type, address(state, items, index))
+
+
+def place_in(state: State, array: Value, index: Operand) -> Operand:
+    assert isinstance(array.type, Array)
+    distance = state.code.binary("mul", index, ir.bytes_of(array.type.stored))
+    return state.code.offset(array.registers[0], distance)
 
 
 def _field_at(state: State, fields: list[Value], index: Operand) -> Value:
@@ -303,11 +311,9 @@ def push_all(state: State, container: Value, source: Items) -> None:
 
 def put(state: State, container: Value, index: Operand, value: Value) -> None:
     """The index is taken to be in range."""
-    code = state.code
-    if container.type == ARRAY:
-        place = code.offset(container.registers[0], code.binary("mul", index, 8))
-        (number,) = state.convert(value, INT).registers
-        code.store(code.resize(number, WORD), place, 0, Region.ARRAY)
+    if isinstance(array := container.type, Array):
+        number = state.code.resize(state.convert(value, array.item).registers[0], array.stored)
+        state.code.store(number, place_in(state, container, index), 0, Region.ARRAY)
         return
     value = state.convert(value, admitted(state, container, state.lasting(value.type)))
     store(state, value, address(state, items_of(state, container), index))

@@ -81,7 +81,7 @@ def unary(state: State, operation: str, value: Value) -> Value:
         return Value(FLOAT, (state.code.compute("fmul", REAL, value.registers[0], sign),))
     number = whole(state, value)
     if operation == "neg":
-        number = _checked(state, "sub", ir.constant(number.kind, 0), number)
+        number = checked(state, "sub", ir.constant(number.kind, 0), number)
     return Value(INT, (state.code.binary("xor", number, -1) if operation == "invert" else number,))
 
 
@@ -100,7 +100,7 @@ def binary(state: State, operation: str, left: Value, right: Value) -> Value:
     if operation in BITWISE:
         result = code.binary(operation, a, b)
     elif operation in CHECKED:
-        result = _checked(state, operation, a, b)
+        result = checked(state, operation, a, b)
     elif operation in ("lshift", "rshift"):
         result = _shifted(state, operation == "lshift", a, b)
     else:
@@ -120,9 +120,10 @@ def _on_floats(state: State, operation: str, left: Value, right: Value) -> Value
     return checked_float(state, state.code.compute(ON_FLOATS[operation], REAL, a, b))
 
 
-def _checked(state: State, operation: str, a: Operand, b: Operand) -> Operand:
+def checked(state: State, operation: str, a: Operand, b: Operand) -> Operand:
     code = state.code
-    if state.wraps:
+    are_small = all(each.value is not None and abs(each.value) < 1 << 31 for each in (a, b))
+    if state.wraps or are_small or (b.value == 0 and operation != "mul"):
         return code.binary(operation, a, b)
     if operation == "mul" and a.kind != WORD:
         # LLVM would call a helper for this, which a process need not have.

@@ -7,7 +7,7 @@ from cgt.compiler.front.comparisons import folded_operator, is_not_implemented
 from cgt.compiler.front.folding import is_one_of_few
 from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.state import State
-from cgt.compiler.front.types import ARRAY, INT, Value, known, record
+from cgt.compiler.front.types import INT, Array, Value, known, record
 from cgt.compiler.ir import Operand
 from cgt.compiler.library import sequences
 
@@ -90,7 +90,7 @@ def as_index(state: State, index: Value) -> Operand:
 
 def checked_index(state: State, container: Value, index: Value) -> Operand:
     code, number = state.code, state.word(as_index(state, index))
-    if container.type == ARRAY:
+    if isinstance(container.type, Array):
         return number
     length = memory.length_of(state, container)
     number = code.select(code.compare("slt", number, 0), code.binary("add", number, length), number)
@@ -99,7 +99,11 @@ def checked_index(state: State, container: Value, index: Value) -> Operand:
 
 
 def _is_sequence(container: Value, method: object) -> bool:
-    return container.type == ARRAY or getattr(method, "__objclass__", None) in (tuple, list, str)
+    return isinstance(container.type, Array) or getattr(method, "__objclass__", None) in (
+        tuple,
+        list,
+        str,
+    )
 
 
 def subscript(state: State, container: Value, index: Value) -> Value:

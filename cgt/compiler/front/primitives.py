@@ -2,6 +2,7 @@
 
 import dataclasses
 import operator
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 from types import BuiltinFunctionType, CodeType, FunctionType, WrapperDescriptorType
@@ -16,18 +17,19 @@ from cgt.compiler.front import (
     numbers,
     objects,
     operators,
+    searching,
 )
 from cgt.compiler.front.classes import MISSING
-from cgt.compiler.front.lattice import widen
+from cgt.compiler.front.lattice import DEEPEST, widen
 from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.state import Arguments, State
 from cgt.compiler.front.types import (
-    ARRAY,
     CHAR,
     FLOAT,
     INT,
     NEVER,
     NONE,
+    Array,
     Reference,
     Type,
     Value,
@@ -122,7 +124,8 @@ def _push(state: State, container: Value, value: Value) -> None:
 
 @writes(own.push_all, splits=2)
 def _push_all(state: State, container: Value, sequence: Value) -> None:
-    memory.admitted(state, container, NEVER)
+    if not isinstance(container.type, Reference):
+        memory.refuse_change(state, container)
     for piece in memory.pieces_of(state, _items(state, sequence)):
         if isinstance(piece, Value):
             memory.push(state, container, piece)
@@ -179,6 +182,25 @@ def _section(state: State, container: Value, start: Value, stop: Value) -> Value
     return memory.vector(str if container.cls is str else tuple, part)
 
 
+@writes(own.expect, splits=1)
+def _expect(state: State, container: Value, item: Value) -> None:
+    if isinstance(container.type, Reference):
+        container.type.cell.admit(state.lasting(item.type))
+
+
+@writes(own.index_of, splits=1)
+def _index_of(state: State, container: Value, key: Value) -> Value:
+    return searching.index_of(state, _items(state, container), key)
+
+
+@writes(own.index_of_key, splits=1)
+def _index_of_key(state: State, container: Value, key: Value) -> Value:
+    is_probe = key.cls is set and container.cls in classes.SETS  # which Python takes as frozen
+    if _holds(key.type, (list, set, dict, deque)) and not is_probe:
+        state.trap(ir.INEXACT)
+    return searching.index_of(state, container, key)
+
+
 # What is known while compiling
 
 
@@ -211,12 +233,15 @@ def _item_types(type_: Type) -> set[Type]:
 
 @writes(own.may_hold)
 def _may_hold(_: State, value: Value, wanted: Value) -> Value:
-    def holds(type_: Type) -> bool:
-        if type_.cls is not None and issubclass(class_of(type_), wanted.constant):
-            return True
-        return any(map(holds, [type_.cell.read()] if isinstance(type_, Reference) else type_.parts))
+    return known(_holds(value.type, wanted.constant))
 
-    return known(holds(widen(value.type)))
+
+def _holds(type_: Type, wanted: Any, depth: int = 0) -> bool:
+    type_ = widen(type_)
+    if depth > DEEPEST or (type_.cls is not None and issubclass(class_of(type_), wanted)):
+        return True
+    parts = [type_.cell.read()] if isinstance(type_, Reference) else type_.parts
+    return any(_holds(part, wanted, depth + 1) for part in parts)
 
 
 @writes(own.fields, splits=1)
@@ -257,15 +282,14 @@ def _restart(state: State) -> None:
 
 @writes(own.prefetch)
 def _prefetch(state: State, array: Value, index: Value) -> None:
-    place = state.code.offset(array.registers[0], state.code.binary("mul", _index(state, index), 8))
-    state.code.do("prefetch", place)
+    state.code.do("prefetch", memory.place_in(state, array, _index(state, index)))
 
 
 @writes(own.enter)
 def _enter(state: State, address: Value, *given: Value) -> Value:
     words: list[ir.Operand] = []
     for value in given:
-        words += value.registers if value.type == ARRAY else [_index(state, value)]
+        words += value.registers if isinstance(value.type, Array) else [_index(state, value)]
     function = state.code.compute("cast", POINTER, _index(state, address), detail="inttoptr")
     return state.integer(state.code.compute("enter", WORD, function, *words))
 
@@ -280,6 +304,11 @@ def _as_int(state: State, value: Value) -> Value:
     if issubclass(value.cls, float):
         return numbers.truncated(state, numbers.real(state, value))
     return Value(INT, (operators.as_index(state, value),))
+
+
+@writes(own.as_count)
+def _as_count(state: State, value: Value) -> Value:
+    return state.integer(state.word(operators.as_index(state, value)))
 
 
 @writes(own.as_float, splits=1)
@@ -310,10 +339,10 @@ def _rounded(state: State, how: Value, value: Value) -> Value:
     return numbers.checked_float(state, number)
 
 
-@writes(own.remainder)
-def _remainder(state: State, left: Value, right: Value) -> Value:
-    a, b = numbers.real(state, left), numbers.real(state, right)
-    return numbers.checked_float(state, state.code.compute("frem", REAL, a, b))
+@writes(own.from_c, splits=3)
+def _from_c(state: State, name: Value, *given: Value) -> Value:
+    floats = [state.call(own.as_float, value).registers[0] for value in given]
+    return numbers.checked_float(state, state.code.compute("c", REAL, *floats, detail=name.constant))
 
 
 @writes(ord, splits=1)
@@ -342,7 +371,7 @@ def _len(state: State, value: Value) -> Value:
         return known(len(value.constant))
     if (method := members.special(value, "__len__")) is MISSING:
         state.mistake(f"a {value.cls.__name__} has no length")
-    return state.call(method, value)
+    return state.call(own.as_count, state.call(method, value))
 
 
 @writes(bool, operator.truth)
@@ -404,6 +433,19 @@ def _setattr(state: State, owner: Value, name: Value, value: Value) -> Value:
 @writes(own.make)
 def _make(_: State, cls: Value, *fields: Value) -> Value:
     return record(cls.constant, list(fields))
+
+
+@writes(range)
+def _range(state: State, *bounds: Value) -> Value:
+    if not 1 <= len(bounds) <= 3:
+        state.mistake("range() takes one to three arguments")
+    padded = [known(0), *bounds, known(1)] if len(bounds) == 1 else [*bounds, known(1)]
+    fields = [
+        each if each.is_known and each.cls is int else Value(INT, (operators.as_index(state, each),))
+        for each in padded[:3]
+    ]
+    state.require(comparisons.truth(state, fields[2]), ValueError)
+    return record(range, fields)
 
 
 @writes(slice)

@@ -252,7 +252,9 @@ class State(ABC):
         return self.land(end)
 
     def holds(self, union: Value, member: Type) -> Operand:
-        return self.code.compare("eq", union.registers[0], self.facts.tag(family(member)))
+        if (wanted := family(member)) not in map(family, union.type.parts):
+            return ir.FALSE
+        return self.code.compare("eq", union.registers[0], self.facts.tag(wanted))
 
     def split(self, value: Value, action: Callable[[Value], Value | None]) -> Value:
         """Do something to a value as whatever it is: once for each member of a union."""

@@ -13,7 +13,7 @@ from cgt.compiler.front.facts import Facts
 from cgt.compiler.front.frames import Frame, library_source
 from cgt.compiler.front.signals import Dead, Obstacle, TooNarrow
 from cgt.compiler.front.state import Arguments, State
-from cgt.compiler.front.types import ARRAY, Type, Value, known
+from cgt.compiler.front.types import ARRAYS, Type, Value, known
 from cgt.compiler.ir import POINTER, WORD
 from cgt.compiler.library import iterators
 from cgt.compiler.source import NotCompiled, Place
@@ -28,7 +28,7 @@ class Entry(NamedTuple):
 
     function: Callable[..., int]
     constants: Sequence[Any]
-    parameters: str  # a letter for each of the others: "i" for an int, "a" for an array of words
+    parameters: str  # a letter for each of the others: "i" for an int, or one of ARRAYS
 
     @property
     def name(self) -> str:
@@ -58,9 +58,13 @@ class Pass(State):
         )
         self.variables, given = {}, list(map(known, entry.constants))
         for letter in entry.parameters:
-            registers = tuple(map(code.register, (POINTER, WORD) if letter == "a" else (WORD,)))
+            registers = tuple(map(code.register, (POINTER, WORD) if letter in ARRAYS else (WORD,)))
             function.parameters += registers
-            given.append(Value(ARRAY, registers) if letter == "a" else self.integer(*registers))
+            given.append(
+                Value(ARRAYS[letter], registers) if letter in ARRAYS else self.integer(*registers)
+            )
+        if not self.wraps:
+            code.do("restart")
         try:
             with suppress(Dead):
                 result = self.apply(known(entry.function), Arguments(given))
@@ -95,6 +99,11 @@ def _translate(entries: Sequence[Entry], bits: int, wraps: bool) -> ir.Module:
         raise NotCompiled("the types of their values keep changing.")
     state.module.int_bits, state.module.held = bits, list(facts.tables.values())
     return state.module
+
+
+# CPython keeps frames in chunks of 16 kB, and asks the system for one each time that a call crosses
+# into the next. A frame that asks for a large stack gets a chunk with room for all those after it.
+_translate.__code__ = _translate.__code__.replace(co_stacksize=(1 << 17) + 1)
 
 
 def _listed(obstacles: dict[Place | None, str]) -> str:

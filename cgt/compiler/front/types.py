@@ -203,11 +203,22 @@ class Variable:
     """The class of a variable or attribute that lives in memory. It holds one item, or none."""
 
 
-class Array:
-    """The class of the words that a caller lends. Its indices are never checked."""
+class Array(Vector):
+    """Numbers that a caller lends. Its indices are never checked."""
+
+    __slots__ = ("stored",)
+
+    def __init__(self, item: Type, stored: Kind) -> None:
+        super().__init__(type(f"array of {stored}", (), {}), item)
+        self.stored = stored  # ints of less than a word have no sign
 
 
-ARRAY = Vector(Array, INT)
+ARRAYS = {
+    "a": Array(INT, WORD),
+    "u": Array(INT, SHORT),
+    "b": Array(INT, "i8"),
+    "f": Array(FLOAT, REAL),
+}
 
 
 def class_of(type_: Type) -> type:

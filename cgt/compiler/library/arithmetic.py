@@ -9,11 +9,11 @@ from cgt.compiler.library.primitives import (
     as_float,
     as_int,
     bits_in,
+    from_c,
     give_up,
     is_known,
     ones_in,
     refuse,
-    remainder,
     rounded,
     spend,
 )
@@ -33,7 +33,7 @@ def power(base: Any, exponent: Any, modulus: Any = None) -> Any:
     if not (isinstance(base, int | float) and isinstance(exponent, int | float)):
         return base**exponent
     if isinstance(base, float) or isinstance(exponent, float):
-        return _power_of_float(base, exponent)
+        return _of_c("pow", base, exponent)
     if exponent < 0:
         give_up()
     if is_known(base) and base == 2 and modulus is None:
@@ -52,25 +52,18 @@ def power(base: Any, exponent: Any, modulus: Any = None) -> Any:
     return result if modulus is None else result % modulus
 
 
-def _power_of_float(base: Any, exponent: Any) -> float:
-    """Only where it is exact, as the C library may round in its own way."""
-    if exponent != as_int(exponent) or abs(exponent) > 64:
+def _of_c(name: str, *numbers: Any) -> float:
+    """By the function that Python calls too. Where that raises, the result is not finite."""
+    result = from_c(name, *numbers)
+    if is_infinite(result):
         give_up()
-    if base == 0.5 or base == 2:
-        steps = as_int(exponent) if base == 2 else -as_int(exponent)
-        return as_float(1 << steps) if steps >= 0 else 1 / (1 << -steps)
-    if base != as_int(base) or base == 0 or exponent < 0:
-        give_up()
-    result = 1
-    for _ in range(as_int(exponent)):
-        result *= as_int(base)
-    return as_float(result)
+    return result
 
 
 def float_modulo(a: float, b: float) -> float:
     if b == 0:
         raise ZeroDivisionError
-    left = remainder(a, b)
+    left = from_c("fmod", a, b)
     if left == 0:
         return 0.0 if b > 0 else -0.0
     return left + b if (left < 0) != (b < 0) else left
@@ -79,7 +72,7 @@ def float_modulo(a: float, b: float) -> float:
 def floor_divide(a: float, b: float) -> float:
     if b == 0:
         raise ZeroDivisionError
-    left = remainder(a, b)
+    left = from_c("fmod", a, b)
     quotient = (a - left) / b
     if left != 0 and (left < 0) != (b < 0):
         quotient -= 1.0
@@ -215,9 +208,19 @@ def is_finite(number: Any) -> bool:
 
 
 def binary_logarithm(number: Any) -> float:
-    if not isinstance(number, int) or number <= 0 or ones_in(number) != 1:
-        give_up()
-    return as_float(bits_in(number) - 1)
+    return _of_c("log2", number)
+
+
+def logarithm(number: Any, base: Any = None) -> float:
+    return _of_c("log", number) if base is None else _of_c("log", number) / _of_c("log", base)
+
+
+def exponential(number: Any) -> float:
+    return _of_c("exp", number)
+
+
+def float_power(base: Any, exponent: Any) -> float:
+    return _of_c("pow", base, exponent)
 
 
 class Int:

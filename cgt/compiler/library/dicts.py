@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from cgt.compiler.library.lookups import ABSENT, index_of_key
+from cgt.compiler.library.lookups import ABSENT
 from cgt.compiler.library.primitives import (
+    index_of_key,
+    expect,
     NOTHING,
     at,
     copied,
@@ -124,6 +126,7 @@ class Dict:
         raise KeyError
 
     def __setitem__(self: Any, key: Any, value: Any) -> None:
+        expect(self, (key, value))
         index = index_of_key(self, key)
         spend(size(self) >> 2)
         if index == ABSENT:
@@ -142,6 +145,9 @@ class Dict:
         if size(self) != size(other):
             return False
         return all(key in other and other[key] == value for key, value in _pairs(self))
+
+    def __ne__(self: Any, other: Any) -> Any:
+        return not Dict.__eq__(self, other) if isinstance(other, dict) else NotImplemented
 
     def __or__(self: Any, other: Any) -> Any:
         return Dict.__ior__(Dict.copy(self), other) if isinstance(other, dict) else NotImplemented

@@ -43,6 +43,8 @@ def in_hexadecimal(number: int, /) -> Any:
 
 
 def to_int(value: Any = 0, /, base: Any = None) -> Any:
+    if base is None and isinstance(value, int):
+        return as_int(value)
     if isinstance(value, str):
         return _read_int(value, 10 if base is None else base)
     if base is not None:

@@ -7,53 +7,60 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 
-def _declared(name: str) -> Callable[..., Any]:
+def declared(name: str) -> Callable[..., Any]:
+    """A function that only the compiler knows the meaning of."""
+
     def primitive(*_: Any) -> NoReturn:
         raise RuntimeError(f"{name}() exists only in compiled code")
 
+    primitive.__name__ = name
     return primitive
 
 
 # Containers
-size: Callable[[Any], int] = _declared("size")
-at = _declared("at")  # (container, index)
-put = _declared("put")  # (container, index, item)
-push = _declared("push")  # (container, item): at the end
-push_all = _declared("push_all")  # (container, sequence)
-shorten = _declared("shorten")  # (container, length)
-drop_first = _declared("drop_first")  # (container)
-new = _declared("new")  # (cls, factory of a defaultdict): an empty container
-factory_of = _declared("factory_of")  # (defaultdict)
-copied = _declared("copied")  # (container, cls): its items, in a new container
-frozen = _declared("frozen")  # (container, cls): the same with no copy, so change it no more
-section = _declared("section")  # (container, start, stop): a tuple or string that shares its items
-make = _declared("make")  # (cls, fields...): a record, such as a range
+size: Callable[[Any], int] = declared("size")
+at = declared("at")  # (container, index)
+put = declared("put")  # (container, index, item)
+push = declared("push")  # (container, item): at the end
+push_all = declared("push_all")  # (container, sequence)
+shorten = declared("shorten")  # (container, length)
+drop_first = declared("drop_first")  # (container)
+new = declared("new")  # (cls, factory of a defaultdict): an empty container
+factory_of = declared("factory_of")  # (defaultdict)
+copied = declared("copied")  # (container, cls): its items, in a new container
+frozen = declared("frozen")  # (container, cls): the same with no copy, so change it no more
+section = declared("section")  # (container, start, stop): a tuple or string that shares its items
+expect = declared("expect")  # (container, item): let it hold such items, which saves a pass
+index_of: Callable[[Any, Any], int] = declared("index_of")  # of an item or key; or else ABSENT
+index_of_key: Callable[[Any, Any], int] = declared("index_of_key")  # the same, given a hash
+make = declared("make")  # (cls, fields...): a record, such as a range
 
 # What is known while compiling
-is_flat: Callable[[Any], bool] = _declared("is_flat")  # whether `at` gives what a loop would
-is_known: Callable[[Any], bool] = _declared("is_known")
-is_char: Callable[[Any], bool] = _declared("is_char")  # whether it can only be one character
-holds_chars: Callable[[Any], bool] = _declared("holds_chars")
-may_hold: Callable[[Any, Any], bool] = _declared("may_hold")  # (value, classes), at any depth
-fields = _declared("fields")  # (dataclass): a tuple of them
-each_case = _declared("each_case")  # (function, value, ...): a call for each type of the value
+is_flat: Callable[[Any], bool] = declared("is_flat")  # whether `at` gives what a loop would
+is_known: Callable[[Any], bool] = declared("is_known")
+is_char: Callable[[Any], bool] = declared("is_char")  # whether it can only be one character
+holds_chars: Callable[[Any], bool] = declared("holds_chars")
+may_hold: Callable[[Any, Any], bool] = declared("may_hold")  # (value, classes), at any depth
+fields = declared("fields")  # (dataclass): a tuple of them
+each_case = declared("each_case")  # (function, value, ...): a call for each type of the value
 
 # Numbers
-as_int: Callable[[Any], int] = _declared("as_int")
-as_float: Callable[[Any], float] = _declared("as_float")
-ones_in: Callable[[int], int] = _declared("ones_in")
-bits_in: Callable[[int], int] = _declared("bits_in")
-rounded: Callable[[str, float], float] = _declared("rounded")  # ("floor", "rint", "sqrt"..., x)
-remainder: Callable[[float, float], float] = _declared("remainder")  # as math.fmod
+as_int: Callable[[Any], int] = declared("as_int")
+as_count: Callable[[Any], int] = declared("as_count")  # traps past a word, as Python raises
+as_float: Callable[[Any], float] = declared("as_float")
+ones_in: Callable[[int], int] = declared("ones_in")
+bits_in: Callable[[int], int] = declared("bits_in")
+rounded: Callable[[str, float], float] = declared("rounded")  # ("floor", "rint", "sqrt"..., x)
+from_c: Callable[..., float] = declared("from_c")  # ("pow", "fmod"..., floats)
 
 # Giving up
-give_up: Callable[[], NoReturn] = _declared("give_up")  # trap: Python will do this position
-refuse: Callable[[str], NoReturn] = _declared("refuse")  # an obstacle, if the compiler gets here
-spend = _declared("spend")  # (steps) of fuel
+give_up: Callable[[], NoReturn] = declared("give_up")  # trap: Python will do this position
+refuse: Callable[[str], NoReturn] = declared("refuse")  # an obstacle, if the compiler gets here
+spend = declared("spend")  # (steps) of fuel
 
 # For kernels
-restart = _declared("restart")  # empty the arena, and fill up the fuel
-prefetch = _declared("prefetch")  # (array, index)
-enter: Callable[..., int] = _declared("enter")  # (address of an entry, of its context, arguments)
+restart = declared("restart")  # empty the arena, and fill up the fuel
+prefetch = declared("prefetch")  # (array, index)
+enter: Callable[..., int] = declared("enter")  # (address of an entry, of its context, arguments)
 
 NOTHING: Any = object()  # where there is no value, not even None

@@ -2,17 +2,7 @@
 
 from typing import Any
 
-from cgt.compiler.library.primitives import give_up, make
-
-
-def new_range(first: int, stop: int | None = None, step: int = 1, /) -> Any:
-    if step == 0:
-        raise ValueError
-    return _range(0, first, 1) if stop is None else _range(first, stop, step)
-
-
-def _range(start: int, stop: int, step: int) -> Any:
-    return make(range, start | 0, stop | 0, step | 0)
+from cgt.compiler.library.primitives import give_up
 
 
 def length(numbers: range) -> int:
@@ -46,7 +36,7 @@ class Range:
         if isinstance(index, slice):
             start, stop, step = index.indices(length(self))
             first, last = self.start + start * self.step, self.start + stop * self.step
-            return _range(first, last, step * self.step)
+            return range(first, last, step * self.step)
         if index < 0:
             index += length(self)
         if not 0 <= index < length(self):
@@ -55,7 +45,7 @@ class Range:
 
     def __reversed__(self: Any) -> Any:
         last = self.start + (length(self) - 1) * self.step
-        return iter(_range(last, self.start - self.step, -self.step))
+        return iter(range(last, self.start - self.step, -self.step))
 
     def __eq__(self: Any, other: Any) -> Any:
         return tuple(self) == tuple(other) if isinstance(other, range) else NotImplemented

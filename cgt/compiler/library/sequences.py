@@ -5,9 +5,11 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from cgt.compiler.library.lookups import ABSENT, index_of
+from cgt.compiler.library.lookups import ABSENT
 from cgt.compiler.library.primitives import (
+    index_of,
     NOTHING,
+    as_count,
     at,
     copied,
     drop_first,
@@ -109,7 +111,7 @@ def remove_at(container: Any, index: int) -> None:
 def repeated(sequence: Any, times: Any, cls: type) -> Any:
     if not isinstance(times, int):
         return NotImplemented
-    if times > LONGEST:
+    if as_count(times) > LONGEST:
         give_up()
     result = new(list)
     for _ in range(times):
@@ -207,7 +209,7 @@ class Changing(Sequence):
         return self
 
     def insert(self: Any, index: int, item: Any, /) -> None:
-        place, _, _ = slice(index, None).indices(size(self))
+        place, _, _ = slice(as_count(index), None).indices(size(self))
         push(self, item)
         for later in range(size(self) - 1, place, -1):
             put(self, later, at(self, later - 1))
@@ -259,6 +261,8 @@ class List(Changing):
         return self
 
     def sort(self: Any, *, key: Any = None, reverse: bool = False) -> None:
+        if not isinstance(reverse, bool) and not 0 <= reverse <= 1:
+            give_up()
         if key is None:
             _sort(self, None, reverse)
             return
@@ -285,7 +289,7 @@ class Deque(Changing):
 
     def rotate(self: Any, steps: int = 1, /) -> None:
         if size(self):
-            for _ in range(-steps % size(self)):
+            for _ in range(-as_count(steps) % size(self)):
                 push(self, Deque.popleft(self))
 
     def __getitem__(self: Any, index: int) -> Any:

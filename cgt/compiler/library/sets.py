@@ -3,8 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
-from cgt.compiler.library.lookups import ABSENT, index_of, index_of_key
+from cgt.compiler.library.lookups import ABSENT
 from cgt.compiler.library.primitives import (
+    index_of,
+    index_of_key,
+    expect,
     NOTHING,
     at,
     copied,
@@ -168,6 +171,7 @@ class Set(Frozenset):
     def add(self: Any, item: Any, /) -> None:
         if isinstance(item, set):
             give_up()
+        expect(self, item)
         spend(size(self) >> 2)
         if index_of_key(self, item) == ABSENT:
             push(self, item)

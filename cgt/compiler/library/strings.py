@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from cgt.compiler.library.lookups import ABSENT, index_of
+from cgt.compiler.library.lookups import ABSENT
 from cgt.compiler.library.marks import early
 from cgt.compiler.library.primitives import (
+    index_of,
+    as_count,
     at,
     copied,
     frozen,
@@ -191,11 +193,11 @@ class String:
         return self[: size(self) - size(part)] if self.endswith(_text(part)) else self
 
     def replace(self: Any, old: str, new_: str, count: int = -1, /) -> Any:
-        if is_char(old) and is_char(new_) and is_known(count) and count < 0:
+        if is_char(old) and is_char(new_) and is_known(count) and count == -1:
             return _each_changed(self, lambda character: new_ if character == old else character)
         if not size(_text(old)):
             give_up()
-        result, start = new(list), 0
+        result, start, count = new(list), 0, as_count(count)
         while count != 0 and (index := _find(self, old, start)) != ABSENT:
             push_all(result, section(self, start, index))
             push_all(result, _text(new_))
@@ -225,7 +227,7 @@ class String:
         return frozen(result, str)
 
     def split(self: Any, sep: str | None = None, maxsplit: int = -1) -> Any:
-        result, start = new(list), 0
+        result, start, maxsplit = new(list), 0, as_count(maxsplit)
         if sep is None:
             if maxsplit >= 0:
                 give_up()

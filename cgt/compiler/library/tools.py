@@ -5,6 +5,7 @@ from typing import Any
 
 from cgt.compiler.library.primitives import (
     NOTHING,
+    as_count,
     at,
     frozen,
     is_known,
@@ -34,7 +35,7 @@ def count(start: Any = 0, step: Any = 1) -> Iterator[Any]:
 
 def repeat(item: Any, times: int | None = None) -> Iterator[Any]:
     for done in count():
-        if times is not None and done >= times:
+        if times is not None and done >= as_count(times):
             return
         yield item
 
@@ -203,7 +204,8 @@ def islice(items: Iterable[Any], /, *bounds: Any) -> Iterator[Any]:
     step = 1 if given.step is None else given.step
     if start < 0 or step < 1 or (given.stop is not None and given.stop < 0):
         raise ValueError
-    return _sliced(items, start, given.stop, step)
+    stop = None if given.stop is None else as_count(given.stop)
+    return _sliced(items, as_count(start), stop, as_count(step))
 
 
 def _sliced(items: Iterable[Any], start: int, stop: int | None, step: int) -> Iterator[Any]:

@@ -6,6 +6,9 @@ close in. As play must end, they meet; so the gap between them bounds the error.
 
 import math
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+
+import numpy as np
 
 from cgt.errors import LimitError, RulesError
 from cgt.model.answers import Answers
@@ -15,7 +18,8 @@ from cgt.model.theories.probabilities import UNFINISHED
 from cgt.protocol import Outcome, P
 from cgt.runtime.progress import Meter
 from cgt.solvers.iteration import bounds
-from cgt.solvers.iteration.chart import Chart, chart_in_python
+from cgt.solvers.iteration.chart import Chart, chart_compiled, chart_in_python
+from cgt.solvers.numbered import Steps
 from cgt.solvers.solver import Abilities, CompilingSolver, Work
 
 
@@ -28,11 +32,9 @@ class ValueIteration(CompilingSolver):
 
     def begin(self, job: Job[P]) -> Work[P]:
         def work(compiled: bool) -> Iterated[P]:
-            if not compiled:
-                return Iterated(job, chart_in_python(job), compiled)
-            from cgt.solvers.iteration.compiled import chart_compiled
-
-            return Iterated(job, chart_compiled(job), compiled)
+            return Iterated(
+                job, chart_compiled(job) if compiled else chart_in_python(job), compiled
+            )
 
         return work
 
@@ -43,49 +45,44 @@ class Iterated(Answers[P, float]):
     def __init__(self, job: Job[P], chart: Chart[P], compiled: bool) -> None:
         super().__init__(job, job.theory)
         self.by_twins = job.merges_twins
-        self._chart, self.compiled = chart, compiled
+        self._numbering, self.compiled = chart.numbering, compiled
         self._bounds, ends, self._unfinished = bounds.initial(chart)
-        mark, narrow = bounds.mark_endings, bounds.narrow
-        if compiled:
-            with job.limits.compiling():
-                mark, narrow = job.limits.wait_for(
-                    lambda: bounds.compiled(chart, ends, self._bounds)
-                )
+        steps = Steps(job, compiled, {bounds.mark_endings: "aafubii", bounds.narrow: "aafuffii"})
         with job.limits.meter() as meter:
             meter.done = len(ends)
-            while self._sweep(meter, mark, ends.data if not compiled else ends):
+            while self._sweep(meter, partial(steps.run, bounds.mark_endings, *chart.arrays, ends)):
                 pass
             if not ends.all():
+                (endless,) = chart.numbering.positions([int(ends.argmin())])
                 raise RulesError(
                     f"Play of {job.rules.name} need never end: from "
-                    f"{job.rules.show(chart.position(int(ends.argmin())))}, the players can keep "
+                    f"{job.rules.show(endless)}, the players can keep "
                     "it going whatever is thrown."
                 )
-            values = self._bounds if compiled else self._bounds.data
-            while self._sweep(meter, narrow, values, job.tolerance):
+            arrays = *chart.arrays, self._bounds, np.array([job.tolerance], np.float64)
+            while self._sweep(meter, partial(steps.run, bounds.narrow, *arrays)):
                 pass
         if (self._bounds[1::2] - self._bounds[::2]).max() > 2 * job.tolerance:
             raise LimitError(f"Floats cannot reach a tolerance of {job.tolerance}. Raise it.")
 
-    def _sweep(self, meter: Meter, step: Callable[..., bool], *more: object) -> bool:
+    def _sweep(self, meter: Meter, step: Callable[[int, int], int]) -> bool:
         """Go through the positions once, from the last found. Says whether to do so again."""
-        arrays = self._chart.arrays if self.compiled else [a.data for a in self._chart.arrays]
         last, again = len(self._bounds) // 2, False
         while last:
             first = max(0, last - meter.stride)
-            again |= step(*arrays, *more, first, last)
+            again |= bool(step(first, last))
             meter.advance(0)
             last = first
         return again
 
     def get(self, position: P) -> float | None:
-        if (number := self._chart.number(self.job.key(position))) is None:
+        if (number := self._numbering.number(self.job.key(position))) is None:
             return None
         low, high = self._bounds[2 * number : 2 * number + 2].tolist()
         return float(low + high) / 2
 
     def positions(self, outcome: Outcome | None = None) -> Iterator[P]:
-        return map(self._chart.position, range(len(self._bounds) // 2))
+        return self._numbering.positions(range(len(self._bounds) // 2))
 
     def counts(self) -> Mapping[str, int]:
         return {UNFINISHED: self._unfinished}

@@ -1,42 +1,36 @@
-"""The two sweeps of value iteration. Python and Numba run the same functions."""
-
-import functools
-from collections.abc import Callable
-from typing import TypeAlias
+"""The two sweeps of value iteration. They run in Python as they do compiled."""
 
 import numpy as np
 
 from cgt.protocol import P
-from cgt.solvers.iteration.chart import Chart, Numbers
-
-Step: TypeAlias = Callable[..., bool]
+from cgt.solvers.iteration.chart import Chart
+from cgt.solvers.numbered import Numbers
 
 
 def initial(chart: Chart[P]) -> tuple[Numbers, Numbers, int]:
     """Each position's two bounds; which positions are sure to end; how many are unfinished."""
     finished = np.diff(chart.arrays.throws) == 0
-    values = chart.arrays.results / 2
+    values = chart.results / 2
     bounds = np.stack([np.where(finished, values, 0), np.where(finished, values, 1)], axis=1)
-    return bounds.ravel(), finished, int((~finished).sum())
+    return bounds.ravel(), finished.view(np.uint8), int((~finished).sum())
 
 
 def mark_endings(
     throws: Numbers,
-    results: Numbers,
     moves: Numbers,
     chances: Numbers,
     targets: Numbers,
     ends: Numbers,
     first: int,
     last: int,
-) -> bool:
+) -> int:
     """Play can be forced to end if, after some throw, every move leads where it can be."""
-    changed = False
+    changed = 0
     for number in range(last - 1, first - 1, -1):
         for row in range(throws[number], throws[number + 1]):
             if ends[number]:
                 break
-            forced = True
+            forced = 1
             for move in range(moves[row], moves[row + 1]):
                 forced &= ends[targets[move] >> 1]
             ends[number] = forced
@@ -46,20 +40,19 @@ def mark_endings(
 
 def narrow(
     throws: Numbers,
-    results: Numbers,
     moves: Numbers,
     chances: Numbers,
     targets: Numbers,
     bounds: Numbers,
-    tolerance: float,
+    tolerances: Numbers,
     first: int,
     last: int,
-) -> bool:
+) -> int:
     """value = Σ chance × the best move's value, which is 1 − its option's if the turn passes.
 
     Says whether some gap is still too wide, and closing.
     """
-    again = False
+    again, tolerance = False, tolerances[0]
     for number in range(last - 1, first - 1, -1):
         gap = bounds[2 * number + 1] - bounds[2 * number]
         if gap <= tolerance:
@@ -79,17 +72,3 @@ def narrow(
         bounds[2 * number], bounds[2 * number + 1] = low, high
         again |= high - low < gap and (gap > 2 * tolerance or high - low <= tolerance)
     return again
-
-
-@functools.cache
-def _kernels() -> tuple[Step, Step]:
-    from cgt.compiler.kernel import lean_kernel
-
-    return lean_kernel(mark_endings), lean_kernel(narrow)
-
-
-def compiled(chart: Chart[P], ends: Numbers, bounds: Numbers) -> tuple[Step, Step]:
-    mark, close = _kernels()
-    mark(*chart.arrays, ends, 0, 0)
-    close(*chart.arrays, bounds, 0.0, 0, 0)
-    return mark, close

@@ -1,59 +1,71 @@
 """Every reachable position of a game of chance, numbered, with its throws and moves in arrays."""
 
-import sys
-from array import array
-from typing import Any, Generic, NamedTuple, TypeAlias
+from collections.abc import Iterator
+from typing import Any, Generic, NamedTuple
 
 import numpy as np
 
+from cgt.model.flags import CERTAIN, CHANCE, FLAG_BITS, PASSES
 from cgt.model.job import Job
-from cgt.model.walk import WATCHED
 from cgt.protocol import P
+from cgt.solvers.numbered import Numbering, Numbers, Streams, explore_in_python
 
-Numbers: TypeAlias = Any  # an array while it grows, then NumPy's, or in Python a view of that
+BYTES_OF_POSITION, BYTES_OF_LINK = 42, 16  # beyond the streams, at the most
+MOST_POSITIONS = 1 << 31  # so that a target fits in 32 bits
 
 
 class Arrays(NamedTuple):
     """Position n has the throws from `throws[n]` up to `throws[n + 1]`; likewise `moves`."""
 
     throws: Numbers
-    results: Numbers  # by position, twice its value if it is finished
     moves: Numbers
     chances: Numbers  # by throw
     targets: Numbers  # by move, twice the number of its option, plus one if the turn passes
 
 
 class Chart(Generic[P]):
-    def __init__(self, arrays: Arrays, positions: list[P], numbers: dict[P, int]) -> None:
-        self.arrays, self._positions, self._numbers = arrays, positions, numbers
-
-    def number(self, key: P) -> int | None:
-        return self._numbers.get(key)
-
-    def position(self, number: int) -> P:
-        return self._positions[number]
+    def __init__(self, numbering: Numbering[P], streams: Streams) -> None:
+        starts, bits, links = streams
+        self.numbering, self.results = numbering, bits.copy()  # twice a finished position's value
+        is_throw = (links.astype(np.uint8) & CHANCE).astype(bool)
+        places = np.flatnonzero(is_throw)
+        throws: Numbers = np.searchsorted(places, starts)
+        chances = (links[places] >> FLAG_BITS).astype(np.float64)
+        counts = np.diff(throws)
+        if len(chances):
+            totals = np.add.reduceat(chances, throws[:-1][counts > 0])
+            chances /= np.repeat(totals, counts[counts > 0])
+        moves = np.append(places, len(links)) - np.arange(len(places) + 1)
+        targets = links[~is_throw]
+        flags = targets.astype(np.uint32) & PASSES
+        targets >>= FLAG_BITS
+        self.arrays = Arrays(throws, moves, chances, targets.astype(np.uint32) * 2 + flags)
 
 
 def chart_in_python(job: Job[P]) -> Chart[P]:
     rules = job.rules
-    positions = [job.key(job.position)]
-    numbers = {positions[0]: 0}
-    found = Arrays(array("q", [0]), array("b"), array("q", [0]), array("d"), array("q"))
+
+    def stream_of(position: P) -> Iterator[tuple[Any, int]]:
+        for case in rules.cases_at(position):
+            yield int(case.probability * CERTAIN), CHANCE
+            for option in rules.options(position, case):
+                yield job.key(option), rules.passes_turn(position, option)
+
+    return Chart(*explore_in_python(job, [job.key(job.position)], stream_of))
+
+
+def chart_compiled(job: Job[P]) -> Chart[P]:
+    from cgt.compiler.rules import with_rules
+    from cgt.compiler.streams import Throws
+    from cgt.solvers.packed.explore import Exploration
+
+    seeds = [job.key(job.position)]
+    found = with_rules(Throws(job), FLAG_BITS, lambda rules: Exploration(job, rules, seeds))
     with job.limits.meter() as meter:
-        for number, position in enumerate(meter.each(positions)):
-            throws = rules.cases_at(position)
-            for case in throws:
-                for option in rules.options(position, case):
-                    key = job.key(option)
-                    target = numbers.setdefault(key, len(positions))
-                    if target == len(positions):
-                        positions.append(key)
-                    found.targets.append(2 * target + rules.passes_turn(position, option))
-                found.chances.append(case.probability)
-                found.moves.append(len(found.targets))
-            found.throws.append(len(found.chances))
-            found.results.append(0 if throws else rules.result(position) + 1)
-            if (number + 1) % WATCHED == 0:
-                meter.watch_memory(reserve=2 * sys.getsizeof(numbers))
-    arrays = Arrays(*(np.frombuffer(each, each.typecode) for each in found))
-    return Chart(arrays, positions, numbers)
+        meter.done, budget = found.count, found.table.budget
+        if found.count > MOST_POSITIONS:
+            raise budget.exhausted(meter)
+        budget.take(
+            BYTES_OF_POSITION * found.count + BYTES_OF_LINK * len(found.streams.links), meter
+        )
+        return Chart(found.numbering(), found.streams)

@@ -9,14 +9,14 @@ and a stack of arrays, which `compiled` owns. The solvers here differ in the the
 
 from typing import Any
 
-from cgt.compiler.rules import COMPILE_SECONDS
+from cgt.compiler.policy import COMPILE_SECONDS
 from cgt.model.answers import Answers
 from cgt.model.job import Job
 from cgt.model.theories import CanonicalForms, GrundyValues, Outcomes, Remoteness
 from cgt.protocol import P
 from cgt.runtime.units import times
 from cgt.solvers.search.interpreted import Search
-from cgt.solvers.solver import Abilities, CompilingSolver, Saves, Solver, Work
+from cgt.solvers.solver import Abilities, CompilingSolver, Saves, Work
 from cgt.spaces import Partitions
 from cgt.spaces.partitions import count_within
 
@@ -90,12 +90,21 @@ class Grundy(CompilingSolver):
         return work
 
 
-class Canonical(Solver):
+class Canonical(CompilingSolver):
     name = "canonical"
     abilities = Abilities((CanonicalForms,), stops_at_cycles=True)
 
     def cost(self, job: Job[P]) -> float:
         return BY_PARTS
 
-    def solve(self, job: Job[P]) -> Answers[P, Any]:
-        return Search(job, job.theory, by_parts=True, keeps_sums=True).finish()
+    def begin(self, job: Job[P]) -> Work[P]:
+        search = Search(job, job.theory, by_parts=True, keeps_sums=True)
+
+        def work(compiled: bool) -> Answers[P, Any]:
+            if compiled:
+                from cgt.solvers.search.partizan import settle_parts
+
+                settle_parts(search)
+            return search.finish()
+
+        return work

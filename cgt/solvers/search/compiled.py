@@ -9,8 +9,10 @@ from typing import Generic
 
 import numpy as np
 
-from cgt.compiler.rules import Compiler, stopped
+from cgt.compiler.front.translate import Entry
+from cgt.compiler.rules import CompiledRules, Surprise, with_rules
 from cgt.compiler.source import NotCompiled
+from cgt.compiler.streams import Options, Parts
 from cgt.model.answers import Answers
 from cgt.model.grades import ENDING, MOVE, NO_MOVE, WON
 from cgt.model.job import Job
@@ -21,10 +23,11 @@ from cgt.protocol import Outcome, P
 from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_count
 from cgt.solvers.graded import Graded, counts_of, endings_of
-from cgt.solvers.hashed import LOAD, HashTable, Misfit, with_packing
+from cgt.solvers.packed.budget import Budget
+from cgt.solvers.packed.table import LOAD, HashTable
 from cgt.solvers.search import kernel
 from cgt.solvers.search.interpreted import Search, cycle_error
-from cgt.solvers.search.kernel import AT, COUNT, DEPTH, END, SLOT, SO_FAR, STORED
+from cgt.solvers.search.kernel import AT, COUNT, DEPTH, END, FRAME, SLOT, SO_FAR, STORED, STREAM
 
 SEEDS = 1 << 10  # positions that the kernel is given at a time
 NEVER = -2  # equal to no grade
@@ -32,46 +35,39 @@ ENDING_BITS, REMOTENESS_BITS, GRUNDY_BITS = 3, 28, 20  # of a tag
 
 
 def search_grades(job: Job[P]) -> "CompiledGrades[P]":
-    compiler = Compiler(job)
     if job.all and job.space is not None:
         size = job.space.size
         needed = 8 * size * 100 // round(100 * LOAD)
         job.limits.require(needed, f"A search of {format_count(size)} positions")
     tag_bits = REMOTENESS_BITS if job.remoteness else ENDING_BITS
-    return with_packing(compiler, tag_bits, CompiledGrades)
+    return with_rules(Options(job), tag_bits, lambda rules: CompiledGrades(job, rules))
 
 
 def search_grundy(job: Job[P]) -> "CompiledGrundy[P]":
-    return with_packing(Compiler(job, parts=True), GRUNDY_BITS, CompiledGrundy)
+    return with_rules(Parts(job), GRUNDY_BITS, lambda rules: CompiledGrundy(job, rules))
 
 
 class Stack(Generic[P]):
     """Runs the kernel with one fold."""
 
-    def __init__(
-        self, table: HashTable[P], fold: kernel.Grades | kernel.Mex, settings: object
-    ) -> None:
-        self.job, self.table, self._settings = table.job, table, settings
-        self._words = table.packing.words
+    def __init__(self, job: Job[P], rules: CompiledRules[P], fold: type, settings: Ints) -> None:
+        self.job, self.rules, self._settings = job, rules, settings
+        self.table = HashTable(job, rules, Entry(kernel.search, (fold,), "aaaaiiii"))
+        self._words = rules.packing.words
         self._pending = np.zeros(4 * SEEDS * self._words, np.int64)
-        self._frames = np.zeros((SEEDS, SLOT + 1), np.int64)
-        self._state = np.zeros(COUNT + 1, np.int64)
+        self._frames = np.zeros(SEEDS * FRAME, np.int64)
+        self._state = np.array([0] * STREAM + [kernel.UNWRITTEN])
         self._usable = True  # until a search is cut short, and leaves its marks in the table
-        self._search = table.compile(kernel.search, *self._arguments(), 0, fold=fold)
-
-    def _arguments(self) -> tuple[object, ...]:
-        table = self.table
-        arrays = table.fields, table.slots, self._pending, self._frames, self._state, table.misfit
-        return arrays, table.geometry, table.capacity, self._settings
 
     def worth(self, key: P) -> int | None:
-        tag = self.table.tag_of(key)
+        slot = self.table.slot_of(key)
+        tag = 0 if slot is None else int(slot[0]) & self.table.shape.tag
         return tag - STORED if tag >= STORED else None
 
     def extend(self, keys: Iterable[P]) -> None:
         if self._usable:
-            self.table.count_afresh()
-            with suppress(Misfit, NotCompiled):  # then a new solve takes over
+            self.table.budget = Budget(self.job.limits)
+            with suppress(Surprise, NotCompiled):  # then a new solve takes over
                 self.settle(keys)
 
     def settle(self, keys: Iterable[P], total: int | None = None) -> None:
@@ -79,41 +75,48 @@ class Stack(Generic[P]):
         with self.job.limits.meter(total) as meter:
             while seeds := list(islice(keys, SEEDS)):
                 end = len(seeds) * self._words
-                self._pending[:end] = np.concatenate([self.table.record(seed) for seed in seeds])
+                self._pending[:end] = self.rules.records(seeds).ravel()
                 state[AT], state[END], state[SO_FAR], state[DEPTH] = 0, end, NO_MOVE, 0
-                self._run(meter)
+                while self._step(meter) != kernel.DONE:
+                    pass
         self._usable = True
 
-    def _run(self, meter: Meter) -> None:
-        status, table = kernel.PAUSED, self.table
-        while status != kernel.DONE:
-            before = int(self._state[COUNT])
-            try:
-                status = self._search(*self._arguments(), meter.stride)
-            except Exception as error:
-                raise stopped(error) from error
-            meter.advance(int(self._state[COUNT]) - before)
-            frames = self._frames[: self._state[DEPTH]]
-            if status == kernel.TABLE_FULL:
-                table.grow(meter)
-                frames[:, SLOT] = kernel.MOVED
-            elif status == kernel.STACK_FULL and len(frames) == len(self._frames):
-                self._frames = table.enlarged(self._frames, meter)
-            elif status == kernel.STACK_FULL:
-                self._pending = table.enlarged(self._pending, meter)
-            elif status == kernel.NO_FIT:
-                raise Misfit(table.misfit.tolist())
-            elif status == kernel.CYCLE:
-                places = np.append(frames[:, AT], self._state[AT]) // self._words
-                *path, repeated = table.positions(self._pending.reshape(-1, self._words)[places])
-                raise cycle_error(self.job, path, repeated)
+    def _record(self, at: int) -> Ints:
+        return self._pending[at : at + self._words]
+
+    def _step(self, meter: Meter) -> int:
+        table, state, before = self.table, self._state, int(self._state[COUNT])
+        status = table.run(meter, self._pending, self._frames, state, self._settings)
+        at, end, _, depth, count, stream = state.tolist()
+        meter.advance(count - before)
+        frames = self._frames[: depth * FRAME].reshape(depth, FRAME)
+        if status == kernel.PAUSED and depth and meter.stride > SEEDS:
+            self.rules.audit(self._record(frames[-1, AT]), table.context)
+        elif status == kernel.TABLE_FULL:
+            table.grow(meter)
+            frames[:, SLOT] = kernel.MOVED
+        elif status == kernel.STACK_FULL:
+            if stream >> 2 > len(self._pending):
+                state[STREAM] = kernel.UNWRITTEN
+            self._pending = table.budget.enlarged(self._pending, stream >> 2, meter)
+            self._frames = table.budget.enlarged(self._frames, (depth + 1) * FRAME, meter)
+        elif status == kernel.TRAPPED:
+            records, bits = self.rules.stand_in(self._record(at), stream, count)
+            top = end + len(records)
+            self._pending = table.budget.enlarged(self._pending, top, meter)
+            self._pending[end:top], state[STREAM] = records, top << 2 | bits
+        elif status == kernel.CYCLE:
+            places = np.append(frames[:, AT], at)[:, None] + np.arange(self._words)
+            *path, repeated = table.packing.unpack(self._pending[places])
+            raise cycle_error(self.job, path, repeated)
+        return status
 
 
 def _as_dict(answers: Answers[P, V], stack: Stack[P], by_parts: bool) -> tuple[object, ...]:
     """Machine code cannot be pickled, so a compiled search is unpickled as one in Python."""
     search = Search(answers.job, answers.theory, by_parts)
     for records, _ in stack.table.records(STORED):
-        for key in stack.table.positions(records):
+        for key in stack.table.packing.unpack(records):
             if (worth := answers.get(key)) is not None:
                 search.worths[key] = worth
     return object.__new__, (Search,), {**vars(search), "solver": answers.solver}
@@ -122,13 +125,12 @@ def _as_dict(answers: Answers[P, V], stack: Stack[P], by_parts: bool) -> tuple[o
 class CompiledGrades(Graded[P]):
     compiled = True
 
-    def __init__(self, table: HashTable[P]) -> None:
-        job = table.job
+    def __init__(self, job: Job[P], rules: CompiledRules[P]) -> None:
         super().__init__(job, job.remoteness)
-        self.table, self.whole, self.by_twins = table, job.all, job.merges_twins
+        self.packing, self.whole, self.by_twins = rules.packing, job.all, job.merges_twins
         step = MOVE if job.remoteness else 0
         enough = NEVER if job.all or job.remoteness else WON
-        self._stack = Stack(table, kernel.Grades(), (step, enough))
+        self._stack = Stack(job, rules, kernel.Grades, np.array([step, enough]))
         if job.all and job.space is not None:
             self._stack.settle(map(job.space.unrank, range(job.space.size)), job.space.size)
         else:
@@ -145,27 +147,27 @@ class CompiledGrades(Graded[P]):
         return self._stack.worth(self.job.key(position))
 
     def runs(self) -> Iterator[tuple[Ints, Ints]]:
-        """Records, some at a time, with their grades."""
-        return self.table.records(STORED)
+        return self._stack.table.records(STORED)
 
     def counts(self) -> Mapping[str, int]:
-        tallies = [np.bincount(grades & ENDING, minlength=ENDING) for _, grades in self.runs()]
-        return counts_of(np.sum(tallies, axis=0).tolist())
+        tallies = np.zeros(ENDING + 1, np.int64)
+        for tags in self._stack.table.tags():
+            tallies += np.bincount(tags[tags >= STORED] - STORED & ENDING, minlength=ENDING + 1)
+        return counts_of(tallies.tolist())
 
     def positions(self, outcome: Outcome | None = None) -> Iterator[P]:
         endings = list(endings_of(outcome))
         for records, grades in self.runs():
-            yield from self.table.positions(records[np.isin(grades & ENDING, endings)])
+            yield from self._stack.rules.packing.unpack(records[np.isin(grades & ENDING, endings)])
 
 
 class CompiledGrundy(Answers[P, int]):
     compiled = True
 
-    def __init__(self, table: HashTable[P]) -> None:
-        job = table.job
+    def __init__(self, job: Job[P], rules: CompiledRules[P]) -> None:
         super().__init__(job, job.require(GrundyValues))
         self.by_twins = job.merges_twins
-        self._stack = Stack(table, kernel.Mex(), np.zeros(1 << GRUNDY_BITS, np.int8))
+        self._stack = Stack(job, rules, kernel.Mex, np.zeros(1 << GRUNDY_BITS, np.int64))
         self._stack.settle(self._keys(job.position))
 
     def __reduce__(self) -> tuple[object, ...]:

@@ -1,49 +1,52 @@
-"""The search, in the part of Python that compiles. It is translated together with the rules.
+"""The search, in the Python that compiles. It calls the rules by their address.
 
-In `table` (solvers/hashed.py) a record's tag is ON_STACK, or its worth plus STORED. `pending` holds
-what each position on the stack waits for, as records, and `frames` has a row for each level:
+In the table (packed/probing.py) a record's tag is ON_STACK, or its worth plus STORED. `pending`
+holds the stream of each position on the stack, and `frames` has four words for each level:
 
     pending   | start | its options ... | options of one of those ... |
                           ^ AT          ^ END
 
 The loop is the same in every theory. A *fold*, which is fixed when the kernel is compiled, says
-what a position waits for and how those worths make its own.
+how the worths in a position's stream make its own.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
-from cgt.compiler.primitives import prefetch, shaped_like
-from cgt.compiler.rules import CompilableRules
+from cgt.compiler.library.primitives import enter, prefetch
+from cgt.model.flags import LAST, PASSES
 from cgt.model.grades import NO_MOVE, after_move, finished, improve
 from cgt.model.keys import Ints
-from cgt.solvers.hashed import Geometry, Shape, find, home, pack, store, unpack
+from cgt.solvers.packed.probing import Shape, Table
 
 ON_STACK, STORED = 1, 2
-PAUSED, DONE, TABLE_FULL, STACK_FULL, NO_FIT, CYCLE = range(6)
-AT, END, SO_FAR, SLOT = range(4)  # the columns of a frame; the state starts with the first three
-DEPTH, COUNT = 3, 4  # and goes on with these
+PAUSED, DONE, TABLE_FULL, STACK_FULL, TRAPPED, CYCLE = range(6)
+AT, END, SO_FAR, SLOT, FRAME = range(5)  # the words of a frame; the state starts with three
+DEPTH, COUNT, STREAM = 3, 4, 5  # and goes on with these
 MOVED = -1  # in place of a slot, once the table has grown
+UNWRITTEN = -1  # in place of a stream's top and bits
 
 PREFETCHED = 16  # records of each position
 
-Arrays: TypeAlias = tuple[Ints, Ints, Ints, Ints, Ints, Ints]
-
 
 def search(
-    rules: CompilableRules,
-    fold: "Grades | Mex",
     shape: Shape,
-    arrays: Arrays,
-    geometry: Geometry,
-    capacity: int,
+    fold: "type[Grades | Mex]",
+    slots: Ints,
+    scale: int,
+    shift: int,
+    pending: Ints,
+    frames: Ints,
+    state: Ints,
     settings: Any,
+    capacity: int,
+    rules: int,
+    context: int,
     work: int,
 ) -> int:
     """Go on with the search for about `work` records, and say why it stopped."""
-    fields, table, pending, frames, state, _ = arrays
-    tag, _, _ = geometry
+    table, (words, _, tag) = Table(shape, slots, scale, shift), shape
     at, end, so_far = state[AT], state[END], state[SO_FAR]
-    depth, count = state[DEPTH], state[COUNT]
+    depth, count, stream = state[DEPTH], state[COUNT], state[STREAM]
     status = PAUSED
     while work > 0 and status == PAUSED:
         work -= 1
@@ -53,172 +56,106 @@ def search(
                 status = DONE
                 break
             depth -= 1
-            at, first, slot = frames[depth, AT], frames[depth, END], frames[depth, SLOT]
-            worth = fold.close(rules, shape, arrays, at, first, end, so_far, tag, settings)
+            frame = FRAME * depth
+            at, first, slot = frames[frame + AT], frames[frame + END], frames[frame + SLOT]
+            worth = fold.close(shape, pending, first, end, so_far, settings)
             assert worth + STORED <= tag
             if slot == MOVED:
-                slot = find(shape, table, pending, at, geometry)
-            table[slot] += worth + STORED - ON_STACK
-            so_far = fold.take(frames[depth, SO_FAR], worth, pending, at, settings)
-            at, end = at + shape.words, first
+                slot = table.find(pending, at)
+            slots[slot] += worth + STORED - ON_STACK
+            so_far = fold.take(frames[frame + SO_FAR], worth, pending, at, settings)
+            at, end = at + words, first
             continue
-        slot = find(shape, table, pending, at, geometry)
-        if table[slot] & tag >= STORED:
-            so_far = fold.take(so_far, (table[slot] & tag) - STORED, pending, at, settings)
-            at += shape.words
-        elif table[slot] & tag == ON_STACK:
+        slot = table.find(pending, at)
+        if slots[slot] & tag >= STORED:
+            so_far = fold.take(so_far, (slots[slot] & tag) - STORED, pending, at, settings)
+            at += words
+        elif slots[slot] & tag == ON_STACK:
             status = CYCLE
         elif count == capacity:
             status = TABLE_FULL
-        elif depth == len(frames):
-            status = STACK_FULL
         else:
-            position = unpack(rules, shape, fields, pending, at)
-            status, top, at_first = fold.expand(rules, shape, arrays, position, end, geometry)
-            if status == PAUSED:
-                store(shape, table, slot, pending, at, tag, ON_STACK)
-                frames[depth, AT], frames[depth, END] = at, end
-                frames[depth, SO_FAR], frames[depth, SLOT] = so_far, slot
-                work -= top - end
-                at, end, so_far = end, top, at_first
-                depth, count = depth + 1, count + 1
+            if stream == UNWRITTEN:
+                stream = enter(rules, context, pending, at, pending, end)
+            top, frame = stream >> 2, FRAME * depth
+            if stream < 0:
+                status = TRAPPED
+            elif top > len(pending) or frame + FRAME > len(frames):
+                status = STACK_FULL
+            else:
+                for option in range(end, min(top, end + PREFETCHED * words), words):
+                    prefetch(slots, table.home(pending, option))
+                table.store(slot, pending, at, ON_STACK)
+                frames[frame + AT], frames[frame + END] = at, end
+                frames[frame + SO_FAR], frames[frame + SLOT] = so_far, slot
+                at, end, so_far = end, top, fold.begin(top == end, stream & 3)
+                depth, count, stream = depth + 1, count + 1, UNWRITTEN
     state[AT], state[END], state[SO_FAR] = at, end, so_far
-    state[DEPTH], state[COUNT] = depth, count
+    state[DEPTH], state[COUNT], state[STREAM] = depth, count, stream
     return status
-
-
-def push(shape: Shape, arrays: Arrays, key: Any, first: int, top: int, geometry: Geometry) -> int:
-    """Write a key at `top` of `pending`, where its position's records start at `first`."""
-    fields, table, pending, _, _, misfit = arrays
-    if top + shape.words > len(pending):
-        return STACK_FULL
-    if not pack(shape, fields, key, pending, top, misfit):
-        return NO_FIT
-    if top - first < PREFETCHED * shape.words:
-        prefetch(table, home(shape, pending, top, geometry))
-    return PAUSED
 
 
 class Grades:
     """grade = the best that a move offers.
 
-    A position waits for its options, whose tags say whether the turn passes. `so_far` is the best
-    grade. The settings are what a move adds to a grade, and the grade at which to stop looking.
+    `so_far` is the best grade. The settings are what a move adds to a grade, and the grade at which
+    to stop looking.
     """
 
-    def expand(
-        self,
-        rules: CompilableRules,
-        shape: Shape,
-        arrays: Arrays,
-        position: Any,
-        first: int,
-        geometry: Geometry,
-    ) -> tuple[int, int, int]:
-        """Push what a position waits for. Returns a status, the new end, and the first `so_far`."""
-        _, _, pending, _, _, _ = arrays
-        top = first
-        for found in rules.game.options(position):
-            option = shaped_like(rules.example, found)
-            status = push(shape, arrays, rules.key(option), first, top, geometry)
-            if status != PAUSED:
-                return status, top, NO_MOVE
-            pending[top] |= rules.passes_turn(position, option)
-            top += shape.words
-        return PAUSED, top, NO_MOVE
+    @staticmethod
+    def begin(is_empty: bool, bits: int) -> int:
+        """The first `so_far`, given the two bits of a stream."""
+        return finished(bits - 1) if is_empty else NO_MOVE
 
-    def take(self, so_far: int, grade: int, pending: Ints, at: int, settings: Any) -> int:
+    @staticmethod
+    def take(so_far: int, grade: int, pending: Ints, at: int, settings: Any) -> int:
         """Take in the worth of the record `at`."""
-        step, _ = settings
-        return improve(so_far, after_move(grade, pending[at] & 1 == 1, step))
+        return improve(so_far, after_move(grade, pending[at] & PASSES == PASSES, settings[0]))
 
-    def is_enough(self, so_far: int, settings: Any) -> bool:
-        _, enough = settings
-        return bool(so_far == enough)
+    @staticmethod
+    def is_enough(so_far: int, settings: Any) -> bool:
+        return bool(so_far == settings[1])
 
-    def close(
-        self,
-        rules: CompilableRules,
-        shape: Shape,
-        arrays: Arrays,
-        at: int,
-        first: int,
-        end: int,
-        so_far: int,
-        tag: int,
-        settings: Any,
-    ) -> int:
-        """The worth of the record `at`, which has waited for those from `first` up to `end`."""
-        fields, _, pending, _, _, _ = arrays
-        if so_far == NO_MOVE:
-            return finished(rules.result(unpack(rules, shape, fields, pending, at)))
+    @staticmethod
+    def close(shape: Shape, pending: Ints, first: int, end: int, so_far: int, settings: Any) -> int:
+        """The worth of the position whose stream runs from `first` up to `end`."""
         return so_far
 
 
 class Mex:
     """Grundy value = the least number that is not the XOR of some option's parts.
 
-    A position waits for the parts of its options. Bit 0 of a tag is set on an option's last part,
-    and the other bits come to hold the part's value. `so_far` is 1 if some option has no parts.
-    The setting is an array of scratch.
+    The tag of a part comes to hold its value, above the flag LAST. `so_far` is 1 if some option has
+    no parts. The settings are scratch.
     """
 
-    def expand(
-        self,
-        rules: CompilableRules,
-        shape: Shape,
-        arrays: Arrays,
-        position: Any,
-        first: int,
-        geometry: Geometry,
-    ) -> tuple[int, int, int]:
-        _, _, pending, _, _, _ = arrays
-        top, has_bare = first, 0
-        for option in rules.game.options(position):
-            before = top
-            for part in rules.parts(shaped_like(rules.example, option)):
-                key = rules.key(shaped_like(rules.example, part))
-                status = push(shape, arrays, key, first, top, geometry)
-                if status != PAUSED:
-                    return status, top, has_bare
-                top += shape.words
-            if top == before:
-                has_bare = 1
-            else:
-                pending[top - shape.words] |= 1
-        return PAUSED, top, has_bare
+    @staticmethod
+    def begin(is_empty: bool, bits: int) -> int:
+        return bits
 
-    def take(self, so_far: int, value: int, pending: Ints, at: int, seen: Any) -> int:
+    @staticmethod
+    def take(so_far: int, value: int, pending: Ints, at: int, seen: Any) -> int:
         pending[at] |= value << 1
         return so_far
 
-    def is_enough(self, so_far: int, seen: Any) -> bool:
+    @staticmethod
+    def is_enough(so_far: int, seen: Any) -> bool:
         return False
 
-    def close(
-        self,
-        rules: CompilableRules,
-        shape: Shape,
-        arrays: Arrays,
-        at: int,
-        first: int,
-        end: int,
-        has_bare: int,
-        tag: int,
-        seen: Any,
-    ) -> int:
-        _, _, pending, _, _, _ = arrays
+    @staticmethod
+    def close(shape: Shape, pending: Ints, first: int, end: int, has_bare: int, seen: Any) -> int:
         most = min((end - first) // shape.words + 1, len(seen) - 1)
-        seen[: most + 1] = 0
+        for value in range(most + 1):
+            seen[value] = 0
         seen[0], total = has_bare, 0
         for part in range(first, end, shape.words):
-            total ^= (pending[part] & tag) >> 1
-            if pending[part] & 1:
+            total ^= (pending[part] & shape.tag) >> 1
+            if pending[part] & LAST:
                 if total < most:
                     seen[total] = 1
                 total = 0
         value = 0
         while seen[value]:
             value += 1
-        assert value <= tag >> 1
+        assert value <= shape.tag >> 1
         return value

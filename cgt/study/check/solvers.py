@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, Generic, NamedTuple, TypeAlias
 
-from cgt.compiler.rules import Compiler
 from cgt.compiler.source import NotCompiled
 from cgt.errors import CycleError, InputError, LimitError, RulesError
 from cgt.model.consistency import hold_to_rules, smallest
@@ -72,7 +71,7 @@ class CrossCheck(Generic[P]):
             isinstance(each, CompilingSolver) and each.compiles(self.job)
             for each in self.solvers.values()
         )
-        if self.job.compile is not False and could_compile and not self.rules.cases.of_heaps:
+        if self.job.compile is not False and could_compile:
             yield self._check_compiling()
         if positions := self._if_small(self.job, self.effort.whole):
             names = self._check_whole(self.job, positions, {})
@@ -90,8 +89,10 @@ class CrossCheck(Generic[P]):
             yield f"{_agree(names)} with the options on each {noun}."
 
     def _check_compiling(self) -> str:
+        from cgt.compiler.rules import check_compiles
+
         try:
-            Compiler(self.job, ranked=self.job.spaced).compile()
+            check_compiles(self.job)
         except NotCompiled as reason:
             return f"The rules do not compile, and will run in Python: {reason}"
         self.compiles = True

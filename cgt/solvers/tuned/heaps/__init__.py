@@ -40,9 +40,6 @@ class Heaps(CompilingSolver):
         seconds = times(heaps, SECONDS_EACH)
         return seconds if heaps > DENSE else min(LESS_THAN_A_SEARCH, seconds)
 
-    def obstacle(self, job: Job[P]) -> None:
-        return None
-
     def compile_seconds(self, job: Job[P]) -> float:
         return method_for(job).compile_seconds
 

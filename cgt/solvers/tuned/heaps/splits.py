@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from cgt.compiler.program import Program
-from cgt.compiler.rules import COMPILE_SECONDS, stopped
+from cgt.compiler.library.primitives import restart
+from cgt.compiler.policy import COMPILE_SECONDS
 from cgt.compiler.source import NotCompiled
 from cgt.errors import RulesError
 from cgt.model.job import Job
@@ -18,20 +18,22 @@ from cgt.solvers.tuned.heaps.method import Method, Pair, Period, Settle, Values
 AUDITED = 64  # heaps, at the least, on which compiled rules must agree with Python's
 
 
-def settle_heaps(game: HeapGame, values: Any, seen: Any, bound: int, first: int, last: int) -> int:
+def settle_heaps(
+    game: HeapGame, values: Any, seen: Any, reached: Any, bound: int, first: int, last: int
+) -> int:
     """G(heap) = mex of G(left) ^ G(right). Stops at a faulty split, or at the value `bound`."""
     for heap in range(first, last):
+        restart()
         for left, right in game.splits(heap):
-            if not (0 <= left < heap and 0 <= right < heap):
-                return heap
+            assert 0 <= left < heap
+            assert 0 <= right < heap
             seen[values[left] ^ values[right]] = heap
         value = 0
         while seen[value] == heap:
             value += 1
-        if value == bound:
-            return heap
-        values[heap] = value
-    return last
+        assert value < bound
+        values[heap], reached[0] = value, heap + 1
+    return 0
 
 
 class Splits(Method):
@@ -81,14 +83,12 @@ class Splits(Method):
 
 class CompiledSplits:
     def __init__(self, game: HeapGame) -> None:
-        import numpy as np
+        from cgt.compiler.back.machine import Context
+        from cgt.compiler.front.translate import Entry
+        from cgt.compiler.program import Program
 
-        from cgt.compiler import loader
-
-        program = Program(0)
-        program.entry(settle_heaps, game=game)
-        examples = (np.zeros(1, np.uint32), np.zeros(1, np.int64), 0, 0, 0)
-        (self._kernel,) = loader.load(program, [examples])
+        self._program = Program([Entry(settle_heaps, (game,), "uaaiii")])
+        self._context = Context()
         self._largest = self._scanned = 0
 
     def settle(self, values: Values, first: int, last: int) -> int:
@@ -98,7 +98,6 @@ class CompiledSplits:
         self._largest = int(view[self._scanned : first].max(initial=self._largest))
         self._scanned = first
         bound = 1 << self._largest.bit_length()  # above every XOR of known values
-        try:
-            return int(self._kernel(view, np.zeros(bound + 1, np.int64), bound, first, last))
-        except Exception as error:
-            raise stopped(error) from error
+        seen, reached = np.zeros(bound + 1, np.int64), np.array([first])
+        self._program.call("settle_heaps", self._context, view, seen, reached, bound, first, last)
+        return int(reached[0])

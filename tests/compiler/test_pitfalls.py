@@ -1,20 +1,19 @@
-"""Where Numba and Python part ways, a translated function raises or is refused.
+"""Places where a compiler might easily part ways with Python.
 
-Each case is pinned to one outcome: refused for a given reason, or compiled, and then for each input
-either Python's value or a trap.
+Each case is pinned: it is refused for a given reason, or it gives a value or a trap for n = 0 to 4.
 """
 
+import functools
 import math
 import sys
 
 import pytest
 
-import cgt
-from cgt.compiler import loader
-from cgt.compiler.program import Program
+from compiler.harness import Compiled, Trapped, exactly
+
 from cgt.compiler.source import NotCompiled
 
-INPUTS = range(5)
+TRAP = object()
 REFUSED, COMPILED = [], []
 
 STOP = [3, 0]
@@ -33,9 +32,9 @@ def refused(reason):
     return pin
 
 
-def compiles(traps=()):
+def gives(*values):
     def pin(function):
-        COMPILED.append(pytest.param(function, traps, id=function.__name__))
+        COMPILED.append(pytest.param(function, values, id=function.__name__))
         return function
 
     return pin
@@ -92,7 +91,7 @@ def weigh(entries, weight):
 # Narrowing
 
 
-@refused("where ints are kept")
+@gives(0, 1, 2, 3, 4)
 def float_into_ints(n):
     halves = [0] * 3
     halves[0] += n / 2
@@ -100,40 +99,40 @@ def float_into_ints(n):
     return int(halves[0])
 
 
-@refused("where ints are kept")
+@gives(0, 1, 2, 3, 4)
 def int_into_bools(n):
     flags = [False] * 3
     flags[0] = n
     return flags[0] + 0
 
 
-@refused("where ints are kept")
+@gives(0, 1, 2, 3, 4)
 def floats_appended(n):
     parts = [0]
     parts += [n / 2, n / 2]
     return int(sum(parts))
 
 
-@refused("where ints are kept")
+@gives(0.0, 0.5, 1.0, 1.5, 2.0)
 def float_into_a_tuple(n):
     pairs = [(0, 0)]
     pairs[0] = (n / 2, 1)
     return pairs[0][0]
 
 
-@refused("where ints are kept")
+@gives(0.0, 0.5, 1.0, 1.5, 2.0)
 def float_into_a_row(n):
     grid = [[0]]
     grid[0][0] = n / 2
     return grid[0][0]
 
 
-@refused("integer")
+@gives(TRAP, TRAP, TRAP, TRAP, TRAP)
 def root_of_a_float(n):
     return math.isqrt(n / 2)
 
 
-@compiles()
+@gives(1.5, 2.5, 3.5, 4.5, 5.5)
 def widening(n):
     halves = [0.5, 0]
     halves[1] = n
@@ -144,7 +143,7 @@ def widening(n):
 # Ints that become floats
 
 
-@compiles(traps=INPUTS)
+@gives(1, 2, 3, 4, 5)
 def large_int_that_may_be_a_float(n):
     x = (1 << 60) + n
     if n > 1000:
@@ -152,40 +151,40 @@ def large_int_that_may_be_a_float(n):
     return int(x % 7)
 
 
-@compiles(traps=INPUTS)
+@gives(TRAP, TRAP, TRAP, TRAP, TRAP)
 def rounding(n):
     return min(math.inf, (1 << 60) + n) == 1 << 60
 
 
-@compiles(traps=[3, 4])
+@gives(1, 0, 1, 0, 1)
 def sum_that_reaches_the_limit(n):
     x = 0.5 if n > 1000 else (1 << 53) - 3
     return divmod(x + n, 2)[1]
 
 
-@compiles(traps=INPUTS)
+@gives(True, False, False, False, False)
 def rounded_in_a_tuple(n):
     x = 0.5 if n > 1000 else LARGE + n
     return (x, 0) == (LARGE, 0)
 
 
-@compiles(traps=INPUTS)
+@gives(TRAP, TRAP, TRAP, TRAP, TRAP)
 def rounded_and_counted(n):
     return [LARGE + n, 0.5].count(LARGE)
 
 
-@compiles(traps=INPUTS)
+@gives(TRAP, TRAP, TRAP, TRAP, TRAP)
 def rounded_and_ordered(n):
     pairs = [(LARGE + n, 0), (LARGE, 1), (0.5, 2)]
     return max(pairs)[1]
 
 
-@compiles()
+@gives(2.357947691000002, 2.5937424601000023, 2.8531167061100025, 3.138428376721003, 3.452271214393104)
 def float_power(n):
     return 1.1 ** (n + 9)
 
 
-@compiles(traps=[3, 4] if sys.version_info >= (3, 12) else [])
+@gives(0, 0.1, 0.2, *([TRAP, TRAP] if sys.version_info >= (3, 12) else [0.30000000000000004, 0.4]))
 def sum_that_rounds(n):
     return sum([0.1] * n)
 
@@ -193,14 +192,14 @@ def sum_that_rounds(n):
 # Generator expressions
 
 
-@refused("changes while")
+@gives(1, 1, 2, 3, 3)
 def extend_reads_itself(n):
     kept = [0]
     kept.extend(x % 3 for x in range(n) if x % 3 not in kept)
     return len(kept)
 
 
-@refused("changes while")
+@gives(0, 1, 2, 3, 4)
 def filter_sees_the_loop(n):
     seen, count = [0] * 4, 0
     for k in (x % 4 for x in range(n) if not seen[x % 4]):
@@ -209,12 +208,12 @@ def filter_sees_the_loop(n):
     return count
 
 
-@refused("only where it is used up")
+@gives(0, 0, 1, 3, 6)
 def one_shot(n):
     return twice(i for i in range(n))
 
 
-@refused("to or from a generator")
+@gives(-3, -1, 1, 3, 5)
 def make_and_undo(n):
     board, total = [n], 0
     for _ in tries(board):
@@ -222,7 +221,7 @@ def make_and_undo(n):
     return total
 
 
-@refused("changes while")
+@gives(0, 0, 1, 7, 37)
 def reassigned_under_enumerate(n):
     total = 0
     for i, k in enumerate(x + total for x in range(n)):
@@ -230,14 +229,14 @@ def reassigned_under_enumerate(n):
     return total
 
 
-@refused("changes while")
+@gives(1, 1, 2, 3, 4)
 def generator_that_pops(n):
     stack = [1, 2, 3, 4]
     found = n in (stack.pop() for _ in range(3))
     return len(stack) + found
 
 
-@compiles(traps=[1, 2, 3, 4])
+@gives(1, 2, 3, 3, 3)
 def changed_by_another_name(n):
     kept = [0]
     same = kept
@@ -246,13 +245,13 @@ def changed_by_another_name(n):
     return len(kept)
 
 
-@compiles(traps=INPUTS)
+@gives(3, 3, 3, 3, 3)
 def any_stops_early(n):
     stack = [1, n, 4]
     return any(drain(stack)) + len(stack)
 
 
-@refused("to or from a generator")
+@gives(4, 12, 20, 28, 36)
 def returned_generator(n):
     entries = [n]
     for part in parts(entries):
@@ -260,7 +259,7 @@ def returned_generator(n):
     return entries[0]
 
 
-@compiles()
+@gives(110, 201, 111, 200, 108)
 def laziness_that_does_not_show(n):
     heaps, counts, found = [1, n], [0, 0], []
     for k in (weigh(heaps, x) % 2 for x in heaps):
@@ -274,17 +273,17 @@ def laziness_that_does_not_show(n):
 # Lists
 
 
-@refused("neither in a comparison")
+@gives(False, False, False, False, False)
 def list_constant(n):
     return (n, 0) == STOP
 
 
-@refused("neither in a comparison")
+@gives(False, False, False, False, False)
 def ragged_row(n):
     return [n, 1] == RAGGED[1]
 
 
-@refused("reversed")
+@gives(2, 4, 6, 8, 10)
 def reversed_list(n):
     entries, total = [0, 1, n], 0
     for entry in reversed(entries):
@@ -293,14 +292,14 @@ def reversed_list(n):
     return total
 
 
-@refused("assigning to a slice")
+@gives(1, 1, 1, 1, 1)
 def own_slice(n):
     entries = [0, 1, n]
     entries[1:] = entries
     return entries[2]
 
 
-@compiles()
+@gives(0, 11, 22, 33, 44)
 def stores_by_another_name(n):
     grid = [[0, 0] for _ in range(2)]
     for row in grid:
@@ -310,7 +309,7 @@ def stores_by_another_name(n):
     return 10 * grid[1][0] + twins[1][1]
 
 
-@refused("table outside")
+@refused("outlasts the call")
 def constant_changed_and_restored(n):
     stop = STOP
     stop[1] = n
@@ -319,12 +318,12 @@ def constant_changed_and_restored(n):
     return seen
 
 
-@refused("table outside")
+@refused("outlasts the call")
 def default_that_grows(n):
     return remember(n)
 
 
-@compiles()
+@gives(3, 11, 11, 19, 19)
 def constants_only_read(n):
     a, b = ROWS[n % 2]
     a += b
@@ -333,20 +332,20 @@ def constants_only_read(n):
     return a + weigh(STOP, n) + sum(own)
 
 
-@refused("line of its own")
+@gives(1, 0, -1, -2, -3)
 def keywords_out_of_order(n):
     stack = [1, n]
     return less(b=stack.pop(), a=stack.pop())
 
 
-@refused("changes while")
+@gives(0, 0, 0, 0, 0)
 def index_worked_out_twice(n):
     counts, stack = [0, 0, 0], [1, n]
     counts[len(stack)] += stack.pop()
     return counts[1]
 
 
-@compiles(traps=INPUTS)
+@gives(TRAP, TRAP, TRAP, TRAP, TRAP)
 def length_that_wraps(n):
     entries = [n, 0, 0, 0]
     entries *= 1 << 62
@@ -356,22 +355,22 @@ def length_that_wraps(n):
 # The rest
 
 
-@compiles(traps=INPUTS)
+@gives(0, 0, 1, 1, 1)
 def count_of_a_substring(n):
     return WORD[:n].count("ab")
 
 
-@compiles()
+@gives(0, 1, 1, 2, 3)
 def count_of_a_letter(n):
     return WORD[:n].count("a")
 
 
-@refused("only before None")
+@gives(False, False, False, True, False)
 def identity(n):
     return FLAGS[n] is False
 
 
-@compiles(traps=[2, 3])
+@gives(1, 1, TRAP, TRAP, 2)
 def unbound(n):
     if n < 2:
         taken = 1
@@ -380,19 +379,19 @@ def unbound(n):
     return taken
 
 
-@compiles(traps=INPUTS)
+@gives(4, 4, 4, 4, 4)
 def long_range(n):
     return len(range(-(1 << 62), 1 << 62, 1 << 61))
 
 
-@compiles(traps=[0, 1, 2])
+@gives(TRAP, TRAP, TRAP, 3, 3)
 def unbound_beside_a_comprehension(n):
     if n > 2:
         x = 1
     return len([x + 1 for x in range(2)]) + x
 
 
-@compiles()
+@gives(15, 15, 18, 96, 3)
 def everyday(n):
     found = index_or_none(n)
     total = 100 * (found == 1) + 10 * (not found) + (n in {1, 2}) + (1 if RAGGED[n % 3] else 5)
@@ -402,9 +401,7 @@ def everyday(n):
 
 
 def compiled(function):
-    program = Program(0)
-    program.entry(function)
-    return loader.load(program, [(0,)])[0]
+    return functools.partial(Compiled(lambda n, _: function(n)), b=0)
 
 
 @pytest.mark.parametrize(("function", "reason"), REFUSED)
@@ -413,51 +410,12 @@ def test_refused(function, reason):
         compiled(function)
 
 
-@pytest.mark.parametrize(("function", "traps"), COMPILED)
-def test_pythons_value_or_a_trap(function, traps):
+@pytest.mark.parametrize(("function", "expected"), COMPILED)
+def test_pythons_value_or_a_trap(function, expected):
     translated = compiled(function)
-    for n in INPUTS:
-        if n in traps:
-            with pytest.raises((ArithmeticError, AssertionError, RuntimeError)):
+    for n, value in enumerate(expected):
+        if value is TRAP:
+            with pytest.raises(Trapped):
                 translated(n)
         else:
-            assert translated(n) == function(n)
-
-
-class HalfPoints(cgt.Game):
-    """Take 1 or 2. From one heap, which no sample meets, also take two half-bonuses."""
-
-    def start(self):
-        return 10_002
-
-    def options(self, n):
-        yield from range(max(0, n - 2), n)
-        if n == 5_001:
-            bonus = [0, 0]
-            bonus[0] += 1.5
-            bonus[0] += 1.5
-            yield n - int(bonus[0])
-
-
-class DistinctDigits(cgt.Game):
-    """Take 1 or 2. From one heap, also take the number of its distinct digits."""
-
-    def start(self):
-        return 30_024
-
-    def options(self, n):
-        yield from range(max(0, n - 2), n)
-        if n == 10_011:
-            digits = [n % 10]
-            digits.extend(n // 10**i % 10 for i in range(5) if n // 10**i % 10 not in digits)
-            yield n - len(digits)
-
-
-@pytest.mark.parametrize(
-    ("game", "outcome", "line"),
-    [(HalfPoints(), "WIN", "bonus[0] += 1.5"), (DistinctDigits(), "LOSS", "digits.extend")],
-)
-def test_a_game_that_is_refused_is_solved_in_python(game, outcome, line, caplog):
-    solution = cgt.solve(game, compile=True)
-    assert (solution.outcome().name, solution.compiled) == (outcome, False)
-    assert line in caplog.text
+            assert exactly(translated(n)) == exactly(function(n)) == exactly(value)

@@ -1,0 +1,327 @@
+"""Machine code between positions and records: what `model/codecs.py` does, written in the IR."""
+
+import functools
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from cgt.compiler import ir
+from cgt.compiler.front import members, memory, numbers
+from cgt.compiler.front.lattice import LONGEST_RECORD, join_all, widen
+from cgt.compiler.front.primitives import writes
+from cgt.compiler.front.signals import Dead, TooNarrow
+from cgt.compiler.front.state import State
+from cgt.compiler.front.types import CHAR, INT, Scalar, Type, Value, known, record
+from cgt.compiler.ir import MISFIT, WORD, Kind, Operand, Region
+from cgt.compiler.library import primitives, sequences
+from cgt.model.codecs import Choice, Codec, Either, Fields, Marks, Misfit, Number, Run
+from cgt.model.keys import Packing
+
+pack = primitives.declared("pack")  # (packing, position, tag, array, index)
+unpack = primitives.declared("unpack")  # (packing, array, index)
+
+
+@writes(pack)
+def _pack(state: State, given: Value, position: Value, tag: Value, array: Value, at: Value) -> None:
+    packing: Packing = given.constant
+    code, kind = state.code, f"i{64 * packing.words}"
+    number = code.resize(encode(state, packing.codec, position), kind, signed=False)
+    number = code.binary("shl", number, packing.tag_bits)
+    number = code.binary("or", number, code.resize(numbers.whole(state, tag), kind))
+    # Word by word, as the kernels read it.
+    place = _place(state, array, at)
+    for index in range(packing.words):
+        word = code.resize(code.binary("lshr", number, 64 * index), WORD)
+        code.store(word, place, 8 * index, Region.ARRAY)
+
+
+@writes(unpack)
+def _unpack(state: State, given: Value, array: Value, at: Value) -> Value:
+    packing: Packing = given.constant
+    code = state.code
+    number = code.load(f"i{64 * packing.words}", _place(state, array, at), 0, Region.ARRAY)
+    return decode(state, packing.codec, code.binary("lshr", number, packing.tag_bits))
+
+
+def _place(state: State, array: Value, at: Value) -> Operand:
+    return memory.place_in(state, array, state.code.resize(numbers.whole(state, at), WORD))
+
+
+def _kind(codec: Codec) -> Kind:
+    return f"i{64 * max(1, -(-(codec.size - 1).bit_length() // 64))}"
+
+
+@functools.cache
+def _raw(kind: Kind) -> Type:
+    """The type of a code, which is no value of Python's."""
+    return Scalar(kind, Codec, kind)
+
+
+def _fold(
+    state: State, length: Operand, start: list[Operand], step: Callable[..., list[Operand]]
+) -> list[Operand]:
+    """Carry some registers through the indices below a length. `step` takes the index first."""
+    end, carried = state.label(), list(start)
+
+    def body(index: Operand, *registers: Operand) -> list[Operand]:
+        carried[:] = registers
+        state.leave_if(state.code.compare("sge", index, length), end)
+        following = step(index, *registers)
+        return [state.code.compute("step", WORD, index, ir.word(1)), *following]
+
+    state.loop([], [ir.word(0), *start], body)
+    state.land(end)
+    return carried
+
+
+def _require_wide_enough(state: State, codec: Number) -> None:
+    limit = 1 << ir.bits_of(state.int_kind) - 1
+    if codec.least < -limit or codec.least + codec.size > limit:
+        raise TooNarrow
+
+
+# Encoding
+
+
+def encode(state: State, codec: Codec, value: Value) -> Operand:
+    kind = _kind(codec)
+
+    def of_one_class(each: Value) -> Value:
+        if each.is_known:
+            with suppress(Misfit):
+                return Value(_raw(kind), (ir.constant(kind, codec.encode(each.constant)),))
+            state.trap(MISFIT)
+        if not codec.takes(each.cls):
+            state.trap(MISFIT)
+        code = ENCODERS[type(codec)](state, codec, each)
+        return Value(_raw(kind), (state.code.resize(code, kind, signed=False),))
+
+    return state.split(value, of_one_class).registers[0]
+
+
+def _append(state: State, number: Operand, base: int, digit: Operand) -> Operand:
+    code = state.code
+    digit = code.resize(digit, number.kind, signed=False)
+    if base.bit_length() > ir.bits_of(number.kind):  # then all the other digits have base 1
+        return digit
+    if base.bit_count() == 1:
+        return code.binary("or", code.binary("shl", number, base.bit_length() - 1), digit)
+    return code.binary("add", code.binary("mul", number, base), digit)
+
+
+def _encode_number(state: State, codec: Number, value: Value) -> Operand:
+    _require_wide_enough(state, codec)
+    number = state.code.binary("sub", numbers.whole(state, value), codec.least)
+    state.guard(state.code.compare("ule", number, codec.size - 1), MISFIT)
+    return number
+
+
+def _encode_choice(state: State, codec: Choice, value: Value) -> Operand:
+    if value.cls is bool and {False, True} <= set(codec.values):
+        codes = [ir.word(codec.encode(each)) for each in (True, False)]
+        return state.code.select(value.registers[0], *codes)
+    index = numbers.whole(state, state.call(primitives.index_of, known(codec.values), value))
+    state.guard(state.code.compare("sge", index, 0), MISFIT)
+    return index
+
+
+def _encode_fields(state: State, codec: Fields, value: Value) -> Operand:
+    if issubclass(value.cls, tuple):
+        length = memory.length_of(state, value)
+        state.guard(state.code.compare("eq", length, len(codec.fields)), MISFIT)
+        parts = [memory.item_at(state, value, ir.word(at)) for at in range(len(codec.fields))]
+    else:
+        parts = members.fields_of(state, value)
+    number = ir.constant(_kind(codec), 0)
+    for part, field, base in zip(parts, codec.fields, codec.bases, strict=True):
+        number = _append(state, number, base, encode(state, field, part))
+    return number
+
+
+def _encode_run(state: State, codec: Run, value: Value) -> Operand:
+    code, (base, lengths) = state.code, codec.bases
+    length = memory.length_of(state, value)
+    extra = code.binary("sub", length, codec.shortest)
+    state.guard(code.compare("ule", extra, codec.longest - codec.shortest), MISFIT)
+    if codec.shortest == codec.longest:
+        length, extra = ir.word(codec.longest), ir.word(0)
+
+    def digit_at(index: Operand) -> Operand:
+        return encode(state, codec.item, memory.item_at(state, value, index))
+
+    if codec.cls is frozenset:
+        digit_at = _in_order(state, codec.item, length, digit_at)
+
+    def step(index: Operand, number: Operand) -> list[Operand]:
+        return [_append(state, number, base, digit_at(index))]
+
+    (number,) = _fold(state, length, [ir.constant(_kind(codec), 0)], step)
+    return _append(state, number, lengths, extra)
+
+
+def _in_order(state: State, item: Codec, length: Operand, digit_at: Any) -> Any:
+    _require_wide_enough(state, Number(0, item.size))
+    digits = memory.empty(state, list)
+
+    def collect(index: Operand) -> None:
+        digit = state.code.resize(digit_at(index), state.int_kind, signed=False)
+        memory.push(state, digits, Value(INT, (digit,)))
+
+    state.count(length, collect)
+    state.call(sequences.List.sort, digits)
+    return lambda index: memory.item_at(state, digits, index).registers[0]
+
+
+def _encode_marks(state: State, codec: Marks, value: Value) -> Operand:
+    code, kind, length = state.code, _kind(codec), memory.length_of(state, value)
+
+    def step(index: Operand, mask: Operand, before: Operand) -> list[Operand]:
+        at = code.binary("sub", code.binary("sub", length, 1), index) if codec.descends else index
+        digit = place = encode(state, codec.item, memory.item_at(state, value, at))
+        if codec.gap:
+            place = code.binary("add", digit, index)
+            state.guard(code.compare("ule", before, digit), MISFIT)
+            state.guard(code.compare("ult", place, codec.bits), MISFIT)
+        bit = code.binary("shl", ir.constant(kind, 1), code.resize(place, kind, signed=False))
+        return [code.binary("or", mask, bit), digit]
+
+    return _fold(state, length, [ir.constant(kind, 0), ir.word(0)], step)[0]
+
+
+def _encode_either(state: State, codec: Either, value: Value) -> Operand:
+    at = next(index for index, choice in enumerate(codec.choices) if choice.takes(value.cls))
+    number = state.code.resize(encode(state, codec.choices[at], value), _kind(codec), signed=False)
+    return state.code.binary("add", number, sum(choice.size for choice in codec.choices[:at]))
+
+
+# Decoding
+
+
+def decode(state: State, codec: Codec, number: Operand) -> Value:
+    return DECODERS[type(codec)](
+        state, codec, state.code.resize(number, _kind(codec), signed=False)
+    )
+
+
+def _last_digit(state: State, number: Operand, base: int) -> tuple[Operand, Operand]:
+    """The other digits, and the last."""
+    code = state.code
+    if base.bit_length() > ir.bits_of(number.kind):
+        return ir.constant(number.kind, 0), number
+    if base.bit_count() == 1:
+        return code.binary("lshr", number, base.bit_length() - 1), code.binary(
+            "and", number, base - 1
+        )
+    return code.binary("udiv", number, base), code.binary("urem", number, base)
+
+
+def _decode_number(state: State, codec: Number, number: Operand) -> Value:
+    _require_wide_enough(state, codec)
+    number = state.code.resize(number, state.int_kind, signed=False)
+    return Value(INT, (state.code.binary("add", number, codec.least),))
+
+
+def _decode_choice(state: State, codec: Choice, number: Operand) -> Value:
+    return memory.item_at(state, known(codec.values), number)
+
+
+def _decode_fields(state: State, codec: Fields, number: Operand) -> Value:
+    parts: list[Value] = []
+    for field, base in zip(codec.fields[::-1], codec.bases[::-1], strict=True):
+        number, digit = _last_digit(state, number, base)
+        parts.insert(0, decode(state, field, digit))
+    types = [widen(part.type) for part in parts]
+    if codec.cls is tuple and len(parts) > LONGEST_RECORD and len(set(types)) == 1:
+        return memory.vector(tuple, memory.written(state, parts, join_all(types)))
+    return record(codec.cls, parts)
+
+
+def _room_for(state: State, item: Codec, length: Operand) -> memory.Items:
+    """The type of an item is found by decoding one in a block that is never reached."""
+    block, variables = state.code.block, state.variables.copy()
+    state.code.block, type_ = state.code.new_block(), join_all([])
+    with suppress(Dead):
+        type_ = widen(
+            decode(state, item, state.code.compute("add", WORD, ir.word(0), ir.word(0))).type
+        )
+        state.trap(MISFIT)
+    state.code.block, state.variables = block, variables
+    return memory.allocated(state, type_, length)
+
+
+def _put(state: State, items: memory.Items, index: Operand, item: Codec, digit: Operand) -> None:
+    value = state.convert(decode(state, item, digit), items.type)
+    memory.store(state, value, memory.address(state, items, index))
+
+
+def _finished(codec: Run | Marks, items: memory.Items) -> Value:
+    return memory.vector(codec.cls, items._replace(type=CHAR) if codec.cls is str else items)
+
+
+def _decode_run(state: State, codec: Run, number: Operand) -> Value:
+    code, (base, lengths) = state.code, codec.bases
+    number, extra = _last_digit(state, number, lengths)
+    length = code.binary("add", code.resize(extra, WORD), codec.shortest)
+    if codec.shortest == codec.longest:
+        length = ir.word(codec.longest)
+    items = _room_for(state, codec.item, length)
+
+    def step(index: Operand, rest: Operand) -> list[Operand]:
+        rest, digit = _last_digit(state, rest, base)
+        _put(
+            state,
+            items,
+            code.binary("sub", code.binary("sub", length, 1), index),
+            codec.item,
+            digit,
+        )
+        return [rest]
+
+    _fold(state, length, [number], step)
+    return _finished(codec, items)
+
+
+def _decode_marks(state: State, codec: Marks, mask: Operand) -> Value:
+    code = state.code
+    length = code.resize(code.compute("math", mask.kind, mask, detail="ctpop"), WORD)
+    items = _room_for(state, codec.item, length)
+
+    def step(index: Operand, rest: Operand) -> list[Operand]:
+        digit = code.resize(code.compute("math", rest.kind, rest, ir.TRUE, detail="cttz"), WORD)
+        if codec.gap:
+            digit = code.binary("sub", digit, index)
+        at = code.binary("sub", code.binary("sub", length, 1), index) if codec.descends else index
+        _put(state, items, at, codec.item, digit)
+        return [code.binary("and", rest, code.binary("sub", rest, 1))]
+
+    _fold(state, length, [mask], step)
+    return _finished(codec, items)
+
+
+def _decode_either(state: State, codec: Either, number: Operand) -> Value:
+    first, *others = codec.choices
+    if not others:
+        return decode(state, first, number)
+    return state.either(
+        state.code.compare("ult", number, first.size),
+        lambda: decode(state, first, number),
+        lambda: decode(state, Either(tuple(others)), state.code.binary("sub", number, first.size)),
+    )
+
+
+ENCODERS: dict[type, Callable[[State, Any, Value], Operand]] = {
+    Number: _encode_number,
+    Choice: _encode_choice,
+    Fields: _encode_fields,
+    Run: _encode_run,
+    Marks: _encode_marks,
+    Either: _encode_either,
+}
+DECODERS: dict[type, Callable[[State, Any, Operand], Value]] = {
+    Number: _decode_number,
+    Choice: _decode_choice,
+    Fields: _decode_fields,
+    Run: _decode_run,
+    Marks: _decode_marks,
+    Either: _decode_either,
+}

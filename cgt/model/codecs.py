@@ -1,0 +1,246 @@
+"""Positions as numbers. A *codec* gives each value that it holds a *code* below its `size`.
+
+Equal values get equal codes. `fitting.py` chooses a codec, and `compiler/packing.py` writes the
+same arithmetic as machine code. Saved tables hold codes, so a codec's arithmetic never changes.
+"""
+
+import dataclasses
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+
+class Misfit(Exception):
+    """A value is not among those that a codec holds."""
+
+
+class Codec:
+    size: int
+
+    def encode(self, value: Any) -> int:
+        raise NotImplementedError
+
+    def decode(self, code: int) -> Any:
+        raise NotImplementedError
+
+    def takes(self, cls: type) -> bool:
+        """Whether it is meant for values of this class."""
+        raise NotImplementedError
+
+
+def radices(sizes: Sequence[int]) -> list[int]:
+    """The bases of some digits. Past one word they are powers of two, which spares a division."""
+    if math.prod(sizes) <= 1 << 64:
+        return list(sizes)
+    return [1 << (size - 1).bit_length() for size in sizes]
+
+
+def _require(condition: object) -> None:
+    if not condition:
+        raise Misfit
+
+
+@dataclass(frozen=True)
+class Number(Codec):
+    """The ints from `least`. A bool is taken for the int that it equals."""
+
+    least: int
+    size: int
+
+    def takes(self, cls: type) -> bool:
+        return cls is int or cls is bool
+
+    def encode(self, value: Any) -> int:
+        if not (type(value) in (int, bool) and 0 <= value - self.least < self.size):
+            raise Misfit
+        return int(value - self.least)
+
+    def decode(self, code: int) -> int:
+        return code + self.least
+
+
+@dataclass(frozen=True)
+class Choice(Codec):
+    """One of some listed values: characters, None, the members of an enum."""
+
+    values: tuple[Any, ...]
+
+    @cached_property
+    def size(self) -> int:  # type: ignore[override]
+        return max(len(self.values), 1)
+
+    @cached_property
+    def _codes(self) -> dict[Any, int]:
+        return {value: code for code, value in enumerate(self.values)}
+
+    def takes(self, cls: type) -> bool:
+        return any(type(value) is cls for value in self.values)
+
+    def encode(self, value: Any) -> int:
+        try:
+            return self._codes[value]
+        except (KeyError, TypeError):
+            raise Misfit from None
+
+    def decode(self, code: int) -> Any:
+        return self.values[code]
+
+
+@dataclass(frozen=True)
+class Fields(Codec):
+    """A tuple, named tuple or frozen dataclass. The first field is the highest digit."""
+
+    cls: type
+    fields: tuple[Codec, ...]
+
+    @cached_property
+    def bases(self) -> list[int]:
+        return radices([field.size for field in self.fields])
+
+    @cached_property
+    def size(self) -> int:  # type: ignore[override]
+        return math.prod(self.bases)
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return [field.name for field in dataclasses.fields(self.cls)]
+
+    def takes(self, cls: type) -> bool:
+        return cls is self.cls or (cls is tuple and issubclass(self.cls, tuple))
+
+    def encode(self, value: Any) -> int:
+        _require(self.takes(type(value)))
+        parts = value if isinstance(value, tuple) else [getattr(value, n) for n in self._names]
+        _require(len(parts) == len(self.fields))
+        code = 0
+        for part, field, base in zip(parts, self.fields, self.bases, strict=True):
+            code = code * base + field.encode(part)
+        return code
+
+    def decode(self, code: int) -> Any:
+        parts = []
+        for field, base in zip(self.fields[::-1], self.bases[::-1], strict=True):
+            code, digit = divmod(code, base)
+            parts.append(field.decode(digit))
+        if issubclass(self.cls, tuple):
+            return tuple.__new__(self.cls, parts[::-1])
+        made: object = object.__new__(self.cls)  # its __post_init__ has had its say already
+        for name, part in zip(self._names, reversed(parts), strict=True):
+            object.__setattr__(made, name, part)
+        return made
+
+
+def _collected(cls: type, items: Iterable[Any]) -> Any:
+    return "".join(items) if cls is str else cls(items)
+
+
+@dataclass(frozen=True)
+class Run(Codec):
+    """A tuple, a string or a frozenset, as a digit for each item and a last one for the length."""
+
+    cls: type
+    item: Codec
+    shortest: int
+    longest: int
+
+    @cached_property
+    def bases(self) -> tuple[int, int]:
+        """That of an item, and that of the length."""
+        first, *_, last = radices(
+            [self.item.size] * max(self.longest, 1) + [self.longest - self.shortest + 1]
+        )
+        return first, last
+
+    @cached_property
+    def size(self) -> int:  # type: ignore[override]
+        return int(self.bases[0] ** self.longest * self.bases[1])
+
+    def takes(self, cls: type) -> bool:
+        return cls is self.cls
+
+    def encode(self, value: Any) -> int:
+        _require(self.takes(type(value)) and self.shortest <= len(value) <= self.longest)
+        (base, lengths), digits, code = self.bases, map(self.item.encode, value), 0
+        for digit in sorted(digits) if self.cls is frozenset else digits:
+            code = code * base + digit
+        return code * lengths + len(value) - self.shortest
+
+    def decode(self, code: int) -> Any:
+        (base, lengths), items = self.bases, []
+        code, extra = divmod(code, lengths)
+        for _ in range(self.shortest + extra):
+            code, digit = divmod(code, base)
+            items.append(self.item.decode(digit))
+        return _collected(self.cls, reversed(items))
+
+
+@dataclass(frozen=True)
+class Marks(Codec):
+    """A container as a mask, with a bit for each item.
+
+    In a frozenset, an item's bit is its code. In a sorted tuple or string it is its code plus
+    the number of items before it, counting from the least; `descends` says which end that is.
+    """
+
+    cls: type
+    item: Codec
+    bits: int
+    descends: bool = False
+
+    @cached_property
+    def size(self) -> int:  # type: ignore[override]
+        return 1 << self.bits
+
+    @property
+    def gap(self) -> int:
+        return 0 if self.cls is frozenset else 1
+
+    def takes(self, cls: type) -> bool:
+        return cls is self.cls
+
+    def encode(self, value: Any) -> int:
+        _require(type(value) is self.cls)
+        codes = list(map(self.item.encode, value[::-1] if self.descends else value))
+        places = [code + index * self.gap for index, code in enumerate(codes)]
+        _require(self.cls is frozenset or codes == sorted(codes))
+        _require(max(places, default=0) < self.bits)
+        return sum(1 << place for place in places)
+
+    def decode(self, code: int) -> Any:
+        items: list[Any] = []
+        while code:
+            place = (code & -code).bit_length() - 1
+            items.append(self.item.decode(place - len(items) * self.gap))
+            code &= code - 1
+        return _collected(self.cls, reversed(items) if self.descends else items)
+
+
+@dataclass(frozen=True)
+class Either(Codec):
+    """Values of several classes. The codes of each codec follow those of the one before."""
+
+    choices: tuple[Codec, ...]
+
+    @cached_property
+    def size(self) -> int:  # type: ignore[override]
+        return sum(choice.size for choice in self.choices)
+
+    def takes(self, cls: type) -> bool:
+        return any(choice.takes(cls) for choice in self.choices)
+
+    def encode(self, value: Any) -> int:
+        first = 0
+        for choice in self.choices:
+            if choice.takes(type(value)):
+                return first + choice.encode(value)
+            first += choice.size
+        raise Misfit
+
+    def decode(self, code: int) -> Any:
+        for choice in self.choices[:-1]:
+            if code < choice.size:
+                return choice.decode(code)
+            code -= choice.size
+        return self.choices[-1].decode(code)

@@ -1,0 +1,210 @@
+"""Choose a codec for some values, and leave it room for others like them."""
+
+import dataclasses
+import math
+from collections.abc import Collection, Iterable
+from enum import Enum, Flag
+from fractions import Fraction
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+from cgt.model.codecs import Choice, Codec, Either, Fields, Marks, Number, Run
+
+NUMBERS = (int, float, complex, Fraction)
+MOST_FIELDS = 4  # a longer tuple of like items is a run
+MOST_APART = 32  # items of a tuple that may each have a codec of their own
+MOST_WORDS = 6  # such as "white" and "black", to be listed rather than spelt
+MOST_MARKS = 4096
+DEEPEST = 10
+FEW_NUMBERS = 4  # so few are taken to be all that there are, as on a board of 0, 1 and 2
+
+
+class Unpackable(Exception):
+    """Some value has no codec. The message says why."""
+
+
+def fit(values: Iterable[Any], is_tight: bool = False, depth: int = 0) -> Codec:
+    """The least codec for these. It `is_tight` inside a set, where each code costs a bit."""
+    if depth > DEEPEST:
+        raise Unpackable("they nest too deeply.")
+    families: dict[Any, list[Any]] = {}
+    by_class: dict[type, list[Any]] = {}
+    for value in values:
+        by_class.setdefault(type(value), []).append(value)
+    for cls, members in by_class.items():
+        families.setdefault(_family(cls, members[0]), []).extend(members)
+    if None in families and any(isinstance(each, str) for each in families[None]):
+        families[None] += families.pop(str, [])  # a member of a string enum equals its string
+    codecs = [
+        _fit_family(family, families[family], is_tight, depth)
+        for family in sorted(families, key=repr)
+    ]
+    listed = [value for each in codecs if isinstance(each, Choice) for value in each.values]
+    codecs = [each for each in codecs if not isinstance(each, Choice)]
+    if listed or not codecs:
+        codecs.insert(0, Choice(tuple(listed)))
+    return codecs[0] if len(codecs) == 1 else Either(tuple(codecs))
+
+
+def _family(cls: type, example: object) -> Any:
+    """Values that may be equal are of one family. That of None has the single objects."""
+    if issubclass(cls, NUMBERS) and (cls in (*NUMBERS, bool) or issubclass(cls, Enum)):
+        return int
+    if cls in (str, frozenset):
+        return cls
+    if cls is tuple or (hasattr(cls, "_fields") and cls.__eq__ is tuple.__eq__):
+        return tuple
+    if cls is type(None) or issubclass(cls, Enum) or isinstance(example, type):
+        return None
+    if _compares_by_fields(cls, example):
+        return cls
+    raise Unpackable(
+        f"they hold a {cls.__name__}. Use numbers, strings, None, enums, tuples, frozensets, "
+        "and frozen dataclasses that compare by all their fields."
+    )
+
+
+def _compares_by_fields(cls: Any, example: object) -> bool:
+    if not (dataclasses.is_dataclass(cls) and cls.__dataclass_params__.frozen):  # type: ignore[union-attr]
+        return False
+    fields = dataclasses.fields(cls)
+    others = set(getattr(example, "__dict__", ())) - {field.name for field in fields}
+    code = getattr(cls.__eq__, "__code__", None)
+    return (
+        code is not None
+        and "__create_fn__" in code.co_qualname
+        and all(field.compare for field in fields)
+        and all(isinstance(getattr(cls, name, None), cached_property) for name in others)
+    )
+
+
+def _fit_family(family: Any, values: list[Any], is_tight: bool, depth: int) -> Codec:
+    classes = set(map(type, values))
+    if family is int and int in classes and classes <= {int, bool}:
+        least = min(0, *set(values))
+        return Number(int(least), max(values) - least + 1)
+    if family in (int, None):
+        return _listed(values, classes)
+    if family is str:
+        return _fit_strings(set(values), depth)
+    if family is frozenset:
+        return _fit_sets(set(values), depth)
+    if family is tuple:
+        return _fit_tuples(values, classes - {tuple}, is_tight, depth)
+    names = [field.name for field in dataclasses.fields(family)]
+    columns = [[getattr(value, name) for value in values] for name in names]
+    return Fields(family, tuple(fit(column, is_tight, depth + 1) for column in columns))
+
+
+def _listed(values: list[Any], classes: set[type]) -> Choice:
+    if any(value != value for value in values):
+        raise Unpackable("they hold a NaN, which equals nothing.")
+    others: list[Any] = [False, True] if bool in classes else []
+    for cls in classes:
+        if issubclass(cls, Enum) and not issubclass(cls, Flag):
+            others += cls
+    return Choice(tuple(sorted(dict.fromkeys([*values, *others]), key=repr)))
+
+
+def _fit_strings(texts: set[str], depth: int) -> Codec:
+    are_words = all(len(text) > 2 and text.isalpha() and len(set(text)) > 2 for text in texts)
+    if all(len(text) == 1 for text in texts) or (are_words and len(texts) <= MOST_WORDS):
+        return Choice(tuple(sorted(texts)))
+    return _fit_run(str, texts, Choice(tuple(sorted(set().union(*texts)))))
+
+
+def _fit_sets(sets: set[frozenset[Any]], depth: int) -> Codec:
+    item = fit(chain.from_iterable(sets), True, depth + 1)
+    run = Run(frozenset, item, 0, max(map(len, sets)))
+    if item.size <= min(MOST_MARKS, max(64, 2 * _bits(run))):
+        return Marks(frozenset, item, item.size)
+    return run
+
+
+def _fit_tuples(values: list[Any], named: set[type], is_tight: bool, depth: int) -> Codec:
+    lengths = set(map(len, values))
+    if len(named) > 1 or (named and len(lengths) > 1):
+        raise Unpackable("named tuples stand where other kinds of tuple do too.")
+    pooled = chain.from_iterable(values)
+    if len(lengths) > 1 or (max(lengths) > MOST_APART and not named):
+        return _fit_run(tuple, values, fit(pooled, is_tight, depth + 1))
+    columns = list(zip(*values, strict=True))
+    apart = Fields(
+        next(iter(named), tuple), tuple(fit(column, is_tight, depth + 1) for column in columns)
+    )
+    if named or is_tight or len(columns) < 2 or not _are_alike(columns):
+        return apart
+    # What one cell of a board has held, another may.
+    item = fit(pooled, is_tight, depth + 1)
+    if len(columns) * _bits(item) > 1.5 * _bits(apart) + len(columns):
+        return apart
+    if len(columns) <= MOST_FIELDS:
+        return Fields(tuple, (item,) * len(columns))
+    return _fit_run(tuple, values, item)
+
+
+def _are_alike(columns: list[tuple[Any, ...]]) -> bool:
+    """Whether some class is met in every column, and if it has a length, one length too."""
+    shapes = [
+        {(type(each), len(each) if type(each) in (tuple, str) else 0) for each in column}
+        for column in columns
+    ]
+    return bool(set.intersection(*shapes))
+
+
+def _fit_run(cls: type, values: Collection[Any], item: Codec) -> Codec:
+    lengths = set(map(len, values))
+    run = Run(cls, item, min(lengths) if len(lengths) == 1 else 0, max(lengths))
+    if not (isinstance(item, Number) or cls is str) or run.longest < 3 or _bits(run) < 20:
+        return run
+    for descends in (False, True):
+        if all(sorted(value, reverse=descends) == list(value) for value in values):
+            tops = [item.encode(max(value)) + len(value) for value in values if value]
+            if max(tops) < _bits(run):
+                return Marks(cls, item, max(tops), descends)
+    return run
+
+
+def _bits(codec: Codec) -> float:
+    return math.log2(codec.size)
+
+
+def roomier(codec: Codec, steps: int, is_free: bool, is_tight: bool = False) -> Codec:
+    """With room for larger numbers and longer runs. If that `is_free`, even where few were seen."""
+
+    def inner(each: Codec, is_tight: bool = is_tight) -> Codec:
+        return roomier(each, steps, is_free, is_tight)
+
+    if isinstance(codec, Number):
+        return _roomier_number(codec, steps, is_free, is_tight)
+    if isinstance(codec, Fields):
+        return Fields(codec.cls, tuple(map(inner, codec.fields)))
+    if isinstance(codec, Either):
+        return Either(tuple(map(inner, codec.choices)))
+    if isinstance(codec, Run):
+        more = 0 if codec.shortest else steps + steps * codec.longest // 4
+        return Run(codec.cls, inner(codec.item), codec.shortest, codec.longest + more)
+    if isinstance(codec, Marks):
+        item = inner(codec.item, True)
+        bits = (
+            item.size if codec.cls is frozenset else codec.bits + steps + steps * codec.bits // 16
+        )
+        return Marks(codec.cls, item, bits, codec.descends)
+    return codec
+
+
+def _roomier_number(number: Number, steps: int, is_free: bool, is_tight: bool) -> Number:
+    if number.size <= FEW_NUMBERS and not is_free:
+        return number
+    if is_tight:
+        size = number.size + steps + steps * number.size // 8
+    else:
+        bits = (number.size - 1).bit_length()
+        if not steps and number.size < 32:
+            return number
+        size = 1 << min(bits + steps, max(bits, bits // 64 * 64 + 63))  # within the same ints
+    least = number.least - (size - number.size) // 2 if number.least < 0 else 0
+    limit = 1 << max(number.size - 1 + number.least, ~number.least).bit_length() // 64 * 64 + 63
+    least = max(least, -limit)
+    return Number(least, min(size, limit - least))

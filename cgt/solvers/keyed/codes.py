@@ -1,0 +1,147 @@
+"""Records that hold the code of any position, and its codec as a manifest holds it."""
+
+from collections.abc import Iterable, Iterator
+from enum import Enum
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cgt.errors import TableError
+from cgt.model.codecs import Choice, Codec, Either, Fields, Marks, Misfit, Number, Run
+from cgt.model.job import Job
+from cgt.model.keys import Ints, Packing
+from cgt.model.walk import lines_of_play
+from cgt.protocol.literals import classes_beside, classes_in
+
+PLAIN_CLASSES = {cls.__name__: cls for cls in (tuple, str, frozenset)}
+
+
+class Codes:
+    def __init__(self, packing: Packing) -> None:
+        self.packing, self.tag_bits, self.words = packing, packing.tag_bits, packing.words
+
+    @classmethod
+    def read(cls, job: Job[Any], layout: dict[str, Any]) -> "Codes":
+        return cls(Packing(_Reader(job).codec(layout["codec"]), layout["tag_bits"]))
+
+    def describe(self) -> dict[str, Any]:
+        return {"kind": "codes", "tag_bits": self.tag_bits, "codec": described(self.packing.codec)}
+
+    def record(self, position: Any) -> list[int] | None:
+        try:
+            words: list[int] = self.packing.pack([position])[0].view(np.uint64).tolist()
+        except Misfit:
+            return None
+        return words
+
+    def positions(self, records: NDArray[np.uint64]) -> Iterable[Any]:
+        return self.packing.unpack(records)
+
+    def retagged(self, source: Packing, records: Ints, tags: Ints) -> NDArray[np.uint64]:
+        """Records of another packing as records of this one."""
+        if source.codec != self.packing.codec:
+            return self.packing.pack(source.unpack(records), tags.tolist()).view(np.uint64)
+        words = np.zeros((len(records), max(source.words, self.words) + 2), np.uint64)
+        words[:, 1 : source.words + 1] = records[:, : source.words].view(np.uint64)
+        words[:, 1] &= ~np.uint64((1 << source.tag_bits) - 1)
+        places = self.tag_bits - source.tag_bits
+        if places > 0:
+            words[:, 1:] = words[:, 1:] << np.uint64(places) | words[:, :-1] >> np.uint64(
+                64 - places
+            )
+        elif places < 0:
+            words[:, :-1] = words[:, :-1] >> np.uint64(-places) | words[:, 1:] << np.uint64(
+                64 + places
+            )
+        words[:, 1] |= tags.astype(np.uint64)
+        return words[:, 1 : self.words + 1]
+
+
+def described(codec: Codec) -> dict[str, Any]:
+    """As JSON. Numbers that may be large are strings, which every reader keeps exact."""
+    match codec:
+        case Number(least, size):
+            return {"codec": "number", "least": str(least), "size": str(size)}
+        case Choice(values):
+            return {"codec": "choice", "values": list(map(_described_value, values))}
+        case Fields(cls, fields):
+            return {
+                "codec": "fields",
+                "class": cls.__name__,
+                "fields": list(map(described, fields)),
+            }
+        case Run(cls, item, shortest, longest):
+            lengths = {"shortest": shortest, "longest": longest}
+            return {"codec": "run", "class": cls.__name__, "item": described(item), **lengths}
+        case Marks(cls, item, bits, descends):
+            shape = {"bits": bits, "descends": descends}
+            return {"codec": "marks", "class": cls.__name__, "item": described(item), **shape}
+    assert isinstance(codec, Either)
+    return {"codec": "either", "choices": list(map(described, codec.choices))}
+
+
+def _described_value(value: Any) -> Any:
+    if value is None or type(value) in (bool, str):
+        return value
+    if type(value) in (int, float, Fraction, complex):
+        return {"number": type(value).__name__, "value": str(value)}
+    if isinstance(value, Enum) and value.name is not None:
+        return {"enum": type(value).__name__, "name": value.name}
+    raise TableError(f"A table cannot record a position that holds {value!r}.")
+
+
+class _Reader:
+    """Names are looked up among the game's own classes. Nothing is imported, and nothing run."""
+
+    def __init__(self, job: Job[Any]) -> None:
+        self._job = job
+        self._classes: dict[str, Any] = dict(PLAIN_CLASSES)
+
+    def _candidates(self) -> Iterator[type]:
+        yield from classes_in(self._job.position)
+        yield from classes_beside(type(self._job.game))
+        for position in lines_of_play(self._job, self._job.position):
+            yield from classes_in(position)
+
+    def _class(self, name: str) -> Any:
+        if name not in self._classes:
+            found = next((cls for cls in self._candidates() if cls.__name__ == name), None)
+            if found is None:
+                raise TableError(f"The table's positions hold a {name}, which the game has not.")
+            self._classes[name] = found
+        return self._classes[name]
+
+    def codec(self, entry: dict[str, Any]) -> Codec:
+        match entry["codec"]:
+            case "number":
+                return Number(int(entry["least"]), int(entry["size"]))
+            case "choice":
+                return Choice(tuple(map(self._value, entry["values"])))
+            case "fields":
+                return Fields(self._class(entry["class"]), tuple(map(self.codec, entry["fields"])))
+            case "run":
+                item = self.codec(entry["item"])
+                return Run(self._class(entry["class"]), item, entry["shortest"], entry["longest"])
+            case "marks":
+                item = self.codec(entry["item"])
+                return Marks(self._class(entry["class"]), item, entry["bits"], entry["descends"])
+        return Either(tuple(map(self.codec, entry["choices"])))
+
+    def _value(self, entry: Any) -> Any:
+        if not isinstance(entry, dict):
+            return entry
+        if "number" in entry:
+            kinds = {"int": int, "float": float, "Fraction": Fraction, "complex": complex}
+            return kinds[entry["number"]](entry["value"])
+        members = self._class(entry["enum"]).__members__
+        try:
+            first, *others = (members[name] for name in entry["name"].split("|"))
+        except KeyError as error:
+            raise TableError(
+                f"The table's positions hold {entry['enum']} {error}, which is gone."
+            ) from None
+        for flag in others:
+            first |= flag
+        return first

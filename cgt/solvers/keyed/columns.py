@@ -1,0 +1,119 @@
+"""Records of ints, or of flat tuples of them, with each entry in its own bits."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cgt.model.job import Job
+from cgt.model.keys import Ints
+
+MOST_ENTRIES = 100
+
+
+class NotFlat(Exception):
+    """Some position does not suit this layout."""
+
+
+def entries_of(position: Any) -> tuple[Any, ...]:
+    return position if isinstance(position, tuple) else (position,)
+
+
+def is_like(position: object, root: object) -> bool:
+    """Whether it is an int of one word, or a plain tuple of them, as the root is."""
+    entries = entries_of(position)
+    return (
+        (type(position) is tuple) == (type(root) is tuple) == isinstance(root, tuple)
+        and 0 < len(entries) == len(entries_of(root)) <= MOST_ENTRIES
+        and all(type(entry) is int for entry in entries_of(root))
+        and all(type(entry) in (int, bool) and -(2**63) <= entry < 2**63 for entry in entries)
+    )
+
+
+class Field(NamedTuple):
+    """One entry of a position is stored, less `least`, in `bits` bits from `shift` of `word`."""
+
+    word: int
+    shift: int
+    bits: int
+    least: int
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The low `tag_bits` of a record's first word are left for its tag."""
+
+    tag_bits: int
+    fields: tuple[Field, ...]
+    root: Any
+
+    @classmethod
+    def read(cls, job: Job[Any], layout: dict[str, Any]) -> Self:
+        fields = tuple(Field(**field) for field in layout["fields"])
+        return cls(layout["tag_bits"], fields, job.position)
+
+    def describe(self) -> dict[str, Any]:
+        fields = [field._asdict() for field in self.fields]
+        return {"kind": "records", "tag_bits": self.tag_bits, "fields": fields}
+
+    @classmethod
+    def fitting(cls, positions: Iterable[Sequence[int]], tag_bits: int, root: Any) -> Self:
+        """A layout that holds these positions, with all spare bits shared among the entries."""
+        ranges = [(min(0, *column), max(column)) for column in zip(*positions, strict=True)]
+        needs = [max(1, (most - least).bit_length()) for least, most in ranges]
+        words: list[list[int]] = [[]]
+        spare = [64 - tag_bits]
+        for index, bits in enumerate(needs):
+            if bits > spare[-1]:
+                words.append([])
+                spare.append(64)
+            words[-1].append(index)
+            spare[-1] -= bits
+        fields = []
+        for word, members in enumerate(words):
+            shift = tag_bits if word == 0 else 0
+            for index in members:
+                least, bits = ranges[index][0], needs[index] + spare[word] // len(members)
+                if least < 0:  # what has gone negative may go further
+                    least -= ((1 << bits) - (1 << needs[index])) // 2
+                least = -(2**63) if bits == 64 else max(least, -(2**63))
+                fields.append(Field(word, shift, bits, least))
+                shift += bits
+        return cls(tag_bits, tuple(fields), root)
+
+    @property
+    def words(self) -> int:
+        return self.fields[-1].word + 1
+
+    def record(self, position: Any) -> list[int] | None:
+        """The words of a record with a tag of zero, or None if the position does not fit."""
+        if not is_like(position, self.root):
+            return None
+        record = [0] * self.words
+        for entry, (word, shift, bits, least) in zip(
+            entries_of(position), self.fields, strict=True
+        ):
+            if (entry - least) >> bits:
+                return None
+            record[word] |= (entry - least) << shift
+        return record
+
+    def pack_all(self, entries: Ints, tags: Ints) -> NDArray[np.uint64]:
+        """A record for each row of entries, all of which must fit."""
+        records = np.zeros((len(entries), self.words), np.int64)
+        records[:, 0] = tags
+        for column, (word, shift, _, least) in zip(entries.T, self.fields, strict=True):
+            records[:, word] |= column - np.int64(least) << shift
+        return records.view(np.uint64)
+
+    def positions(self, records: NDArray[np.uint64]) -> Iterable[Any]:
+        columns = [
+            (records[:, word] >> np.uint64(shift) & np.uint64((1 << bits) - 1)).view(np.int64)
+            + np.int64(least)
+            for word, shift, bits, least in self.fields
+        ]
+        if isinstance(self.root, tuple):
+            return map(tuple, np.stack(columns, axis=1).tolist())
+        return list(columns[0].tolist())

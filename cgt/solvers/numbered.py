@@ -1,0 +1,94 @@
+"""A game as numbered positions and arrays of moves. `packed/explore.py` compiles this."""
+
+import sys
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, Generic, NamedTuple, TypeAlias
+
+import numpy as np
+
+from cgt.model.flags import CHANCE, FLAG_BITS
+from cgt.model.job import Job
+from cgt.model.keys import Ints
+from cgt.protocol import P
+
+Numbers: TypeAlias = Any  # a NumPy array; or in Python, which reads that slowly, a view of one
+
+
+class Streams(NamedTuple):
+    """Position n has the links from `starts[n]` up to `starts[n + 1]`, and the two `bits[n]`.
+
+    A link is a record of its stream, with a position's number in place of the code.
+    """
+
+    starts: Numbers
+    bits: Numbers
+    links: Numbers
+
+
+class Numbering(Generic[P]):
+    records: Ints  # by number, if the positions are packed
+
+    def __init__(self, positions: list[P], numbers: dict[P, int]) -> None:
+        self._positions, self._numbers = positions, numbers
+
+    def number(self, key: P) -> int | None:
+        return self._numbers.get(key)
+
+    def positions(self, numbers: Sequence[int] | Ints) -> Iterator[P]:
+        return map(self._positions.__getitem__, numbers)
+
+
+def explore_in_python(
+    job: Job[P],
+    seeds: Iterable[P],
+    stream_of: Callable[[P], Iterable[tuple[Any, int]]],
+) -> tuple[Numbering[P], Streams]:
+    """The two bits are one more than the result, for a position whose stream is empty."""
+    starts, bits, links = array("q", [0]), array("B"), array("q")
+    with job.limits.meter() as meter:
+        numbers = {seed: number for number, seed in enumerate(dict.fromkeys(meter.each(seeds)))}
+        positions, work, meter.done = list(numbers), meter.stride, 0
+        for position in positions:
+            try:
+                for key, flags in stream_of(position):
+                    number = key if flags == CHANCE else numbers.setdefault(key, len(positions))
+                    if number == len(positions) and flags != CHANCE:
+                        positions.append(key)
+                    links.append(number << FLAG_BITS | flags)
+                    if not (work := work - 1):
+                        meter.advance(len(positions) - meter.done)
+                        meter.watch_memory(reserve=3 * sys.getsizeof(numbers))
+                        work = meter.stride
+            except Exception as error:
+                raise job.rules.diagnose(error, position) from error
+            bits.append(0 if len(links) > starts[-1] else job.rules.result(position) + 1)
+            starts.append(len(links))
+    arrays = (np.frombuffer(each, each.typecode) for each in (starts, bits, links))
+    return Numbering(positions, numbers), Streams(*arrays)
+
+
+class Steps:
+    """Runs some functions on arrays, compiled or as they are.
+
+    Each takes arrays, then ints, and gives an int. Compiled, its ints wrap round.
+    """
+
+    def __init__(
+        self, job: Job[P], compiled: bool, functions: dict[Callable[..., int], str]
+    ) -> None:
+        """With each function go the letters of its parameters, as in an `Entry`."""
+        self._program = None
+        if compiled:
+            from cgt.compiler.front.translate import Entry
+            from cgt.compiler.program import kernels
+
+            entries = [Entry(function, (), letters) for function, letters in functions.items()]
+            self._program = kernels(job.limits, *entries)
+
+    def run(self, function: Callable[..., int], *arguments: Any) -> int:
+        if self._program is None:
+            return function(*[getattr(each, "data", each) for each in arguments])
+        result = self._program.call(function.__name__, None, *arguments)
+        assert result >= 0, self._program.reason(result)
+        return result

@@ -1,0 +1,1 @@
+"""What the compiled solvers share. They see positions only as records (model/keys.py)."""

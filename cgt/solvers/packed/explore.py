@@ -1,0 +1,159 @@
+"""Number every position that some can reach, nearest first, and keep the stream of each."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Generic
+
+import numpy as np
+
+from cgt.compiler.front.translate import Entry
+from cgt.compiler.library.primitives import enter, prefetch
+from cgt.compiler.rules import CompiledRules
+from cgt.model.flags import CHANCE, FLAG_BITS
+from cgt.model.job import Job
+from cgt.model.keys import Ints
+from cgt.protocol import P
+from cgt.runtime.progress import Meter
+from cgt.solvers.numbered import Numbering, Numbers, Streams
+from cgt.solvers.packed.probing import Shape, Table
+from cgt.solvers.packed.table import HashTable
+
+PAUSED, DONE, FULL, TRAPPED = range(4)
+NEXT, COUNT, STREAM, SEEDING = range(4)  # the state that is kept between calls
+UNWRITTEN = -1  # in place of a stream's top and bits
+FLAGS = (1 << FLAG_BITS) - 1
+FIRST_SIZE = 1 << 12
+SEEDS = 1 << 10  # positions that the kernel is given at a time
+
+
+def explore(
+    shape: Shape,
+    slots: Ints,
+    scale: int,
+    shift: int,
+    queue: Ints,
+    starts: Ints,
+    bits: Numbers,
+    links: Ints,
+    out: Ints,
+    state: Ints,
+    capacity: int,
+    rules: int,
+    context: int,
+    work: int,
+) -> int:
+    """The kernel. The last word of a slot is its position's number, and `queue` has the records."""
+    table, words = Table(shape, slots, scale, shift), shape.words
+    number, count, stream = state[NEXT], state[COUNT], state[STREAM]
+    status = PAUSED
+    while work > 0:
+        if stream == UNWRITTEN:
+            if number == count:
+                status = DONE
+                break
+            stream = enter(rules, context, queue, number * words, out, 0)
+        top, link = stream >> 2, starts[number]
+        most = count + top // words
+        if stream < 0:
+            status = TRAPPED
+            break
+        if top > len(out) or most > capacity or most >= len(starts) or most > len(bits):
+            status = FULL
+            break
+        if most * words > len(queue) or link + top // words > len(links):
+            status = FULL
+            break
+        for at in range(0, top, words):
+            prefetch(slots, table.home(out, at))
+        for at in range(0, top, words):
+            links[link] = out[at]
+            if not out[at] & CHANCE:
+                slot = table.find(out, at)
+                if not slots[slot] & shape.tag:
+                    table.store(slot, out, at, 1)
+                    for word in range(words):
+                        queue[count * words + word] = slots[slot + word]
+                    slots[slot + words], count = count, count + 1
+                links[link] = slots[slot + words] << FLAG_BITS | out[at] & FLAGS
+            link += 1
+        if state[SEEDING]:
+            work = 0
+        else:
+            starts[number + 1], bits[number] = link, stream & 3
+            number, work = number + 1, work - 1 - top
+        stream = UNWRITTEN
+    state[NEXT], state[COUNT], state[STREAM] = number, count, stream
+    return status
+
+
+class Exploration(Generic[P]):
+    def __init__(self, job: Job[P], rules: CompiledRules[P], seeds: Iterable[P]) -> None:
+        self.job, self.rules, self.packing = job, rules, rules.packing
+        self.table = HashTable(job, rules, Entry(explore, (), "aabaaaiiii"), spare=1)
+        self._queue, self._starts, self._links, self._out = np.zeros((4, FIRST_SIZE), np.int64)
+        self._bits = np.zeros(FIRST_SIZE, np.uint8)
+        self._state = np.array([0, 0, UNWRITTEN, True])
+        with job.limits.meter() as meter:
+            seeds = iter(seeds)
+            while some := list(islice(seeds, SEEDS)):
+                self._give(rules.records(some).ravel(), 0, meter)
+                while self._state[STREAM] != UNWRITTEN:
+                    self._step(meter)
+            self._state[SEEDING] = False
+            while self._step(meter) != DONE:
+                pass
+        self.count = count = int(self._state[COUNT])
+        self.records = self._queue[: count * self.packing.words].reshape(count, self.packing.words)
+        links = self._links[: self._starts[count]]
+        self.streams = Streams(self._starts[: count + 1], self._bits[:count], links)
+
+    def _give(self, records: Ints, bits: int, meter: Meter) -> None:
+        self._out = self.table.budget.enlarged(self._out, len(records), meter)
+        self._out[: len(records)], self._state[STREAM] = records, len(records) << 2 | bits
+
+    def _step(self, meter: Meter) -> int:
+        table, state, words = self.table, self._state, self.packing.words
+        arrays = self._queue, self._starts, self._bits, self._links, self._out, state
+        status = table.run(meter, *arrays)
+        number, count, stream, is_seeding = state.tolist()
+        meter.advance(count - meter.done)
+        record = self._queue[number * words :][:words]
+        if status == TRAPPED:
+            self._give(*self.rules.stand_in(record, stream, number), meter)
+        elif status == FULL:
+            self._make_room(stream >> 2, meter)
+        elif status == PAUSED and number < count and not is_seeding and meter.stride > SEEDS:
+            self.rules.audit(record, table.context)
+        return status
+
+    def _make_room(self, top: int, meter: Meter) -> None:
+        enlarged, state, words = self.table.budget.enlarged, self._state, self.packing.words
+        most = int(state[COUNT]) + top // words
+        if top > len(self._out):
+            self._out, state[STREAM] = enlarged(self._out, top, meter), UNWRITTEN
+        while most > self.table.capacity:
+            self.table.grow(meter)
+        self._queue = enlarged(self._queue, most * words, meter)
+        self._starts = enlarged(self._starts, most + 1, meter)
+        self._bits = enlarged(self._bits, most, meter)
+        self._links = enlarged(self._links, int(self._starts[state[NEXT]]) + top // words, meter)
+
+    def numbering(self) -> "PackedNumbering[P]":
+        return PackedNumbering(self.table, self.records)
+
+
+class PackedNumbering(Numbering[P]):
+    def __init__(self, table: HashTable[P], records: Ints) -> None:
+        self.table, self.records = table, records
+
+    def __reduce__(self) -> tuple[object, ...]:
+        positions = self.table.packing.unpack(self.records)
+        return Numbering, (positions, {key: number for number, key in enumerate(positions)})
+
+    def number(self, key: P) -> int | None:
+        slot = self.table.slot_of(key)
+        return None if slot is None else int(slot[-1])
+
+    def positions(self, numbers: Sequence[int] | Ints) -> Iterator[P]:
+        for at in range(0, len(numbers), SEEDS):
+            yield from self.table.packing.unpack(self.records[numbers[at : at + SEEDS]])

@@ -1,0 +1,74 @@
+"""A hash table of records that probes linearly, in the Python that compiles. Its ints wrap round.
+
+A slot is a record, and perhaps more words that the solver uses. A tag of 0 marks an empty slot.
+"""
+
+from typing import NamedTuple
+
+from cgt.model.keys import Ints
+
+MIXER = -0x61C8864680B583EB  # 2**64 over the golden ratio
+HASH_BITS, SCALE_BITS = 52, 10  # so that their product fits a word
+
+
+class Shape(NamedTuple):
+    """What is fixed when a kernel is compiled."""
+
+    words: int  # of a record
+    width: int  # of a slot
+    tag: int  # as a mask
+
+
+class Table(NamedTuple):
+    """It has scale * 2**(HASH_BITS - shift) slots."""
+
+    shape: Shape
+    slots: Ints
+    scale: int
+    shift: int
+
+    def home(self, records: Ints, at: int) -> int:
+        """Where probing for a record starts. The hash's top bits keep their order on growth."""
+        mixed: int = records[at] & ~self.shape.tag
+        for word in range(1, self.shape.words):
+            mixed = (mixed ^ mixed >> 32) * MIXER + records[at + word]
+        mixed = (mixed ^ mixed >> 32) * MIXER
+        mixed = (mixed ^ mixed >> 29) * MIXER
+        top_bits = mixed >> (64 - HASH_BITS) & (1 << HASH_BITS) - 1
+        return (top_bits * self.scale >> self.shift) * self.shape.width
+
+    def find(self, records: Ints, at: int) -> int:
+        """The slot that holds a record, or the empty one where it belongs."""
+        (words, width, tag), slots = self.shape, self.slots
+        slot = self.home(records, at)
+        while slots[slot] & tag:
+            differs = (slots[slot] ^ records[at]) & ~tag
+            for word in range(1, words):
+                differs |= slots[slot + word] ^ records[at + word]
+            if not differs:
+                break
+            slot += width
+            if slot == len(slots):
+                slot = 0
+        return slot
+
+    def store(self, slot: int, records: Ints, at: int, tag: int) -> None:
+        self.slots[slot] = records[at] & ~self.shape.tag | tag
+        for word in range(1, self.shape.words):
+            self.slots[slot + word] = records[at + word]
+
+
+def locate(shape: Shape, slots: Ints, scale: int, shift: int, record: Ints) -> int:
+    return Table(shape, slots, scale, shift).find(record, 0)
+
+
+def rehash(shape: Shape, slots: Ints, scale: int, shift: int, old: Ints) -> int:
+    table = Table(shape, slots, scale, shift)
+    for at in range(0, len(old), shape.width):
+        if old[at] & shape.tag:
+            slot = table.home(old, at)
+            while slots[slot] & shape.tag:
+                slot = slot + shape.width if slot + shape.width < len(slots) else 0
+            for word in range(shape.width):
+                slots[slot + word] = old[at + word]
+    return 0

@@ -1,0 +1,1 @@
+"""The inner loop of `retrograde`, in Python and compiled."""

@@ -1,0 +1,122 @@
+"""The sweep, compiled together with the rules and the space. It needs no keys."""
+
+from random import Random
+from typing import Any, Generic
+
+import numpy as np
+
+from cgt.compiler.back.machine import Context
+from cgt.compiler.front.translate import WIDTHS, Entry
+from cgt.compiler.library.primitives import restart
+from cgt.compiler.program import compiled
+from cgt.compiler.rules import PATIENCE, TESTED, Traps, differ
+from cgt.compiler.source import NotCompiled
+from cgt.compiler.spaces import Ranking, compilable
+from cgt.compiler.streams import Stream
+from cgt.errors import RulesError
+from cgt.model.job import Job
+from cgt.model.keys import Ints
+from cgt.model.walk import MOST_OPTIONS
+from cgt.protocol import P
+from cgt.solvers.numbered import Numbers
+from cgt.solvers.ranks.grader import ASCENT, AUDITED, Grader
+
+REACHED, GRADE, DIGEST = range(3)
+RANKS_BETWEEN_AUDITS = 1 << 16
+
+
+class BareRules:
+    """What a `Grader` asks of `Rules`. Where that would name a mistake, this just raises."""
+
+    def __init__(self, job: Job[Any]) -> None:
+        self.stream = Stream(job)
+
+    def passes_turn(self, position: Any, option: Any) -> bool:
+        return self.stream.passes(self.stream.turn(position), option) == 1
+
+    def result(self, position: Any) -> int:
+        return self.stream.ending(position) - 1
+
+
+def grade_ranks(
+    grader: Grader, cells: Numbers, report: Ints, first: int, last: int, is_test: int
+) -> int:
+    """Grade the ranks from `first` up to `last`. A test only reports on the first."""
+    for rank in range(first, last):
+        restart()
+        position = grader.space.unrank(rank)
+        grade, digest = grader.grade(cells, position, rank, is_test == 1 or rank < AUDITED)
+        if is_test:
+            report[GRADE], report[DIGEST] = grade, digest
+            break
+        assert grade != ASCENT
+        grader.write(cells, rank, grade)
+        report[REACHED] = rank + 1
+    return 0
+
+
+class CompiledRanks(Generic[P]):
+    """Raises NotCompiled, with the reason, if the job must stay in Python."""
+
+    def __init__(self, job: Job[P], cells: Numbers, bits: int) -> None:
+        assert job.space is not None
+        self.job, self._space, self._cells = job, job.space, cells
+        self._fast = Grader(BareRules(job), job.game, compilable(job.space), bits)
+        self._plain = Grader(job.rules, job.rules, Ranking(job.space), bits)
+        self._context, self._report = Context(), np.zeros(DIGEST + 1, np.int64)
+        self._graded = self._audited = 0
+        self._compile(WIDTHS[0])
+        job.history.compiled = True
+
+    @property
+    def reached(self) -> int:
+        return int(self._report[REACHED])
+
+    def _compile(self, int_bits: int) -> None:
+        limits, size, random = self.job.limits, self._space.size, Random(0)
+        self._program = compiled(limits, [Entry(grade_ranks, (self._fast,), "uaiii")], int_bits)
+        self._traps = Traps()
+        ranks = {0, size - 1, *(random.randrange(size) for _ in range(TESTED))}
+        with limits.compiling():
+            self._traps.counts.update(filter(None, map(self._audit, sorted(ranks))))
+        self._react(len(ranks), patience=0)
+        self._traps = Traps()
+
+    def _react(self, positions: int, patience: int) -> None:
+        int_bits = self._program.int_bits
+        if self._traps.call_for_wider_ints(positions, int_bits, patience):
+            self._compile(WIDTHS[WIDTHS.index(int_bits) + 1])
+        else:
+            self._traps.require_bearable(positions, self._program.reason, patience)
+
+    def _call(self, first: int, last: int, is_test: bool) -> int:
+        arguments = self._cells, self._report, first, last, is_test
+        return self._program.call("grade_ranks", self._context, *arguments)
+
+    def _audit(self, rank: int) -> int:
+        """Hold the moves of one rank against Python's. Returns the status of a trap, or 0."""
+        position = self._space.unrank(rank)
+        if self.job.rules.has_more_options(position, MOST_OPTIONS):
+            return 0
+        if status := self._call(rank, rank + 1, is_test=True):
+            return status
+        expected = self._plain.grade(self._cells.data, position, rank, True)
+        if tuple(self._report[GRADE:]) != expected:
+            raise differ(self.job, position)
+        return 0
+
+    def grade(self, first: int, last: int) -> int:
+        """Returns the first rank that it has left to Python, or `last`."""
+        self._report[REACHED] = first
+        status = self._call(first, last, is_test=False)
+        self._graded += self.reached - first
+        if status:
+            self._traps.counts[status] += 1
+            self._react(self._graded, PATIENCE)
+        elif self._graded > self._audited + RANKS_BETWEEN_AUDITS:
+            self._audited = self._graded
+            try:
+                self._audit(last - 1)
+            except NotCompiled as reason:  # what has been written, and perhaps saved, is in doubt
+                raise RulesError(f"In {self.job.rules.name}, {reason} Use --no-compile.") from None
+        return self.reached

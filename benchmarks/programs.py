@@ -14,7 +14,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--unoptimised", action="store_true", help="skip LLVM's optimiser")
+    parser.add_argument("--optimiser", choices=["none", "quick", "thorough"], default="quick")
     parser.add_argument("--verbose", action="store_true", help="show refusals and traps too")
     options = parser.parse_args()
 
@@ -23,7 +23,7 @@ def main() -> None:
             print(f"# {kind}\n{source}=> {note}\n", flush=True)
 
     start = time.perf_counter()
-    totals = trials.run(options.count, options.seed, report, not options.unoptimised)
+    totals = trials.run(options.count, options.seed, report, options.optimiser)
     seconds = time.perf_counter() - start
     compared = sum(totals[kind] for kind in ("agreed", "raised", "trapped", "mismatches"))
     rows = {

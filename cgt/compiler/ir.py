@@ -107,6 +107,8 @@ class Function:
             yield from (f"    {instruction}".rstrip() for instruction in block.instructions)
 
 
+SLACK = 32  # bytes past its end that a `copy` may read, and may write
+
 # The record of a generator, in bytes: its code, where it stopped, and three pointers.
 CODE, STATE, YIELDED, ARGUMENTS, REGISTERS, GENERATOR_BYTES = range(0, 48, 8)
 

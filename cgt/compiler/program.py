@@ -23,8 +23,20 @@ class Program:
         module = translate(entries, int_bits, wraps)
         if os.environ.get("CGT_SHOW_IR"):
             print(module, file=sys.stderr)
-        self.int_bits, self._machine = module.int_bits, Machine(module)
-        self._functions = {entry.name: self._machine.function(entry.name) for entry in entries}
+        self.int_bits, self._module, self._names = module.int_bits, module, [e.name for e in entries]
+        self._adopt(Machine(module))
+        self.is_thorough = False
+
+    def _adopt(self, machine: Machine) -> None:
+        self._machine = machine
+        self._functions = {name: machine.function(name) for name in self._names}
+
+    def improve(self, limits: Limits) -> None:
+        """Optimise it thoroughly, now that it has proved to run long. Its addresses change."""
+        self.is_thorough = True
+        self._spare = self._machine  # another thread may still be in it
+        with limits.compiling():
+            self._adopt(limits.wait_for(lambda: Machine(self._module, is_thorough=True)))
 
     def address(self, entry: str) -> int:
         return self._machine.address(entry)

@@ -22,7 +22,9 @@ from cgt.protocol import ChanceGame, P, PartizanGame
 
 T = TypeVar("T")
 
-TESTED = 40  # positions of the sample, before the compiled rules are used
+LONG = 1.5  # seconds of work, after which the rules are optimised thoroughly
+AUDITED = 20_000  # one position in so many is held against Python's
+TESTED = 24  # positions of the sample, before the compiled rules are used
 MOST_SURPRISES = 12
 PATIENCE = 200  # traps, before it is asked whether they are too frequent
 RARE, BEARABLE = 0.002, 0.3  # shares of positions: that overflow, and that trap at all
@@ -60,18 +62,32 @@ class CompiledRules(Generic[P]):
 
     def __init__(self, stream: Stream[P], packing: Packing, sample: list[P]) -> None:
         self.stream, self.packing, self.sample = stream, packing, sample
+        self._audited = 0
         self._compile(WIDTHS[0])
 
     def _compile(self, int_bits: int) -> None:
         job, entry = self.stream.job, Entry(expand, (self.stream, self.packing), "aiai")
         self._program = compiled(job.limits, [entry], int_bits)
-        self.address, self._traps = self._program.address(entry.name), Traps()
+        self._traps, self._compiled_at = Traps(), job.limits.now()
         tested, context = self.sample[:: -(-len(self.sample) // TESTED)], Context()
         with job.limits.compiling():
-            self._traps.counts.update(self.audit(each, context) for each in self.records(tested))
+            self._traps.counts.update(self._audit(each, context) for each in self.records(tested))
         del self._traps.counts[0]
         self._react(len(tested), patience=0)
         self._traps = Traps()
+
+    @property
+    def address(self) -> int:
+        return self._program.address("expand")
+
+    def watch(self, record: Ints, positions: int, context: Context) -> None:
+        """Call this whenever a kernel pauses, with a record that it has met and its count."""
+        limits = self.stream.job.limits
+        if abs(positions - self._audited) >= AUDITED:
+            self._audited = positions
+            if not self._program.is_thorough and limits.now() > self._compiled_at + LONG:
+                self._program.improve(limits)
+            self._audit(record, context)
 
     def _react(self, positions: int, patience: int) -> None:
         int_bits = self._program.int_bits
@@ -106,7 +122,7 @@ class CompiledRules(Generic[P]):
         self._react(positions, PATIENCE)
         return self.packing.rows_of(numbers).ravel(), bits
 
-    def audit(self, record: Ints, context: Context) -> int:
+    def _audit(self, record: Ints, context: Context) -> int:
         """Hold one position's stream against Python's. Returns the status of a trap, or 0."""
         out = np.empty(MOST_OPTIONS * self.packing.words, np.int64)
         status = self._program.call("expand", context, np.ascontiguousarray(record), 0, out, 0)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 import numpy as np
 
+from cgt.compiler.library.primitives import prefetch
 from cgt.errors import CycleError
 from cgt.model.cases import PLAIN
 from cgt.model.flags import FLAG_BITS, PASSES
@@ -30,6 +31,7 @@ BYTES_TO_GRADE = 24  # for each position, and 4 for each move
 MOST_POSITIONS = 1 << 30  # so that a source, or a grade, fits in 32 bits
 BY_RESULT = np.array([LOST, DRAWN, WON], np.uint32)
 CHUNK = 1 << 16
+AHEAD = 6  # places in the queue, by which memory is asked for before it is needed
 HEAD, TAIL = range(2)  # of the queue
 
 
@@ -179,6 +181,9 @@ def spread(
     done = 0
     while done < work and head + done < tail:
         number = queue[head + done]
+        if head + done + 2 * AHEAD < tail:
+            prefetch(firsts, queue[head + done + 2 * AHEAD])
+            prefetch(sources, firsts[queue[head + done + AHEAD]])
         for move in range(firsts[number], firsts[number + 1]):
             source = sources[move] >> 1
             if undecided[source]:

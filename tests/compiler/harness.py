@@ -15,7 +15,6 @@ from cgt.compiler.front.lattice import family
 from cgt.compiler.front.primitives import writes
 from cgt.compiler.front.translate import Entry, translate
 from cgt.compiler.front.types import BOOL, CHAR, FLOAT, INT, Known, Record, Union, Vector
-from cgt.compiler.library.primitives import restart
 
 PRELUDE = """
 import bisect, copy, dataclasses, enum, functools, heapq, itertools, math, operator
@@ -57,7 +56,6 @@ def _export(state, compiled, value):
 
 
 def entry(compiled, function, a, b):
-    restart()
     # In a tuple, or else a union would be exported member by member, and only one type be kept.
     return export(compiled, (function(a, b),))
 
@@ -65,11 +63,11 @@ def entry(compiled, function, a, b):
 class Compiled:
     """A function of two ints. Raises NotCompiled if it meets an obstacle."""
 
-    def __init__(self, function, bits=64):
+    def __init__(self, function, bits=64, is_thorough=False):
         start = time.process_time()
         self.module = translate([Entry(entry, [self, function], "ii")], bits)
         self.seconds_translating = time.process_time() - start
-        self._machine = Machine(self.module)
+        self._machine = Machine(self.module, is_thorough)
         self._call = self._machine.function("entry")
 
     def __call__(self, a, b):

@@ -76,13 +76,13 @@ def compare(function, compiled, a, b):
     return "mismatches", f"f({a}, {b}) gives {found!r}\nand in Python {expected!r}"
 
 
-def judge(source, calls):
+def judge(source, calls, is_thorough):
     """The counts for one program, and the first note of each kind."""
     counts, notes = Counter(), {}
     function = load(source)["f"]
     try:
         start = time.process_time()
-        compiled = Compiled(function)
+        compiled = Compiled(function, is_thorough=is_thorough)
         counts["seconds translating"] = compiled.seconds_translating
         counts["seconds in LLVM"] = time.process_time() - start - compiled.seconds_translating
         counts["compiled"] = 1
@@ -113,10 +113,10 @@ def serve():
     warnings.simplefilter("ignore", SyntaxWarning)
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
     gc.set_threshold(100_000)  # translation makes many objects, and little garbage
-    if "unoptimised" in sys.argv:
+    if "none" in sys.argv:
         stop_optimising()
     for line in sys.stdin:
-        print(json.dumps(judge(*json.loads(line))), flush=True)
+        print(json.dumps(judge(*json.loads(line), "thorough" in sys.argv)), flush=True)
 
 
 class Worker:
@@ -124,8 +124,8 @@ class Worker:
 
     LIFETIME = 1000  # programs, since LLVM does not give back all of its memory
 
-    def __init__(self, optimise=True):
-        self.command = [sys.executable, "-m", "compiler.trials"] + ["unoptimised"] * (not optimise)
+    def __init__(self, optimiser):
+        self.command = [sys.executable, "-m", "compiler.trials", optimiser]
         self.process, self.judged = None, 0
 
     def __call__(self, program):
@@ -156,9 +156,9 @@ class Worker:
             self.process = None
 
 
-def run(count, start, report, optimise=True):
+def run(count, start, report, optimiser="quick"):
     """The totals for `count` programs. Calls `report(kind, source, note)` with each note."""
-    totals, worker = Counter(), Worker(optimise)
+    totals, worker = Counter(), Worker(optimiser)
 
     @seed(start)
     @settings(

@@ -221,9 +221,23 @@ class _Writer:
         self.out.append(f"store {operands}, align 1, {TAGS[instruction.detail]}")
 
     def write_copy(self, instruction: Instruction) -> None:
-        self.declarations[MEMCPY] = None
-        operands, tag = _typed(*instruction.operands), TAGS[Region.ITEMS]
-        self.out.append(f"call void @llvm.memcpy.p0.p0.i64({operands}, i1 false), {tag}")
+        target, source, size = (operand.text for operand in instruction.operands)
+        self.temporaries += 1
+        loop, tag, chunk = f"c{self.temporaries}", TAGS[Region.ITEMS], f"<{ir.SLACK} x i8>"
+        self.out += [
+            f"br label %{loop}",
+            f"{loop}:",
+            f"%{loop}.at = phi i64 [0, %{self.label}], [%{loop}.next, %{loop}]",
+            f"%{loop}.from = getelementptr i8, ptr {source}, i64 %{loop}.at",
+            f"%{loop}.to = getelementptr i8, ptr {target}, i64 %{loop}.at",
+            f"%{loop}.chunk = load {chunk}, ptr %{loop}.from, align 1, {tag}",
+            f"store {chunk} %{loop}.chunk, ptr %{loop}.to, align 1, {tag}",
+            f"%{loop}.next = add nsw i64 %{loop}.at, {ir.SLACK}",
+            f"%{loop}.more = icmp slt i64 %{loop}.next, {size}",
+            f"br i1 %{loop}.more, label %{loop}, label %{loop}.done",
+            f"{loop}.done:",
+        ]
+        self.label = f"{loop}.done"
 
     def write_prefetch(self, instruction: Instruction) -> None:
         self.declarations["declare void @llvm.prefetch.p0(ptr, i32, i32, i32)"] = None

@@ -33,28 +33,41 @@ def _target_machine() -> Any:
     return target.create_target_machine(llvm.get_host_cpu_name(), features, opt=2, jit=True)
 
 
-def _optimise(parsed: Any, machine: Any) -> None:
+def _optimise(parsed: Any, machine: Any, is_thorough: bool) -> None:
     llvm = _llvm()
     tuning = llvm.create_pipeline_tuning_options(speed_level=2)
     tuning.loop_vectorization = tuning.slp_vectorization = False
-    passes = llvm.create_pass_builder(machine, tuning)
-    passes.getModulePassManager().run(parsed, passes)
+    builder = llvm.create_pass_builder(machine, tuning)
+    if is_thorough:
+        passes = builder.getModulePassManager()
+    else:
+        passes = llvm.create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_simplify_cfg_pass()
+        passes.add_instruction_combine_pass()
+        passes.add_jump_threading_pass()
+        passes.add_loop_rotate_pass()
+        passes.add_simplify_cfg_pass()
+    passes.run(parsed, builder)
 
 
 class Context:
     """The arena and the fuel. Each thread that runs compiled code needs its own."""
 
     def __init__(self, size: int = ARENA_BYTES) -> None:
-        self._arena = mmap.mmap(-1, size + 1)
+        self._arena = mmap.mmap(-1, size + ir.SLACK)
         base = ctypes.addressof(ctypes.c_char.from_buffer(self._arena))
         self._words = (ctypes.c_int64 * 4)(base, base + size, 0, base)
         self.address = ctypes.addressof(self._words)
 
 
 class Machine:
-    """The machine code of a module, which lasts as long as this does."""
+    """The machine code of a module, which lasts as long as this does.
 
-    def __init__(self, module: ir.Module) -> None:
+    If it `is_thorough`, the code takes twice as long to make, and runs somewhat faster.
+    """
+
+    def __init__(self, module: ir.Module, is_thorough: bool = False) -> None:
         self.reasons, self._held = module.reasons, module.held
         text = text_of(module)
         with _LOCK:
@@ -62,7 +75,7 @@ class Machine:
             parsed = llvm.parse_assembly(text)
             parsed.triple, parsed.data_layout = machine.triple, str(machine.target_data)
             parsed.verify()
-            _optimise(parsed, machine)
+            _optimise(parsed, machine, is_thorough)
             self._engine = llvm.create_mcjit_compiler(parsed, machine)
             self._engine.finalize_object()
         entries = [each for each in module.functions if each.role is ir.Role.ENTRY]

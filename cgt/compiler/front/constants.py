@@ -35,12 +35,12 @@ class Table:
         for each in items:
             for kind, number in zip(kinds, _numbers(state, each, item), strict=True):
                 pieces.append(_bytes(kind, number))
-        self.count, self.content = len(items), b"".join(pieces)
+        self.count, self.content = len(items), b"".join(pieces) + bytes(ir.SLACK)
         self.buffer = ctypes.create_string_buffer(self.content)
         self.name = f"@table{len(state.facts.tables)}"
 
     def pointer(self, state: State) -> Operand:
-        if not 0 < len(self.content) <= LARGEST_VISIBLE:
+        if len(self.content) > LARGEST_VISIBLE:
             return ir.constant(POINTER, ctypes.addressof(self.buffer))
         state.module.tables[self.name] = self.content
         return Operand(POINTER, self.name)

@@ -30,7 +30,7 @@ from cgt.compiler.front.types import (
 from cgt.compiler.ir import BIT, POINTER, WORD, Operand, Region
 
 DATA, COUNT, ROOM, HEADER_BYTES = 0, 8, 16, 24  # the room is in bytes
-FIRST_ROOM = 192
+FIRST_ROOM = 256
 HEADER, ITEMS = Region.HEADER, Region.ITEMS
 
 
@@ -201,7 +201,8 @@ def assembled(state: State, cls: type, pieces: Sequence[Value | Items]) -> Value
     starts = [ir.word(0)]
     for length in lengths:
         starts.append(code.binary("add", starts[-1], length))
-    items = allocated(state, type_, starts[-1])
+    room = code.binary("add", bytes_for(state, type_, starts[-1]), ir.SLACK)
+    items = Items(type_, code.allocate(room), starts[-1])
     for piece, start in zip(pieces, starts, strict=False):
         if isinstance(piece, Items):
             copy_into(state, items, start, piece)
@@ -209,7 +210,7 @@ def assembled(state: State, cls: type, pieces: Sequence[Value | Items]) -> Value
             store(state, state.convert(piece, type_), address(state, items, start))
     if cls not in classes.MUTABLE:
         return vector(cls, items._replace(type=CHAR) if cls is str else items)
-    _fill_header(state, container, items.pointer, items.length, bytes_for(state, type_, starts[-1]))
+    _fill_header(state, container, items.pointer, items.length, room)
     return container
 
 
@@ -277,7 +278,7 @@ def make_room(state: State, container: Value, type_: Type, more: Operand) -> Ite
     code, header = state.code, container.registers[0]
     before = length_of(state, container)
     after = code.compute("step", WORD, before, more)
-    needed = bytes_for(state, type_, after)
+    needed = code.binary("add", bytes_for(state, type_, after), ir.SLACK)
     moving, ready = code.new_block(), code.new_block()
     staying = code.new_block()
     fits = code.compare("sle", needed, code.load(WORD, header, ROOM, HEADER))

@@ -60,7 +60,11 @@ spend = declared("spend")  # (steps) of fuel
 
 # For kernels
 restart = declared("restart")  # empty the arena, and fill up the fuel
-prefetch = declared("prefetch")  # (array, index)
 enter: Callable[..., int] = declared("enter")  # (address of an entry, of its context, arguments)
+
+
+def prefetch(array: Any, index: int) -> None:
+    """Have an entry brought into the cache. In Python this does nothing."""
+
 
 NOTHING: Any = object()  # where there is no value, not even None

@@ -122,8 +122,8 @@ class Exploration(Generic[P]):
             self._give(*self.rules.stand_in(record, stream, number), meter)
         elif status == FULL:
             self._make_room(stream >> 2, meter)
-        elif status == PAUSED and number < count and not is_seeding and meter.stride > SEEDS:
-            self.rules.audit(record, table.context)
+        elif status == PAUSED and number < count and not is_seeding:
+            self.rules.watch(record, number, table.context)
         return status
 
     def _make_room(self, top: int, meter: Meter) -> None:

@@ -22,10 +22,10 @@ from cgt.solvers.packed.probing import HASH_BITS, SCALE_BITS, Shape, locate, reh
 
 LOAD = 0.68  # at which the table grows
 LAST_LOAD = 0.92  # once there is no memory to grow into
-SMALL, SMALL_LOAD = 1 << 27, 0.3  # up to so many bytes, spend memory on speed
+SMALL, SMALL_LOAD = 1 << 24, 0.4  # up to so many bytes, spend memory on speed
 FIRST_SLOTS = 1 << 12
 CHUNK = 1 << 18  # records at a time, where a whole table is gone through
-MOST_WORK = 1 << 16  # records between audits, which makes one position in some ten thousand
+MOST_WORK = 1 << 17  # records in one call, so that the rules are audited often enough
 TABLE = "aii"  # the first parameters of every kernel: the slots, the scale and the shift
 
 

@@ -22,6 +22,7 @@ from cgt.solvers.numbered import Numbers
 from cgt.solvers.ranks.grader import ASCENT, AUDITED, Grader
 
 REACHED, GRADE, DIGEST = range(3)
+LARGE = 10**6  # ranks, which are worth a thorough optimiser
 RANKS_BETWEEN_AUDITS = 1 << 16
 
 
@@ -75,6 +76,8 @@ class CompiledRanks(Generic[P]):
     def _compile(self, int_bits: int) -> None:
         limits, size, random = self.job.limits, self._space.size, Random(0)
         self._program = compiled(limits, [Entry(grade_ranks, (self._fast,), "uaiii")], int_bits)
+        if size > LARGE:
+            self._program.improve(limits)
         self._traps = Traps()
         ranks = {0, size - 1, *(random.randrange(size) for _ in range(TESTED))}
         with limits.compiling():

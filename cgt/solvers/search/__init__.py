@@ -7,9 +7,11 @@
 and a stack of arrays, which `compiled` owns. The solvers here differ in the theory that they pick.
 """
 
+from contextlib import suppress
 from typing import Any
 
 from cgt.compiler.policy import COMPILE_SECONDS
+from cgt.errors import OutOfMemory
 from cgt.model.answers import Answers
 from cgt.model.job import Job
 from cgt.model.theories import CanonicalForms, GrundyValues, Outcomes, Remoteness
@@ -22,6 +24,7 @@ from cgt.spaces.partitions import count_within
 
 SECONDS_EACH, COMPILED_SECONDS_EACH = 50e-6, 1e-6
 SECONDS_TO_UNRANK = 15e-6  # in Python, even for the compiled search
+GLANCE = 0.005  # seconds in Python, before even a search that must be compiled
 LARGE = 10**8  # positions; in such a box, a thin shape is better searched than swept
 # With no space to go by, these costs only put the solvers in order.
 BY_PARTS, TO_A_WINNING_MOVE, TO_EVERY_MOVE = 0.5, 1.0, 1.5
@@ -56,6 +59,8 @@ class DepthFirst(CompilingSolver):
         def work(compiled: bool) -> Answers[P, Any]:
             if not compiled:
                 return search.finish()
+            with suppress(OutOfMemory), job.limits.trial(GLANCE):
+                search.finish()  # which soon meets a cycle, if the game is full of them
             from cgt.solvers.search.compiled import search_grades
 
             return search_grades(job)

@@ -90,8 +90,8 @@ class Stack(Generic[P]):
         at, end, _, depth, count, stream = state.tolist()
         meter.advance(count - before)
         frames = self._frames[: depth * FRAME].reshape(depth, FRAME)
-        if status == kernel.PAUSED and depth and meter.stride > SEEDS:
-            self.rules.audit(self._record(frames[-1, AT]), table.context)
+        if status == kernel.PAUSED and depth:
+            self.rules.watch(self._record(frames[-1, AT]), count, table.context)
         elif status == kernel.TABLE_FULL:
             table.grow(meter)
             frames[:, SLOT] = kernel.MOVED

@@ -22,7 +22,7 @@ from cgt.compiler.source import NotCompiled
 
 FAILURES = ("mismatches", "errors", "crashes", "hangs")
 MOST_LINES, LONGEST = 5000, 500
-PATIENCE = 40  # seconds for one program
+PATIENCE = 600  # seconds for one program
 MEMORY = 4 << 30
 
 

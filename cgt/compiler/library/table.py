@@ -12,6 +12,7 @@ import heapq
 import itertools
 import math
 import operator
+import re
 import types
 import typing
 from collections.abc import Callable
@@ -27,6 +28,7 @@ from cgt.compiler.library import (
     helpers,
     iterators,
     ranges,
+    regex_machine,
     sequences,
     sets,
     tools,
@@ -123,6 +125,13 @@ FUNCTIONS: dict[Any, Callable[..., Any]] = {
     operator.neg: helpers.negative,
     operator.not_: helpers.is_false,
     protocol.replace: sequences.replaced,
+    re.findall: regex_machine.findall,
+    re.finditer: regex_machine.finditer,
+    re.fullmatch: regex_machine.fullmatch,
+    re.match: regex_machine.match,
+    re.search: regex_machine.search,
+    re.split: regex_machine.split,
+    re.sub: regex_machine.sub,
     typing.cast: helpers.cast,
 }
 
@@ -143,4 +152,6 @@ METHODS: dict[type, type] = {
     collections.Counter: dicts.Counts,
     collections.defaultdict: dicts.Dict,
     collections.deque: sequences.Deque,
+    re.Match: regex_machine.Match,
+    re.Pattern: regex_machine.Pattern,
 }

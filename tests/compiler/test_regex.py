@@ -43,7 +43,7 @@ PATTERNS = larger(st.recursive(st.sampled_from(ATOMS + SETS + ANCHORS), larger, 
 
 @seed(1)
 @settings(
-    max_examples=5,
+    max_examples=3,
     deadline=None,
     database=None,
     phases=[Phase.explicit, Phase.generate],

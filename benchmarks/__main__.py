@@ -3,8 +3,9 @@
 import subprocess
 import sys
 
-QUICK = ["waldo", "compiled", "chomp", "tables", "senet", "grundy", "partizan"]
+QUICK = ["waldo", "compiled", "ordinary", "chomp", "tables", "senet", "grundy", "partizan"]
 LONG = [
+    "ordinary:commands",
     *("waldo:full", "chomp:full", "octal", "octal:full"),
     *("senet:against_yardstick", "senet:players", "senet:residual"),
 ]

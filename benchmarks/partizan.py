@@ -61,4 +61,4 @@ def main() -> None:
         for rows, columns in ((4, 5), (3, 7), (2, 12)):
             share = race(python, "pycgt", rows, columns)
             show(f"Domineering {rows}×{columns} pycgt / cgt", 1 / share, "×", least=10)
-        show("Domineering 5×5 cgt / cgt-py", race(python, "cgt-py", 5, 5), "×", most=2)
+        show("Domineering 5×5 cgt-py / cgt", 1 / race(python, "cgt-py", 5, 5), "×", least=3)

@@ -149,6 +149,7 @@ def with_rules(stream: Stream[P], tag_bits: int, work: Callable[[CompiledRules[P
         try:
             if strays:
                 with job.limits.compiling():
+                    Packing.fitting(_glimpsed(stream, strays[-1]), tag_bits)  # to refuse soon
                     sample = list(dict.fromkeys([*sample, *_sampled(stream, strays)]))
                     packing = Packing.fitting(sample, tag_bits, surprises)
                 rules = kept["rules"] = CompiledRules(stream, packing, sample)
@@ -181,6 +182,11 @@ def _serves(rules: CompiledRules[Any], stream: Stream[Any], tag_bits: int) -> bo
     return (
         is_same and old.merges_twins == stream.merges_twins and rules.packing.tag_bits == tag_bits
     )
+
+
+def _glimpsed(stream: Stream[P], root: P) -> list[P]:
+    positions = [root, *stream.job.rules.some_options(root, 1)]
+    return [key for position in positions for key in stream.keys_of(position)]
 
 
 def _sampled(stream: Stream[P], roots: list[P]) -> Iterable[P]:

@@ -2,7 +2,6 @@
 
 import ast
 import functools
-import itertools
 import linecache
 import sys
 import textwrap
@@ -44,13 +43,15 @@ def definition(function: FunctionType) -> ast.FunctionDef | ast.Lambda:
 def trusted_definition(function: FunctionType) -> ast.FunctionDef | ast.Lambda:
     """The same with no proof, which is quicker, for a function of the compiler's own library."""
     code = function.__code__
-    lines = linecache.getlines(code.co_filename)[code.co_firstlineno - 1 :]
-    # It ends before the next definition that is no deeper.
-    margin = lines[0][: len(lines[0]) - len(lines[0].lstrip())]
-    is_inside = (line.isspace() or line.startswith((margin + " ", margin + ")")) for line in lines[1:])
-    length = 1 + sum(1 for _ in itertools.takewhile(bool, is_inside))
-    block = textwrap.dedent("".join(lines[:length]))
-    (node,) = ast.parse("\n" * (code.co_firstlineno - 1) + block).body
+    lines, first = linecache.getlines(code.co_filename), code.co_firstlineno - 1
+    while lines[first].lstrip().startswith("@"):
+        first += 1
+    margin, last = lines[first].removesuffix(lines[first].lstrip()), first + 1
+    while last < len(lines) and (
+        lines[last].isspace() or lines[last].startswith((margin + " ", margin + ")"))
+    ):
+        last += 1
+    (node,) = ast.parse("\n" * first + textwrap.dedent("".join(lines[first:last]))).body
     if not (isinstance(node, ast.FunctionDef) and node.name == code.co_name):
         raise NotCompiled("cgt has changed since it was loaded")
     return node

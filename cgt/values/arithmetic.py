@@ -12,7 +12,9 @@ from cgt.values.memo import remember
 MOST_ADDED_UPS = 1000
 MOST_ADDED_NIMBER = 127
 
-_STOPS = attrgetter("left_stop", "right_stop")  # tries the likely best options first
+# These try the likely best options first.
+_STOPS = attrgetter("left_stop", "right_stop")
+_RIGHT_STOPS = attrgetter("right_stop", "left_stop")
 
 _ORDER: dict[tuple[Form, Form], bool] = {}
 _BUILT: dict[tuple[Options, Options], Form] = {}
@@ -50,27 +52,34 @@ def build(left: Iterable[Form], right: Iterable[Form]) -> Form:
 
 
 def _greatest(options: Iterable[Form]) -> Options:
+    """In this order, an option can beat an earlier one only if their stops are the same."""
     kept: list[Form] = []
     for option in sorted(options, key=_STOPS, reverse=True):
+        if kept and option.left_stop < kept[0].right_stop:
+            break  # as are all the rest
         for rival in kept:
-            if at_most(option, rival):
+            if option.right_stop <= rival.right_stop and at_most(option, rival):
                 break
         else:
-            kept = [rival for rival in kept if not at_most(rival, option)]
+            if kept and _STOPS(kept[-1]) == _STOPS(option):
+                kept = [rival for rival in kept if not at_most(rival, option)]
             kept.append(option)
-    return tuple(sorted(kept, key=id))
+    return tuple(sorted(kept, key=id) if len(kept) > 1 else kept)
 
 
 def _least(options: Iterable[Form]) -> Options:
     kept: list[Form] = []
-    for option in sorted(options, key=_STOPS):
+    for option in sorted(options, key=_RIGHT_STOPS):
+        if kept and option.right_stop > kept[0].left_stop:
+            break
         for rival in kept:
-            if at_most(rival, option):
+            if rival.left_stop <= option.left_stop and at_most(rival, option):
                 break
         else:
-            kept = [rival for rival in kept if not at_most(option, rival)]
+            if kept and _STOPS(kept[-1]) == _STOPS(option):
+                kept = [rival for rival in kept if not at_most(option, rival)]
             kept.append(option)
-    return tuple(sorted(kept, key=id))
+    return tuple(sorted(kept, key=id) if len(kept) > 1 else kept)
 
 
 def _as_number(left: Options, right: Options) -> Form | None:

@@ -213,15 +213,15 @@ def test_rules_that_depend_on_the_order_of_a_set_run_in_python(caplog):
 
 def test_one_note_lists_every_obstacle(run, plugin):
     path = plugin("""
-        import re
+        import textwrap
         SEEN = []
         class Slow(cgt.Game):
             def start(self): return "xxx"
             def options(self, row):
                 if hash(row) is None:
                     SEEN.append(row)
-                for run in re.finditer("x+", row):
-                    yield row[: run.end() - 1]
+                for run in textwrap.wrap(row):
+                    yield run[:-1]
     """)
     result = run("solve", path, "--compile", "--json")
     assert (result.json["outcome"], result.json["compiled"]) == ("win", False)

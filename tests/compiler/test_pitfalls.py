@@ -8,7 +8,6 @@ import math
 import sys
 
 import pytest
-
 from compiler.harness import Compiled, Trapped, exactly
 
 from cgt.compiler.source import NotCompiled
@@ -179,7 +178,9 @@ def rounded_and_ordered(n):
     return max(pairs)[1]
 
 
-@gives(2.357947691000002, 2.5937424601000023, 2.8531167061100025, 3.138428376721003, 3.452271214393104)
+@gives(
+    2.357947691000002, 2.5937424601000023, 2.8531167061100025, 3.138428376721003, 3.452271214393104
+)
 def float_power(n):
     return 1.1 ** (n + 9)
 

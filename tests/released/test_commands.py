@@ -22,6 +22,8 @@ def comparable(words, text):
 def parsed(line):
     record = json.loads(line, parse_float=lambda text: round(float(text), 9))
     record.pop("seconds", None)
+    if "compiled" in record:  # which depends on how long the solve takes
+        record["compiled"] = type(record["compiled"])
     return record
 
 

@@ -91,7 +91,7 @@ def test_a_wrong_solver_is_caught_on_the_smallest_position(game):
 
 
 def test_a_wrong_remoteness_is_caught(monkeypatch):
-    monkeypatch.setattr("cgt.solvers.retrograde.improve", hasty)
+    monkeypatch.setattr("cgt.solvers.ranks.grader.improve", hasty)
     with pytest.raises(
         cgt.RulesError, match=r"dfs says loss, in 4 moves.*retrograde says loss, in 2"
     ):

@@ -14,15 +14,17 @@ from cgt.compiler.front.frames import Closure, Method, is_standard
 from cgt.compiler.front.functions import active_frame, bind, definition_of, inline, signature_of
 from cgt.compiler.front.lattice import widen
 from cgt.compiler.front.primitives import PLAIN_CALLABLES, primitive_for
+from cgt.compiler.front.scopes import Routine
 from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.state import Arguments, Lazy, State
-from cgt.compiler.front.types import Value, known, record
+from cgt.compiler.front.types import Reference, Tree, Value, known, record
 from cgt.compiler.library import marks
 from cgt.compiler.library.table import FUNCTIONS
 
 MOST_CASES = 64  # of constant arguments, for each of which a call is folded
 CACHED = type(functools.cache(len))
 DESCRIPTORS = (types.MethodDescriptorType, types.WrapperDescriptorType)
+SPELT_OUT: dict[str, Any] = {"__getitem__": operator.getitem, "__len__": len, "__iter__": iter}
 GETTERS: tuple[type, ...] = (operator.itemgetter, operator.attrgetter)
 
 
@@ -97,6 +99,8 @@ def _apply_constant(state: State, function: Any, arguments: Arguments) -> Value:
         found = members.find(function.__objclass__, function.__name__)
         if found is not function:
             return _on_behalf(state, function, found, arguments)
+        if function.__name__ in SPELT_OUT and _is_inherited(function, arguments):
+            return _apply(state, known(SPELT_OUT[function.__name__]), arguments)
     elif isinstance(function, types.BuiltinMethodType | types.MethodWrapperType):
         owner = function.__self__
         if not isinstance(owner, types.ModuleType | type | None):
@@ -107,6 +111,11 @@ def _apply_constant(state: State, function: Any, arguments: Arguments) -> Value:
     if not callable(function):
         state.mistake(f"a {type(function).__name__} is called")
     raise _unsupported(function)
+
+
+def _is_inherited(method: Any, arguments: Arguments) -> bool:
+    receiver = arguments.positional[0].cls
+    return receiver is not None and members.find(receiver, method.__name__) is method
 
 
 def _on_behalf(state: State, original: Any, stand_in: Any, arguments: Arguments) -> Value:
@@ -145,6 +154,12 @@ def _unsupported(function: Any) -> Obstacle:
     )
 
 
+def _is_kept_apart(state: State, function: Any, routine: Routine, given: list[Value]) -> bool:
+    if function in marks.RECURSIVE and active_frame(state, routine):
+        return any(isinstance(part, Tree | Reference) for v in given for part in v.type.walk())
+    return function in marks.APART
+
+
 def _invoke(state: State, function: Value, arguments: Arguments) -> Value:
     source, routine = definition_of(state, function)
     bound = bind(state, signature_of(function, routine), arguments)
@@ -158,7 +173,7 @@ def _invoke(state: State, function: Value, arguments: Arguments) -> Value:
             return outlined(state, frame.outline, function, parameters)
         if routine.calls_itself or state.facts.has_chosen(Choice.OUTLINE, routine):
             return outlined(state, state.site("outline"), function, parameters)
-    if function.is_known and function.constant in marks.APART:
+    if function.is_known and _is_kept_apart(state, function.constant, routine, parameters):
         parameters = [state.convert(each, widen(each.type)) for each in parameters]
         key = routine, *(each.type for each in parameters)
         return outlined(state, key, function, parameters)

@@ -17,14 +17,14 @@ MISSING: Any = object()
 DICTS = frozenset({dict, Counter, defaultdict, OrderedDict, MappingProxyType})
 SETS = frozenset({set, frozenset})
 VIEWS = frozenset({type({0: 0}.keys()), type({0: 0}.values()), type({0: 0}.items())})
-CONTAINERS = frozenset({str, tuple, list, deque, *SETS, *DICTS, *VIEWS})
+CONTAINERS = frozenset({str, bytes, bytearray, tuple, list, deque, *SETS, *DICTS, *VIEWS})
 BUILTIN_FIELDS: dict[type, tuple[str, ...]] = {
     range: ("start", "stop", "step"),
     slice: ("start", "stop", "step"),
     complex: ("real", "imag"),
     Fraction: ("numerator", "denominator"),
 }
-MUTABLE = frozenset({list, set, deque, *DICTS})
+MUTABLE = frozenset({bytearray, list, set, deque, *DICTS})
 
 
 def is_named_tuple(cls: object) -> bool:

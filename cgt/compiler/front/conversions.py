@@ -35,12 +35,13 @@ def convert(state: State, value: Value, target: Type) -> Value:
     assert isinstance(target, Vector), f"{source} is not within {target}"
     if not isinstance(source, Vector):
         values = value.pieces() if isinstance(source, Record) else [value]
-        return memory.vector(target.cls, memory.written(state, values, target.item))
-    if source.item is NEVER:
+        items = memory.written(state, values, target.item)
+        return Value(target, (items.pointer, items.length))
+    if source.item in (NEVER, target.item):
         return Value(target, value.registers)
     items = memory.allocated(state, target.item, value.registers[1])
     memory.copy_into(state, items, ir.word(0), memory.items_of(state, value))
-    return memory.vector(target.cls, items)
+    return Value(target, (items.pointer, items.length))
 
 
 def _to_union(state: State, value: Value, target: Union) -> Value:

@@ -9,8 +9,11 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
-from cgt.compiler.front.lattice import join, require_shallow
-from cgt.compiler.front.types import NEVER, Type
+from cgt.compiler.front.lattice import DEEPEST, TOO_DEEP, collapsed, join, nesting
+from cgt.compiler.front.signals import Obstacle
+from cgt.compiler.front.types import NEVER, Tree, Type
+
+MOST_NESTED = 4  # tuples within tuples, past which they are taken for a tree
 
 Site = int
 """A place in the inlined program: a piece of syntax, with the calls that lead to it."""
@@ -58,7 +61,7 @@ class Cell:
         joined = join(self.root().content.type, type_)
         content = self.root().content  # the join may have united this with another
         if joined != content.type:
-            require_shallow(joined)
+            joined = self._facts.bounded(joined)
             content.type = join(content.type, joined)
             self._undo(content.read_in)
 
@@ -114,6 +117,15 @@ class Facts:
         if key not in self._cells:
             self._cells[key] = Cell(self)
         return self._cells[key]
+
+    def bounded(self, type_: Type) -> Type:
+        """A type that holds this one, and will not grow deeper for ever."""
+        for cls in (tuple, frozenset):
+            if nesting(type_, cls) > MOST_NESTED:
+                type_ = collapsed(type_, Tree(cls, self.cell(cls)))
+        if nesting(type_) > DEEPEST:
+            raise Obstacle(TOO_DEEP)
+        return type_
 
     def tag(self, family: Hashable) -> int:
         """The number by which every union tells this family of types."""

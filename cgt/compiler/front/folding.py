@@ -131,7 +131,10 @@ def _run_twice(
         return function(*given[: len(given) - len(names)], **keywords)
 
     fresh = list(_fresh_within(state, values))
-    before = copy.deepcopy([each for _, each in fresh]) if fresh else []
+    try:
+        before = copy.deepcopy([each for _, each in fresh])
+    except Exception:  # then a change could not be seen
+        return None
     try:
         first, second = run(), run()
         is_iterator = isinstance(first, Iterator)
@@ -198,7 +201,7 @@ def _are_alike(
         int | float | str | bytes | complex | range | frozenset | MethodType | BuiltinMethodType,
     ):
         return bool(first == second)
-    if not (isinstance(first, tuple) or classes.is_frozen(cls)):
+    if not (isinstance(first, tuple) or classes.is_frozen(cls) or cls in classes.VIEWS):
         note_fresh(first)
     if classes.is_array(cls):
         return bool(first.tolist() == second.tolist())

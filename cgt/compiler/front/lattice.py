@@ -16,6 +16,7 @@ from cgt.compiler.front.types import (
     Known,
     Record,
     Reference,
+    Tree,
     Type,
     Union,
     Vector,
@@ -23,10 +24,10 @@ from cgt.compiler.front.types import (
 
 LONGEST_RECORD = 4  # a longer tuple of like items is kept in memory
 LONGEST_MIXED_RECORD = 12
-DEEPEST = 12  # levels of containers in a value
+DEEPEST = 40  # levels of containers in a value
 MOST_MEMBERS = 300  # of a union
 SCALARS: dict[type, Type] = {bool: BOOL, int: INT, float: FLOAT}
-TOO_DEEP = "values that nest without limit, such as trees, do not compile"
+TOO_DEEP = "values that nest without limit compile only as tuples or frozensets"
 
 
 def type_of(value: Any, depth: int = 0) -> Type:
@@ -126,14 +127,32 @@ def _join_kin(first: Type, second: Type) -> Type:
         return first
     if first.cls is str:
         return STR
+    for tree, other in ((first, second), (second, first)):
+        if isinstance(tree, Tree):
+            return collapsed(other, tree)
     are_records = isinstance(first, Record) and isinstance(second, Record)
     if are_records and len(first.parts) == len(second.parts):
         return Record(first.cls, tuple(map(join, first.parts, second.parts)))
     return Vector(first.cls, join_all(map(widen, (*first.parts, *second.parts))))
 
 
-def require_shallow(type_: Type, depth: int = 0) -> None:
-    if depth > DEEPEST:
-        raise Obstacle(TOO_DEEP)
-    for part in type_.parts:
-        require_shallow(part, depth + 1)
+def nesting(type_: Type, cls: type | None = None) -> int:
+    """How deep its types lie within one another: those of one class, or all."""
+    below = max((nesting(part, cls) for part in type_.parts), default=0)
+    return below + (cls in (None, type_.cls))
+
+
+def collapsed(type_: Type, tree: Tree) -> Type:
+    """The same, with the tree for every container in it that is of the tree's class."""
+    if isinstance(type_, Known) and type_.cls is tree.cls:
+        type_ = widen(type_)
+    if isinstance(type_, Tree) or not nesting(type_, tree.cls):
+        return type_
+    if type_.cls is tree.cls:
+        for part in type_.parts:
+            tree.cell.admit(collapsed(widen(part), tree))
+        return tree
+    parts = [collapsed(part, tree) for part in type_.parts]
+    if isinstance(type_, Vector):
+        return Vector(type_.cls, *parts)
+    return Record(type_.cls, tuple(parts)) if isinstance(type_, Record) else join_all(parts)

@@ -48,7 +48,11 @@ def whole(state: State, value: Value) -> Operand:
 def real(state: State, value: Value) -> Operand:
     if issubclass(value.cls, float):
         return (laid_out(state, value.constant, FLOAT) if value.is_known else value).registers[0]
-    if value.is_known and abs(value.constant) < 1 << 1000 and float(value.constant) == value.constant:
+    if (
+        value.is_known
+        and abs(value.constant) < 1 << 1000
+        and float(value.constant) == value.constant
+    ):
         return ir.constant(REAL, value.constant)
     code, number = state.code, whole(state, value)
     state.guard(code.compare("ule", code.binary("add", number, EXACT), 2 * EXACT), ir.INEXACT)

@@ -20,7 +20,7 @@ from cgt.compiler.front import (
     searching,
 )
 from cgt.compiler.front.classes import MISSING
-from cgt.compiler.front.lattice import DEEPEST, widen
+from cgt.compiler.front.lattice import widen
 from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.state import Arguments, State
 from cgt.compiler.front.types import (
@@ -31,8 +31,11 @@ from cgt.compiler.front.types import (
     NONE,
     Array,
     Reference,
+    Tree,
     Type,
+    Union,
     Value,
+    Vector,
     boolean,
     class_of,
     known,
@@ -196,7 +199,7 @@ def _index_of(state: State, container: Value, key: Value) -> Value:
 @writes(own.index_of_key, splits=1)
 def _index_of_key(state: State, container: Value, key: Value) -> Value:
     is_probe = key.cls is set and container.cls in classes.SETS  # which Python takes as frozen
-    if _holds(key.type, (list, set, dict, deque)) and not is_probe:
+    if _holds(key.type, (list, set, dict, deque, bytearray)) and not is_probe:
         state.trap(ir.INEXACT)
     return searching.index_of(state, container, key)
 
@@ -228,6 +231,8 @@ def _holds_chars(state: State, value: Value) -> Value:
 def _item_types(type_: Type) -> set[Type]:
     if isinstance(type_, Reference):
         return {type_.cell.read()}
+    if isinstance(type_, Vector):
+        return {type_.item}
     return {CHAR} if widen(type_) is CHAR else set(widen(type_).parts)
 
 
@@ -236,12 +241,18 @@ def _may_hold(_: State, value: Value, wanted: Value) -> Value:
     return known(_holds(value.type, wanted.constant))
 
 
-def _holds(type_: Type, wanted: Any, depth: int = 0) -> bool:
-    type_ = widen(type_)
-    if depth > DEEPEST or (type_.cls is not None and issubclass(class_of(type_), wanted)):
-        return True
-    parts = [type_.cell.read()] if isinstance(type_, Reference) else type_.parts
-    return any(_holds(part, wanted, depth + 1) for part in parts)
+def _holds(type_: Type, wanted: Any) -> bool:
+    within = [widen(type_)]
+    for each in within:
+        parts = [each.cell.read()] if isinstance(each, Reference | Tree) else each.parts
+        within += [part for part in parts if part not in within]
+    return any(each.cls is not None and issubclass(class_of(each), wanted) for each in within)
+
+
+@writes(own.holds_alike, splits=2)
+def _holds_alike(_: State, one: Value, other: Value) -> Value:
+    types = {*_item_types(one.type), *_item_types(other.type)} - {NEVER}
+    return known(len(types) < 2 and not any(isinstance(p, Union) for t in types for p in t.walk()))
 
 
 @writes(own.fields, splits=1)
@@ -342,7 +353,9 @@ def _rounded(state: State, how: Value, value: Value) -> Value:
 @writes(own.from_c, splits=3)
 def _from_c(state: State, name: Value, *given: Value) -> Value:
     floats = [state.call(own.as_float, value).registers[0] for value in given]
-    return numbers.checked_float(state, state.code.compute("c", REAL, *floats, detail=name.constant))
+    return numbers.checked_float(
+        state, state.code.compute("c", REAL, *floats, detail=name.constant)
+    )
 
 
 @writes(ord, splits=1)
@@ -441,7 +454,9 @@ def _range(state: State, *bounds: Value) -> Value:
         state.mistake("range() takes one to three arguments")
     padded = [known(0), *bounds, known(1)] if len(bounds) == 1 else [*bounds, known(1)]
     fields = [
-        each if each.is_known and each.cls is int else Value(INT, (operators.as_index(state, each),))
+        each
+        if each.is_known and each.cls is int
+        else Value(INT, (operators.as_index(state, each),))
         for each in padded[:3]
     ]
     state.require(comparisons.truth(state, fields[2]), ValueError)

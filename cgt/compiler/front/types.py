@@ -123,7 +123,9 @@ class Vector(Type):
         return (self.item,)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Vector) and self.cls is other.cls and self.item == other.item
+        if not isinstance(other, Vector) or isinstance(other, Tree):
+            return False
+        return self.cls is other.cls and self.item == other.item
 
     def __hash__(self) -> int:
         return hash((self.cls, self.item))
@@ -133,6 +135,32 @@ class Vector(Type):
 
 
 STR = Vector(str, CHAR)
+
+
+class Tree(Vector):
+    """Tuples, or frozensets, that nest without limit. What they hold may be of this same type."""
+
+    __slots__ = ("cell",)
+
+    def __init__(self, cls: type, cell: "Cell") -> None:
+        self.cls, self.cell, self.layout = cls, cell, (POINTER, WORD)
+
+    @property
+    def item(self) -> Type:  # type: ignore[override]
+        return self.cell.read()
+
+    @property
+    def parts(self) -> tuple[Type, ...]:
+        return ()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Tree) and self.cell is other.cell
+
+    def __hash__(self) -> int:
+        return hash(self.cls)
+
+    def __repr__(self) -> str:
+        return f"tree of {self.cls.__name__}s"
 
 
 class Reference(Type):

@@ -7,14 +7,14 @@ from typing import Any
 
 from cgt.compiler.library.lookups import ABSENT
 from cgt.compiler.library.primitives import (
-    index_of_key,
-    expect,
     NOTHING,
     at,
     copied,
+    expect,
     factory_of,
     fields,
     give_up,
+    index_of_key,
     new,
     push,
     put,

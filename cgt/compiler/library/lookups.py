@@ -6,6 +6,7 @@ from enum import Enum
 from fractions import Fraction
 from typing import Any
 
+from cgt.compiler.library.marks import recursive
 from cgt.compiler.library.primitives import at, give_up, may_hold, size
 
 ABSENT = -1
@@ -82,6 +83,7 @@ def _equals_only_its_kind(cls: type) -> bool:
     )
 
 
+@recursive
 def fingerprint(key: Any) -> int:
     """A hash that is the same in Python and compiled, for equal keys."""
     if isinstance(key, int):

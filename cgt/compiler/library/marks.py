@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 F = TypeVar("F", bound=Callable[..., Any])
 
 EARLY: set[Callable[..., Any]] = set()
+RECURSIVE: set[Callable[..., Any]] = set()
 APART: set[Callable[..., Any]] = set()
 
 
@@ -18,4 +19,10 @@ def early(function: F) -> F:
 def apart(function: F) -> F:
     """Do not inline this function: compile it once for each list of types that it is given."""
     APART.add(function)
+    return function
+
+
+def recursive(function: F) -> F:
+    """This function follows a value down, so keep it apart where that may have no bottom."""
+    RECURSIVE.add(function)
     return function

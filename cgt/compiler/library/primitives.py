@@ -40,6 +40,7 @@ is_flat: Callable[[Any], bool] = declared("is_flat")  # whether `at` gives what 
 is_known: Callable[[Any], bool] = declared("is_known")
 is_char: Callable[[Any], bool] = declared("is_char")  # whether it can only be one character
 holds_chars: Callable[[Any], bool] = declared("holds_chars")
+holds_alike: Callable[[Any, Any], bool] = declared("holds_alike")  # equal items are the same
 may_hold: Callable[[Any, Any], bool] = declared("may_hold")  # (value, classes), at any depth
 fields = declared("fields")  # (dataclass): a tuple of them
 each_case = declared("each_case")  # (function, value, ...): a call for each type of the value

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from cgt.compiler.library.lookups import ABSENT
+from cgt.compiler.library.marks import recursive
 from cgt.compiler.library.primitives import (
-    index_of,
     NOTHING,
     as_count,
     at,
@@ -15,6 +15,7 @@ from cgt.compiler.library.primitives import (
     drop_first,
     frozen,
     give_up,
+    index_of,
     is_flat,
     may_hold,
     new,
@@ -62,6 +63,7 @@ def replaced(position: Any, index: int, value: Any) -> Any:
     return frozen(entries, tuple)
 
 
+@recursive
 def are_equal(ones: Any, others: Any) -> bool:
     if size(ones) != size(others):
         return False
@@ -71,6 +73,7 @@ def are_equal(ones: Any, others: Any) -> bool:
     return True
 
 
+@recursive
 def are_in_order(relation: Callable[[Any, Any], Any], ones: Any, others: Any) -> Any:
     for index in range(min(size(ones), size(others))):
         one, other = at(ones, index), at(others, index)

@@ -4,15 +4,17 @@ from collections.abc import Iterable
 from typing import Any
 
 from cgt.compiler.library.lookups import ABSENT
+from cgt.compiler.library.marks import recursive
 from cgt.compiler.library.primitives import (
-    index_of,
-    index_of_key,
-    expect,
     NOTHING,
     at,
     copied,
+    expect,
     frozen,
     give_up,
+    holds_alike,
+    index_of,
+    index_of_key,
     is_flat,
     new,
     push,
@@ -65,6 +67,17 @@ def _kept(items: Any, others: Any, if_among: bool) -> Any:
     return result
 
 
+def _shared(ones: Any, others: Any) -> Any:
+    """Of two equal items, such as 1 and 1.0, Python keeps that of the smaller set, or the second."""
+    if holds_alike(ones, others) or size(ones) < size(others):
+        return _kept(ones, others, True)
+    return _kept(others, ones, True)
+
+
+def _met(ones: Any, items: Iterable[Any]) -> Any:
+    return new_set(item for item in items if item in ones)
+
+
 def _joined(ones: Any, others: Any) -> Any:
     result = copied(ones, set)
     spend(size(ones) * size(others) >> 2)
@@ -74,6 +87,7 @@ def _joined(ones: Any, others: Any) -> Any:
     return result
 
 
+@recursive
 def _is_within(ones: Any, others: Any) -> bool:
     for index in range(size(ones)):
         if index_of(others, at(ones, index)) == ABSENT:
@@ -104,7 +118,7 @@ class Frozenset:
     def intersection(self: Any, *others: Iterable[Any]) -> Any:
         result = copied(self, set)
         for items in others:
-            result = _kept(result, _searchable(items), True)
+            result = _shared(result, items) if isinstance(items, SETS) else _met(result, items)
         return frozen(result, type(self))
 
     def difference(self: Any, *others: Iterable[Any]) -> Any:
@@ -135,7 +149,7 @@ class Frozenset:
     def __and__(self: Any, other: Any) -> Any:
         if not isinstance(other, SETS):
             return NotImplemented
-        return frozen(_kept(self, other, True), type(self))
+        return frozen(_shared(self, other), type(self))
 
     def __sub__(self: Any, other: Any) -> Any:
         if not isinstance(other, SETS):

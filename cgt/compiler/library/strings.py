@@ -6,13 +6,13 @@ from typing import Any
 from cgt.compiler.library.lookups import ABSENT
 from cgt.compiler.library.marks import early
 from cgt.compiler.library.primitives import (
-    index_of,
     as_count,
     at,
     copied,
     frozen,
     give_up,
     holds_chars,
+    index_of,
     is_char,
     is_known,
     new,

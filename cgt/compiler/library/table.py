@@ -22,6 +22,7 @@ from typing import Any
 from cgt import protocol
 from cgt.compiler.library import (
     arithmetic,
+    buffers,
     dicts,
     exotic,
     formats,
@@ -39,6 +40,8 @@ FUNCTIONS: dict[Any, Callable[..., Any]] = {
     all: iterators.are_all,
     any: iterators.is_any,
     bin: formats.in_binary,
+    bytearray: buffers.new_bytearray,
+    bytes: buffers.new_bytes,
     complex: exotic.new_complex,
     dict: dicts.new_dict,
     dict.fromkeys: dicts.from_keys,
@@ -141,6 +144,8 @@ METHODS: dict[type, type] = {
     complex: exotic.Complex,
     Fraction: exotic.Ratio,
     str: formats.Text,
+    bytes: buffers.Bytes,
+    bytearray: buffers.ByteArray,
     tuple: sequences.Tuple,
     list: sequences.List,
     range: ranges.Range,

@@ -10,8 +10,8 @@ from cgt.model.theories.theory import Facts, Options, Theory
 from cgt.protocol import Outcome, P, Position
 from cgt.values import Value
 from cgt.values.arithmetic import add, build
-from cgt.values.forms import ZERO, Form
-from cgt.values.memo import guarded, watched
+from cgt.values.forms import ZERO, Form, too_deep
+from cgt.values.memo import watched
 from cgt.values.value import wrap
 
 TOO_LONG = "too long to write"
@@ -60,10 +60,16 @@ class CanonicalForms(Theory[Form]):
 
     def combine(self, options: Options[Form]) -> Form:
         (_, left), (_, right) = options
-        return guarded(build, {*left}, {*right})
+        try:
+            return build({*left}, {*right})
+        except RecursionError:
+            raise too_deep() from None
 
     def add(self, a: Form, b: Form) -> Form:
-        return b if a is ZERO else guarded(add, a, b)
+        try:
+            return add(a, b)
+        except RecursionError:
+            raise too_deep() from None
 
     def zero(self) -> Form:
         return ZERO

@@ -102,6 +102,9 @@ class Canonical(CompilingSolver):
     def cost(self, job: Job[P]) -> float:
         return BY_PARTS
 
+    def compile_seconds(self, job: Job[P]) -> float:
+        return 1.5 * COMPILE_SECONDS  # it spares only the part of the work that the rules do
+
     def begin(self, job: Job[P]) -> Work[P]:
         search = Search(job, job.theory, by_parts=True, keeps_sums=True)
 

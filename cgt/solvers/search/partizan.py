@@ -71,6 +71,7 @@ def _worths(search: Search[P, Any], streams: Streams, order: Numbers, meter: Met
     starts, bits, links = (each.data for each in streams)
     add, zero = theory.add, theory.zero()
     worths: list[Any] = [None] * len(order)
+    sums: dict[tuple[Any, Any], Any] = {}
 
     def check_limits() -> None:
         limits.check_time()
@@ -80,12 +81,15 @@ def _worths(search: Search[P, Any], streams: Streams, order: Numbers, meter: Met
         for number in meter.each(order.data):
             left = [zero] if bits[number] & 1 else []
             right = [zero] if bits[number] & 2 else []
-            total = None
+            total = zero
             for link in links[starts[number] : starts[number + 1]]:
                 worth = worths[link >> FLAG_BITS]
-                total = worth if total is None else add(total, worth)
+                if total is not zero:
+                    pair = total, worth
+                    worth = sums.get(pair) or sums.setdefault(pair, add(total, worth))
                 if link & LAST:
-                    (right if link & SECOND else left).append(total)
-                    total = None
+                    (right if link & SECOND else left).append(worth)
+                    worth = zero
+                total = worth
             worths[number] = theory.combine([(LEFT, left), (RIGHT, right)])
     return worths

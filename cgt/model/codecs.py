@@ -138,7 +138,7 @@ def _collected(cls: type, items: Iterable[Any]) -> Any:
 
 @dataclass(frozen=True)
 class Run(Codec):
-    """A tuple, a string or a frozenset, as a digit for each item and a last one for the length."""
+    """A tuple, string, bytes or frozenset: a digit for each item, and a last for the length."""
 
     cls: type
     item: Codec
@@ -236,6 +236,8 @@ class Either(Codec):
             if choice.takes(type(value)):
                 return first + choice.encode(value)
             first += choice.size
+        if isinstance(self.choices[0], Choice):  # which lists only one of 1 and 1.0
+            return self.choices[0].encode(value)
         raise Misfit
 
     def decode(self, code: int) -> Any:

@@ -51,7 +51,7 @@ def _family(cls: type, example: object) -> Any:
     """Values that may be equal are of one family. That of None has the single objects."""
     if issubclass(cls, NUMBERS) and (cls in (*NUMBERS, bool) or issubclass(cls, Enum)):
         return int
-    if cls in (str, frozenset):
+    if cls in (str, bytes, frozenset):
         return cls
     if cls is tuple or (hasattr(cls, "_fields") and cls.__eq__ is tuple.__eq__):
         return tuple
@@ -60,8 +60,8 @@ def _family(cls: type, example: object) -> Any:
     if _compares_by_fields(cls, example):
         return cls
     raise Unpackable(
-        f"they hold a {cls.__name__}. Use numbers, strings, None, enums, tuples, frozensets, "
-        "and frozen dataclasses that compare by all their fields."
+        f"they hold a {cls.__name__}. Use numbers, strings, bytes, None, enums, tuples, "
+        "frozensets, and frozen dataclasses that compare by all their fields."
     )
 
 
@@ -71,9 +71,11 @@ def _compares_by_fields(cls: Any, example: object) -> bool:
     fields = dataclasses.fields(cls)
     others = set(getattr(example, "__dict__", ())) - {field.name for field in fields}
     code = getattr(cls.__eq__, "__code__", None)
+    owner = next(base for base in type(example).__mro__ if "__eq__" in vars(base))
     return (
         code is not None
         and "__create_fn__" in code.co_qualname
+        and dataclasses.fields(owner) == fields
         and all(field.compare for field in fields)
         and all(isinstance(getattr(cls, name, None), cached_property) for name in others)
     )
@@ -87,9 +89,11 @@ def _fit_family(family: Any, values: list[Any], is_tight: bool, depth: int) -> C
     if family in (int, None):
         return _listed(values, classes)
     if family is str:
-        return _fit_strings(set(values), depth)
+        return _fit_strings(set(values))
+    if family is bytes:
+        return _run_of(bytes, values, Number(0, max(chain.from_iterable(values), default=0) + 1))
     if family is frozenset:
-        return _fit_sets(set(values), depth)
+        return _fit_sets(values, depth)
     if family is tuple:
         return _fit_tuples(values, classes - {tuple}, is_tight, depth)
     names = [field.name for field in dataclasses.fields(family)]
@@ -107,14 +111,14 @@ def _listed(values: list[Any], classes: set[type]) -> Choice:
     return Choice(tuple(sorted(dict.fromkeys([*values, *others]), key=repr)))
 
 
-def _fit_strings(texts: set[str], depth: int) -> Codec:
+def _fit_strings(texts: set[str]) -> Codec:
     are_words = all(len(text) > 2 and text.isalpha() and len(set(text)) > 2 for text in texts)
     if all(len(text) == 1 for text in texts) or (are_words and len(texts) <= MOST_WORDS):
         return Choice(tuple(sorted(texts)))
     return _fit_run(str, texts, Choice(tuple(sorted(set().union(*texts)))))
 
 
-def _fit_sets(sets: set[frozenset[Any]], depth: int) -> Codec:
+def _fit_sets(sets: list[frozenset[Any]], depth: int) -> Codec:
     item = fit(chain.from_iterable(sets), True, depth + 1)
     run = Run(frozenset, item, 0, max(map(len, sets)))
     if item.size <= min(MOST_MARKS, max(64, 2 * _bits(run))):
@@ -147,15 +151,19 @@ def _fit_tuples(values: list[Any], named: set[type], is_tight: bool, depth: int)
 def _are_alike(columns: list[tuple[Any, ...]]) -> bool:
     """Whether some class is met in every column, and if it has a length, one length too."""
     shapes = [
-        {(type(each), len(each) if type(each) in (tuple, str) else 0) for each in column}
+        {(type(each), len(each) if type(each) in (tuple, str, bytes) else 0) for each in column}
         for column in columns
     ]
     return bool(set.intersection(*shapes))
 
 
-def _fit_run(cls: type, values: Collection[Any], item: Codec) -> Codec:
+def _run_of(cls: type, values: Collection[Any], item: Codec) -> Run:
     lengths = set(map(len, values))
-    run = Run(cls, item, min(lengths) if len(lengths) == 1 else 0, max(lengths))
+    return Run(cls, item, min(lengths) if len(lengths) == 1 else 0, max(lengths))
+
+
+def _fit_run(cls: type, values: Collection[Any], item: Codec) -> Codec:
+    run = _run_of(cls, values, item)
     if not (isinstance(item, Number) or cls is str) or run.longest < 3 or _bits(run) < 20:
         return run
     for descends in (False, True):
@@ -184,7 +192,10 @@ def roomier(codec: Codec, steps: int, is_free: bool, is_tight: bool = False) -> 
         return Either(tuple(map(inner, codec.choices)))
     if isinstance(codec, Run):
         more = 0 if codec.shortest else steps + steps * codec.longest // 4
-        return Run(codec.cls, inner(codec.item), codec.shortest, codec.longest + more)
+        item = inner(codec.item)
+        if codec.cls is bytes:
+            item = Number(0, min(item.size, 256))
+        return Run(codec.cls, item, codec.shortest, codec.longest + more)
     if isinstance(codec, Marks):
         item = inner(codec.item, True)
         bits = (

@@ -393,11 +393,18 @@ def test_a_table_answers_for_the_position_asked_and_no_further(run):
 
 def test_positions_that_cannot_be_stored_are_refused_before_solving(run, plugin, tmp_path):
     path = plugin("""
-        class Words(cgt.Game):
-            def start(self): return "a"
-            def options(self, word): return [word + "a"]
+        class Count:
+            def __init__(self, n): self.n = n
+            def __eq__(self, other): return self.n == other.n
+            def __hash__(self): return self.n
+        class Endless(cgt.Game):
+            def start(self): return Count(0)
+            def options(self, count): return [Count(count.n + 1)]
+            def parse(self, text): return Count(int(text))
+            def format(self, count): return str(count.n)
     """)
-    assert "cannot be stored" in run("solve", path, "--table", tmp_path / "t").err
+    result = run("solve", path, "--table", tmp_path / "t", "--time-limit", 5)
+    assert (result.status, "cannot be stored, as they hold a Count" in result.err) == (2, True)
 
 
 @pytest.mark.parametrize(
@@ -433,7 +440,7 @@ def test_a_query_checks_only_the_pages_that_it_reads(tmp_path):
 @pytest.mark.parametrize(
     ("edit", "named"),
     [
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer cgt"),
+        (lambda text: text.replace('"version": 1', '"version": 3'), "newer cgt"),
         (lambda text: text.replace('"misere": true', '"misere": false'), "its checksum"),
         (lambda text: text[:100], "malformed"),
         (lambda text: "[]", "malformed"),

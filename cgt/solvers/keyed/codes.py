@@ -1,7 +1,7 @@
 """Records that hold the code of any position, and its codec as a manifest holds it."""
 
 from collections.abc import Iterable, Iterator
-from enum import Enum
+from enum import Enum, Flag
 from fractions import Fraction
 from typing import Any
 
@@ -15,7 +15,7 @@ from cgt.model.keys import Ints, Packing
 from cgt.model.walk import lines_of_play
 from cgt.protocol.literals import classes_beside, classes_in
 
-PLAIN_CLASSES = {cls.__name__: cls for cls in (tuple, str, frozenset)}
+PLAIN_CLASSES = {cls.__name__: cls for cls in (tuple, str, bytes, frozenset)}
 
 
 class Codes:
@@ -87,7 +87,9 @@ def _described_value(value: Any) -> Any:
         return value
     if type(value) in (int, float, Fraction, complex):
         return {"number": type(value).__name__, "value": str(value)}
-    if isinstance(value, Enum) and value.name is not None:
+    if isinstance(value, Flag):  # a union, or the empty one, need have no name
+        return {"enum": type(value).__name__, "bits": str(value.value)}
+    if isinstance(value, Enum):
         return {"enum": type(value).__name__, "name": value.name}
     raise TableError(f"A table cannot record a position that holds {value!r}.")
 
@@ -135,13 +137,9 @@ class _Reader:
         if "number" in entry:
             kinds = {"int": int, "float": float, "Fraction": Fraction, "complex": complex}
             return kinds[entry["number"]](entry["value"])
-        members = self._class(entry["enum"]).__members__
+        kind = self._class(entry["enum"])
         try:
-            first, *others = (members[name] for name in entry["name"].split("|"))
-        except KeyError as error:
-            raise TableError(
-                f"The table's positions hold {entry['enum']} {error}, which is gone."
-            ) from None
-        for flag in others:
-            first |= flag
-        return first
+            return kind(int(entry["bits"])) if "bits" in entry else kind[entry["name"]]
+        except (KeyError, ValueError):
+            member = f"{entry['enum']} {entry.get('name') or entry['bits']}"
+            raise TableError(f"The table's positions hold {member}, which is gone.") from None

@@ -1,0 +1,185 @@
+"""Tables of positions that are not flat tuples of ints: version 2 of the format."""
+
+import json
+import os
+import shutil
+
+import numpy as np
+import pytest
+from plain import TABLES, command, plain_solver, reachable
+from tabling import shards
+
+import cgt
+from cgt.solvers import keyed
+from cgt.solving.catalogue import GAMES
+from cgt.solving.entry import new_job, open_book, open_table
+from cgt.tables.manifest import Manifest
+
+V2 = TABLES / "v2"
+SOURCES = {
+    "strings": """
+        class Row(cgt.Game):
+            def start(self): return "......."
+            def options(self, row):
+                for at in range(len(row) - 1):
+                    if row[at] == row[at + 1] == ".":
+                        yield row[:at] + "xo" + row[at + 2 :]
+    """,
+    "sets": """
+        class Names(cgt.Game):
+            def start(self): return frozenset(["ann", "bob", "cyd", "dot", "eve"])
+            def options(self, names):
+                for name in names:
+                    yield names - {name}
+                    if name != "ann" and "ann" in names:
+                        yield names - {name, "ann"}
+    """,
+    "records": """
+        import enum, typing
+        class Colour(enum.Enum):
+            RED, BLUE = 1, 2
+        class Point(typing.NamedTuple):
+            x: int
+            y: int
+        @dataclass(frozen=True)
+        class State:
+            point: Point
+            last: Colour | None
+        class Walk(cgt.Game):
+            def start(self): return State(Point(4, 2), None)
+            def options(self, state):
+                x, y = state.point
+                if x > 0: yield State(Point(x - 1, y), Colour.RED)
+                if y > -2 and state.last is not Colour.BLUE:
+                    yield State(Point(x, y - 1), Colour.BLUE)
+    """,
+    "nested tuples": """
+        class Stacks(cgt.Game):
+            def start(self): return ((1, 2, 3), (4, 5))
+            def options(self, stacks):
+                for at, stack in enumerate(stacks):
+                    for kept in range(len(stack)):
+                        yield stacks[:at] + ((stack[:kept],) if kept else ()) + stacks[at + 1 :]
+    """,
+    "wide ints": """
+        class Shifts(cgt.Game):
+            def start(self): return 2**100 + 2**70
+            def options(self, n): return [n >> by for by in (7, 17) if n]
+    """,
+    "heaps": """
+        @dataclass(frozen=True)
+        class Splits(cgt.HeapGame):
+            heap: int = 8
+            def splits(self, heap): return [(less, heap - 1 - less) for less in range(heap // 2)]
+    """,
+}
+
+
+def loaded(path, name=None):
+    return GAMES.find(f"{path}:{name}" if name else str(path))()
+
+
+def manifest_of(folder):
+    return Manifest.read(folder / "manifest.json")
+
+
+def assert_right(folder, game):
+    """The table alone is asked, so nothing that it lacks can be solved on demand."""
+    book = open_book(new_job(game, None, table=open_table(folder)), position_given=False)
+    stored, plain = book.first, plain_solver(game)
+    positions = reachable(game, game.start())
+    for position in positions:
+        assert stored.theory.outcome(stored.get(position)) == plain(position)[0]
+        if stored.with_remoteness:
+            assert stored.grade(position) // 4 == plain(position)[1]
+    keys, listed = set(map(book.job.key, positions)), list(stored.positions())
+    assert (len(listed), set(listed)) == (len(keys), keys)
+    assert set(stored.positions(cgt.Outcome.LOSS)) == {key for key in keys if plain(key)[0] < 0}
+    return stored
+
+
+def damage(folder):
+    path = shards(folder)[-1]
+    path.write_bytes(path.read_bytes()[:-1])
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in [folder / "manifest.json", *shards(folder)]}
+
+
+@pytest.mark.parametrize("compiles", [False, True])
+@pytest.mark.parametrize("name", SOURCES)
+def test_a_table_is_right_and_is_mended_the_other_way(
+    plugin, tmp_path, monkeypatch, name, compiles
+):
+    """Compiling is slow, so the games take turns at the solvers and at remoteness."""
+    monkeypatch.setattr(keyed, "SHARD_RECORDS", 8)
+    game, folder = loaded(plugin(SOURCES[name])), tmp_path / "t"
+    turn = list(SOURCES).index(name) + compiles
+    solver, remoteness = [("dfs", False), ("graph", True), ("dfs", True), ("graph", False)][
+        turn % 4
+    ]
+    made = cgt.solve(game, table=folder, solver=solver, remoteness=remoteness, compile=compiles)
+    manifest, before = manifest_of(folder), contents(folder)
+    assert (manifest.version, manifest.layout["kind"], manifest.solver) == (2, "codes", solver)
+    assert (made.compiled, len(manifest.shards) > 1) == (compiles, True)
+    assert assert_right(folder, game).get(("no", "position")) is None
+    damage(folder)
+    assert cgt.solve(game, table=folder, all=True, compile=not compiles).compiled != compiles
+    assert contents(folder) == before
+
+
+def test_a_table_opens_under_another_hash_seed(plugin, tmp_path):
+    path, folder = plugin(SOURCES["sets"]), tmp_path / "t"
+    made, before = cgt.solve(loaded(path), table=folder, compile=False), contents(folder)
+    damage(folder)
+    seed = "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"
+    words = ["solve", path, "--table", folder, "--all", "--json", "--no-compile"]
+    answer = json.loads(command(*words, env={"PYTHONHASHSEED": seed}).stdout)
+    assert (answer["outcome"], answer["counts"]) == (str(made.outcome()), made.counts)
+    assert contents(folder) == before
+
+
+def test_the_commands_work_on_a_table_of_codes(run, plugin, tmp_path):
+    path, folder = plugin(SOURCES["records"]), tmp_path / "t"
+    answer = run("solve", path, "--table", folder, "--remoteness", "--json").json
+    info = run("table", "info", folder, "--json").json
+    assert (info["complete"], info["counts"]) == (True, answer["counts"])
+    assert "agrees with the rules" in run("table", "verify", folder).out
+    listed = run("positions", path, "--table", folder).out.splitlines()
+    assert sorted(listed) == sorted(run("positions", path).out.splitlines())
+    assert "is outside" in run("solve", path, "State(Point(9, 9), None)", "--table", folder).err
+    damage(folder)
+    assert "shard-00000.npy" in run("table", "verify", folder).err
+
+
+@pytest.mark.parametrize("name", ["Everything", "Pairs", "Flat"])
+def test_tables_of_version_2_open_and_are_mended(run, tmp_path, name):
+    """Never make these again: every later release must open them as they are."""
+    folder = shutil.copytree(V2 / name.lower(), tmp_path / "t")
+    game, before = loaded(V2 / "games.py", name), contents(folder)
+    assert_right(folder, game)
+    verified = run("table", "verify", folder, f"{V2 / 'games.py'}:{name}")
+    assert "agrees with the rules" in verified.out
+    damage(folder)
+    cgt.solve(game, table=folder, all=True, compile=False)
+    assert contents(folder) == before
+
+
+def test_another_program_can_read_codes_from_the_docs():
+    layout = json.loads((V2 / "pairs" / "manifest.json").read_text())["layout"]
+    letters, tag_bits = layout["codec"]["item"]["values"], layout["tag_bits"]
+    code = int("".join(str(letters.index(letter)) for letter in "xx....."), len(letters))
+    records = np.load(V2 / "pairs" / "shard-00000.npy").tolist()
+    assert code << tag_bits | 4 * 2 + 1 in records  # lost in two moves
+
+
+@pytest.mark.parametrize(
+    ("name", "game"),
+    [("dfs", "connect-four"), ("graph", "tic-tac-toe"), ("plugin", TABLES / "plugin.py")],
+)
+def test_a_mended_table_of_version_1_is_still_of_version_1(run, tmp_path, name, game):
+    folder = shutil.copytree(TABLES / name, tmp_path / name)
+    damage(folder)
+    assert "Rebuilding" in run("solve", game, "--all", "--table", folder).err
+    assert (manifest_of(folder).version, manifest_of(folder)) == (1, manifest_of(TABLES / name))

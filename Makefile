@@ -7,6 +7,7 @@ demo: .venv/installed
 	$(BIN)/cgt solve waldo
 
 test: .venv/installed-dev
+	$(BIN)/python -m compileall -q cgt  # or each command that a test starts might do that again
 	$(BIN)/pytest -q --numprocesses 2 -rs
 
 lint: .venv/installed-dev

@@ -5,7 +5,7 @@ import sys
 
 QUICK = ["waldo", "compiled", "ordinary", "chomp", "tables", "senet", "grundy", "partizan"]
 LONG = [
-    "ordinary:commands",
+    *("ordinary:commands", "ordinary:readme"),
     *("waldo:full", "chomp:full", "octal", "octal:full"),
     *("senet:against_yardstick", "senet:players", "senet:residual"),
 ]

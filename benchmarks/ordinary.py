@@ -2,12 +2,15 @@
 
 import json
 import math
+import re
 import sys
+import tempfile
 from pathlib import Path
 
 from benchmarks.measure import require, run, show, solve
 
-FOLDER = Path(__file__).parents[1] / "tests" / "compiler" / "ordinary"
+ROOT = Path(__file__).parents[1]
+FOLDER = ROOT / "tests" / "compiler" / "ordinary"
 LISTED = """
 found, waiting = {game.start()}, [game.start()]
 while waiting:
@@ -55,6 +58,7 @@ def main() -> None:
     show("geometric mean", math.prod(gains) ** (1 / len(gains)), "×", least=20)
     show("geometric mean, less the compiling", math.prod(net_gains) ** (1 / len(gains)), "×")
     commands()
+    readme()
 
 
 def commands() -> None:
@@ -64,3 +68,16 @@ def commands() -> None:
         command = solve("--compile", FOLDER / f"{name}.py", repeat=3)
         require(command.json["compiled"], True, name)
         show(f"cgt solve {name}.py --compile / that", command.seconds / nim.seconds, "×", most=5)
+
+
+def readme() -> None:
+    """The README's game on a string, compiled and not."""
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "clobber.py")
+        path.write_text(next(block for block in blocks if "class Clobber" in block))
+        board = "--rows 4 --columns 4 --all"
+        plain, fast = solve(board, path, "--no-compile"), solve(board, path, repeat=3)
+    require(fast.json["counts"], plain.json["counts"], "Clobber")
+    show(f"Clobber 4×4, {fast.json['positions']:,} positions, command", fast.seconds, "s")
+    show("the same with --no-compile / that", plain.seconds / fast.seconds, "×")

@@ -26,7 +26,8 @@ class {name}(cgt.Game[int]):
     most: int = 3
 
     def start(self) -> int:
-        # A position is any immutable value. Ints and tuples of ints are the fastest.
+        # A position is any immutable value: an int, a string, a tuple, a frozenset, a frozen
+        # dataclass. Write ordinary Python, and cgt compiles it; `cgt check` says if it cannot.
         return self.heap
 
     def options(self, position: int):

@@ -23,7 +23,11 @@ class Program:
         module = translate(entries, int_bits, wraps)
         if os.environ.get("CGT_SHOW_IR"):
             print(module, file=sys.stderr)
-        self.int_bits, self._module, self._names = module.int_bits, module, [e.name for e in entries]
+        self.int_bits, self._module, self._names = (
+            module.int_bits,
+            module,
+            [e.name for e in entries],
+        )
         self._adopt(Machine(module))
         self.is_thorough = False
 

@@ -6,7 +6,7 @@ same arithmetic as machine code. Saved tables hold codes, so a codec's arithmeti
 
 import dataclasses
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -104,6 +104,12 @@ class Fields(Codec):
         return math.prod(self.bases)
 
     @cached_property
+    def _from_the_lowest(self) -> list[tuple[Callable[[int], Any], int]]:
+        return [(field.decode, base) for field, base in zip(self.fields, self.bases, strict=True)][
+            ::-1
+        ]
+
+    @cached_property
     def _names(self) -> list[str]:
         return [field.name for field in dataclasses.fields(self.cls)]
 
@@ -121,9 +127,9 @@ class Fields(Codec):
 
     def decode(self, code: int) -> Any:
         parts = []
-        for field, base in zip(self.fields[::-1], self.bases[::-1], strict=True):
-            code, digit = divmod(code, base)
-            parts.append(field.decode(digit))
+        for decode, base in self._from_the_lowest:
+            parts.append(decode(code % base))
+            code //= base
         if issubclass(self.cls, tuple):
             return tuple.__new__(self.cls, parts[::-1])
         made: object = object.__new__(self.cls)  # its __post_init__ has had its say already

@@ -1,4 +1,4 @@
-"""Games that were written with no thought of a compiler. The benchmarks take their larger boards."""
+"""Games written with no thought of a compiler. The benchmarks take their larger boards."""
 
 import json
 from pathlib import Path

@@ -25,6 +25,11 @@ SOURCES = {
                     if row[at] == row[at + 1] == ".":
                         yield row[:at] + "xo" + row[at + 2 :]
     """,
+    "bytes": """
+        class Data(cgt.Game):
+            def start(self): return b"\\0cgt\\xff"
+            def options(self, data): return [data[1:], data[:-1], data[2:]] if data else []
+    """,
     "sets": """
         class Names(cgt.Game):
             def start(self): return frozenset(["ann", "bob", "cyd", "dot", "eve"])

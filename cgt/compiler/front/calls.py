@@ -6,7 +6,7 @@ import operator
 import types
 from typing import Any
 
-from cgt.compiler.front import members, objects, outlines
+from cgt.compiler.front import classes, members, objects, outlines
 from cgt.compiler.front.classes import MISSING
 from cgt.compiler.front.facts import Choice
 from cgt.compiler.front.folding import fold, is_constant, is_one_of_few
@@ -115,7 +115,9 @@ def _apply_constant(state: State, function: Any, arguments: Arguments) -> Value:
 
 def _is_inherited(method: Any, arguments: Arguments) -> bool:
     receiver = arguments.positional[0].cls
-    return receiver is not None and members.find(receiver, method.__name__) is method
+    is_native = method.__objclass__ in (tuple, list, str) or method.__name__ != "__getitem__"
+    is_built_in = receiver is not None and method.__objclass__ in classes.CONTAINERS
+    return is_native and is_built_in and members.find(receiver, method.__name__) is method
 
 
 def _on_behalf(state: State, original: Any, stand_in: Any, arguments: Arguments) -> Value:

@@ -11,8 +11,9 @@ from typing import Any, NamedTuple, TypeAlias
 from cgt.compiler.front.facts import Site
 from cgt.compiler.front.scopes import Routine
 from cgt.compiler.front.signals import Obstacle
-from cgt.compiler.front.types import Maker, Value
+from cgt.compiler.front.types import Value
 from cgt.compiler.ir import Block
+from cgt.compiler.library.records import Maker
 from cgt.compiler.source import NotCompiled, Place, definition, trusted_definition
 
 LIBRARY = "cgt.compiler.library."

@@ -13,13 +13,13 @@ from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.state import Arguments, State
 from cgt.compiler.front.types import (
     SIMPLE,
-    Maker,
     Record,
     Value,
     Variable,
     known,
     record,
 )
+from cgt.compiler.library.records import Maker
 from cgt.compiler.library.table import METHODS
 
 

@@ -8,8 +8,9 @@ from cgt.compiler.front import comparisons, members, operators, targets, variabl
 from cgt.compiler.front.frames import Label
 from cgt.compiler.front.signals import Dead, Obstacle
 from cgt.compiler.front.state import State
-from cgt.compiler.front.types import Maker, Value, known, record
+from cgt.compiler.front.types import Value, known, record
 from cgt.compiler.ir import Operand
+from cgt.compiler.library.records import Maker
 
 SELF_MATCHING = (bool, int, float, str, tuple, list, set, frozenset, dict)
 CAPTURES = Maker()

@@ -27,7 +27,6 @@ from cgt.compiler.front.types import (
     NONE,
     STR,
     TEMPLATE,
-    Maker,
     Reference,
     Type,
     Union,
@@ -35,6 +34,7 @@ from cgt.compiler.front.types import (
     known,
 )
 from cgt.compiler.ir import WORD, Kind, Operand
+from cgt.compiler.library.records import Maker
 from cgt.compiler.source import Place
 
 MOST_SITES = 60_000  # past which a program takes too long to compile

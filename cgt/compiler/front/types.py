@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from cgt.compiler.ir import BIT, POINTER, REAL, SHORT, WORD, Kind, Operand
+from cgt.compiler.library.records import Maker
 
 if TYPE_CHECKING:
     from cgt.compiler.front.facts import Cell
@@ -203,13 +204,6 @@ class Union(Type):
 
     def __repr__(self) -> str:
         return " | ".join(map(repr, self.members))
-
-
-class Maker:
-    """Stands as the class of a record that is no data. Two such are never mixed in one type."""
-
-    __name__ = "function"
-    imitates: type = types.FunctionType  # the class that Python would give it
 
 
 class _Template(Maker):

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from cgt.compiler.front.types import Maker
 from cgt.compiler.library import regex_parser as op
 from cgt.compiler.library.marks import apart
 from cgt.compiler.library.primitives import (
@@ -25,6 +24,7 @@ from cgt.compiler.library.primitives import (
     size,
     spend,
 )
+from cgt.compiler.library.records import Maker
 from cgt.compiler.library.regex_parser import ROW, number_of, parsed, parsed_template
 from cgt.compiler.library.sequences import are_equal
 from cgt.compiler.library.strings import is_plain

@@ -68,7 +68,7 @@ def _kept(items: Any, others: Any, if_among: bool) -> Any:
 
 
 def _shared(ones: Any, others: Any) -> Any:
-    """Of two equal items, such as 1 and 1.0, Python keeps that of the smaller set, or the second."""
+    """Of two equal items, such as 1 and 1.0, Python keeps the smaller set's, or the second."""
     if holds_alike(ones, others) or size(ones) < size(others):
         return _kept(ones, others, True)
     return _kept(others, ones, True)

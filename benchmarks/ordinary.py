@@ -76,8 +76,8 @@ def readme() -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "clobber.py")
         path.write_text(next(block for block in blocks if "class Clobber" in block))
-        board = "--rows 4 --columns 4 --all"
-        plain, fast = solve(board, path, "--no-compile"), solve(board, path, repeat=3)
+        board = "--rows", 4, "--columns", 4, "--all"
+        plain, fast = solve("", path, *board, "--no-compile"), solve("", path, *board, repeat=3)
     require(fast.json["counts"], plain.json["counts"], "Clobber")
     show(f"Clobber 4×4, {fast.json['positions']:,} positions, command", fast.seconds, "s")
     show("the same with --no-compile / that", plain.seconds / fast.seconds, "×")

@@ -41,7 +41,7 @@ def definition(function: FunctionType) -> ast.FunctionDef | ast.Lambda:
 
 
 def trusted_definition(function: FunctionType) -> ast.FunctionDef | ast.Lambda:
-    """The same with no proof, which is quicker, for a function of the compiler's own library."""
+    """The same with no proof, which is quicker, for one of cgt's kernels or its library."""
     code = function.__code__
     lines, first = linecache.getlines(code.co_filename), code.co_firstlineno - 1
     while lines[first].lstrip().startswith("@"):

@@ -104,7 +104,7 @@ class Fields(Codec):
         return math.prod(self.bases)
 
     @cached_property
-    def _from_the_lowest(self) -> list[tuple[Callable[[int], Any], int]]:
+    def _from_the_lowest(self) -> Sequence[tuple[Callable[[int], Any], int]]:
         return [(field.decode, base) for field, base in zip(self.fields, self.bases, strict=True)][
             ::-1
         ]

@@ -17,6 +17,7 @@ from cgt.compiler.library.records import Maker
 from cgt.compiler.source import NotCompiled, Place, definition, trusted_definition
 
 LIBRARY = "cgt.compiler.library."
+OWN = ("cgt.compiler.", "cgt.solvers.", "cgt.model.")
 PACKAGES = frozenset({"networkx", "numpy", "scipy", "sympy", "more_itertools", "pandas"})
 
 Key: TypeAlias = tuple[int, str]
@@ -54,7 +55,7 @@ class Source:
         scopes = code.co_qualname.split(".")
         self.class_name = scopes[-2] if len(scopes) > 1 else ""
         try:
-            node = trusted_definition(function) if self.is_library else definition(function)
+            node = trusted_definition(function) if module.startswith(OWN) else definition(function)
         except NotCompiled as error:
             raise Obstacle(str(error)) from None
         self.routine = Routine(node, frozenset(self.globals.keys() & vars(builtins).keys()))

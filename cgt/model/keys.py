@@ -15,7 +15,7 @@ from cgt.model.fitting import Unpackable, fit, roomier
 Ints = NDArray[np.int64]
 
 MOST_WORDS = 128  # of a record
-MOST_STEPS = 62
+STEPS = (1, 2, 3, 4, 6, 8, 12, 16, 20, 24, 28, 32, 40, 48, 56)  # of room, that are tried
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Packing:
             raise Unpackable(f"one takes more than {8 * MOST_WORDS} bytes.")
         for is_free in (False, True):
             wider = packing
-            for steps in range(surprises + 1, MOST_STEPS):
+            for steps in (surprises + more for more in STEPS):
                 roomy = cls(roomier(least, steps, is_free), tag_bits)
                 if roomy.words > words:
                     break

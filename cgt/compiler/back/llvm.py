@@ -5,7 +5,7 @@ fuel that is left and the arena's base. All but the entries take the depth of ca
 returns a status, which is negative after a trap; an inner function returns its results beside it.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from cgt.compiler import ir
 from cgt.compiler.back.spill import resumable
@@ -53,10 +53,18 @@ def text_of(module: ir.Module) -> str:
     for name, content in module.tables.items():
         escaped = "\\" + content.hex("\\")
         lines.append(f'{name} = private constant [{len(content)} x i8] c"{escaped}", align 8')
+    calls = Counter(
+        instruction.detail
+        for function in module.functions
+        for block in function.blocks
+        for instruction in block.instructions
+        if instruction.operation == "call"
+    )
     for function in module.functions:
+        is_called_once = calls[function] == 1
         if function.role is Role.RESUMABLE:
             function = resumable(function)
-        lines += _Writer(function, declarations).lines()
+        lines += _Writer(function, declarations).lines(is_called_once)
     return "\n".join([*lines, *declarations, *METADATA])
 
 
@@ -83,10 +91,10 @@ class _Writer:
         self.traps: set[int] = set()
         self.arrivals: defaultdict[Block, list[tuple[str, tuple[Operand, ...]]]] = defaultdict(list)
 
-    def lines(self) -> list[str]:
+    def lines(self, is_inlined: bool) -> list[str]:
         function = self.function
         bodies = [self._body(block) for block in function.blocks]
-        lines = [self._heading(), "start:", *self.locals, *self._prologue()]
+        lines = [self._heading(is_inlined), "start:", *self.locals, *self._prologue()]
         for block, body in zip(function.blocks, bodies, strict=True):
             lines.append(f"{block.name}:")
             for index, parameter in enumerate(block.parameters):
@@ -97,16 +105,15 @@ class _Writer:
             lines += [f"trap{reason}:", *self._failing(str(~reason), f"%trapped{reason}")]
         return [*lines, "}"]
 
-    def _heading(self) -> str:
+    def _heading(self, is_inlined: bool) -> str:
         function = self.function
         parameters = ["ptr noalias align 8 dereferenceable(32) %context"]
         if function.role is not Role.ENTRY:
             parameters.append("i64 %depth")
         parameters += map(_typed, function.parameters)
+        attributes = "nounwind alwaysinline" if is_inlined else "nounwind"
         linkage = "" if function.role is Role.ENTRY else "internal "
-        return (
-            f"define {linkage}{self.returned} @{function.name}({', '.join(parameters)}) nounwind {{"
-        )
+        return f"define {linkage}{self.returned} @{function.name}({', '.join(parameters)}) {attributes} {{"
 
     def _prologue(self) -> list[str]:
         fields = [

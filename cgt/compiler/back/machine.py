@@ -42,6 +42,7 @@ def _optimise(parsed: Any, machine: Any, is_thorough: bool) -> None:
         passes = builder.getModulePassManager()
     else:
         passes = llvm.create_new_module_pass_manager()
+        passes.add_always_inliner_pass()
         passes.add_sroa_pass()
         passes.add_simplify_cfg_pass()
         passes.add_instruction_combine_pass()

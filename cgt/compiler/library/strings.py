@@ -245,6 +245,10 @@ class String:
         push(result, section(self, start, size(self)))
         return result
 
+    def rsplit(self: Any, sep: str | None = None, maxsplit: int = -1) -> Any:
+        parts = self[::-1].split(None if sep is None else sep[::-1], maxsplit)
+        return [part[::-1] for part in reversed(parts)]
+
     def splitlines(self: Any) -> Any:
         if not all(character == "\n" or chr(_code(character)) >= " " for character in self):
             give_up()
@@ -282,6 +286,10 @@ class String:
     def rjust(self: Any, width: int, fill: str = " ", /) -> Any:
         return chr(ord(fill)) * (width - size(self)) + self
 
+    def center(self: Any, width: int, fill: str = " ", /) -> Any:
+        margin = max(width - size(self), 0)
+        return self.rjust(size(self) + margin // 2 + (margin & width & 1), fill).ljust(width, fill)
+
     def zfill(self: Any, width: int, /) -> Any:
         if self.startswith(("+", "-")):
             return self[0] + self[1:].rjust(width - 1, "0")
@@ -298,6 +306,13 @@ class String:
 
     def capitalize(self: Any) -> Any:
         return self[:1].upper() + self[1:].lower()
+
+    def title(self: Any) -> Any:
+        result = copied(self, list)
+        for index in range(size(self)):
+            is_inside = index > 0 and _is_letter(at(self, index - 1))
+            put(result, index, _lower(at(self, index)) if is_inside else _upper(at(self, index)))
+        return frozen(result, str)
 
     def isupper(self: Any) -> bool:
         if is_char(self):

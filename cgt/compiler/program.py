@@ -20,16 +20,17 @@ class Program:
     def __init__(self, entries: Sequence[Entry], int_bits: int = 64, wraps: bool = False) -> None:
         if os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0"):
             raise NotCompiled("NUMBA_DISABLE_JIT is set.")
-        module = translate(entries, int_bits, wraps)
-        if os.environ.get("CGT_SHOW_IR"):
-            print(module, file=sys.stderr)
-        self.int_bits, self._module, self._names = (
-            module.int_bits,
-            module,
-            [e.name for e in entries],
-        )
-        self._adopt(Machine(module))
-        self.is_thorough = False
+        self._names, self.is_thorough = [entry.name for entry in entries], False
+        try:
+            self._module = translate(entries, int_bits, wraps)
+            if os.environ.get("CGT_SHOW_IR"):
+                print(self._module, file=sys.stderr)
+            self._adopt(Machine(self._module))
+        except (NotCompiled, MemoryError):
+            raise
+        except Exception as error:  # a fault of the compiler's need not stop the solve
+            raise NotCompiled(f"the compiler has failed, with {error!r:.200}.") from error
+        self.int_bits = self._module.int_bits
 
     def _adopt(self, machine: Machine) -> None:
         self._machine = machine

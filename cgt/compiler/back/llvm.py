@@ -113,7 +113,8 @@ class _Writer:
         parameters += map(_typed, function.parameters)
         attributes = "nounwind alwaysinline" if is_inlined else "nounwind"
         linkage = "" if function.role is Role.ENTRY else "internal "
-        return f"define {linkage}{self.returned} @{function.name}({', '.join(parameters)}) {attributes} {{"
+        signature = f"{self.returned} @{function.name}({', '.join(parameters)})"
+        return f"define {linkage}{signature} {attributes} {{"
 
     def _prologue(self) -> list[str]:
         fields = [

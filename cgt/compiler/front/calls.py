@@ -15,7 +15,7 @@ from cgt.compiler.front.functions import active_frame, bind, definition_of, inli
 from cgt.compiler.front.lattice import widen
 from cgt.compiler.front.primitives import PLAIN_CALLABLES, primitive_for
 from cgt.compiler.front.scopes import Routine
-from cgt.compiler.front.signals import Obstacle
+from cgt.compiler.front.signals import BadArguments, Obstacle
 from cgt.compiler.front.state import Arguments, Lazy, State
 from cgt.compiler.front.types import Reference, Tree, Value, known, record
 from cgt.compiler.library import marks
@@ -123,10 +123,8 @@ def _is_inherited(method: Any, arguments: Arguments) -> bool:
 def _on_behalf(state: State, original: Any, stand_in: Any, arguments: Arguments) -> Value:
     try:
         return _apply(state, known(stand_in), arguments)
-    except Obstacle as obstacle:
-        if "argument" in str(obstacle) and not state.frame.source.is_foreign:
-            raise Obstacle(f"`{_name(original)}`: {obstacle}") from None
-        raise
+    except BadArguments as obstacle:
+        raise Obstacle(f"`{_name(original)}`: {obstacle}") from None
 
 
 def _apply_function(state: State, function: types.FunctionType, arguments: Arguments) -> Value:

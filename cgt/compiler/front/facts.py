@@ -11,7 +11,7 @@ from typing import Any
 
 from cgt.compiler.front.lattice import DEEPEST, TOO_DEEP, collapsed, join, nesting
 from cgt.compiler.front.signals import Obstacle
-from cgt.compiler.front.types import NEVER, Tree, Type
+from cgt.compiler.front.types import NEVER, Known, Tree, Type
 
 MOST_NESTED = 4  # tuples within tuples, past which they are taken for a tree
 
@@ -96,7 +96,9 @@ class Facts:
         self.passes = 0
         self.are_stale = False
         self.sites: dict[Hashable, Site] = {}
-        self.sources: dict[Hashable, Any] = {}
+        self.sources: dict[Hashable, Any] = {}  # by function
+        self.globals: dict[int, Known] = {}  # by id, as the type of a large table is slow to find
+        self.directories: dict[int, Any] = {}  # by the id of their container
         self.folded: dict[Hashable, Any] = {}  # so that each pass sees the same objects
         self.origins: dict[int, tuple[Site, object]] = {}  # of the lists that folding made, by id
         self.handed_out: set[tuple[type, Site]] = set()  # those of them that became vectors

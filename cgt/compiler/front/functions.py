@@ -11,7 +11,7 @@ from cgt.compiler import ir
 from cgt.compiler.front import memory, operators, variables
 from cgt.compiler.front.frames import LIBRARY, Closure, Consumer, Frame, Source, library_source
 from cgt.compiler.front.scopes import Routine, Scoped
-from cgt.compiler.front.signals import Dead, Obstacle
+from cgt.compiler.front.signals import BadArguments, Dead, Obstacle
 from cgt.compiler.front.state import Arguments, State
 from cgt.compiler.front.types import KEYWORDS, Value, known, record
 
@@ -106,7 +106,7 @@ def bind(state: State, signature: Signature, arguments: Arguments) -> dict[str, 
             operators.concatenated(state, tuple, [extra, rest]) if rest else extra
         )
     elif len(given) > len(signature.positional):
-        raise Obstacle("a call with so many arguments does not compile")
+        raise BadArguments("a call with so many arguments does not compile")
     others = []
     for name, value in arguments.keywords.items():
         if name in (*signature.positional, *signature.keyword_only) and name not in bound:
@@ -114,7 +114,7 @@ def bind(state: State, signature: Signature, arguments: Arguments) -> dict[str, 
         elif signature.keywords:
             others.append(record(tuple, [known(name), value]))
         else:
-            raise Obstacle(f"the argument `{name}` does not compile here")
+            raise BadArguments(f"the argument `{name}` does not compile here")
     if signature.keywords:
         bound[signature.keywords] = record(KEYWORDS, others)
     for name in (*signature.positional, *signature.keyword_only):

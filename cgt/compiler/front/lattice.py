@@ -20,6 +20,7 @@ from cgt.compiler.front.types import (
     Type,
     Union,
     Vector,
+    class_of,
 )
 
 LONGEST_RECORD = 4  # a longer tuple of like items is kept in memory
@@ -156,3 +157,12 @@ def collapsed(type_: Type, tree: Tree) -> Type:
     if isinstance(type_, Vector):
         return Vector(type_.cls, *parts)
     return Record(type_.cls, tuple(parts)) if isinstance(type_, Record) else join_all(parts)
+
+
+def may_hold(type_: Type, wanted: Any) -> bool:
+    """Whether a value of one of these classes may be anywhere within it."""
+    within = [widen(type_)]
+    for each in within:
+        parts = [each.cell.read()] if isinstance(each, Reference | Tree) else each.parts
+        within += [part for part in parts if part not in within]
+    return any(each.cls is not None and issubclass(class_of(each), wanted) for each in within)

@@ -13,10 +13,10 @@ from cgt.compiler.library.lookups import ABSENT, Directory
 def index_of(state: State, container: Value, key: Value) -> Value:
     if not container.is_known:
         return _searched(state, container, key)
-    place = Directory, id(container.constant)
-    if place not in state.facts.sources:
-        state.facts.sources[place] = Directory(container.constant)
-    directory = state.facts.sources[place]
+    directories, constant = state.facts.directories, container.constant
+    if id(constant) not in directories:
+        directories[id(constant)] = Directory(constant)
+    directory = directories[id(constant)]
     return state.split(key, lambda each: _looked_up(state, container, directory, each))
 
 

@@ -9,5 +9,9 @@ class Obstacle(Exception):
     """Valid Python that does not compile. With no message, it follows from an earlier one."""
 
 
+class BadArguments(Obstacle):
+    """They do not suit the function, which may be a narrower stand-in for one of Python's."""
+
+
 class TooNarrow(Exception):
     """A constant does not fit the ints of this translation."""

@@ -2,6 +2,7 @@
 
 import ast
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
@@ -21,6 +22,7 @@ from cgt.compiler.source import NotCompiled, Place
 WIDTHS = (64, 128, 256)  # of ints, in bits
 MOST_PASSES = 60
 PYTHON_FRAMES = 10_000  # each inlined call takes some twenty of them
+_LOCK = threading.RLock()  # as the limit of recursion is the whole process's
 
 
 class Entry(NamedTuple):
@@ -77,7 +79,7 @@ class Pass(State):
 
 def translate(entries: Sequence[Entry], least_bits: int = 64, wraps: bool = False) -> ir.Module:
     """With `wraps`, which is for kernels, ints wrap round and loops take no fuel."""
-    with _deep_recursion():
+    with _LOCK, _deep_recursion():
         for bits in WIDTHS[WIDTHS.index(least_bits) :]:
             with suppress(TooNarrow):
                 return _translate(entries, bits, wraps)

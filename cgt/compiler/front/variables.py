@@ -78,9 +78,7 @@ def _outside(state: State, name: str) -> Value:
 
 
 def constant_named(state: State, value: object) -> Value:
-    # One type for each object, since finding how a large table is laid out takes time.
-    found: Known = state.facts.sources.setdefault((Known, id(value)), Known(value))
-    return Value(found)
+    return Value(state.facts.globals.setdefault(id(value), Known(value)))
 
 
 def assign(state: State, name: str, value: Value) -> None:

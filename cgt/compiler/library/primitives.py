@@ -1,4 +1,4 @@
-"""What the library and the kernels are built from. `front/primitives.py` writes each one's code.
+"""What the library and the kernels are built from. `front/primitives/` writes each one's code.
 
 None of them checks its arguments. The items of a dict are its pairs, in order.
 """

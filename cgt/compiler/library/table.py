@@ -1,6 +1,6 @@
 """The builtins and methods that compile, each with the function that stands for it.
 
-The few that are written straight into the IR, such as `len`, are in `front/primitives.py`.
+The few that are written straight into the IR, such as `len`, are in `front/primitives/`.
 """
 
 import bisect

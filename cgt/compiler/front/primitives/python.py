@@ -1,0 +1,161 @@
+"""Python's own builtins that go by a value's type, which no library function could see."""
+
+import dataclasses
+import operator
+from functools import partial
+from typing import Any
+
+from cgt.compiler import ir
+from cgt.compiler.front import (
+    classes,
+    comparisons,
+    members,
+    memory,
+    objects,
+    operators,
+)
+from cgt.compiler.front.classes import MISSING
+from cgt.compiler.front.primitives.registry import PRIMITIVES, Primitive, writes
+from cgt.compiler.front.signals import Obstacle
+from cgt.compiler.front.state import Arguments, State
+from cgt.compiler.front.types import (
+    INT,
+    NONE,
+    Value,
+    boolean,
+    known,
+    record,
+)
+from cgt.compiler.library import primitives as own
+
+NAMED_TUPLE: Any = ir.Instruction  # or any other
+
+
+@writes(len, splits=1)
+def _len(state: State, value: Value) -> Value:
+    if memory.has_items(value):
+        return state.integer(memory.length_of(state, value))
+    if value.is_known and hasattr(value.cls, "__len__") and value.cls is not range:
+        return known(len(value.constant))
+    if (method := members.special(value, "__len__")) is MISSING:
+        state.mistake(f"a {value.cls.__name__} has no length")
+    return state.call(own.as_count, state.call(method, value))
+
+
+@writes(bool, operator.truth)
+def _bool(state: State, value: Value) -> Value:
+    return boolean(comparisons.truth(state, value))
+
+
+@writes(isinstance, splits=2)
+def _isinstance(_: State, value: Value, wanted: Value) -> Value:
+    if not wanted.is_known:
+        raise Obstacle("isinstance() compiles only with constant classes")
+    if value.is_known:
+        return known(isinstance(value.constant, wanted.constant))
+    return known(issubclass(value.cls, wanted.constant))
+
+
+@writes(type, splits=1)
+def _type(_: State, value: Value) -> Value:
+    return known(value.cls)
+
+
+@writes(callable, splits=1)
+def _callable(_: State, value: Value) -> Value:
+    return known(classes.member(value.cls, "__call__") is not MISSING)
+
+
+@writes(hasattr, splits=2)
+def _hasattr(_: State, value: Value, name: Value) -> Value:
+    if value.is_known and name.is_known:
+        return known(hasattr(value.constant, name.constant))
+    if not name.is_known or (
+        classes.field_names(value.cls) is None and classes.attribute_names(value.cls)
+    ):
+        raise Obstacle("this hasattr() does not compile")
+    return known(
+        name.constant in classes.attribute_names(value.cls) or hasattr(value.cls, name.constant)
+    )
+
+
+@writes(getattr, splits=2)
+def _getattr(state: State, value: Value, name: Value, default: Value | None = None) -> Value:
+    if name.is_known:
+        if default and not state.call(hasattr, value, name).constant:
+            return default
+        return members.attribute(state, value, name.constant)
+    names = classes.attribute_names(value.cls)
+    return comparisons.one_of(state, name, names, partial(members.attribute, state, value))
+
+
+@writes(setattr, object.__setattr__, splits=2)
+def _setattr(state: State, owner: Value, name: Value, value: Value) -> Value:
+    def assign(constant: str) -> Value:
+        members.set_attribute(state, owner, constant, value)
+        return NONE
+
+    return comparisons.one_of(state, name, classes.attribute_names(owner.cls), assign)
+
+
+@writes(own.make)
+def _make(_: State, cls: Value, *fields: Value) -> Value:
+    return record(cls.constant, list(fields))
+
+
+@writes(range)
+def _range(state: State, *bounds: Value) -> Value:
+    if not 1 <= len(bounds) <= 3:
+        state.mistake("range() takes one to three arguments")
+    padded = [known(0), *bounds, known(1)] if len(bounds) == 1 else [*bounds, known(1)]
+    fields = [
+        each
+        if each.is_known and each.cls is int
+        else Value(INT, (operators.as_index(state, each),))
+        for each in padded[:3]
+    ]
+    state.require(comparisons.truth(state, fields[2]), ValueError)
+    return record(range, fields)
+
+
+@writes(slice)
+def _slice(_: State, *bounds: Value) -> Value:
+    padded = [NONE, *bounds, NONE] if len(bounds) == 1 else [*bounds, NONE]
+    return record(slice, padded[:3])
+
+
+@writes(super, splits=2)
+def _super(_: State, cls: Value, receiver: Value) -> Value:
+    return record(members.SUPER, [cls, receiver])
+
+
+@writes(NAMED_TUPLE._make.__func__.__code__)
+def _make_named_tuple(state: State, cls: Value, items: Value) -> Value:
+    return state.apply(cls, Arguments([], rest=state.call(tuple, items)))
+
+
+@writes(dataclasses.replace, NAMED_TUPLE._replace.__code__, splits=1)
+def _replace(state: State, original: Value, /, **changes: Value) -> Value:
+    return objects.replace(state, original, changes)
+
+
+for _name in (
+    "add",
+    "sub",
+    "mul",
+    "truediv",
+    "floordiv",
+    "mod",
+    "and_",
+    "or_",
+    "xor",
+    "lshift",
+    "rshift",
+):
+    PRIMITIVES[getattr(operator, _name)] = Primitive(
+        partial(lambda name, state, a, b: operators.binary(state, name, a, b), _name.rstrip("_"))
+    )
+for _name in ("eq", "ne", "lt", "le", "gt", "ge"):
+    PRIMITIVES[getattr(operator, _name)] = Primitive(
+        partial(lambda name, state, a, b: comparisons.compare(state, name, a, b), _name)
+    )

@@ -1,0 +1,84 @@
+"""The primitives on numbers and characters."""
+
+from cgt.compiler import ir
+from cgt.compiler.front import (
+    memory,
+    numbers,
+    operators,
+)
+from cgt.compiler.front.primitives.registry import writes
+from cgt.compiler.front.state import State
+from cgt.compiler.front.types import (
+    CHAR,
+    FLOAT,
+    INT,
+    Value,
+    known,
+)
+from cgt.compiler.ir import REAL, SHORT
+from cgt.compiler.library import primitives as own
+
+
+@writes(own.as_int, splits=1)
+def _as_int(state: State, value: Value) -> Value:
+    if value.is_known and numbers.is_whole(value):
+        return known(int(value.constant))
+    if issubclass(value.cls, float):
+        return numbers.truncated(state, numbers.real(state, value))
+    return Value(INT, (operators.as_index(state, value),))
+
+
+@writes(own.as_count)
+def _as_count(state: State, value: Value) -> Value:
+    return state.integer(state.word(operators.as_index(state, value)))
+
+
+@writes(own.as_float, splits=1)
+def _as_float(state: State, value: Value) -> Value:
+    if not numbers.is_comparable(value):
+        state.mistake(f"a {value.cls.__name__} is used as a float")
+    return Value(FLOAT, (numbers.real(state, value),))
+
+
+@writes(own.ones_in)
+def _ones_in(state: State, value: Value) -> Value:
+    number = operators.as_index(state, value)
+    return Value(INT, (state.code.compute("math", number.kind, number, detail="ctpop"),))
+
+
+@writes(own.bits_in)
+def _bits_in(state: State, value: Value) -> Value:
+    code, number = state.code, operators.as_index(state, value)
+    zeros = code.compute("math", number.kind, number, ir.FALSE, detail="ctlz")
+    return Value(
+        INT, (code.binary("sub", ir.constant(number.kind, ir.bits_of(number.kind)), zeros),)
+    )
+
+
+@writes(own.rounded)
+def _rounded(state: State, how: Value, value: Value) -> Value:
+    number = state.code.compute("math", REAL, numbers.real(state, value), detail=how.constant)
+    return numbers.checked_float(state, number)
+
+
+@writes(own.from_c, splits=3)
+def _from_c(state: State, name: Value, *given: Value) -> Value:
+    floats = [state.call(own.as_float, value).registers[0] for value in given]
+    return numbers.checked_float(
+        state, state.code.compute("c", REAL, *floats, detail=name.constant)
+    )
+
+
+@writes(ord, splits=1)
+def _ord(state: State, text: Value) -> Value:
+    if text.cls is not str:
+        state.mistake("ord() is given no string")
+    state.guard(state.code.compare("eq", memory.length_of(state, text), 1), ir.RAISED)
+    return state.integer(memory.item_at(state, text, ir.word(0)).registers[0])
+
+
+@writes(chr)
+def _chr(state: State, value: Value) -> Value:
+    number = operators.as_index(state, value)
+    state.guard(state.code.compare("ult", number, 0x110000), ir.RAISED)
+    return Value(CHAR, (state.code.resize(number, SHORT),))

@@ -1,6 +1,6 @@
 """The intermediate representation: functions of blocks, in static single assignment form.
 
-It knows machine values only. Python's types are gone, and each check is an explicit `guard`.
+It knows machine values only. Python's types are gone, and each check is an instruction.
 `print(module)` shows it, and docs/compiler.md lists the operations.
 """
 
@@ -132,6 +132,7 @@ class Module:
     reasons: list[str] = field(default_factory=lambda: list(REASONS))
     held: list[object] = field(default_factory=list)  # memory that the code points into
     int_bits: int = 64
+    asks_for_classes: bool = False  # whether the code could tell True from 1
 
     def __str__(self) -> str:
         tables = [f"table {name}: {len(content)} bytes" for name, content in self.tables.items()]

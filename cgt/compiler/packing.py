@@ -14,6 +14,7 @@ from cgt.compiler.front.state import State
 from cgt.compiler.front.types import CHAR, INT, Scalar, Type, Value, known, record
 from cgt.compiler.ir import MISFIT, WORD, Kind, Operand, Region
 from cgt.compiler.library import primitives, sequences
+from cgt.model.blur import blur_in, is_mild
 from cgt.model.codecs import Choice, Codec, Either, Fields, Marks, Misfit, Number, Run
 from cgt.model.keys import Packing
 
@@ -88,15 +89,34 @@ def encode(state: State, codec: Codec, value: Value) -> Operand:
 
     def of_one_class(each: Value) -> Value:
         if each.is_known:
-            with suppress(Misfit):
-                return Value(_raw(kind), (ir.constant(kind, codec.encode(each.constant)),))
-            state.trap(MISFIT)
+            return Value(_raw(kind), (ir.constant(kind, _encode_constant(state, codec, each)),))
         if not codec.takes(each.cls):
             state.trap(MISFIT)
+        if isinstance(codec, Number | Fields):
+            decoded = int if isinstance(codec, Number) else codec.cls
+            if each.cls is not decoded and not (is_mild(each.cls, decoded) and _may_blur(state)):
+                state.trap(MISFIT)
         code = ENCODERS[type(codec)](state, codec, each)
         return Value(_raw(kind), (state.code.resize(code, kind, signed=False),))
 
     return state.split(value, of_one_class).registers[0]
+
+
+def _may_blur(state: State) -> bool:
+    """If not, Python is left to say why the rules cannot be compiled."""
+    state.facts.has_blurred = True
+    return not state.facts.asks_for_classes
+
+
+def _encode_constant(state: State, codec: Codec, value: Value) -> int:
+    try:
+        code = codec.encode(value.constant)
+    except Misfit:
+        state.trap(MISFIT)
+    pair = value.constant, codec.decode(code)
+    if blur_in(*pair, allows_mild=False) and blur_in(*pair, allows_mild=_may_blur(state)):
+        state.trap(MISFIT)
+    return code
 
 
 def _append(state: State, number: Operand, base: int, digit: Operand) -> Operand:
@@ -117,10 +137,14 @@ def _encode_number(state: State, codec: Number, value: Value) -> Operand:
 
 
 def _encode_choice(state: State, codec: Choice, value: Value) -> Operand:
-    if value.cls is bool and {False, True} <= set(codec.values):
+    is_mixed = any(type(each) is not value.cls for each in codec.values)
+    listed = codec.values
+    if is_mixed:  # an equal value of another class will not do
+        listed = tuple(each if type(each) is value.cls else None for each in listed)
+    if value.cls is bool and {False, True} <= set(listed):
         codes = [ir.word(codec.encode(each)) for each in (True, False)]
         return state.code.select(value.registers[0], *codes)
-    index = numbers.whole(state, state.call(primitives.index_of, known(codec.values), value))
+    index = numbers.whole(state, state.call(primitives.index_of, known(listed), value))
     state.guard(state.code.compare("sge", index, 0), MISFIT)
     return index
 

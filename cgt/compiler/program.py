@@ -4,6 +4,7 @@ import functools
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,7 @@ class Program:
             raise
         except Exception as error:  # a fault of the compiler's need not stop the solve
             raise NotCompiled(f"the compiler has failed, with {error!r:.200}.") from error
-        self.int_bits = self._module.int_bits
+        self.int_bits, self.asks_for_classes = self._module.int_bits, self._module.asks_for_classes
 
     def _adopt(self, machine: Machine) -> None:
         self._machine = machine
@@ -40,7 +41,7 @@ class Program:
         """Optimise it thoroughly, now that it has proved to run long. Its addresses change."""
         self.is_thorough = True
         self._spare = self._machine  # another thread may still be in it
-        with limits.compiling():
+        with limits.compiling(), suppress(RuntimeError):  # LLVM's; then the old code serves
             self._adopt(limits.wait_for(lambda: Machine(self._module, is_thorough=True)))
 
     def address(self, entry: str) -> int:

@@ -9,9 +9,10 @@ import numpy as np
 from cgt.compiler import ir
 from cgt.compiler.back.machine import Context
 from cgt.compiler.front.translate import WIDTHS, Entry
-from cgt.compiler.program import compiled
+from cgt.compiler.program import Program, compiled
 from cgt.compiler.source import NotCompiled
 from cgt.compiler.streams import Options, Parts, Stream, Throws, expand
+from cgt.model.blur import blur_in
 from cgt.model.codecs import Misfit
 from cgt.model.fitting import Unpackable
 from cgt.model.flags import CHANCE, FLAG_BITS
@@ -23,7 +24,7 @@ from cgt.protocol import ChanceGame, P, PartizanGame
 T = TypeVar("T")
 
 LONG = 1.5  # seconds of work, after which the rules are optimised thoroughly
-AUDITED = 20_000  # one position in so many is held against Python's
+AUDIT_PERIOD = 20_000  # one position in so many is held against Python's
 TESTED = 24  # positions of the sample, before the compiled rules are used
 MOST_SURPRISES = 12
 PATIENCE = 200  # traps, before it is asked whether they are too frequent
@@ -47,14 +48,15 @@ class Traps:
     def __init__(self) -> None:
         self.counts: Counter[int] = Counter()
 
-    def call_for_wider_ints(self, positions: int, int_bits: int, patience: int) -> bool:
+    def wider_ints(self, program: Program, positions: int, patience: int) -> int | None:
+        """The bits to compile again with, if any. Raises NotCompiled if traps are too frequent."""
         overflows = self.counts[~ir.OVERFLOW]
-        return overflows > max(patience, RARE * positions) and int_bits < WIDTHS[-1]
-
-    def require_bearable(self, positions: int, reason: Callable[[int], str], patience: int) -> None:
+        if overflows > max(patience, RARE * positions) and program.int_bits < WIDTHS[-1]:
+            return WIDTHS[WIDTHS.index(program.int_bits) + 1]
         if self.counts.total() > max(patience, BEARABLE * positions):
             ((status, _),) = self.counts.most_common(1)
-            raise NotCompiled(f"too often, {reason(status)}.")
+            raise NotCompiled(f"too often, {program.reason(status)}.")
+        return None
 
 
 class CompiledRules(Generic[P]):
@@ -83,32 +85,39 @@ class CompiledRules(Generic[P]):
     def watch(self, record: Ints, positions: int, context: Context) -> None:
         """Call this whenever a kernel pauses, with a record that it has met and its count."""
         limits = self.stream.job.limits
-        if abs(positions - self._audited) >= AUDITED:
+        if abs(positions - self._audited) >= AUDIT_PERIOD:
             self._audited = positions
             if not self._program.is_thorough and limits.now() > self._compiled_at + LONG:
                 self._program.improve(limits)
             self._audit(record, context)
 
     def _react(self, positions: int, patience: int) -> None:
-        int_bits = self._program.int_bits
-        if self._traps.call_for_wider_ints(positions, int_bits, patience):
-            self._compile(WIDTHS[WIDTHS.index(int_bits) + 1])
-        else:
-            self._traps.require_bearable(positions, self._program.reason, patience)
+        if int_bits := self._traps.wider_ints(self._program, positions, patience):
+            self._compile(int_bits)
 
     def records(self, keys: list[P]) -> Ints:
         try:
-            return self.packing.pack(keys)
+            return self.packing.rows_of([self._encode(key) for key in keys])
         except Misfit:
             raise Surprise(keys) from None
+
+    def _encode(self, key: P) -> int:
+        """Its record, with no tag. The rules will be handed what that unpacks to."""
+        codec = self.packing.codec
+        code = codec.encode(key)
+        if blur := blur_in(key, codec.decode(code), not self._program.asks_for_classes):
+            raise NotCompiled(
+                f"the position {self.stream.job.rules.show(key)} holds {blur[0]!r}, which its key "
+                f"cannot tell from {blur[1]!r}. Keep to one class for each part of a position."
+            )
+        return code << self.packing.tag_bits
 
     def _told(self, record: Ints) -> tuple[list[int], int]:
         (position,) = self.packing.unpack(record)
         found, bits = self.stream.told(position)
-        encode, tag_bits = self.packing.codec.encode, self.packing.tag_bits
         try:
             numbers = [
-                (each << FLAG_BITS if flags == CHANCE else encode(each) << tag_bits) | flags
+                (each << FLAG_BITS if flags == CHANCE else self._encode(each)) | flags
                 for each, flags in found
             ]
         except Misfit:

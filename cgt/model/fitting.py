@@ -36,6 +36,16 @@ def fit(values: Iterable[Any], is_tight: bool = False, depth: int = 0) -> Codec:
         families.setdefault(_family(cls, members[0]), []).extend(members)
     if None in families and any(isinstance(each, str) for each in families[None]):
         families[None] += families.pop(str, [])  # a member of a string enum equals its string
+    numbers = families.get(int, [])
+    others = [
+        each for cls in by_class.keys() & {float, complex, Fraction} for each in by_class[cls]
+    ]
+    if others and not any(each.imag == 0 and each.real % 1 == 0 for each in others):
+        families.setdefault(None, []).extend(
+            others
+        )  # none equals an int, so those keep their range
+        families[int] = [each for each in numbers if type(each) not in (float, complex, Fraction)]
+    families = {family: members for family, members in families.items() if members}
     codecs = [
         _fit_family(family, families[family], is_tight, depth)
         for family in sorted(families, key=repr)

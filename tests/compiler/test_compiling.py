@@ -7,6 +7,7 @@ import math
 import os
 import subprocess
 import sys
+from collections import namedtuple
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -306,3 +307,42 @@ def test_rules_typed_on_the_command_line_compile():
     script = "import cgt\nclass G(cgt.Game):\n def start(s): return 9\n"
     script += " def options(s, n): return range(n)\nprint(cgt.solve(G(), compile=True).compiled)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True\n"
+
+
+@dataclass(frozen=True)
+class Marked(cgt.Game):
+    """Count down. At one heap the mark changes, and the game is over if the rules can tell."""
+
+    marks: tuple = ()
+    tells: object = None
+
+    def start(self):
+        return (3001, self.marks[0])
+
+    def options(self, position):
+        heap, mark = position
+        if heap and not self.tells(mark):
+            yield (heap - 1, self.marks[1] if heap == 1001 else self.marks[0])
+
+
+Pair = namedtuple("Pair", "x y")
+
+
+@pytest.mark.parametrize(
+    ("marks", "tells", "compiled"),
+    [
+        ((2, True), lambda mark: mark is True, False),
+        ((2, False), lambda mark: isinstance(mark, bool), False),
+        ((1, True), lambda mark: str(mark) == "True", False),
+        ((1, 1.0), lambda mark: type(mark) is float, False),
+        ((1, cgt.Outcome.WIN), lambda mark: mark is cgt.Outcome.WIN, False),
+        ((Pair(1, 2), (1, 2)), lambda mark: not isinstance(mark, Pair), False),
+        ((2, True), lambda mark: mark == 1, True),
+        ((Pair(1, 2), (1, 3)), lambda mark: mark[1] == 3, True),
+        ((2, 0.5), lambda mark: mark < 1, True),
+    ],
+)
+def test_a_key_never_changes_a_class_that_the_rules_can_see(marks, tells, compiled, caplog):
+    solution = cgt.solve(Marked(marks, tells), remoteness=True, compile=True)
+    assert (solution.remoteness(), solution.compiled) == (2001, compiled)
+    assert ("cannot tell from" in caplog.text) != compiled

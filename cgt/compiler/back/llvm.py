@@ -12,7 +12,7 @@ from cgt.compiler.back.spill import resumable
 from cgt.compiler.ir import Block, Function, Instruction, Operand, Region, Role
 
 FUEL = 1 << 25  # steps for one position: a fraction of a second, so that Ctrl-C is heard
-DEEPEST = 300  # calls; well within both Python's limit and a thread's stack
+MOST_CALLS = 300  # calls; well within both Python's limit and a thread's stack
 
 TAGS = {region: f"!tbaa !{10 + 2 * index}" for index, region in enumerate(Region)}
 CONTEXT, LIKELY = TAGS[Region.CONTEXT], "!prof !1"
@@ -22,6 +22,7 @@ for _index, _region in enumerate(Region):
     METADATA.append(f"!{10 + 2 * _index} = !{{!{11 + 2 * _index}, !{11 + 2 * _index}, i64 0}}")
 
 MEMCPY = "declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)"
+# One step may go through a whole container, so a large one cuts the fuel to 2**35 over its size.
 MOVE = """define internal ptr @move(ptr %context, ptr %old, i64 %used, i64 %size) noinline cold {
   %top = load ptr, ptr %context
   %end.at = getelementptr i8, ptr %context, i64 8
@@ -31,6 +32,12 @@ MOVE = """define internal ptr @move(ptr %context, ptr %old, i64 %used, i64 %size
   br i1 %fits, label %go, label %full
 go:
   store ptr %next, ptr %context
+  %fuel.at = getelementptr i8, ptr %context, i64 16
+  %fuel = load i64, ptr %fuel.at
+  %most = udiv i64 34359738368, %size
+  %is.less = icmp slt i64 %fuel, %most
+  %left = select i1 %is.less, i64 %fuel, i64 %most
+  store i64 %left, ptr %fuel.at
   call void @llvm.memcpy.p0.p0.i64(ptr %top, ptr %old, i64 %used, i1 false)
   ret ptr %top
 full:
@@ -127,7 +134,7 @@ class _Writer:
         return [
             *fields,
             "%deeper = add i64 %depth, 1",
-            f"%shallow = icmp slt i64 %depth, {DEEPEST}",
+            f"%shallow = icmp slt i64 %depth, {MOST_CALLS}",
             f"br i1 %shallow, label %b0, label %trap{ir.TOO_DEEP}, {LIKELY}",
         ]
 

@@ -6,7 +6,7 @@ import operator
 import types
 from typing import Any
 
-from cgt.compiler.front import classes, members, objects, outlines
+from cgt.compiler.front import classes, members, memory, objects, outlines
 from cgt.compiler.front.classes import MISSING
 from cgt.compiler.front.facts import Choice
 from cgt.compiler.front.folding import fold, is_constant, is_one_of_few
@@ -45,7 +45,8 @@ def _apply(state: State, callee: Value, arguments: Arguments) -> Value:
     if folded := fold(state, callee, arguments) or _fold_cases(state, callee, arguments):
         return folded
     if isinstance(maker, Closure):
-        return _invoke(state, callee, arguments)
+        result = _invoke(state, callee, arguments)
+        return _as_cached(state, result) if maker.routine.is_cached else result
     if callee.is_known:
         return _apply_constant(state, callee.constant, arguments)
     if (method := members.special(callee, "__call__")) is MISSING:
@@ -81,7 +82,7 @@ def _apply_constant(state: State, function: Any, arguments: Arguments) -> Value:
             state, known(function.__func__), _preceded(arguments, known(function.__self__))
         )
     if isinstance(function, CACHED):
-        return _apply(state, known(function.__wrapped__), arguments)
+        return _as_cached(state, _apply(state, known(function.__wrapped__), arguments))
     if isinstance(function, functools.partial):
         keywords = {name: known(value) for name, value in function.keywords.items()}
         arguments = arguments._replace(keywords={**keywords, **arguments.keywords})
@@ -113,7 +114,19 @@ def _apply_constant(state: State, function: Any, arguments: Arguments) -> Value:
     raise _unsupported(function)
 
 
+def _as_cached(state: State, result: Value) -> Value:
+    """Python would hand the same list out again, so it is made one that may not be changed."""
+
+    def fixed(value: Value) -> Value:
+        if isinstance(value.type, Reference) and value.cls in classes.MUTABLE:
+            return memory.vector(value.cls, memory.items_of(state, value))
+        return value
+
+    return state.split(result, fixed)
+
+
 def _is_inherited(method: Any, arguments: Arguments) -> bool:
+    """Whether `row.__getitem__(i)`, or the like, means just what `row[i]` does."""
     receiver = arguments.positional[0].cls
     is_native = method.__objclass__ in (tuple, list, str) or method.__name__ != "__getitem__"
     is_built_in = receiver is not None and method.__objclass__ in classes.CONTAINERS
@@ -149,9 +162,7 @@ def _name(function: Any) -> str:
 
 
 def _unsupported(function: Any) -> Obstacle:
-    return Obstacle(
-        f"`{_name(function)}` compiles only where it is given constants, and has no effects"
-    )
+    return Obstacle(f"`{_name(function)}` does not compile, unless it only works out a constant")
 
 
 def _is_kept_apart(state: State, function: Any, routine: Routine, given: list[Value]) -> bool:

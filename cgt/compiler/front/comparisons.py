@@ -10,6 +10,7 @@ from cgt.compiler import ir
 from cgt.compiler.front import classes, members, memory, numbers
 from cgt.compiler.front.classes import MISSING
 from cgt.compiler.front.folding import fold
+from cgt.compiler.front.lattice import members as members_of
 from cgt.compiler.front.lattice import widen
 from cgt.compiler.front.signals import Dead, Obstacle
 from cgt.compiler.front.state import Arguments, State
@@ -18,12 +19,14 @@ from cgt.compiler.front.types import (
     CHAR,
     FLOAT,
     INT,
+    NONE,
     SIMPLE,
     Known,
     Reference,
     Union,
     Value,
     boolean,
+    class_of,
     known,
     record,
 )
@@ -59,7 +62,18 @@ def _truth(state: State, value: Value) -> Operand:
     return ir.TRUE
 
 
+def _require_one_object_each(state: State, operands: Iterable[Value], by_value: bool) -> None:
+    """A folded object stands for each that its site makes, which only identity would tell apart."""
+    for operand in operands:
+        for each in operand.pieces() if isinstance(operand.type, Union) else [operand]:
+            if each.is_known and id(each.constant) in state.facts.origins:
+                is_by_value = by_value and not classes.has_method_of(each.cls, "__eq__", object)
+                if not is_by_value and not callable(each.constant):
+                    memory.refuse_change(state, each)
+
+
 def compare(state: State, relation: str, left: Value, right: Value) -> Value:
+    _require_one_object_each(state, (left, right), by_value=True)
     if relation in ("eq", "ne") and (same := _same_tag(state, left, right, operator.eq)):
         return boolean(same if relation == "eq" else state.code.negate(same))
     return state.split_both(left, right, lambda a, b: _compare(state, relation, a, b))
@@ -108,12 +122,18 @@ def _compare(state: State, relation: str, left: Value, right: Value) -> Value:
     if left.cls is str and right.cls is str and widen(left.type) is widen(right.type) is CHAR:
         codes = [state.convert(each, CHAR).registers[0] for each in (left, right)]
         return boolean(state.code.compare(numbers.RELATIONS[relation], *codes))
-    for name, a, b in ((relation, left, right), (REFLECTED[relation], right, left)):
+    turns = [(relation, left, right), (REFLECTED[relation], right, left)]
+    is_subclass = right.cls is not left.cls and issubclass(right.cls, left.cls)
+    for name, a, b in reversed(turns) if is_subclass else turns:
         result = _ask(state, name, a, b)
         if not is_not_implemented(result):
             return result
     if relation not in ("eq", "ne"):
         state.mistake(f"a {left.cls.__name__} and a {right.cls.__name__} have no order")
+    if left.cls is right.cls and not (_is_lone(left) or _is_lone(right)):
+        raise Obstacle(
+            f"a {left.cls.__name__} has no `__eq__`, and does not compare in compiled rules"
+        )
     same = _identical(state, left, right)
     return boolean(same if relation == "eq" else state.code.negate(same))
 
@@ -204,6 +224,11 @@ def _compare_fields(state: State, relation: str, ones: list[Value], others: list
 
 
 def identical(state: State, left: Value, right: Value) -> Operand:
+    classes_met = {class_of(each) for v in (left, right) for each in members_of(v.type)}
+    if {bool, int} <= classes_met and not state.frame.source.is_library:
+        state.facts.ask_for_class()
+    if not (left.type == NONE.type or right.type == NONE.type):
+        _require_one_object_each(state, (left, right), by_value=False)
     if same := _same_tag(state, left, right, operator.is_):
         return same
     for union, other in ((left, right), (right, left)):
@@ -217,6 +242,7 @@ def _identical(state: State, left: Value, right: Value) -> Operand:
     if left.cls is not right.cls:
         return ir.FALSE
     if left.cls is bool:
+        numbers.doubt_bools(state, left, right)
         return numbers.compare(state, "eq", left, right)
     if _is_lone(left) or _is_lone(right) or (left.is_known and right.is_known):
         return ir.constant(

@@ -64,6 +64,10 @@ def laid_out(state: State, value: Any, type_: Type) -> Value:
 
 def _numbers(state: State, value: Any, type_: Type) -> list[Any]:
     """What goes in each register: a number, or a table."""
+    if type_ in (INT, FLOAT) and type(value).__module__ == "numpy" and not state.facts.has_numpy:
+        if state.int_kind != ir.WORD:
+            raise Obstacle("NumPy's numbers do not compile beside ints of more than 64 bits")
+        state.facts.has_numpy = state.facts.are_stale = True
     if type_ is INT:
         if int(value).bit_length() >= ir.bits_of(state.int_kind) and value != -(1 << 63):
             raise TooNarrow

@@ -79,7 +79,11 @@ class Cell:
             self._undo(theirs.read_in)
 
     def escape(self) -> None:
-        """Such a container may outlive the next one that is made at the same site."""
+        """Such a container may outlive the next one that is made at the same site.
+
+        Until then its header is on the stack, in one place for the site, and so in registers. Only
+        memory, a jump back in a loop or a return from a function can keep an earlier one alive.
+        """
         content = self.root().content
         if not content.escapes:
             content.escapes = True
@@ -95,6 +99,9 @@ class Facts:
     def __init__(self) -> None:
         self.passes = 0
         self.are_stale = False
+        self.has_numpy = False  # whether some number may be NumPy's, whose comparisons give no bool
+        self.asks_for_classes = False  # whether the rules could tell True from 1
+        self.has_blurred = False  # whether some packing has relied on their not doing so
         self.sites: dict[Hashable, Site] = {}
         self.sources: dict[Hashable, Any] = {}  # by function
         self.globals: dict[int, Known] = {}  # by id, as the type of a large table is slow to find
@@ -128,6 +135,11 @@ class Facts:
         if nesting(type_) > DEEPEST:
             raise Obstacle(TOO_DEEP)
         return type_
+
+    def ask_for_class(self) -> None:
+        if not self.asks_for_classes:
+            self.asks_for_classes = True
+            self.are_stale |= self.has_blurred
 
     def tag(self, family: Hashable) -> int:
         """The number by which every union tells this family of types."""

@@ -2,10 +2,10 @@
 
 It is run twice, in fact. Results that differ are no constant; and a list that is another object
 the second time is *fresh*, so the rules may go on to change it (see `memory.refuse_change`).
+A call that changes something is undone, and not folded.
 """
 
-import ast
-import copy
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -14,14 +14,17 @@ from types import BuiltinMethodType, FunctionType, MethodType
 from typing import Any, NamedTuple
 
 from cgt.compiler.front import classes
+from cgt.compiler.front.effects import Watch, attributes_of
 from cgt.compiler.front.facts import Choice, Site
 from cgt.compiler.front.frames import LIBRARY, Closure, Method
+from cgt.compiler.front.rebuilding import in_python
 from cgt.compiler.front.scopes import CHANGING
 from cgt.compiler.front.state import Arguments, Lazy, State
-from cgt.compiler.front.types import NONE, SIMPLE, Known, Union, Value, known
+from cgt.compiler.front.types import NONE, Known, Union, Value, known
 from cgt.compiler.library import iterators, marks
 from cgt.errors import Error
 
+UNSHARED = 2  # references to an object that only one variable holds, as they are counted
 LONGEST_ITERATOR = 100_000
 IMPURE = frozenset({"random", "time", "os", "posix", "nt", "io", "_io", "sys", "secrets", "uuid"})
 NEVER_FOLDED: frozenset[Any] = frozenset(
@@ -73,19 +76,12 @@ def fold(state: State, callee: Value, arguments: Arguments) -> Value | None:
     for value in values:
         for part in value.type.walk():
             if isinstance(part.cls, Lazy):
-                use_up(state, part.cls)
+                state.use_up(part.cls)
     if folded.exception:
         state.fail(folded.exception)
     if folded.is_iterator:
         return state.call(iterators.iterate, known(folded.value))
     return NONE if folded.value is None else known(folded.value)
-
-
-def use_up(state: State, generator: Lazy) -> None:
-    """A generator can be inlined at its one use, if that runs once for each time it is made."""
-    if generator.is_used or generator.loops[: len(state.loops)] != state.loops:
-        state.choose(Choice.BOX, generator.site)
-    generator.is_used = True
 
 
 def _identity(value: Value) -> object:
@@ -125,45 +121,59 @@ def _is_pure(function: Any) -> bool:
 def _run_twice(
     state: State, site: Site, values: list[Value], names: tuple[str, ...]
 ) -> Folded | None:
-    def run() -> Any:
-        function, *given = map(_in_python, values)
-        keywords = dict(zip(names, given[len(given) - len(names) :], strict=True))
-        return function(*given[: len(given) - len(names)], **keywords)
+    constants = [part.value for v in values for part in v.type.walk() if isinstance(part, Known)]
+    watch = Watch([] if _only_reads(values) else [*map(in_python, values)])
+    first, second = _run(values, names), _run(values, names)
 
-    fresh = list(_fresh_within(state, values))
-    try:
-        before = copy.deepcopy([each for _, each in fresh])
-    except Exception:  # then a change could not be seen
+    origins = state.facts.origins
+    given = set(map(id, constants))
+    changed = watch.undo(may_grow=lambda memo: id(memo) not in origins and id(memo) not in given)
+    if fresh := [origins[id(each)][0] for each in changed if id(each) in origins]:
+        state.choose(Choice.UNFOLD, fresh[0])
+    if changed or first is None or second is None or _is_no_constant(first, second, values):
         return None
-    try:
-        first, second = run(), run()
-        is_iterator = isinstance(first, Iterator)
-        if is_iterator:
-            if first is second:
-                return None
-            first, second = (tuple(islice(each, LONGEST_ITERATOR)) for each in (first, second))
-            if len(first) == LONGEST_ITERATOR:
-                return None
-    except Error:
-        return None
-    except Exception as error:
-        return Folded(exception=type(error)) if isinstance(error, FAILED) else None
-    finally:
-        for (origin, now), was in zip(fresh, before, strict=True):
-            if not _are_alike(now, was, lambda _: None):
-                state.facts.folded.clear()
-                state.choose(Choice.UNFOLD, origin)
-    if isinstance(first, FunctionType) and first is not second and first.__closure__:
-        return None  # it may go on to change what it has captured
-    if isinstance(first, partial) and not all(each.is_known for each in values):
-        return None  # it holds a closure that has no source
-    if first is None and _is_written_in_python(values[0]):
-        return None  # it is called for what it does
 
     def note(made: object) -> None:
-        state.facts.origins[id(made)] = site, made
+        origins[id(made)] = site, made
 
-    return Folded(first, is_iterator) if _are_alike(first, second, note) else None
+    return first if _are_alike(first.value, second.value, note) else None
+
+
+def _only_reads(values: list[Value]) -> bool:
+    """Whether this is a builtin that calls nothing of the rules' own, which needs no watching."""
+    is_plain = all(each.is_known and not callable(each.constant) for each in values[1:])
+    module = getattr(values[0].constant, "__module__", "") if values[0].is_known else ""
+    return is_plain and module in ("builtins", "_operator", "math", "itertools")
+
+
+def _run(values: list[Value], names: tuple[str, ...]) -> Folded | None:
+    function, *given = map(in_python, values)
+    positional = given[: len(given) - len(names)]
+    try:
+        result = function(*positional, **dict(zip(names, given[len(positional) :], strict=True)))
+    except Exception as error:
+        is_plain = isinstance(error, FAILED) and not isinstance(error, Error)
+        return Folded(exception=type(error)) if is_plain else None
+    if not isinstance(result, Iterator):
+        return Folded(result)
+    if sys.getrefcount(result) > UNSHARED:
+        return None  # reading it would use it up for others
+    try:
+        items = tuple(islice(result, LONGEST_ITERATOR))
+    except Exception:  # which its reader may never get as far as
+        return None
+    return Folded(items, is_iterator=True) if len(items) < LONGEST_ITERATOR else None
+
+
+def _is_no_constant(first: Folded, second: Folded, values: list[Value]) -> bool:
+    if first.exception or second.exception:
+        return first.exception is not second.exception
+    result = first.value
+    if result is None:
+        return _is_written_in_python(values[0])  # then it is called for what it does
+    if isinstance(result, FunctionType):
+        return result is not second.value and bool(result.__closure__)  # which it may change
+    return isinstance(result, partial) and not all(each.is_known for each in values)
 
 
 def _is_written_in_python(callee: Value) -> bool:
@@ -172,19 +182,6 @@ def _is_written_in_python(callee: Value) -> bool:
     if any(callee.constant is each for each in marks.EARLY):
         return False
     return isinstance(getattr(callee.constant, "__func__", callee.constant), FunctionType)
-
-
-def _fresh_within(state: State, values: list[Value]) -> Iterator[tuple[Site, object]]:
-    waiting = [part.value for v in values for part in v.type.walk() if isinstance(part, Known)]
-    for each in waiting:
-        if type(each) in SIMPLE:
-            continue
-        if id(each) in state.facts.origins:
-            yield state.facts.origins[id(each)]
-        elif isinstance(each, tuple) and len(each) < 100:
-            waiting += each
-        elif hasattr(type(each), "__self__"):
-            waiting.append(each.__self__)
 
 
 def _are_alike(
@@ -213,8 +210,8 @@ def _are_alike(
         ones, others = (_enclosed(each) for each in (first, second))
     elif isinstance(first, partial):
         ones, others = ([each.func, each.args, each.keywords] for each in (first, second))
-    elif hasattr(first, "__dict__"):
-        ones, others = list(vars(first).items()), list(vars(second).items())
+    elif hasattr(first, "__dict__") or hasattr(cls, "__slots__"):
+        ones, others = (list(attributes_of(each).items()) for each in (first, second))
     else:
         return classes.has_method_of(cls, "__eq__", object) or bool(first == second)
     return len(ones) == len(others) and (
@@ -226,45 +223,3 @@ def _are_alike(
 def _enclosed(function: FunctionType) -> list[object]:
     cells = [cell.cell_contents for cell in function.__closure__ or ()]
     return [each for each in cells if not callable(each)]
-
-
-def _in_python(value: Value) -> Any:
-    if value.is_known:
-        return value.constant
-    maker, given = value.type.cls, list(map(_in_python, value.pieces()))
-    if isinstance(maker, Lazy):
-        return iter(given[1])
-    if isinstance(maker, Method):
-        return maker.function.__get__(given[0])
-    routine, source = maker.routine, maker.source
-    names = dict(source.globals)
-    for name in routine.free:
-        if name in source.enclosing:
-            names[name] = source.enclosing[name].cell_contents
-    names.update(zip(maker.captured, given, strict=False))
-    defaults = dict(zip(maker.defaulted, given[len(maker.captured) :], strict=True))
-
-    arguments = copy.copy(routine.arguments)
-    arguments.defaults, arguments.kw_defaults = [], [None] * len(arguments.kwonlyargs)
-    node = ast.parse("def function(): pass").body[0]
-    assert isinstance(node, ast.FunctionDef)
-    node.args, node.body = _unannotated(arguments), routine.body
-    made: dict[str, Any] = {}
-    exec(
-        compile(ast.fix_missing_locations(ast.Module([node], [])), source.file, "exec"), names, made
-    )
-    function = made["function"]
-    keyword_only = {each.arg for each in arguments.kwonlyargs}
-    function.__defaults__ = tuple(v for name, v in defaults.items() if name not in keyword_only)
-    function.__kwdefaults__ = {name: v for name, v in defaults.items() if name in keyword_only}
-    if maker.knows_itself:
-        names[routine.name] = function
-    return function
-
-
-def _unannotated(arguments: ast.arguments) -> ast.arguments:
-    arguments = copy.deepcopy(arguments)
-    for node in ast.walk(arguments):
-        if isinstance(node, ast.arg):
-            node.annotation = None
-    return arguments

@@ -1,19 +1,18 @@
 """The calls that are being translated. Nearly all are inlined, so frames exist only here."""
 
-import builtins
 import functools
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import Any, NamedTuple, TypeAlias
 
 from cgt.compiler.front.facts import Site
-from cgt.compiler.front.scopes import Routine
+from cgt.compiler.front.scopes import EAGER, Routine
 from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.types import Value
 from cgt.compiler.ir import Block
-from cgt.compiler.library.records import Maker
+from cgt.compiler.library.maker import Maker
 from cgt.compiler.source import NotCompiled, Place, definition, trusted_definition
 
 LIBRARY = "cgt.compiler.library."
@@ -48,22 +47,36 @@ class Source:
         code, module = function.__code__, function.__globals__.get("__name__") or ""
         self.file, self.globals = code.co_filename, function.__globals__
         self.enclosing = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
-        self.is_library = module.startswith(LIBRARY)
-        package = module.partition(".")[0]
+        self.is_library, self.is_own = module.startswith(LIBRARY), module.startswith(OWN)
         # A user can do nothing about an obstacle in these, so it is reported at their own call.
-        self.is_foreign = self.is_library or package in PACKAGES or is_standard(function)
+        self.is_foreign = self.is_library or is_foreign(function)
         scopes = code.co_qualname.split(".")
         self.class_name = scopes[-2] if len(scopes) > 1 else ""
         try:
-            node = trusted_definition(function) if module.startswith(OWN) else definition(function)
+            node = trusted_definition(function) if self.is_own else definition(function)
         except NotCompiled as error:
             raise Obstacle(str(error)) from None
-        self.routine = Routine(node, frozenset(self.globals.keys() & vars(builtins).keys()))
+        own_names = {*self.enclosing, *_variables_in(code), *(self.globals.keys() & EAGER)}
+        self.routine = Routine(node, frozenset(own_names))
 
     def mangled(self, name: str) -> str:
         if name.startswith("__") and not name.endswith("__") and self.class_name.isidentifier():
             return f"_{self.class_name.lstrip('_')}{name}"
         return name
+
+
+def _variables_in(code: CodeType) -> list[str]:
+    inner = [each for each in code.co_consts if isinstance(each, CodeType)]
+    return [
+        *code.co_varnames,
+        *code.co_cellvars,
+        *(n for each in inner for n in _variables_in(each)),
+    ]
+
+
+def is_foreign(function: FunctionType) -> bool:
+    package = (function.__globals__.get("__name__") or "").partition(".")[0]
+    return package in PACKAGES or is_standard(function)
 
 
 def is_standard(function: FunctionType) -> bool:

@@ -15,7 +15,7 @@ from cgt.compiler.front.signals import BadArguments, Dead, Obstacle
 from cgt.compiler.front.state import Arguments, State
 from cgt.compiler.front.types import KEYWORDS, Value, known, record
 
-DEEPEST = 150  # inlined calls
+MOST_INLINED = 150  # inlined calls
 
 
 class Signature(NamedTuple):
@@ -142,7 +142,7 @@ def inline(
     """Translate a function's body here. The parameters are in the routine's order."""
     source, routine = definition_of(state, function)
     caller, site, end = state.frame, state.site(routine), state.label()
-    if caller.depth == DEEPEST:
+    if caller.depth == MOST_INLINED:
         raise Obstacle("calls nest too deeply here")
     state.frames += 1
     frame = Frame(

@@ -7,7 +7,7 @@ from types import GeneratorType
 from cgt.compiler import ir
 from cgt.compiler.front import classes, members, memory, numbers, outlines
 from cgt.compiler.front.classes import MISSING
-from cgt.compiler.front.folding import fold, use_up
+from cgt.compiler.front.folding import fold
 from cgt.compiler.front.frames import Consumer
 from cgt.compiler.front.functions import inline
 from cgt.compiler.front.lattice import join_all, widen
@@ -44,7 +44,7 @@ def _iterate(state: State, iterable: Value, consumer: Consumer) -> None:
 
 
 def _over_lazy(state: State, generator: Value, consumer: Consumer) -> None:
-    use_up(state, generator.type.cls)
+    state.use_up(generator.type.cls)
     frame = state.frame
 
     def take(item: Value) -> None:
@@ -78,12 +78,13 @@ def _over_generator(state: State, generator: Value, consumer: Consumer) -> None:
 
 
 def _takes_fuel(state: State, steps: Operand, is_bounded: bool = True) -> bool:
-    """The library pays for its own loops, but not for those over a range that it is given."""
+    """The rules' loops do. The library's need not, where memory bounds them: see MOVE in back/."""
     is_short = steps.value is not None and steps.value <= FREE_STEPS
     return not (is_short or state.wraps or (state.frame.source.is_library and is_bounded))
 
 
 def _is_written_here(state: State) -> bool:
+    """Whether the loop in hand is `for ... in range(...)`, and not one over a range passed in."""
     return isinstance(getattr(state.frame.node, "iter", None), ast.Call)
 
 

@@ -19,7 +19,7 @@ from cgt.compiler.front.types import (
     known,
     record,
 )
-from cgt.compiler.library.records import Maker
+from cgt.compiler.library.maker import Maker
 from cgt.compiler.library.table import METHODS
 
 
@@ -66,7 +66,7 @@ def _attribute(state: State, owner: Value, name: str) -> Value:
         field = owner.pieces()[names.index(name)]
         return memory.read_variable(state, field) if field.type.cls is Variable else field
     if name == "__class__":
-        return known(cls)
+        return state.call(type, owner)
     found = find(cls, name, after)
     if found is MISSING:
         if classes.member(cls, "__getattr__") is not MISSING or isinstance(owner.type.cls, Maker):

@@ -117,6 +117,9 @@ def load(state: State, type_: Type, pointer: Operand) -> Value:
 
 
 def store(state: State, value: Value, pointer: Operand) -> None:
+    for part in value.type.walk():
+        if isinstance(part, Reference):
+            part.cell.escape()
     at = 0
     for register in value.registers:
         stored = state.code.resize(register, "i8") if register.kind == BIT else register

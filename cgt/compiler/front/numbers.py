@@ -77,12 +77,20 @@ def compare(state: State, relation: str, left: Value, right: Value) -> Operand:
     return state.code.compare("o" + relation, real(state, left), real(state, right))
 
 
+def doubt_bools(state: State, *operands: Value) -> None:
+    """NumPy's bools have another arithmetic among themselves, and another identity."""
+    are_bools = all(each.cls is bool for each in operands)
+    if state.facts.has_numpy and are_bools and not all(each.is_known for each in operands):
+        state.trap(ir.INEXACT)
+
+
 def unary(state: State, operation: str, value: Value) -> Value:
     if value.type is FLOAT:
         if operation == "invert":
             state.mistake("a float cannot be inverted")
         sign = ir.constant(REAL, -1 if operation == "neg" else 1)
         return Value(FLOAT, (state.code.compute("fmul", REAL, value.registers[0], sign),))
+    doubt_bools(state, value)
     number = whole(state, value)
     if operation == "neg":
         number = checked(state, "sub", ir.constant(number.kind, 0), number)
@@ -100,6 +108,7 @@ def binary(state: State, operation: str, left: Value, right: Value) -> Value:
     if operation in BITWISE and left.cls is bool and right.cls is bool:
         bits = [state.convert(value, BOOL).registers[0] for value in (left, right)]
         return boolean(code.binary(operation, *bits))
+    doubt_bools(state, left, right)
     a, b = whole(state, left), whole(state, right)
     if operation in BITWISE:
         result = code.binary(operation, a, b)

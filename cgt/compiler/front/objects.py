@@ -21,7 +21,7 @@ def construct(state: State, cls: type, arguments: Arguments) -> Value:
     initialiser = classes.member(cls, "__init__")
     is_plain = cls.__new__ is object.__new__ and type(cls).__call__ is type.__call__
     if not (is_plain and (isinstance(initialiser, FunctionType) or initialiser is object.__init__)):
-        raise Obstacle(f"making a {cls.__name__} does not compile")
+        raise Obstacle(f"`{cls.__name__}(...)` does not compile")
     if not classes.is_frozen(cls) and cls.__setattr__ is not object.__setattr__:
         raise Obstacle(f"a {cls.__name__}, which has its own `__setattr__`, does not compile")
     if not classes.is_generated(initialiser):

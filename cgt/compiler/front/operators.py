@@ -48,7 +48,10 @@ def _binary(state: State, operation: str, left: Value, right: Value) -> Value:
         return folded
     if numbers.is_number(left) and numbers.is_number(right):
         return numbers.binary(state, operation, left, right)
-    for name, a, b in ((operation, left, right), ("r" + operation, right, left)):
+    turns = [(operation, left, right), ("r" + operation, right, left)]
+    reflected = [members.special(each, f"__r{operation}__") for each in (left, right)]
+    is_overridden = issubclass(right.cls, left.cls) and reflected[0] is not reflected[1]
+    for name, a, b in reversed(turns) if is_overridden else turns:
         method = members.special(a, f"__{name}__")
         if method is MISSING or numbers.is_number(a):
             continue

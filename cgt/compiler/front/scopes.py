@@ -62,13 +62,14 @@ CHANGING = frozenset(
 
 
 class Routine:
-    """`shadowed` are the global names that hide builtins."""
+    """`shadowed` are the names that may hide builtins."""
 
     def __init__(self, node: Scoped, shadowed: frozenset[str]) -> None:
         self.node, self._shadowed = node, shadowed
         self.name: str = getattr(node, "name", "<expression>")
         self.arguments, self.body = _as_function(node)
         self.is_comprehension = isinstance(node, Comprehension)
+        self.is_cached = any(map(is_cache, getattr(node, "decorator_list", ())))
         self.is_generator = self.calls_itself = False
         self.inner: dict[ast.AST, Routine] = {}
         self.changed: set[str] = set()  # names whose list or dict is visibly changed
@@ -78,7 +79,7 @@ class Routine:
         self._clock = 0
         self._loop: int | None = None  # when the outermost loop around this point began
         self._bound: dict[str, list[int]] = {name: [0] for name in self.parameters()}
-        self._kept: list[tuple[int, Routine]] = []  # inner routines that may be run later
+        self.kept: list[tuple[int, Routine]] = []  # inner routines that may be run later
         self._visit_all(self.body)
 
         self.locals = set(self._bound) - self.outer - self.globals
@@ -109,7 +110,7 @@ class Routine:
 
     def _bound_after_capture(self) -> set[str]:
         late = set()
-        for since, inner in self._kept:
+        for since, inner in self.kept:
             for name in inner.free:
                 is_own_name = name == inner.name and self.names_only(inner)
                 if max(self._bound.get(name, [0])) > since and not is_own_name:
@@ -188,13 +189,17 @@ class Routine:
         for index, argument in enumerate(node.args):
             self._visit(argument, is_eager and is_alone and index == 0)
         for keyword in node.keywords:
-            self._visit(keyword.value, is_eager and keyword.arg == "key" and callee_sorts(callee))
+            self._visit(keyword.value, is_eager and keyword.arg == "key" and _takes_a_key(callee))
 
     def _visit_inner(self, node: Scoped, used_at_once: bool) -> None:
         self._visit_all(evaluated_outside(node))
         inner = self.inner[node] = Routine(node, self._shadowed)
-        if not (used_at_once or isinstance(node, ast.ListComp | ast.SetComp | ast.DictComp)):
-            self._kept.append((self._clock if self._loop is None else self._loop, inner))
+        is_over_at_once = used_at_once or isinstance(
+            node, ast.ListComp | ast.SetComp | ast.DictComp
+        )
+        since = self._clock if self._loop is None else self._loop
+        kept = [each for _, each in inner.kept] if is_over_at_once else [inner]
+        self.kept += [(since, each) for each in kept]
         if inner.is_comprehension:
             for name in inner.outer:
                 self._bind(name)
@@ -204,7 +209,7 @@ class Routine:
             self._bind(node.name)
 
 
-def callee_sorts(callee: ast.expr) -> bool:
+def _takes_a_key(callee: ast.expr) -> bool:
     return getattr(callee, "id", "") in ("min", "max", "sorted")
 
 

@@ -34,7 +34,7 @@ from cgt.compiler.front.types import (
     known,
 )
 from cgt.compiler.ir import WORD, Kind, Operand
-from cgt.compiler.library.records import Maker
+from cgt.compiler.library.maker import Maker
 from cgt.compiler.source import Place
 
 MOST_SITES = 60_000  # past which a program takes too long to compile
@@ -107,7 +107,10 @@ class State(ABC):
         raise Dead
 
     def lasting(self, type_: Type, escapes: bool = True) -> Type:
-        """The type of a value that is stored, or carried round a loop."""
+        """Prepare for a value to be stored, or carried round a loop, and give its type then.
+
+        A generator in it must be boxed. A container in it `escapes`: see `Cell.escape`.
+        """
         type_ = widen(type_)
         self.require_no_lazy(type_)
         if escapes:
@@ -115,6 +118,12 @@ class State(ABC):
                 if isinstance(part, Reference):
                     part.cell.escape()
         return type_
+
+    def use_up(self, generator: Lazy) -> None:
+        """A generator can be inlined at its one use, if that runs once for each time it is made."""
+        if generator.is_used or generator.loops[: len(self.loops)] != self.loops:
+            self.choose(Choice.BOX, generator.site)
+        generator.is_used = True
 
     def require_no_lazy(self, type_: Type) -> None:
         if lazy := [part.cls for part in type_.walk() if isinstance(part.cls, Lazy)]:
@@ -310,6 +319,7 @@ class State(ABC):
             for key, cell in cells.items():
                 if (value := self.variables[key]) is SPOILED:
                     return
+                # What the body has not assigned was made before the loop, and is not made again.
                 cell.admit(self.lasting(value.type, escapes=value is not carried[key]))
             if all(cell.read() == carried[key].type for key, cell in cells.items()):
                 go_round(following)
@@ -360,17 +370,17 @@ class State(ABC):
 
     def fail(self, exception: type) -> NoReturn:
         """Raise just what Python would."""
-        if handler := self._handler(exception):
+        if handler := self.handler(exception):
             self.leave(handler)
         self.trap(ir.RAISED)
 
     def require(self, condition: Operand, exception: type) -> None:
-        if handler := self._handler(exception):
+        if handler := self.handler(exception):
             self.leave_if(self.code.negate(condition), handler)
         else:
             self.guard(condition, ir.RAISED)
 
-    def _handler(self, exception: type) -> Label | None:
+    def handler(self, exception: type) -> Label | None:
         frame: Frame | None = self.frame
         while frame:
             for catches, label in reversed(frame.handlers):

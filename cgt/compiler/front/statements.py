@@ -22,7 +22,7 @@ from cgt.compiler.front.patterns import Matcher
 from cgt.compiler.front.scopes import effects_of, is_cache
 from cgt.compiler.front.signals import Dead, Obstacle
 from cgt.compiler.front.state import SPOILED, Arguments, State
-from cgt.compiler.front.types import NONE, Value, known
+from cgt.compiler.front.types import NONE, Reference, Value, known
 from cgt.compiler.library import primitives
 
 NEW_EACH_TIME = (ast.List, ast.ListComp, ast.Set, ast.SetComp, ast.Dict, ast.DictComp, ast.BinOp)
@@ -53,7 +53,7 @@ def _recover(state: State, node: ast.stmt, obstacle: Obstacle, before: Point) ->
     frame = state.frame
     frame.is_spoiled = True
     if obstacle.args:
-        state.obstacles.setdefault(frame.place, str(obstacle))
+        state.obstacles.setdefault(None if frame.source.is_own else frame.place, str(obstacle))
     spoiled = dict.fromkeys(variables.keys_of(state, effects_of([node])[0]), SPOILED)
     bodies = [getattr(node, name, []) for name in ("body", "orelse")]
     bodies += [case.body for case in getattr(node, "cases", ())]
@@ -128,10 +128,12 @@ def _return(state: State, node: ast.Return) -> None:
 def _raise(state: State, node: ast.Raise) -> None:
     raised = node.exc.func if isinstance(node.exc, ast.Call) else node.exc
     if isinstance(raised, ast.Name | ast.Attribute):
-        with suppress(Obstacle):
-            cls = state.evaluate(raised)
-            if cls.is_known and isinstance(cls.constant, type):
-                state.fail(cls.constant)
+        cls = state.evaluate(raised)
+        if cls.is_known and isinstance(cls.constant, type) and state.handler(cls.constant):
+            if isinstance(node.exc, ast.Call):
+                for argument in (*node.exc.args, *(each.value for each in node.exc.keywords)):
+                    state.evaluate(argument)
+            state.fail(cls.constant)
     state.trap(ir.RAISED)
 
 
@@ -141,9 +143,17 @@ def _assert(state: State, node: ast.Assert) -> None:
 
 
 def _define(state: State, node: ast.FunctionDef) -> None:
-    # A cache changes only how long a function takes.
     decorators = [state.evaluate(each) for each in node.decorator_list if not is_cache(each)]
     function = functions.closure(state, node)
+    # A cache is left out, which shows only if the function reads something that changes.
+    for cache in filter(is_cache, node.decorator_list):
+        made_by = state.evaluate(cache.func if isinstance(cache, ast.Call) else cache)
+        if not (made_by.is_known and made_by.constant in (functools.cache, functools.lru_cache)):
+            raise Obstacle("a cache that is not one of functools does not compile")
+        if any(isinstance(part, Reference) for part in function.type.walk()):
+            raise Obstacle(
+                "a cached function that reads something that can change does not compile"
+            )
     for decorator in reversed(decorators):
         function = state.apply(decorator, Arguments([function]))
     variables.assign(state, node.name, function)

@@ -100,6 +100,7 @@ def _translate(entries: Sequence[Entry], bits: int, wraps: bool) -> ir.Module:
     if facts.are_stale:
         raise NotCompiled("the types of their values keep changing.")
     state.module.int_bits, state.module.held = bits, list(facts.tables.values())
+    state.module.asks_for_classes = facts.asks_for_classes
     return state.module
 
 

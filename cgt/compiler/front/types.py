@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from cgt.compiler.ir import BIT, POINTER, REAL, SHORT, WORD, Kind, Operand
-from cgt.compiler.library.records import Maker
+from cgt.compiler.library.maker import Maker
 
 if TYPE_CHECKING:
     from cgt.compiler.front.facts import Cell

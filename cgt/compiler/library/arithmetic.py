@@ -94,7 +94,7 @@ def to_float(number: Any = 0.0) -> Any:
 def round_off(number: Any, digits: Any = None) -> Any:
     if digits is not None:
         refuse("round() compiles only to a whole number")
-    return as_int(rounded("rint", number)) if isinstance(number, float) else as_int(number)
+    return as_int(rounded("rint", number)) if isinstance(number, float) else _whole(number)
 
 
 def add_up(items: Iterable[Any], /, start: Any = 0) -> Any:

@@ -7,6 +7,7 @@ from typing import Any
 from cgt.compiler.library.marks import early
 from cgt.compiler.library.primitives import (
     as_int,
+    ask_for_class,
     at,
     each_case,
     frozen,
@@ -91,6 +92,7 @@ def _written(value: Any) -> Any:
     if isinstance(value, bool):
         return "True" if value else "False"
     if isinstance(value, int):
+        ask_for_class()
         return _digits(value, 10)
     if isinstance(value, str):
         if not all(" " <= each <= "~" and each not in "'\\" for each in value):
@@ -106,6 +108,11 @@ def _written(value: Any) -> Any:
 @early
 def _unwritten(cls: type) -> str:
     return f"writing a {cls.__name__} as text does not compile"
+
+
+@early
+def _unformatted(cls: type, spec: str) -> str:
+    return f"this format does not compile: `{spec}`, for a {cls.__name__}"
 
 
 @early
@@ -125,7 +132,7 @@ def _formatted(value: Any, spec: str) -> Any:
         return _to_text(value)
     parsed = _parsed(spec) if is_known(spec) else None
     if parsed is None or not isinstance(value, int | str):
-        refuse("this format does not compile")
+        refuse(_unformatted(type(value), spec if is_known(spec) else "{...}"))
     padding, width, base = parsed
     if isinstance(value, str):
         if base or padding == "0":

@@ -8,6 +8,7 @@ from typing import Any
 from cgt.compiler.library.marks import early
 from cgt.compiler.library.primitives import (
     NOTHING,
+    address_of,
     at,
     each_case,
     fields,
@@ -20,7 +21,7 @@ from cgt.compiler.library.primitives import (
     size,
 )
 
-CHANGING = (list, set, dict, deque)
+CONTAINERS = (list, set, dict, deque)
 
 
 def reduce(
@@ -79,7 +80,7 @@ def copy(value: Any) -> Any:
 
 
 def _copy(value: Any) -> Any:
-    if isinstance(value, CHANGING):
+    if isinstance(value, CONTAINERS):
         return value.copy()
     if not _is_immutable(type(value)):
         refuse("copying an object that can change does not compile")
@@ -100,20 +101,19 @@ def deep_copy(value: Any) -> Any:
 
 
 def _deep_copy(value: Any, met: list[Any]) -> Any:
-    if not may_hold(value, CHANGING):
+    if not may_hold(value, CONTAINERS):
         return _copy(value)
     if type(value) is tuple:
         return tuple([each_case(_deep_copy, item, met) for item in value])
-    if not isinstance(value, CHANGING):
+    if not isinstance(value, CONTAINERS):
         refuse("a deep copy of this object does not compile")
-    if any(value is each for each in met):
+    if address_of(value) in met:
         give_up()  # Python would keep the two as one
-    inner = new(list)
-    push(met, value)
+    push(met, address_of(value))
     if type(value) is list:
-        return [each_case(_deep_copy, item, inner) for item in value]
+        return [each_case(_deep_copy, item, met) for item in value]
     if type(value) is dict:
-        return {key: each_case(_deep_copy, item, inner) for key, item in value.items()}
+        return {key: each_case(_deep_copy, item, met) for key, item in value.items()}
     return value.copy()
 
 

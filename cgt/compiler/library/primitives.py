@@ -33,6 +33,7 @@ section = declared("section")  # (container, start, stop): a tuple or string tha
 expect = declared("expect")  # (container, item): let it hold such items, which saves a pass
 index_of: Callable[[Any, Any], int] = declared("index_of")  # of an item or key; or else ABSENT
 index_of_key: Callable[[Any, Any], int] = declared("index_of_key")  # the same, given a hash
+address_of: Callable[[Any], int] = declared("address_of")  # (container)
 make = declared("make")  # (cls, fields...): a record, such as a range
 
 # What is known while compiling
@@ -42,6 +43,7 @@ is_char: Callable[[Any], bool] = declared("is_char")  # whether it can only be o
 holds_chars: Callable[[Any], bool] = declared("holds_chars")
 holds_alike: Callable[[Any, Any], bool] = declared("holds_alike")  # equal items are the same
 may_hold: Callable[[Any, Any], bool] = declared("may_hold")  # (value, classes), at any depth
+ask_for_class = declared("ask_for_class")  # note that the code could tell True from 1
 fields = declared("fields")  # (dataclass): a tuple of them
 each_case = declared("each_case")  # (function, value, ...): a call for each type of the value
 

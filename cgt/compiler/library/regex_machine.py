@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from cgt.compiler.library import regex_parser as op
+from cgt.compiler.library.maker import Maker
 from cgt.compiler.library.marks import apart
 from cgt.compiler.library.primitives import (
     as_count,
@@ -24,7 +25,6 @@ from cgt.compiler.library.primitives import (
     size,
     spend,
 )
-from cgt.compiler.library.records import Maker
 from cgt.compiler.library.regex_parser import ROW, number_of, parsed, parsed_template
 from cgt.compiler.library.sequences import are_equal
 from cgt.compiler.library.strings import is_plain

@@ -106,6 +106,8 @@ def set_slice(target: Any, bounds: slice, items: Iterable[Any]) -> None:
 
 
 def remove_at(container: Any, index: int) -> None:
+    if index >= size(container):  # some `__eq__` has shortened it
+        give_up()
     for later in range(index + 1, size(container)):
         put(container, later - 1, at(container, later))
     shorten(container, size(container) - 1)
@@ -269,9 +271,13 @@ class List(Changing):
         if key is None:
             _sort(self, None, reverse)
             return
-        keys = new(list)
-        for item in self:
+        keys, items = new(list), copied(self, tuple)
+        shorten(self, 0)  # as Python does meanwhile, which the key may see
+        for item in items:
             push(keys, key(item))
+        if size(self):
+            give_up()
+        push_all(self, items)
         _sort(keys, self, reverse)
 
 

@@ -9,21 +9,19 @@ import numpy as np
 from cgt.compiler.front.translate import Entry
 from cgt.compiler.library.primitives import enter, prefetch
 from cgt.compiler.rules import CompiledRules
-from cgt.model.flags import CHANCE, FLAG_BITS
+from cgt.model.flags import CHANCE, FLAG_BITS, UNWRITTEN
 from cgt.model.job import Job
 from cgt.model.keys import Ints
 from cgt.protocol import P
 from cgt.runtime.progress import Meter
 from cgt.solvers.numbered import Numbering, Numbers, Streams
 from cgt.solvers.packed.probing import Shape, Table
-from cgt.solvers.packed.table import HashTable
+from cgt.solvers.packed.table import SEEDS, HashTable
 
 PAUSED, DONE, FULL, TRAPPED = range(4)
 NEXT, COUNT, STREAM, SEEDING = range(4)  # the state that is kept between calls
-UNWRITTEN = -1  # in place of a stream's top and bits
 FLAGS = (1 << FLAG_BITS) - 1
 FIRST_SIZE = 1 << 12
-SEEDS = 1 << 10  # positions that the kernel is given at a time
 
 
 def explore(

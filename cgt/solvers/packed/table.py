@@ -25,6 +25,7 @@ LAST_LOAD = 0.92  # once there is no memory to grow into
 SMALL, SMALL_LOAD = 1 << 24, 0.4  # up to so many bytes, spend memory on speed
 FIRST_SLOTS = 1 << 12
 CHUNK = 1 << 18  # records at a time, where a whole table is gone through
+SEEDS = 1 << 10  # positions that a kernel is given at a time
 MOST_WORK = 1 << 17  # records in one call, so that the rules are audited often enough
 TABLE = "aii"  # the first parameters of every kernel: the slots, the scale and the shift
 
@@ -66,7 +67,7 @@ class HashTable(Generic[P]):
         status = self._call(
             self._kernel, *arguments, self.capacity, *rules, min(meter.stride, MOST_WORK)
         )
-        if status < 0:
+        if status < 0:  # a kernel asserts nothing else
             raise NotCompiled("a position's worth is too large for a compiled search.")
         return status
 

@@ -86,11 +86,8 @@ class CompiledRanks(Generic[P]):
         self._traps = Traps()
 
     def _react(self, positions: int, patience: int) -> None:
-        int_bits = self._program.int_bits
-        if self._traps.call_for_wider_ints(positions, int_bits, patience):
-            self._compile(WIDTHS[WIDTHS.index(int_bits) + 1])
-        else:
-            self._traps.require_bearable(positions, self._program.reason, patience)
+        if int_bits := self._traps.wider_ints(self._program, positions, patience):
+            self._compile(int_bits)
 
     def _call(self, first: int, last: int, is_test: bool) -> int:
         arguments = self._cells, self._report, first, last, is_test

@@ -14,6 +14,7 @@ from cgt.compiler.rules import CompiledRules, Surprise, with_rules
 from cgt.compiler.source import NotCompiled
 from cgt.compiler.streams import Options, Parts
 from cgt.model.answers import Answers
+from cgt.model.flags import UNWRITTEN
 from cgt.model.grades import ENDING, MOVE, NO_MOVE, WON
 from cgt.model.job import Job
 from cgt.model.keys import Ints
@@ -24,12 +25,11 @@ from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_count
 from cgt.solvers.graded import Graded, counts_of, endings_of
 from cgt.solvers.packed.budget import Budget
-from cgt.solvers.packed.table import LOAD, HashTable
+from cgt.solvers.packed.table import LOAD, SEEDS, HashTable
 from cgt.solvers.search import kernel
 from cgt.solvers.search.interpreted import Search, cycle_error
 from cgt.solvers.search.kernel import AT, COUNT, DEPTH, END, FRAME, SLOT, SO_FAR, STORED, STREAM
 
-SEEDS = 1 << 10  # positions that the kernel is given at a time
 NEVER = -2  # equal to no grade
 ENDING_BITS, REMOTENESS_BITS, GRUNDY_BITS = 3, 28, 20  # of a tag
 
@@ -48,15 +48,15 @@ def search_grundy(job: Job[P]) -> "CompiledGrundy[P]":
 
 
 class Stack(Generic[P]):
-    """Runs the kernel with one fold."""
+    """Runs the kernel in one theory."""
 
-    def __init__(self, job: Job[P], rules: CompiledRules[P], fold: type, settings: Ints) -> None:
+    def __init__(self, job: Job[P], rules: CompiledRules[P], worths: type, settings: Ints) -> None:
         self.job, self.rules, self._settings = job, rules, settings
-        self.table = HashTable(job, rules, Entry(kernel.search, (fold,), "aaaaiiii"))
+        self.table = HashTable(job, rules, Entry(kernel.search, (worths,), "aaaaiiii"))
         self._words = rules.packing.words
         self._pending = np.zeros(4 * SEEDS * self._words, np.int64)
         self._frames = np.zeros(SEEDS * FRAME, np.int64)
-        self._state = np.array([0] * STREAM + [kernel.UNWRITTEN])
+        self._state = np.array([0] * STREAM + [UNWRITTEN])
         self._usable = True  # until a search is cut short, and leaves its marks in the table
 
     def worth(self, key: P) -> int | None:
@@ -97,7 +97,7 @@ class Stack(Generic[P]):
             frames[:, SLOT] = kernel.MOVED
         elif status == kernel.STACK_FULL:
             if stream >> 2 > len(self._pending):
-                state[STREAM] = kernel.UNWRITTEN
+                state[STREAM] = UNWRITTEN
             self._pending = table.budget.enlarged(self._pending, stream >> 2, meter)
             self._frames = table.budget.enlarged(self._frames, (depth + 1) * FRAME, meter)
         elif status == kernel.TRAPPED:

@@ -6,31 +6,31 @@ holds the stream of each position on the stack, and `frames` has four words for 
     pending   | start | its options ... | options of one of those ... |
                           ^ AT          ^ END
 
-The loop is the same in every theory. A *fold*, which is fixed when the kernel is compiled, says
+The loop is the same in every theory. `Grades` or `Mex`, fixed when the kernel is compiled, says
 how the worths in a position's stream make its own.
 """
 
 from typing import Any
 
 from cgt.compiler.library.primitives import enter, prefetch
-from cgt.model.flags import LAST, PASSES
+from cgt.model.flags import LAST, PASSES, UNWRITTEN
 from cgt.model.grades import NO_MOVE, after_move, finished, improve
 from cgt.model.keys import Ints
 from cgt.solvers.packed.probing import Shape, Table
 
 ON_STACK, STORED = 1, 2
 PAUSED, DONE, TABLE_FULL, STACK_FULL, TRAPPED, CYCLE = range(6)
-AT, END, SO_FAR, SLOT, FRAME = range(5)  # the words of a frame; the state starts with three
+FRAME = 4  # words
+AT, END, SO_FAR, SLOT = range(FRAME)  # those of a frame; the state starts with the first three
 DEPTH, COUNT, STREAM = 3, 4, 5  # and goes on with these
 MOVED = -1  # in place of a slot, once the table has grown
-UNWRITTEN = -1  # in place of a stream's top and bits
 
 PREFETCHED = 16  # records of each position
 
 
 def search(
     shape: Shape,
-    fold: "type[Grades | Mex]",
+    worths: "type[Grades | Mex]",
     slots: Ints,
     scale: int,
     shift: int,
@@ -51,24 +51,24 @@ def search(
     while work > 0 and status == PAUSED:
         work -= 1
         # The start has all its options settled, since its best moves will be asked for.
-        if at == end or (fold.is_enough(so_far, settings) and depth > 1):
+        if at == end or (worths.is_enough(so_far, settings) and depth > 1):
             if depth == 0:
                 status = DONE
                 break
             depth -= 1
             frame = FRAME * depth
             at, first, slot = frames[frame + AT], frames[frame + END], frames[frame + SLOT]
-            worth = fold.close(shape, pending, first, end, so_far, settings)
+            worth = worths.close(shape, pending, first, end, so_far, settings)
             assert worth + STORED <= tag
             if slot == MOVED:
                 slot = table.find(pending, at)
             slots[slot] += worth + STORED - ON_STACK
-            so_far = fold.take(frames[frame + SO_FAR], worth, pending, at, settings)
+            so_far = worths.take(frames[frame + SO_FAR], worth, pending, at, settings)
             at, end = at + words, first
             continue
         slot = table.find(pending, at)
         if slots[slot] & tag >= STORED:
-            so_far = fold.take(so_far, (slots[slot] & tag) - STORED, pending, at, settings)
+            so_far = worths.take(so_far, (slots[slot] & tag) - STORED, pending, at, settings)
             at += words
         elif slots[slot] & tag == ON_STACK:
             status = CYCLE
@@ -88,7 +88,7 @@ def search(
                 table.store(slot, pending, at, ON_STACK)
                 frames[frame + AT], frames[frame + END] = at, end
                 frames[frame + SO_FAR], frames[frame + SLOT] = so_far, slot
-                at, end, so_far = end, top, fold.begin(top == end, stream & 3)
+                at, end, so_far = end, top, worths.begin(top == end, stream & 3)
                 depth, count, stream = depth + 1, count + 1, UNWRITTEN
     state[AT], state[END], state[SO_FAR] = at, end, so_far
     state[DEPTH], state[COUNT], state[STREAM] = depth, count, stream

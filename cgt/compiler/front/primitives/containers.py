@@ -16,8 +16,10 @@ from cgt.compiler.front.types import (
     CHAR,
     NEVER,
     NONE,
+    Record,
     Reference,
     Value,
+    class_of,
     known,
 )
 from cgt.compiler.library import primitives as own
@@ -124,9 +126,25 @@ def _index_of(state: State, container: Value, key: Value) -> Value:
     return searching.index_of(state, _items(state, container), key)
 
 
+def _may_have_no_hash(key: Value) -> bool:
+    records = [class_of(part) for part in key.type.walk() if isinstance(part, Record)]
+    is_odd = any(classes.member(cls, "__hash__") is None for cls in records if cls is not slice)
+    return is_odd or may_hold(key.type, (list, set, dict, deque, bytearray))
+
+
+@writes(own.address_of, splits=1)
+def _address_of(state: State, container: Value) -> Value:
+    if not isinstance(container.type, Reference):
+        state.trap(ir.INEXACT)
+    container.type.cell.escape()
+    return state.integer(
+        state.code.compute("cast", ir.WORD, *container.registers, detail="ptrtoint")
+    )
+
+
 @writes(own.index_of_key, splits=1)
 def _index_of_key(state: State, container: Value, key: Value) -> Value:
     is_probe = key.cls is set and container.cls in classes.SETS  # which Python takes as frozen
-    if may_hold(key.type, (list, set, dict, deque, bytearray)) and not is_probe:
+    if _may_have_no_hash(key) and not is_probe:
         state.trap(ir.INEXACT)
     return searching.index_of(state, container, key)

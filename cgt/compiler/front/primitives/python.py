@@ -2,10 +2,10 @@
 
 import dataclasses
 import operator
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from cgt.compiler import ir
 from cgt.compiler.front import (
     classes,
     comparisons,
@@ -28,7 +28,7 @@ from cgt.compiler.front.types import (
 )
 from cgt.compiler.library import primitives as own
 
-NAMED_TUPLE: Any = ir.Instruction  # or any other
+NAMED_TUPLE: Any = Arguments  # any will do, to find the code that they all share
 
 
 @writes(len, splits=1)
@@ -47,17 +47,32 @@ def _bool(state: State, value: Value) -> Value:
     return boolean(comparisons.truth(state, value))
 
 
+def _ask(state: State, value: Value, question: Callable[[type], object]) -> None:
+    """Note a question whose answer a blur (model/blur.py) would change."""
+    unblurred = bool if value.cls is int else tuple if classes.is_named_tuple(value.cls) else None
+    is_own = state.frame.source.is_own
+    if unblurred and not is_own and question(unblurred) != question(value.cls):
+        state.facts.ask_for_class()
+
+
+@writes(own.ask_for_class)
+def _ask_for_class(state: State) -> None:
+    state.facts.ask_for_class()
+
+
 @writes(isinstance, splits=2)
-def _isinstance(_: State, value: Value, wanted: Value) -> Value:
+def _isinstance(state: State, value: Value, wanted: Value) -> Value:
     if not wanted.is_known:
         raise Obstacle("isinstance() compiles only with constant classes")
     if value.is_known:
         return known(isinstance(value.constant, wanted.constant))
+    _ask(state, value, lambda cls: issubclass(cls, wanted.constant))
     return known(issubclass(value.cls, wanted.constant))
 
 
 @writes(type, splits=1)
-def _type(_: State, value: Value) -> Value:
+def _type(state: State, value: Value) -> Value:
+    _ask(state, value, lambda cls: cls)
     return known(value.cls)
 
 
@@ -67,7 +82,8 @@ def _callable(_: State, value: Value) -> Value:
 
 
 @writes(hasattr, splits=2)
-def _hasattr(_: State, value: Value, name: Value) -> Value:
+def _hasattr(state: State, value: Value, name: Value) -> Value:
+    _ask(state, value, lambda cls: cls)
     if value.is_known and name.is_known:
         return known(hasattr(value.constant, name.constant))
     if not name.is_known or (

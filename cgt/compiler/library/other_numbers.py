@@ -9,7 +9,7 @@ from cgt.compiler.library.primitives import as_float, give_up, make, refuse
 
 def new_fraction(numerator: Any = 0, denominator: Any = 1) -> Any:
     if not (isinstance(numerator, int | Fraction) and isinstance(denominator, int | Fraction)):
-        refuse("a Fraction compiles only as one of whole numbers")
+        refuse("only +, -, *, / and comparisons compile for a Fraction, made of whole numbers")
     top, bottom = _top(numerator) * _bottom(denominator), _bottom(numerator) * _top(denominator)
     if bottom == 0:
         raise ZeroDivisionError

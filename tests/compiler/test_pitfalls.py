@@ -167,7 +167,7 @@ def rounded_in_a_tuple(n):
     return (x, 0) == (LARGE, 0)
 
 
-@gives(TRAP, TRAP, TRAP, TRAP, TRAP)
+@gives(1, 0, 0, 0, 0)
 def rounded_and_counted(n):
     return [LARGE + n, 0.5].count(LARGE)
 

@@ -5,15 +5,17 @@ from compiler import trials
 from compiler.programs import Program
 
 
-@pytest.mark.parametrize(("count", "seed", "optimise"), [(40, 0, True), (100, 1, False)])
-def test_random_programs_give_what_python_does(count, seed, optimise):
+@pytest.mark.parametrize(
+    ("count", "seed", "optimiser"), [(20, 0, "thorough"), (40, 1, "quick"), (80, 2, "none")]
+)
+def test_random_programs_give_what_python_does(count, seed, optimiser):
     failures = []
 
     def report(kind, source, note):
         if kind in trials.FAILURES:
             failures.append(f"# {kind}\n{source}=> {note}")
 
-    totals = trials.run(count, seed, report, optimise)
+    totals = trials.run(count, seed, report, optimiser)
     assert not failures, "\n\n".join(failures)
     # Refusing and trapping are always allowed, so they must not be all that happens.
     assert totals["programs"] == count
@@ -35,7 +37,7 @@ def test_a_difference_is_noticed(python, compiled, kind):
 
 
 def test_a_crash_is_only_a_finding():
-    worker = trials.Worker()
+    worker = trials.Worker("quick")
     try:
         assert worker(Program("import os\nos._exit(3)", []))[0] == {"crashes": 1}
         assert worker(Program("def f(a, b):\n    return a + b", [(1, 2)]))[0]["agreed"] == 1

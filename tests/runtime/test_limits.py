@@ -65,9 +65,11 @@ def test_the_limit_of_memory_holds_over_a_batch(plugin, more):
         atexit.register(lambda: print(peak(), file=sys.stderr))
     """)
 
+    options = "--memory", "20MB", "--no-compile", *more  # to leave the compiler's own size out
+
     def peak(lines):
         typed = "".join(f"{line},1500\n" for line in range(1, lines + 1))  # each takes 15 MB
-        result = command("solve", fat, "--batch", "-", "--memory", "20MB", *more, input=typed)
+        result = command("solve", fat, "--batch", "-", *options, input=typed)
         assert (result.returncode, result.stdout.count(": loss")) == (0, lines), result.stderr
         return 1000 * int(result.stderr.split()[-1])
 

@@ -69,6 +69,7 @@ def items_of(state: State, container: Value) -> Items:
             item = join_all(map(type_of, type_.value))
         table = table_of(state, type_.value, item)
         return Items(item, table.pointer(state), ir.word(table.count))
+    assert type_ is CHAR or isinstance(type_, Record), type_
     values = [container] if type_ is CHAR else container.pieces()
     return written(state, values, join_all([state.lasting(value.type) for value in values]))
 
@@ -81,6 +82,7 @@ def length_of(state: State, container: Value) -> Operand:
         return state.code.load(WORD, container.registers[0], COUNT, HEADER)
     if isinstance(type_, Known):
         return ir.word(len(type_.value))
+    assert type_ is CHAR or isinstance(type_, Record), type_
     return ir.word(1 if type_ is CHAR else len(type_.parts))
 
 

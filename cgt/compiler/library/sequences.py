@@ -13,6 +13,7 @@ from cgt.compiler.library.primitives import (
     at,
     copied,
     drop_first,
+    each_case,
     frozen,
     give_up,
     index_of,
@@ -46,6 +47,10 @@ def new_list(items: Any = NOTHING, /) -> Any:
 
 
 def new_tuple(items: Any = (), /) -> Any:
+    return each_case(_as_tuple, items)
+
+
+def _as_tuple(items: Any) -> Any:
     if type(items) is tuple:
         return items
     return copied(items, tuple) if is_flat(items) else frozen(collected(items, list), tuple)

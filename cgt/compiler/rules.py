@@ -25,6 +25,7 @@ T = TypeVar("T")
 
 LONG = 1.5  # seconds of work, after which the rules are optimised thoroughly
 AUDIT_PERIOD = 20_000  # one position in so many is held against Python's
+AUDIT_SHARE = 0.02  # or fewer, to keep within this share of the time
 TESTED = 24  # positions of the sample, before the compiled rules are used
 MOST_SURPRISES = 12
 PATIENCE = 200  # traps, before it is asked whether they are too frequent
@@ -64,7 +65,7 @@ class CompiledRules(Generic[P]):
 
     def __init__(self, stream: Stream[P], packing: Packing, sample: list[P]) -> None:
         self.stream, self.packing, self.sample = stream, packing, sample
-        self._audited = 0
+        self._audited, self._next_audit = 0, 0.0
         self._compile(WIDTHS[0])
 
     def _compile(self, int_bits: int) -> None:
@@ -85,11 +86,13 @@ class CompiledRules(Generic[P]):
     def watch(self, record: Ints, positions: int, context: Context) -> None:
         """Call this whenever a kernel pauses, with a record that it has met and its count."""
         limits = self.stream.job.limits
-        if abs(positions - self._audited) >= AUDIT_PERIOD:
-            self._audited = positions
-            if not self._program.is_thorough and limits.now() > self._compiled_at + LONG:
-                self._program.improve(limits)
+        if not self._program.is_thorough and limits.now() > self._compiled_at + LONG:
+            self._program.improve(limits)
+        if abs(positions - self._audited) >= AUDIT_PERIOD and limits.now() >= self._next_audit:
+            started = limits.now()
             self._audit(record, context)
+            self._audited = positions
+            self._next_audit = started + (limits.now() - started) / AUDIT_SHARE
 
     def _react(self, positions: int, patience: int) -> None:
         if int_bits := self._traps.wider_ints(self._program, positions, patience):

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable
+from functools import partial
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -20,6 +21,8 @@ def attributes_of(value: object) -> dict[str, Any]:
 
 
 def _slots(cls: type) -> list[str]:
+    if "__slots__" not in vars(cls):  # a builtin class has members too, which cannot change
+        return []
     return [name for name, each in vars(cls).items() if type(each).__name__ == "member_descriptor"]
 
 
@@ -40,6 +43,8 @@ def _within(value: Any, content: Any) -> Iterable[Any]:
     """What a call that is handed this value can reach."""
     if isinstance(value, MethodType):
         return value.__self__, value.__func__
+    if isinstance(value, partial):
+        return value.func, value.args, value.keywords
     if isinstance(value, FunctionType):
         return () if is_foreign(value) else _named_by(value)
     if isinstance(content, dict):

@@ -23,7 +23,7 @@ from cgt.protocol import ChanceGame, P, PartizanGame
 
 T = TypeVar("T")
 
-LONG = 1.5  # seconds of work, after which the rules are optimised thoroughly
+LONG = 3.0  # seconds of work, after which the rules are optimised thoroughly
 AUDIT_PERIOD = 20_000  # one position in so many is held against Python's
 AUDIT_SHARE = 0.02  # or fewer, to keep within this share of the time
 TESTED = 24  # positions of the sample, before the compiled rules are used

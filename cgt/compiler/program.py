@@ -13,13 +13,14 @@ from cgt.compiler.back.machine import Context, Machine
 from cgt.compiler.front.translate import Entry, translate
 from cgt.compiler.source import NotCompiled
 from cgt.runtime.limits import Limits
+from cgt.runtime.machine import is_jit_disabled
 
 
 class Program:
     """An entry returns a number, 0 or more; or, after a trap, a negative one."""
 
     def __init__(self, entries: Sequence[Entry], int_bits: int = 64, wraps: bool = False) -> None:
-        if os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0"):
+        if is_jit_disabled():
             raise NotCompiled("NUMBA_DISABLE_JIT is set.")
         self._names, self.is_thorough = [entry.name for entry in entries], False
         try:

@@ -61,7 +61,7 @@ def cache_folder() -> Path:
 
 
 def is_jit_disabled() -> bool:
-    """Whether Numba has been told to compile nothing."""
+    """Whether the user has asked, in Numba's way, for nothing to be compiled."""
     return os.environ.get("NUMBA_DISABLE_JIT", "").strip() not in ("", "0")
 
 

@@ -12,6 +12,7 @@ from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.state import Arguments, State
 from cgt.compiler.front.types import (
     CHAR,
+    FLOAT,
     NEVER,
     Reference,
     Type,
@@ -61,7 +62,9 @@ def _may_hold(_: State, value: Value, wanted: Value) -> Value:
 @writes(own.holds_alike, splits=2)
 def _holds_alike(_: State, one: Value, other: Value) -> Value:
     types = {*_item_types(one.type), *_item_types(other.type)} - {NEVER}
-    return known(len(types) < 2 and not any(isinstance(p, Union) for t in types for p in t.walk()))
+    parts = [part for each in types for part in each.walk()]
+    may_differ = any(part is FLOAT or isinstance(part, Union) for part in parts)  # as 0.0 and -0.0
+    return known(len(types) < 2 and not may_differ)
 
 
 @writes(own.fields, splits=1)

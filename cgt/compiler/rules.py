@@ -1,5 +1,6 @@
 """A game's rules as a kernel calls them: compiled, tested against Python, and backed by it."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any, Generic, TypeVar
@@ -72,7 +73,8 @@ class CompiledRules(Generic[P]):
         job, entry = self.stream.job, Entry(expand, (self.stream, self.packing), "aiai")
         self._program = compiled(job.limits, [entry], int_bits)
         self._traps, self._compiled_at = Traps(), job.limits.now()
-        tested, context = self.sample[:: -(-len(self.sample) // TESTED)], Context()
+        step = max(1, math.ceil(len(self.sample) / TESTED))  # a game of no parts has no keys
+        tested, context = self.sample[::step], Context()
         with job.limits.compiling():
             self._traps.counts.update(self._audit(each, context) for each in self.records(tested))
         del self._traps.counts[0]

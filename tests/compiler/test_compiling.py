@@ -346,3 +346,11 @@ def test_a_key_never_changes_a_class_that_the_rules_can_see(marks, tells, compil
     solution = cgt.solve(Marked(marks, tells), remoteness=True, compile=True)
     assert (solution.remoteness(), solution.compiled) == (2001, compiled)
     assert ("cannot tell from" in caplog.text) != compiled
+
+
+def test_a_position_with_no_parts_is_solved_under_compile():
+    class NoParts(TakeAway):
+        def parts(self, position):
+            return [position] if position else []
+
+    assert cgt.solve(NoParts(0), grundy=True, compile=True).grundy() == 0

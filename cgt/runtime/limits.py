@@ -158,17 +158,6 @@ class Limits:
             pool.shutdown(wait=future.done())
         return future.result()
 
-    @contextmanager
-    def later(self, seconds: float, action: Callable[[], object]) -> Iterator[None]:
-        """Do something if the work lasts this long."""
-        timer = threading.Timer(seconds, action)
-        timer.start()
-        try:
-            yield
-        finally:
-            timer.cancel()
-            timer.join()
-
     def seconds_left(self) -> float:
         return min((deadline.at - monotonic() for deadline in self._deadlines), default=math.inf)
 

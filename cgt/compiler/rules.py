@@ -16,7 +16,7 @@ from cgt.compiler.streams import Options, Parts, Stream, Throws, expand
 from cgt.model.blur import blur_in
 from cgt.model.codecs import Misfit
 from cgt.model.fitting import Unpackable
-from cgt.model.flags import CHANCE, FLAG_BITS
+from cgt.model.flags import CHANCE, FLAG_BITS, bits_of, top_of
 from cgt.model.job import Job
 from cgt.model.keys import Ints, Packing
 from cgt.model.walk import MOST_OPTIONS, lines_of_play
@@ -140,13 +140,13 @@ class CompiledRules(Generic[P]):
         """Hold one position's stream against Python's. Returns the status of a trap, or 0."""
         out = np.empty(MOST_OPTIONS * self.packing.words, np.int64)
         status = self._program.call("expand", context, np.ascontiguousarray(record), 0, out, 0)
-        if status >> 2 > len(out):
+        if top_of(status) > len(out):
             return 0  # it would take Python too long
         numbers, bits = self._told(record)
         if status < 0:
             return status
-        found, essence = self.packing.numbers_of(out[: status >> 2]), self.stream.essence
-        if status & 3 != bits or (found != numbers and essence(found) != essence(numbers)):
+        found, essence = self.packing.numbers_of(out[: top_of(status)]), self.stream.essence
+        if bits_of(status) != bits or (found != numbers and essence(found) != essence(numbers)):
             raise differ(self.stream.job, self.packing.unpack(record)[0])
         return 0
 

@@ -12,7 +12,15 @@ from cgt.compiler.library.marks import apart
 from cgt.compiler.library.primitives import restart
 from cgt.compiler.packing import pack, unpack
 from cgt.model.cases import SLACK
-from cgt.model.flags import CERTAIN, CHANCE, FLAG_BITS, LAST, PASSES, SECOND
+from cgt.model.flags import (
+    CERTAIN,
+    CHANCE,
+    FLAG_BITS,
+    LAST,
+    PASSES,
+    SECOND,
+    reply,
+)
 from cgt.model.job import Job
 from cgt.model.keys import Ints, Packing
 from cgt.model.walk import WATCHED
@@ -218,7 +226,7 @@ class Chances:
 def expand(stream: Stream[P], packing: Packing, records: Ints, at: int, out: Ints, top: int) -> int:
     """The entry that a kernel calls. If the top that it gives is past the end, call it again."""
     top, bits = stream.write(packing, unpack(packing, records, at), out, top)
-    return top << 2 | bits
+    return reply(top, bits)
 
 
 def write_entries(packing: Packing, length: int | None, records: Ints, out: Ints) -> int:

@@ -13,8 +13,8 @@ MOST_ADDED_UPS = 1000
 MOST_ADDED_NIMBER = 127
 
 # These try the likely best options first.
-_STOPS = attrgetter("left_stop", "right_stop")
-_RIGHT_STOPS = attrgetter("right_stop", "left_stop")
+_STOPS = attrgetter("stops")
+_RIGHT_STOPS = attrgetter("stops_from_the_right")
 
 _ORDER: dict[tuple[Form, Form], bool] = {}
 _BUILT: dict[tuple[Options, Options], Form] = {}
@@ -61,7 +61,7 @@ def _greatest(options: Iterable[Form]) -> Options:
             if option.right_stop <= rival.right_stop and at_most(option, rival):
                 break
         else:
-            if kept and _STOPS(kept[-1]) == _STOPS(option):
+            if kept and kept[-1].stops == option.stops:
                 kept = [rival for rival in kept if not at_most(rival, option)]
             kept.append(option)
     return tuple(sorted(kept, key=id) if len(kept) > 1 else kept)
@@ -76,7 +76,7 @@ def _least(options: Iterable[Form]) -> Options:
             if rival.left_stop <= option.left_stop and at_most(rival, option):
                 break
         else:
-            if kept and _STOPS(kept[-1]) == _STOPS(option):
+            if kept and kept[-1].stops == option.stops:
                 kept = [rival for rival in kept if not at_most(option, rival)]
             kept.append(option)
     return tuple(sorted(kept, key=id) if len(kept) > 1 else kept)

@@ -24,6 +24,8 @@ class Form:
         self.left, self.right = left, right
         self.left_stop: int = max([option.right_stop for option in left])
         self.right_stop: int = min([option.left_stop for option in right])
+        self.stops = self.left_stop, self.right_stop
+        self.stops_from_the_right = self.right_stop, self.left_stop
         self.depth: int = 1 + max([option.depth for option in left + right])
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -38,6 +40,7 @@ class Simple(Form):
 
     def __init__(self, number: int, ups: int, nimber: int) -> None:
         self.number = self.left_stop = self.right_stop = number
+        self.stops = self.stops_from_the_right = number, number
         self.ups, self.nimber = ups, nimber
         self.is_number = not (ups or nimber)
         self.depth = 0

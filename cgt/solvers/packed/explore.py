@@ -9,7 +9,7 @@ import numpy as np
 from cgt.compiler.front.translate import Entry
 from cgt.compiler.library.primitives import enter, prefetch
 from cgt.compiler.rules import CompiledRules
-from cgt.model.flags import CHANCE, FLAG_BITS, UNWRITTEN
+from cgt.model.flags import CHANCE, FLAG_BITS, FLAGS, UNWRITTEN, bits_of, reply, top_of
 from cgt.model.job import Job
 from cgt.model.keys import Ints
 from cgt.protocol import P
@@ -20,7 +20,6 @@ from cgt.solvers.packed.table import SEEDS, HashTable
 
 PAUSED, DONE, FULL, TRAPPED = range(4)
 NEXT, COUNT, STREAM, SEEDING = range(4)  # the state that is kept between calls
-FLAGS = (1 << FLAG_BITS) - 1
 FIRST_SIZE = 1 << 12
 
 
@@ -50,7 +49,7 @@ def explore(
                 status = DONE
                 break
             stream = enter(rules, context, queue, number * words, out, 0)
-        top, link = stream >> 2, starts[number]
+        top, link = top_of(stream), starts[number]
         most = count + top // words
         if stream < 0:
             status = TRAPPED
@@ -77,7 +76,7 @@ def explore(
         if state[SEEDING]:
             work = 0
         else:
-            starts[number + 1], bits[number] = link, stream & 3
+            starts[number + 1], bits[number] = link, bits_of(stream)
             number, work = number + 1, work - 1 - top
         stream = UNWRITTEN
     state[NEXT], state[COUNT], state[STREAM] = number, count, stream
@@ -107,7 +106,7 @@ class Exploration(Generic[P]):
 
     def _give(self, records: Ints, bits: int, meter: Meter) -> None:
         self._out = self.table.budget.enlarged(self._out, len(records), meter)
-        self._out[: len(records)], self._state[STREAM] = records, len(records) << 2 | bits
+        self._out[: len(records)], self._state[STREAM] = records, reply(len(records), bits)
 
     def _step(self, meter: Meter) -> int:
         table, state, words = self.table, self._state, self.packing.words
@@ -119,7 +118,7 @@ class Exploration(Generic[P]):
         if status == TRAPPED:
             self._give(*self.rules.stand_in(record, stream, number), meter)
         elif status == FULL:
-            self._make_room(stream >> 2, meter)
+            self._make_room(top_of(stream), meter)
         elif status == PAUSED and number < count and not is_seeding:
             self.rules.watch(record, number, table.context)
         return status

@@ -110,9 +110,13 @@ class Canonical(CompilingSolver):
 
         def work(compiled: bool) -> Answers[P, Any]:
             if compiled:
-                from cgt.solvers.search.partizan import settle_parts
+                from cgt.solvers.search.partizan import compiled_forms
 
-                settle_parts(search)
+                if forms := compiled_forms(job):  # or else the search will name the cycle
+                    if not job.all:
+                        return forms
+                    search.compiled = True
+                    search.worths.update(forms.by_part())
             return search.finish()
 
         return work

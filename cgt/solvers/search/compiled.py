@@ -14,7 +14,7 @@ from cgt.compiler.rules import CompiledRules, Surprise, with_rules
 from cgt.compiler.source import NotCompiled
 from cgt.compiler.streams import Options, Parts
 from cgt.model.answers import Answers
-from cgt.model.flags import UNWRITTEN
+from cgt.model.flags import UNWRITTEN, reply, top_of
 from cgt.model.grades import ENDING, MOVE, NO_MOVE, WON
 from cgt.model.job import Job
 from cgt.model.keys import Ints
@@ -96,15 +96,15 @@ class Stack(Generic[P]):
             table.grow(meter)
             frames[:, SLOT] = kernel.MOVED
         elif status == kernel.STACK_FULL:
-            if stream >> 2 > len(self._pending):
+            if top_of(stream) > len(self._pending):
                 state[STREAM] = UNWRITTEN
-            self._pending = table.budget.enlarged(self._pending, stream >> 2, meter)
+            self._pending = table.budget.enlarged(self._pending, top_of(stream), meter)
             self._frames = table.budget.enlarged(self._frames, (depth + 1) * FRAME, meter)
         elif status == kernel.TRAPPED:
             records, bits = self.rules.stand_in(self._record(at), stream, count)
             top = end + len(records)
             self._pending = table.budget.enlarged(self._pending, top, meter)
-            self._pending[end:top], state[STREAM] = records, top << 2 | bits
+            self._pending[end:top], state[STREAM] = records, reply(top, bits)
         elif status == kernel.CYCLE:
             places = np.append(frames[:, AT], at)[:, None] + np.arange(self._words)
             *path, repeated = table.packing.unpack(self._pending[places])

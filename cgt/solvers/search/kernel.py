@@ -13,7 +13,7 @@ how the worths in a position's stream make its own.
 from typing import Any
 
 from cgt.compiler.library.primitives import enter, prefetch
-from cgt.model.flags import LAST, PASSES, UNWRITTEN
+from cgt.model.flags import LAST, PASSES, UNWRITTEN, bits_of, top_of
 from cgt.model.grades import NO_MOVE, after_move, finished, improve
 from cgt.model.keys import Ints
 from cgt.solvers.packed.probing import Shape, Table
@@ -77,7 +77,7 @@ def search(
         else:
             if stream == UNWRITTEN:
                 stream = enter(rules, context, pending, at, pending, end)
-            top, frame = stream >> 2, FRAME * depth
+            top, frame = top_of(stream), FRAME * depth
             if stream < 0:
                 status = TRAPPED
             elif top > len(pending) or frame + FRAME > len(frames):
@@ -88,7 +88,7 @@ def search(
                 table.store(slot, pending, at, ON_STACK)
                 frames[frame + AT], frames[frame + END] = at, end
                 frames[frame + SO_FAR], frames[frame + SLOT] = so_far, slot
-                at, end, so_far = end, top, worths.begin(top == end, stream & 3)
+                at, end, so_far = end, top, worths.begin(top == end, bits_of(stream))
                 depth, count, stream = depth + 1, count + 1, UNWRITTEN
     state[AT], state[END], state[SO_FAR] = at, end, so_far
     state[DEPTH], state[COUNT], state[STREAM] = depth, count, stream

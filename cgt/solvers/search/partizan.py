@@ -1,37 +1,57 @@
 """Canonical forms with the rules compiled. They find every part; the arithmetic is Python's."""
 
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 
 from cgt.compiler.rules import with_rules
 from cgt.compiler.streams import Parts
+from cgt.model.answers import Answers
 from cgt.model.cases import LEFT, RIGHT
-from cgt.model.flags import FLAG_BITS, LAST, SECOND
+from cgt.model.flags import FLAG_BITS, FLAGS, LAST, SECOND
 from cgt.model.job import Job
+from cgt.model.theories import Theory
 from cgt.protocol import P
 from cgt.runtime.progress import Meter
-from cgt.solvers.numbered import Numbers, Steps, Streams
+from cgt.solvers.numbered import Numbering, Numbers, Steps, Streams
 from cgt.solvers.packed.explore import Exploration
-from cgt.solvers.search.interpreted import Search
+from cgt.values.forms import Form
 
 UNSEEN, OPEN, CLOSED = range(3)
+LAST_OF_SECOND = LAST | SECOND
 
 
-def settle_parts(search: Search[P, Any]) -> None:
-    """Give a search the worth of every part that it will need, unless play has a cycle."""
-    job = search.job
+def compiled_forms(job: Job[P]) -> "CompiledForms[P] | None":
+    """The worth of every part that play reaches; or None if it has a cycle."""
     stream = Parts(job)
     seeds = stream.keys_of(job.position)
     found = with_rules(stream, FLAG_BITS, lambda rules: Exploration(job, rules, seeds))
-    search.compiled = True
     order = _options_first(job, found.streams)
     if len(order) < found.count:
-        return  # the search will meet the cycle, and name it
+        return None
     with job.limits.meter(found.count) as meter:
-        worths = _worths(search, found.streams, order, meter)
-        keys = found.numbering().positions(range(found.count))
-        search.worths.update(zip(keys, worths, strict=True))
+        worths = _worths(job.theory, found.streams, order, meter)
+    return CompiledForms(job, found.numbering(), worths)
+
+
+class CompiledForms(Answers[P, Form]):
+    compiled = True
+
+    def __init__(self, job: Job[P], numbering: Numbering[P], worths: list[Form]) -> None:
+        super().__init__(job, job.theory)
+        self.by_twins, self._numbering, self._worths = job.merges_twins, numbering, worths
+
+    def get(self, position: P) -> Form | None:
+        total = self.theory.zero()
+        for part in self.job.rules.parts(position):
+            if (number := self._numbering.number(self.job.key(part))) is None:
+                return None
+            total = self.theory.add(total, self._worths[number])
+        return total
+
+    def by_part(self) -> Iterator[tuple[P, Form]]:
+        keys = self._numbering.positions(range(len(self._worths)))
+        return zip(keys, self._worths, strict=True)
 
 
 def _options_first(job: Job[P], streams: Streams) -> Numbers:
@@ -66,30 +86,34 @@ def sort_topologically(
     return closed
 
 
-def _worths(search: Search[P, Any], streams: Streams, order: Numbers, meter: Meter) -> list[Any]:
-    theory, limits = search.theory, search.job.limits
-    starts, bits, links = (each.data for each in streams)
+def _worths(theory: Theory[Form], streams: Streams, order: Numbers, meter: Meter) -> list[Form]:
+    starts, bits = streams.starts.data, streams.bits.data
+    parts = (streams.links >> FLAG_BITS).data
+    flags = (streams.links.astype(np.uint8) & FLAGS).tobytes()
     add, zero = theory.add, theory.zero()
-    worths: list[Any] = [None] * len(order)
-    sums: dict[tuple[Any, Any], Any] = {}
+    worths = [zero] * len(order)
+    sums: dict[tuple[Form, Form], Form] = {}
 
     def check_limits() -> None:
-        limits.check_time()
+        meter.limits.check_time()
         meter.watch_memory()
 
     with theory.working(check_limits):
         for number in meter.each(order.data):
             left = [zero] if bits[number] & 1 else []
             right = [zero] if bits[number] & 2 else []
-            total = zero
-            for link in links[starts[number] : starts[number + 1]]:
-                worth = worths[link >> FLAG_BITS]
+            first, last, total = starts[number], starts[number + 1], zero
+            for part, flag in zip(parts[first:last], flags[first:last], strict=True):
+                worth = worths[part]
                 if total is not zero:
                     pair = total, worth
                     worth = sums.get(pair) or sums.setdefault(pair, add(total, worth))
-                if link & LAST:
-                    (right if link & SECOND else left).append(worth)
-                    worth = zero
-                total = worth
+                    total = zero
+                if flag == LAST:
+                    left.append(worth)
+                elif flag == LAST_OF_SECOND:
+                    right.append(worth)
+                else:
+                    total = worth
             worths[number] = theory.combine([(LEFT, left), (RIGHT, right)])
     return worths

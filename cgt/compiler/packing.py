@@ -75,6 +75,10 @@ def _fold(
     return carried
 
 
+def _from_the_end(state: State, length: Operand, index: Operand) -> Operand:
+    return state.code.binary("sub", state.code.binary("sub", length, 1), index)
+
+
 def _require_wide_enough(state: State, codec: Number) -> None:
     limit = 1 << ir.bits_of(state.int_kind) - 1
     if codec.least < -limit or codec.least + codec.size > limit:
@@ -200,7 +204,7 @@ def _encode_marks(state: State, codec: Marks, value: Value) -> Operand:
     code, kind, length = state.code, _kind(codec), memory.length_of(state, value)
 
     def step(index: Operand, mask: Operand, before: Operand) -> list[Operand]:
-        at = code.binary("sub", code.binary("sub", length, 1), index) if codec.descends else index
+        at = _from_the_end(state, length, index) if codec.descends else index
         digit = place = encode(state, codec.item, memory.item_at(state, value, at))
         if codec.gap:
             place = code.binary("add", digit, index)
@@ -222,9 +226,8 @@ def _encode_either(state: State, codec: Either, value: Value) -> Operand:
 
 
 def decode(state: State, codec: Codec, number: Operand) -> Value:
-    return DECODERS[type(codec)](
-        state, codec, state.code.resize(number, _kind(codec), signed=False)
-    )
+    number = state.code.resize(number, _kind(codec), signed=False)
+    return DECODERS[type(codec)](state, codec, number)
 
 
 def _last_digit(state: State, number: Operand, base: int) -> tuple[Operand, Operand]:
@@ -233,9 +236,8 @@ def _last_digit(state: State, number: Operand, base: int) -> tuple[Operand, Oper
     if base.bit_length() > ir.bits_of(number.kind):
         return ir.constant(number.kind, 0), number
     if base.bit_count() == 1:
-        return code.binary("lshr", number, base.bit_length() - 1), code.binary(
-            "and", number, base - 1
-        )
+        others = code.binary("lshr", number, base.bit_length() - 1)
+        return others, code.binary("and", number, base - 1)
     return code.binary("udiv", number, base), code.binary("urem", number, base)
 
 
@@ -265,9 +267,8 @@ def _room_for(state: State, item: Codec, length: Operand) -> memory.Items:
     block, variables = state.code.block, state.variables.copy()
     state.code.block, type_ = state.code.new_block(), join_all([])
     with suppress(Dead):
-        type_ = widen(
-            decode(state, item, state.code.compute("add", WORD, ir.word(0), ir.word(0))).type
-        )
+        unknown = state.code.compute("add", WORD, ir.word(0), ir.word(0))
+        type_ = widen(decode(state, item, unknown).type)
         state.trap(MISFIT)
     state.code.block, state.variables = block, variables
     return memory.allocated(state, type_, length)
@@ -292,13 +293,7 @@ def _decode_run(state: State, codec: Run, number: Operand) -> Value:
 
     def step(index: Operand, rest: Operand) -> list[Operand]:
         rest, digit = _last_digit(state, rest, base)
-        _put(
-            state,
-            items,
-            code.binary("sub", code.binary("sub", length, 1), index),
-            codec.item,
-            digit,
-        )
+        _put(state, items, _from_the_end(state, length, index), codec.item, digit)
         return [rest]
 
     _fold(state, length, [number], step)
@@ -314,7 +309,7 @@ def _decode_marks(state: State, codec: Marks, mask: Operand) -> Value:
         digit = code.resize(code.compute("math", rest.kind, rest, ir.TRUE, detail="cttz"), WORD)
         if codec.gap:
             digit = code.binary("sub", digit, index)
-        at = code.binary("sub", code.binary("sub", length, 1), index) if codec.descends else index
+        at = _from_the_end(state, length, index) if codec.descends else index
         _put(state, items, at, codec.item, digit)
         return [code.binary("and", rest, code.binary("sub", rest, 1))]
 

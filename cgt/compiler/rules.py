@@ -1,18 +1,16 @@
 """A game's rules as a kernel calls them: compiled, tested against Python, and backed by it."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Iterable
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
-from cgt.compiler import ir
 from cgt.compiler.back.machine import Context
-from cgt.compiler.front.translate import WIDTHS, Entry
-from cgt.compiler.program import Program, compiled
+from cgt.compiler.front.translate import Entry
 from cgt.compiler.source import NotCompiled
 from cgt.compiler.streams import Options, Parts, Stream, Throws, expand
+from cgt.compiler.trust import TESTED, Trusted
 from cgt.model.blur import blur_in
 from cgt.model.codecs import Misfit
 from cgt.model.fitting import Unpackable
@@ -27,59 +25,23 @@ T = TypeVar("T")
 LONG = 3.0  # seconds of work, after which the rules are optimised thoroughly
 AUDIT_PERIOD = 20_000  # one position in so many is held against Python's
 AUDIT_SHARE = 0.02  # or fewer, to keep within this share of the time
-TESTED = 24  # positions of the sample, before the compiled rules are used
 MOST_SURPRISES = 12
-PATIENCE = 200  # traps, before it is asked whether they are too frequent
-RARE, BEARABLE = 0.002, 0.3  # shares of positions: that overflow, and that trap at all
 
 
 class Surprise(Exception):
     """These positions do not all fit the packing."""
 
 
-def differ(job: Job[P], position: P) -> NotCompiled:
-    return NotCompiled(
-        f"compiled, the rules give another result at position {job.rules.show(position)}. They "
-        "must depend on the position and the parameters alone, and not on the order of a set."
-    )
-
-
-class Traps:
-    """Counts them, and says when they call for wider ints or for giving up."""
-
-    def __init__(self) -> None:
-        self.counts: Counter[int] = Counter()
-
-    def wider_ints(self, program: Program, positions: int, patience: int) -> int | None:
-        """The bits to compile again with, if any. Raises NotCompiled if traps are too frequent."""
-        overflows = self.counts[~ir.OVERFLOW]
-        if overflows > max(patience, RARE * positions) and program.int_bits < WIDTHS[-1]:
-            return WIDTHS[WIDTHS.index(program.int_bits) + 1]
-        if self.counts.total() > max(patience, BEARABLE * positions):
-            ((status, _),) = self.counts.most_common(1)
-            raise NotCompiled(f"too often, {program.reason(status)}.")
-        return None
-
-
-class CompiledRules(Generic[P]):
-    """Raises NotCompiled, with the reason, if the job must stay in Python."""
-
+class CompiledRules(Trusted[P]):
     def __init__(self, stream: Stream[P], packing: Packing, sample: list[P]) -> None:
         self.stream, self.packing, self.sample = stream, packing, sample
         self._audited, self._next_audit = 0, 0.0
-        self._compile(WIDTHS[0])
+        super().__init__(stream.job, Entry(expand, (stream, packing), "aiai"))
 
-    def _compile(self, int_bits: int) -> None:
-        job, entry = self.stream.job, Entry(expand, (self.stream, self.packing), "aiai")
-        self._program = compiled(job.limits, [entry], int_bits)
-        self._traps, self._compiled_at = Traps(), job.limits.now()
+    def _test(self) -> list[int]:
         step = max(1, math.ceil(len(self.sample) / TESTED))  # a game of no parts has no keys
-        tested, context = self.sample[::step], Context()
-        with job.limits.compiling():
-            self._traps.counts.update(self._audit(each, context) for each in self.records(tested))
-        del self._traps.counts[0]
-        self._react(len(tested), patience=0)
-        self._traps = Traps()
+        context = Context()
+        return [self._audit(each, context) for each in self.records(self.sample[::step])]
 
     @property
     def address(self) -> int:
@@ -87,7 +49,7 @@ class CompiledRules(Generic[P]):
 
     def watch(self, record: Ints, positions: int, context: Context) -> None:
         """Call this whenever a kernel pauses, with a record that it has met and its count."""
-        limits = self.stream.job.limits
+        limits = self.job.limits
         if not self._program.is_thorough and limits.now() > self._compiled_at + LONG:
             self._program.improve(limits)
         if abs(positions - self._audited) >= AUDIT_PERIOD and limits.now() >= self._next_audit:
@@ -95,10 +57,6 @@ class CompiledRules(Generic[P]):
             self._audit(record, context)
             self._audited = positions
             self._next_audit = started + (limits.now() - started) / AUDIT_SHARE
-
-    def _react(self, positions: int, patience: int) -> None:
-        if int_bits := self._traps.wider_ints(self._program, positions, patience):
-            self._compile(int_bits)
 
     def records(self, keys: list[P]) -> Ints:
         try:
@@ -112,7 +70,7 @@ class CompiledRules(Generic[P]):
         code = codec.encode(key)
         if blur := blur_in(key, codec.decode(code), not self._program.asks_for_classes):
             raise NotCompiled(
-                f"the position {self.stream.job.rules.show(key)} holds {blur[0]!r}, which its key "
+                f"the position {self.job.rules.show(key)} holds {blur[0]!r}, which its key "
                 f"cannot tell from {blur[1]!r}. Keep to one class for each part of a position."
             )
         return code << self.packing.tag_bits
@@ -132,8 +90,7 @@ class CompiledRules(Generic[P]):
     def stand_in(self, record: Ints, status: int, positions: int) -> tuple[Ints, int]:
         """A position's stream and its two bits, after a trap. The `address` may change."""
         numbers, bits = self._told(record)
-        self._traps.counts[status] += 1
-        self._react(positions, PATIENCE)
+        self._count_trap(status, positions)
         return self.packing.rows_of(numbers).ravel(), bits
 
     def _audit(self, record: Ints, context: Context) -> int:
@@ -147,7 +104,7 @@ class CompiledRules(Generic[P]):
             return status
         found, essence = self.packing.numbers_of(out[: top_of(status)]), self.stream.essence
         if bits_of(status) != bits or (found != numbers and essence(found) != essence(numbers)):
-            raise differ(self.stream.job, self.packing.unpack(record)[0])
+            raise self._differ(self.packing.unpack(record)[0])
         return 0
 
 

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Generic, TypeAlias
 
 from cgt.compiler.library.marks import apart
-from cgt.compiler.library.primitives import restart
 from cgt.compiler.packing import pack, unpack
 from cgt.model.cases import SLACK
 from cgt.model.flags import (
@@ -227,18 +226,3 @@ def expand(stream: Stream[P], packing: Packing, records: Ints, at: int, out: Int
     """The entry that a kernel calls. If the top that it gives is past the end, call it again."""
     top, bits = stream.write(packing, unpack(packing, records, at), out, top)
     return reply(top, bits)
-
-
-def write_entries(packing: Packing, length: int | None, records: Ints, out: Ints) -> int:
-    """Unpack records of ints, or of plain tuples of so many. Anything else traps."""
-    for row in range(len(records) // packing.words):
-        restart()
-        position = unpack(packing, records, row * packing.words)
-        entries = (position,) if length is None else position
-        assert type(entries) is tuple
-        assert len(entries) == (length or 1)
-        for column, entry in enumerate(entries):
-            assert isinstance(entry, int)
-            assert -(2**62) <= entry // 2 < 2**62
-            out[row * len(entries) + column] = int(entry)
-    return 0

@@ -105,9 +105,8 @@ class Fields(Codec):
 
     @cached_property
     def _from_the_lowest(self) -> Sequence[tuple[Callable[[int], Any], int]]:
-        return [(field.decode, base) for field, base in zip(self.fields, self.bases, strict=True)][
-            ::-1
-        ]
+        decoders = [field.decode for field in self.fields]
+        return list(zip(reversed(decoders), reversed(self.bases), strict=True))
 
     @cached_property
     def _names(self) -> list[str]:

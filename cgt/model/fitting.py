@@ -11,7 +11,8 @@ from typing import Any
 
 from cgt.model.codecs import Choice, Codec, Either, Fields, Marks, Number, Run
 
-NUMBERS = (int, float, complex, Fraction)
+OTHER_NUMBERS = (float, complex, Fraction)
+NUMBERS = (int, *OTHER_NUMBERS)
 MOST_FIELDS = 4  # a longer tuple of like items is a run
 MOST_APART = 32  # items of a tuple that may each have a codec of their own
 MOST_WORDS = 6  # such as "white" and "black", to be listed rather than spelt
@@ -36,15 +37,11 @@ def fit(values: Iterable[Any], is_tight: bool = False, depth: int = 0) -> Codec:
         families.setdefault(_family(cls, members[0]), []).extend(members)
     if None in families and any(isinstance(each, str) for each in families[None]):
         families[None] += families.pop(str, [])  # a member of a string enum equals its string
-    numbers = families.get(int, [])
-    others = [
-        each for cls in by_class.keys() & {float, complex, Fraction} for each in by_class[cls]
-    ]
+    # Where no other number equals an int, the ints can keep their range.
+    others = [each for cls in by_class.keys() & OTHER_NUMBERS for each in by_class[cls]]
     if others and not any(each.imag == 0 and each.real % 1 == 0 for each in others):
-        families.setdefault(None, []).extend(
-            others
-        )  # none equals an int, so those keep their range
-        families[int] = [each for each in numbers if type(each) not in (float, complex, Fraction)]
+        families.setdefault(None, []).extend(others)
+        families[int] = [each for each in families[int] if type(each) not in OTHER_NUMBERS]
     families = {family: members for family, members in families.items() if members}
     codecs = [
         _fit_family(family, families[family], is_tight, depth)
@@ -208,9 +205,8 @@ def roomier(codec: Codec, steps: int, is_free: bool, is_tight: bool = False) -> 
         return Run(codec.cls, item, codec.shortest, codec.longest + more)
     if isinstance(codec, Marks):
         item = inner(codec.item, True)
-        bits = (
-            item.size if codec.cls is frozenset else codec.bits + steps + steps * codec.bits // 16
-        )
+        more = steps + steps * codec.bits // 16
+        bits = item.size if codec.cls is frozenset else codec.bits + more
         return Marks(codec.cls, item, bits, codec.descends)
     return codec
 

@@ -24,6 +24,7 @@ class Signature(NamedTuple):
     defaults: Mapping[str, Value]
     rest: str | None = None
     keywords: str | None = None
+    unnamed: int = 0  # how many of the first cannot be given by name
 
 
 def definition_of(state: State, function: Value) -> tuple[Source, Routine]:
@@ -56,10 +57,9 @@ def closure(state: State, node: Scoped) -> Value:
 
 def _default_nodes(arguments: ast.arguments) -> dict[str, ast.expr]:
     positional = [*arguments.posonlyargs, *arguments.args]
+    defaulted = positional[len(positional) - len(arguments.defaults) :]
     pairs = [
-        *zip(
-            positional[len(positional) - len(arguments.defaults) :], arguments.defaults, strict=True
-        ),
+        *zip(defaulted, arguments.defaults, strict=True),
         *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True),
     ]
     return {parameter.arg: default for parameter, default in pairs if default}
@@ -75,7 +75,8 @@ def signature_of(function: Value, routine: Routine) -> Signature:
         listed = zip(reversed(positional), reversed(real.__defaults__ or ()), strict=False)
         defaults = {name: known(v) for name, v in (*listed, *(real.__kwdefaults__ or {}).items())}
     rest, keywords = (each.arg if each else None for each in (given.vararg, given.kwarg))
-    return Signature(positional, [each.arg for each in given.kwonlyargs], defaults, rest, keywords)
+    keyword_only = [each.arg for each in given.kwonlyargs]
+    return Signature(positional, keyword_only, defaults, rest, keywords, len(given.posonlyargs))
 
 
 def generated_signature(function: Any) -> Signature:
@@ -109,7 +110,9 @@ def bind(state: State, signature: Signature, arguments: Arguments) -> dict[str, 
         raise BadArguments("a call with so many arguments does not compile")
     others = []
     for name, value in arguments.keywords.items():
-        if name in (*signature.positional, *signature.keyword_only) and name not in bound:
+        if name in (*signature.positional[signature.unnamed :], *signature.keyword_only):
+            if name in bound:
+                state.mistake(f"the argument `{name}` is given twice")
             bound[name] = value
         elif signature.keywords:
             others.append(record(tuple, [known(name), value]))

@@ -82,7 +82,7 @@ def family(type_: Type) -> Hashable:
         if isinstance(type_, Known):
             return type_
     if isinstance(type_, Reference):
-        return Reference, type_.cls, type_.factory
+        return Reference, type_.cls, type_.setting
     cls: Hashable = str if type_.cls is TEMPLATE else type_.cls
     return cls
 

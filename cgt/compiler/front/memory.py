@@ -229,11 +229,11 @@ def pieces_of(state: State, sequence: Value) -> list[Value | Items]:
 # Containers that change
 
 
-def new_header(state: State, cls: type, factory: Type | None = None) -> Value:
+def new_header(state: State, cls: type, setting: Type | None = None) -> Value:
     cell = state.facts.cell(state.site(cls))
     operation = "local" if cell.may_use_stack() else "allocate"
     header = state.code.compute(operation, POINTER, ir.word(HEADER_BYTES))
-    return Value(Reference(cls, cell, factory), (header,))
+    return Value(Reference(cls, cell, setting), (header,))
 
 
 def _fill_header(state: State, container: Value, *words: Operand) -> None:
@@ -241,8 +241,8 @@ def _fill_header(state: State, container: Value, *words: Operand) -> None:
         state.code.store(content, container.registers[0], at, HEADER)
 
 
-def empty(state: State, cls: type, factory: Type | None = None) -> Value:
-    container, room = new_header(state, cls, factory), ir.word(FIRST_ROOM)
+def empty(state: State, cls: type, setting: Type | None = None) -> Value:
+    container, room = new_header(state, cls, setting), ir.word(FIRST_ROOM)
     _fill_header(state, container, state.code.allocate(room), ir.word(0), room)
     return container
 

@@ -9,54 +9,17 @@ Scoped: TypeAlias = ast.FunctionDef | ast.Lambda | Comprehension
 
 SOURCE = ".0"  # the parameter by which a comprehension is given its first iterable
 EAGER = frozenset(
-    {
-        "all",
-        "any",
-        "dict",
-        "frozenset",
-        "list",
-        "max",
-        "min",
-        "next",
-        "set",
-        "sorted",
-        "sum",
-        "tuple",
-    }
+    {"all", "any", "dict", "frozenset", "list", "max", "min", "next", "set", "sorted", "sum"}
+    | {"tuple"}
 )
+"""The builtins that are done with an iterable when they return."""
+
 CHANGING = frozenset(
-    [
-        "add",
-        "append",
-        "appendleft",
-        "clear",
-        "difference_update",
-        "discard",
-        "extend",
-        "extendleft",
-        "insert",
-        "intersection_update",
-        "move_to_end",
-        "pop",
-        "popitem",
-        "popleft",
-        "remove",
-        "reverse",
-        "rotate",
-        "setdefault",
-        "sort",
-        "subtract",
-        "symmetric_difference_update",
-        "update",
-        "__setitem__",
-        "__delitem__",
-        "__iadd__",
-        "__imul__",
-        "__ior__",
-        "__iand__",
-        "__isub__",
-        "__ixor__",
-    ]
+    {"append", "appendleft", "extend", "extendleft", "insert", "reverse", "rotate", "sort"}
+    | {"add", "difference_update", "intersection_update", "symmetric_difference_update"}
+    | {"move_to_end", "setdefault", "subtract", "update"}
+    | {"clear", "discard", "pop", "popitem", "popleft", "remove", "__setitem__", "__delitem__"}
+    | {"__iadd__", "__imul__", "__ior__", "__iand__", "__isub__", "__ixor__"}
 )
 """The methods that change a list, a set or a dict."""
 
@@ -99,14 +62,8 @@ class Routine:
 
     def names_only(self, inner: "Routine") -> bool:
         """Whether an inner function's name never stands for anything else."""
-        return (
-            inner.name in self.locals
-            and len(self._bound[inner.name]) == 1
-            and (
-                not getattr(inner.node, "decorator_list", None)
-                or all(map(is_cache, getattr(inner.node, "decorator_list", ())))
-            )
-        )
+        is_bound_once = inner.name in self.locals and len(self._bound[inner.name]) == 1
+        return is_bound_once and all(map(is_cache, getattr(inner.node, "decorator_list", ())))
 
     def _bound_after_capture(self) -> set[str]:
         late = set()

@@ -167,11 +167,11 @@ class Tree(Vector):
 class Reference(Type):
     """A pointer to something that changes: a list, set or dict, a variable, a stored generator."""
 
-    __slots__ = ("cell", "factory")
+    __slots__ = ("cell", "setting")
 
-    def __init__(self, cls: type, cell: "Cell", factory: Type | None = None) -> None:
+    def __init__(self, cls: type, cell: "Cell", setting: Type | None = None) -> None:
         self.cls, self.cell, self.layout = cls, cell, (POINTER,)
-        self.factory = factory  # of a defaultdict
+        self.setting = setting  # a constant: a defaultdict's factory, or a deque's maxlen
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Reference) and self.cell.root() is other.cell.root()

@@ -1,7 +1,7 @@
 """Dicts, as runs of pairs in the order of their insertion, and their kin in `collections`."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import ItemsView, Iterable, Iterator, KeysView, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,18 +11,18 @@ from cgt.compiler.library.primitives import (
     at,
     copied,
     expect,
-    factory_of,
     fields,
     give_up,
     index_of_key,
     new,
     push,
     put,
+    setting_of,
     shorten,
     size,
     spend,
 )
-from cgt.compiler.library.sequences import remove_at
+from cgt.compiler.library.sequences import popped, refilled, remove_at
 
 
 def new_dict(given: Any = NOTHING, /, **named: Any) -> Any:
@@ -79,13 +79,13 @@ class Keys(Values):
         return key in self.mapping
 
     def __eq__(self, other: Any) -> Any:
-        return set(self) == set(other) if isinstance(other, set | frozenset | Keys) else False
+        return set(self) == set(other) if _is_set_like(other) else False
 
-    def __le__(self, other: Any) -> bool:
-        return set(self) <= set(other)
+    def __le__(self, other: Any) -> Any:
+        return set(self) <= set(other) if _is_set_like(other) else NotImplemented
 
-    def __ge__(self, other: Any) -> bool:
-        return set(self) >= set(other)
+    def __ge__(self, other: Any) -> Any:
+        return set(self) >= set(other) if _is_set_like(other) else NotImplemented
 
     def __and__(self, other: Any) -> set[Any]:
         return set(self) & set(other)
@@ -100,6 +100,10 @@ class Keys(Values):
         return set(other) - set(self)
 
     __rand__, __ror__ = __and__, __or__
+
+
+def _is_set_like(value: Any) -> bool:
+    return isinstance(value, (set, frozenset, Keys, KeysView, ItemsView))
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,8 +125,8 @@ class Dict:
             return at(self, index)[1]
         if isinstance(self, Counter):
             return 0
-        if isinstance(self, defaultdict) and factory_of(self) is not None:
-            return Dict.setdefault(self, key, factory_of(self)())
+        if isinstance(self, defaultdict) and setting_of(self) is not None:
+            return Dict.setdefault(self, key, setting_of(self)())
         raise KeyError
 
     def __setitem__(self: Any, key: Any, value: Any) -> None:
@@ -178,11 +182,7 @@ class Dict:
         return default
 
     def popitem(self: Any) -> Any:
-        if not size(self):
-            raise KeyError
-        pair = at(self, size(self) - 1)
-        shorten(self, size(self) - 1)
-        return pair
+        return popped(self, KeyError)
 
     def update(self: Any, given: Any = NOTHING, /, **named: Any) -> None:
         if given is not NOTHING:
@@ -196,7 +196,7 @@ class Dict:
 
     def copy(self: Any) -> Any:
         if isinstance(self, defaultdict):
-            return new_defaultdict(factory_of(self), self)
+            return new_defaultdict(setting_of(self), self)
         return copied(self, Counter if isinstance(self, Counter) else dict)
 
     def keys(self: Any) -> Keys:
@@ -228,13 +228,6 @@ def _combined(ones: Any, others: Any, combine: Any) -> Any:
         if count > 0:
             push(result, (key, count))
     return result
-
-
-def _become(counter: Any, result: Any) -> Any:
-    shorten(counter, 0)
-    for pair in result.items():
-        push(counter, pair)
-    return counter
 
 
 class Counts(Dict):
@@ -273,13 +266,13 @@ class Counts(Dict):
         return _combined(self, self, max)
 
     def __iadd__(self: Any, other: Any) -> Any:
-        return _become(self, self + other)
+        return refilled(self, (self + other).items())
 
     def __isub__(self: Any, other: Any) -> Any:
-        return _become(self, self - other)
+        return refilled(self, (self - other).items())
 
     def __ior__(self: Any, other: Any) -> Any:
-        return _become(self, self | other)
+        return refilled(self, (self | other).items())
 
     def __le__(self: Any, other: Any) -> Any:
         if not isinstance(other, Counter):

@@ -167,7 +167,8 @@ def written_early(parts: tuple[tuple[Any, str, str], ...]) -> str:
 def _fields(template: str, is_percent: bool) -> tuple[tuple[str, int, str], ...] | None:
     """For each field: the text before it, its argument's number, and its format."""
     if is_percent:
-        template = re.sub("%[sd]", "{}", template.replace("{", "{{").replace("}", "}}"))
+        template = template.replace("{", "{{").replace("}", "}}")
+        template = template.replace("%s", "{}").replace("%d", "{:d}")
         if "%" in template:
             return None
     fields: list[tuple[str, int, str]] = []
@@ -197,7 +198,5 @@ class Text(String):
     def __mod__(self: Any, given: Any) -> Any:
         items = given if isinstance(given, tuple) else (given,)
         if size(items) != self.count("%") or not all(type(each) in (int, str) for each in items):
-            give_up()
-        if "%d" in self and any(isinstance(each, str) for each in items) and "%s" not in self:
             give_up()
         return _filled(_fields(self, True) if is_known(self) else None, items)

@@ -18,6 +18,7 @@ from cgt.compiler.library.primitives import (
     give_up,
     index_of,
     is_flat,
+    is_known,
     may_hold,
     new,
     push,
@@ -25,6 +26,7 @@ from cgt.compiler.library.primitives import (
     put,
     refuse,
     section,
+    setting_of,
     shorten,
     size,
     spend,
@@ -56,10 +58,17 @@ def _as_tuple(items: Any) -> Any:
     return copied(items, tuple) if is_flat(items) else frozen(collected(items, list), tuple)
 
 
-def new_deque(iterable: Any = NOTHING, maxlen: None = None) -> Any:
-    if maxlen is not None:
-        refuse("a deque with a `maxlen` does not compile")
-    return new(deque) if iterable is NOTHING else collected(iterable, deque)
+def new_deque(iterable: Any = NOTHING, maxlen: Any = None) -> Any:
+    if maxlen is None:
+        return new(deque) if iterable is NOTHING else collected(iterable, deque)
+    if not is_known(maxlen):
+        refuse("a deque compiles only if its `maxlen` is a constant")
+    if as_count(maxlen) < 0:
+        raise ValueError
+    result = new(deque, maxlen)
+    if iterable is not NOTHING:
+        result.extend(iterable)
+    return result
 
 
 def replaced(position: Any, index: int, value: Any) -> Any:
@@ -116,6 +125,21 @@ def remove_at(container: Any, index: int) -> None:
     for later in range(index + 1, size(container)):
         put(container, later - 1, at(container, later))
     shorten(container, size(container) - 1)
+
+
+def popped(container: Any, if_empty: type[Exception]) -> Any:
+    if not size(container):
+        raise if_empty
+    item = at(container, size(container) - 1)
+    shorten(container, size(container) - 1)
+    return item
+
+
+def refilled(container: Any, items: Iterable[Any]) -> Any:
+    shorten(container, 0)
+    for item in items:
+        push(container, item)
+    return container
 
 
 def repeated(sequence: Any, times: Any, cls: type) -> Any:
@@ -215,7 +239,7 @@ class Changing(Sequence):
                 push(self, item)
 
     def __iadd__(self: Any, items: Iterable[Any]) -> Any:
-        Changing.extend(self, items)
+        self.extend(items)
         return self
 
     def insert(self: Any, index: int, item: Any, /) -> None:
@@ -230,11 +254,7 @@ class Changing(Sequence):
             item = self[index]
             remove_at(self, index + size(self) if index < 0 else index)
             return item
-        if not size(self):
-            raise IndexError
-        item = at(self, size(self) - 1)
-        shorten(self, size(self) - 1)
-        return item
+        return popped(self, IndexError)
 
     def remove(self: Any, item: Any, /) -> None:
         remove_at(self, Sequence.index(self, item))
@@ -257,7 +277,8 @@ class Changing(Sequence):
         elif index.step is None:
             set_slice(self, index, ())
         else:
-            refuse("`del` of a slice with a step does not compile")
+            for place in sorted(range(*index.indices(size(self))), reverse=True):
+                remove_at(self, place)
 
 
 class List(Changing):
@@ -286,7 +307,28 @@ class List(Changing):
         _sort(keys, self, reverse)
 
 
+def _is_overfull(queue: Any) -> bool:
+    return setting_of(queue) is not None and size(queue) > setting_of(queue)
+
+
 class Deque(Changing):
+    def append(self: Any, item: Any, /) -> None:
+        push(self, item)
+        if _is_overfull(self):
+            drop_first(self)
+
+    def extend(self: Any, items: Iterable[Any], /) -> None:
+        for item in tuple(items) if is_flat(items) else items:  # which may be this very deque
+            Deque.append(self, item)
+
+    def insert(self: Any, index: int, item: Any, /) -> None:
+        Changing.insert(self, index, item)
+        if _is_overfull(self):
+            give_up()
+
+    def copy(self: Any) -> Any:
+        return new_deque(self, setting_of(self))
+
     def popleft(self: Any) -> Any:
         if not size(self):
             raise IndexError
@@ -296,10 +338,12 @@ class Deque(Changing):
 
     def appendleft(self: Any, item: Any, /) -> None:
         Changing.insert(self, 0, item)
+        if _is_overfull(self):
+            popped(self, IndexError)
 
     def extendleft(self: Any, items: Iterable[Any], /) -> None:
         for item in collected(items, list):
-            Changing.insert(self, 0, item)
+            Deque.appendleft(self, item)
 
     def rotate(self: Any, steps: int = 1, /) -> None:
         if size(self):

@@ -23,6 +23,7 @@ from cgt.compiler.library.primitives import (
     size,
     spend,
 )
+from cgt.compiler.library.sequences import popped, refilled
 
 SETS = (set, frozenset)
 
@@ -93,13 +94,6 @@ def _is_within(ones: Any, others: Any) -> bool:
         if index_of(others, at(ones, index)) == ABSENT:
             return False
     return True
-
-
-def _become(target: Any, items: Any) -> Any:
-    shorten(target, 0)
-    for item in items:
-        push(target, item)
-    return target
 
 
 class Frozenset:
@@ -203,11 +197,7 @@ class Set(Frozenset):
             raise KeyError
 
     def pop(self: Any) -> Any:
-        if not size(self):
-            raise KeyError
-        item = at(self, size(self) - 1)
-        shorten(self, size(self) - 1)
-        return item
+        return popped(self, KeyError)
 
     def clear(self: Any) -> None:
         shorten(self, 0)
@@ -217,13 +207,13 @@ class Set(Frozenset):
             _add_all(self, items)
 
     def intersection_update(self: Any, *others: Iterable[Any]) -> None:
-        _become(self, Frozenset.intersection(self, *others))
+        refilled(self, Frozenset.intersection(self, *others))
 
     def difference_update(self: Any, *others: Iterable[Any]) -> None:
-        _become(self, Frozenset.difference(self, *others))
+        refilled(self, Frozenset.difference(self, *others))
 
     def symmetric_difference_update(self: Any, other: Iterable[Any], /) -> None:
-        _become(self, Frozenset.symmetric_difference(self, other))
+        refilled(self, Frozenset.symmetric_difference(self, other))
 
     def __ior__(self: Any, other: Any) -> Any:
         if not isinstance(other, SETS):
@@ -232,10 +222,10 @@ class Set(Frozenset):
         return self
 
     def __iand__(self: Any, other: Any) -> Any:
-        return _become(self, self & other) if isinstance(other, SETS) else NotImplemented
+        return refilled(self, self & other) if isinstance(other, SETS) else NotImplemented
 
     def __isub__(self: Any, other: Any) -> Any:
-        return _become(self, self - other) if isinstance(other, SETS) else NotImplemented
+        return refilled(self, self - other) if isinstance(other, SETS) else NotImplemented
 
     def __ixor__(self: Any, other: Any) -> Any:
-        return _become(self, self ^ other) if isinstance(other, SETS) else NotImplemented
+        return refilled(self, self ^ other) if isinstance(other, SETS) else NotImplemented

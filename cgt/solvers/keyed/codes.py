@@ -47,14 +47,11 @@ class Codes:
         words[:, 1 : source.words + 1] = records[:, : source.words].view(np.uint64)
         words[:, 1] &= ~np.uint64((1 << source.tag_bits) - 1)
         places = self.tag_bits - source.tag_bits
+        shift, carry = np.uint64(abs(places)), np.uint64(64 - abs(places))
         if places > 0:
-            words[:, 1:] = words[:, 1:] << np.uint64(places) | words[:, :-1] >> np.uint64(
-                64 - places
-            )
+            words[:, 1:] = words[:, 1:] << shift | words[:, :-1] >> carry
         elif places < 0:
-            words[:, :-1] = words[:, :-1] >> np.uint64(-places) | words[:, 1:] << np.uint64(
-                64 + places
-            )
+            words[:, :-1] = words[:, :-1] >> shift | words[:, 1:] << carry
         words[:, 1] |= tags.astype(np.uint64)
         return words[:, 1 : self.words + 1]
 

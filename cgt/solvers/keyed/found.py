@@ -92,7 +92,7 @@ class Packed(Found):
     def _program(self) -> "Program":
         from cgt.compiler.front.translate import Entry
         from cgt.compiler.program import compiled
-        from cgt.compiler.streams import write_entries
+        from cgt.solvers.keyed.entries import write_entries
 
         root = self.job.position
         constants = self._packing, len(root) if isinstance(root, tuple) else None

@@ -1,18 +1,17 @@
 """The sweep, compiled together with the rules and the space. It needs no keys."""
 
 from random import Random
-from typing import Any, Generic
+from typing import Any
 
 import numpy as np
 
 from cgt.compiler.back.machine import Context
-from cgt.compiler.front.translate import WIDTHS, Entry
+from cgt.compiler.front.translate import Entry
 from cgt.compiler.library.primitives import restart
-from cgt.compiler.program import compiled
-from cgt.compiler.rules import PATIENCE, TESTED, Traps, differ
 from cgt.compiler.source import NotCompiled
 from cgt.compiler.spaces import Ranking, compilable
 from cgt.compiler.streams import Stream
+from cgt.compiler.trust import TESTED, Trusted
 from cgt.errors import RulesError
 from cgt.model.job import Job
 from cgt.model.keys import Ints
@@ -56,38 +55,27 @@ def grade_ranks(
     return 0
 
 
-class CompiledRanks(Generic[P]):
-    """Raises NotCompiled, with the reason, if the job must stay in Python."""
-
+class CompiledRanks(Trusted[P]):
     def __init__(self, job: Job[P], cells: Numbers, bits: int) -> None:
         assert job.space is not None
-        self.job, self._space, self._cells = job, job.space, cells
-        self._fast = Grader(BareRules(job), job.game, compilable(job.space), bits)
+        self._space, self._cells = job.space, cells
         self._plain = Grader(job.rules, job.rules, Ranking(job.space), bits)
         self._context, self._report = Context(), np.zeros(DIGEST + 1, np.int64)
         self._graded = self._audited = 0
-        self._compile(WIDTHS[0])
+        fast = Grader(BareRules(job), job.game, compilable(job.space), bits)
+        super().__init__(job, Entry(grade_ranks, (fast,), "uaiii"))
         job.history.compiled = True
 
     @property
     def reached(self) -> int:
         return int(self._report[REACHED])
 
-    def _compile(self, int_bits: int) -> None:
-        limits, size, random = self.job.limits, self._space.size, Random(0)
-        self._program = compiled(limits, [Entry(grade_ranks, (self._fast,), "uaiii")], int_bits)
+    def _test(self) -> list[int]:
+        size, random = self._space.size, Random(0)
         if size > LARGE:
-            self._program.improve(limits)
-        self._traps = Traps()
+            self._program.improve(self.job.limits)
         ranks = {0, size - 1, *(random.randrange(size) for _ in range(TESTED))}
-        with limits.compiling():
-            self._traps.counts.update(filter(None, map(self._audit, sorted(ranks))))
-        self._react(len(ranks), patience=0)
-        self._traps = Traps()
-
-    def _react(self, positions: int, patience: int) -> None:
-        if int_bits := self._traps.wider_ints(self._program, positions, patience):
-            self._compile(int_bits)
+        return list(map(self._audit, sorted(ranks)))
 
     def _call(self, first: int, last: int, is_test: bool) -> int:
         arguments = self._cells, self._report, first, last, is_test
@@ -102,7 +90,7 @@ class CompiledRanks(Generic[P]):
             return status
         expected = self._plain.grade(self._cells.data, position, rank, True)
         if tuple(self._report[GRADE:]) != expected:
-            raise differ(self.job, position)
+            raise self._differ(position)
         return 0
 
     def grade(self, first: int, last: int) -> int:
@@ -111,12 +99,12 @@ class CompiledRanks(Generic[P]):
         status = self._call(first, last, is_test=False)
         self._graded += self.reached - first
         if status:
-            self._traps.counts[status] += 1
-            self._react(self._graded, PATIENCE)
+            self._count_trap(status, self._graded)
         elif self._graded > self._audited + RANKS_BETWEEN_AUDITS:
             self._audited = self._graded
             try:
                 self._audit(last - 1)
             except NotCompiled as reason:  # what has been written, and perhaps saved, is in doubt
-                raise RulesError(f"In {self.job.rules.name}, {reason} Use --no-compile.") from None
+                advice = "Use --no-compile, and a new folder for any table."
+                raise RulesError(f"In {self.job.rules.name}, {reason} {advice}") from None
         return self.reached

@@ -77,17 +77,19 @@ def _drop_first(state: State, container: Value) -> None:
 
 
 @writes(own.new)
-def _new(state: State, cls: Value, factory: Value | None = None) -> Value:
-    if factory and factory.type.layout:
+def _new(state: State, cls: Value, setting: Value | None = None) -> Value:
+    if setting and setting.type.layout:
         raise Obstacle("a defaultdict compiles only if its factory is a constant")
-    return memory.empty(state, cls.constant, factory.type if factory else None)
+    return memory.empty(state, cls.constant, setting.type if setting else None)
 
 
-@writes(own.factory_of, splits=1)
-def _factory_of(state: State, container: Value) -> Value:
+@writes(own.setting_of, splits=1)
+def _setting_of(state: State, container: Value) -> Value:
+    if container.is_known and container.cls is deque:
+        return known(container.constant.maxlen)
     if not isinstance(container.type, Reference):
-        state.trap(ir.INEXACT)  # Python would add a key to a constant
-    return Value(container.type.factory) if container.type.factory else NONE
+        state.trap(ir.INEXACT)  # a constant's type does not say
+    return Value(container.type.setting) if container.type.setting else NONE
 
 
 @writes(own.copied, splits=2)

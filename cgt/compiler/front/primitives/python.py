@@ -15,7 +15,7 @@ from cgt.compiler.front import (
     operators,
 )
 from cgt.compiler.front.classes import MISSING
-from cgt.compiler.front.primitives.registry import PRIMITIVES, Primitive, writes
+from cgt.compiler.front.primitives.registry import writes
 from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.state import Arguments, State
 from cgt.compiler.front.types import (
@@ -155,23 +155,14 @@ def _replace(state: State, original: Value, /, **changes: Value) -> Value:
     return objects.replace(state, original, changes)
 
 
-for _name in (
-    "add",
-    "sub",
-    "mul",
-    "truediv",
-    "floordiv",
-    "mod",
-    "and_",
-    "or_",
-    "xor",
-    "lshift",
-    "rshift",
-):
-    PRIMITIVES[getattr(operator, _name)] = Primitive(
-        partial(lambda name, state, a, b: operators.binary(state, name, a, b), _name.rstrip("_"))
-    )
+def _writes_operator(function: Any, write: Callable[[State, str, Value, Value], Value]) -> None:
+    name = function.__name__.rstrip("_")
+    writes(function)(lambda state, a, b: write(state, name, a, b))
+
+
+for _name in ("add", "sub", "mul", "truediv", "floordiv", "mod"):
+    _writes_operator(getattr(operator, _name), operators.binary)
+for _name in ("and_", "or_", "xor", "lshift", "rshift"):
+    _writes_operator(getattr(operator, _name), operators.binary)
 for _name in ("eq", "ne", "lt", "le", "gt", "ge"):
-    PRIMITIVES[getattr(operator, _name)] = Primitive(
-        partial(lambda name, state, a, b: comparisons.compare(state, name, a, b), _name)
-    )
+    _writes_operator(getattr(operator, _name), comparisons.compare)

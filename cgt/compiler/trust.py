@@ -1,0 +1,56 @@
+"""When compiled rules are trusted: after a test against Python's, and while they seldom trap."""
+
+from collections import Counter
+from typing import Generic
+
+from cgt.compiler import ir
+from cgt.compiler.front.translate import WIDTHS, Entry
+from cgt.compiler.program import compiled
+from cgt.compiler.source import NotCompiled
+from cgt.model.job import Job
+from cgt.protocol import P
+
+TESTED = 24  # positions, before the compiled rules are used
+FEW_TRAPS = 200  # until there are more, it is not asked whether they are too frequent
+RARE, BEARABLE = 0.002, 0.3  # shares of positions: that overflow, and that trap at all
+
+
+class Trusted(Generic[P]):
+    """An entry that has a game's rules in it. Raises NotCompiled if they must stay in Python."""
+
+    def __init__(self, job: Job[P], entry: Entry) -> None:
+        self.job, self._entry = job, entry
+        self._compile(WIDTHS[0])
+
+    def _test(self) -> list[int]:
+        """Hold some positions against Python's. For each, the status of its trap, or 0."""
+        raise NotImplementedError
+
+    def _compile(self, int_bits: int) -> None:
+        limits = self.job.limits
+        self._program = compiled(limits, [self._entry], int_bits)
+        self._traps: Counter[int] = Counter()
+        self._compiled_at = limits.now()
+        with limits.compiling():
+            statuses = self._test()
+        self._judge(Counter(filter(None, statuses)), len(statuses), few=0)
+
+    def _count_trap(self, status: int, positions: int) -> None:
+        self._traps[status] += 1
+        self._judge(self._traps, positions, FEW_TRAPS)
+
+    def _judge(self, traps: Counter[int], positions: int, few: int) -> None:
+        """If traps are frequent, compile again with wider ints, or else give up."""
+        wider = [bits for bits in WIDTHS if bits > self._program.int_bits]
+        if wider and traps[~ir.OVERFLOW] > max(few, RARE * positions):
+            self._compile(wider[0])
+        elif traps.total() > max(few, BEARABLE * positions):
+            ((status, _),) = traps.most_common(1)
+            raise NotCompiled(f"too often, {self._program.reason(status)}.")
+
+    def _differ(self, position: P) -> NotCompiled:
+        return NotCompiled(
+            f"compiled, the rules give another result at position {self.job.rules.show(position)}. "
+            "They must depend on the position and the parameters alone, and not on the order of a "
+            "set."
+        )

@@ -11,7 +11,17 @@ from cgt.errors import Error, InputError, LimitError, RulesError, TableError
 from cgt.games.digraph import DigraphGame
 from cgt.games.sums import Sum
 from cgt.model.job import Job
-from cgt.protocol import Board, ChanceGame, Game, HeapGame, Outcome, PartizanGame, Position, replace
+from cgt.protocol import (
+    Board,
+    ChanceGame,
+    Game,
+    HeapGame,
+    Outcome,
+    PartizanGame,
+    Position,
+    ScoringGame,
+    replace,
+)
 from cgt.protocol.graphs import components
 from cgt.protocol.notation import Notation
 from cgt.solvers.solver import Solver
@@ -36,6 +46,7 @@ __all__ = [
     "PartizanGame",
     "Position",
     "RulesError",
+    "ScoringGame",
     "Solution",
     "Solver",
     "Sum",

@@ -10,9 +10,11 @@ from typer import Option
 from cgt.cli import terminal
 from cgt.cli.request import Request, add_game_command
 from cgt.errors import InputError
+from cgt.model.theories.scores import signed
 from cgt.play.opponent import Opponent
 from cgt.play.referee import Referee, Turn
 from cgt.protocol import Outcome, P
+from cgt.runtime.units import plural
 from cgt.solving.book import Book
 from cgt.views import text
 
@@ -91,7 +93,9 @@ class Match(Generic[P]):
             print(f"\n{text.position(self.rules, turn.position, turn.player)}")
             if referee.is_over(turn):
                 break
-            owner, throw = self._owner(turn), turn.case.throw
+            if self.rules.has_points:
+                print(self._standing(turn.player, turn.lead))
+            owner, throw = self._owner(turn.player), turn.case.throw
             if throw is not None:
                 print(f"{owner} throw:", self.rules.show_throw(throw), sep="\n")
             if referee.is_lost_turn(turn):
@@ -108,6 +112,8 @@ class Match(Generic[P]):
                 option = chosen
                 history.append(turn)
             turn = referee.after(turn, option)
+        if self.rules.has_points:
+            print(self._standing(turn.player, referee.final_lead(turn)))
         winner = referee.winner(turn)
         if winner is None:
             print("The game is a draw.")
@@ -116,10 +122,16 @@ class Match(Generic[P]):
         else:
             print("I win." if winner == self.machine else "You win!")
 
-    def _owner(self, turn: Turn[P]) -> str:
+    def _standing(self, player: int, lead: int) -> str:
+        if lead == 0:
+            return "The points are level."
+        leader = player if lead > 0 else 1 - player
+        return f"{self._owner(leader)} lead is {plural(abs(lead), 'point')}."
+
+    def _owner(self, player: int) -> str:
         if self.machine is None:
-            return f"Player {turn.player + 1}'s"
-        return "My" if turn.player == self.machine else "Your"
+            return f"Player {player + 1}'s"
+        return "My" if player == self.machine else "Your"
 
     def _ask_move(self, turn: Turn[P], can_undo: bool) -> P | None:
         """The option that a human takes, or None to undo."""
@@ -127,7 +139,7 @@ class Match(Generic[P]):
             print(self._legal_moves(turn))
         side = f", as {turn.case.player.title()}" if turn.case.player else ""
         while True:
-            answer = ask(f"{self._owner(turn)} move{side}: ")
+            answer = ask(f"{self._owner(turn.player)} move{side}: ")
             word = answer.lower()
             if word in ("quit", "exit"):
                 raise Quit
@@ -151,6 +163,9 @@ class Match(Generic[P]):
 
     def _hint(self, turn: Turn[P]) -> str:
         referee = self.referee
+        if (lead := self.opponent.final_lead(turn)) is not None:
+            name = referee.name(turn, self.opponent.choose(turn))
+            return f"Hint: {name} is best. It leads to a final score of {signed(lead)}."
         if (outcome := self.opponent.outcome(turn)) is not None:
             return HINTS[outcome].format(referee.name(turn, self.opponent.choose(turn)))
         moves = sorted(self.opponent.rated(turn), key=lambda move: -(move.win_probability or 0))

@@ -9,12 +9,12 @@ import numpy as np
 from cgt.compiler.back.machine import Context
 from cgt.compiler.front.translate import Entry
 from cgt.compiler.source import NotCompiled
-from cgt.compiler.streams import Options, Parts, Stream, Throws, expand
+from cgt.compiler.streams import Gains, Options, Parts, Stream, Throws, expand
 from cgt.compiler.trust import TESTED, Trusted
 from cgt.model.blur import blur_in
 from cgt.model.codecs import Misfit
 from cgt.model.fitting import Unpackable
-from cgt.model.flags import CHANCE, FLAG_BITS, bits_of, top_of
+from cgt.model.flags import FLAG_BITS, NUMBER, bits_of, top_of
 from cgt.model.job import Job
 from cgt.model.keys import Ints, Packing
 from cgt.model.walk import MOST_OPTIONS, lines_of_play
@@ -26,6 +26,7 @@ LONG = 3.0  # seconds of work, after which the rules are optimised thoroughly
 AUDIT_PERIOD = 20_000  # one position in so many is held against Python's
 AUDIT_SHARE = 0.02  # or fewer, to keep within this share of the time
 MOST_SURPRISES = 12
+WORD = 1 << 64  # a negative number is held as its remainder by this
 
 
 class Surprise(Exception):
@@ -80,11 +81,11 @@ class CompiledRules(Trusted[P]):
         found, bits = self.stream.told(position)
         try:
             numbers = [
-                (each << FLAG_BITS if flags == CHANCE else self._encode(each)) | flags
+                ((each << FLAG_BITS) % WORD if flags == NUMBER else self._encode(each)) | flags
                 for each, flags in found
             ]
         except Misfit:
-            raise Surprise([each for each, flags in found if flags != CHANCE]) from None
+            raise Surprise([each for each, flags in found if flags != NUMBER]) from None
         return numbers, bits
 
     def stand_in(self, record: Ints, status: int, positions: int) -> tuple[Ints, int]:
@@ -139,6 +140,8 @@ def check_compiles(job: Job[P]) -> None:
     kinds: list[type[Stream[P]]] = [Options, Parts] if job.rules.has_parts else [Options]
     if isinstance(job.game, ChanceGame | PartizanGame):
         kinds = [Throws if isinstance(job.game, ChanceGame) else Parts]
+    if job.rules.has_points:
+        kinds = [Gains]
     for kind in reversed(kinds):
         with_rules(kind(job), FLAG_BITS, lambda _: None)
 

@@ -6,16 +6,18 @@ mistake. `told` runs in Python, with every guard; it checks the other, and stand
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 from typing import Any, Generic, TypeAlias
 
 from cgt.compiler.library.marks import apart
 from cgt.compiler.packing import pack, unpack
+from cgt.compiler.source import NotCompiled
 from cgt.model.cases import SLACK
 from cgt.model.flags import (
     CERTAIN,
-    CHANCE,
     FLAG_BITS,
     LAST,
+    NUMBER,
     PASSES,
     SECOND,
     reply,
@@ -27,9 +29,10 @@ from cgt.protocol import P
 from cgt.runtime.progress import Meter
 
 ROUNDING = 1 << 16  # parts of CERTAIN
+MOST_POINTS = 1 << 23
 
 Told: TypeAlias = tuple[list[tuple[Any, int]], int]
-"""Positions, or chances, with their flags; and the two bits."""
+"""Positions, or numbers, with their flags; and the two bits."""
 
 
 class Stream(Generic[P]):
@@ -82,14 +85,47 @@ class Stream(Generic[P]):
     def push(self, packing: Packing, position: P, flags: int, out: Ints, top: int) -> int:
         """Past the end of `out`, records are only counted."""
         if top + packing.words <= len(out):
-            pack(
-                packing,
-                self.game.normalize(position) if self.merges_twins else position,
-                flags,
-                out,
-                top,
-            )
+            key = self.game.normalize(position) if self.merges_twins else position
+            pack(packing, key, flags, out, top)
         return top + packing.words
+
+    def push_number(self, packing: Packing, number: int, out: Ints, top: int) -> int:
+        if top + packing.words <= len(out):
+            out[top] = number << FLAG_BITS | NUMBER
+            for word in range(1, packing.words):
+                out[top + word] = 0
+        return top + packing.words
+
+
+class BareRules:
+    """What compiled code asks of `Rules`. Where that would name a mistake, this just raises."""
+
+    def __init__(self, job: Job[Any]) -> None:
+        self.stream, self.has_points = Stream(job), job.rules.has_points
+        self.game: Any = job.game
+        self.sign = -1 if job.game.misere else 1
+
+    def options(self, position: Any) -> Any:
+        return self.game.options(position)
+
+    def passes_turn(self, position: Any, option: Any) -> bool:
+        return self.stream.passes(self.stream.turn(position), option) == 1
+
+    def result(self, position: Any) -> int:
+        return self.stream.ending(position) - 1
+
+    def points(self, position: Any, option: Any) -> int:
+        return self._counted(self.game.points(position, option)) if self.has_points else 0
+
+    def score(self, position: Any) -> int:
+        return (
+            self._counted(self.game.score(position)) if self.has_points else self.result(position)
+        )
+
+    def _counted(self, points: int) -> int:
+        assert isinstance(points, int)
+        assert -MOST_POINTS < points < MOST_POINTS
+        return self.sign * points
 
 
 class Options(Stream[P]):
@@ -106,6 +142,40 @@ class Options(Stream[P]):
         options = self.watched(rules.options(position))
         found = [(job.key(each), int(rules.passes_turn(position, each))) for each in options]
         return found, 0 if found else rules.result(position) + 1
+
+
+class Gains(Stream[P]):
+    """Each option of a scoring game, followed by its points. If there is none, the score alone."""
+
+    def __init__(self, job: Job[P]) -> None:
+        super().__init__(job)
+        self.rules = BareRules(job)
+
+    def write(self, packing: Packing, position: P, out: Ints, top: int) -> tuple[int, int]:
+        first, turn = top, self.turn(position)
+        for option in self.game.options(position):
+            top = self.push(packing, option, self.passes(turn, option), out, top)
+            top = self.push_number(packing, self.rules.points(position, option), out, top)
+        if top == first:
+            top = self.push_number(packing, self.rules.score(position), out, top)
+        return top, 0
+
+    def told(self, position: P) -> Told:
+        job, rules = self.job, self.job.rules
+        found: list[tuple[Any, int]] = []
+        for option in self.watched(rules.options(position)):
+            found.append((job.key(option), int(rules.passes_turn(position, option))))
+            found.append((within_range(rules.points(position, option)), NUMBER))
+        return found or [(within_range(rules.score(position)), NUMBER)], 0
+
+    def essence(self, numbers: Sequence[int]) -> object:
+        return set(zip_longest(numbers[::2], numbers[1::2]))
+
+
+def within_range(points: int) -> int:
+    if abs(points) >= MOST_POINTS:
+        raise NotCompiled(f"a compiled search takes no score of {MOST_POINTS:,} or more.")
+    return points
 
 
 class Parts(Stream[P]):
@@ -176,11 +246,7 @@ class Throws(Stream[P]):
             assert throw is not None
             assert 0 <= chance <= 1 + SLACK
             if chance:
-                if top + packing.words <= len(out):
-                    out[top] = int(chance * CERTAIN) << FLAG_BITS | CHANCE
-                    for word in range(1, packing.words):
-                        out[top + word] = 0
-                before = top = top + packing.words
+                before = top = self.push_number(packing, int(chance * CERTAIN), out, top)
                 for option in game.options(position, throw):
                     top = self.push(packing, option, self.passes(turn, option), out, top)
                 assert top > before
@@ -192,7 +258,7 @@ class Throws(Stream[P]):
         job, rules = self.job, self.job.rules
         found: list[tuple[Any, int]] = []
         for case in rules.cases_at(position):
-            found.append((int(case.probability * CERTAIN), CHANCE))
+            found.append((int(case.probability * CERTAIN), NUMBER))
             for option in self.watched(rules.options(position, case)):
                 found.append((job.key(option), int(rules.passes_turn(position, option))))
         return found, 0 if found else rules.result(position) + 1
@@ -207,7 +273,7 @@ class Chances:
     def __init__(self, numbers: Sequence[int]) -> None:
         throws: list[tuple[int, set[int]]] = []
         for number in numbers:
-            if number & CHANCE:
+            if number & NUMBER:
                 throws.append((number >> FLAG_BITS, set()))
             else:
                 throws[-1][1].add(number)

@@ -4,6 +4,8 @@ from cgt.games.chomp import Chomp
 from cgt.games.connect_four import ConnectFour
 from cgt.games.cram import Cram
 from cgt.games.domineering import Domineering
+from cgt.games.dots_and_boxes import DotsAndBoxes
+from cgt.games.kalah import Kalah
 from cgt.games.nim import Nim
 from cgt.games.octal import Octal
 from cgt.games.senet import Senet
@@ -17,6 +19,8 @@ __all__ = [
     "ConnectFour",
     "Cram",
     "Domineering",
+    "DotsAndBoxes",
+    "Kalah",
     "Nim",
     "Octal",
     "Senet",

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from cgt.errors import InputError
-from cgt.protocol import ChanceGame, Game, PartizanGame, defines, replace
+from cgt.protocol import ChanceGame, Game, PartizanGame, ScoringGame, defines, replace
 from cgt.protocol.game import checked_moves, has_moves, named_options
 from cgt.protocol.overrides import has_shortcut
 
@@ -30,7 +30,7 @@ class Sum(Game[Terms]):
             raise InputError(f"Expected an instance of cgt.Game, not {game!r}.")
         name = type(game).__name__
         if (
-            isinstance(game, ChanceGame | PartizanGame)
+            isinstance(game, ChanceGame | PartizanGame | ScoringGame)
             or defines(game, "turn")
             or defines(game, "result")
         ):

@@ -4,7 +4,7 @@ FLAG_BITS = 3
 FLAGS = (1 << FLAG_BITS) - 1
 PASSES = LAST = 1  # the turn passes with this move; or, this is the last part of its option
 SECOND = 2  # the option is Right's
-CHANCE = 4  # this is no position but a throw, whose options follow
+NUMBER = 4  # this is no position but a number: the chance of a throw, or points
 CERTAIN = 1 << 59  # a throw's chance is held as so many parts of this
 
 UNWRITTEN = -1  # in place of a reply, until the rules have been asked

@@ -3,7 +3,8 @@
     grade = MOVE * remoteness + ending
 
 Where remoteness is not wanted it stays 0, so that a game without draws needs only the lowest bit:
-set for a loss. `finished`, `after_move` and `improve` also compile.
+set for a loss. In a scoring game, the size of the score takes the place of remoteness.
+All but `timed_of` and `grade_of` also compile.
 """
 
 import math
@@ -48,9 +49,19 @@ def timed_of(grade: int) -> Timed:
     return timed(OUTCOMES[grade & ENDING], math.inf if grade == ENDLESS else grade // MOVE)
 
 
-def grade_of(worth: Outcome | Timed) -> int:
+def grade_of_score(score: int) -> int:
+    return MOVE * abs(score) + finished(score)
+
+
+def score_of(grade: int) -> int:
+    return -(grade // MOVE) if grade & ENDING == LOST else grade // MOVE
+
+
+def grade_of(worth: Outcome | Timed | int) -> int:
     if isinstance(worth, Outcome):
         return finished(worth)
+    if isinstance(worth, int):
+        return grade_of_score(worth)
     return (
         ENDLESS if worth.remoteness is None else MOVE * worth.remoteness + finished(worth.outcome)
     )

@@ -5,15 +5,17 @@ from typing import Any, NamedTuple
 from cgt.errors import InputError
 from cgt.model.cases import ByPlayer, ByThrow, Cases, OfHeaps
 from cgt.model.rules import Rules
+from cgt.model.scoring import ScoringRules
 from cgt.model.theories import (
     CanonicalForms,
     GrundyValues,
     Outcomes,
     Probabilities,
     Remoteness,
+    Scores,
     Theory,
 )
-from cgt.protocol import ChanceGame, Game, HeapGame, P, PartizanGame
+from cgt.protocol import ChanceGame, Game, HeapGame, P, PartizanGame, ScoringGame
 
 
 class Kind(NamedTuple):
@@ -23,12 +25,14 @@ class Kind(NamedTuple):
     description: str  # "it is ..."
     uses_space: bool = False
     counted: str | None = None  # what "all positions" means, if it is always the same
+    rules: type[Rules[Any]] = Rules
 
 
 IMPARTIAL = (Outcomes, Remoteness, GrundyValues)
 KINDS = (
     Kind(PartizanGame, ByPlayer, (CanonicalForms,), "partizan, and has a value instead"),
     Kind(ChanceGame, ByThrow, (Probabilities,), "a game of chance", counted="unfinished"),
+    Kind(ScoringGame, Cases, (Scores,), "a scoring game", rules=ScoringRules),
     Kind(HeapGame, OfHeaps, IMPARTIAL, "a heap game", uses_space=True),
     Kind(Game, Cases, IMPARTIAL, "a plain game", uses_space=True),
 )
@@ -42,4 +46,5 @@ def rules_of(game: Game[P]) -> Rules[P]:
     if not isinstance(game, Game):
         hint = f", such as {game.__name__}()" if isinstance(game, type) else ""
         raise InputError(f"Expected an instance of cgt.Game{hint}, not {game!r}.")
-    return Rules(game, kind_of(type(game)).cases)
+    kind = kind_of(type(game))
+    return kind.rules(game, kind.cases)

@@ -8,7 +8,7 @@ from itertools import islice
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from cgt.protocol import Game
+from cgt.protocol import Game, ScoringGame
 from cgt.protocol.game import has_moves
 from cgt.runtime.faults import is_users_file
 
@@ -29,6 +29,8 @@ class Reads:
         self.names = set(RULES)  # every global and attribute that the rules may mention
         if has_moves(game_class):  # any other `moves` is no rule, and must not change a digest
             self.names.add("moves")
+        if issubclass(game_class, ScoringGame):
+            self.names.update(("points", "score"))
         self.values: list[tuple[str, object]] = []  # what those names stand for
         self._owners: list[object] = [game_class]  # where an attribute may be looked up
         self._named: set[tuple[str, int]] = set()

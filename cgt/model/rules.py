@@ -41,6 +41,8 @@ class Rules(Generic[P]):
     Hot loops take `quick_options` or call the game itself, and `diagnose` what it raises.
     """
 
+    has_points = False
+
     def __init__(self, game: Game[P], cases: type[Cases[P]]) -> None:
         self.game, self.name = game, type(game).__name__
         for method in ("start", *cases.required):
@@ -261,6 +263,14 @@ class Rules(Generic[P]):
                 "Return cgt.Outcome.WIN, DRAW or LOSS."
             )
         return Outcome(-result if self.game.misere else result)
+
+    def points(self, position: P, option: P) -> int:
+        """What a move gains at once. Only a scoring game has any."""
+        return 0
+
+    def score(self, position: P) -> int:
+        """What a finished position gains for the player to move: by default, 1 for a win."""
+        return int(self.result(position))
 
     def turn(self, position: P) -> int:
         turn = self.call("turn", position)

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Generic
 
 from cgt.errors import LimitError
-from cgt.model.theories import Remoteness
+from cgt.model.theories import Remoteness, Scores
+from cgt.model.theories.scores import outcome_of
 from cgt.play.referee import Turn
 from cgt.protocol import Outcome, P
 from cgt.solving import planner
@@ -26,10 +27,19 @@ class Opponent(Generic[P]):
         self._seconds = SECONDS_FOR_REMOTENESS
 
     def rated(self, turn: Turn[P]) -> list[Move[P]]:
-        return self.book.moves(turn.position, turn.case.given)
+        """Scores and outcomes count the points so far too."""
+        return [_with_lead(move, turn) for move in self.book.moves(turn.position, turn.case.given)]
+
+    def final_lead(self, turn: Turn[P]) -> int | None:
+        """That of the player to move, under best play; None in a game without points."""
+        if self.book.job.lacks(Scores):
+            return None
+        return turn.lead + self.book.worth(turn.position, self.book.job.require(Scores))
 
     def outcome(self, turn: Turn[P]) -> Outcome | None:
         """For the player to move; None where no outcome is sure."""
+        if (lead := self.final_lead(turn)) is not None:
+            return outcome_of(lead)
         theory = self.book.job.outcome_theory
         if "outcome" not in theory.rated_by:
             return None
@@ -85,3 +95,9 @@ class Opponent(Generic[P]):
             return not self.rules.is_over(option), space.rank(option) if space else 0
 
         return max(options, key=left_to_play)
+
+
+def _with_lead(move: Move[P], turn: Turn[P]) -> Move[P]:
+    if move.score is None:
+        return move
+    return replace(move, score=turn.lead + move.score, outcome=outcome_of(turn.lead + move.score))

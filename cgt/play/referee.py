@@ -5,13 +5,14 @@ from typing import Generic, NamedTuple
 
 from cgt.model.cases import PLAIN, Case
 from cgt.model.rules import Rules
-from cgt.protocol import Outcome, P
+from cgt.protocol import P
 
 
 class Turn(NamedTuple, Generic[P]):
     position: P
     player: int  # 0 for the first, who is Left where the players have names
     case: Case = PLAIN
+    lead: int = 0  # in points so far, of the player to move
 
 
 class Referee(Generic[P]):
@@ -26,15 +27,17 @@ class Referee(Generic[P]):
         name = names[player] if names else None
         return [case for case in self.rules.cases_at(position) if case.player == name]
 
-    def begin(self, position: P, player: int = 0) -> Turn[P]:
+    def begin(self, position: P, player: int = 0, lead: int = 0) -> Turn[P]:
         if not (cases := self.open_cases(position, player)):
-            return Turn(position, player)
+            return Turn(position, player, lead=lead)
         (case,) = self.random.choices(cases, [case.probability for case in cases])
-        return Turn(position, player, case)
+        return Turn(position, player, case, lead)
 
     def after(self, turn: Turn[P], option: P) -> Turn[P]:
-        passes = self.rules.passes_turn(turn.position, option)
-        return self.begin(option, 1 - turn.player if passes else turn.player)
+        lead = turn.lead + self.rules.points(turn.position, option)
+        if self.rules.passes_turn(turn.position, option):
+            return self.begin(option, 1 - turn.player, -lead)
+        return self.begin(option, turn.player, lead)
 
     def options(self, turn: Turn[P], most: int) -> list[P]:
         if turn.case not in self.rules.cases_at(turn.position):  # there is nothing left to throw
@@ -56,9 +59,12 @@ class Referee(Generic[P]):
             return False
         return [self.name(turn, option) for option in self.options(turn, 2)] == ["pass"]
 
+    def final_lead(self, turn: Turn[P]) -> int:
+        """That of the player to move in a finished game. Without points, 1 is a win."""
+        return turn.lead + self.rules.score(turn.position)
+
     def winner(self, turn: Turn[P]) -> int | None:
         """The player who has won a finished game; None for a tie."""
-        result = self.rules.result(turn.position)
-        if result is Outcome.DRAW:
+        if (lead := self.final_lead(turn)) == 0:
             return None
-        return turn.player if result is Outcome.WIN else 1 - turn.player
+        return turn.player if lead > 0 else 1 - turn.player

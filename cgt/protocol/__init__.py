@@ -3,7 +3,7 @@
 from cgt.protocol.board import Board
 from cgt.protocol.game import Game, Outcome, P, Position, replace
 from cgt.protocol.graphs import components
-from cgt.protocol.kinds import ChanceGame, HeapGame, PartizanGame
+from cgt.protocol.kinds import ChanceGame, HeapGame, PartizanGame, ScoringGame
 from cgt.protocol.overrides import defines, has_rules_of
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "P",
     "PartizanGame",
     "Position",
+    "ScoringGame",
     "components",
     "defines",
     "has_rules_of",

@@ -1,4 +1,4 @@
-"""The base classes for heap games, partizan games and games of chance."""
+"""The base classes for heap games, partizan games, games of chance and scoring games."""
 
 import reprlib
 from collections.abc import Iterable
@@ -73,7 +73,7 @@ def has_independent_heaps(game: HeapGame) -> bool:
 
 
 class PartizanGame(Game[P]):
-    """A game without cycles in which the players have different moves. The last move wins."""
+    """A game in which the players have different moves. The last move wins."""
 
     def left_options(self, position: P) -> Iterable[P]:
         raise NotImplementedError
@@ -110,3 +110,19 @@ class ChanceGame(Game[P]):
     def estimate(self, position: P) -> float:
         """A guess at the mover's chance to win, for a search that cannot see to the end."""
         return 0.5
+
+
+class ScoringGame(Game[P]):
+    """A game without cycles in which the players collect points, and the larger total wins.
+
+    A position need not hold the points so far: it is worth what the mover leads by from there on.
+    Under `misere` all points count against whoever gains them.
+    """
+
+    def points(self, position: P, option: P) -> int:
+        """What the mover gains by a move."""
+        return 0
+
+    def score(self, position: P) -> int:
+        """What the player to move gains at the end, asked only where no move is left."""
+        return 0

@@ -1,26 +1,32 @@
 """Answers that are held as grades."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from cgt.model.answers import Answers
-from cgt.model.grades import ENDING, OUTCOMES, timed_of
+from cgt.model.grades import ENDING, OUTCOMES, score_of, timed_of
 from cgt.model.job import Job
-from cgt.model.theories import Outcomes, Remoteness, Theory, Timed
+from cgt.model.theories import Outcomes, Remoteness, Scores, Theory, Timed
 from cgt.protocol import Outcome, P
 
 if TYPE_CHECKING:
     from cgt.model.keys import Ints, Packing
 
-Worth: TypeAlias = Outcome | Timed
+Worth: TypeAlias = Outcome | Timed | int
+
+DECODERS: dict[type, Callable[[int], Worth]] = {
+    Outcomes: lambda grade: OUTCOMES[grade & ENDING],
+    Remoteness: timed_of,
+    Scores: score_of,
+}
 
 
 class Graded(Answers[P, Worth]):
     packing: "Packing | None" = None  # if it holds its positions as records
 
     def __init__(self, job: Job[P], with_remoteness: bool) -> None:
-        theory: type[Theory[Any]] = Remoteness if with_remoteness else Outcomes
-        super().__init__(job, job.require(theory))
+        theory: Theory[Any] = job.require(Remoteness) if with_remoteness else job.outcome_theory
+        super().__init__(job, theory)
         self.with_remoteness = with_remoteness
 
     def grade(self, position: P) -> int | None:
@@ -33,7 +39,7 @@ class Graded(Answers[P, Worth]):
     def get(self, position: P) -> Worth | None:
         if (grade := self.grade(position)) is None:
             return None
-        return timed_of(grade) if self.with_remoteness else OUTCOMES[grade & ENDING]
+        return DECODERS[type(self.theory)](grade)
 
 
 def counts_of(by_ending: Iterable[int]) -> Mapping[str, int]:

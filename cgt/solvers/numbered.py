@@ -7,7 +7,7 @@ from typing import Any, Generic, NamedTuple, TypeAlias
 
 import numpy as np
 
-from cgt.model.flags import CHANCE, FLAG_BITS
+from cgt.model.flags import FLAG_BITS, NUMBER
 from cgt.model.job import Job
 from cgt.model.keys import Ints
 from cgt.protocol import P
@@ -52,8 +52,8 @@ def explore_in_python(
         for position in positions:
             try:
                 for key, flags in stream_of(position):
-                    number = key if flags == CHANCE else numbers.setdefault(key, len(positions))
-                    if number == len(positions) and flags != CHANCE:
+                    number = key if flags == NUMBER else numbers.setdefault(key, len(positions))
+                    if number == len(positions) and flags != NUMBER:
                         positions.append(key)
                     links.append(number << FLAG_BITS | flags)
                     if not (work := work - 1):

@@ -50,6 +50,8 @@ def outline(job: Job[P], depth: int | None) -> "nx.DiGraph[P]":
                     graph.add_node(option, depth=distance + 1)
                 name = rules.name_move(position, option, case)
                 graph.add_edge(position, option, move=name, **case.facts)
+                if rules.has_points:
+                    graph.edges[position, option]["points"] = rules.points(position, option)
                 if (moves := moves + 1) > MOST_MOVES:
                     raise _too_large(f"{MOST_MOVES:,} moves")
                 yield option

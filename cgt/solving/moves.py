@@ -9,7 +9,7 @@ from cgt.values import Value
 
 @dataclasses.dataclass(frozen=True)
 class Move(Generic[P]):
-    """A legal move. `outcome` and `win_probability` are its maker's; the rest is of `to`."""
+    """A legal move. `outcome`, `win_probability` and `score` are its maker's; the rest, of `to`."""
 
     name: str
     to: P
@@ -20,6 +20,7 @@ class Move(Generic[P]):
     value: Value | None = None
     throw: Any = None
     win_probability: float | None = None
+    score: int | None = None
 
     def __repr__(self) -> str:
         known = [f"{key}={value!r}" for key, value in vars(self).items() if value is not None]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from cgt.errors import InputError
 from cgt.model.job import Job
-from cgt.model.theories import CanonicalForms, GrundyValues, Remoteness
+from cgt.model.theories import CanonicalForms, GrundyValues, Remoteness, Scores
 from cgt.protocol import Game, Outcome, P
 from cgt.solving.adapter import Adoptable, Adopted, OwnAnswers
 from cgt.solving.book import Book
@@ -100,6 +100,10 @@ class Solution(Adoptable[P]):
     def grundy(self, position: P | None = None) -> int:
         """The size of the Nim heap that an impartial position is worth, in normal play."""
         return self.__book.worth(self.__stored(position), self.job.require(GrundyValues))
+
+    def score(self, position: P | None = None) -> int:
+        """In a scoring game, what the player to move leads by from here on, under best play."""
+        return self.__book.worth(self.__stored(position), self.job.require(Scores))
 
     def value(self, position: P | None = None) -> Value:
         """The canonical form; for an impartial game, the nimber of its Grundy value."""

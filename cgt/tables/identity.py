@@ -74,6 +74,8 @@ def sample_digest(job: Job[P]) -> str:
         options.sort(key=name)
         facts: list[object] = [name(job.key(position)), rules.has_turns and rules.turn(position)]
         facts += [name(option) for option in options] or [int(rules.result(position))]
+        if rules.has_points:
+            facts += [rules.points(position, to) for to in options] or [rules.score(position)]
         digest.update(str(facts).encode())
         moves += len(options) + 1
         position = options[int(digest.hexdigest(), 16) % len(options)] if options else job.position

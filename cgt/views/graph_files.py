@@ -82,7 +82,7 @@ def _dot(graph: Graph) -> str:
 def _brief(facts: Facts) -> str:
     if "win_probability" in facts:
         return ("{:.5f}" if facts["exact"] else "about {:.2f}").format(facts["win_probability"])
-    return str(facts.get("value", facts["outcome"]))
+    return str(facts.get("value") or facts.get("score", facts["outcome"]))
 
 
 def _listed(facts: Facts, label: str, **looks: str) -> str:

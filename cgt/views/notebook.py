@@ -27,13 +27,13 @@ def solution_html(book: Book[P]) -> str:
 
 def _verdict(book: Book[P], position: P) -> str:
     rules = book.rules
-    if rules.is_over(position):
-        return block("p", text.ENDINGS[rules.result(position)])
     try:
         report = Report(rules.name, book, position, SHOWN)
     except LimitError as error:  # rating the moves can take more than the solve did
         theory, worth = book.verdict(position).worths[0]
         return block("p", theory.sentence(worth)) + block("p", str(error))
+    if rules.is_over(position):
+        return block("p", report.ending())
     moves = text.move_table(rules, report.best_moves)
     if report.more_moves:
         moves.append(f"  and {format_count(report.more_moves)} more")

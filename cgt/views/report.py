@@ -65,6 +65,11 @@ class Report(Generic[P]):
     def sentence(self) -> str:
         return " ".join(theory.sentence(worth) for theory, worth in self.verdict.worths)
 
+    def ending(self) -> str:
+        """What is said of a finished position."""
+        ending = self.theory.ending(self._worth)
+        return ending if len(self.verdict.worths) == 1 else f"{ending}\n{self.sentence()}"
+
     def heading(self) -> str:
         """What stands above the best moves."""
         heading = self.theory.heading(self._worth, len(self.best_moves) + self.more_moves)

@@ -5,6 +5,7 @@ from typing import Any
 
 from cgt.model.rules import Rules, shorten
 from cgt.model.theories.canonical import TOO_LONG, written
+from cgt.model.theories.scores import signed
 from cgt.protocol import Board, Game, Outcome, P, parameters
 from cgt.protocol.board import for_player
 from cgt.protocol.notation import format_ints, is_flat
@@ -12,11 +13,6 @@ from cgt.runtime.units import format_count, plural
 from cgt.solving.moves import Move
 from cgt.views.report import Report
 
-ENDINGS = {
-    Outcome.WIN: "The game is over: the player to move has won.",
-    Outcome.LOSS: "The game is over: the player to move has lost.",
-    Outcome.DRAW: "The game is over: it is a draw.",
-}
 EFFECTS = {Outcome.WIN: "wins", Outcome.LOSS: "loses", Outcome.DRAW: "draws"}
 
 
@@ -76,6 +72,8 @@ def move_table(rules: Rules[P], moves: list[Move[P]], rated: bool = False) -> li
             cells.append(f"{move.win_probability:.5f}")
         elif rated and move.outcome is not None:
             cells.append(f"{EFFECTS[move.outcome]:<5}")
+        if move.score is not None:
+            cells.append(f"score {signed(move.score):<3}")
         if (to := rules.format(move.to)) != move.name:
             cells.append(f"leaves {to}")
         if move.grundy is not None:
@@ -93,9 +91,7 @@ def in_full(report: Report[P]) -> str:
     rules, source = report.rules, report.verdict.source
     lines = [title(report.name, report.game), "", position(rules, report.position)]
     if rules.is_over(report.position):
-        lines.append(ENDINGS[rules.result(report.position)])
-        if any(theory.says_more_than_the_result for theory in report.job.theories):
-            lines.append(report.sentence())
+        lines.append(report.ending())
     else:
         lines += [report.sentence(), report.heading(), *move_table(rules, report.best_moves)]
     if report.more_moves:

@@ -17,6 +17,8 @@ def solvers_of(name, game):
     """Those that must take part in the check of a built-in game."""
     if isinstance(game, cgt.PartizanGame):
         return {"canonical"}
+    if isinstance(game, cgt.ScoringGame):
+        return {"dfs"}
     if name == "senet":
         return {"value-iteration"} if game.misere else {"value-iteration", "blocks"}
     tuned = {"waldo": "partition", "chomp": "partition", "nim": "formula"}
@@ -33,6 +35,7 @@ def test_every_installed_game_conforms(name, misere):
         "waldo": {"rows": 6, "width": 5},
         "connect-four": {"rows": 3},
         "senet": {"pieces": 1},
+        "kalah": {"pits": 3, "seeds": 2},
     }
     smaller |= {grid: {"rows": 3} for grid in ("cram", "domineering")}
     if misere and issubclass(GAMES.find(name), cgt.PartizanGame):

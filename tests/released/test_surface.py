@@ -13,9 +13,9 @@ from cgt.solving.catalogue import GAMES, SOLVERS
 NAMES = {
     cgt: """Board ChanceGame DigraphGame Error Game HeapGame InputError Job LimitError Move Outcome
         PartizanGame Position RulesError Solution Solver Sum TableError check_game games replace
-        solve spaces values components""",
+        solve spaces values components ScoringGame""",
     cgt.games: """Chomp ConnectFour Cram Domineering Nim Octal Senet Subtraction TicTacToe
-        ToadsAndFrogs Waldo""",
+        ToadsAndFrogs Waldo DotsAndBoxes Kalah""",
     cgt.spaces: "Box Partitions Space",
     cgt.values: "Thermograph Value parse",
 }
@@ -23,7 +23,7 @@ MEMBERS = {
     cgt.Game: """misere start options result turn normalize space parts validate fitted_to parse
         format name_move parse_move board""",
     cgt.Solution: """solver seconds compiled exact game position outcome remoteness grundy value
-        win_probability moves best_moves counted counts size positions to_networkx""",
+        win_probability moves best_moves counted counts size positions to_networkx score""",
     cgt.Solver: "refusal cost solve",
     cgt.values.Value: """of left right outcome_class is_number birthday left_stop right_stop mean
         temperature thermograph cool confused_with""",
@@ -32,7 +32,7 @@ ARGUMENTS = {
     cgt.solve: """game position solver all remoteness grundy symmetry compile tolerance table
         accept_edit cluster memory time_limit threads progress""",
     cgt.check_game: "game position solvers seed compile memory time_limit threads",
-    cgt.Move: "name to outcome remoteness grundy player value throw win_probability",
+    cgt.Move: "name to outcome remoteness grundy player value throw win_probability score",
     cgt.Board: "cells row_labels column_labels caption sides",
 }
 ON_A_GAME = "set misere normal compile no-compile memory time-limit debug help"
@@ -56,7 +56,8 @@ PARAMETERS = {
     "rows width": "waldo chomp",
     "heaps": "nim",
     "columns rows": "connect-four",
-    "rows columns": "cram domineering",
+    "rows columns": "cram domineering dots-and-boxes",
+    "pits seeds empty_capture": "kalah",
     "pieces": "senet",
     "code heap": "octal kayles dawsons-chess dawsons-kayles treblecross officers",
     "takes heap": "subtraction",

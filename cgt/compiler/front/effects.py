@@ -1,7 +1,7 @@
 """Watch what a folded call could change, and put it back if it does."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import partial
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 from cgt.compiler.front import classes
 from cgt.compiler.front.frames import is_foreign
 from cgt.compiler.front.types import SIMPLE
+from cgt.model.job import Job
 
 INERT = SIMPLE | {float, bytes, range}
 CONTAINERS = (list, set, dict, deque, bytearray)
@@ -17,7 +18,8 @@ CONTAINERS = (list, set, dict, deque, bytearray)
 def attributes_of(value: object) -> dict[str, Any]:
     names = [name for cls in type(value).__mro__ for name in _slots(cls)]
     slotted = {name: getattr(value, name) for name in names if hasattr(value, name)}
-    return {**slotted, **getattr(value, "__dict__", {})}
+    own = getattr(value, "__dict__", None)  # a `__getattr__` may answer with anything
+    return {**slotted, **own} if isinstance(own, Mapping) else slotted
 
 
 def _slots(cls: type) -> list[str]:
@@ -35,6 +37,8 @@ def _content(value: Any) -> Any:
     if classes.is_array(type(value)):
         return value.copy()
     if isinstance(value, tuple | frozenset | type | ModuleType | FunctionType | MethodType):
+        return None
+    if isinstance(value, Job):  # which the rules cannot reach, and which holds all that is solved
         return None
     return attributes_of(value)
 

@@ -5,6 +5,7 @@ from cgt.model.theories.grundy import GrundyValues
 from cgt.model.theories.outcomes import Outcomes
 from cgt.model.theories.probabilities import Estimates, Probabilities
 from cgt.model.theories.remoteness import Remoteness, Timed
+from cgt.model.theories.scores import Scores
 from cgt.model.theories.theory import Facts, Theory, V
 
 __all__ = [
@@ -15,6 +16,7 @@ __all__ = [
     "Outcomes",
     "Probabilities",
     "Remoteness",
+    "Scores",
     "Theory",
     "Timed",
     "V",

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from cgt.errors import InputError, LimitError
 from cgt.model.cases import Case
+from cgt.model.theories.outcomes import ENDINGS
 from cgt.model.theories.theory import Facts, Options, Theory
 from cgt.protocol import Outcome, P, Position
 from cgt.values import Value
@@ -46,7 +47,6 @@ class CanonicalForms(Theory[Form]):
     rated_by = ("outcome", "value")
     has_own_solvers = True
     needs_an_end = True
-    says_more_than_the_result = True
 
     def refusal(self) -> str | None:
         if self.rules.game.misere:
@@ -128,6 +128,9 @@ class CanonicalForms(Theory[Form]):
             f"Its value is {self.phrase(worth)}, of temperature {value.temperature} "
             f"and mean {value.mean}: {WINNERS[value.outcome_class]}."
         )
+
+    def ending(self, worth: Form) -> str:
+        return f"{ENDINGS[Outcome.LOSS]}\n{self.sentence(worth)}"
 
     def tally(self, counts: Mapping[str, int]) -> str:
         return f", won by: {', '.join(f'{who} {count:,}' for who, count in counts.items())}"

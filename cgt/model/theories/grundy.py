@@ -20,7 +20,6 @@ class GrundyValues(WinLossDraw[int]):
     rated_by = ("grundy",)
     has_own_solvers = True
     needs_an_end = True
-    says_more_than_the_result = True
 
     @property
     def twins_need(self) -> Likeness:  # type: ignore[override]

@@ -16,6 +16,13 @@ VERDICTS = {
 }
 
 
+ENDINGS = {
+    WIN: "The game is over: the player to move has won.",
+    LOSS: "The game is over: the player to move has lost.",
+    DRAW: "The game is over: it is a draw.",
+}
+
+
 class WinLossDraw(Theory[V]):
     """Any theory whose worths say how play ends for the player to move."""
 
@@ -26,6 +33,9 @@ class WinLossDraw(Theory[V]):
 
     def implied(self, worth: V) -> Outcome:
         return self.outcome(worth)
+
+    def ending(self, worth: V) -> str:
+        return ENDINGS[self.outcome(worth)]
 
     def tally(self, counts: Mapping[str, int]) -> str:
         tally = [plural(counts["win"], "win"), plural(counts["loss"], "loss", "losses")]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from cgt.errors import InputError
 from cgt.model.cases import Case
+from cgt.model.theories.outcomes import ENDINGS
 from cgt.model.theories.theory import Facts, Options, Theory
 from cgt.protocol import Outcome, P, Position
 from cgt.runtime.units import plural
@@ -68,6 +69,9 @@ class Probabilities(Theory[float]):
 
     def sentence(self, worth: float) -> str:
         return f"The player to move, about to throw, wins with probability {self.brief(worth)}."
+
+    def ending(self, worth: float) -> str:
+        return ENDINGS[Outcome(round(2 * worth) - 1)]
 
     def heading(self, worth: float, count: int) -> str:
         return "The best moves for each throw:"

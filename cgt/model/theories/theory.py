@@ -141,8 +141,6 @@ class Theory(Generic[V]):
 
     # Words
 
-    says_more_than_the_result = False  # whether a finished position needs its `sentence`
-
     def brief(self, worth: V) -> str:
         raise NotImplementedError
 
@@ -151,6 +149,10 @@ class Theory(Generic[V]):
         return f"a {self.brief(worth)}"
 
     def sentence(self, worth: V) -> str:
+        raise NotImplementedError
+
+    def ending(self, worth: V) -> str:
+        """The `sentence` for a position that has no move."""
         raise NotImplementedError
 
     def heading(self, worth: V, count: int) -> str:

@@ -5,7 +5,7 @@ from typing import Any, Generic, NamedTuple
 
 import numpy as np
 
-from cgt.model.flags import CERTAIN, CHANCE, FLAG_BITS, PASSES
+from cgt.model.flags import CERTAIN, FLAG_BITS, NUMBER, PASSES
 from cgt.model.job import Job
 from cgt.protocol import P
 from cgt.solvers.numbered import Numbering, Numbers, Streams, explore_in_python
@@ -27,7 +27,7 @@ class Chart(Generic[P]):
     def __init__(self, numbering: Numbering[P], streams: Streams) -> None:
         starts, bits, links = streams
         self.numbering, self.results = numbering, bits.copy()  # twice a finished position's value
-        is_throw = (links.astype(np.uint8) & CHANCE).astype(bool)
+        is_throw = (links.astype(np.uint8) & NUMBER).astype(bool)
         places = np.flatnonzero(is_throw)
         throws: Numbers = np.searchsorted(places, starts)
         chances = (links[places] >> FLAG_BITS).astype(np.float64)
@@ -47,7 +47,7 @@ def chart_in_python(job: Job[P]) -> Chart[P]:
 
     def stream_of(position: P) -> Iterator[tuple[Any, int]]:
         for case in rules.cases_at(position):
-            yield int(case.probability * CERTAIN), CHANCE
+            yield int(case.probability * CERTAIN), NUMBER
             for option in rules.options(position, case):
                 yield job.key(option), rules.passes_turn(position, option)
 

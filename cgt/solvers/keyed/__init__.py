@@ -29,6 +29,7 @@ from cgt.solvers.keyed.found import CHUNK, Found, found_by
 from cgt.tables.table import Table
 
 SHARD_RECORDS = 1 << 22
+MOST_TAG_BITS = 62
 
 Layout: TypeAlias = Columns | Codes
 Records: TypeAlias = NDArray[np.uint64]
@@ -49,6 +50,8 @@ def _unstorable(job: Job[P], error: Unpackable) -> TableError:
 def _laid_out(found: Found, table: Table) -> tuple[Layout, Iterator[Records]]:
     """A table that is being mended keeps the layout that it has."""
     job, tag_bits = found.job, max(found.highest_grade(), ENDING).bit_length()
+    if tag_bits > MOST_TAG_BITS:
+        raise TableError(f"The scores of {job.rules.name} are too large for a table to hold.")
     stored = table.manifest.layout if table.exists else None
     if stored and stored["kind"] == "codes":
         codes = Codes.read(job, stored)

@@ -9,7 +9,7 @@ import numpy as np
 from cgt.compiler.front.translate import Entry
 from cgt.compiler.library.primitives import enter, prefetch
 from cgt.compiler.rules import CompiledRules
-from cgt.model.flags import CHANCE, FLAG_BITS, FLAGS, UNWRITTEN, bits_of, reply, top_of
+from cgt.model.flags import FLAG_BITS, FLAGS, NUMBER, UNWRITTEN, bits_of, reply, top_of
 from cgt.model.job import Job
 from cgt.model.keys import Ints
 from cgt.protocol import P
@@ -64,7 +64,7 @@ def explore(
             prefetch(slots, table.home(out, at))
         for at in range(0, top, words):
             links[link] = out[at]
-            if not out[at] & CHANCE:
+            if not out[at] & NUMBER:
                 slot = table.find(out, at)
                 if not slots[slot] & shape.tag:
                     table.store(slot, out, at, 1)

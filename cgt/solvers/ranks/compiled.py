@@ -1,7 +1,6 @@
 """The sweep, compiled together with the rules and the space. It needs no keys."""
 
 from random import Random
-from typing import Any
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from cgt.compiler.front.translate import Entry
 from cgt.compiler.library.primitives import restart
 from cgt.compiler.source import NotCompiled
 from cgt.compiler.spaces import Ranking, compilable
-from cgt.compiler.streams import Stream
+from cgt.compiler.streams import BareRules
 from cgt.compiler.trust import TESTED, Trusted
 from cgt.errors import RulesError
 from cgt.model.job import Job
@@ -23,19 +22,6 @@ from cgt.solvers.ranks.grader import ASCENT, AUDITED, Grader
 REACHED, GRADE, DIGEST = range(3)
 LARGE = 10**6  # ranks, which are worth a thorough optimiser
 RANKS_BETWEEN_AUDITS = 1 << 16
-
-
-class BareRules:
-    """What a `Grader` asks of `Rules`. Where that would name a mistake, this just raises."""
-
-    def __init__(self, job: Job[Any]) -> None:
-        self.stream = Stream(job)
-
-    def passes_turn(self, position: Any, option: Any) -> bool:
-        return self.stream.passes(self.stream.turn(position), option) == 1
-
-    def result(self, position: Any) -> int:
-        return self.stream.ending(position) - 1
 
 
 def grade_ranks(

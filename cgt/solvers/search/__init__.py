@@ -14,7 +14,7 @@ from cgt.compiler.policy import COMPILE_SECONDS
 from cgt.errors import OutOfMemory
 from cgt.model.answers import Answers
 from cgt.model.job import Job
-from cgt.model.theories import CanonicalForms, GrundyValues, Outcomes, Remoteness
+from cgt.model.theories import CanonicalForms, GrundyValues, Outcomes, Remoteness, Scores
 from cgt.protocol import P
 from cgt.runtime.units import times
 from cgt.solvers.search.interpreted import Search
@@ -38,7 +38,9 @@ class DepthFirst(CompilingSolver):
         return "it saves only grades" if job.table and not self.compiles(job) else None
 
     def compiles(self, job: Job[P]) -> bool:
-        return isinstance(job.theory, Outcomes | Remoteness)  # the kernel needs a class for each
+        return isinstance(
+            job.theory, Outcomes | Remoteness | Scores
+        )  # the kernel needs a class for each
 
     def cost(self, job: Job[Any]) -> float:
         if job.space is None:

@@ -12,13 +12,13 @@ import numpy as np
 from cgt.compiler.front.translate import Entry
 from cgt.compiler.rules import CompiledRules, Surprise, with_rules
 from cgt.compiler.source import NotCompiled
-from cgt.compiler.streams import Options, Parts
+from cgt.compiler.streams import Gains, Options, Parts
 from cgt.model.answers import Answers
 from cgt.model.flags import UNWRITTEN, reply, top_of
 from cgt.model.grades import ENDING, MOVE, NO_MOVE, WON
 from cgt.model.job import Job
 from cgt.model.keys import Ints
-from cgt.model.theories import GrundyValues, V
+from cgt.model.theories import GrundyValues, Outcomes, V
 from cgt.model.walk import first_keys
 from cgt.protocol import Outcome, P
 from cgt.runtime.progress import Meter
@@ -31,7 +31,7 @@ from cgt.solvers.search.interpreted import Search, cycle_error
 from cgt.solvers.search.kernel import AT, COUNT, DEPTH, END, FRAME, SLOT, SO_FAR, STORED, STREAM
 
 NEVER = -2  # equal to no grade
-ENDING_BITS, REMOTENESS_BITS, GRUNDY_BITS = 3, 28, 20  # of a tag
+ENDING_BITS, GRADE_BITS, GRUNDY_BITS = 3, 28, 20  # of a tag
 
 
 def search_grades(job: Job[P]) -> "CompiledGrades[P]":
@@ -39,8 +39,9 @@ def search_grades(job: Job[P]) -> "CompiledGrades[P]":
         size = job.space.size
         needed = 8 * size * 100 // round(100 * LOAD)
         job.limits.require(needed, f"A search of {format_count(size)} positions")
-    tag_bits = REMOTENESS_BITS if job.remoteness else ENDING_BITS
-    return with_rules(Options(job), tag_bits, lambda rules: CompiledGrades(job, rules))
+    stream = Gains(job) if job.rules.has_points else Options(job)
+    tag_bits = ENDING_BITS if isinstance(job.theory, Outcomes) else GRADE_BITS
+    return with_rules(stream, tag_bits, lambda rules: CompiledGrades(job, rules))
 
 
 def search_grundy(job: Job[P]) -> "CompiledGrundy[P]":
@@ -128,9 +129,12 @@ class CompiledGrades(Graded[P]):
     def __init__(self, job: Job[P], rules: CompiledRules[P]) -> None:
         super().__init__(job, job.remoteness)
         self.packing, self.whole, self.by_twins = rules.packing, job.all, job.merges_twins
-        step = MOVE if job.remoteness else 0
-        enough = NEVER if job.all or job.remoteness else WON
-        self._stack = Stack(job, rules, kernel.Grades, np.array([step, enough]))
+        if job.rules.has_points:
+            self._stack = Stack(job, rules, kernel.Leads, np.array([rules.packing.words]))
+        else:
+            step = MOVE if job.remoteness else 0
+            enough = NEVER if job.all or job.remoteness else WON
+            self._stack = Stack(job, rules, kernel.Grades, np.array([step, enough]))
         if job.all and job.space is not None:
             self._stack.settle(map(job.space.unrank, range(job.space.size)), job.space.size)
         else:

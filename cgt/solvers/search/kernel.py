@@ -6,15 +6,15 @@ holds the stream of each position on the stack, and `frames` has four words for 
     pending   | start | its options ... | options of one of those ... |
                           ^ AT          ^ END
 
-The loop is the same in every theory. `Grades` or `Mex`, fixed when the kernel is compiled, says
-how the worths in a position's stream make its own.
+The loop is the same in every theory. `Grades`, `Leads` or `Mex`, fixed when the kernel is compiled,
+says how the worths in a position's stream make its own.
 """
 
 from typing import Any
 
 from cgt.compiler.library.primitives import enter, prefetch
-from cgt.model.flags import LAST, PASSES, UNWRITTEN, bits_of, top_of
-from cgt.model.grades import NO_MOVE, after_move, finished, improve
+from cgt.model.flags import FLAG_BITS, LAST, NUMBER, PASSES, UNWRITTEN, bits_of, top_of
+from cgt.model.grades import NO_MOVE, after_move, finished, grade_of_score, improve, score_of
 from cgt.model.keys import Ints
 from cgt.solvers.packed.probing import Shape, Table
 
@@ -25,12 +25,13 @@ AT, END, SO_FAR, SLOT = range(FRAME)  # those of a frame; the state starts with 
 DEPTH, COUNT, STREAM = 3, 4, 5  # and goes on with these
 MOVED = -1  # in place of a slot, once the table has grown
 
+NO_SCORE = -1 << 62
 PREFETCHED = 16  # records of each position
 
 
 def search(
     shape: Shape,
-    worths: "type[Grades | Mex]",
+    worths: "type[Grades | Leads | Mex]",
     slots: Ints,
     scale: int,
     shift: int,
@@ -65,6 +66,9 @@ def search(
             slots[slot] += worth + STORED - ON_STACK
             so_far = worths.take(frames[frame + SO_FAR], worth, pending, at, settings)
             at, end = at + words, first
+            continue
+        if worths.has_numbers and pending[at] & NUMBER:
+            at += words
             continue
         slot = table.find(pending, at)
         if slots[slot] & tag >= STORED:
@@ -102,6 +106,8 @@ class Grades:
     to stop looking.
     """
 
+    has_numbers = False
+
     @staticmethod
     def begin(is_empty: bool, bits: int) -> int:
         """The first `so_far`, given the two bits of a stream."""
@@ -122,12 +128,41 @@ class Grades:
         return so_far
 
 
+class Leads:
+    """score = the most that a move gains, with its option's score added or taken away.
+
+    `so_far` is the best score, and the table holds it as a grade. The one setting is the words of a
+    record, since the points of a move follow its option.
+    """
+
+    has_numbers = True
+
+    @staticmethod
+    def begin(is_empty: bool, bits: int) -> int:
+        return NO_SCORE
+
+    @staticmethod
+    def take(so_far: int, grade: int, pending: Ints, at: int, settings: Any) -> int:
+        points, score = pending[at + settings[0]] >> FLAG_BITS, score_of(grade)
+        return int(max(so_far, points - score if pending[at] & PASSES else points + score))
+
+    @staticmethod
+    def is_enough(so_far: int, settings: Any) -> bool:
+        return False
+
+    @staticmethod
+    def close(shape: Shape, pending: Ints, first: int, end: int, so_far: int, settings: Any) -> int:
+        return grade_of_score(pending[first] >> FLAG_BITS if so_far == NO_SCORE else so_far)
+
+
 class Mex:
     """Grundy value = the least number that is not the XOR of some option's parts.
 
     The tag of a part comes to hold its value, above the flag LAST. `so_far` is 1 if some option has
     no parts. The settings are scratch.
     """
+
+    has_numbers = False
 
     @staticmethod
     def begin(is_empty: bool, bits: int) -> int:

@@ -56,6 +56,8 @@ def check_rules(job: Job[P], sample: Sample[P]) -> Iterator[str]:
             )
         if not options[position]:
             rules.result(position)
+        for option in options[position] if rules.has_points else ():
+            rules.points(position, option)
         if rules.has_turns:
             rules.turn(position)
     yield f"Positions are hashable and unchanged, and options are repeatable, on {extent}."

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from cgt.errors import InputError, LimitError
+from cgt.model.theories.scores import signed
 from cgt.protocol import P
 from cgt.protocol.board import Board
 from cgt.solving.moves import Move
@@ -96,20 +97,30 @@ def moves(axes: "Axes", subject: Subject) -> None:
     rated, exact = book.moves(position), book.source.exact
     if len(rated) > MOST_BARS:
         raise LimitError(f"There are over {MOST_BARS} moves to plot. Try cgt solve --moves.")
-    bars = axes.barh(range(len(rated)), [_chance(move) for move in rated], color=BLUE)
+    lengths = list(map(_length, rated))
+    bars = axes.barh(range(len(rated)), lengths, color=BLUE)
     # A losing move has a bar of no length.
-    axes.plot(list(map(_chance, rated)), range(len(rated)), "o", color=BLUE, clip_on=False)
+    axes.plot(lengths, range(len(rated)), "o", color=BLUE, clip_on=False)
     axes.bar_label(bars, [_rating(move, exact) for move in rated], padding=7)
     axes.set_yticks(range(len(rated)), [_name(move) for move in rated])
-    axes.set(xlim=(0, 1), ylim=(len(rated) - 0.4, -0.6), ylabel="move")
+    axes.set(ylim=(len(rated) - 0.4, -0.6), ylabel="move")
     axes.spines[["top", "right"]].set_visible(False)
-    what = "Win chance" if exact else "Estimated win chance"
-    axes.set_xlabel(f"{what.lower()} of the player who makes it (a draw counts half)")
+    if rules.has_points:
+        what = "Score"
+        axes.set(xlim=(min(0, *lengths) * 1.2 - 1, max(0, *lengths) * 1.2 + 1))
+        axes.locator_params("x", integer=True)
+        axes.set_xlabel("lead of the player who makes it, from here on")
+    else:
+        what = "Win chance" if exact else "Estimated win chance"
+        axes.set(xlim=(0, 1))
+        axes.set_xlabel(f"{what.lower()} of the player who makes it (a draw counts half)")
     subject.entitle(axes, f"{what} after each move from {subject.position}")
     _set_height(axes, 2 + 0.22 * len(rated))
 
 
-def _chance(move: Move[P]) -> float:
+def _length(move: Move[P]) -> float:
+    if move.score is not None:
+        return move.score
     if move.outcome is not None:
         return (move.outcome + 1) / 2
     assert move.win_probability is not None
@@ -117,9 +128,11 @@ def _chance(move: Move[P]) -> float:
 
 
 def _rating(move: Move[P], exact: bool) -> str:
+    if move.score is not None:
+        return signed(move.score)
     if move.outcome is not None:
         return EFFECTS[move.outcome]
-    return f"{_chance(move):.3f}" if exact else f"about {_chance(move):.2f}"
+    return f"{_length(move):.3f}" if exact else f"about {_length(move):.2f}"
 
 
 def _name(move: Move[P]) -> str:

@@ -10,7 +10,8 @@ import numpy as np
 
 from cgt.errors import InputError, LimitError
 from cgt.model.job import Job
-from cgt.model.theories import GrundyValues, Outcomes
+from cgt.model.theories import GrundyValues
+from cgt.model.theories.outcomes import WinLossDraw
 from cgt.protocol import Outcome, P
 from cgt.protocol.notation import is_flat, parse_ints
 from cgt.views.plots.subject import (
@@ -59,7 +60,7 @@ class Plane:
     def __init__(self, subject: Subject) -> None:
         job, self.fixed = subject.job, subject.fixed
         self.subject, self.rules = subject, job.rules
-        if job.lacks(Outcomes):
+        if not isinstance(job.outcome_theory, WinLossDraw):
             raise InputError(f"{job.rules.name} has no plain wins and losses. Try --kind moves.")
         self.size = len(_entries(job.position))
         self._require_numbers(job.position)

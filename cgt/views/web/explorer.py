@@ -17,6 +17,7 @@ from cgt.runtime.limits import Limits
 from cgt.solving.book import Book
 from cgt.solving.catalogue import GAMES, create
 from cgt.solving.entry import new_job
+from cgt.solving.moves import Move
 from cgt.views import text
 from cgt.views.web import cells
 from cgt.views.web.question import Question
@@ -70,6 +71,7 @@ class Explorer:
             "moves": moves,
             "more_moves": len(options) > MOST_LISTED,
             "board": cells.picture(referee, turn, options[:MOST_LISTED]),
+            **_lead(referee, turn, over),
         }
 
     def ratings(self, question: Question) -> Json:
@@ -89,6 +91,7 @@ class Explorer:
                     )
                     for move in moves[:MOST_LISTED]
                 },
+                **_scores(referee, moves[:MOST_LISTED]),
             }
 
     def reply(self, question: Question) -> Json:
@@ -149,7 +152,7 @@ def _referee(source: str, settings: Settings) -> Referee[Any]:
 def _turn(referee: Referee[P], question: Question) -> Turn[P]:
     rules = referee.rules
     position = rules.start() if question.position is None else rules.read(question.position)
-    turn = referee.begin(position, question.player)
+    turn = referee.begin(position, question.player, question.lead)
     if question.throw is None or turn.case.throw is None:
         return turn
     for case in referee.open_cases(position, question.player):
@@ -159,11 +162,25 @@ def _turn(referee: Referee[P], question: Question) -> Turn[P]:
 
 
 def _move(referee: Referee[P], turn: Turn[P], option: P) -> Json:
+    following = referee.after(turn, option)
     return {
         "name": referee.name(turn, option),
         "to": _written(referee.rules, option),
-        "player": referee.after(turn, option).player,
+        "player": following.player,
+        **_lead(referee, following),
     }
+
+
+def _lead(referee: Referee[P], turn: Turn[P], is_over: bool = False) -> Json:
+    if not referee.rules.has_points:
+        return {}
+    return {"lead": referee.final_lead(turn) if is_over else turn.lead}
+
+
+def _scores(referee: Referee[P], moves: list[Move[P]]) -> Json:
+    if not referee.rules.has_points:
+        return {}
+    return {"scores": {referee.rules.format(move.to): move.score for move in moves}}
 
 
 def _written(rules: Rules[P], position: P) -> str:

@@ -16,10 +16,12 @@ class Question:
     position: str | None  # None for the start
     player: int
     throw: str | None  # None to throw now
+    lead: int = 0  # in points so far, of the player to move
 
     @classmethod
     def read(cls, sent: object, games: Mapping[str, str]) -> "Question":
         defaults: dict[str, object] = {"settings": {}, "position": None, "player": 0, "throw": None}
+        defaults["lead"] = 0
         match defaults | sent if isinstance(sent, dict) else None:
             case {
                 "game": str(name),
@@ -27,11 +29,12 @@ class Question:
                 "position": str() | None as position,
                 "player": 0 | 1 as player,
                 "throw": str() | None as throw,
+                "lead": int(lead),
             } if all(isinstance(value, str) for value in settings.values()):
                 if name not in games:
                     raise InputError(f"No game named {shorten(name)!r} is served here.")
                 ordered = tuple(sorted(settings.items()))
-                return cls(games[name], ordered, position, int(player), throw)
+                return cls(games[name], ordered, position, int(player), throw, int(lead))
         raise InputError("The request is malformed. Reload the page.")
 
     def edited_at(self) -> int | None:

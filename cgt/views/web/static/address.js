@@ -13,18 +13,20 @@ export function read() {
     position: query.get("position"),
     player: query.get("player") === "1" ? 1 : 0,
     throw: query.get("throw"),
+    lead: Number.parseInt(query.get("lead")) || 0,
     machine: query.get("machine"),
     marks: query.get("marks") !== "off",
   };
 }
 
-export function write({ game, settings, position, player, throw: thrown, machine, marks }) {
+export function write({ game, settings, position, player, throw: thrown, lead, machine, marks }) {
   const entries = [
     ["game", game],
     ...Object.entries(settings).map(([name, value]) => [SETTING + name, value]),
     ["position", position],
     ["player", player || null],
     ["throw", thrown],
+    ["lead", lead || null],
     ["machine", machine || null],
     ["marks", marks ? null : "off"],
   ];

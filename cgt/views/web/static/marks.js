@@ -16,6 +16,11 @@ export function percent(chance, exact, digits = exact ? 1 : 0) {
 
 export function markOf(ratings, move) {
   const rating = ratings?.moves[move.to];
+  const score = ratings?.scores?.[move.to];
+  if (score !== undefined) {
+    const sign = score > 0 ? `+${score}` : String(score).replace("-", "−");
+    return { kind: rating, sign, label: `${OUTCOMES[rating].label} (${sign})` };
+  }
   if (typeof rating !== "number") return OUTCOMES[rating] ?? null;
   const { exact } = ratings;
   return { kind: "chance", sign: percent(rating, exact, 0), label: percent(rating, exact) };

@@ -92,7 +92,7 @@ async function advise(current) {
 
 function play(move) {
   const next = { ...now.question, position: move.to, player: move.player, throw: null };
-  show(next, [...now.played, { question: now.question, name: move.name }]);
+  show({ ...next, lead: move.lead ?? 0 }, [...now.played, { question: now.question, name: move.name }]);
 }
 
 function choose(move) {
@@ -136,10 +136,11 @@ function renderControls() {
   address.write({ ...now.question, machine: byId("machine").value, marks: byId("marks").checked });
 }
 
-function status({ over, winner, player }) {
+function status({ over, winner, player, lead }) {
   const who = (player) => nameOf(player) + (isMachine(player) ? " (machine)" : "");
-  if (over) return winner === null ? "The game is a draw" : `${who(winner)} has won`;
-  return `${who(player)} to move`;
+  const margin = lead ? ` by ${Math.abs(lead)}` : "";
+  if (over) return winner === null ? "The game is a draw" : `${who(winner)} has won${margin}`;
+  return `${who(player)} to move${lead ? `, ${lead > 0 ? "ahead" : "behind"}${margin}` : ""}`;
 }
 
 function record({ question, name }) {
@@ -153,10 +154,12 @@ function showRatings() {
   byId("verdict").textContent = ratings ? verdict(ratings, nameOf(now.turn.player)) : "";
 }
 
-function verdict({ outcome, value, exact, moves, unlisted }, name) {
+function verdict({ outcome, value, exact, moves, scores, unlisted }, name) {
   const worth = value ? ` The value is ${value}.` : "";
   const beyond = unlisted ? ` One winning move, beyond those listed, is ${unlisted}.` : "";
-  if (outcome) return VERDICTS[outcome](name) + worth + beyond;
+  const margin = scores ? Math.abs(Math.max(...Object.values(scores))) : 0;
+  const points = margin ? ` The final margin is ${margin}.` : "";
+  if (outcome) return VERDICTS[outcome](name) + points + worth + beyond;
   const chance = percent(Math.max(...Object.values(moves)), exact);
   return `${name} has a ${chance} chance with the best move${exact ? "" : " (an estimate)"}.`;
 }

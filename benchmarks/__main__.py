@@ -3,10 +3,13 @@
 import subprocess
 import sys
 
-QUICK = ["waldo", "compiled", "ordinary", "chomp", "tables", "senet", "grundy", "partizan"]
+QUICK = [
+    *("waldo", "compiled", "ordinary", "proof"),
+    *("chomp", "tables", "senet", "grundy", "partizan"),
+]
 LONG = [
     *("ordinary:commands", "ordinary:readme"),
-    *("waldo:full", "chomp:full", "octal", "octal:full"),
+    *("waldo:full", "chomp:full", "octal", "octal:full", "proof:full"),
     *("senet:against_yardstick", "senet:players", "senet:residual"),
 ]
 

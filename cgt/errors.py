@@ -27,5 +27,9 @@ class OutOfMemory(LimitError):
     needed = 0  # bytes, where that is known in advance
 
 
+class ValueTooLarge(LimitError):
+    """A canonical form is past one of the limits of the arithmetic."""
+
+
 class TableError(Error):
     """A saved table is damaged, or belongs to another game."""

@@ -138,13 +138,99 @@ class FullDag(Ranked, FullDigraph):
 @st.composite
 def digraphs(draw, acyclic):
     size = draw(st.integers(1, 14))
-    targets = [node if acyclic else size for node in range(size)]
-    edges = tuple(
-        tuple(draw(st.lists(st.integers(0, count - 1), max_size=4))) if count else ()
-        for count in targets
-    )
+    edges = draw(edge_lists(size, acyclic))
     misere = draw(st.booleans())
     if draw(st.booleans()):
         return (Dag if acyclic else Digraph)(edges, misere=misere)
     results, turns = (draw(st.tuples(*[st.integers(least, 1)] * size)) for least in (-1, 0))
     return (FullDag if acyclic else FullDigraph)(edges, results, turns, misere=misere)
+
+
+def plain_scores(game):
+    """A function from a position of a scoring game to the mover's final lead."""
+    sign = -1 if game.misere else 1
+
+    @functools.cache
+    def solve(position):
+        leads = []
+        for option in game.options(position):
+            again = defines(game, "turn") and game.turn(option) == game.turn(position)
+            rest = solve(option) if again else -solve(option)
+            leads.append(sign * game.points(position, option) + rest)
+        return max(leads) if leads else sign * game.score(position)
+
+    return solve
+
+
+def plain_sides(game, positions):
+    """For each position of a partizan game, the outcomes of Left and of Right moving first."""
+
+    class Alternating(cgt.Game):
+        def options(self, node):
+            position, side = node
+            moves = game.right_options if side else game.left_options
+            return [(option, 1 - side) for option in moves(position)]
+
+    nodes = [(position, side) for position in positions for side in (0, 1)]
+    solved = by_horizon(Alternating(misere=game.misere), nodes)
+    return {each: (solved[each, 0][0], solved[each, 1][0]) for each in positions}
+
+
+@dataclass(frozen=True)
+class ScoredDag(cgt.ScoringGame):
+    edges: tuple = ((),)
+    turns: tuple = (0,)
+    gains: tuple = (0,)
+
+    def start(self):
+        return len(self.edges) - 1
+
+    def options(self, position):
+        return self.edges[position]
+
+    def turn(self, position):
+        return self.turns[position]
+
+    def points(self, position, option):
+        return self.gains[position] - self.gains[option - 1]
+
+    def score(self, position):
+        return self.gains[position]
+
+
+@dataclass(frozen=True)
+class TwoDigraphs(cgt.PartizanGame):
+    left: tuple = ((),)
+    right: tuple = ((),)
+
+    def start(self):
+        return len(self.left) - 1
+
+    def left_options(self, position):
+        return self.left[position]
+
+    def right_options(self, position):
+        return self.right[position]
+
+
+@st.composite
+def edge_lists(draw, size, acyclic):
+    return tuple(
+        tuple(draw(st.lists(st.integers(0, count - 1), max_size=4))) if count else ()
+        for count in (node if acyclic else size for node in range(size))
+    )
+
+
+@st.composite
+def scored_dags(draw):
+    size, most = draw(st.integers(1, 14)), draw(st.sampled_from([1, 9, 100_000]))
+    turns = draw(st.tuples(*[st.integers(0, 1)] * size))
+    gains = draw(st.tuples(*[st.integers(-most, most)] * size))
+    return ScoredDag(draw(edge_lists(size, True)), turns, gains, misere=draw(st.booleans()))
+
+
+@st.composite
+def partizan_digraphs(draw):
+    size = draw(st.integers(1, 9))
+    edges = edge_lists(size, draw(st.booleans()))
+    return TwoDigraphs(draw(edges), draw(edges), misere=draw(st.booleans()))

@@ -43,7 +43,7 @@ def play(
     """Play against the machine, or a second person."""
     request.history.exact_seconds = EXACT_SECONDS
     with terminal.working(request.limits):
-        book = request.solve()
+        book = request.solve(winner=True)
     print(text.title(request.name, book.job.shown_game(book.job.position)))
     if rules := text.description(type(request.game)):
         print(rules)

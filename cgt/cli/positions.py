@@ -14,14 +14,15 @@ from cgt.cli.request import Grundy, Remoteness, Request, add_game_command
 from cgt.model.theories import Facts
 from cgt.protocol import P
 from cgt.solving.book import Book
-from cgt.solving.solution import read_outcome
 
 
 def positions(
     request: Request,
     outcome: Annotated[
-        Literal["win", "loss", "draw"] | None,
-        Option(case_sensitive=False, help="Only those with this outcome for the player to move."),
+        Literal["win", "loss", "draw", "left", "right", "first", "second"] | None,
+        Option(
+            case_sensitive=False, help="Only those with this outcome, or partizan outcome class."
+        ),
     ] = None,
     format: Annotated[
         Literal["text", "csv", "jsonl"],
@@ -36,7 +37,7 @@ def positions(
     format = "jsonl" if as_json else format
     with terminal.working(request.limits):
         book = request.solve(all=True, remoteness=remoteness, grundy=grundy)
-        listed = book.positions(read_outcome(outcome) if outcome else None)
+        listed = book.labelled(outcome)
         names = list(_columns(book, book.job.position))
     if format == "text":
         names = [name for name in names if name in ("remoteness", "grundy")]

@@ -11,12 +11,14 @@ import typer
 from typer import Argument, Option
 
 from cgt.cli import terminal
+from cgt.cli.switches import YieldingSwitches
 from cgt.cli.words import Parameters
 from cgt.errors import InputError
 from cgt.model.job import History, Job
 from cgt.model.kinds import rules_of
 from cgt.model.shapes import remark_on
 from cgt.protocol import Game
+from cgt.protocol.parameters import fields
 from cgt.runtime.limits import Limits
 from cgt.solving.book import Book
 from cgt.solving.catalogue import GAMES, find_solver
@@ -146,22 +148,31 @@ def take_from_table(parameters: Parameters, table: "Table") -> None:
 
 
 def add_game_command(
-    app: typer.Typer, command: Callable[..., None], without: Collection[str] = ()
+    app: typer.Typer,
+    command: Callable[..., None],
+    without: Collection[str] = (),
+    yielding: Collection[str] = (),
 ) -> None:
-    """Add a command whose first argument is a Request, made from the shared options."""
+    """Add a command whose first argument is a Request, made from the shared options.
+
+    The switches in `yielding` came after the first release, so a parameter of that name goes first.
+    """
     shared = [p for name, p in inspect.signature(Shared).parameters.items() if name not in without]
     own = list(inspect.signature(command).parameters.values())[1:]
+    switches = YieldingSwitches(yielding)
 
     def run(context: typer.Context, **values: Any) -> None:
         options = Shared(**{p.name: values.pop(p.name) for p in shared})
-        parameters = _parameters(context, options.words[0]) if options.words else None
+        game = switches.first_word(options.words or [])
+        parameters = _parameters(context, game, yielding) if game is not None else None
         if options.help:
             print(context.get_help() + (f"\n\n{parameters.help()}" if parameters else ""))
         elif parameters is None:
             raise InputError(f"Name a game: cgt {command.__name__} GAME. `cgt games` lists them.")
         else:
+            options.words, given = switches.settle(options.words or [], parameters.fields)
             try:
-                command(Request(options, parameters), **values)
+                command(Request(options, parameters), **values | dict.fromkeys(given, True))
                 sys.stdout.flush()
             except BrokenPipeError:
                 terminal.abandon_output()
@@ -170,14 +181,18 @@ def add_game_command(
     run.__signature__ = inspect.Signature([context, shared[0], *own, *shared[1:]])  # type: ignore[attr-defined]
     app.command(
         command.__name__,
+        cls=switches.command_class(),
         help=command.__doc__,
         add_help_option=False,
         context_settings={"ignore_unknown_options": True},
     )(run)
 
 
-def _parameters(context: typer.Context, game: str) -> Parameters:
+def _parameters(context: typer.Context, game: str, yielding: Collection[str]) -> Parameters:
     if game.startswith("-"):
         raise InputError(f"{game} is no option of this command. Name the game before a parameter.")
-    taken = [name for p in context.command.params for name in (*p.opts, *p.secondary_opts)]
-    return Parameters(GAMES.find(game), [name for name in taken if name[0] == "-"])
+    kind = GAMES.find(game)
+    yielded = fields(kind).keys() & set(yielding)
+    options = [each for each in context.command.params if each.name not in yielded]
+    taken = [name for p in options for name in (*p.opts, *p.secondary_opts)]
+    return Parameters(kind, [name for name in taken if name[0] == "-"])

@@ -12,15 +12,16 @@ from typer import Option
 
 from cgt.cli import terminal
 from cgt.cli.request import Grundy, Json, Remoteness, Request, add_game_command
-from cgt.errors import Error, InputError, TableError
+from cgt.errors import CycleError, Error, InputError, TableError, ValueTooLarge
 from cgt.model.shapes import remark_on
 from cgt.protocol import P
 from cgt.runtime.notes import note
 from cgt.solvers.solver import Saves, abilities_of
 from cgt.solving import planner
 from cgt.solving.book import Book
+from cgt.solving.line import require_lines
 from cgt.views import text
-from cgt.views.report import Report
+from cgt.views.report import Contents, Report
 
 if TYPE_CHECKING:
     from cgt.cli.batch import Batch
@@ -34,6 +35,13 @@ def solve(
     moves: Annotated[bool, Option("--moves", help="Rate every legal move.")] = False,
     remoteness: Remoteness = False,
     grundy: Grundy = False,
+    winner: Annotated[
+        bool, Option("--winner", help="Do the least that settles who wins; find one best move.")
+    ] = False,
+    line: Annotated[bool, Option("--line", help="Also give a whole game under best play.")] = False,
+    histogram: Annotated[
+        bool, Option("--histogram", help="Count all positions by remoteness, or by score.")
+    ] = False,
     show: Annotated[int, Option(min=0, metavar="N", help="The most best moves to list.")] = 100,
     batch: Annotated[
         str | None,
@@ -43,8 +51,14 @@ def solve(
 ) -> None:
     """Say who wins, and every best move."""
     view = _json if as_json else text.in_full if batch is None else text.in_brief
+    if line:
+        require_lines(request.job())
+    if histogram:
+        all, remoteness = True, remoteness or not request.rules.has_points
+    wanted = {"all": all, "remoteness": remoteness, "grundy": grundy, "winner": winner}
     # In a batch, totals come only when asked for, or one line's keys would depend on the others.
-    answerer = Answerer(request, view, all, remoteness, grundy, show, moves, all or batch is None)
+    contents = Contents(show, moves, all or batch is None, line, histogram)
+    answerer = Answerer(request, view, wanted, contents)
     if batch is None:
         book = answerer.answer(None, None)
         if not book.source.exact:
@@ -76,17 +90,11 @@ def _note_the_exact_command(request: Request, book: Book[P]) -> None:
 class Answerer:
     request: Request
     view: Callable[[Report[Any]], str]
-    all: bool
-    remoteness: bool
-    grundy: bool
-    show: int
-    moves: bool
-    totals: bool
+    wanted: dict[str, bool]  # fields of the job
+    contents: Contents
 
     def _solve(self, position: object) -> Book[Any]:
-        return self.request.solve(
-            position, all=self.all, remoteness=self.remoteness, grundy=self.grundy
-        )
+        return self.request.solve(position, **self.wanted)
 
     def answer(self, book: Book[Any] | None, position: object) -> Book[Any]:
         """Print the answer for a position, from a book or from a new one, which is returned."""
@@ -96,7 +104,7 @@ class Answerer:
             position = book.job.position if position is None else position
             if request.table and not book.holds(position, book.theory):
                 raise TableError(f"{book.rules.show(position)} is outside the table.")
-            report = Report(request.name, book, position, self.show, self.moves, self.totals)
+            report = Report(request.name, book, position, self.contents)
             result = self.view(report)
         print(result)
         return book
@@ -106,19 +114,29 @@ class Answerer:
         status = terminal.BAD_INPUT if batch.errors else 0
         for message in batch.errors:
             terminal.say(f"Error: {message}")
-        shares = not self.all or self.request.table is not None
+        shares = not self.wanted["all"] or self.request.table is not None
         book = self._book_for(batch) if shares else None
         for line, position in batch.positions.items():
             try:
                 remark_on(self.request.rules, position)
                 if shares:
-                    book = self.answer(book, position)
+                    book = self._answer_from(book, position)
                 else:
                     self.answer(None, position)
             except Error as error:
                 terminal.say(f"Error: {batch.where(line)}: {error}")
                 status = status or terminal.status_of(error)
         return status
+
+    def _answer_from(self, book: Book[Any] | None, position: object) -> Book[Any] | None:
+        """Returns the book for the next line. Whether a line has a value is its own affair."""
+        if book and book.theory.fallback:
+            with suppress(CycleError, ValueTooLarge):
+                return self.answer(book, position)
+            self.answer(None, position)
+            return book
+        book = self.answer(book, position)
+        return None if book.job.has_no_value else book
 
     def _book_for(self, batch: "Batch[Any]") -> Book[Any] | None:
         """The table, or one sweep of the largest space, which answers most of the other lines."""
@@ -133,4 +151,4 @@ class Answerer:
 
 
 def register(app: typer.Typer) -> None:
-    add_game_command(app, solve)
+    add_game_command(app, solve, yielding=("winner", "line", "histogram"))

@@ -54,8 +54,9 @@ def notes() -> Iterator[None]:
 class _Display(threading.Thread):
     """Shows progress from its own thread, so that it moves even while the compiler works."""
 
-    def __init__(self) -> None:
+    def __init__(self, limits: Limits) -> None:
         super().__init__(daemon=True)
+        self._limits = limits
         self.finished = threading.Event()
         self._state: tuple[int, int | None] = (0, None)
         self._began = (time.monotonic(), 0)
@@ -67,6 +68,8 @@ class _Display(threading.Thread):
 
     def describe(self) -> str:
         (done, total), (began, done_before) = self._state, self._began
+        if status := self._limits.status:
+            return status
         if not total:
             return f"{format_count(done)} positions so far" if done else "getting ready"
         text = f"{100 * done // total}% of {format_count(total)} positions"
@@ -116,8 +119,8 @@ def working(limits: Limits) -> Iterator[None]:
 @contextmanager
 def progress(limits: Limits) -> Iterator[None]:
     """Show the progress of some work, if it lasts."""
-    display = _Display()
-    limits.progress = display.update
+    display = _Display(limits)
+    limits.progress, limits.status = display.update, None
     _watched[:] = [limits]
     display.start()
     try:

@@ -7,9 +7,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from cgt.compiler.back.machine import Context
-from cgt.compiler.front.translate import Entry
-from cgt.compiler.source import NotCompiled
-from cgt.compiler.streams import Gains, Options, Parts, Stream, Throws, expand
+from cgt.compiler.source import NotCompiled, Surprise
+from cgt.compiler.streams import Gains, Options, Parts, Stream, Throws
 from cgt.compiler.trust import TESTED, Trusted
 from cgt.model.blur import blur_in
 from cgt.model.codecs import Misfit
@@ -29,15 +28,11 @@ MOST_SURPRISES = 12
 WORD = 1 << 64  # a negative number is held as its remainder by this
 
 
-class Surprise(Exception):
-    """These positions do not all fit the packing."""
-
-
 class CompiledRules(Trusted[P]):
     def __init__(self, stream: Stream[P], packing: Packing, sample: list[P]) -> None:
         self.stream, self.packing, self.sample = stream, packing, sample
         self._audited, self._next_audit = 0, 0.0
-        super().__init__(stream.job, Entry(expand, (stream, packing), "aiai"))
+        super().__init__(stream.job, stream.entry(packing))
 
     def _test(self) -> list[int]:
         step = max(1, math.ceil(len(self.sample) / TESTED))  # a game of no parts has no keys
@@ -97,7 +92,8 @@ class CompiledRules(Trusted[P]):
     def _audit(self, record: Ints, context: Context) -> int:
         """Hold one position's stream against Python's. Returns the status of a trap, or 0."""
         out = np.empty(MOST_OPTIONS * self.packing.words, np.int64)
-        status = self._program.call("expand", context, np.ascontiguousarray(record), 0, out, 0)
+        arguments = np.ascontiguousarray(record), 0, out, 0, *self.stream.further_arguments
+        status = self._program.call("expand", context, *arguments)
         if top_of(status) > len(out):
             return 0  # it would take Python too long
         numbers, bits = self._told(record)

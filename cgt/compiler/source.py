@@ -27,6 +27,10 @@ class NotCompiled(Exception):
         super().__init__(f"{place}: {reason}" if place else reason)
 
 
+class Surprise(Exception):
+    """These positions do not all fit the packing."""
+
+
 def definition(function: FunctionType) -> ast.FunctionDef | ast.Lambda:
     """The syntax tree of a function, proven to be that of the code that runs."""
     code = function.__code__

@@ -5,10 +5,11 @@ mistake. `told` runs in Python, with every guard; it checks the other, and stand
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any, Generic, TypeAlias
 
+from cgt.compiler.front.translate import Entry
 from cgt.compiler.library.marks import apart
 from cgt.compiler.packing import pack, unpack
 from cgt.compiler.source import NotCompiled
@@ -24,9 +25,8 @@ from cgt.model.flags import (
 )
 from cgt.model.job import Job
 from cgt.model.keys import Ints, Packing
-from cgt.model.walk import WATCHED
+from cgt.model.walk import watched
 from cgt.protocol import P
-from cgt.runtime.progress import Meter
 
 ROUNDING = 1 << 16  # parts of CERTAIN
 MOST_POINTS = 1 << 23
@@ -36,6 +36,8 @@ Told: TypeAlias = tuple[list[tuple[Any, int]], int]
 
 
 class Stream(Generic[P]):
+    further_arguments: tuple[Any, ...] = ()  # of its entry, in a call that is only a test
+
     def __init__(self, job: Job[P]) -> None:
         self.job, self.game = job, job.game
         self.has_turns, self.merges_twins = job.rules.has_turns, job.merges_twins
@@ -43,6 +45,9 @@ class Stream(Generic[P]):
     def write(self, packing: Packing, position: P, out: Ints, top: int) -> tuple[int, int]:
         """The new top, and the two bits."""
         raise NotImplementedError
+
+    def entry(self, packing: Packing) -> Entry:
+        return Entry(expand, (self, packing), "aiai")
 
     def told(self, position: P) -> Told:
         raise NotImplementedError
@@ -54,15 +59,6 @@ class Stream(Generic[P]):
     def keys_of(self, position: P) -> list[P]:
         """What stands for a position in a stream."""
         return [self.job.key(position)]
-
-    def watched(self, options: Iterable[P]) -> Iterator[P]:
-        """The same options, with a look at the limits if there are very many."""
-        meter = Meter(self.job.limits)
-        for count, option in enumerate(options, 1):
-            if count % WATCHED == 0:
-                meter.limits.check_time()
-                meter.watch_memory()
-            yield option
 
     def turn(self, position: P) -> int:
         if not self.has_turns:
@@ -103,10 +99,14 @@ class BareRules:
     def __init__(self, job: Job[Any]) -> None:
         self.stream, self.has_points = Stream(job), job.rules.has_points
         self.game: Any = job.game
+        self.has_parts = job.rules.has_parts
         self.sign = -1 if job.game.misere else 1
 
     def options(self, position: Any) -> Any:
         return self.game.options(position)
+
+    def parts(self, position: Any) -> Any:
+        return self.game.parts(position) if self.has_parts else (position,)
 
     def passes_turn(self, position: Any, option: Any) -> bool:
         return self.stream.passes(self.stream.turn(position), option) == 1
@@ -139,7 +139,7 @@ class Options(Stream[P]):
 
     def told(self, position: P) -> Told:
         job, rules = self.job, self.job.rules
-        options = self.watched(rules.options(position))
+        options = watched(rules.options(position), self.job.limits)
         found = [(job.key(each), int(rules.passes_turn(position, each))) for each in options]
         return found, 0 if found else rules.result(position) + 1
 
@@ -163,7 +163,7 @@ class Gains(Stream[P]):
     def told(self, position: P) -> Told:
         job, rules = self.job, self.job.rules
         found: list[tuple[Any, int]] = []
-        for option in self.watched(rules.options(position)):
+        for option in watched(rules.options(position), self.job.limits):
             found.append((job.key(option), int(rules.passes_turn(position, option))))
             found.append((within_range(rules.points(position, option)), NUMBER))
         return found or [(within_range(rules.score(position)), NUMBER)], 0
@@ -218,7 +218,7 @@ class Parts(Stream[P]):
         rules, bare = self.job.rules, 0
         found: list[tuple[Any, int]] = []
         for side, case in enumerate(rules.cases_at(position)):
-            for option in self.watched(rules.options(position, case)):
+            for option in watched(rules.options(position, case), self.job.limits):
                 keys = self.keys_of(option)
                 bare |= (not keys) << side
                 flags = [SECOND * side] * (len(keys) - 1) + [SECOND * side | LAST]
@@ -259,7 +259,7 @@ class Throws(Stream[P]):
         found: list[tuple[Any, int]] = []
         for case in rules.cases_at(position):
             found.append((int(case.probability * CERTAIN), NUMBER))
-            for option in self.watched(rules.options(position, case)):
+            for option in watched(rules.options(position, case), self.job.limits):
                 found.append((job.key(option), int(rules.passes_turn(position, option))))
         return found, 0 if found else rules.result(position) + 1
 

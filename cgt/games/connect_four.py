@@ -3,6 +3,7 @@
 import dataclasses
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from cgt.games._pieces import MOST_DRAWN, store_count
 from cgt.protocol import Board, Game, Outcome
@@ -57,6 +58,31 @@ class ConnectFour(Game[Discs]):
 
     def normalize(self, position: Discs) -> Discs:
         return min(position, (self.mirror(position[0]), self.mirror(position[1])))
+
+    def estimate(self, position: Discs) -> int:
+        """Count against the mover the cells that would give the other four, and central discs."""
+        mine, theirs = position
+        threats = self.threats(theirs) & ~(mine | theirs)
+        central = sum((theirs & band).bit_count() for band in self.bands)
+        return -8 * threats.bit_count() - central
+
+    def threats(self, discs: int) -> int:
+        """The cells that would complete a line. Masking first keeps the numbers within a word."""
+        found = (discs & discs >> 1 & discs >> 2) << 3
+        for step in (self.height - 1, self.height, self.height + 1):
+            second, third, fourth = discs >> step, discs >> 2 * step, discs >> 3 * step
+            found |= second & third & fourth | (discs & third & fourth) << step
+            found |= (discs & second & fourth) << 2 * step | (discs & second & third) << 3 * step
+        return found & self.bands[0]
+
+    @cached_property
+    def bands(self) -> list[int]:
+        """The whole board, then without its outer columns, and so on inwards."""
+        column = (1 << self.rows) - 1
+        return [
+            sum(column << each * self.height for each in range(margin, self.columns - margin))
+            for margin in range((self.columns + 1) // 2)
+        ]
 
     def landing(self, filled: int, column: int) -> int:
         """The lowest empty cell of a column, or 0 if it is full."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from cgt.games._grid import Grid, GridGame, least_reflection, placements
 from cgt.protocol import PartizanGame
+from cgt.protocol.twins import Likeness
 
 
 class Domineering(GridGame, PartizanGame[Grid]):
@@ -14,6 +15,7 @@ class Domineering(GridGame, PartizanGame[Grid]):
     """
 
     _rules_version = 1
+    _likeness = Likeness.PLAY
 
     def left_options(self, position: Grid) -> Iterator[Grid]:
         return placements(position, upright=True)
@@ -21,6 +23,30 @@ class Domineering(GridGame, PartizanGame[Grid]):
     def right_options(self, position: Grid) -> Iterator[Grid]:
         return placements(position, upright=False)
 
+    def estimate(self, position: Grid) -> int:
+        """Left's lead in dominoes that fit, with more weight on those that Right cannot block."""
+        _, columns, empty = position
+        stride = columns + 1
+        upright, flat = empty & empty >> stride, empty & empty >> 1
+        only_upright, only_flat = (
+            empty & ~(flat | flat << 1),
+            empty & ~(upright | upright << stride),
+        )
+        fitting = _apart(upright, stride) - _apart(flat, 1)
+        safe = _apart(only_upright & only_upright >> stride, stride)
+        safe -= _apart(only_flat & only_flat >> 1, 1)
+        return 4 * (fitting + safe) + upright.bit_count() - flat.bit_count()
+
     def normalize(self, position: Grid) -> Grid:
         rows, columns, empty = position
         return (rows, columns, least_reflection(rows, columns, empty))
+
+
+def _apart(places: int, step: int) -> int:
+    """How many dominoes fit at once, given the first cell of each that fits by itself."""
+    count = 0
+    while places:
+        firsts = places & ~(places << step)
+        count += firsts.bit_count()
+        places &= ~(firsts | firsts << step)
+    return count

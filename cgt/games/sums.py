@@ -1,7 +1,7 @@
 """The sum of positions of different games."""
 
 import dataclasses
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Collection, Iterable, Iterator, Sized
 from functools import cached_property
 from typing import Any
 
@@ -15,9 +15,19 @@ Terms = tuple[Any, ...]  # a position of each game
 
 @dataclasses.dataclass(frozen=True)
 class Sum(Game[Terms]):
-    """Impartial games side by side. A move is made in any one, and a position has one of each."""
+    """Games side by side. A move is made in any one, and a position has one of each.
+
+    If one of them is partizan, so is the sum.
+    """
 
     games: tuple[Game[Any], ...]
+
+    def __new__(cls, *arguments: Any, **keywords: Any) -> "Sum":
+        games = arguments[0] if arguments else keywords.get("games")
+        listed = games if isinstance(games, Collection) else ()  # an iterator must not be used up
+        if cls is Sum and any(isinstance(game, PartizanGame) for game in listed):
+            return super().__new__(PartizanSum)
+        return super().__new__(cls)
 
     def __post_init__(self) -> None:
         nested = (game.games if isinstance(game, Sum) else [game] for game in self.games)
@@ -29,15 +39,14 @@ class Sum(Game[Terms]):
         if not isinstance(game, Game):
             raise InputError(f"Expected an instance of cgt.Game, not {game!r}.")
         name = type(game).__name__
-        if (
-            isinstance(game, ChanceGame | PartizanGame | ScoringGame)
-            or defines(game, "turn")
-            or defines(game, "result")
-        ):
+        has_own_ending = defines(game, "turn") or defines(game, "result")
+        if has_own_ending or isinstance(game, ChanceGame | ScoringGame):
             raise InputError(
-                f"{name} cannot be added: a sum takes impartial games with no chance, "
-                "result() or turn(). For partizan games, add their values."
+                f"{name} cannot be added: a sum takes games with no chance, points, result() or "
+                "turn()."
             )
+        if isinstance(game, PartizanGame) and not isinstance(self, PartizanGame):
+            raise InputError(f"{name} is partizan, so give it to cgt.Sum itself, in a tuple.")
         if game.misere and not self.misere:
             raise InputError(
                 f"{name} is set to misère play, which only a whole sum can be. "
@@ -57,7 +66,10 @@ class Sum(Game[Terms]):
 
     def normalize(self, position: Terms) -> Terms:
         terms = zip(self.games, position, self._have_twins, strict=True)
-        return tuple(game.normalize(term) if has_twins else term for game, term, has_twins in terms)
+        return tuple(
+            game.normalize(term) if has_twins and term is not None else term
+            for game, term, has_twins in terms
+        )
 
     @cached_property
     def _have_twins(self) -> list[bool]:
@@ -81,6 +93,56 @@ class Sum(Game[Terms]):
     def name_move(self, position: Terms, option: Terms) -> str:
         index = next(index for index, term in enumerate(position) if term != option[index])
         return _in_game(self.games[index].name_move(position[index], option[index]), index)
+
+
+@dataclasses.dataclass(frozen=True)
+class PartizanSum(Sum, PartizanGame[Terms]):
+    """Games side by side, some of them partizan. In an impartial one, both have every move."""
+
+    def left_options(self, position: Terms) -> Iterator[Terms]:
+        return self._options_for(position, is_left=True)
+
+    def right_options(self, position: Terms) -> Iterator[Terms]:
+        return self._options_for(position, is_left=False)
+
+    def _options_for(self, position: Terms, is_left: bool) -> Iterator[Terms]:
+        for index, (game, term) in enumerate(self._terms(position)):
+            if term is None:
+                continue
+            if isinstance(game, PartizanGame):
+                options = game.left_options(term) if is_left else game.right_options(term)
+            else:
+                options = _options(game, term)
+            for option in options:
+                yield replace(position, index, option)
+
+    def options(self, position: Terms) -> Iterator[Terms]:
+        yield from self.left_options(position)
+        yield from self.right_options(position)
+
+    def parts(self, position: Terms) -> Iterator[Terms]:
+        """Each part of each term, with None for all the other games."""
+        nothing = (None,) * len(position)
+        for index, (game, term) in enumerate(self._terms(position)):
+            if term is not None:
+                for part in game.parts(term) if self._have_parts[index] else (term,):
+                    yield replace(nothing, index, part)
+
+    def format(self, position: Terms) -> str:
+        terms = self._terms(position)
+        return " + ".join(game.format(term) for game, term in terms if term is not None)
+
+    @cached_property
+    def _have_parts(self) -> list[bool]:
+        return [has_shortcut(game, "parts") for game in self.games]
+
+    @cached_property
+    def _have_twins(self) -> list[bool]:
+        """Those of an impartial game need share only their outcome, unless they are parts."""
+        return [
+            has_shortcut(game, "normalize") and (isinstance(game, PartizanGame) or has_parts)
+            for game, has_parts in zip(self.games, self._have_parts, strict=True)
+        ]
 
 
 def _options(game: Game[Any], term: Any) -> Iterable[Any]:

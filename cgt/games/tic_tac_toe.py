@@ -42,6 +42,12 @@ class TicTacToe(Game[Cells]):
     def result(self, position: Cells) -> Outcome:
         return Outcome.LOSS if has_line(position, X + O - mover(position)) else Outcome.DRAW
 
+    def estimate(self, position: Cells) -> int:
+        """The mover's lead in lines that are still open."""
+        mine, theirs = mover(position), X + O - mover(position)
+        lines = [(position[a], position[b], position[c]) for a, b, c in LINES]
+        return sum((theirs not in line) - (mine not in line) for line in lines)
+
     def normalize(self, position: Cells) -> Cells:
         least = position
         for _ in range(4):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from cgt.games._pieces import MOST_DRAWN
 from cgt.protocol import Board, PartizanGame
+from cgt.protocol.twins import Likeness
 
 MOST_SQUARES = 1000
 JAM = "ttff"  # none of these four moves again, and nothing gets past them
@@ -18,6 +19,7 @@ class ToadsAndFrogs(PartizanGame[str]):
     """
 
     _rules_version = 1
+    _likeness = Likeness.PLAY
 
     def start(self) -> str:
         return "tt..ff"
@@ -29,6 +31,17 @@ class ToadsAndFrogs(PartizanGame[str]):
     def right_options(self, position: str) -> Iterator[str]:
         yield from rewrites(position, ".f", "f.")
         yield from rewrites(position, ".tf", "ft.")
+
+    def estimate(self, position: str) -> int:
+        """Left's lead in the gaps that pieces have still to pass."""
+        lead = behind = 0
+        ahead = position.count(".")
+        for mark in position:
+            if mark == ".":
+                ahead, behind = ahead - 1, behind + 1
+            else:
+                lead += ahead if mark == "t" else -behind
+        return lead
 
     def parts(self, position: str) -> Iterator[str]:
         for stretch in position.split(JAM):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Generic, NamedTuple
 
+from cgt.model.cases import Case
 from cgt.model.job import Job
 from cgt.model.theories import Theory, V
 from cgt.model.walk import everything
@@ -54,7 +55,7 @@ class Answers(Generic[P, V]):
         """The worth of an option of a position that is held, if that is known."""
         return self.get(option)
 
-    def candidates(self, position: P) -> Candidates[P] | None:
+    def candidates(self, position: P, case: Case) -> Candidates[P] | None:
         return None
 
     # The rest is asked only if it is whole.
@@ -67,6 +68,15 @@ class Answers(Generic[P, V]):
 
     def items(self) -> Iterator[tuple[P, V]]:
         return ((position, self.held(position)) for position in self.positions())
+
+    def spread(self) -> dict[V, tuple[int, P]]:
+        """For each worth, how many positions have it, and one of them."""
+        found: dict[V, tuple[int, P]] = {}
+        with self.job.limits.meter() as meter:
+            for position, worth in meter.each(self.items()):
+                count, example = found.get(worth, (0, position))
+                found[worth] = count + 1, example
+        return found
 
     def counts(self) -> Mapping[str, int]:
         """How many positions have each of the theory's labels."""

@@ -9,9 +9,9 @@ from cgt.errors import InputError
 from cgt.model.kinds import Kind, kind_of, rules_of
 from cgt.model.probe import Probe
 from cgt.model.rules import Rules
-from cgt.model.theories import GrundyValues, Remoteness, Theory
+from cgt.model.theories import CanonicalForms, GrundyValues, PartizanOutcomes, Remoteness, Theory
 from cgt.model.twins import Evidence, TwinTest
-from cgt.protocol import Game, P
+from cgt.protocol import Game, P, Position
 from cgt.protocol.space import Space
 from cgt.protocol.twins import Likeness
 from cgt.runtime.limits import Limits
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from cgt.tables.table import Table
 
 T = TypeVar("T", bound=Theory[Any])
+Q = TypeVar("Q", bound=Position)
 
 KEPT = 8  # sets of answers from earlier jobs
 
@@ -55,6 +56,7 @@ class Job(Generic[P]):
     all: bool = field(default=False, kw_only=True)
     remoteness: bool = field(default=False, kw_only=True)
     grundy: bool = field(default=False, kw_only=True)
+    winner: bool = field(default=False, kw_only=True)  # whether one best move is enough
     symmetry: bool = field(default=True, kw_only=True)
     compile: bool | None = field(default=None, kw_only=True)
     table: "Table | None" = field(default=None, kw_only=True)
@@ -65,6 +67,7 @@ class Job(Generic[P]):
     history: History = field(default_factory=History, kw_only=True, repr=False, compare=False)
     quiet: bool = field(default=False, kw_only=True, repr=False)  # whether to give no notes
     stored_by_twins: bool | None = field(default=None, kw_only=True, repr=False)  # as a table is
+    has_no_value: bool = field(default=False, kw_only=True, repr=False)  # see `without_value`
 
     @cached_property
     def rules(self) -> Rules[P]:
@@ -90,7 +93,23 @@ class Job(Generic[P]):
         )
         if isinstance(theory, GrundyValues):
             return replace(job, remoteness=False, grundy=True)
-        return replace(job, remoteness=self.remoteness or isinstance(theory, Remoteness))
+        if isinstance(theory, Remoteness):
+            return replace(job, remoteness=True, winner=False)
+        if isinstance(theory, CanonicalForms):
+            return replace(job, winner=False, has_no_value=False)
+        if isinstance(theory, PartizanOutcomes) and not isinstance(self.theory, PartizanOutcomes):
+            return replace(job, winner=True)
+        return job
+
+    def without_value(self) -> "Job[P]":
+        """The same job in the lesser theory, where the first one has a `fallback`."""
+        return replace(self, has_no_value=True)
+
+    def derived(self, game: Game[Q], **changes: Any) -> "Job[Q]":
+        """The same job for a game that a solver has made out of this one, from its start."""
+        job: Job[Any] = self
+        history = History(cyclic=self.history.cyclic, noted=self.history.noted)
+        return replace(job, game=game, position=game.start(), history=history, **changes)
 
     def for_all(self) -> "Job[P]":
         return replace(self, all=True)
@@ -114,7 +133,7 @@ class Job(Generic[P]):
     @cached_property
     def theory(self) -> Theory[Any]:
         """The theory that the solver's answers must tell."""
-        return self.require(Remoteness if self.remoteness else self.kind.theories[0])
+        return self.require(Remoteness) if self.remoteness else self.outcome_theory
 
     @cached_property
     def theories(self) -> list[Theory[Any]]:
@@ -123,8 +142,11 @@ class Job(Generic[P]):
 
     @cached_property
     def outcome_theory(self) -> Theory[Any]:
-        """The least that says who wins."""
-        return self.require(self.kind.theories[0])
+        """The one that is asked who wins."""
+        first = self.kind.theories[0]
+        if first.fallback and (self.winner or self.has_no_value or self.lacks(first)):
+            return self.require(first.fallback)
+        return self.require(first)
 
     def lacks(self, theory: type[Theory[Any]]) -> str | None:
         """Why the game's positions have no such worth. Cycles show only in a search."""

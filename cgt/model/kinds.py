@@ -10,6 +10,7 @@ from cgt.model.theories import (
     CanonicalForms,
     GrundyValues,
     Outcomes,
+    PartizanOutcomes,
     Probabilities,
     Remoteness,
     Scores,
@@ -28,9 +29,10 @@ class Kind(NamedTuple):
     rules: type[Rules[Any]] = Rules
 
 
+PARTIZAN = (CanonicalForms, PartizanOutcomes)
 IMPARTIAL = (Outcomes, Remoteness, GrundyValues)
 KINDS = (
-    Kind(PartizanGame, ByPlayer, (CanonicalForms,), "partizan, and has a value instead"),
+    Kind(PartizanGame, ByPlayer, PARTIZAN, "partizan, and has a value instead"),
     Kind(ChanceGame, ByThrow, (Probabilities,), "a game of chance", counted="unfinished"),
     Kind(ScoringGame, Cases, (Scores,), "a scoring game", rules=ScoringRules),
     Kind(HeapGame, OfHeaps, IMPARTIAL, "a heap game", uses_space=True),

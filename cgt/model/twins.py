@@ -90,4 +90,7 @@ class TwinTest(Generic[P]):
     def _play(self, position: P, options: list[P]) -> object:
         if not options:
             return self.rules.result(position)
+        if self.rules.cases.players:  # it matters whose each option is
+            rules = self.rules
+            return [{*map(self._key, rules.options(position, c))} for c in rules.cases_at(position)]
         return {(self._key(to), self.rules.passes_turn(position, to)) for to in options}

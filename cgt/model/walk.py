@@ -8,6 +8,7 @@ from random import Random
 from cgt.model.job import Job
 from cgt.protocol import P
 from cgt.protocol.space import Space
+from cgt.runtime.limits import Limits
 from cgt.runtime.progress import Meter
 
 MOST_OPTIONS = 2000  # looked at in one sampled position
@@ -32,6 +33,17 @@ def breadth_first(root: P, options: Callable[[P], Iterable[P]], meter: Meter) ->
                     meter.watch_memory(reserve=2 * sys.getsizeof(seen))
                 yield option
         meter.limits.check_time()
+
+
+def watched(options: Iterable[P], limits: Limits) -> Iterator[P]:
+    """The same options, with a look at the limits if there are very many."""
+    meter = None
+    for number, option in enumerate(options, 1):
+        if number % WATCHED == 0:
+            meter = meter or Meter(limits)
+            limits.check_time()
+            meter.watch_memory()
+        yield option
 
 
 def everything(job: Job[P], meter: Meter) -> Iterator[P]:

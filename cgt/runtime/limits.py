@@ -29,6 +29,7 @@ class Deadline:
     seconds: float  # that were allowed
     is_trial: bool = False
     most_left: float | None = None  # see `Limits.trial`
+    most_positions: float = math.inf
 
 
 class TrialOver(Error):
@@ -49,6 +50,9 @@ class Limits:
         self.memory = None if memory is None else parse_bytes(memory)
         self.time_limit = time_limit
         self.progress = progress
+        self.status: str | None = (
+            None  # the latest progress in words, where a count says too little
+        )
         self.compile_seconds = 0.0
         self._compile_bytes = 0
         self._held = 0  # bytes of `memory` that earlier work has kept
@@ -119,13 +123,17 @@ class Limits:
         allowed = seconds or self.time_limit or math.inf
         return self._until(Deadline(monotonic() + allowed, allowed))
 
-    def trial(self, seconds: float, most_left: float | None = None) -> AbstractContextManager[None]:
-        """Leave the `with` block, with no error, once it has run for so many seconds.
+    def trial(
+        self, seconds: float, most_left: float | None = None, most_positions: float = math.inf
+    ) -> AbstractContextManager[None]:
+        """Leave the `with` block, with no error, once it has run for so many seconds or positions.
 
         With `most_left`, work that keeps a steady pace is left instead as soon as it looks like
         needing more seconds than that.
         """
-        return self._until(Deadline(monotonic() + seconds, seconds, True, most_left))
+        return self._until(
+            Deadline(monotonic() + seconds, seconds, True, most_left, most_positions)
+        )
 
     def forecast(self, seconds_left: float) -> None:
         for deadline in self._deadlines:
@@ -172,6 +180,11 @@ class Limits:
                 f"The time limit of {deadline.seconds:g} s was reached. "
                 "Raise --time-limit, or try a smaller game."
             )
+
+    def check_count(self, positions: int) -> None:
+        for deadline in self._deadlines:
+            if positions > deadline.most_positions:
+                raise TrialOver(deadline)
 
     def overdue(self) -> float:
         """Seconds by which some thread has passed the time limit."""

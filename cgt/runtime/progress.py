@@ -1,6 +1,6 @@
 """Count the positions of one piece of work, report them, and look at the limits meanwhile."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from time import monotonic
 from typing import TYPE_CHECKING, TypeVar
 
@@ -27,6 +27,7 @@ class Meter:
         self.total = total
         self.done = 0
         self.stride = 16  # how much work to do before the next `advance`
+        self.describe: Callable[[int], str] | None = None  # in place of a bare count
         self._steady = steady
         self._started = self._last = self._reported = monotonic()
         self._allowed: int | None = None
@@ -45,8 +46,10 @@ class Meter:
         if self._steady and positions and seconds >= STEP / 8:  # long enough to go by
             self._forecast(seconds / positions)
         self.limits.check_time()
+        self.limits.check_count(self.done)
         if self.limits.progress and (now - self._reported > STEP or self.done == self.total):
             self._reported = now
+            self.limits.status = self.describe(self.done) if self.describe else None
             try:
                 self.limits.progress(self.done, self.total)
             except Exception as error:

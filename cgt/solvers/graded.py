@@ -1,6 +1,7 @@
 """Answers that are held as grades."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from cgt.model.answers import Answers
@@ -36,10 +37,35 @@ class Graded(Answers[P, Worth]):
         """With a packing: its records, some at a time, and their grades."""
         raise NotImplementedError
 
+    def grade_runs(self) -> Iterator[tuple["Ints", Callable[[int], P]]]:
+        """All its grades, some at a time, with what gives the position at an index of those."""
+        packing = self.packing
+        assert packing is not None
+        for records, grades in self.runs():
+            yield grades, partial(position_in, packing.unpack, records)
+
+    def spread(self) -> dict[Worth, tuple[int, P]]:
+        import numpy as np
+
+        found: dict[Worth, tuple[int, P]] = {}
+        for grades, position_at in self.grade_runs():
+            self.job.limits.check_time()
+            distinct = np.unique(grades, return_index=True, return_counts=True)
+            for grade, index, count in zip(*(each.tolist() for each in distinct), strict=True):
+                worth = DECODERS[type(self.theory)](grade)
+                before, example = found.get(worth) or (0, position_at(index))
+                found[worth] = before + count, example
+        return found
+
     def get(self, position: P) -> Worth | None:
         if (grade := self.grade(position)) is None:
             return None
         return DECODERS[type(self.theory)](grade)
+
+
+def position_in(unpack: Callable[[Any], Iterable[P]], records: Any, index: int) -> P:
+    (position,) = unpack(records[index : index + 1])
+    return position
 
 
 def counts_of(by_ending: Iterable[int]) -> Mapping[str, int]:

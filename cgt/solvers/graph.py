@@ -5,6 +5,7 @@ lost once its count of other moves falls to zero. What is never reached in this 
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from cgt.model.walk import first_keys
 from cgt.protocol import Outcome, P
 from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_count, times
-from cgt.solvers.graded import Graded, counts_of, endings_of
+from cgt.solvers.graded import Graded, counts_of, endings_of, position_in
 from cgt.solvers.numbered import Numbering, Numbers, Steps, Streams, explore_in_python
 from cgt.solvers.solver import Abilities, CompilingSolver, Saves, Work
 
@@ -103,6 +104,14 @@ class Analysed(Graded[P]):
         for at in range(0, len(self.grades), CHUNK):
             run = slice(at, at + CHUNK)
             yield self.numbering.records[run], self.grades[run].astype(np.int64)
+
+    def grade_runs(self) -> Iterator[tuple[Ints, Callable[[int], P]]]:
+        for at in range(0, len(self.grades), CHUNK):
+            numbers = range(at, at + CHUNK)
+            yield (
+                self.grades[at : at + CHUNK],
+                partial(position_in, self.numbering.positions, numbers),
+            )
 
     def items(self) -> Iterator[tuple[P, Timed]]:
         return zip(self.positions(), map(timed_of, self.grades.data), strict=True)

@@ -13,6 +13,7 @@ from cgt.compiler.spaces import Ranking
 from cgt.errors import RulesError
 from cgt.model.grades import ENDING
 from cgt.model.job import Job
+from cgt.model.keys import Ints
 from cgt.model.kinds import rules_of
 from cgt.model.theories import Outcomes, Remoteness
 from cgt.protocol import P
@@ -73,6 +74,15 @@ class Ranked(Swept[P]):
             self._require_memory(8 * cells.words_for(self._space.size, self._bits))
             if self._wants_compiled:
                 self._sweep.compile()
+
+    def grade_runs(self) -> Iterator[tuple[Ints, Callable[[int], P]]]:
+        def unrank(first: int, index: int) -> P:
+            return self._space.unrank(first + index)
+
+        for index, shard in enumerate(self._sweep.shards):
+            for first, grades in cells.unpack(self._store.read(index), self._bits):
+                run = grades[: shard.positions - first].view(np.int64)
+                yield run, partial(unrank, index * self._sweep.span + first)
 
     def _recipe(self) -> Callable[[], Sweep]:
         from cgt.tables.shipping import PortableGame

@@ -68,11 +68,23 @@ class CompilingSolver(Solver):
     def may_compile(self, job: Job[P]) -> bool:
         return job.compile is not False and self.compiles(job)
 
+    def lists_positions(self, job: Job[P]) -> bool:
+        """Whether it would keep all that it meets, with no telling how many. A proof need not."""
+        return False
+
     def compile_seconds(self, job: Job[P]) -> float:
         return COMPILE_SECONDS
 
     def begin(self, job: Job[P]) -> Work[P]:
         """The work, none of which is yet done. Compiled, it may raise NotCompiled."""
+        raise NotImplementedError
+
+
+class Reduction(Solver):
+    """One that turns a job into one on a game of another kind, for some other solver."""
+
+    def by(self, solver: Solver) -> Solver:
+        """The same, but leaving the new job to this solver."""
         raise NotImplementedError
 
 

@@ -9,6 +9,7 @@ from typing import Any, Generic
 
 from cgt.errors import RulesError
 from cgt.model.answers import Answers, Candidates
+from cgt.model.cases import Case
 from cgt.model.job import Job
 from cgt.model.theories import GrundyValues, Outcomes
 from cgt.protocol import Outcome, P
@@ -84,7 +85,7 @@ class Adopted(OwnAnswers[P]):
         solution.solver, solution.seconds = solver, seconds
         self.whole, self.compiled, self.exact = self.job.all, solution.compiled, solution.exact
 
-    def candidates(self, position: P) -> Candidates[P]:
+    def candidates(self, position: P, case: Case) -> Candidates[P]:
         return Candidates([move.to for move in self.solution.best_moves(position)])
 
     def positions(self, outcome: Outcome | None = None) -> Iterator[P]:

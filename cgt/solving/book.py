@@ -8,17 +8,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, Self
 
-from cgt.errors import LimitError
+from cgt.errors import InputError, LimitError
 from cgt.model.answers import Answers, Candidates
-from cgt.model.cases import Case
+from cgt.model.cases import PLAIN, Case
 from cgt.model.job import Job
-from cgt.model.theories import Facts, Theory, V
+from cgt.model.theories import Facts, Remoteness, Theory, V
 from cgt.model.walk import played
 from cgt.protocol import Outcome, P
 from cgt.protocol.twins import Likeness
 from cgt.runtime.progress import Meter
 from cgt.solvers.solver import Solver
 from cgt.solving import planner
+from cgt.solving.histogram import Histogram, histogram_of
 from cgt.solving.moves import Move
 from cgt.solving.shelf import Shelf, can_tell, in_terms_of
 
@@ -67,8 +68,8 @@ class Book(Generic[P]):
 
     @classmethod
     def solved(cls, job: Job[P], solver: Solver | None = None) -> Self:
-        first = planner.solve(job, solver)
-        return cls(first.job, first, solver)  # the planner may have had to keep twins apart
+        first = planner.solve_or_settle_for_less(job, solver)
+        return cls(first.job, first, solver)  # the planner may have had to change the job
 
     @property
     def first(self) -> Answers[P, Any] | None:
@@ -114,19 +115,41 @@ class Book(Generic[P]):
         return moves
 
     def best_moves(self, position: P, given: object = None) -> BestMoves[P]:
-        theory, moves, complete = self.theory, [], True
-        with self._shelf.lock, self.job.limits.meter() as meter:
-            answers, worth = self._shelf.find(position, theory)
+        """If only the winner is wanted, there is at most one."""
+        moves, complete = [], True
+        with self._shelf.lock:
             for case in self.rules.cases_at(position, given):
-                every = Candidates(self.rules.options(position, case))
-                options, complete = answers.candidates(position) or every
-                weighed = (
-                    (to, theory.for_opponent(position, to, self._after(answers, to, theory)))
-                    for to in meter.each(options)
-                )
-                for option in dict.fromkeys(theory.best(worth, case, weighed)):
-                    moves.append(self._rated(answers, position, case, option))
+                answers, (options, complete) = self._best(position, case, self.job.winner)
+                moves += [self._rated(answers, position, case, option) for option in options]
+                if moves and self.job.winner:
+                    return BestMoves(moves, True)
         return BestMoves(moves, complete)
+
+    def best_options(self, position: P, case: Case = PLAIN, just_one: bool = False) -> list[P]:
+        with self._shelf.lock:
+            _, best = self._best(position, case, just_one or self.job.winner)
+            return list(best.options)
+
+    def _best(
+        self, position: P, case: Case, just_one: bool
+    ) -> tuple[Answers[P, Any], Candidates[P]]:
+        theory = self.theory
+        with self.job.limits.meter() as meter:
+            answers, worth = self._shelf.find(position, theory)
+            every = Candidates(self.rules.options(position, case))
+            options, complete = answers.candidates(position, case) or every
+            weighed = (
+                (to, theory.for_opponent(position, to, self._after(answers, to, theory)))
+                for to in meter.each(options)
+            )
+            best = list(dict.fromkeys(theory.best(worth, case, weighed)))
+        return answers, Candidates(best[:1] if just_one else best, complete)
+
+    def move(self, position: P, case: Case, option: P) -> Move[P]:
+        """One move, rated."""
+        with self._shelf.lock:
+            answers, _ = self._shelf.find(position, self.theory)
+            return self._rated(answers, position, case, option)
 
     def _after(self, answers: Answers[P, Any], option: P, theory: Theory[V]) -> V:
         """An option's worth, by the answers that its position has if they know it."""
@@ -148,6 +171,31 @@ class Book(Generic[P]):
         with self._shelf.lock:
             whole = self._shelf.whole()
             return self.theory.totals(whole.counts(), whole.job.counted)
+
+    @cached_property
+    def histogram(self) -> Histogram[P]:
+        """Of the scores or, in any other game, of the remoteness."""
+        job = self.job
+        theory = job.theory if job.rules.has_points else job.require(Remoteness)
+        with self._shelf.lock:
+            return histogram_of(self._shelf.whole(theory))
+
+    def labelled(self, label: str | None) -> Iterator[P]:
+        """The `positions` with one of the theory's labels, or all."""
+        outcomes = {str(outcome): outcome for outcome in Outcome}
+        theory, name = self.theory, self.rules.name
+        if label is None:
+            return self.positions()
+        if not self.rules.cases.players:
+            if label not in outcomes:
+                raise InputError(f"An outcome of {name} is win, loss or draw, not {label!r}.")
+            return self.positions(outcomes[label])
+        if label not in (*theory.labels, "draw"):
+            raise InputError(
+                f"In {name} it matters who moves, so an outcome is left, right, first, second or "
+                f"draw, not {label!r}."
+            )
+        return (p for p in self.positions() if theory.label(self.worth(p, theory)) == label)
 
     def positions(self, outcome: Outcome | None = None) -> Iterator[P]:
         """The position's space or, without one, what play reaches from it."""

@@ -41,11 +41,13 @@ def solve(
     time_limit: float | None = None,
     threads: int | None = None,
     progress: Progress | None = None,
+    winner: bool = False,
 ) -> Solution[P]:
     """Solve a game from a position, by default its start.
 
     `solver` is a name, a file or an instance. With `all`, settle the whole space or, without one,
-    all that is reachable. `compile` forces compiled rules, or Python; by default they are compiled
+    all that is reachable. With `winner`, do the least that settles who wins, and find only one best
+    move. `compile` forces compiled rules, or Python; by default they are compiled
     when that pays. `table` is a folder whose table is used, finished or
     created. `memory` is in bytes, or text such as "4GB". `progress(done, total)`
     is called as positions are settled; `total` is None where it is unknown.
@@ -61,6 +63,7 @@ def solve(
         all=all,
         remoteness=remoteness,
         grundy=grundy,
+        winner=winner,
         symmetry=symmetry,
         compile=compile,
         tolerance=tolerance,

@@ -61,12 +61,17 @@ class Shelf(Generic[P]):
                 found = self._within_limit(lambda: self._look_up(position, theory, extend=True))
                 return found or self._within_limit(lambda: self._add(position, theory))
 
-    def whole(self) -> Answers[P, Any]:
-        """Answers that hold all that the job counts."""
+    def whole(self, theory: Theory[V] | None = None) -> Answers[P, Any]:
+        """Answers that hold all that the job counts: in its own theory, or in the one given."""
         with self.lock:
-            if self._whole is None:
-                self._whole = self._within_limit(lambda: self._solve(self.job.for_all()))
-            return self._whole
+            whole, job = self._whole, self.job
+            if theory and not (whole and can_tell(whole, theory, job.position)):
+                whole, job = None, job.about(job.position, theory)
+            if whole is None:
+                whole = self._within_limit(lambda: self._solve(job.for_all()))
+                if job is self.job:
+                    self._whole = whole
+            return whole
 
     def _look_up(
         self, position: P, theory: Theory[V], extend: bool = False

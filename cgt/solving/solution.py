@@ -10,6 +10,7 @@ from cgt.model.theories import CanonicalForms, GrundyValues, Remoteness, Scores
 from cgt.protocol import Game, Outcome, P
 from cgt.solving.adapter import Adoptable, Adopted, OwnAnswers
 from cgt.solving.book import Book
+from cgt.solving.line import line
 from cgt.solving.moves import Move
 from cgt.values import Value
 from cgt.values.value import wrap
@@ -86,6 +87,8 @@ class Solution(Adoptable[P]):
     def outcome(self, position: P | None = None, player: str | None = None) -> Outcome:
         """For the player to move; in a partizan game, for `left` or `right` moving first."""
         theory = self.job.outcome_theory
+        if theory.fallback:  # this position may have no value, though the first one has
+            theory = self.job.require(theory.fallback)
         return theory.outcome(self.__book.worth(self.__stored(position), theory), player)
 
     def win_probability(self, position: P | None = None) -> float:
@@ -107,7 +110,7 @@ class Solution(Adoptable[P]):
 
     def value(self, position: P | None = None) -> Value:
         """The canonical form; for an impartial game, the nimber of its Grundy value."""
-        if self.job.lacks(CanonicalForms):
+        if CanonicalForms not in self.job.kind.theories:
             return Value.of(nimber=self.grundy(position))
         return wrap(self.__book.worth(self.__stored(position), self.job.require(CanonicalForms)))
 
@@ -123,7 +126,7 @@ class Solution(Adoptable[P]):
         """All the winning moves, or all the drawing ones, or none in a lost position.
 
         If solved with `remoteness`, the fastest wins or the slowest losses. In a game of chance,
-        the moves that are as good as the best for their throw.
+        the moves that are as good as the best for their throw. With `winner`, at most one.
         """
         given = throw if player is None else player
         return self.__book.best_moves(self.__stored(position), given).moves
@@ -147,18 +150,26 @@ class Solution(Adoptable[P]):
         return int(self.__book.totals["positions"]) if self.exact else None
 
     def positions(self, outcome: Outcome | str | None = None) -> Iterator[P]:
-        """All positions, or those with one outcome, in no promised order."""
-        return self.__book.positions(None if outcome is None else read_outcome(outcome))
+        """All positions, or those with one outcome or outcome class, in no promised order."""
+        if outcome is None or isinstance(outcome, str):
+            return self.__book.labelled(outcome)
+        return self.__book.labelled(str(Outcome(outcome) if outcome in tuple(Outcome) else outcome))
+
+    def line(self, position: P | None = None, player: str | None = None) -> list[Move[P]]:
+        """A whole game under best play. In a partizan game Left starts, or else `player`."""
+        return line(self.__book, self.__stored(position), player)
+
+    def histogram(self) -> list[dict[str, Any]]:
+        """Each `outcome` with a `remoteness` or a `score`, and how many `positions` have those."""
+        return [dict(row) for row in self.__book.histogram.rows]
+
+    def longest(self) -> P | None:
+        """A won position that takes the most moves to win, if any is won."""
+        self.job.require(Remoteness)
+        return self.__book.histogram.longest
 
     def to_networkx(self, depth: int | None = None) -> "nx.DiGraph[P]":
         """The positions within `depth` moves, or all that are reachable, as a networkx digraph."""
         from cgt.solving.graph import to_networkx
 
         return to_networkx(self.__book, depth)
-
-
-def read_outcome(given: Outcome | str) -> Outcome:
-    for outcome in Outcome:
-        if given in (outcome, str(outcome)):
-            return outcome
-    raise InputError(f"An outcome is win, loss or draw, not {given!r}.")

@@ -24,6 +24,9 @@ class GrundyWithSums(search.Grundy):
             return lambda _: Termwise(job, job.require(GrundyValues))
         return super().begin(job)
 
+    def lists_positions(self, job: Job[P]) -> bool:
+        return not has_rules_of(job.game, Sum)
+
     def compiles(self, job: Job[P]) -> bool:
         return not has_rules_of(job.game, Sum)  # the planner sees to each of its games
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from operator import attrgetter
 
-from cgt.errors import LimitError
+from cgt.errors import ValueTooLarge
 from cgt.values import dyadic
 from cgt.values.forms import ZERO, Form, Options, Simple, from_canonical, simple
 from cgt.values.memo import remember
@@ -133,7 +133,7 @@ def _add(g: Form, h: Form) -> Form:
         if h.is_number:  # translation keeps a form canonical
             return from_canonical(_each_plus(g.left, h), _each_plus(g.right, h))
         if abs(h.ups) > MOST_ADDED_UPS or h.nimber > MOST_ADDED_NIMBER:
-            raise LimitError(
+            raise ValueTooLarge(
                 f"At most ^{MOST_ADDED_UPS} and *{MOST_ADDED_NIMBER} can be added to a value "
                 "that is not itself a sum of a number, ups and a nimber."
             )

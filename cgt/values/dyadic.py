@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from cgt.errors import InputError, LimitError
+from cgt.errors import InputError, ValueTooLarge
 
 BITS = 1024  # on each side of the point
 ONE = 1 << BITS
@@ -52,5 +52,5 @@ def simplest(least: int, most: int) -> int:
     return least + -least % step
 
 
-def _too_fine() -> LimitError:
-    return LimitError(f"The denominator of a number may be at most 2^{BITS}.")
+def _too_fine() -> ValueTooLarge:
+    return ValueTooLarge(f"The denominator of a number may be at most 2^{BITS}.")

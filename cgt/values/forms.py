@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 
-from cgt.errors import LimitError
+from cgt.errors import ValueTooLarge
 from cgt.values.dyadic import BITS
 
 MOST_DEPTH = 100  # levels of options above the simple forms
@@ -60,7 +60,7 @@ class Simple(Form):
         number, lead = self.number, self.ups * side
         if lead == 0:
             if self.nimber > MOST_UNFOLDED:
-                raise LimitError(f"Only nimbers up to *{MOST_UNFOLDED} can list their options.")
+                raise ValueTooLarge(f"Only nimbers up to *{MOST_UNFOLDED} can list their options.")
             return tuple(simple(number, 0, smaller) for smaller in range(self.nimber))
         if lead < 0:
             return (simple(number, self.ups + side, self.nimber ^ 1),)
@@ -78,7 +78,7 @@ def simple(number: int, ups: int = 0, nimber: int = 0) -> Form:
     if form := _FORMS.get(key):
         return form
     if (abs(number) >> BITS | abs(ups) | nimber) >> BITS:
-        raise LimitError(f"A number, a count of ups or a nimber must be less than 2^{BITS}.")
+        raise ValueTooLarge(f"A number, a count of ups or a nimber must be less than 2^{BITS}.")
     return _store(key, Simple(number, ups, nimber))
 
 
@@ -93,8 +93,8 @@ def from_canonical(left: Collection[Form], right: Collection[Form]) -> Form:
     return _store(key, form)
 
 
-def too_deep() -> LimitError:
-    return LimitError(f"The value is nested too deeply: the limit is {MOST_DEPTH} levels.")
+def too_deep() -> ValueTooLarge:
+    return ValueTooLarge(f"The value is nested too deeply: the limit is {MOST_DEPTH} levels.")
 
 
 def _store(key: Hashable, form: Form) -> Form:

@@ -7,7 +7,7 @@ from cgt.protocol.markup import block
 from cgt.runtime.units import format_count
 from cgt.solving.book import Book
 from cgt.views import text
-from cgt.views.report import Report
+from cgt.views.report import Contents, Report
 
 SHOWN = 20  # best moves
 
@@ -28,7 +28,7 @@ def solution_html(book: Book[P]) -> str:
 def _verdict(book: Book[P], position: P) -> str:
     rules = book.rules
     try:
-        report = Report(rules.name, book, position, SHOWN)
+        report = Report(rules.name, book, position, Contents(SHOWN))
     except LimitError as error:  # rating the moves can take more than the solve did
         theory, worth = book.verdict(position).worths[0]
         return block("p", theory.sentence(worth)) + block("p", str(error))

@@ -1,36 +1,39 @@
 """All that `cgt solve` says about one position."""
 
 from collections.abc import Iterable
-from typing import Generic
+from typing import Generic, NamedTuple
 
 from cgt.model.theories import Facts
 from cgt.model.theories.canonical import written
 from cgt.protocol import Outcome, P, parameters
 from cgt.solving.book import Book
+from cgt.solving.line import line
 from cgt.solving.moves import Move
 from cgt.values import Value
 
 
-class Report(Generic[P]):
-    """It lists `show` best moves, and perhaps all the `moves` and the `totals`."""
+class Contents(NamedTuple):
+    show: int  # the most best moves to list
+    moves: bool = False
+    totals: bool = False
+    line: bool = False
+    histogram: bool = False
 
-    def __init__(
-        self,
-        name: str,
-        book: Book[P],
-        position: P,
-        show: int,
-        moves: bool = False,
-        totals: bool = False,
-    ) -> None:
+
+class Report(Generic[P]):
+    def __init__(self, name: str, book: Book[P], position: P, contents: Contents) -> None:
         self.name, self.position, self.job, self.rules = name, position, book.job, book.rules
         self.game = book.job.shown_game(position)
         self.verdict = book.verdict(position)
         self.theory, self._worth = self.verdict.worths[0]
-        self.moves = book.moves(position) if moves else None
+        self.moves = book.moves(position) if contents.moves else None
         best, self._complete = book.best_moves(position)
-        self.best_moves, self.more_moves = best[:show], len(best[show:])
-        self.totals = book.totals if totals and (book.job.all or book.is_whole) else {}
+        self.best_moves, self.more_moves = best[: contents.show], len(best[contents.show :])
+        self.totals = book.totals if contents.totals and (book.job.all or book.is_whole) else {}
+        self.line = line(book, position) if contents.line else None
+        self.histogram = book.histogram if contents.histogram else None
+        if remark := self.theory.remark(self._worth):
+            self.job.note("remark", remark)
 
     def as_json(self) -> Facts:
         source = self.verdict.source
@@ -48,6 +51,12 @@ class Report(Generic[P]):
         if self.moves is not None:
             fields = [field for theory in self.job.theories for field in theory.rated_by]
             record["moves"] = [self._move(move, fields) for move in self.moves]
+        if self.line is not None:
+            record["line"] = [self._move(move, self.theory.best_rated_by) for move in self.line]
+        if self.histogram:
+            rows, longest = self.histogram
+            record["histogram"] = rows
+            record["longest"] = None if longest is None else self.rules.format(longest)
         return record | self.totals | {"seconds": round(source.seconds, 6)}
 
     def _move(self, move: Move[P], fields: Iterable[str]) -> Facts:
@@ -73,6 +82,8 @@ class Report(Generic[P]):
     def heading(self) -> str:
         """What stands above the best moves."""
         heading = self.theory.heading(self._worth, len(self.best_moves) + self.more_moves)
+        if self.job.winner and self.best_moves:
+            return f"Of perhaps several, {heading}"
         return heading if self._complete else f"Among very many, {heading}"
 
 

@@ -4,7 +4,7 @@ import inspect
 from typing import Any
 
 from cgt.model.rules import Rules, shorten
-from cgt.model.theories.canonical import TOO_LONG, written
+from cgt.model.theories.canonical import readable
 from cgt.model.theories.scores import signed
 from cgt.protocol import Board, Game, Outcome, P, parameters
 from cgt.protocol.board import for_player
@@ -79,7 +79,7 @@ def move_table(rules: Rules[P], moves: list[Move[P]], rated: bool = False) -> li
         if move.grundy is not None:
             cells.append(f"(Grundy value {move.grundy})")
         if move.value is not None:
-            cells.append(f"(value {written(move.value) or TOO_LONG})")
+            cells.append(f"(value {readable(move.value)})")
         if move.remoteness is not None:
             cells.append(f"({plural(move.remoteness, 'move')} to go)")
         lines.append("  " + "  ".join(cells).rstrip())
@@ -99,7 +99,7 @@ def in_full(report: Report[P]) -> str:
     if report.moves:
         lines += ["", "Every legal move, for the player who makes it:"]
         lines += move_table(rules, report.moves, rated=True)
-    lines.append("")
+    lines += [*_line(report), *_histogram(report), ""]
     if report.totals.get("positions"):
         lines.append(report.theory.census(report.totals))
     how = f"{source.solver}, compiled," if source.compiled else source.solver
@@ -114,4 +114,41 @@ def in_brief(report: Report[P]) -> str:
         if report.more_moves:
             names.append("...")
         line += f"; best: {' or '.join(names)}"
-    return "\n".join([line, *move_table(report.rules, report.moves or [], rated=True)])
+    return "\n".join(
+        [
+            line,
+            *move_table(report.rules, report.moves or [], rated=True),
+            *_line(report),
+            *_histogram(report),
+        ]
+    )
+
+
+def _line(report: Report[P]) -> list[str]:
+    if not report.line:
+        return []
+    rows = move_table(report.rules, report.line)
+    width = len(str(len(rows)))
+    numbered = [f"  {number:>{width}}.{row[1:]}" for number, row in enumerate(rows, 1)]
+    last = report.line[-1]
+    others = [case for case in report.rules.cases_at(last.to) if case.player != last.player]
+    if report.rules.some_options(last.to, 1, next(iter(others), None)):
+        numbered.append("  and so on, for ever: that position has come before")
+    return ["", "A game under best play:", *numbered]
+
+
+def _histogram(report: Report[P]) -> list[str]:
+    if not report.histogram:
+        return []
+    rows, longest = report.histogram
+    cells = [list(rows[0])]
+    cells += [["endless" if each is None else _cell(each) for each in row.values()] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lines = ["  " + "  ".join(map(str.rjust, row, widths)) for row in cells]
+    if longest is not None:
+        lines.append(f"A longest win is from {report.rules.format(longest)}")
+    return ["", *lines]
+
+
+def _cell(fact: object) -> str:
+    return f"{fact:,}" if isinstance(fact, int) else str(fact)

@@ -16,7 +16,7 @@ from cgt.solving.catalogue import GAMES
 def solvers_of(name, game):
     """Those that must take part in the check of a built-in game."""
     if isinstance(game, cgt.PartizanGame):
-        return {"canonical"}
+        return {"alternation" if game.misere else "canonical"}
     if isinstance(game, cgt.ScoringGame):
         return {"dfs"}
     if name == "senet":
@@ -38,10 +38,6 @@ def test_every_installed_game_conforms(name, misere):
         "kalah": {"pits": 3, "seeds": 2},
     }
     smaller |= {grid: {"rows": 3} for grid in ("cram", "domineering")}
-    if misere and issubclass(GAMES.find(name), cgt.PartizanGame):
-        with pytest.raises(cgt.InputError, match="normal play only"):
-            cgt.check_game(GAMES.find(name)(misere=True))
-        return
     game = GAMES.find(name)(**smaller.get(name, {}), misere=misere)
     lines = cgt.check_game(game, compile=not misere)
     (verdict,) = (line for line in lines if "with the rules" in line)
@@ -49,6 +45,7 @@ def test_every_installed_game_conforms(name, misere):
     assert {solver for solver in heard if not solver.startswith("compiled")} == solvers_of(
         name, game
     )
+    assert any(line.startswith("proof") for line in lines) == (name != "senet")
     assert not any(line.startswith("The rules do not compile") for line in lines)
 
 

@@ -8,7 +8,10 @@ import pytest
 from plain import EXAMPLES, TABLES
 
 HERE = Path(__file__).parent
+ANSWERED_SINCE = [["solve", "domineering", "--misere"]]  # the release refused these
+ADDED_KEYS = {"outcomes"}
 RECORDED = json.loads((HERE / "commands.json").read_text(encoding="utf-8"))
+RECORDED = [case for case in RECORDED if case["words"] not in ANSWERED_SINCE]
 
 
 def comparable(words, text):
@@ -28,7 +31,9 @@ def parsed(line):
 
 
 def added_to(record, released):
-    """A record without what a later release may add: games, and checks that pass."""
+    """A record without what a later release may add: games, checks that pass, and new keys."""
+    if isinstance(record, dict):
+        record = {key: each for key, each in record.items() if key not in ADDED_KEYS}
     for key in ("games", "passed"):
         if isinstance(record, dict) and key in record:
             record[key] = [entry for entry in record[key] if entry in released[key]]

@@ -23,14 +23,15 @@ MEMBERS = {
     cgt.Game: """misere start options result turn normalize space parts validate fitted_to parse
         format name_move parse_move board""",
     cgt.Solution: """solver seconds compiled exact game position outcome remoteness grundy value
-        win_probability moves best_moves counted counts size positions to_networkx score""",
+        win_probability moves best_moves counted counts size positions to_networkx score
+        line histogram longest""",
     cgt.Solver: "refusal cost solve",
     cgt.values.Value: """of left right outcome_class is_number birthday left_stop right_stop mean
         temperature thermograph cool confused_with""",
 }
 ARGUMENTS = {
     cgt.solve: """game position solver all remoteness grundy symmetry compile tolerance table
-        accept_edit cluster memory time_limit threads progress""",
+        accept_edit cluster memory time_limit threads progress winner""",
     cgt.check_game: "game position solvers seed compile memory time_limit threads",
     cgt.Move: "name to outcome remoteness grundy player value throw win_probability score",
     cgt.Board: "cells row_labels column_labels caption sides",
@@ -38,7 +39,7 @@ ARGUMENTS = {
 ON_A_GAME = "set misere normal compile no-compile memory time-limit debug help"
 SOLVING = f"{ON_A_GAME} solver no-symmetry tolerance table accept-edit cluster threads"
 FLAGS = {
-    "solve": f"{SOLVING} all moves remoteness grundy show batch json",
+    "solve": f"{SOLVING} all moves remoteness grundy show batch json winner line histogram",
     "positions": f"{SOLVING} outcome format remoteness grundy all json",
     "play": f"{SOLVING} second two-players seed",
     "plot": f"{SOLVING} out kind x y fix up-to",
@@ -96,4 +97,4 @@ def test_games_and_solvers():
             found = [field.name for field in dataclasses.fields(GAMES.find(name))]
             assert found == ["misere", *fields.split()]
     solvers = "blocks canonical dfs expectimax formula graph grundy partition retrograde sequence"
-    assert {*solvers.split(), "value-iteration"} <= set(SOLVERS.installed())
+    assert {*solvers.split(), "value-iteration", "proof", "alternation"} <= set(SOLVERS.installed())

@@ -244,7 +244,7 @@ def test_long_play_needs_no_recursion():
 )
 def test_faults_are_named(step, error, message):
     with pytest.raises(error, match=message):
-        cgt.solve(Countdown(step))
+        cgt.solve(Countdown(step)).value()
 
 
 @pytest.mark.parametrize("limit", [{"time_limit": 0.05}, {"memory": "1MB"}])
@@ -254,8 +254,9 @@ def test_limits(limit):
 
 
 def test_misere_play_has_no_canonical_form():
-    with pytest.raises(cgt.InputError):
-        cgt.solve(Domineering(2, 2, misere=True))
+    solution = cgt.solve(Domineering(2, 2, misere=True))
+    with pytest.raises(cgt.InputError, match="normal play only"):
+        solution.value()
 
 
 def test_moves_keep_their_orientation(run):

@@ -49,6 +49,8 @@ def test_every_solver_agrees_with_plain_search_on_random_boards(game, data, ever
     winning = {option for option in game.options(root) if plain(option)[0] < 0}
     solvers = solvers_for(game, root, all=everything)
     expected = {"dfs", "graph", "retrograde", "formula" if isinstance(game, Nim) else "partition"}
+    if not everything:
+        expected.add("proof")
     if not (everything or game.misere):
         expected.add("grundy")
     assert {solver.name for solver in solvers} == expected
@@ -60,6 +62,8 @@ def test_every_solver_agrees_with_plain_search_on_random_boards(game, data, ever
 @given(digraphs(acyclic=True), st.booleans())
 def test_every_solver_agrees_with_plain_search_on_random_acyclic_games(game, remoteness):
     solvers, expected = solvers_for(game, remoteness=remoteness), {"dfs", "graph", "retrograde"}
+    if not remoteness:
+        expected.add("proof")
     if not (remoteness or game.misere or hasattr(game, "turns")):
         expected.add("grundy")
     assert {solver.name for solver in solvers} == expected

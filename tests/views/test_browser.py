@@ -121,3 +121,14 @@ def test_a_plugin_without_a_board_and_bad_input(page):
     page.keyboard.press("Enter")
     expect_position(page, "7,7")
     expect(page.locator("#error")).to_be_hidden()
+
+
+def test_points_are_kept_through_a_game_and_a_reload(page):
+    page.goto("/?game=dots-and-boxes&set.rows=1&position=xx/x.x/x.+first")
+    expect(page.locator(".move")).to_have_text([re.compile(r"wins \(\+2\)"), re.compile("−2")])
+    cell(page, 1, 2).click()
+    expect(page.locator("#status")).to_have_text("Player 1 to move, ahead by 1")
+    page.reload()
+    expect(page.locator("#status")).to_have_text("Player 1 to move, ahead by 1")
+    cell(page, 2, 3).click()
+    expect(page.locator("#status")).to_have_text("Player 1 has won by 2")

@@ -109,7 +109,17 @@ def test_partizan_players_have_their_own_moves(client):
     assert [set(change) for change in right["board"]["changes"]] == [{"0,0", "0,1"}, {"1,0", "1,1"}]
     assert ask(client, "ratings", "domineering", "./.")["outcome"] == "win"
     assert ask(client, "turn", "domineering", "./.", player=1)["winner"] == 0
-    assert "normal play" in ask(client, "turn", "domineering", None, {"misere": "true"})["error"]
+    assert ask(client, "ratings", "domineering", "./.", {"misere": "true"})["outcome"] == "loss"
+
+
+def test_a_scoring_game_carries_its_lead(client):
+    small, position = {"pits": "2"}, "0,1/1,0 south"
+    turn = ask(client, "turn", "kalah", position, small, lead=-3)
+    assert (turn["lead"], [move["lead"] for move in turn["moves"]]) == (-3, [-2])
+    rated = ask(client, "ratings", "kalah", position, small, lead=-3)
+    assert (rated["outcome"], rated["scores"]) == ("loss", {"0,0/1,0 south": -3})
+    over = ask(client, "turn", "kalah", "0,0/1,0 south", small, lead=2)
+    assert (over["winner"], over["lead"]) == (0, 1)
 
 
 def test_chance_keeps_its_throw_and_its_sides(client):

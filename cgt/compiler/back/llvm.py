@@ -259,6 +259,13 @@ class _Writer:
         pointer = _typed(*instruction.operands)
         self.out.append(f"call void @llvm.prefetch.p0({pointer}, i32 0, i32 3, i32 1)")
 
+    def write_fence(self, _: Instruction) -> None:
+        self.out.append("fence acq_rel")
+
+    def write_swap(self, instruction: Instruction) -> None:
+        pair = self._temporary(f"cmpxchg {_typed(*instruction.operands)} seq_cst seq_cst")
+        self._define(instruction, f"extractvalue {{i64, i1}} {pair}, 1")
+
     def write_local(self, instruction: Instruction) -> None:
         size = instruction.operands[0].text
         self.locals.append(f"{instruction.results[0].text} = alloca [{size} x i8], align 8")

@@ -64,6 +64,9 @@ spend = declared("spend")  # (steps) of fuel
 # For kernels
 restart = declared("restart")  # empty the arena, and fill up the fuel
 enter: Callable[..., int] = declared("enter")  # (address of an entry, of its context, arguments)
+stirred: Callable[..., int] = declared("stirred")  # (x, n, m): (x ^ x >> n) * m, within a word
+fence = declared("fence")  # no load or store passes this, as other threads see them
+swap_if: Callable[..., bool] = declared("swap_if")  # (array, index, old, new), in one step
 
 
 def prefetch(array: Any, index: int) -> None:

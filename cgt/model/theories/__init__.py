@@ -3,6 +3,7 @@
 from cgt.model.theories.canonical import CanonicalForms
 from cgt.model.theories.grundy import GrundyValues
 from cgt.model.theories.outcomes import Outcomes
+from cgt.model.theories.partizan import PartizanOutcomes
 from cgt.model.theories.probabilities import Estimates, Probabilities
 from cgt.model.theories.remoteness import Remoteness, Timed
 from cgt.model.theories.scores import Scores
@@ -14,6 +15,7 @@ __all__ = [
     "Facts",
     "GrundyValues",
     "Outcomes",
+    "PartizanOutcomes",
     "Probabilities",
     "Remoteness",
     "Scores",

@@ -4,9 +4,10 @@ import gc
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
-from cgt.errors import InputError, LimitError
+from cgt.errors import LimitError
 from cgt.model.cases import Case
 from cgt.model.theories.outcomes import ENDINGS
+from cgt.model.theories.partizan import CLASSES, WINNERS, PartizanOutcomes, Sides, tally_by_winner
 from cgt.model.theories.theory import Facts, Options, Theory
 from cgt.protocol import Outcome, P, Position
 from cgt.values import Value
@@ -16,35 +17,28 @@ from cgt.values.memo import watched
 from cgt.values.value import wrap
 
 TOO_LONG = "too long to write"
-OPPONENT = {"left": "right", "right": "left"}
-WINNERS = {
-    "left": "Left wins, whoever starts",
-    "right": "Right wins, whoever starts",
-    "first": "whoever moves first wins",
-    "second": "whoever moves first loses",
-}
+MOST_IN_TEXT, MOST_IN_JSON = 1000, 100_000  # characters of a value
+SIDES = {name: Sides(*outcomes) for outcomes, name in CLASSES.items()}
 
 
-def written(value: Value) -> str | None:
+def written(value: Value, most: int = MOST_IN_JSON) -> str | None:
     """None for a value whose text would be too long. Who wins can still be said."""
     try:
-        return str(value)
+        text = str(value)
     except LimitError:
         return None
+    return text if len(text) <= most else None
 
 
-def _wins_moving_first(form: Form, player: str) -> bool:
-    return wrap(form).outcome_class in (player, "first")
-
-
-def _wins_by_moving_to(form: Form, case: Case) -> bool:
-    return not _wins_moving_first(form, OPPONENT[str(case.player)])
+def readable(value: Value) -> str:
+    return written(value, MOST_IN_TEXT) or TOO_LONG
 
 
 class CanonicalForms(Theory[Form]):
     noun = "canonical form"
     labels = ("left", "right", "first", "second")
     rated_by = ("outcome", "value")
+    implies = fallback = PartizanOutcomes
     has_own_solvers = True
     needs_an_end = True
 
@@ -74,6 +68,9 @@ class CanonicalForms(Theory[Form]):
     def zero(self) -> Form:
         return ZERO
 
+    def implied(self, worth: Form) -> Sides:
+        return SIDES[wrap(worth).outcome_class]
+
     @contextmanager
     def working(self, check_limits: Callable[[], None]) -> Iterator[None]:
         # The arithmetic keeps all that it makes, so looking for garbage meanwhile only costs time.
@@ -87,28 +84,23 @@ class CanonicalForms(Theory[Form]):
                 gc.enable()
 
     def rate(self, position: Position, case: Case, option: Position, worth: Form) -> Facts:
-        outcome = Outcome.WIN if _wins_by_moving_to(worth, case) else Outcome.LOSS
-        return {"outcome": outcome, "value": wrap(worth)}
+        return {"outcome": self.implied(worth).for_mover(case), "value": wrap(worth)}
 
     def best(self, worth: Form, case: Case, options: Iterable[tuple[P, Form]]) -> list[P]:
-        return [option for option, form in options if _wins_by_moving_to(form, case)]
+        return [to for to, form in options if self.implied(form).for_mover(case) is Outcome.WIN]
 
     def label(self, worth: Form) -> str:
         return wrap(worth).outcome_class
 
     def outcome(self, worth: Form, player: str | None = None) -> Outcome:
-        if player not in OPPONENT:
-            raise InputError(
-                "In a partizan game it matters who moves. Ask for the value, or from Python for "
-                "the outcome with player='left' or 'right'."
-            )
-        return Outcome.WIN if _wins_moving_first(worth, player) else Outcome.LOSS
+        return self.implied(worth).of(player)
 
     def facts(self, worth: Form) -> Facts:
         value = wrap(worth)
         return {
             "value": written(value),
             "outcome_class": value.outcome_class,
+            "outcomes": self.implied(worth).facts,
             "temperature": str(value.temperature),
             "mean": str(value.mean),
         }
@@ -120,7 +112,7 @@ class CanonicalForms(Theory[Form]):
         return f"{self.phrase(worth)} ({self.label(worth)})"
 
     def phrase(self, worth: Form) -> str:
-        return written(wrap(worth)) or TOO_LONG
+        return readable(wrap(worth))
 
     def sentence(self, worth: Form) -> str:
         value = wrap(worth)
@@ -129,8 +121,16 @@ class CanonicalForms(Theory[Form]):
             f"and mean {value.mean}: {WINNERS[value.outcome_class]}."
         )
 
+    def remark(self, worth: Form) -> str | None:
+        if written(wrap(worth), MOST_IN_TEXT):
+            return None
+        return (
+            f"A value of over {MOST_IN_TEXT:,} characters is left out of the text, and one of over "
+            f"{MOST_IN_JSON:,} is left out of JSON. In Python, Solution.value() has it."
+        )
+
     def ending(self, worth: Form) -> str:
         return f"{ENDINGS[Outcome.LOSS]}\n{self.sentence(worth)}"
 
     def tally(self, counts: Mapping[str, int]) -> str:
-        return f", won by: {', '.join(f'{who} {count:,}' for who, count in counts.items())}"
+        return tally_by_winner(counts)

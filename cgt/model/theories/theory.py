@@ -31,6 +31,7 @@ class Theory(Generic[V]):
 
     noun: ClassVar[str]  # "a position has no ..."
     implies: ClassVar["type[Theory[Any]] | None"] = None  # a theory whose worths these tell
+    fallback: ClassVar["type[Theory[Any]] | None"] = None  # which serves where this one cannot
     twins_need = Likeness.VALUE  # to have the same worth
     has_own_solvers = False  # whether `dfs` should leave it to them
     needs_an_end = False  # whether a game with cycles has no such worth
@@ -150,6 +151,10 @@ class Theory(Generic[V]):
 
     def sentence(self, worth: V) -> str:
         raise NotImplementedError
+
+    def remark(self, worth: V) -> str | None:
+        """A note on what its words and facts leave out."""
+        return None
 
     def ending(self, worth: V) -> str:
         """The `sentence` for a position that has no move."""

@@ -4,8 +4,9 @@ Flat tuples of ints are laid out in `columns`, and all other positions as `codes
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,12 +18,12 @@ from cgt.model.codecs import Misfit
 from cgt.model.fitting import Unpackable, fit
 from cgt.model.grades import DRAWN, ENDING, LOST
 from cgt.model.job import Job
-from cgt.model.keys import Packing
+from cgt.model.keys import Ints, Packing
 from cgt.model.theories import Remoteness
 from cgt.model.walk import lines_of_play
 from cgt.protocol import Outcome, P
 from cgt.runtime.units import format_count
-from cgt.solvers.graded import Graded, endings_of
+from cgt.solvers.graded import Graded, endings_of, position_in
 from cgt.solvers.keyed.codes import Codes, described
 from cgt.solvers.keyed.columns import Columns, NotFlat
 from cgt.solvers.keyed.found import CHUNK, Found, found_by
@@ -130,11 +131,19 @@ class Keyed(Graded[P]):
     def counts(self) -> Mapping[str, int]:
         return self._counts
 
-    def positions(self, outcome: Outcome | None = None) -> Iterator[P]:
-        endings = list(endings_of(outcome))
+    def _chunks(self) -> Iterator[Records]:
         for index in range(len(self._firsts)):
             records = self._files.read(index).reshape(-1, self._layout.words)
             for at in range(0, len(records), CHUNK):
-                chunk = records[at : at + CHUNK]
-                is_wanted = np.isin(chunk[:, 0] & np.uint64(ENDING), endings)
-                yield from self._layout.positions(chunk[is_wanted])
+                yield records[at : at + CHUNK]
+
+    def grade_runs(self) -> Iterator[tuple[Ints, Callable[[int], P]]]:
+        for chunk in self._chunks():
+            grades = chunk[:, 0].view(np.int64) & self._tag
+            yield grades, partial(position_in, self._layout.positions, chunk)
+
+    def positions(self, outcome: Outcome | None = None) -> Iterator[P]:
+        endings = list(endings_of(outcome))
+        for chunk in self._chunks():
+            is_wanted = np.isin(chunk[:, 0] & np.uint64(ENDING), endings)
+            yield from self._layout.positions(chunk[is_wanted])

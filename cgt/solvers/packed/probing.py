@@ -5,6 +5,7 @@ A slot is a record, and perhaps more words that the solver uses. A tag of 0 mark
 
 from typing import NamedTuple
 
+from cgt.compiler.library.primitives import stirred
 from cgt.model.keys import Ints
 
 MIXER = -0x61C8864680B583EB  # 2**64 over the golden ratio
@@ -27,26 +28,28 @@ class Table(NamedTuple):
     scale: int
     shift: int
 
-    def home(self, records: Ints, at: int) -> int:
-        """Where probing for a record starts. The hash's top bits keep their order on growth."""
+    def hash(self, records: Ints, at: int) -> int:
         mixed: int = records[at] & ~self.shape.tag
         for word in range(1, self.shape.words):
-            mixed = (mixed ^ mixed >> 32) * MIXER + records[at + word]
-        mixed = (mixed ^ mixed >> 32) * MIXER
-        mixed = (mixed ^ mixed >> 29) * MIXER
-        top_bits = mixed >> (64 - HASH_BITS) & (1 << HASH_BITS) - 1
-        return (top_bits * self.scale >> self.shift) * self.shape.width
+            mixed = stirred(mixed, 32, MIXER) ^ records[at + word]
+        mixed = stirred(stirred(mixed, 32, MIXER), 29, MIXER)
+        return mixed >> (64 - HASH_BITS) & (1 << HASH_BITS) - 1
+
+    def home(self, records: Ints, at: int) -> int:
+        """Where probing for a record starts. Hashes keep their order as a table grows."""
+        return (self.hash(records, at) * self.scale >> self.shift) * self.shape.width
+
+    def holds(self, slot: int, records: Ints, at: int) -> bool:
+        differs = (self.slots[slot] ^ records[at]) & ~self.shape.tag
+        for word in range(1, self.shape.words):
+            differs |= self.slots[slot + word] ^ records[at + word]
+        return not differs
 
     def find(self, records: Ints, at: int) -> int:
         """The slot that holds a record, or the empty one where it belongs."""
-        (words, width, tag), slots = self.shape, self.slots
+        (_, width, tag), slots = self.shape, self.slots
         slot = self.home(records, at)
-        while slots[slot] & tag:
-            differs = (slots[slot] ^ records[at]) & ~tag
-            for word in range(1, words):
-                differs |= slots[slot + word] ^ records[at + word]
-            if not differs:
-                break
+        while slots[slot] & tag and not self.holds(slot, records, at):
             slot += width
             if slot == len(slots):
                 slot = 0

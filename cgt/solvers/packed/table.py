@@ -1,8 +1,6 @@
 """Own the memory of a hash table of records: grow it, and read it from Python."""
 
-import mmap
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any, Generic
 
 import numpy as np
@@ -18,28 +16,16 @@ from cgt.model.keys import Ints
 from cgt.protocol import P
 from cgt.runtime.progress import Meter
 from cgt.solvers.packed.budget import LEAST_GROWTH, Budget
-from cgt.solvers.packed.probing import HASH_BITS, SCALE_BITS, Shape, locate, rehash
+from cgt.solvers.packed.pages import CHUNK, Pages
+from cgt.solvers.packed.probing import Shape, locate, rehash
 
 LOAD = 0.68  # at which the table grows
 LAST_LOAD = 0.92  # once there is no memory to grow into
 SMALL, SMALL_LOAD = 1 << 24, 0.4  # up to so many bytes, spend memory on speed
 FIRST_SLOTS = 1 << 12
-CHUNK = 1 << 18  # records at a time, where a whole table is gone through
 SEEDS = 1 << 10  # positions that a kernel is given at a time
 MOST_WORK = 1 << 17  # records in one call, so that the rules are audited often enough
 TABLE = "aii"  # the first parameters of every kernel: the slots, the scale and the shift
-
-
-def _zeros(words: int) -> tuple[Ints, mmap.mmap]:
-    """An array whose pages can be given back one by one."""
-    flags = {"flags": mmap.MAP_PRIVATE} if hasattr(mmap, "MAP_PRIVATE") else {}
-    try:
-        pages = mmap.mmap(-1, 8 * words, **flags)
-    except OSError:
-        raise MemoryError from None
-    with suppress(AttributeError, OSError):
-        pages.madvise(mmap.MADV_HUGEPAGE)
-    return np.frombuffer(pages, np.int64), pages
 
 
 class HashTable(Generic[P]):
@@ -59,7 +45,8 @@ class HashTable(Generic[P]):
         self._allocate(FIRST_SLOTS)
 
     def _call(self, entry: str, *arguments: Any) -> int:
-        return self._program.call(entry, None, self.slots, self._scale, self._shift, *arguments)
+        pages = self._pages
+        return self._program.call(entry, None, pages.slots, pages.scale, pages.shift, *arguments)
 
     def run(self, meter: Meter, *arguments: Any) -> int:
         """Call the kernel. It also takes the capacity, the rules, their context and the work."""
@@ -75,9 +62,8 @@ class HashTable(Generic[P]):
 
     def _allocate(self, slots: int) -> None:
         """About so many slots, all empty."""
-        doublings = slots.bit_length() - SCALE_BITS
-        self._scale, self._shift = slots >> doublings, HASH_BITS - doublings
-        self.slots, self._pages = _zeros(self.shape.width * self._scale << doublings)
+        self._pages = Pages(slots, self.shape.width)
+        self.slots = self._pages.slots
         self._fill_to(SMALL_LOAD if self._is_small(2) else LOAD)
 
     def _fill_to(self, load: float) -> None:
@@ -101,12 +87,8 @@ class HashTable(Generic[P]):
         self.budget.taken += self.slots.nbytes - old.nbytes
         if self.capacity <= held:
             self._fill_to(LAST_LOAD)
-        # The new table fills from the front as the old one empties, so both never stand whole.
-        step = CHUNK * self.shape.width
-        for at in range(0, len(old), step):
-            self._call("rehash", old[at : at + step])
-            with suppress(AttributeError):
-                pages.madvise(mmap.MADV_DONTNEED, 8 * at, 8 * step)
+        for run in pages.drained():
+            self._call("rehash", run)
             self.job.limits.check_time()
 
     # Records
@@ -116,11 +98,8 @@ class HashTable(Generic[P]):
             slot = self._call("locate", self.packing.pack([key]))
         except Misfit:
             return None
-        return (
-            self.slots[slot : slot + self.shape.width]
-            if self.slots[slot] & self.shape.tag
-            else None
-        )
+        is_filled = self.slots[slot] & self.shape.tag
+        return self.slots[slot : slot + self.shape.width] if is_filled else None
 
     def tags(self) -> Iterator[Ints]:
         for at in range(0, len(self.slots), CHUNK * self.shape.width):

@@ -55,6 +55,9 @@ class DepthFirst(CompilingSolver):
         trial_and_compiling = 1.5 * COMPILE_SECONDS
         return min(interpreted, trial_and_compiling + times(size, seconds_each))
 
+    def lists_positions(self, job: Job[P]) -> bool:
+        return not job.spaced
+
     def begin(self, job: Job[P]) -> Work[P]:
         search = Search(job, job.theory)
 
@@ -84,6 +87,9 @@ class Grundy(CompilingSolver):
             0 if job.space is None else times(job.space.size, 1.2 * SECONDS_EACH)
         )
 
+    def lists_positions(self, job: Job[P]) -> bool:
+        return True
+
     def begin(self, job: Job[P]) -> Work[P]:
         search = Search(job, job.require(GrundyValues), by_parts=job.rules.has_parts)
 
@@ -101,14 +107,22 @@ class Canonical(CompilingSolver):
     name = "canonical"
     abilities = Abilities((CanonicalForms,), stops_at_cycles=True)
 
+    def refusal(self, job: Job[P]) -> str | None:
+        if reason := job.lacks(CanonicalForms):
+            return f"it gives canonical forms, and {reason}"
+        return "no value can be had" if job.has_no_value else None
+
     def cost(self, job: Job[P]) -> float:
         return BY_PARTS
+
+    def lists_positions(self, job: Job[P]) -> bool:
+        return True
 
     def compile_seconds(self, job: Job[P]) -> float:
         return 1.5 * COMPILE_SECONDS  # it spares only the part of the work that the rules do
 
     def begin(self, job: Job[P]) -> Work[P]:
-        search = Search(job, job.theory, by_parts=True, keeps_sums=True)
+        search = Search(job, job.require(CanonicalForms), by_parts=True, keeps_sums=True)
 
         def work(compiled: bool) -> Answers[P, Any]:
             if compiled:

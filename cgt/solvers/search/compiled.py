@@ -10,8 +10,8 @@ from typing import Generic
 import numpy as np
 
 from cgt.compiler.front.translate import Entry
-from cgt.compiler.rules import CompiledRules, Surprise, with_rules
-from cgt.compiler.source import NotCompiled
+from cgt.compiler.rules import CompiledRules, with_rules
+from cgt.compiler.source import NotCompiled, Surprise
 from cgt.compiler.streams import Gains, Options, Parts
 from cgt.model.answers import Answers
 from cgt.model.flags import UNWRITTEN, reply, top_of

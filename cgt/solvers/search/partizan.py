@@ -10,7 +10,7 @@ from cgt.model.answers import Answers
 from cgt.model.cases import LEFT, RIGHT
 from cgt.model.flags import FLAG_BITS, FLAGS, LAST, SECOND
 from cgt.model.job import Job
-from cgt.model.theories import Theory
+from cgt.model.theories import CanonicalForms, Theory
 from cgt.protocol import P
 from cgt.runtime.progress import Meter
 from cgt.solvers.numbered import Numbering, Numbers, Steps, Streams
@@ -30,7 +30,7 @@ def compiled_forms(job: Job[P]) -> "CompiledForms[P] | None":
     if len(order) < found.count:
         return None
     with job.limits.meter(found.count) as meter:
-        worths = _worths(job.theory, found.streams, order, meter)
+        worths = _worths(job.require(CanonicalForms), found.streams, order, meter)
     return CompiledForms(job, found.numbering(), worths)
 
 
@@ -38,7 +38,7 @@ class CompiledForms(Answers[P, Form]):
     compiled = True
 
     def __init__(self, job: Job[P], numbering: Numbering[P], worths: list[Form]) -> None:
-        super().__init__(job, job.theory)
+        super().__init__(job, job.require(CanonicalForms))
         self.by_twins, self._numbering, self._worths = job.merges_twins, numbering, worths
 
     def get(self, position: P) -> Form | None:

@@ -6,6 +6,7 @@ from operator import xor
 
 from cgt.games import Nim
 from cgt.model.answers import Answers, Candidates
+from cgt.model.cases import Case
 from cgt.model.job import Job
 from cgt.model.theories import GrundyValues, Outcomes, V
 from cgt.protocol import Outcome, has_rules_of, replace
@@ -37,7 +38,7 @@ class Bouton(Answers[Heaps, V]):
     def whole(self) -> bool:  # type: ignore[override]
         return self.job.all
 
-    def candidates(self, position: Heaps) -> Candidates[Heaps]:
+    def candidates(self, position: Heaps, case: Case) -> Candidates[Heaps]:
         return Candidates(self._balancing(position))
 
     def _balancing(self, position: Heaps) -> Iterator[Heaps]:

@@ -9,6 +9,7 @@ from typing import Any
 from cgt.games import Chomp, Waldo
 from cgt.games._pieces import Rows
 from cgt.model.answers import Candidates
+from cgt.model.cases import Case
 from cgt.model.grades import LOST, WON
 from cgt.model.job import Job
 from cgt.protocol import Outcome, has_rules_of
@@ -137,7 +138,7 @@ class SweptChomp(SweptRows):
         at = bisect_left(losses, rank)
         return LOST if at < len(losses) and losses[at] == rank else WON
 
-    def candidates(self, position: Rows) -> Candidates[Rows] | None:
+    def candidates(self, position: Rows, case: Case) -> Candidates[Rows] | None:
         if not self._sweep.one_loss:
             return None
         loss = (int(self.job.game.misere),) + (0,) * (len(position) - 1)

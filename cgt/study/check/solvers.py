@@ -14,6 +14,7 @@ from cgt.model.theories import CanonicalForms, Probabilities, Theory, V
 from cgt.model.walk import MOST_OPTIONS
 from cgt.protocol import Outcome, P
 from cgt.runtime.units import format_count, plural
+from cgt.solvers.proof import Proof
 from cgt.solvers.solver import CompilingSolver, Solver, abilities_of, name_of
 from cgt.solving import planner
 from cgt.solving.book import Book
@@ -24,6 +25,7 @@ AFFORDABLE = 20.0  # seconds for one solver on a large board
 LISTABLE = 20_000_000  # positions
 SPOT_CHECKS = 1500
 MOVE_CHECKS = 20
+PROOF_CHECKS = 200
 
 Books: TypeAlias = dict[str, Book[P]]  # by the name of the solver
 
@@ -45,14 +47,16 @@ EFFORTS: dict[type, Effort] = {
 
 class CrossCheck(Generic[P]):
     def __init__(self, job: Job[P], sample: Sample[P], more: list[Solver], seed: int) -> None:
-        self.job = dataclasses.replace(job.for_all(), quiet=True)
+        self.job = _with_worths(dataclasses.replace(job.for_all(), quiet=True), sample)
         self.rules, self.sample, self.seed = job.rules, sample, seed
-        self.effort = EFFORTS.get(type(job.theory), Effort())
+        self.effort = EFFORTS.get(type(self.job.theory), Effort())
         self.compiles = False
         planner.ranked_bids(self.job)  # which says why, if no solver can take the game
         self.solvers = {name_of(solver): solver for _, solver in planner.bids(self.job)}
         self.unheard: set[str] = set()  # solvers that were asked for, and have yet to take part
         self.heard: dict[str, dict[str, None]] = {}  # the names, by the noun of a further theory
+        self.provers: dict[str, None] = {}  # the names of the proofs that have taken part
+        self.proven = 0  # positions
         for solver in more:
             self._add(solver)
 
@@ -85,6 +89,9 @@ class CrossCheck(Generic[P]):
             yield f"Twins have the same outcome{'' if positions else ', in that sample'}."
 
     def _further_theories(self) -> Iterator[str]:
+        if self.proven:
+            proofs = _agree(self.provers)
+            yield f"{proofs} with the others on {plural(self.proven, 'position')}."
         for noun, names in self.heard.items():
             yield f"{_agree(names)} with the options on each {noun}."
 
@@ -125,9 +132,26 @@ class CrossCheck(Generic[P]):
                 self._compare_moves(books, position)
         names = dict.fromkeys(books)
         for further in job.kind.theories[1:]:
-            if not job.lacks(further):
+            if not job.lacks(further) and further is not job.kind.theories[0].fallback:
                 names |= self._check_further(job, job.require(further), positions, books)
+        self._check_proof(job, positions, books)
         return list(names)
+
+    def _check_proof(self, job: Job[P], positions: list[P], books: Books[P]) -> None:
+        """A proof lists nothing, so it is asked about some of the positions."""
+        job = dataclasses.replace(job, all=False, winner=True, compile=False)
+        if not planner.suits(Proof(), job):
+            return
+        proofs = {"proof": Book.solved(job, Proof())}
+        if self.compiles and job.position == self.job.position:
+            compiled = Book.solved(dataclasses.replace(job, compile=True), Proof())
+            proofs |= {"compiled proof": compiled} if compiled.source.compiled else {}
+        asked = [job.position]
+        if not job.history.cyclic:  # or each position might take a graph of its own
+            asked = list(dict.fromkeys(asked + self._some(positions, PROOF_CHECKS)))
+        self._compare(job.theory, dict([next(iter(books.items()))]) | proofs, asked)
+        self.provers |= dict.fromkeys(proofs)
+        self.proven += len(asked)
 
     def _check_further(
         self, job: Job[P], theory: Theory[V], positions: list[P], first: Books[P]
@@ -138,6 +162,7 @@ class CrossCheck(Generic[P]):
             asked = asked.for_all()
         offers = {name_of(solver): solver for _, solver in planner.bids(asked)}
         able = {name: each for name, each in offers.items() if abilities_of(each).gives(theory)}
+        able.pop(Proof.name, None)  # which is too slow at answering for every position
         with suppress(CycleError):
             if books := self._solve(asked, able):
                 self._check_worths(theory, books, positions)
@@ -304,6 +329,15 @@ class CrossCheck(Generic[P]):
                 for name, book in books.items()
             }
             _require_equal(best, f"on the best moves from {self.rules.show(position)}")
+
+
+def _with_worths(job: Job[P], sample: Sample[P]) -> Job[P]:
+    """The same job; or, where its positions turn out to have no values, one for who wins."""
+    if not job.theory.fallback:
+        return job
+    if sample.whole:
+        return Book.solved(dataclasses.replace(job, compile=False)).job
+    return job.without_value() if sample.repeated else job
 
 
 def _require_equal(answers: Mapping[str, object], where: str) -> None:

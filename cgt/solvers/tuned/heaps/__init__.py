@@ -9,6 +9,7 @@ from typing import Self
 
 from cgt.compiler.source import NotCompiled
 from cgt.model.answers import Answers, Candidates
+from cgt.model.cases import Case
 from cgt.model.job import Job
 from cgt.model.theories import GrundyValues
 from cgt.protocol import HeapGame, P
@@ -80,7 +81,7 @@ class HeapAnswers(Answers[Position, int]):
     def _value(self, position: Position) -> int:
         return reduce(xor, map(self.sequence.value, position), 0)
 
-    def candidates(self, position: Position) -> Candidates[Position]:
+    def candidates(self, position: Position, case: Case) -> Candidates[Position]:
         moves = list(islice(self._winning_moves(position), MOST_LISTED + 1))
         complete = len(moves) <= MOST_LISTED
         options = (

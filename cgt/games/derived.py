@@ -1,0 +1,89 @@
+"""Games that a solver makes out of a user's. A position is the original's, and a small number."""
+
+import dataclasses
+from collections.abc import Iterator
+from typing import Any
+
+from cgt.protocol import Game, Outcome
+
+Pair = tuple[Any, int]
+
+LEFT, RIGHT, EITHER = range(3)
+
+
+@dataclasses.dataclass(frozen=True)
+class Derived(Game[Pair]):
+    """Messages name the original, and show its positions."""
+
+    original: Any
+    root: Pair
+
+    def start(self) -> Pair:
+        return self.root
+
+    def normalize(self, position: Pair) -> Pair:
+        return self.original.normalize(position[0]), position[1]
+
+    def format(self, position: Pair) -> str:
+        return str(self.original.format(position[0]))
+
+
+def name_of_game(game: Game[Any]) -> str:
+    return name_of_game(game.original) if isinstance(game, Derived) else type(game).__name__
+
+
+@dataclasses.dataclass(frozen=True)
+class Bounded(Derived):
+    """A game that is drawn after so many moves. It has no cycles, and its wins are real ones."""
+
+    has_turns: bool
+
+    def options(self, position: Pair) -> Iterator[Pair]:
+        inner, moves_left = position
+        if moves_left:
+            for option in self.original.options(inner):
+                yield option, moves_left - 1
+
+    def result(self, position: Pair) -> Any:
+        for _ in self.original.options(position[0]):
+            return Outcome.DRAW
+        return self.original.result(position[0])
+
+    def turn(self, position: Pair) -> Any:
+        return self.original.turn(position[0]) if self.has_turns else position[1] % 2
+
+    def estimate(self, position: Pair) -> Any:
+        return self.original.estimate(position[0])
+
+
+@dataclasses.dataclass(frozen=True)
+class Alternating(Derived):
+    """A partizan game with the player to move in the position, so that any solver can take it."""
+
+    def options(self, position: Pair) -> Iterator[Pair]:
+        inner, player = position
+        if player == LEFT:
+            for option in self.original.left_options(inner):
+                yield option, RIGHT
+        else:
+            for option in self.original.right_options(inner):
+                yield option, LEFT
+
+    def estimate(self, position: Pair) -> Any:
+        for_left = self.original.estimate(position[0])
+        return for_left if position[1] == LEFT else -for_left
+
+
+@dataclasses.dataclass(frozen=True)
+class AlternatingEverywhere(Alternating):
+    """From EITHER, play reaches every position that the two can, with each of them to move."""
+
+    def options(self, position: Pair) -> Iterator[Pair]:
+        inner, player = position
+        if player != EITHER:
+            yield from super().options(position)
+            return
+        yield inner, LEFT
+        yield inner, RIGHT
+        for option in self.original.options(inner):
+            yield option, EITHER

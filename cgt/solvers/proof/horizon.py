@@ -1,0 +1,54 @@
+"""Who wins a game with cycles, if someone can force that within some number of moves."""
+
+from functools import partial
+
+from cgt.errors import LimitError
+from cgt.games.derived import Bounded, Pair
+from cgt.model.answers import Answers, Candidates
+from cgt.model.cases import PLAIN, Case
+from cgt.model.job import Job
+from cgt.protocol import Outcome, P
+from cgt.protocol.twins import Likeness
+from cgt.solvers.proof.answers import Proven
+from cgt.solvers.proof.starting import Starter
+from cgt.solvers.solver import Work
+
+FURTHEST = 200  # moves
+
+
+def deepening(job: Job[P]) -> Work[P]:
+    game = Bounded(job.game, (job.position, FURTHEST), job.rules.has_turns, misere=job.game.misere)
+    symmetry = job.merges_twins and job.twins_agree(Likeness.PLAY, job.position)
+    starter = Starter(job.derived(game, symmetry=symmetry))
+    return lambda compiled: starter.run(compiled, partial(_deepen, job))
+
+
+def _deepen(job: Job[P], bounded: Proven[Pair]) -> "Forced[P]":
+    for moves in range(1, FURTHEST + 1):
+        root = job.position, moves
+        bounded.settle(root, with_moves=False)
+        if bounded.held(root) is not Outcome.DRAW:
+            bounded.settle(root, with_moves=True)
+            return Forced(job, bounded, root)
+    raise LimitError(
+        f"Neither player can force a win within {FURTHEST} moves, and the graph of "
+        f"{job.rules.name}, which could prove a draw, does not fit. Raise --memory."
+    )
+
+
+class Forced(Answers[P, Outcome]):
+    """Knows one position and its fastest winning move."""
+
+    def __init__(self, job: Job[P], bounded: Proven[Pair], root: Pair) -> None:
+        super().__init__(job, job.theory)
+        self.compiled = bounded.compiled
+        best = bounded.candidates(root, PLAIN)
+        assert best is not None
+        self._best = [option for option, _ in best.options]
+        self._worths = {pair[0]: bounded.held(pair) for pair in (root, *best.options)}
+
+    def get(self, position: P) -> Outcome | None:
+        return self._worths.get(position)
+
+    def candidates(self, position: P, case: Case) -> Candidates[P] | None:
+        return Candidates(self._best) if position == self.job.position else None

@@ -1,0 +1,91 @@
+"""A whole game under best play."""
+
+from cgt.errors import InputError, LimitError
+from cgt.games.derived import LEFT, RIGHT, Alternating
+from cgt.model.cases import Case
+from cgt.model.job import Job
+from cgt.model.theories import Remoteness
+from cgt.protocol import Outcome, P
+from cgt.solving.book import Book
+from cgt.solving.moves import Move
+
+LONGEST = 100_000  # moves
+LOOKED_AT = 100  # options of a lost position, and of each of those
+
+
+def require_lines(job: Job[P]) -> None:
+    if job.outcome_theory.has_tolerance:
+        name, description = job.rules.name, job.kind.description
+        raise InputError(f"{name} has no line of best play: it is {description}.")
+
+
+def line(book: Book[P], position: P, player: str | None = None) -> list[Move[P]]:
+    """To the end; or, in a draw that has none, until a position comes round again."""
+    job = book.job
+    require_lines(job)
+    with job.limits.clock():
+        book = _timed_if_known(book, position)
+        moves, comes_round = _follow(book, position, player)
+        if comes_round and moves[-1].outcome is not Outcome.DRAW:
+            return _hurried(book, position, player)
+    return moves
+
+
+def _timed_if_known(book: Book[P], position: P) -> Book[P]:
+    if book.job.lacks(Remoteness) or not book.first:
+        return book
+    theory = book.job.require(Remoteness)
+    if not book.holds(position, theory):
+        return book
+    return Book(book.job.about(position, theory), book.first)
+
+
+def _follow(book: Book[P], position: P, player: str | None) -> tuple[list[Move[P]], bool]:
+    rules, players = book.rules, book.rules.cases.players
+    (case,) = rules.cases_at(position, player or next(iter(players), None))
+    moves: list[Move[P]] = []
+    met: set[tuple[P, Case]] = set()
+    while (position, case) not in met:
+        met.add((position, case))
+        if not (options := rules.some_options(position, LOOKED_AT, case)):
+            return moves, False
+        if len(moves) == LONGEST:
+            raise LimitError(f"The line has over {LONGEST:,} moves.")
+        book.job.limits.check_time()
+        moves.append(book.move(position, case, _choice(book, position, case, options)))
+        position = moves[-1].to
+        if players:
+            (case,) = (other for other in rules.cases_at(position) if other != case)
+    return moves, True
+
+
+def _choice(book: Book[P], position: P, case: Case, options: list[P]) -> P:
+    if isinstance(book.theory, Remoteness):  # of drawing moves too, take the quickest
+        best = book.best_moves(position).moves
+        return min(best, key=lambda move: (move.remoteness is None, move.remoteness or 0)).to
+    for option in book.best_options(position, case, just_one=True):
+        return option
+    return max(options, key=lambda option: _holds_out(book, option))
+
+
+def _holds_out(book: Book[P], option: P) -> tuple[bool, bool]:
+    """With no remoteness to go by, a loser can at least put the end off for two moves."""
+    replies = book.rules.some_options(option, LOOKED_AT)
+    return bool(replies), not any(map(book.rules.is_over, replies))
+
+
+def _hurried(book: Book[P], position: P, player: str | None) -> list[Move[P]]:
+    """Winning moves can go round in circles. The fastest cannot."""
+    job = book.job
+    if not job.rules.cases.players:
+        timed = Book.solved(job.about(position, job.require(Remoteness)))
+        return _follow(timed, position, None)[0]
+    pair = position, RIGHT if player == "right" else LEFT
+    game = Alternating(job.game, pair, misere=job.game.misere)
+    plain = job.derived(game, symmetry=False, all=False, winner=False, remoteness=True)
+    moves = []
+    for step in _follow(Book.solved(plain), pair, None)[0]:
+        case = job.rules.cases_at(position)[pair[1]]
+        moves.append(book.move(pair[0], case, step.to[0]))
+        pair = step.to
+    return moves

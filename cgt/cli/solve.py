@@ -12,13 +12,14 @@ from typer import Option
 
 from cgt.cli import terminal
 from cgt.cli.request import Grundy, Json, Remoteness, Request, add_game_command
-from cgt.errors import CycleError, Error, InputError, TableError, ValueTooLarge
+from cgt.errors import Error, InputError, TableError
 from cgt.model.shapes import remark_on
 from cgt.protocol import P
 from cgt.runtime.notes import note
 from cgt.solvers.solver import Saves, abilities_of
-from cgt.solving import planner
+from cgt.solving import bids
 from cgt.solving.book import Book
+from cgt.solving.histogram import require_histogram
 from cgt.solving.line import require_lines
 from cgt.views import text
 from cgt.views.report import Contents, Report
@@ -54,6 +55,7 @@ def solve(
     if line:
         require_lines(request.job())
     if histogram:
+        require_histogram(request.job())
         all, remoteness = True, remoteness or not request.rules.has_points
     wanted = {"all": all, "remoteness": remoteness, "grundy": grundy, "winner": winner}
     # In a batch, totals come only when asked for, or one line's keys would depend on the others.
@@ -81,7 +83,7 @@ def _note_the_exact_command(request: Request, book: Book[P]) -> None:
     if request.game.misere:
         words.append("--misere")
     words.append("--all")
-    if abilities_of(planner.ranked_bids(book.job)[0].solver).saves is Saves.SHARDS:
+    if abilities_of(bids.ranked_bids(book.job)[0].solver).saves is Saves.SHARDS:
         words += ["--table", "DIR"]
     note(f"This is an estimate. For the exact answer: cgt solve {shlex.join(words)}")
 
@@ -120,23 +122,15 @@ class Answerer:
             try:
                 remark_on(self.request.rules, position)
                 if shares:
-                    book = self._answer_from(book, position)
+                    book = self.answer(book, position)
+                    if book.job.has_no_value:  # though the next line may have one
+                        book = None
                 else:
                     self.answer(None, position)
             except Error as error:
                 terminal.say(f"Error: {batch.where(line)}: {error}")
                 status = status or terminal.status_of(error)
         return status
-
-    def _answer_from(self, book: Book[Any] | None, position: object) -> Book[Any] | None:
-        """Returns the book for the next line. Whether a line has a value is its own affair."""
-        if book and book.theory.fallback:
-            with suppress(CycleError, ValueTooLarge):
-                return self.answer(book, position)
-            self.answer(None, position)
-            return book
-        book = self.answer(book, position)
-        return None if book.job.has_no_value else book
 
     def _book_for(self, batch: "Batch[Any]") -> Book[Any] | None:
         """The table, or one sweep of the largest space, which answers most of the other lines."""

@@ -7,7 +7,7 @@ mistake. `told` runs in Python, with every guard; it checks the other, and stand
 from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
-from typing import Any, Generic, TypeAlias
+from typing import Any, Generic
 
 from cgt.compiler.front.translate import Entry
 from cgt.compiler.library.marks import apart
@@ -21,6 +21,7 @@ from cgt.model.flags import (
     NUMBER,
     PASSES,
     SECOND,
+    Told,
     reply,
 )
 from cgt.model.job import Job
@@ -30,9 +31,6 @@ from cgt.protocol import P
 
 ROUNDING = 1 << 16  # parts of CERTAIN
 MOST_POINTS = 1 << 23
-
-Told: TypeAlias = tuple[list[tuple[Any, int]], int]
-"""Positions, or numbers, with their flags; and the two bits."""
 
 
 class Stream(Generic[P]):

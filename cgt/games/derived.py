@@ -13,8 +13,6 @@ LEFT, RIGHT, EITHER = range(3)
 
 @dataclasses.dataclass(frozen=True)
 class Derived(Game[Pair]):
-    """Messages name the original, and show its positions."""
-
     original: Any
     root: Pair
 
@@ -26,10 +24,6 @@ class Derived(Game[Pair]):
 
     def format(self, position: Pair) -> str:
         return str(self.original.format(position[0]))
-
-
-def name_of_game(game: Game[Any]) -> str:
-    return name_of_game(game.original) if isinstance(game, Derived) else type(game).__name__
 
 
 @dataclasses.dataclass(frozen=True)

@@ -91,7 +91,10 @@ class Sum(Game[Terms]):
         return " + ".join(game.format(term) for game, term in self._terms(position))
 
     def name_move(self, position: Terms, option: Terms) -> str:
-        index = next(index for index, term in enumerate(position) if term != option[index])
+        changed = [index for index, term in enumerate(position) if term != option[index]]
+        terms = enumerate(self._terms(position))
+        passes = (index for index, (game, term) in terms if term in _options(game, term))
+        index = changed[0] if changed else next(passes)
         return _in_game(self.games[index].name_move(position[index], option[index]), index)
 
 

@@ -1,5 +1,7 @@
 """What the lowest bits of a record say, in the stream of a position (see compiler/streams.py)."""
 
+from typing import Any, TypeAlias
+
 FLAG_BITS = 3
 FLAGS = (1 << FLAG_BITS) - 1
 PASSES = LAST = 1  # the turn passes with this move; or, this is the last part of its option
@@ -8,6 +10,9 @@ NUMBER = 4  # this is no position but a number: the chance of a throw, or points
 CERTAIN = 1 << 59  # a throw's chance is held as so many parts of this
 
 UNWRITTEN = -1  # in place of a reply, until the rules have been asked
+
+Told: TypeAlias = tuple[list[tuple[Any, int]], int]
+"""A stream as Python tells it: positions, or numbers, with their flags; and the two bits."""
 
 
 def reply(top: int, bits: int) -> int:

@@ -9,9 +9,10 @@ from cgt.errors import InputError
 from cgt.model.kinds import Kind, kind_of, rules_of
 from cgt.model.probe import Probe
 from cgt.model.rules import Rules
-from cgt.model.theories import CanonicalForms, GrundyValues, PartizanOutcomes, Remoteness, Theory
+from cgt.model.theories import CanonicalForms, GrundyValues, Remoteness, Theory
 from cgt.model.twins import Evidence, TwinTest
 from cgt.protocol import Game, P, Position
+from cgt.protocol.overrides import is_built_in
 from cgt.protocol.space import Space
 from cgt.protocol.twins import Likeness
 from cgt.runtime.limits import Limits
@@ -97,8 +98,6 @@ class Job(Generic[P]):
             return replace(job, remoteness=True, winner=False)
         if isinstance(theory, CanonicalForms):
             return replace(job, winner=False, has_no_value=False)
-        if isinstance(theory, PartizanOutcomes) and not isinstance(self.theory, PartizanOutcomes):
-            return replace(job, winner=True)
         return job
 
     def without_value(self) -> "Job[P]":
@@ -128,6 +127,13 @@ class Job(Generic[P]):
             self.history.noted.add(topic)
             note(message)
 
+    def probe_once(self) -> None:
+        """Give a plugin's rules their first test. That must come before they are asked anything."""
+        if self.history.probe is None and not is_built_in(type(self.game)):
+            probe = Probe(self.rules)
+            probe.test_at(self.position)
+            self.history.probe = probe
+
     # What is wanted
 
     @cached_property
@@ -147,6 +153,11 @@ class Job(Generic[P]):
         if first.fallback and (self.winner or self.has_no_value or self.lacks(first)):
             return self.require(first.fallback)
         return self.require(first)
+
+    @property
+    def needs_an_end(self) -> bool:
+        """Whether a game with cycles has not all that is wanted."""
+        return any(theory.needs_an_end for theory in self.theories)
 
     def lacks(self, theory: type[Theory[Any]]) -> str | None:
         """Why the game's positions have no such worth. Cycles show only in a search."""

@@ -1,9 +1,11 @@
 """The one place that asks what kind a game is: each line joins a base class to its theories."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from cgt.errors import InputError
+from cgt.games.derived import Derived
 from cgt.model.cases import ByPlayer, ByThrow, Cases, OfHeaps
+from cgt.model.derived import DerivedRules
 from cgt.model.rules import Rules
 from cgt.model.scoring import ScoringRules
 from cgt.model.theories import (
@@ -48,5 +50,7 @@ def rules_of(game: Game[P]) -> Rules[P]:
     if not isinstance(game, Game):
         hint = f", such as {game.__name__}()" if isinstance(game, type) else ""
         raise InputError(f"Expected an instance of cgt.Game{hint}, not {game!r}.")
+    if isinstance(game, Derived):
+        return cast(Rules[P], DerivedRules(game, rules_of(game.original)))
     kind = kind_of(type(game))
     return kind.rules(game, kind.cases)

@@ -9,7 +9,6 @@ from random import Random
 from typing import Any, Generic
 
 from cgt.errors import CycleError, Error, InputError, RulesError
-from cgt.games.derived import name_of_game
 from cgt.model.cases import PLAIN, Case, Cases
 from cgt.model.snapshot import Snapshot, is_unchanged, snapshot
 from cgt.protocol import Board, Game, Outcome, P, defines
@@ -45,7 +44,7 @@ class Rules(Generic[P]):
     has_points = False
 
     def __init__(self, game: Game[P], cases: type[Cases[P]]) -> None:
-        self.game, self.name = game, name_of_game(game)
+        self.game, self.name = game, type(game).__name__
         for method in ("start", *cases.required):
             if not defines(game, method):
                 raise RulesError(f"{self.name} has no {method}() method. It needs one.")

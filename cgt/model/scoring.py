@@ -25,6 +25,7 @@ class ScoringRules(Rules[P]):
                 f"{self.name} is a scoring game, so its result() would never be asked. "
                 "Define score(), what the player to move gains at the end, in its place."
             )
+        self.has_results = False
         self.has_parts = False  # scores do not add up
 
     def points(self, position: P, option: P) -> int:
@@ -44,8 +45,9 @@ class ScoringRules(Rules[P]):
         try:
             number = int(operator.index(given))
         except TypeError:
+            advice = "; for half points, double them all" if isinstance(given, float) else ""
             raise RulesError(
                 f"{self.name}.{method}() returns {reprlib.repr(given)} at position "
-                f"{self.show(position)}. Return an int; for half points, double them all."
+                f"{self.show(position)}. Return an int{advice}."
             ) from None
         return -number if self.game.misere else number

@@ -9,7 +9,7 @@ from cgt.model.theories import Remoteness, Scores
 from cgt.model.theories.scores import outcome_of
 from cgt.play.referee import Turn
 from cgt.protocol import Outcome, P
-from cgt.solving import planner
+from cgt.solving import bids
 from cgt.solving.book import Book
 from cgt.solving.moves import Move
 
@@ -70,7 +70,7 @@ class Opponent(Generic[P]):
         if self.book.first and self.book.holds(position, theory):
             self._timed = Book(job, self.book.first)
             return self._timed
-        if job.spaced and planner.ranked_bids(job)[0].cost > SECONDS_FOR_REMOTENESS / 2:
+        if job.spaced and bids.ranked_bids(job)[0].cost > SECONDS_FOR_REMOTENESS / 2:
             return None
         seconds = min(self._seconds, job.limits.seconds_left() / 4)
         with suppress(LimitError), job.limits.trial(seconds):

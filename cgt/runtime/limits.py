@@ -50,9 +50,7 @@ class Limits:
         self.memory = None if memory is None else parse_bytes(memory)
         self.time_limit = time_limit
         self.progress = progress
-        self.status: str | None = (
-            None  # the latest progress in words, where a count says too little
-        )
+        self.status: str | None = None  # the progress in words, where a count says too little
         self.compile_seconds = 0.0
         self._compile_bytes = 0
         self._held = 0  # bytes of `memory` that earlier work has kept

@@ -28,6 +28,7 @@ class Abilities:
     theories: tuple[type[Theory[Any]], ...] = (Outcomes,)
     saves: Saves = Saves.NOTHING
     stops_at_cycles: bool = False
+    proves: bool = False  # whether it says who wins in any memory, by listing nothing
     generic: bool = False  # whether it also gives any theory that has no solvers of its own
 
     def gives(self, wanted: Theory[V]) -> bool:

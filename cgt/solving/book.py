@@ -5,10 +5,11 @@ so the commands and views, which need more than it offers, use the book.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, Self
 
-from cgt.errors import InputError, LimitError
+from cgt.errors import CycleError, InputError, LimitError, ValueTooLarge
 from cgt.model.answers import Answers, Candidates
 from cgt.model.cases import PLAIN, Case
 from cgt.model.job import Job
@@ -19,7 +20,7 @@ from cgt.protocol.twins import Likeness
 from cgt.runtime.progress import Meter
 from cgt.solvers.solver import Solver
 from cgt.solving import planner
-from cgt.solving.histogram import Histogram, histogram_of
+from cgt.solving.histogram import Histogram, histogram_of, require_histogram
 from cgt.solving.moves import Move
 from cgt.solving.shelf import Shelf, can_tell, in_terms_of
 
@@ -65,6 +66,7 @@ class Book(Generic[P]):
         self.job, self.rules, self.theory = job, job.rules, job.theory
         self.source, self.is_whole = Source.of(first), first.whole
         self._shelf = Shelf(job, first, solver)
+        self._lesser: Book[P] | None = None
 
     @classmethod
     def solved(cls, job: Job[P], solver: Solver | None = None) -> Self:
@@ -75,6 +77,25 @@ class Book(Generic[P]):
     def first(self) -> Answers[P, Any] | None:
         """The answers to the job itself, unless they have had to make room for others."""
         return self._shelf.first
+
+    @property
+    def lock(self) -> AbstractContextManager[object]:
+        """To be held by whoever uses `first`."""
+        return self._shelf.lock
+
+    def at(self, position: P) -> "Book[P]":
+        """Itself; or, for a position that has no worth in its theory, a book of who wins."""
+        if not self.theory.fallback:
+            return self
+        with self.lock:
+            try:
+                self.worth(position, self.theory)
+            except (CycleError, ValueTooLarge) as error:
+                if self._lesser is None:
+                    job = planner.lesser(self.job.about(position, self.theory), error)
+                    self._lesser = Book.solved(job)
+                return self._lesser
+        return self
 
     # One position
 
@@ -175,7 +196,7 @@ class Book(Generic[P]):
     @cached_property
     def histogram(self) -> Histogram[P]:
         """Of the scores or, in any other game, of the remoteness."""
-        job = self.job
+        require_histogram(job := self.job)
         theory = job.theory if job.rules.has_points else job.require(Remoteness)
         with self._shelf.lock:
             return histogram_of(self._shelf.whole(theory))

@@ -2,14 +2,24 @@
 
 from typing import Any, Generic, NamedTuple
 
+from cgt.errors import InputError
 from cgt.model.answers import Answers
-from cgt.model.theories import Facts, Timed
+from cgt.model.job import Job
+from cgt.model.theories import Facts, Remoteness, Scores, Timed
 from cgt.protocol import Outcome, P
 
 
 class Histogram(NamedTuple, Generic[P]):
     rows: list[Facts]  # each has the facts of a worth, and its count of `positions`
     longest: P | None  # a win that takes the most moves
+
+
+def require_histogram(job: Job[P]) -> None:
+    if job.lacks(Remoteness) and job.lacks(Scores):
+        raise InputError(
+            f"{job.rules.name} has no histogram, as its positions have neither a remoteness nor a "
+            "score. --all counts them."
+        )
 
 
 def histogram_of(whole: Answers[P, Any]) -> Histogram[P]:

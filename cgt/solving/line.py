@@ -6,6 +6,8 @@ from cgt.model.cases import Case
 from cgt.model.job import Job
 from cgt.model.theories import Remoteness
 from cgt.protocol import Outcome, P
+from cgt.runtime.progress import Meter
+from cgt.runtime.units import plural
 from cgt.solving.book import Book
 from cgt.solving.moves import Move
 
@@ -23,8 +25,8 @@ def line(book: Book[P], position: P, player: str | None = None) -> list[Move[P]]
     """To the end; or, in a draw that has none, until a position comes round again."""
     job = book.job
     require_lines(job)
-    with job.limits.clock():
-        book = _timed_if_known(book, position)
+    with job.limits.clock(), book.lock:
+        book = _timed_if_known(book.at(position), position)
         moves, comes_round = _follow(book, position, player)
         if comes_round and moves[-1].outcome is not Outcome.DRAW:
             return _hurried(book, position, player)
@@ -45,13 +47,15 @@ def _follow(book: Book[P], position: P, player: str | None) -> tuple[list[Move[P
     (case,) = rules.cases_at(position, player or next(iter(players), None))
     moves: list[Move[P]] = []
     met: set[tuple[P, Case]] = set()
+    meter = Meter(book.job.limits)
+    meter.describe = lambda count: f"{plural(count, 'move')} of the line"
     while (position, case) not in met:
         met.add((position, case))
         if not (options := rules.some_options(position, LOOKED_AT, case)):
             return moves, False
         if len(moves) == LONGEST:
             raise LimitError(f"The line has over {LONGEST:,} moves.")
-        book.job.limits.check_time()
+        meter.advance(1)
         moves.append(book.move(position, case, _choice(book, position, case, options)))
         position = moves[-1].to
         if players:

@@ -10,7 +10,7 @@ from cgt.model.kinds import rules_of
 from cgt.protocol import P
 from cgt.runtime.notes import note
 from cgt.solvers.solver import Saves, Solver, abilities_of
-from cgt.solving import planner
+from cgt.solving import bids, planner
 from cgt.solving.book import Book
 from cgt.solving.catalogue import find_solver
 from cgt.solving.matching import TableMatch, identity_of
@@ -106,7 +106,7 @@ class _Opening(Generic[P]):
         solver = find_solver(table.manifest.solver) if table.exists else self.match.solver
         if table.is_complete:
             job = dataclasses.replace(job, cluster=None)
-        if abilities_of(solver or planner.ranked_bids(job)[0].solver).saves is not Saves.RECORDS:
+        if abilities_of(solver or bids.ranked_bids(job)[0].solver).saves is not Saves.RECORDS:
             return planner.solve(job, solver)
         from cgt.solvers import keyed
 

@@ -12,7 +12,7 @@ from cgt.model.job import KEPT, Job
 from cgt.model.theories import Theory, V
 from cgt.protocol import P
 from cgt.solvers.solver import Solver
-from cgt.solving import planner
+from cgt.solving import bids, planner
 
 T = TypeVar("T")
 
@@ -95,7 +95,7 @@ class Shelf(Generic[P]):
         return answers, in_terms_of(theory, answers, answers.held(position))
 
     def _solve(self, job: Job[P]) -> Answers[P, Any]:
-        suits = self.solver is not None and planner.suits(self.solver, job)
+        suits = self.solver is not None and bids.suits(self.solver, job)
         return planner.solve(job, self.solver if suits else None)
 
     def _within_limit(self, work: Callable[[], T]) -> T:

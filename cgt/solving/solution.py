@@ -86,10 +86,10 @@ class Solution(Adoptable[P]):
 
     def outcome(self, position: P | None = None, player: str | None = None) -> Outcome:
         """For the player to move; in a partizan game, for `left` or `right` moving first."""
-        theory = self.job.outcome_theory
-        if theory.fallback:  # this position may have no value, though the first one has
-            theory = self.job.require(theory.fallback)
-        return theory.outcome(self.__book.worth(self.__stored(position), theory), player)
+        position = self.__stored(position)
+        book = self.__book.at(position)
+        theory = book.job.outcome_theory
+        return theory.outcome(book.worth(position, theory), player)
 
     def win_probability(self, position: P | None = None) -> float:
         """The chance that the player to move wins, a draw counting half."""
@@ -118,7 +118,8 @@ class Solution(Adoptable[P]):
         self, position: P | None = None, player: Any = None, *, throw: Any = None
     ) -> list[Move[P]]:
         """Every legal move, rated. The second argument may pick a player, or a throw."""
-        return self.__book.moves(self.__stored(position), throw if player is None else player)
+        position, given = self.__stored(position), throw if player is None else player
+        return self.__book.at(position).moves(position, given)
 
     def best_moves(
         self, position: P | None = None, player: Any = None, *, throw: Any = None
@@ -128,8 +129,8 @@ class Solution(Adoptable[P]):
         If solved with `remoteness`, the fastest wins or the slowest losses. In a game of chance,
         the moves that are as good as the best for their throw. With `winner`, at most one.
         """
-        given = throw if player is None else player
-        return self.__book.best_moves(self.__stored(position), given).moves
+        position, given = self.__stored(position), throw if player is None else player
+        return self.__book.at(position).best_moves(position, given).moves
 
     @property
     def counted(self) -> str:

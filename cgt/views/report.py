@@ -22,6 +22,7 @@ class Contents(NamedTuple):
 
 class Report(Generic[P]):
     def __init__(self, name: str, book: Book[P], position: P, contents: Contents) -> None:
+        book = book.at(position)
         self.name, self.position, self.job, self.rules = name, position, book.job, book.rules
         self.game = book.job.shown_game(position)
         self.verdict = book.verdict(position)

@@ -11,7 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from plain import (
     ROOT,
+    ScoredDag,
     TakeAway,
+    TwoDigraphs,
     by_horizon,
     digraphs,
     partizan_digraphs,
@@ -25,7 +27,7 @@ import cgt
 from cgt import Outcome
 from cgt.games import ConnectFour, Cram, Domineering, DotsAndBoxes, Kalah, Octal
 from cgt.model.theories.grundy import mex
-from cgt.solvers.proof import compiled, interpreted, prover
+from cgt.solvers.proof import Horizon, compiled, interpreted, prover
 from cgt.solving import planner
 from cgt.solving.catalogue import GAMES
 
@@ -48,6 +50,15 @@ def hinted(game, hint):
 
 
 hints = st.sampled_from(list(HINTS))
+
+
+class Drawn(cgt.Game):
+    def result(self, position):
+        return Outcome.DRAW
+
+
+class ScoredAfterAll(ScoredDag, Drawn):
+    """It inherits a `result`, which must play no part."""
 
 
 @pytest.fixture
@@ -152,8 +163,9 @@ def test_random_games_in_a_table_that_must_evict(tiny_table):
         assert check_outcomes(hinted(game, hint), winner, False).solver == "proof"
 
     @settings(max_examples=100)
-    @given(scored_dags(), hints, st.booleans())
-    def scores(game, hint, winner):
+    @given(scored_dags(), hints, st.booleans(), st.booleans())
+    def scores(game, hint, winner, inherits):
+        game = ScoredAfterAll(**vars(game)) if inherits else game
         check_scores(hinted(game, hint), winner, False)
 
     @settings(max_examples=100)
@@ -193,7 +205,7 @@ def test_random_games_with_cycles(tiny_table):
 @given(digraphs(acyclic=False))
 def test_the_horizon_finds_every_win_and_claims_no_draw(game):
     outcome, _ = by_horizon(game)[game.start()]
-    work = planner.Horizon().begin(cgt.Job(game, game.start(), winner=True))
+    work = Horizon().begin(cgt.Job(game, game.start(), winner=True))
     if outcome == 0:
         with pytest.raises(cgt.LimitError, match="Neither player"):
             work(False)
@@ -209,8 +221,6 @@ def test_random_partizan_games(game, hint, winner, solver):
     for position, sides in plain.items():
         for side, player in enumerate(("left", "right")):
             assert solution.outcome(position, player) == sides[side]
-            if position != game.start() and solution.solver == "canonical":
-                continue  # its moves are rated by their values, which this position may lack
             options = (game.left, game.right)[side][position]
             keeps = {to for to in options if -plain[to][1 - side] == sides[side] != -1}
             found = {move.to for move in solution.best_moves(position, player)}
@@ -294,6 +304,27 @@ def test_a_search_that_runs_out_of_memory_gives_way():
     assert solution.solver == "proof"
     openings = {cell for move in solution.best_moves() for cell in move.to[0]}
     assert openings == {(0, 3), (1, 2), (2, 1), (3, 0)}  # the short diagonal
+
+
+def test_a_helper_named_estimate_is_left_alone():
+    class Own(TakeAway):
+        def estimate(self, rows, columns):
+            raise AssertionError
+
+    assert cgt.solve(Own(100_000)).solver == "dfs"
+
+
+def test_a_partizan_proof_still_lists_on_demand():
+    assert len(list(cgt.solve(Domineering(2, 2), solver="proof").positions())) == 4
+
+
+def test_a_mistake_is_named_as_the_user_made_it():
+    class Listed(TwoDigraphs):
+        def left_options(self, position):
+            return [[0]] if position == 1 else [position - 1] if position else []
+
+    with pytest.raises(cgt.RulesError, match=r"Listed.left_options\(\) yields \[0\]"):
+        cgt.solve(Listed(((),) * 4, ((), (0,), (1,), (2,))), winner=True)
 
 
 def test_a_win_in_one_is_seen_at_once(run):

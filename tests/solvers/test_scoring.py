@@ -136,3 +136,8 @@ def test_scores_too_large_to_compile_are_still_right(plugin, solver):
     game = GAMES.find(str(plugin(COINS)))()
     row = (8 * 10**20, 15 * 10**20, 3, 7)
     assert cgt.solve(game, row, solver=solver, compile=True).score() == plain_scores(game)(row)
+
+
+def test_check_names_a_cycle(run, plugin):
+    result = run("check", plugin(COINS.replace("row[:-1]", "row[::-1]")))
+    assert (result.status, "FAULT  Coins has a cycle" in result.out) == (1, True)

@@ -10,7 +10,7 @@ import cgt
 from cgt import Outcome
 from cgt.games import Chomp, Nim, Waldo
 from cgt.solvers import retrograde
-from cgt.solving import planner
+from cgt.solving import bids
 from cgt.solving.entry import new_job
 from cgt.spaces import Box
 
@@ -24,7 +24,7 @@ boards = st.one_of(
 
 
 def solvers_for(game, position=None, **wanted):
-    return [solver for _, solver in planner.bids(new_job(game, position, **wanted))]
+    return [solver for _, solver in bids.offered(new_job(game, position, **wanted))]
 
 
 def assert_agrees(game, root, solver, **wanted):

@@ -6,11 +6,12 @@ from collections import Counter
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from plain import ROOT, by_horizon, digraphs, partizan_digraphs, plain_sides, reachable
+from plain import ROOT, TwoDigraphs, by_horizon, digraphs, partizan_digraphs, plain_sides, reachable
 
 import cgt
 from cgt import Outcome
 from cgt.games import Domineering, Nim, ToadsAndFrogs
+from cgt.solving.catalogue import GAMES
 from cgt.values import parse
 
 SUBTRACTION = ROOT / "tests/compiler/ordinary/partizan_subtraction.py"
@@ -95,7 +96,7 @@ def test_the_new_switches_yield_to_parameters(run):
 
 def test_games_without_lines_or_histograms_say_so(run):
     assert "game of chance" in run("solve", "senet", "--pieces", 1, "--line").err
-    assert "has no remoteness" in run("solve", "domineering", "--histogram").err
+    assert "has no histogram" in run("solve", "domineering", "--histogram").err
 
 
 @given(partizan_digraphs())
@@ -141,3 +142,18 @@ def test_each_line_of_a_batch_has_its_value_if_it_can(run):
         lines = run("solve", SUBTRACTION, "--batch", "-", "--json", typed=typed).lines
         assert {each["position"] for each in lines if each["value"]} == {"3", "4"}
         assert len(lines) == 3
+
+
+def test_a_sum_names_a_pass():
+    total = cgt.Sum([Nim((1,)), TwoDigraphs(left=((0,),))])
+    assert [move.name for move in cgt.solve(total).moves(player="left")] == [
+        "1 from 1 in game 1",
+        "0 in game 2",
+    ]
+
+
+def test_a_later_position_may_have_no_value():
+    solution = cgt.solve(GAMES.find(str(SUBTRACTION))())
+    assert [move.to for move in solution.best_moves(300)] == [299, 297]
+    assert solution.line(300)[-1].player == "left"
+    assert solution.best_moves()[0].value is not None

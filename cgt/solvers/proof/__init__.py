@@ -18,7 +18,7 @@ from cgt.solvers.solver import Abilities, CompilingSolver, Work
 
 class Proof(CompilingSolver):
     name = "proof"
-    abilities = Abilities((Outcomes, Scores, GrundyValues), stops_at_cycles=True)
+    abilities = Abilities((Outcomes, Scores, GrundyValues), stops_at_cycles=True, proves=True)
 
     def refusal(self, job: Job[P]) -> str | None:
         return "it does not count positions" if job.all else None
@@ -37,6 +37,9 @@ class Horizon(CompilingSolver):
     """Looks ever further ahead. It cannot prove a draw, so only the planner calls on it."""
 
     name = "proof"
+
+    def refusal(self, job: Job[P]) -> str | None:
+        return Proof().refusal(job)
 
     def begin(self, job: Job[P]) -> Work[P]:
         from cgt.solvers.proof.horizon import deepening

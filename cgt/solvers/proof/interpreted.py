@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from cgt.errors import LimitError, OutOfMemory
-from cgt.model.flags import FLAG_BITS, NUMBER, UNWRITTEN, reply
+from cgt.model.flags import FLAG_BITS, NUMBER, UNWRITTEN, Told, reply
 from cgt.model.job import Job
 from cgt.protocol import P
 from cgt.runtime.progress import Meter
@@ -25,7 +25,7 @@ from cgt.solvers.proof.frames import (
 from cgt.solvers.proof.merits import Merits, hinted, unhinted
 from cgt.solvers.proof.nimbers import Nimbers
 from cgt.solvers.proof.prover import FIRST_FRAMES, Method, Prover
-from cgt.solvers.proof.told import TellsNimbers, TellsWindows, Told
+from cgt.solvers.proof.told import TellsNimbers, TellsWindows
 from cgt.solvers.proof.windows import MIDDLE
 
 BYTES_EACH = 300  # of an entry, at a guess; the real size of the process is watched too

@@ -45,6 +45,8 @@ class ByReplies(Merits):
 def hinted(job: Job[Any]) -> Merits | None:
     """None if the game has no `estimate`, or one that does not fit and so is its own affair."""
     game: Any = job.game
+    if not callable(getattr(type(game), "estimate", None)):
+        return None
     sample = [option for options in families(job) for option in options]
     with suppress(Exception):
         estimates = [game.estimate(option) for option in sample]

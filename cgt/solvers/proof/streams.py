@@ -12,8 +12,8 @@ import numpy as np
 from cgt.compiler.front.translate import Entry
 from cgt.compiler.library.primitives import prefetch
 from cgt.compiler.packing import unpack
-from cgt.compiler.streams import BareRules, Parts, Stream, Told, within_range
-from cgt.model.flags import LAST, reply
+from cgt.compiler.streams import BareRules, Parts, Stream, within_range
+from cgt.model.flags import LAST, Told, reply
 from cgt.model.job import Job
 from cgt.model.keys import Ints, Packing
 from cgt.protocol import P

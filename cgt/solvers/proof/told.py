@@ -1,15 +1,13 @@
 """The streams of a proof as Python tells them: positions, or numbers, each with its flags."""
 
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
-from cgt.model.flags import LAST, NUMBER
+from cgt.model.flags import LAST, NUMBER, Told
 from cgt.model.job import Job
 from cgt.model.walk import watched
 from cgt.solvers.proof.outlook import Outlook, Splitter
 from cgt.solvers.proof.windows import MERIT_BITS
-
-Told: TypeAlias = tuple[list[tuple[Any, int]], int]
 
 
 class WatchedRules:

@@ -38,9 +38,7 @@ class DepthFirst(CompilingSolver):
         return "it saves only grades" if job.table and not self.compiles(job) else None
 
     def compiles(self, job: Job[P]) -> bool:
-        return isinstance(
-            job.theory, Outcomes | Remoteness | Scores
-        )  # the kernel needs a class for each
+        return isinstance(job.theory, Outcomes | Remoteness | Scores)  # each has a fold
 
     def cost(self, job: Job[Any]) -> float:
         if job.space is None:

@@ -44,7 +44,7 @@ class Sample(Generic[P]):
         self.job, self.random = job, random
         self.near_start, self.whole = explore(job, NEAR_START)
         self.finished: list[list[P]] = []  # random games that came to an end
-        self.repeated = False  # whether one of them came back to a position
+        self.cycle: tuple[list[P], P] | None = None  # a game, and a position that it could repeat
         self.longest = 0
         self._moves_left = PLAYOUT_MOVES
         found = dict.fromkeys(self.near_start)
@@ -53,6 +53,10 @@ class Sample(Generic[P]):
             found |= dict.fromkeys(random.sample(line, min(len(line), KEPT_OF_PLAYOUT)))
             found |= dict.fromkeys(line[-3:])
         self.positions = list(found)
+
+    @property
+    def repeated(self) -> bool:
+        return self.cycle is not None
 
     @property
     def endless(self) -> bool:
@@ -74,7 +78,8 @@ class Sample(Generic[P]):
                 break
             self._moves_left -= len(options)
             fresh = [option for option in options if option not in seen]
-            self.repeated |= len(fresh) < len(options)
+            if len(fresh) < len(options) and not self.cycle:
+                self.cycle = line.copy(), next(option for option in options if option in seen)
             if not fresh:
                 break
             tries = self.random.sample(fresh, min(len(fresh), 4 if stubborn else 1))

@@ -15,8 +15,9 @@ from cgt.model.walk import MOST_OPTIONS
 from cgt.protocol import Outcome, P
 from cgt.runtime.units import format_count, plural
 from cgt.solvers.proof import Proof
+from cgt.solvers.search.interpreted import cycle_error
 from cgt.solvers.solver import CompilingSolver, Solver, abilities_of, name_of
-from cgt.solving import planner
+from cgt.solving import bids
 from cgt.solving.book import Book
 from cgt.study.check.sample import Sample, Size, explore
 
@@ -51,8 +52,8 @@ class CrossCheck(Generic[P]):
         self.rules, self.sample, self.seed = job.rules, sample, seed
         self.effort = EFFORTS.get(type(self.job.theory), Effort())
         self.compiles = False
-        planner.ranked_bids(self.job)  # which says why, if no solver can take the game
-        self.solvers = {name_of(solver): solver for _, solver in planner.bids(self.job)}
+        bids.ranked_bids(self.job)  # which says why, if no solver can take the game
+        self.solvers = {name_of(solver): solver for _, solver in bids.offered(self.job)}
         self.unheard: set[str] = set()  # solvers that were asked for, and have yet to take part
         self.heard: dict[str, dict[str, None]] = {}  # the names, by the noun of a further theory
         self.provers: dict[str, None] = {}  # the names of the proofs that have taken part
@@ -62,7 +63,7 @@ class CrossCheck(Generic[P]):
 
     def _add(self, solver: Solver) -> None:
         name = name_of(solver)
-        if reason := planner.refusal(solver, self.job):
+        if reason := bids.refusal(solver, self.job):
             raise InputError(f"The solver {name} cannot take this game: {reason}.")
         if type(self.solvers.get(name)) is not type(solver):
             while name in self.solvers:
@@ -121,7 +122,7 @@ class CrossCheck(Generic[P]):
         """Check a small game completely. Returns the names of the solvers that took part."""
         if self.rules.has_twins:
             self._check_twins(job, positions)
-        books = self._solve(job, self.solvers)
+        books = self._solve(job, self.solvers) or {"auto": Book.solved(job)}  # which names a cycle
         on_large = {f"{name} on the whole board": book for name, book in large.items()}
         self._check_worths(job.theory, books | on_large, positions)
         if job.theory.labels:
@@ -140,7 +141,7 @@ class CrossCheck(Generic[P]):
     def _check_proof(self, job: Job[P], positions: list[P], books: Books[P]) -> None:
         """A proof lists nothing, so it is asked about some of the positions."""
         job = dataclasses.replace(job, all=False, winner=True, compile=False)
-        if not planner.suits(Proof(), job):
+        if not bids.suits(Proof(), job):
             return
         proofs = {"proof": Book.solved(job, Proof())}
         if self.compiles and job.position == self.job.position:
@@ -160,7 +161,7 @@ class CrossCheck(Generic[P]):
         asked = job.about(job.position, theory)
         if not theory.needs_an_end:  # then the solvers that give it can settle everything too
             asked = asked.for_all()
-        offers = {name_of(solver): solver for _, solver in planner.bids(asked)}
+        offers = {name_of(solver): solver for _, solver in bids.offered(asked)}
         able = {name: each for name, each in offers.items() if abilities_of(each).gives(theory)}
         able.pop(Proof.name, None)  # which is too slow at answering for every position
         with suppress(CycleError):
@@ -175,7 +176,7 @@ class CrossCheck(Generic[P]):
         skips_python = self.compiles and not self.effort.in_python
         plain = dataclasses.replace(job, compile=skips_python)
         for name, solver in solvers.items():
-            if planner.refusal(solver, job) is None and not self._is_dear(solver, job):
+            if bids.refusal(solver, job) is None and not self._is_dear(solver, job):
                 with suppress(CycleError):
                     books[name] = Book.solved(plain, solver)
         # A space is part of the compiled code, so compile one for the whole board alone.
@@ -334,6 +335,8 @@ class CrossCheck(Generic[P]):
 def _with_worths(job: Job[P], sample: Sample[P]) -> Job[P]:
     """The same job; or, where its positions turn out to have no values, one for who wins."""
     if not job.theory.fallback:
+        if job.needs_an_end and sample.cycle:
+            raise cycle_error(job, *sample.cycle)
         return job
     if sample.whole:
         return Book.solved(dataclasses.replace(job, compile=False)).job

@@ -1,0 +1,120 @@
+"""What is tried for a job, and in what order. Each attempt is made only if those before it fail.
+
+a glance by `dfs`           before a long sweep
+the cheapest solver         cut short, or left out, if a proof is to follow
+a proof                     if the job lists nothing, and that solver may prove too dear
+`graph`, and the horizon    if those meet a cycle
+"""
+
+import math
+from typing import NamedTuple
+
+from cgt.errors import InputError
+from cgt.model.job import Job
+from cgt.protocol import P
+from cgt.solvers.proof import Horizon
+from cgt.solvers.proof.merits import hinted
+from cgt.solvers.proof.outlook import WIDE
+from cgt.solvers.search import DepthFirst
+from cgt.solvers.solver import CompilingSolver, Reduction, Solver, abilities_of, name_of
+from cgt.solving.bids import Bid, by_reduction, ranked_bids, refusal
+
+# In seconds.
+LONG_SWEEP = 5.0  # which is worth a quick search first
+QUICK_SEARCH = 0.4
+QUICK_GRAPH, QUICK_HORIZON, QUICK_VALUES = 1.5, 3.0, 5.0  # if only the winner is wanted
+LONGEST_FIRST_PROOF = 600.0
+LONGEST_EXACT = 60.0  # that an exact solve of known size may take where an estimate would do
+
+SHARE_OF_SWEEP = 0.2  # of its time, that a proof is given first if only the winner is wanted
+# Positions after which a search that keeps them all gives way to a proof: with a hint, and without.
+FEW_POSITIONS, MANY_POSITIONS = 50_000, 10_000_000
+
+
+class Attempt(NamedTuple):
+    """It gives way to the next after so many seconds or positions; at a limit, if it `may_fail`."""
+
+    solver: Solver
+    may_fail: bool = False
+    seconds: float = math.inf
+    positions: float = math.inf
+
+
+def plan(job: Job[P]) -> list[Attempt]:
+    """What `auto` tries."""
+    ranked = ranked_bids(job)
+    if not abilities_of(ranked[-1].solver).exact:
+        return _exact_or_estimated(job, ranked[0], ranked[-1].solver)
+    cost, cheapest = ranked[0]
+    attempts = []
+    # A position may reach only a corner of its space, such as a thin shape in a large box.
+    if cost > LONG_SWEEP and job.spaced and not (job.all or job.compile or job.needs_an_end):
+        attempts.append(Attempt(DepthFirst(), True, QUICK_SEARCH))
+    attempts += _cheapest_or_proof(job, ranked)
+    if abilities_of(cheapest).stops_at_cycles:
+        attempts += _for_cycles(job, ranked)
+    return attempts
+
+
+def plan_for(solver: Solver, job: Job[P]) -> list[Attempt]:
+    """What is tried when a solver has been named."""
+    solver = by_reduction(solver, job)
+    if reason := refusal(solver, job):
+        raise InputError(
+            f"The solver {name_of(solver)} cannot take this job: {reason}. Try --solver auto."
+        )
+    abilities = abilities_of(solver)
+    hands_over = abilities.proves and abilities.stops_at_cycles
+    return [Attempt(solver), *(_for_cycles(job, ranked_bids(job)) if hands_over else ())]
+
+
+def _cheapest_or_proof(job: Job[P], ranked: list[Bid]) -> list[Attempt]:
+    cost, cheapest = ranked[0]
+    prover = next((each for _, each in ranked if abilities_of(each).proves), cheapest)
+    if prover is cheapest:
+        return [Attempt(cheapest)]
+    if isinstance(cheapest, CompilingSolver) and cheapest.lists_positions(job):
+        return [*_before_a_proof(job, cheapest, prover), Attempt(prover)]
+    if job.winner and cost > LONG_SWEEP:
+        first = Attempt(prover, True, min(SHARE_OF_SWEEP * cost, LONGEST_FIRST_PROOF))
+        return [first, Attempt(cheapest, True), Attempt(prover)]
+    return [Attempt(cheapest)]
+
+
+def _before_a_proof(job: Job[P], search: Solver, prover: Solver) -> list[Attempt]:
+    """How far a search that keeps every position is given a chance."""
+    job.probe_once()
+    if isinstance(prover, Reduction):
+        # Values make short work of many small parts, and the game that it makes has none.
+        in_parts = len(job.rules.parts(job.position)) > 1
+        return [Attempt(search, True, QUICK_VALUES)] if in_parts else []
+    # With so many options, most lead where others do. Then a proof meets nearly every position too.
+    if job.rules.has_more_options(job.position, WIDE):
+        glance = [Attempt(prover, True, QUICK_SEARCH)] if job.winner else []
+        return [
+            *glance,
+            Attempt(search, True, positions=MANY_POSITIONS if job.winner else math.inf),
+        ]
+    if job.winner:
+        return []
+    return [Attempt(search, True, positions=FEW_POSITIONS if hinted(job) else MANY_POSITIONS)]
+
+
+def _for_cycles(job: Job[P], ranked: list[Bid]) -> list[Attempt]:
+    others = [each for _, each in ranked if not abilities_of(each).stops_at_cycles]
+    if job.needs_an_end or not others:
+        return []
+    graph, horizon = others[0], Horizon()
+    if not job.winner or refusal(horizon, job):
+        return [Attempt(graph)]
+    quick = [Attempt(graph, True, QUICK_GRAPH), Attempt(horizon, True, QUICK_HORIZON)]
+    return [*quick, Attempt(graph, True), Attempt(horizon)]
+
+
+def _exact_or_estimated(job: Job[P], exact: Bid, estimator: Solver) -> list[Attempt]:
+    size_is_known = exact.cost < math.inf
+    allowed = LONGEST_EXACT if size_is_known else job.history.exact_seconds
+    allowed = min(allowed, job.limits.seconds_left() / 2)
+    if size_is_known and exact.cost > allowed / 2:
+        return [Attempt(estimator)]
+    return [Attempt(exact.solver, True, allowed), Attempt(estimator)]

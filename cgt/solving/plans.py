@@ -22,7 +22,8 @@ from cgt.solving.bids import Bid, by_reduction, ranked_bids, refusal
 # In seconds.
 LONG_SWEEP = 5.0  # which is worth a quick search first
 QUICK_SEARCH = 0.4
-QUICK_GRAPH, QUICK_HORIZON, QUICK_VALUES = 1.5, 3.0, 5.0  # if only the winner is wanted
+QUICK_GRAPH, QUICK_HORIZON = 1.5, 3.0  # if only the winner is wanted
+ROUNDS = (1.5, 30.0)  # that a partizan proof and the values of parts are each given, in turn
 LONGEST_FIRST_PROOF = 600.0
 LONGEST_EXACT = 60.0  # that an exact solve of known size may take where an estimate would do
 
@@ -85,9 +86,7 @@ def _before_a_proof(job: Job[P], search: Solver, prover: Solver) -> list[Attempt
     """How far a search that keeps every position is given a chance."""
     job.probe_once()
     if isinstance(prover, Reduction):
-        # Values make short work of many small parts, and the game that it makes has none.
-        in_parts = len(job.rules.parts(job.position)) > 1
-        return [Attempt(search, True, QUICK_VALUES)] if in_parts else []
+        return _values_or_proof(job, search, prover)
     # With so many options, most lead where others do. Then a proof meets nearly every position too.
     if job.rules.has_more_options(job.position, WIDE):
         glance = [Attempt(prover, True, QUICK_SEARCH)] if job.winner else []
@@ -98,6 +97,15 @@ def _before_a_proof(job: Job[P], search: Solver, prover: Solver) -> list[Attempt
     if job.winner:
         return []
     return [Attempt(search, True, positions=FEW_POSITIONS if hinted(job) else MANY_POSITIONS)]
+
+
+def _values_or_proof(job: Job[P], search: Solver, prover: Solver) -> list[Attempt]:
+    """Values make short work of a game that falls into small parts, which a proof takes whole."""
+    if not job.rules.has_parts:
+        return []
+    turns = [Attempt(each, True, seconds) for seconds in ROUNDS for each in (prover, search)]
+    is_in_parts = len(job.rules.parts(job.position)) > 1
+    return turns[1:] if is_in_parts else turns
 
 
 def _for_cycles(job: Job[P], ranked: list[Bid]) -> list[Attempt]:

@@ -314,6 +314,12 @@ def test_a_helper_named_estimate_is_left_alone():
     assert cgt.solve(Own(100_000)).solver == "dfs"
 
 
+def test_a_partizan_game_of_many_parts_is_settled_by_values():
+    game = Domineering()
+    solution = cgt.solve(game, game.parse("/".join(["..#" * 21] * 2)), winner=True)
+    assert (solution.solver, solution.outcome(None, "left")) == ("canonical", Outcome.WIN)
+
+
 def test_a_partizan_proof_still_lists_on_demand():
     assert len(list(cgt.solve(Domineering(2, 2), solver="proof").positions())) == 4
 

@@ -1,6 +1,7 @@
 """What Domineering and Cram share: a grid of cells, on which dominoes are placed."""
 
 import dataclasses
+import functools
 import re
 from collections.abc import Iterator
 from typing import Self, TypeAlias
@@ -17,8 +18,13 @@ MOST_SIDE = 200
 Grid: TypeAlias = tuple[int, int, int]  # rows, columns, and the empty cells
 
 
+@functools.lru_cache(64)
 def first_column(rows: int, columns: int) -> int:
-    return ((1 << rows * (columns + 1)) - 1) // ((2 << columns) - 1)
+    """A division would do it too, but past one word that is slow when compiled."""
+    column = 0
+    for _ in range(rows):
+        column = column << columns + 1 | 1
+    return column
 
 
 def all_cells(rows: int, columns: int) -> int:

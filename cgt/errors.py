@@ -27,6 +27,14 @@ class OutOfMemory(LimitError):
     needed = 0  # bytes, where that is known in advance
 
 
+class OutOfDisk(LimitError):
+    """The disk is full, or would be."""
+
+
+class Unsuited(LimitError):
+    """A method gives up a job that another does better."""
+
+
 class ValueTooLarge(LimitError):
     """A canonical form is past one of the limits of the arithmetic."""
 

@@ -21,3 +21,7 @@ def wait_for_shards(folder, count, process):
     while len(shards(folder)) < count:
         assert process.poll() is None, process.stderr.read()
         time.sleep(0.002)
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != "cgt.lock"}

@@ -10,7 +10,7 @@ from typer import Option
 
 from cgt.cli import terminal
 from cgt.cli.cells import guarded
-from cgt.cli.request import Grundy, Remoteness, Request, add_game_command
+from cgt.cli.request import Grundy, Remoteness, Request, Roots, add_game_command
 from cgt.model.theories import Facts
 from cgt.protocol import P
 from cgt.solving.book import Book
@@ -30,10 +30,12 @@ def positions(
     ] = "text",
     remoteness: Remoteness = False,
     grundy: Grundy = False,
+    roots: Roots = None,
     all: Annotated[bool, Option("--all", hidden=True)] = True,
     as_json: Annotated[bool, Option("--json", help="The same as --format jsonl.")] = False,
 ) -> None:
     """List positions, one a line."""
+    request.read_roots(roots)
     format = "jsonl" if as_json else format
     with terminal.working(request.limits):
         book = request.solve(all=True, remoteness=remoteness, grundy=grundy)
@@ -67,4 +69,4 @@ def _columns(book: Book[P], position: P) -> Facts:
 
 
 def register(app: typer.Typer) -> None:
-    add_game_command(app, positions)
+    add_game_command(app, positions, yielding=("roots",))

@@ -32,6 +32,12 @@ Grundy = Annotated[bool, Option("--grundy", help="Also give Grundy values (impar
 Remoteness = Annotated[
     bool, Option("--remoteness", help="Also count the moves left under best play.")
 ]
+Roots = Annotated[
+    str | None,
+    Option(metavar="FILE", help="Settle all that these positions reach, a position a line."),
+]
+
+MOST_ERRORS = 10  # of a file of roots, that are shown
 
 
 @dataclasses.dataclass
@@ -117,12 +123,28 @@ class Request:
         self.position = self.rules.read(" ".join(words)) if words else None
         if self.position is not None:
             remark_on(self.rules, self.position)
+        self.roots: list[Any] | None = None
+
+    def read_roots(self, name: str | None) -> None:
+        """A line that cannot be read stops everything, as the solve would lack that start."""
+        if name is None:
+            return
+        from cgt.cli.batch import Batch
+
+        batch = Batch(name, self.rules)
+        if errors := batch.errors:
+            more = f"\nThere are {len(errors):,} such lines." if errors[MOST_ERRORS:] else ""
+            raise InputError("\n".join(errors[:MOST_ERRORS]) + more)
+        self.roots = list(batch.positions.values())
+        for root in self.roots[:1]:
+            remark_on(self.rules, root)
 
     def job(self, position: object = None, **wanted: object) -> Job[Any]:
         """For a position, by default the one given or else the start."""
         return new_job(
             self.game,
             self.position if position is None else position,
+            roots=self.roots,
             limits=self.limits,
             history=self.history,
             threads=self.shared.threads,
@@ -134,7 +156,7 @@ class Request:
 
     def solve(self, position: object = None, **wanted: bool) -> Book[Any]:
         job = self.job(position, table=self.table, cluster=self.shared.cluster, **wanted)
-        given = position is not None or self.position is not None
+        given = position is not None or self.position is not None or bool(self.roots)
         return open_book(job, self.solver, given, self.shared.accept_edit)
 
 
@@ -155,11 +177,12 @@ def add_game_command(
 ) -> None:
     """Add a command whose first argument is a Request, made from the shared options.
 
-    The switches in `yielding` came after the first release, so a parameter of that name goes first.
+    The options in `yielding` came after the first release, so a parameter of that name goes first.
     """
     shared = [p for name, p in inspect.signature(Shared).parameters.items() if name not in without]
     own = list(inspect.signature(command).parameters.values())[1:]
-    switches = YieldingSwitches(yielding)
+    with_values = [p.name for p in own if p.name in yielding and not isinstance(p.default, bool)]
+    switches = YieldingSwitches(yielding, with_values)
 
     def run(context: typer.Context, **values: Any) -> None:
         options = Shared(**{p.name: values.pop(p.name) for p in shared})
@@ -172,7 +195,7 @@ def add_game_command(
         else:
             options.words, given = switches.settle(options.words or [], parameters.fields)
             try:
-                command(Request(options, parameters), **values | dict.fromkeys(given, True))
+                command(Request(options, parameters), **values | given)
                 sys.stdout.flush()
             except BrokenPipeError:
                 terminal.abandon_output()

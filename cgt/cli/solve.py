@@ -11,7 +11,7 @@ import typer
 from typer import Option
 
 from cgt.cli import terminal
-from cgt.cli.request import Grundy, Json, Remoteness, Request, add_game_command
+from cgt.cli.request import Grundy, Json, Remoteness, Request, Roots, add_game_command
 from cgt.errors import Error, InputError, TableError
 from cgt.model.shapes import remark_on
 from cgt.protocol import P
@@ -48,9 +48,13 @@ def solve(
         str | None,
         Option(metavar="FILE", help="Solve a position a line; - for standard input."),
     ] = None,
+    roots: Roots = None,
     as_json: Json = False,
 ) -> None:
     """Say who wins, and every best move."""
+    if roots == batch == "-":
+        raise InputError("Only one of --roots and --batch can read standard input.")
+    request.read_roots(roots)
     view = _json if as_json else text.in_full if batch is None else text.in_brief
     if line:
         require_lines(request.job())
@@ -116,7 +120,7 @@ class Answerer:
         status = terminal.BAD_INPUT if batch.errors else 0
         for message in batch.errors:
             terminal.say(f"Error: {message}")
-        shares = not self.wanted["all"] or self.request.table is not None
+        shares = not self.wanted["all"] or self.request.table or self.request.roots
         book = self._book_for(batch) if shares else None
         for line, position in batch.positions.items():
             try:
@@ -135,7 +139,7 @@ class Answerer:
     def _book_for(self, batch: "Batch[Any]") -> Book[Any] | None:
         """The table, or one sweep of the largest space, which answers most of the other lines."""
         with terminal.working(self.request.limits):
-            if self.request.table:
+            if self.request.table or self.request.roots:
                 return self._solve(None)
             largest = max(batch.positions.values(), key=batch.size_of_space, default=None)
             with suppress(Error):
@@ -145,4 +149,4 @@ class Answerer:
 
 
 def register(app: typer.Typer) -> None:
-    add_game_command(app, solve, yielding=("winner", "line", "histogram"))
+    add_game_command(app, solve, yielding=("winner", "line", "histogram", "roots"))

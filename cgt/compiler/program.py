@@ -3,7 +3,8 @@
 import functools
 import os
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -15,19 +16,30 @@ from cgt.compiler.source import NotCompiled
 from cgt.runtime.limits import Limits
 from cgt.runtime.machine import is_jit_disabled
 
+LETTERS = {np.dtype(kind): letter for kind, letter in zip("qIHB", "auhb", strict=True)}
+
+_specialised: dict[Entry, "Program"] = {}
+_SPECIALISING = threading.Lock()
+
 
 class Program:
     """An entry returns a number, 0 or more; or, after a trap, a negative one."""
 
-    def __init__(self, entries: Sequence[Entry], int_bits: int = 64, wraps: bool = False) -> None:
+    def __init__(
+        self,
+        entries: Sequence[Entry],
+        int_bits: int = 64,
+        wraps: bool = False,
+        is_thorough: bool = False,
+    ) -> None:
         if is_jit_disabled():
             raise NotCompiled("NUMBA_DISABLE_JIT is set.")
-        self._names, self.is_thorough = [entry.name for entry in entries], False
+        self._names, self.is_thorough = [entry.name for entry in entries], is_thorough
         try:
             self._module = translate(entries, int_bits, wraps)
             if os.environ.get("CGT_SHOW_IR"):
                 print(self._module, file=sys.stderr)
-            self._adopt(Machine(self._module))
+            self._adopt(Machine(self._module, is_thorough))
         except (NotCompiled, MemoryError):
             raise
         except Exception as error:  # a fault of the compiler's need not stop the solve
@@ -83,3 +95,20 @@ def kernels(limits: Limits, *entries: Entry) -> Program:
 @functools.cache
 def _kernels(entries: tuple[Entry, ...]) -> Program:
     return Program(entries, wraps=True)
+
+
+def run_kernel(limits: Limits, function: Callable[..., int], fixed: object, *arguments: Any) -> int:
+    """Call a kernel, compiled for its first argument and for the kinds of its arrays."""
+    letters = "".join(
+        [LETTERS[each.dtype] if type(each) is np.ndarray else "i" for each in arguments]
+    )
+    entry = Entry(function, (fixed,), letters)
+    if entry not in _specialised:
+        with _SPECIALISING:
+            if entry not in _specialised:
+                with limits.compiling():
+                    made = limits.wait_for(lambda: Program([entry], wraps=True, is_thorough=True))
+                _specialised[entry] = made
+    status = _specialised[entry].call(entry.name, None, *arguments)
+    assert status >= 0, _specialised[entry].reason(status)
+    return status

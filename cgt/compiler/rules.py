@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -25,34 +25,19 @@ LONG = 3.0  # seconds of work, after which the rules are optimised thoroughly
 AUDIT_PERIOD = 20_000  # one position in so many is held against Python's
 AUDIT_SHARE = 0.02  # or fewer, to keep within this share of the time
 MOST_SURPRISES = 12
+OUTGROWN = "its positions keep outgrowing their keys."
 WORD = 1 << 64  # a negative number is held as its remainder by this
 
 
-class CompiledRules(Trusted[P]):
-    def __init__(self, stream: Stream[P], packing: Packing, sample: list[P]) -> None:
-        self.stream, self.packing, self.sample = stream, packing, sample
-        self._audited, self._next_audit = 0, 0.0
-        super().__init__(stream.job, stream.entry(packing))
+class PackedRules(Generic[P]):
+    """The rules in Python, asked and answering in records."""
 
-    def _test(self) -> list[int]:
-        step = max(1, math.ceil(len(self.sample) / TESTED))  # a game of no parts has no keys
-        context = Context()
-        return [self._audit(each, context) for each in self.records(self.sample[::step])]
+    def __init__(self, stream: Stream[P], packing: Packing) -> None:
+        self.stream, self.packing, self.job = stream, packing, stream.job
 
     @property
-    def address(self) -> int:
-        return self._program.address("expand")
-
-    def watch(self, record: Ints, positions: int, context: Context) -> None:
-        """Call this whenever a kernel pauses, with a record that it has met and its count."""
-        limits = self.job.limits
-        if not self._program.is_thorough and limits.now() > self._compiled_at + LONG:
-            self._program.improve(limits)
-        if abs(positions - self._audited) >= AUDIT_PERIOD and limits.now() >= self._next_audit:
-            started = limits.now()
-            self._audit(record, context)
-            self._audited = positions
-            self._next_audit = started + (limits.now() - started) / AUDIT_SHARE
+    def _asks_for_classes(self) -> bool:
+        return False
 
     def records(self, keys: list[P]) -> Ints:
         try:
@@ -64,14 +49,15 @@ class CompiledRules(Trusted[P]):
         """Its record, with no tag. The rules will be handed what that unpacks to."""
         codec = self.packing.codec
         code = codec.encode(key)
-        if blur := blur_in(key, codec.decode(code), not self._program.asks_for_classes):
+        if blur := blur_in(key, codec.decode(code), not self._asks_for_classes):
             raise NotCompiled(
                 f"the position {self.job.rules.show(key)} holds {blur[0]!r}, which its key "
                 f"cannot tell from {blur[1]!r}. Keep to one class for each part of a position."
             )
         return code << self.packing.tag_bits
 
-    def _told(self, record: Ints) -> tuple[list[int], int]:
+    def told(self, record: Ints) -> tuple[list[int], int]:
+        """A position's stream, with each record as one number, and its two bits."""
         (position,) = self.packing.unpack(record)
         found, bits = self.stream.told(position)
         try:
@@ -83,9 +69,44 @@ class CompiledRules(Trusted[P]):
             raise Surprise([each for each, flags in found if flags != NUMBER]) from None
         return numbers, bits
 
+
+class CompiledRules(PackedRules[P], Trusted[P]):
+    def __init__(self, stream: Stream[P], packing: Packing, sample: list[P]) -> None:
+        PackedRules.__init__(self, stream, packing)
+        self.sample, self._audited, self._next_audit = sample, 0, 0.0
+        Trusted.__init__(self, stream.job, stream.entry(packing))
+
+    @property
+    def _asks_for_classes(self) -> bool:
+        return self._program.asks_for_classes
+
+    def _test(self) -> list[int]:
+        step = max(1, math.ceil(len(self.sample) / TESTED))  # a game of no parts has no keys
+        context = Context()
+        return [self._audit(each, context) for each in self.records(self.sample[::step])]
+
+    @property
+    def address(self) -> int:
+        return self._program.address("expand")
+
+    def improve(self) -> None:
+        if not self._program.is_thorough:
+            self._program.improve(self.job.limits)
+
+    def watch(self, record: Ints, positions: int, context: Context) -> None:
+        """Call this whenever a kernel pauses, with a record that it has met and its count."""
+        limits = self.job.limits
+        if limits.now() > self._compiled_at + LONG:
+            self.improve()
+        if abs(positions - self._audited) >= AUDIT_PERIOD and limits.now() >= self._next_audit:
+            started = limits.now()
+            self._audit(record, context)
+            self._audited = positions
+            self._next_audit = started + (limits.now() - started) / AUDIT_SHARE
+
     def stand_in(self, record: Ints, status: int, positions: int) -> tuple[Ints, int]:
         """A position's stream and its two bits, after a trap. The `address` may change."""
-        numbers, bits = self._told(record)
+        numbers, bits = self.told(record)
         self._count_trap(status, positions)
         return self.packing.rows_of(numbers).ravel(), bits
 
@@ -96,7 +117,7 @@ class CompiledRules(Trusted[P]):
         status = self._program.call("expand", context, *arguments)
         if top_of(status) > len(out):
             return 0  # it would take Python too long
-        numbers, bits = self._told(record)
+        numbers, bits = self.told(record)
         if status < 0:
             return status
         found, essence = self.packing.numbers_of(out[: top_of(status)]), self.stream.essence
@@ -112,23 +133,31 @@ def with_rules(stream: Stream[P], tag_bits: int, work: Callable[[CompiledRules[P
     if rules and not _serves(rules, stream, tag_bits):
         rules = None
     sample = rules.sample if rules else []
-    strays: list[P] = [] if rules else [job.position]
+    strays: list[P] = [] if rules else job.some_starts
     for surprises in range(MOST_SURPRISES):
         try:
             if strays:
-                with job.limits.compiling():
-                    Packing.fitting(_glimpsed(stream, strays[-1]), tag_bits)  # to refuse soon
-                    sample = list(dict.fromkeys([*sample, *_sampled(stream, strays)]))
-                    packing = Packing.fitting(sample, tag_bits, surprises)
+                packing, sample = fitted(stream, tag_bits, sample, strays, surprises)
                 rules = kept["rules"] = CompiledRules(stream, packing, sample)
             assert rules
             job.history.compiled = True
             return work(rules)
         except Surprise as surprise:
             strays = surprise.args[0]
-        except Unpackable as error:
-            raise NotCompiled(f"its positions cannot be packed, as {error}") from None
-    raise NotCompiled("its positions keep outgrowing their keys.")
+    raise NotCompiled(OUTGROWN)
+
+
+def fitted(
+    stream: Stream[P], tag_bits: int, sample: list[P], strays: list[P], surprises: int
+) -> tuple[Packing, list[P]]:
+    """Keys for a sample, and for some more positions and their play; and that larger sample."""
+    try:
+        with stream.job.limits.compiling():
+            Packing.fitting(_glimpsed(stream, strays[-1]), tag_bits)  # to refuse soon
+            sample = list(dict.fromkeys([*sample, *_sampled(stream, strays)]))
+            return Packing.fitting(sample, tag_bits, surprises), sample
+    except Unpackable as error:
+        raise NotCompiled(f"its positions cannot be packed, as {error}") from None
 
 
 def check_compiles(job: Job[P]) -> None:

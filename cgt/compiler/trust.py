@@ -5,7 +5,7 @@ from typing import Generic
 
 from cgt.compiler import ir
 from cgt.compiler.front.translate import WIDTHS, Entry
-from cgt.compiler.program import compiled
+from cgt.compiler.program import Program, compiled
 from cgt.compiler.source import NotCompiled
 from cgt.model.job import Job
 from cgt.protocol import P
@@ -20,6 +20,7 @@ class Trusted(Generic[P]):
 
     def __init__(self, job: Job[P], entry: Entry) -> None:
         self.job, self._entry = job, entry
+        self._programs: list[Program] = []  # another thread may still be in an earlier one
         self._compile(WIDTHS[0])
 
     def _test(self) -> list[int]:
@@ -29,6 +30,7 @@ class Trusted(Generic[P]):
     def _compile(self, int_bits: int) -> None:
         limits = self.job.limits
         self._program = compiled(limits, [self._entry], int_bits)
+        self._programs.append(self._program)
         self._traps: Counter[int] = Counter()
         self._compiled_at = limits.now()
         with limits.compiling():

@@ -31,6 +31,7 @@ class Answers(Generic[P, V]):
     seconds = 0.0
     bytes = 0  # that it keeps, if there is a limit of memory
     could_compile = False  # whether a new solve might be compiled where this was not
+    seconds_anew = 0.0  # that a new solve is expected to take, where that is known
 
     def __init__(self, job: Job[P], theory: Theory[V]) -> None:
         self.job, self.theory, self.exact = job, theory, theory.exact

@@ -17,7 +17,9 @@ MOST_FIELDS = 4  # a longer tuple of like items is a run
 MOST_APART = 32  # items of a tuple that may each have a codec of their own
 MOST_WORDS = 6  # such as "white" and "black", to be listed rather than spelt
 MOST_MARKS = 4096
+LONG_RUN = 20  # bits; fewer numbers may well be sorted only by chance
 DEEPEST = 10
+EXACT_NUMBERS = 16  # a table leaves no room beside so few
 FEW_NUMBERS = 4  # so few are taken to be all that there are, as on a board of 0, 1 and 2
 
 
@@ -171,7 +173,8 @@ def _run_of(cls: type, values: Collection[Any], item: Codec) -> Run:
 
 def _fit_run(cls: type, values: Collection[Any], item: Codec) -> Codec:
     run = _run_of(cls, values, item)
-    if not (isinstance(item, Number) or cls is str) or run.longest < 3 or _bits(run) < 20:
+    is_long = isinstance(item, Number) and _bits(run) >= LONG_RUN
+    if not (is_long or cls is str) or run.longest < 3:
         return run
     for descends in (False, True):
         if all(sorted(value, reverse=descends) == list(value) for value in values):
@@ -225,3 +228,28 @@ def _roomier_number(number: Number, steps: int, is_free: bool, is_tight: bool) -
     limit = 1 << max(number.size - 1 + number.least, ~number.least).bit_length() // 64 * 64 + 63
     least = max(least, -limit)
     return Number(least, min(size, limit - least))
+
+
+def tightest(values: Iterable[Any]) -> Codec:
+    """The codec of a table. If that of a sample holds all the values, it is that of them all.
+
+    So it does not matter which sample is taken. `fit` keeps to that by choosing only on grounds
+    that further values can overturn by not fitting, and in no other way.
+    """
+    return _rounded(fit(values, is_tight=True))
+
+
+def _rounded(codec: Codec) -> Codec:
+    """With large numbers up to powers of two, so that a sample need not have the very largest."""
+    if isinstance(codec, Fields):
+        return Fields(codec.cls, tuple(map(_rounded, codec.fields)))
+    if isinstance(codec, Either):
+        return Either(tuple(map(_rounded, codec.choices)))
+    if isinstance(codec, Number):
+        below, above = _round_count(-codec.least), _round_count(codec.least + codec.size)
+        return Number(-below, below + above)
+    return codec
+
+
+def _round_count(count: int) -> int:
+    return count if count <= EXACT_NUMBERS else 1 << (count - 1).bit_length()

@@ -1,6 +1,7 @@
 """What a solver is asked to do."""
 
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
@@ -26,6 +27,7 @@ T = TypeVar("T", bound=Theory[Any])
 Q = TypeVar("Q", bound=Position)
 
 KEPT = 8  # sets of answers from earlier jobs
+SAMPLED_ROOTS, TESTED_ROOTS = 500, 3  # for their shapes, and for their twins
 
 
 class Unpickled(dict[str, Any]):
@@ -63,6 +65,7 @@ class Job(Generic[P]):
     table: "Table | None" = field(default=None, kw_only=True)
     cluster: str | None = field(default=None, kw_only=True)
     tolerance: float = field(default=1e-6, kw_only=True)
+    roots: Sequence[P] = field(default=(), kw_only=True, repr=False)  # further starts
     threads: int = field(default=1, kw_only=True)
     limits: Limits = field(default_factory=Limits, kw_only=True, repr=False)
     history: History = field(default_factory=History, kw_only=True, repr=False, compare=False)
@@ -81,16 +84,38 @@ class Job(Generic[P]):
     @cached_property
     def space(self) -> Space[P] | None:
         """The game's ranking of all that the position can reach, if it has one."""
-        return self.rules.space(self.position) if self.kind.uses_space else None
+        if self.roots or not self.kind.uses_space:
+            return None
+        return self.rules.space(self.position)
 
     @property
     def spaced(self) -> bool:
         return self.space is not None
 
+    @property
+    def size(self) -> int | None:
+        """How many positions it will settle, where that is known."""
+        return self.space.size if self.all and self.space is not None else None
+
+    @property
+    def starts(self) -> list[P]:
+        return [self.position, *self.roots]
+
+    @property
+    def some_starts(self) -> list[P]:
+        """A sample of those, which ends with the position."""
+        return [*self.roots[:: 1 + len(self.roots) // SAMPLED_ROOTS], self.position]
+
     def about(self, position: P, theory: Theory[Any]) -> "Job[P]":
         """A job for one more question, to be answered in memory."""
         job = replace(
-            self, position=position, all=False, table=None, cluster=None, stored_by_twins=None
+            self,
+            position=position,
+            roots=(),
+            all=False,
+            table=None,
+            cluster=None,
+            stored_by_twins=None,
         )
         if isinstance(theory, GrundyValues):
             return replace(job, remoteness=False, grundy=True)
@@ -195,7 +220,7 @@ class Job(Generic[P]):
         if self.rules.likeness >= need:
             return True
         evidence = self._twins_at_root
-        if self._twin_test.has_proven(position):
+        if self._twin_test.has_proven(position) and not (self.roots and position == self.position):
             return True
         if position != self.position:
             # After a sample, testing all the play from each position looked up would take too long.
@@ -224,7 +249,14 @@ class Job(Generic[P]):
 
     @cached_property
     def _twins_at_root(self) -> Evidence:
-        return self._twin_test.from_root(self.position)
+        test = self._twin_test
+        evidence, tested = test.from_root(self.position), 0
+        for root in self.roots:
+            if not test.has_proven(root):
+                if tested == TESTED_ROOTS:
+                    return min(evidence, Evidence.SAMPLED, *map(test.at, self.some_starts))
+                evidence, tested = min(evidence, test.from_root(root)), tested + 1
+        return evidence
 
     def key(self, position: P) -> P:
         """The twin under which a search stores a position."""

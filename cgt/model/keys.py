@@ -15,6 +15,7 @@ from cgt.model.fitting import Unpackable, fit, roomier
 Ints = NDArray[np.int64]
 
 MOST_WORDS = 128  # of a record
+FEW_SURPRISES = 2
 STEPS = (1, 2, 3, 4, 6, 8, 12, 16, 20, 24, 28, 32, 40, 48, 56)  # of room, that are tried
 
 
@@ -30,6 +31,8 @@ class Packing:
         """With more room for each time that a position has not fitted, and all that is free."""
         least = fit(positions)
         packing = cls(roomier(least, surprises, False), tag_bits)
+        if surprises <= FEW_SURPRISES and packing.words > cls(least, tag_bits).words:
+            packing, surprises = cls(least, tag_bits), 0  # that room is not yet worth a word
         if (words := packing.words) > MOST_WORDS:
             raise Unpackable(f"one takes more than {8 * MOST_WORDS} bytes.")
         for is_free in (False, True):

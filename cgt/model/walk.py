@@ -8,6 +8,7 @@ from random import Random
 from cgt.model.job import Job
 from cgt.protocol import P
 from cgt.protocol.space import Space
+from cgt.protocol.twins import Likeness
 from cgt.runtime.limits import Limits
 from cgt.runtime.progress import Meter
 
@@ -20,10 +21,13 @@ WATCHED = 4096  # positions between looks at the memory
 MOST_TWINS = 250_000  # that are visited in search of the ones that `normalize` chooses
 
 
-def breadth_first(root: P, options: Callable[[P], Iterable[P]], meter: Meter) -> Iterator[P]:
-    """All that `root` can reach, nearest first, each as soon as it is found."""
-    queue, seen = [root], {root}
-    yield root
+def breadth_first(
+    roots: Iterable[P], options: Callable[[P], Iterable[P]], meter: Meter
+) -> Iterator[P]:
+    """All that some positions can reach, nearest first, each as soon as it is found."""
+    queue = list(dict.fromkeys(roots))
+    seen = set(queue)
+    yield from queue
     for position in queue:
         for option in meter.each(options(position)):
             if option not in seen:
@@ -54,20 +58,31 @@ def everything(job: Job[P], meter: Meter) -> Iterator[P]:
     def keys(position: P) -> Iterable[P]:
         return map(job.key, job.rules.options(position))
 
-    return breadth_first(job.key(job.position), keys, meter)
+    return breadth_first(map(job.key, job.starts), keys, meter)
 
 
-def first_keys(job: Job[P]) -> list[P]:
-    """Where a search starts: the position's key and, if that is a twin, its own options."""
-    key = job.key(job.position)
-    return [key] if key == job.position else [key, *map(job.key, job.rules.options(job.position))]
+def first_keys(job: Job[P]) -> Iterator[P]:
+    """Where a search starts: the whole space, or the key of each start.
+
+    A start may be a twin with other moves than its key, and then their keys are wanted too.
+    """
+    if job.all and job.space is not None:
+        yield from map(job.space.unrank, range(job.space.size))
+        return
+    for start in job.starts:
+        yield (key := job.key(start))
+        if key != start and job.rules.likeness < Likeness.PLAY:
+            usual = set(map(job.key, job.rules.options(key)))
+            yield from (
+                each for each in map(job.key, job.rules.options(start)) if each not in usual
+            )
 
 
 def played(job: Job[P], meter: Meter) -> Iterable[P]:
     """Positions that play reaches: one for each key, which is the key itself where it can be."""
     if not job.merges_twins:
-        return breadth_first(job.position, job.rules.options, meter)
-    chosen: dict[P, P] = {job.key(job.position): job.position}
+        return breadth_first(job.starts, job.rules.options, meter)
+    chosen: dict[P, P] = {job.key(start): start for start in reversed(job.starts)}
     visited = 0
 
     def worth_visiting(position: P) -> Iterator[P]:
@@ -79,7 +94,7 @@ def played(job: Job[P], meter: Meter) -> Iterable[P]:
             if is_new or visited < MOST_TWINS:
                 yield option
 
-    for _ in breadth_first(job.position, worth_visiting, meter):
+    for _ in breadth_first(job.starts, worth_visiting, meter):
         visited += 1
     return chosen.values()
 

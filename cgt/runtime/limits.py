@@ -30,6 +30,7 @@ class Deadline:
     is_trial: bool = False
     most_left: float | None = None  # see `Limits.trial`
     most_positions: float = math.inf
+    end_of_work: float = math.inf  # by `Limits.now`
 
 
 class TrialOver(Error):
@@ -122,15 +123,26 @@ class Limits:
         return self._until(Deadline(monotonic() + allowed, allowed))
 
     def trial(
-        self, seconds: float, most_left: float | None = None, most_positions: float = math.inf
+        self,
+        seconds: float,
+        most_left: float | None = None,
+        most_positions: float = math.inf,
+        most_work: float = math.inf,
     ) -> AbstractContextManager[None]:
         """Leave the `with` block, with no error, once it has run for so many seconds or positions.
 
         With `most_left`, work that keeps a steady pace is left instead as soon as it looks like
-        needing more seconds than that.
+        needing more seconds than that. `most_work` is in seconds too, but leaves out compiling.
         """
         return self._until(
-            Deadline(monotonic() + seconds, seconds, True, most_left, most_positions)
+            Deadline(
+                monotonic() + seconds,
+                seconds,
+                True,
+                most_left,
+                most_positions,
+                self.now() + most_work,
+            )
         )
 
     def forecast(self, seconds_left: float) -> None:
@@ -181,7 +193,7 @@ class Limits:
 
     def check_count(self, positions: int) -> None:
         for deadline in self._deadlines:
-            if positions > deadline.most_positions:
+            if positions > deadline.most_positions or self.now() > deadline.end_of_work:
                 raise TrialOver(deadline)
 
     def overdue(self) -> float:

@@ -29,6 +29,14 @@ def free_memory() -> int:
     return max(0, int(min(bounds)))
 
 
+def return_free_memory() -> None:
+    """GNU's allocator keeps what is freed in the middle of its heap, until it is told."""
+    import ctypes
+
+    with suppress(AttributeError, OSError, TypeError):
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def container_headroom() -> Iterator[int]:
     """What is left under each memory limit above this process, in either version of cgroups."""
     for folder in _groups("memory"):

@@ -56,6 +56,10 @@ class Meter:
                 error.from_caller = True  # type: ignore[attr-defined]
                 raise
 
+    def restart(self) -> None:
+        """Leave the time since the last `advance` out of the pace."""
+        self._last = monotonic()
+
     def _forecast(self, seconds_each: float) -> None:
         self.limits.forecast(times((self.total or 0) - self.done, seconds_each))
         self.limits.check_time()

@@ -4,7 +4,7 @@ Working back from the finished positions, nearest first: a position is won once 
 lost once its count of other moves falls to zero. What is never reached in this way is a draw.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
 import numpy as np
@@ -38,7 +38,7 @@ HEAD, TAIL = range(2)  # of the queue
 
 class Graph(CompilingSolver):
     name = "graph"
-    abilities = Abilities((Remoteness,), Saves.RECORDS)
+    abilities = Abilities((Remoteness,), Saves.RECORDS, takes_roots=True)
 
     def cost(self, job: Job[P]) -> float:
         return UNKNOWN_SIZE if job.space is None else times(job.space.size, SECONDS_EACH)
@@ -53,19 +53,13 @@ class Graph(CompilingSolver):
         return work
 
 
-def _seeds(job: Job[P]) -> Iterable[P]:
-    if job.all and job.space is not None:
-        return map(job.space.unrank, range(job.space.size))
-    return first_keys(job)
-
-
 def _in_python(job: Job[P]) -> "Analysed[P]":
     options, passes_turn = job.rules.quick_options(job.position), job.rules.passes_turn
 
     def stream_of(position: P) -> Iterator[tuple[P, int]]:
         return ((job.key(each), passes_turn(position, each)) for each in options(position, PLAIN))
 
-    numbering, streams = explore_in_python(job, _seeds(job), stream_of)
+    numbering, streams = explore_in_python(job, first_keys(job), stream_of)
     return Analysed(job, numbering, grades_of(job, streams, compiled=False))
 
 
@@ -74,7 +68,9 @@ def _compiled(job: Job[P]) -> "Analysed[P]":
     from cgt.compiler.streams import Options
     from cgt.solvers.packed.explore import Exploration
 
-    found = with_rules(Options(job), FLAG_BITS, lambda rules: Exploration(job, rules, _seeds(job)))
+    found = with_rules(
+        Options(job), FLAG_BITS, lambda rules: Exploration(job, rules, first_keys(job))
+    )
     with job.limits.meter() as meter:
         meter.done = found.count
         if found.count > MOST_POSITIONS:
@@ -85,13 +81,19 @@ def _compiled(job: Job[P]) -> "Analysed[P]":
     return answers
 
 
+def require_real_cycles(job: Job[P]) -> None:
+    """Call this on finding a draw."""
+    if not job.cycles_are_real:
+        raise CycleError(f"The twins of {job.rules.name} may make cycles that play has not.")
+
+
 class Analysed(Graded[P]):
     def __init__(self, job: Job[P], numbering: Numbering[P], grades: Numbers) -> None:
         super().__init__(job, with_remoteness=True)
         self.whole, self.by_twins = job.all or not job.spaced, job.merges_twins
         self.numbering, self.grades = numbering, grades
-        if (grades & ENDING >= DRAWN).any() and not job.cycles_are_real:
-            raise CycleError(f"The twins of {job.rules.name} may make cycles that play has not.")
+        if (grades & ENDING >= DRAWN).any():
+            require_real_cycles(job)
 
     def grade(self, position: P) -> int | None:
         number = self.numbering.number(self.job.key(position))

@@ -43,8 +43,10 @@ def explore_in_python(
     job: Job[P],
     seeds: Iterable[P],
     stream_of: Callable[[P], Iterable[tuple[Any, int]]],
+    result_of: Callable[[P], int] | None = None,
 ) -> tuple[Numbering[P], Streams]:
     """The two bits are one more than the result, for a position whose stream is empty."""
+    result_of = result_of or job.rules.result
     starts, bits, links = array("q", [0]), array("B"), array("q")
     with job.limits.meter() as meter:
         numbers = {seed: number for number, seed in enumerate(dict.fromkeys(meter.each(seeds)))}
@@ -62,7 +64,7 @@ def explore_in_python(
                         work = meter.stride
             except Exception as error:
                 raise job.rules.diagnose(error, position) from error
-            bits.append(0 if len(links) > starts[-1] else job.rules.result(position) + 1)
+            bits.append(0 if len(links) > starts[-1] else result_of(position) + 1)
             starts.append(len(links))
     arrays = (np.frombuffer(each, each.typecode) for each in (starts, bits, links))
     return Numbering(positions, numbers), Streams(*arrays)

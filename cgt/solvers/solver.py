@@ -18,7 +18,7 @@ Work: TypeAlias = Callable[[bool], Answers[P, Any]]
 class Saves(Enum):
     NOTHING = auto()
     SHARDS = auto()  # as it goes, and on a cluster too
-    RECORDS = auto()  # sorted, at the end
+    RECORDS = auto()  # sorted; a large job goes by buckets, and on a cluster too
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Abilities:
     saves: Saves = Saves.NOTHING
     stops_at_cycles: bool = False
     proves: bool = False  # whether it says who wins in any memory, by listing nothing
+    takes_roots: bool = False  # whether it settles what several starts reach
     generic: bool = False  # whether it also gives any theory that has no solvers of its own
 
     def gives(self, wanted: Theory[V]) -> bool:
@@ -61,6 +62,8 @@ class Solver:
 
 class CompilingSolver(Solver):
     """One that can run the game's rules compiled. The planner says when."""
+
+    starts_in_python = True  # False for one that is called on only once a job has proved long
 
     def compiles(self, job: Job[P]) -> bool:
         """False for a job that it can only do in Python, whatever the rules."""

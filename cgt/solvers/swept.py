@@ -1,7 +1,7 @@
 """The answers of any solver that sweeps a whole space into shards, in memory or on disk."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
@@ -11,11 +11,15 @@ from cgt.protocol import Outcome, P
 from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_count
 from cgt.solvers.graded import Graded, counts_of, endings_of
-from cgt.tables import cells, threads
-from cgt.tables.shards import InMemory, Store, Sweep, Tally, Words
+from cgt.tables import cells, sweeping
+from cgt.tables.shards import Store, Sweep, Tally, Words
+from cgt.tables.tasks import Crew
+from cgt.tables.threads import Threads
 
 if TYPE_CHECKING:
     from cgt.tables.table import Table
+
+ANY_CORES = 1 << 16  # on a worker, Dask says how many shards are solved at once
 
 
 class GradeSweep(Sweep, Protocol):
@@ -71,8 +75,9 @@ class Swept(Graded[P]):
     def settle(self) -> Self:
         if (table := self.job.table) is None:
             self._prepare()
-            self._store = memory = InMemory()
-            self._run(memory.write, list(range(len(self._sweep.shards))))
+            with self._meter(range(len(self._sweep.shards))) as meter:
+                self._store = sweeping.in_memory(self._sweep, self.job.threads, meter.advance)
+            self.compiled = self._sweep.compiled
         elif table.is_complete:
             table.require_layout(self._layout())
             self._store = table.files
@@ -84,27 +89,37 @@ class Swept(Graded[P]):
         if not table.exists:
             table.require_disk(self._least_bytes())
         self._prepare()
-        words, tally = [shard.words for shard in self._sweep.shards], self._tally()
+        words = [shard.words for shard in self._sweep.shards]
         table.begin(self.solver, self._space.size, self._layout(), words, self.job.remoteness)
         self._store = table.files
-        if self.job.cluster is None:
-            self._run(lambda i, words: table.write(i, words, tally(words)), table.manifest.missing)
+        with self._crew(table) as crew, self._meter(table.manifest.missing) as meter:
+            self.compiled = sweeping.into_table(self._sweep, table, crew, meter.advance)
+
+    @contextmanager
+    def _crew(self, table: "Table") -> Iterator[Crew]:
+        job = self.job
+        if job.cluster is None:
+            yield self._threads(table)
             return
         from cgt.tables import cluster
 
+        where = table.folder, table.manifest.page_bytes
+        set_up = partial(sweeping.Writer, self._recipe(), self._tally(), *where, ANY_CORES)
         with (
-            cluster.connect(self.job.cluster, self.job.threads) as client,
-            self._meter(table.manifest.missing) as meter,
+            cluster.connect(job.cluster, job.threads) as client,
+            cluster.workers(client, table.folder, set_up) as crew,
         ):
-            self.compiled = cluster.run(client, self._sweep, self._recipe(), tally, table, meter)
+            yield crew
 
-    def _run(self, write: Callable[[int, Words], None], wanted: list[int]) -> None:
-        with self._meter(wanted) as meter:
-            sweep, read = self._sweep, self._store.read
-            threads.run(sweep, wanted, read, write, self.job.threads, meter.advance)
-        self.compiled = self._sweep.compiled
+    def _threads(self, table: "Table") -> Threads:
+        cores, where = (
+            sweeping.useful_threads(self._sweep, self.job.threads),
+            (table.folder, table.manifest.page_bytes),
+        )
+        bench = sweeping.Writer(lambda: self._sweep, self._tally(), *where, cores)
+        return Threads(bench, 1 if cores == 1 else 2 * cores)  # so that no core waits for the disk
 
-    def _meter(self, wanted: list[int]) -> AbstractContextManager[Meter]:
+    def _meter(self, wanted: Iterable[int]) -> AbstractContextManager[Meter]:
         positions = sum(self._sweep.shards[index].positions for index in wanted)
         return self.job.limits.meter(positions, steady=True)
 

@@ -17,7 +17,7 @@ from cgt.solving.book import Book
 
 class Alternation(Reduction):
     name = "alternation"
-    abilities = Abilities((PartizanOutcomes,), proves=True)
+    abilities = Abilities((PartizanOutcomes,), proves=True, takes_roots=True)
 
     def __init__(self, solver: Solver | None = None) -> None:
         self._solver = solver
@@ -38,7 +38,7 @@ class Alternation(Reduction):
 def _alternating(job: Job[P], is_whole: bool) -> Job[Pair]:
     kind, player = (AlternatingEverywhere, EITHER) if is_whole else (Alternating, LEFT)
     game = kind(job.game, (job.position, player), misere=job.game.misere)
-    return job.derived(game, all=is_whole)
+    return job.derived(game, all=is_whole, roots=[(root, player) for root in job.roots])
 
 
 class Alternated(Answers[P, Sides]):

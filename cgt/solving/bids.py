@@ -42,8 +42,12 @@ def _refusal(solver: Solver, job: Job[P]) -> str | None:
         return "it is offered only games as their authors wrote them"
     if job.table and abilities.saves is Saves.NOTHING:
         return "it saves no table"
-    if job.cluster and abilities.saves is not Saves.SHARDS:
+    if job.table and job.table.is_pending and abilities.saves is not Saves.RECORDS:
+        return "it cannot finish this table"
+    if job.cluster and abilities.saves is Saves.NOTHING:
         return "it does not run on a cluster"
+    if job.roots and not abilities.takes_roots:
+        return "it takes only one start"
     return solver.refusal(job)
 
 

@@ -224,7 +224,8 @@ class Book(Generic[P]):
         if outcome is not None:
             self.theory.outcome(self.worth(job.position, self.theory))  # raises if there is none
         whole = self._shelf.whole()
-        is_ours = whole.job.position == job.position  # a table may hold more
+        # A table may hold more.
+        is_ours = whole.job.position == job.position and whole.job.roots is job.roots
         if job.space is not None:
             assert whole.job.space is not None
             if is_ours:
@@ -242,7 +243,8 @@ class Book(Generic[P]):
     def _keys_are_played(self) -> bool:
         if not self.job.merges_twins:
             return True
-        return self.rules.likeness is Likeness.MIRRORS and self.job.position == self.rules.start()
+        is_usual = self.job.position == self.rules.start() and not self.job.roots
+        return self.rules.likeness is Likeness.MIRRORS and is_usual
 
     def _with_outcome(self, positions: Iterable[P], outcome: Outcome | None) -> Iterator[P]:
         for position in positions:

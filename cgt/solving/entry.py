@@ -2,11 +2,13 @@
 
 import dataclasses
 import os
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from cgt.errors import InputError
 from cgt.model.job import Job
 from cgt.model.kinds import rules_of
+from cgt.model.rules import Rules
 from cgt.model.shapes import remark_on
 from cgt.protocol import Game, P, defines, parameters
 from cgt.runtime import machine
@@ -42,12 +44,14 @@ def solve(
     threads: int | None = None,
     progress: Progress | None = None,
     winner: bool = False,
+    roots: Iterable[P] | None = None,
 ) -> Solution[P]:
     """Solve a game from a position, by default its start.
 
     `solver` is a name, a file or an instance. With `all`, settle the whole space or, without one,
     all that is reachable. With `winner`, do the least that settles who wins, and find only one best
-    move. `compile` forces compiled rules, or Python; by default they are compiled
+    move. With `roots`, settle all that those positions reach; the first stands in for the start.
+    `compile` forces compiled rules, or Python; by default they are compiled
     when that pays. `table` is a folder whose table is used, finished or
     created. `memory` is in bytes, or text such as "4GB". `progress(done, total)`
     is called as positions are settled; `total` is None where it is unknown.
@@ -60,6 +64,7 @@ def solve(
         cluster=cluster,
         limits=Limits(memory, time_limit, progress),
         threads=threads,
+        roots=roots,
         all=all,
         remoteness=remoteness,
         grundy=grundy,
@@ -70,14 +75,19 @@ def solve(
     )
     if position is not None:
         remark_on(job.rules, job.position)
-    book = open_book(job, chosen, position is not None, accept_edit)
+    book = open_book(job, chosen, position is not None or bool(job.roots), accept_edit)
     if isinstance(book.first, Adopted) and isinstance(book.first.solution, Solution):
         return book.first.solution  # a plugin's own, which may have more to offer
     return Solution(book.job, book)
 
 
 def new_job(
-    game: Game[P], position: P | None, *, threads: int | None = None, **wanted: Any
+    game: Game[P],
+    position: P | None,
+    *,
+    threads: int | None = None,
+    roots: Iterable[P] | None = None,
+    **wanted: Any,
 ) -> Job[P]:
     """A job from a user's arguments: the fields of `Job`, and None for the start."""
     if threads is not None and not 1 <= threads <= MOST_THREADS:
@@ -87,7 +97,11 @@ def new_job(
     rules = rules_of(game)
     if plain := parameters.from_numpy(game):
         rules = rules_of(game := dataclasses.replace(game, **plain))
-    if position is None:
+    if roots is not None:
+        starts = _admitted(rules, roots)
+        position = starts[0] if position is None else rules.admit(position)
+        wanted |= {"roots": starts, "all": True}
+    elif position is None:
         position = rules.start()
     else:
         position = rules.admit(position)
@@ -102,6 +116,14 @@ def new_job(
             job.note("compiling", "Nothing is compiled, as NUMBA_DISABLE_JIT is set.")
         job = dataclasses.replace(job, compile=False)
     return job
+
+
+def _admitted(rules: Rules[P], roots: Iterable[P]) -> list[P]:
+    if isinstance(roots, str | bytes) or not isinstance(roots, Iterable):
+        raise InputError(f"The roots are a list of positions, not {roots!r}.")
+    if not (starts := list(dict.fromkeys(map(rules.admit, roots)))):
+        raise InputError("There are no roots. Give at least one position.")
+    return starts
 
 
 def open_table(folder: str | os.PathLike[str]) -> "Table":

@@ -57,7 +57,7 @@ def outline(job: Job[P], depth: int | None) -> "nx.DiGraph[P]":
                 yield option
 
     with job.limits.meter() as meter:
-        for _ in breadth_first(job.position, add_moves, meter):
+        for _ in breadth_first([job.position], add_moves, meter):
             if len(graph) > MOST_POSITIONS:
                 raise _too_large(f"{MOST_POSITIONS:,} positions")
     return graph

@@ -16,8 +16,10 @@ from cgt.protocol import P
 from cgt.protocol.overrides import is_built_in
 from cgt.protocol.twins import Likeness
 from cgt.runtime.notes import note
+from cgt.runtime.units import plural
 from cgt.solvers.solver import Solver, name_of
 from cgt.solving.provenance import remember_source, source_of
+from cgt.solving.roots import StoredRoots, has_same_roots, recordable
 from cgt.solving.shelf import in_terms_of
 from cgt.tables.constants import digests, reads_input
 from cgt.tables.files import Damage
@@ -32,9 +34,7 @@ SPOT_CHECKS = 20  # positions, where the rules' identity is in doubt
 
 def identity_of(job: Job[P]) -> dict[str, Any]:
     """What a new table's manifest says of its game."""
-    game, root = job.game, job.rules.format(job.position)
-    if job.rules.read(root) != job.position:
-        raise TableError(f"A table cannot record {root}, as parse() does not read it back.")
+    game, root = job.game, recordable(job.rules, job.position)
     identity: dict[str, Any] = {
         "game": type(game).__name__,
         "source": source_of(type(game)),
@@ -75,7 +75,10 @@ class TableMatch(Generic[P]):
         job, manifest = self.job, self.table.manifest
         self._require(manifest.game == job.rules.name, f"for {manifest.game}, not {job.rules.name}")
         game = job.game
-        if self.position_given:  # a position overrides the parameters that only shape the start
+        has_roots = "roots" in manifest.facts
+        if (
+            self.position_given and not has_roots
+        ):  # a position overrides the parameters that only shape the start
             game = job.rules.call("fitted_to", job.rules.read(manifest.root))
         asked = stored_parameters(game)
         differences = [
@@ -95,6 +98,7 @@ class TableMatch(Generic[P]):
             job,
             game=game,
             position=rules_of(game).read(manifest.root),
+            roots=StoredRoots(self.table, rules_of(game)) if "roots" in manifest.facts else (),
             all=True,
             remoteness=manifest.remoteness,
             symmetry=merged,
@@ -111,6 +115,25 @@ class TableMatch(Generic[P]):
                 f"{job.theory.noun}. Give a new folder."
             )
         return stored
+
+    def require_roots(self, stored: Answers[P, Any]) -> None:
+        """That the table holds all the starts that are asked for."""
+        if not self.job.roots or has_same_roots(self.table, self.job):
+            return
+        with self.job.limits.meter() as meter:
+            for root in meter.each(self.job.roots):
+                if stored.get(stored.job.rules.admit(root)) is None:
+                    raise self.outside(root)
+
+    def outside(self, position: P) -> TableError:
+        manifest = self.table.manifest
+        starts = f"{manifest.root} reaches"
+        if roots := manifest.facts.get("roots"):
+            starts = f"is reached from its {plural(roots['count'], 'root')}"
+        return TableError(
+            f"{self.job.rules.show(position)} is outside {self.table.folder}, which holds what "
+            f"{starts}. Leave out --table, or give a new folder."
+        )
 
     def _require(self, condition: bool, difference: str) -> None:
         if not condition:

@@ -7,15 +7,19 @@ from typing import Any
 
 from cgt.compiler.policy import note_fallback
 from cgt.compiler.source import NotCompiled
-from cgt.errors import CycleError, LimitError, OutOfMemory, ValueTooLarge
+from cgt.errors import CycleError, LimitError, OutOfMemory, TableError, ValueTooLarge
+from cgt.games.derived import Derived
 from cgt.model.answers import Answers
 from cgt.model.job import Job
-from cgt.model.theories import GrundyValues
+from cgt.model.theories import GrundyValues, Outcomes, Remoteness, Scores
 from cgt.protocol import P
 from cgt.protocol.overrides import is_built_in
 from cgt.runtime.faults import fault
-from cgt.solvers.solver import CompilingSolver, Solver, abilities_of, name_of
-from cgt.solving.adapter import answers_from
+from cgt.solvers.buckets import Buckets
+from cgt.solvers.search import DepthFirst
+from cgt.solvers.solver import CompilingSolver, Saves, Solver, abilities_of, name_of
+from cgt.solving.adapter import OwnAnswers, answers_from
+from cgt.solving.bids import offered
 from cgt.solving.plans import QUICK_SEARCH, Attempt, plan, plan_for
 
 WARM_TRIAL = 0.05  # seconds in Python, for rules that have been compiled before
@@ -27,6 +31,10 @@ def solve(job: Job[P], solver: Solver | None = None) -> Answers[P, Any]:
     with job.limits.clock():
         try:
             return _solve(job, solver)
+        except OutOfMemory as error:
+            if _a_table_would_help(job):
+                error.args = (f"{error} With --table DIR, it would go on from disk.",)
+            raise
         except CycleError:
             if job.table or job.cycles_are_real:  # a table's twins are for its maker to choose
                 raise
@@ -64,6 +72,23 @@ def _solve(job: Job[P], solver: Solver | None) -> Answers[P, Any]:
     return _run(last.solver, job)
 
 
+def _a_table_would_help(job: Job[P]) -> bool:
+    if job.table or isinstance(job.game, Derived) or not (job.all or job.history.cyclic):
+        return False
+    saves = {abilities_of(bid.solver).saves for bid in offered(job.for_all())}
+    if Saves.SHARDS in saves:
+        return True
+    if Saves.RECORDS not in saves or Buckets(DepthFirst(), insists=True).refusal(job.for_all()):
+        return False
+    from cgt.solvers import keyed
+
+    try:
+        keyed.require_storable(job)
+    except TableError:
+        return False
+    return True
+
+
 def _would_meet_the_cycle(solver: Solver, job: Job[P]) -> bool:
     """A solver of parts is tried again, since this position's may well be free of it."""
     by_parts = job.rules.has_parts and not job.lacks(GrundyValues)
@@ -72,7 +97,9 @@ def _would_meet_the_cycle(solver: Solver, job: Job[P]) -> bool:
 
 def _try(attempt: Attempt, job: Job[P]) -> Answers[P, Any] | None:
     try:
-        with job.limits.trial(attempt.seconds, most_positions=attempt.positions):
+        with job.limits.trial(
+            attempt.seconds, most_positions=attempt.positions, most_work=attempt.work
+        ):
             answers = _run(attempt.solver, job)
             if answers.theory.has_tolerance:
                 job.history.exact_answers.append(answers)  # of use to later estimates
@@ -82,8 +109,8 @@ def _try(attempt: Attempt, job: Job[P]) -> Answers[P, Any] | None:
             raise
         job.history.cyclic = True
         return None
-    except LimitError:
-        if not attempt.may_fail:
+    except LimitError as error:
+        if not (attempt.may_fail or isinstance(error, attempt.failures)):
             raise
         job.limits.check_time()
     gc.collect()  # a search that was cut short is held by its own traceback
@@ -108,8 +135,14 @@ def _run(solver: Solver, job: Job[P]) -> Answers[P, Any]:
         raise fault(error, f"in the solver {name}") from error
     if history.probe:
         history.probe.test_caches()
+    answers.solver, answers.bytes = answers.solver or name, job.limits.resident() - before
+    if job.table and not job.table.is_complete:
+        from cgt.solvers import keyed
+
+        answers = keyed.saved(answers, job.table)
     answers.solved_by(name, max(0.0, job.limits.now() - started))
-    answers.bytes = 0 if job.table else job.limits.resident() - before
+    if job.table:
+        answers.bytes = 0
     return answers
 
 
@@ -121,12 +154,12 @@ def _compile_if_long(solver: CompilingSolver, job: Job[P]) -> Answers[P, Any]:
     work, limits, seconds = solver.begin(job), job.limits, solver.compile_seconds(job)
     if job.compile is False or not solver.compiles(job):
         return work(False)
-    if job.compile is None and not job.cluster:
+    if job.compile is None and solver.starts_in_python and not job.cluster:
         trial = WARM_TRIAL if job.history.compiled else seconds / 2
         with suppress(OutOfMemory), limits.trial(trial, most_left=seconds):
             return work(False)  # compiled, it would take less memory too
     # A cluster shows no pace until a shard is done, so there go by the estimate.
-    if job.compile or not job.cluster or solver.cost(job) > seconds:
+    if job.compile or not (job.cluster and solver.starts_in_python) or solver.cost(job) > seconds:
         try:
             return work(True)
         except NotCompiled as reason:
@@ -134,9 +167,19 @@ def _compile_if_long(solver: CompilingSolver, job: Job[P]) -> Answers[P, Any]:
     return work(False)
 
 
+def beyond(answers: Answers[P, Any]) -> Answers[P, Any] | None:
+    """Answers that can grow from some that are whole. A space is better swept anew."""
+    is_graded = isinstance(answers.theory, Outcomes | Remoteness | Scores)
+    if not (answers.whole and is_graded) or isinstance(answers, OwnAnswers) or answers.job.spaced:
+        return None
+    from cgt.solvers.beyond import Beyond
+
+    return Beyond(answers)
+
+
 def extend(answers: Answers[P, Any], position: P) -> None:
     """Let some answers grow to hold one more position, unless a new solve would do better."""
-    seconds = LONGEST_EXTENSION if answers.could_compile else math.inf
+    seconds = max(LONGEST_EXTENSION, answers.seconds_anew) if answers.could_compile else math.inf
     limits, before = answers.job.limits, answers.job.limits.resident()
     with suppress(CycleError, OutOfMemory, ValueTooLarge), limits.trial(seconds):
         answers.extend(position)

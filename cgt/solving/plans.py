@@ -4,24 +4,28 @@ a glance by `dfs`           before a long sweep
 the cheapest solver         cut short, or left out, if a proof is to follow
 a proof                     if the job lists nothing, and that solver may prove too dear
 `graph`, and the horizon    if those meet a cycle
+
+Where `dfs` or `graph` is to list everything and that takes long, buckets stand in for it.
 """
 
 import math
 from typing import NamedTuple
 
-from cgt.errors import InputError
+from cgt.errors import InputError, LimitError, OutOfMemory, Unsuited
 from cgt.model.job import Job
 from cgt.protocol import P
+from cgt.solvers.buckets import Buckets
 from cgt.solvers.proof import Horizon
 from cgt.solvers.proof.merits import hinted
 from cgt.solvers.proof.outlook import WIDE
 from cgt.solvers.search import DepthFirst
-from cgt.solvers.solver import CompilingSolver, Reduction, Solver, abilities_of, name_of
+from cgt.solvers.solver import CompilingSolver, Reduction, Saves, Solver, abilities_of, name_of
 from cgt.solving.bids import Bid, by_reduction, ranked_bids, refusal
 
 # In seconds.
 LONG_SWEEP = 5.0  # which is worth a quick search first
 QUICK_SEARCH = 0.4
+SMALL_JOB = 0.7  # which is done before buckets would have started
 QUICK_GRAPH, QUICK_HORIZON = 1.5, 3.0  # if only the winner is wanted
 ROUNDS = (1.5, 30.0)  # that a partizan proof and the values of parts are each given, in turn
 LONGEST_FIRST_PROOF = 600.0
@@ -39,6 +43,8 @@ class Attempt(NamedTuple):
     may_fail: bool = False
     seconds: float = math.inf
     positions: float = math.inf
+    work: float = math.inf  # seconds, without compiling
+    failures: tuple[type[LimitError], ...] = ()  # at which it gives way, though not at all limits
 
 
 def plan(job: Job[P]) -> list[Attempt]:
@@ -54,7 +60,7 @@ def plan(job: Job[P]) -> list[Attempt]:
     attempts += _cheapest_or_proof(job, ranked)
     if abilities_of(cheapest).stops_at_cycles:
         attempts += _for_cycles(job, ranked)
-    return attempts
+    return _with_buckets(job, attempts)
 
 
 def plan_for(solver: Solver, job: Job[P]) -> list[Attempt]:
@@ -66,7 +72,38 @@ def plan_for(solver: Solver, job: Job[P]) -> list[Attempt]:
         )
     abilities = abilities_of(solver)
     hands_over = abilities.proves and abilities.stops_at_cycles
-    return [Attempt(solver), *(_for_cycles(job, ranked_bids(job)) if hands_over else ())]
+    further = _for_cycles(job, ranked_bids(job)) if hands_over else []
+    return _with_buckets(job, [Attempt(solver), *further])
+
+
+def _with_buckets(job: Job[P], attempts: list[Attempt]) -> list[Attempt]:
+    return [each for attempt in attempts for each in _alone_or_by_buckets(job, attempt)]
+
+
+def _alone_or_by_buckets(job: Job[P], attempt: Attempt) -> list[Attempt]:
+    """A solver that lists everything does a small job by itself, and a deep or very wide one."""
+    solver, table = attempt.solver, job.table
+    if abilities_of(solver).saves is not Saves.RECORDS or attempt.seconds < math.inf:
+        return [attempt]
+    buckets, insisting = Buckets(solver, insists=False), Buckets(solver, insists=True)
+    if reason := buckets.refusal(job):
+        if job.cluster:
+            raise InputError(f"The solver {solver.name} cannot use a cluster here: {reason}.")
+        return [attempt]
+    if job.cluster:
+        return [attempt._replace(solver=insisting)]
+    # Alone, a search needs less memory than by buckets, and a graph more.
+    is_search = abilities_of(solver).stops_at_cycles
+    attempts = [
+        attempt._replace(work=SMALL_JOB, failures=(OutOfMemory,)),
+        attempt._replace(
+            solver=buckets, failures=(Unsuited, OutOfMemory) if is_search else (Unsuited,)
+        ),
+    ]
+    if table is None:
+        return [*attempts, attempt]
+    attempts += [attempt._replace(failures=(OutOfMemory,)), attempt._replace(solver=insisting)]
+    return attempts[1:] if table.journal.exists() else attempts
 
 
 def _cheapest_or_proof(job: Job[P], ranked: list[Bid]) -> list[Attempt]:

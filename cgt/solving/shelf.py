@@ -43,6 +43,7 @@ class Shelf(Generic[P]):
         self.first: Answers[P, Any] | None = first
         self._others: deque[Answers[P, Any]] = deque(maxlen=KEPT)
         self._whole: Answers[P, Any] | None = first if first.whole else None
+        self._beyond: Answers[P, Any] | None = None  # what has been added to the first, if whole
         self._held = first.bytes  # by which all these have grown the process
         self.lock = threading.RLock()
 
@@ -76,7 +77,9 @@ class Shelf(Generic[P]):
     def _look_up(
         self, position: P, theory: Theory[V], extend: bool = False
     ) -> tuple[Answers[P, Any], V] | None:
-        for answers in (self.first, *self._others, self._whole):
+        if extend and self.first and not self._beyond:
+            self._beyond = planner.beyond(self.first)
+        for answers in (self.first, *self._others, self._beyond, self._whole):
             if answers and can_tell(answers, theory, position, is_new=extend):
                 if extend:
                     planner.extend(answers, position)
@@ -120,6 +123,7 @@ class Shelf(Generic[P]):
     def _make_room(self, limit: int) -> None:
         """Let go of answers, which can be made again when they are needed."""
         self._others.clear()
+        self._beyond = None
         self.job.history.exact_answers.clear()
         if self._whole is not self.first:
             self._whole = None

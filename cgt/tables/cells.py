@@ -36,3 +36,19 @@ def unpack(words: Words, bits: int) -> Iterator[tuple[int, NDArray[np.uint64]]]:
     for at in range(0, len(words), step):
         run = words[at : at + step, None] >> shifts & np.uint64((1 << bits) - 1)
         yield at * len(shifts), run.ravel()
+
+
+def pack(numbers: NDArray[np.uint64], bits: int) -> Words:
+    """`bits` is a power of two."""
+    if bits >= 8:
+        data = numbers.astype(f"<u{bits // 8}").view(np.uint8)
+    else:
+        padded = np.append(numbers.astype(np.uint8), np.zeros(-len(numbers) % 8, np.uint8))
+        data = np.zeros(len(padded) * bits // 8, np.uint8)
+        for place in range(8 // bits):
+            data |= padded[place :: 8 // bits] << place * bits
+    return as_words(data)
+
+
+def as_words(data: NDArray[np.uint8]) -> Words:
+    return np.append(data, np.zeros(-len(data) % 8, np.uint8)).view(np.uint64)

@@ -1,64 +1,59 @@
-"""Run the shards of a sweep on Dask. Workers read and write the table's folder themselves."""
+"""Run tasks on Dask. Workers read and write the table's folder themselves."""
 
 import functools
 import logging
+import queue
 import secrets
-from collections.abc import Callable, Iterator
+import threading
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from time import monotonic
+from time import monotonic, sleep
 from typing import Any
 
 from cgt.errors import InputError, LimitError, TableError
 from cgt.runtime.extras import require
-from cgt.runtime.progress import STEP, Meter
-from cgt.tables.files import UNFINISHED, ShardFiles, write_shard, write_whole
-from cgt.tables.manifest import Receipt
-from cgt.tables.shards import Sweep, Tally
-from cgt.tables.table import Table
+from cgt.runtime.progress import STEP
+from cgt.runtime.units import format_bytes
+from cgt.tables.files import UNFINISHED, write_whole
+from cgt.tables.tasks import Advance, Finished, Task
 
 CONNECT_SECONDS = 3
 WORKER_SECONDS = 10  # to wait for a first worker
 DESERTED_SECONDS = 60  # to wait once the last has gone
+PAUSED_SECONDS = 8  # to wait for workers that Dask has paused
+WATCH_SECONDS = 1  # between looks at the workers
+
+_SETTING_UP = threading.Lock()
 
 
 @dataclass(frozen=True)
 class Assignment:
-    """What every task of one solve is given."""
+    """What every task of one solve is given. The file `token` shows that a folder is shared."""
 
-    token: str
-    folder: Path
-    page_bytes: int
-    build: Callable[[], Sweep] = field(compare=False)
-    tally: Tally = field(compare=False)
+    token: Path
+    set_up: Callable[[], object] = field(compare=False)
 
 
 @functools.lru_cache(1)
-def _workbench(assignment: Assignment) -> tuple[Sweep, ShardFiles]:
-    """A worker keeps its compiled sweep, and its note of the pages checked, from task to task."""
-    return assignment.build(), ShardFiles(assignment.folder, {}, assignment.page_bytes)
+def _bench(assignment: Assignment) -> object:
+    if not assignment.token.exists():
+        raise TableError(
+            f"A worker cannot see {assignment.token.parent}. "
+            "Share the folder, under the same path on every machine."
+        )
+    return assignment.set_up()
 
 
-def _solve_shard(
-    assignment: Assignment, index: int, *reads: tuple[int, Receipt]
-) -> tuple[int, Receipt]:
-    folder = assignment.folder
-    if not (folder / assignment.token).exists():
-        raise TableError(_unshared("A worker", folder))
-    sweep, files = _workbench(assignment)
-    assert isinstance(files.receipts, dict)
-    files.receipts.update(reads)
-    words = sweep.solve(index, files.read, lambda positions: None)
-    return index, write_shard(folder, index, words, assignment.page_bytes, assignment.tally(words))
-
-
-def _ran_compiled(assignment: Assignment) -> bool:
-    return _workbench(assignment)[0].compiled
-
-
-def _unshared(worker: str, folder: Path) -> str:
-    return f"{worker} cannot see {folder}. Share the folder, under the same path on every machine."
+def _perform(
+    assignment: Assignment, work: Callable[..., Any], *needed: tuple[Any, int]
+) -> tuple[Any, int]:
+    """A task's result, and how many positions it has reported."""
+    with _SETTING_UP:
+        bench = _bench(assignment)
+    reports: list[int] = []
+    return work(bench, reports.append, *(result for result, _ in needed)), sum(reports)
 
 
 @contextmanager
@@ -87,10 +82,11 @@ def connect(address: str, threads: int) -> Iterator[Any]:
                 f"Cannot reach a Dask scheduler at {address}. Give tcp://HOST:PORT, or local."
             ) from error
         stack.callback(client.close)
-        try:
-            client.wait_for_workers(1, timeout=WORKER_SECONDS)
-        except TimeoutError:
-            raise InputError(f"The scheduler at {address} has no workers. Start some.") from None
+        deadline = monotonic() + WORKER_SECONDS
+        while not client.nthreads():  # `wait_for_workers` would not count one that is paused
+            if monotonic() > deadline:
+                raise InputError(f"The scheduler at {address} has no workers. Start some.")
+            sleep(STEP)
         logger = logging.getLogger("distributed")
         stack.callback(logger.setLevel, logger.level)
         logger.setLevel(logging.CRITICAL + 1)  # it would print a traceback for each lost connection
@@ -108,50 +104,87 @@ def connect(address: str, threads: int) -> Iterator[Any]:
             ) from error
 
 
-def run(
-    client: Any, sweep: Sweep, build: Callable[[], Sweep], tally: Tally, table: Table, meter: Meter
-) -> bool:
-    """Solve and record the missing shards, and say whether that ran compiled.
-
-    Dask puts them in order, and reruns those of a worker that dies.
-    """
-    manifest, token = table.manifest, secrets.token_hex(8) + UNFINISHED
-    assignment = Assignment(token, table.folder, manifest.page_bytes, build, tally)
-    write_whole(table.folder / token, [])
+@contextmanager
+def workers(client: Any, folder: Path, set_up: Callable[[], object]) -> Iterator["Workers"]:
+    """`set_up` makes a bench, on whichever machine calls it."""
+    token = folder / (secrets.token_hex(8) + UNFINISHED)
+    write_whole(token, [])
     try:
-        for worker, sees in client.run(Path.exists, table.folder / token).items():
-            if not sees:
-                raise TableError(_unshared(f"The worker at {worker}", table.folder))
-        results: list[Any] = list(enumerate(manifest.shards))
-        for index in manifest.missing:
-            reads = [results[earlier] for earlier in sweep.shards[index].reads]
-            task = functools.partial(_solve_shard, assignment, index)
-            results[index] = client.submit(task, *reads, key=f"shard-{token}-{index}")
-        for index, receipt in _finished(client, {results[i] for i in manifest.missing}, meter):
-            table.record(index, receipt)
-            meter.advance(sweep.shards[index].positions)
-        return True in client.run(_ran_compiled, assignment, on_error="ignore").values()
+        yield Workers(client, Assignment(token, set_up))
     finally:
-        (table.folder / token).unlink(missing_ok=True)
+        token.unlink(missing_ok=True)
 
 
-def _finished(client: Any, futures: set[Any], meter: Meter) -> Iterator[tuple[int, Receipt]]:
-    import distributed
+class Workers:
+    """Dask puts the tasks in order, and runs again those of a worker that dies."""
 
-    last_seen = monotonic()
-    while futures:
-        with suppress(TimeoutError):
-            distributed.wait(futures, timeout=2 * STEP, return_when="FIRST_COMPLETED")
-        for future in [each for each in futures if each.done()]:
-            try:
-                yield future.result(timeout=1)
-            except TimeoutError:  # the result went with its worker, and is being made again
-                continue
-            except distributed.KilledWorker as error:
-                raise LimitError("One shard killed every worker that tried it.") from error
-            futures.remove(future)
-        meter.advance(0)
-        if client.status == "running" and client.nthreads():
-            last_seen = monotonic()
-        elif monotonic() - last_seen > DESERTED_SECONDS:
+    least_seconds = 0.03
+
+    def __init__(self, client: Any, assignment: Assignment) -> None:
+        self._client, self._assignment = client, assignment
+        self._watched = self._populated = self._unpaused = monotonic()
+        self.size = max(1, sum(client.nthreads().values()))
+
+    def run(self, tasks: Mapping[int, Task], finished: Finished, advance: Advance) -> None:
+        futures: dict[int, Any] = {}
+        ready: queue.SimpleQueue[int] = queue.SimpleQueue()
+        for index, (work, needs) in tasks.items():
+            perform = functools.partial(_perform, self._assignment, work)
+            needed = [futures[each] for each in needs]
+            futures[index] = self._client.submit(
+                perform, *needed, key=f"cgt-{secrets.token_hex(8)}"
+            )
+            futures[index].add_done_callback(lambda _, index=index: ready.put(index))
+        left = len(tasks)
+        try:
+            while left:
+                with suppress(queue.Empty):
+                    index = ready.get(timeout=2 * STEP)
+                    if done := self._fetched(futures[index]):
+                        finished(index, done[0])
+                        advance(done[1])
+                        left -= 1
+                    else:
+                        ready.put(index)
+                advance(0)
+                self._watch()
+        finally:
+            for future in futures.values():
+                future.release()
+
+    def _fetched(self, future: Any) -> tuple[Any, int] | None:
+        """None if the result went with its worker, and is being made again."""
+        import distributed
+
+        try:
+            result: tuple[Any, int] = future.result(timeout=2 * STEP)
+        except TimeoutError:
+            return None
+        except distributed.KilledWorker as error:
+            raise LimitError(
+                "One step killed every worker that tried it. If they ran out of memory, start them "
+                "with a higher --memory-limit; the same command resumes."
+            ) from error
+        return result
+
+    def _watch(self) -> None:
+        """Dask would wait for ever, where no worker is left or all are paused."""
+        if (now := monotonic()) < self._watched + WATCH_SECONDS:
+            return
+        self._watched, found = now, []
+        if self._client.status == "running":
+            found = list(self._client.scheduler_info(n_workers=-1)["workers"].values())
+        if found:
+            self._populated, self.size = now, sum(each["nthreads"] for each in found)
+        elif now - self._populated > DESERTED_SECONDS:
             raise InputError("The cluster has no workers left. Run this again to resume.")
+        paused = [each for each in found if each["status"] == "paused"]
+        if not paused or any(each["metrics"]["task_counts"].get("executing") for each in found):
+            self._unpaused = now
+        elif now - self._unpaused > PAUSED_SECONDS:
+            taken, most = paused[0]["metrics"]["memory"], paused[0]["memory_limit"]
+            raise LimitError(
+                f"Dask has paused the workers for lack of memory: one holds {format_bytes(taken)}, "
+                f"and its --memory-limit is {format_bytes(most)}. Start them with a higher one, or "
+                "with 0; the same command resumes."
+            )

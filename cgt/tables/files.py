@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
-from cgt.errors import Error, LimitError, TableError
+from cgt.errors import Error, OutOfDisk, TableError
 from cgt.tables.manifest import Receipt
 from cgt.tables.shards import Words
 
@@ -35,7 +35,7 @@ def shard_path(folder: Path, index: int) -> Path:
 
 def write_error(path: Path, error: OSError) -> Error:
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-        return LimitError(
+        return OutOfDisk(
             f"The disk is full ({error.strerror}) at {path}. Make room; the same command resumes."
         )
     return TableError(f"Cannot write {path}: {error.strerror}.")
@@ -110,6 +110,14 @@ class Pages:
         if not self.checked[page]:
             self._check(page)
         return self._words[index]
+
+    def bytes_between(self, start: int, stop: int) -> bytes:
+        """Counted from its first word."""
+        start, stop = HEADER_BYTES + start, HEADER_BYTES + stop
+        for page in range(start // self.page_bytes, (stop - 1) // self.page_bytes + 1):
+            if not self.checked[page]:
+                self._check(page)
+        return bytes(self._bytes[start:stop])
 
     def whole(self) -> Words:
         page = 0

@@ -12,6 +12,7 @@ from cgt.errors import TableError
 NAME = "manifest.json"
 FORMAT = "cgt-table"
 VERSION = 2
+PENDING = {"kind": "pending"}  # the layout of a table whose positions are still being found
 
 
 class Receipt(NamedTuple):
@@ -39,6 +40,10 @@ class Manifest:
     shards: list[Receipt | None]
     facts: dict[str, Any] = dataclasses.field(default_factory=dict)  # a solver's own
     version: int = VERSION  # a table keeps its own, so that the cgt that began it still opens it
+
+    @property
+    def is_pending(self) -> bool:
+        return self.layout == PENDING
 
     @property
     def missing(self) -> list[int]:

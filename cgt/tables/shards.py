@@ -6,9 +6,10 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from cgt.tables.tasks import Advance
+
 Words: TypeAlias = NDArray[np.uint64]
 Read: TypeAlias = Callable[[int], Words]
-Advance: TypeAlias = Callable[[int], None]
 Tally: TypeAlias = Callable[[Words], tuple[int, int]]  # the losses and draws of a shard
 
 
@@ -34,8 +35,7 @@ class Sweep(Protocol):
     def solve(self, index: int, read: Read, advance: Advance) -> Words:
         """The words of one shard.
 
-        `read(i)` gives the words of shard i, which may be read-only. `advance(n)` reports n more
-        positions done and raises if the solve must stop, so call it several times a second.
+        `read(i)` gives the words of shard i, which may be read-only.
         """
 
 

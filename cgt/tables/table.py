@@ -4,14 +4,13 @@ import itertools
 import os
 import shutil
 import tempfile
-import threading
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
-from cgt.errors import LimitError, TableError
+from cgt.errors import OutOfDisk, TableError
 from cgt.runtime.limits import Limits
 from cgt.runtime.notes import note
 from cgt.runtime.progress import STEP
@@ -22,9 +21,15 @@ from cgt.tables.manifest import Manifest, Receipt
 from cgt.tables.shards import Words
 
 LOCK = "cgt.lock"
-LITTER = (LOCK, ".DS_Store", "Thumbs.db", "lost+found")
+SCRATCH, JOURNAL, ROOTS = "scratch", "journal", "cgt-roots.jsonl"
+LITTER = (LOCK, ROOTS, ".DS_Store", "Thumbs.db", "lost+found")
 PAGE_BYTES = 1 << 16
 MOST_PAGES = 1 << 20  # larger tables get larger pages, so that the manifest opens quickly
+
+
+def page_size(words: int) -> int:
+    """For a table of about so many words."""
+    return PAGE_BYTES << (8 * words // (PAGE_BYTES * MOST_PAGES)).bit_length()
 
 
 class Table:
@@ -32,7 +37,6 @@ class Table:
         self.folder = Path(folder).expanduser().absolute()
         self.identity: dict[str, Any] = {}  # what a new manifest will say of the game
         self._manifest: Manifest | None = None
-        self._recording = threading.Lock()
         self.reload()
 
     @classmethod
@@ -51,8 +55,25 @@ class Table:
 
     @property
     def is_started(self) -> bool:
-        """Whether any shard has been written. Until then, nothing has a claim on the folder."""
-        return self.exists and any(self.manifest.shards)
+        """Whether any work has been kept. Until then, nothing has a claim on the folder."""
+        return self.exists and (any(self.manifest.shards) or self.journal.exists())
+
+    @property
+    def is_pending(self) -> bool:
+        return self.exists and self.manifest.is_pending
+
+    @property
+    def scratch(self) -> Path:
+        return self.folder / SCRATCH
+
+    @property
+    def journal(self) -> Path:
+        return self.scratch / JOURNAL
+
+    def clear_scratch(self) -> None:
+        with suppress(OSError):
+            self.journal.unlink()  # first, as it is of no use without the rest
+        shutil.rmtree(self.scratch, ignore_errors=True)
 
     @property
     def is_complete(self) -> bool:
@@ -125,9 +146,10 @@ class Table:
     def require_disk(self, size: int) -> None:
         free = shutil.disk_usage(self.folder).free
         if size > free:
-            raise LimitError(
+            kept = " Make room; the same command resumes." if self.is_started else ""
+            raise OutOfDisk(
                 f"The table needs {format_bytes(size)} more of disk, and {self.folder} has "
-                f"{format_bytes(free)} free."
+                f"{format_bytes(free)} free.{kept}"
             )
 
     def begin(
@@ -144,31 +166,38 @@ class Table:
             self.require_disk(8 * sum(words[index] for index in self.manifest.missing))
             return
         self.require_disk(8 * sum(words))
-        page_bytes = PAGE_BYTES << (8 * sum(words) // (PAGE_BYTES * MOST_PAGES)).bit_length()
-        shards: list[Receipt | None] = [None] * len(words)
-        shape = {"positions": positions, "layout": layout, "page_bytes": page_bytes}
-        described: dict[str, Any] = {
-            **self.identity,
-            "solver": solver,
-            "remoteness": remoteness,
-            **shape,
-        }
-        self._adopt(Manifest(**described, shards=shards))
+        shape = {"positions": positions, "layout": layout, "page_bytes": page_size(sum(words))}
+        self._describe(**shape, solver=solver, remoteness=remoteness, shards=[None] * len(words))
+
+    def reserve(self, solver: str, remoteness: bool) -> None:
+        """Claim the folder for a table whose size is not yet known, unless one is laid out."""
+        if self.is_pending or not self.exists:
+            shape = {"positions": 0, "layout": manifest.PENDING, "page_bytes": PAGE_BYTES}
+            self._describe(**shape, solver=solver, remoteness=remoteness, shards=[None])
+
+    def publish(self, positions: int, layout: dict[str, Any], shards: list[Receipt]) -> None:
+        """Complete a pending table, all of whose shards have been written."""
+        page_bytes = page_size(positions)
+        self._describe(positions=positions, layout=layout, page_bytes=page_bytes, shards=shards)
+
+    def _describe(self, **changes: Any) -> None:
+        before = vars(self.manifest) if self.exists else self.identity
+        self._adopt(Manifest(**before | changes))
         self.save()
 
     def require_layout(self, layout: dict[str, Any]) -> None:
         if layout != self.manifest.layout:
-            raise TableError(
-                f"{self.folder} was laid out for other rules. Solve into a new folder."
-            )
+            raise self.other_layout()
+
+    def other_layout(self) -> TableError:
+        return TableError(f"{self.folder} was laid out for other rules. Solve into a new folder.")
 
     def write(self, index: int, words: Words, tally: tuple[int, int]) -> None:
         self.record(index, write_shard(self.folder, index, words, self.manifest.page_bytes, tally))
 
     def record(self, index: int, receipt: Receipt) -> None:
-        with self._recording:
-            self.manifest.shards[index] = receipt
-            self.save()
+        self.manifest.shards[index] = receipt
+        self.save()
 
     def save(self) -> None:
         write_whole(self.folder / manifest.NAME, [self.manifest.to_json()])

@@ -1,59 +1,56 @@
-"""Run the shards of a sweep on this machine."""
+"""Run tasks on this machine."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Mapping
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
 from graphlib import TopologicalSorter
+from typing import Any
 
-from cgt.tables.shards import Advance, Read, Sweep, Words
+from cgt.tables.tasks import Advance, Finished, Task
 
 HEARTBEAT = 0.1  # seconds between looks at the limits
 
 
-def run(
-    sweep: Sweep,
-    wanted: list[int],
-    read: Read,
-    write: Callable[[int, Words], None],
-    threads: int,
-    advance: Advance,
-) -> None:
-    """Solve and write the shards wanted, each after those that it reads.
+class Threads:
+    least_seconds = 0.002
 
-    Only the calling thread calls `advance`. Whatever is raised there, Ctrl-C included, stops the
-    workers at their next step.
-    """
-    if threads == 1 or all(index in shard.reads for index, shard in enumerate(sweep.shards[1:])):
-        for index in wanted:
-            write(index, sweep.solve(index, read, advance))
-        return
+    def __init__(self, bench: object, size: int) -> None:
+        self._bench, self.size = bench, size
 
-    stopped = threading.Event()
-    steps: list[int] = []
-    cores = threading.Semaphore(threads)
+    def run(self, tasks: Mapping[int, Task], finished: Finished, advance: Advance) -> None:
+        """Whatever a callback raises, Ctrl-C included, stops the threads at their next report."""
+        results: dict[int, Any] = {}
 
-    def step(positions: int) -> None:
-        if stopped.is_set():
-            raise CancelledError
-        steps.append(positions)
+        def perform(index: int, advance: Advance) -> int:
+            work, needs = tasks[index]
+            results[index] = work(self._bench, advance, *(results[each] for each in needs))
+            return index
 
-    def settle(index: int) -> int:
-        with cores:
-            words = sweep.solve(index, read, step)
-        write(index, words)
-        return index
+        if self.size == 1 or len(tasks) == 1:
+            for index in tasks:
+                finished(perform(index, advance), results[index])
+            return
 
-    unsolved = set(wanted)
-    order = TopologicalSorter({i: unsolved.intersection(sweep.shards[i].reads) for i in wanted})
-    order.prepare()
-    running: set[Future[int]] = set()
-    pool = ThreadPoolExecutor(2 * threads)  # so that no core waits for the disk
-    try:
-        while order.is_active():
-            running |= {pool.submit(settle, index) for index in order.get_ready()}
-            finished, running = wait(running, HEARTBEAT, FIRST_COMPLETED)
-            order.done(*(future.result() for future in finished))
-            advance(sum(steps.pop() for _ in range(len(steps))))
-    finally:
-        stopped.set()
-        pool.shutdown(cancel_futures=True)
+        stopped = threading.Event()
+        reports: list[int] = []
+
+        def report(positions: int) -> None:
+            if stopped.is_set():
+                raise CancelledError
+            reports.append(positions)
+
+        order = TopologicalSorter({index: task.needs for index, task in tasks.items()})
+        order.prepare()
+        running: set[Future[int]] = set()
+        pool = ThreadPoolExecutor(self.size)
+        try:
+            while order.is_active():
+                running |= {pool.submit(perform, index, report) for index in order.get_ready()}
+                done, running = wait(running, HEARTBEAT, FIRST_COMPLETED)
+                for index in map(Future.result, done):
+                    finished(index, results[index])
+                    order.done(index)
+                advance(sum(reports.pop() for _ in range(len(reports))))
+        finally:
+            stopped.set()
+            pool.shutdown(cancel_futures=True)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, Flag, IntEnum, StrEnum
 from fractions import Fraction
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 import cgt
@@ -19,9 +20,9 @@ from cgt.compiler.front.translate import Entry
 from cgt.compiler.packing import pack, unpack
 from cgt.compiler.program import Program
 from cgt.model.codecs import Choice, Either, Fields, Marks, Misfit, Number, Run
-from cgt.model.fitting import Unpackable, fit
+from cgt.model.fitting import Unpackable, fit, tightest
 from cgt.model.keys import Packing
-from cgt.solvers.keyed.codes import Codes
+from cgt.solvers.keyed.codes import described, read_codec
 from cgt.solving.entry import new_job
 
 
@@ -252,9 +253,23 @@ def test_the_arithmetic_is_as_the_docs_say(codec, value, code):
 @example([Side(0), Side.NORTH | Side.EAST])
 def test_a_described_codec_is_read_back(sample):
     if packing := fitted(sample):
-        layout = json.loads(json.dumps(Codes(packing).describe(), allow_nan=False))
-        read = Codes.read(new_job(Still(), None), layout)
-        assert (read.packing.codec, read.describe()) == (packing.codec, layout)
+        entry = json.loads(json.dumps(described(packing.codec), allow_nan=False))
+        read = read_codec(new_job(Still(), None), entry)
+        assert (read, described(read)) == (packing.codec, entry)
+
+
+@given(samples(is_mixed=False), st.randoms())
+def test_the_codec_of_a_table_does_not_depend_on_the_first_sample(values, random):
+    def holds(codec, value):
+        with suppress(Misfit):
+            return codec.encode(value) >= 0
+        return False
+
+    assume(fitted(values))
+    witnesses = [random.choice(values)]
+    while misfits := [each for each in values if not holds(tightest(witnesses), each)]:
+        witnesses.append(random.choice(misfits))
+    assert tightest(witnesses) == tightest(values)
 
 
 def repack(source, target, records, out):

@@ -31,7 +31,7 @@ MEMBERS = {
 }
 ARGUMENTS = {
     cgt.solve: """game position solver all remoteness grundy symmetry compile tolerance table
-        accept_edit cluster memory time_limit threads progress winner""",
+        accept_edit cluster memory time_limit threads progress winner roots""",
     cgt.check_game: "game position solvers seed compile memory time_limit threads",
     cgt.Move: "name to outcome remoteness grundy player value throw win_probability score",
     cgt.Board: "cells row_labels column_labels caption sides",
@@ -39,8 +39,8 @@ ARGUMENTS = {
 ON_A_GAME = "set misere normal compile no-compile memory time-limit debug help"
 SOLVING = f"{ON_A_GAME} solver no-symmetry tolerance table accept-edit cluster threads"
 FLAGS = {
-    "solve": f"{SOLVING} all moves remoteness grundy show batch json winner line histogram",
-    "positions": f"{SOLVING} outcome format remoteness grundy all json",
+    "solve": f"{SOLVING} all moves remoteness grundy show batch json winner line histogram roots",
+    "positions": f"{SOLVING} roots outcome format remoteness grundy all json",
     "play": f"{SOLVING} second two-players seed",
     "plot": f"{SOLVING} out kind x y fix up-to",
     "graph": f"{SOLVING} out depth",

@@ -9,7 +9,7 @@ from plain import Digraph, RankedTakeAway, TakeAway, digraphs, plain_solver
 import cgt
 from cgt import Outcome
 from cgt.games import Chomp, Nim, Waldo
-from cgt.solvers import retrograde
+from cgt.solvers.ranks import sweep
 from cgt.solving import bids
 from cgt.solving.entry import new_job
 from cgt.spaces import Box
@@ -73,8 +73,8 @@ def test_every_solver_agrees_with_plain_search_on_random_acyclic_games(game, rem
 
 @pytest.mark.parametrize("remoteness", [False, True])
 def test_retrograde_in_many_shards(monkeypatch, remoteness):
-    monkeypatch.setattr(retrograde, "LEAST_SHARD", 64)
-    monkeypatch.setattr(retrograde, "AUDITED", 0)
+    monkeypatch.setattr(sweep, "LEAST_SHARD", 64)
+    monkeypatch.setattr(sweep, "AUDITED", 0)
     assert_agrees(Chomp(5, 6), None, "retrograde", remoteness=remoteness, threads=2)
 
 

@@ -91,10 +91,10 @@ class Questions(RuleBasedStateMachine):
         solver = data.draw(st.sampled_from(solvers))
         # That solver neither counts, nor gives remoteness, nor saves.
         choice = st.just(False) if solver == "grundy" else st.booleans()
-        flags = {name: data.draw(choice, name) for name in ("all", "remoteness")}
-        flags["symmetry"] = data.draw(st.booleans(), "symmetry")
+        flags = {name: data.draw(choice, label=name) for name in ("all", "remoteness")}
+        flags["symmetry"] = data.draw(st.booleans(), label="symmetry")
         self.timed, self.root = flags["remoteness"], game.start()
-        if data.draw(choice, "through a table"):
+        if data.draw(choice, label="through a table"):
             cgt.solve(game, solver=solver, table=self.folder.name, **flags)
             flags["table"] = self.folder.name
             self.heard["a table"] += 1

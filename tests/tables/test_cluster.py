@@ -1,16 +1,19 @@
 """A real scheduler and real workers, all on 127.0.0.1."""
 
 import json
+import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 from contextlib import ExitStack, contextmanager
 
+import distributed
 import psutil
 import pytest
 from plain import command
-from tabling import LARGE, shards, start, wait_for_shards
+from tabling import LARGE, contents, shards, start, wait_for_shards
 
 from cgt.tables import cluster
 
@@ -38,23 +41,24 @@ def dask(*words):
             process.kill()
 
 
-@pytest.fixture
-def two_workers(tmp_path):
-    file = tmp_path / "scheduler.json"
-    with ExitStack() as stack:
-        stack.enter_context(dask("scheduler", "--port", 0, "--scheduler-file", file))
+@contextmanager
+def scheduler(folder):
+    file = folder / "scheduler.json"
+    with dask("scheduler", "--port", 0, "--scheduler-file", file):
         while not (file.exists() and file.read_text().endswith("}")):
             time.sleep(0.05)
-        address = json.loads(file.read_text())["address"]
+        yield json.loads(file.read_text())["address"]
+
+
+@pytest.fixture
+def two_workers(tmp_path):
+    with ExitStack() as stack:
+        address = stack.enter_context(scheduler(tmp_path))
         words = ["worker", address, "--nthreads", 1, "--no-nanny"]
         workers = [stack.enter_context(dask(*words)) for _ in range(2)]
         with cluster.connect(address, 1) as client:
             client.wait_for_workers(2, timeout=60)
         yield address, workers
-
-
-def contents(folder):
-    return [path.read_bytes() for path in (*shards(folder), folder / "manifest.json")]
 
 
 def test_a_cluster_gives_the_same_shards_though_a_worker_dies(two_workers, plugin, tmp_path, run):
@@ -111,3 +115,61 @@ def test_a_missing_extra_is_named(tmp_path):
     result = command("solve", "waldo", "--cluster", "local", env={"PYTHONPATH": str(tmp_path)})
     assert (result.returncode, result.stderr.count("\n")) == (2, 1)
     assert 'pip install ".[cluster]"' in result.stderr
+
+
+CHASE = """
+    import os
+    @dataclass(frozen=True)
+    class Chase(cgt.Game):
+        cells: int = 700
+        def start(self): return (0, self.cells // 2, "cat")
+        def options(self, p):
+            cat, mouse, mover = p
+            {spy}
+            for step in (1, -3, 17, 101) if cat != mouse else ():
+                if mover == "cat": yield (cat + step) % self.cells, mouse, "mouse"
+                elif step != 1: yield cat, (mouse * 3 + step) % self.cells, "cat"
+"""
+
+
+def test_any_plugin_runs_on_a_cluster_though_a_worker_dies(two_workers, plugin, tmp_path, run):
+    address, workers = two_workers
+    spy = f"open({str(tmp_path)!r} + f'/pid-{{os.getpid()}}', 'w').close() if cat == 9 else None"
+    words = [plugin(CHASE.format(spy=spy), "slow.py"), "--cells", 150, "--no-compile", "--table"]
+    with start(*words, tmp_path / "far", "--cluster", address) as process:
+        while not (tmp_path / f"pid-{workers[0].pid}").exists():
+            assert process.poll() is None, process.stderr.read()
+            time.sleep(0.005)
+        workers[0].kill()
+        assert process.wait(100) == 0, process.stderr.read()
+    assert (tmp_path / f"pid-{workers[1].pid}").exists()
+    run("solve", *words, tmp_path / "near")
+    assert contents(tmp_path / "far") == contents(tmp_path / "near")
+
+    words = [plugin(CHASE.format(spy="")), "--json", "--table"]
+    assert run("solve", *words, tmp_path / "compiled", "--cluster", address).json["compiled"]
+    run("solve", *words, tmp_path / "local")
+    assert contents(tmp_path / "compiled") == contents(tmp_path / "local")
+
+
+def test_a_worker_that_dies_before_the_first_shard(two_workers, run, tmp_path, monkeypatch):
+    address, workers = two_workers
+    workers[0].send_signal(signal.SIGSTOP)  # so the scheduler still counts on it
+    threading.Timer(2, workers[0].kill).start()
+    words = ["waldo", "--rows", 14, "--width", 14, "--table", tmp_path / "t", "--json"]
+    assert run("solve", *words, "--cluster", address).json["counts"]["loss"] == 6_988_236
+
+
+def test_workers_that_are_paused_for_lack_of_memory(tmp_path, run, monkeypatch):
+    monkeypatch.setattr(cluster, "PAUSED_SECONDS", 1)
+    with (
+        scheduler(tmp_path) as address,
+        dask("worker", address, "--no-nanny", "--memory-limit", "40MB"),
+    ):
+        with distributed.Client(address, set_as_default=False) as client:
+            while [each["status"] for each in client.scheduler_info()["workers"].values()] != [
+                "paused"
+            ]:
+                time.sleep(0.05)
+        result = run("solve", "waldo", "--table", tmp_path / "t", "--cluster", address)
+    assert (result.status, "its --memory-limit is 40 MB" in result.err) == (3, True)

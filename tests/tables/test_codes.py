@@ -1,4 +1,4 @@
-"""Tables of positions that are not flat tuples of ints: version 2 of the format."""
+"""Tables of positions of any shape: version 2 of the format."""
 
 import json
 import os
@@ -7,10 +7,10 @@ import shutil
 import numpy as np
 import pytest
 from plain import TABLES, command, plain_solver, reachable
-from tabling import shards
+from tabling import contents, shards
 
 import cgt
-from cgt.solvers import keyed
+from cgt.solvers.keyed import gaps
 from cgt.solving.catalogue import GAMES
 from cgt.solving.entry import new_job, open_book, open_table
 from cgt.tables.manifest import Manifest
@@ -108,17 +108,13 @@ def damage(folder):
     path.write_bytes(path.read_bytes()[:-1])
 
 
-def contents(folder):
-    return {path.name: path.read_bytes() for path in [folder / "manifest.json", *shards(folder)]}
-
-
 @pytest.mark.parametrize("compiles", [False, True])
 @pytest.mark.parametrize("name", SOURCES)
 def test_a_table_is_right_and_is_mended_the_other_way(
     plugin, tmp_path, monkeypatch, name, compiles
 ):
     """Compiling is slow, so the games take turns at the solvers and at remoteness."""
-    monkeypatch.setattr(keyed, "SHARD_RECORDS", 8)
+    monkeypatch.setattr(gaps, "LEAST_SPAN", 8)
     game, folder = loaded(plugin(SOURCES[name])), tmp_path / "t"
     turn = list(SOURCES).index(name) + compiles
     solver, remoteness = [("dfs", False), ("graph", True), ("dfs", True), ("graph", False)][
@@ -126,12 +122,16 @@ def test_a_table_is_right_and_is_mended_the_other_way(
     ]
     made = cgt.solve(game, table=folder, solver=solver, remoteness=remoteness, compile=compiles)
     manifest, before = manifest_of(folder), contents(folder)
-    assert (manifest.version, manifest.layout["kind"], manifest.solver) == (2, "codes", solver)
+    assert (manifest.version, manifest.layout["kind"], manifest.solver) == (2, "gaps", solver)
     assert (made.compiled, len(manifest.shards) > 1) == (compiles, True)
     assert assert_right(folder, game).get(("no", "position")) is None
     damage(folder)
     assert cgt.solve(game, table=folder, all=True, compile=not compiles).compiled != compiles
     assert contents(folder) == before
+    cgt.solve(
+        game, table=tmp_path / "u", solver=solver, remoteness=remoteness, compile=not compiles
+    )
+    assert contents(tmp_path / "u") == before
 
 
 def test_a_table_opens_under_another_hash_seed(plugin, tmp_path):
@@ -171,12 +171,21 @@ def test_tables_of_version_2_open_and_are_mended(run, tmp_path, name):
     assert contents(folder) == before
 
 
-def test_another_program_can_read_codes_from_the_docs():
-    layout = json.loads((V2 / "pairs" / "manifest.json").read_text())["layout"]
-    letters, tag_bits = layout["codec"]["item"]["values"], layout["tag_bits"]
+def test_another_program_can_read_gaps_from_the_docs():
+    manifest = json.loads((V2 / "pairs" / "manifest.json").read_text())
+    layout, count = manifest["layout"], manifest["positions"]
+    letters, bits = layout["codec"]["item"]["values"], layout["grade_bits"]
+    assert count <= 64  # so there is one block
+    first, start, *rest = np.load(V2 / "pairs" / "shard-00000.npy").tolist()
+    rest = sum(word << 64 * place for place, word in enumerate(rest))
+    data, codes = rest >> 64 * -(-count * bits // 64) + 8 * start, [first]
+    while len(codes) < count:
+        gap, shift, more = 0, 0, True
+        while more:
+            gap, shift, more, data = gap | (data & 127) << shift, shift + 7, data & 128, data >> 8
+        codes.append(codes[-1] + gap)
     code = int("".join(str(letters.index(letter)) for letter in "xx....."), len(letters))
-    records = np.load(V2 / "pairs" / "shard-00000.npy").tolist()
-    assert code << tag_bits | 4 * 2 + 1 in records  # lost in two moves
+    assert rest >> bits * codes.index(code) & 2**bits - 1 == 4 * 2 + 1  # lost in two moves
 
 
 @pytest.mark.parametrize(

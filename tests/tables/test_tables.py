@@ -18,7 +18,8 @@ from xxhash import xxh3_64_hexdigest
 
 import cgt
 from cgt.games import Chomp, ConnectFour, Nim, TicTacToe, Waldo
-from cgt.solvers import keyed, retrograde
+from cgt.solvers.keyed import gaps
+from cgt.solvers.ranks import sweep
 from cgt.solving import matching
 from cgt.solving.catalogue import GAMES
 from cgt.solving.entry import open_book
@@ -73,8 +74,8 @@ def assert_right(solution, game):
     ],
 )
 def test_a_table_answers_as_plain_search_does(tmp_path, monkeypatch, game, wanted):
-    monkeypatch.setattr(retrograde, "LEAST_SHARD", 64)
-    monkeypatch.setattr(keyed, "SHARD_RECORDS", 200)
+    monkeypatch.setattr(sweep, "LEAST_SHARD", 64)
+    monkeypatch.setattr(gaps, "LEAST_SPAN", 200)
     assert_right(cgt.solve(game, table=tmp_path, **wanted), game)
     before, last = stamps(tmp_path), shards(tmp_path)[-1]
     assert_right(cgt.solve(game, table=tmp_path), game)
@@ -258,7 +259,7 @@ def test_a_constant_that_no_sample_meets_belongs_to_the_rules(
 
 
 def test_a_partial_table_is_not_finished_with_other_constants(run, plugin, tmp_path, monkeypatch):
-    monkeypatch.setattr(retrograde, "LEAST_SHARD", 4096)
+    monkeypatch.setattr(sweep, "LEAST_SHARD", 4096)
     path = plugin("""
         import os
         TAKE = int(os.environ["TAKE"])

@@ -238,6 +238,7 @@ class Array(Vector):
 ARRAYS = {
     "a": Array(INT, WORD),
     "u": Array(INT, SHORT),
+    "h": Array(INT, "i16"),
     "b": Array(INT, "i8"),
     "f": Array(FLOAT, REAL),
 }

@@ -25,7 +25,7 @@ from cgt.solvers.solver import Abilities, CompilingSolver, Work
 
 class ValueIteration(CompilingSolver):
     name = "value-iteration"
-    abilities = Abilities((Probabilities,))
+    abilities = Abilities((Probabilities,), takes_roots=True)
 
     def cost(self, job: Job[P]) -> float:
         return math.inf  # unknown

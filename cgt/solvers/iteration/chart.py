@@ -51,7 +51,7 @@ def chart_in_python(job: Job[P]) -> Chart[P]:
             for option in rules.options(position, case):
                 yield job.key(option), rules.passes_turn(position, option)
 
-    return Chart(*explore_in_python(job, [job.key(job.position)], stream_of))
+    return Chart(*explore_in_python(job, map(job.key, job.starts), stream_of))
 
 
 def chart_compiled(job: Job[P]) -> Chart[P]:
@@ -59,7 +59,7 @@ def chart_compiled(job: Job[P]) -> Chart[P]:
     from cgt.compiler.streams import Throws
     from cgt.solvers.packed.explore import Exploration
 
-    seeds = [job.key(job.position)]
+    seeds = list(map(job.key, job.starts))
     found = with_rules(Throws(job), FLAG_BITS, lambda rules: Exploration(job, rules, seeds))
     with job.limits.meter() as meter:
         meter.done, budget = found.count, found.table.budget

@@ -1,59 +1,17 @@
-"""Records that hold the code of any position, and its codec as a manifest holds it."""
+"""A codec as JSON, which a manifest holds."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from enum import Enum, Flag
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from cgt.errors import TableError
-from cgt.model.codecs import Choice, Codec, Either, Fields, Marks, Misfit, Number, Run
+from cgt.model.codecs import Choice, Codec, Either, Fields, Marks, Number, Run
 from cgt.model.job import Job
-from cgt.model.keys import Ints, Packing
 from cgt.model.walk import lines_of_play
 from cgt.protocol.literals import classes_beside, classes_in
 
 PLAIN_CLASSES = {cls.__name__: cls for cls in (tuple, str, bytes, frozenset)}
-
-
-class Codes:
-    def __init__(self, packing: Packing) -> None:
-        self.packing, self.tag_bits, self.words = packing, packing.tag_bits, packing.words
-
-    @classmethod
-    def read(cls, job: Job[Any], layout: dict[str, Any]) -> "Codes":
-        return cls(Packing(_Reader(job).codec(layout["codec"]), layout["tag_bits"]))
-
-    def describe(self) -> dict[str, Any]:
-        return {"kind": "codes", "tag_bits": self.tag_bits, "codec": described(self.packing.codec)}
-
-    def record(self, position: Any) -> list[int] | None:
-        try:
-            words: list[int] = self.packing.pack([position])[0].view(np.uint64).tolist()
-        except Misfit:
-            return None
-        return words
-
-    def positions(self, records: NDArray[np.uint64]) -> Iterable[Any]:
-        return self.packing.unpack(records)
-
-    def retagged(self, source: Packing, records: Ints, tags: Ints) -> NDArray[np.uint64]:
-        """Records of another packing as records of this one."""
-        if source.codec != self.packing.codec:
-            return self.packing.pack(source.unpack(records), tags.tolist()).view(np.uint64)
-        words = np.zeros((len(records), max(source.words, self.words) + 2), np.uint64)
-        words[:, 1 : source.words + 1] = records[:, : source.words].view(np.uint64)
-        words[:, 1] &= ~np.uint64((1 << source.tag_bits) - 1)
-        places = self.tag_bits - source.tag_bits
-        shift, carry = np.uint64(abs(places)), np.uint64(64 - abs(places))
-        if places > 0:
-            words[:, 1:] = words[:, 1:] << shift | words[:, :-1] >> carry
-        elif places < 0:
-            words[:, :-1] = words[:, :-1] >> shift | words[:, 1:] << carry
-        words[:, 1] |= tags.astype(np.uint64)
-        return words[:, 1 : self.words + 1]
 
 
 def described(codec: Codec) -> dict[str, Any]:
@@ -89,6 +47,10 @@ def _described_value(value: Any) -> Any:
     if isinstance(value, Enum):
         return {"enum": type(value).__name__, "name": value.name}
     raise TableError(f"A table cannot record a position that holds {value!r}.")
+
+
+def read_codec(job: Job[Any], entry: dict[str, Any]) -> Codec:
+    return _Reader(job).codec(entry)
 
 
 class _Reader:

@@ -1,6 +1,6 @@
 """Records of ints, or of flat tuples of them, with each entry in its own bits."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -54,35 +54,6 @@ class Columns:
         fields = tuple(Field(**field) for field in layout["fields"])
         return cls(layout["tag_bits"], fields, job.position)
 
-    def describe(self) -> dict[str, Any]:
-        fields = [field._asdict() for field in self.fields]
-        return {"kind": "records", "tag_bits": self.tag_bits, "fields": fields}
-
-    @classmethod
-    def fitting(cls, positions: Iterable[Sequence[int]], tag_bits: int, root: Any) -> Self:
-        """A layout that holds these positions, with all spare bits shared among the entries."""
-        ranges = [(min(0, *column), max(column)) for column in zip(*positions, strict=True)]
-        needs = [max(1, (most - least).bit_length()) for least, most in ranges]
-        words: list[list[int]] = [[]]
-        spare = [64 - tag_bits]
-        for index, bits in enumerate(needs):
-            if bits > spare[-1]:
-                words.append([])
-                spare.append(64)
-            words[-1].append(index)
-            spare[-1] -= bits
-        fields = []
-        for word, members in enumerate(words):
-            shift = tag_bits if word == 0 else 0
-            for index in members:
-                least, bits = ranges[index][0], needs[index] + spare[word] // len(members)
-                if least < 0:  # what has gone negative may go further
-                    least -= ((1 << bits) - (1 << needs[index])) // 2
-                least = -(2**63) if bits == 64 else max(least, -(2**63))
-                fields.append(Field(word, shift, bits, least))
-                shift += bits
-        return cls(tag_bits, tuple(fields), root)
-
     @property
     def words(self) -> int:
         return self.fields[-1].word + 1
@@ -101,10 +72,12 @@ class Columns:
         return record
 
     def pack_all(self, entries: Ints, tags: Ints) -> NDArray[np.uint64]:
-        """A record for each row of entries, all of which must fit."""
+        """A record for each row of entries."""
         records = np.zeros((len(entries), self.words), np.int64)
         records[:, 0] = tags
-        for column, (word, shift, _, least) in zip(entries.T, self.fields, strict=True):
+        for column, (word, shift, bits, least) in zip(entries.T, self.fields, strict=True):
+            if len(column) and (column.min() < least or int(column.max()) - least >> bits):
+                raise NotFlat
             records[:, word] |= column - np.int64(least) << shift
         return records.view(np.uint64)
 

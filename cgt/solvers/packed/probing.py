@@ -20,6 +20,15 @@ class Shape(NamedTuple):
     tag: int  # as a mask
 
 
+def hashed(words: int, tag: int, records: Ints, at: int) -> int:
+    """A number of HASH_BITS bits, for the record at an index."""
+    mixed: int = records[at] & ~tag
+    for word in range(1, words):
+        mixed = stirred(mixed, 32, MIXER) ^ records[at + word]
+    mixed = stirred(stirred(mixed, 32, MIXER), 29, MIXER)
+    return mixed >> (64 - HASH_BITS) & (1 << HASH_BITS) - 1
+
+
 class Table(NamedTuple):
     """It has scale * 2**(HASH_BITS - shift) slots."""
 
@@ -29,11 +38,7 @@ class Table(NamedTuple):
     shift: int
 
     def hash(self, records: Ints, at: int) -> int:
-        mixed: int = records[at] & ~self.shape.tag
-        for word in range(1, self.shape.words):
-            mixed = stirred(mixed, 32, MIXER) ^ records[at + word]
-        mixed = stirred(stirred(mixed, 32, MIXER), 29, MIXER)
-        return mixed >> (64 - HASH_BITS) & (1 << HASH_BITS) - 1
+        return hashed(self.shape.words, self.shape.tag, records, at)
 
     def home(self, records: Ints, at: int) -> int:
         """Where probing for a record starts. Hashes keep their order as a table grows."""

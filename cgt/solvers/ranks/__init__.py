@@ -1,1 +1,1 @@
-"""The inner loop of `retrograde`, in Python and compiled."""
+"""The sweep of `retrograde`: in Python and compiled, alone and with help."""

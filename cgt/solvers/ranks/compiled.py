@@ -17,7 +17,7 @@ from cgt.model.keys import Ints
 from cgt.model.walk import MOST_OPTIONS
 from cgt.protocol import P
 from cgt.solvers.numbered import Numbers
-from cgt.solvers.ranks.grader import ASCENT, AUDITED, Grader
+from cgt.solvers.ranks.grader import ASCENT, AUDITED, Grader, write_cell
 
 REACHED, GRADE, DIGEST = range(3)
 LARGE = 10**6  # ranks, which are worth a thorough optimiser
@@ -36,7 +36,7 @@ def grade_ranks(
             report[GRADE], report[DIGEST] = grade, digest
             break
         assert grade != ASCENT
-        grader.write(cells, rank, grade)
+        write_cell(cells, grader.bits, rank, grade)
         report[REACHED] = rank + 1
     return 0
 

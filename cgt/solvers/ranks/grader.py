@@ -11,31 +11,36 @@ ASCENT = -2  # in place of a grade, where some move does not lower the rank
 DIGESTS = (1 << 31) - 1
 
 
-class Grader:
+def read_cell(cells: Numbers, bits: int, rank: int) -> int:
     """The cells are those of tables/cells.py, seen as half words so that no shift overflows."""
+    at = rank * bits
+    return int(cells[at >> 5] >> (at & 31) & (1 << bits) - 1)
 
+
+def write_cell(cells: Numbers, bits: int, rank: int, grade: int) -> None:
+    """Fill a cell that holds zero."""
+    at = rank * bits
+    cells[at >> 5] |= grade << (at & 31)
+
+
+def step_for(bits: int) -> int:
+    return MOVE if bits == REMOTENESS_BITS else 0
+
+
+class Grader:
     def __init__(self, rules: Any, game: Any, space: Any, bits: int) -> None:
         self.rules, self.game, self.space, self.bits = rules, game, space, bits
 
-    def read(self, cells: Numbers, rank: int) -> int:
-        at = rank * self.bits
-        return int(cells[at >> 5] >> (at & 31) & (1 << self.bits) - 1)
-
-    def write(self, cells: Numbers, rank: int, grade: int) -> None:
-        """Fill a cell that holds zero."""
-        at = rank * self.bits
-        cells[at >> 5] |= grade << (at & 31)
-
     def grade(self, cells: Numbers, position: Any, rank: int, is_audit: bool) -> tuple[int, int]:
         """The best that a move offers. In an audit, a digest of all the moves too."""
-        step = MOVE if self.bits == REMOTENESS_BITS else 0
+        step = step_for(self.bits)
         best, digest = NO_MOVE, 0
         for option in self.game.options(position):
             lower = self.space.rank(option)
             if not 0 <= lower < rank:
                 return ASCENT, 0
             passes_turn = self.rules.passes_turn(position, option)
-            best = improve(best, after_move(self.read(cells, lower), passes_turn, step))
+            best = improve(best, after_move(read_cell(cells, self.bits, lower), passes_turn, step))
             if is_audit:
                 digest += (2 * (lower & DIGESTS >> 1) + passes_turn + 1) ** 2 & DIGESTS
             elif best == WON:

@@ -32,7 +32,9 @@ BY_PARTS, TO_A_WINNING_MOVE, TO_EVERY_MOVE = 0.5, 1.0, 1.5
 
 class DepthFirst(CompilingSolver):
     name = "dfs"
-    abilities = Abilities((Outcomes, Remoteness), Saves.RECORDS, stops_at_cycles=True, generic=True)
+    abilities = Abilities(
+        (Outcomes, Remoteness), Saves.RECORDS, stops_at_cycles=True, takes_roots=True, generic=True
+    )
 
     def refusal(self, job: Job[P]) -> str | None:
         return "it saves only grades" if job.table and not self.compiles(job) else None
@@ -103,7 +105,7 @@ class Grundy(CompilingSolver):
 
 class Canonical(CompilingSolver):
     name = "canonical"
-    abilities = Abilities((CanonicalForms,), stops_at_cycles=True)
+    abilities = Abilities((CanonicalForms,), stops_at_cycles=True, takes_roots=True)
 
     def refusal(self, job: Job[P]) -> str | None:
         if reason := job.lacks(CanonicalForms):

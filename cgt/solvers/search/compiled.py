@@ -135,10 +135,7 @@ class CompiledGrades(Graded[P]):
             step = MOVE if job.remoteness else 0
             enough = NEVER if job.all or job.remoteness else WON
             self._stack = Stack(job, rules, kernel.Grades, np.array([step, enough]))
-        if job.all and job.space is not None:
-            self._stack.settle(map(job.space.unrank, range(job.space.size)), job.space.size)
-        else:
-            self._stack.settle(first_keys(job))
+        self._stack.settle(first_keys(job), job.size)
 
     def __reduce__(self) -> tuple[object, ...]:
         return _as_dict(self, self._stack, by_parts=False)

@@ -11,7 +11,7 @@ from cgt.model.answers import Answers
 from cgt.model.cases import PLAIN, Case
 from cgt.model.job import Job
 from cgt.model.theories import Theory, V
-from cgt.model.walk import everything
+from cgt.model.walk import everything, first_keys
 from cgt.protocol import Outcome, P
 from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_count
@@ -45,6 +45,8 @@ class Search(Answers[P, V]):
             self._settle(everything(job, Meter(job.limits, size)), size)
         elif job.all and self.by_parts:
             self._settle(everything(job, Meter(job.limits)))
+        elif job.roots:
+            self._settle(first_keys(job))
         else:
             self._settle([job.position])
             if not self.by_parts:
@@ -231,6 +233,10 @@ class Descent(Generic[P, V]):
 
 
 def cycle_error(job: Job[P], path: list[P], repeated: P) -> CycleError:
+    return job.rules.cycle(path, repeated, consequence_of_a_cycle(job))
+
+
+def consequence_of_a_cycle(job: Job[P]) -> str:
     if lacking := [theory.noun for theory in job.theories if theory.needs_an_end]:
-        return job.rules.cycle(path, repeated, f"so it has no {lacking[0]}")
-    return job.rules.cycle(path, repeated, "which only the solver graph can take")
+        return f"so it has no {lacking[0]}"
+    return "which only the solver graph can take"

@@ -32,7 +32,7 @@ def explore(job: Job[P], most: Size) -> tuple[list[P], bool]:
         moves_left -= len(found)
         return found if moves_left >= 0 else []
 
-    nearest = breadth_first(job.position, options, Meter(job.limits))
+    nearest = breadth_first([job.position], options, Meter(job.limits))
     found = list(islice(nearest, most.positions + 1))
     return found[: most.positions], moves_left >= 0 and len(found) <= most.positions
 

@@ -19,7 +19,7 @@ from cgt.solvers.tuned.waldo.arrays import ArraySweep
 from cgt.solvers.tuned.waldo.blocks import BlockSweep
 from cgt.solvers.tuned.waldo.layout import Layout
 from cgt.solvers.tuned.waldo.sieve import CompiledSieveSweep, SieveSweep
-from cgt.tables.threads import run
+from cgt.tables.sweeping import in_memory
 
 quick = settings(derandomize=True, deadline=None, max_examples=30, database=None)
 
@@ -46,11 +46,10 @@ def every_position(rows, width):
 
 
 def solve(sweep, threads=1):
-    table, steps = {}, []
-    everything = list(range(len(sweep.shards)))
-    run(sweep, everything, table.__getitem__, table.__setitem__, threads, steps.append)
+    steps = []
+    table = in_memory(sweep, threads, steps.append)
     assert sum(steps) == comb(sweep.layout.rows + sweep.layout.width, sweep.layout.rows)
-    return [table[index] for index in range(len(table))]
+    return [table.read(index) for index in range(len(sweep.shards))]
 
 
 def bit(table, shard, index):

@@ -14,7 +14,8 @@ from cgt.runtime.units import format_count, times
 from cgt.solvers.tuned.chomp import kernels
 from cgt.solvers.tuned.chomp.layout import Layout, between, count_shapes, unrank
 from cgt.spaces import Partitions
-from cgt.tables.shards import Advance, Read, Shard, Words
+from cgt.tables.shards import Read, Shard, Words
+from cgt.tables.tasks import Advance
 
 NUMBA_SECONDS = 0.5  # to import it and load cached kernels
 COMPILED_STEP = 1 << 22  # positions between calls of `advance`

@@ -14,7 +14,8 @@ from cgt.solvers.tuned.waldo.layout import Layout
 from cgt.solvers.tuned.waldo.packing import pack, unpack, words_for
 from cgt.solvers.tuned.waldo.ranks import Bools, Ints, count_table, ways
 from cgt.solvers.tuned.waldo.sweep import WaldoSweep
-from cgt.tables.shards import Advance, Read, Words
+from cgt.tables.shards import Read, Words
+from cgt.tables.tasks import Advance
 
 
 class ArraySweep(WaldoSweep):

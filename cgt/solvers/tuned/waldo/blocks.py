@@ -13,7 +13,8 @@ from cgt.solvers.tuned.waldo.layout import Layout
 from cgt.solvers.tuned.waldo.packing import words_for
 from cgt.solvers.tuned.waldo.ranks import Ints, ways
 from cgt.solvers.tuned.waldo.sweep import WaldoSweep
-from cgt.tables.shards import Advance, Read, Words
+from cgt.tables.shards import Read, Words
+from cgt.tables.tasks import Advance
 
 if TYPE_CHECKING:
     from cgt.solvers.tuned.waldo.kernels import Masks

@@ -12,7 +12,8 @@ import numpy as np
 
 from cgt.solvers.tuned.waldo.layout import Layout
 from cgt.solvers.tuned.waldo.sweep import WaldoSweep
-from cgt.tables.shards import Advance, Read, Words
+from cgt.tables.shards import Read, Words
+from cgt.tables.tasks import Advance
 
 Buffer = Any  # an array when compiled, and a memoryview, which is quicker, when not
 Sift = Callable[[Buffer, Buffer, Buffer, Buffer, int, int], int]

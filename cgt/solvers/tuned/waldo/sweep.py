@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import Any
 
 from cgt.solvers.tuned.waldo.layout import Layout
-from cgt.tables.shards import Advance, Read, Shard, Words
+from cgt.tables.shards import Read, Shard, Words
+from cgt.tables.tasks import Advance
 
 
 @dataclass(frozen=True)

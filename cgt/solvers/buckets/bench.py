@@ -1,0 +1,81 @@
+"""What a process sets up once for all its steps: the rules, and the place of the pieces."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Generic
+
+from cgt.compiler.back.machine import Context
+from cgt.compiler.rules import CompiledRules, PackedRules
+from cgt.compiler.streams import Gains, Options, Stream
+from cgt.model.flags import FLAG_BITS
+from cgt.model.job import Job
+from cgt.model.keys import Packing
+from cgt.model.kinds import rules_of
+from cgt.protocol import P
+from cgt.runtime.limits import Limits
+from cgt.runtime.progress import Meter
+from cgt.solvers.keyed.codes import described, read_codec
+from cgt.solvers.keyed.recoding import Recoder
+from cgt.tables.pieces import HeldPieces, PieceFiles
+from cgt.tables.shipping import PortableGame
+
+
+def stream_for(job: Job[P]) -> Stream[P]:
+    return Gains(job) if job.rules.has_points else Options(job)
+
+
+class Seat:
+    """What one thread needs to run the rules."""
+
+    def __init__(self) -> None:
+        self.context, self.pace = Context(), Meter(Limits())
+
+
+class Bench(Generic[P]):
+    def __init__(self, rules: PackedRules[P], pieces: HeldPieces | PieceFiles) -> None:
+        self.rules, self.job, self.packing = rules, rules.job, rules.packing
+        self.pieces = pieces
+        self.lock = threading.Lock()  # held while the plugin's Python runs, or anything compiles
+        self.expanded = 0  # positions
+        self._seats: list[Seat] = []
+        self._recoder: tuple[object, Recoder] | None = None
+
+    @contextmanager
+    def seat(self) -> Iterator[Seat]:
+        with self.lock:
+            seat = self._seats.pop() if self._seats else Seat()
+        yield seat
+        self._seats.append(seat)
+
+    def recoder(self, codec: dict[str, Any], tag_bits: int, count: int) -> Recoder:
+        """To a table's codec, as that is described, for about so many records."""
+        with self.lock:
+            if self._recoder is None or self._recoder[0] != (codec, tag_bits):
+                target = Packing(read_codec(self.job, codec), tag_bits)
+                self._recoder = (
+                    (codec, tag_bits),
+                    Recoder(self.job.limits, self.packing, target, count),
+                )
+            return self._recoder[1]
+
+
+class Recipe:
+    """Sets up the same bench on another machine."""
+
+    def __init__(self, bench: Bench[Any], scratch: Path) -> None:
+        job, self._scratch = bench.job, scratch
+        self._game, self._root = PortableGame(job.game), job.rules.format(job.position)
+        self._codec, self._merges_twins = described(bench.packing.codec), job.merges_twins
+        self._compiled = isinstance(bench.rules, CompiledRules)
+
+    def __call__(self) -> Bench[Any]:
+        game = self._game.open()
+        job = Job(game, rules_of(game).read(self._root), stored_by_twins=self._merges_twins)
+        stream, packing = stream_for(job), Packing(read_codec(job, self._codec), FLAG_BITS)
+        if not self._compiled:
+            return Bench(PackedRules(stream, packing), PieceFiles(self._scratch))
+        rules = CompiledRules(stream, packing, sample=[])  # they have had their first test
+        rules.improve()
+        return Bench(rules, PieceFiles(self._scratch))

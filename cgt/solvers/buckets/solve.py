@@ -1,0 +1,245 @@
+"""A solve by buckets from end to end: its keys, its crew, and its stages in order."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, Generic, NamedTuple
+
+from cgt.compiler.rules import MOST_SURPRISES, OUTGROWN, CompiledRules, PackedRules, fitted
+from cgt.compiler.source import NotCompiled, Surprise
+from cgt.errors import CycleError, OutOfMemory, Unsuited
+from cgt.model.fitting import Unpackable
+from cgt.model.flags import FLAG_BITS
+from cgt.model.grades import DRAWN, MOVE
+from cgt.model.job import Job
+from cgt.model.keys import Packing
+from cgt.model.walk import first_keys
+from cgt.protocol import P
+from cgt.runtime.notes import note
+from cgt.solvers import keyed
+from cgt.solvers.buckets.answers import Bucketed, Tally, tally
+from cgt.solvers.buckets.bench import Bench, Recipe, stream_for
+from cgt.solvers.buckets.countdown import Countdown
+from cgt.solvers.buckets.expanding import Stray
+from cgt.solvers.buckets.foreman import DamagedScratch, Foreman
+from cgt.solvers.buckets.levels import grade_by_levels
+from cgt.solvers.buckets.listing import Lister, Listing
+from cgt.solvers.buckets.saving import Saving
+from cgt.solvers.buckets.turning import Links, turn_round
+from cgt.solvers.buckets.weighing import UNSETTLED, Weighing
+from cgt.solvers.graded import Graded
+from cgt.solvers.graph import require_real_cycles
+from cgt.solvers.keyed.codes import described, read_codec
+from cgt.solvers.search import GLANCE
+from cgt.solvers.search.interpreted import Search, consequence_of_a_cycle, cycle_error
+from cgt.tables.files import write_error
+from cgt.tables.journal import Journal
+from cgt.tables.pieces import Column, HeldPieces, PieceFiles
+from cgt.tables.tasks import Crew
+from cgt.tables.threads import Threads
+
+METHOD = 1  # raise this whenever the phases change, as an older journal would then mislead
+OPENING = "opening"
+SECONDS_TO_NAME_A_CYCLE = 3.0
+
+
+class Opening(NamedTuple):
+    """The first entry of a journal: what must stay the same when the solve is resumed."""
+
+    method: int
+    codec: dict[str, Any]
+    sample: list[int]  # codes
+    surprises: int
+    may_cycle: bool
+    insists: bool
+    is_distrusted: bool  # whether the compiled rules have been given up
+
+
+class Solve(Generic[P]):
+    def __init__(
+        self, job: Job[P], name: str, may_cycle: bool, insists: bool, compiled: bool
+    ) -> None:
+        self.job, self.table, self.stream = job, job.table, stream_for(job)
+        self._name, self._may_cycle, self._insists, self._compiled = (
+            name,
+            may_cycle,
+            insists,
+            compiled,
+        )
+        self._expects_cycles = may_cycle
+        self._is_distrusted = not compiled and job.compile is not False
+        self._sample: list[P] = []
+        self._surprises = 0
+
+    def run(self) -> Graded[P]:
+        job = self.job
+        if self.table:
+            self.table.reserve(self._name, self._is_timed)
+        elif not self._compiled:
+            raise Unsuited("Rules in Python gain nothing from threads.")
+        with self._connection() as client:
+            packing, journal = self._resumed() or self._begun(job.some_starts)
+            while True:
+                rules = None
+                try:
+                    rules = self._rules(packing)
+                    return self._attempt(rules, journal, client)
+                except DamagedScratch:
+                    note("The work that was kept has been damaged. Starting again.")
+                    strays = job.some_starts
+                except Surprise as surprise:
+                    strays, self._surprises = surprise.args[0], self._surprises + 1
+                except (NotCompiled, Unsuited) as error:
+                    if self.table and rules:  # or else they have not compiled, and spoilt nothing
+                        self.table.clear_scratch()
+                    if self._compiled or isinstance(error, Unsuited):
+                        raise
+                    raise self._unsuited(error) from None
+                packing, journal = self._begun(strays)
+
+    def _unsuited(self, reason: object) -> Unsuited:
+        return Unsuited(f"{self.job.rules.name} can be solved only in memory: {reason}")
+
+    @property
+    def _is_timed(self) -> bool:
+        return self._may_cycle or self.job.remoteness
+
+    # The journal
+
+    def _resumed(self) -> tuple[Packing, Journal] | None:
+        journal = Journal(self.table.journal if self.table else None)
+        if journal.entries.get(OPENING, [None])[0] != METHOD:
+            return None
+        opening = Opening(*journal.entries[OPENING])
+        if opening.is_distrusted and self._compiled:
+            raise NotCompiled("they were given up earlier in this solve.")
+        codec = read_codec(self.job, opening.codec)
+        self._sample, self._surprises = list(map(codec.decode, opening.sample)), opening.surprises
+        self._expects_cycles, self._insists = opening.may_cycle, self._insists or opening.insists
+        note(f"Going on with the work that is kept in {self.table and self.table.folder}.")
+        return Packing(codec, FLAG_BITS), journal
+
+    def _begun(self, strays: list[P]) -> tuple[Packing, Journal]:
+        job, table = self.job, self.table
+        if not (self._may_cycle or self._sample):
+            with suppress(OutOfMemory), job.limits.trial(GLANCE):
+                Search(job, job.theory).finish()  # which soon meets a cycle, if there are many
+        if table:
+            table.clear_scratch()
+        if self._surprises == MOST_SURPRISES:
+            raise self._unsuited(OUTGROWN)
+        try:
+            packing, self._sample = fitted(
+                self.stream, FLAG_BITS, self._sample, strays, self._surprises
+            )
+        except NotCompiled as error:
+            raise self._unsuited(error) from None
+        self._expects_cycles = self._may_cycle
+        if table is None:
+            return packing, Journal(None)
+        try:
+            table.scratch.mkdir()
+        except OSError as error:
+            raise write_error(table.scratch, error) from error
+        journal, codes = Journal(table.journal), list(map(packing.codec.encode, self._sample))
+        settings = self._surprises, self._may_cycle, self._insists, self._is_distrusted
+        journal.record(OPENING, Opening(METHOD, described(packing.codec), codes, *settings))
+        return packing, journal
+
+    # The crew
+
+    @contextmanager
+    def _connection(self) -> Iterator[Any]:
+        if self.job.cluster is None:
+            yield None
+            return
+        from cgt.tables import cluster
+
+        with cluster.connect(self.job.cluster, self.job.threads) as client:
+            yield client
+
+    @contextmanager
+    def _crew(self, bench: Bench[P], client: Any) -> Iterator[Crew]:
+        if client is None:
+            yield Threads(bench, self.job.threads)
+            return
+        from cgt.tables import cluster
+
+        assert self.table
+        with cluster.workers(client, self.table.folder, Recipe(bench, self.table.scratch)) as crew:
+            yield crew
+
+    def _rules(self, packing: Packing) -> PackedRules[P]:
+        if not self._compiled:
+            return PackedRules(self.stream, packing)
+        rules = CompiledRules(self.stream, packing, self._sample)
+        rules.improve()
+        self.job.history.compiled = True
+        return rules
+
+    # The stages
+
+    def _attempt(self, rules: PackedRules[P], journal: Journal, client: Any) -> Graded[P]:
+        job, table = self.job, self.table
+        bench = Bench(rules, PieceFiles(table.scratch) if table else HeldPieces())
+        with self._crew(bench, client) as crew, job.limits.meter() as meter:
+            foreman = Foreman(bench, crew, journal, meter, self._insists)
+            try:
+                listing = Lister(foreman, shuns_width=not self._expects_cycles).finish()
+            except Stray as stray:
+                rules.told(rules.packing.rows_of(stray.args))  # raises Surprise, with the positions
+                raise NotCompiled(
+                    "they give other options each time that they are asked."
+                ) from None
+            grades, counted = self._graded(foreman, listing)
+            if any(counted.endings[DRAWN:]) and self._may_cycle:
+                require_real_cycles(job)
+            answers: Graded[P]
+            if table:
+                try:
+                    Saving(foreman, listing, grades, counted.highest).into(table)
+                except Unpackable as error:
+                    raise keyed.unstorable(job, error) from None
+                table.clear_scratch()
+                answers = keyed.opened(job, table)
+            else:
+                answers = Bucketed(bench, listing.keys, grades, counted.endings, self._is_timed)
+        answers.compiled = self._compiled
+        return answers
+
+    def _graded(self, foreman: Foreman, listing: Listing) -> tuple[Column, Tally]:
+        has_points = self.job.rules.has_points
+        timed = Weighing(has_points, MOVE)
+        weighing = timed if self._expects_cycles or self.job.remoteness else Weighing(has_points, 0)
+        if listing.is_graded:
+            grades = grade_by_levels(foreman, listing, weighing)
+            return grades, tally(foreman, grades)
+        links = Links(int(listing.counts.max()).bit_length(), has_points)
+        districts = turn_round(foreman, listing, links)
+        grades = Countdown(foreman, districts, weighing, links).grades(self._expects_cycles)
+        counted = tally(foreman, grades)
+        if counted.endings[UNSETTLED] and not self._expects_cycles:
+            cycle = foreman.decide(lambda: str(self._cycle(foreman.bench, listing.keys, grades)))
+            if not self._may_cycle:
+                raise CycleError(cycle)  # `graph` may take the journal over, and go on from here
+            foreman.free(grades)
+            grades = Countdown(foreman, districts, timed, links).grades(may_cycle=True)
+            counted = tally(foreman, grades)
+        foreman.free(*([each.degrees, each.firsts, each.links] for each in districts))
+        return grades, counted
+
+    def _cycle(self, bench: Bench[P], keys: Column, grades: Column) -> CycleError:
+        """From a position that is unsettled, some move leads to another."""
+        job = self.job
+
+        def is_unsettled(key: P) -> bool:
+            job.limits.check_time()
+            return Bucketed(bench, keys, grades, [], False).grade(key) == UNSETTLED
+
+        with job.limits.trial(SECONDS_TO_NAME_A_CYCLE):
+            path = dict.fromkeys([position := next(filter(is_unsettled, first_keys(job)))])
+            while True:
+                options = list(map(job.key, job.rules.options(position)))
+                if repeated := [option for option in options if option in path]:
+                    return cycle_error(job, list(path), repeated[0])
+                path[position := next(filter(is_unsettled, options))] = None
+        return CycleError(f"{job.rules.name} has a cycle, {consequence_of_a_cycle(job)}.")

@@ -1,0 +1,101 @@
+"""Read a table in the layout `gaps`, one block at a time."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from itertools import islice
+
+import numpy as np
+
+from cgt.model.codecs import Misfit
+from cgt.model.grades import ENDING
+from cgt.model.job import Job
+from cgt.model.keys import Ints
+from cgt.protocol import Outcome, P
+from cgt.solvers.graded import Graded, endings_of
+from cgt.solvers.keyed.gaps import BLOCK, DIGIT, DIGIT_BITS, MORE, Gaps, number_in
+from cgt.tables import cells
+from cgt.tables.table import Table
+
+
+class Gapped(Graded[P]):
+    whole = True
+
+    def __init__(self, job: Job[P], table: Table) -> None:
+        super().__init__(job, table.manifest.remoteness)
+        self.by_twins, self._counts = job.merges_twins, table.manifest.counts or {}
+        self._files, self._layout = table.files, Gaps.of(job, table)
+        self._firsts = [int(each, 16) for each in table.manifest.layout["first_codes"]]
+        self._width = self._layout.code_words + 1  # of a block's entry
+        self._sections = list(map(self._layout.sections, range(self._layout.shards)))
+
+    def counts(self) -> Mapping[str, int]:
+        return self._counts
+
+    def grade(self, position: P) -> int | None:
+        try:
+            code = self._layout.codec.encode(self.job.key(position))
+        except Misfit:
+            return None
+        if code < self._firsts[0]:
+            return None
+        shard = bisect_right(self._firsts, code) - 1
+        words, (grades, _), width = self._files.probe(shard), self._sections[shard], self._width
+
+        def first_code(entry: int) -> int:
+            return number_in([words[at] for at in range(entry, entry + width - 1)])
+
+        key = words.__getitem__ if width == 2 else first_code
+        block = bisect_right(range(0, grades, width), code, key=key) - 1
+        for place, found in enumerate(self._codes(shard, block), block * BLOCK):
+            if found == code:
+                bits = self._layout.grade_bits
+                return cells.read(words, 64 * grades // bits + place, bits)
+            if found > code:
+                break
+        return None
+
+    def _codes(self, shard: int, block: int) -> Iterator[int]:
+        """Those of one block. The zeros that pad a shard repeat its last."""
+        words, (grades, gaps) = self._files.probe(shard), self._sections[shard]
+        entry, following = block * self._width, (block + 1) * self._width
+        *first, start = (words[at] for at in range(entry, following))
+        stop = words[following + self._width - 1] if following < grades else 8 * (len(words) - gaps)
+        yield (code := number_in(first))
+        shift = 0
+        for byte in words.bytes_between(8 * gaps + start, 8 * gaps + stop):
+            code += (byte & DIGIT) << shift
+            if byte & MORE:
+                shift += DIGIT_BITS
+            else:
+                shift = 0
+                yield code
+
+    def _grades(self) -> Iterator[tuple[int, int, Ints]]:
+        """Runs of grades, each with its shard and the place there of its first."""
+        for shard, (grades, gaps) in enumerate(self._sections):
+            count = len(self._layout.places(shard))
+            words = self._files.read(shard)[grades:gaps]
+            for first, run in cells.unpack(words, self._layout.grade_bits):
+                yield shard, first, run[: count - first].view(np.int64)
+
+    def _position(self, shard: int, first: int, index: int) -> P:
+        block, place = divmod(first + index, BLOCK)
+        position: P = self._layout.codec.decode(
+            next(islice(self._codes(shard, block), place, None))
+        )
+        return position
+
+    def grade_runs(self) -> Iterator[tuple[Ints, Callable[[int], P]]]:
+        for shard, first, grades in self._grades():
+            yield grades, partial(self._position, shard, first)
+
+    def positions(self, outcome: Outcome | None = None) -> Iterator[P]:
+        endings, decode = list(endings_of(outcome)), self._layout.codec.decode
+        for shard, first, grades in self._grades():
+            block, codes = -1, []
+            for place in (first + np.flatnonzero(np.isin(grades & ENDING, endings))).tolist():
+                if place // BLOCK != block:
+                    block = place // BLOCK
+                    codes = list(self._codes(shard, block))
+                yield decode(codes[place % BLOCK])

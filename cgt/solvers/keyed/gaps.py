@@ -1,0 +1,185 @@
+"""The layout `gaps`: sorted codes, each held as its distance from the one before.
+
+    a shard:   | for each block, its first code and where its gaps start | grades | gaps |
+
+docs/tables.md specifies it. It depends only on the positions and their grades.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cgt.model.codecs import Codec
+from cgt.model.grades import DRAWN, ENDING, LOST
+from cgt.model.job import Job
+from cgt.model.keys import Packing
+from cgt.runtime.machine import is_jit_disabled
+from cgt.solvers.keyed.codes import described, read_codec
+from cgt.solvers.numbered import Numbers, Steps
+from cgt.tables import cells
+from cgt.tables.files import write_shard
+from cgt.tables.manifest import Receipt
+from cgt.tables.shards import Words
+from cgt.tables.table import Table, page_size
+
+BLOCK = 64  # positions
+LEAST_SPAN, MOST_SHARDS = 1 << 20, 256
+CHUNK = 1 << 15  # positions that are encoded at a time
+FEW = 20_000  # positions, which are not worth compiling for
+DIGIT_BITS, DIGIT, MORE = 7, 127, 128  # of a byte of a gap
+LIMB_BITS = 32
+
+Records = NDArray[np.uint64]
+
+
+class Stored(NamedTuple):
+    """A shard that has been written."""
+
+    first_code: str
+    receipt: Receipt
+
+
+@dataclass(frozen=True)
+class Gaps:
+    codec: Codec
+    grade_bits: int
+    positions: int
+    span: int  # positions to a shard
+
+    @classmethod
+    def fitting(cls, codec: Codec, highest_grade: int, positions: int) -> Self:
+        grade_bits = 1 << (tag_bits_for(highest_grade) - 1).bit_length()
+        span = LEAST_SPAN << ((positions - 1) // (LEAST_SPAN * MOST_SHARDS)).bit_length()
+        return cls(codec, grade_bits, positions, span)
+
+    @classmethod
+    def of(cls, job: Job[Any], table: Table) -> Self:
+        layout, positions = table.manifest.layout, table.manifest.positions
+        return cls.read(job, layout, positions)
+
+    @classmethod
+    def read(cls, job: Job[Any], layout: dict[str, Any], positions: int) -> Self:
+        codec = read_codec(job, layout["codec"])
+        return cls(codec, layout["grade_bits"], positions, layout["span"])
+
+    def describe(self) -> dict[str, Any]:
+        sizes = {"grade_bits": self.grade_bits, "span": self.span}
+        return {"kind": "gaps", "codec": described(self.codec), **sizes}
+
+    @property
+    def code_words(self) -> int:
+        return max(1, Packing(self.codec, 0).words)
+
+    @property
+    def shards(self) -> int:
+        return -(-self.positions // self.span)
+
+    def places(self, shard: int) -> range:
+        """Those of its positions, in the sorted list of all."""
+        return range(shard * self.span, min(self.positions, (shard + 1) * self.span))
+
+    def sections(self, shard: int) -> tuple[int, int]:
+        """The words at which its grades and its gaps start."""
+        count = len(self.places(shard))
+        grades = -(-count // BLOCK) * (self.code_words + 1)
+        return grades, grades + cells.words_for(count, self.grade_bits)
+
+    def write(
+        self, job: Job[Any], folder: Path, shard: int, records: Records, tag_bits: int
+    ) -> Stored:
+        """`records` are sorted, and tagged with their grades."""
+        steps = Steps(job, self.positions > FEW and not is_jit_disabled(), {write_gaps: "ubai"})
+        blocks, grades, gaps, size, losses, draws = [], [], [], 0, 0, 0
+        for at in range(0, len(records), CHUNK):
+            chunk = records[at : at + CHUNK]
+            codes, tags = (
+                _untagged(chunk, tag_bits)[:, : self.code_words],
+                chunk[:, 0] & np.uint64((1 << tag_bits) - 1),
+            )
+            data, starts = _encoded(codes, steps)
+            blocks.append(np.column_stack([codes[::BLOCK], starts + np.uint64(size)]).ravel())
+            grades.append(cells.pack(tags, self.grade_bits))
+            gaps.append(data)
+            size += len(data)
+            endings = tags.astype(np.uint8) & ENDING
+            losses += int(np.count_nonzero(endings == LOST))
+            draws += int(np.count_nonzero(endings >= DRAWN))
+        words = np.concatenate([*blocks, *grades, cells.as_words(np.concatenate(gaps))])
+        receipt = write_shard(folder, shard, words, page_size(self.positions), (losses, draws))
+        return Stored(f"{number_in(words[: self.code_words].tolist()):x}", receipt)
+
+    def wanted(self, table: Table) -> list[int]:
+        """The shards that are to be written."""
+        return list(range(self.shards)) if table.is_pending else table.manifest.missing
+
+    def record(self, table: Table, written: Mapping[int, Stored]) -> None:
+        """Enter the shards in the manifest, which then is complete."""
+        if table.is_pending:
+            shards = [written[shard] for shard in range(self.shards)]
+            layout = self.describe() | {"first_codes": [each.first_code for each in shards]}
+            table.publish(self.positions, layout, [each.receipt for each in shards])
+            return
+        first_codes = list(table.manifest.layout["first_codes"])
+        for shard, stored in written.items():
+            first_codes[shard] = stored.first_code
+        table.require_layout(self.describe() | {"first_codes": first_codes})
+        for shard, stored in written.items():
+            table.record(shard, stored.receipt)
+
+
+def tag_bits_for(highest_grade: int) -> int:
+    return max(highest_grade, ENDING).bit_length()
+
+
+def number_in(words: list[int]) -> int:
+    return sum(word << 64 * place for place, word in enumerate(words))
+
+
+def _untagged(records: Records, tag_bits: int) -> Records:
+    codes = records >> np.uint64(tag_bits)
+    codes[:, :-1] |= records[:, 1:] << np.uint64(64 - tag_bits)
+    return codes
+
+
+def _encoded(codes: Records, steps: Steps) -> tuple[NDArray[np.uint8], Words]:
+    """The bytes of the gaps, and where those of each block start."""
+    gaps, borrow = np.zeros(codes.shape, np.uint64), np.zeros(len(codes) - 1, bool)
+    for word in range(codes.shape[1]):
+        after, before = codes[1:, word], codes[:-1, word]
+        gaps[1:, word] = after - before - borrow
+        borrow = (after < before) | (borrow & (after == before))
+    limbs = gaps.view(np.uint32)
+    width = limbs.size // len(limbs)
+    data = np.empty(len(limbs) * (width * LIMB_BITS // DIGIT_BITS + 1), np.uint8)
+    starts = np.empty(-(-len(codes) // BLOCK), np.int64)
+    size = steps.run(write_gaps, limbs.ravel(), data, starts, width)
+    return data[:size].copy(), starts.view(np.uint64)
+
+
+def write_gaps(limbs: Numbers, data: Numbers, starts: Numbers, width: int) -> int:
+    """Each gap has `width` limbs, and is written seven bits to a byte, the lowest first."""
+    size = 0
+    for row in range(len(limbs) // width):
+        if row % BLOCK == 0:
+            starts[row // BLOCK] = size
+            continue
+        top = (row + 1) * width - 1
+        while top > row * width and not limbs[top]:
+            top -= 1
+        held, bits = 0, 0
+        for limb in range(row * width, top):
+            held, bits = held | limbs[limb] << bits, bits + LIMB_BITS
+            while bits >= DIGIT_BITS:
+                data[size] = held & DIGIT | MORE
+                held, bits, size = held >> DIGIT_BITS, bits - DIGIT_BITS, size + 1
+        held |= limbs[top] << bits
+        while held > DIGIT:
+            data[size] = held & DIGIT | MORE
+            held, size = held >> DIGIT_BITS, size + 1
+        data[size] = held
+        size += 1
+    return size

@@ -1,0 +1,103 @@
+"""Turn the roomy records of a search into the tight ones of a table."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from cgt.compiler.back.machine import Context
+from cgt.compiler.front.translate import Entry
+from cgt.compiler.library.primitives import restart
+from cgt.compiler.packing import pack, unpack
+from cgt.compiler.program import Program, compiled
+from cgt.compiler.source import NotCompiled
+from cgt.model.codecs import Codec, Misfit
+from cgt.model.fitting import tightest
+from cgt.model.keys import Ints, Packing
+from cgt.runtime.limits import Limits
+
+CHUNK = 1 << 16  # records
+MISFITS_OF_CHUNK, MOST_MISFITS = 8, 200  # that are reported
+WITNESSES = 2000  # positions to which a first codec is fitted
+FEW, MANY = 5000, 10**7  # records: not worth compiling for, and worth a thorough optimiser
+
+
+class Misfits(Exception):
+    """Some records, each as one number, whose positions a codec does not hold."""
+
+
+def recode(
+    source: Packing, target: Packing, records: Ints, tags: Ints, out: Ints, reached: Ints
+) -> int:
+    for row in range(reached[0], len(tags)):
+        reached[0] = row
+        restart()
+        pack(
+            target, unpack(source, records, row * source.words), tags[row], out, row * target.words
+        )
+    return 0
+
+
+class Recoder:
+    """Made for about so many records. Threads may share it."""
+
+    def __init__(self, limits: Limits, source: Packing, target: Packing, count: int) -> None:
+        self.source, self.target = source, target
+        self._program: Program | None = None
+        if count > FEW:
+            with suppress(NotCompiled):
+                self._program = compiled(limits, [Entry(recode, (source, target), "aaaa")])
+        if self._program and count > MANY:
+            self._program.improve(limits)
+
+    def each(self, runs: Iterable[tuple[Ints, Ints]], pause: Callable[[], None]) -> Iterator[Ints]:
+        """Recode runs of records, with their tags. At the end, raise any Misfits from all over."""
+        context, misfits = Context(), []
+        for records, tags in runs:
+            out = np.empty((len(tags), self.target.words), np.int64)
+            for at in range(0, len(tags), CHUNK):
+                rows = slice(at, at + CHUNK)
+                chunk = np.ascontiguousarray(records[rows, : self.source.words])
+                misfits += self._fill(out[rows], chunk, tags[rows].astype(np.int64), context)
+                pause()
+            if not misfits:
+                yield out
+        if misfits:
+            raise Misfits(misfits[:: 1 + len(misfits) // MOST_MISFITS])
+
+    def _fill(self, out: Ints, records: Ints, tags: Ints, context: Context) -> list[int]:
+        """Python does each row at which the machine code traps, and the last again as a test."""
+        misfits: list[int] = []
+        reached = np.zeros(1, np.int64)
+        while reached[0] < len(tags) and len(misfits) < MISFITS_OF_CHUNK:
+            arrays = records, tags, out, reached
+            if self._program and self._program.call("recode", context, *arrays) == 0:
+                assert misfits or (out[-1] == self._in_python(records[-1], tags[-1])).all()
+                break
+            row = reached[0]
+            try:
+                out[row] = self._in_python(records[row], tags[row])
+            except Misfit:
+                misfits += self.source.numbers_of(records[row])
+            reached[0] += 1
+        return misfits
+
+    def _in_python(self, record: Ints, tag: int) -> Ints:
+        return self.target.pack(self.source.unpack(record), [int(tag)]).ravel()
+
+
+class Witnesses:
+    """Some of the positions of a search, to which the codec of its table is fitted."""
+
+    def __init__(self, source: Packing, records: Ints) -> None:
+        self._source = source
+        self._positions: list[Any] = source.unpack(
+            records[:: 1 + len(records) // WITNESSES, : source.words]
+        )
+
+    def add(self, misfits: Iterable[int]) -> None:
+        self._positions += self._source.unpack(self._source.rows_of(misfits))
+
+    def codec(self) -> Codec:
+        return tightest(self._positions)

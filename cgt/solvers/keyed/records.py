@@ -1,0 +1,92 @@
+"""The layout `records`, in which version 1 of the format holds a search. It is read and mended."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from cgt.model.answers import Answers
+from cgt.model.grades import DRAWN, ENDING, LOST
+from cgt.model.job import Job
+from cgt.model.keys import Ints
+from cgt.protocol import Outcome, P
+from cgt.solvers.graded import Graded, endings_of, position_in
+from cgt.solvers.keyed.columns import Columns, NotFlat
+from cgt.solvers.keyed.found import CHUNK, gathered
+from cgt.solvers.keyed.gaps import Records
+from cgt.tables.table import Table
+
+SHARD_RECORDS = 1 << 22
+
+
+def mend(answers: Answers[P, Any], table: Table) -> None:
+    from cgt.solvers.keyed.entries import entries_in  # a query needs no compiler
+
+    job, layout = answers.job, Columns.read(answers.job, table.manifest.layout)
+    try:
+        records = gathered(
+            answers, layout.words, (layout.pack_all(*run) for run in entries_in(answers))
+        )
+    except NotFlat:
+        raise table.other_layout() from None
+    if layout.words == 1:
+        records.ravel().sort()
+    else:
+        records = records[np.lexsort([*records.T[:0:-1], records[:, 0] >> layout.tag_bits])]
+    shards = [records[at : at + SHARD_RECORDS] for at in range(0, len(records), SHARD_RECORDS)]
+    firsts = [[f"{word:016x}" for word in shard[0].tolist()] for shard in shards]
+    table.require_layout(table.manifest.layout | {"first_records": firsts})
+    for index in table.manifest.missing:
+        endings = shards[index][:, 0] & np.uint64(ENDING)
+        tally = int((endings == LOST).sum()), int((endings >= DRAWN).sum())
+        table.write(index, shards[index].ravel(), tally)
+        job.limits.check_time()
+
+
+class Recorded(Graded[P]):
+    whole = True
+
+    def __init__(self, job: Job[P], table: Table) -> None:
+        super().__init__(job, table.manifest.remoteness)
+        self.by_twins, self._counts = job.merges_twins, table.manifest.counts or {}
+        layout, self._files = table.manifest.layout, table.files
+        self._layout = Columns.read(job, layout)
+        self._tag = (1 << self._layout.tag_bits) - 1
+        self._firsts = [self._key([int(w, 16) for w in each]) for each in layout["first_records"]]
+
+    def _key(self, record: list[int]) -> list[int]:
+        return [record[0] & ~self._tag, *record[1:]]
+
+    def grade(self, position: P) -> int | None:
+        if (key := self._layout.record(self.job.key(position))) is None:
+            return None
+        shard, words = self._files.probe(max(bisect_right(self._firsts, key) - 1, 0)), len(key)
+
+        def key_at(at: int) -> list[int]:
+            return self._key([shard[word] for word in range(at, at + words)])
+
+        starts = range(0, len(shard), words)
+        at = words * bisect_left(starts, key, key=key_at)
+        return shard[at] & self._tag if at < len(shard) and key_at(at) == key else None
+
+    def counts(self) -> Mapping[str, int]:
+        return self._counts
+
+    def _chunks(self) -> Iterator[Records]:
+        for index in range(len(self._firsts)):
+            records = self._files.read(index).reshape(-1, self._layout.words)
+            for at in range(0, len(records), CHUNK):
+                yield records[at : at + CHUNK]
+
+    def grade_runs(self) -> Iterator[tuple[Ints, Callable[[int], P]]]:
+        for chunk in self._chunks():
+            grades = chunk[:, 0].view(np.int64) & self._tag
+            yield grades, partial(position_in, self._layout.positions, chunk)
+
+    def positions(self, outcome: Outcome | None = None) -> Iterator[P]:
+        endings = list(endings_of(outcome))
+        for chunk in self._chunks():
+            is_wanted = np.isin(chunk[:, 0] & np.uint64(ENDING), endings)
+            yield from self._layout.positions(chunk[is_wanted])

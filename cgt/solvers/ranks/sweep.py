@@ -1,0 +1,205 @@
+"""The ranks of a space in order, cut into shards."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Generic
+
+import numpy as np
+
+from cgt.compiler.policy import note_fallback
+from cgt.compiler.source import NotCompiled
+from cgt.compiler.spaces import Ranking
+from cgt.errors import RulesError
+from cgt.model.grades import ENDING
+from cgt.model.job import Job
+from cgt.protocol import P
+from cgt.runtime import machine
+from cgt.runtime.limits import Limits
+from cgt.runtime.progress import Meter
+from cgt.runtime.units import times
+from cgt.solvers.numbered import Numbers
+from cgt.solvers.ranks.grader import (
+    ASCENT,
+    AUDITED,
+    DRAW_BITS,
+    REMOTENESS_BITS,
+    WIN_BITS,
+    Grader,
+    write_cell,
+)
+from cgt.solvers.ranks.paged import Paged
+from cgt.tables import cells
+from cgt.tables.shards import Read, Shard, Words
+from cgt.tables.tasks import Advance, Crew
+from cgt.tables.threads import Threads
+
+if TYPE_CHECKING:
+    from cgt.solvers.ranks.compiled import CompiledRanks
+    from cgt.solvers.ranks.relay import Relay
+    from cgt.solvers.ranks.surveys import Survey
+    from cgt.tables.table import Table
+
+LEAST_SHARD = 1 << 20  # positions
+MOST_SHARDS = 64
+TIMED = 1 << 17  # ranks, after which their pace is a guide
+WORTH_HELP = 2.0  # seconds of work that are left
+
+
+def cell_bits(job: Job[P]) -> int:
+    """One bit tells a win from a loss; a game with its own `result` may also draw."""
+    if job.remoteness:
+        return REMOTENESS_BITS
+    return DRAW_BITS if job.rules.has_results else WIN_BITS
+
+
+class RankSweep(Generic[P]):
+    """Shards are runs of ranks. A move may lead anywhere below, so each reads all before it."""
+
+    def __init__(self, job: Job[P]) -> None:
+        assert job.space is not None
+        self.job, self.space, self.bits = job, job.space, cell_bits(job)
+        size = self.space.size
+        self.span = LEAST_SHARD * -(-size // (LEAST_SHARD * MOST_SHARDS))
+        sizes = [min(self.span, size - at) for at in range(0, size, self.span)]
+        self.shards = [
+            Shard(size, cells.words_for(size, self.bits), range(index))
+            for index, size in enumerate(sizes)
+        ]
+        self._held: set[int] = set()  # the shards that are in `_table`
+        self._reached = 0  # the ranks below this are too, if a shard was left half done
+        self._kernel: CompiledRanks[P] | None = None
+        self._relay: Relay | None = None
+        self._paged: Paged | None = None
+        self._pace = Meter(Limits())
+
+    def __getstate__(self) -> dict[str, object]:
+        state = {**vars(self), "_kernel": None, "_relay": None, "_paged": None}
+        if self._paged:  # then the shards are read from their files
+            state.pop("_table", None)
+        return state
+
+    @cached_property
+    def _table(self) -> Words:
+        return self._paged.words if self._paged else np.zeros(self._length, np.uint64)
+
+    @property
+    def _length(self) -> int:
+        return cells.words_for(self.space.size, self.bits)
+
+    def page_into(self, table: "Table") -> None:
+        """Keep the grades in a file beside a table, as they do not fit in memory."""
+        if self._paged is None:
+            unwritten = table.manifest.missing if table.exists else range(len(self.shards))
+            table.require_disk(8 * (self._length + sum(self.shards[i].words for i in unwritten)))
+            self._paged = Paged(table.folder, self._length, self.job.limits.allowance())
+
+    def accept_help(self, crew: Crew | None) -> None:
+        from cgt.solvers.ranks.relay import Relay
+
+        self._relay = Relay(crew, self) if crew else None
+
+    @property
+    def _cells(self) -> Numbers:
+        return self._table.view(np.uint32)
+
+    def _words(self, index: int) -> Words:
+        return self._table[index * self.span * self.bits // 64 :][: self.shards[index].words]
+
+    @property
+    def compiled(self) -> bool:
+        return self._kernel is not None
+
+    def solve(self, index: int, read: Read, advance: Advance) -> Words:
+        for earlier in set(range(index)) - self._held:
+            self._words(earlier)[:] = read(earlier)
+            self._report(0, advance)
+        self._held.update(range(index))
+        first = index * self.span
+        last = first + self.shards[index].positions
+        rank = min(max(first, self._reached), last)
+        advance(rank - first)
+        while rank < last and (self._relay is None or rank < AUDITED):
+            started, stop = self.job.limits.now(), min(last, rank + self._pace.stride)
+            self.by_rules(rank, stop, advance)
+            self._consider_threads((self.job.limits.now() - started) / (stop - rank))
+            rank = stop
+        if self._relay:
+            self._relay.grade(rank, last, advance)
+        self._held.add(index)
+        return self._words(index)
+
+    def _consider_threads(self, seconds_each: float) -> None:
+        job, seconds_left = self.job, times(self.space.size - self._reached, seconds_each)
+        is_long = self._reached > TIMED and seconds_left > WORTH_HELP
+        if is_long and self._kernel and job.threads > 1 and not self._relay:
+            from cgt.solvers.ranks.surveys import Surveyor
+
+            self.accept_help(Threads(Surveyor(job, compiles=True), job.threads - 1))
+
+    def by_rules(self, first: int, last: int, advance: Advance) -> None:
+        while first < last:
+            stop = min(last, first + self._pace.stride)
+            self._pace.restart()
+            self._grade(first, stop)
+            self._pace.advance(0)
+            self._reached = stop
+            self._report(stop - first, advance)
+            first = stop
+
+    def by_survey(self, survey: "Survey", advance: Advance) -> None:
+        from cgt.compiler.program import run_kernel
+        from cgt.solvers.ranks.surveys import grade_survey
+
+        first, ends, moves, _ = survey
+        if machine.is_jit_disabled():
+            grade_survey(self.bits, self._cells.data, ends.data, moves.data, first)
+        else:
+            run_kernel(self.job.limits, grade_survey, self.bits, self._cells, ends, moves, first)
+        self._reached = survey.stop
+        self._report(len(ends), advance)
+
+    def _report(self, positions: int, advance: Advance) -> None:
+        if self._paged:
+            self._paged.trim()
+        advance(positions)
+
+    def compile(self) -> None:
+        from cgt.solvers.ranks.compiled import CompiledRanks
+
+        self._kernel = CompiledRanks(self.job, self._cells, self.bits)
+
+    def _grade(self, first: int, last: int) -> None:
+        while self._kernel and first < last:
+            try:
+                first = self._kernel.grade(first, last)
+            except NotCompiled as reason:  # what it has written so far is right
+                first, self._kernel = self._kernel.reached, None
+                note_fallback(self.job, reason)
+            self._grade_in_python(first, min(first + 1, last))
+            first += 1
+        self._grade_in_python(first, last)
+
+    def _grade_in_python(self, first: int, last: int) -> None:
+        rules, space, table = self.job.rules, self.space, self._cells.data
+        game = rules if first < AUDITED else rules.game  # with its guards, and then without
+        grader = Grader(rules, game, Ranking(space), self.bits)
+        position = self.job.position
+        try:
+            for rank in range(first, last):
+                position = space.unrank(rank)
+                grade, _ = grader.grade(table, position, rank, rank < AUDITED)
+                if grade == ASCENT:
+                    rules.require_descent(space, position, rank, rules.options(position))
+                    raise RulesError(f"{rules.name}.options() differs from one call to the next.")
+                write_cell(table, self.bits, rank, grade)
+        except Exception as error:
+            raise rules.diagnose(error, position) from error
+
+    def locate(self, position: P) -> tuple[int, int]:
+        return divmod(self.space.rank(position), self.span)
+
+    def positions(self, index: int, words: Words, ending: int) -> Iterator[P]:
+        for first, grades in cells.unpack(words, self.bits):
+            found = first + np.flatnonzero(grades & ENDING == ending)
+            found = found[found < self.shards[index].positions] + index * self.span
+            yield from map(self.space.unrank, found.tolist())

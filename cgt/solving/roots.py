@@ -1,0 +1,64 @@
+"""The starts of a table that has several. They are in a file beside it, and are seldom read."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from xxhash import xxh3_64_hexdigest
+
+from cgt.errors import TableError
+from cgt.model.job import Job
+from cgt.model.rules import Rules
+from cgt.protocol import P
+from cgt.tables.files import write_whole
+from cgt.tables.table import ROOTS, Table
+
+
+def write_roots(table: Table, job: Job[P]) -> dict[str, Any]:
+    """Returns what the manifest is to say of them."""
+    data = _listed(recordable(job.rules, start) for start in job.starts)
+    write_whole(table.folder / ROOTS, [data])
+    return {"count": data.count(b"\n"), "checksum": xxh3_64_hexdigest(data)}
+
+
+def has_same_roots(table: Table, job: Job[P]) -> bool:
+    checksum = xxh3_64_hexdigest(_listed(map(job.rules.format, job.starts)))
+    return bool(table.manifest.facts.get("roots", {}).get("checksum") == checksum)
+
+
+def _listed(texts: Iterable[str]) -> bytes:
+    return "".join(f"{json.dumps(text)}\n" for text in sorted(set(texts))).encode()
+
+
+def recordable(rules: Rules[P], position: P) -> str:
+    if rules.read(text := rules.format(position)) != position:
+        raise TableError(f"A table cannot record {text}, as parse() does not read it back.")
+    return text
+
+
+class StoredRoots(Sequence[P]):
+    def __init__(self, table: Table, rules: Rules[P]) -> None:
+        self._path, self._facts = table.folder / ROOTS, table.manifest.facts["roots"]
+        self._rules = rules
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        try:
+            data = self._path.read_bytes()
+        except OSError as error:
+            raise TableError(f"Cannot read {self._path}: {error.strerror}.") from error
+        if xxh3_64_hexdigest(data) != self._facts["checksum"]:
+            raise TableError(f"{self._path} is damaged. Restore it, or solve into a new folder.")
+        return list(map(json.loads, data.splitlines()))
+
+    def __len__(self) -> int:
+        return int(self._facts["count"])
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return list(map(self._rules.read, self._texts[index]))
+        return self._rules.read(self._texts[index])
+
+    def __iter__(self) -> Iterator[P]:
+        return map(self._rules.read, self._texts)

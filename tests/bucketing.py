@@ -1,0 +1,93 @@
+"""Small games that take every path of a solve by buckets, and the means to send them there."""
+
+from dataclasses import dataclass
+
+import cgt
+from cgt.solvers.buckets import Buckets, countdown, foreman, listing, turning
+from cgt.solvers.keyed import gaps, recoding
+from cgt.solving import plans
+
+
+def force_buckets(patch, room=512):
+    """With steps so small that even a small game needs many. Returns a list of the solves."""
+    solves, begin = [], Buckets.begin
+
+    def only_buckets(job, attempt):
+        if Buckets(attempt.solver, insists=True).refusal(job):
+            return [attempt]
+        return [attempt._replace(solver=Buckets(attempt.solver, insists=True))]
+
+    patch.setattr(plans, "_alone_or_by_buckets", only_buckets)
+    patch.setattr(Buckets, "begin", lambda self, job: solves.append(self.name) or begin(self, job))
+    for name in ("LEAST_ROOM", "MOST_ROOM", "MOST_ROOM_BESIDE_PIECES"):
+        patch.setattr(foreman, name, room)
+    patch.setattr(listing, "JOINED", 3)
+    patch.setattr(turning, "TURNS", 2)
+    patch.setattr(turning, "LARGE_PIECE", 16)
+    patch.setattr(countdown, "SHARE_REPLAYED", 0.3)
+    patch.setattr(gaps, "LEAST_SPAN", 100)
+    patch.setattr(recoding, "WITNESSES", 2)
+    return solves
+
+
+@dataclass(frozen=True)
+class Chase(cgt.Game):
+    """A cat after a mouse on a ring. The mouse ties by reaching its hole, and may run for ever."""
+
+    cells: int = 7
+    scale: int = 1  # of the numbers in a position
+
+    def start(self):
+        return (0, 3 * self.scale, False)
+
+    def options(self, position):
+        cat, mouse, is_mouse = position[0] // self.scale, position[1] // self.scale, position[2]
+        if cat != mouse and mouse != self.cells - 1:
+            for step in (-1, 2) if is_mouse else (1, -3):
+                moved = (cat, mouse + step) if is_mouse else (cat + step, mouse)
+                yield (
+                    moved[0] % self.cells * self.scale,
+                    moved[1] % self.cells * self.scale,
+                    not is_mouse,
+                )
+
+    def result(self, position):
+        return cgt.Outcome.LOSS if position[0] == position[1] else cgt.Outcome.DRAW
+
+
+@dataclass(frozen=True)
+class Purses(cgt.ScoringGame):
+    """Take one or two coins from a purse, for odd gains. Emptying one earns another move."""
+
+    coins: int = 5
+
+    def start(self):
+        return (self.coins, self.coins - 1, 0)
+
+    def options(self, position):
+        *purses, turn = position
+        for at in range(2):
+            for left in range(max(0, purses[at] - 2), purses[at]):
+                yield *cgt.replace(position, at, left)[:2], 1 - turn if left else turn
+
+    def turn(self, position):
+        return position[2]
+
+    def points(self, position, option):
+        return (position[0] * 7 + option[1] * 3) % 11 * 20 - 70
+
+    def score(self, position):
+        return 3 - 5 * position[2]
+
+
+class LateLoop(cgt.Game):
+    """Its one cycle lies behind a winning move, and is too far for a glance to meet."""
+
+    def start(self):
+        return (6, 4)
+
+    def options(self, position):
+        a, b = position
+        if position == (1, 0):
+            return [(0, 0), (2, 0)]
+        return [(a - n, b) for n in (1, 2) if n <= a] + [(a, b - 1)] * (b > 0)

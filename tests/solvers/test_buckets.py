@@ -1,0 +1,197 @@
+"""Solves by buckets, each held against a solver that knows only the rules."""
+
+import pickle
+from collections import Counter
+from dataclasses import dataclass
+
+import pytest
+from bucketing import Chase, LateLoop, Purses, force_buckets
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from plain import TakeAway, by_horizon, digraphs, plain_scores, plain_solver, reachable, scored_dags
+from tabling import contents
+
+import cgt
+from cgt.games import ConnectFour, Nim, TicTacToe
+from cgt.solvers.buckets import Buckets, foreman, listing, solve
+from cgt.solvers.buckets.answers import Bucketed
+from cgt.solvers.keyed import gaps
+from cgt.solving import plans
+from cgt.solving.entry import new_job, open_book, open_table
+
+
+@pytest.fixture
+def solves(monkeypatch):
+    return force_buckets(monkeypatch)
+
+
+def answers_to(game, table=None, **wanted):
+    """With no book around them, so that nothing is solved on demand."""
+    table = table and open_table(table)
+    return open_book(new_job(game, None, all=True, threads=2, table=table, **wanted)).first
+
+
+def assert_timed(answers, game, truth):
+    keys = {answers.job.key(position) for position in truth}
+    for position, (outcome, remoteness) in truth.items():
+        worth = answers.get(position)
+        assert (worth.outcome, worth.remoteness) == (outcome, remoteness)
+    assert Counter(answers.positions()) == Counter(keys)
+    assert +Counter(answers.counts()) == Counter(str(cgt.Outcome(truth[key][0])) for key in keys)
+
+
+def truth_of(game):
+    return {position: plain_solver(game)(position) for position in reachable(game, game.start())}
+
+
+@settings(max_examples=25)
+@given(st.booleans().flatmap(digraphs), st.sampled_from(["auto", "graph"]))
+def test_random_games(tmp_path_factory, game, solver):
+    folder = tmp_path_factory.mktemp("t")
+    with pytest.MonkeyPatch.context() as patch:
+        solves = force_buckets(patch, room=64)
+        roots = range(len(game.edges))
+        solved = cgt.solve(
+            game, roots=roots, solver=solver, remoteness=True, table=folder, compile=False
+        )
+    assert solves
+    for node, worth in by_horizon(game, list(roots)).items():
+        assert (solved.outcome(node), solved.remoteness(node)) == worth
+
+
+@settings(max_examples=15)
+@given(scored_dags())
+def test_random_scoring_games(tmp_path_factory, game):
+    with pytest.MonkeyPatch.context() as patch:
+        solves = force_buckets(patch, room=64)
+        answers = answers_to(game, tmp_path_factory.mktemp("t"), compile=False)
+    assert solves == ["dfs"]
+    for node in reachable(game, game.start()):
+        assert answers.get(node) == plain_scores(game)(node)
+
+
+@pytest.mark.parametrize(
+    "game",
+    [ConnectFour(3, 3), TicTacToe(misere=True), TakeAway(40), Chase(), Chase(5, scale=2**40)],
+    ids=repr,
+)
+def test_compiled_in_memory_and_on_disk(game, tmp_path, monkeypatch):
+    monkeypatch.setattr(gaps, "LEAST_SPAN", 100)
+    answers_to(game, tmp_path / "alone", remoteness=True, compile=False)
+    solves, truth = (
+        force_buckets(monkeypatch, room=4096),
+        by_horizon(game) if isinstance(game, Chase) else truth_of(game),
+    )
+    held = answers_to(game, remoteness=True, compile=True)
+    assert (type(held), held.compiled) == (Bucketed, True)
+    assert_timed(held, game, truth)
+    assert_timed(pickle.loads(pickle.dumps(held)), game, truth)
+    solves.clear()
+    assert_timed(answers_to(game, tmp_path / "buckets", remoteness=True, compile=True), game, truth)
+    assert solves
+    assert contents(tmp_path / "buckets") == contents(tmp_path / "alone")
+
+
+@pytest.mark.parametrize("game", [Purses(), cgt.games.DotsAndBoxes(1, 2, misere=True)], ids=repr)
+def test_scores_compiled(game, solves):
+    answers, truth = answers_to(game, compile=True), plain_scores(game)
+    assert type(answers) is Bucketed
+    for position in reachable(game, game.start()):
+        assert answers.get(position) == truth(position)
+
+
+def test_a_space_is_listed_whole(solves):
+    solved = cgt.solve(Nim((3, 4, 5)), solver="dfs", all=True, compile=True)
+    assert (solves, solved.counted, solved.counts["loss"], solved.size) == (
+        ["dfs"],
+        "space",
+        18,
+        120,
+    )
+
+
+def test_a_late_cycle_is_named_or_handed_over(solves, monkeypatch, tmp_path):
+    monkeypatch.setattr(solve, "GLANCE", -1)
+    monkeypatch.setattr(solve.Search, "finish", lambda self: None)
+    with pytest.raises(
+        cgt.RulesError, match=r"has a cycle, (1,0 -> 2,0 -> 1,0|2,0 -> 1,0 -> 2,0),"
+    ):
+        cgt.solve(LateLoop(), solver="dfs", table=tmp_path, compile=False)
+    assert not (tmp_path / "scratch").exists()
+    listed = []
+    finish = listing.expand
+    monkeypatch.setattr(
+        listing, "expand", lambda keys, step: listed.extend(keys) or finish(keys, step)
+    )
+    answers = answers_to(LateLoop(), tmp_path, compile=False)
+    assert (solves, answers.solver) == (["dfs", "dfs", "graph"], "graph")
+    assert sum(piece.items for piece in listed) == 35  # each position once, for both solvers
+    assert_timed(answers, LateLoop(), by_horizon(LateLoop()))
+
+
+@dataclass(frozen=True)
+class Strays(cgt.Game):
+    """One position, which no sample meets, has an option of another size and an overflow."""
+
+    def start(self):
+        return (30, 30)
+
+    def options(self, position):
+        a, b = position
+        if position == (29, 3):
+            yield (-(2**40) * a**20 // a**20, 0)
+        if a > 0:
+            yield (a - 1, b)
+            for less in range(max(0, b - 1), b):
+                yield (a, less)
+
+
+@pytest.mark.parametrize("compiles", [True, False])
+def test_keys_are_widened_for_a_stray(solves, tmp_path, monkeypatch, compiles):
+    starts, begun = [], solve.fitted
+    monkeypatch.setattr(solve, "fitted", lambda *given: starts.append(given[-1]) or begun(*given))
+    answers = answers_to(Strays(), tmp_path, compile=compiles)
+    assert (starts, answers.compiled) == ([0, 1], compiles)
+    for position, (outcome, _) in truth_of(Strays()).items():
+        assert answers.get(position) == outcome
+
+
+def test_a_mistake_in_the_rules_is_named(solves, plugin, run):
+    path = plugin("""
+        class Faulty(cgt.Game):
+            def start(self): return (30, 30)
+            def options(self, p):
+                if p == (29, 3): yield p[2]
+                if min(p): yield from [(p[0] - 1, p[1]), (p[0], p[1] - 1)]
+    """)
+    result = run("solve", path, "--all", "--compile", "--solver", "graph")
+    assert (solves, result.status) == (["graph"], 2)
+    assert "at position 29,3" in result.err
+    assert "line 6" in result.err
+
+
+class Wide(TakeAway):
+    def options(self, position):
+        return range(position)
+
+
+@pytest.mark.parametrize("game", [TakeAway(20_000, 2), Wide(3000)], ids=["deep", "wide"])
+def test_buckets_leave_some_games_to_a_search(game, monkeypatch):
+    tried, begin = [], Buckets.begin
+    monkeypatch.setattr(Buckets, "begin", lambda self, job: tried.append(job) or begin(self, job))
+    monkeypatch.setattr(plans, "SMALL_JOB", -1)
+    monkeypatch.setattr(foreman, "MANY_PHASES", 20)
+    monkeypatch.setattr(foreman, "SHORT_PHASE", 1)
+    answers = answers_to(game, compile=True)
+    assert (len(tried), type(answers).__name__) == (1, "CompiledGrades")
+    assert answers.counts()["loss"] == (1 if isinstance(game, Wide) else 6667)
+
+
+def test_past_memory_a_table_is_advised_and_serves(run, tmp_path):
+    words = ["solve", "connect-four", "--columns", 5, "--all", "--no-symmetry", "--memory", "8MB"]
+    refused = run(*words)
+    assert (refused.status, "With --table DIR" in refused.err) == (3, True)
+    answer = run(*words, "--table", tmp_path, "--json").json
+    assert (answer["positions"], answer["outcome"]) == (3_945_711, "draw")
+    assert sum(map(len, contents(tmp_path).values())) < 4 * 3_945_711
+    assert "agrees with the rules" in run("table", "verify", tmp_path).out

@@ -1,0 +1,163 @@
+"""A solve by buckets goes on from its last finished step, whatever has stopped it."""
+
+import json
+import resource
+import shutil
+import signal
+import time
+from types import SimpleNamespace
+
+import pytest
+from bucketing import Chase, LateLoop, Purses, force_buckets
+from plain import command
+from tabling import contents, start
+
+import cgt
+from cgt.games import ConnectFour
+from cgt.solvers.buckets import foreman, solve
+from cgt.solving import matching
+from cgt.tables.journal import Journal
+
+LARGE = ["connect-four", "--columns", 5, "--no-symmetry", "--memory", "10MB", "--json", "--table"]
+
+
+class Stopper:
+    """Lets so many entries into the journal, and interrupts before the next."""
+
+    def __init__(self, patch):
+        self.left, self.names, record = float("inf"), [], Journal.record
+
+        def counted(journal, name, *rest):
+            if not self.left:
+                raise KeyboardInterrupt
+            self.left -= 1
+            self.names.append(name)
+            record(journal, name, *rest)
+
+        patch.setattr(Journal, "record", counted)
+
+    def solve(self, entries, game, folder):
+        self.left = entries
+        try:
+            return cgt.solve(
+                game,
+                table=folder,
+                remoteness=not isinstance(game, Purses),
+                compile=False,
+                threads=1,
+            )
+        except KeyboardInterrupt:
+            return None
+
+
+@pytest.fixture
+def stopper(monkeypatch):
+    force_buckets(monkeypatch, room=1500)
+    monkeypatch.setattr(solve.Search, "finish", lambda self: None)  # so a cycle is met late
+    monkeypatch.setattr(matching, "sample_digest", lambda job: "")  # which is slow to repeat
+    monkeypatch.setattr("cgt.solvers.keyed.require_storable", lambda job: None)
+    return Stopper(monkeypatch)
+
+
+@pytest.mark.parametrize("game", [ConnectFour(3, 2), Chase(5), Purses(), LateLoop()], ids=repr)
+def test_a_solve_is_resumed_at_every_step(stopper, game, tmp_path):
+    stopper.solve(-1, game, tmp_path / "whole")
+    expected, stopper.names, runs = stopper.names, [], 1
+    while not stopper.solve(1, game, tmp_path / "pieces"):
+        runs += 1
+    assert stopper.names == expected  # so nothing that was finished has been done again
+    assert runs == len(expected) > 50
+    assert contents(tmp_path / "pieces") == contents(tmp_path / "whole")
+
+
+def tear_the_journal(scratch):
+    (scratch / "journal").write_bytes((scratch / "journal").read_bytes() + b'0123 ["4')
+
+
+def spoil_the_pieces(scratch):
+    for path in scratch.glob("*.piece"):
+        path.write_bytes(path.read_bytes()[::-1])
+
+
+def lose_the_pieces(scratch):
+    for path in scratch.glob("*.piece"):
+        path.unlink()
+
+
+@pytest.mark.parametrize(
+    ("harm", "starts_again"),
+    [
+        (tear_the_journal, False),
+        (spoil_the_pieces, True),
+        (lose_the_pieces, True),
+        (shutil.rmtree, True),
+    ],
+)
+def test_damaged_scratch_is_never_trusted(stopper, tmp_path, harm, starts_again):
+    stopper.solve(-1, Chase(), tmp_path / "whole")
+    assert not stopper.solve(40, Chase(), tmp_path / "t")
+    harm(tmp_path / "t" / "scratch")
+    stopper.names.clear()
+    assert stopper.solve(-1, Chase(), tmp_path / "t")
+    assert (solve.OPENING in stopper.names) == starts_again
+    assert contents(tmp_path / "t") == contents(tmp_path / "whole")
+
+
+def test_kept_work_is_not_given_up_for_another_game(stopper, tmp_path, run):
+    assert not stopper.solve(20, ConnectFour(3, 2), tmp_path)
+    with pytest.raises(cgt.TableError, match="columns 3, not 4"):
+        stopper.solve(-1, ConnectFour(4, 2), tmp_path)
+    assert "partial" in run("table", "info", tmp_path).out
+    assert "is partial" in run("table", "verify", tmp_path).err
+    assert "Going on with" in run("solve", "connect-four", "--table", tmp_path, "--no-compile").err
+
+
+def test_a_solve_that_cannot_fit_stops_early_and_keeps_its_work(stopper, tmp_path, monkeypatch):
+    def usage(folder):
+        held = sum(path.stat().st_size for path in tmp_path.glob("scratch/*.piece"))
+        return SimpleNamespace(free=6000 - held)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(shutil, "disk_usage", usage)
+        with pytest.raises(cgt.LimitError, match=r"more of disk.*the same command resumes"):
+            stopper.solve(-1, ConnectFour(3, 3), tmp_path)
+        assert usage(tmp_path).free > 0
+    assert stopper.solve(-1, ConnectFour(3, 3), tmp_path)
+    assert stopper.names.count(solve.OPENING) == 1
+
+
+def test_progress_shows_the_disk(stopper, tmp_path, monkeypatch):
+    shown, status = [], foreman.Foreman.run
+
+    def run(self, *given, **named):
+        shown.append(self.meter.describe(0))
+        return status(self, *given, **named)
+
+    monkeypatch.setattr(foreman.Foreman, "run", run)
+    stopper.solve(-1, ConnectFour(3, 3), tmp_path)
+    assert "at least 0 bytes needed" in shown[0]
+    assert "kB of disk in use" in shown[-1]
+
+
+def test_a_command_resumes_after_a_full_disk_a_kill_and_ctrl_c(tmp_path):
+    journal = tmp_path / "t" / "scratch" / "journal"
+    most = (200_000, 200_000)
+    full = command(
+        "solve",
+        *LARGE,
+        tmp_path / "t",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, most),
+    )
+    assert (full.returncode, "disk is full" in full.stderr) == (3, True)
+    for stop, status in ((signal.SIGKILL, -9), (signal.SIGINT, 130)):
+        kept = journal.read_bytes().rpartition(b"\n")[0]
+        with start(*LARGE, tmp_path / "t") as process:
+            while journal.stat().st_size < len(kept) + 30_000:
+                assert process.poll() is None, process.stderr.read()
+                time.sleep(0.002)
+            process.send_signal(stop)
+            assert process.wait() == status
+        assert journal.read_bytes().startswith(kept)
+    assert json.loads(command("solve", *LARGE, tmp_path / "t").stdout)["positions"] == 3_945_711
+    cgt.solve(ConnectFour(5, 4), symmetry=False, table=tmp_path / "whole")
+    assert contents(tmp_path / "t") == contents(tmp_path / "whole")

@@ -5,11 +5,12 @@ import sys
 
 QUICK = [
     *("waldo", "compiled", "ordinary", "proof"),
-    *("chomp", "tables", "senet", "grundy", "partizan"),
+    *("chomp", "tables", "graphs", "senet", "grundy", "partizan"),
 ]
 LONG = [
     *("ordinary:commands", "ordinary:readme"),
     *("waldo:full", "chomp:full", "octal", "octal:full", "proof:full"),
+    *("graphs:dobutsu", "graphs:full"),
     *("senet:against_yardstick", "senet:players", "senet:residual"),
 ]
 

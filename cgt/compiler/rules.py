@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -129,8 +129,8 @@ class CompiledRules(PackedRules[P], Trusted[P]):
 def with_rules(stream: Stream[P], tag_bits: int, work: Callable[[CompiledRules[P]], T]) -> T:
     """Do some work with keys fitted to a sample, and start again if they prove too narrow."""
     job, kept = stream.job, stream.job.history.machine_code
-    rules: CompiledRules[P] | None = kept.get("rules")
-    if rules and not _serves(rules, stream, tag_bits):
+    rules = kept_rules(stream)
+    if rules and rules.packing.tag_bits != tag_bits:
         rules = None
     sample = rules.sample if rules else []
     strays: list[P] = [] if rules else job.some_starts
@@ -171,16 +171,15 @@ def check_compiles(job: Job[P]) -> None:
         with_rules(kind(job), FLAG_BITS, lambda _: None)
 
 
-def _serves(rules: CompiledRules[Any], stream: Stream[Any], tag_bits: int) -> bool:
+def kept_rules(stream: Stream[P]) -> CompiledRules[P] | None:
+    """Those that were last compiled, if they write the same stream."""
+    rules: CompiledRules[P] | None = stream.job.history.machine_code.get("rules")
+    if rules is None:
+        return None
     old = rules.stream
-    is_same = (
-        type(old) is type(stream)
-        and old.game is stream.game
-        and old.job.limits is stream.job.limits
-    )
-    return (
-        is_same and old.merges_twins == stream.merges_twins and rules.packing.tag_bits == tag_bits
-    )
+    is_same = type(old) is type(stream) and old.game is stream.game
+    is_alike = old.job.limits is stream.job.limits and old.merges_twins == stream.merges_twins
+    return rules if is_same and is_alike else None
 
 
 def _glimpsed(stream: Stream[P], root: P) -> list[P]:

@@ -75,10 +75,7 @@ class TableMatch(Generic[P]):
         job, manifest = self.job, self.table.manifest
         self._require(manifest.game == job.rules.name, f"for {manifest.game}, not {job.rules.name}")
         game = job.game
-        has_roots = "roots" in manifest.facts
-        if (
-            self.position_given and not has_roots
-        ):  # a position overrides the parameters that only shape the start
+        if self.position_given:  # a position overrides the parameters that only shape the start
             game = job.rules.call("fitted_to", job.rules.read(manifest.root))
         asked = stored_parameters(game)
         differences = [

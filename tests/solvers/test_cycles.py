@@ -1,3 +1,5 @@
+from random import Random
+
 import pytest
 from hypothesis import given
 from plain import EXAMPLES, Digraph, by_horizon, digraphs
@@ -100,3 +102,16 @@ def test_connect_four_compiled(columns, counts):
 )
 def test_an_impossible_board_is_refused(run, words, named):
     assert named in run("solve", *words.split()).err
+
+
+def test_the_example_of_dobutsu_has_the_rules_that_were_solved():
+    example = GAMES.find(str(EXAMPLES / "dobutsu.py"))()
+    solved = GAMES.find(str(EXAMPLES.parent / "tests/compiler/ordinary/dobutsu.py"))()
+    random, position = Random(0), example.start()
+    assert {name for name, _ in example.moves(position)} == {"Cb3xb2", "Gc4-c3", "Lb4-a3", "Lb4-c3"}
+    for _ in range(3000):
+        options = list(example.options(position))
+        assert {option[:3] for option in options} == set(solved.options(position[:3]))
+        assert example.normalize(position)[:3] == solved.normalize(position[:3])
+        assert example.result(position) == solved.result(position[:3])
+        position = random.choice(options or [example.start()])

@@ -93,14 +93,13 @@ def test_a_table_of_roots_on_the_command_line(run, tmp_path):
     assert (answer["position"], answer["positions"], answer["counted"]) == ("3,0", 6, "reachable")
     assert len(run("positions", "nim", *table).out.split()) == 6
     assert sorted(run("positions", "nim", "0,2", *table).out.split()) == ["0,0", "0,1", "0,2"]
-    assert run("solve", "nim", "--batch", "-", *table, typed="0,2\n").out == "0,2: win\n"
+    batch = run("solve", "nim", "--batch", "-", *table, typed="0,2\n")
+    assert batch.out == "0,2: win; best: 2 from 2\n"
     assert run("solve", "nim", "--roots=-", *table, typed="2,0\n0,1\n").status == 0
     outside = run("solve", "nim", "--roots", "-", *table, typed="2,0\n1,1\n")
-    assert (outside.status, "1,1 is outside" in outside.err, "its 2 roots" in outside.err) == (
-        2,
-        True,
-        True,
-    )
+    assert outside.status == 2
+    assert "1,1 is outside" in outside.err
+    assert "its 2 roots" in outside.err
     shard = tmp_path / "t" / "shard-00000.npy"
     whole = shard.read_bytes()
     shard.unlink()

@@ -162,8 +162,7 @@ def _drop_old(index: Index, distinct: int, numbers: Ints, count: int) -> None:
     records, words, kept = index.records, index.words, 0
     for each in range(distinct):
         if numbers[each] == NEW:
+            source, target = index.start + each * words, index.start + kept * words
             for word in range(words):
-                records[index.start + kept * words + word] = records[
-                    index.start + each * words + word
-                ]
+                records[target + word] = records[source + word]
             numbers[each], kept = count + kept, kept + 1

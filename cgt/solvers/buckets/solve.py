@@ -4,7 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Generic, NamedTuple
 
-from cgt.compiler.rules import MOST_SURPRISES, OUTGROWN, CompiledRules, PackedRules, fitted
+from cgt.compiler.rules import (
+    MOST_SURPRISES,
+    OUTGROWN,
+    CompiledRules,
+    PackedRules,
+    fitted,
+    kept_rules,
+)
 from cgt.compiler.source import NotCompiled, Surprise
 from cgt.errors import CycleError, OutOfMemory, Unsuited
 from cgt.model.fitting import Unpackable
@@ -59,25 +66,20 @@ class Solve(Generic[P]):
         self, job: Job[P], name: str, may_cycle: bool, insists: bool, compiled: bool
     ) -> None:
         self.job, self.table, self.stream = job, job.table, stream_for(job)
-        self._name, self._may_cycle, self._insists, self._compiled = (
-            name,
-            may_cycle,
-            insists,
-            compiled,
-        )
+        self._name, self._may_cycle = name, may_cycle
+        self._insists, self._compiled = insists, compiled
         self._expects_cycles = may_cycle
         self._is_distrusted = not compiled and job.compile is not False
         self._sample: list[P] = []
         self._surprises = 0
 
     def run(self) -> Graded[P]:
-        job = self.job
         if self.table:
             self.table.reserve(self._name, self._is_timed)
         elif not self._compiled:
             raise Unsuited("Rules in Python gain nothing from threads.")
         with self._connection() as client:
-            packing, journal = self._resumed() or self._begun(job.some_starts)
+            packing, journal = self._resumed() or self._begun([])
             while True:
                 rules = None
                 try:
@@ -85,7 +87,7 @@ class Solve(Generic[P]):
                     return self._attempt(rules, journal, client)
                 except DamagedScratch:
                     note("The work that was kept has been damaged. Starting again.")
-                    strays = job.some_starts
+                    strays = []
                 except Surprise as surprise:
                     strays, self._surprises = surprise.args[0], self._surprises + 1
                 except (NotCompiled, Unsuited) as error:
@@ -120,19 +122,12 @@ class Solve(Generic[P]):
 
     def _begun(self, strays: list[P]) -> tuple[Packing, Journal]:
         job, table = self.job, self.table
-        if not (self._may_cycle or self._sample):
+        if not (self._may_cycle or self._sample or job.history.compiled):
             with suppress(OutOfMemory), job.limits.trial(GLANCE):
                 Search(job, job.theory).finish()  # which soon meets a cycle, if there are many
         if table:
             table.clear_scratch()
-        if self._surprises == MOST_SURPRISES:
-            raise self._unsuited(OUTGROWN)
-        try:
-            packing, self._sample = fitted(
-                self.stream, FLAG_BITS, self._sample, strays, self._surprises
-            )
-        except NotCompiled as error:
-            raise self._unsuited(error) from None
+        packing = self._packing(strays)
         self._expects_cycles = self._may_cycle
         if table is None:
             return packing, Journal(None)
@@ -144,6 +139,26 @@ class Solve(Generic[P]):
         settings = self._surprises, self._may_cycle, self._insists, self._is_distrusted
         journal.record(OPENING, Opening(METHOD, described(packing.codec), codes, *settings))
         return packing, journal
+
+    def _packing(self, strays: list[P]) -> Packing:
+        """An attempt alone may have fitted keys already, and compiled the rules for them."""
+        if not (self._sample or strays) and (rules := kept_rules(self.stream)):
+            self._sample = rules.sample
+            if rules.packing.tag_bits == FLAG_BITS:
+                return rules.packing
+        if self._surprises == MOST_SURPRISES:
+            raise self._unsuited(OUTGROWN)
+        try:
+            packing, self._sample = fitted(
+                self.stream,
+                FLAG_BITS,
+                self._sample,
+                strays or self.job.some_starts,
+                self._surprises,
+            )
+        except NotCompiled as error:
+            raise self._unsuited(error) from None
+        return packing
 
     # The crew
 
@@ -171,7 +186,9 @@ class Solve(Generic[P]):
     def _rules(self, packing: Packing) -> PackedRules[P]:
         if not self._compiled:
             return PackedRules(self.stream, packing)
-        rules = CompiledRules(self.stream, packing, self._sample)
+        rules = kept_rules(self.stream)
+        if rules is None or rules.packing is not packing:
+            rules = CompiledRules(self.stream, packing, self._sample)
         rules.improve()
         self.job.history.compiled = True
         return rules

@@ -46,7 +46,7 @@ class Subject:
     def reachable(self, most: int = MOST_POSITIONS) -> list[Any] | None:
         """All that play can reach, twins apart, or None if that is too much."""
         with self.job.limits.meter() as meter:
-            walk = breadth_first(self.job.position, self.job.rules.options, meter)
+            walk = breadth_first([self.job.position], self.job.rules.options, meter)
             found = list(islice(walk, most + 1))
         return found if len(found) <= most else None
 

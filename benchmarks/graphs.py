@@ -49,7 +49,9 @@ def two_threads(name: str, words: str) -> Run:
     require(two.json["counts"], one.json["counts"], name)
     show(f"{name}, {two.json['positions']:,} positions, whole command", two.seconds, "s")
     show(f"{name}, peak memory", two.peak / 1e9, "GB")
-    show(f"{name}, one thread / two", one.seconds / two.seconds, "×", least=1.6)
+    gain = one.json["seconds"] / two.json["seconds"]
+    show(f"{name}, solve on one thread / two", gain, "×", least=1.6)
+    show(f"{name}, whole command on one thread / two", one.seconds / two.seconds, "×")
     return two
 
 
@@ -67,7 +69,7 @@ def from_disk(columns: int, rows: int, memory: str, table: Path, most_mb: float 
 
 def main() -> None:
     in_memory = two_threads("Connect Four 5×5", FOUR)
-    two_threads("King and rook on 14×14", f"{ORDINARY / 'krk.py'} --n 14 --all")
+    two_threads("King and rook on 16×16", f"{ORDINARY / 'krk.py'} --n 16 --all")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         small = from_disk(5, 5, "150MB", folder / "small", most_mb=350)

@@ -33,7 +33,7 @@ MOST_ROOM_BESIDE_PIECES = 1 << 25
 SHARE_FREED = 0.1  # of the memory held, that may lie unused
 SECONDS_A_BYTE = 0.5e-9  # that a step takes, roughly, if it does not run the rules
 LONGEST_STEP = 1.0  # seconds
-STEPS_EACH = 2  # of a phase, for each thread or worker, so that they end at about the same time
+STEPS_EACH = 4  # of a phase, for each thread or worker, so that they end at about the same time
 DURABLE_AFTER = 120.0  # seconds of work, which are worth guarding against a loss of power
 MANY_PHASES, SHORT_PHASE = 400, 300e-6  # so many, of so few seconds on average, are mostly overhead
 

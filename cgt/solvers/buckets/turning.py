@@ -101,10 +101,8 @@ def _name_sources(packing: Links, numbered: list[tuple[Batch, Ints]], step: Step
     for batch, numbers in numbered:
         degrees, routes = step.read(batch.degrees), step.read(batch.routes)
         points = step.read(batch.points, np.int64) if batch.points else numbers
-        links, where = (
-            np.empty(len(routes), packing.kind),
-            (batch.degrees.first, batch.degrees.bounds),
-        )
+        links = np.empty(len(routes), packing.kind)
+        where = batch.degrees.first, batch.degrees.bounds
         step.run(name_sources, packing, degrees, *where, numbers, routes, points, links)
         links, bounds = step.deal(links, routes)
         length = BUCKETS // TURNS if links.nbytes > LARGE_PIECE else BUCKETS

@@ -11,7 +11,6 @@ from cgt.compiler.policy import COMPILE_SECONDS
 from cgt.errors import OutOfMemory
 from cgt.model.job import Job
 from cgt.model.keys import Ints
-from cgt.model.kinds import rules_of
 from cgt.model.theories import Outcomes, Remoteness
 from cgt.protocol import P
 from cgt.runtime.units import times
@@ -22,7 +21,7 @@ from cgt.tables import cells
 from cgt.tables.tasks import Crew
 
 if TYPE_CHECKING:
-    from cgt.tables.shipping import PortableGame
+    from cgt.tables.shipping import PortableJob
     from cgt.tables.table import Table
 
 SECONDS_EACH, COMPILED_SECONDS_EACH = 30e-6, 0.2e-6
@@ -85,13 +84,12 @@ class Ranked(Swept[P]):
     def _crew(self, table: "Table") -> Iterator[Crew]:
         """The shards are graded here, as each reads all before it. A cluster runs the rules."""
         from cgt.tables import cluster
-        from cgt.tables.shipping import PortableGame
+        from cgt.tables.shipping import PortableJob
 
         job = self.job
         with ExitStack() as stack:
             if job.cluster:
-                game, root = PortableGame(job.game), job.rules.format(job.position)
-                set_up = partial(_surveyor, game, root, self._sweep.compiled)
+                set_up = partial(_surveyor, PortableJob(job), self._sweep.compiled)
                 client = stack.enter_context(cluster.connect(job.cluster, job.threads))
                 self._sweep.accept_help(
                     stack.enter_context(cluster.workers(client, table.folder, set_up))
@@ -100,8 +98,7 @@ class Ranked(Swept[P]):
             yield self._threads(table)
 
 
-def _surveyor(portable: "PortableGame", root: str, compiles: bool) -> object:
+def _surveyor(job: "PortableJob", compiles: bool) -> object:
     from cgt.solvers.ranks.surveys import Surveyor
 
-    game = portable.open()
-    return Surveyor(Job(game, rules_of(game).read(root)), compiles)
+    return Surveyor(job.open(), compiles)

@@ -68,7 +68,7 @@ class TableMatch(Generic[P]):
     edited: bool = False  # whether the plugin's source has changed
     changed: Sequence[str] = ()  # the constants that have
     constants: dict[str, str] = dataclasses.field(default_factory=dict)  # as they are now
-    is_new: bool = False  # whether the job has just made the table
+    is_new: bool = False  # whether the job has just made the table, from the start
 
     def stored_job(self) -> Job[P]:
         """The job that made the table, if it is for the same game and has what is asked."""
@@ -169,11 +169,11 @@ class TableMatch(Generic[P]):
         return f"The rules read {', '.join(self.changed)}, which has changed"
 
     def drop_changed_constants(self, job: Job[P]) -> None:
-        """Call this after the solve that made the table."""
-        self.is_new = True
+        """Call this after the solve that made the table. An earlier change stays on record."""
         facts = self.table.manifest.facts
         if recorded := facts.get("constants"):
-            facts["constants"] = _unchanged(recorded, job)
+            kept = {*_unchanged(recorded, job), *self.changed}
+            facts["constants"] = {name: each for name, each in recorded.items() if name in kept}
             self.table.save()
 
     def confirm(self, stored: Answers[P, Any]) -> None:

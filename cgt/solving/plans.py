@@ -81,7 +81,13 @@ def _with_buckets(job: Job[P], attempts: list[Attempt]) -> list[Attempt]:
 
 
 def _alone_or_by_buckets(job: Job[P], attempt: Attempt) -> list[Attempt]:
-    """A solver that lists everything does a small job by itself, and a deep or very wide one."""
+    """For a solver that lists everything, these in turn:
+
+    1. alone, for a moment, unless there is work to resume
+    2. by buckets, which give way if the game is deep or very wide
+    3. alone, to the end
+    4. if that runs out of memory and there is a table, by buckets that do not give way
+    """
     solver, table = attempt.solver, job.table
     if abilities_of(solver).saves is not Saves.RECORDS or attempt.seconds < math.inf:
         return [attempt]

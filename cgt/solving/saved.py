@@ -90,6 +90,7 @@ class _Opening(Generic[P]):
         position, *roots = map(rules_of(game).admit, self.job.starts)
         job = dataclasses.replace(self.job, game=game, position=position, roots=roots, all=True)
         answers = self._make(self._introduced(job))
+        self.match.is_new = True
         if self.match.position_given and not job.roots:
             root = self.table.manifest.root
             note(f"The new table holds {root} and what it reaches. For a larger one, leave it out.")

@@ -12,6 +12,8 @@ from pathlib import Path
 from time import monotonic, sleep
 from typing import Any
 
+from xxhash import xxh3_64_hexdigest
+
 from cgt.errors import InputError, LimitError, TableError
 from cgt.runtime.extras import require
 from cgt.runtime.progress import STEP
@@ -33,6 +35,7 @@ class Assignment:
     """What every task of one solve is given. The file `token` shows that a folder is shared."""
 
     token: Path
+    release: str
     set_up: Callable[[], object] = field(compare=False)
 
 
@@ -43,7 +46,16 @@ def _bench(assignment: Assignment) -> object:
             f"A worker cannot see {assignment.token.parent}. "
             "Share the folder, under the same path on every machine."
         )
+    if assignment.release != _release():
+        raise TableError("A worker has another version of cgt. Install the same on every machine.")
     return assignment.set_up()
+
+
+@functools.cache
+def _release() -> str:
+    """A digest of cgt's source, whatever its line endings."""
+    paths = Path(__file__).parents[1].rglob("*.py")
+    return xxh3_64_hexdigest("".join(sorted(path.read_text("utf-8") for path in paths)).encode())
 
 
 def _perform(
@@ -94,7 +106,9 @@ def connect(address: str, threads: int) -> Iterator[Any]:
             with client.as_current():
                 yield client
         except (OSError, distributed.CancelledError) as error:
-            raise InputError("The scheduler was lost. Run this again to resume.") from error
+            raise InputError(
+                f"The scheduler was lost ({error}). Run this again to resume."
+            ) from error
         except RuntimeError as error:
             if "deserialization" not in str(error):
                 raise
@@ -110,7 +124,7 @@ def workers(client: Any, folder: Path, set_up: Callable[[], object]) -> Iterator
     token = folder / (secrets.token_hex(8) + UNFINISHED)
     write_whole(token, [])
     try:
-        yield Workers(client, Assignment(token, set_up))
+        yield Workers(client, Assignment(token, _release(), set_up))
     finally:
         token.unlink(missing_ok=True)
 
@@ -118,11 +132,12 @@ def workers(client: Any, folder: Path, set_up: Callable[[], object]) -> Iterator
 class Workers:
     """Dask puts the tasks in order, and runs again those of a worker that dies."""
 
-    least_seconds = 0.03
+    least_seconds = 0.06
 
     def __init__(self, client: Any, assignment: Assignment) -> None:
         self._client, self._assignment = client, assignment
         self._watched = self._populated = self._unpaused = monotonic()
+        self._patience = 2 * STEP
         self.size = max(1, sum(client.nthreads().values()))
 
     def run(self, tasks: Mapping[int, Task], finished: Finished, advance: Advance) -> None:
@@ -157,14 +172,16 @@ class Workers:
         import distributed
 
         try:
-            result: tuple[Any, int] = future.result(timeout=2 * STEP)
+            result: tuple[Any, int] = future.result(timeout=self._patience)
         except TimeoutError:
+            self._patience *= 2  # or a result that is slow to send would never arrive
             return None
         except distributed.KilledWorker as error:
             raise LimitError(
                 "One step killed every worker that tried it. If they ran out of memory, start them "
                 "with a higher --memory-limit; the same command resumes."
             ) from error
+        self._patience = max(2 * STEP, self._patience * 0.9)
         return result
 
     def _watch(self) -> None:

@@ -2,18 +2,21 @@
 
 A *piece* is one array, whose items are grouped by bucket. A *column* is a list of pieces. It holds,
 for each bucket, the items of all its pieces in their order.
+
+    a piece's file:   | its entries, padded to whole words | a checksum of each page of those |
 """
 
 import mmap
 import os
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from io import BufferedReader
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from xxhash import xxh3_64, xxh3_64_hexdigest
 
 from cgt.errors import TableError
 from cgt.tables.files import write_error
@@ -21,14 +24,19 @@ from cgt.tables.files import write_error
 Array: TypeAlias = NDArray[Any]
 
 SUFFIX = ".piece"
-READ_BYTES = 1 << 20  # at a time, for a checksum
+PAGE_WORDS = 512
+CHECKED_WORDS = 1 << 17  # at a time, of a whole piece
+
+
+class DamagedScratch(TableError):
+    """A piece is not as it was written."""
 
 
 class Piece(NamedTuple):
     """Bucket `first + i` has the items from `bounds[i]` up to `bounds[i + 1]`."""
 
     name: str
-    checksum: str
+    words: int  # that the whole piece takes
     kind: str  # of an entry, as NumPy spells it
     width: int  # entries to an item
     least: int  # that has been taken off each entry
@@ -37,7 +45,7 @@ class Piece(NamedTuple):
 
     @property
     def last(self) -> int:
-        """The bucket after its own."""
+        """The first bucket that it does not have."""
         return self.first + len(self.bounds) - 1
 
     @property
@@ -53,8 +61,8 @@ class Piece(NamedTuple):
 
     @classmethod
     def from_json(cls, entry: list[Any]) -> Self:
-        name, checksum, kind, width, least, first, sizes = entry
-        return cls(name, checksum, kind, width, least, first, bounds_of(sizes))
+        name, words, kind, width, least, first, sizes = entry
+        return cls(name, words, kind, width, least, first, bounds_of(sizes))
 
 
 Column: TypeAlias = list[Piece]
@@ -101,10 +109,10 @@ class HeldPieces:
     def __init__(self) -> None:
         self._arrays: dict[str, Array] = {}
 
-    def write(self, array: Array, is_durable: bool) -> tuple[str, str]:
-        """Its name and its checksum."""
+    def write(self, array: Array, is_durable: bool) -> str:
+        """Returns its name."""
         self._arrays[name := _new_name()] = array
-        return name, ""
+        return name
 
     def read(self, piece: Piece) -> Array:
         """Its entries as they are stored."""
@@ -123,64 +131,85 @@ class HeldPieces:
         self._arrays.pop(piece.name, None)
 
 
+def _checksums(data: Array, first_page: int) -> Array:
+    """Of some bytes that start a page. They are mere sums, as every read has to wait for them."""
+    whole = len(data) // 8
+    words = data[: 8 * whole].view(np.uint64)
+    starts = np.arange(0, (len(data) + 7) // 8, PAGE_WORDS)
+    sums = (starts // PAGE_WORDS + first_page + 1).astype(np.uint64)  # so zeros do not pass
+    starts = starts[starts < whole]
+    sums[: len(starts)] += np.add.reduceat(words, starts)
+    sums[-1:] += np.uint64(int.from_bytes(data[8 * whole :].tobytes(), "little"))
+    return sums
+
+
 class PieceFiles:
-    """The same, with a file for each."""
+    """The same, with a file for each. Whatever is read is checked."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._probed: set[str] = set()
 
-    def write(self, array: Array, is_durable: bool) -> tuple[str, str]:
+    def write(self, array: Array, is_durable: bool) -> str:
         """Only if it `is_durable` is the file sure to outlast a loss of power."""
-        path = self.folder / _new_name()
+        path, data = self.folder / _new_name(), array.view(np.uint8)
         try:
             with path.open("xb") as file:
-                file.write(array.data)
+                file.writelines([data.data, bytes(-len(data) % 8), _checksums(data, 0).data])
                 if is_durable:
                     file.flush()
                     os.fsync(file.fileno())
         except OSError as error:
             raise write_error(path, error) from error
-        return path.name, xxh3_64_hexdigest(array.data)
+        return path.name
 
     def read(self, piece: Piece) -> Array:
-        array = np.empty(piece.items * piece.width, piece.kind)
-        try:
-            with open(os.path.join(self.folder, piece.name), "rb") as file:
-                file.seek(int(piece.bounds[0]) * piece.item_bytes)
-                size = file.readinto(array.data)
-        except OSError as error:
-            raise self._lost(piece, error.strerror) from error
-        if size != array.nbytes:
-            raise self._lost(piece, "it is too short")
-        return array
+        start, stop = (int(piece.bounds[end]) * piece.item_bytes for end in (0, -1))
+        first, last = start // (8 * PAGE_WORDS), -(-stop // (8 * PAGE_WORDS))
+        data = self._pages(piece, first * PAGE_WORDS, last * PAGE_WORDS)
+        return data[start % (8 * PAGE_WORDS) :][: stop - start].view(piece.kind)
 
     edit = read
+
+    def _pages(self, piece: Piece, start: int, stop: int) -> Array:
+        """The bytes between two words, each of which starts a page."""
+        data = np.empty(8 * (min(stop, piece.words) - start), np.uint8)
+        found = np.empty(-(-len(data) // (8 * PAGE_WORDS)), np.uint64)
+        with self._opened(piece) as file:
+            file.seek(8 * start)
+            size = file.readinto(data.data)
+            file.seek(8 * (piece.words + start // PAGE_WORDS))
+            size += file.readinto(found.data)
+        expected = _checksums(data, start // PAGE_WORDS)
+        if size != data.nbytes + found.nbytes or found.tobytes() != expected.tobytes():
+            raise DamagedScratch(f"{self.folder / piece.name} is not as it was written.")
+        return data
+
+    @contextmanager
+    def _opened(self, piece: Piece) -> Iterator[BufferedReader]:
+        try:
+            with open(os.path.join(self.folder, piece.name), "rb") as file:
+                yield file
+        except FileNotFoundError:
+            raise DamagedScratch(f"{self.folder / piece.name} is missing.") from None
+        except OSError as error:
+            raise TableError(
+                f"Cannot read {self.folder / piece.name}: {error.strerror}. Run this again."
+            ) from error
 
     def probe(self, piece: Piece) -> Array:
         if not piece.items:
             return self.read(piece)
-        try:
-            with open(os.path.join(self.folder, piece.name), "rb") as file:
-                mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        except OSError as error:
-            raise self._lost(piece, error.strerror) from error
+        if piece.name not in self._probed:
+            for start in range(0, piece.words, CHECKED_WORDS):
+                self._pages(piece, start, start + CHECKED_WORDS)
+            self._probed.add(piece.name)
+        with self._opened(piece) as file:
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         return np.frombuffer(mapped, piece.kind, piece.items * piece.width)
-
-    def _lost(self, piece: Piece, reason: object) -> TableError:
-        return TableError(f"Cannot read {self.folder / piece.name}: {reason}. Run this again.")
 
     def drop(self, piece: Piece) -> None:
         (self.folder / piece.name).unlink(missing_ok=True)
-
-    def is_intact(self, piece: Piece) -> bool:
-        digest = xxh3_64()
-        try:
-            with (self.folder / piece.name).open("rb") as file:
-                while data := file.read(READ_BYTES):
-                    digest.update(data)
-        except FileNotFoundError:
-            return False
-        return digest.hexdigest() == piece.checksum
 
     def keep_only(self, names: Iterable[str]) -> None:
         """Remove what steps that were cut short have left."""

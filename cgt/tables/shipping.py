@@ -1,16 +1,20 @@
-"""Carry a game to another machine, with the files of its plugin."""
+"""Carry a job to another machine, with the files of its plugin, and test what arrives."""
 
 import tempfile
 from pathlib import Path
 from typing import Any
 
+from cgt.errors import TableError
+from cgt.model.job import Job
+from cgt.model.kinds import rules_of
 from cgt.protocol import Game, parameters
 from cgt.protocol.overrides import is_built_in
 from cgt.runtime.loading import load_file
-from cgt.tables.identity import file_of, source_files
+from cgt.tables.constants import digests
+from cgt.tables.identity import file_of, sample_digest, source_files
 
 
-class PortableGame:
+class _PortableGame:
     """Pickles without naming the plugin's module, which the other machine may not have."""
 
     def __init__(self, game: Game[Any]) -> None:
@@ -38,3 +42,33 @@ class PortableGame:
             self.game = getattr(module, self.name)(**self.parameters)
         assert self.game is not None
         return self.game
+
+
+class PortableJob:
+    """A worker may have another environment or another version of a package, and so other rules."""
+
+    def __init__(self, job: Job[Any]) -> None:
+        assert job.table
+        self._game, self._root = _PortableGame(job.game), job.rules.format(job.position)
+        self._merges_twins = job.merges_twins
+        self._conduct = sample_digest(self._job_of(job.game))
+        # Play may have filled a memo, so a constant may be as it was or as it is.
+        now, recorded = digests(job.game), job.table.manifest.facts.get("constants", {})
+        self._constants = {name: (digest, now.get(name)) for name, digest in recorded.items()}
+
+    def _job_of(self, game: Game[Any]) -> Job[Any]:
+        return Job(game, rules_of(game).read(self._root), stored_by_twins=self._merges_twins)
+
+    def open(self) -> Job[Any]:
+        job = self._job_of(self._game.open())
+        found = digests(job.game)
+        if names := [name for name, each in self._constants.items() if found.get(name) not in each]:
+            difference = f"they read {', '.join(names)}, which has another value there"
+        elif sample_digest(job) != self._conduct:
+            difference = "they allow other moves or results there"
+        else:
+            return job
+        raise TableError(
+            f"The rules of {type(job.game).__name__} differ on a worker: {difference}. "
+            "Give every worker the same environment, files and packages."
+        )

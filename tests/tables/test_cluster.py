@@ -1,6 +1,7 @@
 """A real scheduler and real workers, all on 127.0.0.1."""
 
 import json
+import pickle
 import signal
 import socket
 import subprocess
@@ -15,7 +16,12 @@ import pytest
 from plain import command
 from tabling import LARGE, contents, shards, start, wait_for_shards
 
+import cgt
+from cgt.model.job import Job
+from cgt.solving.catalogue import GAMES
 from cgt.tables import cluster
+from cgt.tables.shipping import PortableJob
+from cgt.tables.table import Table
 
 HEAPS = """
     from helpers import MOST
@@ -137,12 +143,12 @@ def test_any_plugin_runs_on_a_cluster_though_a_worker_dies(two_workers, plugin, 
     spy = f"open({str(tmp_path)!r} + f'/pid-{{os.getpid()}}', 'w').close() if cat == 9 else None"
     words = [plugin(CHASE.format(spy=spy), "slow.py"), "--cells", 150, "--no-compile", "--table"]
     with start(*words, tmp_path / "far", "--cluster", address) as process:
-        while not (tmp_path / f"pid-{workers[0].pid}").exists():
+        while not (busy := [each for each in workers if (tmp_path / f"pid-{each.pid}").exists()]):
             assert process.poll() is None, process.stderr.read()
             time.sleep(0.005)
-        workers[0].kill()
+        busy[0].kill()
         assert process.wait(100) == 0, process.stderr.read()
-    assert (tmp_path / f"pid-{workers[1].pid}").exists()
+    assert all((tmp_path / f"pid-{each.pid}").exists() for each in workers)
     run("solve", *words, tmp_path / "near")
     assert contents(tmp_path / "far") == contents(tmp_path / "near")
 
@@ -173,3 +179,29 @@ def test_workers_that_are_paused_for_lack_of_memory(tmp_path, run, monkeypatch):
                 time.sleep(0.05)
         result = run("solve", "waldo", "--table", tmp_path / "t", "--cluster", address)
     assert (result.status, "its --memory-limit is 40 MB" in result.err) == (3, True)
+
+
+MOODY = """
+    import os
+    STEP = int(os.environ.get("CGT_TEST_STEP", 1))
+    class Moody(cgt.Game):
+        def start(self): return (9, 9)
+        def options(self, p):
+            return [cgt.replace(p, at, p[at] - %s) for at in range(2) if p[at] > 1]
+"""
+
+
+@pytest.mark.parametrize(
+    ("step", "named"),
+    [("STEP", "they read STEP"), ("int(os.getenv('CGT_TEST_STEP', 1))", "other moves")],
+)
+def test_a_worker_with_other_rules_is_refused(step, named, plugin, tmp_path, monkeypatch):
+    monkeypatch.setenv("CGT_TEST_STEP", "2")
+    solution = cgt.solve(GAMES.find(str(plugin(MOODY % step)))(), table=tmp_path / "t")
+    game = solution.game
+    sent = pickle.dumps(PortableJob(Job(game, game.start(), table=Table(tmp_path / "t"))))
+    assert pickle.loads(sent).open().position == (9, 9)
+    monkeypatch.delenv("CGT_TEST_STEP")
+    portable = pickle.loads(sent)
+    with pytest.raises(cgt.TableError, match=f"differ on a worker: .*{named}"):
+        portable.open()

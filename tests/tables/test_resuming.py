@@ -5,6 +5,7 @@ import resource
 import shutil
 import signal
 import time
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -15,8 +16,10 @@ from tabling import contents, start
 import cgt
 from cgt.games import ConnectFour
 from cgt.solvers.buckets import foreman, solve
-from cgt.solving import matching
+from cgt.solving import matching, plans
+from cgt.solving.catalogue import GAMES
 from cgt.tables.journal import Journal
+from cgt.tables.pieces import PieceFiles
 
 LARGE = ["connect-four", "--columns", 5, "--no-symmetry", "--memory", "10MB", "--json", "--table"]
 
@@ -161,3 +164,64 @@ def test_a_command_resumes_after_a_full_disk_a_kill_and_ctrl_c(tmp_path):
     assert json.loads(command("solve", *LARGE, tmp_path / "t").stdout)["positions"] == 3_945_711
     cgt.solve(ConnectFour(5, 4), symmetry=False, table=tmp_path / "whole")
     assert contents(tmp_path / "t") == contents(tmp_path / "whole")
+
+
+def test_a_bit_that_flips_during_a_solve_is_noticed(stopper, tmp_path, monkeypatch):
+    stopper.solve(-1, ConnectFour(3, 2), tmp_path / "whole")
+    grade, flips = solve.grade_by_levels, [1]
+
+    def after_a_flip(foreman, listing, weighing):
+        if flips.pop():
+            path = foreman.bench.pieces.folder / listing.batches[-1].degrees.name
+            path.write_bytes(bytes([path.read_bytes()[0] ^ 2]) + path.read_bytes()[1:])
+        return grade(foreman, listing, weighing)
+
+    monkeypatch.setattr(solve, "grade_by_levels", after_a_flip)
+    flips[:] = 0, 1
+    stopper.solve(-1, ConnectFour(3, 2), tmp_path / "once")
+    assert contents(tmp_path / "once") == contents(tmp_path / "whole")
+    flips[:] = 1, 1
+    with pytest.raises(cgt.TableError, match="not as it was written"):
+        stopper.solve(-1, ConnectFour(3, 2), tmp_path / "twice")
+
+
+def test_a_solve_that_has_become_durable_stays_so(stopper, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(foreman, "DURABLE_AFTER", -1)
+        assert not stopper.solve(20, Chase(), tmp_path)
+    durable, write = [], PieceFiles.write
+    monkeypatch.setattr(
+        PieceFiles, "write", lambda *given: durable.append(given[-1]) or write(*given)
+    )
+    assert not stopper.solve(20, Chase(), tmp_path)
+    assert set(durable) == {True}
+
+
+def test_a_resumed_solve_does_not_give_way(tmp_path, monkeypatch):
+    stopper = Stopper(monkeypatch)
+    monkeypatch.setattr(plans, "SMALL_JOB", -1)
+    assert not stopper.solve(30, Chase(), tmp_path)
+    monkeypatch.setattr(foreman, "MANY_PHASES", 0)
+    monkeypatch.setattr(foreman, "SHORT_PHASE", 1)
+    assert stopper.solve(-1, Chase(), tmp_path)
+    assert stopper.names.count(solve.OPENING) == 1
+    assert "writing the table" in stopper.names[-1]
+
+
+READS_A_FILE = """
+    import pathlib
+    class Walk(cgt.Game):
+        def start(self): return (9, 9)
+        def options(self, p):
+            if p == (8, 9) and pathlib.Path(__file__).with_name("flag").read_text(): return []
+            return [cgt.replace(p, at, p[at] - 1) for at in range(2) if p[at]]
+"""
+
+
+def test_rules_that_change_between_runs_are_noticed(stopper, tmp_path, plugin):
+    game = GAMES.find(str(path := plugin(READS_A_FILE)))()
+    (flag := Path(path).with_name("flag")).write_text("")
+    assert not stopper.solve(30, game, tmp_path / "t")
+    flag.write_text("set")
+    with pytest.raises(cgt.TableError, match="does not fit the rules"):
+        stopper.solve(-1, game, tmp_path / "t")

@@ -12,6 +12,20 @@ writes new ones, so it can run anywhere, and again after a crash.
     solve                                   those in order
     foreman                                 cuts a phase into steps, and keeps the journal
     step, bench                             what a step has to work with
+
+    level      the positions at one distance from the starts
+    batch      positions of a level that are expanded together
+    degree     how many moves a position has; or, with none, its grade (weighing.py)
+    route      the bucket that a move leads to
+    target     the number, in that bucket, of the position that it leads to
+    link       a move turned round: the bucket and the number that it comes from
+    district   some buckets, with the links of their positions
+    offer      the grade that a move would give its maker, sent along a link
+
+Say that A, in bucket 0, moves to B in bucket 7 and to C in bucket 2. Expanding A writes the degree
+of two moves, the routes 7 and 2, and the options, dealt by bucket: C, B. Absorbing finds that B is
+new and C is not, and writes their numbers as the targets. No position is looked up again: to follow
+a route is to take that bucket's next target.
 """
 
 from typing import Any

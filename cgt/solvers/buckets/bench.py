@@ -12,14 +12,13 @@ from cgt.compiler.streams import Gains, Options, Stream
 from cgt.model.flags import FLAG_BITS
 from cgt.model.job import Job
 from cgt.model.keys import Packing
-from cgt.model.kinds import rules_of
 from cgt.protocol import P
 from cgt.runtime.limits import Limits
 from cgt.runtime.progress import Meter
 from cgt.solvers.keyed.codes import described, read_codec
 from cgt.solvers.keyed.recoding import Recoder
 from cgt.tables.pieces import HeldPieces, PieceFiles
-from cgt.tables.shipping import PortableGame
+from cgt.tables.shipping import PortableJob
 
 
 def stream_for(job: Job[P]) -> Stream[P]:
@@ -65,14 +64,12 @@ class Recipe:
     """Sets up the same bench on another machine."""
 
     def __init__(self, bench: Bench[Any], scratch: Path) -> None:
-        job, self._scratch = bench.job, scratch
-        self._game, self._root = PortableGame(job.game), job.rules.format(job.position)
-        self._codec, self._merges_twins = described(bench.packing.codec), job.merges_twins
+        self._job, self._scratch = PortableJob(bench.job), scratch
+        self._codec = described(bench.packing.codec)
         self._compiled = isinstance(bench.rules, CompiledRules)
 
     def __call__(self) -> Bench[Any]:
-        game = self._game.open()
-        job = Job(game, rules_of(game).read(self._root), stored_by_twins=self._merges_twins)
+        job = self._job.open()
         stream, packing = stream_for(job), Packing(read_codec(job, self._codec), FLAG_BITS)
         if not self._compiled:
             return Bench(PackedRules(stream, packing), PieceFiles(self._scratch))

@@ -242,7 +242,7 @@ def hear_offers(
                 elif rule.enough == Enough.ANY or offered & ENDING == WON or left == 1:
                     grades[index], left = offered, 1
                 unheard[index], settled[count] = left - 1, index
-                count += left == 1
+                count += left == 1  # with no branch, which could not be predicted
     return count
 
 

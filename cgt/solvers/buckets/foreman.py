@@ -1,7 +1,8 @@
 """Cut each phase into steps, have them run, and see that they fit the memory and the disk.
 
 The code that calls on the foreman is the same when a solve is resumed. Whatever it decides or runs
-is then read back from the journal, until that ends.
+is then read back from the journal, until that ends. An entry is known by its stage and its number,
+so the calls must follow from the journal alone: all else that they depend on goes through `decide`.
 """
 
 import math
@@ -35,11 +36,8 @@ SECONDS_A_BYTE = 0.5e-9  # that a step takes, roughly, if it does not run the ru
 LONGEST_STEP = 1.0  # seconds
 STEPS_EACH = 4  # of a phase, for each thread or worker, so that they end at about the same time
 DURABLE_AFTER = 120.0  # seconds of work, which are worth guarding against a loss of power
+DURABLE = "durable"  # the name of the entry that says so
 MANY_PHASES, SHORT_PHASE = 400, 300e-6  # so many, of so few seconds on average, are mostly overhead
-
-
-class DamagedScratch(Exception):
-    """What an earlier run has left cannot be trusted."""
 
 
 class Foreman:
@@ -88,7 +86,7 @@ class Foreman:
 
     def _next_name(self) -> str:
         self._entries += 1
-        return str(self._entries)
+        return f"{self._entries} {self.stage}"
 
     def cut(self, sizes: Array, seconds: float | None = None) -> list[range]:
         """Share some things among steps, each of which holds their `sizes` in bytes."""
@@ -124,7 +122,7 @@ class Foreman:
         if left := [index for index in range(len(steps)) if index not in outputs]:
             self._resume()
             self._require_room(makes * len(left) // len(steps))
-            is_durable = monotonic() > self._started + DURABLE_AFTER
+            is_durable = self._is_durable()
 
             def finished(index: int, output: Output) -> None:
                 outputs[index] = self._admit(output)
@@ -143,6 +141,14 @@ class Foreman:
             combined.extend(outputs[index])
         return combined
 
+    def _is_durable(self) -> bool:
+        """Once a solve has become worth guarding it stays so, in later runs too."""
+        journal = self._journal
+        if DURABLE not in journal.entries and monotonic() > self._started + DURABLE_AFTER:
+            journal.record(DURABLE, True)
+            journal.entries[DURABLE] = True
+        return DURABLE in journal.entries
+
     def own_step(self) -> Step:
         """For reading a little, within `decide`."""
         return Step(self.bench, self.meter.advance, self.room, is_durable=False)
@@ -152,15 +158,11 @@ class Foreman:
             raise Unsuited
 
     def _resume(self) -> None:
-        """Call this before any new work. Where the journal has just ended, it tests the pieces."""
+        """Call this before any new work. It removes what the last run left half done."""
         pieces = self.bench.pieces
         if self._is_replaying and isinstance(pieces, PieceFiles):
             self._is_replaying = False
             pieces.keep_only(self._live)
-            for piece in self._live.values():
-                if not pieces.is_intact(piece):
-                    raise DamagedScratch
-                self.meter.advance(0)
 
     # Pieces
 

@@ -13,7 +13,7 @@ from cgt.model.keys import Ints
 from cgt.solvers.buckets.foreman import Foreman
 from cgt.solvers.buckets.listing import Batch, Level, Listing
 from cgt.solvers.buckets.step import Step, narrowed
-from cgt.solvers.buckets.weighing import BUCKETS, FINISHED, UNSETTLED, Weighing
+from cgt.solvers.buckets.weighing import BUCKETS, FINISHED, NO_POINTS, UNSETTLED, Weighing
 from cgt.tables.pieces import Array, Column, bounds_of, sizes_of, within
 
 BYTES_OF_REPLY, BYTES_TO_FOLD = 8, 12  # for each move; for each move and each position
@@ -81,7 +81,7 @@ def _fold(
     for index, batch in enumerate(batches, first):
         own, _ = step.gather(replies, range(index, index + 1))
         grades, routes = step.read(batch.degrees).astype(np.int64), step.read(batch.routes)
-        points = step.read(batch.points, np.int64) if batch.points else grades
+        points = step.read(batch.points, np.int64) if batch.points else NO_POINTS
         step.run(fold, weighing, grades, routes, points, own, batch.options.bounds.copy())
         step.write("grades", narrowed(grades), batch.degrees.first, batch.degrees.bounds)
 

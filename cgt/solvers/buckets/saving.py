@@ -1,7 +1,7 @@
 """Sort the buckets into a table.
 
-Each key is recoded, with its grade, and dealt out to one of some *spans* of records, whose limits
-come from a sample. The size of each span then shows which of them a shard has to sort.
+Each key is recoded, with its grade, and dealt out to one of some *slices* of records, whose limits
+come from a sample. The size of each slice then shows which of them a shard has to sort.
 """
 
 from functools import partial
@@ -22,8 +22,8 @@ from cgt.tables.manifest import Receipt
 from cgt.tables.pieces import Array, Column, bounds_of, bytes_of, sizes_of, within
 from cgt.tables.table import Table
 
-SPANS_EACH, MOST_SPANS = 16, 1 << 12  # for each shard, and in all
-SAMPLED_EACH = 16  # positions for each span
+SLICES_EACH, MOST_SLICES = 16, 1 << 12  # for each shard, and in all
+SAMPLED_EACH = 16  # positions for each slice
 LEAST_SAMPLE = 4096
 SECONDS_TO_RECODE = 50e-9
 SEARCHED = 512  # records at a time
@@ -35,7 +35,7 @@ class Saving:
         self._foreman, self._listing, self._grades = foreman, listing, grades
         self._highest, self._tag_bits = highest, tag_bits_for(highest)
         shards = Gaps.fitting(foreman.bench.packing.codec, highest, foreman.positions).shards
-        self._spans = min(MOST_SPANS, 1 << (SPANS_EACH * shards - 1).bit_length())
+        self._slices = min(MOST_SLICES, 1 << (SLICES_EACH * shards - 1).bit_length())
 
     def into(self, table: Table) -> None:
         foreman, job = self._foreman, self._foreman.job
@@ -44,26 +44,16 @@ class Saving:
         foreman.free(self._listing.keys, self._grades)
         foreman.stage, foreman.foreseen = "writing the table", 0
         layout = layout_for(job, table, read_codec(job, codec), self._highest, foreman.positions)
-        ends, wanted, steps = (
-            bounds_of(sizes_of(records, self._spans)),
-            foreman.decide(lambda: layout.wanted(table)),
-            [],
-        )
+        ends = bounds_of(sizes_of(records, self._slices))
+        wanted = foreman.decide(lambda: layout.wanted(table))
+        write = partial(_write, layout.describe(), layout.positions, self._tag_bits, table.folder)
+        steps = []
         for shard in wanted:
             places = layout.places(shard)
             first = int(np.searchsorted(ends, places.start, side="right")) - 1
-            spans = range(first, int(np.searchsorted(ends, places.stop)))
-            what = layout.describe(), layout.positions, self._tag_bits, table.folder
-            steps.append(
-                partial(
-                    _write,
-                    *what,
-                    shard,
-                    spans,
-                    within(records, spans),
-                    places.start - int(ends[first]),
-                )
-            )
+            slices = range(first, int(np.searchsorted(ends, places.stop)))
+            skipped = places.start - int(ends[first])
+            steps.append(partial(write, shard, slices, within(records, slices), skipped))
         written = foreman.run(steps, makes=foreman.positions).figures["shards"]
         stored = [Stored(first_code, Receipt(*receipt)) for first_code, receipt in written]
         layout.record(table, dict(zip(wanted, stored, strict=True)))
@@ -75,11 +65,10 @@ class Saving:
         sizes = 8 * (4 * foreman.bench.packing.words + 2) * self._listing.counts
         while True:
             codec, limits = foreman.decide(partial(self._survey, misfits))
-            how = codec, self._tag_bits, foreman.positions, np.array(limits, np.int64)
+            firsts = np.array(limits, np.int64)
+            recode = partial(_recode, codec, self._tag_bits, foreman.positions, firsts)
             steps = [
-                partial(
-                    _recode, *how, buckets, within(keys, buckets), within(self._grades, buckets)
-                )
+                partial(recode, buckets, within(keys, buckets), within(self._grades, buckets))
                 for buckets in foreman.cut(sizes, SECONDS_TO_RECODE * foreman.positions)
             ]
             made = foreman.run(steps, makes=bytes_of(keys) // 2)
@@ -89,9 +78,9 @@ class Saving:
             misfits += made.figures["misfits"]
 
     def _survey(self, misfits: list[int]) -> tuple[dict[str, Any], list[list[int]]]:
-        """A codec that holds a sample and the misfits so far, and the first record of each span."""
+        """A codec that holds a sample and the misfits so far, and where each slice starts."""
         bench, step = self._foreman.bench, self._foreman.own_step()
-        size = max(LEAST_SAMPLE, SAMPLED_EACH * self._spans)
+        size = max(LEAST_SAMPLE, SAMPLED_EACH * self._slices)
         buckets = range(int(np.searchsorted(np.cumsum(self._listing.counts)[:-1], size)) + 1)
         runs = [
             step.read(piece).reshape(-1, piece.width)
@@ -111,7 +100,9 @@ class Saving:
                 witnesses.add(*more.args)
             else:
                 records = records[np.lexsort(records.view(np.uint64).T)]
-                return codec, records[np.arange(self._spans) * len(records) // self._spans].tolist()
+                return codec, records[
+                    np.arange(self._slices) * len(records) // self._slices
+                ].tolist()
 
 
 def _recode(
@@ -134,9 +125,9 @@ def _recode(
     except Misfits as misfits:
         step.report("misfits", *misfits.args[0])
         return
-    words, spans = recoder.target.words, np.zeros(len(records), np.uint16)
-    step.run(find_spans, words, records, limits, spans)
-    dealt, bounds = step.deal(records.ravel(), spans, words, buckets=len(limits))
+    words, slices = recoder.target.words, np.zeros(len(records), np.uint16)
+    step.run(find_slices, words, records, limits, slices)
+    dealt, bounds = step.deal(records.ravel(), slices, words, buckets=len(limits))
     step.write("records", dealt, 0, bounds, words)
 
 
@@ -146,20 +137,20 @@ def _write(
     tag_bits: int,
     folder: Path,
     shard: int,
-    spans: range,
+    slices: range,
     records: Column,
     skipped: int,
     step: Step,
 ) -> None:
-    """The shard starts so many records into its first span."""
+    """The shard starts so many records into its first slice."""
     job, words = step.bench.job, records[0].width
-    entries, bounds = step.gather(records, spans)
+    entries, bounds = step.gather(records, slices)
     if words == 1:
         for first, stop in zip(bounds[:-1].tolist(), bounds[1:].tolist(), strict=True):
             entries[first:stop].view(np.uint64).sort()
     else:
         spare = np.empty(int(np.diff(bounds).max()) * words, np.int64)
-        step.run(sort_spans, words, entries, bounds, spare)
+        step.run(sort_slices, words, entries, bounds, spare)
     layout = Gaps.read(job, described, positions)
     own = entries.view(np.uint64).reshape(-1, words)[skipped:][: len(layout.places(shard))]
     step.report("shards", layout.write(job, folder, shard, own, tag_bits))
@@ -174,22 +165,22 @@ def _is_less(words: int, these: Ints, this: int, those: Ints, that: int) -> bool
     return is_less
 
 
-def find_spans(words: int, records: Ints, limits: Ints, spans: Array) -> int:
+def find_slices(words: int, records: Ints, limits: Ints, slices: Array) -> int:
     """A binary search. Each halving is made for many records, so that none waits for the last."""
-    for first in range(0, len(spans), SEARCHED):
-        stop, stride = min(first + SEARCHED, len(spans)), len(limits) // words >> 1
+    for first in range(0, len(slices), SEARCHED):
+        stop, stride = min(first + SEARCHED, len(slices)), len(limits) // words >> 1
         while stride:
             for index in range(first, stop):
-                is_less = _is_less(words, records, index, limits, spans[index] + stride)
-                spans[index] += 0 if is_less else stride
+                is_less = _is_less(words, records, index, limits, slices[index] + stride)
+                slices[index] += 0 if is_less else stride
             stride >>= 1
     return 0
 
 
-def sort_spans(words: int, records: Ints, bounds: Ints, spare: Ints) -> int:
+def sort_slices(words: int, records: Ints, bounds: Ints, spare: Ints) -> int:
     """A merge sort of each, which goes to `spare` and back."""
-    for span in range(len(bounds) - 1):
-        start, count, length = bounds[span], bounds[span + 1] - bounds[span], 1
+    for index in range(len(bounds) - 1):
+        start, count, length = bounds[index], bounds[index + 1] - bounds[index], 1
         while length < count:
             _merge(words, records, start, spare, 0, count, length)
             _merge(words, spare, 0, records, start, count, 2 * length)

@@ -27,7 +27,7 @@ from cgt.solvers.buckets.answers import Bucketed, Tally, tally
 from cgt.solvers.buckets.bench import Bench, Recipe, stream_for
 from cgt.solvers.buckets.countdown import Countdown
 from cgt.solvers.buckets.expanding import Stray
-from cgt.solvers.buckets.foreman import DamagedScratch, Foreman
+from cgt.solvers.buckets.foreman import Foreman
 from cgt.solvers.buckets.levels import grade_by_levels
 from cgt.solvers.buckets.listing import Lister, Listing
 from cgt.solvers.buckets.saving import Saving
@@ -40,13 +40,14 @@ from cgt.solvers.search import GLANCE
 from cgt.solvers.search.interpreted import Search, consequence_of_a_cycle, cycle_error
 from cgt.tables.files import write_error
 from cgt.tables.journal import Journal
-from cgt.tables.pieces import Column, HeldPieces, PieceFiles
+from cgt.tables.pieces import SUFFIX, Column, DamagedScratch, HeldPieces, PieceFiles
 from cgt.tables.tasks import Crew
 from cgt.tables.threads import Threads
 
 METHOD = 1  # raise this whenever the phases change, as an older journal would then mislead
 OPENING = "opening"
 SECONDS_TO_NAME_A_CYCLE = 3.0
+SECONDS_WORTH_A_NOTE = 5.0  # of work that is thrown away
 
 
 class Opening(NamedTuple):
@@ -57,11 +58,16 @@ class Opening(NamedTuple):
     sample: list[int]  # codes
     surprises: int
     may_cycle: bool
-    insists: bool
     is_distrusted: bool  # whether the compiled rules have been given up
 
 
 class Solve(Generic[P]):
+    """It `may_cycle` if it stands in for `graph`. If not, a cycle is an error.
+
+    The work that `dfs` kept before it met one is taken over by `graph`. That run may cycle, but
+    must replay a journal that did not *expect* cycles.
+    """
+
     def __init__(
         self, job: Job[P], name: str, may_cycle: bool, insists: bool, compiled: bool
     ) -> None:
@@ -80,15 +86,20 @@ class Solve(Generic[P]):
             raise Unsuited("Rules in Python gain nothing from threads.")
         with self._connection() as client:
             packing, journal = self._resumed() or self._begun([])
+            started, was_damaged = self.job.limits.now(), False
             while True:
                 rules = None
                 try:
                     rules = self._rules(packing)
                     return self._attempt(rules, journal, client)
-                except DamagedScratch:
-                    note("The work that was kept has been damaged. Starting again.")
-                    strays = []
+                except DamagedScratch as error:
+                    if was_damaged:  # so the disk is not to be trusted
+                        raise
+                    note(f"The work that was kept has been damaged: {error} Starting again.")
+                    strays, was_damaged = [], True
                 except Surprise as surprise:
+                    if self.job.limits.now() > started + SECONDS_WORTH_A_NOTE:
+                        note("A position is larger than any before. Starting again, with room.")
                     strays, self._surprises = surprise.args[0], self._surprises + 1
                 except (NotCompiled, Unsuited) as error:
                     if self.table and rules:  # or else they have not compiled, and spoilt nothing
@@ -110,13 +121,16 @@ class Solve(Generic[P]):
     def _resumed(self) -> tuple[Packing, Journal] | None:
         journal = Journal(self.table.journal if self.table else None)
         if journal.entries.get(OPENING, [None])[0] != METHOD:
+            if self.table and any(self.table.scratch.glob(f"*{SUFFIX}")):
+                note("The work that was kept is damaged, or is another release's. Starting again.")
             return None
         opening = Opening(*journal.entries[OPENING])
         if opening.is_distrusted and self._compiled:
             raise NotCompiled("they were given up earlier in this solve.")
         codec = read_codec(self.job, opening.codec)
         self._sample, self._surprises = list(map(codec.decode, opening.sample)), opening.surprises
-        self._expects_cycles, self._insists = opening.may_cycle, self._insists or opening.insists
+        self._expects_cycles = opening.may_cycle
+        self._insists = True  # to give way would throw the work away
         note(f"Going on with the work that is kept in {self.table and self.table.folder}.")
         return Packing(codec, FLAG_BITS), journal
 
@@ -136,7 +150,7 @@ class Solve(Generic[P]):
         except OSError as error:
             raise write_error(table.scratch, error) from error
         journal, codes = Journal(table.journal), list(map(packing.codec.encode, self._sample))
-        settings = self._surprises, self._may_cycle, self._insists, self._is_distrusted
+        settings = self._surprises, self._may_cycle, self._is_distrusted
         journal.record(OPENING, Opening(METHOD, described(packing.codec), codes, *settings))
         return packing, journal
 

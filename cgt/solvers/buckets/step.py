@@ -62,6 +62,7 @@ class Runs(NamedTuple):
 
     @property
     def arguments(self) -> tuple[Array, Ints, int]:
+        """For a kernel, which will reach all the pieces by indexing far outside the first."""
         return self.base, self.starts, self.pieces
 
 
@@ -114,7 +115,7 @@ class Step:
     def gather(
         self, column: Column, buckets: range, kind: DTypeLike | None = None
     ) -> tuple[Array, Ints]:
-        """The entries of some buckets in one array, not to be changed, and their bounds."""
+        """The entries of some buckets, and their bounds. Only from files is the array a copy."""
         runs = self.runs(column, buckets, kind)
         if runs.pieces <= 1:
             return runs.base, runs.bounds
@@ -128,8 +129,8 @@ class Step:
         self, column: str, entries: Array, first: int, bounds: Ints, width: int = 1, least: int = 0
     ) -> None:
         """The array is given away. A view would keep all of its base in memory."""
-        name, checksum = self.bench.pieces.write(entries, self._is_durable)
-        piece = Piece(name, checksum, entries.dtype.str, width, least, first, bounds)
+        name = self.bench.pieces.write(entries, self._is_durable)
+        piece = Piece(name, -(-entries.nbytes // 8), entries.dtype.str, width, least, first, bounds)
         self.output.columns[column].append(piece)
 
     def write_narrowly(self, column: str, numbers: Array, first: int, bounds: Ints) -> None:

@@ -13,7 +13,7 @@ from cgt.model.keys import Ints
 from cgt.solvers.buckets.foreman import Foreman
 from cgt.solvers.buckets.listing import Batch, Listing
 from cgt.solvers.buckets.step import Step, kind_for, whole
-from cgt.solvers.buckets.weighing import BUCKETS, FINISHED, KEEPS_TURN, ROUTE_BITS
+from cgt.solvers.buckets.weighing import BUCKETS, FINISHED, KEEPS_TURN, NO_POINTS, ROUTE_BITS
 from cgt.tables.pieces import Array, Column, Piece, bytes_of, sizes_of, within
 
 TURNS = 8  # in which a phase is done, so that what it has read can be freed as it goes
@@ -51,11 +51,11 @@ class District(NamedTuple):
     links: Piece
 
 
-def turn_round(foreman: Foreman, listing: Listing, packing: Links) -> list[District]:
+def turn_round(foreman: Foreman, listing: Listing, linking: Links) -> list[District]:
     foreman.stage = "turning the moves round"
     degrees = [batch.degrees for batch in listing.batches]
     targets = [piece for level in listing.levels for piece in level.targets]
-    sources, link_bytes = _sources(foreman, listing.batches, packing), packing.kind.itemsize
+    sources, link_bytes = _sources(foreman, listing.batches, linking), linking.kind.itemsize
     sizes = (8 + 3 * link_bytes) * sizes_of(targets, BUCKETS) + 12 * listing.counts
     districts: list[District] = []
     for turn in _in_turns(foreman.cut(sizes)):
@@ -79,31 +79,31 @@ def _in_turns(cuts: list[range]) -> list[list[range]]:
     return [cuts[at : at + length] for at in range(0, len(cuts), length)]
 
 
-def _sources(foreman: Foreman, batches: list[Batch], packing: Links) -> Column:
+def _sources(foreman: Foreman, batches: list[Batch], linking: Links) -> Column:
     """The link of each move, in the same place as its target."""
     counts, numbered = np.zeros(BUCKETS, np.int64), []
     for batch in batches:
         own = slice(batch.degrees.first, batch.degrees.last)
         numbered.append((batch, counts[own].copy()))
         counts[own] += np.diff(batch.degrees.bounds)
-    sizes = packing.kind.itemsize * np.array([batch.routes.items for batch in batches])
+    sizes = linking.kind.itemsize * np.array([batch.routes.items for batch in batches])
     sources: Column = []
     for turn in _in_turns(foreman.cut(3 * sizes)):
-        steps = [partial(_name_sources, packing, numbered[some.start : some.stop]) for some in turn]
+        steps = [partial(_name_sources, linking, numbered[some.start : some.stop]) for some in turn]
         covered = slice(turn[0].start, turn[-1].stop)
         sources += foreman.run(steps, makes=int(sizes[covered].sum())).columns["sources"]
         foreman.free(*(batch.moves for batch in batches[covered]))
     return sources
 
 
-def _name_sources(packing: Links, numbered: list[tuple[Batch, Ints]], step: Step) -> None:
+def _name_sources(linking: Links, numbered: list[tuple[Batch, Ints]], step: Step) -> None:
     """With each batch go the numbers of its first positions in their buckets."""
     for batch, numbers in numbered:
         degrees, routes = step.read(batch.degrees), step.read(batch.routes)
-        points = step.read(batch.points, np.int64) if batch.points else numbers
-        links = np.empty(len(routes), packing.kind)
+        points = step.read(batch.points, np.int64) if batch.points else NO_POINTS
+        links = np.empty(len(routes), linking.kind)
         where = batch.degrees.first, batch.degrees.bounds
-        step.run(name_sources, packing, degrees, *where, numbers, routes, points, links)
+        step.run(name_sources, linking, degrees, *where, numbers, routes, points, links)
         links, bounds = step.deal(links, routes)
         length = BUCKETS // TURNS if links.nbytes > LARGE_PIECE else BUCKETS
         for first in range(0, BUCKETS, length):
@@ -112,7 +112,7 @@ def _name_sources(packing: Links, numbered: list[tuple[Batch, Ints]], step: Step
 
 
 def name_sources(
-    packing: Links,
+    linking: Links,
     degrees: Array,
     first_bucket: int,
     bounds: Ints,
@@ -127,8 +127,8 @@ def name_sources(
             count = 0 if degrees[index] & FINISHED else degrees[index] >> 1
             number = numbers[bucket] + index - bounds[bucket]
             for move in range(first, first + count):
-                gained = points[move] if packing.has_points else 0
-                links[move] = packing.link(first_bucket + bucket, number, routes[move], gained)
+                gained = points[move] if linking.has_points else 0
+                links[move] = linking.link(first_bucket + bucket, number, routes[move], gained)
             first += count
     return 0
 

@@ -6,6 +6,8 @@ degree = twice the count of a position's moves; or, with none, twice its grade a
 
 from typing import NamedTuple
 
+import numpy as np
+
 from cgt.model.flags import FLAGS
 from cgt.model.grades import ENDLESS, after_move, grade_of_score, improve, score_of
 from cgt.model.keys import Ints
@@ -16,6 +18,7 @@ BUCKETS = KEEPS_TURN = 1 << BUCKET_BITS
 ROUTE_BITS = BUCKET_BITS + 1
 ALL_BUCKETS = range(BUCKETS)
 FINISHED = 1
+NO_POINTS = np.zeros(1, np.int64)  # what a kernel is given for them, in a game that has none
 UNSETTLED = ENDLESS  # as a position stays, if play from it can only go round
 
 

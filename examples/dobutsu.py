@@ -1,9 +1,10 @@
-"""Dōbutsu shōgi: 246,803,167 positions, with cycles. Solve it once, and then play:
+"""Dōbutsu shōgi: 246,803,167 positions, with cycles. Solve it once, which takes minutes, and play:
 
 cgt solve examples/dobutsu.py --remoteness --table dobutsu
 cgt play examples/dobutsu.py --table dobutsu
 """
 
+import re
 from typing import NamedTuple
 
 import cgt
@@ -19,6 +20,8 @@ STEPS = {
     "H": [*STRAIGHT, (1, -1), (1, 1)],
 }
 SQUARES = [column + row for row in "4321" for column in "abc"]  # from the first player's side
+ROW = "[.CEGHLceghl]{3}"
+NOTATION = re.compile(f"({ROW}/{ROW}/{ROW}/{ROW}) (-|[CEGceg]+) (first|second)")
 
 
 class Position(NamedTuple):
@@ -46,6 +49,14 @@ def steps(cells):
 
 def can_catch_lion(cells):
     return any(cells[to] == "l" for _, to in steps(cells))
+
+
+def upright(position):
+    """The rows from the top, as the first player sees them; and all that is in hand."""
+    cells, first, second, is_first = position
+    if not is_first:
+        cells, first, second = turned(cells), second, first
+    return [cells[at : at + 3] for at in (9, 6, 3, 0)], first + second.lower()
 
 
 class Dobutsu(cgt.Game[Position]):
@@ -87,14 +98,27 @@ class Dobutsu(cgt.Game[Position]):
         mirrored = "".join(cells[at : at + 3][::-1] for at in range(0, 12, 3))
         return Position(min(cells, mirrored), hand, other_hand, True)
 
+    def format(self, position):
+        rows, hands = upright(position)
+        return f"{'/'.join(rows)} {hands or '-'} {'first' if position.is_first else 'second'}"
+
+    def parse(self, text):
+        if not (match := NOTATION.fullmatch(" ".join(text.split()))):
+            raise ValueError(f"Give the rows, the hands and who moves: {self.format(self.start())}")
+        rows, hands, mover = match.groups()
+        cells = "".join(reversed(rows.split("/")))
+        first = "".join(sorted(filter(str.isupper, hands)))
+        second = "".join(sorted(filter(str.islower, hands))).upper()
+        if mover == "first":
+            return Position(cells, first, second, True)
+        return Position(turned(cells), second, first, False)
+
     def board(self, position):
-        cells, first, second, is_first = position
-        if not is_first:
-            cells, first, second = turned(cells), second, first
-        hands = " ".join(first + second.lower()) or "nothing"
+        rows, hands = upright(position)
+        mover = "Capitals" if position.is_first else "Small letters"
         return cgt.Board(
-            [cells[at : at + 3] for at in (9, 6, 3, 0)],
+            rows,
             row_labels="1234",
             column_labels="abc",
-            caption=f"{'Capitals' if is_first else 'Small letters'} to move; in hand: {hands}",
+            caption=f"{mover} to move; in hand: {' '.join(hands) or 'nothing'}",
         )

@@ -1,7 +1,9 @@
 """cgt play"""
 
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import Annotated, Generic
 
 import typer
@@ -10,12 +12,12 @@ from typer import Option
 from cgt.cli import terminal
 from cgt.cli.request import Request, add_game_command
 from cgt.errors import InputError
+from cgt.model.job import Job
 from cgt.model.theories.scores import signed
 from cgt.play.opponent import Opponent
 from cgt.play.referee import Referee, Turn
 from cgt.protocol import Outcome, P
 from cgt.runtime.units import plural
-from cgt.solving.book import Book
 from cgt.views import text
 
 COMMANDS = "Type a move, or: hint, moves, undo, quit."
@@ -42,15 +44,20 @@ def play(
 ) -> None:
     """Play against the machine, or a second person."""
     request.history.exact_seconds = EXACT_SECONDS
-    with terminal.working(request.limits):
-        book = request.solve(winner=True)
-    print(text.title(request.name, book.job.shown_game(book.job.position)))
+    opponent = cache(lambda: Opponent(request.solve(winner=True)))
+    if two_players and not request.table:  # then only a hint needs a solve
+        job, is_estimated = request.job(), False
+    else:
+        with terminal.working(request.limits):
+            book = opponent().book
+        job, is_estimated = book.job, not book.source.exact
+    print(text.title(request.name, job.shown_game(job.position)))
     if rules := text.description(type(request.game)):
         print(rules)
-    if not book.source.exact:
+    if is_estimated:
         print("This game is too large to solve now. The machine searches, and may err at first.")
     print(COMMANDS)
-    match = Match(book, seed, machine=None if two_players else 0 if second else 1)
+    match = Match(job, opponent, seed, machine=None if two_players else 0 if second else 1)
     with suppress(Quit):
         match.play()
         while _wants_another():
@@ -80,9 +87,19 @@ def _wants_another() -> bool:
 
 
 class Match(Generic[P]):
-    def __init__(self, book: Book[P], seed: int | None, machine: int | None) -> None:
-        self.job, self.rules, self.machine = book.job, book.rules, machine
-        self.referee, self.opponent = Referee(book.rules, seed), Opponent(book)
+    def __init__(
+        self,
+        job: Job[P],
+        opponent: Callable[[], Opponent[P]],
+        seed: int | None,
+        machine: int | None,
+    ) -> None:
+        self.job, self.rules, self.machine = job, job.rules, machine
+        self.referee, self._opponent = Referee(job.rules, seed), opponent
+
+    @property
+    def opponent(self) -> Opponent[P]:
+        return self._opponent()
 
     def play(self) -> None:
         """One game, from the position solved for to its end."""
@@ -100,7 +117,7 @@ class Match(Generic[P]):
                 print(f"{owner} throw:", self.rules.show_throw(throw), sep="\n")
             if referee.is_lost_turn(turn):
                 print(f"{owner} turn is lost: no move goes with a throw of {throw}.")
-                option = self.opponent.choose(turn)
+                (option,) = referee.options(turn, 1)
             elif turn.player == self.machine:
                 with terminal.working(self.job.limits):
                     option = self.opponent.choose(turn)

@@ -16,7 +16,7 @@ from cgt.cli.words import Parameters
 from cgt.errors import InputError
 from cgt.model.job import History, Job
 from cgt.model.kinds import rules_of
-from cgt.model.shapes import remark_on
+from cgt.model.shapes import remark_on, remark_on_each_shape
 from cgt.protocol import Game
 from cgt.protocol.parameters import fields
 from cgt.runtime.limits import Limits
@@ -136,8 +136,7 @@ class Request:
             more = f"\nThere are {len(errors):,} such lines." if errors[MOST_ERRORS:] else ""
             raise InputError("\n".join(errors[:MOST_ERRORS]) + more)
         self.roots = list(batch.positions.values())
-        for root in self.roots[:1]:
-            remark_on(self.rules, root)
+        remark_on_each_shape(self.rules, self.roots)
 
     def job(self, position: object = None, **wanted: object) -> Job[Any]:
         """For a position, by default the one given or else the start."""

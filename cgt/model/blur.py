@@ -3,6 +3,8 @@
 import dataclasses
 from typing import Any
 
+ATOMS = frozenset({int, str, bool, type(None)})
+
 
 def is_mild(given: type, decoded: type) -> bool:
     """Whether only a question about the class, such as `is True`, can tell the two apart."""
@@ -20,6 +22,12 @@ def blur_in(given: Any, decoded: Any, allows_mild: bool) -> tuple[Any, Any] | No
     cls = type(given)
     if cls is not type(decoded) and not (allows_mild and is_mild(cls, type(decoded))):
         return given, decoded
+    if cls in ATOMS:
+        return None
+    if isinstance(given, tuple | frozenset):
+        classes = {*map(type, given), *map(type, decoded)}
+        if classes <= ATOMS and not {int, bool} <= classes:  # a short cut, for most positions
+            return None
     if isinstance(given, tuple):
         pairs = list(zip(given, decoded, strict=True))
     elif isinstance(given, frozenset):

@@ -1,5 +1,6 @@
 """Notice a position from outside that has a length which play never gives, as it may be a slip."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
 from random import Random
@@ -10,8 +11,14 @@ from cgt.model.rules import GLIMPSED, Rules
 from cgt.protocol import P, defines
 from cgt.runtime.notes import note
 
+MOST_SHAPES = 5
 LOOKED_AT = 300  # positions of random games
 SECONDS = 0.05  # at the most, as it is only for a note
+
+
+def remark_on_each_shape(rules: Rules[P], positions: Iterable[P]) -> None:
+    for position in islice({_length(each): each for each in positions}.values(), MOST_SHAPES):
+        remark_on(rules, position)
 
 
 def remark_on(rules: Rules[P], position: P) -> None:

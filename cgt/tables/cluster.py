@@ -26,6 +26,8 @@ WORKER_SECONDS = 10  # to wait for a first worker
 DESERTED_SECONDS = 60  # to wait once the last has gone
 PAUSED_SECONDS = 8  # to wait for workers that Dask has paused
 WATCH_SECONDS = 1  # between looks at the workers
+# A terminal sends it to the workers too. They end when this process does.
+IGNORE_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)"
 
 _SETTING_UP = threading.Lock()
 
@@ -85,6 +87,7 @@ def connect(address: str, threads: int) -> Iterator[Any]:
                 scheduler_kwargs={"dashboard": False},
                 memory_limit=0,  # mapped shards would look like a leak
                 silence_logs=logging.CRITICAL,
+                preload=[IGNORE_CTRL_C],
             )
             stack.enter_context(target)
         try:

@@ -114,4 +114,14 @@ def test_the_example_of_dobutsu_has_the_rules_that_were_solved():
         assert {option[:3] for option in options} == set(solved.options(position[:3]))
         assert example.normalize(position)[:3] == solved.normalize(position[:3])
         assert example.result(position) == solved.result(position[:3])
+        assert example.parse(example.format(position)) == position
         position = random.choice(options or [example.start()])
+
+
+def test_two_players_need_no_solve_until_a_hint(run):
+    played = run("play", EXAMPLES / "dobutsu.py", "--two-players", typed="Cb3xb2\nquit")
+    assert "Small letters to move; in hand: C" in played.out
+    ending = run(
+        "play", EXAMPLES / "dobutsu.py", ".l./.../.L./... G second", "--two-players", typed="hint"
+    )
+    assert "Hint: every move loses" in ending.out

@@ -141,3 +141,13 @@ def test_the_option_yields_to_a_parameter(run, plugin):
             def options(self, n): return range(n)
     """)
     assert run("solve", path, "--roots", 5, "--json").json["position"] == "5"
+
+
+def test_any_root_of_an_odd_shape_gets_a_note(run, plugin):
+    path = plugin("""
+        class Heaps(cgt.Game):
+            def start(self): return (2, 2)
+            def options(self, p): return [(p[0] - 1, *p[1:])] if p[0] else []
+    """)
+    result = run("solve", path, "--roots", "-", typed="1,2\n3,4\n1,2,3")
+    assert "it has 3 entries, not 2" in result.err

@@ -124,7 +124,8 @@ def test_a_missing_extra_is_named(tmp_path):
 
 
 CHASE = """
-    import os
+    import os, cgt.tables.cluster
+    cgt.tables.cluster.Workers.least_seconds = 0.005  # or a quick machine would send nothing away
     @dataclass(frozen=True)
     class Chase(cgt.Game):
         cells: int = 700

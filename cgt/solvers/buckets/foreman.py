@@ -37,7 +37,7 @@ LONGEST_STEP = 1.0  # seconds
 STEPS_EACH = 4  # of a phase, for each thread or worker, so that they end at about the same time
 DURABLE_AFTER = 120.0  # seconds of work, which are worth guarding against a loss of power
 DURABLE = "durable"  # the name of the entry that says so
-MANY_PHASES, SHORT_PHASE = 400, 300e-6  # so many, of so few seconds on average, are mostly overhead
+MANY_PHASES, SHORT_PHASE = 400, 2e-3  # so many, of so few seconds on average, are mostly overhead
 
 
 class Foreman:

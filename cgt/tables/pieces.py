@@ -76,14 +76,28 @@ def bounds_of(sizes: Array | list[int]) -> Array:
 
 def within(column: Column, buckets: range) -> Column:
     """The parts of its pieces that hold items of some buckets."""
-    parts = []
-    for piece in column:
-        first, last = max(piece.first, buckets.start), min(piece.last, buckets.stop)
-        if first < last:
-            bounds = piece.bounds[first - piece.first : last - piece.first + 1]
-            if bounds[0] < bounds[-1]:
-                parts.append(Piece(*piece[:-2], first, bounds))
+    parts, start, stop = [], buckets.start, buckets.stop
+    for piece in column:  # each step looks at every piece, so this avoids calls
+        name, words, kind, width, least, first, bounds = piece
+        last = first + len(bounds) - 1
+        if first >= stop or last <= start:
+            continue
+        if first < start or last > stop:
+            bounds = bounds[max(0, start - first) : stop - first + 1]
+            piece = Piece(name, words, kind, width, least, max(first, start), bounds)
+        if bounds[0] < bounds[-1]:
+            parts.append(piece)
     return parts
+
+
+def items_before(column: Column, buckets: range) -> Array:
+    """At [i, j], the items of piece j before bucket i of the range, or before its end."""
+    bounds = np.concatenate([piece.bounds for piece in column])
+    lengths = np.array([len(piece.bounds) for piece in column])
+    firsts, origins = np.array([piece.first for piece in column]), bounds_of(lengths)[:-1]
+    places = np.arange(buckets.start, buckets.stop + 1)[:, None] - firsts
+    before: Array = bounds[origins + places.clip(0, lengths - 1)] - bounds[origins]
+    return before
 
 
 def sizes_of(column: Column, buckets: int) -> Array:

@@ -11,7 +11,7 @@ from cgt.compiler.program import run_kernel
 from cgt.model.keys import Ints
 from cgt.solvers.buckets.bench import Bench
 from cgt.solvers.buckets.weighing import BUCKETS
-from cgt.tables.pieces import Array, Column, Piece, bounds_of, within
+from cgt.tables.pieces import Array, Column, Piece, bounds_of, items_before, within
 from cgt.tables.tasks import Advance
 
 KINDS = (np.uint8, np.uint16, np.uint32)  # and then int64
@@ -101,16 +101,19 @@ class Step:
     def runs(self, column: Column, buckets: range, kind: DTypeLike | None = None) -> Runs:
         column = within(column, buckets)
         kind = np.dtype(kind or np.result_type(np.uint8, *{piece.kind for piece in column}))
+        if not column:
+            return Runs(
+                np.empty(0, kind),
+                np.empty(0, np.int64),
+                0,
+                np.zeros(len(buckets) + 1, np.int64),
+                [],
+            )
         arrays = [self.read(piece, kind) for piece in column]
-        base = arrays[0] if arrays else np.empty(0, kind)
-        origin, starts = base.ctypes.data, np.empty((len(column), len(buckets) + 1), np.int64)
-        for piece, array, row in zip(column, arrays, starts, strict=True):
-            own = slice(piece.first - buckets.start, piece.last + 1 - buckets.start)
-            distance = (array.ctypes.data - origin) // kind.itemsize
-            row[own] = piece.bounds * piece.width + (distance - piece.bounds[0] * piece.width)
-            row[: own.start], row[own.stop :] = distance, distance + len(array)
-        bounds = (starts - starts[:, :1]).sum(axis=0) // (column[0].width if column else 1)
-        return Runs(base, starts.T.flatten(), len(column), bounds, arrays)
+        addresses = np.array([array.ctypes.data for array in arrays])
+        before = items_before(column, buckets)
+        starts = before * column[0].width + (addresses - addresses[0]) // kind.itemsize
+        return Runs(arrays[0], starts.ravel(), len(column), before.sum(axis=1), arrays)
 
     def gather(
         self, column: Column, buckets: range, kind: DTypeLike | None = None

@@ -62,7 +62,7 @@ def plugin(tmp_path):
     def plugin(source, name="game.py") -> Path:
         path = tmp_path / name
         path.parent.mkdir(exist_ok=True)
-        path.write_text(PRELUDE + textwrap.dedent(source).lstrip("\n"))
+        path.write_text(PRELUDE + textwrap.dedent(source).lstrip("\n"), "utf-8")
         return path
 
     return plugin

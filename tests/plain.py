@@ -7,6 +7,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
 from hypothesis import strategies as st
 
 import cgt
@@ -17,6 +18,9 @@ ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
 TABLES = ROOT / "tests" / "tables"
 COMMAND = [sys.executable, "-m", "cgt"]
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="it uses signals, limits or links")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 
 
 def command(*words, env=None, **options):

@@ -3,6 +3,7 @@
 import doctest
 import re
 import shlex
+import shutil
 
 import pytest
 from plain import EXAMPLES, ROOT
@@ -12,15 +13,15 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_page(page, run, tmp_path, monkeypatch):
-    text = page.read_text()
+    text = page.read_text("utf-8")
     for link in re.findall(r"]\(([^):#]+)(?:#[\w-]+)?\)", text):
         assert (page.parent / link).exists()
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "examples").symlink_to(EXAMPLES)
+    shutil.copytree(EXAMPLES, tmp_path / "examples")
     names = {}
     for language, block in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
         if language == "python" and (game := re.search(r"class (\w+)", block)):
-            (tmp_path / f"{game[1].lower()}.py").write_text(block)
+            (tmp_path / f"{game[1].lower()}.py").write_text(block, "utf-8")
         elif language == "pycon":
             example = doctest.DocTestParser().get_doctest(block, names, page.name, None, 0)
             assert doctest.DocTestRunner().run(example, clear_globs=False).failed == 0

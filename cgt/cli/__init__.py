@@ -2,7 +2,6 @@
 
 import gc
 import importlib
-import io
 import sys
 import threading
 import traceback
@@ -14,6 +13,7 @@ import typer
 from cgt.cli import terminal
 from cgt.cli.terminal import BAD_INPUT, INTERRUPTED
 from cgt.errors import Error
+from cgt.runtime import system
 from cgt.runtime.faults import fault
 
 COMMANDS = (
@@ -64,9 +64,9 @@ def run(arguments: Sequence[str]) -> int:
             raise leaving.__context__ from None
         terminal.say("Error: The plugin called exit().")
         return BAD_INPUT
-    except BrokenPipeError:
-        raise
     except OSError as error:
+        if system.is_closed_pipe(error):
+            raise
         terminal.say(f"Error: {error}")
         return BAD_INPUT
     except Exception as error:
@@ -79,9 +79,7 @@ def run(arguments: Sequence[str]) -> int:
 
 def main() -> None:
     sys.set_int_max_str_digits(0)  # heaps of any size
-    for stream in (sys.stdin, sys.stdout):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    system.set_up_streams()
     terminal.start_watchdog()
     try:
         status = run(sys.argv[1:])
@@ -90,7 +88,7 @@ def main() -> None:
         status = INTERRUPTED
     except OSError as error:
         terminal.abandon_output()
-        status = 0 if isinstance(error, BrokenPipeError) else BAD_INPUT
+        status = 0 if system.is_closed_pipe(error) else BAD_INPUT
     if status == INTERRUPTED:
         terminal.leave(status, "Interrupted.")
     if any(not thread.daemon for thread in threading.enumerate()[1:]):

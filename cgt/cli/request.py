@@ -19,6 +19,7 @@ from cgt.model.kinds import rules_of
 from cgt.model.shapes import remark_on, remark_on_each_shape
 from cgt.protocol import Game
 from cgt.protocol.parameters import fields
+from cgt.runtime import system
 from cgt.runtime.limits import Limits
 from cgt.solving.book import Book
 from cgt.solving.catalogue import GAMES, find_solver
@@ -196,7 +197,9 @@ def add_game_command(
             try:
                 command(Request(options, parameters), **values | given)
                 sys.stdout.flush()
-            except BrokenPipeError:
+            except OSError as error:
+                if not system.is_closed_pipe(error):
+                    raise
                 terminal.abandon_output()
 
     context = next(iter(inspect.signature(run).parameters.values()))

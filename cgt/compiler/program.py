@@ -13,8 +13,8 @@ import numpy as np
 from cgt.compiler.back.machine import Context, Machine
 from cgt.compiler.front.translate import Entry, translate
 from cgt.compiler.source import NotCompiled
+from cgt.runtime import compilers
 from cgt.runtime.limits import Limits
-from cgt.runtime.machine import is_jit_disabled
 
 LETTERS = {np.dtype(kind): letter for kind, letter in zip("qIHB", "auhb", strict=True)}
 
@@ -32,8 +32,8 @@ class Program:
         wraps: bool = False,
         is_thorough: bool = False,
     ) -> None:
-        if is_jit_disabled():
-            raise NotCompiled("NUMBA_DISABLE_JIT is set.")
+        if reason := compilers.obstacle(compilers.LLVMLITE):
+            raise NotCompiled(f"{reason}.")
         self._names, self.is_thorough = [entry.name for entry in entries], is_thorough
         try:
             self._module = translate(entries, int_bits, wraps)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable
-from functools import lru_cache
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -28,7 +27,6 @@ AUDIT_SHARE = 0.02  # or fewer, to keep within this share of the time
 MOST_SURPRISES = 12
 OUTGROWN = "its positions keep outgrowing their keys."
 WORD = 1 << 64  # a negative number is held as its remainder by this
-RECENT = 4096  # codes
 
 
 class PackedRules(Generic[P]):
@@ -36,7 +34,6 @@ class PackedRules(Generic[P]):
 
     def __init__(self, stream: Stream[P], packing: Packing) -> None:
         self.stream, self.packing, self.job = stream, packing, stream.job
-        self._decode = lru_cache(RECENT)(packing.codec.decode)  # many moves lead to one option
 
     @property
     def _asks_for_classes(self) -> bool:
@@ -50,8 +47,9 @@ class PackedRules(Generic[P]):
 
     def _encode(self, key: P) -> int:
         """Its record, with no tag. The rules will be handed what that unpacks to."""
-        code = self.packing.codec.encode(key)
-        if blur := blur_in(key, self._decode(code), not self._asks_for_classes):
+        codec = self.packing.codec
+        code = codec.encode(key)
+        if blur := blur_in(key, codec.decode(code), not self._asks_for_classes):
             raise NotCompiled(
                 f"the position {self.job.rules.show(key)} holds {blur[0]!r}, which its key "
                 f"cannot tell from {blur[1]!r}. Keep to one class for each part of a position."

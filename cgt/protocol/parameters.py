@@ -4,6 +4,7 @@ import dataclasses
 import inspect
 import operator
 import re
+import sys
 from collections.abc import Callable, Collection
 from typing import Any, TypeVar, cast
 
@@ -27,7 +28,7 @@ def declare(cls: type, reserved: Collection[str]) -> None:
             f"{name} has its own __init__. Declare its parameters as fields "
             "under @dataclass(frozen=True), and check them in __post_init__."
         )
-    annotations = dict(inspect.get_annotations(cls))
+    annotations = _annotations(cls)
     own = [key for key, kind in annotations.items() if "ClassVar" not in str(kind)]
     for key in own:
         if key in reserved:
@@ -45,6 +46,15 @@ def declare(cls: type, reserved: Collection[str]) -> None:
         misere.kw_only = True
         cls.misere = misere  # type: ignore[attr-defined]
     cls.__annotations__ = annotations
+
+
+def _annotations(cls: type) -> dict[str, Any]:
+    if sys.version_info >= (3, 14):
+        import annotationlib
+
+        # They may name the class itself, which does not exist yet.
+        return dict(annotationlib.get_annotations(cls, format=annotationlib.Format.FORWARDREF))
+    return dict(inspect.get_annotations(cls))
 
 
 def fields(cls: type) -> dict[str, dataclasses.Field[Any]]:

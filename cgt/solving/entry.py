@@ -11,7 +11,7 @@ from cgt.model.kinds import rules_of
 from cgt.model.rules import Rules
 from cgt.model.shapes import remark_on
 from cgt.protocol import Game, P, defines, parameters
-from cgt.runtime import machine
+from cgt.runtime import compilers, machine
 from cgt.runtime.limits import Limits, Progress
 from cgt.solvers.solver import Solver
 from cgt.solving.adapter import Adopted
@@ -111,7 +111,7 @@ def new_job(
     job = Job(game, position, threads=int(threads or machine.cores()), **wanted)
     if defines(game, "space") and not job.kind.uses_space:
         job.note("space", f"{rules.name}.space() is not used, as it is {job.kind.description}.")
-    if machine.is_jit_disabled():
+    if compilers.is_jit_disabled():
         if job.compile:
             job.note("compiling", "Nothing is compiled, as NUMBA_DISABLE_JIT is set.")
         job = dataclasses.replace(job, compile=False)

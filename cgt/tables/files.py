@@ -12,6 +12,7 @@ import numpy as np
 from xxhash import xxh3_64_hexdigest
 
 from cgt.errors import Error, OutOfDisk, TableError
+from cgt.runtime import system
 from cgt.tables.manifest import Receipt
 from cgt.tables.shards import Words
 
@@ -49,13 +50,8 @@ def write_whole(path: Path, parts: Iterable[bytes | memoryview]) -> None:
             file.writelines(parts)
             file.flush()
             os.fsync(file.fileno())
-        temporary.replace(path)
-        with suppress(OSError):  # not every system can sync a folder
-            folder = os.open(path.parent, os.O_RDONLY)
-            try:
-                os.fsync(folder)
-            finally:
-                os.close(folder)
+        system.patiently(lambda: temporary.replace(path))
+        system.sync_folder(path.parent)
     except OSError as error:
         raise write_error(path, error) from error
     finally:
@@ -92,11 +88,12 @@ class Pages:
                 size, expected = os.fstat(file.fileno()).st_size, HEADER_BYTES + 8 * receipt.words
                 if size != expected:
                     raise self.damage(f"has {size:,} bytes, not {expected:,}")
-                self._bytes = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+                self._mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         except FileNotFoundError:
             raise self.damage("is missing") from None
         except OSError as error:
             raise TableError(f"Cannot read {path}: {error.strerror}.") from error
+        self._bytes = memoryview(self._mapped)
         self._words = self._bytes[HEADER_BYTES:].cast("Q")
 
     def damage(self, problem: str) -> TableError:
@@ -120,9 +117,11 @@ class Pages:
         return bytes(self._bytes[start:stop])
 
     def whole(self) -> Words:
-        page = 0
-        while (page := self.checked.find(0, page)) >= 0:
-            self._check(page)
+        if (page := self.checked.find(0)) >= 0:
+            while page >= 0:
+                self._check(page)
+                page = self.checked.find(0, page)
+            system.give_back(self._mapped, 0, len(self._mapped))  # the reader may want only a part
         return np.frombuffer(self._bytes, np.uint64, offset=HEADER_BYTES)
 
     def _check(self, page: int) -> None:
@@ -144,8 +143,7 @@ class ShardFiles:
         self.folder, self.receipts, self.page_bytes = folder, receipts, page_bytes
         self._checked: dict[int, bytearray] = {}
         self._open: dict[int, Pages] = {}
-        # Each map holds a file open.
-        self._most_open = os.sysconf("SC_OPEN_MAX") // 4 if hasattr(os, "sysconf") else 128
+        self._most_open = system.most_open_files() // 4  # each map holds a file open
 
     def __reduce__(self) -> tuple[object, ...]:
         return ShardFiles, (self.folder, self.receipts, self.page_bytes)
@@ -171,7 +169,7 @@ class ShardFiles:
         try:
             self.read(index)
         except TableError as error:
-            return error
+            return error.with_traceback(None)  # which keeps it mapped, and on Windows in place
         return None
 
     def _map(self, index: int) -> Pages:

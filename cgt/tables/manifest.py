@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 from xxhash import xxh3_64_hexdigest
 
 from cgt.errors import TableError
+from cgt.runtime import system
 
 NAME = "manifest.json"
 FORMAT = "cgt-table"
@@ -65,7 +66,7 @@ class Manifest:
     @classmethod
     def read(cls, path: Path) -> Self:
         try:
-            record = json.loads(path.read_bytes())
+            record = json.loads(system.patiently(path.read_bytes))
             if record["format"] != FORMAT:
                 raise ValueError("it is not that of a cgt table")
             if record["version"] > VERSION:

@@ -10,7 +10,7 @@ import mmap
 import os
 import secrets
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import BufferedReader
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeAlias
@@ -223,9 +223,13 @@ class PieceFiles:
         return np.frombuffer(mapped, piece.kind, piece.items * piece.width)
 
     def drop(self, piece: Piece) -> None:
-        (self.folder / piece.name).unlink(missing_ok=True)
+        self._remove(piece.name)
 
     def keep_only(self, names: Iterable[str]) -> None:
         """Remove what steps that were cut short have left."""
         for name in {path.name for path in self.folder.glob(f"*{SUFFIX}")}.difference(names):
-            (self.folder / name).unlink(missing_ok=True)
+            self._remove(name)
+
+    def _remove(self, name: str) -> None:
+        with suppress(OSError):  # if it is open elsewhere, it may have to go later, with the folder
+            (self.folder / name).unlink()

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from cgt.errors import OutOfDisk, TableError
+from cgt.runtime import system
 from cgt.runtime.limits import Limits
 from cgt.runtime.notes import note
 from cgt.runtime.progress import STEP
@@ -22,7 +23,6 @@ from cgt.tables.shards import Words
 
 LOCK = "cgt.lock"
 SCRATCH, JOURNAL, ROOTS = "scratch", "journal", "cgt-roots.jsonl"
-LITTER = (LOCK, ROOTS, ".DS_Store", "Thumbs.db", "lost+found")
 PAGE_BYTES = 1 << 16
 MOST_PAGES = 1 << 20  # larger tables get larger pages, so that the manifest opens quickly
 
@@ -30,6 +30,10 @@ MOST_PAGES = 1 << 20  # larger tables get larger pages, so that the manifest ope
 def page_size(words: int) -> int:
     """For a table of about so many words."""
     return PAGE_BYTES << (8 * words // (PAGE_BYTES * MOST_PAGES)).bit_length()
+
+
+def _is_foreign(name: str) -> bool:
+    return not (name in (LOCK, ROOTS) or name.endswith(UNFINISHED) or system.is_litter(name))
 
 
 class Table:
@@ -94,7 +98,7 @@ class Table:
             raise TableError(f"Cannot use {self.folder} for a table: {error.strerror}.") from error
         if manifest.NAME in names:
             self._adopt(Manifest.read(self.folder / manifest.NAME))
-        elif others := [n for n in names if n not in LITTER and not n.endswith(UNFINISHED)]:
+        elif others := list(filter(_is_foreign, names)):
             raise TableError(
                 f"{self.folder} holds other files, such as {others[0]}, and no {manifest.NAME}. "
                 "Give a new or empty folder."

@@ -18,7 +18,8 @@ EFFECTS = {Outcome.WIN: "wins", Outcome.LOSS: "loses", Outcome.DRAW: "draws"}
 
 def description(kind: type) -> str:
     """A game's own docstring, never the one that a dataclass makes up or inherits."""
-    text = inspect.cleandoc(vars(kind).get("__doc__") or "")
+    own = vars(kind).get("__doc__")  # from Python 3.15, one that is made up is no str
+    text = inspect.cleandoc(own) if isinstance(own, str) else ""
     return "" if text.startswith(f"{kind.__name__}(") else text
 
 

@@ -3,7 +3,6 @@
 import gc
 import json
 import os
-import resource
 import select
 import subprocess
 import sys
@@ -111,7 +110,10 @@ def stop_optimising():
 
 def serve():
     warnings.simplefilter("ignore", SyntaxWarning)
-    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
+    if sys.platform == "linux":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
     gc.set_threshold(100_000)  # translation makes many objects, and little garbage
     if "none" in sys.argv:
         stop_optimising()

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -48,7 +49,8 @@ def test_a_command_prints_what_it_did(case, run, tmp_path, monkeypatch):
         "tables": TABLES,
         "plugins": HERE / "plugins",
     }.items():
-        (tmp_path / name).symlink_to(folder)
+        if name in " ".join(case["words"]):
+            shutil.copytree(folder, tmp_path / name)
     words = case["words"]
     result = run(*words, typed=case["typed"])
     text = Path(words[-1]).read_text(encoding="utf-8") if "--out" in words else result.out

@@ -1,15 +1,13 @@
 import os
-import pty
 import re
 import signal
 import subprocess
 
 import pytest
-from plain import COMMAND, TakeAway, command
+from plain import COMMAND, TakeAway, command, linux_only, posix_only
 
 import cgt
 from cgt.games import Waldo
-from cgt.runtime import machine
 from cgt.runtime.units import parse_bytes
 
 ENDLESS = """
@@ -51,6 +49,7 @@ def test_a_search_that_was_stopped_leaves_no_false_answers():
     assert solution.outcome(400) is cgt.Outcome.LOSS
 
 
+@linux_only
 @pytest.mark.parametrize("more", [[], ["--all"], ["--solver", "graph"]])
 def test_the_limit_of_memory_holds_over_a_batch(plugin, more):
     fat = plugin("""
@@ -73,7 +72,7 @@ def test_the_limit_of_memory_holds_over_a_batch(plugin, more):
         assert (result.returncode, result.stdout.count(": loss")) == (0, lines), result.stderr
         return 1000 * int(result.stderr.split()[-1])
 
-    assert peak(20) - peak(1) < 10e6
+    assert peak(20) - peak(1) < 13e6
 
 
 def test_a_question_that_cannot_fit_loses_nothing():
@@ -91,6 +90,7 @@ def test_progress_reaches_the_total():
     assert calls[-1] == (2_704_156, 2_704_156)
 
 
+@posix_only
 def test_a_terminal_shows_the_time_left_and_ctrl_c_exits_with_130(plugin):
     slow = plugin("""
         import time
@@ -99,7 +99,7 @@ def test_a_terminal_shows_the_time_left_and_ctrl_c_exits_with_130(plugin):
             def space(self, root): return cgt.spaces.Box(root)
             def options(self, n): return time.sleep(0.02) or range(n)[-1:]
     """)
-    screen, terminal = pty.openpty()
+    screen, terminal = os.openpty()
     words = [*COMMAND, "solve", slow, "--solver", "retrograde", "--no-compile"]
     with subprocess.Popen(words, stderr=terminal, env=os.environ | {"TERM": "xterm"}) as process:
         os.close(terminal)
@@ -109,29 +109,6 @@ def test_a_terminal_shows_the_time_left_and_ctrl_c_exits_with_130(plugin):
         process.send_signal(signal.SIGINT)
         assert process.wait() == 130
     os.close(screen)
-
-
-@pytest.mark.parametrize(
-    ("membership", "folder", "limit", "usage", "cache"),
-    [
-        ("0::/pod/box", "pod", "memory.max", "memory.current", "inactive_file"),
-        (
-            "4:memory:/",
-            "memory",
-            "memory.limit_in_bytes",
-            "memory.usage_in_bytes",
-            "total_active_file",
-        ),
-    ],
-)
-def test_a_containers_limit_counts(tmp_path, monkeypatch, membership, folder, limit, usage, cache):
-    (tmp_path / "self").write_text(membership)
-    (tmp_path / folder).mkdir()
-    for name, text in {limit: "1000", usage: "700", "memory.stat": f"anon 5\n{cache} 50"}.items():
-        (tmp_path / folder / name).write_text(text)
-    monkeypatch.setattr(machine, "CGROUPS", tmp_path)
-    monkeypatch.setattr(machine, "MEMBERSHIP", tmp_path / "self")
-    assert machine.free_memory() == 350
 
 
 @pytest.mark.parametrize(

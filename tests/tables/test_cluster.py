@@ -13,7 +13,7 @@ from contextlib import ExitStack, contextmanager
 import distributed
 import psutil
 import pytest
-from plain import command
+from plain import command, linux_only
 from tabling import LARGE, contents, shards, start, wait_for_shards
 
 import cgt
@@ -85,6 +85,7 @@ def test_a_cluster_gives_the_same_shards_though_a_worker_dies(two_workers, plugi
     assert contents(tmp_path / "shared") == contents(tmp_path / "local")
 
 
+@linux_only
 def test_a_folder_that_a_worker_cannot_see(two_workers, run, tmp_path, monkeypatch):
     # This path leads into the working directory of whichever process follows it.
     monkeypatch.chdir(tmp_path)

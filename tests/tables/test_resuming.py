@@ -1,7 +1,6 @@
 """A solve by buckets goes on from its last finished step, whatever has stopped it."""
 
 import json
-import resource
 import shutil
 import signal
 import time
@@ -10,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 from bucketing import Chase, LateLoop, Purses, force_buckets
-from plain import command
+from plain import command, posix_only
 from tabling import contents, start
 
 import cgt
@@ -142,7 +141,10 @@ def test_progress_shows_the_disk(stopper, tmp_path, monkeypatch):
     assert "kB of disk in use" in shown[-1]
 
 
+@posix_only
 def test_a_command_resumes_after_a_full_disk_a_kill_and_ctrl_c(tmp_path):
+    import resource
+
     journal = tmp_path / "t" / "scratch" / "journal"
     most = (200_000, 200_000)
     full = command(

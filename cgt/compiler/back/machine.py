@@ -33,8 +33,12 @@ def _target_machine() -> Any:
     return target.create_target_machine(llvm.get_host_cpu_name(), features, opt=2, jit=True)
 
 
-def _optimise(parsed: Any, machine: Any, is_thorough: bool) -> None:
+def optimised(text: str, machine: Any, is_thorough: bool) -> Any:
+    """LLVM's form of a module, ready for a target machine to emit."""
     llvm = _llvm()
+    parsed = llvm.parse_assembly(text)
+    parsed.triple, parsed.data_layout = machine.triple, str(machine.target_data)
+    parsed.verify()
     tuning = llvm.create_pipeline_tuning_options(speed_level=2)
     tuning.loop_vectorization = tuning.slp_vectorization = False
     builder = llvm.create_pass_builder(machine, tuning)
@@ -50,6 +54,7 @@ def _optimise(parsed: Any, machine: Any, is_thorough: bool) -> None:
         passes.add_loop_rotate_pass()
         passes.add_simplify_cfg_pass()
     passes.run(parsed, builder)
+    return parsed
 
 
 class Context:
@@ -72,12 +77,10 @@ class Machine:
         self.reasons, self._held = module.reasons, module.held
         text = text_of(module)
         with _LOCK:
-            llvm, machine = _llvm(), _target_machine()
-            parsed = llvm.parse_assembly(text)
-            parsed.triple, parsed.data_layout = machine.triple, str(machine.target_data)
-            parsed.verify()
-            _optimise(parsed, machine, is_thorough)
-            self._engine = llvm.create_mcjit_compiler(parsed, machine)
+            machine = _target_machine()
+            self._engine = _llvm().create_mcjit_compiler(
+                optimised(text, machine, is_thorough), machine
+            )
             self._engine.finalize_object()
         entries = [each for each in module.functions if each.role is ir.Role.ENTRY]
         self._words = {entry.name: 1 + len(entry.parameters) for entry in entries}

@@ -22,6 +22,8 @@ from cgt.compiler.front.types import (
 from cgt.compiler.library.maker import Maker
 from cgt.compiler.library.table import METHODS
 
+COMPARISONS = {"__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__"}
+
 
 class _Super(Maker):
     """What `super()` gives. Its record holds the class that asked, and the receiver."""
@@ -47,6 +49,8 @@ def find(cls: type, name: str, after: type | None = None) -> Any:
 
 def special(value: Value, name: str) -> Any:
     """What Python calls for an operator, or MISSING."""
+    if value.cls is type(None) and name in COMPARISONS:
+        return MISSING  # from Python 3.12 it has its own, which do as those of `object`
     found = find(value.cls, name)
     return MISSING if found is None or found is vars(object).get(name) else found
 

@@ -34,7 +34,7 @@ from cgt.model.answers import Answers
 from cgt.model.job import Job
 from cgt.model.theories import Outcomes, Remoteness, Scores
 from cgt.protocol import P
-from cgt.runtime.machine import is_jit_disabled
+from cgt.runtime import compilers
 from cgt.solvers.solver import CompilingSolver, Solver, Work, abilities_of
 
 
@@ -51,7 +51,7 @@ class Buckets(CompilingSolver):
         self._may_cycle = not self.abilities.stops_at_cycles
 
     def refusal(self, job: Job[P]) -> str | None:
-        if is_jit_disabled():
+        if compilers.is_jit_disabled():
             return "it needs machine code, which NUMBA_DISABLE_JIT turns off"
         if job.table and job.table.is_started and job.table.manifest.version == 1:
             return "a table of version 1 is mended in memory"

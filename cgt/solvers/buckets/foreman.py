@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from cgt.errors import Unsuited
-from cgt.runtime import machine
+from cgt.runtime import system
 from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_bytes, format_count
 from cgt.solvers.buckets.bench import Bench
@@ -180,7 +180,7 @@ class Foreman:
                     self.bench.pieces.drop(whole)
         if not self.is_on_disk and self._freed > SHARE_FREED * self._held + self.room:
             self._freed = 0
-            machine.return_free_memory()
+            system.trim_heap()
 
     def _require_room(self, more: int) -> None:
         self._require_memory(more)

@@ -21,6 +21,7 @@ from cgt.model.job import Job
 from cgt.model.keys import Packing
 from cgt.model.walk import first_keys
 from cgt.protocol import P
+from cgt.runtime import compilers
 from cgt.runtime.notes import note
 from cgt.solvers import keyed
 from cgt.solvers.buckets.answers import Bucketed, Tally, tally
@@ -80,10 +81,13 @@ class Solve(Generic[P]):
         self._surprises = 0
 
     def run(self) -> Graded[P]:
+        if not (self.table or self._compiled):
+            raise Unsuited("Rules in Python gain nothing from threads.")
+        with self.job.limits.compiling():
+            if reason := compilers.obstacle(compilers.LLVMLITE):
+                raise self._unsuited(f"{reason}.")
         if self.table:
             self.table.reserve(self._name, self._is_timed)
-        elif not self._compiled:
-            raise Unsuited("Rules in Python gain nothing from threads.")
         with self._connection() as client:
             packing, journal = self._resumed() or self._begun([])
             started, was_damaged = self.job.limits.now(), False

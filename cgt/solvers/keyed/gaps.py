@@ -17,7 +17,7 @@ from cgt.model.codecs import Codec
 from cgt.model.grades import DRAWN, ENDING, LOST
 from cgt.model.job import Job
 from cgt.model.keys import Packing
-from cgt.runtime.machine import is_jit_disabled
+from cgt.runtime import compilers
 from cgt.solvers.keyed.codes import described, read_codec
 from cgt.solvers.numbered import Numbers, Steps
 from cgt.tables import cells
@@ -92,7 +92,8 @@ class Gaps:
         self, job: Job[Any], folder: Path, shard: int, records: Records, tag_bits: int
     ) -> Stored:
         """`records` are sorted, and tagged with their grades."""
-        steps = Steps(job, self.positions > FEW and not is_jit_disabled(), {write_gaps: "ubai"})
+        compiles = self.positions > FEW and not compilers.obstacle(compilers.LLVMLITE)
+        steps = Steps(job, compiles, {write_gaps: "ubai"})
         blocks, grades, gaps, size, losses, draws = [], [], [], 0, 0, 0
         for at in range(0, len(records), CHUNK):
             chunk = records[at : at + CHUNK]

@@ -1,12 +1,11 @@
 """The memory of a hash table, which can be given back a little at a time."""
 
-import mmap
 from collections.abc import Iterator
-from contextlib import suppress
 
 import numpy as np
 
 from cgt.model.keys import Ints
+from cgt.runtime import system
 from cgt.solvers.packed.probing import HASH_BITS, SCALE_BITS
 
 CHUNK = 1 << 18  # slots at a time, where a whole table is gone through
@@ -18,22 +17,15 @@ class Pages:
     def __init__(self, count: int, width: int) -> None:
         doublings = max(0, count.bit_length() - SCALE_BITS)
         self.scale, self.shift, self._width = count >> doublings, HASH_BITS - doublings, width
-        flags = {"flags": mmap.MAP_PRIVATE} if hasattr(mmap, "MAP_PRIVATE") else {}
-        try:
-            self._mapped = mmap.mmap(-1, 8 * width * self.scale << doublings, **flags)
-        except OSError:
-            raise MemoryError from None
-        with suppress(AttributeError, OSError):
-            self._mapped.madvise(mmap.MADV_HUGEPAGE)
+        self._mapped = system.zeroed_pages(8 * width * self.scale << doublings)
         self.slots: Ints = np.frombuffer(self._mapped, np.int64)
 
     def drained(self) -> Iterator[Ints]:
-        """Runs of slots, each given back once it has been read.
+        """Runs of slots, each given back once it has been read, if the system allows.
 
         A larger table fills from the front as this one empties, so both never stand whole.
         """
         step = CHUNK * self._width
         for at in range(0, len(self.slots), step):
             yield self.slots[at : at + step]
-            with suppress(AttributeError):
-                self._mapped.madvise(mmap.MADV_DONTNEED, 8 * at, 8 * step)
+            system.give_back(self._mapped, 8 * at, 8 * step)

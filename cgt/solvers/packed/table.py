@@ -14,6 +14,7 @@ from cgt.model.codecs import Misfit
 from cgt.model.job import Job
 from cgt.model.keys import Ints
 from cgt.protocol import P
+from cgt.runtime import system
 from cgt.runtime.progress import Meter
 from cgt.solvers.packed.budget import LEAST_GROWTH, Budget
 from cgt.solvers.packed.pages import CHUNK, Pages
@@ -76,7 +77,8 @@ class HashTable(Generic[P]):
     def grow(self, meter: Meter) -> None:
         """Raise the capacity: by more slots while there is memory, and then by a higher load."""
         old, pages = self.slots, self._pages
-        more = self.budget.room(old.nbytes * (3 if self._is_small(4) else 1))
+        kept = 0 if system.can_give_back() else old.nbytes  # until the new slots are filled
+        more = self.budget.room(kept + old.nbytes * (3 if self._is_small(4) else 1)) - kept
         if more < LEAST_GROWTH * old.nbytes:
             if self._load == LAST_LOAD:
                 raise self.budget.exhausted(meter)

@@ -1,14 +1,12 @@
 """A table of grades that is too large for memory, in a file that the system pages in and out."""
 
 import mmap
-import os
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
-from cgt.runtime import machine
+from cgt.runtime import machine, system
 from cgt.tables.files import UNFINISHED, write_error
 from cgt.tables.shards import Words
 
@@ -20,9 +18,7 @@ class Paged:
         try:
             # It has no name, so it goes however the process ends.
             with tempfile.TemporaryFile(dir=folder, suffix=UNFINISHED) as file:
-                file.truncate(8 * words)
-                with suppress(AttributeError):  # or a full disk would show only as a crash
-                    os.posix_fallocate(file.fileno(), 0, 8 * words)
+                system.reserve(file, 8 * words)
                 self._mapped = mmap.mmap(file.fileno(), 8 * words)
         except OSError as error:
             raise write_error(folder, error) from error
@@ -31,5 +27,4 @@ class Paged:
 
     def trim(self) -> None:
         if machine.resident_memory() > self._ceiling:
-            with suppress(AttributeError):
-                self._mapped.madvise(mmap.MADV_DONTNEED)
+            system.give_back(self._mapped, 0, len(self._mapped))

@@ -13,7 +13,7 @@ from cgt.errors import RulesError
 from cgt.model.grades import ENDING
 from cgt.model.job import Job
 from cgt.protocol import P
-from cgt.runtime import machine
+from cgt.runtime import compilers
 from cgt.runtime.limits import Limits
 from cgt.runtime.progress import Meter
 from cgt.runtime.units import times
@@ -151,7 +151,7 @@ class RankSweep(Generic[P]):
         from cgt.solvers.ranks.surveys import grade_survey
 
         first, ends, moves, _ = survey
-        if machine.is_jit_disabled():
+        if compilers.obstacle(compilers.LLVMLITE):
             grade_survey(self.bits, self._cells.data, ends.data, moves.data, first)
         else:
             run_kernel(self.job.limits, grade_survey, self.bits, self._cells, ends, moves, first)

@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterator
 from itertools import count, takewhile
 from operator import xor
 
+from cgt.compiler.source import NotCompiled
 from cgt.games.octal import LEAVE_NONE, LEAVE_ONE, LEAVE_TWO, TakeAndBreak
 from cgt.model.job import Job
 from cgt.protocol import P
+from cgt.runtime import compilers
 from cgt.runtime.progress import Meter
 from cgt.solvers.tuned.heaps.method import Method, Pair, Period, Settle, Values
 from cgt.solvers.tuned.heaps.periods import proven_period
@@ -35,6 +37,8 @@ class Digits(Method):
         return found
 
     def compile(self, values: Values, known: int) -> Settle:
+        if reason := compilers.obstacle(compilers.NUMBA):
+            raise NotCompiled(f"{reason}.")
         from cgt.solvers.tuned.heaps.rare import RareValues
 
         settle = RareValues(self.clearing, self.shrinking, self.breaking).settle

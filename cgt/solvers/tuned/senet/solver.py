@@ -11,7 +11,7 @@ from cgt.model.job import Job
 from cgt.model.theories import Probabilities
 from cgt.model.theories.probabilities import UNFINISHED
 from cgt.protocol import has_rules_of
-from cgt.runtime.machine import is_jit_disabled
+from cgt.runtime import compilers
 from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_count
 from cgt.solvers.solver import Abilities, Saves, Solver
@@ -36,8 +36,15 @@ class Blocks(Solver):
             return "it knows only normal play"
         if job.cluster:
             return "Senet's sweep runs on one machine"
-        if is_jit_disabled() and not (job.table and job.table.is_complete):
+        if job.table and job.table.is_complete:
+            return None
+        if compilers.is_jit_disabled():
             return "it needs Numba, which NUMBA_DISABLE_JIT turns off"
+        with job.limits.compiling():
+            reason = compilers.obstacle(compilers.NUMBA)
+        if reason:
+            job.note("numba", f"Senet's own sweep is not used, as {reason}.")
+            return f"it needs Numba, and {reason}"
         return None
 
     def cost(self, job: Job[Position]) -> float:

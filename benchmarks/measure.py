@@ -23,13 +23,15 @@ class Run(NamedTuple):
         return json.loads(self.out)
 
 
-def run(*words: object, repeat: int = 1) -> Run:
+def run(*words: object, repeat: int = 1, env: dict[str, str] | None = None) -> Run:
     """The fastest of some runs of a command."""
-    return min(_once([str(word) for word in words]) for _ in range(repeat))
+    return min(
+        _once([str(word) for word in words], os.environ | (env or {})) for _ in range(repeat)
+    )
 
 
-def _once(words: list[str]) -> Run:
-    env = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
+def _once(words: list[str], env: dict[str, str]) -> Run:
+    env.pop("PYTHONDONTWRITEBYTECODE", None)
     with tempfile.TemporaryFile("w+") as errors:
         started = time.perf_counter()
         process = subprocess.Popen(words, stdout=subprocess.PIPE, stderr=errors, text=True, env=env)
@@ -42,8 +44,8 @@ def _once(words: list[str]) -> Run:
     return Run(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024), out)
 
 
-def solve(words: str, *more: object, repeat: int = 1) -> Run:
-    return run(CGT, "solve", *words.split(), *more, "--json", repeat=repeat)
+def solve(words: str, *more: object, **options: Any) -> Run:
+    return run(CGT, "solve", *words.split(), *more, "--json", **options)
 
 
 def yardstick(name: str, *arguments: object, flags: tuple[str, ...] = (), repeat: int = 1) -> Run:

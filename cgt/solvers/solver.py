@@ -31,6 +31,8 @@ class Abilities:
     proves: bool = False  # whether it says who wins in any memory, by listing nothing
     takes_roots: bool = False  # whether it settles what several starts reach
     generic: bool = False  # whether it also gives any theory that has no solvers of its own
+    # Whether play from a position is known to reach most of its space.
+    fills_space: Callable[[Any], bool] = lambda position: False
 
     def gives(self, wanted: Theory[V]) -> bool:
         if self.generic and not wanted.has_own_solvers:

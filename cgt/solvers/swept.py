@@ -1,6 +1,7 @@
 """The answers of any solver that sweeps a whole space into shards, in memory or on disk."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol, Self
@@ -140,7 +141,9 @@ class Swept(Graded[P]):
     def counts(self) -> Mapping[str, int]:
         if self.job.table and (recorded := self.job.table.manifest.counts):
             return recorded
-        tallies = [self._tally()(self._store.read(index)) for index in self._shards()]
+        tally, read = self._tally(), self._store.read
+        with ThreadPoolExecutor(self.job.threads) as pool:
+            tallies = list(pool.map(lambda index: tally(read(index)), self._shards()))
         losses, draws = map(sum, zip(*tallies, strict=True))
         return counts_of([self._space.size - losses - draws, losses, draws])
 

@@ -54,13 +54,19 @@ def plan(job: Job[P]) -> list[Attempt]:
         return _exact_or_estimated(job, ranked[0], ranked[-1].solver)
     cost, cheapest = ranked[0]
     attempts = []
-    # A position may reach only a corner of its space, such as a thin shape in a large box.
-    if cost > LONG_SWEEP and job.spaced and not (job.all or job.compile or job.needs_an_end):
+    if cost > LONG_SWEEP and _is_worth_a_glance(job, cheapest):
         attempts.append(Attempt(DepthFirst(), True, QUICK_SEARCH))
     attempts += _cheapest_or_proof(job, ranked)
     if abilities_of(cheapest).stops_at_cycles:
         attempts += _for_cycles(job, ranked)
     return _with_buckets(job, attempts)
+
+
+def _is_worth_a_glance(job: Job[P], sweep: Solver) -> bool:
+    """A position may reach only a corner of its space, such as a thin shape in a large box."""
+    if not job.spaced or job.all or job.compile or job.needs_an_end:
+        return False
+    return not abilities_of(sweep).fills_space(job.position)
 
 
 def plan_for(solver: Solver, job: Job[P]) -> list[Attempt]:

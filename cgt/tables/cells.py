@@ -26,7 +26,8 @@ def count_flag(words: Words, bits: int, flag: int) -> int:
         return 0
     mask = np.uint64(sum(flag << shift for shift in range(0, 64, bits)))
     chunks = (words[at : at + CHUNK] for at in range(0, len(words), CHUNK))
-    return sum(int(np.bitwise_count(chunk & mask).sum(dtype=np.uint32)) for chunk in chunks)
+    flags = chunks if bits == 1 else (chunk & mask for chunk in chunks)
+    return sum(int(np.bitwise_count(each).sum(dtype=np.uint32)) for each in flags)
 
 
 def unpack(words: Words, bits: int) -> Iterator[tuple[int, NDArray[np.uint64]]]:

@@ -12,6 +12,7 @@ from cgt.games import Chomp, Nim, Waldo
 from cgt.solvers.ranks import sweep
 from cgt.solving import bids
 from cgt.solving.entry import new_job
+from cgt.solving.plans import plan
 from cgt.spaces import Box
 
 sides = st.integers(1, 5)
@@ -226,3 +227,9 @@ def test_equal_options_are_one_move():
 def test_a_thin_shape_in_a_huge_box_is_searched():
     solution = cgt.solve(Chomp(), (40,) + (1,) * 39)
     assert solution.outcome() is Outcome.LOSS
+
+
+@pytest.mark.parametrize(("last_row", "solvers"), [(20, ["partition"]), (1, ["dfs", "partition"])])
+def test_a_rectangle_needs_no_trial_search(last_row, solvers):
+    job = new_job(Waldo(20, 20), (20,) * 19 + (last_row,))
+    assert [attempt.solver.name for attempt in plan(job)] == solvers

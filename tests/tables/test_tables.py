@@ -2,7 +2,6 @@
 
 import json
 import os
-import resource
 import shutil
 import signal
 import time
@@ -12,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from hypothesis import given
-from plain import EXAMPLES, command, digraphs, plain_solver, reachable
+from plain import EXAMPLES, command, digraphs, plain_solver, posix_only, reachable
 from tabling import LARGE, shards, start, wait_for_shards
 from xxhash import xxh3_64_hexdigest
 
@@ -136,6 +135,19 @@ def test_large_tables_of_version_1_keep_their_layout(name, run, tmp_path):
     assert len(expected.shards) > 1
     assert run("solve", name, "--all", "--table", tmp_path).status == 0
     assert Manifest.read(tmp_path / "manifest.json") == expected
+
+
+def test_a_half_written_table_of_version_1_is_finished_in_its_own_layout(run, tmp_path):
+    path = tmp_path / "manifest.json"
+    shutil.copy(FIXTURES / "large-waldo.json", path)
+    run("solve", "waldo", "--all", "--table", tmp_path)
+    half = Manifest.read(path)
+    for index in range(len(half.shards) // 2, len(half.shards)):
+        half.shards[index] = None
+        (tmp_path / f"shard-{index:05d}.npy").unlink()
+    path.write_bytes(half.to_json())
+    assert run("solve", "waldo", "--table", tmp_path, "--json").json["counts"]["loss"] == 6_988_236
+    assert Manifest.read(path) == Manifest.read(FIXTURES / "large-waldo.json")
 
 
 def test_another_program_can_read_a_table_from_the_docs():
@@ -473,12 +485,15 @@ def test_a_finished_table_needs_no_writing(tmp_path, monkeypatch):
     assert cgt.solve(Waldo(6, 7), table=FIXTURES / "waldo", all=True).counts["loss"] > 0
 
 
-def limit(kind, most):
-    return lambda: resource.setrlimit(kind, (most, most))
+def limit(name, most):
+    import resource
+
+    return lambda: resource.setrlimit(getattr(resource, name), (most, most))
 
 
+@posix_only
 def test_a_solve_resumes_after_a_full_disk_a_kill_and_ctrl_c(tmp_path):
-    full = command("solve", *LARGE, tmp_path, preexec_fn=limit(resource.RLIMIT_FSIZE, 1_000_000))
+    full = command("solve", *LARGE, tmp_path, preexec_fn=limit("RLIMIT_FSIZE", 1_000_000))
     assert (full.returncode, "disk is full" in full.stderr) == (3, True)
     finished = stamps(tmp_path)
     for stop, status in ((signal.SIGKILL, -9), (signal.SIGINT, 130)):
@@ -492,7 +507,7 @@ def test_a_solve_resumes_after_a_full_disk_a_kill_and_ctrl_c(tmp_path):
     assert json.loads(command("solve", *LARGE, tmp_path).stdout)["counts"]["loss"] == LOSSES
     assert finished.items() < stamps(tmp_path).items()
     assert not list(tmp_path.glob("*part"))
-    few_files = command("table", "verify", tmp_path, preexec_fn=limit(resource.RLIMIT_NOFILE, 32))
+    few_files = command("table", "verify", tmp_path, preexec_fn=limit("RLIMIT_NOFILE", 32))
     assert "agrees with the rules" in few_files.stdout
 
 

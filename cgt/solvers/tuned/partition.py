@@ -13,6 +13,7 @@ from cgt.model.cases import Case
 from cgt.model.grades import LOST, WON
 from cgt.model.job import Job
 from cgt.protocol import Outcome, has_rules_of
+from cgt.runtime import compilers
 from cgt.runtime.limits import NEGLIGIBLE
 from cgt.runtime.units import times
 from cgt.solvers.retrograde import Ranked
@@ -26,9 +27,13 @@ from cgt.tables.shards import Sweep, Tally, Words
 MOST_SECONDS_EACH = 1e-8  # however rough its estimate, a sweep beats asking the rules
 
 
+def _is_rectangle(position: Rows) -> bool:
+    return len(set(position) - {0}) == 1
+
+
 class Partition(Solver):
     name = "partition"
-    abilities = Abilities(saves=Saves.SHARDS)
+    abilities = Abilities(saves=Saves.SHARDS, fills_space=_is_rectangle)
 
     def refusal(self, job: Job[Rows]) -> str | None:
         if not has_rules_of(job.game, Waldo) and not has_rules_of(job.game, Chomp):
@@ -58,8 +63,22 @@ class SweptRows(Swept[Rows]):
     solver = "partition"
     _space: Partitions
 
+    def __init__(self, job: Job[Rows]) -> None:
+        super().__init__(job)
+        self._wants_compiled = job.compile
+
     def _require_memory(self, size: int, what: str = "") -> None:
         super()._require_memory(size, f"The {self._space.rows}×{self._space.width} board of")
+
+    def _do_without_numba_if_broken(self) -> None:
+        if not self._sweep.compiled:
+            return
+        with self.job.limits.compiling():
+            reason = self.job.limits.wait_for(lambda: compilers.obstacle(compilers.NUMBA))
+        if reason:
+            self.job.note("numba", f"The sweep runs in Python, which is slower, as {reason}.")
+            self._wants_compiled = False
+            del self._sweep
 
     def _compile(self, sweep: waldo.WaldoSweep | ChompSweep) -> None:
         if sweep.compiled:
@@ -80,8 +99,21 @@ class SweptWaldo(SweptRows):
         return self._recipe()()  # type: ignore[return-value]
 
     def _recipe(self) -> Callable[[], Sweep]:
-        box = self._space
-        return partial(waldo.sweep_for, box.rows, box.width, self.job.game.misere, self.job.compile)
+        return partial(
+            waldo.sweep_for, self._chosen_layout(), self.job.game.misere, self._wants_compiled
+        )
+
+    def _chosen_layout(self) -> waldo.Layout:
+        """A table keeps the numbers that it was begun with, whichever release chose them."""
+        box, table = self._space, self.job.table
+        if table is None or not table.exists:
+            return waldo.layout_for(box.rows, box.width)
+        stored = table.manifest.layout
+        if stored["kind"] != "waldo":
+            raise table.other_layout()
+        return waldo.Layout(
+            box.rows, box.width, stored["prefix"], stored["inner"], stored["shard_words"]
+        )
 
     def _layout(self) -> dict[str, Any]:
         return {"kind": "waldo", **dataclasses.asdict(self._sweep.layout)}
@@ -91,6 +123,7 @@ class SweptWaldo(SweptRows):
         if job.table is None:
             self._require_memory(waldo.footprint(box.rows, box.width, job.threads))
         if job.cluster is None:
+            self._do_without_numba_if_broken()
             sweep = self._sweep
             # A thread holds the shard that it solves, one being saved, and one that it reads.
             held = min(3 * job.threads * self._largest_shard(), box.size // 8) if job.table else 0
@@ -109,7 +142,7 @@ class SweptChomp(SweptRows):
     @cached_property
     def _sweep(self) -> ChompSweep:  # type: ignore[override]
         return ChompSweep(
-            self._space.rows, self._space.width, self.job.game.misere, self.job.compile
+            self._space.rows, self._space.width, self.job.game.misere, self._wants_compiled
         )
 
     def _layout(self) -> dict[str, Any]:
@@ -123,6 +156,8 @@ class SweptChomp(SweptRows):
         return _tally_losses
 
     def _prepare(self) -> None:
+        self._require_memory(0 if self.job.table else self._least_bytes())
+        self._do_without_numba_if_broken()
         sweep, limits = self._sweep, self.job.limits
         needed = sweep.scratch + (self._largest_shard() if self.job.table else self._least_bytes())
         self._require_memory(needed)

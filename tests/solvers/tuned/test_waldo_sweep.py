@@ -1,5 +1,7 @@
 """The Waldo sweeps against the rules, position by position."""
 
+import ctypes
+import mmap
 import os
 import pickle
 import subprocess
@@ -8,15 +10,17 @@ from functools import cache
 from itertools import combinations_with_replacement
 from math import comb, inf
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from plain import posix_only
 
-from cgt.solvers.tuned.waldo import blocks, footprint, seconds, sweep_for
+from cgt.solvers.tuned.waldo import footprint, lanes, layout_for, seconds, sweep_for
 from cgt.solvers.tuned.waldo.arrays import ArraySweep
-from cgt.solvers.tuned.waldo.blocks import BlockSweep
+from cgt.solvers.tuned.waldo.lanes import LaneSweep
 from cgt.solvers.tuned.waldo.layout import Layout
 from cgt.solvers.tuned.waldo.sieve import CompiledSieveSweep, SieveSweep
 from cgt.tables.sweeping import in_memory
@@ -81,9 +85,9 @@ def assert_follows_rules(sweep):
 
 @st.composite
 def small_layouts(draw):
-    rows, width = draw(st.integers(1, 8)), draw(st.integers(1, 7))
-    prefix = draw(st.integers(1, rows))
-    inner = draw(st.integers(1, rows + 1 - prefix))
+    rows, width = draw(st.integers(3, 8)), draw(st.integers(1, 7))
+    prefix = draw(st.integers(2, rows - 1))
+    inner = draw(st.integers(2, rows + 1 - prefix))
     return Layout(rows, width, prefix, inner, draw(st.sampled_from([1, 5, 40, 1000])))
 
 
@@ -94,7 +98,7 @@ def test_plain_layouts_follow_the_rules(method, rows, width, misere):
     assert_follows_rules(method(Layout.plain(rows, width), misere))
 
 
-@pytest.mark.parametrize("method", [ArraySweep, BlockSweep])
+@pytest.mark.parametrize("method", [ArraySweep, LaneSweep])
 @quick
 @given(small_layouts(), st.booleans())
 def test_sharded_layouts_follow_the_rules(method, layout, misere):
@@ -107,23 +111,60 @@ def test_sharded_layouts_follow_the_rules(method, layout, misere):
     ("rows", "width"), [(1, 300), (200, 1), (2, 70), (50, 2), (3, 20), (20, 3)]
 )
 def test_thin_boards_follow_the_rules(rows, width, compiled, misere):
-    sweep = sweep_for(rows, width, misere, compiled)
+    sweep = sweep_for(layout_for(rows, width), misere, compiled)
     assert sweep.compiled == compiled
     assert_follows_rules(sweep)
 
 
 @pytest.mark.parametrize("misere", [True, False])
-def test_long_blocks_cut_into_many_calls_follow_the_rules(misere, monkeypatch):
-    monkeypatch.setattr(blocks, "POSITIONS_A_CALL", 500)
-    assert_follows_rules(BlockSweep(Layout(8, 8, prefix=1, inner=5, shard_words=50), misere))
+def test_many_batches_and_calls_follow_the_rules(misere, monkeypatch):
+    monkeypatch.setattr(lanes, "BATCH", 64)
+    monkeypatch.setattr(lanes, "POSITIONS_A_CALL", 2 * 64 * 64)
+    assert_follows_rules(LaneSweep(Layout(8, 8, prefix=5, inner=4, shard_words=300), misere))
+
+
+@posix_only
+@pytest.mark.parametrize("layout", [Layout(12, 12, 6, 7, 4000), Layout(9, 9, 2, 5, 100)])
+def test_the_kernels_keep_to_their_memory(layout, monkeypatch):
+    """A thread's memory and each shard end at a page that cannot be touched, and hold junk."""
+    protect, page = ctypes.CDLL(None).mprotect, mmap.PAGESIZE
+
+    def fenced(size):
+        pages = np.frombuffer(mmap.mmap(-1, (size // page + 2) * page), np.uint8)
+        pages[:] = 0x5A
+        assert protect(ctypes.c_void_p(pages[-page:].ctypes.data), ctypes.c_size_t(page), 0) == 0
+        return pages[-page - size : -page]
+
+    def full(shape, value, kind):
+        boxes = fenced(8 * shape[0] * shape[1]).view(kind).reshape(shape)
+        boxes[:] = value
+        return boxes
+
+    expected = solve(ArraySweep(layout, True))
+    monkeypatch.setattr(lanes, "UNION_WORDS", 16)
+    monkeypatch.setattr(lanes.system, "zeroed_pages", fenced)
+    monkeypatch.setattr(lanes, "np", SimpleNamespace(**vars(np) | {"full": full}))
+    assert same(solve(LaneSweep(layout, True)), expected)
+
+
+def test_a_shard_of_the_wrong_size_is_refused():
+    sweep = LaneSweep(Layout(7, 7, 2, 3, 40), misere=True)
+    with pytest.raises(ValueError, match="shard 0 has 3 words, not 8"):
+        sweep.solve(1, lambda _: np.zeros(3, np.uint64), lambda _: None)
 
 
 @pytest.mark.parametrize("misere", [True, False])
 @pytest.mark.parametrize(
-    "layout", [Layout(11, 11, 2, 7, 500), Layout(5, 30, 2, 3, 500), Layout(20, 6, 3, 13, 500)]
+    "layout",
+    [
+        Layout(11, 11, 2, 7, 500),
+        Layout(5, 30, 2, 3, 500),
+        Layout(20, 6, 3, 13, 500),
+        Layout(12, 12, 7, 6, 5000),
+    ],
 )
 def test_backends_and_threads_give_the_same_shards(layout, misere):
-    assert same(solve(BlockSweep(layout, misere), threads=3), solve(ArraySweep(layout, misere)))
+    assert same(solve(LaneSweep(layout, misere), threads=3), solve(ArraySweep(layout, misere)))
 
 
 @quick
@@ -154,24 +195,6 @@ def test_the_layout_is_as_documented(layout):
         assert all(layout.locate(p) == (index, i) for i, p in enumerate(shard) if p)
 
 
-@pytest.mark.parametrize(
-    "layout",
-    [
-        Layout.plain(13, 13),
-        Layout.plain(3, 1000),
-        Layout.plain(100, 5),
-        Layout.plain(10**9, 1),
-        Layout(14, 14, 4, 9, 262144),
-        Layout(16, 16, 4, 10, 262144),
-        Layout(18, 18, 5, 10, 1107804),
-        Layout(20, 20, 6, 10, 16826968),
-        Layout(5, 100, 2, 4, 262144),
-    ],
-)
-def test_saved_tables_keep_their_layout(layout):
-    assert Layout.of(layout.rows, layout.width) == layout
-
-
 # Misère play. No figures are published, so these were computed for this project by other programs,
 # of which at least two agree at 12×12 and at 14×14.
 SQUARE_LOSSES = [1, 2, 4, 13, 43, 161, 600, 2256, 8525, 32368, 123417, 472391, 1814239, 6988236]
@@ -183,16 +206,16 @@ OBLONG_LOSSES = [(1, 12, 1), (12, 1, 1), (3, 30, 463), (30, 3, 239), (8, 13, 398
     ("rows", "width", "count"), [(n, n, c) for n, c in enumerate(SQUARE_LOSSES, 1)] + OBLONG_LOSSES
 )
 def test_reference_counts(rows, width, count, compiled):
-    sweep = sweep_for(rows, width, misere=True, compiled=compiled)
+    sweep = sweep_for(layout_for(rows, width), misere=True, compiled=compiled)
     table = solve(sweep, threads=2)
     assert losses(table) == count
     assert bit(table, *sweep.locate((width,) * rows)) == (rows == width)
 
 
 def test_a_pickled_sweep_solves_from_the_mapped_shards_that_it_names(tmp_path):
-    from cgt.solvers.tuned.waldo.kernels import inherit
+    from cgt.solvers.tuned.waldo.inheriting import inherit
 
-    sweep = BlockSweep(Layout(7, 7, 2, 3, 40), misere=True)
+    sweep = LaneSweep(Layout(7, 7, 2, 3, 40), misere=True)
     table = solve(sweep)
     sweep.locate((3, 1))
     assert len(pickle.dumps(sweep)) < 300
@@ -207,8 +230,13 @@ def test_a_pickled_sweep_solves_from_the_mapped_shards_that_it_names(tmp_path):
 
 
 def test_large_boards_have_modest_shards():
-    assert 16 <= len(sweep_for(17, 17, True).shards) <= 300
-    assert max(shard.words for shard in sweep_for(18, 18, True).shards) * 8 < 30e6
+    assert 16 <= len(layout_for(17, 17).shards) <= 300
+    assert max(shard.words for shard in sweep_for(layout_for(18, 18), True).shards) * 8 < 30e6
+
+
+@pytest.mark.parametrize(("rows", "width"), [(33, 7), (13, 14), (100, 5), (5, 100), (60, 6)])
+def test_a_board_needs_little_beside_its_table(rows, width):
+    assert footprint(rows, width, threads=2) < comb(rows + width, rows) / 7 + 80e6
 
 
 def test_costs():
@@ -221,7 +249,7 @@ def test_costs():
 @pytest.mark.parametrize(("rows", "width"), [(0, 3), (3, 0), (1000, 1000)])
 def test_impossible_boards_are_refused(rows, width):
     with pytest.raises(ValueError, match=f"{rows}×{width}"):
-        sweep_for(rows, width, misere=True)
+        layout_for(rows, width)
 
 
 def run_python(code, **environment):
@@ -233,17 +261,17 @@ def run_python(code, **environment):
 def test_the_full_board_needs_no_compiler():
     run_python(
         "import sys; from cgt.solvers.tuned.waldo import *\n"
-        "sweep = sweep_for(12, 12, True); sweep.prepare(); footprint(18, 18, 2)\n"
+        "sweep = sweep_for(layout_for(12, 12), True); sweep.prepare(); footprint(18, 18, 2)\n"
         "sweep.solve(0, None, lambda _: None); assert 'numba' not in sys.modules"
     )
 
 
-def test_a_processor_without_pext_follows_the_rules():
+def test_a_processor_with_only_the_basic_instructions_follows_the_rules():
     run_python(
         "from test_waldo_sweep import *\n"
         "for misere in True, False:\n"
-        "    assert_follows_rules(BlockSweep(Layout(7, 8, 1, 5, 50), misere))\n"
-        "assert losses(solve(sweep_for(14, 14, True, compiled=True))) == SQUARE_LOSSES[13]",
+        "    assert_follows_rules(LaneSweep(Layout(7, 8, 2, 5, 50), misere))\n"
+        "assert losses(solve(LaneSweep(layout_for(14, 14), True))) == SQUARE_LOSSES[13]",
         NUMBA_CPU_NAME="generic",
         NUMBA_CPU_FEATURES="",
     )

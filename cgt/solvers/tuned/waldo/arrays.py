@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from cgt.solvers.tuned.waldo.layout import Layout
 from cgt.solvers.tuned.waldo.packing import pack, unpack, words_for
-from cgt.solvers.tuned.waldo.ranks import Bools, Ints, count_table, ways
+from cgt.solvers.tuned.waldo.ranks import Bools, Ints, count_table, ranks_after_adding, ways
 from cgt.solvers.tuned.waldo.sweep import WaldoSweep
 from cgt.tables.shards import Read, Words
 from cgt.tables.tasks import Advance
@@ -23,8 +23,9 @@ class ArraySweep(WaldoSweep):
     def scratch(self) -> int:
         layout = self.layout
         if layout.prefix:
-            largest = max(layout.box_positions(layout.width), 64 * layout.shard_words)
-            return 48 * layout.stacks * largest
+            box = layout.box_positions(layout.width)
+            matrix = max(box, 64 * layout.shard_words)
+            return 48 * layout.stacks * box + (2 * layout.stacks + 12) * matrix
         stacks = layout.rows // 2 + 2
         indices = stacks * comb(layout.width + stacks - 1, layout.width)
         return 5 * layout.box_positions(layout.width) + 32 * indices
@@ -35,7 +36,9 @@ class ArraySweep(WaldoSweep):
         if not layout.prefix:
             words = pack(plain_losses(layout.rows, layout.width, self.misere))
         elif not tokens:
-            words = empty_boxes(layout, prefixes, self.misere)
+            words = empty_boxes(layout, self.misere)[prefixes.start : prefixes.stop].astype(
+                np.uint64
+            )
         else:
             words = self._solve_boxes(index, read, advance)
         advance(len(prefixes) * layout.box_positions(tokens))
@@ -46,22 +49,32 @@ class ArraySweep(WaldoSweep):
         tokens, prefixes = layout.shards[index]
         counts = layout.counts[: layout.stacks]
         won = np.zeros((len(prefixes), layout.box_positions(tokens)), np.bool_)
-        for shard, targets, sources in layout.links(index):
-            left = layout.shards[shard].tokens
-            lost = unpack(read(shard)).reshape(-1, 64 * layout.box_words(left))
-            reached = np.zeros((len(prefixes), lost.shape[1]), np.bool_)
-            np.logical_or.at(reached, targets, lost[sources])
+        for left in range(tokens):
+            reached = unpack(self._united(index, left, read)).reshape(len(prefixes), -1)
             inherit(won, reached[:, occupied(layout, left)], counts, tokens, left)
             advance(0)
         padded = np.zeros((len(prefixes), 64 * layout.box_words(tokens)), np.bool_)
         padded[:, occupied(layout, tokens)] = settle(won, counts, successors(counts, tokens))
         return pack(padded)
 
+    def _united(self, index: int, left: int, read: Read) -> Words:
+        """For each box, the union of the boxes of `left` tokens that its moves reach."""
+        layout = self.layout
+        tokens, prefixes = layout.shards[index]
+        reached = ranks_after_adding(layout.counts, layout.prefix_totals(index), tokens - left)
+        union = np.zeros((len(prefixes), layout.box_words(left)), np.uint64)
+        for shard in layout.sources[index][left]:
+            held = layout.shards[shard].prefixes
+            lost = np.asarray(read(shard)).reshape(len(held), -1)
+            for ranks in reached:
+                start, stop = ranks.searchsorted([held.start, held.stop])
+                union[start:stop] |= lost[ranks[start:stop] - held.start]
+        return union.ravel()
 
-def empty_boxes(layout: Layout, prefixes: range, misere: bool) -> Words:
-    """Boxes with no tokens, a word each. They are the positions of a board with fewer rows."""
-    lost = plain_losses(layout.prefix - 1, layout.width, misere)
-    return lost[prefixes.start : prefixes.stop].astype(np.uint64)
+
+def empty_boxes(layout: Layout, misere: bool) -> Bools:
+    """Whether each box with no tokens is lost. Together they are a board with fewer rows."""
+    return plain_losses(layout.prefix - 1, layout.width, misere)
 
 
 def occupied(layout: Layout, tokens: int) -> Bools:
@@ -76,6 +89,8 @@ def plain_losses(rows: int, width: int, misere: bool) -> Bools:
     """Whether each position of a board is lost, in order of rank."""
     if not rows:
         return np.array([not misere])
+    if rows == 1:  # every move is open, so only the first loss is one
+        return np.equal(np.arange(width + 1), int(misere)).astype(np.bool_)
     prefix = (rows + 1) // 2  # keeps both sides of the matrices short
     counts = count_table(rows + 1, width)
     box_counts = counts[: rows + 1 - prefix]

@@ -1,8 +1,8 @@
 """Where each position's bit is. Saved tables depend on every rule here: change none of them.
 
 A position is `width` tokens on `rows + 1` stacks. Lists of stacks are ordered colexically: by the
-highest stack, ascending, then by the next. Three numbers, which `Layout.of` derives from the
-board alone, fix the rest.
+highest stack, ascending, then by the next. Three numbers fix the rest. `Layout.of` chooses them
+for a new table, and a saved one keeps its own.
 
 1. A box is the positions that agree on the lowest `prefix` stacks, in order. Its tokens are those
    on its other stacks.
@@ -15,14 +15,15 @@ board alone, fix the rest.
       stack   0 … prefix − 1 │ prefix … prefix + inner − 1 │ … rows
       picks   shard and box  │ bit in the block            │ block in the box
 
-Small boards and thin ones are plain: no prefix and every stack inner, so one shard of one block.
+In a new layout every stack of a box is inner, so a box is one block. Small boards and thin ones are
+plain: they have no prefix either, so one shard of one box.
 """
 
-from bisect import bisect_left
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 from math import comb
 from typing import Any, NamedTuple, Self
 
@@ -33,6 +34,7 @@ from cgt.solvers.tuned.waldo.ranks import Ints, count_table, rank, ranks_after_a
 from cgt.tables.shards import Words
 
 MOST_POSITIONS = 2**62  # ranks are 64-bit
+LEAST_MEAN_BOX = 800  # positions
 LENGTHS_AT_ONCE = 2**18  # bounds the memory of `positions`
 
 
@@ -41,14 +43,6 @@ class Boxes(NamedTuple):
 
     tokens: int
     prefixes: range
-
-
-class Links(NamedTuple):
-    """Moves onto the prefix lead from box targets[i] of a shard to box sources[i] of `shard`."""
-
-    shard: int
-    targets: Ints
-    sources: Ints
 
 
 @dataclass(frozen=True)
@@ -65,23 +59,17 @@ class Layout:
 
     @classmethod
     def of(cls, rows: int, width: int) -> Self:
-        """The layout of a board."""
+        """The layout of a new table."""
         positions = comb(rows + width, rows)
         if not 2**24 < positions <= MOST_POSITIONS or rows < 5 or width > 255:
             return cls.plain(rows, width)
-
-        def mean_block(inner: int) -> int:
-            return positions // comb(width + rows + 1 - inner, width)
-
-        inner = bisect_left(range(rows + 2), 1024, key=mean_block)  # keeps padding under 7%
-        mask_bits = inner * comb(width + inner, inner)
-        if inner >= rows or mask_bits > min(positions, max(2**30, positions // 32)):
+        # The more boxes, the more lanes are full. But each is padded to whole words.
+        most_boxes = positions // LEAST_MEAN_BOX
+        prefix = bisect_right(range(rows), most_boxes, key=lambda n: comb(width + n, n)) - 1
+        layout = cls(rows, width, prefix, rows + 1 - prefix, max(2**18, positions // 2**13))
+        if prefix < 2 or layout.box_positions(width) > positions // 5:
             return cls.plain(rows, width)
-
-        longest = min(6, rows + 1 - inner)
-        box_limit = min(positions // 16, 2**28)
-        fitting = (n for n in range(2, longest) if comb(width + rows - n, width) <= box_limit)
-        return cls(rows, width, next(fitting, longest), inner, max(2**18, positions // 2**13))
+        return layout
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.rows, self.width, self.prefix, self.inner, self.shard_words)
@@ -136,28 +124,42 @@ class Layout:
         """By tokens, the index of the first shard."""
         return list(accumulate(map(len, self._shard_starts), initial=0))
 
-    def links(self, index: int) -> list[Links]:
-        """Where the moves that leave a shard lead, in order of shard."""
-        tokens, prefixes = self.shards[index]
-        if not (self.prefix and tokens):
-            return []
-        # One column for each box and each number of tokens that a move can leave in it.
-        left, boxes = np.divmod(np.arange(tokens * len(prefixes)), len(prefixes))
-        totals = self._prefix_totals(index)[:, boxes]
-        reached = ranks_after_adding(self.counts, totals, tokens - left)
-        per_shard = np.array([starts.step for starts in self._shard_starts])
-        shards = (np.array(self._first_shards)[left] + reached // per_shard[left]).T.ravel()
-        order = shards.argsort(kind="stable")
-        targets = boxes[order // self.prefix]
-        sources = (reached % per_shard[left]).T.ravel()[order]
-        ends = np.bincount(shards).cumsum().tolist()
-        return [
-            Links(shard, targets[start:end], sources[start:end])
-            for shard, (start, end) in enumerate(zip([0, *ends], ends, strict=False))
-            if start < end
-        ]
+    @cached_property
+    def level_arrays(self) -> tuple[Ints, Ints]:
+        """By tokens: the index of the first shard, and the boxes of each shard but the last."""
+        return np.array(self._first_shards), np.array([each.step for each in self._shard_starts])
 
-    def _prefix_totals(self, index: int) -> Ints:
+    @cached_property
+    def sources(self) -> Sequence[Sequence[Sequence[int]]]:
+        """At [index][left], the shards that the moves from a shard reach by leaving so many tokens.
+
+        Adding to a stack keeps prefixes in order, so a shard's first and last box bound them.
+        """
+        if not self.prefix:
+            return [[]]
+        counts = self.counts[: self.prefix]
+        tokens = np.array([boxes.tokens for boxes in self.shards])
+        ends = np.array([(prefixes[0], prefixes[-1]) for _, prefixes in self.shards])
+        totals = unrank(counts, np.repeat(self.width - tokens, 2), ends.ravel())[0]
+        # One column for each end of each shard, and each number of tokens left.
+        columns, left = np.nonzero(np.arange(self.width) < np.repeat(tokens, 2)[:, None])
+        reached = ranks_after_adding(counts, totals[:, columns], tokens[columns // 2] - left)
+        first_shards, boxes_a_shard = self.level_arrays
+        shards = (first_shards[left] + reached // boxes_a_shard[left]).T
+        lowest, highest = shards[columns % 2 == 0].tolist(), shards[columns % 2 == 1].tolist()
+        found = (
+            sorted(
+                {
+                    shard
+                    for low, high in set(zip(lows, highs, strict=True))
+                    for shard in range(low, high + 1)
+                }
+            )
+            for lows, highs in zip(lowest, highest, strict=True)
+        )
+        return [list(islice(found, boxes.tokens)) for boxes in self.shards]
+
+    def prefix_totals(self, index: int) -> Ints:
         tokens, prefixes = self.shards[index]
         ranks = np.arange(prefixes.start, prefixes.stop)
         return unrank(self.counts[: self.prefix], self.width - tokens, ranks)[0]
@@ -184,7 +186,7 @@ class Layout:
         """The losses or the wins among a shard's words, in the order of their bits."""
         tokens = self.shards[index].tokens
         box_bits = 64 * self.box_words(tokens)
-        prefix_lengths = self.width - self._prefix_totals(index)
+        prefix_lengths = self.width - self.prefix_totals(index)
         for bits in find_bits(words, lost, max(1, LENGTHS_AT_ONCE // self.rows)):
             boxes, ranks = np.divmod(bits, box_bits)
             totals, real = unrank(self.spans, tokens, ranks)

@@ -35,7 +35,7 @@ def rank(spans: Any, tokens: int, lengths: Iterable[int]) -> int:
     return total
 
 
-def unrank(spans: Ints, tokens: int, ranks: Ints) -> tuple[Ints, Bools]:
+def unrank(spans: Ints, tokens: int | Ints, ranks: Ints) -> tuple[Ints, Bools]:
     """At [i, n], the tokens on stacks 0 to i of way ranks[n]; and which ranks are not padding."""
     totals = np.full((len(spans), len(ranks)), tokens)
     for top in range(len(spans) - 1, 0, -1):
@@ -48,6 +48,11 @@ def unrank(spans: Ints, tokens: int, ranks: Ints) -> tuple[Ints, Bools]:
 def ways(counts: Ints, tokens: int) -> Ints:
     """Every way, in order and in the form that `unrank` gives."""
     return unrank(counts, tokens, np.arange(counts[-1, tokens]))[0]
+
+
+def terms(spans: Ints) -> Ints:
+    """A way's rank is the last, plus terms[i, tokens on stacks 0 to i] for each i below the top."""
+    return spans[:-1] - spans[1:]
 
 
 def ranks_after_adding(counts: Ints, totals: Ints, added: int | Ints) -> Ints:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from cgt.solvers.tuned.waldo.layout import Layout
@@ -43,7 +44,7 @@ class WaldoSweep(ABC):
             Shard(
                 positions=len(prefixes) * layout.box_positions(tokens),
                 words=len(prefixes) * layout.box_words(tokens),
-                reads=[links.shard for links in layout.links(index)],
+                reads=list(chain.from_iterable(layout.sources[index])),
             )
             for index, (tokens, prefixes) in enumerate(layout.shards)
         ]

@@ -1,0 +1,139 @@
+"""The compiled sweep: give the kernels their memory, and cut a shard's work into short calls."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from cgt.runtime import system
+from cgt.solvers.tuned.waldo.arrays import empty_boxes
+from cgt.solvers.tuned.waldo.layout import Layout
+from cgt.solvers.tuned.waldo.ranks import Bools, terms
+from cgt.solvers.tuned.waldo.sweep import WaldoSweep
+from cgt.tables.shards import Read, Words
+from cgt.tables.tasks import Advance
+
+if TYPE_CHECKING:
+    from cgt.solvers.tuned.waldo.inheriting import Sources
+
+BATCH = 1024  # boxes
+POSITIONS_A_CALL = 2**27
+MOST_HELD = 16  # shards, each of which may keep a file open
+SQUARES_WORDS = 64 * 8
+UNION_WORDS = 2048  # which stay in the nearest cache
+SPARE_WORDS = 8  # a vector past the end of the buffer
+
+
+class Desk:
+    """One thread's memory. It is kept from shard to shard, as new pages are dear."""
+
+    def __init__(self, layout: Layout, size: int) -> None:
+        from cgt.solvers.tuned.waldo.walking import Scratch
+
+        self._words = np.frombuffer(system.zeroed_pages(size), np.uint64)
+        squares, buffer = self._words[:SQUARES_WORDS], self._words[SQUARES_WORDS:]
+        numbers = np.empty((5, (layout.rows + 1) * (layout.width + 1)), np.int64)
+        self.scratch = Scratch(
+            BATCH, 8 * UNION_WORDS, _address(buffer), _address(squares), *numbers
+        )
+
+
+class LaneSweep(WaldoSweep):
+    """For layouts with at least two stacks in the prefix, and at least two inner ones."""
+
+    @property
+    def compiled(self) -> bool:
+        return True
+
+    @cached_property
+    def scratch(self) -> int:
+        lanes = (
+            self.layout.box_words(tokens) * _round_up(min(BATCH, len(prefixes)), 8)
+            for tokens, prefixes in self.layout.shards
+        )
+        return 8 * (SQUARES_WORDS + max(UNION_WORDS, *lanes) + SPARE_WORDS)
+
+    def prepare(self) -> None:
+        tiny = LaneSweep(Layout(rows=3, width=1, prefix=2, inner=2, shard_words=2), self.misere)
+        tiny.solve(1, lambda _: np.zeros(2, np.uint64), lambda _: None)
+
+    def solve(self, index: int, read: Read, advance: Advance) -> Words:
+        from cgt.solvers.tuned.waldo.inheriting import inherit
+        from cgt.solvers.tuned.waldo.settling import settle
+        from cgt.solvers.tuned.waldo.walking import Span, Stacks
+
+        layout = self.layout
+        tokens, prefixes = layout.shards[index]
+        if not tokens:
+            advance(len(prefixes))
+            return self._empty_boxes[prefixes.start : prefixes.stop].astype(np.uint64)
+
+        counts = layout.counts[: layout.prefix]
+        prefix = Stacks(counts, terms(counts), layout.prefix, layout.width - tokens)
+        box = Stacks(layout.spans, terms(layout.spans), layout.inner, tokens)
+        desk, box_words = self._desk, layout.box_words(tokens)
+        # Not `zeros`, whose pages would each fault twice: when first read, and when first written.
+        boxes = np.full((len(prefixes), box_words), 0, np.uint64)
+        step = BATCH * max(1, POSITIONS_A_CALL // (64 * box_words * BATCH))
+        spans = [
+            Span(prefixes[at], len(prefixes[at : at + step]), _address(boxes[at]))
+            for at in range(0, len(prefixes), step)
+        ]
+        for sources in self._sources(index, read):
+            for span in spans:
+                inherit(prefix, box, span, sources, desk.scratch)
+                advance(0)
+        for span in spans:
+            settle(box, span, desk.scratch)
+            advance(span.boxes * layout.box_positions(tokens))
+        return boxes.ravel()
+
+    def _sources(self, index: int, read: Read) -> Iterator[Sources]:
+        """The shards that one reads, a few levels at a time. Each lot is held until the next."""
+        from cgt.solvers.tuned.waldo.inheriting import Sources
+
+        layout, held, fewest = self.layout, [], 0
+        addresses = np.zeros(len(layout.shards), np.int64)
+        for left, shards in enumerate(layout.sources[index]):
+            for shard in shards:
+                held.append(self._checked(shard, read(shard)))
+                addresses[shard] = _address(held[-1])
+            is_last = left == layout.shards[index].tokens - 1
+            if is_last or len(held) >= MOST_HELD or sum(map(len, held)) >= layout.shard_words:
+                yield Sources(fewest, left, addresses, *layout.level_arrays)
+                held, fewest = [], left + 1
+
+    def _checked(self, shard: int, words: Words) -> Words:
+        """The kernels check no bounds."""
+        expected = self.shards[shard].words
+        if words.shape != (expected,) or words.strides != (8,):
+            raise ValueError(f"shard {shard} has {words.size} words, not {expected}")
+        return words
+
+    @cached_property
+    def _empty_boxes(self) -> Bools:
+        return empty_boxes(self.layout, self.misere)
+
+    @cached_property
+    def _by_thread(self) -> threading.local:
+        return threading.local()
+
+    @property
+    def _desk(self) -> Desk:
+        own = self._by_thread
+        if not hasattr(own, "desk"):
+            own.desk = Desk(self.layout, self.scratch)
+        desk: Desk = own.desk
+        return desk
+
+
+def _address(words: Words) -> int:
+    return int(words.ctypes.data)
+
+
+def _round_up(count: int, unit: int) -> int:
+    return -(-count // unit) * unit

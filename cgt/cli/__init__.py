@@ -64,9 +64,9 @@ def run(arguments: Sequence[str]) -> int:
             raise leaving.__context__ from None
         terminal.say("Error: The plugin called exit().")
         return BAD_INPUT
+    except BrokenPipeError:
+        raise
     except OSError as error:
-        if system.is_closed_pipe(error):
-            raise
         terminal.say(f"Error: {error}")
         return BAD_INPUT
     except Exception as error:
@@ -88,7 +88,7 @@ def main() -> None:
         status = INTERRUPTED
     except OSError as error:
         terminal.abandon_output()
-        status = 0 if system.is_closed_pipe(error) else BAD_INPUT
+        status = 0 if isinstance(error, BrokenPipeError) else BAD_INPUT
     if status == INTERRUPTED:
         terminal.leave(status, "Interrupted.")
     if any(not thread.daemon for thread in threading.enumerate()[1:]):

@@ -36,17 +36,27 @@ def check(
                 break
             passed.append(line)
             if not as_json:
-                print(f"ok     {line}", flush=True)
+                _report(f"ok     {line}")
     except RulesError as error:
         fault = str(error)
         if request.shared.debug:
             traceback.print_exc()
     if as_json:
-        print(json.dumps({"game": request.name, "ok": not fault, "passed": passed, "fault": fault}))
+        _report(
+            json.dumps({"game": request.name, "ok": not fault, "passed": passed, "fault": fault})
+        )
     else:
-        print(f"FAULT  {fault}" if fault else "No fault found.")
+        _report(f"FAULT  {fault}" if fault else "No fault found.")
     if fault:
         raise typer.Exit(1)
+
+
+def _report(line: str) -> None:
+    """The exit status is the verdict, so the check goes on though no one reads."""
+    try:
+        print(line, flush=True)
+    except BrokenPipeError:
+        terminal.abandon_output()
 
 
 def register(app: typer.Typer) -> None:

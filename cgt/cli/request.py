@@ -19,7 +19,6 @@ from cgt.model.kinds import rules_of
 from cgt.model.shapes import remark_on, remark_on_each_shape
 from cgt.protocol import Game
 from cgt.protocol.parameters import fields
-from cgt.runtime import system
 from cgt.runtime.limits import Limits
 from cgt.solving.book import Book
 from cgt.solving.catalogue import GAMES, find_solver
@@ -197,9 +196,7 @@ def add_game_command(
             try:
                 command(Request(options, parameters), **values | given)
                 sys.stdout.flush()
-            except OSError as error:
-                if not system.is_closed_pipe(error):
-                    raise
+            except BrokenPipeError:
                 terminal.abandon_output()
 
     context = next(iter(inspect.signature(run).parameters.values()))

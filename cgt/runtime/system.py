@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import IO, Any, TypeVar
 
 T = TypeVar("T")
 
@@ -96,13 +96,13 @@ def zeroed_pages(size: int) -> mmap.mmap:
 
 
 def can_give_back() -> bool:
-    """Whether `give_back` does anything. macOS takes the advice, but need not follow it."""
+    """Whether `give_back` can be counted on. macOS takes the advice, but need not follow it."""
     return LINUX
 
 
 def give_back(pages: mmap.mmap, start: int, size: int) -> None:
     """Free some whole pages. Those of a file can be read again; others are lost."""
-    if can_give_back():
+    if not WINDOWS:
         pages.madvise(mmap.MADV_DONTNEED, start, size)
 
 
@@ -152,18 +152,26 @@ def reserve(file: IO[bytes], size: int) -> None:
 # Standard streams
 
 
+class _Redirected(io.FileIO):
+    """Windows says that a pipe's reader has gone by EINVAL, which elsewhere could mean anything."""
+
+    def write(self, data: Any, /) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            if error.errno == errno.EINVAL:
+                raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from error
+            raise
+
+
 def set_up_streams() -> None:
     """Files and pipes are UTF-8 with LF everywhere. A terminal shows what it lacks as escapes."""
+    if WINDOWS and sys.stdout is sys.__stdout__ and sys.stdout and not sys.stdout.isatty():
+        redirected = _Redirected(sys.stdout.fileno(), "w", closefd=False)
+        sys.stdout = io.TextIOWrapper(io.BufferedWriter(redirected), "utf-8")
     for stream, errors in ((sys.stdin, "replace"), (sys.stdout, "backslashreplace")):
         if isinstance(stream, io.TextIOWrapper):
             encoding = stream.encoding if stream.isatty() else "utf-8"
             stream.reconfigure(encoding=encoding, errors=errors)
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(newline="\n")
-
-
-def is_closed_pipe(error: BaseException | None) -> bool:
-    """Whether a write has failed because its reader has gone."""
-    if WINDOWS and isinstance(error, OSError) and error.errno == errno.EINVAL:
-        return error.filename is None
-    return isinstance(error, BrokenPipeError)

@@ -15,6 +15,7 @@ from typing import Any
 from xxhash import xxh3_64_hexdigest
 
 from cgt.errors import InputError, LimitError, TableError
+from cgt.runtime import system
 from cgt.runtime.extras import require
 from cgt.runtime.progress import STEP
 from cgt.runtime.units import format_bytes
@@ -129,7 +130,7 @@ def workers(client: Any, folder: Path, set_up: Callable[[], object]) -> Iterator
     try:
         yield Workers(client, Assignment(token, _release(), set_up))
     finally:
-        token.unlink(missing_ok=True)
+        system.patiently(lambda: token.unlink(missing_ok=True))
 
 
 class Workers:

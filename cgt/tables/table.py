@@ -142,7 +142,8 @@ class Table:
         try:
             self.reload()
             for leftover in self.folder.glob(f"*{UNFINISHED}"):
-                leftover.unlink(missing_ok=True)
+                with suppress(OSError):  # on Windows, if it is still open somewhere
+                    leftover.unlink()
             yield
         finally:
             lock.release()

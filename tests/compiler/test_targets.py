@@ -1,4 +1,4 @@
-"""The compiler emits code for other machines, and that code needs only the C library."""
+"""The compiler emits code for other machines, and that code calls no helper for wide ints."""
 
 import re
 

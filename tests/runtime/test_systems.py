@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from plain import command, linux_only, posix_only
+from plain import COMMAND, command, linux_only, posix_only
 
 import cgt
 from cgt.games import ConnectFour, Nim
@@ -139,17 +139,33 @@ def test_output_is_utf_8_with_line_feeds_whatever_the_locale(plugin):
     assert sorted(listed.stdout.decode().split("\n")) == ["", "♠", "♥", "♦"]
 
 
-def test_a_closed_pipe_is_no_error_on_windows():
-    code = """if True:
-        import errno, sys
+@pytest.mark.parametrize(("failing", "status"), [("io.FileIO.write", 0), ("Nim.start", 2)])
+def test_on_windows_einval_is_a_closed_pipe_only_in_a_write(failing, status):
+    code = f"""if True:
+        import errno, io
+        io.FileIO = type("FileIO", (io.FileIO,), {{}})
         from cgt import cli
+        from cgt.games import Nim
         from cgt.runtime import system
-        def closed(*_): raise OSError(errno.EINVAL, "Invalid argument")
-        system.WINDOWS, sys.stdout.write = True, closed
+        def invalid(*_): raise OSError(errno.EINVAL, "Invalid argument")
+        system.WINDOWS, {failing} = True, invalid
         cli.main()
     """
     result = subprocess.run([sys.executable, "-c", code, "positions", "nim"], capture_output=True)
-    assert (result.returncode, result.stderr) == (0, b"")
+    assert (result.returncode, bool(result.stderr)) == (status, bool(status))
+
+
+@posix_only
+def test_a_fault_keeps_its_status_when_no_one_reads_of_it(plugin):
+    path = plugin("""
+        class Bad(cgt.Game):
+            def start(self): return 1
+            def options(self, n): raise ValueError
+    """)
+    reader, writer = os.pipe()
+    os.close(reader)
+    assert subprocess.run([*COMMAND, "check", path], stdout=writer).returncode == 1
+    os.close(writer)
 
 
 @posix_only

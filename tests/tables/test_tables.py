@@ -1,5 +1,6 @@
 """Saved tables: what they answer, what they refuse, and what they survive."""
 
+import gc
 import json
 import os
 import shutil
@@ -80,6 +81,7 @@ def test_a_table_answers_as_plain_search_does(tmp_path, monkeypatch, game, wante
     assert_right(cgt.solve(game, table=tmp_path), game)
     assert stamps(tmp_path) == before
     whole = last.read_bytes()
+    gc.collect()  # Windows will not remove a file that an old solution still maps
     last.unlink()
     cgt.solve(game, table=tmp_path, all=True, compile=False)
     assert last.read_bytes() == whole

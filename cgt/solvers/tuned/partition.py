@@ -104,16 +104,10 @@ class SweptWaldo(SweptRows):
         )
 
     def _chosen_layout(self) -> waldo.Layout:
-        """A table keeps the numbers that it was begun with, whichever release chose them."""
         box, table = self._space, self.job.table
-        if table is None or not table.exists:
-            return waldo.layout_for(box.rows, box.width)
-        stored = table.manifest.layout
-        if stored["kind"] != "waldo":
-            raise table.other_layout()
-        return waldo.Layout(
-            box.rows, box.width, stored["prefix"], stored["inner"], stored["shard_words"]
-        )
+        if table and table.exists and table.manifest.version == 1:
+            return waldo.Layout.of_version_1(box.rows, box.width)
+        return waldo.layout_for(box.rows, box.width)
 
     def _layout(self) -> dict[str, Any]:
         return {"kind": "waldo", **dataclasses.asdict(self._sweep.layout)}
@@ -122,10 +116,12 @@ class SweptWaldo(SweptRows):
         box, job = self._space, self.job
         if job.table is None:
             self._require_memory(waldo.footprint(box.rows, box.width, job.threads))
-        if job.cluster is None:
+        if job.cluster in (None, "local"):
             self._do_without_numba_if_broken()
+        if job.cluster is None:
             sweep = self._sweep
-            # A thread holds the shard that it solves, one being saved, and one that it reads.
+            # A thread holds the shard that it solves, one being saved, and about one that it reads.
+            # It maps more, but the system can drop those pages.
             held = min(3 * job.threads * self._largest_shard(), box.size // 8) if job.table else 0
             threads = min(job.threads, len(sweep.layout.shards))
             self._require_memory(held + sweep.tables + threads * sweep.scratch)

@@ -195,6 +195,30 @@ def test_the_layout_is_as_documented(layout):
         assert all(layout.locate(p) == (index, i) for i, p in enumerate(shard) if p)
 
 
+@pytest.mark.parametrize(
+    ("choose", "layout"),
+    [
+        (Layout.of_version_1, Layout.plain(13, 13)),
+        (Layout.of_version_1, Layout.plain(3, 1000)),
+        (Layout.of_version_1, Layout.plain(100, 5)),
+        (Layout.of_version_1, Layout.plain(10**9, 1)),
+        (Layout.of_version_1, Layout(14, 14, 4, 9, 262144)),
+        (Layout.of_version_1, Layout(16, 16, 4, 10, 262144)),
+        (Layout.of_version_1, Layout(18, 18, 5, 10, 1107804)),
+        (Layout.of_version_1, Layout(20, 20, 6, 10, 16826968)),
+        (Layout.of_version_1, Layout(5, 100, 2, 4, 262144)),
+        (Layout.of, Layout.plain(13, 13)),
+        (Layout.of, Layout.plain(100, 5)),
+        (Layout.of, Layout(16, 16, 8, 9, 262144)),
+        (Layout.of, Layout(18, 18, 9, 10, 1107804)),
+        (Layout.of, Layout(20, 20, 11, 10, 16826968)),
+        (Layout.of, Layout(5, 100, 2, 4, 262144)),
+    ],
+)
+def test_saved_tables_keep_their_layout(choose, layout):
+    assert choose(layout.rows, layout.width) == layout
+
+
 # Misère play. No figures are published, so these were computed for this project by other programs,
 # of which at least two agree at 12×12 and at 14×14.
 SQUARE_LOSSES = [1, 2, 4, 13, 43, 161, 600, 2256, 8525, 32368, 123417, 472391, 1814239, 6988236]

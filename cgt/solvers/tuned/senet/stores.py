@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from xxhash import xxh3_64_digest
 
+from cgt.runtime import system
 from cgt.runtime.limits import Limits
 from cgt.solvers.tuned.senet.layout import CERTAIN, GUARD_BITS, Group, Layout, Pair
 from cgt.solvers.tuned.senet.moves import Array
@@ -139,7 +140,7 @@ class OnDisk:
         finished = {path for path, _ in self._parts(pair, values)}
         for path in self._checkpoints():
             if path in finished or not self.table.manifest.missing:
-                path.unlink()
+                system.patiently(path.unlink)
 
     def read(self, group: Group) -> Array:
         stored, span = np.empty(group.size, np.uint16), self.layout.span

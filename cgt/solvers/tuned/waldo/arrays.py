@@ -24,7 +24,9 @@ class ArraySweep(WaldoSweep):
         layout = self.layout
         if layout.prefix:
             box = layout.box_positions(layout.width)
-            matrix = max(box, 64 * layout.shard_words)
+            matrix = 64 * max(
+                len(some) * layout.box_words(tokens) for tokens, some in layout.shards
+            )
             return 48 * layout.stacks * box + (2 * layout.stacks + 12) * matrix
         stacks = layout.rows // 2 + 2
         indices = stacks * comb(layout.width + stacks - 1, layout.width)

@@ -34,6 +34,8 @@ class Desk:
     def __init__(self, layout: Layout, size: int) -> None:
         from cgt.solvers.tuned.waldo.walking import Scratch
 
+        # The kernels get only addresses, so this keeps the memory alive. The squares come first,
+        # as a word before the buffer is read too.
         self._words = np.frombuffer(system.zeroed_pages(size), np.uint64)
         squares, buffer = self._words[:SQUARES_WORDS], self._words[SQUARES_WORDS:]
         numbers = np.empty((5, (layout.rows + 1) * (layout.width + 1)), np.int64)

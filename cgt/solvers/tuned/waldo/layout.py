@@ -1,8 +1,8 @@
 """Where each position's bit is. Saved tables depend on every rule here: change none of them.
 
 A position is `width` tokens on `rows + 1` stacks. Lists of stacks are ordered colexically: by the
-highest stack, ascending, then by the next. Three numbers fix the rest. `Layout.of` chooses them
-for a new table, and a saved one keeps its own.
+highest stack, ascending, then by the next. Three numbers fix the rest. They follow from the
+board, and from the version of the table's format.
 
 1. A box is the positions that agree on the lowest `prefix` stacks, in order. Its tokens are those
    on its other stacks.
@@ -19,7 +19,7 @@ In a new layout every stack of a box is inner, so a box is one block. Small boar
 plain: they have no prefix either, so one shard of one box.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -70,6 +70,26 @@ class Layout:
         if prefix < 2 or layout.box_positions(width) > positions // 5:
             return cls.plain(rows, width)
         return layout
+
+    @classmethod
+    def of_version_1(cls, rows: int, width: int) -> Self:
+        """The layout of a table in version 1 of the format."""
+        positions = comb(rows + width, rows)
+        if not 2**24 < positions <= MOST_POSITIONS or rows < 5 or width > 255:
+            return cls.plain(rows, width)
+
+        def mean_block(inner: int) -> int:
+            return positions // comb(width + rows + 1 - inner, width)
+
+        inner = bisect_left(range(rows + 2), 1024, key=mean_block)
+        mask_bits = inner * comb(width + inner, inner)
+        if inner >= rows or mask_bits > min(positions, max(2**30, positions // 32)):
+            return cls.plain(rows, width)
+
+        longest = min(6, rows + 1 - inner)
+        box_limit = min(positions // 16, 2**28)
+        fitting = (n for n in range(2, longest) if comb(width + rows - n, width) <= box_limit)
+        return cls(rows, width, next(fitting, longest), inner, max(2**18, positions // 2**13))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.rows, self.width, self.prefix, self.inner, self.shard_words)

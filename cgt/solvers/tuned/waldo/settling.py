@@ -27,13 +27,25 @@ def try_moves(start: int, size: int, distances: Ints, moves: range, are_last: bo
 
 
 @inline
-def settle_lanes(box: Stacks, lanes: int, pitch: int, scratch: Scratch) -> None:
-    totals, distances, terms, tokens = scratch.totals, scratch.distances, box.terms, box.tokens
-    # In the first run, and only there, moves stay within it: each way leads to all before it.
+def settle_first_run(lanes: int, pitch: int, tokens: int, distances: Ints) -> None:
+    """Only here do moves stay within a run: each way leads to all before it."""
     for rank in range(tokens + 1):
         try_moves(lanes + rank * pitch, pitch, distances, range(rank), True)
         distances[rank] = -(rank + 1) * pitch
 
+
+@inline
+def settle_lanes(box: Stacks, lanes: int, pitch: int, scratch: Scratch) -> None:
+    """Go through the runs in order. Taking k tokens from the top onto stack j goes the distance
+
+        D(j, k) = D(j + 1, k) + terms[j, totals[j] + k] − terms[j, totals[j]],    D(top, k) = 0
+
+    which is kept, in bytes, at distances[j * on_top + k − 1]. It depends only on the totals from j
+    up. So a step to the next run changes it only for j up to `changed`, and for j ≥ 2 it holds
+    over all the ways that share those totals.
+    """
+    totals, distances, terms, tokens = scratch.totals, scratch.distances, box.terms, box.tokens
+    settle_first_run(lanes, pitch, tokens, distances)
     totals[:] = tokens
     rank, top, on_top = tokens + 1, 1, 0
     while True:
@@ -46,7 +58,6 @@ def settle_lanes(box: Stacks, lanes: int, pitch: int, scratch: Scratch) -> None:
             top, on_top = changed + 1, tokens - totals[changed]
             for taken in range(on_top):
                 distances[top * on_top + taken] = 0
-        # The moves onto one stack stand together, by the number of tokens moved.
         for onto in range(changed, -1, -1):
             total = totals[onto]
             for taken in range(on_top):
@@ -54,7 +65,7 @@ def settle_lanes(box: Stacks, lanes: int, pitch: int, scratch: Scratch) -> None:
                 change = terms[onto, total + taken + 1] - terms[onto, total]
                 distances[move] = distances[move + on_top] + change * pitch
         start = lanes + rank * pitch
-        if changed >= 2:  # these moves go the same distance from all runs until that happens again
+        if changed >= 2:
             higher = range(2 * on_top, top * on_top)
             try_moves(start, box.spans[2, totals[2]] * pitch, distances, higher, False)
         try_moves(start, (totals[0] + 1) * pitch, distances, range(2 * on_top), True)

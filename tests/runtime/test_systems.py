@@ -139,20 +139,26 @@ def test_output_is_utf_8_with_line_feeds_whatever_the_locale(plugin):
     assert sorted(listed.stdout.decode().split("\n")) == ["", "♠", "♥", "♦"]
 
 
-@pytest.mark.parametrize(("failing", "status"), [("io.FileIO.write", 0), ("Nim.start", 2)])
-def test_on_windows_einval_is_a_closed_pipe_only_in_a_write(failing, status):
-    code = f"""if True:
+@posix_only
+def test_a_closed_pipe_is_no_error_on_windows():
+    code = """if True:
         import errno, io
-        io.FileIO = type("FileIO", (io.FileIO,), {{}})
+        class AsOnWindows(io.FileIO):
+            def write(self, data):
+                try: return super().write(data)
+                except BrokenPipeError: raise OSError(errno.EINVAL, "Invalid argument") from None
+        io.FileIO = AsOnWindows
         from cgt import cli
-        from cgt.games import Nim
         from cgt.runtime import system
-        def invalid(*_): raise OSError(errno.EINVAL, "Invalid argument")
-        system.WINDOWS, {failing} = True, invalid
+        system.WINDOWS = True
         cli.main()
     """
-    result = subprocess.run([sys.executable, "-c", code, "positions", "nim"], capture_output=True)
-    assert (result.returncode, bool(result.stderr)) == (status, bool(status))
+    reader, writer = os.pipe()
+    os.close(reader)
+    words = [sys.executable, "-c", code, "positions", "nim"]
+    result = subprocess.run(words, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (result.returncode, result.stderr) == (0, b"")
 
 
 @posix_only

@@ -118,7 +118,7 @@ def test_thin_boards_follow_the_rules(rows, width, compiled, misere):
 
 @pytest.mark.parametrize("misere", [True, False])
 def test_many_batches_and_calls_follow_the_rules(misere, monkeypatch):
-    monkeypatch.setattr(lanes, "BATCH", 64)
+    monkeypatch.setattr(lanes, "BATCH_WORDS", 1)
     monkeypatch.setattr(lanes, "POSITIONS_A_CALL", 2 * 64 * 64)
     assert_follows_rules(LaneSweep(Layout(8, 8, prefix=5, inner=4, shard_words=300), misere))
 
@@ -212,6 +212,7 @@ def test_the_layout_is_as_documented(layout):
         (Layout.of, Layout(16, 16, 8, 9, 262144)),
         (Layout.of, Layout(18, 18, 9, 10, 1107804)),
         (Layout.of, Layout(20, 20, 11, 10, 16826968)),
+        (Layout.of, Layout(24, 24, 10, 15, 3936475058)),
         (Layout.of, Layout(5, 100, 2, 4, 262144)),
     ],
 )

@@ -20,7 +20,8 @@ from cgt.tables.tasks import Advance
 if TYPE_CHECKING:
     from cgt.solvers.tuned.waldo.inheriting import Sources
 
-BATCH = 1024  # boxes
+BATCH, LEAST_BATCH = 1024, 64  # boxes; fewer where they are large
+BATCH_WORDS = 2**22
 POSITIONS_A_CALL = 2**27
 MOST_HELD = 16  # shards, each of which may keep a file open
 SQUARES_WORDS = 64 * 8
@@ -39,9 +40,7 @@ class Desk:
         self._words = np.frombuffer(system.zeroed_pages(size), np.uint64)
         squares, buffer = self._words[:SQUARES_WORDS], self._words[SQUARES_WORDS:]
         numbers = np.empty((5, (layout.rows + 1) * (layout.width + 1)), np.int64)
-        self.scratch = Scratch(
-            BATCH, 8 * UNION_WORDS, _address(buffer), _address(squares), *numbers
-        )
+        self.scratch = Scratch(8 * UNION_WORDS, _address(buffer), _address(squares), *numbers)
 
 
 class LaneSweep(WaldoSweep):
@@ -54,10 +53,19 @@ class LaneSweep(WaldoSweep):
     @cached_property
     def scratch(self) -> int:
         lanes = (
-            self.layout.box_words(tokens) * _round_up(min(BATCH, len(prefixes)), 8)
+            self.layout.box_words(tokens) * _round_up(min(self._batch(tokens), len(prefixes)), 8)
             for tokens, prefixes in self.layout.shards
         )
         return 8 * (SQUARES_WORDS + max(UNION_WORDS, *lanes) + SPARE_WORDS)
+
+    @property
+    def tables(self) -> int:
+        """What NumPy takes to solve the empty boxes."""
+        return 6 * int(self.layout.counts[self.layout.prefix - 1, -1])
+
+    def _batch(self, tokens: int) -> int:
+        fitting = BATCH_WORDS // self.layout.box_words(tokens) // LEAST_BATCH * LEAST_BATCH
+        return min(BATCH, max(LEAST_BATCH, fitting))
 
     def prepare(self) -> None:
         tiny = LaneSweep(Layout(rows=3, width=1, prefix=2, inner=2, shard_words=2), self.misere)
@@ -80,9 +88,10 @@ class LaneSweep(WaldoSweep):
         desk, box_words = self._desk, layout.box_words(tokens)
         # Not `zeros`, whose pages would each fault twice: when first read, and when first written.
         boxes = np.full((len(prefixes), box_words), 0, np.uint64)
-        step = BATCH * max(1, POSITIONS_A_CALL // (64 * box_words * BATCH))
+        batch = self._batch(tokens)
+        step = batch * max(1, POSITIONS_A_CALL // (64 * box_words * batch))
         spans = [
-            Span(prefixes[at], len(prefixes[at : at + step]), _address(boxes[at]))
+            Span(prefixes[at], len(prefixes[at : at + step]), _address(boxes[at]), batch)
             for at in range(0, len(prefixes), step)
         ]
         for sources in self._sources(index, read):

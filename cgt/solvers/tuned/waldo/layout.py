@@ -35,6 +35,7 @@ from cgt.tables.shards import Words
 
 MOST_POSITIONS = 2**62  # ranks are 64-bit
 LEAST_MEAN_BOX = 800  # positions
+MOST_BOXES = 2**27  # as each process solves all the empty ones, at several bytes each
 LENGTHS_AT_ONCE = 2**18  # bounds the memory of `positions`
 
 
@@ -64,7 +65,7 @@ class Layout:
         if not 2**24 < positions <= MOST_POSITIONS or rows < 5 or width > 255:
             return cls.plain(rows, width)
         # The more boxes, the more lanes are full. But each is padded to whole words.
-        most_boxes = positions // LEAST_MEAN_BOX
+        most_boxes = min(positions // LEAST_MEAN_BOX, MOST_BOXES)
         prefix = bisect_right(range(rows), most_boxes, key=lambda n: comb(width + n, n)) - 1
         layout = cls(rows, width, prefix, rows + 1 - prefix, max(2**18, positions // 2**13))
         if prefix < 2 or layout.box_positions(width) > positions // 5:

@@ -76,8 +76,8 @@ def settle_lanes(box: Stacks, lanes: int, pitch: int, scratch: Scratch) -> None:
 def settle(box: Stacks, span: Span, scratch: Scratch) -> None:
     """Turn boxes from the wins that they have inherited into their losses."""
     box_words, lanes = words_for(box.spans[-1, box.tokens]), scratch.buffer
-    for done in range(0, span.boxes, scratch.batch):
-        count, boxes = min(scratch.batch, span.boxes - done), span.address + 8 * box_words * done
+    for done in range(0, span.boxes, span.batch):
+        count, boxes = min(span.batch, span.boxes - done), span.address + 8 * box_words * done
         into_lanes(boxes, count, box_words, lanes, scratch.squares)
         settle_lanes(box, lanes, pitch_for(count), scratch)
         into_boxes(boxes, count, box_words, lanes, scratch.squares)

@@ -33,10 +33,10 @@ class Span(NamedTuple):
     first: int
     boxes: int
     address: int
+    batch: int  # how many of them go into lanes at a time
 
 
 class Scratch(NamedTuple):
-    batch: int  # how many boxes go into lanes at a time
     union_bytes: int  # how much of a union is made at a time, unless one box is more
     buffer: int  # for a union of boxes, or for lanes
     squares: int

@@ -27,6 +27,14 @@ def windows(monkeypatch):
 
 
 @pytest.fixture
+def closed_pipe():
+    reader, writer = os.pipe()
+    os.close(reader)
+    yield writer
+    os.close(writer)
+
+
+@pytest.fixture
 def container(tmp_path, monkeypatch):
     def container(membership, folder, files):
         (tmp_path / "self").write_text(membership)
@@ -140,7 +148,7 @@ def test_output_is_utf_8_with_line_feeds_whatever_the_locale(plugin):
 
 
 @posix_only
-def test_a_closed_pipe_is_no_error_on_windows():
+def test_a_closed_pipe_is_no_error_on_windows(closed_pipe):
     code = """if True:
         import errno, io
         class AsOnWindows(io.FileIO):
@@ -153,25 +161,19 @@ def test_a_closed_pipe_is_no_error_on_windows():
         system.WINDOWS = True
         cli.main()
     """
-    reader, writer = os.pipe()
-    os.close(reader)
     words = [sys.executable, "-c", code, "positions", "nim"]
-    result = subprocess.run(words, stdout=writer, stderr=subprocess.PIPE)
-    os.close(writer)
+    result = subprocess.run(words, stdout=closed_pipe, stderr=subprocess.PIPE)
     assert (result.returncode, result.stderr) == (0, b"")
 
 
 @posix_only
-def test_a_fault_keeps_its_status_when_no_one_reads_of_it(plugin):
+def test_a_fault_keeps_its_status_when_no_one_reads_of_it(plugin, closed_pipe):
     path = plugin("""
         class Bad(cgt.Game):
             def start(self): return 1
             def options(self, n): raise ValueError
     """)
-    reader, writer = os.pipe()
-    os.close(reader)
-    assert subprocess.run([*COMMAND, "check", path], stdout=writer).returncode == 1
-    os.close(writer)
+    assert subprocess.run([*COMMAND, "check", path], stdout=closed_pipe).returncode == 1
 
 
 @posix_only

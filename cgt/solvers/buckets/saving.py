@@ -100,9 +100,8 @@ class Saving:
                 witnesses.add(*more.args)
             else:
                 records = records[np.lexsort(records.view(np.uint64).T)]
-                return codec, records[
-                    np.arange(self._slices) * len(records) // self._slices
-                ].tolist()
+                firsts = np.arange(self._slices) * len(records) // self._slices
+                return codec, records[firsts].tolist()
 
 
 def _recode(

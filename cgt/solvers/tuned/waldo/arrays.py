@@ -24,9 +24,7 @@ class ArraySweep(WaldoSweep):
         layout = self.layout
         if layout.prefix:
             box = layout.box_positions(layout.width)
-            matrix = 64 * max(
-                len(some) * layout.box_words(tokens) for tokens, some in layout.shards
-            )
+            matrix = 64 * max(shard.words for shard in self.shards)
             return 48 * layout.stacks * box + (2 * layout.stacks + 12) * matrix
         stacks = layout.rows // 2 + 2
         indices = stacks * comb(layout.width + stacks - 1, layout.width)
@@ -38,9 +36,8 @@ class ArraySweep(WaldoSweep):
         if not layout.prefix:
             words = pack(plain_losses(layout.rows, layout.width, self.misere))
         elif not tokens:
-            words = empty_boxes(layout, self.misere)[prefixes.start : prefixes.stop].astype(
-                np.uint64
-            )
+            lost = empty_boxes(layout, self.misere)
+            words = lost[prefixes.start : prefixes.stop].astype(np.uint64)
         else:
             words = self._solve_boxes(index, read, advance)
         advance(len(prefixes) * layout.box_positions(tokens))
@@ -91,8 +88,10 @@ def plain_losses(rows: int, width: int, misere: bool) -> Bools:
     """Whether each position of a board is lost, in order of rank."""
     if not rows:
         return np.array([not misere])
-    if rows == 1:  # every move is open, so only the first loss is one
-        return np.equal(np.arange(width + 1), int(misere)).astype(np.bool_)
+    if rows == 1:  # a move reaches every shorter row, so there is one loss
+        lost = np.zeros(width + 1, np.bool_)
+        lost[1 if misere else 0] = True
+        return lost
     prefix = (rows + 1) // 2  # keeps both sides of the matrices short
     counts = count_table(rows + 1, width)
     box_counts = counts[: rows + 1 - prefix]

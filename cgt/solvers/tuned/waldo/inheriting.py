@@ -13,7 +13,7 @@ from cgt.solvers.tuned.jit.vectors import (
     store_word,
 )
 from cgt.solvers.tuned.waldo.ranks import Ints
-from cgt.solvers.tuned.waldo.walking import Scratch, Span, Stacks, next_run, seek, words_for
+from cgt.solvers.tuned.waldo.walking import Scratch, Stacks, Stretch, next_run, seek, words_for
 
 
 class Rows(NamedTuple):
@@ -120,7 +120,9 @@ def or_bits(targets: Rows, start: int, sources: Rows, bits: int, count: int) -> 
 
 
 @kernel
-def inherit(prefix: Stacks, box: Stacks, span: Span, sources: Sources, scratch: Scratch) -> None:
+def inherit(
+    prefix: Stacks, box: Stacks, stretch: Stretch, sources: Sources, scratch: Scratch
+) -> None:
     """Mark the wins by a move onto the prefix.
 
     For each top, those with enough tokens on it come last, and lead to the first of the other box.
@@ -130,10 +132,10 @@ def inherit(prefix: Stacks, box: Stacks, span: Span, sources: Sources, scratch: 
     for left in range(sources.fewest, sources.most + 1):
         union = Rows(scratch.buffer, 8 * words_for(spans[-1, left]))
         step = max(1, scratch.union_bytes // union.step)
-        for done in range(0, span.boxes, step):
-            count, first = min(step, span.boxes - done), span.first + done
+        for done in range(0, stretch.boxes, step):
+            count, first = min(step, stretch.boxes - done), stretch.first + done
             unite(prefix, range(first, first + count), left, tokens - left, sources, union, scratch)
-            targets = Rows(span.address + done * box_bytes, box_bytes)
+            targets = Rows(stretch.address + done * box_bytes, box_bytes)
             for top in range(len(spans)):
                 bits = spans[top, left]
                 or_bits(targets, spans[top, tokens] - bits, union, bits, count)

@@ -21,11 +21,13 @@ if TYPE_CHECKING:
     from cgt.solvers.tuned.waldo.inheriting import Sources
 
 BATCH, LEAST_BATCH = 1024, 64  # boxes; fewer where they are large
-BATCH_WORDS = 2**22
+BATCH_WORDS = 2**22  # that a batch should keep within
 POSITIONS_A_CALL = 2**27
 MOST_HELD = 16  # shards, each of which may keep a file open
 SQUARES_WORDS = 64 * 8
 UNION_WORDS = 2048  # which stay in the nearest cache
+SCRATCH_ARRAYS = 5  # the last fields of a Scratch
+BYTES_AN_EMPTY_BOX = 6  # while NumPy solves them
 SPARE_WORDS = 8  # a vector past the end of the buffer
 
 
@@ -39,7 +41,7 @@ class Desk:
         # as a word before the buffer is read too.
         self._words = np.frombuffer(system.zeroed_pages(size), np.uint64)
         squares, buffer = self._words[:SQUARES_WORDS], self._words[SQUARES_WORDS:]
-        numbers = np.empty((5, (layout.rows + 1) * (layout.width + 1)), np.int64)
+        numbers = np.empty((SCRATCH_ARRAYS, (layout.rows + 1) * (layout.width + 1)), np.int64)
         self.scratch = Scratch(8 * UNION_WORDS, _address(buffer), _address(squares), *numbers)
 
 
@@ -60,12 +62,13 @@ class LaneSweep(WaldoSweep):
 
     @property
     def tables(self) -> int:
-        """What NumPy takes to solve the empty boxes."""
-        return 6 * int(self.layout.counts[self.layout.prefix - 1, -1])
+        layout = self.layout
+        return BYTES_AN_EMPTY_BOX * int(layout.counts[layout.prefix - 1, layout.width])
 
     def _batch(self, tokens: int) -> int:
-        fitting = BATCH_WORDS // self.layout.box_words(tokens) // LEAST_BATCH * LEAST_BATCH
-        return min(BATCH, max(LEAST_BATCH, fitting))
+        fitting = BATCH_WORDS // self.layout.box_words(tokens)
+        in_whole_squares = fitting - fitting % LEAST_BATCH
+        return min(BATCH, max(LEAST_BATCH, in_whole_squares))
 
     def prepare(self) -> None:
         tiny = LaneSweep(Layout(rows=3, width=1, prefix=2, inner=2, shard_words=2), self.misere)
@@ -74,7 +77,7 @@ class LaneSweep(WaldoSweep):
     def solve(self, index: int, read: Read, advance: Advance) -> Words:
         from cgt.solvers.tuned.waldo.inheriting import inherit
         from cgt.solvers.tuned.waldo.settling import settle
-        from cgt.solvers.tuned.waldo.walking import Span, Stacks
+        from cgt.solvers.tuned.waldo.walking import Stacks, Stretch
 
         layout = self.layout
         tokens, prefixes = layout.shards[index]
@@ -90,17 +93,17 @@ class LaneSweep(WaldoSweep):
         boxes = np.full((len(prefixes), box_words), 0, np.uint64)
         batch = self._batch(tokens)
         step = batch * max(1, POSITIONS_A_CALL // (64 * box_words * batch))
-        spans = [
-            Span(prefixes[at], len(prefixes[at : at + step]), _address(boxes[at]), batch)
+        stretches = [
+            Stretch(prefixes[at], len(prefixes[at : at + step]), _address(boxes[at]), batch)
             for at in range(0, len(prefixes), step)
         ]
         for sources in self._sources(index, read):
-            for span in spans:
-                inherit(prefix, box, span, sources, desk.scratch)
+            for stretch in stretches:
+                inherit(prefix, box, stretch, sources, desk.scratch)
                 advance(0)
-        for span in spans:
-            settle(box, span, desk.scratch)
-            advance(span.boxes * layout.box_positions(tokens))
+        for stretch in stretches:
+            settle(box, stretch, desk.scratch)
+            advance(stretch.boxes * layout.box_positions(tokens))
         return boxes.ravel()
 
     def _sources(self, index: int, read: Read) -> Iterator[Sources]:

@@ -46,6 +46,14 @@ class Boxes(NamedTuple):
     prefixes: range
 
 
+def _between(lows: list[int], highs: list[int]) -> list[int]:
+    """In order, all that lie between a low and its high, ends included."""
+    numbers: set[int] = set()
+    for low, high in zip(lows, highs, strict=True):
+        numbers.update(range(low, high + 1))
+    return sorted(numbers)
+
+
 @dataclass(frozen=True)
 class Layout:
     rows: int
@@ -168,16 +176,7 @@ class Layout:
         first_shards, boxes_a_shard = self.level_arrays
         shards = (first_shards[left] + reached // boxes_a_shard[left]).T
         lowest, highest = shards[columns % 2 == 0].tolist(), shards[columns % 2 == 1].tolist()
-        found = (
-            sorted(
-                {
-                    shard
-                    for low, high in set(zip(lows, highs, strict=True))
-                    for shard in range(low, high + 1)
-                }
-            )
-            for lows, highs in zip(lowest, highest, strict=True)
-        )
+        found = map(_between, lowest, highest)
         return [list(islice(found, boxes.tokens)) for boxes in self.shards]
 
     def prefix_totals(self, index: int) -> Ints:

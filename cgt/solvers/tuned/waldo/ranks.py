@@ -57,10 +57,7 @@ def terms(spans: Ints) -> Ints:
 
 def ranks_after_adding(counts: Ints, totals: Ints, added: int | Ints) -> Ints:
     """At [j, n], the rank of the way totals[:, n] with `added` more tokens on stack j."""
-    tops = np.arange(1, len(totals))[:, None]
-    before, after = totals[:-1], totals[:-1] + added
-    # Counted from the end, each stack's term depends on its own total alone.
-    terms_before = counts[tops, before] - counts[tops - 1, before]
-    terms_after = counts[tops, after] - counts[tops - 1, after]
-    onto_lowest = counts[len(totals) - 1, totals[-1] + added] - 1 - terms_after.sum(axis=0)
-    return np.vstack([onto_lowest, terms_after - terms_before]).cumsum(axis=0)
+    table, below_top = terms(counts), np.arange(len(totals) - 1)[:, None]
+    before, after = table[below_top, totals[:-1]], table[below_top, totals[:-1] + added]
+    onto_lowest = counts[len(totals) - 1, totals[-1] + added] - 1 + after.sum(axis=0)
+    return np.vstack([onto_lowest, before - after]).cumsum(axis=0)

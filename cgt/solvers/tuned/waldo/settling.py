@@ -12,7 +12,7 @@ from cgt.solvers.tuned.jit.vectors import (
 )
 from cgt.solvers.tuned.waldo.ranks import Ints
 from cgt.solvers.tuned.waldo.transposing import into_boxes, into_lanes, pitch_for
-from cgt.solvers.tuned.waldo.walking import Scratch, Span, Stacks, next_run, words_for
+from cgt.solvers.tuned.waldo.walking import Scratch, Stacks, Stretch, next_run, words_for
 
 
 @inline
@@ -73,11 +73,14 @@ def settle_lanes(box: Stacks, lanes: int, pitch: int, scratch: Scratch) -> None:
 
 
 @kernel
-def settle(box: Stacks, span: Span, scratch: Scratch) -> None:
+def settle(box: Stacks, stretch: Stretch, scratch: Scratch) -> None:
     """Turn boxes from the wins that they have inherited into their losses."""
     box_words, lanes = words_for(box.spans[-1, box.tokens]), scratch.buffer
-    for done in range(0, span.boxes, span.batch):
-        count, boxes = min(span.batch, span.boxes - done), span.address + 8 * box_words * done
+    for done in range(0, stretch.boxes, stretch.batch):
+        count, boxes = (
+            min(stretch.batch, stretch.boxes - done),
+            stretch.address + 8 * box_words * done,
+        )
         into_lanes(boxes, count, box_words, lanes, scratch.squares)
         settle_lanes(box, lanes, pitch_for(count), scratch)
         into_boxes(boxes, count, box_words, lanes, scratch.squares)

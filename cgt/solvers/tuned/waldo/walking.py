@@ -27,7 +27,7 @@ class Stacks(NamedTuple):
     tokens: int
 
 
-class Span(NamedTuple):
+class Stretch(NamedTuple):
     """Boxes of one level with consecutive prefixes, and where they lie."""
 
     first: int

@@ -1,12 +1,10 @@
 """Read a file of positions, as people type it and as spreadsheets save it."""
 
-import codecs
 import re
-import sys
-from pathlib import Path
 from typing import Generic
 
 from cgt.cli.cells import DELIMITERS, split_cells, unguarded
+from cgt.cli.files import read_text
 from cgt.cli.headings import (
     FirstColumn,
     are_headings,
@@ -23,21 +21,6 @@ from cgt.protocol.notation import GROUPED, ambiguous_thousands
 from cgt.runtime.notes import note
 
 COMMENT = "# "
-
-
-def read_text(name: str) -> str:
-    try:
-        data = sys.stdin.buffer.read() if name == "-" else Path(name).expanduser().read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read {name}: {error.strerror}.") from error
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    if b"\0" in data:
-        raise InputError(f"{name} is not text. Save it as CSV, with a position a line.")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
 
 
 def filled_lines(text: str) -> dict[int, str]:

@@ -29,14 +29,16 @@ def games(as_json: Json = False) -> None:
 def _describe(name: str) -> dict[str, Any]:
     try:
         kind = GAMES.find(name)
-        defaults = {
-            key: None if field.default is dataclasses.MISSING else field.default
-            for key, field in parameters.fields(kind).items()
-        }
+        defaults = {key: _default(field) for key, field in parameters.fields(kind).items()}
     except Error as error:
         return {"name": name, "error": str(error).partition("\n")[0]}
     summary = text.description(kind).partition("\n")[0]
     return {"name": name, "summary": summary, "parameters": defaults}
+
+
+def _default(field: dataclasses.Field[Any]) -> object:
+    # A factory is not called, since it may be slow.
+    return None if field.default is dataclasses.MISSING else parameters.shown(field.default)
 
 
 def register(app: typer.Typer) -> None:

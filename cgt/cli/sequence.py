@@ -60,7 +60,7 @@ def sequence(
         if as_json:
             answer = {
                 "game": request.name,
-                "parameters": parameters.values(job.game),
+                "parameters": parameters.shown_values(job.game),
                 "up_to": up_to,
                 "values": list(values),
                 "period": found.period,

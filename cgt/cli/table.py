@@ -44,13 +44,20 @@ def info(folder: Folder, as_json: Json = False) -> None:
     state = "complete" if not table.missing else "partial; solve with --all --table to finish it"
     lines = {
         "game": f"{name}, rules {table.fingerprint}",
-        "parameters": ", ".join(f"{k} {text.parameter(v)}" for k, v in table.parameters.items()),
+        "parameters": ", ".join(_setting(*each) for each in table.parameters.items()),
         "solved from": table.root,
         "solver": f"{table.solver}, with remoteness" if table.remoteness else table.solver,
         "positions": f"{format_count(table.positions)} ({table.counted}){counts and ': '}{counts}",
         "shards": f"{len(written)} of {shards}, {format_bytes(size)}: {state}",
     }
     print("\n".join(f"{key:<12} {value}" for key, value in lines.items()))
+
+
+def _setting(name: str, stored: object) -> str:
+    from cgt.tables.identity import restored
+
+    is_graph = isinstance(stored, dict)
+    return f"{name} {text.parameter(restored(stored) if is_graph else stored)}"
 
 
 def verify(

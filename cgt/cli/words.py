@@ -5,8 +5,10 @@ import re
 from collections.abc import Callable, Collection
 from typing import Any
 
+from cgt.cli.graph_files import read_graph
 from cgt.errors import InputError
 from cgt.protocol import Game, parameters
+from cgt.protocol.graph_notation import SPELLINGS, parse_graph
 from cgt.protocol.notation import parse_ints
 from cgt.solving.catalogue import create, suggestion
 from cgt.views import text
@@ -80,10 +82,13 @@ class Parameters:
                 f"{suggestion(flag(name), [*flags, *self.taken])}\n"
                 f"The parameters of {self.kind.__name__} are {', '.join(flags)}."
             )
-        if read := parameters.reader(field):
+        read = parameters.reader(field)
+        if read is parse_graph:
+            return read_graph  # only a command may name a file
+        if read:
             return read
         raise InputError(
-            f"{name} can be set only from Python: it is no int, bool, str or tuple of ints."
+            f"{name} can be set only from Python: it is no int, bool, str, graph or tuple of ints."
         )
 
     def game(self) -> Game[Any]:
@@ -104,6 +109,10 @@ class Parameters:
             if key == "misere":
                 shown = "misère" if field.default is True else "normal"
             rows[usage] = f"default: {shown}" if known else ""
+            if parameters.reader(field) is parse_graph:
+                rows[usage] = f"{SPELLINGS}, or a file"
+                if (default := parameters.default(field)) is not None:
+                    rows[usage] += f"; default: {text.parameter(default)}"
         width = max(map(len, rows))
         lines = [f"  {usage:<{width}}  {default}".rstrip() for usage, default in rows.items()]
         heading = f"Parameters of {self.kind.__name__}:"

@@ -1,10 +1,12 @@
 """The built-in games: rules only, written as any plugin would be."""
 
 from cgt.games.chomp import Chomp
+from cgt.games.colouring import Col, Snort
 from cgt.games.connect_four import ConnectFour
 from cgt.games.cram import Cram
 from cgt.games.domineering import Domineering
 from cgt.games.dots_and_boxes import DotsAndBoxes
+from cgt.games.graph_kayles import ArcKayles, NodeKayles
 from cgt.games.kalah import Kalah
 from cgt.games.nim import Nim
 from cgt.games.octal import Octal
@@ -15,15 +17,19 @@ from cgt.games.toads_and_frogs import ToadsAndFrogs
 from cgt.games.waldo import Waldo
 
 __all__ = [
+    "ArcKayles",
     "Chomp",
+    "Col",
     "ConnectFour",
     "Cram",
     "Domineering",
     "DotsAndBoxes",
     "Kalah",
     "Nim",
+    "NodeKayles",
     "Octal",
     "Senet",
+    "Snort",
     "Subtraction",
     "TicTacToe",
     "ToadsAndFrogs",

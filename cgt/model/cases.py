@@ -7,6 +7,7 @@ from typing import Generic, NamedTuple
 from cgt.errors import RulesError
 from cgt.protocol import ChanceGame, Game, P, PartizanGame, defines
 from cgt.protocol.game import checked_moves, has_moves, is_named_by_moves, match_move
+from cgt.protocol.kinds import names_of_move
 
 SLACK = 1e-6  # by which probabilities may miss a sum of 1
 
@@ -115,10 +116,17 @@ class ByPlayer(Cases[P]):
     def method(self, case: Case) -> str:
         return f"{case.player}_options"
 
+    def name_move(self, position: P, option: P, case: Case) -> str:
+        return names_of_move(self.game, position, option, case.player)[0]
+
     def parse_move(self, position: P, text: str, case: Case) -> P:
         if defines(self.game, "parse_move"):
             return self.game.parse_move(position, text)
-        named = {self.game.name_move(position, to): to for to in self.options(position, case)}
+        named = {
+            name: option
+            for option in self.options(position, case)
+            for name in names_of_move(self.game, position, option, case.player)
+        }
         return match_move(self.game, named, text)
 
     def unknown(self, position: P, given: object) -> str:

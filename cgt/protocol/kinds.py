@@ -2,6 +2,7 @@
 
 import reprlib
 from collections.abc import Iterable
+from functools import singledispatch
 from typing import Any
 
 from cgt.errors import RulesError
@@ -84,6 +85,12 @@ class PartizanGame(Game[P]):
     def options(self, position: P) -> Iterable[P]:
         """Those of both players."""
         return (*self.left_options(position), *self.right_options(position))
+
+
+@singledispatch  # so that a game can have its own, with no new member of `PartizanGame`
+def names_of_move(game: PartizanGame[Any], position: Any, option: Any, player: object) -> list[str]:
+    """What a player's move is called. `name_move` cannot tell, where both reach one option."""
+    return [game.name_move(position, option)]
 
 
 class ChanceGame(Game[P]):

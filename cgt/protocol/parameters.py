@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection
 from typing import Any, TypeVar, cast
 
 from cgt.errors import RulesError
+from cgt.protocol.graph_notation import format_graph, is_graph, parse_graph
 from cgt.protocol.notation import parse_int, parse_ints
 
 T = TypeVar("T")
@@ -75,6 +76,21 @@ def values(game: object) -> dict[str, Any]:
     return {name: getattr(game, name) for name in fields(type(game))}
 
 
+def shown(value: Any) -> Any:
+    """A parameter's value as reports give it."""
+    return format_graph(value) if is_graph(value) else value
+
+
+def shown_values(game: object) -> dict[str, Any]:
+    return {name: shown(value) for name, value in values(game).items()}
+
+
+def default(field: dataclasses.Field[Any]) -> Any:
+    """The value of a parameter that is not given, or None if it has none."""
+    value = field.default_factory() if callable(field.default_factory) else field.default
+    return None if value is dataclasses.MISSING else value
+
+
 def plain_numbers(value: T) -> T:
     """The same value, with Python's numbers for NumPy's, which wrap round when they overflow."""
     if isinstance(value, tuple):
@@ -102,10 +118,16 @@ def parse_bool(text: str) -> bool:
 def reader(field: dataclasses.Field[Any]) -> Callable[[str], Any] | None:
     """How to read this parameter from text, or None if only Python can set it."""
     # Going by the spelling also serves `from __future__ import annotations`.
-    kind = field.type.__name__ if type(field.type) is type else str(field.type)
+    kind = str(field.type)
+    if type(field.type) is type:
+        kind = field.type.__name__
+        if kind == "Graph":  # a plugin may have a class of that name
+            kind = f"{field.type.__module__}.Graph"
     kind = re.sub(r"typing\.|\s|\|\s*None", "", kind)
     kind = re.sub(r"^Optional\[(.*)]$", r"\1", kind)
     if re.fullmatch(r"[tT]uple(\[int(,int|,\.\.\.)*])?", kind):
         return parse_ints
+    if re.fullmatch(r"(nx\.|networkx[\w.]*\.)?Graph(\[.*])?", kind):
+        return parse_graph
     readers: dict[str, Callable[[str], Any]] = {"int": parse_int, "bool": parse_bool, "str": str}
     return readers.get(kind)

@@ -58,6 +58,12 @@ def _unchanged(before: dict[str, str], job: Job[P]) -> dict[str, str]:
     return dict(sorted(before.items() & digests(job.game).items()))
 
 
+def _difference(name: str, stored: object, asked: object) -> str:
+    if isinstance(stored, dict) or isinstance(asked, dict):  # a graph, which is long to show
+        return f"another {name}"
+    return f"{name} {stored}, not {asked}"
+
+
 @dataclasses.dataclass
 class TableMatch(Generic[P]):
     job: Job[P]
@@ -79,7 +85,7 @@ class TableMatch(Generic[P]):
             game = job.rules.call("fitted_to", job.rules.read(manifest.root))
         asked = stored_parameters(game)
         differences = [
-            f"{name} {manifest.parameters.get(name)}, not {asked.get(name)}"
+            _difference(name, manifest.parameters.get(name), asked.get(name))
             for name in manifest.parameters | asked
             if manifest.parameters.get(name) != asked.get(name)
         ]

@@ -14,6 +14,7 @@ from typing import Any
 from cgt.errors import TableError
 from cgt.model.job import Job
 from cgt.protocol import Game, P, parameters, sources
+from cgt.protocol.graph_notation import Graph, is_graph
 from cgt.protocol.overrides import is_built_in
 from cgt.runtime.loading import read_source
 
@@ -27,13 +28,39 @@ def _plain(name: str, value: object) -> object:
         return value
     if isinstance(value, tuple | list):
         return [_plain(name, entry) for entry in value]
+    if is_graph(value) and not value.is_multigraph():
+        return _plain_graph(name, value)
     raise TableError(
         f"A table cannot record the parameter {name}, a {type(value).__name__}. "
-        "Use numbers, strings and tuples of them."
+        "Use numbers, strings, graphs and tuples of them."
     )
 
 
-def restored(value: object) -> object:
+def _plain_graph(name: str, graph: Graph) -> dict[str, Any]:
+    """All but its name. The order of the nodes is kept, since positions may depend on it."""
+
+    def pairs(attributes: dict[str, Any]) -> list[tuple[str, Any]]:
+        return list(attributes.items())
+
+    about = {key: value for key, value in graph.graph.items() if key != "name" and value != {}}
+    return {
+        "directed": graph.is_directed(),
+        "attributes": _plain(name, pairs(about)),
+        "nodes": _plain(name, [(node, pairs(data)) for node, data in graph.nodes(data=True)]),
+        "edges": _plain(name, [(u, v, pairs(data)) for u, v, data in graph.edges(data=True)]),
+    }
+
+
+def restored(value: Any) -> Any:
+    """A parameter, from what a table has recorded of it."""
+    if isinstance(value, dict):
+        import networkx as nx
+
+        graph: Graph = nx.DiGraph() if value["directed"] else nx.Graph()
+        graph.graph.update(restored(value["attributes"]))
+        graph.add_nodes_from((node, dict(data)) for node, data in restored(value["nodes"]))
+        graph.add_edges_from((u, v, dict(data)) for u, v, data in restored(value["edges"]))
+        return graph
     return tuple(map(restored, value)) if isinstance(value, list) else value
 
 

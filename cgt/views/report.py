@@ -40,7 +40,7 @@ class Report(Generic[P]):
         source = self.verdict.source
         record = {
             "game": self.name,
-            "parameters": parameters.values(self.game),
+            "parameters": parameters.shown_values(self.game),
             "position": self.rules.format(self.position),
             "solver": source.solver,
             "compiled": source.compiled,

@@ -24,7 +24,7 @@ def description(kind: type) -> str:
 
 
 def parameter(value: Any) -> str:
-    return shorten(format_ints(value) if is_flat(value) else str(value))
+    return shorten(format_ints(value) if is_flat(value) else str(parameters.shown(value)))
 
 
 def title(name: str, game: Game[P]) -> str:

@@ -38,6 +38,7 @@ def test_every_installed_game_conforms(name, misere):
         "kalah": {"pits": 3, "seeds": 2},
     }
     smaller |= {grid: {"rows": 3} for grid in ("cram", "domineering")}
+    smaller |= {name: {"graph": "grid:2x3"} for name in ("snort", "col")}
     game = GAMES.find(name)(**smaller.get(name, {}), misere=misere)
     lines = cgt.check_game(game, compile=not misere)
     (verdict,) = (line for line in lines if "with the rules" in line)

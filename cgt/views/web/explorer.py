@@ -123,8 +123,8 @@ def _find(source: str) -> type[Game[Any]]:
 
 
 def _default(field: dataclasses.Field[Any]) -> str:
-    value = field.default_factory() if callable(field.default_factory) else field.default
-    if value is None or value is dataclasses.MISSING:
+    value = parameters.shown(parameters.default(field))
+    if value is None:
         return ""
     if isinstance(value, bool):
         return str(value).lower()

@@ -29,6 +29,7 @@ from cgt.solving.entry import solve
 from cgt.solving.moves import Move
 from cgt.solving.solution import VIEWS, Solution
 from cgt.study.check import check_game
+from cgt.study.tabulate import tabulate
 from cgt.views.notebook import solution_html
 
 __all__ = [
@@ -57,6 +58,7 @@ __all__ = [
     "replace",
     "solve",
     "spaces",
+    "tabulate",
     "values",
 ]
 

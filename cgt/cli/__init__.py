@@ -19,6 +19,7 @@ from cgt.runtime.faults import fault
 COMMANDS = (
     "solve",
     "positions",
+    "tabulate",
     "play",
     "check",
     "table",

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import overload
 from xml.etree.ElementTree import ParseError
 
 from cgt.cli.files import read_text
@@ -17,6 +16,7 @@ from cgt.protocol.graph_notation import (
     parse_graph,
     parse_graph6,
 )
+from cgt.runtime.lazy import Mapped
 from cgt.runtime.notes import note
 
 HEADINGS = {"source", "target", "from", "to", "src", "dst", "node1", "node2", "weight"}
@@ -49,7 +49,7 @@ def read_graphs(text: str) -> Sequence[Graph]:
         raise InputError(f"{_title(text)} holds no graph.")
     codes = sum(bool(re.fullmatch(r":?[?-~]+", line)) for line in lines.values())
     if text.lower().endswith((".g6", ".s6", ".graph6")) or 2 * codes >= len(lines):
-        return Graph6Lines(lines, text)
+        return _from_graph6(lines, text)
     return [_from_edges(lines, text)]
 
 
@@ -71,32 +71,15 @@ def _lines(content: str) -> dict[int, str]:
     return lines
 
 
-class Graph6Lines(Sequence[Graph]):
-    """Each graph is built when it is wanted, as a file may hold a great many."""
-
-    def __init__(self, lines: dict[int, str], name: str) -> None:
-        self._lines, self._name = list(lines.items()), name
-        for number, line in self._lines:
-            if not _has_its_length(line):
-                self._parse(number, line)
-
-    def _parse(self, number: int, line: str) -> Graph:
-        try:
-            return parse_graph6(line)
-        except ValueError as error:
-            raise _malformed(self._name, number, line, error) from error
-
-    def __len__(self) -> int:
-        return len(self._lines)
-
-    @overload
-    def __getitem__(self, index: int) -> Graph: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[Graph]: ...
-    def __getitem__(self, index: int | slice) -> "Graph | Sequence[Graph]":
-        if isinstance(index, slice):
-            return [self._parse(*entry) for entry in self._lines[index]]
-        return self._parse(*self._lines[index])
+def _from_graph6(lines: dict[int, str], name: str) -> Sequence[Graph]:
+    """Every line is checked now, but a graph is built only when wanted: there may be millions."""
+    for number, line in lines.items():
+        if not _has_its_length(line):
+            try:
+                parse_graph6(line)
+            except ValueError as error:
+                raise _malformed(name, number, line, error) from error
+    return Mapped(parse_graph6, list(lines.values()))
 
 
 def _has_its_length(line: str) -> bool:

@@ -107,14 +107,7 @@ class Request:
         self.limits = Limits(shared.memory, shared.time_limit)
         self.history = History()
         self.solver = find_solver(shared.solver)
-        words = parameters.take_flags(shared.words[1:])
-        for setting in shared.settings or ():
-            key, equals, value = setting.partition("=")
-            if not equals:
-                raise InputError(f"--set takes NAME=VALUE, not {setting!r}.")
-            parameters.set(key, value)
-        if shared.misere is not None:
-            parameters.values["misere"] = shared.misere
+        words = read_parameters(shared, parameters)
         self.table = None if shared.table is None else open_table(shared.table)
         if self.table and self.table.is_started:
             take_from_table(parameters, self.table)
@@ -159,6 +152,20 @@ class Request:
         return open_book(job, self.solver, given, self.shared.accept_edit)
 
 
+def read_parameters(shared: Shared, parameters: Parameters) -> list[str]:
+    """Set all that the command gives, and return the words that are left."""
+    assert shared.words
+    words = parameters.take_flags(shared.words[1:])
+    for setting in shared.settings or ():
+        key, equals, value = setting.partition("=")
+        if not equals:
+            raise InputError(f"--set takes NAME=VALUE, not {setting!r}.")
+        parameters.set(key, value)
+    if shared.misere is not None:
+        parameters.values["misere"] = shared.misere
+    return words
+
+
 def take_from_table(parameters: Parameters, table: "Table") -> None:
     """Fill in the parameters that the command leaves out."""
     from cgt.tables.identity import restored
@@ -173,8 +180,9 @@ def add_game_command(
     command: Callable[..., None],
     without: Collection[str] = (),
     yielding: Collection[str] = (),
+    request: Callable[[Shared, Parameters], object] = Request,
 ) -> None:
-    """Add a command whose first argument is a Request, made from the shared options.
+    """Add a command whose first argument is a `request`, made from the shared options.
 
     The options in `yielding` came after the first release, so a parameter of that name goes first.
     """
@@ -194,7 +202,7 @@ def add_game_command(
         else:
             options.words, given = switches.settle(options.words or [], parameters.fields)
             try:
-                command(Request(options, parameters), **values | given)
+                command(request(options, parameters), **values | given)
                 sys.stdout.flush()
             except BrokenPipeError:
                 terminal.abandon_output()

@@ -21,8 +21,8 @@ from cgt.solving import bids
 from cgt.solving.book import Book
 from cgt.solving.histogram import require_histogram
 from cgt.solving.line import require_lines
+from cgt.solving.report import Contents, Report
 from cgt.views import text
-from cgt.views.report import Contents, Report
 
 if TYPE_CHECKING:
     from cgt.cli.batch import Batch

@@ -54,8 +54,10 @@ def notes() -> Iterator[None]:
 class _Display(threading.Thread):
     """Shows progress from its own thread, so that it moves even while the compiler works."""
 
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: Limits, beside_output: bool) -> None:
         super().__init__(daemon=True)
+        # Lines that are printed to the same terminal must go above the bar.
+        self._shares_terminal = beside_output and sys.stdout.isatty()
         self._limits = limits
         self.finished = threading.Event()
         self._state: tuple[int, int | None] = (0, None)
@@ -98,7 +100,10 @@ class _Display(threading.Thread):
 
         console = Console(stderr=True)
         with Live(
-            console=console, transient=True, auto_refresh=False, redirect_stdout=False
+            console=console,
+            transient=True,
+            auto_refresh=False,
+            redirect_stdout=self._shares_terminal,
         ) as live:
             while not self.finished.wait(0):
                 done, total = self._state
@@ -117,9 +122,9 @@ def working(limits: Limits) -> Iterator[None]:
 
 
 @contextmanager
-def progress(limits: Limits) -> Iterator[None]:
+def progress(limits: Limits, beside_output: bool = False) -> Iterator[None]:
     """Show the progress of some work, if it lasts."""
-    display = _Display(limits)
+    display = _Display(limits, beside_output)
     limits.progress, limits.status = display.update, None
     _watched[:] = [limits]
     display.start()

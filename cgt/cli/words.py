@@ -46,7 +46,8 @@ class Parameters:
             return negated, "false"
         read = self._reader(name)
         if read is parameters.parse_bool:
-            spelt_out = words and words[-1].isalpha() and words[-1].lower() in parameters.TRUTHS
+            first = words[-1].partition(",")[0] if words else ""  # of a list, for `tabulate`
+            spelt_out = first.isalpha() and first.lower() in parameters.TRUTHS
             return name, words.pop() if spelt_out else "true"
         if not words or words[-1].startswith("--"):
             raise InputError(f"{flag(name)} needs a value.")

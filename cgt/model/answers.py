@@ -32,6 +32,7 @@ class Answers(Generic[P, V]):
     bytes = 0  # that it keeps, if there is a limit of memory
     could_compile = False  # whether a new solve might be compiled where this was not
     seconds_anew = 0.0  # that a new solve is expected to take, where that is known
+    seconds_extended = 0.0  # that it has spent on growing since it was made
 
     def __init__(self, job: Job[P], theory: Theory[V]) -> None:
         self.job, self.theory, self.exact = job, theory, theory.exact

@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 from types import CodeType, FunctionType, ModuleType
@@ -23,10 +23,18 @@ LOOKED_INTO = 200  # entries of a container, in search of functions and objects
 
 
 class Reads:
-    """Goes by the names in the code, and runs none of it. So it may list more than is read."""
+    """Goes by the names in the code, and runs none of it. So it may list more than is read.
 
-    def __init__(self, game_class: type[Game[Any]]) -> None:
-        self.names = set(RULES)  # every global and attribute that the rules may mention
+    It starts from the rules and the methods in `also`, and skips the methods in `apart_from`.
+    """
+
+    def __init__(
+        self,
+        game_class: type[Game[Any]],
+        also: Collection[str] = (),
+        apart_from: Collection[str] = (),
+    ) -> None:
+        self.names = {*RULES, *also}  # every global and attribute that the rules may mention
         if has_moves(game_class):  # any other `moves` is no rule, and must not change a digest
             self.names.add("moves")
         if issubclass(game_class, ScoringGame):
@@ -40,7 +48,7 @@ class Reads:
             before = len(self._named)
             for owner in self._owners:
                 for name, value in _members(owner):
-                    if name in self.names:
+                    if name in self.names and name not in apart_from:
                         self._meet(name, value)
 
     def _meet(self, name: str, value: object) -> None:

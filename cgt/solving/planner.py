@@ -180,9 +180,14 @@ def beyond(answers: Answers[P, Any]) -> Answers[P, Any] | None:
 def extend(answers: Answers[P, Any], position: P) -> None:
     """Let some answers grow to hold one more position, unless a new solve would do better."""
     seconds = max(LONGEST_EXTENSION, answers.seconds_anew) if answers.could_compile else math.inf
-    limits, before = answers.job.limits, answers.job.limits.resident()
+    seconds -= answers.seconds_extended  # many short steps in Python are as slow as a long one
+    if seconds <= 0:
+        return
+    limits = answers.job.limits
+    started, before = limits.now(), limits.resident()
     with suppress(CycleError, OutOfMemory, ValueTooLarge), limits.trial(seconds):
         answers.extend(position)
+    answers.seconds_extended += limits.now() - started
     if probe := answers.job.history.probe:
         probe.test_caches()
     answers.bytes += limits.resident() - before

@@ -1,6 +1,7 @@
 """Canonical forms as text, in CGSuite's notation."""
 
 from collections.abc import Iterable
+from fractions import Fraction
 from typing import NamedTuple
 
 from cgt.errors import LimitError
@@ -16,12 +17,37 @@ class Text(NamedTuple):
     body: str
     bars: int = 0  # the longest run in a body that still lacks its braces
 
-    def __str__(self) -> str:
-        return f"{{{self.body}}}" if self.bars else self.body
+
+class Signs:
+    """How each piece of a value is written."""
+
+    plus_minus = "+-"
+    open, close = "{", "}"
+
+    def number(self, number: Fraction) -> str:
+        return str(number)
+
+    def ups(self, count: int) -> str:
+        """Downs, if it is negative."""
+        arrow = "^" if count > 0 else "v"
+        return arrow * abs(count) if abs(count) < 3 else f"{arrow}{abs(count)}"
+
+    def star(self, nimber: int) -> str:
+        return "*" * nimber if nimber < 2 else f"*{nimber}"
+
+    def tiny(self, number: str, name: str, size: str) -> str:
+        """`name` is Tiny or Miny."""
+        return f"{number}{name}({size})"
+
+    def bars(self, count: int) -> str:
+        return "|" * count
 
 
-def show(g: Form) -> str:
-    return str(Printer().text(g))
+PLAIN = Signs()
+
+
+def show(g: Form, signs: Signs = PLAIN) -> str:
+    return Printer(signs).whole(g)
 
 
 def in_order(options: Iterable[Form]) -> list[Form]:
@@ -35,15 +61,23 @@ def require_short(length: int) -> None:
 
 
 class Printer:
-    def __init__(self) -> None:
+    def __init__(self, signs: Signs = PLAIN) -> None:
+        self._signs = signs
         self._texts: dict[Form, Text] = {}
         self._ranks: dict[Form, tuple[object, ...]] = {}
 
-    def text(self, g: Form) -> Text:
+    def whole(self, g: Form) -> str:
+        body, bars = self._text(g)
+        return self._braced(body) if bars else body
+
+    def _braced(self, body: str) -> str:
+        return self._signs.open + body + self._signs.close
+
+    def _text(self, g: Form) -> Text:
         if g not in self._texts:
-            name = _simple(g) if isinstance(g, Simple) else self._switch(g) or self._tiny(g)
+            name = self._simple(g) if isinstance(g, Simple) else self._switch(g) or self._tiny(g)
             self._texts[g] = Text(name) if name else self._barred(g)
-            require_short(len(str(self._texts[g])))
+            require_short(len(self.whole(g)))
         return self._texts[g]
 
     def in_order(self, options: Iterable[Form]) -> list[Form]:
@@ -58,16 +92,16 @@ class Printer:
         return self._ranks[g]
 
     def _list(self, options: Options) -> str:
-        return ",".join([str(self.text(option)) for option in self.in_order(options)])
+        return ",".join([self.whole(option) for option in self.in_order(options)])
 
     def _switch(self, g: Form) -> str | None:
         if g.left_stop != -g.right_stop or negate(g) is not g:
             return None
-        options = self._list(g.left)
+        sign, options = self._signs.plus_minus, self._list(g.left)
         if len(g.left) > 1:
-            return f"+-{{{options}}}"
-        bare = g.left[0].is_number or options.startswith("{")
-        return f"+-{options}" if bare else f"+-({options})"
+            return sign + self._braced(options)
+        bare = g.left[0].is_number or options.startswith(self._signs.open)
+        return sign + options if bare else f"{sign}({options})"
 
     def _tiny(self, g: Form) -> str | None:
         """x + Tiny(G) is {x || x | x-G}, for G greater than some positive number."""
@@ -80,22 +114,23 @@ class Printer:
             if threat.left == (base,) and len(threat.right) == 1:
                 size = add(base, negate(threat.right[0]))
                 if size.right_stop > 0:
-                    return f"{to_fraction(number) or ''}{name}({self.text(size)})"
+                    return self._signs.tiny(self._number(number), name, self.whole(size))
         return None
 
     def _barred(self, g: Form) -> Text:
         left, right = self._side(g.left), self._side(g.right)
         bars = max(left.bars, right.bars) + 1
-        return Text(left.body + "|" * bars + right.body, bars)
+        return Text(left.body + self._signs.bars(bars) + right.body, bars)
 
     def _side(self, options: Options) -> Text:
-        if len(options) == 1 and (only := self.text(options[0])).bars < MOST_BARS:
+        if len(options) == 1 and (only := self._text(options[0])).bars < MOST_BARS:
             return only
         return Text(self._list(options))
 
+    def _number(self, number: int) -> str:
+        """Nothing for 0, which is left out beside anything else."""
+        return self._signs.number(to_fraction(number)) if number else ""
 
-def _simple(g: Simple) -> str:
-    arrow, count = "^" if g.ups > 0 else "v", abs(g.ups)
-    ups = arrow * count if count < 3 else f"{arrow}{count}"
-    star = "*" * g.nimber if g.nimber < 2 else f"*{g.nimber}"
-    return f"{to_fraction(g.number) or ''}{ups}{star}" or "0"
+    def _simple(self, g: Simple) -> str:
+        text = self._number(g.number) + self._signs.ups(g.ups) + self._signs.star(g.nimber)
+        return text or "0"

@@ -8,10 +8,13 @@ from cgt.errors import InputError
 from cgt.values import dyadic, parsing, printing, thermograph
 from cgt.values.arithmetic import add, at_most, birthday, build, negate
 from cgt.values.forms import ZERO, Form, simple
+from cgt.values.latex import LATEX
 from cgt.values.memo import guarded
 from cgt.values.thermograph import Thermograph
 
 Operand: TypeAlias = "Value | int | Fraction"
+
+MOST_TYPESET = 1000  # characters
 
 
 @final
@@ -152,6 +155,18 @@ class Value:
         return guarded(printing.show, self._form)
 
     __repr__ = __str__
+
+    def latex(self) -> str:
+        r"""The value for LaTeX's math mode, without the dollar signs.
+
+        >>> print(parse("{1/2|^}").latex())
+        \{\frac{1}{2}\mid {\uparrow}\}
+        """
+        return guarded(printing.show, self._form, LATEX)
+
+    def _repr_latex_(self) -> str | None:
+        """For notebooks. They show a long value better as text."""
+        return f"${self.latex()}$" if len(str(self)) <= MOST_TYPESET else None
 
     def __format__(self, spec: str) -> str:
         return format(str(self), spec)

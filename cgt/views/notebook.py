@@ -6,8 +6,8 @@ from cgt.protocol.board import as_html
 from cgt.protocol.markup import block
 from cgt.runtime.units import format_count
 from cgt.solving.book import Book
+from cgt.solving.report import Contents, Report
 from cgt.views import text
-from cgt.views.report import Contents, Report
 
 SHOWN = 20  # best moves
 

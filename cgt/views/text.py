@@ -11,7 +11,7 @@ from cgt.protocol.board import for_player
 from cgt.protocol.notation import format_ints, is_flat
 from cgt.runtime.units import format_count, plural
 from cgt.solving.moves import Move
-from cgt.views.report import Report
+from cgt.solving.report import Report
 
 EFFECTS = {Outcome.WIN: "wins", Outcome.LOSS: "loses", Outcome.DRAW: "draws"}
 

@@ -1,0 +1,107 @@
+"""What is asked of each cell: some of the keys that `cgt solve --json` has."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from cgt.errors import InputError
+from cgt.model.job import Job
+from cgt.model.kinds import Kind
+from cgt.model.theories import (
+    CanonicalForms,
+    Facts,
+    GrundyValues,
+    Outcomes,
+    PartizanOutcomes,
+    Probabilities,
+    Remoteness,
+    Scores,
+    Theory,
+)
+from cgt.protocol import P
+from cgt.solving.book import Book
+from cgt.solving.catalogue import suggestion
+from cgt.solving.report import Contents, Report
+
+# The keys that each theory gives. The first is the one that says the most.
+FACTS: dict[type[Theory[Any]], tuple[str, ...]] = {
+    Outcomes: ("outcome",),
+    Remoteness: ("remoteness",),
+    GrundyValues: ("grundy",),
+    Scores: ("score", "outcome"),
+    CanonicalForms: ("value", "temperature", "mean"),
+    PartizanOutcomes: ("outcome", "outcome_class", "outcomes"),
+    Probabilities: ("win_probability", "exact", "tolerance"),
+}
+WHO_WINS = FACTS[PartizanOutcomes]
+SOURCE = ("solver", "compiled", "seconds")
+MOVES = ("position", "best_moves", "moves", "line")
+TOTALS = ("counted", "positions", "counts", "histogram", "longest")
+MOST_BEST_MOVES = 1000
+
+
+@dataclass(frozen=True)
+class Question:
+    keys: tuple[str, ...]
+
+    def asks(self, keys: Collection[str]) -> bool:
+        return any(key in keys for key in self.keys)
+
+    @property
+    def is_about_worth(self) -> bool:
+        """Whether the start's worth is all that is asked, which another cell's solve may know."""
+        return not self.asks((*SOURCE, *MOVES, *TOTALS))
+
+    def wanted(self, kind: Kind) -> dict[str, Any]:
+        """The fields of a `Job` that this needs."""
+        by_remoteness = self.asks(("histogram", "longest")) and Remoteness in kind.theories
+        return {
+            "all": self.asks(TOTALS),
+            "grundy": "grundy" in self.keys,
+            "remoteness": "remoteness" in self.keys or by_remoteness,
+            "winner": set(self.keys) <= set(WHO_WINS),
+        }
+
+    def answer(self, book: Book[P], start: P) -> Facts:
+        book = book.at(start)
+        verdict = book.verdict(start)
+        facts = verdict.facts if self.is_about_worth else self._report(book, start)
+        if "outcome" in self.keys:
+            theory, worth = verdict.worths[0]
+            facts.setdefault("outcome", theory.label(worth))  # in a partizan game, the class
+        answer = {key: facts.get(key) for key in self.keys}
+        return answer if verdict.source.exact else answer | {"exact": False}
+
+    def _report(self, book: Book[P], start: P) -> Facts:
+        contents = Contents(
+            show=MOST_BEST_MOVES,
+            moves="moves" in self.keys,
+            totals=self.asks(TOTALS),
+            line="line" in self.keys,
+            histogram=self.asks(("histogram", "longest")),
+        )
+        return Report(book.rules.name, book, start, contents).as_json()
+
+
+def question(ask: str | Iterable[str] | None, example: Job[P]) -> Question:
+    """From what a user asks, for a family of which `example` is one."""
+    if ask is None:
+        return Question((_usual_key(example),))
+    words = ask.replace(",", " ").split() if isinstance(ask, str) else map(str, ask)
+    keys = tuple(dict.fromkeys(word.strip().lower().replace("-", "_") for word in words))
+    facts = [key for theory in example.kind.theories for key in FACTS[theory]]
+    known = list(dict.fromkeys([*facts, *MOVES, *TOTALS, *SOURCE]))
+    choices = f"Of {example.rules.name}, ask for any of {', '.join(known)}."
+    if not keys:
+        raise InputError(f"Nothing is asked. {choices}")
+    for key in keys:
+        if key not in known:
+            raise InputError(f"Cannot ask for {key!r}.{suggestion(key, known)}\n{choices}")
+    return Question(keys)
+
+
+def _usual_key(job: Job[P]) -> str:
+    """Grundy values, where they cost little more than outcomes do."""
+    if not job.lacks(GrundyValues) and (job.rules.has_parts or job.spaced):
+        return "grundy"
+    return FACTS[type(job.outcome_theory)][0]

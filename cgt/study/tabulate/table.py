@@ -1,0 +1,102 @@
+"""A table of a family: its cells, in order, as they are solved."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from cgt.errors import InputError, LimitError
+from cgt.model.job import Job
+from cgt.runtime.limits import Limits
+from cgt.runtime.units import format_count
+from cgt.solving.catalogue import find_solver
+from cgt.solving.entry import new_job
+from cgt.study.tabulate.asking import question
+from cgt.study.tabulate.cells import Cell, Work
+from cgt.study.tabulate.family import Family
+from cgt.study.tabulate.schedule import Schedule
+from cgt.study.tabulate.sharing import start_only
+
+MOST_TRIED = 1000  # cells, in search of one whose setting is valid
+
+
+class Tabulation:
+    """Bad input is refused when this is made; nothing is solved until it is iterated.
+
+    The limits are for each cell. `source` finds the game's class in another process, if any does.
+    """
+
+    def __init__(
+        self,
+        family: Family,
+        ask: str | Iterable[str] | None,
+        limits: Limits,
+        source: str,
+        solver: str = "auto",
+        threads: int | None = None,
+        **options: Any,
+    ) -> None:
+        self.family, self._limits, self._source = family, limits, source
+        find_solver(solver)
+        number = self._first_valid()
+        example = new_job(family.game(family.setting(number)), None, threads=threads, **options)
+        self.question, self._threads = question(ask, example), example.threads
+        self._work = Work(family, self.question, solver=solver, options=options)
+        self._example = number
+
+    def _job_at(self, number: int) -> Job[Any]:
+        game = self.family.game(self.family.setting(number))
+        return new_job(game, None, limits=self._limits, quiet=True)
+
+    def _first_valid(self) -> int:
+        errors = []
+        for number in range(0, len(self.family), 1 + len(self.family) // MOST_TRIED):
+            try:
+                self._job_at(number)
+                return number
+            except InputError as error:
+                errors.append(error)
+        raise errors[0]
+
+    def __iter__(self) -> Iterator[Cell]:
+        """A cell that is invalid or passes a limit is marked. A fault in the rules is raised."""
+        invalid: list[Cell] = []  # held back, since if all are so, one error says it better
+        is_holding = True
+        for cell in self._in_order():
+            if cell.error and not (cell.is_invalid or isinstance(cell.error, LimitError)):
+                yield from invalid
+                raise _located(cell)
+            if is_holding and cell.is_invalid:
+                invalid.append(cell)
+                continue
+            yield from invalid
+            invalid, is_holding = [], False
+            yield cell
+        if invalid and invalid[0].error:
+            raise invalid[0].error
+
+    def _in_order(self) -> Iterator[Cell]:
+        work = replace(self._work, shared=self._shared())
+        early: dict[int, Cell] = {}
+        due, total = 0, len(self.family)
+        for done, cell in enumerate(Schedule(work, self._limits, self._threads, self._source), 1):
+            self._limits.status = f"{format_count(done)} of {format_count(total)} settings"
+            if self._limits.progress:
+                self._limits.progress(done, total)
+            early[cell.number] = cell
+            while due in early:
+                yield early.pop(due)
+                due += 1
+
+    def _shared(self) -> frozenset[str]:
+        if self.question.is_about_worth:
+            with self._limits.clock():
+                return frozenset(start_only(self.family, self._job_at, self._example))
+        return frozenset()
+
+
+def _located(cell: Cell) -> Exception:
+    assert cell.error
+    if cell.setting:
+        setting = ", ".join(f"{name} {value}" for name, value in cell.setting.items())
+        cell.error.args = (f"At {setting}: {cell.error}",)
+    return cell.error

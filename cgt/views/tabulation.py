@@ -1,0 +1,103 @@
+"""A table of a family, laid out: one range gives a list, and two give a matrix."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice, pairwise
+from typing import Any, NamedTuple, TypeAlias
+
+from cgt.model.theories import Facts
+from cgt.protocol.notation import format_ints, is_flat
+from cgt.study.tabulate.periods import apparent_period
+from cgt.views import latex
+
+Spell: TypeAlias = Callable[[str, str], str]  # a key and its text, to a cell of some format
+
+UNKNOWN, ABSENT = "?", "-"
+
+
+class Axis(NamedTuple):
+    name: str
+    labels: Sequence[Any]
+
+
+def words(fact: Any) -> str:
+    """Any fact or parameter, on one line."""
+    if isinstance(fact, bool):
+        return str(fact).lower()
+    if is_flat(fact):
+        return format_ints(fact)
+    if isinstance(fact, dict):
+        if "move" in fact:
+            mover = fact.get("player", fact.get("throw"))
+            return fact["move"] if mover is None else f"{mover}: {fact['move']}"
+        return ", ".join(f"{key} {words(value)}" for key, value in fact.items())
+    if isinstance(fact, list):
+        return "; ".join(map(words, fact))
+    return "" if fact is None else str(fact)
+
+
+def _text(row: Facts, key: str) -> str:
+    if "error" in row and row[key] is None:
+        return UNKNOWN
+    if key == "win_probability":
+        return f"~{row[key]:.2f}" if row.get("exact") is False else f"{row[key]:.5f}"
+    return words(row[key]) or ABSENT
+
+
+class Layout(NamedTuple):
+    varying: Sequence[str]  # the parameters
+    keys: Sequence[str]
+    axes: Sequence[Axis]
+
+    @property
+    def is_matrix(self) -> bool:
+        return len(self.axes) == 2
+
+    def header(self, spell: Spell) -> list[str]:
+        if not self.is_matrix:
+            return [spell("", name) for name in (*self.varying, *self.keys)]
+        down, across = self.axes
+        corner = spell("", f"{down.name} \\ {across.name}")
+        return [corner, *(spell("", words(label)) for label in across.labels)]
+
+    def lines(self, rows: Iterable[Facts], spell: Spell) -> Iterator[list[str]]:
+        if not self.is_matrix:
+            for row in rows:
+                setting = [spell("", words(row[name])) for name in self.varying]
+                yield [*setting, *self._answers(row, spell)]
+            return
+        down, across = self.axes
+        remaining = iter(rows)
+        for label in down.labels:
+            cells = [self._cell(row, spell) for row in islice(remaining, len(across.labels))]
+            yield [spell("", words(label)), *cells]
+        next(remaining, None)  # lets it finish
+
+    def _answers(self, row: Facts, spell: Spell) -> list[str]:
+        return [spell(key, _text(row, key)) for key in self.keys]
+
+    def _cell(self, row: Facts, spell: Spell) -> str:
+        return UNKNOWN if "error" in row else " / ".join(self._answers(row, spell))
+
+    def as_latex(self, rows: Iterable[Facts]) -> Iterator[str]:
+        header = self.header(latex.fact)
+        labels = 1 if self.is_matrix else len(self.varying)
+        columns = "r" * labels + "|" * bool(labels) + "c" * (len(header) - labels)
+        return latex.tabular(columns, header, self.lines(rows, latex.fact))
+
+
+def as_it_is(key: str, text: str) -> str:
+    return text
+
+
+def period_in_words(axis: Axis, key: str, values: Sequence[Any]) -> str | None:
+    """Only along a range of evenly spaced numbers."""
+    if not isinstance(axis.labels[0], int) or None in values:
+        return None
+    gaps = {b - a for a, b in pairwise(axis.labels)}
+    if len(gaps) != 1 or min(gaps) < 1 or not (period := apparent_period(values)):
+        return None
+    growth = f", adding {period.step} each time," if period.step else ""
+    return (
+        f"Apparent period of {key}: {period.length * min(gaps)}{growth} "
+        f"from {axis.name} {axis.labels[period.start]} on. This is unproven."
+    )

@@ -17,6 +17,7 @@ from cgt.solving.catalogue import find_solver
 from cgt.solving.entry import new_job
 from cgt.study.tabulate.asking import Question
 from cgt.study.tabulate.family import Family, shown
+from cgt.study.tabulate.sharing import holds, stored_as
 
 PACED = 64  # cells of a group, by which its pace is judged
 MOST_LEADERS = 2000  # cells that are looked at in search of a space that holds many starts
@@ -117,7 +118,7 @@ class Group:
             # If it fails, that is reported when its turn comes.
             with suppress(InputError, LimitError, RulesError), self._limits.trial(seconds):
                 last = self._job(self._work.family.setting(self._cells[-1]))
-                self._book.verdict(last.position)
+                self._book.verdict(stored_as(self._book.job, last.position))
 
     def _answer(self, setting: dict[str, Any]) -> Facts:
         start = rules_of(self._work.family.game(setting)).start()
@@ -127,7 +128,7 @@ class Group:
         with self._limits.clock():
             if self._book:
                 try:
-                    return self._work.question.answer(self._book, start)
+                    return self._work.question.answer(self._book, stored_as(self._book.job, start))
                 except LimitError:  # by itself it may need less, or may be estimated
                     self._limits.check_time()
             self._book = None
@@ -141,7 +142,7 @@ class Group:
         """Whether the book holds a start, or is of a search, which can go on to it."""
         if self._book is None:
             return False
-        return _holds(self._book.job, start) if _is_swept(self._book.job) else True
+        return holds(self._book.job, start) if _is_swept(self._book.job) else True
 
     def _sweep_around(self, job: Job[Any]) -> Book[Any] | None:
         """Settle the whole space of a cell that holds this start, and some others."""
@@ -155,14 +156,14 @@ class Group:
         return None
 
     def _leader(self, job: Job[Any]) -> Job[Any] | None:
-        holders = [each for each in self._spaced if _holds(each, job.position)]
+        holders = [each for each in self._spaced if holds(each, job.position)]
         most: float = max(map(_size, holders), default=0)
         while most / LEVEL >= max(_size(job), SMALL_SPACE):
             most /= LEVEL
         fitting = [each for each in holders if _size(each) <= min(most, self._ceiling)]
         leader = max(fitting, key=_size, default=None)
         if leader and any(
-            _holds(leader, each.position) for each in self._spaced if each is not leader
+            holds(leader, each.position) for each in self._spaced if each is not leader
         ):
             return leader
         return None
@@ -186,7 +187,3 @@ def _size(job: Job[Any]) -> int:
 
 def _is_swept(job: Job[Any]) -> bool:
     return job.spaced and not job.grundy  # Grundy values come from a search
-
-
-def _holds(leader: Job[Any], start: Any) -> bool:
-    return leader.space is not None and start in leader.space

@@ -13,6 +13,7 @@ from cgt.model.reads import Reads, is_users
 from cgt.model.walk import lines_of_play
 from cgt.protocol import Game, parameters
 from cgt.protocol.game import is_kind
+from cgt.protocol.overrides import is_built_in
 from cgt.study.tabulate.family import Family
 
 # With one of these, code can read a field without naming it.
@@ -20,7 +21,8 @@ REFLECTION = {
     *("getattr", "setattr", "vars", "eval", "exec", "globals", "locals", "repr", "hash"),
     *("__dict__", "__getattribute__", "attrgetter", "astuple", "asdict", "fields"),
 }
-WIDEST = 2000  # options of a position that are compared
+FARTHEST = 20  # along a range, of the two values that are compared
+COMPARED, WIDEST = 100, 200  # positions, and options of each
 
 
 def start_only(family: Family, job_at: Callable[[int], Job[Any]], example: int) -> set[str]:
@@ -35,12 +37,23 @@ def start_only(family: Family, job_at: Callable[[int], Job[Any]], example: int) 
         if count == 1:
             continue
         try:
-            jobs = [job_at(first + index * step) for index in (count // 2 - 1, count // 2)]
+            middle = min(count // 2, FARTHEST)
+            jobs = [job_at(first + index * step) for index in (middle - 1, middle)]
             if _only_starts_differ(*jobs):
                 found.add(name)
         except Error:  # which the cell reports, when its turn comes
             continue
     return found
+
+
+def stored_as(job: Job[Any], start: Any) -> Any:
+    """Another cell's start, as this cell has it: Chomp adds empty rows to a smaller board."""
+    # A plugin's `validate` may go by the very parameters that differ.
+    return job.rules.admit(start) if is_built_in(type(job.game)) else start
+
+
+def holds(job: Job[Any], start: Any) -> bool:
+    return job.space is not None and stored_as(job, start) in job.space
 
 
 def _names_read(kind: type[Game[Any]]) -> set[str]:
@@ -68,7 +81,8 @@ def _only_starts_differ(small: Job[Any], large: Job[Any]) -> bool:
         if refitted[0] != refitted[1]:
             return False
     samples = [lines_of_play(job, job.position) for job in (small, large)]
-    if not all(_plays_alike(small, large, position) for position in samples[0] + samples[1]):
+    both = samples[0] + samples[1]
+    if not all(_plays_alike(small, large, each) for each in both[:: 1 + len(both) // COMPARED]):
         return False
     return _overlap(small, large, *samples)
 
@@ -83,5 +97,5 @@ def _plays_alike(a: Job[Any], b: Job[Any], position: Any) -> bool:
 def _overlap(a: Job[Any], b: Job[Any], from_a: list[Any], from_b: list[Any]) -> bool:
     """Cells that have no position in common are better solved side by side."""
     if a.space is not None and b.space is not None:
-        return a.position in b.space or b.position in a.space
+        return holds(a, b.position) or holds(b, a.position)
     return not set(from_a).isdisjoint(from_b)

@@ -5,7 +5,7 @@ import sys
 
 QUICK = [
     *("waldo", "compiled", "ordinary", "proof"),
-    *("chomp", "tables", "graphs", "senet", "grundy", "partizan"),
+    *("chomp", "tables", "graphs", "senet", "grundy", "partizan", "research"),
 ]
 LONG = [
     *("ordinary:commands", "ordinary:readme"),

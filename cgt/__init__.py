@@ -29,6 +29,7 @@ from cgt.solving.entry import solve
 from cgt.solving.moves import Move
 from cgt.solving.solution import VIEWS, Solution
 from cgt.study.check import check_game
+from cgt.study.conjecture import counterexample
 from cgt.study.tabulate import tabulate
 from cgt.views.notebook import solution_html
 
@@ -54,6 +55,7 @@ __all__ = [
     "TableError",
     "check_game",
     "components",
+    "counterexample",
     "games",
     "replace",
     "solve",

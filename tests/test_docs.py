@@ -20,7 +20,9 @@ def test_page(page, run, tmp_path, monkeypatch):
     shutil.copytree(EXAMPLES, tmp_path / "examples")
     names = {}
     for language, block in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
-        if language == "python" and (game := re.search(r"class (\w+)", block)):
+        if language == "python" and (named := re.match(r"# (\w+\.py)\n", block)):
+            (tmp_path / named[1]).write_text(block, "utf-8")
+        elif language == "python" and (game := re.search(r"class (\w+)", block)):
             (tmp_path / f"{game[1].lower()}.py").write_text(block, "utf-8")
         elif language == "pycon":
             example = doctest.DocTestParser().get_doctest(block, names, page.name, None, 0)
@@ -30,5 +32,6 @@ def test_page(page, run, tmp_path, monkeypatch):
             for session in block.split("$ cgt ")[1:]:
                 words, *excerpts = session.splitlines()
                 result = run(*shlex.split(words))
-                assert result.status == 0, result.err
+                is_refuted = "The claim fails" in session
+                assert result.status == int(is_refuted), result.err
                 assert [line for line in excerpts if line not in result.out] == []

@@ -20,6 +20,7 @@ COMMANDS = (
     "solve",
     "positions",
     "tabulate",
+    "conjecture",
     "play",
     "check",
     "table",

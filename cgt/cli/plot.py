@@ -17,7 +17,7 @@ from cgt.protocol.notation import parse_int
 def plot(
     request: Request,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="Required: a .png or .svg file.")
+        Path | None, Option(metavar="FILE", help="Required: a .png, .svg or .pdf file.")
     ] = None,
     kind: Annotated[
         Literal["losses", "grundy", "sequence", "thermograph", "squares", "moves"] | None,
@@ -35,14 +35,20 @@ def plot(
     up_to: Annotated[
         int | None, Option(min=0, metavar="N", help="The last heap of a sequence.")
     ] = None,
+    title: Annotated[
+        str | None, Option(metavar="TEXT", help='In place of the usual one; "" for none.')
+    ] = None,
+    xlabel: Annotated[str | None, Option(metavar="TEXT", help="For the axis across.")] = None,
+    ylabel: Annotated[str | None, Option(metavar="TEXT", help="For the axis upward.")] = None,
 ) -> None:
     """Draw a solved game. It shows its losses, Grundy values, thermograph or win chances."""
-    from cgt.views.plots import FORMATS, Subject, render
+    from cgt.views.plots import FORMATS, Labels, Subject, render
 
     file = OutFile(out, FORMATS)
     job = request.job()
     solve = partial(request.solve, job.position)  # never the start of a table instead
-    subject = Subject(request.name, job, solve, x, y, _fixed(fix or []), up_to)
+    labels = Labels(title, xlabel, ylabel)
+    subject = Subject(request.name, job, solve, x, y, _fixed(fix or []), up_to, labels)
     with terminal.working(request.limits):
         contents = render(subject, kind, file.format)
     file.write(contents)
@@ -62,4 +68,4 @@ def _fixed(settings: list[str]) -> dict[int, int]:
 
 
 def register(app: typer.Typer) -> None:
-    add_game_command(app, plot)
+    add_game_command(app, plot, yielding=("title", "xlabel", "ylabel"))

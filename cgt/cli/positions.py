@@ -3,7 +3,8 @@
 import csv
 import json
 import sys
-from typing import Annotated, Literal
+from collections.abc import Iterable, Iterator
+from typing import Annotated, Any, Literal, TypeAlias
 
 import typer
 from typer import Option
@@ -11,9 +12,14 @@ from typer import Option
 from cgt.cli import terminal
 from cgt.cli.cells import guarded
 from cgt.cli.request import Grundy, Remoteness, Request, Roots, add_game_command
+from cgt.model.coordinates import coordinates as coordinates_of
 from cgt.model.theories import Facts
 from cgt.protocol import P
 from cgt.solving.book import Book
+from cgt.views import latex, listing
+from cgt.views.tabulation import words
+
+Row: TypeAlias = tuple[list[Any], list[Any]]  # the position or its coordinates, and its facts
 
 
 def positions(
@@ -25,7 +31,7 @@ def positions(
         ),
     ] = None,
     format: Annotated[
-        Literal["text", "csv", "jsonl"],
+        Literal["text", "csv", "jsonl", "latex"],
         Option(case_sensitive=False, help="text is the bare position; the others add its outcome."),
     ] = "text",
     remoteness: Remoteness = False,
@@ -33,32 +39,86 @@ def positions(
     roots: Roots = None,
     all: Annotated[bool, Option("--all", hidden=True)] = True,
     as_json: Annotated[bool, Option("--json", help="The same as --format jsonl.")] = False,
+    sort: Annotated[
+        bool, Option("--sort", help="In the order of their coordinates, or else of their text.")
+    ] = False,
+    coordinates: Annotated[
+        bool, Option("--coordinates", help="Give each coordinate a column of its own.")
+    ] = False,
 ) -> None:
     """List positions, one a line."""
     request.read_roots(roots)
     format = "jsonl" if as_json else format
+    if coordinates:
+        listing.require_coordinates(request.job())
     with terminal.working(request.limits):
         book = request.solve(all=True, remoteness=remoteness, grundy=grundy)
-        listed = book.labelled(outcome)
-        names = list(_columns(book, book.job.position))
+        listed: Iterable[Any] = book.labelled(outcome)
+        keys = list(_columns(book, book.job.position))
+        if sort:
+            listed = listing.in_order(book.job, listed)
+        names = None
+        if coordinates:
+            # Outside a space, only a look at all positions tells how long they get.
+            listed = listed if book.job.spaced else list(listed)
+            lengths = [] if book.job.spaced else listed
+            names = listing.coordinate_names(book.job, lengths, taken=["position", *keys])
     if format == "text":
-        names = [name for name in names if name in ("remoteness", "grundy")]
-    if format == "csv" or (format == "text" and names):
-        print("position", *names, sep="," if format == "csv" else "\t")
-    known = {"outcome": outcome} if outcome else {}
-    needs_worths = not known.keys() >= set(names)
-    table = csv.writer(sys.stdout, lineterminator="\n")
+        keys = [key for key in keys if key in ("remoteness", "grundy")]
     with request.limits.clock():
-        for position in listed:
-            request.limits.check_time()
-            written = book.rules.format(position)
-            facts = _columns(book, position) if needs_worths else known
-            if format == "jsonl":
-                print(json.dumps({"position": written, **facts}))
-            elif format == "csv":
-                table.writerow([guarded(written), *facts.values()])
-            else:
-                sys.stdout.write("\t".join([written, *(str(facts[name]) for name in names)]) + "\n")
+        rows = _rows(book, listed, names, keys, outcome)
+        WRITERS[format](names or ["position"], keys, rows)
+
+
+def _rows(
+    book: Book[P],
+    listed: Iterable[P],
+    names: list[str] | None,
+    keys: list[str],
+    outcome: str | None,
+) -> Iterator[Row]:
+    known = {"outcome": outcome} if outcome else {}
+    needs_worths = not known.keys() >= set(keys)
+    for position in listed:
+        book.job.limits.check_time()
+        facts = _columns(book, position) if needs_worths else known
+        place: list[Any] = (
+            list(coordinates_of(position)) if names else [book.rules.format(position)]
+        )
+        if names:
+            place += [None] * (len(names) - len(place))
+        yield place, [facts[key] for key in keys]
+
+
+def _write_text(names: list[str], keys: list[str], rows: Iterable[Row]) -> None:
+    if [*names, *keys] != ["position"]:
+        print(*names, *keys, sep="\t")
+    for place, facts in rows:
+        sys.stdout.write("\t".join([*map(words, place), *map(str, facts)]) + "\n")
+
+
+def _write_csv(names: list[str], keys: list[str], rows: Iterable[Row]) -> None:
+    table = csv.writer(sys.stdout, lineterminator="\n")
+    table.writerow([*names, *keys])
+    for place, facts in rows:
+        table.writerow([*(guarded(words(cell)) for cell in place), *facts])
+
+
+def _write_jsonl(names: list[str], keys: list[str], rows: Iterable[Row]) -> None:
+    for place, facts in rows:
+        record = dict(zip([*names, *keys], [*place, *facts], strict=True))
+        print(json.dumps(record, default=str))
+
+
+def _write_latex(names: list[str], keys: list[str], rows: Iterable[Row]) -> None:
+    header = list(map(latex.escape, [*names, *keys]))
+    kinds = [""] * len(names) + keys  # a coordinate is no value, whatever it is called
+    cells = (list(map(latex.fact, kinds, map(words, place + facts))) for place, facts in rows)
+    for line in latex.tabular("c" * len(header), header, cells):
+        print(line)
+
+
+WRITERS = {"text": _write_text, "csv": _write_csv, "jsonl": _write_jsonl, "latex": _write_latex}
 
 
 def _columns(book: Book[P], position: P) -> Facts:
@@ -69,4 +129,4 @@ def _columns(book: Book[P], position: P) -> Facts:
 
 
 def register(app: typer.Typer) -> None:
-    add_game_command(app, positions, yielding=("roots",))
+    add_game_command(app, positions, yielding=("roots", "sort", "coordinates"))

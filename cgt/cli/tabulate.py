@@ -23,6 +23,7 @@ from cgt.runtime.notes import note
 from cgt.runtime.units import plural
 from cgt.study.tabulate.cells import Cell
 from cgt.study.tabulate.table import Tabulation
+from cgt.views.latex import VALUES
 from cgt.views.tabulation import Layout, as_it_is, period_in_words, words
 
 MOST_EXPLAINED = 5  # of the cells that are marked
@@ -142,11 +143,13 @@ def _write_csv(layout: Layout, rows: Iterable[Facts]) -> None:
     names = [*layout.varying, *layout.keys]
     if "win_probability" in names and "exact" not in names:
         names.append("exact")
+    ours = set(VALUES) - set(layout.varying)  # which hold no text of a user's
     table = csv.writer(sys.stdout, lineterminator="\n")
     table.writerow(names)
     for row in rows:
         facts = {"exact": None if "error" in row else True} | row
-        table.writerow([guarded(words(facts[name])) for name in names])
+        cells = {name: words(facts[name]) for name in names}
+        table.writerow([cells[name] if name in ours else guarded(cells[name]) for name in names])
         sys.stdout.flush()
 
 

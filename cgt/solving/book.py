@@ -224,8 +224,7 @@ class Book(Generic[P]):
         if outcome is not None:
             self.theory.outcome(self.worth(job.position, self.theory))  # raises if there is none
         whole = self._shelf.whole()
-        # A table may hold more.
-        is_ours = whole.job.position == job.position and whole.job.roots is job.roots
+        is_ours = self._is_ours(whole)
         if job.space is not None:
             assert whole.job.space is not None
             if is_ours:
@@ -239,6 +238,15 @@ class Book(Generic[P]):
             return whole.positions(outcome)
         with job.limits.clock():
             return self._with_outcome(played(job, Meter(job.limits)), outcome)
+
+    def listed_answers(self) -> Answers[P, Any] | None:
+        """Answers that hold just what `positions` lists, if there are such."""
+        whole = self._shelf.whole()
+        return whole if self._is_ours(whole) and self._keys_are_played() else None
+
+    def _is_ours(self, whole: Answers[P, Any]) -> bool:
+        """A table may hold more."""
+        return whole.job.position == self.job.position and whole.job.roots is self.job.roots
 
     def _keys_are_played(self) -> bool:
         if not self.job.merges_twins:

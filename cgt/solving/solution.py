@@ -174,3 +174,11 @@ class Solution(Adoptable[P]):
         from cgt.solving.graph import to_networkx
 
         return to_networkx(self.__book, depth)
+
+
+def book_of(solution: Solution[P]) -> Book[P]:
+    """For the functions that take a solution, and need more than its public members."""
+    book: Book[P] | None = getattr(solution, "_Solution__book", None)
+    if book is None:
+        raise InputError(f"Expected what cgt.solve returns, not {solution!r}.")
+    return book

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from cgt.errors import Error
 from cgt.values import parse
 
+VALUES = ("value", "temperature", "mean")  # the facts that are written as values are
 SPECIAL = {mark: "\\" + mark for mark in "#$%&_"} | {
     "\\": r"\textbackslash{}",
     "{": r"\{",
@@ -51,7 +52,7 @@ def fact(key: str, text: str) -> str:
     """A cell that holds a fact of `cgt solve`, or a parameter."""
     if re.fullmatch(r"-\d+", text):
         return f"${text}$"
-    if key in ("value", "temperature", "mean"):
+    if key in VALUES:
         try:
             return f"${parse(text).latex()}$"
         except Error:  # it is a mark, and no value

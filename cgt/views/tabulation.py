@@ -21,6 +21,8 @@ class Axis(NamedTuple):
 
 def words(fact: Any) -> str:
     """Any fact or parameter, on one line."""
+    if isinstance(fact, str):
+        return fact
     if isinstance(fact, bool):
         return str(fact).lower()
     if is_flat(fact):

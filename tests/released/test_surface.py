@@ -13,9 +13,9 @@ from cgt.solving.catalogue import GAMES, SOLVERS
 NAMES = {
     cgt: """Board ChanceGame DigraphGame Error Game HeapGame InputError Job LimitError Move Outcome
         PartizanGame Position RulesError Solution Solver Sum TableError check_game games replace
-        solve spaces values components ScoringGame""",
+        solve spaces values components ScoringGame tabulate counterexample""",
     cgt.games: """Chomp ConnectFour Cram Domineering Nim Octal Senet Subtraction TicTacToe
-        ToadsAndFrogs Waldo DotsAndBoxes Kalah""",
+        ToadsAndFrogs Waldo DotsAndBoxes Kalah NodeKayles ArcKayles Snort Col""",
     cgt.spaces: "Box Partitions Space",
     cgt.values: "Thermograph Value parse",
 }
@@ -27,12 +27,14 @@ MEMBERS = {
         line histogram longest""",
     cgt.Solver: "refusal cost solve",
     cgt.values.Value: """of left right outcome_class is_number birthday left_stop right_stop mean
-        temperature thermograph cool confused_with""",
+        temperature thermograph cool confused_with latex""",
 }
 ARGUMENTS = {
     cgt.solve: """game position solver all remoteness grundy symmetry compile tolerance table
         accept_edit cluster memory time_limit threads progress winner roots""",
     cgt.check_game: "game position solvers seed compile memory time_limit threads",
+    cgt.tabulate: "game ask ranges",
+    cgt.counterexample: "solution claim",
     cgt.Move: "name to outcome remoteness grundy player value throw win_probability score",
     cgt.Board: "cells row_labels column_labels caption sides",
 }
@@ -40,9 +42,11 @@ ON_A_GAME = "set misere normal compile no-compile memory time-limit debug help"
 SOLVING = f"{ON_A_GAME} solver no-symmetry tolerance table accept-edit cluster threads"
 FLAGS = {
     "solve": f"{SOLVING} all moves remoteness grundy show batch json winner line histogram roots",
-    "positions": f"{SOLVING} roots outcome format remoteness grundy all json",
+    "positions": f"{SOLVING} roots outcome format remoteness grundy all json sort coordinates",
+    "tabulate": f"{ON_A_GAME} solver no-symmetry tolerance threads ask format json",
+    "conjecture": f"{SOLVING} roots json",
     "play": f"{SOLVING} second two-players seed",
-    "plot": f"{SOLVING} out kind x y fix up-to",
+    "plot": f"{SOLVING} out kind x y fix up-to title xlabel ylabel",
     "graph": f"{SOLVING} out depth",
     "check": f"{ON_A_GAME} solver seed json tolerance threads",
     "sequence": f"{ON_A_GAME} up-to format show json",
@@ -59,6 +63,7 @@ PARAMETERS = {
     "columns rows": "connect-four",
     "rows columns": "cram domineering dots-and-boxes",
     "pits seeds empty_capture": "kalah",
+    "graph": "node-kayles arc-kayles snort col",
     "pieces": "senet",
     "code heap": "octal kayles dawsons-chess dawsons-kayles treblecross officers",
     "takes heap": "subtraction",

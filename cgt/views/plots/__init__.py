@@ -5,18 +5,19 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from cgt.errors import InputError
+from cgt.model.coordinates import has_coordinates
 from cgt.runtime.extras import require
 from cgt.solvers.tuned.heaps import no_sequence
 from cgt.views.plots import chances, grids, values
-from cgt.views.plots.subject import Subject
+from cgt.views.plots.subject import Labels, Subject
 from cgt.views.xml import spelt_out
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-__all__ = ["FORMATS", "Subject", "render"]
+__all__ = ["FORMATS", "Labels", "Subject", "render"]
 
-FORMATS = ("png", "svg")
+FORMATS = ("png", "svg", "pdf")
 KINDS: dict[str, Callable[["Axes", Subject], None]] = {
     "losses": grids.losses,
     "grundy": grids.grundy,
@@ -31,6 +32,7 @@ STYLE = {
     "figure.titlesize": "large",
     "axes.titlesize": "medium",
     "savefig.dpi": 120,
+    "pdf.fonttype": 42,  # TrueType, since publishers refuse the default, Type 3
     "svg.fonttype": "none",
     "svg.hashsalt": "cgt",  # with no date, the same plot is the same file
     "text.parse_math": False,  # a game's own text may hold dollar signs
@@ -47,8 +49,12 @@ def render(subject: Subject, kind: str | None, format: str) -> bytes:
         raise InputError(f"--up-to is for the kind sequence, not {kind}.")
     with styles.context(["default", STYLE]):
         figure, file = figures.Figure(), io.BytesIO()
-        KINDS[kind](figure.add_subplot(), subject)
-        figure.savefig(file, format=format, metadata={"Date": None})
+        KINDS[kind](axes := figure.add_subplot(), subject)
+        for axis, label in ((axes.xaxis, subject.labels.x), (axes.yaxis, subject.labels.y)):
+            if label is not None:
+                axis.set_label_text(spelt_out(label))
+        date = "CreationDate" if format == "pdf" else "Date"
+        figure.savefig(file, format=format, metadata={date: None})
     return spelt_out(file.getvalue().decode()).encode() if format == "svg" else file.getvalue()
 
 
@@ -64,4 +70,4 @@ def _suitable(subject: Subject) -> str:
         return "squares" if chances.suits_squares(subject) else "moves"
     if no_sequence(job) is None and len(job.position) < 2:
         return "sequence"
-    return "losses" if grids.has_coordinates(job) else "moves"
+    return "losses" if has_coordinates(job) else "moves"

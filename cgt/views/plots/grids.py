@@ -2,18 +2,20 @@
 
 import itertools
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from cgt.errors import InputError, LimitError
+from cgt.model.coordinates import coordinates, field_names
 from cgt.model.job import Job
 from cgt.model.theories import GrundyValues
 from cgt.model.theories.outcomes import WinLossDraw
 from cgt.protocol import Outcome, P
-from cgt.protocol.notation import is_flat, parse_ints
+from cgt.protocol.notation import is_flat
+from cgt.views.plots.shares import can_count, count_with
 from cgt.views.plots.subject import (
     BLUE,
     GREY,
@@ -38,22 +40,6 @@ CORNERS = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 MOST_NUMBERED = 20  # cells along a side, for each to show its value
 
 
-def has_coordinates(job: Job[P]) -> bool:
-    """Whether players see a position as its numbers, and not as what those encode."""
-    entries = _entries(job.position)
-    if not (entries and is_flat(entries)):
-        return False
-    try:
-        written = parse_ints(job.rules.format(job.position))
-    except ValueError:
-        return False
-    return written == entries[: len(written)]  # padding need not be written
-
-
-def _entries(position: Any) -> tuple[Any, ...]:
-    return position if isinstance(position, tuple) else (position,)
-
-
 class Plane:
     """Two coordinates as axes. Each of the others is fixed, or else hidden by projection."""
 
@@ -62,7 +48,7 @@ class Plane:
         self.subject, self.rules = subject, job.rules
         if not isinstance(job.outcome_theory, WinLossDraw):
             raise InputError(f"{job.rules.name} has no plain wins and losses. Try --kind moves.")
-        self.size = len(_entries(job.position))
+        self.size = len(coordinates(job.position))
         self._require_numbers(job.position)
         every = range(1, self.size + 1)
         chosen = [each for each in (subject.x, subject.y, *self.fixed) if each is not None]
@@ -77,7 +63,7 @@ class Plane:
             raise InputError("Every coordinate is fixed. Leave one or two to plot.")
 
     def _require_numbers(self, position: Any) -> None:
-        if not is_flat(entries := _entries(position)) or not 0 < len(entries) == self.size:
+        if not is_flat(entries := coordinates(position)) or not 0 < len(entries) == self.size:
             raise InputError(
                 "This plot needs positions that are all the same count of whole numbers, "
                 f"unlike {self.rules.show(position)}. Try --kind moves."
@@ -86,15 +72,15 @@ class Plane:
     def cell(self, position: Any) -> Cell | None:
         """Where a position is drawn, if the fixed coordinates let it be."""
         self._require_numbers(position)
-        entries = (0, *_entries(position))
+        entries = (0, *coordinates(position))
         if any(entries[coordinate] != value for coordinate, value in self.fixed.items()):
             return None
         return entries[self.x], entries[self.y]
 
     def name(self, coordinate: int) -> str:
         job = self.subject.job
-        if fields := getattr(job.position, "_fields", None):
-            return str(fields[coordinate - 1])
+        if fields := field_names(job.position):
+            return fields[coordinate - 1]
         noun = "heap" if job.rules.cases.of_heaps else "coordinate"
         return f"{noun} {coordinate}"
 
@@ -132,18 +118,36 @@ def losses(axes: "Axes", subject: Subject) -> None:
 
 
 def _project(axes: "Axes", plane: Plane, found: Mapping[Outcome, Mapping[Cell, list[Any]]]) -> None:
-    """Colour a cell by its hidden coordinate if that says everything, or else by a count."""
+    """Colour a cell by its hidden coordinate if that says everything, or else by its share."""
     lost, (hidden, *more) = found[Outcome.LOSS], plane.hidden
     if others := {*found[Outcome.WIN], *found[Outcome.DRAW]} - set(lost):
         _paint(axes, others, color=GREY)
         legend(axes, {"no loss within the game solved": GREY})
-    if more or any(len(positions) > 1 for positions in lost.values()):
-        _shade(axes, {cell: len(lost[cell]) for cell in lost}, "number of losses")
+    if lost and (more or any(len(positions) > 1 for positions in lost.values())):
+        totals = _totals(plane, found)
+        _shade_shares(axes, {cell: len(lost[cell]) / totals[cell] for cell in lost})
     elif lost:
         heights = {cell: position[hidden - 1] for cell, (position,) in lost.items()}
         _shade(axes, heights, f"{plane.name(hidden)} of the loss")
     over = "the rest" if more else plane.name(hidden)
     plane.finish(axes, f"Losses for the player to move, projected along {over}")
+
+
+def _totals(plane: Plane, found: Mapping[Outcome, Mapping[Cell, list[Any]]]) -> Mapping[Cell, int]:
+    """How many positions lie behind each cell that has a loss."""
+    job, lost = plane.subject.job, found[Outcome.LOSS]
+    if can_count(job.space) and not job.rules.cases.of_heaps:
+        axes = plane.x, plane.y
+        givens = {cell: dict(zip(axes, cell, strict=True)) | dict(plane.fixed) for cell in lost}
+        return {cell: count_with(job.space, given) for cell, given in givens.items()}
+    totals = Counter(
+        {cell: sum(len(each.get(cell, ())) for each in found.values()) for cell in lost}
+    )
+    if not found[Outcome.WIN] and not _is_listed_singly(job):  # they may have been too many to draw
+        with job.limits.meter() as meter:
+            wins = meter.each(plane.subject.solve(all=True).positions(Outcome.WIN))
+            totals.update(filter(None, map(plane.cell, wins)))
+    return totals
 
 
 def grundy(axes: "Axes", subject: Subject) -> None:
@@ -165,15 +169,19 @@ def grundy(axes: "Axes", subject: Subject) -> None:
 def _outcomes(subject: Subject) -> Iterator[tuple[Any, Outcome]]:
     """Each position with its outcome. Where there are very many, the wins are left out."""
     job = subject.job
-    lists_one_twin = job.rules.has_twins and not job.spaced
     with job.limits.meter() as meter:
-        if lists_one_twin or job.rules.cases.of_heaps:
+        if _is_listed_singly(job):
             positions, book = _few_positions(subject), subject.solve()
             yield from ((each, book.worth(each, job.theory)) for each in meter.each(positions))
             return
         book = subject.solve(all=True)
         for outcome in _worth_drawing(book.totals["counts"]):
             yield from ((each, outcome) for each in meter.each(book.positions(outcome)))
+
+
+def _is_listed_singly(job: Job[P]) -> bool:
+    """Whether a solve of all would list only one of some twins."""
+    return (job.rules.has_twins and not job.spaced) or job.rules.cases.of_heaps
 
 
 def _worth_drawing(counts: Mapping[str, int]) -> list[Outcome]:
@@ -206,6 +214,19 @@ def _paint(axes: "Axes", cells: Iterable[Cell], **looks: Any) -> "PolyCollection
     axes.add_collection(painted)
     axes.autoscale_view()
     return painted
+
+
+def _shade_shares(axes: "Axes", shares: Mapping[Cell, float]) -> None:
+    from matplotlib.ticker import PercentFormatter
+
+    painted = _paint(axes, shares, array=list(shares.values()), cmap=SCALE, edgecolor="face")
+    # A cell of one position is all lost or not at all, and must not take the whole scale.
+    ordered = sorted(shares.values())
+    top = ordered[len(ordered) * 19 // 20]
+    painted.set_clim(0, top)
+    extend = "max" if top < ordered[-1] else "neither"
+    percent = PercentFormatter(xmax=1)
+    axes.figure.colorbar(painted, label="share of losses", format=percent, extend=extend)
 
 
 def _shade(axes: "Axes", values: Mapping[Cell, int], label: str) -> None:

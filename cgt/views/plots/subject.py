@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cgt.model.job import Job
 from cgt.model.walk import breadth_first
@@ -24,6 +24,14 @@ MOST_MARKS = 1_000_000
 MANY_MARKS = 5000  # more are drawn as pixels even in an SVG file, which would be huge
 
 
+class Labels(NamedTuple):
+    """A user's own words, in place of the usual ones."""
+
+    title: str | None = None
+    x: str | None = None
+    y: str | None = None
+
+
 @dataclass(frozen=True)
 class Subject:
     """A job that is not yet solved, since each kind of plot needs a different solve.
@@ -38,6 +46,7 @@ class Subject:
     y: int | None = None
     fixed: Mapping[int, int] = field(default_factory=dict)
     up_to: int | None = None
+    labels: Labels = field(default_factory=Labels)
 
     @property
     def chooses_coordinates(self) -> bool:
@@ -55,6 +64,9 @@ class Subject:
         return clipped(self.job.rules.show(self.job.position))
 
     def entitle(self, axes: "Axes", what: str) -> None:
+        if self.labels.title is not None:
+            axes.set_title(textwrap.fill(spelt_out(self.labels.title), 64))
+            return
         game = text.title(self.name, self.job.shown_game(self.job.position))
         axes.figure.suptitle(textwrap.fill(spelt_out(game), 60, max_lines=2))
         axes.set_title(textwrap.fill(what, 64, max_lines=3))

@@ -1,0 +1,58 @@
+"""Tables over parameters, and a conjecture."""
+
+import json
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import networkx as nx
+
+from benchmarks.measure import CGT, require, run, show, solve
+
+A316632 = [2, 1, 1, 0, 3, 3, 2, 2, 2, 3, 3, 5, 2, 4, 1, 3]
+
+
+def tabulate(words: str, *more: object) -> tuple[float, list[dict[str, object]]]:
+    done = run(CGT, "tabulate", *words.split(), *more, "--json", repeat=3)
+    return done.seconds, list(map(json.loads, done.out.splitlines()))
+
+
+def main() -> None:
+    seconds, rows = tabulate("node-kayles --graph grid:3x1..16")
+    require([row["grundy"] for row in rows], A316632, "Node Kayles")
+    show("Node Kayles 3×1 to 3×16", seconds, "s", most=5)
+
+    seconds, rows = tabulate("waldo --rows 1..17 --width 1..17")
+    losses = [(row["rows"], row["width"]) for row in rows if row["outcome"] == "loss"]
+    require(losses, [(n, n) for n in range(1, 18)], "Waldo's Nim")
+    largest = solve("waldo --rows 17 --width 17", repeat=3).seconds
+    show("Waldo's Nim up to 17×17, over its largest cell alone", seconds / largest, "×")
+
+    with tempfile.TemporaryDirectory() as folder:
+        _snort(Path(folder, "connected.g6"))
+        _conjecture(Path(folder, "claim.py"))
+
+
+def _snort(file: Path) -> None:
+    graphs = [graph for graph in nx.graph_atlas_g()[1:] if nx.is_connected(graph)]
+    file.write_bytes(b"".join(nx.to_graph6_bytes(graph, header=False) for graph in graphs))
+    seconds, rows = tabulate("snort --ask value,outcome --graph", file)
+    require(len(rows), 996, "the number of graphs")
+    show("Snort on the connected graphs of up to 7 nodes", seconds, "s")
+    outcomes = Counter(row["outcome"] for row in rows)
+    print(f"  {len({row['value'] for row in rows})} values; outcomes: {dict(outcomes)}")
+
+
+def _conjecture(file: Path) -> None:
+    # A rectangle is lost if it is a square, and nothing is said of the empty board.
+    file.write_text(
+        "def squares(rows):\n"
+        "    filled = [length for length in rows if length]\n"
+        "    return len(filled) == filled[0] if len(set(filled)) == 1 else None\n"
+    )
+    compiled = run(CGT, "conjecture", "waldo", file, "--json", repeat=3)
+    plain = run(CGT, "conjecture", "waldo", file, "--json", "--no-compile")
+    for done in (compiled, plain):
+        require((done.json["checked"], done.json["positions"]), (144, 2_704_156), "the claim")
+    show("a claim on all positions of Waldo's Nim 12×12", compiled.seconds, "s")
+    show("the same with --no-compile", plain.seconds / compiled.seconds, "×")

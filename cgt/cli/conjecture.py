@@ -1,0 +1,137 @@
+"""cgt conjecture"""
+
+import inspect
+import json
+import re
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import typer
+
+from cgt.cli import terminal
+from cgt.cli.request import Json, Request, Roots, Shared, add_game_command
+from cgt.cli.words import Parameters
+from cgt.errors import InputError
+from cgt.runtime.loading import load_file
+from cgt.runtime.units import format_count, plural
+from cgt.solving.book import Book
+from cgt.solving.catalogue import suggestion
+from cgt.study.conjecture.claims import Claim, require_outcomes
+from cgt.study.conjecture.trial import Finding, Trial
+from cgt.views import text
+
+CLAIM = re.compile(r"(.*\.py)(?::+(\w+))?", re.IGNORECASE)
+REFUTED = 1  # the exit status
+MOST_SHOWN = 30  # moves of a counterexample
+
+
+class ClaimRequest(Request):
+    def __init__(self, shared: Shared, parameters: Parameters) -> None:
+        game, *words = shared.words or []
+        claims = [found for word in words if (found := CLAIM.fullmatch(word))]
+        if not claims:
+            raise InputError("Name the claim after the game: cgt conjecture GAME FILE.py:FUNCTION.")
+        words.remove(claims[-1][0])
+        super().__init__(replace(shared, words=[game, *words]), parameters)
+        file, name = claims[-1].groups()
+        self.claim = _function(_module(Path(file).expanduser(), parameters.kind), file, name)
+
+
+def _module(path: Path, game: type) -> ModuleType:
+    """The game's own file is not run again, which would make its classes a second time."""
+    own = sys.modules.get(game.__module__)
+    if own and own.__file__ and Path(own.__file__) == path.resolve():
+        return own
+    return load_file(path)
+
+
+def _function(module: ModuleType, file: str, name: str | None) -> Callable[[Any], object]:
+    own = [
+        key
+        for key, value in vars(module).items()
+        if inspect.isfunction(inspect.unwrap(value)) and value.__module__ == module.__name__
+    ]
+    if name is None and len(own) != 1:
+        choices = f" Name one: {' or '.join(f'{file}:{key}' for key in own)}." if own else ""
+        raise InputError(f"{file} defines {plural(len(own), 'function')}.{choices}")
+    name = name or own[0]
+    if not callable(function := getattr(module, name, None)):
+        raise InputError(f"{file} has no function {name}.{suggestion(name, own)}")
+    return function  # type: ignore[no-any-return]
+
+
+def conjecture(request: ClaimRequest, roots: Roots = None, as_json: Json = False) -> None:
+    """Test a claim on every position, and give the smallest counterexample.
+
+    Name the claim after the game, as FILE.py:FUNCTION. The function takes a position. It returns
+    True for a loss and False for anything else; or a cgt.Outcome; or the Grundy value, the score
+    or the Value; or None, to claim nothing. The exit status is 1 if there is a counterexample.
+    """
+    request.read_roots(roots)
+    with terminal.working(request.limits):
+        require_outcomes(request.job())
+        book = request.solve(all=True)
+        finding = Trial(Claim(request.claim, book)).run()
+        print(json.dumps(_in_json(finding, book)) if as_json else _in_words(finding, book, request))
+    if finding.judgement:
+        sys.stdout.flush()
+        raise typer.Exit(REFUTED)
+
+
+def _in_json(finding: Finding[Any], book: Book[Any]) -> dict[str, Any]:
+    counterexample = None
+    if judgement := finding.judgement:
+        position = book.rules.format(finding.smallest)
+        counterexample = {
+            "position": position,
+            "claimed": judgement.claimed,
+            "found": judgement.found,
+        }
+    return {
+        "holds": counterexample is None,
+        "checked": finding.checked,
+        "positions": finding.positions,
+        "counterexamples": finding.refuting,
+        "counterexample": counterexample,
+        "compiled": finding.compiled,
+    }
+
+
+def _in_words(finding: Finding[Any], book: Book[Any], request: Request) -> str:
+    lines = [text.title(request.name, book.job.shown_game(book.job.position)), ""]
+    checked, silent = plural(finding.checked, "position"), finding.positions - finding.checked
+    rest = f" It says nothing of {format_count(silent)} more." if silent else ""
+    if not finding.checked:
+        return "\n".join([*lines, "Nothing was tested: the claim returns None for every position."])
+    if not (judgement := finding.judgement):
+        return "\n".join([*lines, f"The claim holds for all {checked}.{rest}"])
+    lines += [
+        f"The claim fails for {format_count(finding.refuting)} of {checked}.{rest}",
+        "The smallest counterexample:",
+        "",
+        text.position(book.rules, finding.smallest),
+        f"Claimed {judgement.noun}: {judgement.claimed}. Found: {judgement.found}.",
+    ]
+    return "\n".join([*lines, *_moves(finding.smallest, book, judgement.noun)])
+
+
+def _moves(position: Any, book: Book[Any], noun: str) -> list[str]:
+    if book.rules.is_over(position):
+        return ["The game is over there."]
+    if noun == "Grundy value":
+        book = Book.solved(replace(book.job.about(position, book.theory), grundy=True))
+    moves = book.at(position).moves(position)
+    moves.sort(key=lambda move: (move.player or "", -(move.outcome or 0)))
+    lines = ["Its moves, for the player who makes them:"]
+    lines += text.move_table(book.rules, moves[:MOST_SHOWN], rated=True)
+    if more := len(moves[MOST_SHOWN:]):
+        lines.append(f"  and {format_count(more)} more")
+    return lines
+
+
+def register(app: typer.Typer) -> None:
+    add_game_command(app, conjecture, request=ClaimRequest)

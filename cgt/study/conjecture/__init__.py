@@ -1,0 +1,24 @@
+"""`cgt.counterexample`: test a conjecture on every position of a game."""
+
+from collections.abc import Callable
+
+from cgt.protocol import P
+from cgt.solving.solution import Solution, book_of
+
+
+def counterexample(solution: Solution[P], claim: Callable[[P], object]) -> P | None:
+    """The smallest position at which a claim is wrong, or None if it holds for all.
+
+    The claim is held against all of `solution.positions()`. It returns True for a loss and False
+    for anything else; or an `Outcome`; or the Grundy value, the score or the `Value`; or None, to
+    claim nothing. Test the result with `is None`, since a position may be 0.
+
+    >>> import cgt
+    >>> solution = cgt.solve(cgt.games.Nim(heaps=(3, 3, 3)), all=True)
+    >>> counterexample(solution, lambda heaps: sum(heaps) % 2 == 0)
+    (0, 0, 2)
+    """
+    from cgt.study.conjecture.claims import Claim
+    from cgt.study.conjecture.trial import Trial  # these would slow every start of cgt
+
+    return Trial(Claim(claim, book_of(solution))).run().smallest

@@ -1,0 +1,117 @@
+"""Hold a claim against every position of a solved game."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import TYPE_CHECKING, Generic, NamedTuple
+
+from cgt.compiler.source import NotCompiled
+from cgt.protocol import Outcome, P
+from cgt.study.conjecture.claims import Claim, Judgement
+from cgt.study.conjecture.smallest import MOST_KEPT, Smallest
+
+if TYPE_CHECKING:
+    from cgt.study.conjecture.compiled import Hearing, Run
+
+MANY = 50_000  # positions, for which compiling a claim pays
+
+
+class Finding(NamedTuple, Generic[P]):
+    positions: int
+    checked: int  # of which something is claimed
+    refuting: int
+    compiled: bool
+    smallest: P | None
+    judgement: Judgement | None  # of the smallest counterexample; None if the claim holds
+
+
+class Trial(Generic[P]):
+    def __init__(self, claim: Claim[P]) -> None:
+        self._claim, self._book, self._job = claim, claim.book, claim.book.job
+        self._begin()
+
+    def _begin(self) -> None:
+        self._checked = self._refuting = 0
+        self._smallest = Smallest(self._job)
+
+    def run(self) -> Finding[P]:
+        with self._book.lock, self._job.limits.clock():
+            total = self._book.totals["positions"]
+            compiled = self._is_worth_compiling(total) and self._try_compiled(total)
+            if not compiled:
+                self._begin()
+                with self._job.limits.meter(total) as meter:
+                    for position, label in meter.each(self._labelled()):
+                        self._judge(position, label)
+            smallest = self._smallest.choose(self._is_refuting)
+            judgement = self._claim.judge(smallest) if self._refuting else None  # type: ignore[arg-type]
+        return Finding(total, self._checked, self._refuting, compiled, smallest, judgement)
+
+    def _labelled(self) -> Iterator[tuple[P, str | None]]:
+        """Each position, with its outcome where that is quicker than looking it up."""
+        if self._claim.is_partizan or self._book.listed_answers() is None:
+            yield from ((position, None) for position in self._book.positions())
+            return
+        for outcome in Outcome:
+            label = str(outcome)
+            if self._book.totals["counts"][label]:
+                yield from ((position, label) for position in self._book.positions(outcome))
+
+    def _judge(self, position: P, label: str | None = None) -> None:
+        if judgement := self._claim.judge(position, label):
+            self._checked += 1
+            if not judgement.agrees:
+                self._refuting += 1
+                self._smallest.add(position)
+
+    def _is_refuting(self, position: P) -> bool:
+        judgement = self._claim.judge(position)
+        return judgement is not None and not judgement.agrees
+
+    # Compiled
+
+    def _is_worth_compiling(self, total: int) -> bool:
+        """Only outcomes are at hand in bulk. Values are looked up one by one, in Python."""
+        if self._job.compile is False or self._claim.is_partizan:
+            return False
+        is_of_outcomes = isinstance(self._claim.said(self._job.position), bool | Outcome | None)
+        return is_of_outcomes and (total >= MANY or bool(self._job.compile))
+
+    def _try_compiled(self, total: int) -> bool:
+        from cgt.study.conjecture.compiled import CompiledClaim, runs_of
+
+        if (found := runs_of(self._book)) is None:
+            return False
+        source, runs = found
+        try:
+            first = next(runs)
+            compiled = CompiledClaim(self._claim, self._smallest.by_sum, source, first)
+            with self._job.limits.meter(total) as meter:
+                for run in chain([first], runs):
+                    self._take(run, compiled.hear(run))
+                    meter.advance(len(run.endings))
+        except NotCompiled as reason:
+            self._job.note("claim", f"The claim runs in Python, which is slower: {reason}")
+            return False
+        return True
+
+    def _take(self, run: "Run", hearing: "Hearing") -> None:
+        self._checked += hearing.checked
+        self._refuting += len(hearing.refuting)
+        for index in self._candidates(hearing):
+            position = run.position_at(index)
+            if not self._is_refuting(position):
+                raise NotCompiled(
+                    f"compiled, it says otherwise at {self._job.rules.show(position)}."
+                )
+            self._smallest.add(position)
+        for index in hearing.unheard.tolist():
+            self._judge(run.position_at(index))
+
+    def _candidates(self, hearing: "Hearing") -> list[int]:
+        """Those counterexamples of a run that may be the smallest of all."""
+        indexes = hearing.refuting[:1]
+        if self._smallest.by_walk:
+            indexes = hearing.refuting[: 0 if self._smallest.is_full else MOST_KEPT]
+        elif self._smallest.by_sum and len(indexes):
+            indexes = hearing.refuting[hearing.sizes == hearing.sizes.min()]
+        return list(map(int, indexes))

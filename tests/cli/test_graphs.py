@@ -46,7 +46,16 @@ def test_snort_and_col_have_their_rules(graph, kind):
 
 def test_node_kayles_on_grids_is_a316632(run):
     result = run("tabulate", "node-kayles", "--graph", "grid:3x1..8", "--json", "--threads", "1")
-    assert [json.loads(line)["grundy"] for line in result.lines] == [2, 1, 1, 0, 3, 3, 2, 2]
+    assert [json.loads(line)["grundy"] for line in result.out.splitlines()] == [
+        2,
+        1,
+        1,
+        0,
+        3,
+        3,
+        2,
+        2,
+    ]
 
 
 def test_each_player_names_their_own_node_though_both_reach_one_option(run):
@@ -100,7 +109,7 @@ def test_a_malformed_graph_gets_its_line_named(run, tmp_path, content, named):
 
 def test_graph6_on_standard_input_is_a_range(run):
     result = run("tabulate", "snort", "--graph", "-", "--format", "csv", typed="A_\nBw\n")
-    assert result.lines == ["graph,value", "g6:A_,+-1", "g6:Bw,+-2"]
+    assert result.out.splitlines() == ["graph,value", "g6:A_,+-1", "g6:Bw,+-2"]
 
 
 def test_a_table_knows_its_graph(run, tmp_path):

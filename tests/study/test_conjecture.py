@@ -31,7 +31,7 @@ def test_a_claim_over_a_space_is_judged_as_the_plain_solver_would(compile):
     game = Waldo(rows=4, width=5)
     solution, plain = cgt.solve(game, all=True, compile=compile), plain_solver(game)
     said = {rows: mixed(rows) for rows in solution.positions() if mixed(rows) is not None}
-    wrong = [rows for rows in said if (said[rows] is True) != (plain(rows)[0] is cgt.Outcome.LOSS)]
+    wrong = [rows for rows in said if (said[rows] is True) != (plain(rows)[0] == -1)]
     finding = Trial(Claim(mixed, book_of(solution))).run()
     assert (finding.checked, finding.refuting) == (len(said), len(wrong))
     assert finding.smallest == min(wrong, key=lambda rows: (sum(rows), rows))
@@ -43,7 +43,7 @@ def test_without_a_space_the_smallest_reaches_the_fewest(compile):
     game = ConnectFour(columns=2, rows=4)
     solution = cgt.solve(game, all=True, symmetry=False, compile=compile)
     plain, positions = plain_solver(game), reachable(game, game.start())
-    wrong = [p for p in positions if few_discs(p) != (plain(p)[0] is cgt.Outcome.LOSS)]
+    wrong = [p for p in positions if few_discs(p) != (plain(p)[0] == -1)]
     finding = Trial(Claim(few_discs, book_of(solution))).run()
     assert (finding.checked, finding.refuting) == (len(positions), len(wrong))
     assert len(reachable(game, finding.smallest)) == min(len(reachable(game, p)) for p in wrong)
@@ -103,8 +103,8 @@ def test_the_command(run, plugin):
     held = run("conjecture", "nim", "3,3", f"{path}:equal", "--json")
     assert (held.status, held.json["holds"], held.json["checked"]) == (0, True, 16)
     refuted = run("conjecture", "nim", f"{path}:total", "--heaps", "3,3", "--json")
-    assert (refuted.status, refuted.json["holds"]) == (1, False)
-    assert refuted.json["counterexample"] == {"position": "1,1", "claimed": 2, "found": 0}
+    assert (refuted.status, refuted.lines[0]["holds"]) == (1, False)
+    assert refuted.lines[0]["counterexample"] == {"position": "1,1", "claimed": 2, "found": 0}
     shown = run("conjecture", "nim", f"{path}:total", "3,3").out
     assert "heap 2  o" in shown
     assert "1 from 1  loses  leaves 0,1  (Grundy value 1)" in shown

@@ -85,7 +85,7 @@ def solves(monkeypatch):
 def test_each_cell_is_what_the_plain_solver_says(kind, ranges):
     for row in cgt.tabulate(kind, ask="outcome", threads=1, **ranges):
         game = kind(**{name: row[name] for name in ranges})
-        assert row["outcome"] == str(plain_solver(game)(game.start())[0]), row
+        assert row["outcome"] == str(cgt.Outcome(plain_solver(game)(game.start())[0])), row
 
 
 @pytest.mark.parametrize(
@@ -117,7 +117,7 @@ def test_what_is_asked_by_default_suits_the_game(kind, ranges, row):
 
 def test_a_list_a_matrix_and_the_other_formats(run):
     def table(*more):
-        return run("tabulate", "nim", "--heaps", *more).lines
+        return run("tabulate", "nim", "--heaps", *more).out.splitlines()
 
     assert table("1..2,3") == ["heaps  grundy", "1,3    2", "2,3    1"]
     assert table("1..2,0..1")[1:] == [
@@ -165,7 +165,7 @@ def test_bad_input_is_refused_before_any_output(run, words, named):
 @pytest.mark.parametrize("typed", ["1..3", "1 .. 3", "1...3", "1…3", "1, 2, 3", "1;2;3", "1..2,3"])
 def test_ways_to_write_a_range(run, typed):
     result = run("tabulate", "kayles", "--heap", *typed.split(), "--format", "b-file")
-    assert result.lines == ["1 1", "2 2", "3 3"]
+    assert result.out.splitlines() == ["1 1", "2 2", "3 3"]
 
 
 def test_python_refuses_at_the_call():
@@ -180,7 +180,7 @@ def test_a_cell_past_a_limit_is_marked_and_the_rest_go_on(run):
     words = "tabulate waldo --width 3,40,2 --rows 30 --memory 50MB --threads 1 --json"
     result = run(*words.split())
     assert result.status == 3
-    assert [json.loads(line)["outcome"] for line in result.lines] == ["win", None, "win"]
+    assert [json.loads(line)["outcome"] for line in result.out.splitlines()] == ["win", None, "win"]
     assert "width 40: " in result.err
 
 
@@ -215,7 +215,7 @@ def test_a_worker_that_dies_costs_one_cell_and_a_fault_stops_the_table(run, plug
         """)
     path.write_text(path.read_text() + f"PARENT = {os.getpid()}\n")
     result = run("tabulate", path, "--size", "0..3", "--time-limit", "60", "--format", "csv")
-    assert result.lines == ["size,outcome", "0,win", "1,", "2,win"]
+    assert result.out.splitlines() == ["size,outcome", "0,win", "1,", "2,win"]
     assert result.status == 2
     assert "At size 3: ZeroDivisionError" in result.err
 
@@ -234,6 +234,6 @@ def test_a_period_is_found_with_its_step(before, cycle, step):
 def test_no_period_is_reported_without_one_and_any_is_unproven(run):
     assert apparent_period([n * n for n in range(50)]) is None
     assert apparent_period([1, 2, 3, 4, 5, 1, 2, 3, 4]) is None
-    assert run("tabulate", "nim", "--heaps", "0..9").lines[-1] == (
+    assert run("tabulate", "nim", "--heaps", "0..9").out.splitlines()[-1] == (
         "Apparent period of grundy: 1, adding 1 each time, from heaps 0 on. This is unproven."
     )

@@ -44,15 +44,19 @@ def test_values_in_latex(value, latex):
 
 def test_text_stays_text_in_latex(run):
     assert escape("\\input{a_b}% é♞--") == r"\textbackslash{}input\{a\_b\}\% \'{e}U+265E-{}-"
-    lines = run("positions", "domineering", "../.#", "--format", "latex", "--sort").lines
+    lines = run("positions", "domineering", "../.#", "--format", "latex", "--sort").out.splitlines()
     assert r"../.\# & first & ${*}$ \\" in lines
 
 
 def test_positions_sort_by_number_and_name_their_coordinates(run, plugin):
-    lines = run("positions", plugin(NAMED), "--sort", "--coordinates", "--format", "csv").lines
+    lines = run(
+        "positions", plugin(NAMED), "--sort", "--coordinates", "--format", "csv"
+    ).out.splitlines()
     assert lines[:3] == ["red,blue,outcome", "0,0,loss", "0,1,win"]
     assert lines[-3:] == ["9,1,win", "10,0,win", "10,1,win"]
-    split = run("positions", "kayles", "3", "--sort", "--coordinates", "--format", "csv").lines
+    split = run(
+        "positions", "kayles", "3", "--sort", "--coordinates", "--format", "csv"
+    ).out.splitlines()
     assert split == ["x1,x2,outcome", ",,loss", "1,,win", "1,1,loss", "2,,win", "3,,win"]
     assert "needs positions that are numbers" in run("positions", "cram", "--coordinates").err
 

@@ -8,6 +8,8 @@ import shutil
 import pytest
 from plain import EXAMPLES, ROOT
 
+import cgt
+
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -35,3 +37,9 @@ def test_page(page, run, tmp_path, monkeypatch):
                 is_refuted = "The claim fails" in session
                 assert result.status == int(is_refuted), result.err
                 assert [line for line in excerpts if line not in result.out] == []
+
+
+@pytest.mark.parametrize("module", [cgt.study.tabulate, cgt.study.conjecture, cgt.values.value])
+def test_docstrings(module):
+    failed, attempted = doctest.testmod(module)
+    assert attempted > failed == 0

@@ -20,8 +20,8 @@ from cgt.runtime.loading import load_file
 from cgt.runtime.units import format_count, plural
 from cgt.solving.book import Book
 from cgt.solving.catalogue import suggestion
+from cgt.study.conjecture.checking import ClaimCheck, Finding
 from cgt.study.conjecture.claims import Claim, require_outcomes
-from cgt.study.conjecture.trial import Finding, Trial
 from cgt.views import text
 
 CLAIM = re.compile(r"(.*\.py)(?::+(\w+))?", re.IGNORECASE)
@@ -75,7 +75,7 @@ def conjecture(request: ClaimRequest, roots: Roots = None, as_json: Json = False
     with terminal.working(request.limits):
         require_outcomes(request.job())
         book = request.solve(all=True)
-        finding = Trial(Claim(request.claim, book)).run()
+        finding = ClaimCheck(Claim(request.claim, book)).run()
         print(json.dumps(_in_json(finding, book)) if as_json else _in_words(finding, book, request))
     if finding.judgement:
         sys.stdout.flush()
@@ -95,6 +95,7 @@ def _in_json(finding: Finding[Any], book: Book[Any]) -> dict[str, Any]:
         "holds": counterexample is None,
         "checked": finding.checked,
         "positions": finding.positions,
+        "counted": finding.counted,
         "counterexamples": finding.refuting,
         "counterexample": counterexample,
         "compiled": finding.compiled,
@@ -105,8 +106,9 @@ def _in_words(finding: Finding[Any], book: Book[Any], request: Request) -> str:
     lines = [text.title(request.name, book.job.shown_game(book.job.position)), ""]
     checked, silent = plural(finding.checked, "position"), finding.positions - finding.checked
     rest = f" It says nothing of {format_count(silent)} more." if silent else ""
-    if not finding.checked:
-        return "\n".join([*lines, "Nothing was tested: the claim returns None for every position."])
+    if finding.counted == "up-to-symmetry":
+        checked += ", up to symmetry"
+        rest += " Their twins were not tested; --no-symmetry tests them too."
     if not (judgement := finding.judgement):
         return "\n".join([*lines, f"The claim holds for all {checked}.{rest}"])
     lines += [

@@ -136,7 +136,7 @@ def _words(line: str) -> list[str]:
 
 
 def _is_number(word: str) -> bool:
-    return bool(re.fullmatch(r"-?[0-9]+(\.[0-9]*)?", word))
+    return bool(re.fullmatch(r"-?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?", word))
 
 
 def _finished(graph: Graph, name: str) -> Graph:

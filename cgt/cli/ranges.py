@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Collection, Sequence
-from itertools import product
+from itertools import chain, product, repeat
 from typing import Any
 
 from cgt.cli.graph_files import is_file, read_graph, read_graphs
@@ -47,6 +47,9 @@ class Ranges(Parameters):
             else:
                 joined.append(word)
         return super().take_flags(joined)
+
+    def _spells_bool(self, word: str) -> bool:
+        return all(map(super()._spells_bool, word.split(",")))
 
     def set(self, name: str, value: str) -> None:
         read, key = self._reader(name), self._key(name)
@@ -109,28 +112,27 @@ def _filled_in(
     values = Mapped(read, [template % numbers for numbers in product(*spans)])
     _ = values[0], values[-1]  # a value that is out of bounds is refused now
     if len(spans) == 1:
-        return values, [Axis(name, spans[0])]
-    return values, [Axis(f"{name} {n}", span) for n, span in enumerate(spans, start=1)]
+        return values, [Axis(name, spans[0], Mapped(parameters.shown, values))]
+    # Only a matrix shows these names, as in "heaps m,n,5: m \ n".
+    pattern = RANGE.sub("n", RANGE.sub("m", text, count=1)).replace("mxn", "m×n")
+    names = chain([f"{name} {pattern}: m"], repeat("n"))
+    return values, list(map(Axis, names, spans))
 
 
 def _graphs(name: str, text: str) -> tuple[Sequence[Any], list[Axis]]:
     if is_file(text.partition(",")[0]):
         graphs = read_graphs(text)
-    elif "," in text:
-        graphs = _listed_graphs(name, text)
-    else:
+        require_few(len(graphs), "The file gives")
+        is_range = parameters.shown(graphs[0]).startswith("g6:")  # however few lines it has
+        return graphs, [Axis(name, Mapped(parameters.shown, graphs))] if is_range else []
+    if "," not in text:
         return _filled_in(name, text, parse_graph)
-    require_few(len(graphs), "The file gives")
-    return graphs, [Axis(name, Mapped(parameters.shown, graphs))] if len(graphs) > 1 else []
-
-
-def _listed_graphs(name: str, text: str) -> list[Any]:
-    """In `path:3,5,cycle:4`, a bare size is of the family before it."""
-    graphs: list[Any] = []
-    family = ""
-    for entry in map(str.strip, text.split(",")):
-        if entry[:1].isdecimal():
-            entry = f"{family}:{entry}"
-        family = entry.partition(":")[0]
-        graphs += _filled_in(name, entry, parse_graph)[0]
-    return graphs
+    family, _, sizes = text.partition(":")
+    if re.fullmatch(r"[\d\s,.…]+", sizes):  # as in path:3,5..7
+        numbers = _numbers(sizes)
+        specs = [f"{family}:{size}" for size in numbers]
+        return list(map(parse_graph, specs)), [Axis(name, numbers, specs)]
+    listed = [
+        graph for entry in text.split(",") for graph in _filled_in(name, entry, parse_graph)[0]
+    ]
+    return listed, [Axis(name, Mapped(parameters.shown, listed))]

@@ -79,7 +79,7 @@ def tabulate(
     """
     format = "jsonl" if as_json else format
     table = request.table(ask)
-    layout = Layout(list(table.family.ranges), table.question.keys, request.ranges.axes())
+    layout = Layout(table.varying, table.question.keys, request.ranges.axes())
     if format == "b-file":
         _require_sequence(layout)
     record = Record(layout)
@@ -175,6 +175,8 @@ def _write_b_file(layout: Layout, rows: Iterable[Facts]) -> None:
     """Terms are numbered by their range or, if that is not of numbers, from 1."""
     (axis,), (key,) = layout.axes, layout.keys
     numbers = axis.labels if type(axis.labels[0]) is int else range(1, len(axis.labels) + 1)
+    if numbers is not axis.labels:
+        note(f"The terms are numbered from 1, in the order of --{axis.name}.")
     for row, number in zip(rows, numbers, strict=True):
         print(f"# {number} ?" if row[key] is None else f"{number} {row[key]}", flush=True)
 

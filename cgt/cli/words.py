@@ -46,8 +46,7 @@ class Parameters:
             return negated, "false"
         read = self._reader(name)
         if read is parameters.parse_bool:
-            first = words[-1].partition(",")[0] if words else ""  # of a list, for `tabulate`
-            spelt_out = first.isalpha() and first.lower() in parameters.TRUTHS
+            spelt_out = words and self._spells_bool(words[-1])
             return name, words.pop() if spelt_out else "true"
         if not words or words[-1].startswith("--"):
             raise InputError(f"{flag(name)} needs a value.")
@@ -64,10 +63,15 @@ class Parameters:
                 )
         return name, value
 
+    def _spells_bool(self, word: str) -> bool:
+        return word.isalpha() and word.lower() in parameters.TRUTHS
+
     def set(self, name: str, value: str) -> None:
         read = self._reader(name)
         try:
             self.values[self._key(name)] = read(value)
+        except InputError:  # about a file, and complete
+            raise
         except ValueError as error:
             raise InputError(f"Cannot read {flag(name)} {value}: {error}.") from error
 

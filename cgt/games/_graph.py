@@ -4,10 +4,13 @@ import dataclasses
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cgt.protocol import Game, P
 from cgt.protocol.graph_notation import MOST_NODES, Graph, is_graph, parse_graph
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 
 def _words(text: str) -> list[str]:
@@ -26,7 +29,7 @@ def nodes_in(nodes: int) -> Iterator[int]:
 class GraphGame(Game[P]):
     """A game on an undirected graph: one of networkx, or its notation, such as "grid:3x5"."""
 
-    graph: "Graph" = dataclasses.field(default_factory=lambda: parse_graph("petersen"))
+    graph: "nx.Graph[Any]" = dataclasses.field(default_factory=lambda: parse_graph("petersen"))
 
     def __post_init__(self) -> None:
         import networkx as nx

@@ -14,6 +14,7 @@ Graph: TypeAlias = "networkx.Graph[Any]"
 
 MOST_NODES = 10_000
 MOST_COMPLETE = 1_000  # nodes, as the edges grow with their square
+MOST_SPELT = 40  # nodes of a graph that is shown in graph6
 SPELLINGS = "path:7, cycle:7, star:7, complete:5, grid:3x5, petersen or g6:DhC"
 FAMILIES = ("path", "cycle", "star", "complete", "grid", "petersen", "g6")
 
@@ -24,8 +25,15 @@ def is_graph(value: object) -> TypeGuard[Graph]:
 
 
 def format_graph(graph: Graph) -> str:
-    """A graph that was read from text is named by that text."""
-    return str(graph.name or graph)
+    """A graph that was read from text is named by that text. Another is given in graph6."""
+    import networkx as nx
+
+    if graph.name:
+        return str(graph.name)
+    is_plain = type(graph) is nx.Graph and not nx.number_of_selfloops(graph)
+    if is_plain and 0 < len(graph) <= MOST_SPELT:
+        return f"g6:{nx.to_graph6_bytes(graph, header=False).decode().strip()}"
+    return str(graph)
 
 
 def family_of(text: str) -> str | None:

@@ -127,7 +127,7 @@ def reader(field: dataclasses.Field[Any]) -> Callable[[str], Any] | None:
     kind = re.sub(r"^Optional\[(.*)]$", r"\1", kind)
     if re.fullmatch(r"[tT]uple(\[int(,int|,\.\.\.)*])?", kind):
         return parse_ints
-    if re.fullmatch(r"(nx\.|networkx[\w.]*\.)?Graph(\[.*])?", kind):
+    if re.fullmatch(r"(nx|networkx[\w.]*)\.Graph(\[.*])?", kind):
         return parse_graph
     readers: dict[str, Callable[[str], Any]] = {"int": parse_int, "bool": parse_bool, "str": str}
     return readers.get(kind)

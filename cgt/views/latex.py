@@ -5,9 +5,10 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
 from cgt.errors import Error
+from cgt.model.theories import CanonicalForms
 from cgt.values import parse
 
-VALUES = ("value", "temperature", "mean")  # the facts that are written as values are
+VALUES = CanonicalForms.keys  # the facts that are written as values are
 SPECIAL = {mark: "\\" + mark for mark in "#$%&_"} | {
     "\\": r"\textbackslash{}",
     "{": r"\{",

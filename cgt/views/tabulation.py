@@ -1,5 +1,6 @@
 """A table of a family, laid out: one range gives a list, and two give a matrix."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice, pairwise
 from typing import Any, NamedTuple, TypeAlias
@@ -17,6 +18,11 @@ UNKNOWN, ABSENT = "?", "-"
 class Axis(NamedTuple):
     name: str
     labels: Sequence[Any]
+    values: Sequence[Any] = ()  # where a label is only part of one, as 3 is of the heaps 1,3
+
+    @property
+    def headings(self) -> Iterator[str]:
+        return map(words, self.values or self.labels)
 
 
 def words(fact: Any) -> str:
@@ -59,7 +65,7 @@ class Layout(NamedTuple):
             return [spell("", name) for name in (*self.varying, *self.keys)]
         down, across = self.axes
         corner = spell("", f"{down.name} \\ {across.name}")
-        return [corner, *(spell("", words(label)) for label in across.labels)]
+        return [corner, *(spell("", heading) for heading in across.headings)]
 
     def lines(self, rows: Iterable[Facts], spell: Spell) -> Iterator[list[str]]:
         if not self.is_matrix:
@@ -69,9 +75,9 @@ class Layout(NamedTuple):
             return
         down, across = self.axes
         remaining = iter(rows)
-        for label in down.labels:
+        for heading in down.headings:
             cells = [self._cell(row, spell) for row in islice(remaining, len(across.labels))]
-            yield [spell("", words(label)), *cells]
+            yield [spell("", heading), *cells]
         next(remaining, None)  # lets it finish
 
     def _answers(self, row: Facts, spell: Spell) -> list[str]:
@@ -95,6 +101,8 @@ def period_in_words(axis: Axis, key: str, values: Sequence[Any]) -> str | None:
     """Only along a range of evenly spaced numbers."""
     if not isinstance(axis.labels[0], int) or None in values:
         return None
+    if key in latex.VALUES and all(re.fullmatch(r"-?[0-9]+", value) for value in values):
+        values = list(map(int, values))
     gaps = {b - a for a, b in pairwise(axis.labels)}
     if len(gaps) != 1 or min(gaps) < 1 or not (period := apparent_period(values)):
         return None

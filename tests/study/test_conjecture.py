@@ -5,10 +5,10 @@ import pytest
 from plain import plain_solver, reachable
 
 import cgt
-from cgt.games import ConnectFour, Domineering, Kalah, Nim, TicTacToe, Waldo
+from cgt.games import ConnectFour, Domineering, Kalah, Nim, Octal, TicTacToe, Waldo
 from cgt.solving.solution import book_of
+from cgt.study.conjecture.checking import ClaimCheck
 from cgt.study.conjecture.claims import Claim
-from cgt.study.conjecture.trial import Trial
 from cgt.values import Value
 
 
@@ -32,7 +32,7 @@ def test_a_claim_over_a_space_is_judged_as_the_plain_solver_would(compile):
     solution, plain = cgt.solve(game, all=True, compile=compile), plain_solver(game)
     said = {rows: mixed(rows) for rows in solution.positions() if mixed(rows) is not None}
     wrong = [rows for rows in said if (said[rows] is True) != (plain(rows)[0] == -1)]
-    finding = Trial(Claim(mixed, book_of(solution))).run()
+    finding = ClaimCheck(Claim(mixed, book_of(solution))).run()
     assert (finding.checked, finding.refuting) == (len(said), len(wrong))
     assert finding.smallest == min(wrong, key=lambda rows: (sum(rows), rows))
     assert finding.compiled == compile
@@ -44,7 +44,7 @@ def test_without_a_space_the_smallest_reaches_the_fewest(compile):
     solution = cgt.solve(game, all=True, symmetry=False, compile=compile)
     plain, positions = plain_solver(game), reachable(game, game.start())
     wrong = [p for p in positions if few_discs(p) != (plain(p)[0] == -1)]
-    finding = Trial(Claim(few_discs, book_of(solution))).run()
+    finding = ClaimCheck(Claim(few_discs, book_of(solution))).run()
     assert (finding.checked, finding.refuting) == (len(positions), len(wrong))
     assert len(reachable(game, finding.smallest)) == min(len(reachable(game, p)) for p in wrong)
     assert finding.compiled == compile
@@ -83,6 +83,7 @@ def test_values_scores_and_draws():
         (Waldo(rows=2, width=2), sum, "no Grundy value"),
         (Nim(heaps=(1,)), lambda heaps: 0.5, "returns 0.5"),
         (Domineering(rows=1), lambda grid: cgt.Outcome.WIN, "left, right"),
+        (Nim(), lambda heaps: None, "nothing is tested"),
         (Nim(), 3, "a function"),
     ],
 )
@@ -118,3 +119,13 @@ def test_the_command(run, plugin):
         result = run("conjecture", *words)
         assert (result.status, result.out) == (2, "")
         assert named in result.err
+
+
+def test_a_claim_is_held_against_every_twin():
+    solution = cgt.solve(Octal("kayles", heap=8), all=True)
+
+    for twin in ((2, 1, 1), (1, 1, 2)):
+        assert (
+            cgt.counterexample(solution, lambda h, twin=twin: solution.grundy(h) + (h == twin))
+            == twin
+        )

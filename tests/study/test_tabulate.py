@@ -1,3 +1,4 @@
+import functools
 import json
 import os
 from dataclasses import dataclass
@@ -54,6 +55,17 @@ class ByAttribute(Take):
         return range(max(0, heap - self.limit), heap)
 
 
+class ByDispatch(Take):
+    @functools.singledispatchmethod
+    def options(self, heap):
+        return range(max(0, heap - (2 if heap < 35 or self.heap < 36 else 3)), heap)
+
+
+class ByFormat(Take):
+    def options(self, heap):
+        return range(max(0, heap - len(f"{self}") % 5 - 1), heap)
+
+
 class ByResult(Take):
     def result(self, heap):
         return cgt.Outcome.WIN if self.heap > 30 else cgt.Outcome.LOSS
@@ -75,7 +87,7 @@ def solves(monkeypatch):
     ("kind", "ranges"),
     [
         *((kind, {"heap": range(40)}) for kind in (Half, ByHelper, ByReflection, ByAttribute)),
-        (ByResult, {"heap": range(40)}),
+        *((kind, {"heap": range(40)}) for kind in (ByResult, ByDispatch, ByFormat)),
         (Take, {"most": range(1, 4), "heap": range(80), "misere": [False, True]}),
         (Waldo, {"rows": range(1, 5), "width": [4, 1, 3]}),
         (Chomp, {"width": range(1, 4), "rows": range(1, 4), "misere": [False, True]}),
@@ -121,10 +133,12 @@ def test_a_list_a_matrix_and_the_other_formats(run):
 
     assert table("1..2,3") == ["heaps  grundy", "1,3    2", "2,3    1"]
     assert table("1..2,0..1")[1:] == [
-        "heaps 1 \\ heaps 2  0  1",
-        "1                  1  0",
-        "2                  2  3",
+        "heaps m,n: m \\ n  0  1",
+        "1                 1  0",
+        "2                 2  3",
     ]
+    words = ["tabulate", "subtraction", "--takes", "1,2..3", "--heap", "2,3"]
+    assert run(*words).out.splitlines()[2:] == ["1,2           2  0", "1,3           0  1"]
     assert table("3..4,3", "--format", "b-file") == ["3 0", "4 7"]
     assert table("3..3,3", "--format", "csv", "--ask", "outcome,remoteness") == [
         "heaps,outcome,remoteness",
@@ -218,6 +232,14 @@ def test_a_worker_that_dies_costs_one_cell_and_a_fault_stops_the_table(run, plug
     assert result.out.splitlines() == ["size,outcome", "0,win", "1,", "2,win"]
     assert result.status == 2
     assert "At size 3: ZeroDivisionError" in result.err
+
+
+def test_a_parameter_keeps_its_column_beside_a_fact_of_its_name():
+    @dataclass(frozen=True)
+    class Named(Take):
+        outcome: int = 0
+
+    assert list(cgt.tabulate(Named, outcome=[7])) == [{"outcome_": 7, "outcome": "win"}]
 
 
 @given(

@@ -36,6 +36,7 @@ def readable(value: Value) -> str:
 
 class CanonicalForms(Theory[Form]):
     noun = "canonical form"
+    keys = ("value", "temperature", "mean")
     labels = ("left", "right", "first", "second")
     rated_by = ("outcome", "value")
     implies = fallback = PartizanOutcomes

@@ -16,6 +16,7 @@ def mex(values: Set[int]) -> int:
 
 class GrundyValues(WinLossDraw[int]):
     noun = "Grundy value"
+    keys = ("grundy",)
     implies = Outcomes
     rated_by = ("grundy",)
     has_own_solvers = True

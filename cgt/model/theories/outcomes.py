@@ -46,6 +46,7 @@ class WinLossDraw(Theory[V]):
 
 class Outcomes(WinLossDraw[Outcome]):
     noun = "outcome"
+    keys = ("outcome",)
     decisive = LOSS
     rated_by = ("outcome",)
 

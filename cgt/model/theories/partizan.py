@@ -57,6 +57,7 @@ def tally_by_winner(counts: Mapping[str, int]) -> str:
 
 class PartizanOutcomes(Theory[Sides]):
     noun = "outcome"
+    keys = ("outcome", "outcome_class", "outcomes")
     labels = (*CLASSES.values(), "draw")
     rated_by = ("outcome",)
     has_own_solvers = True

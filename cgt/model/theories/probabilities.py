@@ -19,6 +19,7 @@ class Probabilities(Theory[float]):
     """A draw counts half."""
 
     noun = "win probability"
+    keys = ("win_probability", "exact", "tolerance")
     has_own_solvers = True
     has_tolerance = True
     rated_by = best_rated_by = ("win_probability",)

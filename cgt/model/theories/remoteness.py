@@ -33,6 +33,7 @@ timed = lru_cache(4096, typed=True)(Timed)  # so that the positions of a search 
 
 class Remoteness(WinLossDraw[Timed]):
     noun = "remoteness"
+    keys = ("remoteness",)
     implies = Outcomes
     twins_need = Likeness.PLAY
     rated_by = ("outcome", "remoteness")

@@ -21,6 +21,7 @@ def signed(lead: int) -> str:
 
 class Scores(WinLossDraw[int]):
     noun = "score"
+    keys = ("score", "outcome")
     needs_an_end = True
     rated_by = ("outcome", "score")
     best_rated_by = ("score",)

@@ -116,6 +116,9 @@ class Theory(Generic[V]):
 
     # Facts
 
+    keys: ClassVar[
+        tuple[str, ...]
+    ] = ()  # of the facts that a table can ask for, the chief one first
     labels: tuple[str, ...] = ()  # the classes by which positions are counted
 
     def label(self, worth: V) -> str:

@@ -11,14 +11,15 @@ def counterexample(solution: Solution[P], claim: Callable[[P], object]) -> P | N
 
     The claim is held against all of `solution.positions()`. It returns True for a loss and False
     for anything else; or an `Outcome`; or the Grundy value, the score or the `Value`; or None, to
-    claim nothing. Test the result with `is None`, since a position may be 0.
+    claim nothing. Test the result with `is None`, since a position may be 0. In a game of over
+    200,000 positions, one stands for all its twins, unless it was solved with `symmetry=False`.
 
     >>> import cgt
     >>> solution = cgt.solve(cgt.games.Nim(heaps=(3, 3, 3)), all=True)
     >>> counterexample(solution, lambda heaps: sum(heaps) % 2 == 0)
     (0, 0, 2)
     """
+    from cgt.study.conjecture.checking import ClaimCheck  # these would slow every start of cgt
     from cgt.study.conjecture.claims import Claim
-    from cgt.study.conjecture.trial import Trial  # these would slow every start of cgt
 
-    return Trial(Claim(claim, book_of(solution))).run().smallest
+    return ClaimCheck(Claim(claim, book_of(solution))).run().smallest

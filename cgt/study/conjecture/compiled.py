@@ -21,8 +21,8 @@ from cgt.solvers.graded import Graded, position_in
 from cgt.solving.book import Book
 from cgt.study.conjecture.claims import Claim
 
-# What is said of a position, beside WON, LOST and DRAWN. Python must see to what is UNHEARD.
-NOT_LOST, NOTHING, UNHEARD = 3, 4, 5
+# What is said of a position, beside WON, LOST and DRAWN. Anything else is FOR_PYTHON to judge.
+NOT_LOST, NOTHING, FOR_PYTHON = 3, 4, 5
 CHUNK = 1 << 16  # ranks
 
 
@@ -35,13 +35,13 @@ class Run(NamedTuple):
     position_at: Callable[[int], Any]
 
 
-class Hearing(NamedTuple):
+class Tally(NamedTuple):
     """What a run comes to, but for the positions that are left to Python."""
 
     checked: int
     refuting: Ints  # indexes into the run, the smallest positions first
     sizes: Ints  # of those
-    unheard: Ints
+    for_python: Ints
 
 
 def code_of(said: object) -> int:
@@ -53,7 +53,7 @@ def code_of(said: object) -> int:
         if said == Outcome.DRAW:
             return DRAWN
         return WON if said == Outcome.WIN else LOST
-    return UNHEARD
+    return FOR_PYTHON
 
 
 def sum_of(position: Any) -> int:
@@ -82,7 +82,7 @@ class FromRecords:
         return unpack(self.packing, records, index * self.words)
 
 
-def hear(
+def evaluate(
     claim: Callable[[Any], object],
     size_of: Callable[[Any], int],
     source: Any,
@@ -106,9 +106,9 @@ class CompiledClaim(Trusted[P]):
 
     def __init__(self, claim: Claim[P], by_sum: bool, source: object, sample: Run) -> None:
         self._claim, self._sample, self._context = claim, sample, Context()
-        self._heard, self._random = 0, Random(0)
+        self._evaluated, self._random = 0, Random(0)
         constants = (claim.function, sum_of if by_sum else no_size, source)
-        super().__init__(claim.book.job, Entry(hear, constants, "aaaiii"))
+        super().__init__(claim.book.job, Entry(evaluate, constants, "aaaiii"))
 
     def _test(self) -> list[int]:
         run, count = self._sample, len(self._sample.endings)
@@ -122,31 +122,31 @@ class CompiledClaim(Trusted[P]):
 
     def _call(self, run: Run, codes: Ints, sizes: Ints, begin: int, end: int) -> int:
         arguments = run.records.ravel(), codes, sizes, run.first, begin, end
-        return self._program.call("hear", self._context, *arguments)
+        return self._program.call("evaluate", self._context, *arguments)
 
     def _audit(self, run: Run, codes: Ints, index: int) -> None:
         position = run.position_at(index)
-        if codes[index] not in (UNHEARD, code_of(self._claim.said(position))):
+        if codes[index] not in (FOR_PYTHON, code_of(self._claim.said(position))):
             raise NotCompiled(f"compiled, it says otherwise at {self.job.rules.show(position)}.")
 
-    def hear(self, run: Run) -> Hearing:
+    def judge(self, run: Run) -> Tally:
         count = len(run.endings)
         codes, sizes = np.full(count + 1, -1, np.int64), np.zeros(count, np.int64)
         begin = 0
         while begin < count and (status := self._call(run, codes, sizes, begin, count)):
             begin += int(np.argmax(codes[begin:] < 0))  # where it has trapped
-            codes[begin] = UNHEARD
+            codes[begin] = FOR_PYTHON
             begin += 1
-            self._count_trap(status, self._heard + begin)
-        self._heard += count
+            self._count_trap(status, self._evaluated + begin)
+        self._evaluated += count
         codes = codes[:count]
         self._audit(run, codes, self._random.randrange(count))
         is_claimed = codes < NOTHING
         agrees = np.where(codes == NOT_LOST, run.endings != LOST, codes == run.endings)
         refuting = np.flatnonzero(is_claimed & ~agrees)
         refuting = refuting[np.argsort(sizes[refuting], kind="stable")]
-        unheard = np.flatnonzero(codes == UNHEARD)
-        return Hearing(int(is_claimed.sum()), refuting, sizes[refuting], unheard)
+        for_python = np.flatnonzero(codes == FOR_PYTHON)
+        return Tally(int(is_claimed.sum()), refuting, sizes[refuting], for_python)
 
 
 def runs_of(book: Book[P]) -> tuple[object, Iterator[Run]] | None:

@@ -27,11 +27,11 @@ def tabulate(
     `compile`, `tolerance`, `memory` and `time_limit` are those of `solve`, for each setting. A row
     that passes a limit, or whose setting is invalid, has None for its answers, and an "error".
 
-    >>> from cgt.games import Chomp
-    >>> for row in tabulate(Chomp, ask="grundy", rows=2, columns=range(1, 3)):
+    >>> from cgt.games import Cram
+    >>> for row in tabulate(Cram, ask="grundy", rows=2, columns=range(1, 3)):
     ...     print(row)
     {'columns': 1, 'grundy': 1}
-    {'columns': 2, 'grundy': 2}
+    {'columns': 2, 'grundy': 0}
     """
     from cgt.solving.provenance import source_of
     from cgt.study.tabulate.table import Tabulation  # these would slow every start of cgt
@@ -44,6 +44,10 @@ def tabulate(
     for name in sorted(options.keys() - {*OF_LIMITS, *OF_SOLVING}):
         raise InputError(f"{game.__name__} has no parameter {name}.{suggestion(name, fields)}")
     limits = Limits(**{name: options.pop(name) for name in OF_LIMITS if name in options})
+    for name, value in ranges.items():
+        is_of_ints = isinstance(value, list | set) and all(type(entry) is int for entry in value)
+        if is_of_ints and value and parameters.reader(fields[name]) is parse_ints:
+            ranges[name] = tuple(value)  # one value of a tuple, and no range
     varying = {
         name: _listed(name, values)
         for name, values in ranges.items()

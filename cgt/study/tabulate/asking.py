@@ -8,32 +8,17 @@ from cgt.errors import InputError
 from cgt.model.job import Job
 from cgt.model.kinds import Kind
 from cgt.model.theories import (
-    CanonicalForms,
     Facts,
     GrundyValues,
-    Outcomes,
     PartizanOutcomes,
-    Probabilities,
     Remoteness,
-    Scores,
-    Theory,
 )
 from cgt.protocol import P
 from cgt.solving.book import Book
 from cgt.solving.catalogue import suggestion
 from cgt.solving.report import Contents, Report
 
-# The keys that each theory gives. The first is the one that says the most.
-FACTS: dict[type[Theory[Any]], tuple[str, ...]] = {
-    Outcomes: ("outcome",),
-    Remoteness: ("remoteness",),
-    GrundyValues: ("grundy",),
-    Scores: ("score", "outcome"),
-    CanonicalForms: ("value", "temperature", "mean"),
-    PartizanOutcomes: ("outcome", "outcome_class", "outcomes"),
-    Probabilities: ("win_probability", "exact", "tolerance"),
-}
-WHO_WINS = FACTS[PartizanOutcomes]
+WHO_WINS = PartizanOutcomes.keys
 SOURCE = ("solver", "compiled", "seconds")
 MOVES = ("position", "best_moves", "moves", "line")
 TOTALS = ("counted", "positions", "counts", "histogram", "longest")
@@ -83,13 +68,13 @@ class Question:
         return Report(book.rules.name, book, start, contents).as_json()
 
 
-def question(ask: str | Iterable[str] | None, example: Job[P]) -> Question:
-    """From what a user asks, for a family of which `example` is one."""
+def question(ask: str | Iterable[str] | None, example: Job[P], either_play: bool) -> Question:
+    """For a family of which `example` is one, and which may have normal and misère play."""
     if ask is None:
-        return Question((_usual_key(example),))
+        return Question((_usual_key(example, either_play),))
     words = ask.replace(",", " ").split() if isinstance(ask, str) else map(str, ask)
     keys = tuple(dict.fromkeys(word.strip().lower().replace("-", "_") for word in words))
-    facts = [key for theory in example.kind.theories for key in FACTS[theory]]
+    facts = [key for theory in example.kind.theories for key in theory.keys]
     known = list(dict.fromkeys([*facts, *MOVES, *TOTALS, *SOURCE]))
     choices = f"Of {example.rules.name}, ask for any of {', '.join(known)}."
     if not keys:
@@ -100,8 +85,10 @@ def question(ask: str | Iterable[str] | None, example: Job[P]) -> Question:
     return Question(keys)
 
 
-def _usual_key(job: Job[P]) -> str:
+def _usual_key(job: Job[P], either_play: bool) -> str:
     """Grundy values, where they cost little more than outcomes do."""
+    if either_play and not job.theory.has_tolerance:
+        return "outcome"
     if not job.lacks(GrundyValues) and (job.rules.has_parts or job.spaced):
         return "grundy"
-    return FACTS[type(job.outcome_theory)][0]
+    return job.outcome_theory.keys[0]

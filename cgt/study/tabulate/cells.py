@@ -10,19 +10,19 @@ from cgt.errors import CycleError, Error, InputError, LimitError, OutOfMemory, R
 from cgt.model.job import History, Job
 from cgt.model.kinds import kind_of, rules_of
 from cgt.model.theories import Facts
+from cgt.protocol import parameters
 from cgt.runtime.faults import fault
 from cgt.runtime.limits import Limits, TrialOver
 from cgt.solving.book import Book
 from cgt.solving.catalogue import find_solver
 from cgt.solving.entry import new_job
 from cgt.study.tabulate.asking import Question
-from cgt.study.tabulate.family import Family, shown
-from cgt.study.tabulate.sharing import holds, stored_as
+from cgt.study.tabulate.covering import covering, size_of
+from cgt.study.tabulate.family import Family
+from cgt.study.tabulate.sharing import holds, start_only, stored_as
 
 PACED = 64  # cells of a group, by which its pace is judged
-MOST_LEADERS = 2000  # cells that are looked at in search of a space that holds many starts
-SMALL_SPACE = 100_000  # positions that are swept at once
-LEVEL = 100  # by which each sweep outgrows the last, so that the first rows do not wait for all
+MOST_SAMPLED = 2000  # cells, in search of a space that covers many starts
 
 
 class Cell(NamedTuple):
@@ -48,17 +48,29 @@ class Work:
 
     family: Family
     question: Question
-    shared: frozenset[str] = frozenset()  # the ranges along which cells make a group
+    example: int  # a cell whose setting is valid
     solver: str = "auto"
     options: dict[str, Any] = field(default_factory=dict)  # further fields of each `Job`
     noted: set[str] = field(default_factory=set)  # so that a note is not given for every cell
 
-    def groups(self) -> Iterator[int]:
-        """The first cell of each."""
-        return self.family.cells_along(self.family.ranges.keys() - self.shared)
+    def shared(self, limits: Limits) -> frozenset[str]:
+        """The ranges along which cells make a group."""
 
-    def cells_of(self, group: int) -> list[int]:
-        return list(self.family.cells_along(self.shared, group))
+        def job_at(number: int) -> Job[Any]:
+            game = self.family.game(self.family.setting(number))
+            return new_job(game, None, limits=limits, quiet=True)
+
+        if not self.question.is_about_worth:
+            return frozenset()
+        with limits.clock():
+            return start_only(self.family, job_at, self.example)
+
+    def shown(self, setting: dict[str, Any]) -> dict[str, Any]:
+        return {self.column(name): parameters.shown(value) for name, value in setting.items()}
+
+    def column(self, name: str) -> str:
+        """A parameter's key in a row, where a fact may have its name."""
+        return f"{name}_" if name in (*self.question.keys, "error", "exact") else name
 
     def job(self, setting: dict[str, Any], limits: Limits, threads: int) -> Job[Any]:
         return new_job(
@@ -72,7 +84,7 @@ class Work:
         )
 
     def failed(self, number: int, error: Error) -> Cell:
-        setting = shown(self.family.setting(number))
+        setting = self.shown(self.family.setting(number))
         return Cell(number, setting, dict.fromkeys(self.question.keys), error)
 
 
@@ -83,12 +95,13 @@ class Group:
         self._work, self._cells, self._limits, self._threads = work, cells, limits, threads
         self._solver = find_solver(work.solver)
         self._book: Book[Any] | None = None
-        self._ceiling = float("inf")  # on a space that is swept for the sake of other cells
+        self._most_swept = float("inf")  # positions, for the sake of other cells
 
     def __iter__(self) -> Iterator[Cell]:
         began = self._limits.now()
         for done, number in enumerate(self._cells):
-            if done == PACED:
+            # Under a time limit, a later cell that is stuck must not hold up this one.
+            if done == PACED and self._limits.time_limit is None:
                 pace = (self._limits.now() - began) / done
                 self._look_ahead(seconds=pace * (len(self._cells) - done))
             setting = self._work.family.setting(number)
@@ -103,7 +116,7 @@ class Group:
             except Exception as error:
                 yield self._work.failed(number, fault(error, "while tabulating"))
             else:
-                yield Cell(number, shown(setting), answer)
+                yield Cell(number, self._work.shown(setting), answer)
 
     def _job(self, setting: dict[str, Any]) -> Job[Any]:
         job = self._work.job(setting, self._limits, self._threads)
@@ -121,7 +134,8 @@ class Group:
                 self._book.verdict(stored_as(self._book.job, last.position))
 
     def _answer(self, setting: dict[str, Any]) -> Facts:
-        start = rules_of(self._work.family.game(setting)).start()
+        with self._limits.clock():
+            start = rules_of(self._work.family.game(setting)).start()
         if not self._serves(start):
             self._book = None  # to make room
             self._book = self._sweep_around(self._job(setting))
@@ -145,44 +159,25 @@ class Group:
         return holds(self._book.job, start) if _is_swept(self._book.job) else True
 
     def _sweep_around(self, job: Job[Any]) -> Book[Any] | None:
-        """Settle the whole space of a cell that holds this start, and some others."""
-        while _is_swept(job) and (leader := self._leader(job)):
+        """Settle the whole space of a cell that covers this start, and some others."""
+        while _is_swept(job) and (cover := covering(job, self._sample, self._most_swept)):
             try:
-                return Book.solved(replace(leader, all=True), self._solver)
+                return Book.solved(cover.for_all(), self._solver)
             except InputError:  # the solver that was asked for cannot
-                self._ceiling = 0
-            except LimitError:
-                self._ceiling = _size(leader) / 4
-        return None
-
-    def _leader(self, job: Job[Any]) -> Job[Any] | None:
-        holders = [each for each in self._spaced if holds(each, job.position)]
-        most: float = max(map(_size, holders), default=0)
-        while most / LEVEL >= max(_size(job), SMALL_SPACE):
-            most /= LEVEL
-        fitting = [each for each in holders if _size(each) <= min(most, self._ceiling)]
-        leader = max(fitting, key=_size, default=None)
-        if leader and any(
-            holds(leader, each.position) for each in self._spaced if each is not leader
-        ):
-            return leader
+                self._most_swept = 0
+            except LimitError:  # the next try must be much smaller, as each may take the time limit
+                self._most_swept = size_of(cover) / 4
         return None
 
     @cached_property
-    def _spaced(self) -> list[Job[Any]]:
-        """The jobs of a sample of the cells, which includes the last."""
-        jobs = []
-        for number in self._cells[:: -1 - len(self._cells) // MOST_LEADERS]:
-            with suppress(Error):
-                job = self._job(self._work.family.setting(number))
-                if job.spaced:
+    def _sample(self) -> list[Job[Any]]:
+        """The jobs of some cells that have spaces, taken evenly from the last one back."""
+        jobs, stride = [], 1 + len(self._cells) // MOST_SAMPLED
+        for number in self._cells[::-stride]:
+            with suppress(InputError, RulesError):
+                if (job := self._job(self._work.family.setting(number))).spaced:
                     jobs.append(job)
         return jobs
-
-
-def _size(job: Job[Any]) -> int:
-    assert job.space is not None
-    return min(job.space.size, 2**100)  # which a float can hold
 
 
 def _is_swept(job: Job[Any]) -> bool:

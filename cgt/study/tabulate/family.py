@@ -10,7 +10,7 @@ from itertools import product
 from typing import Any
 
 from cgt.errors import InputError
-from cgt.protocol import Game, parameters
+from cgt.protocol import Game
 from cgt.solving.catalogue import create
 
 MOST_CELLS = 1_000_000
@@ -61,7 +61,3 @@ class Family:
             if name in names
         ]
         return (first + sum(each) for each in product(*offsets))
-
-
-def shown(setting: dict[str, Any]) -> dict[str, Any]:
-    return {name: parameters.shown(value) for name, value in setting.items()}

@@ -4,6 +4,7 @@ import pickle
 import queue
 from collections import deque
 from collections.abc import Iterator
+from functools import cached_property
 from time import monotonic
 from typing import Any
 
@@ -13,7 +14,7 @@ from cgt.runtime.limits import Limits
 from cgt.runtime.notes import note
 from cgt.runtime.progress import STEP
 from cgt.study.tabulate.cells import Cell, Group, Work
-from cgt.study.tabulate.workers import OVERDUE, Done, Ended, Note, Task, Worker
+from cgt.study.tabulate.workers import OVERDUE, Done, Ended, Note, Shared, Task, Worker
 
 QUICK = 0.3  # seconds: about what a worker takes to start
 
@@ -26,7 +27,8 @@ class Schedule:
 
     def __init__(self, work: Work, limits: Limits, threads: int, source: str) -> None:
         self._work, self._limits, self._threads, self._source = work, limits, threads, source
-        self._groups = deque(work.groups())
+        self._shared: frozenset[str] = frozenset()  # the ranges along which cells make a group
+        self._groups: deque[int] = deque()  # by their first cells
         self._begun: deque[list[int]] = deque()  # what is left of groups that were broken off
         self._cramped: deque[list[int]] = deque()  # of those that need all the memory
         self._workers: list[Worker] = []
@@ -34,12 +36,19 @@ class Schedule:
         self._notes: set[str] = set()
 
     def __iter__(self) -> Iterator[Cell]:
-        is_parallel = self._threads > 1 and len(self._groups) > 1
         # Only a process can be stopped in the middle of the rules, with the table going on.
         is_timed = self._limits.time_limit is not None
-        if self._source and (is_parallel or is_timed):
+        family = self._work.family
+        self._shared = (
+            self._shared_by_worker()
+            if is_timed and self._pickled
+            else self._work.shared(self._limits)
+        )
+        self._groups += family.cells_along(family.ranges.keys() - self._shared)
+        is_parallel = self._threads > 1 and len(self._groups) > 1
+        if (is_parallel or is_timed) and self._pickled:
             # An estimate takes the time that is left, and so is never tried in a hurry.
-            may_estimate = kind_of(self._work.family.kind).theories[0].has_tolerance
+            may_estimate = kind_of(family.kind).theories[0].has_tolerance
             if not (is_timed or may_estimate):
                 yield from self._here(until=monotonic() + QUICK)
             try:
@@ -49,12 +58,38 @@ class Schedule:
                     worker.stop()
         yield from self._here()
 
+    @cached_property
+    def _pickled(self) -> bytes:
+        """The work for another process, or nothing if none can take it."""
+        try:
+            return pickle.dumps(self._work) if self._source else b""
+        except (pickle.PicklingError, TypeError, AttributeError):  # a parameter from Python
+            return b""
+
+    def _shared_by_worker(self) -> frozenset[str]:
+        """If the rules get stuck in the sample, nothing is shared."""
+        inbox: queue.Queue[tuple[Worker, Any]] = queue.Queue()
+        worker = Worker(self._source, self._pickled, inbox)
+        try:
+            while True:
+                match inbox.get()[1]:
+                    case Done():
+                        worker.survey(self._limits.time_limit)
+                    case Shared(names):
+                        return names
+                    case Ended():
+                        return frozenset()
+        finally:
+            worker.stop()
+
     @property
     def _waiting(self) -> int:
         return len(self._groups) + len(self._begun)
 
     def _next_cells(self) -> list[int]:
-        return self._begun.popleft() if self._begun else self._work.cells_of(self._groups.popleft())
+        if self._begun:
+            return self._begun.popleft()
+        return list(self._work.family.cells_along(self._shared, self._groups.popleft()))
 
     def _here(self, until: float = float("inf")) -> Iterator[Cell]:
         limits = Limits(self._limits.memory, self._limits.time_limit)
@@ -72,10 +107,6 @@ class Schedule:
                 yield cell
 
     def _by_workers(self) -> Iterator[Cell]:
-        try:
-            self._pickled = pickle.dumps(self._work)
-        except (pickle.PicklingError, TypeError, AttributeError):  # a parameter from Python
-            return
         for _ in range(min(self._threads, self._waiting)):
             self._hire()
         self._share = self._limits.allowance() // max(1, len(self._workers))

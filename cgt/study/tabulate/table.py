@@ -1,7 +1,6 @@
 """A table of a family: its cells, in order, as they are solved."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import Any
 
 from cgt.errors import InputError, LimitError
@@ -14,7 +13,6 @@ from cgt.study.tabulate.asking import question
 from cgt.study.tabulate.cells import Cell, Work
 from cgt.study.tabulate.family import Family
 from cgt.study.tabulate.schedule import Schedule
-from cgt.study.tabulate.sharing import start_only
 
 MOST_TRIED = 1000  # cells, in search of one whose setting is valid
 
@@ -37,25 +35,12 @@ class Tabulation:
     ) -> None:
         self.family, self._limits, self._source = family, limits, source
         find_solver(solver)
-        number = self._first_valid()
-        example = new_job(family.game(family.setting(number)), None, threads=threads, **options)
-        self.question, self._threads = question(ask, example), example.threads
-        self._work = Work(family, self.question, solver=solver, options=options)
-        self._example = number
-
-    def _job_at(self, number: int) -> Job[Any]:
-        game = self.family.game(self.family.setting(number))
-        return new_job(game, None, limits=self._limits, quiet=True)
-
-    def _first_valid(self) -> int:
-        errors = []
-        for number in range(0, len(self.family), 1 + len(self.family) // MOST_TRIED):
-            try:
-                self._job_at(number)
-                return number
-            except InputError as error:
-                errors.append(error)
-        raise errors[0]
+        with limits.clock():
+            number, example = _first_valid(family, threads=threads, **options)
+        self.question = question(ask, example, either_play="misere" in family.ranges)
+        self._work = Work(family, self.question, number, solver, options)
+        self._threads = example.threads
+        self.varying = [self._work.column(name) for name in family.ranges]
 
     def __iter__(self) -> Iterator[Cell]:
         """A cell that is invalid or passes a limit is marked. A fault in the rules is raised."""
@@ -75,10 +60,10 @@ class Tabulation:
             raise invalid[0].error
 
     def _in_order(self) -> Iterator[Cell]:
-        work = replace(self._work, shared=self._shared())
+        schedule = Schedule(self._work, self._limits, self._threads, self._source)
         early: dict[int, Cell] = {}
         due, total = 0, len(self.family)
-        for done, cell in enumerate(Schedule(work, self._limits, self._threads, self._source), 1):
+        for done, cell in enumerate(schedule, 1):
             self._limits.status = f"{format_count(done)} of {format_count(total)} settings"
             if self._limits.progress:
                 self._limits.progress(done, total)
@@ -87,11 +72,15 @@ class Tabulation:
                 yield early.pop(due)
                 due += 1
 
-    def _shared(self) -> frozenset[str]:
-        if self.question.is_about_worth:
-            with self._limits.clock():
-                return frozenset(start_only(self.family, self._job_at, self._example))
-        return frozenset()
+
+def _first_valid(family: Family, **options: Any) -> tuple[int, Job[Any]]:
+    errors = []
+    for number in range(0, len(family), 1 + len(family) // MOST_TRIED):
+        try:
+            return number, new_job(family.game(family.setting(number)), None, **options)
+        except InputError as error:
+            errors.append(error)
+    raise errors[0]
 
 
 def _located(cell: Cell) -> Exception:

@@ -1,21 +1,25 @@
 """Hold a claim against every position of a solved game."""
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice, repeat
 from typing import TYPE_CHECKING, Generic, NamedTuple
 
 from cgt.compiler.source import NotCompiled
+from cgt.errors import InputError
+from cgt.model.walk import breadth_first
 from cgt.protocol import Outcome, P
 from cgt.study.conjecture.claims import Claim, Judgement
 from cgt.study.conjecture.smallest import MOST_KEPT, Smallest
 
 if TYPE_CHECKING:
-    from cgt.study.conjecture.compiled import Hearing, Run
+    from cgt.study.conjecture.compiled import Run, Tally
 
+MOST_WITH_TWINS = 200_000  # positions
 MANY = 50_000  # positions, for which compiling a claim pays
 
 
 class Finding(NamedTuple, Generic[P]):
+    counted: str  # as in the totals of a solve
     positions: int
     checked: int  # of which something is claimed
     refuting: int
@@ -24,7 +28,7 @@ class Finding(NamedTuple, Generic[P]):
     judgement: Judgement | None  # of the smallest counterexample; None if the claim holds
 
 
-class Trial(Generic[P]):
+class ClaimCheck(Generic[P]):
     def __init__(self, claim: Claim[P]) -> None:
         self._claim, self._book, self._job = claim, claim.book, claim.book.job
         self._begin()
@@ -35,16 +39,31 @@ class Trial(Generic[P]):
 
     def run(self) -> Finding[P]:
         with self._book.lock, self._job.limits.clock():
-            total = self._book.totals["positions"]
-            compiled = self._is_worth_compiling(total) and self._try_compiled(total)
+            counted, total = self._job.counted, self._book.totals["positions"]
+            if every := self._with_all_twins(total):
+                counted, total = "reachable", len(every)
+            compiled = not every and self._is_worth_compiling(total) and self._try_compiled(total)
             if not compiled:
                 self._begin()
+                labelled = zip(every, repeat(None)) if every else self._labelled()
                 with self._job.limits.meter(total) as meter:
-                    for position, label in meter.each(self._labelled()):
+                    for position, label in meter.each(labelled):
                         self._judge(position, label)
+            if not self._checked:
+                name = self._claim.name
+                raise InputError(f"{name}() returns None at every position, so nothing is tested.")
             smallest = self._smallest.choose(self._is_refuting)
             judgement = self._claim.judge(smallest) if self._refuting else None  # type: ignore[arg-type]
-        return Finding(total, self._checked, self._refuting, compiled, smallest, judgement)
+        return Finding(counted, total, self._checked, self._refuting, compiled, smallest, judgement)
+
+    def _with_all_twins(self, total: int) -> list[P]:
+        """Where twins were merged: all that play reaches, if that is little. A claim may differ."""
+        if self._job.spaced or not self._job.merges_twins or total > MOST_WITH_TWINS:
+            return []
+        with self._job.limits.meter() as meter:
+            walk = breadth_first(self._job.starts, self._job.rules.options, meter)
+            every = list(islice(walk, MOST_WITH_TWINS + 1))
+        return every if len(every) <= MOST_WITH_TWINS else []
 
     def _labelled(self) -> Iterator[tuple[P, str | None]]:
         """Each position, with its outcome where that is quicker than looking it up."""
@@ -87,31 +106,31 @@ class Trial(Generic[P]):
             compiled = CompiledClaim(self._claim, self._smallest.by_sum, source, first)
             with self._job.limits.meter(total) as meter:
                 for run in chain([first], runs):
-                    self._take(run, compiled.hear(run))
+                    self._take(run, compiled.judge(run))
                     meter.advance(len(run.endings))
         except NotCompiled as reason:
             self._job.note("claim", f"The claim runs in Python, which is slower: {reason}")
             return False
         return True
 
-    def _take(self, run: "Run", hearing: "Hearing") -> None:
-        self._checked += hearing.checked
-        self._refuting += len(hearing.refuting)
-        for index in self._candidates(hearing):
+    def _take(self, run: "Run", tally: "Tally") -> None:
+        self._checked += tally.checked
+        self._refuting += len(tally.refuting)
+        for index in self._candidates(tally):
             position = run.position_at(index)
             if not self._is_refuting(position):
                 raise NotCompiled(
                     f"compiled, it says otherwise at {self._job.rules.show(position)}."
                 )
             self._smallest.add(position)
-        for index in hearing.unheard.tolist():
+        for index in tally.for_python.tolist():
             self._judge(run.position_at(index))
 
-    def _candidates(self, hearing: "Hearing") -> list[int]:
+    def _candidates(self, tally: "Tally") -> list[int]:
         """Those counterexamples of a run that may be the smallest of all."""
-        indexes = hearing.refuting[:1]
+        indexes = tally.refuting[:1]
         if self._smallest.by_walk:
-            indexes = hearing.refuting[: 0 if self._smallest.is_full else MOST_KEPT]
+            indexes = tally.refuting[: 0 if self._smallest.is_full else MOST_KEPT]
         elif self._smallest.by_sum and len(indexes):
-            indexes = hearing.refuting[hearing.sizes == hearing.sizes.min()]
+            indexes = tally.refuting[tally.sizes == tally.sizes.min()]
         return list(map(int, indexes))

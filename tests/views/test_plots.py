@@ -68,8 +68,8 @@ def test_a_projection_shows_the_hidden_coordinate(plot):
     assert (axes.get_xlabel(), axes.get_ylabel()) == ("coordinate 3", "coordinate 1")
 
 
-def test_a_deeper_projection_counts_losses(plot):
-    assert shades(plot("nim", "1,1,3,3")) == {(a, b): 4 for a in range(2) for b in range(2)}
+def test_a_deeper_projection_shows_the_share_of_losses(plot):
+    assert shades(plot("nim", "1,1,3,3")) == {(a, b): 0.25 for a in range(2) for b in range(2)}
 
 
 def test_grundy_values_with_a_coordinate_fixed(plot):

@@ -1,26 +1,40 @@
 """Text in CGSuite's notation, as a canonical form.
 
-sum     = term {("+" | "-") term | "+-" term}
-term    = ("+" | "-" | "+-") term | "+-{" list "}" | "(" sum ")" | "{" list {bars list} "}" | atom
-atom    = [number] [ups] [nimber] [("Tiny" | "Miny") "(" sum ")"], without spaces
-list    = [sum {"," sum}]
+compared = sum relation sum
+sum      = product {("+" | "-") product | "+-" product}
+product  = ordinal {"·" ordinal | name ordinal}, as in 3·^ and * heat 2
+ordinal  = term {":" term}
+term     = ("+" | "-" | "+-") term | "+-{" list "}" | primary {"." name ["(" list ")"]}
+primary  = "(" sum ")" | "{" list {bars list} "}" | name "(" list ")" | atom
+atom     = [number] [ups] [nimber] [("Tiny" | "Miny") "(" sum ")"], without spaces
+list     = [sum {"," sum}]
 """
 
 import re
 from fractions import Fraction
+from functools import reduce
 from typing import NamedTuple
 
 from cgt.errors import InputError, LimitError
 from cgt.values import dyadic
 from cgt.values.arithmetic import add, build, negate
 from cgt.values.forms import MOST_DEPTH, ZERO, Form, simple, too_deep
+from cgt.values.functions import FUNCTIONS, Function, function_named, times
+from cgt.values.operations import ordinal_sum
 from cgt.values.printing import require_short
+from cgt.values.typography import as_typed
 
 MOST_DIGITS = 1000
 CONTEXT = 30  # characters on each side of a mistake
 
 SPACE = re.compile(r"\s*")
 PLUS_MINUS = r"\+-|±"
+RELATION = r"<=|>=|==|!=|<>|\|\||[<>=]"
+NAME = (
+    r"(?!v+(?:Tiny|Miny|(?![a-zA-Z_]))|Tiny|Miny)(?P<name>[a-zA-Z][a-zA-Z_]+)"  # no atom starts so
+)
+METHOD, OPERATOR = rf"\.{NAME}", rf"·|{NAME}"
+LOOPY = ("on", "off", "over", "under", "dud", "upon", "hot")
 ATOM = re.compile(
     r"""(?: (?P<numerator>-?[0-9]+) (?: \s*/\s* (?P<denominator>[0-9]+) )? )?
         (?: (?P<arrow>[v^]) (?: (?P<count>[0-9]+) | \[(?P<sum>[0-9]+)\] | <(?P<power>[0-9]+)>
@@ -37,20 +51,33 @@ class Bars(NamedTuple):
 
 
 def read(text: str) -> Form:
-    require_short(len(text))
-    if re.search(f"(?<![0-9])[0-9]{{{MOST_DIGITS + 1}}}", text):
-        raise LimitError(f"A number may have at most {MOST_DIGITS:,} digits.")
     parser = Parser(text)
     form = parser.sum(0)
-    if not parser.take(r"\Z"):
-        raise parser.error("expected +, - or the end" + "; write 0.5 as 1/2" * ("." in text))
+    parser.end()
     return form
+
+
+def read_comparison(text: str) -> tuple[Form, str, Form] | Form:
+    """Two forms with the relation that stands between them; or the form, if there is only one."""
+    parser = Parser(text)
+    form = parser.sum(0)
+    relation = parser.take(RELATION)
+    compared = (form, relation[0], parser.sum(0)) if relation else form
+    parser.end()
+    return compared
 
 
 class Parser:
     def __init__(self, text: str) -> None:
-        self.text = text
+        require_short(len(text))
+        if re.search(f"(?<![0-9])[0-9]{{{MOST_DIGITS + 1}}}", text):
+            raise LimitError(f"A number may have at most {MOST_DIGITS:,} digits.")
+        self.text = as_typed(text)
         self.place = 0
+
+    def end(self) -> None:
+        if not self.take(r"\Z"):
+            raise self.error("expected +, - or the end" + "; write 0.5 as 1/2" * ("." in self.text))
 
     def peek(self, pattern: str | re.Pattern[str]) -> re.Match[str] | None:
         if space := SPACE.match(self.text, self.place):
@@ -72,12 +99,26 @@ class Parser:
         )
 
     def sum(self, depth: int) -> Form:
-        total = self.term(depth)
+        total = self.product(depth)
         while self.peek("[-+±]"):
             # A minus between terms takes all of the next: 2-1^ is 2-(1^), though -1^ is (-1)+^.
-            term = negate(self.term(depth)) if self.take("-") else self.term(depth)
+            term = negate(self.product(depth)) if self.take("-") else self.product(depth)
             total = add(total, term)
         return total
+
+    def product(self, depth: int) -> Form:
+        form = self.ordinal(depth)
+        while operator := self.take(OPERATOR):
+            other = self.ordinal(depth)
+            form = times(form, other) if operator[0] == "·" else self.call(operator, [form, other])
+        return form
+
+    def ordinal(self, depth: int) -> Form:
+        """From the right, as the ordinal sum goes by the form of its first term."""
+        terms = [self.term(depth)]
+        while self.take(":"):
+            terms.append(self.term(depth))
+        return reduce(lambda branch, base: ordinal_sum(base, branch), reversed(terms))
 
     def term(self, depth: int) -> Form:
         negative = False
@@ -93,9 +134,37 @@ class Parser:
             [form] = self.braces(depth + 1)
         elif self.take(r"\("):
             form = self.closed(self.sum(depth + 1))
+        elif name := self.take(NAME):
+            self.function(name)
+            form = self.call(name, self.arguments(depth + 1))
         else:
             form = self.atom(depth)
+        while method := self.take(METHOD):
+            form = self.call(method, [form, *self.arguments(depth + 1)])
         return negate(form) if negative else form
+
+    def arguments(self, depth: int) -> list[Form]:
+        if not self.take(r"\(") or self.take(r"\)"):
+            return []
+        forms = [self.sum(depth)]
+        while self.take(","):
+            forms.append(self.sum(depth))
+        self.closed(forms[-1])
+        return forms
+
+    def function(self, name: re.Match[str]) -> Function:
+        if function := function_named(name["name"]):
+            return function
+        if name["name"].lower() in LOOPY:
+            raise self.error("loopy values are not supported", name.start("name"))
+        problem = f"expected a value, or one of the functions {', '.join(FUNCTIONS)}"
+        raise self.error(problem, name.start("name"))
+
+    def call(self, name: re.Match[str], arguments: list[Form]) -> Form:
+        apply, parameters = self.function(name)
+        if len(arguments) != len(parameters.split(",")):
+            raise self.error(f"write {name['name']}({parameters})", name.start("name"))
+        return apply(*arguments)
 
     def closed(self, form: Form) -> Form:
         if not self.take(r"\)"):

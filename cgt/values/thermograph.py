@@ -1,4 +1,4 @@
-"""Thermographs, and cooling."""
+"""Thermographs, temperatures and means."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,8 +8,7 @@ from itertools import pairwise
 from typing import TypeAlias
 
 from cgt.values import dyadic
-from cgt.values.arithmetic import add, build
-from cgt.values.forms import Form, Simple, simple
+from cgt.values.forms import Form
 from cgt.values.memo import remember
 
 Point: TypeAlias = tuple[Fraction, Fraction]  # a value, and a temperature
@@ -27,7 +26,6 @@ class Thermograph:
 
 
 _THERMOGRAPHS: dict[Form, Thermograph] = {}
-_COOLED: dict[tuple[Form, int], Form] = {}
 
 
 def thermograph(g: Form) -> Thermograph:
@@ -54,19 +52,6 @@ def temperature(g: Form) -> Fraction:
     if g.is_number:
         return Fraction(-1, mean(g).denominator)
     return thermograph(g).left[-1][1]
-
-
-def cool(g: Form, tax: int) -> Form:
-    """Charge a tax for each move, until the game freezes at its mean."""
-    if isinstance(g, Simple):
-        return simple(g.number) if tax else g
-    if known := _COOLED.get((g, tax)):
-        return known
-    if dyadic.to_fraction(tax) > temperature(g):
-        return simple(dyadic.from_fraction(mean(g)))
-    left = [add(cool(option, tax), simple(-tax)) for option in g.left]
-    right = [add(cool(option, tax), simple(tax)) for option in g.right]
-    return remember(_COOLED, (g, tax), build(left, right))
 
 
 def _at(wall: Wall, t: Fraction) -> Fraction:

@@ -1,15 +1,16 @@
 """The public face of a canonical form."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
-from typing import Any, Literal, TypeAlias, final
+from typing import Any, TypeAlias, final
 
 from cgt.errors import InputError
-from cgt.values import dyadic, parsing, printing, thermograph
+from cgt.values import dyadic, heating, infinitesimals, operations, parsing, printing, thermograph
 from cgt.values.arithmetic import add, at_most, birthday, build, negate
 from cgt.values.forms import ZERO, Form, simple
 from cgt.values.latex import LATEX
 from cgt.values.memo import guarded
+from cgt.values.operations import LEFT, RIGHT, OutcomeClass
 from cgt.values.thermograph import Thermograph
 
 Operand: TypeAlias = "Value | int | Fraction"
@@ -43,25 +44,47 @@ class Value:
     @property
     def left(self) -> tuple["Value", ...]:
         """Left's options in the canonical form."""
-        return self._options(0)
+        return self._options(LEFT)
 
     @property
     def right(self) -> tuple["Value", ...]:
         """Right's options in the canonical form."""
-        return self._options(1)
+        return self._options(RIGHT)
 
     def _options(self, side: int) -> tuple["Value", ...]:
-        form = self._form
-        if form.is_number:
-            return tuple(wrap(simple(number)) for number in dyadic.options(form.left_stop)[side])
-        return tuple(map(wrap, guarded(printing.in_order, form.right if side else form.left)))
+        return _in_order(operations.options(self._form, side))
 
     @property
-    def outcome_class(self) -> Literal["left", "right", "first", "second"]:
+    def left_incentives(self) -> tuple["Value", ...]:
+        """The greatest of what Left's moves gain: an option less this value."""
+        return _in_order(guarded(operations.incentives, self._form, LEFT))
+
+    @property
+    def right_incentives(self) -> tuple["Value", ...]:
+        """The greatest of what Right's moves gain: this value less an option."""
+        return _in_order(guarded(operations.incentives, self._form, RIGHT))
+
+    @property
+    def outcome_class(self) -> OutcomeClass:
         """Who wins: Left or Right whoever starts, or else the first or the second to move."""
         if self._form is ZERO:
             return "second"
         return "left" if self >= 0 else "right" if self <= 0 else "first"
+
+    @property
+    def misere_outcome_class(self) -> OutcomeClass:
+        """Who wins the canonical form, if the player who cannot move wins."""
+        return guarded(operations.misere_outcome_class, self._form)
+
+    @property
+    def is_all_small(self) -> bool:
+        """Whether, wherever play goes, both players can move or neither can."""
+        return guarded(infinitesimals.is_all_small, self._form)
+
+    @property
+    def is_infinitesimal(self) -> bool:
+        """Whether it lies between all negative and all positive numbers."""
+        return infinitesimals.is_infinitesimal(self._form)
 
     @property
     def is_number(self) -> bool:
@@ -92,15 +115,54 @@ class Value:
     def thermograph(self) -> Thermograph:
         return guarded(thermograph.thermograph, self._form)
 
+    @property
+    def atomic_weight(self) -> "Value":
+        """How many ups an infinitesimal is like. Raises InputError for a value that has none.
+
+        >>> parse("^^*").atomic_weight, parse("{^^|vv}").atomic_weight
+        (2, *)
+        """
+        return self._by(infinitesimals.atomic_weight)
+
+    @property
+    def reduced(self) -> "Value":
+        """The simplest value that differs from this one by an infinitesimal.
+
+        >>> parse("{2*|1^}").reduced
+        {2|1}
+        """
+        return self._by(infinitesimals.reduced)
+
     def cool(self, by: Operand) -> "Value":
-        """The value when each move is taxed `by`, which is at least 0."""
-        if isinstance(by, Value):
-            if not by.is_number:
-                raise InputError(f"Cannot cool by {by}, which is no number.")
-            by = by.mean
-        if (tax := dyadic.from_fraction(by)) < 0:
-            raise InputError(f"Cannot cool by {by}, which is negative.")
-        return wrap(guarded(thermograph.cool, self._form, tax))
+        """The value when each move is taxed `by`, a number greater than -1."""
+        return self._by(heating.cool, by)
+
+    def heat(self, t: Operand) -> "Value":
+        """The value when each move earns `t`, until a number is reached.
+
+        >>> parse("*").heat(2)
+        +-2
+        """
+        return self._by(heating.heat, t)
+
+    def overheat(self, s: Operand, t: Operand) -> "Value":
+        """The value when each move earns `t`, down to an integer n, which is n times `s`."""
+        return self._by(heating.overheat, s, t)
+
+    def norton(self, unit: Operand) -> "Value":
+        """Norton's product: this many copies of a positive `unit`, even if this is no integer."""
+        return self._by(heating.norton, unit)
+
+    def ordinal_sum(self, other: Operand) -> "Value":
+        """G:H, in which a move in the canonical form of G also removes H.
+
+        >>> Value.of(1).ordinal_sum(-1)
+        1/2
+        """
+        return self._by(operations.ordinal_sum, other)
+
+    def _by(self, operation: Callable[..., Form], *others: Operand) -> "Value":
+        return wrap(guarded(operation, self._form, *map(_form_of, others)))
 
     def confused_with(self, other: Operand) -> bool:
         value = wrap(_form_of(other))
@@ -121,6 +183,13 @@ class Value:
 
     def __rsub__(self, other: Operand) -> "Value":
         return -self + other if isinstance(other, OPERANDS) else NotImplemented
+
+    def __mul__(self, count: int) -> "Value":
+        if not isinstance(count, int):
+            return NotImplemented
+        return wrap(guarded(operations.multiple, self._form, count))
+
+    __rmul__ = __mul__
 
     def __le__(self, other: Operand) -> bool:
         if not isinstance(other, OPERANDS):
@@ -192,6 +261,10 @@ def wrap(form: Form) -> Value:
     value = object.__new__(Value)
     value._form = form
     return value
+
+
+def _in_order(forms: Iterable[Form]) -> tuple[Value, ...]:
+    return tuple(map(wrap, guarded(printing.in_order, forms)))
 
 
 def _form_of(operand: Operand) -> Form:

@@ -27,7 +27,9 @@ MEMBERS = {
         line histogram longest""",
     cgt.Solver: "refusal cost solve",
     cgt.values.Value: """of left right outcome_class is_number birthday left_stop right_stop mean
-        temperature thermograph cool confused_with latex""",
+        temperature thermograph cool confused_with latex atomic_weight reduced is_all_small
+        is_infinitesimal left_incentives right_incentives heat overheat norton ordinal_sum
+        misere_outcome_class""",
 }
 ARGUMENTS = {
     cgt.solve: """game position solver all remoteness grundy symmetry compile tolerance table

@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import cache
 
 import pytest
+from forms import numbers, values
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -13,6 +14,7 @@ from cgt.errors import InputError, LimitError
 from cgt.values import Value, parse
 
 # Text, the same in plain braces, temperature, mean, outcome class. Sources are on GitHub.
+CALLS = ["heat(", "norton(", "cool(", "reduced(", "atomic_weight(", ".Heat(", " heat ", "{1|0}"]
 PUBLISHED = [
     # aaron-siegel/cgsuite CanonicalShortGameTestCase.scala
     ("0", "0", "-1", "0", "second"),
@@ -64,13 +66,6 @@ PUBLISHED = [
     ),
 ]
 
-numbers = st.builds(Fraction, st.integers(-9, 9), st.sampled_from([1, 1, 2, 4]))
-simple = st.builds(Value.of, st.just(0) | numbers, ups=st.integers(-4, 4), nimber=st.integers(0, 3))
-values = st.recursive(
-    st.builds(Value.of, numbers) | simple,
-    lambda options: st.builds(Value, *[st.lists(options, min_size=1, max_size=2)] * 2),
-    max_leaves=8,
-)
 trees = st.recursive(
     st.just(((), ())),
     lambda options: st.tuples(*[st.lists(options, max_size=3).map(tuple)] * 2),
@@ -197,6 +192,7 @@ def test_mixes_with_numbers():
 @settings(max_examples=250)
 @given(
     st.lists(st.sampled_from([*"{}{}|||,()+-*^v/0123 []<>", "+-", "Tiny(", "{1|0}"])).map("".join)
+    | st.lists(st.sampled_from([*"012*^,():.·↑↓⇑∗±−½²₂+ ", *CALLS]), max_size=8).map("".join)
     | st.text(max_size=5)
 )
 def test_any_text_is_read_or_refused(text):
@@ -219,7 +215,20 @@ def test_mistakes_are_marked(text, place):
 
 @pytest.mark.parametrize(
     "text",
-    ["(" * 5000, "{" * 5000, "+-" * 5000, "9" * 5000, f"1/{2**1025}", "^[9999]", "*999 + +-1"],
+    [
+        "(" * 5000,
+        "{" * 5000,
+        "+-" * 5000,
+        "9" * 5000,
+        f"1/{2**1025}",
+        "^[9999]",
+        "*999 + +-1",
+        "heat(" * 5000,
+        "*:99999999999",
+        "1:-99999999999",
+        "heat(^5000, 1)",
+        f"{2**1000}·{2**100}",
+    ],
     ids=lambda text: text[:10],
 )
 def test_limits(text):
@@ -241,6 +250,8 @@ def test_command(run):
         "outcome_class": "left",
         "temperature": "1/2",
         "mean": "1",
+        "atomic_weight": None,
+        "reduced": "{3/2|1/2}",
     }
     assert run("value", "{1|").status == run("value", "1", "--jsno").status == 2
     assert run("value", "^[90] + Tiny(7) + *99", "--time-limit", "0.001").status == 3

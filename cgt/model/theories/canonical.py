@@ -4,7 +4,7 @@ import gc
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
-from cgt.errors import LimitError
+from cgt.errors import LimitError, ValueTooLarge
 from cgt.model.cases import Case
 from cgt.model.theories.outcomes import ENDINGS
 from cgt.model.theories.partizan import CLASSES, WINNERS, PartizanOutcomes, Sides, tally_by_winner
@@ -34,9 +34,23 @@ def readable(value: Value) -> str:
     return written(value, MOST_IN_TEXT) or TOO_LONG
 
 
+def weight_of(value: Value) -> str | None:
+    """The atomic weight of an all-small value, unless finding it passes a limit."""
+    try:
+        return written(value.atomic_weight) if value.is_all_small else None
+    except ValueTooLarge:
+        return None
+
+
+def weight_sentence(value: Value) -> str:
+    """To follow another sentence. Nothing is said of 0."""
+    weight = weight_of(value)
+    return f" It is all-small, of atomic weight {weight}." if value and weight else ""
+
+
 class CanonicalForms(Theory[Form]):
     noun = "canonical form"
-    keys = ("value", "temperature", "mean")
+    keys = ("value", "temperature", "mean", "atomic_weight")
     labels = ("left", "right", "first", "second")
     rated_by = ("outcome", "value")
     implies = fallback = PartizanOutcomes
@@ -104,6 +118,7 @@ class CanonicalForms(Theory[Form]):
             "outcomes": self.implied(worth).facts,
             "temperature": str(value.temperature),
             "mean": str(value.mean),
+            "atomic_weight": weight_of(value),
         }
 
     def columns(self, worth: Form) -> Facts:
@@ -119,7 +134,7 @@ class CanonicalForms(Theory[Form]):
         value = wrap(worth)
         return (
             f"Its value is {self.phrase(worth)}, of temperature {value.temperature} "
-            f"and mean {value.mean}: {WINNERS[value.outcome_class]}."
+            f"and mean {value.mean}: {WINNERS[value.outcome_class]}.{weight_sentence(value)}"
         )
 
     def remark(self, worth: Form) -> str | None:

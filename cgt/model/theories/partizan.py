@@ -102,7 +102,7 @@ class PartizanOutcomes(Theory[Sides]):
 
     def facts(self, worth: Sides) -> Facts:
         facts = {"value": None, "outcome_class": worth.outcome_class, "outcomes": worth.facts}
-        return facts | {"temperature": None, "mean": None}
+        return facts | {"temperature": None, "mean": None, "atomic_weight": None}
 
     def columns(self, worth: Sides) -> Facts:
         return {"outcome": self.label(worth), **worth.facts}

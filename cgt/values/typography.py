@@ -1,0 +1,51 @@
+"""Values as papers print them, put into the signs of a keyboard."""
+
+import re
+from fractions import Fraction
+
+SIGNS = {
+    "↑": "^",
+    "↓": "v",
+    "⇑": "^^",
+    "⇓": "vv",
+    "∗": "*",
+    "⋆": "*",
+    "−": "-",
+    "–": "-",
+    "⁄": "/",
+    "∣": "|",
+    "│": "|",
+    "‖": "||",
+    "∥": "||",
+    "≤": "<=",
+    "⩽": "<=",
+    "≥": ">=",
+    "⩾": ">=",
+    "≠": "!=",
+    "×": "·",
+    "⋅": "·",
+}
+FRACTIONS = {"½": "1/2", "¼": "1/4", "¾": "3/4", "⅛": "1/8", "⅜": "3/8", "⅝": "5/8", "⅞": "7/8"}
+RAISED, LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹", "₀₁₂₃₄₅₆₇₈₉"
+DIGITS = str.maketrans(RAISED + LOWERED, "0123456789" * 2)
+
+
+def as_typed(text: str) -> str:
+    if text.isascii():
+        return text
+    text = re.sub(r"\+(?=[−–])", "+ ", text)  # which is no switch, as +- would be
+    text = re.sub(rf"(?<=[↑↓])[{RAISED}]+", lambda power: f"<{power[0].translate(DIGITS)}>", text)
+    text = re.sub(rf"(?<=[*∗⋆])[{LOWERED}]+", lambda size: size[0].translate(DIGITS), text)
+    text = re.sub(rf"([+⧾]|[-−⧿])([{LOWERED}]+)", _tiny, text)
+    # After any of these a digit is a count, so there a fraction is left to be refused.
+    text = re.sub(rf"(?<![0-9/*^v↑↓⇑⇓∗⋆])([0-9]*)([{''.join(FRACTIONS)}])(?![0-9])", _mixed, text)
+    return text.translate(str.maketrans(SIGNS))
+
+
+def _tiny(found: re.Match[str]) -> str:
+    return f"{'Tiny' if found[1] in '+⧾' else 'Miny'}({found[2].translate(DIGITS)})"
+
+
+def _mixed(found: re.Match[str]) -> str:
+    """1½ is 3/2."""
+    return str(int(found[1] or 0) + Fraction(FRACTIONS[found[2]]))

@@ -1,0 +1,82 @@
+"""What `cgt value` says of an expression: a value, a comparison, or a question about a value."""
+
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+from cgt.errors import ValueTooLarge
+from cgt.model.theories import Facts
+from cgt.model.theories.canonical import weight_of, weight_sentence, written
+from cgt.values import Value, parse
+from cgt.values.functions import spelling
+from cgt.values.memo import guarded
+from cgt.values.parsing import read_comparison
+from cgt.values.value import wrap
+
+OUTCOMES = {
+    "left": "Left wins, whoever starts.",
+    "right": "Right wins, whoever starts.",
+    "first": "The first player wins.",
+    "second": "The second player wins.",
+}
+RELATIONS = {(True, True): "=", (True, False): "<", (False, True): ">", (False, False): "||"}
+RELATED = {">": "greater than", "<": "less than", "=": "equal to", "||": "confused with"}
+SATISFIED_BY = {"<=": "< =", ">=": "> =", "==": "=", "!=": "< > ||", "<>": "||"}
+# Attributes of a value that are no values, and so cannot stand within an expression.
+QUESTIONS = (
+    *("is_all_small", "is_infinitesimal", "is_number", "outcome_class", "misere_outcome_class"),
+    *("left_incentives", "right_incentives", "latex"),
+)
+
+
+class Answer(NamedTuple):
+    text: str
+    facts: Facts
+
+
+def calculate(expression: str, in_full: bool) -> Answer:
+    """`in_full` adds the facts that only JSON shows."""
+    for question in QUESTIONS:
+        if (subject := _subject_of(question, expression)) is not None:
+            return _answer(question, parse(subject))
+    read = guarded(read_comparison, expression)
+    if isinstance(read, tuple):
+        return _compare(wrap(read[0]), read[1], wrap(read[2]))
+    return _describe(wrap(read), in_full)
+
+
+def _subject_of(question: str, expression: str) -> str | None:
+    """The G of `question(G)`."""
+    call = re.fullmatch(r"\s*(\w+)\s*\((.*)\)\s*", expression, re.DOTALL)
+    return call[2] if call and spelling(call[1]) == spelling(question) else None
+
+
+def _answer(question: str, value: Value) -> Answer:
+    found = value.latex() if question == "latex" else getattr(value, question)
+    if isinstance(found, tuple):
+        found = list(map(str, found))
+        return Answer(", ".join(found) or "none", {question: found})
+    return Answer(str(found).lower() if isinstance(found, bool) else found, {question: found})
+
+
+def _compare(left: Value, asked: str, right: Value) -> Answer:
+    relation = RELATIONS[left <= right, left >= right]
+    holds = relation in SATISFIED_BY.get(asked, asked).split()
+    facts = {"holds": holds, "relation": relation, "left": str(left), "right": str(right)}
+    return Answer(f"{str(holds).lower()}\n{left} is {RELATED[relation]} {right}.", facts)
+
+
+def _describe(value: Value, in_full: bool) -> Answer:
+    facts: Facts = {
+        "value": str(value),
+        "outcome_class": value.outcome_class,
+        "temperature": str(value.temperature),
+        "mean": str(value.mean),
+        "atomic_weight": weight_of(value),
+    }
+    if in_full:
+        facts["reduced"] = None
+        with suppress(ValueTooLarge):
+            facts["reduced"] = written(value.reduced)
+    heat = f"Temperature {value.temperature}, mean {value.mean}."
+    return Answer(f"{value}\n{OUTCOMES[value.outcome_class]} {heat}{weight_sentence(value)}", facts)

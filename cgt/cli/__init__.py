@@ -25,6 +25,7 @@ COMMANDS = (
     "check",
     "table",
     "sequence",
+    "quotient",
     "value",
     "plot",
     "graph",

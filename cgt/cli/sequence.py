@@ -1,8 +1,8 @@
 """cgt sequence"""
 
+import csv
 import json
 import sys
-from collections.abc import Iterator
 from typing import Annotated, Literal
 
 import typer
@@ -14,10 +14,17 @@ from cgt.errors import InputError
 from cgt.protocol import parameters
 from cgt.runtime.progress import Meter
 from cgt.solvers.tuned.heaps import GrundySequence
-from cgt.study.sequence import UP_TO, UP_TO_FOR_PROOF, default_up_to, grundy_sequence
+from cgt.study.sequence import (
+    UP_TO,
+    UP_TO_FOR_GENUS,
+    UP_TO_FOR_PROOF,
+    default_up_to,
+    genus_sequence,
+    grundy_sequence,
+)
+from cgt.views.heaps import by_heap, in_runs
 
 SHOWN = 100
-ROW = 20  # values in a line of text
 
 
 def sequence(
@@ -27,7 +34,8 @@ def sequence(
         Option(
             min=0,
             metavar="N",
-            help=f"The last heap. Default: {UP_TO}, or {UP_TO_FOR_PROOF} in search of a period.",
+            help=f"The last heap. Default: {UP_TO}; {UP_TO_FOR_PROOF} in search of a period; "
+            f"{UP_TO_FOR_GENUS} in misère play.",
         ),
     ] = None,
     format: Annotated[
@@ -42,7 +50,10 @@ def sequence(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """List the Grundy values of a heap game, and prove their period."""
+    """List the Grundy values of a heap game, and prove their period.
+
+    With --misere, list the misère Grundy value and the genus of each heap.
+    """
     if request.position is not None:
         raise InputError("A sequence has no position. Give its last heap as --up-to N.")
     if as_json and format != "text":
@@ -51,7 +62,10 @@ def sequence(
     if up_to is None:
         up_to = default_up_to(job)
     if show is None:
-        show = SHOWN if format == "text" else up_to + 1
+        show = SHOWN if format == "text" and not job.game.misere else up_to + 1
+    if job.game.misere:
+        _in_misere_play(request, up_to, show, "json" if as_json else format)
+        return
     with terminal.working(job.limits):
         found = grundy_sequence(job, up_to)
     seconds = job.limits.now() - started
@@ -70,18 +84,44 @@ def sequence(
             }
             print(json.dumps(answer, default=repr))
         elif format == "text":
-            print(*_table(list(values)), _verdict(found, up_to), sep="\n")
+            print(*by_heap(list(values)), _verdict(found, up_to), sep="\n")
         else:
             header, gap = ("heap,grundy\n", ",") if format == "csv" else ("", " ")
             sys.stdout.write(header)
             sys.stdout.writelines(f"{heap}{gap}{value}\n" for heap, value in enumerate(values))
 
 
-def _table(values: list[int]) -> Iterator[str]:
-    margin, width = len(str(len(values) - 1)), len(str(max(values, default=0)))
-    for heap in range(0, len(values), ROW):
-        row = " ".join(f"{value:{width}}" for value in values[heap : heap + ROW])
-        yield f"{heap:{margin}}: {row}"
+def _in_misere_play(request: Request, up_to: int, show: int, format: str) -> None:
+    job = request.job()
+    with terminal.working(job.limits):
+        genera = genus_sequence(job, min(up_to, show - 1))
+    values = [genus.misere for genus in genera]
+    if format == "json":
+        answer = {
+            "game": request.name,
+            "parameters": parameters.shown_values(job.game),
+            "up_to": up_to,
+            "values": values,
+            "genus": list(map(str, genera)),
+            "tame": [genus.is_tame for genus in genera],
+            "period": None,
+            "preperiod": None,
+        }
+        print(json.dumps(answer, default=repr))
+    elif format == "text":
+        print("Misère Grundy values, with 0 for a loss:", *by_heap(values), sep="\n")
+        print("", "Genus:", *by_heap(genera), "", sep="\n")
+        for kind, is_tame in (("Tame", True), ("Wild", False)):
+            heaps = [heap for heap, genus in enumerate(genera) if genus.is_tame == is_tame]
+            print(f"{kind} heaps: {in_runs(heaps) or 'none'}.")
+        print("These values do not add. `cgt quotient` gives the outcomes of sums.")
+    elif format == "csv":
+        table = csv.writer(sys.stdout, lineterminator="\n")
+        table.writerow(["heap", "misere_grundy", "genus", "tame"])
+        for heap, genus in enumerate(genera):
+            table.writerow([heap, genus.misere, genus, str(genus.is_tame).lower()])
+    else:
+        sys.stdout.writelines(f"{heap} {value}\n" for heap, value in enumerate(values))
 
 
 def _verdict(found: GrundySequence, up_to: int) -> str:
@@ -89,7 +129,7 @@ def _verdict(found: GrundySequence, up_to: int) -> str:
         return f"Proven: period {found.period:,} from heap {found.preperiod:,} on."
     if found.provable:
         return f"No period is proven by the heaps up to {up_to:,}. A larger --up-to may prove one."
-    return "No period is claimed: they are proven only for octal and subtraction games."
+    return "No period is claimed: they are proven only for subtraction games and codes that end."
 
 
 def register(app: typer.Typer) -> None:

@@ -1,4 +1,4 @@
-"""Octal games: take counters from a heap, and perhaps break the rest in two."""
+"""Octal games: take counters from a heap, and perhaps break the rest in two or three."""
 
 import dataclasses
 import re
@@ -10,7 +10,7 @@ from cgt.games._pieces import Rows, store_count
 from cgt.protocol import HeapGame
 from cgt.protocol.notation import plain
 
-LEAVE_NONE, LEAVE_ONE, LEAVE_TWO = 1, 2, 4  # the bits of a digit
+LEAVE_NONE, LEAVE_ONE, LEAVE_TWO, LEAVE_THREE = 1, 2, 4, 8  # the bits of a digit
 
 NAMED = {
     "kayles": "0.77",
@@ -19,7 +19,8 @@ NAMED = {
     "treblecross": "0.007",
     "officers": "0.6",
 }
-MOVE = re.compile(r"(\d+)(?:\s*to\s*|\s+)(\d+)(?:\s*[+,\s]\s*(\d+))?(?:\s*\(?heap\s*(\d+)\)?)?")
+MOVE = re.compile(r"(\d+)(?:\s*to\s*|\s+)(\d+(?:[+,\s]+\d+){0,2})(?:\s*\(?heap\s*(\d+)\)?)?")
+CODE = re.compile(r"([048C]|(?=\.[0-9A-F[]))(?:\.([0-9A-F]*)(?:\[([0-9A-F]+)])?)?")
 
 
 class TakeAndBreak(HeapGame):
@@ -30,8 +31,27 @@ class TakeAndBreak(HeapGame):
         """The digit of each number that may be taken, in rising order."""
         raise NotImplementedError
 
-    def splits(self, heap: int) -> Iterator[tuple[int, int]]:
-        for take, digit in self.digits.items():
+    @cached_property
+    def _cycle(self) -> tuple[int, tuple[int, ...]]:
+        """The number taken from which the digits repeat for ever, and those digits, if any."""
+        return 0, ()
+
+    def _digit(self, take: int) -> int:
+        first, repeated = self._cycle
+        if repeated and take >= first:
+            return repeated[(take - first) % len(repeated)]
+        return self.digits.get(take, 0)
+
+    def _takes_from(self, heap: int) -> Iterator[tuple[int, int]]:
+        """Each number that might be taken from a heap, with its digit."""
+        yield from self.digits.items()
+        first, repeated = self._cycle
+        if repeated:
+            for take in range(first, heap + 1):
+                yield take, repeated[(take - first) % len(repeated)]
+
+    def splits(self, heap: int) -> Iterator[tuple[int, ...]]:
+        for take, digit in self._takes_from(heap):
             rest = heap - take
             if digit & LEAVE_NONE and rest == 0:
                 yield 0, 0
@@ -40,6 +60,10 @@ class TakeAndBreak(HeapGame):
             if digit & LEAVE_TWO:
                 for small in range(1, rest // 2 + 1):
                     yield rest - small, small
+            if digit & LEAVE_THREE:
+                for small in range(1, rest // 3 + 1):
+                    for middle in range(small, (rest - small) // 2 + 1):
+                        yield rest - small - middle, middle, small
 
     def fitted_to(self, position: Rows) -> Self:
         if len(position) > 1:
@@ -59,20 +83,25 @@ class TakeAndBreak(HeapGame):
             raise ValueError(
                 'a move is a heap and what is left of it, as in "7 to 5" or "7 to 4+1"'
             )
-        heap, *pair = (int(number or 0) for number in move.groups()[:3])
+        heap, split = int(move[1]), map(int, re.findall(r"\d+", move[2]))
         if heap not in position:
             raise ValueError(f"there is no heap of {heap}")
-        index = int(move[4]) - 1 if move[4] else position.index(heap)
+        index = int(move[3]) - 1 if move[3] else position.index(heap)
         if not (0 <= index < len(position) and position[index] == heap):
             raise ValueError(f"heap {index + 1} is not a heap of {heap}")
-        left = sorted(filter(None, pair), reverse=True)
+        left = sorted(filter(None, split), reverse=True)
         take = heap - sum(left)
         if take < 0:
             raise ValueError("a heap cannot grow")
-        if not self.digits.get(take, 0) & 1 << len(left):
-            leaving = ("nothing", "one heap", "two heaps")[len(left)]
+        if not self._digit(take) & 1 << len(left):
+            leaving = ("nothing", "one heap", "two heaps", "three heaps")[len(left)]
             raise ValueError(f"you cannot take {take} and leave {leaving}")
         return (*position[:index], *left, *position[index + 1 :])
+
+
+def repeats(game: object) -> bool:
+    """Whether a game's digits go on for ever, so that a move may take any number of counters."""
+    return isinstance(game, Octal) and "[" in game.code
 
 
 @dataclasses.dataclass(frozen=True)
@@ -80,7 +109,8 @@ class Octal(TakeAndBreak):
     """Take counters from a heap and perhaps break it in two, as an octal code allows.
 
     Digit k after the point is for taking k counters. It adds up 1 if that may leave nothing,
-    2 if one heap, and 4 if two. A 4 before the point allows a break that takes nothing.
+    2 if one heap, 4 if two and 8 if three, with A to F for 10 to 15. A 4, 8 or C before the point
+    allows a break that takes nothing. Digits in brackets repeat for ever: 0.[3] is Nim.
     A position lists its heaps: 5,3. The move "7 to 4+1" leaves heaps of 4 and 1 from one of 7.
     """
 
@@ -90,18 +120,25 @@ class Octal(TakeAndBreak):
 
     def __post_init__(self) -> None:
         store_count(self, "heap", least=0)
-        code = plain(str(self.code)).strip().lower()
-        if not (parts := re.fullmatch(r"([04]|(?=\.[0-7]))(?:\.([0-7]*))?", NAMED.get(code, code))):
+        typed = plain(str(self.code)).strip()
+        if not (parts := CODE.fullmatch(NAMED.get(typed.lower(), typed.upper()))):
             raise ValueError(
-                f"code must be 0. or 4. and then digits from 0 to 7, "
-                f"or one of {', '.join(NAMED)}, not {self.code!r}"
+                "code must be 0., 4., 8. or C. and then digits from 0 to F, the last ones in "
+                f"brackets if they repeat; or one of {', '.join(NAMED)}; not {self.code!r}"
             )
-        object.__setattr__(self, "code", f"{parts[1] or 0}.{(parts[2] or '').rstrip('0')}")
+        whole, digits, repeated = parts.groups("")
+        digits = f"{digits}[{repeated}]" if repeated.strip("0") else digits.rstrip("0")
+        object.__setattr__(self, "code", f"{whole or 0}.{digits}")
 
     @cached_property
     def digits(self) -> dict[int, int]:
-        digits = map(int, self.code.replace(".", ""))
-        return {take: digit for take, digit in enumerate(digits) if digit}
+        written = self.code.replace(".", "").partition("[")[0]
+        return {take: int(digit, 16) for take, digit in enumerate(written) if digit != "0"}
+
+    @cached_property
+    def _cycle(self) -> tuple[int, tuple[int, ...]]:
+        written, _, repeated = self.code.replace(".", "").removesuffix("]").partition("[")
+        return len(written), tuple(int(digit, 16) for digit in repeated)
 
 
 class Kayles(Octal):

@@ -13,12 +13,12 @@ from cgt.protocol.twins import Likeness
 
 
 class HeapGame(Game[tuple[int, ...]]):
-    """A move replaces one heap by at most two smaller ones. Define `splits`, and a field `heap`."""
+    """A move replaces one heap by some smaller ones. Define `splits`, and a field `heap`."""
 
     _likeness = Likeness.PLAY
 
-    def splits(self, heap: int) -> Iterable[tuple[int, int]]:
-        """Each pair of heaps that a move can leave, with 0 for none."""
+    def splits(self, heap: int) -> Iterable[tuple[int, ...]]:
+        """The heaps that each move leaves, as a tuple. A 0 is no heap."""
         raise NotImplementedError
 
     def start(self) -> tuple[int, ...]:
@@ -26,8 +26,8 @@ class HeapGame(Game[tuple[int, ...]]):
 
     def options(self, position: tuple[int, ...]) -> Iterable[tuple[int, ...]]:
         for index, heap in enumerate(position):
-            for pair in self.splits(heap):
-                left = filter(None, checked_split(self, heap, pair))
+            for split in self.splits(heap):
+                left = filter(None, checked_split(self, heap, split))
                 yield (*position[:index], *left, *position[index + 1 :])
 
     def parts(self, position: tuple[int, ...]) -> Iterable[tuple[int, ...]]:
@@ -54,16 +54,19 @@ class HeapGame(Game[tuple[int, ...]]):
         return Board(["o" * heap for heap in position], row_labels=position)
 
 
-def checked_split(game: HeapGame, heap: int, pair: tuple[int, int]) -> tuple[int, int]:
-    """What `splits` has yielded for a heap, if it is a pair of smaller ones."""
+def checked_split(game: HeapGame, heap: int, split: tuple[int, ...]) -> tuple[int, ...]:
+    """What `splits` has yielded for a heap, if it is some smaller ones."""
     try:
-        left, right = pair
-        if left | right >= 0 and left < heap and right < heap:  # `|` refuses a float
-            return left, right
-    except (TypeError, ValueError):  # `with suppress` would not compile
+        left = tuple(split)
+        for each in left:
+            if not 0 <= each | 0 < heap:  # `|` refuses a float
+                break
+        else:
+            return left
+    except TypeError:  # `with suppress` would not compile
         pass
     raise RulesError(
-        f"{type(game).__name__}.splits({heap}) yields {reprlib.repr(pair)}. Yield pairs of "
+        f"{type(game).__name__}.splits({heap}) yields {reprlib.repr(split)}. Yield tuples of "
         f"whole numbers from 0 to {heap - 1}, with 0 for no heap."
     )
 

@@ -30,6 +30,7 @@ class Abilities:
     stops_at_cycles: bool = False
     proves: bool = False  # whether it says who wins in any memory, by listing nothing
     takes_roots: bool = False  # whether it settles what several starts reach
+    is_gamble: bool = False  # whether it may never end; then its cost is how long to try it
     generic: bool = False  # whether it also gives any theory that has no solvers of its own
     # Whether play from a position is known to reach most of its space.
     fills_space: Callable[[Any], bool] = lambda position: False

@@ -1,6 +1,7 @@
 """What is tried for a job, and in what order. Each attempt is made only if those before it fail.
 
-a glance by `dfs`           before a long sweep
+a gamble                    such as a misère quotient, for as long as it says
+a glance by `dfs`           before a long sweep, and before a gamble
 the cheapest solver         cut short, or left out, if a proof is to follow
 a proof                     if the job lists nothing, and that solver may prove too dear
 `graph`, and the horizon    if those meet a cycle
@@ -25,6 +26,7 @@ from cgt.solving.bids import Bid, by_reduction, ranked_bids, refusal
 # In seconds.
 LONG_SWEEP = 5.0  # which is worth a quick search first
 QUICK_SEARCH = 0.4
+BEFORE_GAMBLE = 0.05
 SMALL_JOB = 0.7  # which is done before buckets would have started
 QUICK_GRAPH, QUICK_HORIZON = 1.5, 3.0  # if only the winner is wanted
 ROUNDS = (1.5, 30.0)  # that a partizan proof and the values of parts are each given, in turn
@@ -52,14 +54,21 @@ def plan(job: Job[P]) -> list[Attempt]:
     ranked = ranked_bids(job)
     if not abilities_of(ranked[-1].solver).exact:
         return _exact_or_estimated(job, ranked[0], ranked[-1].solver)
+    attempts = _gambles(ranked)
+    ranked = [bid for bid in ranked if not abilities_of(bid.solver).is_gamble]
     cost, cheapest = ranked[0]
-    attempts = []
     if cost > LONG_SWEEP and _is_worth_a_glance(job, cheapest):
         attempts.append(Attempt(DepthFirst(), True, QUICK_SEARCH))
     attempts += _cheapest_or_proof(job, ranked)
     if abilities_of(cheapest).stops_at_cycles:
         attempts += _for_cycles(job, ranked)
     return _with_buckets(job, attempts)
+
+
+def _gambles(ranked: list[Bid]) -> list[Attempt]:
+    """A small position is searched sooner than any of these would start."""
+    gambles = [Attempt(each, True, cost) for cost, each in ranked if abilities_of(each).is_gamble]
+    return [Attempt(DepthFirst(), True, work=BEFORE_GAMBLE), *gambles] if gambles else []
 
 
 def _is_worth_a_glance(job: Job[P], sweep: Solver) -> bool:

@@ -1,18 +1,24 @@
-"""The Grundy values of single heaps, from heap 0 on."""
+"""The Grundy values of single heaps, or their genus, from heap 0 on."""
 
 from dataclasses import replace
 
-from cgt.errors import InputError
+from cgt.errors import InputError, LimitError
 from cgt.model.job import Job
-from cgt.solvers.tuned.heaps import GrundySequence, HeapAnswers, Heaps, method_for, no_sequence
+from cgt.solvers.tuned.heaps import GrundySequence, HeapAnswers, Heaps, no_sequence
+from cgt.solvers.tuned.heaps.rules import CodedRules, heap_rules, no_single_heaps
 from cgt.solving import planner
+from cgt.study.genus import Genera, Genus
 
-UP_TO, UP_TO_FOR_PROOF = 1000, 10_000  # the last heap, by default
+UP_TO, UP_TO_FOR_PROOF, UP_TO_FOR_GENUS = 1000, 10_000, 39  # the last heap, by default
 
 
 def default_up_to(job: Job[tuple[int, ...]]) -> int:
+    if job.game.misere:
+        return UP_TO_FOR_GENUS
     _require_sequence(job)
-    return UP_TO_FOR_PROOF if method_for(job).proves_periods else UP_TO
+    rules = heap_rules(job)
+    is_quick = isinstance(rules, CodedRules) and rules.most_left <= 2
+    return UP_TO_FOR_PROOF if is_quick else UP_TO
 
 
 def grundy_sequence(job: Job[tuple[int, ...]], up_to: int) -> GrundySequence:
@@ -22,6 +28,18 @@ def grundy_sequence(job: Job[tuple[int, ...]], up_to: int) -> GrundySequence:
     assert isinstance(answers, HeapAnswers)
     answers.sequence.seek_period()
     return answers.sequence
+
+
+def genus_sequence(job: Job[tuple[int, ...]], up_to: int) -> list[Genus]:
+    if reason := no_single_heaps(job):
+        raise InputError(f"Cannot list the genus of each heap for {job.rules.name}: {reason}.")
+    found: list[Genus] = []
+    try:
+        found.extend(Genera(job).up_to(up_to))
+    except LimitError as error:
+        error.args = (f"{error} The last heap finished was {len(found) - 1:,}.",)
+        raise
+    return found[: up_to + 1]
 
 
 def _require_sequence(job: Job[tuple[int, ...]]) -> None:

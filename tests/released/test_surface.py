@@ -52,6 +52,7 @@ FLAGS = {
     "graph": f"{SOLVING} out depth",
     "check": f"{ON_A_GAME} solver seed json tolerance threads",
     "sequence": f"{ON_A_GAME} up-to format show json",
+    "quotient": "set misere normal memory time-limit debug help up-to json",
     "value": "json time-limit debug",
     "serve": "port memory time-limit",
     "games": "json",
@@ -104,4 +105,6 @@ def test_games_and_solvers():
             found = [field.name for field in dataclasses.fields(GAMES.find(name))]
             assert found == ["misere", *fields.split()]
     solvers = "blocks canonical dfs expectimax formula graph grundy partition retrograde sequence"
-    assert {*solvers.split(), "value-iteration", "proof", "alternation"} <= set(SOLVERS.installed())
+    assert {*solvers.split(), "value-iteration", "proof", "alternation", "quotient"} <= set(
+        SOLVERS.installed()
+    )

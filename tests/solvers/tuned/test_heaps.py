@@ -199,7 +199,7 @@ def test_plugins(compile):
         sequence(NimHeap(300), 400, compile=compile)
 
 
-@pytest.mark.parametrize("pair", [0, (0,), (0, 0, 0), (-1, 0), (0, 1), (0.0, 0), None])
+@pytest.mark.parametrize("pair", [0, (1,), (0, 0, 1), (-1, 0), (0, 1), (0.0, 0), None])
 def test_faulty_splits_are_named(pair):
     class Faulty(HeapGame):
         def splits(self, heap):
@@ -224,8 +224,8 @@ def test_formats(run):
         ("kayles --misere", "misère"),
         ("nim", "HeapGame"),
         ("kayles 5", "--up-to"),
-        ("octal --code 0.8", "digits from 0 to 7"),
-        ("octal --code 1.7", "digits from 0 to 7"),
+        ("octal --code 0.G", "digits from 0 to F"),
+        ("octal --code 1.7", "digits from 0 to F"),
         ("subtraction --takes 0,1", "at least 1"),
     ],
 )

@@ -2,9 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import reduce
-from itertools import islice
-from operator import xor
 from typing import Self
 
 from cgt.compiler.source import NotCompiled
@@ -16,16 +13,16 @@ from cgt.protocol import HeapGame, P
 from cgt.protocol.kinds import has_independent_heaps
 from cgt.runtime.units import times
 from cgt.solvers.solver import Abilities, CompilingSolver, Work
+from cgt.solvers.tuned.heaps.rules import Split, heap_rules, no_single_heaps, some_of
 from cgt.solvers.tuned.heaps.sequence import GrundySequence, method_for
 
-__all__ = ["GrundySequence", "HeapAnswers", "Heaps", "method_for", "no_sequence"]
+__all__ = ["GrundySequence", "HeapAnswers", "Heaps", "no_sequence"]
 
 Position = tuple[int, ...]
 
 SECONDS_EACH = 1e-6
 LESS_THAN_A_SEARCH = 0.1
 DENSE = 10**8  # past this many heaps, a search that skips some of them is the only hope
-MOST_LISTED, SAMPLE = 100_000, 1000  # with more winning moves than the first, list the second
 
 
 class Heaps(CompilingSolver):
@@ -36,13 +33,13 @@ class Heaps(CompilingSolver):
         return "it does not count positions" if job.all else no_sequence(job)
 
     def cost(self, job: Job[Position]) -> float:
-        heaps = method_for(job).fewest_heaps(max(job.position, default=0))
+        heaps = heap_rules(job).fewest_heaps(max(job.position, default=0))
         # It never does more than a search would, unless that can skip most heaps.
         seconds = times(heaps, SECONDS_EACH)
         return seconds if heaps > DENSE else min(LESS_THAN_A_SEARCH, seconds)
 
     def compile_seconds(self, job: Job[P]) -> float:
-        return method_for(job).compile_seconds
+        return method_for(heap_rules(job)).compile_seconds
 
     def begin(self, job: Job[Position]) -> Work[Position]:  # type: ignore[override]
         return HeapAnswers(job).run
@@ -50,11 +47,8 @@ class Heaps(CompilingSolver):
 
 def no_sequence(job: Job[P]) -> str | None:
     """Why the values of single heaps do not settle the game, if they do not."""
-    if not isinstance(job.game, HeapGame):
-        return "it is no cgt.HeapGame"
-    if not has_independent_heaps(job.game):
-        return "it has its own options(), so its heaps may not be independent"
-    return job.lacks(GrundyValues)
+    is_plain = isinstance(job.game, HeapGame) and has_independent_heaps(job.game)
+    return job.lacks(GrundyValues) if is_plain else no_single_heaps(job)
 
 
 class HeapAnswers(Answers[Position, int]):
@@ -76,22 +70,13 @@ class HeapAnswers(Answers[Position, int]):
     def get(self, position: Position) -> int | None:
         if not self.sequence.knows(max(position, default=0)):
             return None
-        return self._value(position)
-
-    def _value(self, position: Position) -> int:
-        return reduce(xor, map(self.sequence.value, position), 0)
+        return self.sequence.total(position)
 
     def candidates(self, position: Position, case: Case) -> Candidates[Position]:
-        moves = list(islice(self._winning_moves(position), MOST_LISTED + 1))
-        complete = len(moves) <= MOST_LISTED
-        options = (
-            (*position[:index], *filter(None, pair), *position[index + 1 :])
-            for index, pair in (moves if complete else moves[:SAMPLE])
-        )
-        return Candidates(options, complete)
+        return some_of(position, self._winning_moves(position))
 
-    def _winning_moves(self, position: Position) -> Iterator[tuple[int, tuple[int, int]]]:
-        sequence, total = self.sequence, self._value(position)
-        for index, heap in enumerate(position):
-            for pair in sequence.splits_worth(heap, sequence.value(heap) ^ total):
-                yield index, pair
+    def _winning_moves(self, position: Position) -> Iterator[tuple[int, Split]]:
+        sequence, total = self.sequence, self.sequence.total(position)
+        for index, heap in enumerate(position if total else ()):
+            for split in sequence.splits_worth(heap, sequence.value(heap) ^ total):
+                yield index, split

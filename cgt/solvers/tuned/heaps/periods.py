@@ -1,21 +1,37 @@
-"""Prove that the sequence of an octal or subtraction game repeats for ever.
+"""Prove that the sequence of a game with finitely many digits repeats for ever.
 
-Let no move take more than t counters, and let s be at least 1. G(n + p) = G(n) for all n >= s if
-it holds for
+Let no move take more than t counters or leave more than r heaps, and let s be at least 1.
+G(n + p) = G(n) for all n >= s if it holds for
 
-    s <= n < s + t           where no move breaks a heap, as t values then fix the next;
-    s <= n < 2s + p + t      otherwise (Guy and Smith).
+    s <= n < r s + (r - 1) p + t
 
-With N values known, the best s asks that the last t of them, or the last (N + t) / 2, also occur
-p heaps earlier, clear of heap 0. Every period of the sequence starts at the same heap, and is a
-multiple of the least; so the nearest such occurrence gives the least.
+since from there on the largest heap that a move leaves is within the periodic part. With r = 2 this
+is the theorem of Guy and Smith. G may be the Grundy value, or the element of a misère quotient
+(Plambeck and Siegel): each is fixed by what the options have.
+
+With N values known, the best s asks that the last N - (N - t) / r of them also occur p heaps
+earlier, clear of heap 0. Every period of the sequence starts at the same heap, and is a multiple of
+the least; so the nearest such occurrence gives the least.
 """
 
-from cgt.solvers.tuned.heaps.method import Period, Values
+from array import array
+from typing import NamedTuple, TypeAlias
+
+Values: TypeAlias = "array[int]"  # unsigned, of 32 bits
 
 
-def proven_period(values: Values, known: int, most_taken: int, breaks: bool) -> Period | None:
-    window = (known + most_taken + 1) // 2 if breaks else max(most_taken, 1)
+class Period(NamedTuple):
+    """G(n + length) = G(n) for every n from `start` on."""
+
+    length: int
+    start: int
+
+    def first_like(self, heap: int) -> int:
+        return min(heap, self.start + (heap - self.start) % self.length)
+
+
+def proven_period(values: Values, known: int, most_taken: int, most_left: int) -> Period | None:
+    window = max(known - (known - most_taken) // max(most_left, 1), 1)
     length = nearest_repeat(values, known, window)
     if length is None:
         return None

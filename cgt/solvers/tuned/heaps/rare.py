@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cgt.solvers.tuned.heaps.method import Values
+from cgt.solvers.tuned.heaps.periods import Values
 from cgt.solvers.tuned.jit.kernel import inline, lean_kernel
 
 Array: TypeAlias = NDArray[Any]

@@ -2,18 +2,20 @@
 
 import math
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import reduce
+from operator import xor
 from time import monotonic
 
 from cgt.compiler.source import NotCompiled
 from cgt.errors import LimitError
-from cgt.games.octal import Octal
-from cgt.games.subtraction import Subtraction
 from cgt.model.job import Job
 from cgt.model.theories.grundy import mex
-from cgt.protocol import P, has_rules_of
+from cgt.protocol import P
 from cgt.solvers.tuned.heaps.digits import Digits
-from cgt.solvers.tuned.heaps.method import Method, Pair, Period, Settle, Values
+from cgt.solvers.tuned.heaps.method import Method, Settle
+from cgt.solvers.tuned.heaps.periods import Period, Values
+from cgt.solvers.tuned.heaps.rules import CodedRules, HeapRules, Split, heap_rules
 from cgt.solvers.tuned.heaps.splits import Splits
 
 BYTES_EACH = 20  # a value, and the copies made in the search for a period or a mask
@@ -22,9 +24,10 @@ SURELY_FITS = 10**6  # heaps
 MOST_UNASKED = 60.0  # seconds spent unasked on a heap that only a period can reach
 
 
-def method_for(job: Job[P]) -> Method:
-    known = has_rules_of(job.game, Octal) or has_rules_of(job.game, Subtraction)
-    return Digits(job) if known else Splits(job)
+def method_for(rules: HeapRules) -> Method:
+    if isinstance(rules, CodedRules) and rules.most_left <= 2:
+        return Digits(rules.digits)
+    return Splits(rules)
 
 
 class GrundySequence:
@@ -33,7 +36,8 @@ class GrundySequence:
     def __init__(self, job: Job[P]) -> None:
         self.job = job
         self.known = 1  # how many heaps have been computed
-        self._method = method_for(job)
+        self._rules = heap_rules(job)
+        self._method = method_for(self._rules)
         self._values: Values = array("I", [0])  # with room to spare after the known ones
         self._period: Period | None = None
         self._kernel: Settle | None = None
@@ -52,7 +56,7 @@ class GrundySequence:
     @property
     def provable(self) -> bool:
         """Whether there is a theorem that could prove a period of this game."""
-        return self._method.proves_periods
+        return self._rules.proves_periods
 
     @property
     def compiled(self) -> bool:
@@ -65,27 +69,31 @@ class GrundySequence:
         if heap >= self.known:
             self.reach(heap)
             if self._period:
-                length, start = self._period
-                heap = start + (heap - start) % length
+                heap = self._period.first_like(heap)
         return self._values[heap]
+
+    def total(self, heaps: Iterable[int]) -> int:
+        return reduce(xor, map(self.value, heaps), 0)
 
     def values(self, up_to: int) -> Iterator[int]:
         """G(0) to G(up_to)."""
         return map(self.value, range(up_to + 1))
 
-    def splits_worth(self, heap: int, wanted: int) -> Iterator[Pair]:
+    def splits_worth(self, heap: int, wanted: int) -> Iterator[Split]:
         self.reach(heap)
-        return self._method.splits_worth(heap, wanted, self.value, self._period)
+        return self._rules.splits_where(
+            heap, lambda split: self.total(split) == wanted, self._period
+        )
 
     def seek_period(self) -> None:
-        self._period = self._period or self._method.period(self._values, self.known)
+        self._period = self._period or self._rules.period(self._values, self.known)
 
     def reach(self, heap: int) -> None:
         """Compute as far as this heap, or until a period is proven."""
         if self._period or heap < self.known:
             return
         limits = self.job.limits
-        self._require_room(self._method.fewest_heaps(heap))
+        self._require_room(self._rules.fewest_heaps(heap))
         fits = heap < SURELY_FITS or heap * BYTES_EACH < limits.allowance()
         give_up = math.inf if fits or limits.time_limit else monotonic() + MOST_UNASKED
         with limits.meter(heap + 1 if fits else None) as meter:

@@ -1,6 +1,5 @@
 """Any heap game, through its own `splits`: checked in Python, or compiled."""
 
-from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -8,12 +7,11 @@ from cgt.compiler.library.primitives import restart
 from cgt.compiler.policy import COMPILE_SECONDS
 from cgt.compiler.source import NotCompiled
 from cgt.errors import RulesError
-from cgt.model.job import Job
 from cgt.model.theories.grundy import mex
-from cgt.protocol import HeapGame, P
-from cgt.protocol.kinds import checked_split
-from cgt.runtime.progress import Meter
-from cgt.solvers.tuned.heaps.method import Method, Pair, Period, Settle, Values
+from cgt.protocol import HeapGame
+from cgt.solvers.tuned.heaps.method import Method, Settle
+from cgt.solvers.tuned.heaps.periods import Values
+from cgt.solvers.tuned.heaps.rules import HeapRules
 
 AUDITED = 64  # heaps, at the least, on which compiled rules must agree with Python's
 
@@ -21,13 +19,15 @@ AUDITED = 64  # heaps, at the least, on which compiled rules must agree with Pyt
 def settle_heaps(
     game: HeapGame, values: Any, seen: Any, reached: Any, bound: int, first: int, last: int
 ) -> int:
-    """G(heap) = mex of G(left) ^ G(right). Stops at a faulty split, or at the value `bound`."""
+    """G(heap) = mex of the splits' XORs. Stops at a faulty split, or at the value `bound`."""
     for heap in range(first, last):
         restart()
-        for left, right in game.splits(heap):
-            assert 0 <= left < heap
-            assert 0 <= right < heap
-            seen[values[left] ^ values[right]] = heap
+        for split in game.splits(heap):
+            total = 0
+            for left in split:
+                assert 0 <= left < heap
+                total ^= values[left]
+            seen[total] = heap
         value = 0
         while seen[value] == heap:
             value += 1
@@ -39,30 +39,17 @@ def settle_heaps(
 class Splits(Method):
     compile_seconds = COMPILE_SECONDS
 
-    def __init__(self, job: Job[P]) -> None:
-        assert isinstance(job.game, HeapGame)
-        self.job: Job[Any] = job
-        self.game = job.game
+    def __init__(self, rules: HeapRules) -> None:
+        self.rules, self.game = rules, rules.game
 
     def options(self, values: Values, heap: int) -> set[int]:
-        return {values[left] ^ values[right] for left, right in self._checked(heap)}
-
-    def splits_worth(
-        self, heap: int, wanted: int, value: Callable[[int], int], period: Period | None
-    ) -> Iterator[Pair]:
-        for left, right in Meter(self.job.limits).each(self._checked(heap)):
-            if value(left) ^ value(right) == wanted:
-                yield left, right
-
-    def _checked(self, heap: int) -> Iterator[Pair]:
-        rules = self.job.rules
-        try:
-            if (pairs := self.game.splits(heap)) is None:
-                raise RulesError(f"{rules.name}.splits({heap}) returns nothing. Yield the pairs.")
-            for pair in pairs:
-                yield checked_split(self.game, heap, pair)
-        except Exception as error:
-            raise rules.blame(error, (heap,)) from error
+        found = set()
+        for split in self.rules.splits(heap):
+            value = 0
+            for left in split:
+                value ^= values[left]
+            found.add(value)
+        return found
 
     def compile(self, values: Values, known: int) -> Settle:
         settle = CompiledSplits(self.game).settle

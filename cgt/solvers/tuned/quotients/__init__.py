@@ -1,0 +1,73 @@
+"""Misère heap games, answered from their quotients."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from cgt.model.answers import Answers, Candidates
+from cgt.model.cases import Case
+from cgt.model.job import Job
+from cgt.model.theories import Outcomes
+from cgt.protocol import Outcome, P
+from cgt.solvers.solver import Abilities, Solver
+from cgt.solvers.tuned.heaps.rules import CodedRules, Split, heap_rules, no_single_heaps, some_of
+
+if TYPE_CHECKING:
+    from cgt.solvers.tuned.quotients.quotient import Quotient
+
+SEARCHABLE = 70  # counters in all, up to which a search of a game that splits its heaps will end
+BRIEF, PATIENT = 1.5, 60.0  # seconds
+
+
+class Quotients(Solver):
+    name = "quotient"
+    abilities = Abilities((Outcomes,), is_gamble=True)
+
+    def refusal(self, job: Job[P]) -> str | None:
+        if reason := no_single_heaps(job):
+            return reason
+        if not job.game.misere:
+            return "it is for misère play"
+        return "it does not count positions" if job.all else None
+
+    def cost(self, job: Job[Split]) -> float:
+        """A quotient may be infinite. So this is how long to try it, before a search."""
+        rules = heap_rules(job)
+        stays_one_heap = (
+            len(job.position) == 1 and isinstance(rules, CodedRules) and rules.most_left < 2
+        )
+        return BRIEF if stays_one_heap or sum(job.position) <= SEARCHABLE else PATIENT
+
+    def solve(self, job: Job[Split]) -> "QuotientAnswers":
+        from cgt.solvers.tuned.quotients.quotient import Quotient  # which needs NumPy
+
+        quotient = Quotient(job)
+        quotient.reach(max(job.position, default=0))
+        return QuotientAnswers(job, quotient)
+
+
+class QuotientAnswers(Answers[Split, Outcome]):
+    def __init__(self, job: Job[Split], quotient: "Quotient") -> None:
+        super().__init__(job, job.require(Outcomes))
+        self._quotient = quotient
+
+    def get(self, position: Split) -> Outcome | None:
+        if not self._quotient.knows(max(position, default=0)):
+            return None
+        is_loss = self._quotient.is_loss(self._quotient.element(position))
+        return Outcome.LOSS if is_loss else Outcome.WIN
+
+    def candidates(self, position: Split, case: Case) -> Candidates[Split]:
+        if self.get(position) is Outcome.LOSS:
+            return Candidates(())
+        return some_of(position, self._winning_moves(position))
+
+    def _winning_moves(self, position: Split) -> Iterator[tuple[int, Split]]:
+        quotient = self._quotient
+        for index, heap in enumerate(position):
+            rest = quotient.element(position[:index] + position[index + 1 :])
+
+            def wins(split: Split, rest: int = rest) -> bool:
+                return quotient.is_loss(quotient.monoid.product([rest, quotient.element(split)]))
+
+            for split in quotient.rules.splits_where(heap, wins, quotient.period):
+                yield index, split

@@ -1,0 +1,62 @@
+"""A quotient in writing: letters that generate it, a word for each element, and relations."""
+
+from collections import Counter
+from collections.abc import Iterator
+from string import ascii_lowercase
+
+import numpy as np
+
+from cgt.solvers.tuned.quotients.candidate import Candidate, Heaps, least_positions
+
+
+class Presentation:
+    """The letters are the elements of those heaps that smaller heaps do not generate.
+
+    An element's word is its least position. Replacing the left side of a relation by the right, for
+    as long as that is possible, turns any product into its word.
+    """
+
+    def __init__(self, monoid: Candidate) -> None:
+        self._monoid = monoid
+        least = least_positions(monoid.elements, monoid.order, monoid.times)
+        self._positions = {int(e): least.position(index) for index, e in enumerate(least.elements)}
+        heaps = np.unique(least.generators[1:]).tolist()
+        self._letters = {heap: _letter(number) for number, heap in enumerate(heaps)}
+
+    @property
+    def generators(self) -> dict[str, int]:
+        """Each letter, with the first heap that has it."""
+        return {letter: heap for heap, letter in self._letters.items()}
+
+    def word(self, element: int) -> str:
+        return self._spelt(self._positions[element])
+
+    def losses(self) -> list[str]:
+        return [self.word(each) for each in self._positions if self._monoid.losses[each]]
+
+    def relations(self) -> list[str]:
+        """One for each product that is no word, though it would be with any letter left out."""
+        words = set(self._positions.values())
+        longer = {(heap, *word) for word in words for heap in self._letters if (heap,) >= word[:1]}
+        return [
+            f"{self._spelt(product)} = {self.word(self._element(product))}"
+            for product in sorted(longer - words)
+            if words.issuperset(_shortened(product))
+        ]
+
+    def _element(self, position: Heaps) -> int:
+        return self._monoid.product(self._monoid.elements[heap] for heap in position)
+
+    def _spelt(self, position: Heaps) -> str:
+        powers = Counter(self._letters[heap] for heap in reversed(position))
+        return "".join(f"{letter}^{n}" if n > 1 else letter for letter, n in powers.items()) or "1"
+
+
+def _shortened(product: Heaps) -> Iterator[Heaps]:
+    return (product[:index] + product[index + 1 :] for index in range(len(product)))
+
+
+def _letter(number: int) -> str:
+    """After z come a', b' and so on."""
+    primes, letter = divmod(number, len(ascii_lowercase))
+    return ascii_lowercase[letter] + "'" * primes

@@ -5,12 +5,12 @@ import sys
 
 QUICK = [
     *("waldo", "compiled", "ordinary", "proof"),
-    *("chomp", "tables", "graphs", "senet", "grundy", "partizan", "research"),
+    *("chomp", "tables", "graphs", "senet", "grundy", "partizan", "research", "misere"),
 ]
 LONG = [
     *("ordinary:commands", "ordinary:readme"),
     *("waldo:full", "chomp:full", "octal", "octal:full", "proof:full"),
-    *("graphs:dobutsu", "graphs:full"),
+    *("graphs:dobutsu", "graphs:full", "misere:full"),
     *("senet:against_yardstick", "senet:players", "senet:residual"),
 ]
 

@@ -50,12 +50,13 @@ def quotient(
     if reason := no_single_heaps(job):
         raise InputError(f"{job.rules.name} has no quotient of heaps: {reason}.")
     found, limits, stopped = Quotient(job), job.limits, None
+    seconds = limits.time_limit
     if up_to is None:
         up_to = UP_TO_FOR_PROOF if found.rules.proves_periods else UP_TO
-        limits.time_limit = limits.time_limit or MOST_UNASKED
+        seconds = limits.time_limit or MOST_UNASKED
     started = limits.now()
     try:
-        with terminal.working(limits):
+        with terminal.progress(limits), limits.clock(seconds):
             found.reach(up_to)
     except LimitError as error:
         stopped = error
@@ -82,7 +83,7 @@ def _facts(found: "Quotient") -> dict[str, Any]:
         "p_portion": len(losses := written.losses()),
         "period": found.period.length if found.period else None,
         "preperiod": found.period.start if found.period else None,
-        "generators": list(written.generators),
+        "generators": written.generators,
         "relations": written.relations(),
         "losses": losses,
         "elements": [written.word(found.element([heap])) for heap in range(found.last + 1)],

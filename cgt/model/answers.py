@@ -25,6 +25,7 @@ class Answers(Generic[P, V]):
     whole = False  # whether it holds all the positions that its job counts
     by_twins = False  # whether it keeps one worth for a position and all its twins
     compiled = False
+    is_past_search = False  # whether it is used only where a search has proved too long
 
     # The planner fills these in.
     solver = ""

@@ -72,6 +72,8 @@ class Opponent(Generic[P]):
             return self._timed
         if job.spaced and bids.ranked_bids(job)[0].cost > SECONDS_FOR_REMOTENESS / 2:
             return None
+        if self.book.first and self.book.first.is_past_search:
+            self._seconds = min(self._seconds, SECONDS_AFTER_FAILING)
         seconds = min(self._seconds, job.limits.seconds_left() / 4)
         with suppress(LimitError), job.limits.trial(seconds):
             self._timed = Book.solved(job)

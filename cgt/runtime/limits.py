@@ -49,7 +49,7 @@ class Limits:
         if time_limit is not None and not (isinstance(time_limit, Real) and float(time_limit) > 0):
             raise InputError(f"The time limit must be more than 0 seconds, not {time_limit!r}.")
         self.memory = None if memory is None else parse_bytes(memory)
-        self.time_limit = time_limit
+        self.time_limit: float | None = time_limit
         self.progress = progress
         self.status: str | None = None  # the progress in words, where a count says too little
         self.compile_seconds = 0.0

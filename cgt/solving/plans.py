@@ -67,7 +67,9 @@ def plan(job: Job[P]) -> list[Attempt]:
 
 def _gambles(ranked: list[Bid]) -> list[Attempt]:
     """A small position is searched sooner than any of these would start."""
-    gambles = [Attempt(each, True, cost) for cost, each in ranked if abilities_of(each).is_gamble]
+    gambles = [
+        Attempt(each, True, cost) for cost, each in ranked if abilities_of(each).is_gamble and cost
+    ]
     return [Attempt(DepthFirst(), True, work=BEFORE_GAMBLE), *gambles] if gambles else []
 
 

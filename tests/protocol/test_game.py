@@ -25,6 +25,8 @@ def solvers_of(name, game):
     solvers = {"dfs", "graph", *([tuned[name], "retrograde"] if name in tuned else [])}
     if not (game.misere or name in ("tic-tac-toe", "connect-four")):
         solvers |= {"grundy", "sequence"} if isinstance(game, cgt.HeapGame) else {"grundy"}
+    if game.misere and isinstance(game, cgt.HeapGame):
+        solvers.add("quotient")
     return solvers
 
 

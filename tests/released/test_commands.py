@@ -10,7 +10,7 @@ from plain import EXAMPLES, TABLES
 
 HERE = Path(__file__).parent
 ANSWERED_SINCE = [["solve", "domineering", "--misere"]]  # the release refused these
-ADDED_KEYS = {"outcomes"}
+ADDED_KEYS = {"atomic_weight", "reduced", "outcomes"}
 RECORDED = json.loads((HERE / "commands.json").read_text(encoding="utf-8"))
 RECORDED = [case for case in RECORDED if case["words"] not in ANSWERED_SINCE]
 

@@ -136,7 +136,18 @@ class CrossCheck(Generic[P]):
             if not job.lacks(further) and further is not job.kind.theories[0].fallback:
                 names |= self._check_further(job, job.require(further), positions, books)
         self._check_proof(job, positions, books)
-        return list(names)
+        return [*names, *self._check_gambles(job, positions, books)]
+
+    def _check_gambles(self, job: Job[P], positions: list[P], books: Books[P]) -> Books[P]:
+        """Those that may never end take part if they are quick."""
+        job, quick = dataclasses.replace(job, all=False), {}
+        for seconds, solver in bids.offered(job):
+            if abilities_of(solver).is_gamble:
+                with suppress(LimitError), job.limits.trial(seconds):
+                    quick[name_of(solver)] = Book.solved(job, solver)
+        if quick:
+            self._compare(job.theory, dict([next(iter(books.items()))]) | quick, positions)
+        return quick
 
     def _check_proof(self, job: Job[P], positions: list[P], books: Books[P]) -> None:
         """A proof lists nothing, so it is asked about some of the positions."""

@@ -221,7 +221,6 @@ def test_formats(run):
 @pytest.mark.parametrize(
     ("words", "reason"),
     [
-        ("kayles --misere", "misère"),
         ("nim", "HeapGame"),
         ("kayles 5", "--up-to"),
         ("octal --code 0.G", "digits from 0 to F"),

@@ -1,5 +1,6 @@
 """Misère heap games, answered from their quotients."""
 
+import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,9 @@ from cgt.solvers.tuned.heaps.rules import CodedRules, Split, heap_rules, no_sing
 if TYPE_CHECKING:
     from cgt.solvers.tuned.quotients.quotient import Quotient
 
-SEARCHABLE = 70  # counters in all, up to which a search of a game that splits its heaps will end
+# What a search may manage, in a game that breaks its heaps and in one that does not.
+FEW_COUNTERS, FEW_POSITIONS = 200, 10**8
+REACHABLE = 2000  # heaps
 BRIEF, PATIENT = 1.5, 60.0  # seconds
 
 
@@ -31,11 +34,12 @@ class Quotients(Solver):
 
     def cost(self, job: Job[Split]) -> float:
         """A quotient may be infinite. So this is how long to try it, before a search."""
-        rules = heap_rules(job)
-        stays_one_heap = (
-            len(job.position) == 1 and isinstance(rules, CodedRules) and rules.most_left < 2
-        )
-        return BRIEF if stays_one_heap or sum(job.position) <= SEARCHABLE else PATIENT
+        rules, heaps = heap_rules(job), job.position
+        if not isinstance(rules, CodedRules):  # then every heap must be reached, with no period
+            return BRIEF if max(heaps, default=0) <= REACHABLE else 0.0
+        if rules.most_left < 2:
+            return BRIEF if math.prod(heap + 1 for heap in heaps) <= FEW_POSITIONS else PATIENT
+        return BRIEF if sum(heaps) <= FEW_COUNTERS else PATIENT
 
     def solve(self, job: Job[Split]) -> "QuotientAnswers":
         from cgt.solvers.tuned.quotients.quotient import Quotient  # which needs NumPy
@@ -46,6 +50,8 @@ class Quotients(Solver):
 
 
 class QuotientAnswers(Answers[Split, Outcome]):
+    is_past_search = True
+
     def __init__(self, job: Job[Split], quotient: "Quotient") -> None:
         super().__init__(job, job.require(Outcomes))
         self._quotient = quotient

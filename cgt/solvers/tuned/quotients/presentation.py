@@ -6,11 +6,11 @@ from string import ascii_lowercase
 
 import numpy as np
 
-from cgt.solvers.tuned.quotients.candidate import Candidate, Heaps, least_positions
+from cgt.solvers.tuned.quotients.candidate import IDENTITY, Candidate, Heaps, Ints, least_positions
 
 
 class Presentation:
-    """The letters are the elements of those heaps that smaller heaps do not generate.
+    """The letters are the elements of some heaps, none of which the others generate.
 
     An element's word is its least position. Replacing the left side of a relation by the right, for
     as long as that is possible, turns any product into its word.
@@ -18,15 +18,14 @@ class Presentation:
 
     def __init__(self, monoid: Candidate) -> None:
         self._monoid = monoid
-        least = least_positions(monoid.elements, monoid.order, monoid.times)
+        least = least_positions(_generators(monoid), monoid.order, monoid.times)
         self._positions = {int(e): least.position(index) for index, e in enumerate(least.elements)}
         heaps = np.unique(least.generators[1:]).tolist()
         self._letters = {heap: _letter(number) for number, heap in enumerate(heaps)}
 
     @property
-    def generators(self) -> dict[str, int]:
-        """Each letter, with the first heap that has it."""
-        return {letter: heap for heap, letter in self._letters.items()}
+    def generators(self) -> list[str]:
+        return list(self._letters.values())
 
     def word(self, element: int) -> str:
         return self._spelt(self._positions[element])
@@ -50,6 +49,18 @@ class Presentation:
     def _spelt(self, position: Heaps) -> str:
         powers = Counter(self._letters[heap] for heap in reversed(position))
         return "".join(f"{letter}^{n}" if n > 1 else letter for letter, n in powers.items()) or "1"
+
+
+def _generators(monoid: Candidate) -> Ints:
+    """The heaps' elements, with the identity in place of each that the others generate."""
+    needed = least_positions(monoid.elements, monoid.order, monoid.times).generators[1:]
+    elements = np.full_like(monoid.elements, IDENTITY)
+    elements[needed] = monoid.elements[needed]
+    for heap in np.unique(needed):
+        elements[heap] = IDENTITY
+        if len(least_positions(elements, monoid.order, monoid.times).elements) < monoid.order:
+            elements[heap] = monoid.elements[heap]
+    return elements
 
 
 def _shortened(product: Heaps) -> Iterator[Heaps]:

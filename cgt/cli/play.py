@@ -53,7 +53,7 @@ def play(
         job, is_estimated = book.job, not book.source.exact
     print(text.title(request.name, job.shown_game(job.position)))
     if rules := text.description(type(request.game)):
-        print(rules)
+        print(f"{rules}\n{text.reversal(request.game)}".rstrip())
     if is_estimated:
         print("This game is too large to solve now. The machine searches, and may err at first.")
     print(COMMANDS)

@@ -2,8 +2,7 @@
 
 import json
 import sys
-import textwrap
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Option
@@ -12,12 +11,8 @@ from cgt.cli import terminal
 from cgt.cli.request import Json, Request, add_game_command
 from cgt.errors import InputError, LimitError
 from cgt.protocol import parameters
-from cgt.runtime.units import plural
 from cgt.solvers.tuned.heaps.rules import no_single_heaps
-from cgt.views.heaps import by_heap
-
-if TYPE_CHECKING:
-    from cgt.solvers.tuned.quotients.quotient import Quotient
+from cgt.views import text
 
 UP_TO, UP_TO_FOR_PROOF = 30, 1000  # the last heap, by default
 MOST_UNASKED = 60.0  # seconds, if neither a heap nor a time limit is given
@@ -41,8 +36,9 @@ def quotient(
     If a limit is reached, the quotient up to the last heap finished is shown, with exit status 3.
     """
     from cgt.solvers.tuned.quotients.quotient import Quotient
+    from cgt.views.quotients import facts_of, in_words  # these need NumPy
 
-    if request.position is not None:
+    if request.position is not None or "--heap" in request.typed:
         raise InputError("A quotient has no position. Give its last heap as --up-to N.")
     if request.shared.misere is False:
         raise InputError("A quotient is for misère play. For normal play, use `cgt sequence`.")
@@ -60,65 +56,23 @@ def quotient(
             found.reach(up_to)
     except LimitError as error:
         stopped = error
+    rules = {name: value for name, value in parameters.values(job.game).items() if name != "heap"}
     facts = {
         "game": request.name,
         "parameters": parameters.shown_values(job.game) | {"misere": True},
         "up_to": found.last if stopped else up_to,
         "complete": not stopped,
-        **_facts(found),
+        **facts_of(found),
         "seconds": round(limits.now() - started, 6),
     }
-    print(json.dumps(facts, default=repr) if as_json else _in_words(facts, found))
+    settings = [
+        f"{name} {text.parameter(value)}" for name, value in rules.items() if name != "misere"
+    ]
+    title = ": ".join(filter(None, [request.name, ", ".join(settings)]))
+    print(json.dumps(facts, default=repr) if as_json else in_words(title, facts, found))
     if stopped:
         sys.stdout.flush()
         raise LimitError(f"Heap {found.last:,} is the last that was finished. {stopped}")
-
-
-def _facts(found: "Quotient") -> dict[str, Any]:
-    from cgt.solvers.tuned.quotients.presentation import Presentation
-
-    written = Presentation(found.monoid)
-    return {
-        "order": found.monoid.order,
-        "p_portion": len(losses := written.losses()),
-        "period": found.period.length if found.period else None,
-        "preperiod": found.period.start if found.period else None,
-        "generators": written.generators,
-        "relations": written.relations(),
-        "losses": losses,
-        "elements": [written.word(found.element([heap])) for heap in range(found.last + 1)],
-    }
-
-
-def _in_words(facts: dict[str, Any], found: "Quotient") -> str:
-    extent, shown = f"the heaps up to {found.last:,}", facts["elements"]
-    if period := found.period:
-        extent, shown = "all heaps", shown[: period.start + period.length]
-        verdict = f"Proven: period {period.length:,} from heap {period.start:,} on."
-    elif found.rules.proves_periods:
-        verdict = "No period is proven by these heaps."
-    else:
-        verdict = (
-            "No period is claimed: they are proven only for subtraction games and codes that end."
-        )
-    return "\n".join(
-        [
-            f"The misère quotient of {facts['game']}, for {extent}, has order {facts['order']:,}.",
-            "",
-            _listed("Generators", facts["generators"]),
-            _listed("Relations", facts["relations"]),
-            _listed(f"P-portion, of {plural(facts['p_portion'], 'element')}", facts["losses"]),
-            "",
-            "Each heap's element:",
-            *by_heap(shown),
-            verdict,
-        ]
-    )
-
-
-def _listed(heading: str, entries: list[str]) -> str:
-    unbroken = ", ".join(entry.replace(" ", "\0") for entry in entries) or "none"
-    return textwrap.fill(f"{heading}: {unbroken}", 100, subsequent_indent="  ").replace("\0", " ")
 
 
 def register(app: typer.Typer) -> None:

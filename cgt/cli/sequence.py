@@ -94,13 +94,14 @@ def sequence(
 def _in_misere_play(request: Request, up_to: int, show: int, format: str) -> None:
     job = request.job()
     with terminal.working(job.limits):
-        genera = genus_sequence(job, min(up_to, show - 1))
+        genera, stopped = genus_sequence(job, min(up_to, show - 1))
+    last = len(genera) - 1
     values = [genus.misere for genus in genera]
     if format == "json":
         answer = {
             "game": request.name,
             "parameters": parameters.shown_values(job.game),
-            "up_to": up_to,
+            "up_to": last,
             "values": values,
             "genus": list(map(str, genera)),
             "tame": [genus.is_tame for genus in genera],
@@ -113,8 +114,8 @@ def _in_misere_play(request: Request, up_to: int, show: int, format: str) -> Non
         print("", "Genus:", *by_heap(genera), "", sep="\n")
         for kind, is_tame in (("Tame", True), ("Wild", False)):
             heaps = [heap for heap, genus in enumerate(genera) if genus.is_tame == is_tame]
-            print(f"{kind} heaps: {in_runs(heaps) or 'none'}.")
-        print("These values do not add. `cgt quotient` gives the outcomes of sums.")
+            print(f"{kind} heaps up to {last}: {in_runs(heaps) or 'none'}.")
+        print("`cgt quotient` gives the outcomes of sums.")
     elif format == "csv":
         table = csv.writer(sys.stdout, lineterminator="\n")
         table.writerow(["heap", "misere_grundy", "genus", "tame"])
@@ -122,6 +123,9 @@ def _in_misere_play(request: Request, up_to: int, show: int, format: str) -> Non
             table.writerow([heap, genus.misere, genus, str(genus.is_tame).lower()])
     else:
         sys.stdout.writelines(f"{heap} {value}\n" for heap, value in enumerate(values))
+    if stopped:
+        sys.stdout.flush()
+        raise stopped
 
 
 def _verdict(found: GrundySequence, up_to: int) -> str:

@@ -1,23 +1,35 @@
 """cgt serve"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 from urllib.parse import urlencode
 
 import typer
 from typer import Argument, Option
 
+from cgt.cli.request import Request, Shared
 from cgt.cli.terminal import INTERRUPTED
+from cgt.cli.words import Parameters
+from cgt.errors import InputError
+from cgt.protocol import parameters
+from cgt.protocol.graph_notation import as_notation, is_graph
 from cgt.runtime import extras
 from cgt.runtime.limits import Limits
 from cgt.runtime.units import parse_bytes
 from cgt.solving.catalogue import GAMES
+from cgt.views.tabulation import words as in_words
+
+OWN_FLAGS = ("--port", "--memory", "--time-limit", "--table", "--set")
 
 
 def serve(
-    game: Annotated[
-        str | None,
-        Argument(metavar="GAME", help="The game to open: a name, file.py or file.py:Class."),
+    words: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[GAME] [POSITION]",
+            help="The game to open: a name, file.py or file.py:Class; then its parameters, as "
+            "--NAME VALUE, and a position other than its start.",
+        ),
     ] = None,
     port: Annotated[
         int, Option(metavar="N", min=0, max=65535, help="0 takes any free port.")
@@ -26,6 +38,16 @@ def serve(
     time_limit: Annotated[
         float, Option(metavar="SECONDS", help="Give up on a request after this long.")
     ] = 20,
+    table: Annotated[
+        str | None, Option(metavar="DIR", help="Answer from this finished table of the game.")
+    ] = None,
+    settings: Annotated[
+        list[str] | None, Option("--set", metavar="NAME=VALUE", help="Set a game's parameter.")
+    ] = None,
+    misere: Annotated[
+        bool | None,
+        Option("--misere/--normal", help="Misère play swaps the winner of a finished game."),
+    ] = None,
 ) -> None:
     """Explore and play games in a browser, on this machine only."""
     extras.require("flask", "web")
@@ -34,19 +56,44 @@ def serve(
     Limits(memory, time_limit)  # refuses bad ones now, and not at the first request
     games = {name: name for name in GAMES.installed()}
     query = ""
-    if game is not None:
-        GAMES.find(game)
+    if words and not words[0].startswith("-"):
+        game = words[0]
         name = Path(game).name if ".py" in game.lower() else game.lower().replace("_", "-")
         games = {name: game} | {other: other for other in games if other != name}
-        query = "?" + urlencode({"game": name})
+        shared = Shared(words, settings, misere, table=table)
+        query = "?" + urlencode({"game": name, **_opening(shared)}, safe=",/:")
+    elif words or table or settings or misere is not None:
+        raise InputError("Name the game first: cgt serve GAME, and then its parameters or table.")
 
     def announce(address: str) -> None:
         print(f"Open {address}{query} in a browser. Ctrl-C stops the server.", flush=True)
 
-    with application(games, time_limit, parse_bytes(memory)) as app:
+    with application(games, time_limit, parse_bytes(memory), table, query) as app:
         listen(app, port, announce)
     raise typer.Exit(INTERRUPTED)  # the server returns only on Ctrl-C
 
 
+def _opening(shared: Shared) -> dict[str, Any]:
+    """The parameters and the position, for the page's address. What is wrong is refused now."""
+    assert shared.words
+    given = Parameters(GAMES.find(shared.words[0]), OWN_FLAGS)
+    if not (shared.words[1:] or shared.settings or shared.table or shared.misere is not None):
+        return {}  # a parameter that has no default can be given on the page
+    request = Request(shared, given)
+    position = request.position
+    if request.table:
+        if not request.table.is_complete:
+            raise InputError(
+                f"{shared.table} is no finished table. Make it with `cgt solve --all`."
+            )
+        position = request.solve().job.position if position is None else position
+    opening = {
+        f"set.{name}": as_notation(value) if is_graph(value) else in_words(value)
+        for name, value in given.values.items()
+        if value is not None and parameters.reader(given.fields[name])
+    }
+    return opening if position is None else opening | {"position": request.rules.format(position)}
+
+
 def register(app: typer.Typer) -> None:
-    app.command()(serve)
+    app.command(context_settings={"ignore_unknown_options": True})(serve)

@@ -1,6 +1,7 @@
 """Octal games: take counters from a heap, and perhaps break the rest in two or three."""
 
 import dataclasses
+import functools
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -31,27 +32,8 @@ class TakeAndBreak(HeapGame):
         """The digit of each number that may be taken, in rising order."""
         raise NotImplementedError
 
-    @cached_property
-    def _cycle(self) -> tuple[int, tuple[int, ...]]:
-        """The number taken from which the digits repeat for ever, and those digits, if any."""
-        return 0, ()
-
-    def _digit(self, take: int) -> int:
-        first, repeated = self._cycle
-        if repeated and take >= first:
-            return repeated[(take - first) % len(repeated)]
-        return self.digits.get(take, 0)
-
-    def _takes_from(self, heap: int) -> Iterator[tuple[int, int]]:
-        """Each number that might be taken from a heap, with its digit."""
-        yield from self.digits.items()
-        first, repeated = self._cycle
-        if repeated:
-            for take in range(first, heap + 1):
-                yield take, repeated[(take - first) % len(repeated)]
-
     def splits(self, heap: int) -> Iterator[tuple[int, ...]]:
-        for take, digit in self._takes_from(heap):
+        for take, digit in _takes_from(self, heap):
             rest = heap - take
             if digit & LEAVE_NONE and rest == 0:
                 yield 0, 0
@@ -93,15 +75,45 @@ class TakeAndBreak(HeapGame):
         take = heap - sum(left)
         if take < 0:
             raise ValueError("a heap cannot grow")
-        if not self._digit(take) & 1 << len(left):
+        if not _digit(self, take) & 1 << len(left):
             leaving = ("nothing", "one heap", "two heaps", "three heaps")[len(left)]
             raise ValueError(f"you cannot take {take} and leave {leaving}")
         return (*position[:index], *left, *position[index + 1 :])
 
 
+# These are no methods, since a subclass may have members of any name.
+
+
+@functools.lru_cache(64)
+def _repeating(code: str) -> tuple[int, tuple[int, ...]]:
+    """The number taken from which a code's digits repeat for ever, and those digits, if any."""
+    written, _, repeated = code.replace(".", "").removesuffix("]").partition("[")
+    return len(written), tuple(int(digit, 16) for digit in repeated)
+
+
+def _cycle_of(game: object) -> tuple[int, tuple[int, ...]]:
+    return _repeating(game.code) if isinstance(game, Octal) else (0, ())
+
+
 def repeats(game: object) -> bool:
     """Whether a game's digits go on for ever, so that a move may take any number of counters."""
-    return isinstance(game, Octal) and "[" in game.code
+    return bool(_cycle_of(game)[1])
+
+
+def _digit(game: TakeAndBreak, take: int) -> int:
+    first, repeated = _cycle_of(game)
+    if repeated and take >= first:
+        return repeated[(take - first) % len(repeated)]
+    return game.digits.get(take, 0)
+
+
+def _takes_from(game: TakeAndBreak, heap: int) -> Iterator[tuple[int, int]]:
+    """Each number that might be taken from a heap, with its digit."""
+    yield from game.digits.items()
+    first, repeated = _cycle_of(game)
+    if repeated:
+        for take in range(first, heap + 1):
+            yield take, repeated[(take - first) % len(repeated)]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -120,7 +132,7 @@ class Octal(TakeAndBreak):
 
     def __post_init__(self) -> None:
         store_count(self, "heap", least=0)
-        typed = plain(str(self.code)).strip()
+        typed = plain(str(self.code)).strip().replace("·", ".")
         if not (parts := CODE.fullmatch(NAMED.get(typed.lower(), typed.upper()))):
             raise ValueError(
                 "code must be 0., 4., 8. or C. and then digits from 0 to F, the last ones in "
@@ -134,11 +146,6 @@ class Octal(TakeAndBreak):
     def digits(self) -> dict[int, int]:
         written = self.code.replace(".", "").partition("[")[0]
         return {take: int(digit, 16) for take, digit in enumerate(written) if digit != "0"}
-
-    @cached_property
-    def _cycle(self) -> tuple[int, tuple[int, ...]]:
-        written, _, repeated = self.code.replace(".", "").removesuffix("]").partition("[")
-        return len(written), tuple(int(digit, 16) for digit in repeated)
 
 
 class Kayles(Octal):

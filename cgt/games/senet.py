@@ -18,6 +18,7 @@ Sticks = tuple[bool, ...]  # True for a white side
 REBIRTH, GATE, TRAP, OFF = 15, 26, 27, 31
 CHANCES = (1 / 16, 4 / 16, 6 / 16, 4 / 16, 1 / 16)  # of throwing 0 to 4
 SIGNS = {REBIRTH: "@", GATE: "=", TRAP: "~", 28: "3", 29: "2", 30: "1"}
+TRACK = (tuple(range(1, 11)), tuple(range(20, 10, -1)), tuple(range(21, 31)))  # as it is laid out
 LEGEND = "= 26: land here exactly   ~ 27: the trap, back to @ 15   3 2 1: the throw to leave"
 
 # For `estimate`: how much a piece on each square holds its side back, and the worth of the move.
@@ -171,9 +172,8 @@ class Senet(ChanceGame[Pieces]):
 
     def board(self, position: Pieces) -> Board:
         marks = dict.fromkeys(squares(position[0]), "x") | dict.fromkeys(squares(position[1]), "o")
-        track = [range(1, 11), range(20, 10, -1), range(21, 31)]
         return Board(
-            [[marks.get(square, SIGNS.get(square, ".")) for square in row] for row in track],
+            [[marks.get(square, SIGNS.get(square, ".")) for square in row] for row in TRACK],
             row_labels=["1 > 10", "20 < 11", "21 > 30"],
             caption=LEGEND,
             sides=("x", "o"),

@@ -7,7 +7,7 @@ from typing import Generic
 from cgt.errors import LimitError
 from cgt.model.theories import Remoteness, Scores
 from cgt.model.theories.scores import outcome_of
-from cgt.play.referee import Turn
+from cgt.play.referee import Referee, Turn
 from cgt.protocol import Outcome, P
 from cgt.solving import bids
 from cgt.solving.book import Book
@@ -15,6 +15,7 @@ from cgt.solving.moves import Move
 
 SECONDS_FOR_REMOTENESS = 3.0  # that it is worth to someone waiting for a move
 SECONDS_AFTER_FAILING = 0.4  # the next tries may find an ending that is small enough
+GUESSED_AMONG = 100
 LOOKED_AT = 1000  # options of a lost position
 
 
@@ -51,7 +52,7 @@ class Opponent(Generic[P]):
         options = self.rules.some_options(position, LOOKED_AT, turn.case)
         if len(options) == 1 and not self.rules.has_more_options(position, LOOKED_AT):
             return options[0]
-        if timed := self._timed_at(position):
+        if timed := self.timed_at(position):
             # Of the drawing moves, take one that leads to an end.
             moves = timed.best_moves(position).moves
             return min(moves, key=lambda move: (move.remoteness is None, move.remoteness or 0)).to
@@ -59,7 +60,7 @@ class Opponent(Generic[P]):
             return self._advancing(position, moves)
         return self._stubborn(position, options)
 
-    def _timed_at(self, position: P) -> Book[P] | None:
+    def timed_at(self, position: P, most: float = SECONDS_FOR_REMOTENESS) -> Book[P] | None:
         """A book of remoteness that holds this position, if one can be had in time."""
         if self.book.job.lacks(Remoteness):
             return None
@@ -70,11 +71,11 @@ class Opponent(Generic[P]):
         if self.book.first and self.book.holds(position, theory):
             self._timed = Book(job, self.book.first)
             return self._timed
-        if job.spaced and bids.ranked_bids(job)[0].cost > SECONDS_FOR_REMOTENESS / 2:
+        if job.spaced and bids.ranked_bids(job)[0].cost > most / 2:
             return None
         if self.book.first and self.book.first.is_past_search:
             self._seconds = min(self._seconds, SECONDS_AFTER_FAILING)
-        seconds = min(self._seconds, job.limits.seconds_left() / 4)
+        seconds = min(most, self._seconds, job.limits.seconds_left() / 4)
         with suppress(LimitError), job.limits.trial(seconds):
             self._timed = Book.solved(job)
             return self._timed
@@ -97,6 +98,28 @@ class Opponent(Generic[P]):
             return not self.rules.is_over(option), space.rank(option) if space else 0
 
         return max(options, key=left_to_play)
+
+
+def guess(referee: Referee[P], turn: Turn[P]) -> P:
+    """Where a game is too large to solve: a win at once, or else a move that gives none away."""
+
+    def wins_at_once(turn: Turn[P], option: P) -> bool:
+        following = referee.after(turn, option)
+        return referee.is_over(following) and referee.winner(following) == turn.player
+
+    options = referee.options(turn, LOOKED_AT)
+    referee.random.shuffle(options)
+    for option in options:
+        if wins_at_once(turn, option):
+            return option
+    for option in options[:GUESSED_AMONG]:
+        following = referee.after(turn, option)
+        replies = (
+            referee.options(following, GUESSED_AMONG) if following.player != turn.player else []
+        )
+        if not any(wins_at_once(following, reply) for reply in replies):
+            return option
+    return options[0]
 
 
 def _with_lead(move: Move[P], turn: Turn[P]) -> Move[P]:

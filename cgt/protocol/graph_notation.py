@@ -32,8 +32,17 @@ def format_graph(graph: Graph) -> str:
         return str(graph.name)
     is_plain = type(graph) is nx.Graph and not nx.number_of_selfloops(graph)
     if is_plain and 0 < len(graph) <= MOST_SPELT:
-        return f"g6:{nx.to_graph6_bytes(graph, header=False).decode().strip()}"
+        return as_notation(graph)
     return str(graph)
+
+
+def as_notation(graph: Graph) -> str:
+    """Text that `parse_graph` reads back, though in graph6 the nodes lose their names."""
+    import networkx as nx
+
+    if family_of(str(graph.name)):
+        return str(graph.name)
+    return f"g6:{nx.to_graph6_bytes(graph, header=False).decode().strip()}"
 
 
 def family_of(text: str) -> str | None:

@@ -1,5 +1,6 @@
 """What every solver offers, and what it may declare."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -30,7 +31,6 @@ class Abilities:
     stops_at_cycles: bool = False
     proves: bool = False  # whether it says who wins in any memory, by listing nothing
     takes_roots: bool = False  # whether it settles what several starts reach
-    is_gamble: bool = False  # whether it may never end; then its cost is how long to try it
     generic: bool = False  # whether it also gives any theory that has no solvers of its own
     # Whether play from a position is known to reach most of its space.
     fills_space: Callable[[Any], bool] = lambda position: False
@@ -92,6 +92,17 @@ class Reduction(Solver):
 
     def by(self, solver: Solver) -> Solver:
         """The same, but leaving the new job to this solver."""
+        raise NotImplementedError
+
+
+class Gamble(Solver):
+    """One that is quick for some games, and never ends for others. It takes turns with a search."""
+
+    def cost(self, job: Job[Any]) -> float:
+        return math.inf
+
+    def patience(self, job: Job[Any]) -> float:
+        """The longest turn that it is worth, in seconds."""
         raise NotImplementedError
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from cgt.compiler.policy import note_fallback
 from cgt.compiler.source import NotCompiled
-from cgt.errors import CycleError, LimitError, OutOfMemory, TableError, ValueTooLarge
+from cgt.errors import CycleError, LimitError, OutOfMemory, RulesError, TableError, ValueTooLarge
 from cgt.games.derived import Derived
 from cgt.model.answers import Answers
 from cgt.model.job import Job
@@ -17,7 +17,7 @@ from cgt.protocol.overrides import is_built_in
 from cgt.runtime.faults import fault
 from cgt.solvers.buckets import Buckets
 from cgt.solvers.search import DepthFirst
-from cgt.solvers.solver import CompilingSolver, Saves, Solver, abilities_of, name_of
+from cgt.solvers.solver import CompilingSolver, Gamble, Saves, Solver, abilities_of, name_of
 from cgt.solving.adapter import OwnAnswers, answers_from
 from cgt.solving.bids import offered
 from cgt.solving.plans import QUICK_SEARCH, Attempt, plan, plan_for
@@ -109,6 +109,10 @@ def _try(attempt: Attempt, job: Job[P]) -> Answers[P, Any] | None:
             raise
         job.history.cyclic = True
         return None
+    except RulesError:
+        # It may have asked about a position that play never reaches. If not, a search will tell.
+        if not isinstance(attempt.solver, Gamble):
+            raise
     except LimitError as error:
         if not (attempt.may_fail or isinstance(error, attempt.failures)):
             raise

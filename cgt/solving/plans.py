@@ -1,7 +1,7 @@
 """What is tried for a job, and in what order. Each attempt is made only if those before it fail.
 
-a gamble                    such as a misère quotient, for as long as it says
-a glance by `dfs`           before a long sweep, and before a gamble
+`dfs` and a gamble in turn  where one bids, as a misère quotient does
+a glance by `dfs`           before a long sweep
 the cheapest solver         cut short, or left out, if a proof is to follow
 a proof                     if the job lists nothing, and that solver may prove too dear
 `graph`, and the horizon    if those meet a cycle
@@ -20,13 +20,21 @@ from cgt.solvers.proof import Horizon
 from cgt.solvers.proof.merits import hinted
 from cgt.solvers.proof.outlook import WIDE
 from cgt.solvers.search import DepthFirst
-from cgt.solvers.solver import CompilingSolver, Reduction, Saves, Solver, abilities_of, name_of
+from cgt.solvers.solver import (
+    CompilingSolver,
+    Gamble,
+    Reduction,
+    Saves,
+    Solver,
+    abilities_of,
+    name_of,
+)
 from cgt.solving.bids import Bid, by_reduction, ranked_bids, refusal
 
 # In seconds.
 LONG_SWEEP = 5.0  # which is worth a quick search first
 QUICK_SEARCH = 0.4
-BEFORE_GAMBLE = 0.05
+TURNS = ((0.05, 0.6), (3.0, 3.0), (20.0, 60.0))  # of a search, and then of a gamble
 SMALL_JOB = 0.7  # which is done before buckets would have started
 QUICK_GRAPH, QUICK_HORIZON = 1.5, 3.0  # if only the winner is wanted
 ROUNDS = (1.5, 30.0)  # that a partizan proof and the values of parts are each given, in turn
@@ -54,8 +62,9 @@ def plan(job: Job[P]) -> list[Attempt]:
     ranked = ranked_bids(job)
     if not abilities_of(ranked[-1].solver).exact:
         return _exact_or_estimated(job, ranked[0], ranked[-1].solver)
-    attempts = _gambles(ranked)
-    ranked = [bid for bid in ranked if not abilities_of(bid.solver).is_gamble]
+    gambles = [solver for _, solver in ranked if isinstance(solver, Gamble)]
+    attempts = [attempt for gamble in gambles for attempt in _turns_of(gamble, job)]
+    ranked = [bid for bid in ranked if bid.solver not in gambles]
     cost, cheapest = ranked[0]
     if cost > LONG_SWEEP and _is_worth_a_glance(job, cheapest):
         attempts.append(Attempt(DepthFirst(), True, QUICK_SEARCH))
@@ -65,12 +74,14 @@ def plan(job: Job[P]) -> list[Attempt]:
     return _with_buckets(job, attempts)
 
 
-def _gambles(ranked: list[Bid]) -> list[Attempt]:
-    """A small position is searched sooner than any of these would start."""
-    gambles = [
-        Attempt(each, True, cost) for cost, each in ranked if abilities_of(each).is_gamble and cost
-    ]
-    return [Attempt(DepthFirst(), True, work=BEFORE_GAMBLE), *gambles] if gambles else []
+def _turns_of(gamble: Gamble, job: Job[P]) -> list[Attempt]:
+    """With a search before each. Under a time limit, they leave most of it to what follows."""
+    attempts, left = [], job.limits.seconds_left()
+    for number, (searching, gambling) in enumerate(TURNS):
+        if gambling <= gamble.patience(job):
+            attempts.append(Attempt(DepthFirst(), True, work=min(searching, left / 16)))
+            attempts.append(Attempt(gamble, True, min(gambling, left / (8 if number else 2))))
+    return attempts
 
 
 def _is_worth_a_glance(job: Job[P], sweep: Solver) -> bool:

@@ -30,16 +30,16 @@ def grundy_sequence(job: Job[tuple[int, ...]], up_to: int) -> GrundySequence:
     return answers.sequence
 
 
-def genus_sequence(job: Job[tuple[int, ...]], up_to: int) -> list[Genus]:
+def genus_sequence(job: Job[tuple[int, ...]], up_to: int) -> tuple[list[Genus], LimitError | None]:
+    """That of each heap from 0 on, and the limit that has stopped the work early, if any has."""
     if reason := no_single_heaps(job):
         raise InputError(f"Cannot list the genus of each heap for {job.rules.name}: {reason}.")
     found: list[Genus] = []
     try:
         found.extend(Genera(job).up_to(up_to))
     except LimitError as error:
-        error.args = (f"{error} The last heap finished was {len(found) - 1:,}.",)
-        raise
-    return found[: up_to + 1]
+        return found, LimitError(f"Heap {len(found) - 1:,} is the last that was finished. {error}")
+    return found, None
 
 
 def _require_sequence(job: Job[tuple[int, ...]]) -> None:

@@ -20,9 +20,10 @@ def _as_number(measure: Callable[[Form], int | Fraction]) -> Function:
 
 
 def times(count: Form, g: Form) -> Form:
-    if (integer := operations.as_integer(count)) is None:
-        raise InputError("A multiple needs an integer first. For any other, there is norton(G, U).")
-    return operations.multiple(g, integer)
+    for factor, other in ((count, g), (g, count)):
+        if (integer := operations.as_integer(factor)) is not None:
+            return operations.multiple(other, integer)
+    raise InputError("A multiple needs an integer. For any other factor, there is norton(G, U).")
 
 
 FUNCTIONS = {

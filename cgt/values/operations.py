@@ -51,6 +51,8 @@ def ordinal_sum(base: Form, branch: Form) -> Form:
     """G:H, in which a move in G also removes H. It depends on G's form, which is the canonical."""
     if known := _ORDINAL_SUMS.get((base, branch)):
         return known
+    if isinstance(base, Simple) and isinstance(branch, Simple) and _are_nimbers(base, branch):
+        return simple(0, 0, base.nimber + branch.nimber)
     left, right = options(base, LEFT), options(base, RIGHT)
     steps = as_integer(branch)
     if steps is None:
@@ -63,6 +65,10 @@ def ordinal_sum(base: Form, branch: Form) -> Form:
     for _ in range(abs(steps)):  # soon too deep or too fine, if these are many
         total = build([*left, total], right) if steps > 0 else build(left, [*right, total])
     return total
+
+
+def _are_nimbers(*forms: Simple) -> bool:
+    return not any(form.number or form.ups for form in forms)
 
 
 def wins_in_misere(g: Form, side: int) -> bool:

@@ -77,7 +77,10 @@ class Parser:
 
     def end(self) -> None:
         if not self.take(r"\Z"):
-            raise self.error("expected +, - or the end" + "; write 0.5 as 1/2" * ("." in self.text))
+            hint = "; write 0.5 as 1/2" if self.peek(r"\.[0-9]") else ""
+            if self.peek(r"\|"):
+                hint = "; options stand in braces, as in {1|0}"
+            raise self.error(f"expected +, - or the end{hint}")
 
     def peek(self, pattern: str | re.Pattern[str]) -> re.Match[str] | None:
         if space := SPACE.match(self.text, self.place):

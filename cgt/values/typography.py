@@ -36,6 +36,8 @@ def as_typed(text: str) -> str:
     text = re.sub(r"\+(?=[−–])", "+ ", text)  # which is no switch, as +- would be
     text = re.sub(rf"(?<=[↑↓])[{RAISED}]+", lambda power: f"<{power[0].translate(DIGITS)}>", text)
     text = re.sub(rf"(?<=[*∗⋆])[{LOWERED}]+", lambda size: size[0].translate(DIGITS), text)
+    text = re.sub(r"(?<=[0-9])\.(?=[↑↓⇑⇓])", "·", text)  # as Winning Ways writes a multiple
+    text = re.sub(r"(?<=[{|∣])\s*[·∅]\s*(?=[}|∣])", "", text)  # no options
     text = re.sub(rf"([+⧾]|[-−⧿])([{LOWERED}]+)", _tiny, text)
     # After any of these a digit is a count, so there a fraction is left to be refused.
     text = re.sub(rf"(?<![0-9/*^v↑↓⇑⇓∗⋆])([0-9]*)([{''.join(FRACTIONS)}])(?![0-9])", _mixed, text)
@@ -43,7 +45,9 @@ def as_typed(text: str) -> str:
 
 
 def _tiny(found: re.Match[str]) -> str:
-    return f"{'Tiny' if found[1] in '+⧾' else 'Miny'}({found[2].translate(DIGITS)})"
+    tiny = f"{'Tiny' if found[1] in '+⧾' else 'Miny'}({found[2].translate(DIGITS)})"
+    follows_a_value = re.search(r"[^\s{(|∣‖,:·<>=+−-]\s*$", found.string[: found.start()][-20:])
+    return f"+{tiny}" if follows_a_value else tiny
 
 
 def _mixed(found: re.Match[str]) -> str:

@@ -2,9 +2,10 @@
 
 import re
 from contextlib import suppress
+from itertools import accumulate
 from typing import NamedTuple
 
-from cgt.errors import ValueTooLarge
+from cgt.errors import InputError, ValueTooLarge
 from cgt.model.theories import Facts
 from cgt.model.theories.canonical import weight_of, weight_sentence, written
 from cgt.values import Value, parse
@@ -46,9 +47,17 @@ def calculate(expression: str, in_full: bool) -> Answer:
 
 
 def _subject_of(question: str, expression: str) -> str | None:
-    """The G of `question(G)`."""
-    call = re.fullmatch(r"\s*(\w+)\s*\((.*)\)\s*", expression, re.DOTALL)
-    return call[2] if call and spelling(call[1]) == spelling(question) else None
+    """The G of `question(G)` or of `G.question`."""
+    call = re.fullmatch(r"\s*(?P<name>\w+)\s*\((?P<subject>.*)\)\s*", expression, re.DOTALL)
+    if call and spelling(call["name"]) == spelling(question):
+        depths = accumulate((mark == "(") - (mark == ")") for mark in call["subject"])
+        if min(depths, default=0) < 0:
+            raise InputError(
+                f"{call['name']}() gives no value, so it must be the whole expression."
+            )
+        return call["subject"]
+    subject, _, name = expression.rpartition(".")
+    return subject if subject and spelling(name.strip()) == spelling(question) else None
 
 
 def _answer(question: str, value: Value) -> Answer:

@@ -23,6 +23,15 @@ def description(kind: type) -> str:
     return "" if text.startswith(f"{kind.__name__}(") else text
 
 
+def reversal(game: Game[P]) -> str:
+    """What to add to a game's description, which is of the play that it has by default."""
+    if game.misere == parameters.default(parameters.fields(type(game))["misere"]):
+        return ""
+    return (
+        f"In {'misère' if game.misere else 'normal'} play, as here, winning and losing are swapped."
+    )
+
+
 def parameter(value: Any) -> str:
     return shorten(format_ints(value) if is_flat(value) else str(parameters.shown(value)))
 

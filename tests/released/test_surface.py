@@ -54,7 +54,7 @@ FLAGS = {
     "sequence": f"{ON_A_GAME} up-to format show json",
     "quotient": "set misere normal memory time-limit debug help up-to json",
     "value": "json time-limit debug",
-    "serve": "port memory time-limit",
+    "serve": "port memory time-limit table set misere normal",
     "games": "json",
     "new": "",
     "table info": "json",

@@ -1,8 +1,10 @@
 """The page of `cgt serve`, in Chromium."""
 
+import os
 import re
 import shutil
 import subprocess
+from contextlib import contextmanager
 
 import pytest
 from plain import COMMAND, EXAMPLES
@@ -10,7 +12,7 @@ from plain import COMMAND, EXAMPLES
 pytest.importorskip("flask")
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 CHROMIUM = shutil.which("chromium")
 OFFLINE = [
@@ -23,14 +25,38 @@ OFFLINE = [
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH")
 
 
-@pytest.fixture(scope="module")
-def address():
-    words = [*COMMAND, "serve", str(EXAMPLES / "wythoff.py"), "--port", "0"]
+PHONE = {"viewport": {"width": 390, "height": 700}, "has_touch": True, "is_mobile": True}
+COUNTDOWN = """
+from dataclasses import dataclass
+
+import cgt
+
+@dataclass(frozen=True)
+class Countdown(cgt.Game):
+    heap: int = {heap}
+
+    def start(self):
+        return self.heap
+
+    def options(self, heap):
+        return [heap - {step}] if heap >= {step} else []
+"""
+
+
+@contextmanager
+def served(*words):
+    words = [*COMMAND, "serve", *map(str, words), "--port", "0"]
     with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
         finally:
             server.terminate()
+
+
+@pytest.fixture(scope="module")
+def address():
+    with served(EXAMPLES / "wythoff.py") as address:
+        yield address
 
 
 @pytest.fixture(scope="module")
@@ -41,10 +67,11 @@ def browser():
         browser.close()
 
 
-@pytest.fixture
-def page(browser, address):
+@contextmanager
+def opened(browser, address, **device):
     """A page that must raise no error, break no policy and load nothing from outside."""
-    page, faults = browser.new_page(base_url=address), []
+    device = device or {"viewport": {"width": 1280, "height": 800}}
+    page, faults = browser.new_page(base_url=address, **device), []
     page.on("pageerror", lambda error: faults.append(error))
     page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
     page.on("request", lambda sent: sent.url.startswith(address) or faults.append(sent.url))
@@ -53,30 +80,70 @@ def page(browser, address):
     assert faults == []
 
 
+@pytest.fixture
+def page(browser, address):
+    with opened(browser, address) as page:
+        yield page
+
+
+@pytest.fixture
+def phone(browser, address):
+    with opened(browser, address, **PHONE) as page:
+        yield page
+
+
 def cell(page, row, column):
     return page.locator(f'[data-cell="{row},{column}"]')
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
 
 
 def expect_position(page, text):
     expect(page.locator("#position")).to_have_value(text)
 
 
+def expect_status(page, text):
+    expect(page.locator("#status")).to_have_text(text)
+
+
+def enter(page, position):
+    page.get_by_label("Position").fill(position)
+    page.keyboard.press("Enter")
+
+
+def held(page, topic):
+    """The requests on a topic, which wait until they are let go."""
+    waiting = []
+    page.route(f"**/api/{topic}", lambda route: waiting.append(route))
+    return waiting
+
+
+def let_go(page, topic, waiting):
+    while not waiting:
+        page.wait_for_timeout(20)
+    page.unroute(f"**/api/{topic}")  # which lets those that wait go on
+
+
 def test_hover_click_undo_and_reload(page):
     page.goto("/?game=chomp&set.rows=3&set.width=5")
-    expect(page.locator('.move[data-mark="win"]')).to_have_text(["3,4 ✓ wins"])
+    expect(page.locator('.move[data-mark="win"]')).to_have_text(["3,4 ✓ wins in 12"])
+    expect(page.locator("#line")).to_contain_text("Best play: 3,4 → ")
     expect(cell(page, 2, 3).locator(".badge")).to_have_text("✓")
     cell(page, 1, 3).hover()
     expect(page.locator(".taken")).to_have_count(4)
     cell(page, 1, 3).click()
-    expect_position(page, "5,3,3")
-    page.get_by_role("button", name="Undo").click()
+    expect(page.locator("#told")).to_have_text("Player 1: 2,4")
+    expect(page.locator("#board .last")).to_have_count(4)
+    button(page, "Undo").click()
     expect_position(page, "5,5,5")
     cell(page, 2, 3).click()
-    expect_position(page, "5,5,3")
+    expect_status(page, "Player 2 to move")
     page.reload()
     expect(page.locator("#verdict")).to_have_text("Player 2 loses against best play.")
     page.get_by_label("Show marks").uncheck()
-    expect(page.locator("main")).not_to_contain_text(re.compile("✗|loses against"))
+    expect(page.locator("section, aside").filter(has_text=re.compile("✗|loses"))).to_have_count(0)
 
 
 def test_keyboard_against_the_machine(page):
@@ -84,51 +151,200 @@ def test_keyboard_against_the_machine(page):
     cell(page, 0, 0).focus()
     for key in ("ArrowDown", "ArrowRight", "Enter"):
         page.keyboard.press(key)
+    expect(page.locator("#played li")).to_have_count(2)
     expect_position(page, "1,1")
     page.keyboard.press("u")
     expect_position(page, "2,2")
     page.keyboard.press("Enter")
-    expect(page.locator("#status")).to_have_text("Player 2 (machine) has won")
+    expect_status(page, "Player 2 (machine) has won")
 
 
-def test_a_second_click_chooses_among_moves(page):
+def test_the_focus_stays_near_a_cell_that_has_gone(page):
+    page.goto("/?game=chomp&marks=off")
+    cell(page, 2, 3).press("Enter")
+    expect_status(page, "Player 2 to move")
+    page.keyboard.press("Enter")
+    expect_position(page, "7,3,3,3")
+
+
+def test_a_second_click_chooses_among_moves_and_a_domino_keeps_its_owner(page):
     page.goto("/?game=domineering&position=.../.../...")
     cell(page, 1, 1).click()
     expect(page.locator(".move:visible")).to_have_count(2)
     cell(page, 2, 1).click()
+    expect_status(page, "Right (red) to move")
     expect_position(page, ".../.#./.#.")
-    expect(page.locator("#status")).to_have_text("Right to move")
+    expect(page.locator('.cell[data-colour="blue"]')).to_have_count(2)
+    expect(cell(page, 1, 1)).to_have_attribute("data-joins", "down")
 
 
-def test_sticks_at_phone_width(page):
-    page.set_viewport_size({"width": 360, "height": 700})
-    page.goto("/?game=senet&position=30/29&throw=1")
-    expect(page.locator("#throw")).to_contain_text("█ │ │ │")
-    expect(page.locator(".move")).to_have_text(["30-off 100.0%"])
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    cell(page, 2, 9).click()
-    expect(page.locator("#status")).to_have_text("Player 1 has won")
+@pytest.mark.parametrize(("pin", "left"), [(1, "9"), (3, "7,2"), (5, "5,4"), (8, "7,2")])
+def test_every_pin_can_be_knocked_down(page, pin, left):
+    page.goto("/?game=kayles&marks=off")
+    cell(page, 0, pin - 1).click()
+    expect(page.locator("#prompt")).to_contain_text("Several moves")
+    cell(page, 0, pin - 1).click()
+    expect_position(page, left)
 
 
-def test_a_plugin_without_a_board_and_bad_input(page):
+def test_the_controls_and_the_board_stay_put(page):
+    page.goto("/?game=chomp&marks=off")
+
+    def places():
+        return button(page, "Undo").bounding_box(), cell(page, 0, 0).bounding_box()
+
+    before = places()
+    for count, row in enumerate((3, 2), start=1):
+        cell(page, row, 0).click()
+        expect(page.locator("#played li")).to_have_count(count)
+    assert places() == before
+    button(page, "Undo").dblclick()
+    expect_position(page, "7,7,7,7")
+
+
+def test_back_and_restart_after_a_reload(page):
+    page.goto("/?game=nim&set.heaps=1,1&marks=off")
+    cell(page, 0, 0).click()
+    expect_status(page, "Player 2 to move")
+    page.go_back()
+    expect_position(page, "1,1")
+    page.go_forward()
+    expect_status(page, "Player 2 to move")
+    cell(page, 1, 0).click()
+    expect_status(page, "Player 2 has won")
+    finished = page.url
+    page.reload()
+    button(page, "Restart").click()
+    expect_position(page, "1,1")
+    page.goto(finished)  # as from a bookmark, with no moves behind it
+    button(page, "Restart").click()
+    expect_position(page, "1,1")
+
+
+def test_a_switch_is_in_play_at_once(page):
+    page.goto("/?game=nim&position=1")
+    page.get_by_label("misère").check()
+    expect(page.locator("#verdict")).to_have_text("Player 1 loses against best play.")
+    cell(page, 0, 0).click()
+    expect_status(page, "Player 2 has won")
+
+
+def test_typing_does_not_stop_the_machine_nor_the_machine_the_typing(page):
+    waiting = held(page, "reply")
+    page.goto("/?game=nim&position=1,2&machine=0")
+    expect(page.locator("#verdict.working")).to_be_visible()
+    enter(page, "<b>bold</b>")
+    expect(page.locator("#error")).to_contain_text("<b>bold</b>")
+    let_go(page, "reply", waiting)
+    expect_status(page, "Player 2 to move")
+    expect_position(page, "<b>bold</b>")
+
+
+def test_a_double_click_drops_one_disc_and_a_preview_is_a_ghost(page):
+    page.goto("/?game=connect-four&marks=off")
+    cell(page, 0, 1).dblclick(delay=60)
+    expect_status(page, "Player 2 (yellow) to move")
+    expect(cell(page, 2, 1)).to_have_class(re.compile("ghost"))
+    expect_position(page, "..../..../..../.x..")
+
+
+def test_a_resting_pointer_gets_a_preview_once_the_machine_has_moved(page):
+    waiting = held(page, "reply")
+    page.goto("/?game=nim&position=5,4&machine=0&marks=off")
+    cell(page, 1, 1).hover()
+    expect(page.locator(".taken")).to_have_count(0)
+    let_go(page, "reply", waiting)
+    expect(page.locator(".taken")).to_have_count(3)
+
+
+def test_the_mover_and_the_winner_stay_who_they_are(page):
+    page.goto("/?game=senet&position=24/26&player=1&throw=2&marks=off")
+    expect_status(page, "Player 2 (gold) to move")
+    button(page, "Go").click()
+    enter(page, "23/26")
+    expect(cell(page, 2, 2)).to_have_attribute("data-symbol", "o")
+    page.goto("/?game=domineering&position=./.&player=1")
+    expect_status(page, "Left (blue) has won")
+    expect(button(page, "Swap who moves")).to_be_disabled()
+
+
+def test_the_machines_throws_and_moves_stay_in_view(page):
+    page.goto("/?game=senet&position=26/29&throw=1&machine=0&marks=off")
+    expect(page.locator(".stick.white")).to_have_count(1)
+    told = "Player 1 threw 1: 26-15 – falls into the trap at 27, and goes back to 15"
+    expect(page.locator("#told")).to_have_text(told)
+    expect(cell(page, 1, 5).locator(".number")).to_have_text("15")
+
+
+def test_the_flagship_fits_the_window(page):
+    page.goto("/?game=waldo&marks=off")
+    for corner in (cell(page, 0, 0), cell(page, 11, 11)):
+        expect(corner).to_be_in_viewport(ratio=1)
+
+
+def test_a_tap_shows_a_move_before_it_is_made(phone):
+    phone.goto("/?game=waldo&position=12^3")
+    expect(cell(phone, 2, 10)).to_have_attribute("data-mark", "loss")
+    expect(cell(phone, 2, 10).locator(".badge")).to_be_hidden()
+    cell(phone, 2, 9).tap()
+    expect(phone.locator(".taken")).to_have_count(3)
+    expect_position(phone, "12,12,12")
+    cell(phone, 2, 9).tap()
+    expect_position(phone, "12,12,9")
+    enter(phone, "nonsense")
+    expect(phone.locator("#error")).to_be_in_viewport(ratio=1)
+    assert phone.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_the_first_page_and_a_plugin_without_a_board(page):
     page.goto("/")
     expect(page.locator("#board")).to_have_text("20,30")
-    page.get_by_label("Position").fill("<b>bold</b>")
-    page.keyboard.press("Enter")
-    expect(page.locator("#error")).to_contain_text("<b>bold</b>")
-    page.get_by_label("Game").select_option("chomp")
+    page.get_by_role("link", name="cgt").click()
+    page.get_by_role("link", name="Dawson's Chess").click()
+    page.get_by_label("Game", exact=True).select_option(label="Chomp")
     page.get_by_label("rows", exact=True).fill("2")
     page.keyboard.press("Enter")
     expect_position(page, "7,7")
-    expect(page.locator("#error")).to_be_hidden()
 
 
 def test_points_are_kept_through_a_game_and_a_reload(page):
     page.goto("/?game=dots-and-boxes&set.rows=1&position=xx/x.x/x.+first")
     expect(page.locator(".move")).to_have_text([re.compile(r"wins \(\+2\)"), re.compile("−2")])
     cell(page, 1, 2).click()
-    expect(page.locator("#status")).to_have_text("Player 1 to move, ahead by 1")
+    expect_status(page, "Player 1 (blue) to move, ahead by 1")
     page.reload()
-    expect(page.locator("#status")).to_have_text("Player 1 to move, ahead by 1")
+    expect_status(page, "Player 1 (blue) to move, ahead by 1")
     cell(page, 2, 3).click()
-    expect(page.locator("#status")).to_have_text("Player 1 has won by 2")
+    expect_status(page, "Player 1 (blue) has won by 2")
+
+
+def test_a_graph_is_drawn_and_a_node_is_clicked(page):
+    page.goto("/?game=snort&set.graph=path:3&marks=off")
+    expect(page.locator("#board line")).to_have_count(2)
+    cell(page, 0, 1).click()
+    expect_status(page, "Left (blue) has won")
+
+
+def test_an_edit_is_followed_and_a_board_too_large_is_played_by_hand(browser, tmp_path):
+    (path := tmp_path / "countdown.py").write_text(COUNTDOWN.format(heap=5, step=1))
+
+    def edit(time, **rules):
+        path.write_text(COUNTDOWN.format(**rules))
+        os.utime(path, (time, time))
+
+    with served(path, "--time-limit", 1) as address, opened(browser, address) as page:
+        page.goto("/?game=countdown.py&marks=off")
+        expect_position(page, "5")
+        edit(1, heap=8, step=1)
+        expect(page.get_by_label("heap")).to_have_value("8")
+        expect(page.locator(".move")).to_have_text(["7"])
+        edit(2, heap=8, step=3)
+        page.locator(".move").dispatch_event("click")
+        expect(page.locator("#error")).to_contain_text("edited")
+        expect(page.locator(".move")).to_have_text(["5"])
+
+        page.goto("/?game=domineering&set.rows=8&set.columns=8")
+        expect(page.locator("#verdict.working")).to_be_visible()
+        page.locator(".move").first.click()
+        expect_status(page, "Right (red) to move")
+        expect(page.locator("#verdict")).to_contain_text("You can play on by hand")

@@ -3,6 +3,7 @@
 import os
 import socket
 import sys
+from urllib.parse import parse_qs
 
 import pytest
 from plain import EXAMPLES, plain_solver, reachable
@@ -101,6 +102,33 @@ def test_a_split_heap_loses_its_middle(client):
     turn = ask(client, "turn", "kayles", "5,4")
     move = [move["to"] for move in turn["moves"]].index("2,2,4")
     assert turn["board"]["changes"][move] == {"0,2": ""}
+
+
+def test_a_pit_stands_for_its_own_move(client):
+    for mover, row, names in (("south", 1, "1234"), ("north", 0, "4321")):
+        turn = ask(client, "turn", "kalah", f"9,3,5,3/3,9,3,5 {mover}")
+        assert [clicked(turn, f"{row},{pit}") for pit in range(4)] == list(map(list, names))
+
+
+def test_a_small_exact_solution_does_not_stand_in_the_way_of_a_large_game(client):
+    assert ask(client, "ratings", "senet", "29/30", throw="2")["exact"]
+    assert not ask(client, "ratings", "senet", None, throw="2")["exact"]
+
+
+def test_the_command_opens_on_its_parameters_and_answers_from_a_table(run, tmp_path, monkeypatch):
+    def listen(app, port, announce):
+        announce("")
+        rated = ask(app.test_client(), "depths", "chomp", "3,3", {"rows": "2", "width": "4"})
+        print(rated["line"][0])
+
+    monkeypatch.setattr("cgt.views.web.app.listen", listen)
+    table = ("--table", tmp_path / "table")
+    assert "no finished table" in run("serve", "chomp", *table).err
+    run("solve", "chomp", "--rows", 2, "--width", 4, "--all", *table)
+    announcement, move = run("serve", "chomp", "3,3", *table).out.splitlines()
+    query = parse_qs(announcement.split()[1].removeprefix("?"))
+    assert (query["set.rows"], query["set.width"], query["position"]) == (["2"], ["4"], ["3,3"])
+    assert move == "2,3"
 
 
 def test_partizan_players_have_their_own_moves(client):

@@ -16,12 +16,13 @@ from cgt.protocol import Outcome, P
 from cgt.runtime.units import format_count, plural
 from cgt.solvers.proof import Proof
 from cgt.solvers.search.interpreted import cycle_error
-from cgt.solvers.solver import CompilingSolver, Solver, abilities_of, name_of
+from cgt.solvers.solver import CompilingSolver, Gamble, Solver, abilities_of, name_of
 from cgt.solving import bids
 from cgt.solving.book import Book
 from cgt.study.check.sample import Sample, Size, explore
 
 ENDINGS = 8
+QUICK_GAMBLE = 3.0  # seconds
 AFFORDABLE = 20.0  # seconds for one solver on a large board
 LISTABLE = 20_000_000  # positions
 SPOT_CHECKS = 1500
@@ -141,9 +142,9 @@ class CrossCheck(Generic[P]):
     def _check_gambles(self, job: Job[P], positions: list[P], books: Books[P]) -> Books[P]:
         """Those that may never end take part if they are quick."""
         job, quick = dataclasses.replace(job, all=False), {}
-        for seconds, solver in bids.offered(job):
-            if abilities_of(solver).is_gamble:
-                with suppress(LimitError), job.limits.trial(seconds):
+        for _, solver in bids.offered(job):
+            if isinstance(solver, Gamble):
+                with suppress(LimitError, RulesError), job.limits.trial(QUICK_GAMBLE):
                     quick[name_of(solver)] = Book.solved(job, solver)
         if quick:
             self._compare(job.theory, dict([next(iter(books.items()))]) | quick, positions)

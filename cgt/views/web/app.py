@@ -9,8 +9,10 @@ from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import make_server
 
-from cgt.errors import Error, InputError
+from cgt.errors import Error, InputError, LimitError
+from cgt.views.web.adviser import Setup
 from cgt.views.web.question import Question
+from cgt.views.web.titles import title_of
 from cgt.views.web.worker import Worker
 
 ADDRESS = "127.0.0.1"
@@ -25,14 +27,24 @@ HEADERS = {
 
 
 @contextmanager
-def application(games: Mapping[str, str], seconds: float, memory: int) -> Iterator[Flask]:
-    """Serve `games`, which maps each name on the page to an entry point or a file."""
+def application(
+    games: Mapping[str, str],
+    seconds: float,
+    memory: int,
+    table: str | None = None,
+    opening: str = "",
+) -> Iterator[Flask]:
+    """Serve `games`, which maps each name on the page to an entry point or a file.
+
+    `opening` is the query of the page that is shown when the address has none.
+    """
     app = Flask(__name__)
     # A foreign Host is another site's name, rebound to this machine.
     app.config.update(TRUSTED_HOSTS=[ADDRESS, "localhost"], MAX_CONTENT_LENGTH=1 << 20)
     # With a worker each, the board still moves during a long solve.
-    rules, solver = Worker(seconds, memory), Worker(seconds, memory)
-    workers = {"game": rules, "turn": rules, "ratings": solver, "reply": solver}
+    setup = Setup(seconds, memory, table)
+    rules, solver = Worker(setup), Worker(setup)
+    workers = {"game": rules, "turn": rules, "ratings": solver, "depths": solver, "reply": solver}
 
     @app.get("/")
     def page() -> Response:
@@ -42,14 +54,24 @@ def application(games: Mapping[str, str], seconds: float, memory: int) -> Iterat
     def names() -> list[str]:
         return list(games)
 
+    @app.get("/api/catalogue")
+    def catalogue() -> dict[str, object]:
+        return {"titles": [(name, title_of(name)) for name in games], "opening": opening}
+
+    @app.post("/api/edition")
+    def edition() -> dict[str, object]:
+        """What changes whenever a game's file is edited. Its digits are too many for a number."""
+        edited_at = Question.read(request.get_json(), games).edited_at()
+        return {"edition": edited_at and str(edited_at)}
+
     @app.post(f"/api/<any({', '.join(workers)}):topic>")
     def ask(topic: str) -> dict[str, object]:
         # Only JSON is taken, which another site's page cannot send without permission.
         return workers[topic].ask(topic, Question.read(request.get_json(), games))
 
     @app.errorhandler(Error)
-    def refuse(error: Error) -> tuple[dict[str, str], int]:
-        return {"error": str(error)}, 422
+    def refuse(error: Error) -> tuple[dict[str, object], int]:
+        return {"error": str(error), "limit": isinstance(error, LimitError)}, 422
 
     @app.errorhandler(HTTPException)
     def reject(error: HTTPException) -> tuple[dict[str, str], int]:

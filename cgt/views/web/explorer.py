@@ -1,40 +1,37 @@
 """The answers to the page's questions. Each public method of `Explorer` is one topic."""
 
-import dataclasses
 import functools
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeAlias
 
-from cgt.errors import InputError, RulesError
+from cgt.errors import InputError, LimitError, RulesError
 from cgt.model.kinds import kind_of
 from cgt.model.rules import Rules, shorten
-from cgt.play.opponent import Opponent
+from cgt.play.opponent import Opponent, guess
 from cgt.play.referee import Referee, Turn
 from cgt.protocol import Game, Outcome, P, parameters
-from cgt.protocol.notation import format_ints, is_flat
-from cgt.runtime.limits import Limits
-from cgt.solving.book import Book
 from cgt.solving.catalogue import GAMES, create
 from cgt.solving.entry import new_job
+from cgt.solving.line import line
 from cgt.solving.moves import Move
 from cgt.views import text
-from cgt.views.web import cells
+from cgt.views.tabulation import words
+from cgt.views.web.adviser import KEPT, Adviser, Setup
 from cgt.views.web.question import Question
+from cgt.views.web.scenes import scene_for
+from cgt.views.web.scenes.scene import Json, Scene
 
-Json: TypeAlias = dict[str, Any]
 Settings: TypeAlias = tuple[tuple[str, str], ...]
 
 MOST_LISTED = 2000  # moves
 MOST_SCANNED = 50 * MOST_LISTED  # options, among which some may repeat
-KEPT = 4  # games, each with its solution
+SECONDS_FOR_DEPTHS = 1.0
 
 
 class Explorer:
-    def __init__(self, seconds: float, memory: int) -> None:
-        self._seconds = seconds
-        self._limits = Limits(memory)
-        self._solved: dict[tuple[str, Settings], Opponent[Any]] = {}
+    def __init__(self, setup: Setup) -> None:
+        self._adviser = Adviser(setup)
 
     def game(self, question: Question) -> Json:
         """The rules in words, and the parameters that text can set."""
@@ -46,7 +43,7 @@ class Explorer:
             "parameters": [
                 {
                     "name": field.name,
-                    "default": _default(field),
+                    "default": as_typed(parameters.default(field)),
                     "switch": parameters.reader(field) is parameters.parse_bool,
                 }
                 for field in fields
@@ -55,11 +52,11 @@ class Explorer:
 
     def turn(self, question: Question) -> Json:
         """The board and the legal moves. Nothing is solved, so any game can be played."""
-        referee = _referee(question.source, question.settings)
-        rules, turn = referee.rules, _turn(referee, question)
+        scene = _scene(question.source, question.settings)
+        referee, rules, turn = scene.referee, scene.rules, _turn(scene.referee, question)
         over = referee.is_over(turn)
         options = [] if over else referee.options(turn, MOST_SCANNED)
-        moves = [_move(referee, turn, option) for option in options[:MOST_LISTED]]
+        moves = [_move(scene, turn, option) for option in options[:MOST_LISTED]]
         thrown = turn.case.throw is not None
         return {
             "position": _written(rules, turn.position),
@@ -70,7 +67,9 @@ class Explorer:
             "winner": referee.winner(turn) if over else None,
             "moves": moves,
             "more_moves": len(options) > MOST_LISTED,
-            "board": cells.picture(referee, turn, options[:MOST_LISTED]),
+            "board": scene.picture(turn, options[:MOST_LISTED]),
+            "reversal": text.reversal(rules.game),
+            "colours": scene.colours(turn),
             **_lead(referee, turn, over),
         }
 
@@ -94,26 +93,43 @@ class Explorer:
                 **_scores(referee, moves[:MOST_LISTED]),
             }
 
-    def reply(self, question: Question) -> Json:
-        """The machine's move."""
+    def depths(self, question: Question) -> Json:
+        """What takes longer than the ratings, and is left out if it takes too long."""
+        found: Json = {"remoteness": None, "line": None}
         with self._solving(question) as (referee, opponent, turn):
-            return _move(referee, turn, opponent.choose(turn))
+            book, limits = opponent.book, self._adviser.limits
+            if timed := opponent.timed_at(turn.position, SECONDS_FOR_DEPTHS):
+                book, moves = timed, timed.moves(turn.position)[:MOST_LISTED]
+                found["remoteness"] = {
+                    referee.rules.format(each.to): each.remoteness for each in moves
+                }
+            if not book.theory.has_tolerance:
+                with suppress(LimitError), limits.trial(SECONDS_FOR_DEPTHS):
+                    found["line"] = [
+                        move.name for move in line(book, turn.position, turn.case.player)
+                    ]
+        return found
+
+    def reply(self, question: Question) -> Json:
+        """The machine's move. Where it cannot find the best, it guesses."""
+        scene = _scene(question.source, question.settings)
+        turn = _turn(scene.referee, question)
+        try:
+            with self._solving(question) as (_, opponent, stored):
+                return _move(scene, turn, opponent.choose(stored._replace(case=turn.case)))
+        except LimitError:
+            return _move(scene, turn, guess(scene.referee, turn)) | {"guess": True}
 
     @contextmanager
     def _solving(
         self, question: Question
     ) -> Iterator[tuple[Referee[Any], Opponent[Any], Turn[Any]]]:
         key = (question.source, question.settings)
-        referee = _referee(*key)
+        referee = _scene(*key).referee
         turn = _turn(referee, question)
         if referee.is_over(turn):
             raise InputError("The game is over.")
-        # A clock, since a search would spend most of a `time_limit` on every move.
-        with self._limits.clock(self._seconds):
-            if (opponent := self._solved.pop(key, None)) is None:
-                job = new_job(referee.rules.game, turn.position, limits=self._limits)
-                opponent = Opponent(Book.solved(job))
-            self._solved = dict([*self._solved.items(), (key, opponent)][-KEPT:])
+        with self._adviser.on(key, referee.rules.game, turn.position, question.patient) as opponent:
             yield referee, opponent, turn._replace(position=opponent.rules.admit(turn.position))
 
 
@@ -122,13 +138,9 @@ def _find(source: str) -> type[Game[Any]]:
     return GAMES.find(source)
 
 
-def _default(field: dataclasses.Field[Any]) -> str:
-    value = parameters.shown(parameters.default(field))
-    if value is None:
-        return ""
-    if isinstance(value, bool):
-        return str(value).lower()
-    return format_ints(value) if is_flat(value) else str(value)
+def as_typed(value: object) -> str:
+    """A parameter as the page's form holds it."""
+    return words(parameters.shown(value))
 
 
 def _create(kind: type[Game[Any]], settings: Settings) -> Game[Any]:
@@ -144,9 +156,9 @@ def _create(kind: type[Game[Any]], settings: Settings) -> Game[Any]:
 
 
 @functools.lru_cache(KEPT)
-def _referee(source: str, settings: Settings) -> Referee[Any]:
+def _scene(source: str, settings: Settings) -> Scene[Any]:
     job = new_job(_create(_find(source), settings), None)
-    return Referee(job.theory.rules)  # a game that has no worths is refused here already
+    return scene_for(Referee(job.theory.rules))  # a game that has no worths is refused here already
 
 
 def _turn(referee: Referee[P], question: Question) -> Turn[P]:
@@ -161,12 +173,14 @@ def _turn(referee: Referee[P], question: Question) -> Turn[P]:
     raise InputError(f"{shorten(question.throw)!r} cannot be thrown at {rules.show(position)}.")
 
 
-def _move(referee: Referee[P], turn: Turn[P], option: P) -> Json:
+def _move(scene: Scene[P], turn: Turn[P], option: P) -> Json:
+    referee = scene.referee
     following = referee.after(turn, option)
     return {
         "name": referee.name(turn, option),
         "to": _written(referee.rules, option),
         "player": following.player,
+        **({"remark": remark} if (remark := scene.remark(turn, option)) else {}),
         **_lead(referee, following),
     }
 

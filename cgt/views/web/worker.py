@@ -19,8 +19,10 @@ from cgt.errors import Error, LimitError, RulesError
 from cgt.runtime.faults import fault
 from cgt.runtime.progress import STEP
 from cgt.runtime.units import format_bytes
-from cgt.views.web.explorer import Explorer, Json
+from cgt.views.web.adviser import Setup
+from cgt.views.web.explorer import Explorer
 from cgt.views.web.question import Question
+from cgt.views.web.scenes.scene import Json
 
 GRACE = 1.0  # seconds past the limit, in which a solver stops by itself and keeps what it knows
 OVERHEAD = 300_000_000  # bytes for Python and the compiler
@@ -28,8 +30,8 @@ PRIORITY = 3.0  # seconds for which a question may keep a newer one waiting
 
 
 class Worker:
-    def __init__(self, seconds: float, memory: int) -> None:
-        self._seconds, self._memory = seconds, memory
+    def __init__(self, setup: Setup) -> None:
+        self._setup, self._seconds, self._memory = setup, setup.seconds, setup.memory
         self._lock = threading.Lock()
         self._newest: Question | None = None
         self._start()
@@ -61,7 +63,7 @@ class Worker:
     def _start(self) -> None:
         context = multiprocessing.get_context("spawn")  # forking a threaded server can deadlock
         self._pipe, far_end = context.Pipe()
-        arguments = (far_end, self._seconds, self._memory)
+        arguments = (far_end, self._setup)
         self._process = context.Process(target=_work, args=arguments, daemon=True)
         self._process.start()
         far_end.close()
@@ -97,12 +99,12 @@ class Worker:
             raise LimitError("This was taking long, and gave way to a newer request.")
 
 
-def _work(pipe: Connection, seconds: float, memory: int) -> None:
+def _work(pipe: Connection, setup: Setup) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server
     threading.Thread(target=_leave_with_parent, daemon=True).start()
     sys.set_int_max_str_digits(0)
     gc.set_threshold(200_000)
-    explorer = Explorer(seconds, memory)
+    explorer = Explorer(setup)
     with suppress(EOFError, BrokenPipeError):
         while True:
             topic, question = pipe.recv()
@@ -115,7 +117,8 @@ def _answer(explorer: Explorer, topic: str, question: Question) -> Json | Error:
         answer: Json = getattr(explorer, topic)(question)
     except Exception as error:
         # A plugin's own class of error could not be rebuilt in the server.
-        return Error(str(fault(error, "while answering the page")))
+        blamed = fault(error, "while answering the page")
+        return (LimitError if isinstance(blamed, LimitError) else Error)(str(blamed))
     return answer
 
 

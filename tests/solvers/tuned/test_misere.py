@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import cgt
 from cgt.games import Octal
 from cgt.solvers.tuned.quotients import refining
+from cgt.solving import plans
 from cgt.solving.entry import new_job
 from cgt.study.genus import Genera
 from cgt.study.sequence import grundy_sequence
@@ -177,3 +178,21 @@ def test_codes_are_read_and_no_period_is_claimed_for_one_that_repeats(run):
     answer = run("sequence", "octal", "--code", "0.[30]", "--up-to", 60, "--json").json
     assert (answer["values"][-4:], answer["period"]) == ([1, 0, 1, 0], None)
     assert Octal("0.8").parse_move((7,), "7 to 1+3+2") == (3, 2, 1)
+
+
+def test_a_heap_that_play_never_reaches_does_not_stop_a_solve(monkeypatch):
+    class Even(cgt.HeapGame):
+        def splits(self, heap):
+            assert heap % 2 == 0
+            return ((heap - 2 - small, small) for small in range(0, heap // 2, 2))
+
+    monkeypatch.setattr(plans, "TURNS", [(0, 1)])
+    solution = cgt.solve(Even(misere=True), (20,))
+    assert solution.solver == "dfs"
+    assert (solution.outcome() is cgt.Outcome.LOSS) == (not plain_values(Even(), 1)((20,)))
+
+
+def test_the_genus_past_a_limit_gives_the_heaps_that_are_finished(run):
+    result = run("sequence", "kayles", "--misere", "--up-to", 999, "--time-limit", 0.2, "--json")
+    assert result.status == 3
+    assert f"Heap {len(result.lines[0]['genus']) - 1} is the last" in result.err

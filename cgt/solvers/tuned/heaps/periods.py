@@ -6,8 +6,11 @@ G(n + p) = G(n) for all n >= s if it holds for
     s <= n < r s + (r - 1) p + t
 
 since from there on the largest heap that a move leaves is within the periodic part. With r = 2 this
-is the theorem of Guy and Smith. G may be the Grundy value, or the element of a misère quotient
-(Plambeck and Siegel): each is fixed by what the options have.
+is the theorem of Guy and Smith.
+
+G may be the Grundy value, or the element of a misère quotient (Plambeck and Siegel). A heap whose
+options have the same elements as those of an earlier heap passes every test of the quotient with
+that heap's element, so the quotient grows no more.
 
 With N values known, the best s asks that the last N - (N - t) / r of them also occur p heaps
 earlier, clear of heap 0. Every period of the sequence starts at the same heap, and is a multiple of

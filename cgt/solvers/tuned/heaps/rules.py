@@ -5,6 +5,7 @@ from itertools import count, islice, takewhile
 from typing import Any, TypeAlias
 
 from cgt.errors import RulesError
+from cgt.games.nim import Nim
 from cgt.games.octal import LEAVE_NONE, LEAVE_ONE, Octal, TakeAndBreak, repeats
 from cgt.games.subtraction import Subtraction
 from cgt.model.answers import Candidates
@@ -22,6 +23,8 @@ MOST_LISTED, SAMPLE = 100_000, 1000  # with more winning moves than the first, l
 
 def no_single_heaps(job: Job[P]) -> str | None:
     """Why a game is no plain sum of its heaps, in normal or misère play, if it is not."""
+    if isinstance(job.game, Nim):
+        return "it is not written as a cgt.HeapGame. The same game is octal --code '0.[3]'"
     if not isinstance(job.game, HeapGame):
         return "it is no cgt.HeapGame"
     if not has_independent_heaps(job.game):
@@ -103,12 +106,15 @@ class CodedRules(HeapRules):
             yield from filter(test, [(rest, *smaller)])
             return
         least, most = max(smaller, default=1), rest // pieces
-        length, start = period or (most, least)
-        start = max(start, least)
 
         def with_least(piece: int) -> Iterator[Split]:
             return self._breaks(rest - piece, pieces - 1, (piece, *smaller), test, period)
 
+        if period is None:
+            for piece in Meter(self.job.limits).each(range(least, most + 1)):
+                yield from with_least(piece)
+            return
+        length, start = period.length, max(period.start, least)
         passing = {}  # as an ordered set
         for piece in Meter(self.job.limits).each(range(least, min(most + 1, start + length))):
             for split in with_least(piece):

@@ -9,7 +9,7 @@ from cgt.model.cases import Case
 from cgt.model.job import Job
 from cgt.model.theories import Outcomes
 from cgt.protocol import Outcome, P
-from cgt.solvers.solver import Abilities, Solver
+from cgt.solvers.solver import Gamble
 from cgt.solvers.tuned.heaps.rules import CodedRules, Split, heap_rules, no_single_heaps, some_of
 
 if TYPE_CHECKING:
@@ -18,12 +18,11 @@ if TYPE_CHECKING:
 # What a search may manage, in a game that breaks its heaps and in one that does not.
 FEW_COUNTERS, FEW_POSITIONS = 200, 10**8
 REACHABLE = 2000  # heaps
-BRIEF, PATIENT = 1.5, 60.0  # seconds
+BRIEF, PATIENT = 3.0, 60.0  # seconds
 
 
-class Quotients(Solver):
+class Quotients(Gamble):
     name = "quotient"
-    abilities = Abilities((Outcomes,), is_gamble=True)
 
     def refusal(self, job: Job[P]) -> str | None:
         if reason := no_single_heaps(job):
@@ -32,8 +31,8 @@ class Quotients(Solver):
             return "it is for misère play"
         return "it does not count positions" if job.all else None
 
-    def cost(self, job: Job[Split]) -> float:
-        """A quotient may be infinite. So this is how long to try it, before a search."""
+    def patience(self, job: Job[Split]) -> float:
+        """A quotient may be infinite, so a long turn is only for where a search is hopeless."""
         rules, heaps = heap_rules(job), job.position
         if not isinstance(rules, CodedRules):  # then every heap must be reached, with no period
             return BRIEF if max(heaps, default=0) <= REACHABLE else 0.0

@@ -22,7 +22,7 @@ IDENTITY = 0  # the element of the empty position
 class Candidate:
     table: NDArray[np.int16]  # of the products
     losses: Bools  # the P-portion
-    elements: Ints  # of the heaps from 0 on
+    elements: Ints  # of the heaps from 0 on; a heap that an earlier one stands in for has IDENTITY
 
     @classmethod
     def trivial(cls) -> "Candidate":

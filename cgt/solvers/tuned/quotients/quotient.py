@@ -30,7 +30,7 @@ class Quotient:
         # Heaps with the same moves are the same game. Only the first of them is worked on: in the
         # monoid the others stand as heaps with no move.
         self._first_with: dict[object, int] = {}
-        self._firsts = [0]
+        self._stand_ins = [0]
         self._verifier: Verifier | None = None
 
     @property
@@ -43,7 +43,7 @@ class Quotient:
     def element(self, heaps: Iterable[int]) -> int:
         if self.period:
             heaps = map(self.period.first_like, heaps)
-        return self.monoid.product(self.monoid.elements[self._firsts[heap]] for heap in heaps)
+        return self.monoid.product(self.monoid.elements[self._stand_ins[heap]] for heap in heaps)
 
     def is_loss(self, element: int) -> bool:
         return bool(self.monoid.losses[element])
@@ -54,7 +54,9 @@ class Quotient:
             meter.describe = lambda _: f"heap {self.last + 1:,}, after order {self.monoid.order:,}"
             while not self.knows(heap):
                 self._add_heap(meter)
-                values = array("I", self.monoid.elements[self._firsts].astype(np.uint32).tobytes())
+                values = array(
+                    "I", self.monoid.elements[self._stand_ins].astype(np.uint32).tobytes()
+                )
                 self.period = self.rules.period(values, len(values))
                 meter.advance(1)
 
@@ -69,7 +71,7 @@ class Quotient:
         else:
             self.monoid = self.monoid.with_heap(IDENTITY)
         self._first_with[moves] = first
-        self._firsts.append(first)
+        self._stand_ins.append(first)
         self._splits.append(splits if first == heap else NO_SPLITS)
 
     def _splits_of(self, heap: int, meter: Meter) -> Ints:
@@ -79,7 +81,7 @@ class Quotient:
             return NO_SPLITS
         width = max(1, *map(len, splits))
         rows = np.array([split + (0,) * (width - len(split)) for split in splits], np.int64)
-        return np.unique(np.sort(np.array(self._firsts)[rows]), axis=0)
+        return np.unique(np.sort(np.array(self._stand_ins)[rows]), axis=0)
 
     def _with_new_heap(
         self, splits: Ints, verifier: Verifier | None, meter: Meter

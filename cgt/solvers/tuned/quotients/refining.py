@@ -32,6 +32,7 @@ class Enlarged:
     """Its elements are pairs, each written as one number: an old element, and counts of heaps.
 
     A heap that the failure has m times is counted up to m + 1, and past that by parity alone.
+    Then every position with the failure's counts contains the failure, and so is no less.
     """
 
     def __init__(self, old: Candidate, failure: Heaps) -> None:
@@ -65,6 +66,7 @@ def refined(old: Candidate, failure: Heaps, splits: Sequence[Ints], limits: Limi
     index_of = np.zeros(monoid.size, np.int64)
     index_of[least.elements] = np.arange(len(least.elements))
     heaps = np.unique(least.generators[1:])
+    # For each heap that is needed: by index, the element that adding it gives.
     steps = {h: index_of[monoid.times(least.elements, monoid.elements[h])] for h in heaps.tolist()}
     losses = _outcomes(monoid, least, index_of, steps, splits, limits)
     classes = _classes(losses, list(steps.values()), limits)

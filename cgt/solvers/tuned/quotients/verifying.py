@@ -7,9 +7,14 @@ move. There are infinitely many positions, but the second test needs only two th
     its *safe* elements: the z for which X, beside a position of element z, is said to lose or has
     a move within X to a loss.
 
-Those of a sum follow from those of its terms, and X passes if the identity is safe. If a lesser
-position has the same element and no other safe ones, then any sum with X that fails has a lesser
-that fails. So X can be dropped. Finitely many positions are left.
+X passes if the identity is safe. Those of a sum follow from those of its terms:
+
+    z is safe for X + Y  if  z·element(Y) is safe for X, or z·element(X) is safe for Y
+
+Suppose a lesser position has X's element, and its safe set is a subset of X's. Then any sum with X
+that fails has a lesser that fails, so X is dropped. Finitely many positions are left. A new heap is
+added once to each of them in order, then twice, and so on. That is the order of positions, so the
+first failure met is the least.
 """
 
 from collections.abc import Iterator, Sequence
@@ -83,7 +88,8 @@ class Verifier:
         return self._is_covered(element, unsafe)
 
     def _is_covered(self, element: int, unsafe: int) -> bool:
-        return not unsafe or any(unsafe | other == other for other in self._unsafe[element])
+        """Whether a position that has been kept is unsafe wherever this one is."""
+        return not unsafe or any(unsafe & ~other == 0 for other in self._unsafe[element])
 
     def add(self, heap: int, element: int, options: Ints) -> Heaps | None:
         """The least position with this as its largest heap, that lacks its move to a loss.

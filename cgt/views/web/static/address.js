@@ -1,28 +1,36 @@
-// The state of the page, kept in its URL.
+// The browser's history holds each match whole. The URL holds its turn at hand, for a bookmark.
+
+import { begin } from "./match.js";
 
 const SETTING = "set.";
 
-export function read() {
-  const query = new URLSearchParams(location.search);
+/** The match and the choices that a query names. The match is null if it names no game. */
+export function read(search) {
+  const query = new URLSearchParams(search);
   const settings = [...query]
     .filter(([key]) => key.startsWith(SETTING))
     .map(([key, value]) => [key.slice(SETTING.length), value]);
-  return {
-    game: query.get("game"),
-    settings: Object.fromEntries(settings),
+  const now = {
     position: query.get("position"),
     player: query.get("player") === "1" ? 1 : 0,
     throw: query.get("throw"),
     lead: Number.parseInt(query.get("lead")) || 0,
-    machine: query.get("machine"),
+  };
+  const game = query.get("game");
+  const machine = query.get("machine");
+  return {
+    match: game && begin({ game, settings: Object.fromEntries(settings) }, now),
+    machine: ["0", "1"].includes(machine) ? machine : "",
     marks: query.get("marks") !== "off",
   };
 }
 
-export function write({ game, settings, position, player, throw: thrown, lead, machine, marks }) {
+/** `isNew` makes an entry, so that Back returns to the one before. */
+export function write(match, { machine, marks }, isNew) {
+  const { position, player, throw: thrown, lead } = match.now;
   const entries = [
-    ["game", game],
-    ...Object.entries(settings).map(([name, value]) => [SETTING + name, value]),
+    ["game", match.game],
+    ...Object.entries(match.settings).map(([name, value]) => [SETTING + name, value]),
     ["position", position],
     ["player", player || null],
     ["throw", thrown],
@@ -31,5 +39,7 @@ export function write({ game, settings, position, player, throw: thrown, lead, m
     ["marks", marks ? null : "off"],
   ];
   const query = String(new URLSearchParams(entries.filter(([, value]) => value !== null)));
-  history.replaceState(null, "", `?${query.replace(/%2C|%2F/g, decodeURIComponent)}`);
+  const url = `?${query.replace(/%2C|%2F/g, decodeURIComponent)}`;
+  if (isNew) history.pushState(match, "", url);
+  else history.replaceState(match, "", url);
 }

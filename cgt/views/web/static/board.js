@@ -1,6 +1,10 @@
-// The board and the list of moves: drawing them, and turning clicks and keys into a move.
+// Choosing a move, on the board or in the list, by mouse, touch or keys.
+//
+// A way is one way to make a move on the board. The server lists what each `changes`, the move that
+// it `plays`, and the ways that `clicks` on a cell begin. Way n, for each listed move n, plays that.
 
 import { byId, element } from "./dom.js";
+import { drawing, placeOf } from "./drawing.js";
 import { markOf } from "./marks.js";
 
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
@@ -8,26 +12,37 @@ const SOME_WIN = { kind: "win", sign: "(✓)" };
 
 let turn = null;
 let ratings = null;
-let onMove = null;
+let onMove = null; // null while no person is to move
 let cells = new Map(); // buttons, by "row,column"
 let buttons = []; // one for each move
-let begun = null; // after a click that begins several moves: the cells clicked, and those moves
-let cursor = "0,0"; // the board's one tab stop
+let begun = null; // after a click that begins several ways: the cells clicked, and those ways
+let tapped = null; // the cell whose move has been shown, and is made by a second tap
+let cursor = null; // the board's one tab stop
+let pointer = null; // where a mouse rests
+let hasJustMoved = false; // by the last click, so that a double click makes one move
 
-/** Draw a turn, or nothing for null. `play` is called with the move chosen. */
-export function draw(shown, play) {
+/** Draw a turn, or nothing for null. `play(move, cells, clicked)` is called with the move chosen. */
+export function draw(match, shown, play) {
   const focused = ["board", "moves"].find((id) => byId(id).contains(document.activeElement));
-  [turn, onMove, ratings, begun, cells] = [shown, play, null, null, new Map()];
+  [turn, onMove, ratings, begun, tapped] = [shown, play, null, null, null];
+  const drawn = turn?.board ? drawing(match, turn) : { whole: turn?.position ?? "", cells: new Map() };
+  cells = drawn.cells;
   buttons = turn?.moves.map(moveButton) ?? [];
   byId("moves").replaceChildren(...buttons);
-  byId("board").replaceChildren(turn?.board ? grid(turn.board) : (turn?.position ?? ""));
+  byId("board").replaceChildren(drawn.whole);
   byId("caption").textContent = turn?.board?.caption ?? "";
   byId("more").hidden = !turn?.more_moves;
-  const stop = cells.get(cursor) ?? [...cells.values()][0];
+  for (const [key, cell] of cells) listen(key, cell);
+  const stop = cells.get(nearest(cursor ?? "0,0"));
   if (stop) stop.tabIndex = 0;
   const successor = (focused === "board" && stop) || buttons[0] || byId("undo");
   if (focused) successor.focus({ preventScroll: true });
   refresh();
+}
+
+/** Take no move until the next turn is drawn. */
+export function freeze() {
+  onMove = null;
 }
 
 /** Show these ratings, or none for null. */
@@ -37,58 +52,57 @@ export function mark(found) {
 }
 
 export function cancel() {
-  begun = null;
+  begun = tapped = null;
   refresh();
 }
 
-function grid({ cells: rows, row_labels: left, column_labels: above }) {
-  const table = element("div", { className: "grid" });
-  const columns = Math.max(1, above.length, ...rows.map((row) => row.length));
-  table.style.setProperty("--columns", columns);
-  const place = (node, row, column) => {
-    node.style.gridArea = `${row + 2} / ${column + 2}`;
-    table.append(node);
-  };
-  const label = (text, side) => element("span", { className: `label ${side}` }, text);
-  above.forEach((text, column) => place(label(text, "above"), -1, column));
-  left.forEach((text, row) => place(label(text, "left"), row, -1));
-  rows.forEach((symbols, row) =>
-    symbols.forEach((symbol, column) => place(cellButton(symbol, row, column), row, column)),
-  );
-  return table;
+/** What a move changes, and the cell that stands for it, if no click has told. */
+export function traceOf(move, way = turn.moves.findIndex(({ to }) => to === move.to)) {
+  const handle = Object.entries(turn.board?.clicks ?? {}).find(([, ways]) => ways.includes(way));
+  return [Object.keys(changeOf(way)), handle?.[0] ?? null];
 }
 
-function cellButton(symbol, row, column) {
-  const key = `${row},${column}`;
-  const parts = ["piece", "badge"].map((className) => element("span", { className }));
-  const button = element("button", { className: "cell", tabIndex: -1 }, ...parts);
-  Object.assign(button.dataset, { cell: key, symbol });
-  button.onclick = () => click(key);
-  button.onkeydown = (event) => {
-    if (!(event.key in ARROWS)) return;
-    event.preventDefault();
-    step(row, column, ...ARROWS[event.key]);
-  };
-  button.addEventListener("focus", () => {
-    cursor = key;
-    for (const other of cells.values()) other.tabIndex = other === button ? 0 : -1;
-  });
-  previews(button, () => movesAt(key));
-  cells.set(key, button);
-  return button;
+const changeOf = (way) => turn.board?.changes[way] ?? {};
+const moveOf = (way) => turn.board?.plays[way] ?? way;
+
+function play(way, event) {
+  if (!onMove || (event.detail > 1 && hasJustMoved)) return;
+  hasJustMoved = true;
+  const move = turn.moves[moveOf(way)];
+  onMove(move, ...traceOf(move, way));
 }
 
 function moveButton(move, index) {
   const button = element("button", { className: "move" }, move.name, element("span"));
-  button.onclick = () => onMove(move);
-  previews(button, () => [index]);
+  button.dataset.way = index;
+  button.onclick = (event) => play(begun?.ways.find((way) => moveOf(way) === index) ?? index, event);
+  button.onfocus = button.onblur = () => preview();
   return button;
 }
 
-function previews(button, moves) {
-  button.onmouseenter = () => preview(moves());
-  button.onfocus = () => button.matches(":focus-visible") && preview(moves());
-  button.onmouseleave = button.onblur = () => preview([]);
+// Keys
+
+function listen(key, cell) {
+  cell.onclick = (event) => click(key, event);
+  cell.onkeydown = (event) => {
+    if (event.repeat && event.key === "Enter") event.preventDefault();
+    if (!(event.key in ARROWS)) return;
+    event.preventDefault();
+    step(...placeOf(key), ...ARROWS[event.key]);
+  };
+  cell.onfocus = () => {
+    cursor = key;
+    for (const other of cells.values()) other.tabIndex = other === cell ? 0 : -1;
+    preview();
+  };
+  cell.onblur = () => preview();
+}
+
+/** The cell that is closest to one that may have gone. */
+function nearest(key) {
+  const [row, column] = placeOf(key);
+  const distance = (other) => Math.hypot(placeOf(other)[0] - row, placeOf(other)[1] - column);
+  return [...cells.keys()].sort((a, b) => distance(a) - distance(b))[0];
 }
 
 /** Move the focus, over empty rows and to the end of a shorter one. */
@@ -99,73 +113,122 @@ function step(row, column, down, right) {
   if (rows[row]) cells.get(`${row},${Math.min(column + right, rows[row].length - 1)}`)?.focus();
 }
 
-/** The begun moves that change a cell too. Clicking a cell again takes the smallest of them. */
+// Clicks
+
+/** The begun ways that change a cell too. Clicking a cell again takes the smallest of them. */
 function continued(key) {
-  const { changes } = turn.board;
-  const moves = begun?.moves.filter((move) => key in changes[move]) ?? [];
-  const size = (move) => Object.keys(changes[move]).length;
-  const least = Math.min(...moves.map(size));
+  const ways = begun?.ways.filter((way) => key in changeOf(way)) ?? [];
+  const size = (way) => Object.keys(changeOf(way)).length;
+  const least = Math.min(...ways.map(size));
   const done = begun?.cells.includes(key) || least === new Set(begun?.cells).add(key).size;
-  return done ? moves.filter((move) => size(move) === least) : moves;
+  return done ? ways.filter((way) => size(way) === least) : ways;
 }
 
-/** The moves, by index, that a click on a cell would leave to choose from. */
-function movesAt(key) {
-  const moves = continued(key);
-  return moves.length ? moves : (turn.board.clicks[key] ?? []);
+/** The ways that a click on a cell would leave to choose from. */
+function waysAt(key) {
+  const ways = continued(key);
+  return ways.length ? ways : (turn.board.clicks[key] ?? []);
 }
 
-function click(key) {
-  const moves = movesAt(key);
-  if (moves.length === 1) return onMove(turn.moves[moves[0]]);
+function click(key, event) {
+  if (!onMove || (event.detail > 1 && hasJustMoved && !isTouch(event))) return;
+  hasJustMoved = false;
+  const ways = waysAt(key);
+  const isSeen = !isTouch(event) || tapped === key || continued(key).length > 0;
+  if (ways.length === 1 && isSeen) return play(ways[0], event);
   const earlier = continued(key).length ? begun.cells : [];
-  begun = moves.length && !earlier.includes(key) ? { cells: [...earlier, key], moves } : null;
+  begun = ways.length > 1 && !earlier.includes(key) ? { cells: [...earlier, key], ways } : null;
+  tapped = ways.length === 1 ? key : null;
   refresh();
 }
 
-/** Show what one move does, or where several reach. */
-function preview(moves) {
-  const changes = moves.map((move) => turn.board?.changes[move] ?? {});
+// Not every browser says of a click what made it.
+let lastPress = "";
+const isTouch = (event) => event.detail > 0 && lastPress === "touch";
+addEventListener("pointerdown", (event) => (lastPress = event.pointerType));
+addEventListener("pointermove", (event) => {
+  pointer = event.pointerType === "touch" ? null : [event.clientX, event.clientY];
+  preview();
+});
+addEventListener("keydown", () => (pointer = null));
+document.documentElement.addEventListener("pointerleave", () => {
+  pointer = null;
+  preview();
+});
+
+// What is shown
+
+/** The ways that the pointer, a tap or the focus is on. A board that is new is looked at afresh. */
+function aimedAt() {
+  if (!onMove) return [];
+  const focus = document.activeElement?.matches(":focus-visible") ? document.activeElement : null;
+  const under = pointer && document.elementFromPoint(...pointer)?.closest(".cell, .move");
+  const target = cells.get(tapped) ?? under ?? focus;
+  if (target?.dataset.way) return [Number(target.dataset.way)];
+  return target?.dataset.cell && cells.has(target.dataset.cell) ? waysAt(target.dataset.cell) : [];
+}
+
+let previewed = null;
+
+/** Show what one way does, or where several reach. */
+function preview(force = false) {
+  const ways = aimedAt();
+  if (!force && String(ways) === previewed) return;
+  previewed = String(ways);
+  const changes = ways.map(changeOf);
   for (const [key, cell] of cells) {
     const touched = changes.some((change) => key in change);
-    const after = touched && moves.length === 1 ? changes[0][key] : null;
+    const after = touched && ways.length === 1 ? changes[0][key] : null;
     const taken = after === "" || after === ".";
     const symbol = after && !taken ? after : cell.dataset.symbol;
     cell.classList.toggle("touched", touched);
     cell.classList.toggle("taken", taken);
+    cell.classList.toggle("ghost", symbol !== cell.dataset.symbol);
     cell.firstChild.dataset.piece = cell.firstChild.textContent = symbol;
   }
+  const moves = ways.map(moveOf);
   buttons.forEach((button, move) => button.classList.toggle("touched", moves.includes(move)));
 }
 
 function refresh() {
   const marks = turn?.moves.map((move) => markOf(ratings, move)) ?? [];
+  const offered = begun?.ways.map(moveOf);
   buttons.forEach((button, move) => {
     const { kind = "", label = "" } = marks[move] ?? {};
     button.dataset.mark = kind;
     button.lastChild.textContent = label && ` ${label}`;
-    button.hidden = begun !== null && !begun.moves.includes(move);
+    button.hidden = offered !== undefined && !offered.includes(move);
   });
   for (const [key, cell] of cells) annotate(key, cell, marks);
-  byId("prompt").textContent = begun
-    ? "Several moves begin there. Click another cell of the move, or pick it below. Esc cancels."
-    : "";
-  preview([]);
+  byId("prompt").textContent = prompt(marks);
+  preview(true);
+}
+
+function prompt(marks) {
+  if (begun) return "Several moves begin there. Pick another cell, or the same for the smallest.";
+  if (!tapped) return turn?.moves.length === 1 && onMove ? `The only move is ${turn.moves[0].name}.` : "";
+  const move = moveOf(waysAt(tapped)[0]);
+  return `Tap again to play ${turn.moves[move].name}. ${marks[move]?.label ?? ""}`;
 }
 
 /** A cell takes the mark on which all its moves agree, or else says whether one of them wins. */
 function annotate(key, cell, marks) {
-  const moves = movesAt(key);
-  const own = begun ? continued(key) : moves.filter((move) => key in turn.board.changes[move]);
-  const agreed = own.every((move) => marks[move]?.sign === marks[own[0]]?.sign) && marks[own[0]];
-  const shown = agreed || (own.some((move) => marks[move]?.kind === "win") && SOME_WIN);
+  const ways = waysAt(key);
+  // Of the cells that stand for a move, those that it changes bear its mark, if any does.
+  const bears = (way) => key in changeOf(way) || !Object.keys(changeOf(way)).some((other) => turn.board.clicks[other]?.includes(way));
+  const own = (begun ? continued(key) : ways.filter(bears)).map((way) => marks[moveOf(way)]);
+  const agreed = own.every((each) => each?.sign === own[0]?.sign) && own[0];
+  const shown = agreed || (own.some((each) => each?.kind === "win") && SOME_WIN);
+  const count = agreed && own.every((each) => each.count === agreed.count) && agreed.count;
   cell.dataset.mark = shown ? shown.kind : "";
   cell.lastChild.textContent = shown ? shown.sign : "";
-  cell.classList.toggle("playable", moves.length > 0);
-  cell.classList.toggle("begun", begun?.cells.includes(key) ?? false);
+  cell.lastChild.dataset.count = count || "";
+  cell.classList.toggle("playable", ways.length > 0 && onMove !== null);
+  cell.classList.toggle("begun", key === tapped || (begun?.cells.includes(key) ?? false));
 
-  const [row, column] = key.split(",").map((index) => Number(index) + 1);
+  const [row, column] = placeOf(key).map((index) => index + 1);
+  const where = turn.board.places ? `Node ${turn.board.numbers[0][column - 1]}` : `Row ${row}, column ${column}`;
   const content = cell.dataset.symbol === "." ? "empty" : cell.dataset.symbol;
-  const names = moves.map((move) => `; move ${turn.moves[move].name} ${marks[move]?.label ?? ""}`);
-  cell.setAttribute("aria-label", `Row ${row}, column ${column}, ${content}${names.join("")}`);
+  const names = ways.map(moveOf).map((move) => `; move ${turn.moves[move].name} ${marks[move]?.label ?? ""}`);
+  cell.setAttribute("aria-label", `${where}, ${content}${names.join("")}`);
 }

@@ -21,6 +21,11 @@ export function markOf(ratings, move) {
     const sign = score > 0 ? `+${score}` : String(score).replace("-", "−");
     return { kind: rating, sign, label: `${OUTCOMES[rating].label} (${sign})` };
   }
+  const left = ratings?.remoteness?.[move.to] ?? null;
+  if (left !== null && rating !== "draw") {
+    const { kind, sign, label } = OUTCOMES[rating];
+    return { kind, sign, count: left + 1, label: `${label} in ${left + 1}` };
+  }
   if (typeof rating !== "number") return OUTCOMES[rating] ?? null;
   const { exact } = ratings;
   return { kind: "chance", sign: percent(rating, exact, 0), label: percent(rating, exact) };

@@ -1,201 +1,251 @@
-// The game in progress, and the controls around it.
+// The controls. Each makes a new match and goes to it; all that is shown follows from the match.
 
 import * as address from "./address.js";
 import * as board from "./board.js";
 import { byId, element } from "./dom.js";
-import { percent } from "./marks.js";
-import { ask, games } from "./server.js";
+import * as gallery from "./gallery.js";
+import * as matches from "./match.js";
+import * as panels from "./panels.js";
+import { ask, catalogue } from "./server.js";
 import * as setup from "./setup.js";
 
-const PAUSE = 400; // milliseconds in which to see one's own move before the machine's
-const VERDICTS = {
-  win: (name) => `${name} wins with best play.`,
-  loss: (name) => `${name} loses against best play.`,
-  draw: () => "With best play it is a draw.",
-};
+// In milliseconds.
+const PAUSE = 500; // in which to see one's own move before the machine's
+const PAUSE_FOR_THROW = 1100;
+const WATCH = 1500; // between looks at whether a game's file has been edited
 
-let partizan = false;
-let now = null; // on show: the `question`, its `turn`, the moves `played`, and the `ratings`
+let match = null;
+let view = null; // what the server has said of it: the `game`, the `turn`, and then the `ratings`
 let latest = 0; // numbers the tasks, so that a late answer to an old one is dropped
-let loading = false;
 let solving = Promise.resolve();
 
-const nameOf = (player) => (partizan ? ["Left", "Right"] : ["Player 1", "Player 2"])[player];
+const choices = () => ({ machine: byId("machine").value, marks: byId("marks").checked });
 const isMachine = (player) => byId("machine").value === String(player);
 
 /** Run a task in place of any other. It is given a test of whether it is still the latest. */
 async function run(task) {
   const ticket = ++latest;
-  const current = () => ticket === latest;
-  byId("trouble").hidden = true;
+  const isCurrent = () => ticket === latest;
   try {
-    await task(current);
+    await task(isCurrent);
   } catch (error) {
-    if (!current()) return;
-    loading = false;
-    byId("error").textContent = error.message;
-    byId("trouble").hidden = false;
-    byId("retry").onclick = () => run(task);
-    showRatings();
+    if (!isCurrent()) return;
+    panels.say("");
+    panels.complain(error.message, () => {
+      panels.dismiss();
+      run(task);
+    });
   }
 }
 
-/** Turn to another game. */
-function open(question) {
-  run(async (current) => {
-    now = null;
-    render();
-    describe({ about: "", parameters: [], partizan: false }, {});
-    const game = await ask("game", question);
-    if (!current()) return;
-    describe(game, question.settings);
-    begin(question);
+// Going to a match
+
+/** Make a match the one in progress. `isNew` gives it an entry in the browser's history. */
+function go(next, isNew = true) {
+  const before = match;
+  const isSameGame = before?.game === next.game;
+  if (!isSameGame || !next.past.length) solving = Promise.resolve(); // the old solve is of no use
+  match = next;
+  address.write(match, choices(), isNew);
+  board.freeze();
+  drawButtons();
+  run(async (isCurrent) => {
+    if (!isSameGame) clear();
+    const { edition } = await ask("edition", { game: next.game });
+    if (!isCurrent()) return;
+    if (next.edition !== null && edition !== next.edition) return follow(before ?? next, edition);
+    const isKnown = view?.match.game === next.game && view.match.edition === edition;
+    const game = isKnown ? view.game : await ask("game", { game: next.game });
+    if (!isCurrent()) return;
+    describe(game, next);
+    const turn = await ask("turn", matches.question(next));
+    if (!isCurrent()) return;
+    match = matches.settled({ ...next, edition }, turn);
+    view = { game, match, turn, isMachine, ratings: null };
+    address.write(match, choices(), false);
+    draw();
   });
 }
 
-/** Start afresh, without waiting for a solve that belongs to the old game. */
-function begin(question) {
-  solving = Promise.resolve();
-  show(question, []);
+/** Go to a match that a person has typed, if the game takes it. If not, play goes on. */
+async function propose(next) {
+  panels.dismiss();
+  try {
+    const turn = await ask("turn", matches.question(next));
+    setup.drawPosition(turn.position, true);
+    byId("unapplied").hidden = true;
+    go({ ...next, edition: null });
+  } catch (error) {
+    panels.complain(error.message);
+  }
 }
 
-function show(question, played) {
-  run(async (current) => {
-    loading = true;
-    const turn = await ask("turn", question);
-    if (!current()) return;
-    const { position, player } = turn;
-    now = { question: { ...question, position, player, throw: turn.throw }, turn, played };
-    loading = false;
-    render();
-    run(advise);
-  });
+/** The game's file has been edited. The moves so far were made by other rules, and are dropped. */
+function follow(old, edition) {
+  go(matches.continued(old, { edition }), false);
+  panels.complain("The game's file has been edited. Play goes on by the new rules.");
 }
 
-/** Make the machine's move, or rate the player's. */
-async function advise(current) {
-  const { question, turn } = now;
-  const machine = isMachine(turn.player);
-  showRatings();
-  if (turn.over || (!machine && (now.ratings || !byId("marks").checked))) return;
-  byId("verdict").textContent = machine ? "The machine is thinking…" : "Solving…";
-  const pause = machine && new Promise((resolve) => setTimeout(resolve, PAUSE));
-  // One solve at a time: the last one usually holds this position too.
-  const asked = solving.then(() => current() && ask(machine ? "reply" : "ratings", question));
-  solving = asked.catch(() => {});
-  const [answer] = await Promise.all([asked, pause]);
-  if (!current()) return;
-  if (machine) return play(answer);
-  now.ratings = answer;
-  showRatings();
+async function watchFile() {
+  const watched = match;
+  if (!watched?.edition || document.hidden) return;
+  const { edition } = await ask("edition", { game: watched.game }).catch(() => watched);
+  if (watched === match && edition !== watched.edition) follow(watched, edition);
 }
 
-function play(move) {
-  const next = { ...now.question, position: move.to, player: move.player, throw: null };
-  show({ ...next, lead: move.lead ?? 0 }, [...now.played, { question: now.question, name: move.name }]);
+// Drawing it
+
+function clear() {
+  view = null;
+  byId("game").value = match.game;
+  for (const id of ["status", "about", "told", "played", "line"]) byId(id).replaceChildren();
+  panels.say("");
+  board.draw(match, null, null);
+  setup.drawParameters([], {});
+  setup.drawPosition("", true);
 }
 
-function choose(move) {
-  if (!loading && !isMachine(now.turn.player)) play(move);
+function describe(game, { settings }) {
+  document.title = `${byId("game").selectedOptions[0]?.textContent ?? ""} · cgt`;
+  byId("about").textContent = game.about.replace(/(?<!\n)\n(?!\n)/g, " ");
+  byId("swap").hidden = !game.partizan;
+  setup.drawParameters(game.parameters, settings);
+  const [, ...sides] = byId("machine").options;
+  sides.forEach((option, player) => (option.textContent = panels.seatOf(game, player)));
 }
 
-/** Where in `played` a person last chose; -1 if nowhere. */
-const lastChoice = () =>
-  now?.played.findLastIndex(({ question }) => !isMachine(question.player)) ?? -1;
+function draw() {
+  const { turn } = view;
+  setup.drawPosition(turn.position, false);
+  panels.draw(view);
+  board.draw(match, turn, isMachine(turn.player) ? null : play);
+  drawButtons();
+  drawRatings();
+  if (!turn.over) run(isMachine(turn.player) ? reply : rate);
+}
+
+function drawButtons() {
+  byId("undo").disabled = lastChoice() < 0;
+  byId("swap").disabled = view?.match === match && view.turn.over;
+}
+
+function drawRatings() {
+  const ratings = byId("marks").checked ? view.ratings : null;
+  board.mark(ratings);
+  panels.drawRatings(view, ratings);
+}
+
+// Solving it
+
+/** One solve at a time, as the last one usually holds this position too. */
+function solve(topic, isCurrent, patient = false) {
+  const question = { ...matches.question(match), patient };
+  const asked = solving.then(() => isCurrent() && ask(topic, question));
+  // A long one is not waited for: the server gives it up when it is asked again.
+  solving = Promise.race([asked.catch(() => {}), pause(2000)]);
+  return asked;
+}
+
+const pause = (time) => new Promise((resolve) => setTimeout(resolve, time));
+
+async function rate(isCurrent, patient = false) {
+  if (!byId("marks").checked || view.ratings) return;
+  panels.say("Solving… You can play meanwhile.", true);
+  try {
+    const ratings = await solve("ratings", isCurrent, patient);
+    if (!isCurrent()) return;
+    view.ratings = ratings;
+  } catch (error) {
+    if (!(error.isLimit && isCurrent())) throw error;
+    panels.say("This is too large to solve here. You can play on by hand.");
+    byId("verdict").title = error.message;
+    byId("longer").hidden = false;
+    return;
+  }
+  drawRatings();
+  const depths = await solve("depths", isCurrent).catch(() => null);
+  if (!isCurrent()) return;
+  Object.assign(view.ratings, depths);
+  drawRatings();
+}
+
+async function reply(isCurrent) {
+  panels.say("The machine is thinking…", true);
+  const seen = pause(view.turn.throw === null ? PAUSE : PAUSE_FOR_THROW);
+  const [move] = await Promise.all([solve("reply", isCurrent), seen]);
+  // In place of the turn before, so that Back goes to one in which a person is to move.
+  if (isCurrent()) go(matches.after(match, move, ...board.traceOf(move)), false);
+}
+
+// The controls
+
+function play(move, cells, clicked) {
+  panels.dismiss();
+  setup.drawPosition(move.to, true);
+  go(matches.after(match, move, cells, clicked));
+}
+
+/** Where in the past a person last chose; -1 if nowhere. */
+const lastChoice = () => match?.past.findLastIndex(({ player }) => !isMachine(player)) ?? -1;
+
+function jump(next, isNew = true) {
+  panels.dismiss();
+  setup.drawPosition(byId("position").value, true); // what was typed is given up
+  go(next, isNew);
+}
 
 function undo() {
-  const index = lastChoice();
-  if (index >= 0) show(now.played[index].question, now.played.slice(0, index));
+  if (lastChoice() >= 0) jump(matches.rewound(match, lastChoice()));
 }
 
-function describe(game, settings) {
-  partizan = game.partizan;
-  byId("about").textContent = game.about.replace(/(?<!\n)\n(?!\n)/g, " ");
-  byId("swap").hidden = !partizan;
-  setup.draw(game.parameters, settings);
-  const [, first, second] = byId("machine").options;
-  [first.textContent, second.textContent] = [nameOf(0), nameOf(1)];
-}
-
-function render() {
-  const turn = now?.turn ?? null;
-  byId("position").value = turn?.position ?? "";
-  byId("throw").textContent = turn?.shown_throw ?? "";
-  byId("thrown").hidden = !turn?.shown_throw;
-  byId("played").replaceChildren(...(now?.played ?? []).map(record));
-  renderControls();
-  board.draw(turn, choose);
-  showRatings();
-}
-
-function renderControls() {
-  byId("status").textContent = now ? status(now.turn) : "";
-  byId("undo").disabled = lastChoice() < 0;
-  if (!now) return;
-  document.title = `${now.question.game} · cgt`;
-  address.write({ ...now.question, machine: byId("machine").value, marks: byId("marks").checked });
-}
-
-function status({ over, winner, player, lead }) {
-  const who = (player) => nameOf(player) + (isMachine(player) ? " (machine)" : "");
-  const margin = lead ? ` by ${Math.abs(lead)}` : "";
-  if (over) return winner === null ? "The game is a draw" : `${who(winner)} has won${margin}`;
-  return `${who(player)} to move${lead ? `, ${lead > 0 ? "ahead" : "behind"}${margin}` : ""}`;
-}
-
-function record({ question, name }) {
-  const thrown = question.throw === null ? "" : ` threw ${question.throw}`;
-  return element("li", {}, `${nameOf(question.player)}${thrown}: ${name}`);
-}
-
-function showRatings() {
-  const ratings = (byId("marks").checked && now?.ratings) || null;
-  board.mark(ratings);
-  byId("verdict").textContent = ratings ? verdict(ratings, nameOf(now.turn.player)) : "";
-}
-
-function verdict({ outcome, value, exact, moves, scores, unlisted }, name) {
-  const worth = value ? ` The value is ${value}.` : "";
-  const beyond = unlisted ? ` One winning move, beyond those listed, is ${unlisted}.` : "";
-  const margin = scores ? Math.abs(Math.max(...Object.values(scores))) : 0;
-  const points = margin ? ` The final margin is ${margin}.` : "";
-  if (outcome) return VERDICTS[outcome](name) + points + worth + beyond;
-  const chance = percent(Math.max(...Object.values(moves)), exact);
-  return `${name} has a ${chance} chance with the best move${exact ? "" : " (an estimate)"}.`;
-}
-
-function onSubmit(id, position) {
+function onSubmit(id, act) {
   byId(id).onsubmit = (event) => {
     event.preventDefault();
-    begin({ game: byId("game").value, settings: setup.settings(), position: position() });
+    act();
   };
 }
 
-onSubmit("setup", () => null);
-onSubmit("jump", () => byId("position").value.trim() || null);
-byId("game").onchange = () => open({ game: byId("game").value, settings: {} });
-byId("undo").onclick = undo;
-byId("restart").onclick = () =>
-  now && show({ ...(now.played[0] ?? now).question, throw: null }, []);
-byId("swap").onclick = () =>
-  now && show({ ...now.question, player: 1 - now.turn.player }, now.played);
-byId("machine").onchange = byId("marks").onchange = () => {
-  renderControls();
-  if (now && !loading) run(advise);
-};
-document.onkeydown = (event) => {
-  if (event.key === "Escape") board.cancel();
-  const plain = !(event.ctrlKey || event.metaKey || event.altKey);
-  if (event.key === "u" && plain && !event.target.matches("input:not([type=checkbox]), select")) undo();
-};
+function connect() {
+  onSubmit("setup", () => propose(matches.begin({ game: match.game, settings: setup.settings() })));
+  onSubmit("jump", () => {
+    const position = byId("position").value.trim() || null;
+    if (view && position === match.now.position) return panels.dismiss();
+    propose(matches.begin(match, position ? { position, player: match.now.player } : {}));
+  });
+  byId("parameters").oninput = ({ target }) => {
+    if (target.type !== "checkbox") byId("unapplied").hidden = false;
+    else propose(matches.continued(match, { settings: setup.withSwitch(match.settings, target.name) }));
+  };
+  byId("game").onchange = () => jump(matches.begin({ game: byId("game").value }));
+  byId("undo").onclick = undo;
+  byId("restart").onclick = () => jump(matches.restarted(match));
+  byId("swap").onclick = () => jump(matches.swapped(match));
+  byId("longer").onclick = () => run((isCurrent) => rate(isCurrent, true));
+  byId("machine").onchange = byId("marks").onchange = () => {
+    address.write(match, choices(), false);
+    if (view?.match !== match) return;
+    latest++; // whatever was under way was for the other choice
+    draw();
+  };
+  document.onkeydown = (event) => {
+    if (event.key === "Escape") board.cancel();
+    const plain = !(event.ctrlKey || event.metaKey || event.altKey);
+    if (event.key === "u" && plain && !event.target.matches("input:not([type=checkbox]), select")) undo();
+  };
+  addEventListener("popstate", ({ state }) => (state ? jump(state, false) : location.reload()));
+  setInterval(watchFile, WATCH);
+}
+
+byId("dismiss").onclick = panels.dismiss;
 
 run(async () => {
-  const names = await games();
-  const { machine, marks, ...question } = address.read();
-  question.game ??= names[0];
-  byId("game").replaceChildren(...names.map((name) => element("option", { value: name }, name)));
-  byId("game").value = question.game;
-  byId("machine").value = ["0", "1"].includes(machine) ? machine : "";
-  byId("marks").checked = marks;
-  open(question);
+  const { titles, opening } = await catalogue();
+  const named = address.read(location.search || opening);
+  if (!named.match) return gallery.draw(titles);
+  byId("game").replaceChildren(...titles.map(([value, title]) => element("option", { value }, title)));
+  byId("machine").value = named.machine;
+  byId("marks").checked = named.marks;
+  byId("choices").hidden = document.querySelector("main").hidden = false;
+  connect();
+  go(history.state ?? named.match, false);
 });

@@ -5,11 +5,11 @@ async function call(path, options) {
     throw new Error("The server does not answer. Is cgt serve still running?");
   });
   const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error);
+  if (!response.ok) throw Object.assign(new Error(answer.error), { isLimit: answer.limit });
   return answer;
 }
 
-export const games = () => call("games");
+export const catalogue = () => call("catalogue");
 
 export const ask = (topic, question) =>
   call(topic, {

@@ -1,29 +1,53 @@
-// The form of a game's parameters.
+// The forms: a game's parameters, and a position.
 
 import { byId, element } from "./dom.js";
 
 const TRUE = /^(true|yes|on|1)$/i;
 
 let fields = [];
+let drawn = null; // what the parameters' form was last drawn from
+let shownPosition = "";
 
-export function draw(parameters, settings) {
+/** What is being typed stays, unless the game or its parameters have changed. */
+export function drawParameters(parameters, settings) {
+  const wanted = JSON.stringify([parameters, settings]);
+  if (wanted === drawn) return;
+  drawn = wanted;
+  const focused = byId("parameters").contains(document.activeElement) && document.activeElement.name;
   fields = parameters.map((parameter) => {
     const value = settings[parameter.name] ?? parameter.default;
-    const checked = TRUE.test(value.trim());
-    const state = parameter.switch ? { type: "checkbox", checked } : { value };
+    const state = parameter.switch ? { type: "checkbox", checked: TRUE.test(value.trim()) } : { value };
     return { ...parameter, input: element("input", { name: parameter.name, ...state }) };
   });
-  const labels = fields.map(({ name, input, switch: isSwitch }) =>
-    isSwitch
-      ? element("label", { className: "switch" }, input, name)
-      : element("label", {}, name, input),
-  );
+  const labels = fields.map(({ name, input, switch: isSwitch }) => {
+    const words = name === "misere" ? "misère" : name.replaceAll("_", " ");
+    return isSwitch
+      ? element("label", { className: "switch" }, input, words)
+      : element("label", {}, words, input);
+  });
   byId("parameters").replaceChildren(...labels);
+  byId("unapplied").hidden = true;
+  fields.find(({ name }) => name === focused)?.input.focus();
 }
+
+const typed = (field) => (field.switch ? String(field.input.checked) : field.input.value);
 
 /** The values that differ from their defaults, as text. */
 export function settings() {
-  const typed = (field) => (field.switch ? String(field.input.checked) : field.input.value);
   const changed = fields.filter((field) => typed(field) !== field.default);
   return Object.fromEntries(changed.map((field) => [field.name, typed(field)]));
+}
+
+/** Some settings, with one switch as it now stands. */
+export function withSwitch(settings, name) {
+  const field = fields.find((each) => each.name === name);
+  const { [name]: _, ...others } = settings;
+  return typed(field) === field.default ? others : { ...others, [name]: typed(field) };
+}
+
+/** A position that a person is typing is not overwritten, unless `force` says so. */
+export function drawPosition(position, force) {
+  const input = byId("position");
+  if (force || input.value === shownPosition) input.value = position;
+  shownPosition = position;
 }

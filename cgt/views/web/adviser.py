@@ -1,0 +1,73 @@
+"""The solutions that the page's worker keeps, and what it does when a game is too large for one."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple
+
+from cgt.errors import LimitError, TableError
+from cgt.model.job import Job
+from cgt.play.opponent import Opponent
+from cgt.protocol import Game, P
+from cgt.runtime.limits import Limits
+from cgt.solving.book import Book
+from cgt.solving.entry import new_job, open_book, open_table
+
+KEPT = 4  # games, each with its solution
+SECONDS_FOR_VALUES = 3.0  # after which a proof of who wins must do
+SECONDS_AFTER_FAILING = 2.0  # for the later positions of a game that has proved too large
+
+
+class Setup(NamedTuple):
+    """What `cgt serve` was started with."""
+
+    seconds: float  # for one request
+    memory: int
+    table: str | None = None  # a finished one, of one game
+
+
+class Adviser:
+    def __init__(self, setup: Setup) -> None:
+        self._setup, self.limits = setup, Limits(setup.memory)
+        self._kept: dict[object, Opponent[Any]] = {}
+        self._too_large: set[object] = set()
+
+    @contextmanager
+    def on(self, key: object, game: Game[P], position: P, patient: bool) -> Iterator[Opponent[P]]:
+        """An opponent for a position, to be asked within the time limit. `key` names the game."""
+        seconds = self._setup.seconds
+        if key in self._too_large and not patient:
+            seconds = min(seconds, SECONDS_AFTER_FAILING)
+        try:
+            # A clock, since a search would spend most of a `time_limit` on every move.
+            with self.limits.clock(seconds):
+                opponent = self._kept.pop(key, None)
+                if opponent is None or not _can_answer(opponent.book, position):
+                    opponent = Opponent(self._book(game, position))
+                self._kept = dict([*self._kept.items(), (key, opponent)][-KEPT:])
+                yield opponent
+        except LimitError:
+            self._too_large.add(key)
+            raise
+
+    def _book(self, game: Game[P], position: P) -> Book[P]:
+        if self._setup.table:
+            with suppress(TableError):  # it is for another game, or other parameters
+                job = new_job(game, None, limits=self.limits, table=open_table(self._setup.table))
+                if _can_answer(book := open_book(job, position_given=False), position):
+                    return book
+        return self._solved(new_job(game, position, limits=self.limits))
+
+    def _solved(self, job: Job[P]) -> Book[P]:
+        if not job.theory.fallback:
+            return Book.solved(job)
+        seconds = min(SECONDS_FOR_VALUES, self.limits.seconds_left() / 4)
+        with suppress(LimitError), self.limits.trial(seconds):
+            return Book.solved(job)
+        return Book.solved(job.without_value())
+
+
+def _can_answer(book: Book[P], position: P) -> bool:
+    """An exact solution of a game of chance refuses a position that needs an estimate."""
+    if book.theory.has_tolerance and book.source.exact:
+        return book.holds(book.rules.admit(position), book.theory)
+    return True

@@ -1,0 +1,50 @@
+"""The scene for each game."""
+
+from typing import Any
+
+from cgt import games
+from cgt.play.referee import Referee
+from cgt.protocol import Game, HeapGame, P, defines, has_rules_of
+from cgt.protocol.kinds import has_independent_heaps
+from cgt.views.web.scenes import boards, graphs
+from cgt.views.web.scenes.heaps import HeapScene
+from cgt.views.web.scenes.scene import Scene
+
+BUILT_IN: dict[type[Game[Any]], type[Scene[Any]]] = {
+    games.Chomp: boards.Chocolate,
+    games.ConnectFour: boards.Discs,
+    games.Cram: boards.Dominoes,
+    games.Domineering: boards.Dominoes,
+    games.DotsAndBoxes: boards.Boxes,
+    games.Kalah: boards.Sowing,
+    games.Senet: boards.Race,
+    games.TicTacToe: boards.Noughts,
+    games.ToadsAndFrogs: boards.Toads,
+}
+ON_GRAPHS: dict[type[Game[Any]], type[Scene[Any]]] = {
+    games.ArcKayles: graphs.RemovalScene,
+    games.NodeKayles: graphs.RemovalScene,
+    games.Col: graphs.ColouringScene,
+    games.Snort: graphs.ColouringScene,
+}
+
+
+def scene_for(referee: Referee[P]) -> Scene[Any]:
+    game: Game[Any] = referee.rules.game
+    graph = None if defines(game, "board") else graphs.graph_of(game)
+    for original, scene in (BUILT_IN if graph is None else ON_GRAPHS).items():
+        if _looks_like(game, original):
+            return scene(referee)
+    if isinstance(game, HeapGame) and has_independent_heaps(game) and not defines(game, "board"):
+        return HeapScene(referee)  # type: ignore[arg-type]
+    start: object = referee.rules.start()
+    if graph is not None and isinstance(start, frozenset) and start == frozenset(graph):
+        return graphs.GraphScene(referee)
+    return Scene(referee)
+
+
+def _looks_like(game: Game[Any], original: type) -> bool:
+    looks = ("board", "name_move", "format")
+    return has_rules_of(game, original) and all(
+        getattr(type(game), method) is getattr(original, method) for method in looks
+    )

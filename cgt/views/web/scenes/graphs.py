@@ -1,0 +1,122 @@
+"""Games on graphs. The nodes are the cells of one row, each drawn at a place of its own."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from cgt.games._graph import nodes_in
+from cgt.games.colouring import Colouring, Open
+from cgt.games.graph_kayles import NodeKayles
+from cgt.play.referee import Turn
+from cgt.protocol import Board, Game, P, parameters
+from cgt.protocol.graph_notation import Graph, is_graph
+from cgt.protocol.kinds import names_of_move
+from cgt.views.web.scenes.scene import EMPTY, Json, Scene, Way
+
+MOST_NODES = 120  # that are drawn
+
+
+def graph_of(game: Game[P]) -> "Graph | None":
+    """The game's one parameter that is a graph, if that is small enough to draw."""
+    graphs = [value for value in parameters.values(game).values() if is_graph(value)]
+    return graphs[0] if len(graphs) == 1 and 0 < len(graphs[0]) <= MOST_NODES else None
+
+
+class GraphScene(Scene[P]):
+    """For a game whose position is the set of nodes that are left."""
+
+    look = "graph"
+
+    @cached_property
+    def graph(self) -> Graph:
+        graph = graph_of(self.rules.game)
+        assert graph is not None
+        return graph
+
+    def symbols(self, position: Any) -> list[str]:
+        return ["o" if node in position else EMPTY for node in self.graph]
+
+    def board(self, turn: Turn[P]) -> Board:
+        return Board([self.symbols(turn.position)])
+
+    def ways(self, turn: Turn[P], options: list[P]) -> Iterator[Way]:
+        """A move that is named after a node is made by that node."""
+        board = self.board(turn)
+        for move, option in enumerate(options):
+            change = self.change(turn, option, board)
+            nodes = [
+                self._numbers[name] for name in self.names(turn, option) if name in self._numbers
+            ]
+            yield from [Way(move, change, [(0, node)]) for node in nodes] or [Way(move, change)]
+
+    def names(self, turn: Turn[P], option: P) -> list[str]:
+        return [self.referee.name(turn, option)]
+
+    @cached_property
+    def labels(self) -> list[str]:
+        return list(map(str, self.graph))
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {label: number for number, label in enumerate(self.labels)}
+
+    def extras(self, turn: Turn[P]) -> Json:
+        numbers = {node: number for number, node in enumerate(self.graph)}
+        return {
+            "numbers": [self.labels],
+            "places": self._places,
+            "edges": [(numbers[a], numbers[b]) for a, b in self.graph.edges()],
+        }
+
+    @cached_property
+    def _places(self) -> list[tuple[float, float]]:
+        """From 0 to 1, across and down."""
+        found = _layout(self.graph)
+        across, down = (
+            _scaled([float(found[node][axis]) for node in self.graph]) for axis in (0, 1)
+        )
+        return list(zip(across, down, strict=True))
+
+
+class RemovalScene(GraphScene[int]):
+    def symbols(self, position: int) -> list[str]:
+        left = set(nodes_in(position))
+        return ["o" if node in left else EMPTY for node in range(len(self.graph))]
+
+    def names(self, turn: Turn[int], option: int) -> list[str]:
+        if isinstance(game := self.rules.game, NodeKayles):  # where twins lead to one option
+            return [name for name, reached in game.moves(turn.position) if reached == option]
+        return []
+
+
+class ColouringScene(GraphScene[Open]):
+    look = "graph colouring"
+
+    def symbols(self, position: Open) -> list[str]:
+        return list(self.rules.format(position))
+
+    def names(self, turn: Turn[Open], option: Open) -> list[str]:
+        game = self.rules.game
+        assert isinstance(game, Colouring)
+        return names_of_move(game, turn.position, option, turn.case.player)
+
+
+def _layout(graph: Graph) -> Any:
+    import networkx as nx
+
+    name = str(graph.name).lower()
+    if grid := re.fullmatch(r"grid:\d+x(\d+)", name):
+        return {node: divmod(node, int(grid[1]))[::-1] for node in graph}
+    if name.startswith("path:"):
+        return {node: (node, 0) for node in graph}
+    if name.startswith("petersen"):
+        return nx.shell_layout(graph, [[5, 6, 7, 8, 9], [0, 1, 2, 3, 4]], rotate=0)
+    if name.startswith(("cycle:", "complete:")):
+        return nx.circular_layout(graph)
+    return nx.spring_layout(graph, seed=0, iterations=200)
+
+
+def _scaled(values: list[float]) -> list[float]:
+    least, span = min(values), max(values) - min(values)
+    return [round((value - least) / span, 4) if span > 1e-9 else 0.5 for value in values]

@@ -1,0 +1,53 @@
+"""Heap games, whose counters stand in a row for each heap."""
+
+from collections.abc import Iterator
+
+from cgt.games.octal import LEAVE_TWO, TakeAndBreak
+from cgt.play.referee import Turn
+from cgt.protocol import HeapGame
+from cgt.views.web.scenes.scene import GONE, Change, Json, Scene, Way
+
+Heaps = tuple[int, ...]
+
+MOST_RESERVED = 5  # rows, for the heaps that are yet to be broken off
+
+
+class HeapScene(Scene[Heaps]):
+    look = "heaps"
+
+    def ways(self, turn: Turn[Heaps], options: list[Heaps]) -> Iterator[Way]:
+        """If heaps can be broken, the same pieces can be left in either order."""
+        position, moves = turn.position, {option: move for move, option in enumerate(options)}
+        breaks = self._breaks(position)
+        for row, heap in enumerate(position):
+            for pieces in dict.fromkeys(self._splits(heap)):
+                move = moves.get((*position[:row], *pieces, *position[row + 1 :]))
+                if move is None:  # it is past those that are listed
+                    continue
+                lefts = [pieces[0] if pieces else 0]
+                if breaks:
+                    lefts.append(pieces[-1] if len(pieces) > 1 else 0)
+                for left in dict.fromkeys(lefts):
+                    yield Way(move, _gap(row, heap, left, taken=heap - sum(pieces)))
+
+    def extras(self, turn: Turn[Heaps]) -> Json:
+        if not self._breaks(turn.position):
+            return {}
+        return {"room": min(MOST_RESERVED, sum(turn.position) // 2)}
+
+    def _splits(self, heap: int) -> Iterator[Heaps]:
+        assert isinstance(self.rules.game, HeapGame)
+        return (tuple(filter(None, split)) for split in self.rules.game.splits(heap))
+
+    def _breaks(self, position: Heaps) -> bool:
+        game = self.rules.game
+        if isinstance(game, TakeAndBreak) and max(game.digits.values(), default=0) >= LEAVE_TWO:
+            return True  # though these heaps may be too small
+        return any(len(pieces) > 1 for heap in set(position) for pieces in self._splits(heap))
+
+
+def _gap(row: int, heap: int, left: int, taken: int) -> Change:
+    """The counters that go, after the `left` ones. If none does, the one that follows the break."""
+    if taken <= 0:
+        return {(row, min(left, heap - 1)): "o"}
+    return {(row, column): GONE for column in range(left, left + taken)}

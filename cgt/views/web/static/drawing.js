@@ -1,0 +1,116 @@
+// The cells of a board, laid out as a grid or as the nodes of a graph. It knows nothing of clicks.
+
+import { element } from "./dom.js";
+import { frame } from "./match.js";
+
+const SVG = "http://www.w3.org/2000/svg";
+const SIDES = { up: [-1, 0], down: [1, 0], left: [0, -1], right: [0, 1] };
+
+export const placeOf = (key) => key.split(",").map(Number);
+
+/** The element that shows a turn's board, and its cells by "row,column". */
+export function drawing(match, turn) {
+  const { board } = turn;
+  const cells = new Map();
+  board.cells.forEach((symbols, row) =>
+    symbols.forEach((symbol, column) => {
+      const key = `${row},${column}`;
+      cells.set(key, cell(key, symbol, board.numbers?.[row][column]));
+    }),
+  );
+  const whole = board.places ? graph(board, cells) : grid(board, cells, frame(match));
+  whole.className += ` ${board.look}`;
+  showPast(match, turn, cells, whole);
+  return { whole, cells };
+}
+
+function cell(key, symbol, number = "") {
+  const parts = ["piece", "number", "badge"].map((className) => element("span", { className }));
+  parts[1].textContent = number;
+  const button = element("button", { className: "cell", tabIndex: -1 }, ...parts);
+  Object.assign(button.dataset, { cell: key, symbol });
+  return button;
+}
+
+function place(whole, node, row, column) {
+  node.style.gridArea = `${row + 2} / ${column + 2}`;
+  whole.append(node);
+}
+
+function grid({ row_labels: left, column_labels: above }, cells, [rows, columns, letters]) {
+  const whole = element("div", { className: "grid" });
+  const sizes = { rows: Math.max(rows, 1), columns: Math.max(columns, 1), letters };
+  for (const [name, size] of Object.entries(sizes)) whole.style.setProperty(`--${name}`, size);
+  const label = (text, side) => element("span", { className: `label ${side}` }, text);
+  above.forEach((text, column) => place(whole, label(text, "above"), -1, column));
+  left.forEach((text, row) => place(whole, label(text, "left"), row, -1));
+  for (const [key, button] of cells) {
+    const [row, column] = placeOf(key);
+    button.dataset.parity = `${row % 2}${column % 2}`;
+    place(whole, button, row, column);
+  }
+  return whole;
+}
+
+function graph({ places, edges, cells: [symbols], look }, cells) {
+  const whole = element("div");
+  const lines = document.createElementNS(SVG, "svg");
+  const percent = (share) => `${100 * share}%`;
+  for (const ends of edges) {
+    const line = document.createElementNS(SVG, "line");
+    ends.forEach((node, end) => {
+      line.setAttribute(`x${end + 1}`, percent(places[node][0]));
+      line.setAttribute(`y${end + 1}`, percent(places[node][1]));
+    });
+    line.classList.toggle("gone", look === "graph" && ends.some((node) => symbols[node] === "."));
+    lines.append(line);
+  }
+  whole.append(lines, ...cells.values());
+  [...cells.values()].forEach((button, node) => {
+    [button.style.left, button.style.top] = places[node].map(percent);
+  });
+  const apart = places.flatMap(([x, y], node) =>
+    places.slice(0, node).map(([u, v]) => Math.hypot(x - u, y - v)),
+  );
+  whole.style.setProperty("--apart", Math.min(1, ...apart));
+  return whole;
+}
+
+/** Mark the last move, and who has played where: a position alone does not tell. */
+function showPast({ past }, { board, colours }, cells, whole) {
+  for (const { player, move } of past) {
+    const owned = board.places ? [move.clicked] : move.cells;
+    for (const key of owned.filter((each) => cells.has(each))) {
+      const [row, column] = placeOf(key);
+      const joins = ([, [down, right]]) => move.cells.includes(`${row + down},${column + right}`);
+      cells.get(key).dataset.colour = colours?.[player] ?? "";
+      cells.get(key).dataset.joins = Object.entries(SIDES).find(joins)?.[0] ?? "";
+    }
+    if (board.look === "boxes" && move.cells.length) claimBoxes(move.cells[0], colours[player], cells);
+  }
+  if (board.look === "heaps") return markPieces(past.at(-1), board, cells);
+  for (const key of past.at(-1)?.move.cells ?? []) {
+    if (cells.has(key)) cells.get(key).classList.add("last");
+    else if (!board.places) place(whole, element("span", { className: "last" }), ...placeOf(key));
+  }
+}
+
+/** What is left of a heap has rows of its own, so those are marked. */
+function markPieces(turn, board, cells) {
+  if (!turn?.move.cells.length) return;
+  const [first] = placeOf(turn.move.cells[0]);
+  const pieces = 1 + board.cells.length - turn.position.split(",").length;
+  for (const [key, button] of cells) {
+    const [row] = placeOf(key);
+    button.classList.toggle("last", first <= row && row < first + pieces);
+  }
+}
+
+/** A box belongs to whoever has drawn the latest of its lines. */
+function claimBoxes(line, colour, cells) {
+  const [row, column] = placeOf(line);
+  for (const [down, right] of Object.values(SIDES)) {
+    const box = cells.get(`${row + down},${column + right}`);
+    if (box?.dataset.parity === "11") box.dataset.colour = colour;
+  }
+}

@@ -1,0 +1,68 @@
+// A match is the one model of the game in progress. It is plain data, and is never changed in place.
+//
+//   game, settings   which game, with the parameters that differ from their defaults
+//   edition          of the game's file, if it has one
+//   past             the turns played, each with its `move`
+//   now              the turn at hand: position, player, throw and lead
+//
+// A position of null is the start, and a throw of null is yet to be made.
+
+const START = { position: null, player: 0, throw: null, lead: 0 };
+
+export const begin = ({ game, settings = {}, edition = null }, now = {}) => ({
+  game,
+  settings,
+  edition,
+  past: [],
+  now: { ...START, ...now },
+});
+
+/** What the server is asked about. */
+export const question = ({ game, settings, now }) => {
+  const { position, player, throw: thrown, lead } = now;
+  return { game, settings, position, player, throw: thrown, lead };
+};
+
+/** The same match, with what the server has filled in, and the room that its board needs. */
+export function settled(match, turn) {
+  const rows = turn.board?.cells ?? [];
+  const size = [
+    Math.max(rows.length, turn.board?.room ?? 0),
+    Math.max(0, turn.board?.column_labels.length ?? 0, ...rows.map((row) => row.length)),
+    Math.max(0, ...(turn.board?.row_labels ?? []).map((label) => label.length)),
+  ];
+  const isStart = match.now.position === null || Boolean(match.now.isStart);
+  return { ...match, now: { ...match.now, position: turn.position, throw: turn.throw, size, isStart } };
+}
+
+/** The most rows, columns and letters of a row's label so far, so that the board keeps its size. */
+export function frame({ past, now }) {
+  const sizes = [...past, now].map((turn) => turn.size);
+  return [0, 1, 2].map((index) => Math.max(...sizes.map((size) => size[index])));
+}
+
+/** `cells` are those that the move changes, and `clicked` the one that stood for it. */
+export function after(match, { name, to, player, lead = 0, remark, guess }, cells, clicked) {
+  const move = { name, remark, guess, cells, clicked };
+  const now = { position: to, player, throw: null, lead };
+  return { ...match, past: [...match.past, { ...match.now, move }], now };
+}
+
+/** The match as it was at an earlier turn. */
+export function rewound(match, index) {
+  const { move, ...now } = match.past[index];
+  return { ...match, past: match.past.slice(0, index), now };
+}
+
+/** From where the moves began or, if none has been made, from the game's start. */
+export const restarted = (match) =>
+  begin(match, match.past.length ? { ...rewound(match, 0).now, throw: null } : {});
+
+/** The same turn, as the first of a match. One that was the start is the new start. */
+export const continued = (match, changes) =>
+  begin({ ...match, ...changes }, match.now.isStart && !match.past.length ? {} : { ...match.now, isStart: false });
+
+export const swapped = (match) => ({
+  ...match,
+  now: { ...match.now, player: 1 - match.now.player, isStart: false },
+});

@@ -1,0 +1,103 @@
+// All that is said in words: whose move it is, who will win, and what has been played.
+
+import { byId, element } from "./dom.js";
+import { percent } from "./marks.js";
+
+const MOST_IN_LINE = 30; // moves
+const MOST_TOLD = 3;
+const VERDICTS = {
+  win: (name) => `${name} wins with best play.`,
+  loss: (name) => `${name} loses against best play.`,
+  draw: () => "With best play it is a draw.",
+};
+
+export const seatOf = (game, player) =>
+  (game.partizan ? ["Left", "Right"] : ["Player 1", "Player 2"])[player];
+
+/** `view` has the `game`, the `match`, its `turn`, and `isMachine(player)`. */
+export function draw(view) {
+  const { match, turn } = view;
+  byId("status").replaceChildren(...status(view));
+  byId("reversal").textContent = turn.reversal;
+  byId("thrown").hidden = turn.throw === null && !match.past.some((each) => each.throw !== null);
+  byId("throw").replaceChildren(...thrown(turn));
+  const records = match.past.map((each) => record(view, each));
+  byId("played").replaceChildren(...records.map((text) => element("li", {}, text)));
+  byId("played").scrollTop = byId("played").scrollHeight;
+  // A person's last move stays beside all that the machine has done since.
+  const own = match.past.findLastIndex(({ player }) => !view.isMachine(player));
+  const told = records.slice(Math.max(own, 0)).slice(-MOST_TOLD);
+  byId("told").replaceChildren(...told.map((text) => element("p", {}, text)));
+}
+
+function nameOf({ game, turn, isMachine }, player) {
+  const notes = [turn.colours?.[player], isMachine(player) && "machine"].filter(Boolean);
+  return seatOf(game, player) + (notes.length ? ` (${notes.join(", ")})` : "");
+}
+
+function status(view) {
+  const { over, winner, player, lead, colours } = view.turn;
+  const margin = lead ? ` by ${Math.abs(lead)}` : "";
+  if (over && winner === null) return ["The game is a draw"];
+  const who = over ? winner : player;
+  const swatch = element("span", { className: "swatch" });
+  swatch.dataset.colour = colours?.[who] ?? "";
+  const standing = lead ? `, ${lead > 0 ? "ahead" : "behind"}${margin}` : "";
+  return [swatch, nameOf(view, who) + (over ? ` has won${margin}` : ` to move${standing}`)];
+}
+
+function thrown({ throw: count, shown_throw: shown, board }) {
+  if (count === null) return [];
+  if (!board?.sticks) return [element("pre", {}, shown)];
+  const stick = (_, index) => element("span", { className: `stick ${index < count ? "white" : ""}` });
+  return [...Array.from({ length: board.sticks }, stick), element("b", {}, count)];
+}
+
+function record({ game }, { player, throw: count, move }) {
+  const remarks = [move.remark, move.guess && "a guess, as the game is too large to solve"];
+  const said = [move.name, ...remarks.filter(Boolean)].join(" – ");
+  return `${seatOf(game, player)}${count === null ? "" : ` threw ${count}`}: ${said}`;
+}
+
+/** What the ratings come to, or nothing for null. */
+export function drawRatings({ game, turn }, ratings) {
+  say(ratings ? verdict(ratings, seatOf(game, turn.player)) : "");
+  const line = ratings?.line ?? [];
+  const more = line.length > MOST_IN_LINE ? " …" : "";
+  byId("line").textContent = line.length ? `Best play: ${line.slice(0, MOST_IN_LINE).join(" → ")}${more}` : "";
+}
+
+let timer = null;
+
+/** Words in place of the verdict. If they are of work under way, they count its seconds. */
+export function say(words, isWork = false) {
+  const [verdict, began] = [byId("verdict"), Date.now()];
+  clearInterval(timer);
+  verdict.textContent = verdict.title = words;
+  verdict.classList.toggle("working", isWork);
+  byId("longer").hidden = true;
+  const count = () => (verdict.textContent = `${words} ${Math.round((Date.now() - began) / 1000)} s`);
+  if (isWork) timer = setInterval(count, 1000);
+}
+
+function verdict({ outcome, value, exact, moves, scores, unlisted }, name) {
+  const worth = value ? ` The value is ${value}.` : "";
+  const beyond = unlisted ? ` One winning move, beyond those listed, is ${unlisted}.` : "";
+  const margin = scores ? Math.abs(Math.max(...Object.values(scores))) : 0;
+  const points = margin ? ` The final margin is ${margin}.` : "";
+  if (outcome) return VERDICTS[outcome](name) + points + worth + beyond;
+  const chance = percent(Math.max(...Object.values(moves)), exact);
+  return `${name} has a ${chance} chance with the best move${exact ? "" : " (an estimate)"}.`;
+}
+
+/** An error, where it is always in view. `retry` is offered if it is given. */
+export function complain(message, retry = null) {
+  byId("error").textContent = message;
+  byId("retry").hidden = !retry;
+  byId("retry").onclick = retry;
+  byId("trouble").hidden = false;
+}
+
+export function dismiss() {
+  byId("trouble").hidden = true;
+}

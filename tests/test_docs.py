@@ -1,6 +1,7 @@
 """Run the examples of the README and the docs."""
 
 import doctest
+import inspect
 import re
 import shlex
 import shutil
@@ -11,6 +12,32 @@ from plain import EXAMPLES, ROOT
 import cgt
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def matches(shown, out):
+    """Whether some lines are a whole output, apart from its times.
+
+    A line of three dots stands for any lines, and the sign … for any text within a line.
+    """
+
+    def timeless(text):
+        return re.sub(r'(?<=in )[\d.]+(?= s\.)|(?<="seconds": )[\d.e-]+', "0", text)
+
+    def pattern(line):
+        if line == "...":
+            return r"(?:.*\n)*"
+        return ".*".join(map(re.escape, timeless(line).rstrip().split("…"))) + r" *\n"
+
+    ended = out if out.endswith("\n") or not out else f"{out}\n"
+    return re.fullmatch("".join(map(pattern, shown)), timeless(ended)) is not None
+
+
+def test_only_whole_lines_and_marked_cuts_match():
+    out = "one\ntwo, in 0.2 s.\nthree\n"
+    assert matches(["one", "two, in 9.1 s.", "th…"], out)
+    assert matches(["...", "three"], out)
+    assert not matches(["one", "three"], out)
+    assert not matches(["...", "two", "..."], out)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -32,14 +59,25 @@ def test_page(page, run, tmp_path, monkeypatch):
             names = example.globs
         elif language == "console":
             for session in block.split("$ cgt ")[1:]:
-                words, *excerpts = session.splitlines()
+                words, *shown = session.splitlines()
                 result = run(*shlex.split(words))
                 is_refuted = "The claim fails" in session
                 assert result.status == int(is_refuted), result.err
-                assert [line for line in excerpts if line not in result.out] == []
+                assert matches(shown, result.out), f"$ cgt {words}\n{result.out}"
 
 
-@pytest.mark.parametrize("module", [cgt.study.tabulate, cgt.study.conjecture, cgt.values.value])
-def test_docstrings(module):
-    failed, attempted = doctest.testmod(module)
-    assert attempted > failed == 0
+PUBLIC = {
+    name: getattr(module, name)
+    for module in (cgt, cgt.spaces, cgt.values)
+    for name in module.__all__
+}
+FUNCTIONS = [name for name, each in PUBLIC.items() if inspect.isfunction(each)]
+CLASSES = ["Board", "Box", "DigraphGame", "Partitions", "Solution", "Sum", "Value"]
+
+
+@pytest.mark.parametrize("name", FUNCTIONS + CLASSES)
+def test_a_docstring_has_an_example_that_runs(name):
+    runner = doctest.DocTestRunner()
+    for test in doctest.DocTestFinder().find(PUBLIC[name], extraglobs={"cgt": cgt}):
+        runner.run(test)
+    assert runner.tries > runner.failures == 0

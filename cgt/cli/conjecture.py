@@ -13,7 +13,7 @@ from typing import Any
 import typer
 
 from cgt.cli import terminal
-from cgt.cli.request import Json, Request, Roots, Shared, add_game_command
+from cgt.cli.request import NAMING, Json, Request, Roots, Shared, add_game_command
 from cgt.cli.words import Parameters
 from cgt.errors import InputError
 from cgt.runtime.loading import load_file
@@ -65,7 +65,7 @@ def _function(module: ModuleType, file: str, name: str | None) -> Callable[[Any]
 
 
 def conjecture(request: ClaimRequest, roots: Roots = None, as_json: Json = False) -> None:
-    """Test a claim on every position, and give the smallest counterexample.
+    """Test a claim on every position, and find a counterexample.
 
     Name the claim after the game, as FILE.py:FUNCTION. The function takes a position. It returns
     True for a loss and False for anything else; or a cgt.Outcome; or the Grundy value, the score
@@ -136,4 +136,5 @@ def _moves(position: Any, book: Book[Any], noun: str) -> list[str]:
 
 
 def register(app: typer.Typer) -> None:
-    add_game_command(app, conjecture, request=ClaimRequest)
+    words = ("GAME FILE:FUNCTION [POSITION]", f"{NAMING}; the claim; and any other start.")
+    add_game_command(app, conjecture, request=ClaimRequest, arguments=words)

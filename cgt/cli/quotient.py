@@ -8,7 +8,7 @@ import typer
 from typer import Option
 
 from cgt.cli import terminal
-from cgt.cli.request import Json, Request, add_game_command
+from cgt.cli.request import NAMING, Json, Request, add_game_command
 from cgt.errors import InputError, LimitError
 from cgt.protocol import parameters
 from cgt.solvers.tuned.heaps.rules import no_single_heaps
@@ -31,8 +31,9 @@ def quotient(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Find and verify the misère quotient of a heap game, which gives the outcome of every sum.
+    """Find and verify the misère quotient of a heap game.
 
+    It gives the outcome of every sum.
     If a limit is reached, the quotient up to the last heap finished is shown, with exit status 3.
     """
     from cgt.solvers.tuned.quotients.quotient import Quotient
@@ -77,4 +78,9 @@ def quotient(
 
 def register(app: typer.Typer) -> None:
     without = ("solver", "no_symmetry", "compile", "tolerance", "threads")
-    add_game_command(app, quotient, without=(*without, "table", "accept_edit", "cluster"))
+    add_game_command(
+        app,
+        quotient,
+        without=(*without, "table", "accept_edit", "cluster"),
+        arguments=("GAME", f"{NAMING}."),
+    )

@@ -37,6 +37,7 @@ Roots = Annotated[
     Option(metavar="FILE", help="Settle all that these positions reach, a position a line."),
 ]
 
+NAMING = "A game's name, file.py or file.py:Class; then its parameters, as --NAME VALUE"
 MOST_ERRORS = 10  # of a file of roots, that are shown
 
 
@@ -48,8 +49,7 @@ class Shared:
         list[str] | None,
         Argument(
             metavar="GAME [POSITION]",
-            help="A game's name, file.py or file.py:Class; then its parameters, as --NAME VALUE, "
-            "and a position other than its start.",
+            help=f"{NAMING}, and a position other than its start.",
         ),
     ] = None
     settings: Annotated[
@@ -181,12 +181,17 @@ def add_game_command(
     without: Collection[str] = (),
     yielding: Collection[str] = (),
     request: Callable[[Shared, Parameters], object] = Request,
+    arguments: tuple[str, str] | None = None,
 ) -> None:
     """Add a command whose first argument is a `request`, made from the shared options.
 
     The options in `yielding` came after the first release, so a parameter of that name goes first.
+    `arguments` is the usage and the help of a command whose words are no GAME [POSITION].
     """
     shared = [p for name, p in inspect.signature(Shared).parameters.items() if name not in without]
+    if arguments:
+        usage = Argument(metavar=arguments[0], help=arguments[1])
+        shared[0] = shared[0].replace(annotation=Annotated[list[str] | None, usage])
     own = list(inspect.signature(command).parameters.values())[1:]
     with_values = [p.name for p in own if p.name in yielding and not isinstance(p.default, bool)]
     switches = YieldingSwitches(yielding, with_values)

@@ -9,7 +9,7 @@ import typer
 from typer import Option
 
 from cgt.cli import terminal
-from cgt.cli.request import Json, Request, add_game_command
+from cgt.cli.request import NAMING, Json, Request, add_game_command
 from cgt.errors import InputError
 from cgt.protocol import parameters
 from cgt.runtime.progress import Meter
@@ -140,6 +140,7 @@ def register(app: typer.Typer) -> None:
     add_game_command(
         app,
         sequence,
+        arguments=("GAME", f"{NAMING}."),
         without=(
             "solver",
             "no_symmetry",

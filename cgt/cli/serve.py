@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 import typer
 from typer import Argument, Option
 
+from cgt.cli.grouping import GroupedCommand
 from cgt.cli.request import Request, Shared
 from cgt.cli.terminal import INTERRUPTED
 from cgt.cli.words import Parameters
@@ -26,7 +27,7 @@ def serve(
     words: Annotated[
         list[str] | None,
         Argument(
-            metavar="[GAME] [POSITION]",
+            metavar="GAME [POSITION]",
             help="The game to open: a name, file.py or file.py:Class; then its parameters, as "
             "--NAME VALUE, and a position other than its start.",
         ),
@@ -96,4 +97,4 @@ def _opening(shared: Shared) -> dict[str, Any]:
 
 
 def register(app: typer.Typer) -> None:
-    app.command(context_settings={"ignore_unknown_options": True})(serve)
+    app.command(cls=GroupedCommand, context_settings={"ignore_unknown_options": True})(serve)

@@ -9,6 +9,7 @@ from typing import Any
 
 from typer.core import TyperCommand
 
+from cgt.cli.grouping import GroupedCommand
 from cgt.errors import InputError
 
 HIDDEN = "\0"  # which no word of a real command line holds
@@ -22,7 +23,7 @@ class YieldingSwitches:
     def command_class(self) -> type[TyperCommand]:
         hide = self._hide
 
-        class Command(TyperCommand):
+        class Command(GroupedCommand):
             def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
                 return super().parse_args(ctx, hide(args))
 

@@ -14,7 +14,7 @@ from cgt.cli import terminal
 from cgt.cli.cells import guarded
 from cgt.cli.columns import print_aligned
 from cgt.cli.ranges import Ranges
-from cgt.cli.request import Shared, add_game_command, read_parameters
+from cgt.cli.request import NAMING, Shared, add_game_command, read_parameters
 from cgt.cli.words import Parameters
 from cgt.errors import InputError
 from cgt.model.theories import Facts
@@ -192,4 +192,10 @@ WRITERS = {
 
 def register(app: typer.Typer) -> None:
     without = ("table", "accept_edit", "cluster")
-    add_game_command(app, tabulate, without=without, request=FamilyRequest)
+    add_game_command(
+        app,
+        tabulate,
+        without=without,
+        request=FamilyRequest,
+        arguments=("GAME", f"{NAMING} or --NAME RANGE."),
+    )

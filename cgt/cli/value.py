@@ -24,9 +24,10 @@ def value(
     ] = None,
     debug: Annotated[bool, Option("--debug", hidden=True)] = False,
 ) -> None:
-    """Simplify or compare game values, written in CGSuite's notation or as papers print them.
+    """Simplify or compare game values.
 
-    For example: "{2|1} + ^* - 1/2", "{1|0} > 0", "1:1", "heat(↑∗, 2)" or "is_all_small(^)".
+    Write them in CGSuite's notation, or as papers print them:
+    "{2|1} + ^* - 1/2", "{1|0} > 0", "1:1", "heat(↑∗, 2)" or "is_all_small(^)".
     """
     if unknown := [word for word in words if re.match("--(?!Tiny|Miny|v+\\b)[a-zA-Z]{2}", word)]:
         raise InputError(f"No such option: {unknown[0]}. There are --json and --time-limit.")

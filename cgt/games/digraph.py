@@ -17,6 +17,10 @@ class DigraphGame(Game[Position]):
     """Move a token along an edge, starting at `root`. The player who cannot move loses.
 
     Play that neither side can bring to an end is a draw. The game keeps its own copy of the graph.
+
+    >>> import networkx as nx
+    >>> cgt.solve(cgt.DigraphGame(nx.DiGraph([("a", "b"), ("b", "c")]), "a")).outcome()
+    Outcome.LOSS
     """
 
     graph: "nx.DiGraph[Any]"

@@ -18,6 +18,10 @@ class Sum(Game[Terms]):
     """Games side by side. A move is made in any one, and a position has one of each.
 
     If one of them is partizan, so is the sum.
+
+    >>> from cgt.games import Nim, Octal
+    >>> cgt.solve(cgt.Sum([Nim((3,)), Octal("kayles", 5)])).grundy()
+    7
     """
 
     games: tuple[Game[Any], ...]

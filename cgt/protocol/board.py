@@ -16,6 +16,9 @@ class Board:
     Rows may differ in length, and a string serves as a row of one-letter cells. Where a
     position knows only the mover and the other, `sides` gives their two symbols, and in play each
     player keeps the same one.
+
+    >>> cgt.Board(["x.", ".o"], column_labels="ab").cells
+    (('x', '.'), ('.', 'o'))
     """
 
     cells: Sequence[Sequence[str]]

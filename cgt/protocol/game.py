@@ -36,7 +36,11 @@ class Outcome(IntEnum):
 
 
 def replace(position: tuple[T, ...], index: int, value: T) -> tuple[T, ...]:
-    """The same tuple with one entry changed."""
+    """The same tuple with one entry changed.
+
+    >>> cgt.replace((3, 4, 5), 1, 0)
+    (3, 0, 5)
+    """
     entries = list(position)
     entries[index] = value
     return tuple(entries)

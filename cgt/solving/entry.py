@@ -55,6 +55,10 @@ def solve(
     when that pays. `table` is a folder whose table is used, finished or
     created. `memory` is in bytes, or text such as "4GB". `progress(done, total)`
     is called as positions are settled; `total` is None where it is unknown.
+
+    >>> solution = cgt.solve(cgt.games.Nim(heaps=(3, 4, 5)))
+    >>> solution.outcome(), [move.name for move in solution.best_moves()]
+    (Outcome.WIN, ['2 from 1'])
     """
     chosen = find_solver(solver)
     job = new_job(

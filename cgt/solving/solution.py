@@ -30,6 +30,14 @@ class Solution(Adoptable[P]):
 
     A subclass need supply only `outcome(position)`, which is always given a position in stored
     form: the default and the validation are added around it.
+
+    >>> solution = cgt.solve(cgt.games.Nim(heaps=(1, 2)), all=True)
+    >>> solution.outcome((2, 2)), solution.grundy(), solution.remoteness()
+    (Outcome.LOSS, 3, 3)
+    >>> solution.counts, sorted(solution.positions("loss"))
+    ({'win': 4, 'loss': 2, 'draw': 0}, [(0, 0), (1, 1)])
+    >>> [(move.name, move.outcome) for move in solution.moves((0, 2))]
+    [('2 from 2', Outcome.WIN), ('1 from 2', Outcome.LOSS)]
     """
 
     # A subclass may have members of any name, so all that is not public here is name-mangled.

@@ -13,6 +13,10 @@ class Box(Space[Any]):
     """The tuples from all zeros up to `root`, entry by entry, in lexicographic order.
 
     If `root` is an int, the ints from 0 up to it.
+
+    >>> space = Box((1, 2))
+    >>> space.size, space.rank((1, 2)), space.unrank(0)
+    (6, 5, (0, 0))
     """
 
     def __init__(self, root: int | tuple[int, ...]) -> None:

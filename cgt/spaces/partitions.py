@@ -11,6 +11,9 @@ class Partitions(Space[tuple[int, ...]]):
     """The non-increasing tuples of `rows` entries from 0 to `width`, in lexicographic order.
 
     With `length`, each tuple is padded with further zeros to that length.
+
+    >>> list(Partitions(2, 1))
+    [(0, 0), (1, 0), (1, 1)]
     """
 
     def __init__(self, rows: int, width: int, *, length: int | None = None) -> None:

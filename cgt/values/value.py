@@ -24,6 +24,9 @@ class Value:
 
     Ints and dyadic Fractions serve wherever a value does. The order is partial: values that are
     neither `<=` nor `>=` are confused with each other.
+
+    >>> Value([0], [1]), Value([1], [-1]) + 2
+    (1/2, {3|1})
     """
 
     __slots__ = ("_form",)
@@ -36,7 +39,11 @@ class Value:
 
     @staticmethod
     def of(number: int | Fraction = 0, *, ups: int = 0, nimber: int = 0) -> "Value":
-        """A number, plus so many ups (downs, if negative), plus a nimber."""
+        """A number, plus so many ups (downs, if negative), plus a nimber.
+
+        >>> Value.of(2, ups=1, nimber=3)
+        2^*3
+        """
         if not (isinstance(ups, int) and isinstance(nimber, int) and nimber >= 0):
             raise InputError("ups and nimber must be ints, and nimber cannot be negative.")
         return wrap(simple(dyadic.from_fraction(number), int(ups), int(nimber)))
@@ -134,7 +141,11 @@ class Value:
         return self._by(infinitesimals.reduced)
 
     def cool(self, by: Operand) -> "Value":
-        """The value when each move is taxed `by`, a number greater than -1."""
+        """The value when each move is taxed `by`, a number greater than -1.
+
+        >>> parse("{4|0}").cool(1)
+        {3|1}
+        """
         return self._by(heating.cool, by)
 
     def heat(self, t: Operand) -> "Value":
@@ -146,11 +157,19 @@ class Value:
         return self._by(heating.heat, t)
 
     def overheat(self, s: Operand, t: Operand) -> "Value":
-        """The value when each move earns `t`, down to an integer n, which is n times `s`."""
+        """The value when each move earns `t`, down to an integer n, which is n times `s`.
+
+        >>> parse("1/2").overheat(1, 1)
+        {1|0}
+        """
         return self._by(heating.overheat, s, t)
 
     def norton(self, unit: Operand) -> "Value":
-        """Norton's product: this many copies of a positive `unit`, even if this is no integer."""
+        """Norton's product: this many copies of a positive `unit`, even if this is no integer.
+
+        >>> parse("1/2").norton(parse("^"))
+        {^^*|v*}
+        """
         return self._by(heating.norton, unit)
 
     def ordinal_sum(self, other: Operand) -> "Value":
@@ -251,7 +270,11 @@ OPERANDS = (Value, int, Fraction)
 
 
 def parse(text: str) -> Value:
-    """The value of an expression in CGSuite's notation, such as `{2|1} + ^* - 1/2`."""
+    """The value of an expression in CGSuite's notation, such as `{2|1} + ^* - 1/2`.
+
+    >>> parse("{2|1} + ^* - 1/2")
+    {3/2^*|1/2^*}
+    """
     if not isinstance(text, str):
         raise InputError(f"Expected the text of a value, not {text!r}.")
     return wrap(guarded(parsing.read, text))

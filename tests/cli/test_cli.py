@@ -169,3 +169,9 @@ def test_negative_numbers_are_refused_unless_play_meets_them(run, plugin):
     """)
     assert "-1 is negative" in run("solve", path, -1).err
     assert run("solve", path, "--floor=-2", -1, "--json").json["outcome"] == "win"
+
+
+def test_help_groups_the_options_by_purpose(run):
+    headings = [line for line in run("solve", "--help").out.splitlines() if line.endswith(":")]
+    assert headings[:4] == ["Arguments:", "Options:", "The game:", "How to solve it:"]
+    assert "POSITION" not in run("tabulate", "--help").out

@@ -25,6 +25,9 @@ def check_game(
     """Raise RulesError on the first fault; otherwise return a line for each check that passed.
 
     `solvers` are held against the installed ones. `seed` picks the sample of a large game.
+
+    >>> cgt.check_game(cgt.games.Nim(heaps=(2, 2)), compile=False)[1]
+    'Positions and moves are read back as they are written.'
     """
     job = new_job(
         game,

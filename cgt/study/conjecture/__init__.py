@@ -14,7 +14,6 @@ def counterexample(solution: Solution[P], claim: Callable[[P], object]) -> P | N
     claim nothing. Test the result with `is None`, since a position may be 0. In a game of over
     200,000 positions, one stands for all its twins, unless it was solved with `symmetry=False`.
 
-    >>> import cgt
     >>> solution = cgt.solve(cgt.games.Nim(heaps=(3, 3, 3)), all=True)
     >>> counterexample(solution, lambda heaps: sum(heaps) % 2 == 0)
     (0, 0, 2)

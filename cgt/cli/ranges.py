@@ -7,7 +7,7 @@ from itertools import chain, product, repeat
 from typing import Any
 
 from cgt.cli.graph_files import is_file, read_graph, read_graphs
-from cgt.cli.words import Parameters, flag
+from cgt.cli.words import Parameters, flag, reading
 from cgt.errors import InputError
 from cgt.protocol import Game, parameters
 from cgt.protocol.graph_notation import parse_graph
@@ -55,12 +55,8 @@ class Ranges(Parameters):
         read, key = self._reader(name), self._key(name)
         if key in self._ranges:
             raise InputError(f"{flag(name)} is given twice.")
-        try:
+        with reading(name, value):
             values, axes = _read(key, value, read)
-        except InputError:
-            raise
-        except ValueError as error:
-            raise InputError(f"Cannot read {flag(name)} {value}: {error}.") from error
         if axes:
             self._ranges[key], self._axes[key] = values, axes
         else:

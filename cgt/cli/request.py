@@ -28,6 +28,14 @@ if TYPE_CHECKING:
     from cgt.tables.table import Table
 
 Json = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
+Settings = Annotated[
+    list[str] | None, Option("--set", metavar="NAME=VALUE", help="Set a game's parameter.")
+]
+Misere = Annotated[
+    bool | None,
+    Option("--misere/--normal", help="Misère play swaps the winner of a finished game."),
+]
+TimeLimit = Annotated[float | None, Option(metavar="SECONDS", help="Give up after this long.")]
 Grundy = Annotated[bool, Option("--grundy", help="Also give Grundy values (impartial games).")]
 Remoteness = Annotated[
     bool, Option("--remoteness", help="Also count the moves left under best play.")
@@ -52,13 +60,8 @@ class Shared:
             help=f"{NAMING}, and a position other than its start.",
         ),
     ] = None
-    settings: Annotated[
-        list[str] | None, Option("--set", metavar="NAME=VALUE", help="Set a game's parameter.")
-    ] = None
-    misere: Annotated[
-        bool | None,
-        Option("--misere/--normal", help="Misère play swaps the winner of a finished game."),
-    ] = None
+    settings: Settings = None
+    misere: Misere = None
     solver: Annotated[
         str, Option(metavar="NAME", help="A solver's name or file; auto picks the cheapest.")
     ] = "auto"
@@ -86,9 +89,7 @@ class Shared:
         str | None,
         Option(metavar="SIZE", help="For the tables, such as 4GB. Default: 90% of what is free."),
     ] = None
-    time_limit: Annotated[
-        float | None, Option(metavar="SECONDS", help="Give up after this long.")
-    ] = None
+    time_limit: TimeLimit = None
     threads: Annotated[int | None, Option(metavar="N", help="Default: one for each core.")] = None
     debug: Annotated[bool, Option("--debug", help="Show the whole traceback of an error.")] = False
     help: Annotated[

@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from cgt.cli.grouping import GroupedCommand
-from cgt.cli.request import Request, Shared
+from cgt.cli.request import Misere, Request, Settings, Shared
 from cgt.cli.terminal import INTERRUPTED
 from cgt.cli.words import Parameters
 from cgt.errors import InputError
@@ -42,13 +42,8 @@ def serve(
     table: Annotated[
         str | None, Option(metavar="DIR", help="Answer from this finished table of the game.")
     ] = None,
-    settings: Annotated[
-        list[str] | None, Option("--set", metavar="NAME=VALUE", help="Set a game's parameter.")
-    ] = None,
-    misere: Annotated[
-        bool | None,
-        Option("--misere/--normal", help="Misère play swaps the winner of a finished game."),
-    ] = None,
+    settings: Settings = None,
+    misere: Misere = None,
 ) -> None:
     """Explore and play games in a browser, on this machine only."""
     extras.require("flask", "web")

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from cgt.cli.request import Json
+from cgt.cli.request import Json, TimeLimit
 from cgt.errors import InputError
 from cgt.runtime.limits import Limits
 from cgt.values.memo import watched
@@ -19,9 +19,7 @@ def value(
         list[str], Argument(metavar="EXPRESSION", help='Such as "{2|1} + ^* - 1/2", in quotes.')
     ],
     as_json: Json = False,
-    time_limit: Annotated[
-        float | None, Option(metavar="SECONDS", help="Give up after this long.")
-    ] = None,
+    time_limit: TimeLimit = None,
     debug: Annotated[bool, Option("--debug", hidden=True)] = False,
 ) -> None:
     """Simplify or compare game values.

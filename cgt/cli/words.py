@@ -2,7 +2,8 @@
 
 import dataclasses
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from cgt.cli.graph_files import read_graph
@@ -16,6 +17,16 @@ from cgt.views import text
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
+
+
+@contextmanager
+def reading(name: str, value: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:  # about a file, and complete
+        raise
+    except ValueError as error:
+        raise InputError(f"Cannot read {flag(name)} {value}: {error}.") from error
 
 
 class Parameters:
@@ -68,12 +79,8 @@ class Parameters:
 
     def set(self, name: str, value: str) -> None:
         read = self._reader(name)
-        try:
+        with reading(name, value):
             self.values[self._key(name)] = read(value)
-        except InputError:  # about a file, and complete
-            raise
-        except ValueError as error:
-            raise InputError(f"Cannot read {flag(name)} {value}: {error}.") from error
 
     def _key(self, name: str) -> str:
         return name.strip().replace("-", "_")

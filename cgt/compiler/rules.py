@@ -85,14 +85,6 @@ class CompiledRules(PackedRules[P], Trusted[P]):
         context = Context()
         return [self._audit(each, context) for each in self.records(self.sample[::step])]
 
-    @property
-    def address(self) -> int:
-        return self._program.address("expand")
-
-    def improve(self) -> None:
-        if not self._program.is_thorough:
-            self._program.improve(self.job.limits)
-
     def watch(self, record: Ints, positions: int, context: Context) -> None:
         """Call this whenever a kernel pauses, with a record that it has met and its count."""
         limits = self.job.limits

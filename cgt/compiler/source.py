@@ -124,9 +124,7 @@ def _parse(text: str) -> ast.Module:
 
 @functools.lru_cache(32)
 def _compiled(tree: ast.Module) -> set[object]:
-    codes = [compile(tree, "<rules>", "exec", dont_inherit=True)]
-    for code in codes:
-        codes += [inner for inner in code.co_consts if isinstance(inner, CodeType)]
+    codes = with_nested(compile(tree, "<rules>", "exec", dont_inherit=True))
     return set(map(_essence, codes))
 
 

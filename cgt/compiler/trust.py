@@ -27,6 +27,15 @@ class Trusted(Generic[P]):
         """Hold some positions against Python's. For each, the status of its trap, or 0."""
         raise NotImplementedError
 
+    @property
+    def address(self) -> int:
+        """Of the entry's machine code, for a kernel to call."""
+        return self._program.address(self._entry.name)
+
+    def improve(self) -> None:
+        if not self._program.is_thorough:
+            self._program.improve(self.job.limits)
+
     def _compile(self, int_bits: int) -> None:
         limits = self.job.limits
         self._program = compiled(limits, [self._entry], int_bits)

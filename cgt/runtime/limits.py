@@ -37,6 +37,12 @@ class TrialOver(Error):
     """Carries its deadline up to the `Limits.trial` that set it, and goes no further."""
 
 
+def out_of_time(seconds: float) -> LimitError:
+    return LimitError(
+        f"The time limit of {seconds:g} s was reached. Raise --time-limit, or try a smaller game."
+    )
+
+
 class Limits:
     """The memory and time that one answer may take, and where its progress goes."""
 
@@ -186,10 +192,7 @@ class Limits:
                 continue
             if deadline.is_trial:
                 raise TrialOver(deadline)
-            raise LimitError(
-                f"The time limit of {deadline.seconds:g} s was reached. "
-                "Raise --time-limit, or try a smaller game."
-            )
+            raise out_of_time(deadline.seconds)
 
     def check_count(self, positions: int) -> None:
         for deadline in self._deadlines:

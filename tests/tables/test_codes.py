@@ -171,6 +171,15 @@ def test_tables_of_version_2_open_and_are_mended(run, tmp_path, name):
     assert contents(folder) == before
 
 
+@pytest.mark.parametrize(
+    ("name", "game"),
+    [("waldo", cgt.games.Waldo(7, 6)), ("node-kayles", cgt.games.NodeKayles("cycle:6"))],
+)
+def test_tables_of_built_in_games_in_version_2_open(tmp_path, name, game):
+    """Never make these again, either."""
+    assert_right(shutil.copytree(V2 / name, tmp_path / "t"), game)
+
+
 def test_another_program_can_read_gaps_from_the_docs():
     manifest = json.loads((V2 / "pairs" / "manifest.json").read_text())
     layout, count = manifest["layout"], manifest["positions"]

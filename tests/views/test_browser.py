@@ -229,6 +229,18 @@ def test_a_switch_is_in_play_at_once(page):
     expect_status(page, "Player 2 has won")
 
 
+def test_nothing_acts_on_a_turn_that_is_not_yet_shown(page):
+    page.goto("/?position=3,4&marks=off")  # as the first release had it, with no game named
+    expect(page.locator("#board")).to_have_text("3,4")
+    page.goto("/?game=domineering&position=./.&marks=off")
+    expect_status(page, "Left (blue) to move")
+    waiting = held(page, "turn")
+    page.locator(".move").click()
+    expect(button(page, "Swap who moves")).to_be_disabled()
+    let_go(page, "turn", waiting)
+    expect_status(page, "Left (blue) has won")
+
+
 def test_typing_does_not_stop_the_machine_nor_the_machine_the_typing(page):
     waiting = held(page, "reply")
     page.goto("/?game=nim&position=1,2&machine=0")
@@ -348,3 +360,5 @@ def test_an_edit_is_followed_and_a_board_too_large_is_played_by_hand(browser, tm
         page.locator(".move").first.click()
         expect_status(page, "Right (red) to move")
         expect(page.locator("#verdict")).to_contain_text("You can play on by hand")
+        page.get_by_label("Machine plays").select_option("1")
+        expect(page.locator("#told")).to_contain_text("a guess")

@@ -29,14 +29,6 @@ class Rating(Trusted[P]):
         context = Context()
         return [min(0, self._program.call("rate", context, each, 0, 1, 0)) for each in self._sample]
 
-    @property
-    def address(self) -> int:
-        return self._program.address("rate")
-
-    def improve(self) -> None:
-        if not self._program.is_thorough:
-            self._program.improve(self.job.limits)
-
 
 def rating_for(rules: CompiledRules[P]) -> Rating[P] | None:
     job = rules.job

@@ -1,5 +1,6 @@
-"""The solutions that the page's worker keeps, and what it does when a game is too large for one."""
+"""The solutions that the page's worker keeps, and how it comes by them."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
@@ -14,7 +15,7 @@ from cgt.solving.entry import new_job, open_book, open_table
 
 KEPT = 4  # games, each with its solution
 SECONDS_FOR_VALUES = 3.0  # after which a proof of who wins must do
-SECONDS_AFTER_FAILING = 2.0  # for the later positions of a game that has proved too large
+HURRY = 2.0  # seconds for the later positions of a game that has proved too large
 
 
 class Setup(NamedTuple):
@@ -29,25 +30,17 @@ class Adviser:
     def __init__(self, setup: Setup) -> None:
         self._setup, self.limits = setup, Limits(setup.memory)
         self._kept: dict[object, Opponent[Any]] = {}
-        self._too_large: set[object] = set()
 
     @contextmanager
-    def on(self, key: object, game: Game[P], position: P, patient: bool) -> Iterator[Opponent[P]]:
+    def on(self, key: object, game: Game[P], position: P, hurried: bool) -> Iterator[Opponent[P]]:
         """An opponent for a position, to be asked within the time limit. `key` names the game."""
-        seconds = self._setup.seconds
-        if key in self._too_large and not patient:
-            seconds = min(seconds, SECONDS_AFTER_FAILING)
-        try:
-            # A clock, since a search would spend most of a `time_limit` on every move.
-            with self.limits.clock(seconds):
-                opponent = self._kept.pop(key, None)
-                if opponent is None or not _can_answer(opponent.book, position):
-                    opponent = Opponent(self._book(game, position))
-                self._kept = dict([*self._kept.items(), (key, opponent)][-KEPT:])
-                yield opponent
-        except LimitError:
-            self._too_large.add(key)
-            raise
+        # A clock, since a search would spend most of a `time_limit` on every move.
+        with self.limits.clock(min(self._setup.seconds, HURRY if hurried else math.inf)):
+            opponent = self._kept.pop(key, None)
+            if opponent is None or not _can_answer(opponent.book, position):
+                opponent = Opponent(self._book(game, position))
+            self._kept = dict([*self._kept.items(), (key, opponent)][-KEPT:])
+            yield opponent
 
     def _book(self, game: Game[P], position: P) -> Book[P]:
         if self._setup.table:

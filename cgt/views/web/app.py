@@ -13,7 +13,7 @@ from cgt.errors import Error, InputError, LimitError
 from cgt.views.web.adviser import Setup
 from cgt.views.web.question import Question
 from cgt.views.web.titles import title_of
-from cgt.views.web.worker import Worker
+from cgt.views.web.worker import Displaced, Worker
 
 ADDRESS = "127.0.0.1"
 HEADERS = {
@@ -44,7 +44,8 @@ def application(
     # With a worker each, the board still moves during a long solve.
     setup = Setup(seconds, memory, table)
     rules, solver = Worker(setup), Worker(setup)
-    workers = {"game": rules, "turn": rules, "ratings": solver, "depths": solver, "reply": solver}
+    workers = dict.fromkeys(("game", "turn", "guess"), rules)
+    workers |= dict.fromkeys(("ratings", "depths", "reply"), solver)
 
     @app.get("/")
     def page() -> Response:
@@ -52,6 +53,7 @@ def application(
 
     @app.get("/api/games")
     def names() -> list[str]:
+        """The first release's list, which stays for whoever has used it."""
         return list(games)
 
     @app.get("/api/catalogue")
@@ -71,7 +73,8 @@ def application(
 
     @app.errorhandler(Error)
     def refuse(error: Error) -> tuple[dict[str, object], int]:
-        return {"error": str(error), "limit": isinstance(error, LimitError)}, 422
+        kinds = {"limit": isinstance(error, LimitError), "displaced": isinstance(error, Displaced)}
+        return {"error": str(error), **kinds}, 422
 
     @app.errorhandler(HTTPException)
     def reject(error: HTTPException) -> tuple[dict[str, str], int]:

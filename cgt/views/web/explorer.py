@@ -111,14 +111,15 @@ class Explorer:
         return found
 
     def reply(self, question: Question) -> Json:
-        """The machine's move. Where it cannot find the best, it guesses."""
+        """The machine's move."""
+        with self._solving(question) as (_, opponent, turn):
+            return _move(_scene(question.source, question.settings), turn, opponent.choose(turn))
+
+    def guess(self, question: Question) -> Json:
+        """A move for the machine where `reply` has passed a limit. Nothing is solved."""
         scene = _scene(question.source, question.settings)
         turn = _turn(scene.referee, question)
-        try:
-            with self._solving(question) as (_, opponent, stored):
-                return _move(scene, turn, opponent.choose(stored._replace(case=turn.case)))
-        except LimitError:
-            return _move(scene, turn, guess(scene.referee, turn)) | {"guess": True}
+        return _move(scene, turn, guess(scene.referee, turn)) | {"guess": True}
 
     @contextmanager
     def _solving(
@@ -129,7 +130,7 @@ class Explorer:
         turn = _turn(referee, question)
         if referee.is_over(turn):
             raise InputError("The game is over.")
-        with self._adviser.on(key, referee.rules.game, turn.position, question.patient) as opponent:
+        with self._adviser.on(key, referee.rules.game, turn.position, question.hurried) as opponent:
             yield referee, opponent, turn._replace(position=opponent.rules.admit(turn.position))
 
 

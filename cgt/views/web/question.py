@@ -17,12 +17,12 @@ class Question:
     player: int
     throw: str | None  # None to throw now
     lead: int = 0  # in points so far, of the player to move
-    patient: bool = False  # whether to take the whole time limit, on a game that has passed it
+    hurried: bool = False  # whether to take only a little of the time limit
 
     @classmethod
     def read(cls, sent: object, games: Mapping[str, str]) -> "Question":
         defaults: dict[str, object] = {"settings": {}, "position": None, "player": 0, "throw": None}
-        defaults |= {"lead": 0, "patient": False}
+        defaults |= {"lead": 0, "hurried": False}
         match defaults | sent if isinstance(sent, dict) else None:
             case {
                 "game": str(name),
@@ -31,12 +31,12 @@ class Question:
                 "player": 0 | 1 as player,
                 "throw": str() | None as throw,
                 "lead": int(lead),
-                "patient": bool(patient),
+                "hurried": bool(hurried),
             } if all(isinstance(value, str) for value in settings.values()):
                 if name not in games:
                     raise InputError(f"No game named {shorten(name)!r} is served here.")
                 ordered = tuple(sorted(settings.items()))
-                return cls(games[name], ordered, position, int(player), throw, int(lead), patient)
+                return cls(games[name], ordered, position, int(player), throw, int(lead), hurried)
         raise InputError("The request is malformed. Reload the page.")
 
     def edited_at(self) -> int | None:

@@ -17,6 +17,7 @@ import psutil
 
 from cgt.errors import Error, LimitError, RulesError
 from cgt.runtime.faults import fault
+from cgt.runtime.limits import out_of_time
 from cgt.runtime.progress import STEP
 from cgt.runtime.units import format_bytes
 from cgt.views.web.adviser import Setup
@@ -27,6 +28,10 @@ from cgt.views.web.scenes.scene import Json
 GRACE = 1.0  # seconds past the limit, in which a solver stops by itself and keeps what it knows
 OVERHEAD = 300_000_000  # bytes for Python and the compiler
 PRIORITY = 3.0  # seconds for which a question may keep a newer one waiting
+
+
+class Displaced(LimitError):
+    """A question has given way to a newer one. It may be asked again."""
 
 
 class Worker:
@@ -85,10 +90,7 @@ class Worker:
 
     def _enforce_limits(self, question: Question, elapsed: float) -> None:
         if elapsed > self._seconds + GRACE:
-            raise LimitError(
-                f"The time limit of {self._seconds:g} s was reached. "
-                "Raise --time-limit, or try a smaller game."
-            )
+            raise out_of_time(self._seconds)
         with suppress(psutil.NoSuchProcess):
             if psutil.Process(self._process.pid).memory_info().rss > self._memory + OVERHEAD:
                 raise LimitError(
@@ -96,7 +98,7 @@ class Worker:
                     "Raise --memory, or try a smaller game."
                 )
         if elapsed > PRIORITY and self._newest is not question:
-            raise LimitError("This was taking long, and gave way to a newer request.")
+            raise Displaced("This was taking long, and gave way to a newer request.")
 
 
 def _work(pipe: Connection, setup: Setup) -> None:

@@ -116,7 +116,7 @@ function step(row, column, down, right) {
 // Clicks
 
 /** The begun ways that change a cell too. Clicking a cell again takes the smallest of them. */
-function continued(key) {
+function narrowed(key) {
   const ways = begun?.ways.filter((way) => key in changeOf(way)) ?? [];
   const size = (way) => Object.keys(changeOf(way)).length;
   const least = Math.min(...ways.map(size));
@@ -126,7 +126,7 @@ function continued(key) {
 
 /** The ways that a click on a cell would leave to choose from. */
 function waysAt(key) {
-  const ways = continued(key);
+  const ways = narrowed(key);
   return ways.length ? ways : (turn.board.clicks[key] ?? []);
 }
 
@@ -134,9 +134,9 @@ function click(key, event) {
   if (!onMove || (event.detail > 1 && hasJustMoved && !isTouch(event))) return;
   hasJustMoved = false;
   const ways = waysAt(key);
-  const isSeen = !isTouch(event) || tapped === key || continued(key).length > 0;
+  const isSeen = !isTouch(event) || tapped === key || narrowed(key).length > 0;
   if (ways.length === 1 && isSeen) return play(ways[0], event);
-  const earlier = continued(key).length ? begun.cells : [];
+  const earlier = narrowed(key).length ? begun.cells : [];
   begun = ways.length > 1 && !earlier.includes(key) ? { cells: [...earlier, key], ways } : null;
   tapped = ways.length === 1 ? key : null;
   refresh();
@@ -216,7 +216,7 @@ function annotate(key, cell, marks) {
   const ways = waysAt(key);
   // Of the cells that stand for a move, those that it changes bear its mark, if any does.
   const bears = (way) => key in changeOf(way) || !Object.keys(changeOf(way)).some((other) => turn.board.clicks[other]?.includes(way));
-  const own = (begun ? continued(key) : ways.filter(bears)).map((way) => marks[moveOf(way)]);
+  const own = (begun ? narrowed(key) : ways.filter(bears)).map((way) => marks[moveOf(way)]);
   const agreed = own.every((each) => each?.sign === own[0]?.sign) && own[0];
   const shown = agreed || (own.some((each) => each?.kind === "win") && SOME_WIN);
   const count = agreed && own.every((each) => each.count === agreed.count) && agreed.count;

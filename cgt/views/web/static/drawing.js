@@ -37,9 +37,8 @@ function place(whole, node, row, column) {
   whole.append(node);
 }
 
-function grid({ row_labels: left, column_labels: above }, cells, [rows, columns, letters]) {
+function grid({ row_labels: left, column_labels: above }, cells, sizes) {
   const whole = element("div", { className: "grid" });
-  const sizes = { rows: Math.max(rows, 1), columns: Math.max(columns, 1), letters };
   for (const [name, size] of Object.entries(sizes)) whole.style.setProperty(`--${name}`, size);
   const label = (text, side) => element("span", { className: `label ${side}` }, text);
   above.forEach((text, column) => place(whole, label(text, "above"), -1, column));

@@ -5,7 +5,8 @@
 //   past             the turns played, each with its `move`
 //   now              the turn at hand: position, player, throw and lead
 //
-// A position of null is the start, and a throw of null is yet to be made.
+// A position of null is the start, and a throw of null is yet to be made. Once the server has filled
+// those in, a turn also has the `size` of its board, and `isStart`.
 
 const START = { position: null, player: 0, throw: null, lead: 0 };
 
@@ -26,19 +27,19 @@ export const question = ({ game, settings, now }) => {
 /** The same match, with what the server has filled in, and the room that its board needs. */
 export function settled(match, turn) {
   const rows = turn.board?.cells ?? [];
-  const size = [
-    Math.max(rows.length, turn.board?.room ?? 0),
-    Math.max(0, turn.board?.column_labels.length ?? 0, ...rows.map((row) => row.length)),
-    Math.max(0, ...(turn.board?.row_labels ?? []).map((label) => label.length)),
-  ];
+  const size = {
+    rows: Math.max(1, rows.length, turn.board?.room ?? 0),
+    columns: Math.max(1, turn.board?.column_labels.length ?? 0, ...rows.map((row) => row.length)),
+    letters: Math.max(0, ...(turn.board?.row_labels ?? []).map((label) => label.length)),
+  };
   const isStart = match.now.position === null || Boolean(match.now.isStart);
   return { ...match, now: { ...match.now, position: turn.position, throw: turn.throw, size, isStart } };
 }
 
 /** The most rows, columns and letters of a row's label so far, so that the board keeps its size. */
 export function frame({ past, now }) {
-  const sizes = [...past, now].map((turn) => turn.size);
-  return [0, 1, 2].map((index) => Math.max(...sizes.map((size) => size[index])));
+  const most = (name) => Math.max(...[...past, now].map((turn) => turn.size?.[name] ?? 0));
+  return { rows: most("rows"), columns: most("columns"), letters: most("letters") };
 }
 
 /** `cells` are those that the move changes, and `clicked` the one that stood for it. */
@@ -59,8 +60,12 @@ export const restarted = (match) =>
   begin(match, match.past.length ? { ...rewound(match, 0).now, throw: null } : {});
 
 /** The same turn, as the first of a match. One that was the start is the new start. */
-export const continued = (match, changes) =>
+export const rebased = (match, changes) =>
   begin({ ...match, ...changes }, match.now.isStart && !match.past.length ? {} : { ...match.now, isStart: false });
+
+/** Misère play has the same moves, so those played are kept. Any other switch may change them. */
+export const switched = (match, name, settings) =>
+  name === "misere" ? { ...match, settings } : rebased(match, { settings });
 
 export const swapped = (match) => ({
   ...match,

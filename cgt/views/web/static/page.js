@@ -8,6 +8,7 @@ import * as matches from "./match.js";
 import * as panels from "./panels.js";
 import { ask, catalogue } from "./server.js";
 import * as setup from "./setup.js";
+import * as solving from "./solving.js";
 
 // In milliseconds.
 const PAUSE = 500; // in which to see one's own move before the machine's
@@ -15,26 +16,30 @@ const PAUSE_FOR_THROW = 1100;
 const WATCH = 1500; // between looks at whether a game's file has been edited
 
 let match = null;
-let view = null; // what the server has said of it: the `game`, the `turn`, and then the `ratings`
+let view = null; // what the server has said of a match: its `game`, `turn`, `ratings` and `depths`
 let latest = 0; // numbers the tasks, so that a late answer to an old one is dropped
-let solving = Promise.resolve();
+let acts = 0; // numbers what a person does, for the same reason
 
 const choices = () => ({ machine: byId("machine").value, marks: byId("marks").checked });
 const isMachine = (player) => byId("machine").value === String(player);
+const isShown = () => view?.match === match;
 
-/** Run a task in place of any other. It is given a test of whether it is still the latest. */
-async function run(task) {
+/** Do whatever the match needs next, in place of anything under way. It is safe to call at any time. */
+async function advance(isPatient = false) {
   const ticket = ++latest;
   const isCurrent = () => ticket === latest;
+  panels.say("");
   try {
-    await task(isCurrent);
+    if (!isShown()) await load(isCurrent);
+    if (!isCurrent()) return;
+    draw();
+    if (view.turn.over) return;
+    if (isMachine(view.turn.player)) await reply(isCurrent);
+    else if (byId("marks").checked) await rate(isCurrent, isPatient);
   } catch (error) {
     if (!isCurrent()) return;
     panels.say("");
-    panels.complain(error.message, () => {
-      panels.dismiss();
-      run(task);
-    });
+    panels.complain(error.message, () => act(advance));
   }
 }
 
@@ -42,47 +47,47 @@ async function run(task) {
 
 /** Make a match the one in progress. `isNew` gives it an entry in the browser's history. */
 function go(next, isNew = true) {
-  const before = match;
-  const isSameGame = before?.game === next.game;
-  if (!isSameGame || !next.past.length) solving = Promise.resolve(); // the old solve is of no use
+  if (match?.game !== next.game || !next.past.length) solving.forget();
   match = next;
   address.write(match, choices(), isNew);
   board.freeze();
   drawButtons();
-  run(async (isCurrent) => {
-    if (!isSameGame) clear();
-    const { edition } = await ask("edition", { game: next.game });
-    if (!isCurrent()) return;
-    if (next.edition !== null && edition !== next.edition) return follow(before ?? next, edition);
-    const isKnown = view?.match.game === next.game && view.match.edition === edition;
-    const game = isKnown ? view.game : await ask("game", { game: next.game });
-    if (!isCurrent()) return;
-    describe(game, next);
-    const turn = await ask("turn", matches.question(next));
-    if (!isCurrent()) return;
-    match = matches.settled({ ...next, edition }, turn);
-    view = { game, match, turn, isMachine, ratings: null };
-    address.write(match, choices(), false);
-    draw();
-  });
+  advance();
 }
 
-/** Go to a match that a person has typed, if the game takes it. If not, play goes on. */
-async function propose(next) {
-  panels.dismiss();
+async function load(isCurrent) {
+  if (view?.match.game !== match.game) clear();
+  const { edition } = await ask("edition", { game: match.game });
+  if (!isCurrent()) return;
+  if (match.edition !== null && match.edition !== edition) return follow(edition);
+  const game = view?.match.edition === edition ? view.game : await ask("game", { game: match.game });
+  if (!isCurrent()) return;
+  describe(game, match);
+  const turn = await ask("turn", matches.question(match));
+  if (!isCurrent()) return;
+  match = matches.settled({ ...match, edition }, turn);
+  view = { game, match, turn, isMachine, ratings: null, depths: null };
+  address.write(match, choices(), false);
+}
+
+/** Go to a match that a person has asked for, if the game takes it. If not, play goes on. */
+async function propose(next, onRefusal = () => {}) {
+  const ticket = acts;
   try {
-    const turn = await ask("turn", matches.question(next));
-    setup.drawPosition(turn.position, true);
+    await ask("turn", matches.question(next));
+    if (ticket !== acts) return;
     byId("unapplied").hidden = true;
-    go({ ...next, edition: null });
+    jump({ ...next, edition: null });
   } catch (error) {
-    panels.complain(error.message);
+    onRefusal();
+    if (ticket === acts) panels.complain(error.message);
   }
 }
 
 /** The game's file has been edited. The moves so far were made by other rules, and are dropped. */
-function follow(old, edition) {
-  go(matches.continued(old, { edition }), false);
+function follow(edition) {
+  const isNewMove = view?.match.edition === match.edition && match.past.length > view.match.past.length;
+  go(matches.rebased(isNewMove ? view.match : match, { edition }), false);
   panels.complain("The game's file has been edited. Play goes on by the new rules.");
 }
 
@@ -90,7 +95,7 @@ async function watchFile() {
   const watched = match;
   if (!watched?.edition || document.hidden) return;
   const { edition } = await ask("edition", { game: watched.game }).catch(() => watched);
-  if (watched === match && edition !== watched.edition) follow(watched, edition);
+  if (watched === match && edition !== watched.edition) follow(edition);
 }
 
 // Drawing it
@@ -99,10 +104,10 @@ function clear() {
   view = null;
   byId("game").value = match.game;
   for (const id of ["status", "about", "told", "played", "line"]) byId(id).replaceChildren();
-  panels.say("");
   board.draw(match, null, null);
   setup.drawParameters([], {});
-  setup.drawPosition("", true);
+  setup.forgetTyping();
+  setup.drawPosition("");
 }
 
 function describe(game, { settings }) {
@@ -116,131 +121,127 @@ function describe(game, { settings }) {
 
 function draw() {
   const { turn } = view;
-  setup.drawPosition(turn.position, false);
+  setup.drawPosition(turn.position);
   panels.draw(view);
   board.draw(match, turn, isMachine(turn.player) ? null : play);
   drawButtons();
   drawRatings();
-  if (!turn.over) run(isMachine(turn.player) ? reply : rate);
 }
 
 function drawButtons() {
   byId("undo").disabled = lastChoice() < 0;
-  byId("swap").disabled = view?.match === match && view.turn.over;
+  byId("swap").disabled = !isShown() || view.turn.over;
 }
 
 function drawRatings() {
-  const ratings = byId("marks").checked ? view.ratings : null;
+  const ratings = byId("marks").checked && view.ratings ? { ...view.ratings, ...view.depths } : null;
   board.mark(ratings);
   panels.drawRatings(view, ratings);
 }
 
 // Solving it
 
-/** One solve at a time, as the last one usually holds this position too. */
-function solve(topic, isCurrent, patient = false) {
-  const question = { ...matches.question(match), patient };
-  const asked = solving.then(() => isCurrent() && ask(topic, question));
-  // A long one is not waited for: the server gives it up when it is asked again.
-  solving = Promise.race([asked.catch(() => {}), pause(2000)]);
-  return asked;
-}
-
-const pause = (time) => new Promise((resolve) => setTimeout(resolve, time));
-
-async function rate(isCurrent, patient = false) {
-  if (!byId("marks").checked || view.ratings) return;
-  panels.say("Solving… You can play meanwhile.", true);
-  try {
-    const ratings = await solve("ratings", isCurrent, patient);
+async function rate(isCurrent, isPatient) {
+  const rated = view;
+  if (!rated.ratings) {
+    panels.say("Solving… You can play meanwhile.", true);
+    try {
+      rated.ratings = await solving.solve("ratings", match, isCurrent, isPatient);
+    } catch (error) {
+      if (!error.limit) throw error;
+      if (isCurrent()) panels.sayTooLarge(error.message);
+      return;
+    }
     if (!isCurrent()) return;
-    view.ratings = ratings;
-  } catch (error) {
-    if (!(error.isLimit && isCurrent())) throw error;
-    panels.say("This is too large to solve here. You can play on by hand.");
-    byId("verdict").title = error.message;
-    byId("longer").hidden = false;
-    return;
+    drawRatings();
   }
-  drawRatings();
-  const depths = await solve("depths", isCurrent).catch(() => null);
-  if (!isCurrent()) return;
-  Object.assign(view.ratings, depths);
-  drawRatings();
+  rated.depths ??= await solving.solve("depths", match, isCurrent).catch(() => null);
+  if (isCurrent()) drawRatings();
 }
 
 async function reply(isCurrent) {
   panels.say("The machine is thinking…", true);
-  const seen = pause(view.turn.throw === null ? PAUSE : PAUSE_FOR_THROW);
-  const [move] = await Promise.all([solve("reply", isCurrent), seen]);
+  const question = matches.question(match);
+  const chosen = solving.solve("reply", match, isCurrent).catch((error) => {
+    if (!error.limit) throw error;
+    return ask("guess", question);
+  });
+  const [move] = await Promise.all([chosen, solving.pause(view.turn.throw === null ? PAUSE : PAUSE_FOR_THROW)]);
   // In place of the turn before, so that Back goes to one in which a person is to move.
   if (isCurrent()) go(matches.after(match, move, ...board.traceOf(move)), false);
 }
 
 // The controls
 
-function play(move, cells, clicked) {
+/** Whatever a person does outdates an error, and anything that they have asked for before. */
+function act(action) {
+  acts++;
   panels.dismiss();
-  setup.drawPosition(move.to, true);
-  go(matches.after(match, move, cells, clicked));
+  action();
 }
+
+function jump(next, isNew = true) {
+  setup.forgetTyping();
+  go(next, isNew);
+}
+
+const play = (move, cells, clicked) => act(() => jump(matches.after(match, move, cells, clicked)));
 
 /** Where in the past a person last chose; -1 if nowhere. */
 const lastChoice = () => match?.past.findLastIndex(({ player }) => !isMachine(player)) ?? -1;
-
-function jump(next, isNew = true) {
-  panels.dismiss();
-  setup.drawPosition(byId("position").value, true); // what was typed is given up
-  go(next, isNew);
-}
 
 function undo() {
   if (lastChoice() >= 0) jump(matches.rewound(match, lastChoice()));
 }
 
-function onSubmit(id, act) {
-  byId(id).onsubmit = (event) => {
-    event.preventDefault();
-    act();
-  };
+function enterPosition() {
+  const position = byId("position").value.trim() || null;
+  if (isShown() && position === match.now.position) return;
+  propose(matches.begin(match, position ? { position, player: match.now.player } : {}));
+}
+
+function flip(box) {
+  const next = matches.switched(match, box.name, setup.withSwitch(match.settings, box.name));
+  propose(next, () => (box.checked = !box.checked));
+}
+
+function choose() {
+  address.write(match, choices(), false);
+  advance();
 }
 
 function connect() {
-  onSubmit("setup", () => propose(matches.begin({ game: match.game, settings: setup.settings() })));
-  onSubmit("jump", () => {
-    const position = byId("position").value.trim() || null;
-    if (view && position === match.now.position) return panels.dismiss();
-    propose(matches.begin(match, position ? { position, player: match.now.player } : {}));
-  });
+  const on = (id, type, action) =>
+    byId(id).addEventListener(type, (event) => {
+      if (type === "submit") event.preventDefault();
+      act(action);
+    });
+  on("setup", "submit", () => propose(matches.begin({ game: match.game, settings: setup.settings() })));
+  on("jump", "submit", enterPosition);
+  on("game", "change", () => jump(matches.begin({ game: byId("game").value })));
+  on("machine", "change", choose);
+  on("marks", "change", choose);
+  on("undo", "click", undo);
+  on("restart", "click", () => jump(matches.restarted(match)));
+  on("swap", "click", () => jump(matches.swapped(match)));
+  on("longer", "click", () => advance(true));
   byId("parameters").oninput = ({ target }) => {
-    if (target.type !== "checkbox") byId("unapplied").hidden = false;
-    else propose(matches.continued(match, { settings: setup.withSwitch(match.settings, target.name) }));
-  };
-  byId("game").onchange = () => jump(matches.begin({ game: byId("game").value }));
-  byId("undo").onclick = undo;
-  byId("restart").onclick = () => jump(matches.restarted(match));
-  byId("swap").onclick = () => jump(matches.swapped(match));
-  byId("longer").onclick = () => run((isCurrent) => rate(isCurrent, true));
-  byId("machine").onchange = byId("marks").onchange = () => {
-    address.write(match, choices(), false);
-    if (view?.match !== match) return;
-    latest++; // whatever was under way was for the other choice
-    draw();
+    if (target.type === "checkbox") act(() => flip(target));
+    else byId("unapplied").hidden = false;
   };
   document.onkeydown = (event) => {
     if (event.key === "Escape") board.cancel();
     const plain = !(event.ctrlKey || event.metaKey || event.altKey);
-    if (event.key === "u" && plain && !event.target.matches("input:not([type=checkbox]), select")) undo();
+    const isTyping = event.target.matches("input:not([type=checkbox]), select");
+    if (event.key === "u" && plain && !isTyping) act(undo);
   };
-  addEventListener("popstate", ({ state }) => (state ? jump(state, false) : location.reload()));
+  addEventListener("popstate", ({ state }) => (state ? act(() => jump(state, false)) : location.reload()));
   setInterval(watchFile, WATCH);
 }
 
-byId("dismiss").onclick = panels.dismiss;
-
-run(async () => {
+async function open() {
   const { titles, opening } = await catalogue();
-  const named = address.read(location.search || opening);
+  const named = address.read(location.search || opening, titles[0][0]);
   if (!named.match) return gallery.draw(titles);
   byId("game").replaceChildren(...titles.map(([value, title]) => element("option", { value }, title)));
   byId("machine").value = named.machine;
@@ -248,4 +249,7 @@ run(async () => {
   byId("choices").hidden = document.querySelector("main").hidden = false;
   connect();
   go(history.state ?? named.match, false);
-});
+}
+
+byId("dismiss").onclick = panels.dismiss;
+open().catch((error) => panels.complain(error.message, () => location.reload()));

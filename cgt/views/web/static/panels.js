@@ -80,6 +80,12 @@ export function say(words, isWork = false) {
   if (isWork) timer = setInterval(count, 1000);
 }
 
+export function sayTooLarge(reason) {
+  say("This is too large to solve here. You can play on by hand.");
+  byId("verdict").title = reason;
+  byId("longer").hidden = false;
+}
+
 function verdict({ outcome, value, exact, moves, scores, unlisted }, name) {
   const worth = value ? ` The value is ${value}.` : "";
   const beyond = unlisted ? ` One winning move, beyond those listed, is ${unlisted}.` : "";
@@ -94,6 +100,7 @@ function verdict({ outcome, value, exact, moves, scores, unlisted }, name) {
 export function complain(message, retry = null) {
   byId("error").textContent = message;
   byId("retry").hidden = !retry;
+  byId("dismiss").hidden = Boolean(retry); // play has stopped, and only that goes on with it
   byId("retry").onclick = retry;
   byId("trouble").hidden = false;
 }

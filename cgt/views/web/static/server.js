@@ -5,7 +5,7 @@ async function call(path, options) {
     throw new Error("The server does not answer. Is cgt serve still running?");
   });
   const answer = await response.json();
-  if (!response.ok) throw Object.assign(new Error(answer.error), { isLimit: answer.limit });
+  if (!response.ok) throw Object.assign(new Error(answer.error), answer);
   return answer;
 }
 

@@ -45,9 +45,13 @@ export function withSwitch(settings, name) {
   return typed(field) === field.default ? others : { ...others, [name]: typed(field) };
 }
 
-/** A position that a person is typing is not overwritten, unless `force` says so. */
-export function drawPosition(position, force) {
+/** A position that a person is typing is not overwritten. */
+export function drawPosition(position) {
   const input = byId("position");
-  if (force || input.value === shownPosition) input.value = position;
+  if (input.value === shownPosition) input.value = position;
   shownPosition = position;
+}
+
+export function forgetTyping() {
+  shownPosition = byId("position").value;
 }

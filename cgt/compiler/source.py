@@ -10,6 +10,8 @@ from pathlib import Path
 from types import CodeType, FunctionType
 from typing import NamedTuple
 
+from cgt.runtime.codes import with_nested
+
 
 class Place(NamedTuple):
     file: str

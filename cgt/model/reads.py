@@ -5,11 +5,12 @@ import inspect
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from cgt.protocol import Game, ScoringGame
 from cgt.protocol.game import has_moves
+from cgt.runtime.codes import with_nested
 from cgt.runtime.faults import is_users_file
 
 RULES = (
@@ -75,9 +76,7 @@ class Reads:
                 self._follow(inner, depth - 1)
 
     def _read(self, function: FunctionType) -> None:
-        codes = [function.__code__]
-        for code in codes:
-            codes += [inner for inner in code.co_consts if isinstance(inner, CodeType)]
+        codes = with_nested(function.__code__)
         names = {name for code in codes for name in code.co_names}
         self.names.update(names, IMPLICIT, OF_A_SPACE)
         for name in sorted(names & function.__globals__.keys()):

@@ -229,6 +229,16 @@ def test_a_switch_is_in_play_at_once(page):
     expect_status(page, "Player 2 has won")
 
 
+def test_misere_turns_the_points_so_far_round_and_a_player_keeps_their_colour(page):
+    page.goto("/?game=kalah&marks=off")
+    cell(page, 1, 2).click()
+    expect_status(page, "Player 2 (North) to move, behind by 1")
+    page.get_by_label("misère").check()
+    expect_status(page, "Player 2 (North) to move, ahead by 1")
+    enter(page, "1,1,1,1/1,1,1,1 south")
+    expect_status(page, "Player 1 (South) to move")
+
+
 def test_nothing_acts_on_a_turn_that_is_not_yet_shown(page):
     page.goto("/?position=3,4&marks=off")  # as the first release had it, with no game named
     expect(page.locator("#board")).to_have_text("3,4")

@@ -10,6 +10,7 @@ from cgt.compiler.front import classes
 from cgt.compiler.front.frames import is_foreign
 from cgt.compiler.front.types import SIMPLE
 from cgt.model.job import Job
+from cgt.runtime.codes import with_nested
 
 INERT = SIMPLE | {float, bytes, range}
 CONTAINERS = (list, set, dict, deque, bytearray)
@@ -58,9 +59,7 @@ def _within(value: Any, content: Any) -> Iterable[Any]:
 
 
 def _named_by(function: FunctionType) -> list[Any]:
-    codes = [function.__code__]
-    for code in codes:
-        codes += [each for each in code.co_consts if isinstance(each, type(code))]
+    codes = with_nested(function.__code__)
     named = [function.__globals__.get(name) for code in codes for name in code.co_names]
     for cell in function.__closure__ or ():
         try:

@@ -18,6 +18,7 @@ from cgt.model.walk import lines_of_play
 from cgt.protocol import Game, parameters
 from cgt.protocol.game import is_kind
 from cgt.protocol.overrides import is_built_in
+from cgt.runtime.codes import with_nested
 from cgt.study.tabulate.family import Family
 
 # With one of these, code can read a field without naming it.
@@ -91,9 +92,8 @@ def _hides_code(value: object) -> bool:
 
 
 def _imports(code: CodeType) -> bool:
-    if any(step.opname == "IMPORT_NAME" for step in dis.get_instructions(code)):
-        return True
-    return any(_imports(inner) for inner in code.co_consts if isinstance(inner, CodeType))
+    steps = (step for each in with_nested(code) for step in dis.get_instructions(each))
+    return any(step.opname == "IMPORT_NAME" for step in steps)
 
 
 # By a sample

@@ -205,7 +205,10 @@ function refresh() {
 }
 
 function prompt(marks) {
-  if (begun) return "Several moves begin there. Pick another cell, or the same for the smallest.";
+  if (begun) {
+    const again = narrowed(begun.cells.at(-1)).length === 1 ? ", or the same for the smallest" : "";
+    return `Several moves begin there. Pick the move's other end${again}.`;
+  }
   if (!tapped) return turn?.moves.length === 1 && onMove ? `The only move is ${turn.moves[0].name}.` : "";
   const move = moveOf(waysAt(tapped)[0]);
   return `Tap again to play ${turn.moves[move].name}. ${marks[move]?.label ?? ""}`;

@@ -87,22 +87,20 @@ function showPast({ past }, { board, colours }, cells, whole) {
     }
     if (board.look === "boxes" && move.cells.length) claimBoxes(move.cells[0], colours[player], cells);
   }
-  if (board.look === "heaps") return markPieces(past.at(-1), board, cells);
+  if (board.look === "heaps") return markPieces(past.at(-1), board, whole);
   for (const key of past.at(-1)?.move.cells ?? []) {
     if (cells.has(key)) cells.get(key).classList.add("last");
     else if (!board.places) place(whole, element("span", { className: "last" }), ...placeOf(key));
   }
 }
 
-/** What is left of a heap has rows of its own, so those are marked. */
-function markPieces(turn, board, cells) {
+/** The counters that were taken have no place left, so mark the sizes of the heaps that remain. */
+function markPieces(turn, board, whole) {
   if (!turn?.move.cells.length) return;
   const [first] = placeOf(turn.move.cells[0]);
   const pieces = 1 + board.cells.length - turn.position.split(",").length;
-  for (const [key, button] of cells) {
-    const [row] = placeOf(key);
-    button.classList.toggle("last", first <= row && row < first + pieces);
-  }
+  const labels = [...whole.querySelectorAll(".label.left")];
+  for (const label of labels.slice(first, first + pieces)) label.classList.add("last");
 }
 
 /** A box belongs to whoever has drawn the latest of its lines. */

@@ -64,8 +64,11 @@ export const rebased = (match, changes) =>
   begin({ ...match, ...changes }, match.now.isStart && !match.past.length ? {} : { ...match.now, isStart: false });
 
 /** Misère play has the same moves, so those played are kept. Any other switch may change them. */
-export const switched = (match, name, settings) =>
-  name === "misere" ? { ...match, settings } : rebased(match, { settings });
+export function switched(match, name, settings) {
+  if (name !== "misere") return rebased(match, { settings });
+  const negated = (turn) => ({ ...turn, lead: 0 - turn.lead }); // as it counts every point against
+  return { ...match, settings, past: match.past.map(negated), now: negated(match.now) };
+}
 
 export const swapped = (match) => ({
   ...match,

@@ -74,8 +74,12 @@ async function load(isCurrent) {
 async function propose(next, onRefusal = () => {}) {
   const ticket = acts;
   try {
-    await ask("turn", matches.question(next));
+    const { colours } = await ask("turn", matches.question(next));
     if (ticket !== acts) return;
+    // Where the position itself says which colour moves, each player keeps theirs.
+    if (colours && view?.turn.colours && colours[0] !== view.turn.colours[0] && next.now.position) {
+      next = matches.swapped(next);
+    }
     byId("unapplied").hidden = true;
     jump({ ...next, edition: null });
   } catch (error) {

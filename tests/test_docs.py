@@ -21,6 +21,7 @@ def matches(shown, out):
     """
 
     def timeless(text):
+        text = re.sub(r', compiled,(?= in )|(?<="compiled": )\w+', "", text)  # which time decides
         return re.sub(r'(?<=in )[\d.]+(?= s\.)|(?<="seconds": )[\d.e-]+', "0", text)
 
     def pattern(line):

@@ -24,7 +24,7 @@ MOST_LISTED, SAMPLE = 100_000, 1000  # with more winning moves than the first, l
 def no_single_heaps(job: Job[P]) -> str | None:
     """Why a game is no plain sum of its heaps, in normal or misère play, if it is not."""
     if isinstance(job.game, Nim):
-        return "it is not written as a cgt.HeapGame. The same game is octal --code '0.[3]'"
+        return "it is no cgt.HeapGame, but the same game is one as octal --code '0.[3]'"
     if not isinstance(job.game, HeapGame):
         return "it is no cgt.HeapGame"
     if not has_independent_heaps(job.game):

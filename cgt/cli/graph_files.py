@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from xml.etree.ElementTree import ParseError
 
 from cgt.cli.files import read_text
 from cgt.errors import InputError
@@ -90,6 +89,8 @@ def _has_its_length(line: str) -> bool:
 
 
 def _from_graphml(content: str, name: str) -> Graph:
+    from xml.etree.ElementTree import ParseError
+
     import networkx as nx
 
     try:

@@ -17,7 +17,7 @@ from cgt.model.theories import Facts
 from cgt.protocol import P
 from cgt.solving.book import Book
 from cgt.views import latex, listing
-from cgt.views.tabulation import words
+from cgt.views.text import words
 
 Row: TypeAlias = tuple[list[Any], list[Any]]  # the position or its coordinates, and its facts
 

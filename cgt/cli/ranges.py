@@ -29,8 +29,8 @@ class Ranges(Parameters):
         self._axes: dict[str, list[Axis]] = {}
 
     def family(self) -> Family:
-        for name in self.values.keys() & self._ranges.keys():
-            raise InputError(f"{flag(name)} is given twice.")
+        if twice := self.values.keys() & self._ranges.keys():
+            raise InputError(f"{flag(min(twice))} is given twice.")
         return Family(self.kind, self.values, self._ranges)
 
     def axes(self) -> list[Axis]:

@@ -18,7 +18,7 @@ from cgt.runtime import extras
 from cgt.runtime.limits import Limits
 from cgt.runtime.units import parse_bytes
 from cgt.solving.catalogue import GAMES
-from cgt.views.tabulation import words as in_words
+from cgt.views.text import words as in_words
 
 OWN_FLAGS = ("--port", "--memory", "--time-limit", "--table", "--set")
 

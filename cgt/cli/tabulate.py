@@ -24,7 +24,8 @@ from cgt.runtime.units import plural
 from cgt.study.tabulate.cells import Cell
 from cgt.study.tabulate.table import Tabulation
 from cgt.views.latex import VALUES
-from cgt.views.tabulation import Layout, as_it_is, period_in_words, words
+from cgt.views.tabulation import Layout, as_it_is, period_in_words
+from cgt.views.text import words
 
 MOST_EXPLAINED = 5  # of the cells that are marked
 WHOLE_NUMBERS = ("grundy", "remoteness", "score", "positions")  # which a b-file can hold

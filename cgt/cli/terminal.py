@@ -13,7 +13,7 @@ from datetime import timedelta
 from typing import NoReturn
 
 from cgt.errors import Error, LimitError
-from cgt.runtime.limits import Limits
+from cgt.runtime.limits import STUCK, STUCK_MESSAGE, Limits
 from cgt.runtime.notes import logger
 from cgt.runtime.units import format_count
 
@@ -21,7 +21,6 @@ QUIET = 1.0  # seconds of work before any progress is shown
 REDRAW = 0.2
 LOG_EVERY = 10.0  # where standard error is a file
 GRACE = 0.7  # seconds that a command has to tidy up after Ctrl-C
-STUCK = 2.0  # seconds past the time limit
 
 BAD_INPUT, LIMIT, INTERRUPTED = 2, 3, 130
 
@@ -150,7 +149,7 @@ def start_watchdog() -> None:
                     if signal.SIGINT in listener.recv(64):
                         time.sleep(GRACE)
                         leave(INTERRUPTED, "Interrupted.")
-            leave(LIMIT, "Error: The time limit was reached, within one long call of the rules.")
+            leave(LIMIT, f"Error: {STUCK_MESSAGE}")
 
     threading.Thread(target=watch, daemon=True).start()
 

@@ -41,8 +41,8 @@ class GraphGame(Game[P]):
             raise ValueError("graph must be an undirected networkx graph")
         if len(graph) > MOST_NODES:
             raise ValueError(f"graph may have at most {MOST_NODES:,} nodes")
-        for node in nx.nodes_with_selfloops(graph):
-            raise ValueError(f"graph has an edge from the node {node} to itself")
+        if looped := list(nx.nodes_with_selfloops(graph)):
+            raise ValueError(f"graph has an edge from the node {looped[0]} to itself")
         # A copy, since answers are kept, and the caller may go on to change the graph.
         copy: Graph = nx.Graph(name=graph.name) if graph.name else nx.Graph()
         copy.add_nodes_from(graph)
@@ -87,8 +87,8 @@ class GraphGame(Game[P]):
     def checked_nodes(self, nodes: object) -> int:
         """A set of nodes from outside: an int already, or a set of their labels."""
         if isinstance(nodes, set | frozenset):
-            for stray in nodes - self._numbers.keys():
-                raise ValueError(f"{stray!r} is not a node of the graph")
+            if strays := nodes - self._numbers.keys():
+                raise ValueError(f"{next(iter(strays))!r} is not a node of the graph")
             return self._set_of(nodes)
         if not isinstance(nodes, int) or not 0 <= nodes <= self.all_nodes:
             raise ValueError("give a set of the graph's nodes, or an int with a bit for each")

@@ -9,7 +9,8 @@ from cgt.protocol.kinds import names_of_move
 
 Open: TypeAlias = tuple[int, int]  # the nodes that Left may still colour, and those that Right may
 
-MARKS = "#lr."  # a node that is open to nobody, to Left, to Right, or to both
+# By whether a node is open to Left, and to Right.
+MARKS = {(0, 0): "#", (1, 0): "l", (0, 1): "r", (1, 1): "."}
 
 
 class Colouring(GraphGame[Open], PartizanGame[Open]):
@@ -45,7 +46,7 @@ class Colouring(GraphGame[Open], PartizanGame[Open]):
 
     def parse(self, text: str) -> Open:
         marks = "".join(text.lower().split()).removeprefix("{}")
-        if len(marks) != len(self.graph) or set(marks) - set(MARKS):
+        if len(marks) != len(self.graph) or set(marks) - set(MARKS.values()):
             raise ValueError(
                 f"write a mark for each of the {len(self.graph)} nodes: . if both may colour it, "
                 "l or r if only Left or Right may, and # if neither may"
@@ -57,7 +58,7 @@ class Colouring(GraphGame[Open], PartizanGame[Open]):
     def format(self, position: Open) -> str:
         left, right = position
         nodes = range(len(self.graph))
-        return "".join(MARKS[(left >> n & 1) + 2 * (right >> n & 1)] for n in nodes) or "{}"
+        return "".join(MARKS[left >> n & 1, right >> n & 1] for n in nodes) or "{}"
 
     def name_move(self, position: Open, option: Open) -> str:
         player = "left" if option in self.left_options(position) else "right"

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from itertools import count
+from itertools import count, islice
 from random import Random
 
 from cgt.model.job import Job
@@ -37,6 +37,13 @@ def breadth_first(
                     meter.watch_memory(reserve=2 * sys.getsizeof(seen))
                 yield option
         meter.limits.check_time()
+
+
+def all_reached(job: Job[P], roots: Iterable[P], most: int) -> list[P] | None:
+    """All that play can reach from some positions, twins apart, or None if that is too many."""
+    with job.limits.meter() as meter:
+        found = list(islice(breadth_first(roots, job.rules.options, meter), most + 1))
+    return found if len(found) <= most else None
 
 
 def watched(options: Iterable[P], limits: Limits) -> Iterator[P]:

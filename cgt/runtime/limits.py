@@ -21,6 +21,8 @@ T = TypeVar("T")
 
 SHARE_OF_FREE = 0.9
 NEGLIGIBLE = 32 << 20  # bytes that are taken without asking the machine
+STUCK = 2.0  # seconds past the time limit, at which a process is ended from outside the rules
+STUCK_MESSAGE = "The time limit was reached, within one long call of the rules."
 
 
 @dataclass

@@ -35,6 +35,7 @@ from cgt.solving.bids import Bid, by_reduction, ranked_bids, refusal
 LONG_SWEEP = 5.0  # which is worth a quick search first
 QUICK_SEARCH = 0.4
 TURNS = ((0.05, 0.6), (3.0, 3.0), (20.0, 60.0))  # of a search, and then of a gamble
+SEARCH_SHARE, FIRST_SHARE, LATER_SHARE = 1 / 16, 1 / 2, 1 / 8  # of a time limit, for those turns
 SMALL_JOB = 0.7  # which is done before buckets would have started
 QUICK_GRAPH, QUICK_HORIZON = 1.5, 3.0  # if only the winner is wanted
 ROUNDS = (1.5, 30.0)  # that a partizan proof and the values of parts are each given, in turn
@@ -79,8 +80,9 @@ def _turns_of(gamble: Gamble, job: Job[P]) -> list[Attempt]:
     attempts, left = [], job.limits.seconds_left()
     for number, (searching, gambling) in enumerate(TURNS):
         if gambling <= gamble.patience(job):
-            attempts.append(Attempt(DepthFirst(), True, work=min(searching, left / 16)))
-            attempts.append(Attempt(gamble, True, min(gambling, left / (8 if number else 2))))
+            attempts.append(Attempt(DepthFirst(), True, work=min(searching, left * SEARCH_SHARE)))
+            share = FIRST_SHARE if number == 0 else LATER_SHARE
+            attempts.append(Attempt(gamble, True, min(gambling, left * share)))
     return attempts
 
 

@@ -16,6 +16,13 @@ from cgt.runtime.progress import Meter
 from cgt.solvers.tuned.heaps.rules import Split, heap_rules
 
 
+class Pair(NamedTuple):
+    """The two values that tell a tame genus."""
+
+    grundy: int
+    misere: int
+
+
 class Genus(NamedTuple):
     grundy: int
     exponents: tuple[int, ...]  # the last two repeat for ever
@@ -23,7 +30,7 @@ class Genus(NamedTuple):
     is_tame: bool
     # What its options are, as far as the genus of a position before it needs.
     nim_options: frozenset[int]
-    tame_options: frozenset[tuple[int, int]]
+    tame_options: frozenset[Pair]
 
     @property
     def misere(self) -> int:
@@ -49,7 +56,7 @@ def genus_of(options: Collection[Genus]) -> Genus:
     """That of a position, from those of its options."""
     grundy, exponents = mex({option.grundy for option in options}), _exponents(options)
     nims = frozenset(option.nim_heap for option in options if option.nim_heap is not None)
-    tame = frozenset((option.grundy, option.misere) for option in options if option.is_tame)
+    tame = frozenset(Pair(option.grundy, option.misere) for option in options if option.is_tame)
     nim_heap = _nim_heap(options, nims, exponents[0])
     is_tame = nim_heap is not None or _is_tame(options, tame, grundy, exponents[0])
     return Genus(grundy, exponents, nim_heap, is_tame, nims, tame)
@@ -77,17 +84,17 @@ def _nim_heap(options: Collection[Genus], nims: frozenset[int], misere: int) -> 
     return size if all(size in option.nim_options for option in others) else None
 
 
-def _is_tame(
-    options: Collection[Genus], tame: frozenset[tuple[int, int]], grundy: int, misere: int
-) -> bool:
+def _is_tame(options: Collection[Genus], tame: frozenset[Pair], grundy: int, misere: int) -> bool:
     """It has a Nim position's genus, the tame options give that, and wild moves can be undone."""
     if grundy != misere and {grundy, misere} != {0, 1}:
         return False
-    if (mex({pair[0] for pair in tame}), mex({pair[1] for pair in tame})) != (grundy, misere):
+    if mex({pair.grundy for pair in tame}) != grundy:
+        return False
+    if mex({pair.misere for pair in tame}) != misere:
         return False
     return all(
-        any(pair[0] == grundy for pair in option.tame_options)
-        and any(pair[1] == misere for pair in option.tame_options)
+        any(pair.grundy == grundy for pair in option.tame_options)
+        and any(pair.misere == misere for pair in option.tame_options)
         for option in options
         if not option.is_tame
     )

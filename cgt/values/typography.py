@@ -28,6 +28,7 @@ SIGNS = {
 FRACTIONS = {"½": "1/2", "¼": "1/4", "¾": "3/4", "⅛": "1/8", "⅜": "3/8", "⅝": "5/8", "⅞": "7/8"}
 RAISED, LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹", "₀₁₂₃₄₅₆₇₈₉"
 DIGITS = str.maketrans(RAISED + LOWERED, "0123456789" * 2)
+LOOKED_BACK = 20  # characters, so that a long text is not searched again for each sign
 
 
 def as_typed(text: str) -> str:
@@ -46,7 +47,8 @@ def as_typed(text: str) -> str:
 
 def _tiny(found: re.Match[str]) -> str:
     tiny = f"{'Tiny' if found[1] in '+⧾' else 'Miny'}({found[2].translate(DIGITS)})"
-    follows_a_value = re.search(r"[^\s{(|∣‖,:·<>=+−-]\s*$", found.string[: found.start()][-20:])
+    before = found.string[: found.start()][-LOOKED_BACK:]
+    follows_a_value = re.search(r"[^\s{(|∣‖,:·<>=+−-]\s*$", before)
     return f"+{tiny}" if follows_a_value else tiny
 
 

@@ -42,7 +42,8 @@ def calculate(expression: str, in_full: bool) -> Answer:
             return _answer(question, parse(subject))
     read = guarded(read_comparison, expression)
     if isinstance(read, tuple):
-        return _compare(wrap(read[0]), read[1], wrap(read[2]))
+        left, asked, right = read
+        return _compare(wrap(left), asked, wrap(right))
     return _describe(wrap(read), in_full)
 
 

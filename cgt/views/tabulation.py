@@ -6,9 +6,9 @@ from itertools import islice, pairwise
 from typing import Any, NamedTuple, TypeAlias
 
 from cgt.model.theories import Facts
-from cgt.protocol.notation import format_ints, is_flat
 from cgt.study.tabulate.periods import apparent_period
 from cgt.views import latex
+from cgt.views.text import words
 
 Spell: TypeAlias = Callable[[str, str], str]  # a key and its text, to a cell of some format
 
@@ -23,24 +23,6 @@ class Axis(NamedTuple):
     @property
     def headings(self) -> Iterator[str]:
         return map(words, self.values or self.labels)
-
-
-def words(fact: Any) -> str:
-    """Any fact or parameter, on one line."""
-    if isinstance(fact, str):
-        return fact
-    if isinstance(fact, bool):
-        return str(fact).lower()
-    if is_flat(fact):
-        return format_ints(fact)
-    if isinstance(fact, dict):
-        if "move" in fact:
-            mover = fact.get("player", fact.get("throw"))
-            return fact["move"] if mover is None else f"{mover}: {fact['move']}"
-        return ", ".join(f"{key} {words(value)}" for key, value in fact.items())
-    if isinstance(fact, list):
-        return "; ".join(map(words, fact))
-    return "" if fact is None else str(fact)
 
 
 def _text(row: Facts, key: str) -> str:
@@ -89,7 +71,8 @@ class Layout(NamedTuple):
     def as_latex(self, rows: Iterable[Facts]) -> Iterator[str]:
         header = self.header(latex.fact)
         labels = 1 if self.is_matrix else len(self.varying)
-        columns = "r" * labels + "|" * bool(labels) + "c" * (len(header) - labels)
+        rule = "|" if labels else ""
+        columns = "r" * labels + rule + "c" * (len(header) - labels)
         return latex.tabular(columns, header, self.lines(rows, latex.fact))
 
 

@@ -36,6 +36,24 @@ def parameter(value: Any) -> str:
     return shorten(format_ints(value) if is_flat(value) else str(parameters.shown(value)))
 
 
+def words(fact: Any) -> str:
+    """Any fact or parameter, on one line."""
+    if isinstance(fact, str):
+        return fact
+    if isinstance(fact, bool):
+        return str(fact).lower()
+    if is_flat(fact):
+        return format_ints(fact)
+    if isinstance(fact, dict):
+        if "move" in fact:
+            mover = fact.get("player", fact.get("throw"))
+            return fact["move"] if mover is None else f"{mover}: {fact['move']}"
+        return ", ".join(f"{key} {words(value)}" for key, value in fact.items())
+    if isinstance(fact, list):
+        return "; ".join(map(words, fact))
+    return "" if fact is None else str(fact)
+
+
 def title(name: str, game: Game[P]) -> str:
     values = parameters.values(game)
     play = "misère play" if values.pop("misere") else "normal play"

@@ -116,9 +116,8 @@ class Theory(Generic[V]):
 
     # Facts
 
-    keys: ClassVar[
-        tuple[str, ...]
-    ] = ()  # of the facts that a table can ask for, the chief one first
+    # Of the facts that a table can ask for, the chief one first.
+    keys: ClassVar[tuple[str, ...]] = ()
     labels: tuple[str, ...] = ()  # the classes by which positions are counted
 
     def label(self, worth: V) -> str:

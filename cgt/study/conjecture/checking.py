@@ -1,12 +1,12 @@
 """Hold a claim against every position of a solved game."""
 
 from collections.abc import Iterator
-from itertools import chain, islice, repeat
+from itertools import chain, repeat
 from typing import TYPE_CHECKING, Generic, NamedTuple
 
 from cgt.compiler.source import NotCompiled
 from cgt.errors import InputError
-from cgt.model.walk import breadth_first
+from cgt.model.walk import all_reached
 from cgt.protocol import Outcome, P
 from cgt.study.conjecture.claims import Claim, Judgement
 from cgt.study.conjecture.smallest import MOST_KEPT, Smallest
@@ -60,10 +60,7 @@ class ClaimCheck(Generic[P]):
         """Where twins were merged: all that play reaches, if that is little. A claim may differ."""
         if self._job.spaced or not self._job.merges_twins or total > MOST_WITH_TWINS:
             return []
-        with self._job.limits.meter() as meter:
-            walk = breadth_first(self._job.starts, self._job.rules.options, meter)
-            every = list(islice(walk, MOST_WITH_TWINS + 1))
-        return every if len(every) <= MOST_WITH_TWINS else []
+        return all_reached(self._job, self._job.starts, MOST_WITH_TWINS) or []
 
     def _labelled(self) -> Iterator[tuple[P, str | None]]:
         """Each position, with its outcome where that is quicker than looking it up."""

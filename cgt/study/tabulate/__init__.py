@@ -41,7 +41,8 @@ def tabulate(
         raise InputError(f"Expected a subclass of cgt.Game{hint}, not {game!r}.")
     fields = parameters.fields(game)
     options = {name: ranges.pop(name) for name in ranges.keys() - fields.keys()}
-    for name in sorted(options.keys() - {*OF_LIMITS, *OF_SOLVING}):
+    if unknown := options.keys() - {*OF_LIMITS, *OF_SOLVING}:
+        name = min(unknown)
         raise InputError(f"{game.__name__} has no parameter {name}.{suggestion(name, fields)}")
     limits = Limits(**{name: options.pop(name) for name in OF_LIMITS if name in options})
     for name, value in ranges.items():

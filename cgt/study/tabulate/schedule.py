@@ -10,7 +10,7 @@ from typing import Any
 
 from cgt.errors import LimitError
 from cgt.model.kinds import kind_of
-from cgt.runtime.limits import Limits
+from cgt.runtime.limits import STUCK_MESSAGE, Limits
 from cgt.runtime.notes import note
 from cgt.runtime.progress import STEP
 from cgt.study.tabulate.cells import Cell, Group, Work
@@ -32,6 +32,7 @@ class Schedule:
         self._begun: deque[list[int]] = deque()  # what is left of groups that were broken off
         self._cramped: deque[list[int]] = deque()  # of those that need all the memory
         self._workers: list[Worker] = []
+        self._bytes_each = 0  # that a worker may take while others work too
         self._inbox: queue.Queue[tuple[Worker, Any]] = queue.Queue()
         self._notes: set[str] = set()
 
@@ -109,7 +110,7 @@ class Schedule:
     def _by_workers(self) -> Iterator[Cell]:
         for _ in range(min(self._threads, self._waiting)):
             self._hire()
-        self._share = self._limits.allowance() // max(1, len(self._workers))
+        self._bytes_each = self._limits.allowance() // max(1, len(self._workers))
         while self._workers and (self._waiting or self._cramped or self._busy):
             try:
                 worker, message = self._inbox.get(timeout=STEP)  # short, for the sake of Ctrl-C
@@ -160,7 +161,7 @@ class Schedule:
                 worker.give(self._task(self._next_cells(), is_alone=len(self._workers) == 1))
 
     def _task(self, cells: list[int], is_alone: bool) -> Task:
-        memory = self._limits.memory if is_alone else self._share
+        memory = self._limits.memory if is_alone else self._bytes_each
         # The last cells are often the largest, and other workers will soon have nothing to do.
         threads = self._threads
         if self._waiting and not is_alone:
@@ -170,5 +171,5 @@ class Schedule:
 
 def _cut_short(status: int) -> LimitError:
     if status == OVERDUE:
-        return LimitError("The time limit was reached, within one long call of the rules.")
+        return LimitError(STUCK_MESSAGE)
     return LimitError(f"The process that solved it ended ({status}), perhaps for lack of memory.")

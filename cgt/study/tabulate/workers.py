@@ -17,13 +17,12 @@ from contextlib import suppress
 from typing import IO, Any, NamedTuple
 
 from cgt.errors import OutOfMemory
-from cgt.runtime.limits import Limits
+from cgt.runtime.limits import STUCK, Limits
 from cgt.runtime.notes import logger
 from cgt.solving.catalogue import GAMES
 from cgt.study.tabulate.cells import Group, Work
 
-STUCK = 2.0  # seconds past the time limit, at which a worker ends itself
-OVERDUE = 3  # its exit status then
+OVERDUE = 3  # the exit status of a worker that ends itself, past the time limit
 PROGRAM = (
     "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); "
     "from cgt.study.tabulate.workers import serve; serve()"

@@ -38,6 +38,7 @@ Cell = tuple[int, int]
 COLOURS = {Outcome.WIN: GREY, Outcome.DRAW: ORANGE, Outcome.LOSS: BLUE}  # the last is on top
 CORNERS = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 MOST_NUMBERED = 20  # cells along a side, for each to show its value
+TOP_PERCENTILE = 95  # of the cells' shares, at which the scale of colours ends
 
 
 class Plane:
@@ -222,7 +223,7 @@ def _shade_shares(axes: "Axes", shares: Mapping[Cell, float]) -> None:
     painted = _paint(axes, shares, array=list(shares.values()), cmap=SCALE, edgecolor="face")
     # A cell of one position is all lost or not at all, and must not take the whole scale.
     ordered = sorted(shares.values())
-    top = ordered[len(ordered) * 19 // 20]
+    top = ordered[len(ordered) * TOP_PERCENTILE // 100]
     painted.set_clim(0, top)
     extend = "max" if top < ordered[-1] else "neither"
     percent = PercentFormatter(xmax=1)

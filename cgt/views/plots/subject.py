@@ -3,11 +3,10 @@
 import textwrap
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cgt.model.job import Job
-from cgt.model.walk import breadth_first
+from cgt.model.walk import all_reached
 from cgt.solving.book import Book
 from cgt.views import text
 from cgt.views.xml import spelt_out
@@ -53,11 +52,7 @@ class Subject:
         return bool(self.fixed) or (self.x, self.y) != (None, None)
 
     def reachable(self, most: int = MOST_POSITIONS) -> list[Any] | None:
-        """All that play can reach, twins apart, or None if that is too much."""
-        with self.job.limits.meter() as meter:
-            walk = breadth_first([self.job.position], self.job.rules.options, meter)
-            found = list(islice(walk, most + 1))
-        return found if len(found) <= most else None
+        return all_reached(self.job, [self.job.position], most)
 
     @property
     def position(self) -> str:

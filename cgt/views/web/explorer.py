@@ -16,7 +16,7 @@ from cgt.solving.entry import new_job
 from cgt.solving.line import line
 from cgt.solving.moves import Move
 from cgt.views import text
-from cgt.views.tabulation import words
+from cgt.views.text import words
 from cgt.views.web.adviser import KEPT, Adviser, Setup
 from cgt.views.web.question import Question
 from cgt.views.web.scenes import scene_for

@@ -77,6 +77,8 @@ class HeapAnswers(Answers[Position, int]):
 
     def _winning_moves(self, position: Position) -> Iterator[tuple[int, Split]]:
         sequence, total = self.sequence, self.sequence.total(position)
-        for index, heap in enumerate(position if total else ()):
+        if total == 0:
+            return
+        for index, heap in enumerate(position):
             for split in sequence.splits_worth(heap, sequence.value(heap) ^ total):
                 yield index, split

@@ -90,6 +90,7 @@ def least_positions(
             new = np.arange(count, count + len(order))
             elements[new], parents[new] = products[is_new][order], layer[firsts[is_new][order]]
             last[new], is_found[products] = number, True
-            layers += [slice(count, count + len(new))] if len(new) else []
+            if len(new):
+                layers.append(slice(count, count + len(new)))
             layer, count = new, count + len(new)
     return Least(elements[:count], parents[:count], last[:count], layers)

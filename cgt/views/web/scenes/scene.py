@@ -122,7 +122,9 @@ def _column_of(board: Board, name: str, change: Change) -> list[Cell]:
 
 def _first_ways_first(ways: list[Way]) -> list[Way]:
     firsts: dict[int, Way] = {}
-    others = [way for way in ways if firsts.setdefault(way.move, way) is not way]
+    for way in ways:
+        firsts.setdefault(way.move, way)
+    others = [way for way in ways if way is not firsts[way.move]]
     return [firsts[move] for move in sorted(firsts)] + others
 
 

@@ -1,5 +1,6 @@
 """Compiled rules give Python's answers, or step aside and say why."""
 
+import ctypes
 import functools
 import itertools
 import json
@@ -17,8 +18,10 @@ from plain import FullDag, RankedTakeAway, TakeAway, command, plain_solver, reac
 
 import cgt
 from cgt.compiler import rules
+from cgt.compiler.back.machine import Context
 from cgt.compiler.library import table
 from cgt.games import Chomp, ConnectFour, Nim, Waldo
+from cgt.solvers.packed.pages import Pages
 from cgt.solving.catalogue import GAMES
 
 NEIGHBOURS = ((1,), (0, 2), (1, 3), (2,))
@@ -266,6 +269,21 @@ def test_a_compiled_search_uses_all_the_memory_that_it_is_given():
 def test_without_numbas_compiler_a_solve_runs_or_says_why_not(words, status, said):
     result = command("solve", *words.split(), env={"NUMBA_DISABLE_JIT": "1"})
     assert (result.returncode, said in result.stderr) == (status, True)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="Windows does not fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_process_writes_to_its_own_arena_and_its_own_table():
+    context, pages = Context(), Pages(100, 1)
+    top = ctypes.c_int64.from_address(context.address).value
+    in_arena = ctypes.c_int64.from_address(top)
+    in_arena.value = pages.slots[0] = 1
+    if (child := os.fork()) == 0:
+        inherited = in_arena.value + int(pages.slots[0])
+        in_arena.value = pages.slots[0] = 5
+        os._exit(inherited)
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 2
+    assert (in_arena.value, pages.slots[0]) == (1, 1)
 
 
 def test_a_compiled_search_hands_a_cycle_to_graph():

@@ -2,13 +2,13 @@
 
 import ctypes
 import functools
-import mmap
 import threading
 from collections.abc import Callable
 from typing import Any
 
 from cgt.compiler import ir
 from cgt.compiler.back.llvm import text_of
+from cgt.runtime import system
 
 ARENA_BYTES = 1 << 25  # only the pages that a position touches are ever real
 _LOCK = threading.Lock()  # LLVM's context serves one thread at a time
@@ -61,7 +61,7 @@ class Context:
     """The arena and the fuel. Each thread that runs compiled code needs its own."""
 
     def __init__(self, size: int = ARENA_BYTES) -> None:
-        self._arena = mmap.mmap(-1, size + ir.SLACK)
+        self._arena = system.zeroed_pages(size + ir.SLACK)  # a forked process gets a copy
         base = ctypes.addressof(ctypes.c_char.from_buffer(self._arena))
         self._words = (ctypes.c_int64 * 4)(base, base + size, 0, base)
         self.address = ctypes.addressof(self._words)

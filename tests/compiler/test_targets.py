@@ -8,6 +8,9 @@ from compiler.harness import Compiled, load
 
 from cgt.compiler.back.llvm import text_of
 from cgt.compiler.back.machine import optimised
+from cgt.compiler.front.translate import Entry, translate
+from cgt.solvers.packed.probing import Shape, Table
+from cgt.solvers.proof.buckets import Buckets, look_up
 
 TARGETS = [
     ("aarch64-unknown-linux-gnu", "generic"),
@@ -26,13 +29,54 @@ PROGRAM = """
 HELPER = re.compile(r"__[a-z]+(?:[sdt][if]\d|[sdt][if][sdt][if])\b")  # such as __divti3
 
 
+def assembly_of(module, triple, processor, is_thorough):
+    llvm.initialize_all_targets()
+    llvm.initialize_all_asmprinters()
+    machine = llvm.Target.from_triple(triple).create_target_machine(processor, opt=2, jit=True)
+    return machine.emit_assembly(optimised(text_of(module), machine, is_thorough))
+
+
 @pytest.mark.parametrize(("triple", "processor"), TARGETS)
 @pytest.mark.parametrize("bits", [128, 256])
 def test_code_is_emitted(triple, processor, bits):
-    llvm.initialize_all_targets()
-    llvm.initialize_all_asmprinters()
-    text = text_of(Compiled(load(PROGRAM)["f"], bits).module)
-    machine = llvm.Target.from_triple(triple).create_target_machine(processor, opt=2, jit=True)
-    assembly = machine.emit_assembly(optimised(text, machine, is_thorough=bits == 128))
+    module = Compiled(load(PROGRAM)["f"], bits).module
+    assembly = assembly_of(module, triple, processor, is_thorough=bits == 128)
     assert "entry:" in assembly
     assert HELPER.findall(assembly) == []
+
+
+def store_bounds(shape, bits, slots, scale, shift, record, bounds):
+    buckets = Buckets(Table(shape, slots, scale, shift), bits)
+    return int(buckets.store(record, 0, bounds[0], bounds[1], 1))
+
+
+def paths_through(function):
+    """What each path does to memory. A run of loads and stores counts as one `access`."""
+    names = {"load": "access", "store": "access", "swap": "swap", "fence": "fence"}
+    reached, paths = [(function.blocks[0], ())], set()
+    for block, steps in reached:
+        for instruction in block.instructions:
+            step = names.get(instruction.operation)
+            if step and not (step == "access" and steps[-1:] == ("access",)):
+                steps += (step,)
+        last = block.instructions[-1]
+        if last.operation == "return":
+            paths.add(" ".join(steps))
+        successors = {"jump": [last.detail], "branch": last.detail}.get(last.operation, [])
+        reached += [(each, steps) for each in successors if (each, steps) not in reached]
+    return paths
+
+
+@pytest.mark.parametrize(
+    ("kernel", "paths"),
+    [
+        (store_bounds, {"access swap", "access swap fence access fence access"}),
+        (look_up, {"access fence access fence access"}),
+    ],
+)
+def test_fences_keep_an_entry_between_the_two_versions_of_its_bucket(kernel, paths):
+    module = translate([Entry(kernel, (Shape(2, 8, 511), 2), "aiiaa")], wraps=True)
+    # A loop over the bucket's entries always runs, which a walk of the blocks cannot tell.
+    assert {each for each in paths_through(*module.functions) if "fence fence" not in each} == paths
+    assembly = assembly_of(module, *TARGETS[0], is_thorough=True)
+    assert len(re.findall(r"dmb\s+ish\b", assembly)) == 2

@@ -6,7 +6,8 @@ A position has one *bucket*, and takes the place there of the entry that cost th
     tag      cost | high | low          (the cost as a logarithm; the bounds offset to be positive)
 
 A writer makes the version odd while it works, and gives up if it already is. A reader that sees the
-version change finds nothing. So no one waits, and no one reads half an entry.
+version change finds nothing. So no one waits, and no one reads half an entry. This is a *seqlock*:
+for both, a fence stands on each side of the entry, between it and the version.
 """
 
 from typing import NamedTuple
@@ -65,6 +66,7 @@ class Buckets(NamedTuple):
         version = slots[bucket] & ~1
         if not swap_if(slots, bucket, version, version + 1):
             return False
+        fence()  # on Arm, the entry could otherwise be seen before the odd version
         chosen = bucket + 1
         for slot in range(bucket + 1, bucket + 1 + WAYS * words, words):
             if slots[slot] & tag and self.table.holds(slot, records, at):

@@ -21,6 +21,7 @@ from cgt.protocol import (
     Position,
     ScoringGame,
     replace,
+    symmetric,
 )
 from cgt.protocol.graphs import components
 from cgt.protocol.notation import Notation
@@ -60,6 +61,7 @@ __all__ = [
     "replace",
     "solve",
     "spaces",
+    "symmetric",
     "tabulate",
     "values",
 ]

@@ -46,6 +46,7 @@ class Clobber(cgt.PartizanGame[Rows]):
             if len(set(group.values())) == 2:
                 yield drawn(group, position)
 
+    @cgt.symmetric
     def normalize(self, position: Rows) -> Rows:
         """The least of the eight turns and reflections, without the empty margins."""
         twins = []

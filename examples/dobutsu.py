@@ -93,6 +93,7 @@ class Dobutsu(cgt.Game[Position]):
     def result(self, position):
         return cgt.Outcome.WIN if can_catch_lion(position.cells) else cgt.Outcome.LOSS
 
+    @cgt.symmetric
     def normalize(self, position):
         cells, hand, other_hand, _ = position
         mirrored = "".join(cells[at : at + 3][::-1] for at in range(0, 12, 3))

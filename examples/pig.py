@@ -32,6 +32,7 @@ class Pig(cgt.ChanceGame):
     def turn(self, position):
         return position[3]
 
+    @cgt.symmetric
     def normalize(self, position):
         return cgt.replace(position, 3, 0)
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from cgt.games._pieces import MOST_DRAWN, store_count
 from cgt.protocol import Board, Game, Outcome
 from cgt.protocol.notation import plain
-from cgt.protocol.twins import Likeness
+from cgt.protocol.twins import symmetric
 
 # A bit for each cell, and a spare one above each column, so that no line wraps round:
 #
@@ -33,7 +33,7 @@ class ConnectFour(Game[Discs]):
     columns: int = 4
     rows: int = 4
     _rules_version = 1
-    _likeness = Likeness.MIRRORS
+    _start_is_symmetric = True
 
     def __post_init__(self) -> None:
         store_count(self, "columns", most=MOST_DRAWN)
@@ -56,6 +56,7 @@ class ConnectFour(Game[Discs]):
     def result(self, position: Discs) -> Outcome:
         return Outcome.LOSS if self.has_four(position[1]) else Outcome.DRAW
 
+    @symmetric
     def normalize(self, position: Discs) -> Discs:
         return min(position, (self.mirror(position[0]), self.mirror(position[1])))
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cgt.games._grid import Grid, GridGame, least_reflection, placements
-from cgt.protocol.twins import Likeness
+from cgt.protocol.twins import symmetric
 
 
 class Cram(GridGame):
@@ -14,12 +14,12 @@ class Cram(GridGame):
     """
 
     _rules_version = 1
-    _likeness = Likeness.PLAY
 
     def options(self, position: Grid) -> Iterator[Grid]:
         yield from placements(position, True)
         yield from placements(position, False)
 
+    @symmetric
     def normalize(self, position: Grid) -> Grid:
         rows, columns, empty = position
         least = least_reflection(rows, columns, empty)

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from cgt.protocol import Game, Outcome
+from cgt.protocol.overrides import likeness
+from cgt.protocol.twins import Likeness
 
 Pair = tuple[Any, int]
 
@@ -24,6 +26,13 @@ class Derived(Game[Pair]):
 
     def format(self, position: Pair) -> str:
         return str(self.original.format(position[0]))
+
+
+@likeness.register
+def _likeness(game: Derived) -> Likeness:
+    """Its twins are the original's. They keep no value, as it is no longer that game."""
+    original = likeness(game.original)
+    return Likeness.WINNER if original is Likeness.VALUE else original
 
 
 @dataclasses.dataclass(frozen=True)

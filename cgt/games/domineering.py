@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from cgt.games._grid import Grid, GridGame, least_reflection, placements
 from cgt.protocol import PartizanGame
-from cgt.protocol.twins import Likeness
+from cgt.protocol.twins import symmetric
 
 
 class Domineering(GridGame, PartizanGame[Grid]):
@@ -15,7 +15,6 @@ class Domineering(GridGame, PartizanGame[Grid]):
     """
 
     _rules_version = 1
-    _likeness = Likeness.PLAY
 
     def left_options(self, position: Grid) -> Iterator[Grid]:
         return placements(position, upright=True)
@@ -37,6 +36,7 @@ class Domineering(GridGame, PartizanGame[Grid]):
         safe -= _apart(only_flat & only_flat >> 1, 1)
         return 4 * (fitting + safe) + upright.bit_count() - flat.bit_count()
 
+    @symmetric
     def normalize(self, position: Grid) -> Grid:
         rows, columns, empty = position
         return (rows, columns, least_reflection(rows, columns, empty))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cgt.games._pieces import store_count
 from cgt.protocol import Board, ScoringGame
-from cgt.protocol.twins import Likeness
+from cgt.protocol.twins import symmetric
 
 MOST_SIDE = 10
 BYTE = 8
@@ -42,7 +42,6 @@ class DotsAndBoxes(ScoringGame[Lines]):
     columns: int = 2
 
     _rules_version = 1
-    _likeness = Likeness.PLAY
 
     def __post_init__(self) -> None:
         store_count(self, "rows", most=MOST_SIDE)
@@ -93,6 +92,7 @@ class DotsAndBoxes(ScoringGame[Lines]):
         """The boxes that can be taken at once."""
         return sum((box & ~position.drawn).bit_count() == 1 for box in self.boxes.values())
 
+    @symmetric
     def normalize(self, position: Lines) -> Lines:
         least = position.drawn
         for tables in self.reflections:

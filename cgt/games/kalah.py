@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cgt.games._pieces import MOST_DRAWN, sizes, store_count
 from cgt.protocol import Board, ScoringGame
 from cgt.protocol.notation import format_ints, parse_ints
-from cgt.protocol.twins import Likeness
+from cgt.protocol.twins import symmetric
 
 SIDES = ("South", "North")
 
@@ -34,7 +34,6 @@ class Kalah(ScoringGame[Pits]):
     empty_capture: bool = False
 
     _rules_version = 1
-    _likeness = Likeness.PLAY
 
     def __post_init__(self) -> None:
         store_count(self, "pits", most=MOST_DRAWN)
@@ -72,6 +71,7 @@ class Kalah(ScoringGame[Pits]):
     def score(self, position: Pits) -> int:
         return sum(position.seeds[: self.pits]) - sum(position.seeds[self.pits :])
 
+    @symmetric
     def normalize(self, position: Pits) -> Pits:
         return Pits(position.seeds, 0)
 

@@ -7,8 +7,9 @@ from typing import Any
 
 from cgt.errors import InputError
 from cgt.protocol import ChanceGame, Game, PartizanGame, ScoringGame, defines, replace
-from cgt.protocol.game import checked_moves, has_moves, named_options
-from cgt.protocol.overrides import has_shortcut
+from cgt.protocol.game import checked_moves, has_moves, named_options, owner
+from cgt.protocol.overrides import has_shortcut, likeness
+from cgt.protocol.twins import Likeness
 
 Terms = tuple[Any, ...]  # a position of each game
 
@@ -77,7 +78,8 @@ class Sum(Game[Terms]):
 
     @cached_property
     def _have_twins(self) -> list[bool]:
-        return [has_shortcut(game, "normalize") for game in self.games]
+        """Twins that share only their winner may differ in a sum."""
+        return [likeness(game) >= Likeness.VALUE for game in self.games]
 
     def validate(self, position: Terms) -> Terms:
         self._require_each(position)
@@ -143,14 +145,6 @@ class PartizanSum(Sum, PartizanGame[Terms]):
     def _have_parts(self) -> list[bool]:
         return [has_shortcut(game, "parts") for game in self.games]
 
-    @cached_property
-    def _have_twins(self) -> list[bool]:
-        """Those of an impartial game need share only their outcome, unless they are parts."""
-        return [
-            has_shortcut(game, "normalize") and (isinstance(game, PartizanGame) or has_parts)
-            for game, has_parts in zip(self.games, self._have_parts, strict=True)
-        ]
-
 
 def _options(game: Game[Any], term: Any) -> Iterable[Any]:
     """The guards on a sum see only its options, so the pairs of a term are checked here."""
@@ -172,3 +166,13 @@ def _named_options(total: Sum, position: Terms) -> Iterator[tuple[str, Terms]]:
     for index, (game, term) in enumerate(zip(total.games, position, strict=True)):
         for name, option in named_options(game, term):
             yield _in_game(name, index), replace(position, index, option)
+
+
+@likeness.register
+def _likeness(total: Sum) -> Likeness:
+    """The least that the games whose twins are merged promise."""
+    if owner(total, "normalize") is not Sum or not has_shortcut(total, "normalize"):
+        return likeness.dispatch(Game)(total)
+    if Likeness.VALUE not in map(likeness, total.games):
+        return Likeness.PLAY
+    return Likeness.NOTHING if total.misere else Likeness.VALUE

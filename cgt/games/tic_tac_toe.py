@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from cgt.protocol import Board, Game, Outcome, replace
-from cgt.protocol.twins import Likeness
+from cgt.protocol.twins import symmetric
 
 Cells = tuple[int, ...]  # in reading order
 
@@ -28,7 +28,7 @@ class TicTacToe(Game[Cells]):
     """
 
     _rules_version = 1
-    _likeness = Likeness.MIRRORS
+    _start_is_symmetric = True
 
     def start(self) -> Cells:
         return (EMPTY,) * 9
@@ -48,6 +48,7 @@ class TicTacToe(Game[Cells]):
         lines = [(position[a], position[b], position[c]) for a, b, c in LINES]
         return sum((theirs not in line) - (mine not in line) for line in lines)
 
+    @symmetric
     def normalize(self, position: Cells) -> Cells:
         least = position
         for _ in range(4):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from cgt.games._pieces import MOST_DRAWN
 from cgt.protocol import Board, PartizanGame
-from cgt.protocol.twins import Likeness
+from cgt.protocol.twins import symmetric
 
 MOST_SQUARES = 1000
 JAM = "ttff"  # none of these four moves again, and nothing gets past them
@@ -19,7 +19,6 @@ class ToadsAndFrogs(PartizanGame[str]):
     """
 
     _rules_version = 1
-    _likeness = Likeness.PLAY
 
     def start(self) -> str:
         return "tt..ff"
@@ -53,6 +52,7 @@ class ToadsAndFrogs(PartizanGame[str]):
             if "." in part:
                 yield part
 
+    @symmetric
     def normalize(self, position: str) -> str:
         # The mirror image is no twin: it has the opposite value.
         return JAM.join(sorted(self.parts(position))) or "."

@@ -11,7 +11,7 @@ from cgt.model.kinds import Kind, kind_of, rules_of
 from cgt.model.probe import Probe
 from cgt.model.rules import Rules
 from cgt.model.theories import CanonicalForms, GrundyValues, Remoteness, Theory
-from cgt.model.twins import Evidence, TwinTest
+from cgt.model.twins import TwinProof
 from cgt.protocol import Game, P, Position
 from cgt.protocol.overrides import is_built_in
 from cgt.protocol.space import Space
@@ -27,7 +27,7 @@ T = TypeVar("T", bound=Theory[Any])
 Q = TypeVar("Q", bound=Position)
 
 KEPT = 8  # sets of answers from earlier jobs
-SAMPLED_ROOTS, TESTED_ROOTS = 500, 3  # for their shapes, and for their twins
+SAMPLED_ROOTS = 500  # to which keys are fitted
 
 
 class Unpickled(dict[str, Any]):
@@ -45,6 +45,7 @@ class History:
     machine_code: Unpickled = field(default_factory=Unpickled)  # that a later job may use again
     cyclic: bool = False
     probe: Probe[Any] | None = None  # of a plugin's rules, once they have had their first test
+    twin_proof: TwinProof[Any] | None = None  # once more is needed of twins than is promised
     exact_seconds: float = 45.0  # for which to try an exact solve of unknown size, or else estimate
     exact_answers: "deque[Answers[Any, Any]]" = field(default_factory=lambda: deque(maxlen=KEPT))
     noted: set[str] = field(default_factory=set)  # the topics of the notes given
@@ -210,53 +211,29 @@ class Job(Generic[P]):
             return self.stored_by_twins
         if not (self.symmetry and self.rules.has_twins) or (self.all and self.spaced):
             return False
-        return self.twins_agree(max(theory.twins_need for theory in self.theories), self.position)
-
-    def twins_agree(self, need: Likeness, position: P, is_new: bool = False) -> bool:
-        """Whether twins have as much in common as is needed, in all the play from a position.
-
-        A position `is_new` if a search is to start from it, rather than to look it up.
-        """
-        if self.rules.likeness >= need:
-            return True
-        evidence = self._twins_at_root
-        if self._twin_test.has_proven(position) and not (self.roots and position == self.position):
-            return True
-        if position != self.position:
-            # After a sample, testing all the play from each position looked up would take too long.
-            is_worth_it = is_new or evidence is Evidence.PROVEN
-            test = self._twin_test.from_root if is_worth_it else self._twin_test.at
-            evidence = min(evidence, test(position))
-        # A search can as well keep twins apart, but a table is of use only as it is.
-        if evidence < (Evidence.THIN if self.stored_by_twins else Evidence.SAMPLED):
-            return False
-        if evidence is not Evidence.PROVEN:
-            self.note(
-                "twins",
-                f"The twins of {self.rules.name} are taken to play alike, as they have the same "
-                "moves in a sample. --no-symmetry does not rely on that.",
-            )
-        return True
+        need = max(theory.twins_need for theory in self.theories)
+        return self._may_merge(need)
 
     @property
     def cycles_are_real(self) -> bool:
         """Twins that share only their worth can make a cycle of keys where play has none."""
-        return not self.merges_twins or self.twins_agree(Likeness.PLAY, self.position)
+        return not self.merges_twins or self._may_merge(Likeness.PLAY)
 
-    @cached_property
-    def _twin_test(self) -> TwinTest[P]:
-        return TwinTest(self.rules, self.limits)
+    def twins_agree(self, need: Likeness, *positions: P) -> bool:
+        """Whether twins are declared or proven to be so alike, in all play from some positions."""
+        if self.rules.likeness >= need:
+            return True
+        if self.history.twin_proof is None:
+            self.history.twin_proof = TwinProof(self.rules)
+        return self.history.twin_proof.covers(positions, self.limits)
 
-    @cached_property
-    def _twins_at_root(self) -> Evidence:
-        test = self._twin_test
-        evidence, tested = test.from_root(self.position), 0
-        for root in self.roots:
-            if not test.has_proven(root):
-                if tested == TESTED_ROOTS:
-                    return min(evidence, Evidence.SAMPLED, *map(test.at, self.some_starts))
-                evidence, tested = min(evidence, test.from_root(root)), tested + 1
-        return evidence
+    def _may_merge(self, need: Likeness) -> bool:
+        """Whether they are from every start. If not, say so, and what would merge them."""
+        if self.rules.likeness >= need or self.twins_agree(need, *self.starts):
+            return True
+        assert self.history.twin_proof is not None
+        self.note("twins", self.history.twin_proof.why_apart())
+        return False
 
     def key(self, position: P) -> P:
         """The twin under which a search stores a position."""

@@ -14,7 +14,7 @@ from cgt.model.snapshot import Snapshot, is_unchanged, snapshot
 from cgt.protocol import Board, Game, Outcome, P, defines
 from cgt.protocol.notation import is_flat
 from cgt.protocol.overrides import has_shortcut, likeness
-from cgt.protocol.parameters import plain_numbers
+from cgt.protocol.scalars import plain_numbers
 from cgt.protocol.space import Space
 from cgt.runtime.faults import IMMUTABLE, fault, reason
 

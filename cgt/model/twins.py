@@ -1,96 +1,97 @@
-"""Test whether twins may be merged where a game has not promised enough of them.
+"""Prove that twins play alike, for a game that has not declared them `cgt.symmetric`.
 
-A plugin promises only that twins have the same value. They have the same remoteness and the same
-cycles too if, all through play, a position and its twin end alike and have the same options, up to
-twins.
+Twins *play alike* if they end alike and have the same options, up to twins. If that is so all
+through play, it is a bisimulation: they then have the same remoteness, score and cycles.
 """
 
-from enum import IntEnum
+from collections import Counter
+from collections.abc import Callable, Iterable
 from itertools import islice
-from random import Random
 from typing import Generic
 
 from cgt.model.rules import Rules
 from cgt.protocol import P
 from cgt.runtime.limits import Limits
 
-MOST_MOVES = 50_000  # that are followed in the hope of testing every position
-MOST_OPTIONS = 2000  # of one position; with more, it cannot be tested
-SAMPLED = 500  # further positions, from random games
-LEAST_SHARE = 0.05  # of positions that have another twin; with fewer, merging gains nothing
+MOST_MOVES = 50_000  # that are tested, in all the jobs of one solution
 
 
-class Evidence(IntEnum):
-    """That twins play alike."""
+def play_at(rules: Rules[P], position: P, key: Callable[[P], P]) -> object:
+    """Describe the moves of a position, or its ending. Twins that play alike give equal results."""
+    cases: Counter[object] = Counter()
+    for case in rules.cases_at(position):
+        moves = frozenset(
+            (key(option), rules.passes_turn(position, option), rules.points(position, option))
+            for option in rules.options(position, case)
+        )
+        if moves:
+            cases[case.player, case.probability, moves] += 1
+    return cases or rules.score(position)
 
-    REFUTED = 0
-    THIN = 1  # a sample with too few twins, or too many options
-    SAMPLED = 2
-    PROVEN = 3
 
+class TwinProof(Generic[P]):
+    """Tests every position that play reaches. It gives up for good at a difference or its limit."""
 
-class TwinTest(Generic[P]):
-    def __init__(self, rules: Rules[P], limits: Limits) -> None:
-        self.rules, self.limits = rules, limits
+    def __init__(self, rules: Rules[P]) -> None:
+        self.rules = rules
+        self.differing: P | None = None  # a position that plays otherwise than its twin
+        self._moves_left = MOST_MOVES
         self._proven: set[P] = set()
-        self._keys: dict[P, P] = {}
-        self._plays: dict[P, object] = {}  # by key
 
-    def has_proven(self, position: P) -> bool:
-        return position in self._proven
+    def covers(self, roots: Iterable[P], limits: Limits) -> bool:
+        """Whether twins play alike in all the play from some positions."""
+        return all(root in self._proven or self._prove(root, limits) for root in roots)
 
-    def from_root(self, root: P) -> Evidence:
-        """For all the play from a position."""
-        if self.has_proven(root):
-            return Evidence.PROVEN
-        queue, seen, moves = [root], {root}, 0
+    def why_apart(self) -> str:
+        """Tell the user why twins are not merged, after `covers` has said no."""
+        if self.differing is not None:
+            twin = self.rules.normalize(self.differing)
+            shown = f"{self.rules.show(self.differing)} and {self.rules.show(twin)}"
+            return f"Twins are kept apart, as {shown} do not play alike."
+        return (
+            "Twins are kept apart, as normalize() does not promise enough for this question. If "
+            "they are one position seen two ways, such as mirror images, merge them by adding "
+            "this line above `def normalize`:\n    @cgt.symmetric"
+        )
+
+    def _prove(self, root: P, limits: Limits) -> bool:
+        if self._moves_left <= 0 or self.differing is not None:
+            return False
+        reached = self._reached(root, limits)
+        if reached is None:
+            return False
+        keys: dict[P, P] = {}
+
+        def key_of(position: P) -> P:
+            if position not in keys:
+                keys[position] = self.rules.normalize(position)
+            return keys[position]
+
+        plays: dict[P, object] = {}
+        for position in reached:
+            limits.check_time()
+            key = key_of(position)
+            if key == position:
+                continue
+            if key not in plays and not self.rules.has_more_options(key, MOST_MOVES):
+                plays[key] = play_at(self.rules, key, key_of)
+            if play_at(self.rules, position, key_of) != plays.get(key):
+                self.differing = position
+                return False
+        self._proven.update(reached)
+        return True
+
+    def _reached(self, root: P, limits: Limits) -> list[P] | None:
+        """List the unproven positions that a search may meet, or None if they are too many."""
+        queue, seen = [root], {root}
         for position in queue:
-            options = self._options(position)
-            if (evidence := self._compare(position, options)) is Evidence.REFUTED:
-                return evidence
-            if evidence is Evidence.THIN or moves > MOST_MOVES:
-                return self._by_sample(root)
-            moves += len(options)
-            queue += [to for to in dict.fromkeys(options) if not (to in seen or to in self._proven)]
-            seen.update(options)
-        self._proven |= seen
-        return Evidence.PROVEN
-
-    def _by_sample(self, root: P) -> Evidence:
-        games = self.rules.random_play(root, Random(0), MOST_OPTIONS)
-        sample = {position for position, _ in islice(games, SAMPLED)}
-        merged = [position for position in sample if self.rules.normalize(position) != position]
-        enough = Evidence.SAMPLED if len(merged) >= LEAST_SHARE * len(sample) else Evidence.THIN
-        return min([enough, *map(self.at, merged)])
-
-    def at(self, position: P) -> Evidence:
-        """For one position alone."""
-        return self._compare(position, self._options(position))
-
-    def _options(self, position: P) -> list[P]:
-        self.limits.check_time()
-        return list(islice(self.rules.options(position), MOST_OPTIONS + 1))
-
-    def _key(self, position: P) -> P:
-        if len(self._keys) > MOST_MOVES:
-            self._keys, self._plays = {}, {}
-        if position not in self._keys:
-            self._keys[position] = self.rules.normalize(position)
-        return self._keys[position]
-
-    def _compare(self, position: P, options: list[P]) -> Evidence:
-        if len(options) > MOST_OPTIONS:
-            return Evidence.THIN
-        if (key := self._key(position)) == position:
-            return Evidence.PROVEN
-        if (expected := self._plays.get(key)) is None:
-            expected = self._plays[key] = self._play(key, self._options(key))
-        return Evidence.PROVEN if self._play(position, options) == expected else Evidence.REFUTED
-
-    def _play(self, position: P, options: list[P]) -> object:
-        if not options:
-            return self.rules.result(position)
-        if self.rules.cases.players:  # it matters whose each option is
-            rules = self.rules
-            return [{*map(self._key, rules.options(position, c))} for c in rules.cases_at(position)]
-        return {(self._key(to), self.rules.passes_turn(position, to)) for to in options}
+            limits.check_time()
+            options = list(islice(self.rules.options(position), self._moves_left + 1))
+            self._moves_left -= len(options)
+            if self._moves_left < 0:
+                return None
+            for each in (*options, *self.rules.parts(position)):
+                if each not in seen and each not in self._proven:
+                    seen.add(each)
+                    queue.append(each)
+        return queue

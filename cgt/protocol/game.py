@@ -89,7 +89,7 @@ class Game(Generic[P]):
         raise NotImplementedError
 
     def normalize(self, position: P) -> P:
-        """One chosen twin of the position. Twins have the same value for the player to move."""
+        """One chosen twin of the position. Twins have the same winner; see `cgt.symmetric`."""
         return position
 
     def space(self, root: P) -> Space[P] | None:

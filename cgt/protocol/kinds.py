@@ -9,13 +9,11 @@ from cgt.errors import RulesError
 from cgt.protocol.board import MOST_DRAWN, Board
 from cgt.protocol.game import Game, P, match_move
 from cgt.protocol.notation import format_ints, parse_ints
-from cgt.protocol.twins import Likeness
+from cgt.protocol.twins import symmetric
 
 
 class HeapGame(Game[tuple[int, ...]]):
     """A move replaces one heap by some smaller ones. Define `splits`, and a field `heap`."""
-
-    _likeness = Likeness.PLAY
 
     def splits(self, heap: int) -> Iterable[tuple[int, ...]]:
         """The heaps that each move leaves, as a tuple. A 0 is no heap."""
@@ -33,6 +31,7 @@ class HeapGame(Game[tuple[int, ...]]):
     def parts(self, position: tuple[int, ...]) -> Iterable[tuple[int, ...]]:
         return [(heap,) for heap in position] if has_independent_heaps(self) else [position]
 
+    @symmetric
     def normalize(self, position: tuple[int, ...]) -> tuple[int, ...]:
         return tuple(sorted(position)) if has_independent_heaps(self) else position
 

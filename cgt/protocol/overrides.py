@@ -1,11 +1,13 @@
 """Which methods a game has of its own, and which it may take from a built-in game."""
 
 from collections.abc import Collection
+from functools import singledispatch
+from typing import Any
 
 from cgt.protocol import parameters
 from cgt.protocol.game import Game, P, has_moves, is_kind, owner
-from cgt.protocol.kinds import HeapGame, has_independent_heaps
-from cgt.protocol.twins import Likeness
+from cgt.protocol.kinds import HeapGame, PartizanGame, has_independent_heaps
+from cgt.protocol.twins import Likeness, is_symmetric
 
 PRESENTATION = (
     *("start", "fitted_to", "parse", "format", "name_move", "parse_move", "board"),
@@ -14,8 +16,9 @@ PRESENTATION = (
 SHORTCUTS = ("normalize", "parts", "space")
 
 
-def is_built_in(cls: type) -> bool:
-    return cls.__module__.partition(".")[0] == "cgt"
+def is_built_in(defined: object) -> bool:
+    """Whether a class or a function is one of cgt's own."""
+    return defined.__module__.partition(".")[0] == "cgt"
 
 
 def defines(game: Game[P], method: str) -> bool:
@@ -53,13 +56,29 @@ def has_shortcut(game: Game[P], method: str) -> bool:
     return same_kind and has_rules_of(game, original, apart_from=SHORTCUTS)
 
 
-def likeness(game: Game[P]) -> Likeness:
+@singledispatch  # a game that is made of others has only what they promise
+def likeness(game: Game[Any]) -> Likeness:
+    """How much a game promises that its twins have in common, as it is now played."""
     source = owner(game, "normalize")
-    if not is_built_in(source):
-        return Likeness.VALUE
     # A heap game's own `result` or `turn` may go by the order of the heaps.
     order_may_matter = source is HeapGame and (defines(game, "result") or defines(game, "turn"))
     if order_may_matter or not has_shortcut(game, "normalize"):
-        return Likeness.UNKNOWN
-    declared: Likeness = vars(source).get("_likeness", Likeness.VALUE)
-    return declared
+        return Likeness.NOTHING
+    normalize = vars(source)["normalize"]
+    # `normalize = Cram.normalize` borrows the method, but its declaration was about Cram's rules.
+    is_borrowed = is_built_in(normalize) and not is_built_in(source)
+    if is_symmetric(normalize) and not is_borrowed:
+        return Likeness.PLAY
+    written_for = source if issubclass(source, Game) else type(game)
+    if game.misere != parameters.default(parameters.fields(written_for)["misere"]):
+        return Likeness.NOTHING
+    if isinstance(game, PartizanGame):
+        # Its twins have the same value, but values are a matter of normal play.
+        return Likeness.NOTHING if game.misere else Likeness.VALUE
+    return Likeness.VALUE if has_shortcut(game, "parts") else Likeness.WINNER
+
+
+def reaches_every_twin(game: Game[P]) -> bool:
+    """Whether play from the start is known to reach all the twins of whatever it reaches."""
+    source = owner(game, "normalize")
+    return "_start_is_symmetric" in vars(source) and owner(game, "start") is source

@@ -2,19 +2,16 @@
 
 import dataclasses
 import inspect
-import operator
 import re
 import sys
 from collections.abc import Callable, Collection
-from typing import Any, TypeVar, cast
+from typing import Any
 
 from cgt.errors import RulesError
 from cgt.protocol.graph_notation import format_graph, is_graph, parse_graph
 from cgt.protocol.notation import parse_int, parse_ints
+from cgt.protocol.scalars import plain_numbers
 
-T = TypeVar("T")
-
-PYTHONS_OWN = frozenset({int, bool, float, str, frozenset, type(None)})
 TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True)
 TRUTHS |= dict.fromkeys(("false", "no", "off", "0"), False)
 
@@ -89,18 +86,6 @@ def default(field: dataclasses.Field[Any]) -> Any:
     """The value of a parameter that is not given, or None if it has none."""
     value = field.default_factory() if callable(field.default_factory) else field.default
     return None if value is dataclasses.MISSING else value
-
-
-def plain_numbers(value: T) -> T:
-    """The same value, with Python's numbers for NumPy's, which wrap round when they overflow."""
-    if isinstance(value, tuple):
-        if type(value) is not tuple or PYTHONS_OWN.issuperset(map(type, value)):
-            return value
-        plain = tuple(map(plain_numbers, value))
-        return value if all(map(operator.is_, plain, value)) else cast(T, plain)
-    if type(value).__module__ == "numpy" and getattr(value, "shape", None) == ():
-        return cast(T, value.item())  # type: ignore[attr-defined]
-    return value
 
 
 def from_numpy(game: object) -> dict[str, Any]:

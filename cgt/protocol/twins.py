@@ -1,12 +1,44 @@
-"""How much the twins that a game's `normalize` merges are known to have in common."""
+"""What a game declares of its twins: the positions that its `normalize` maps to the same one."""
 
+from collections.abc import Callable
 from enum import IntEnum
+from typing import Any, TypeVar
+
+from cgt.errors import RulesError
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+MARK = "_is_symmetric"  # the attribute that `symmetric` sets on a function
 
 
 class Likeness(IntEnum):
-    """Each level includes those before it. A built-in game declares its own as `_likeness`."""
+    """How much twins have in common. Each level includes those before it."""
 
-    UNKNOWN = 0  # `normalize` was written for other rules
-    VALUE = 1  # all that a plugin promises
-    PLAY = 2  # the same moves, up to twins, and so the same remoteness
-    MIRRORS = 3  # and play from the start that reaches one of them can reach all
+    NOTHING = 0  # `normalize` was written for other rules, or for the other convention of play
+    WINNER = 1
+    VALUE = 2  # in any sum
+    PLAY = 3  # the same moves up to twins, and so the same remoteness, score and cycles
+
+
+def symmetric(normalize: Method) -> Method:
+    """Declare that the twins of a game's `normalize` are one position seen two ways.
+
+    They are then merged for every question, and not only for who wins.
+
+    >>> class Piles(cgt.games.Nim):
+    ...     @cgt.symmetric
+    ...     def normalize(self, heaps):
+    ...         return tuple(sorted(heaps))
+    >>> cgt.solve(Piles(), solver="dfs", remoteness=True).remoteness()
+    15
+    """
+    if isinstance(normalize, type) or not callable(normalize):
+        raise RulesError("@cgt.symmetric belongs on the line above a game's `def normalize`.")
+    setattr(normalize, MARK, True)
+    return normalize
+
+
+def is_symmetric(normalize: object) -> bool:
+    """Whether a method has been declared `symmetric`, above or below its other decorators."""
+    inner = getattr(normalize, "__wrapped__", None)
+    return hasattr(normalize, MARK) or (inner is not None and is_symmetric(inner))

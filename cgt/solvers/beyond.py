@@ -88,7 +88,7 @@ class Beyond(Answers[P, Any]):
         nodes = zip(numbering.positions(range(len(grades))), grades, strict=True)
         found = {node: grade for node, grade in nodes if not isinstance(node, Settled)}
         has_draws = any(grade & ENDING >= DRAWN for grade in found.values())
-        if has_draws and self.by_twins and not job.twins_agree(Likeness.PLAY, start, is_new=True):
+        if has_draws and self.by_twins and not job.twins_agree(Likeness.PLAY, start):
             raise CycleError(f"The twins of {rules.name} may make cycles that play has not.")
         for key, grade in found.items():
             timed = timed_of(grade)

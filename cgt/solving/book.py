@@ -16,7 +16,7 @@ from cgt.model.job import Job
 from cgt.model.theories import Facts, Remoteness, Theory, V
 from cgt.model.walk import played
 from cgt.protocol import Outcome, P
-from cgt.protocol.twins import Likeness
+from cgt.protocol.overrides import reaches_every_twin
 from cgt.runtime.progress import Meter
 from cgt.solvers.solver import Solver
 from cgt.solving import planner
@@ -252,7 +252,7 @@ class Book(Generic[P]):
         if not self.job.merges_twins:
             return True
         is_usual = self.job.position == self.rules.start() and not self.job.roots
-        return self.rules.likeness is Likeness.MIRRORS and is_usual
+        return reaches_every_twin(self.job.game) and is_usual
 
     def _with_outcome(self, positions: Iterable[P], outcome: Outcome | None) -> Iterator[P]:
         for position in positions:

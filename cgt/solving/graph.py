@@ -8,7 +8,8 @@ from cgt.errors import InputError, LimitError
 from cgt.model.job import Job
 from cgt.model.theories import Facts
 from cgt.model.walk import breadth_first
-from cgt.protocol import P, parameters
+from cgt.protocol import P
+from cgt.protocol.scalars import plain_numbers
 from cgt.solving.book import Book
 
 MOST_POSITIONS = 20_000
@@ -29,7 +30,7 @@ def to_networkx(book: Book[P], depth: int | None = None) -> "nx.DiGraph[P]":
 
 def outline(job: Job[P], depth: int | None) -> "nx.DiGraph[P]":
     """The graph without worths. It needs no solve, so one that is too large is refused early."""
-    depth = parameters.plain_numbers(depth)
+    depth = plain_numbers(depth)
     if depth is not None and not (isinstance(depth, int) and depth >= 0):
         raise InputError(f"The depth is a number of moves, 0 or more, not {depth!r}.")
     rules, moves = job.rules, 0

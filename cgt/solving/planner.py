@@ -105,7 +105,7 @@ def _try(attempt: Attempt, job: Job[P]) -> Answers[P, Any] | None:
                 job.history.exact_answers.append(answers)  # of use to later estimates
             return answers
     except CycleError:
-        if job.needs_an_end:
+        if job.needs_an_end or not job.cycles_are_real:
             raise
         job.history.cyclic = True
         return None

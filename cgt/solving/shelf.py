@@ -19,12 +19,10 @@ T = TypeVar("T")
 SHARE_KEPT = 0.1  # of the limit of memory: first answers that take less never make room
 
 
-def can_tell(
-    answers: Answers[P, Any], theory: Theory[V], position: P, is_new: bool = False
-) -> bool:
+def can_tell(answers: Answers[P, Any], theory: Theory[V], position: P) -> bool:
     if not (answers.theory is theory or answers.theory.tells(theory)):
         return False
-    return not answers.by_twins or answers.job.twins_agree(theory.twins_need, position, is_new)
+    return not answers.by_twins or answers.job.twins_agree(theory.twins_need, position)
 
 
 def in_terms_of(theory: Theory[V], answers: Answers[P, Any], worth: Any) -> V:
@@ -80,7 +78,7 @@ class Shelf(Generic[P]):
         if extend and self.first and not self._beyond:
             self._beyond = planner.beyond(self.first)
         for answers in (self.first, *self._others, self._beyond, self._whole):
-            if answers and can_tell(answers, theory, position, is_new=extend):
+            if answers and can_tell(answers, theory, position):
                 if extend:
                     planner.extend(answers, position)
                 if (worth := answers.get(position)) is not None:

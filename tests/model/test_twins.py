@@ -7,10 +7,11 @@ import pytest
 from plain import TakeAway, plain_solver, reachable
 
 import cgt
-from cgt.games import ConnectFour, Cram, TicTacToe, ToadsAndFrogs
+from cgt.games import ConnectFour, Cram, Domineering, DotsAndBoxes, Kalah, TicTacToe, ToadsAndFrogs
 from cgt.games.octal import Kayles
 from cgt.model import twins
 from cgt.model.kinds import rules_of
+from cgt.protocol.twins import Likeness
 from cgt.runtime.limits import Limits
 from cgt.study.verify import verify_sample
 from cgt.tables.table import Table
@@ -114,19 +115,27 @@ def test_a_rare_twin_in_a_large_game_is_not_merged(monkeypatch):
     assert cgt.solve(Skips(20_000), remoteness=True, compile=False).remoteness() == 10_000
 
 
-def test_symmetries_are_still_merged_and_a_sample_is_noted(monkeypatch, caplog):
+def test_undeclared_twins_are_merged_only_if_the_whole_game_is_tested(monkeypatch, caplog):
     assert cgt.solve(Sorted(), remoteness=True, all=True).counted == "up-to-symmetry"
     assert caplog.text == ""
     monkeypatch.setattr(twins, "MOST_MOVES", 10)
-    assert cgt.solve(Sorted(), remoteness=True, all=True).counted == "up-to-symmetry"
-    assert caplog.text.count("the same moves in a sample") == 1
+    assert cgt.solve(Sorted(), all=True).counted == "up-to-symmetry"
+    assert caplog.text == ""
+    assert cgt.solve(Sorted(), remoteness=True, all=True).counted == "reachable"
+    assert caplog.text.count("\n    @cgt.symmetric") == 1
     assert cgt.solve(Pairs(), remoteness=True).remoteness() == 7
 
 
-@pytest.mark.parametrize("game", [TicTacToe(), ConnectFour(3, 3), Cram(3, 4), Kayles(heap=9)])
+@pytest.mark.parametrize(
+    "game",
+    [
+        *(TicTacToe(), ConnectFour(3, 3), Cram(3, 4), Kayles(heap=9), ToadsAndFrogs()),
+        *(Domineering(3, 3), Kalah(2, 2), DotsAndBoxes(1, 2)),
+    ],
+)
 def test_what_built_in_games_declare_of_their_twins_is_true(game):
-    evidence = twins.TwinTest(rules_of(game), Limits()).from_root(game.start())
-    assert evidence is twins.Evidence.PROVEN
+    assert rules_of(game).likeness is Likeness.PLAY
+    assert twins.TwinProof(rules_of(game)).covers([game.start()], Limits())
 
 
 class Gapped(Cram):

@@ -10,6 +10,7 @@ from cgt.model.theories.outcomes import ENDINGS
 from cgt.model.theories.partizan import CLASSES, WINNERS, PartizanOutcomes, Sides, tally_by_winner
 from cgt.model.theories.theory import Facts, Options, Theory
 from cgt.protocol import Outcome, P, Position
+from cgt.protocol.twins import Likeness
 from cgt.values import Value
 from cgt.values.arithmetic import add, build
 from cgt.values.forms import ZERO, Form, too_deep
@@ -55,6 +56,7 @@ class CanonicalForms(Theory[Form]):
     rated_by = ("outcome", "value")
     implies = fallback = PartizanOutcomes
     has_own_solvers = True
+    twins_need = Likeness.VALUE
     needs_an_end = True
 
     def refusal(self) -> str | None:

@@ -21,11 +21,7 @@ class GrundyValues(WinLossDraw[int]):
     rated_by = ("grundy",)
     has_own_solvers = True
     needs_an_end = True
-
-    @property
-    def twins_need(self) -> Likeness:  # type: ignore[override]
-        """Twins may share only their outcome, unless they are parts, which must add up."""
-        return Likeness.VALUE if self.rules.has_parts else Likeness.PLAY
+    twins_need = Likeness.VALUE
 
     def refusal(self) -> str | None:
         if self.rules.game.misere:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from cgt.model.cases import Case
 from cgt.model.theories.theory import Facts, Options, Theory, V
 from cgt.protocol import Outcome, P, Position
+from cgt.protocol.twins import Likeness
 from cgt.runtime.units import plural
 
 WIN, DRAW, LOSS = Outcome.WIN, Outcome.DRAW, Outcome.LOSS  # which are read faster this way
@@ -47,6 +48,7 @@ class WinLossDraw(Theory[V]):
 class Outcomes(WinLossDraw[Outcome]):
     noun = "outcome"
     keys = ("outcome",)
+    twins_need = Likeness.WINNER
     decisive = LOSS
     rated_by = ("outcome",)
 

@@ -61,11 +61,7 @@ class PartizanOutcomes(Theory[Sides]):
     labels = (*CLASSES.values(), "draw")
     rated_by = ("outcome",)
     has_own_solvers = True
-
-    @property
-    def twins_need(self) -> Likeness:  # type: ignore[override]
-        """Twins have the same value, but that is a matter of normal play."""
-        return Likeness.PLAY if self.rules.game.misere else Likeness.VALUE
+    twins_need = Likeness.WINNER
 
     def refusal(self) -> str | None:
         if self.rules.has_results or self.rules.has_turns:

@@ -9,7 +9,6 @@ from cgt.model.cases import Case
 from cgt.model.theories.outcomes import OPPOSITE, VERDICTS, Outcomes, WinLossDraw
 from cgt.model.theories.theory import Facts, Options
 from cgt.protocol import Outcome, P, Position
-from cgt.protocol.twins import Likeness
 from cgt.runtime.units import plural
 
 ADJECTIVES = {
@@ -35,7 +34,6 @@ class Remoteness(WinLossDraw[Timed]):
     noun = "remoteness"
     keys = ("remoteness",)
     implies = Outcomes
-    twins_need = Likeness.PLAY
     rated_by = ("outcome", "remoteness")
 
     def finished(self, position: Position) -> Timed:

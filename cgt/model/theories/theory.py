@@ -32,7 +32,7 @@ class Theory(Generic[V]):
     noun: ClassVar[str]  # "a position has no ..."
     implies: ClassVar["type[Theory[Any]] | None"] = None  # a theory whose worths these tell
     fallback: ClassVar["type[Theory[Any]] | None"] = None  # which serves where this one cannot
-    twins_need = Likeness.VALUE  # to have the same worth
+    twins_need = Likeness.PLAY  # what twins must have in common, to have the same worth
     has_own_solvers = False  # whether `dfs` should leave it to them
     needs_an_end = False  # whether a game with cycles has no such worth
     exact = True  # False for an estimate

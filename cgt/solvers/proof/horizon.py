@@ -8,7 +8,6 @@ from cgt.model.answers import Answers, Candidates
 from cgt.model.cases import PLAIN, Case
 from cgt.model.job import Job
 from cgt.protocol import Outcome, P
-from cgt.protocol.twins import Likeness
 from cgt.solvers.proof.answers import Proven
 from cgt.solvers.proof.starting import Starter
 from cgt.solvers.solver import Work
@@ -18,8 +17,7 @@ FURTHEST = 200  # moves
 
 def deepening(job: Job[P]) -> Work[P]:
     game = Bounded(job.game, (job.position, FURTHEST), job.rules.has_turns, misere=job.game.misere)
-    symmetry = job.merges_twins and job.twins_agree(Likeness.PLAY, job.position)
-    starter = Starter(job.derived(game, symmetry=symmetry))
+    starter = Starter(job.derived(game, stored_by_twins=job.merges_twins and job.cycles_are_real))
     return lambda compiled: starter.run(compiled, partial(_deepen, job))
 
 

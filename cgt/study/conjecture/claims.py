@@ -10,7 +10,7 @@ from cgt.model.job import Job
 from cgt.model.theories import CanonicalForms, GrundyValues, Probabilities, Scores
 from cgt.model.theories.canonical import readable
 from cgt.protocol import Outcome, P
-from cgt.protocol.parameters import plain_numbers
+from cgt.protocol.scalars import plain_numbers
 from cgt.runtime.faults import fault
 from cgt.solving.book import Book
 from cgt.values import Value

@@ -9,6 +9,7 @@ from cgt.protocol import Game, parameters
 from cgt.protocol.graph_notation import is_graph
 from cgt.protocol.notation import parse_ints
 from cgt.protocol.overrides import is_built_in
+from cgt.protocol.scalars import plain_numbers
 from cgt.runtime.limits import Limits
 from cgt.solving.catalogue import suggestion
 from cgt.study.tabulate.family import MOST_CELLS, Family, require_few
@@ -54,7 +55,7 @@ def tabulate(
         for name, values in ranges.items()
         if _varies(values, parameters.reader(fields[name]))
     }
-    fixed = {name: parameters.plain_numbers(ranges[name]) for name in ranges if name not in varying}
+    fixed = {name: plain_numbers(ranges[name]) for name in ranges if name not in varying}
     # Loading a user's file again in another process might not give the class that is here.
     source = source_of(game) if is_built_in(game) else ""
     table = Tabulation(Family(game, fixed, varying), ask, limits, source, **options)
@@ -72,4 +73,4 @@ def _varies(value: object, reader: object) -> bool:
 def _listed(name: str, values: Iterable[Any]) -> Sequence[Any]:
     listed = list(islice(values, MOST_CELLS + 1))
     require_few(len(listed), f"The range of {name} gives")
-    return [parameters.plain_numbers(value) for value in listed]
+    return [plain_numbers(value) for value in listed]

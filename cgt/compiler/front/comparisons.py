@@ -2,8 +2,11 @@
 
 import dataclasses
 import operator
+from abc import ABC
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from fractions import Fraction
+from types import FunctionType
 from typing import Any
 
 from cgt.compiler import ir
@@ -80,7 +83,40 @@ def compare(state: State, relation: str, left: Value, right: Value) -> Value:
 
 
 def equal(state: State, left: Value, right: Value) -> Operand:
-    return truth(state, compare(state, "eq", left, right))
+    """Compare two items as a container does, for which an object always equals itself.
+
+    Compiled values have no identity, so an object that does not equal itself is left to Python.
+    """
+    if any(each.is_known and _is_nan(each.constant) for each in (left, right)):
+        raise Obstacle("a NaN does not compile")
+    same = truth(state, compare(state, "eq", left, right))
+    if any(overrides(class_of(each), ["__eq__"]) for each in members_of(left.type)):
+        state.either(same, lambda: None, lambda: _require_reflexive(state, left))
+    return same
+
+
+def _is_nan(constant: object) -> bool:
+    return isinstance(constant, float | complex) and constant != constant
+
+
+def _require_reflexive(state: State, value: Value) -> None:
+    state.guard(truth(state, compare(state, "eq", value, value)), ir.INEXACT)
+
+
+def overrides(cls: type, names: Iterable[str]) -> bool:
+    """Whether any of these methods of a class is hand-written Python, with laws of its own."""
+    if cls is Fraction:
+        return False
+    methods = [classes.member(cls, name) for name in names]
+    return any(isinstance(m, FunctionType) and not classes.is_generated(m) for m in methods)
+
+
+class CustomOrder(ABC):  # noqa: B024
+    """A virtual base of every class that `overrides` a comparison."""
+
+    @classmethod
+    def __subclasshook__(cls, other: type) -> bool:
+        return overrides(other, members.COMPARISONS)
 
 
 def _same_tag(

@@ -1,16 +1,21 @@
 """The builtins that make iterators, and those that use one up."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from types import GeneratorType
 from typing import Any
 
+from cgt.compiler.library.iterables import opened
+from cgt.compiler.library.object_primitives import is_resumable
 from cgt.compiler.library.primitives import (
     NOTHING,
+    as_int,
     at,
     frozen,
     give_up,
     is_flat,
     is_known,
+    may_hold,
     new,
     push,
     size,
@@ -24,7 +29,8 @@ def iterate(items: Iterable[Any]) -> Iterator[Any]:
 
 
 def iterator_of(items: Any, /) -> Any:
-    return items if isinstance(items, GeneratorType) else iterate(items)
+    source = opened(items)
+    return source if isinstance(source, GeneratorType) else iterate(source)
 
 
 def following(iterator: Any, default: Any = NO_DEFAULT, /) -> Any:
@@ -38,8 +44,13 @@ def following(iterator: Any, default: Any = NO_DEFAULT, /) -> Any:
 
 
 def numbered(iterable: Iterable[Any], start: int = 0) -> Iterator[tuple[int, Any]]:
-    number = start | 0
-    for item in iterable:
+    if not isinstance(start, int):
+        give_up()
+    return _numbered(opened(iterable), as_int(start))
+
+
+def _numbered(items: Iterable[Any], number: int) -> Iterator[tuple[int, Any]]:
+    for item in items:
         yield number, item
         number += 1
 
@@ -49,22 +60,37 @@ def _is_indexed(items: Any) -> bool:
 
 
 def zipped(*iterables: Any, strict: bool = False) -> Iterator[Any]:
+    strict = bool(strict)
     if not is_known(size(iterables)) or size(iterables) not in (2, 3):
-        return _zip_any(iterables, strict)
+        return _zip_any(_rows(iterables), strict)
+    ones, others = opened(iterables[0]), opened(iterables[1])
+    pairs = _zip_two(ones, others, strict, _is_stateful(iterables[0]))
     if size(iterables) == 2:
-        return _zip_two(iterables[0], iterables[1], strict)
-    pairs = _zip_two(iterables[0], iterables[1], strict)
-    return ((a, b, c) for (a, b), c in _zip_two(pairs, iterables[2], strict))
+        return pairs
+    is_stateful = _is_stateful(iterables[0]) or _is_stateful(iterables[1])
+    return ((a, b, c) for (a, b), c in _zip_two(pairs, opened(iterables[2]), strict, is_stateful))
 
 
-def _zip_two(ones: Any, others: Any, strict: bool) -> Iterator[tuple[Any, Any]]:
-    """The first is run through, and the second is asked for each item."""
+def _is_stateful(items: Any) -> bool:
+    """Whether the rules could notice that one more item has been read from it."""
+    return not (is_flat(items) or isinstance(items, (range, dict)))
+
+
+def _end_early(strict: bool, has_read_stateful: bool) -> None:
+    """Check that a zip may end, now that one iterable has proved shorter than those before it."""
+    if strict:
+        raise ValueError
+    if has_read_stateful and is_resumable():
+        give_up()  # each time that it is asked again, Python's zip reads from those once more
+
+
+def _zip_two(ones: Any, others: Any, strict: bool, is_stateful: bool) -> Iterator[tuple[Any, Any]]:
+    """Loop over the first iterable, and ask the second for each item."""
     if _is_indexed(others) or isinstance(others, range):
         index = 0
         for one in ones:
             if index >= len(others):
-                if strict:
-                    raise ValueError
+                _end_early(strict, is_stateful)
                 return
             yield one, others[index] if isinstance(others, range) else at(others, index)
             index += 1
@@ -75,18 +101,23 @@ def _zip_two(ones: Any, others: Any, strict: bool) -> Iterator[tuple[Any, Any]]:
     for one in ones:
         other = next(waiting, NOTHING)
         if other is NOTHING:
-            if strict:
-                raise ValueError
+            _end_early(strict, is_stateful)
             return
         yield one, other
     if strict and next(waiting, NOTHING) is not NOTHING:
         raise ValueError
 
 
-def _zip_any(iterables: Any, strict: bool) -> Iterator[Any]:
+def _rows(iterables: Any) -> Any:
+    """List the iterables, each as a sequence or else as a generator."""
     rows = new(list)
     for each in iterables:
-        push(rows, each if _is_indexed(each) else iter(each))
+        source = opened(each)
+        push(rows, source if _is_indexed(source) else iter(source))
+    return rows
+
+
+def _zip_any(rows: Any, strict: bool) -> Iterator[Any]:
     index = 0
     while size(rows):
         column = new(list)
@@ -96,7 +127,9 @@ def _zip_any(iterables: Any, strict: bool) -> Iterator[Any]:
             else:
                 item = at(row, index) if index < size(row) else NOTHING
             if item is NOTHING:
-                if strict and (size(column) or not all(_ends(each, index) for each in rows)):
+                if size(column):
+                    _end_early(strict, may_hold(rows, GeneratorType))
+                elif strict and not all(_ends(each, index) for each in rows):
                     raise ValueError
                 return
             push(column, item)
@@ -111,15 +144,29 @@ def _ends(row: Any, index: int) -> bool:
 
 
 def mapped(function: Callable[..., Any], /, *iterables: Any) -> Iterator[Any]:
+    if size(iterables) == 0:
+        give_up()
     if size(iterables) == 1:
-        for item in iterables[0]:
-            yield function(item)
-    else:
-        for items in zip(*iterables):  # noqa: B905
-            yield function(*items)
+        return _map_one(function, opened(iterables[0]))
+    return map_rows(function, zip(*iterables))  # noqa: B905
+
+
+def _map_one(function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+    for item in items:
+        yield function(item)
+
+
+def map_rows(function: Callable[..., Any], rows: Iterable[Any]) -> Iterator[Any]:
+    """Call a function with the items of each row as its arguments."""
+    for row in rows:
+        yield function(*row)
 
 
 def filtered(test: Callable[[Any], Any] | None, items: Iterable[Any], /) -> Iterator[Any]:
+    return _filtered(test, opened(items))
+
+
+def _filtered(test: Callable[[Any], Any] | None, items: Iterable[Any]) -> Iterator[Any]:
     for item in items:
         if item if test is None else test(item):
             yield item
@@ -128,15 +175,22 @@ def filtered(test: Callable[[Any], Any] | None, items: Iterable[Any], /) -> Iter
 def backwards(items: Any, /) -> Any:
     if isinstance(items, Mapping):
         return (pair[0] for pair in _from_the_end(items, size(items)))
-    if is_flat(items) and not isinstance(items, set | frozenset):
+    if isinstance(items, (set, frozenset)):
+        give_up()
+    if is_flat(items):
         return _from_the_end(items, size(items))
     return items.__reversed__()
 
 
 def _from_the_end(items: Any, count: int) -> Iterator[Any]:
-    while 0 < count <= size(items):
-        count -= 1
-        yield at(items, count)
+    index = count - 1
+    while True:
+        if isinstance(items, (dict, deque)) and size(items) != count:
+            give_up()
+        if not 0 <= index < size(items):
+            return
+        yield at(items, index)
+        index -= 1
 
 
 def is_any(items: Iterable[Any], /) -> bool:
@@ -162,6 +216,8 @@ def greatest(*given: Any, key: Any = None, default: Any = NOTHING) -> Any:
 
 
 def _extreme(is_greatest: bool, given: Any, key: Any, default: Any) -> Any:
+    if size(given) == 0 or (size(given) > 1 and default is not NOTHING):
+        give_up()
     if is_known(size(given)) and size(given) == 2 and key is None:
         first, second = given
         return second if (second > first if is_greatest else second < first) else first

@@ -7,6 +7,7 @@ from typing import Any
 
 from cgt.compiler.library.lookups import ABSENT
 from cgt.compiler.library.marks import recursive
+from cgt.compiler.library.object_primitives import has_custom_order, is_equal_item
 from cgt.compiler.library.primitives import (
     NOTHING,
     as_count,
@@ -65,7 +66,7 @@ def new_deque(iterable: Any = NOTHING, maxlen: Any = None) -> Any:
         refuse("a deque compiles only if its `maxlen` is a constant")
     if as_count(maxlen) < 0:
         raise ValueError
-    result = new(deque, maxlen)
+    result = new(deque, as_count(maxlen))
     if iterable is not NOTHING:
         result.extend(iterable)
     return result
@@ -82,7 +83,7 @@ def are_equal(ones: Any, others: Any) -> bool:
     if size(ones) != size(others):
         return False
     for index in range(size(ones)):
-        if not at(ones, index) == at(others, index):  # noqa: SIM201
+        if not is_equal_item(at(ones, index), at(others, index)):
             return False
     return True
 
@@ -91,7 +92,7 @@ def are_equal(ones: Any, others: Any) -> bool:
 def are_in_order(relation: Callable[[Any, Any], Any], ones: Any, others: Any) -> Any:
     for index in range(min(size(ones), size(others))):
         one, other = at(ones, index), at(others, index)
-        if not one == other:  # noqa: SIM201
+        if not is_equal_item(one, other):
             return relation(one, other)
     return relation(size(ones), size(others))
 
@@ -106,8 +107,11 @@ def stepped(sequence: Any, bounds: slice, cls: type) -> Any:
 
 
 def set_slice(target: Any, bounds: slice, items: Iterable[Any]) -> None:
-    start, stop, step = bounds.indices(size(target))
+    count = size(target)
+    start, stop, step = bounds.indices(count)
     given = collected(items, list)
+    if size(target) != count:  # versions of Python differ on which length the bounds refer to
+        give_up()
     if step == 1:
         push_all(given, section(target, max(start, stop), size(target)))
         shorten(target, start)
@@ -155,14 +159,59 @@ def repeated(sequence: Any, times: Any, cls: type) -> Any:
 
 def in_order(items: Iterable[Any], /, *, key: Any = None, reverse: bool = False) -> Any:
     result = collected(items, list)
-    List.sort(result, key=key, reverse=reverse)
+    is_reversed = _as_flag(reverse)
+    if key is None:
+        _sort(result, None, is_reversed)
+    else:
+        _sort(_keys_of(result, key), result, is_reversed)
     return result
 
 
+def _as_flag(flag: Any) -> bool:
+    """Check `reverse`, of which only 0 and 1 mean the same in every version of Python."""
+    if not 0 <= as_count(flag) <= 1:
+        give_up()
+    return bool(flag)
+
+
+def _keys_of(items: Any, key: Callable[[Any], Any]) -> Any:
+    keys = new(list)
+    for item in items:
+        push(keys, key(item))
+    return keys
+
+
 def _sort(keys: Any, items: Any, reverse: bool) -> None:
-    """By insertion, which is stable, and the quickest way for the few items of a game."""
+    """Sort the keys in place, and move the items, if there are any, along with them."""
     if may_hold(keys, (set, frozenset)):
         refuse("sets have no order to be sorted by. Sort by a `key`, such as `sorted`")
+    try:
+        _insertion_sort(keys, items, reverse)
+        if has_custom_order(keys):
+            _require_weak_order(keys[::-1] if reverse else keys)
+    except BaseException:  # Python compares other pairs, so it might not raise
+        give_up()
+
+
+def _require_weak_order(keys: Any) -> None:
+    """Give up unless `<` is a strict weak order of these ascending keys.
+
+    All stable sorts agree under such an order. Under any other, Python's has a result of its own.
+    """
+    spend(size(keys) * size(keys))
+    ranks, rank = new(list), 0
+    for index in range(size(keys)):
+        if index and at(keys, index - 1) < at(keys, index):
+            rank += 1
+        push(ranks, rank)
+    for one in range(size(keys)):
+        for other in range(size(keys)):
+            if bool(at(keys, one) < at(keys, other)) != (at(ranks, one) < at(ranks, other)):
+                give_up()
+
+
+def _insertion_sort(keys: Any, items: Any, reverse: bool) -> None:
+    """Sort stably, in the way that is quickest for the few items of a game."""
     spend(size(keys) * size(keys) >> 2)
     for start in range(1, size(keys)):
         key, hole = at(keys, start), start
@@ -190,27 +239,31 @@ def array_item(array: Any, index: Any) -> Any:
 
 def member_valued(cls: type[enum.Enum], value: Any) -> Any:
     for member in cls:
-        if member.value == value or member is value:
+        if member._value_ == value or member is value:
             return member
     return give_up()
 
 
 def member_named(cls: type[enum.Enum], name: str) -> Any:
+    if name not in cls.__members__:
+        raise KeyError
     return cls.__members__[name]
 
 
 class Sequence:
+    """The searches that tuples, lists and deques share with bytes."""
+
     def __contains__(self: Any, item: Any) -> bool:
         return index_of(self, item) != ABSENT
 
     def count(self: Any, item: Any, /) -> int:
         count = 0
         for index in range(size(self)):
-            count += 1 if at(self, index) == item else 0
+            count += 1 if is_equal_item(at(self, index), item) else 0
         return count
 
     def index(self: Any, item: Any, start: Any = None, stop: Any = None, /) -> int:
-        if start is None:
+        if start is None and stop is None:
             first, found = 0, index_of(self, item)
         else:
             first, last, _ = slice(start, stop).indices(size(self))
@@ -220,14 +273,25 @@ class Sequence:
         return first + found
 
 
-class Tuple(Sequence):
+class Objects(Sequence):
+    """A sequence of any objects. Unlike bytes, it takes no None for a bound."""
+
+    def index(self: Any, item: Any, start: Any = NOTHING, stop: Any = NOTHING, /) -> int:
+        first = None if start is NOTHING else as_count(start)
+        last = None if stop is NOTHING else as_count(stop)
+        return Sequence.index(self, item, first, last)
+
+
+class Tuple(Objects):
     def __mul__(self: Any, times: Any) -> Any:
         return repeated(self, times, tuple)
 
     __rmul__ = __mul__
 
 
-class Changing(Sequence):
+class Changing(Objects):
+    """The methods that lists and deques share."""
+
     def append(self: Any, item: Any, /) -> None:
         push(self, item)
 
@@ -239,6 +303,8 @@ class Changing(Sequence):
                 push(self, item)
 
     def __iadd__(self: Any, items: Iterable[Any]) -> Any:
+        if isinstance(self, list) and hasattr(type(items), "__radd__"):
+            give_up()  # Python tries that method first
         self.extend(items)
         return self
 
@@ -251,6 +317,7 @@ class Changing(Sequence):
 
     def pop(self: Any, index: Any = NOTHING, /) -> Any:
         if index is not NOTHING:
+            index = as_count(index)
             item = self[index]
             remove_at(self, index + size(self) if index < 0 else index)
             return item
@@ -292,23 +359,29 @@ class List(Changing):
         return self
 
     def sort(self: Any, *, key: Any = None, reverse: bool = False) -> None:
-        if not isinstance(reverse, bool) and not 0 <= reverse <= 1:
-            give_up()
+        is_reversed = _as_flag(reverse)
         if key is None:
-            _sort(self, None, reverse)
+            _sort(self, None, is_reversed)
             return
-        keys, items = new(list), copied(self, tuple)
+        items = copied(self, tuple)
         shorten(self, 0)  # as Python does meanwhile, which the key may see
-        for item in items:
-            push(keys, key(item))
+        try:
+            keys = _keys_of(items, key)
+        except BaseException:  # a handler of the rules would find the list empty
+            give_up()
         if size(self):
             give_up()
         push_all(self, items)
-        _sort(keys, self, reverse)
+        _sort(keys, self, is_reversed)
 
 
 def _is_overfull(queue: Any) -> bool:
     return setting_of(queue) is not None and size(queue) > setting_of(queue)
+
+
+def _snapshot(items: Iterable[Any]) -> Iterable[Any]:
+    """Copy a sequence, which may be the very deque that it is to extend."""
+    return tuple(items) if is_flat(items) else items
 
 
 class Deque(Changing):
@@ -318,7 +391,7 @@ class Deque(Changing):
             drop_first(self)
 
     def extend(self: Any, items: Iterable[Any], /) -> None:
-        for item in tuple(items) if is_flat(items) else items:  # which may be this very deque
+        for item in _snapshot(items):
             Deque.append(self, item)
 
     def insert(self: Any, index: int, item: Any, /) -> None:
@@ -328,6 +401,9 @@ class Deque(Changing):
 
     def copy(self: Any) -> Any:
         return new_deque(self, setting_of(self))
+
+    def pop(self: Any) -> Any:  # type: ignore[override]
+        return popped(self, IndexError)
 
     def popleft(self: Any) -> Any:
         if not size(self):
@@ -342,21 +418,26 @@ class Deque(Changing):
             popped(self, IndexError)
 
     def extendleft(self: Any, items: Iterable[Any], /) -> None:
-        for item in collected(items, list):
+        for item in _snapshot(items):
             Deque.appendleft(self, item)
 
     def rotate(self: Any, steps: int = 1, /) -> None:
+        steps = as_count(steps)
         if size(self):
-            for _ in range(-as_count(steps) % size(self)):
+            for _ in range(-steps % size(self)):
                 push(self, Deque.popleft(self))
 
     def __getitem__(self: Any, index: int) -> Any:
-        return section(self, 0, size(self))[index | 0]
+        return section(self, 0, size(self))[as_count(index)]
 
     def __setitem__(self: Any, index: int, item: Any) -> None:
+        index = as_count(index)
         if not -size(self) <= index < size(self):
             raise IndexError
         put(self, index % size(self), item)
+
+    def __delitem__(self: Any, index: int) -> None:
+        Changing.pop(self, index)
 
     def __eq__(self: Any, other: Any) -> Any:
         return are_equal(self, other) if isinstance(other, deque) else NotImplemented

@@ -15,6 +15,7 @@ from cgt.compiler.front import (
     operators,
 )
 from cgt.compiler.front.classes import MISSING
+from cgt.compiler.front.lattice import may_hold
 from cgt.compiler.front.primitives.registry import writes
 from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.state import Arguments, State
@@ -26,6 +27,7 @@ from cgt.compiler.front.types import (
     known,
     record,
 )
+from cgt.compiler.library import object_primitives
 from cgt.compiler.library import primitives as own
 
 NAMED_TUPLE: Any = Arguments  # any will do, to find the code that they all share
@@ -58,6 +60,25 @@ def _ask(state: State, value: Value, question: Callable[[type], object]) -> None
 @writes(own.ask_for_class)
 def _ask_for_class(state: State) -> None:
     state.facts.ask_for_class()
+
+
+@writes(object_primitives.is_equal_item)
+def _is_equal_item(state: State, one: Value, other: Value) -> Value:
+    return boolean(comparisons.equal(state, one, other))
+
+
+@writes(object_primitives.has_custom_order)
+def _has_custom_order(_: State, value: Value) -> Value:
+    return known(may_hold(value.type, comparisons.CustomOrder))
+
+
+@writes(object_primitives.is_resumable)
+def _is_resumable(state: State) -> Value:
+    # A library generator that is kept resumes those that are inlined in it, even after their end.
+    frame = state.frame
+    while frame.source.is_library and frame.caller and not frame.outline:
+        frame = frame.caller
+    return known(frame.source.is_library and frame.outline is not None)
 
 
 @writes(isinstance, splits=2)

@@ -1,0 +1,15 @@
+"""Primitives that ask how an object behaves. `front/primitives/python.py` writes their code."""
+
+from collections.abc import Callable
+from typing import Any
+
+from cgt.compiler.library.primitives import declared
+
+# Whether two items are equal as a container sees it, for which an object always equals itself.
+is_equal_item: Callable[[Any, Any], bool] = declared("is_equal_item")
+
+# Whether a value may hold, at any depth, an object whose comparisons are written in Python.
+has_custom_order: Callable[[Any], bool] = declared("has_custom_order")
+
+# Whether the generator that asks may be resumed after its end. An inlined one never is.
+is_resumable: Callable[[], bool] = declared("is_resumable")

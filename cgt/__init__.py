@@ -21,6 +21,7 @@ from cgt.protocol import (
     Position,
     ScoringGame,
     replace,
+    start_parameter,
     symmetric,
 )
 from cgt.protocol.graphs import components
@@ -61,6 +62,7 @@ __all__ = [
     "replace",
     "solve",
     "spaces",
+    "start_parameter",
     "symmetric",
     "tabulate",
     "values",

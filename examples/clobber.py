@@ -17,8 +17,8 @@ class Clobber(cgt.PartizanGame[Rows]):
     The move 1,1-1,2 goes from row 1, column 1 to row 1, column 2. A position is xox/ox.
     """
 
-    rows: int = 2
-    columns: int = 4
+    rows: int = cgt.start_parameter(2)
+    columns: int = cgt.start_parameter(4)
     _rules_version = 1
 
     def start(self) -> Rows:

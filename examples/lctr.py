@@ -7,7 +7,7 @@ import cgt
 class LCTR(cgt.Game[tuple[int, ...]]):
     """Left column, top row: remove one of the two from a partition. The last move wins."""
 
-    shape: tuple[int, ...] = (5, 3, 3, 2, 1, 1)
+    shape: tuple[int, ...] = cgt.start_parameter((5, 3, 3, 2, 1, 1))
 
     def start(self):
         return self.shape

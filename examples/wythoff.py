@@ -7,8 +7,8 @@ import cgt
 class Wythoff(cgt.Game[tuple[int, int]]):
     """Take any number from one heap, or the same number from both."""
 
-    a: int = 20
-    b: int = 30
+    a: int = cgt.start_parameter(20)
+    b: int = cgt.start_parameter(30)
 
     def start(self):
         return (self.a, self.b)

@@ -22,7 +22,7 @@ class {name}(cgt.Game[int]):
     """Take counters from one heap, at most a few at a time. The last counter wins."""
 
     # Each field is a parameter, which the command line sets as --heap or --most.
-    heap: int = 21
+    heap: int = cgt.start_parameter(21)  # only start() reads it, so `cgt tabulate` solves once
     most: int = 3
 
     def start(self) -> int:

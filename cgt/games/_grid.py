@@ -75,6 +75,7 @@ def least_reflection(rows: int, columns: int, cells: int) -> int:
 class GridGame(Game[Grid]):
     """A game of placing dominoes, that starts from an empty rectangle."""
 
+    # No start parameters: a position holds the board's size, so two sizes have nothing to share.
     rows: int = 4
     columns: int = 4
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from cgt.games._pieces import MOST_DRAWN, RowGame, Rows, count_filled, sizes
-from cgt.protocol import Board, replace
+from cgt.protocol import Board, replace, start_parameter
 from cgt.protocol.notation import parse_pair
 
 
@@ -16,8 +16,8 @@ class Chomp(RowGame):
     A position lists its rows from the top: 5,5,3.
     """
 
-    rows: int = 4
-    width: int = 7
+    rows: int = start_parameter(4)
+    width: int = start_parameter(7)
     misere: bool = True
     _rules_version = 1
 

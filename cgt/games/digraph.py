@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from cgt.errors import InputError
-from cgt.protocol import Game, Position
+from cgt.protocol import Game, Position, start_parameter
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -24,7 +24,7 @@ class DigraphGame(Game[Position]):
     """
 
     graph: "nx.DiGraph[Any]"
-    root: Position
+    root: Position = start_parameter()  # noqa: RUF009
 
     def __post_init__(self) -> None:
         import networkx as nx

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cgt.games._pieces import MOST_DRAWN, sizes, store_count
-from cgt.protocol import Board, ScoringGame
+from cgt.protocol import Board, ScoringGame, start_parameter
 from cgt.protocol.notation import format_ints, parse_ints
 from cgt.protocol.twins import symmetric
 
@@ -30,7 +30,7 @@ class Kalah(ScoringGame[Pits]):
     """
 
     pits: int = 4
-    seeds: int = 3
+    seeds: int = start_parameter(3)
     empty_capture: bool = False
 
     _rules_version = 1

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Self
 
 from cgt.games._pieces import MOST_DRAWN, Rows, sizes
-from cgt.protocol import Board, Game, replace
+from cgt.protocol import Board, Game, replace, start_parameter
 from cgt.protocol.notation import parse_pair
 from cgt.spaces import Box
 
@@ -19,7 +19,7 @@ class Nim(Game[Rows]):
     A position lists its heaps: 3,5,7.
     """
 
-    heaps: tuple[int, ...] = (3, 5, 7)
+    heaps: tuple[int, ...] = start_parameter((3, 5, 7))
     _rules_version = 1
 
     def __post_init__(self) -> None:

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Self
 
 from cgt.games._pieces import Rows, store_count
-from cgt.protocol import HeapGame
+from cgt.protocol import HeapGame, start_parameter
 from cgt.protocol.notation import plain
 
 LEAVE_NONE, LEAVE_ONE, LEAVE_TWO, LEAVE_THREE = 1, 2, 4, 8  # the bits of a digit
@@ -127,7 +127,7 @@ class Octal(TakeAndBreak):
     """
 
     code: str = "0.77"
-    heap: int = 10
+    heap: int = start_parameter(10)
     _rules_version = 1
 
     def __post_init__(self) -> None:

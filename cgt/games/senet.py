@@ -9,7 +9,7 @@ from random import Random
 from typing import Self
 
 from cgt.games._pieces import store_count
-from cgt.protocol import Board, ChanceGame, Outcome
+from cgt.protocol import Board, ChanceGame, Outcome, start_parameter
 from cgt.protocol.notation import format_ints, parse_ints, plain
 
 Pieces = tuple[int, int]  # the mover's squares and the other's, with bit s - 1 for square s
@@ -91,7 +91,7 @@ class Senet(ChanceGame[Pieces]):
     A position is the mover's squares and then the other's: 1,3,5/2,4,6.
     """
 
-    pieces: int = 5
+    pieces: int = start_parameter(5)
     _rules_version = 1
 
     def __post_init__(self) -> None:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from cgt.games._pieces import require_count, store_count
 from cgt.games.octal import LEAVE_NONE, LEAVE_ONE, TakeAndBreak
+from cgt.protocol import start_parameter
 
 
 @dataclasses.dataclass(frozen=True)
@@ -15,7 +16,7 @@ class Subtraction(TakeAndBreak):
     """
 
     takes: tuple[int, ...] = (1, 2, 3)
-    heap: int = 21
+    heap: int = start_parameter(21)
     _rules_version = 1
 
     def __post_init__(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from cgt.games._pieces import MOST_DRAWN, RowGame, Rows, count_filled, sizes
-from cgt.protocol import Board, replace
+from cgt.protocol import Board, replace, start_parameter
 from cgt.protocol.notation import parse_pair
 
 
@@ -16,8 +16,8 @@ class Waldo(RowGame):
     A position lists its rows in any order: 12,12,7 or 12^2,7.
     """
 
-    rows: int = 12
-    width: int = 12
+    rows: int = start_parameter(12)
+    width: int = start_parameter(12)
     misere: bool = True
     _rules_version = 1
 

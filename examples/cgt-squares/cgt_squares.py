@@ -10,7 +10,7 @@ import cgt
 class SubtractASquare(cgt.Game[int]):
     """Take a square number of counters from one heap."""
 
-    heap: int = 100
+    heap: int = cgt.start_parameter(100)
 
     def start(self):
         return self.heap

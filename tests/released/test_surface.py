@@ -13,7 +13,8 @@ from cgt.solving.catalogue import GAMES, SOLVERS
 NAMES = {
     cgt: """Board ChanceGame DigraphGame Error Game HeapGame InputError Job LimitError Move Outcome
         PartizanGame Position RulesError Solution Solver Sum TableError check_game games replace
-        solve spaces values components ScoringGame symmetric tabulate counterexample""",
+        solve spaces values components ScoringGame symmetric tabulate counterexample
+        start_parameter""",
     cgt.games: """Chomp ConnectFour Cram Domineering Nim Octal Senet Subtraction TicTacToe
         ToadsAndFrogs Waldo DotsAndBoxes Kalah NodeKayles ArcKayles Snort Col""",
     cgt.spaces: "Box Partitions Space",

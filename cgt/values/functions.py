@@ -1,47 +1,64 @@
-"""The functions that an expression may call. Each takes values, and gives one."""
+"""The functions that an expression may call."""
 
 from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple
 
 from cgt.errors import InputError
-from cgt.values import dyadic, heating, infinitesimals, operations, thermograph
+from cgt.values import dyadic, heating, infinitesimals, thermograph, written
 from cgt.values.arithmetic import birthday
 from cgt.values.forms import Form, simple
+from cgt.values.operations import LEFT, RIGHT
+from cgt.values.written import Canonical, Written
 
 
 class Function(NamedTuple):
-    apply: Callable[..., Form]
+    apply: Callable[..., Written]
     parameters: str  # as they are shown
 
 
+def _of_values(operation: Callable[..., Form], parameters: str) -> Function:
+    """A function that takes canonical forms, and gives one."""
+    return Function(lambda *games: Canonical(operation(*(g.value for g in games))), parameters)
+
+
 def _as_number(measure: Callable[[Form], int | Fraction]) -> Function:
-    return Function(lambda g: simple(dyadic.from_fraction(measure(g))), "G")
+    return _of_values(lambda g: simple(dyadic.from_fraction(measure(g))), "G")
 
 
-def times(count: Form, g: Form) -> Form:
-    for factor, other in ((count, g), (g, count)):
-        if (integer := operations.as_integer(factor)) is not None:
-            return operations.multiple(other, integer)
-    raise InputError("A multiple needs an integer. For any other factor, there is norton(G, U).")
+def _norton(game: Written, unit: Written) -> Written:
+    product = heating.norton(game.value, unit.value)
+    gains = [*written.incentives(unit, LEFT), *written.incentives(unit, RIGHT)]
+    if heating.norton_by_incentives(game.value, unit.value, gains) is not product:
+        raise InputError(
+            "This Norton product is one value for the unit as it is written, and another for its "
+            "canonical form. For the second, write norton(G, canonical(U))."
+        )
+    return Canonical(product)
 
 
 FUNCTIONS = {
-    "atomic_weight": Function(infinitesimals.atomic_weight, "G"),
-    "reduced": Function(infinitesimals.reduced, "G"),
-    "cool": Function(heating.cool, "G, t"),
-    "heat": Function(heating.heat, "G, t"),
-    "overheat": Function(heating.overheat, "G, s, t"),
-    "norton": Function(heating.norton, "G, U"),
-    "ordinal_sum": Function(operations.ordinal_sum, "G, H"),
-    "times": Function(times, "n, G"),
+    "canonical": _of_values(lambda g: g, "G"),
+    "atomic_weight": _of_values(infinitesimals.atomic_weight, "G"),
+    "reduced": _of_values(infinitesimals.reduced, "G"),
+    "cool": _of_values(heating.cool, "G, t"),
+    "heat": _of_values(heating.heat, "G, t"),
+    "overheat": _of_values(heating.overheat, "G, s, t"),
+    "norton": Function(_norton, "G, U"),
+    "ordinal_sum": Function(written.ordinal_sum, "G, H"),
+    "times": Function(written.times, "n, G"),
     "mean": _as_number(thermograph.mean),
     "temperature": _as_number(thermograph.temperature),
     "birthday": _as_number(birthday),
-    "left_stop": Function(lambda g: simple(g.left_stop), "G"),
-    "right_stop": Function(lambda g: simple(g.right_stop), "G"),
+    "left_stop": _of_values(lambda g: simple(g.left_stop), "G"),
+    "right_stop": _of_values(lambda g: simple(g.right_stop), "G"),
 }
-OTHER_NAMES = {"nortonproduct": "norton", "reducedcanonicalform": "reduced", "rcf": "reduced"}
+OTHER_NAMES = {
+    "canonicalform": "canonical",
+    "nortonproduct": "norton",
+    "reducedcanonicalform": "reduced",
+    "rcf": "reduced",
+}
 
 
 def spelling(name: str) -> str:

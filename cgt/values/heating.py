@@ -55,7 +55,12 @@ def norton(g: Form, unit: Form) -> Form:
     """Norton's product, which extends the multiples of a positive game from integers to games."""
     if unit is ZERO or not at_most(ZERO, unit):
         raise InputError("The unit of a Norton product must be greater than 0.")
-    rewards = [add(unit, gain) for side in (LEFT, RIGHT) for gain in incentives(unit, side)]
+    return norton_by_incentives(g, unit, [*incentives(unit, LEFT), *incentives(unit, RIGHT)])
+
+
+def norton_by_incentives(g: Form, unit: Form, gains: Sequence[Form]) -> Form:
+    """Norton's product with a unit in any form, of which it needs only the incentives."""
+    rewards = [add(unit, gain) for gain in gains]
     return _rewarded(g, rewards, lambda form: _in_units(form, unit))
 
 

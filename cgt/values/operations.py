@@ -11,7 +11,6 @@ OutcomeClass: TypeAlias = Literal["left", "right", "first", "second"]
 
 LEFT, RIGHT = 0, 1
 
-_ORDINAL_SUMS: dict[tuple[Form, Form], Form] = {}
 _MISERE_WINS: dict[tuple[Form, int], bool] = {}
 
 
@@ -28,8 +27,13 @@ def as_integer(g: Form) -> int | None:
 
 
 def incentives(g: Form, side: int) -> list[Form]:
-    """Left's are her options less the game, and Right's the game less his. Only the greatest."""
-    gains = {add(option, negate(g)) for option in options(g, side)}
+    """The greatest incentives of the canonical form."""
+    return greatest_gains(g, options(g, side), side)
+
+
+def greatest_gains(g: Form, reached: Options, side: int) -> list[Form]:
+    """The greatest of what some moves gain: an option less the game or, for Right, the reverse."""
+    gains = {add(option, negate(g)) for option in reached}
     if side == RIGHT:
         gains = set(map(negate, gains))
     return [gain for gain in gains if not any(at_most(gain, other) for other in gains - {gain})]
@@ -48,23 +52,48 @@ def multiple(g: Form, count: int) -> Form:
 
 
 def ordinal_sum(base: Form, branch: Form) -> Form:
-    """G:H, in which a move in G also removes H. It depends on G's form, which is the canonical."""
-    if known := _ORDINAL_SUMS.get((base, branch)):
-        return known
+    """G:H, in which a move in G also removes H, for G in canonical form."""
     if isinstance(base, Simple) and isinstance(branch, Simple) and _are_nimbers(base, branch):
         return simple(0, 0, base.nimber + branch.nimber)
-    left, right = options(base, LEFT), options(base, RIGHT)
-    steps = as_integer(branch)
-    if steps is None:
-        left += tuple(ordinal_sum(base, option) for option in options(branch, LEFT))
-        right += tuple(ordinal_sum(base, option) for option in options(branch, RIGHT))
-        return remember(_ORDINAL_SUMS, (base, branch), build(left, right))
-    if not (right if steps > 0 else left):  # an integer, which just grows
-        return add(base, branch)
-    total = base
-    for _ in range(abs(steps)):  # soon too deep or too fine, if these are many
-        total = build([*left, total], right) if steps > 0 else build(left, [*right, total])
+    return ordinal_sum_of_options(options(base, LEFT), options(base, RIGHT), branch)
+
+
+def ordinal_sum_of_options(left: Options, right: Options, branch: Form) -> Form:
+    """{left | right}:H. It depends on the values of these options and of H, and on no more."""
+    made: dict[Form, Form] = {}
+
+    def under(h: Form) -> Form:
+        if known := made.get(h):
+            return known
+        steps = as_integer(h)
+        if steps is None:
+            lefts = [*left, *map(under, options(h, LEFT))]
+            rights = [*right, *map(under, options(h, RIGHT))]
+            total = build(lefts, rights)
+        elif steps >= 0:
+            total = _under_integer(left, right, steps)
+        else:
+            total = negate(_under_integer(_negated(right), _negated(left), -steps))
+        return remember(made, h, total)
+
+    return under(branch)
+
+
+def _under_integer(left: Options, right: Options, steps: int) -> Form:
+    """{left | right}:n, for n of at least 0."""
+    total = build(left, right)
+    if (integer := as_integer(total)) is not None:
+        # An integer grows by 1 a step, while that keeps it below the stops of Right's options.
+        room = [(option.left_stop - 1) // dyadic.ONE - integer for option in right]
+        skipped = max(min([steps, *room]), 0)
+        total, steps = simple((integer + skipped) * dyadic.ONE), steps - skipped
+    for _ in range(steps):  # soon too deep or too fine, if these are many
+        total = build([*left, total], right)
     return total
+
+
+def _negated(forms: Options) -> Options:
+    return tuple(map(negate, forms))
 
 
 def _are_nimbers(*forms: Simple) -> bool:
@@ -82,6 +111,11 @@ def wins_in_misere(g: Form, side: int) -> bool:
 
 
 def misere_outcome_class(g: Form) -> OutcomeClass:
-    if wins_in_misere(g, LEFT):
-        return "first" if wins_in_misere(g, RIGHT) else "left"
-    return "right" if wins_in_misere(g, RIGHT) else "second"
+    return outcome_class(wins_in_misere(g, LEFT), wins_in_misere(g, RIGHT))
+
+
+def outcome_class(left_wins: bool, right_wins: bool) -> OutcomeClass:
+    """The class of a game, from whether each player wins it moving first."""
+    if left_wins:
+        return "first" if right_wins else "left"
+    return "right" if right_wins else "second"

@@ -1,4 +1,4 @@
-"""Text in CGSuite's notation, as a canonical form.
+"""Text in CGSuite's notation, as a game in the form that is written.
 
 compared = sum relation sum
 sum      = product {("+" | "-") product | "+-" product}
@@ -19,10 +19,10 @@ from cgt.errors import InputError, LimitError
 from cgt.values import dyadic
 from cgt.values.arithmetic import add, build, negate
 from cgt.values.forms import MOST_DEPTH, ZERO, Form, simple, too_deep
-from cgt.values.functions import FUNCTIONS, Function, function_named, times
-from cgt.values.operations import ordinal_sum
+from cgt.values.functions import FUNCTIONS, Function, function_named
 from cgt.values.printing import require_short
 from cgt.values.typography import as_typed
+from cgt.values.written import Canonical, Written, braces, negative, ordinal_sum, plus, times
 
 MOST_DIGITS = 1000
 CONTEXT = 30  # characters on each side of a mistake
@@ -50,19 +50,19 @@ class Bars(NamedTuple):
     place: int
 
 
-def read(text: str) -> Form:
+def read(text: str) -> Written:
     parser = Parser(text)
-    form = parser.sum(0)
+    game = parser.sum(0)
     parser.end()
-    return form
+    return game
 
 
-def read_comparison(text: str) -> tuple[Form, str, Form] | Form:
-    """Two forms with the relation that stands between them; or the form, if there is only one."""
+def read_comparison(text: str) -> tuple[Written, str, Written] | Written:
+    """Two games with the relation that stands between them; or the game, if there is only one."""
     parser = Parser(text)
-    form = parser.sum(0)
+    game = parser.sum(0)
     relation = parser.take(RELATION)
-    compared = (form, relation[0], parser.sum(0)) if relation else form
+    compared = (game, relation[0], parser.sum(0)) if relation else game
     parser.end()
     return compared
 
@@ -101,59 +101,59 @@ class Parser:
             f"  {shown}\n  {' ' * (place - start)}^"
         )
 
-    def sum(self, depth: int) -> Form:
+    def sum(self, depth: int) -> Written:
         total = self.product(depth)
         while self.peek("[-+±]"):
             # A minus between terms takes all of the next: 2-1^ is 2-(1^), though -1^ is (-1)+^.
-            term = negate(self.product(depth)) if self.take("-") else self.product(depth)
-            total = add(total, term)
+            term = negative(self.product(depth)) if self.take("-") else self.product(depth)
+            total = plus(total, term)
         return total
 
-    def product(self, depth: int) -> Form:
-        form = self.ordinal(depth)
+    def product(self, depth: int) -> Written:
+        game = self.ordinal(depth)
         while operator := self.take(OPERATOR):
             other = self.ordinal(depth)
-            form = times(form, other) if operator[0] == "·" else self.call(operator, [form, other])
-        return form
+            game = times(game, other) if operator[0] == "·" else self.call(operator, [game, other])
+        return game
 
-    def ordinal(self, depth: int) -> Form:
-        """From the right, as the ordinal sum goes by the form of its first term."""
+    def ordinal(self, depth: int) -> Written:
+        """A chain of ordinal sums. They are associative, and cheaper from the right."""
         terms = [self.term(depth)]
         while self.take(":"):
             terms.append(self.term(depth))
         return reduce(lambda branch, base: ordinal_sum(base, branch), reversed(terms))
 
-    def term(self, depth: int) -> Form:
-        negative = False
+    def term(self, depth: int) -> Written:
+        is_negated = False
         while sign := self.take(r"\+(?!-)|-(?![0-9])"):
-            negative ^= sign[0] == "-"
+            is_negated ^= sign[0] == "-"
         if depth > MOST_DEPTH:
             raise too_deep()
         if self.take(PLUS_MINUS):
-            options = self.braces(depth + 1, listing=True) if self.take("{") else None
+            options = self.in_braces(depth + 1, listing=True) if self.take("{") else None
             options = options or [self.term(depth + (not self.peek(r"\(")))]
-            form = build(options, map(negate, options))
+            game = braces(options, [*map(negative, options)])
         elif self.take("{"):
-            [form] = self.braces(depth + 1)
+            [game] = self.in_braces(depth + 1)
         elif self.take(r"\("):
-            form = self.closed(self.sum(depth + 1))
+            game = self.closed(self.sum(depth + 1))
         elif name := self.take(NAME):
             self.function(name)
-            form = self.call(name, self.arguments(depth + 1))
+            game = self.call(name, self.arguments(depth + 1))
         else:
-            form = self.atom(depth)
+            game = Canonical(self.atom(depth))
         while method := self.take(METHOD):
-            form = self.call(method, [form, *self.arguments(depth + 1)])
-        return negate(form) if negative else form
+            game = self.call(method, [game, *self.arguments(depth + 1)])
+        return negative(game) if is_negated else game
 
-    def arguments(self, depth: int) -> list[Form]:
+    def arguments(self, depth: int) -> list[Written]:
         if not self.take(r"\(") or self.take(r"\)"):
             return []
-        forms = [self.sum(depth)]
+        games = [self.sum(depth)]
         while self.take(","):
-            forms.append(self.sum(depth))
-        self.closed(forms[-1])
-        return forms
+            games.append(self.sum(depth))
+        self.closed(games[-1])
+        return games
 
     def function(self, name: re.Match[str]) -> Function:
         if function := function_named(name["name"]):
@@ -163,20 +163,20 @@ class Parser:
         problem = f"expected a value, or one of the functions {', '.join(FUNCTIONS)}"
         raise self.error(problem, name.start("name"))
 
-    def call(self, name: re.Match[str], arguments: list[Form]) -> Form:
+    def call(self, name: re.Match[str], arguments: list[Written]) -> Written:
         apply, parameters = self.function(name)
         if len(arguments) != len(parameters.split(",")):
             raise self.error(f"write {name['name']}({parameters})", name.start("name"))
         return apply(*arguments)
 
-    def closed(self, form: Form) -> Form:
+    def closed(self, game: Written) -> Written:
         if not self.take(r"\)"):
             raise self.error("expected )")
-        return form
+        return game
 
-    def braces(self, depth: int, listing: bool = False) -> list[Form]:
+    def in_braces(self, depth: int, listing: bool = False) -> list[Written]:
         """The game up to the closing brace or, if `listing` allows it, a list without bars."""
-        lists: list[list[Form]] = [[]]
+        lists: list[list[Written]] = [[]]
         bars: list[Bars] = []
         while True:
             if not self.peek(r"[|}]|\Z"):
@@ -193,7 +193,7 @@ class Parser:
             raise self.error("expected a comma, | or }")
         return self.split(lists, bars)
 
-    def split(self, lists: list[list[Form]], bars: list[Bars]) -> list[Form]:
+    def split(self, lists: list[list[Written]], bars: list[Bars]) -> list[Written]:
         """Divide at the longest run of bars, which binds most loosely."""
         if not bars:
             return lists[0]
@@ -202,7 +202,7 @@ class Parser:
         if ties:
             raise self.error("equal runs of bars are ambiguous; add braces", bars[ties[0]].place)
         left = self.split(lists[: at + 1], bars[:at])
-        return [build(left, self.split(lists[at + 1 :], bars[at + 1 :]))]
+        return [braces(left, self.split(lists[at + 1 :], bars[at + 1 :]))]
 
     def atom(self, depth: int) -> Form:
         atom = self.take(ATOM)
@@ -219,7 +219,7 @@ class Parser:
             ups = self.ups(atom)
             form = add(form, ups if atom["arrow"] == "^" else negate(ups))
         if atom["tiny"]:
-            size = self.closed(self.sum(depth + 1))
+            size = self.closed(self.sum(depth + 1)).value
             tiny = build([ZERO], [build([ZERO], [negate(size)])])
             form = add(form, tiny if atom["tiny"] == "Tiny" else negate(tiny))
         return form

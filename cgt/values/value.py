@@ -175,8 +175,10 @@ class Value:
     def ordinal_sum(self, other: Operand) -> "Value":
         """G:H, in which a move in the canonical form of G also removes H.
 
-        >>> Value.of(1).ordinal_sum(-1)
-        1/2
+        A value keeps no other form. `parse` takes a base as it is written.
+
+        >>> Value.of(1).ordinal_sum(-1), Value([-1], [1]).ordinal_sum(1), parse("{-1|1}:1")
+        (1/2, 1, 1/2)
         """
         return self._by(operations.ordinal_sum, other)
 
@@ -277,7 +279,7 @@ def parse(text: str) -> Value:
     """
     if not isinstance(text, str):
         raise InputError(f"Expected the text of a value, not {text!r}.")
-    return wrap(guarded(parsing.read, text))
+    return wrap(guarded(parsing.read, text).value)
 
 
 def wrap(form: Form) -> Value:

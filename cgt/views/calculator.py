@@ -8,11 +8,13 @@ from typing import NamedTuple
 from cgt.errors import InputError, ValueTooLarge
 from cgt.model.theories import Facts
 from cgt.model.theories.canonical import weight_of, weight_sentence, written
-from cgt.values import Value, parse
+from cgt.values import Value
 from cgt.values.functions import spelling
 from cgt.values.memo import guarded
-from cgt.values.parsing import read_comparison
+from cgt.values.operations import LEFT, RIGHT
+from cgt.values.parsing import read, read_comparison
 from cgt.values.value import wrap
+from cgt.values.written import Written, incentives, misere_outcome_class
 
 OUTCOMES = {
     "left": "Left wins, whoever starts.",
@@ -28,6 +30,7 @@ QUESTIONS = (
     *("is_all_small", "is_infinitesimal", "is_number", "outcome_class", "misere_outcome_class"),
     *("left_incentives", "right_incentives", "latex"),
 )
+INCENTIVES = {"left_incentives": LEFT, "right_incentives": RIGHT}
 
 
 class Answer(NamedTuple):
@@ -39,12 +42,12 @@ def calculate(expression: str, in_full: bool) -> Answer:
     """`in_full` adds the facts that only JSON shows."""
     for question in QUESTIONS:
         if (subject := _subject_of(question, expression)) is not None:
-            return _answer(question, parse(subject))
-    read = guarded(read_comparison, expression)
-    if isinstance(read, tuple):
-        left, asked, right = read
-        return _compare(wrap(left), asked, wrap(right))
-    return _describe(wrap(read), in_full)
+            return _answer(question, guarded(read, subject))
+    found = guarded(read_comparison, expression)
+    if isinstance(found, tuple):
+        left, asked, right = found
+        return _compare(wrap(left.value), asked, wrap(right.value))
+    return _describe(wrap(found.value), in_full)
 
 
 def _subject_of(question: str, expression: str) -> str | None:
@@ -61,12 +64,29 @@ def _subject_of(question: str, expression: str) -> str | None:
     return subject if subject and spelling(name.strip()) == spelling(question) else None
 
 
-def _answer(question: str, value: Value) -> Answer:
-    found = value.latex() if question == "latex" else getattr(value, question)
-    if isinstance(found, tuple):
-        found = list(map(str, found))
-        return Answer(", ".join(found) or "none", {question: found})
+def _answer(question: str, game: Written) -> Answer:
+    if question in INCENTIVES:
+        gains = [str(gain) for gain in _incentives(question, game)]
+        return Answer(", ".join(gains) or "none", {question: gains})
+    found: str | bool
+    if question == "misere_outcome_class":
+        found = guarded(misere_outcome_class, game)
+    elif question == "latex":
+        found = wrap(game.value).latex()
+    else:
+        found = getattr(wrap(game.value), question)
     return Answer(str(found).lower() if isinstance(found, bool) else found, {question: found})
+
+
+def _incentives(question: str, game: Written) -> tuple[Value, ...]:
+    canonical: tuple[Value, ...] = getattr(wrap(game.value), question)
+    as_written = guarded(incentives, game, INCENTIVES[question])
+    if set(map(wrap, as_written)) != set(canonical):
+        raise InputError(
+            "The game as it is written has other incentives than its canonical form. "
+            f"For those of that form, write {question}(canonical(G))."
+        )
+    return canonical
 
 
 def _compare(left: Value, asked: str, right: Value) -> Answer:

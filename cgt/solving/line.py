@@ -1,10 +1,13 @@
-"""A whole game under best play."""
+"""A whole game in which no move changes the outcome.
+
+It is best play only where the answers tell such moves apart, by remoteness or by score.
+"""
 
 from cgt.errors import InputError, LimitError
 from cgt.games.derived import LEFT, RIGHT, Alternating
 from cgt.model.cases import Case
 from cgt.model.job import Job
-from cgt.model.theories import Remoteness
+from cgt.model.theories import Remoteness, Scores
 from cgt.protocol import Outcome, P
 from cgt.runtime.progress import Meter
 from cgt.runtime.units import plural
@@ -22,7 +25,7 @@ def require_lines(job: Job[P]) -> None:
 
 
 def line(book: Book[P], position: P, player: str | None = None) -> list[Move[P]]:
-    """To the end; or, in a draw that has none, until a position comes round again."""
+    """Play to the end or, in a draw that has none, until a position comes round again."""
     job = book.job
     require_lines(job)
     with job.limits.clock(), book.lock:
@@ -31,6 +34,12 @@ def line(book: Book[P], position: P, player: str | None = None) -> list[Move[P]]
         if comes_round and moves[-1].outcome is not Outcome.DRAW:
             return _hurried(book, position, player)
     return moves
+
+
+def is_best_play(book: Book[P], position: P) -> bool:
+    """Whether `line` is sure to have the fastest win and slowest loss, or the best scores."""
+    with book.lock:
+        return isinstance(_timed_if_known(book.at(position), position).theory, Remoteness | Scores)
 
 
 def _timed_if_known(book: Book[P], position: P) -> Book[P]:

@@ -7,7 +7,7 @@ from cgt.model.theories import Facts
 from cgt.model.theories.canonical import written
 from cgt.protocol import Outcome, P, parameters
 from cgt.solving.book import Book
-from cgt.solving.line import line
+from cgt.solving.line import is_best_play, line
 from cgt.solving.moves import Move
 from cgt.values import Value
 
@@ -31,6 +31,7 @@ class Report(Generic[P]):
         best, self._complete = book.best_moves(position)
         self.best_moves, self.more_moves = best[: contents.show], len(best[contents.show :])
         self.totals = book.totals if contents.totals and (book.job.all or book.is_whole) else {}
+        self.line_is_best_play = contents.line and is_best_play(book, position)
         self.line = line(book, position) if contents.line else None
         self.histogram = book.histogram if contents.histogram else None
         if remark := self.theory.remark(self._worth):
@@ -54,6 +55,7 @@ class Report(Generic[P]):
             record["moves"] = [self._move(move, fields) for move in self.moves]
         if self.line is not None:
             record["line"] = [self._move(move, self.theory.best_rated_by) for move in self.line]
+            record["line_is_best_play"] = self.line_is_best_play
         if self.histogram:
             rows, longest = self.histogram
             record["histogram"] = rows

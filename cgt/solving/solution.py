@@ -165,7 +165,11 @@ class Solution(Adoptable[P]):
         return self.__book.labelled(str(Outcome(outcome) if outcome in tuple(Outcome) else outcome))
 
     def line(self, position: P | None = None, player: str | None = None) -> list[Move[P]]:
-        """A whole game under best play. In a partizan game Left starts, or else `player`."""
+        """A whole game in which no move changes the outcome.
+
+        It is best play in a scoring game, or if solved with `remoteness`. Otherwise the winner
+        need not hurry, nor the loser delay. In a partizan game Left starts, or else `player`.
+        """
         return line(self.__book, self.__stored(position), player)
 
     def histogram(self) -> list[dict[str, Any]]:

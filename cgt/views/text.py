@@ -14,6 +14,8 @@ from cgt.solving.moves import Move
 from cgt.solving.report import Report
 
 EFFECTS = {Outcome.WIN: "wins", Outcome.LOSS: "loses", Outcome.DRAW: "draws"}
+BEST_LINE = "A game under best play:"
+SOME_LINE = "A game that keeps the outcome, though the winner need not hurry, nor the loser delay:"
 
 
 def description(kind: type) -> str:
@@ -162,7 +164,7 @@ def _line(report: Report[P]) -> list[str]:
     others = [case for case in report.rules.cases_at(last.to) if case.player != last.player]
     if report.rules.some_options(last.to, 1, next(iter(others), None)):
         numbered.append("  and so on, for ever: that position has come before")
-    return ["", "A game under best play:", *numbered]
+    return ["", BEST_LINE if report.line_is_best_play else SOME_LINE, *numbered]
 
 
 def _histogram(report: Report[P]) -> list[str]:

@@ -84,6 +84,23 @@ def test_both_in_text(run):
     assert "A longest win is from 1,2" in out
 
 
+@pytest.mark.parametrize(
+    ("words", "is_best"),
+    [
+        ("nim 3,4 --winner", False),
+        ("nim 3,4", False),
+        ("domineering --rows 2 --columns 3", False),
+        ("nim 3,4 --winner --remoteness", True),
+        ("dots-and-boxes --rows 1 --columns 2 --winner", True),
+    ],
+)
+def test_a_line_is_called_best_play_only_if_it_is(run, words, is_best):
+    words = "solve", *words.split(), "--line"
+    assert run(*words, "--json").json["line_is_best_play"] is is_best
+    out = run(*words).out
+    assert ("under best play:" in out, "need not hurry" in out) == (is_best, not is_best)
+
+
 def test_the_new_switches_yield_to_parameters(run):
     game = f"{ROOT}/tests/released/plugins/namesake.py:Fields"
     answer = run("solve", game, "--line", 2, "--winner", "--histogram", "--json").json

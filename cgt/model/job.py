@@ -45,6 +45,7 @@ class History:
     machine_code: Unpickled = field(default_factory=Unpickled)  # that a later job may use again
     cyclic: bool = False
     probe: Probe[Any] | None = None  # of a plugin's rules, once they have had their first test
+    has_tested_promises: bool = False
     twin_proof: TwinProof[Any] | None = None  # once more is needed of twins than is promised
     exact_seconds: float = 45.0  # for which to try an exact solve of unknown size, or else estimate
     exact_answers: "deque[Answers[Any, Any]]" = field(default_factory=lambda: deque(maxlen=KEPT))
@@ -158,6 +159,7 @@ class Job(Generic[P]):
         if self.history.probe is None and not is_built_in(type(self.game)):
             probe = Probe(self.rules)
             probe.test_at(self.position)
+            probe.test_equality(self.position)
             self.history.probe = probe
 
     # What is wanted
@@ -224,6 +226,7 @@ class Job(Generic[P]):
         if self.rules.likeness >= need:
             return True
         if self.history.twin_proof is None:
+            self.probe_once()
             self.history.twin_proof = TwinProof(self.rules)
         return self.history.twin_proof.covers(positions, self.limits)
 

@@ -1,8 +1,10 @@
-"""Quick tests for two mistakes that a solver would turn into wrong answers without a word.
+"""Quick tests for mistakes that a solver would turn into wrong answers without a word.
 
-The rules may keep an iterator, which is used up after one pass. Or they may edit a position.
+The rules may keep an iterator, which is used up after one pass, or edit a position. Or their
+positions may be equal where they play differently, or unequal where they are the same.
 """
 
+import copy
 import gc
 import io
 import itertools
@@ -11,15 +13,20 @@ from itertools import islice
 from typing import Any, Generic
 
 from cgt.errors import RulesError
+from cgt.model.playouts import WIDEST, Playouts
 from cgt.model.reads import Reads, contents, is_cached
-from cgt.model.rules import Rules
+from cgt.model.rules import Rules, shorten
 from cgt.model.snapshot import is_unchanged, snapshot
+from cgt.model.twins import play_at
 from cgt.protocol import P
 from cgt.runtime.faults import IMMUTABLE
 
 PROBED = 50  # options that are asked for twice
+PLAYED = 300  # moves that are seen in random games
+COMPARED = 20  # pairs of equal positions among those
 TELLING = 200  # results in a cache, after which it is not looked into again
 USED_UP = "An iterator can be gone through only once: remove the cache, or keep a tuple."
+BY_VALUE = "Positions must compare by value: use tuples, strings or frozen dataclasses."
 DELIBERATE = frozenset({"next", "tee"})  # rules with these names know what an iterator is
 NEVER_USED_UP = (itertools.count, itertools.cycle, itertools.repeat, io.IOBase)
 
@@ -41,6 +48,13 @@ class Probe(Generic[P]):
                 f"The options of {rules.name} differ from one call to the next at position "
                 f"{rules.show(position)}. Are they cached? {USED_UP}"
             )
+        # Of many options, the first few might differ by their order alone.
+        is_whole = len(once) < PROBED
+        if set(once) != set(again) and (is_whole or not _equals_its_copy(once[0])):
+            raise RulesError(
+                f"The options of {rules.name} differ from one call to the next at position "
+                f"{rules.show(position)}. {BY_VALUE}"
+            )
         if rules.cases.has_moves and again:
             self._require_whole(position, again[0])
         for each in (position, *again):
@@ -51,6 +65,28 @@ class Probe(Generic[P]):
                         raise RulesError(
                             f"{rules.name}.{method}() changes its position in place. {IMMUTABLE}"
                         )
+
+    def test_equality(self, root: P) -> None:
+        """Test that positions which are equal play alike, as a search keeps only one of them."""
+        firsts: dict[P, P] = {}
+        compared = 0
+        for options in Playouts(self.rules, root, PLAYED).options.values():
+            for option in options:
+                first = firsts.setdefault(option, option)
+                if compared < COMPARED and first is not option and repr(first) != repr(option):
+                    self._require_alike(first, option)
+                    compared += 1
+
+    def _require_alike(self, one: P, other: P) -> None:
+        rules = self.rules
+        if any(rules.has_more_options(each, WIDEST) for each in (one, other)):
+            return
+        if play_at(rules, one) != play_at(rules, other):
+            raise RulesError(
+                f"In {rules.name}, {shorten(repr(one))} and {shorten(repr(other))} are equal in "
+                "Python, but play differently. Positions that the rules tell apart must not be "
+                "equal, as True and 1 are."
+            )
 
     def _require_whole(self, position: P, option: P) -> None:
         """A position of two entries, yielded with no move, passes for a move and an option."""
@@ -91,3 +127,10 @@ def _kept_by(value: Any) -> list[object]:
     # A cache has no method that lists its results, but the collector can see them.
     held = gc.get_referents(value)
     return [*held, *(result for each in held if type(each) is dict for result in contents(each))]
+
+
+def _equals_its_copy(position: object) -> bool:
+    try:
+        return copy.deepcopy(position) == position
+    except Exception:  # another library's object may refuse to be copied
+        return False

@@ -1,7 +1,6 @@
 """A game as the framework uses it: with misère applied, and the plugin's mistakes named."""
 
 import functools
-import itertools
 import reprlib
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import islice
@@ -19,7 +18,6 @@ from cgt.protocol.space import Space
 from cgt.runtime.faults import IMMUTABLE, fault, reason
 
 CONFIRMED = 100_000  # with more options than this, parse_move is taken at its word
-ALWAYS_GUARDED, THEN_GUARDED = 200, 61  # the first so many positions, and then one in so many
 GLIMPSED = 100  # options of each position in a random game
 SEEN_IN_PLAY = 5000  # positions that tell whether a game has negative numbers
 SHOWN_OF_CYCLE = 8  # positions
@@ -156,7 +154,7 @@ class Rules(Generic[P]):
         except Exception as error:
             raise self.blame(error, position) from error
         self._require_hashable(twin, "normalize() returns")
-        return twin
+        return plain_numbers(twin)
 
     def parts(self, position: P) -> list[P]:
         try:
@@ -192,22 +190,13 @@ class Rules(Generic[P]):
                 source = f"{method} yields"
                 for option in options:
                     self._require_hashable(option, source)
-                    yield option
+                    yield plain_numbers(option)
         except Exception as error:
             raise self.blame(error, position) from error
 
     def quick_options(self, root: P) -> Callable[[P, Case], Iterable[P]]:
-        """`options` without its guards. Where positions could be edited, with them now and then."""
-        if not self._is_editable(root):
-            return self.cases.options
-        calls = itertools.count()
-
-        def options(position: P, case: Case) -> Iterable[P]:
-            call = next(calls)
-            guarded = call < ALWAYS_GUARDED or call % THEN_GUARDED == 0
-            return (self.options if guarded else self.cases.options)(position, case)
-
-        return options
+        """`options` without its guards, unless positions are mutable and so could be edited."""
+        return self.options if self._is_editable(root) else self.cases.options
 
     def some_options(self, position: P, most: int, case: Case | None = None) -> list[P]:
         """The distinct ones among the first options."""
@@ -344,12 +333,12 @@ class Rules(Generic[P]):
     def _unedited(
         self, options: Iterable[P], position: P, before: Snapshot, method: str
     ) -> Iterator[P]:
-        """A game that makes and unmakes its moves shows it while the first is made."""
+        """Look after every option, since a search may ask for no more."""
         watched: list[tuple[P, Snapshot]] = [(position, before)]
         for option in options:
+            self._require_unchanged(watched, method)
             if len(watched) == 1:
                 self._require_hashable(option, f"{method} yields")
-                self._require_unchanged(watched, method)
                 watched.append((option, snapshot(option)))  # which might be used again
             yield option
         self._require_unchanged(watched, method)

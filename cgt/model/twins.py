@@ -1,4 +1,4 @@
-"""Prove that twins play alike, for a game that has not declared them `cgt.symmetric`.
+"""Test whether twins play alike: to refute `cgt.symmetric`, or to prove what is not declared.
 
 Twins *play alike* if they end alike and have the same options, up to twins. If that is so all
 through play, it is a bisimulation: they then have the same remoteness, score and cycles.
@@ -9,14 +9,16 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import Generic
 
+from cgt.errors import RulesError
 from cgt.model.rules import Rules
 from cgt.protocol import P
 from cgt.runtime.limits import Limits
 
 MOST_MOVES = 50_000  # that are tested, in all the jobs of one solution
+WIDEST = 2000  # options of a position that is compared by itself
 
 
-def play_at(rules: Rules[P], position: P, key: Callable[[P], P]) -> object:
+def play_at(rules: Rules[P], position: P, key: Callable[[P], P] = lambda each: each) -> object:
     """Describe the moves of a position, or its ending. Twins that play alike give equal results."""
     cases: Counter[object] = Counter()
     for case in rules.cases_at(position):
@@ -27,6 +29,25 @@ def play_at(rules: Rules[P], position: P, key: Callable[[P], P]) -> object:
         if moves:
             cases[case.player, case.probability, moves] += 1
     return cases or rules.score(position)
+
+
+def differs_from_twin(rules: Rules[P], position: P) -> bool:
+    """Whether the two have other moves, or end otherwise. Very wide positions are not compared."""
+    twin = rules.normalize(position)
+    if twin == position or any(rules.has_more_options(each, WIDEST) for each in (position, twin)):
+        return False
+    return play_at(rules, position, rules.normalize) != play_at(rules, twin, rules.normalize)
+
+
+def require_symmetry(rules: Rules[P], position: P) -> None:
+    """Raise RulesError if a position refutes the declaration `cgt.symmetric`."""
+    if differs_from_twin(rules, position):
+        raise RulesError(
+            f"{rules.name}.normalize() is declared symmetric, but {rules.show(position)} and its "
+            f"twin {rules.show(rules.normalize(position))} differ in their moves or in how they "
+            "end. Twins must be one position seen two ways, and normalize() must give the same "
+            "one for all of them."
+        )
 
 
 class TwinProof(Generic[P]):

@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import functools
 import operator
 from typing import Any, TypeVar, cast
 
@@ -18,9 +19,7 @@ def plain_numbers(value: T) -> T:
         return cast(T, _plain_items(value))
     if type(value).__module__ == "numpy" and getattr(value, "shape", None) == ():
         return cast(T, value.item())  # type: ignore[attr-defined]
-    if dataclasses.is_dataclass(type(value)):
-        return _plain_fields(value)
-    return value
+    return _plain_fields(value)
 
 
 def _plain_items(items: tuple[Any, ...] | frozenset[Any]) -> object:
@@ -36,14 +35,19 @@ def _plain_items(items: tuple[Any, ...] | frozenset[Any]) -> object:
 
 
 def _plain_fields(record: T) -> T:
-    """Only the fields that are compared, since another may refer back to the record."""
     result = record
-    for field in dataclasses.fields(cast(Any, record)):
-        if not field.compare or record.__class__.__eq__ is object.__eq__:
-            continue
-        old = getattr(record, field.name)
-        if (new := plain_numbers(old)) is not old:
+    for name in _compared_fields(type(record)):  # type: ignore[arg-type]
+        old = getattr(record, name)
+        if type(old) not in PYTHONS_OWN and (new := plain_numbers(old)) is not old:
             if result is record:
                 result = copy.copy(record)
-            object.__setattr__(result, field.name, new)
+            object.__setattr__(result, name, new)
     return result
+
+
+@functools.lru_cache(256)
+def _compared_fields(cls: type) -> tuple[str, ...]:
+    """Those of a dataclass. Any other field may refer back to the object that has it."""
+    if not dataclasses.is_dataclass(cls) or not cls.__dataclass_params__.eq:  # type: ignore[attr-defined]
+        return ()
+    return tuple(field.name for field in dataclasses.fields(cls) if field.compare)

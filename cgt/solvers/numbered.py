@@ -11,6 +11,7 @@ from cgt.model.flags import FLAG_BITS, NUMBER
 from cgt.model.job import Job
 from cgt.model.keys import Ints
 from cgt.protocol import P
+from cgt.protocol.scalars import plain_numbers
 
 Numbers: TypeAlias = Any  # a NumPy array; or in Python, which reads that slowly, a view of one
 
@@ -56,7 +57,7 @@ def explore_in_python(
                 for key, flags in stream_of(position):
                     number = key if flags == NUMBER else numbers.setdefault(key, len(positions))
                     if number == len(positions) and flags != NUMBER:
-                        positions.append(key)
+                        positions.append(plain_numbers(key))
                     links.append(number << FLAG_BITS | flags)
                     if not (work := work - 1):
                         meter.advance(len(positions) - meter.done)

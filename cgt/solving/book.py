@@ -4,15 +4,17 @@ It is all of a `Solution` but the public face. A plugin may subclass that with m
 so the commands and views, which need more than it offers, use the book.
 """
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, Self
 
-from cgt.errors import CycleError, InputError, LimitError, ValueTooLarge
+from cgt.errors import CycleError, InputError, LimitError, OutOfMemory, ValueTooLarge
 from cgt.model.answers import Answers, Candidates
 from cgt.model.cases import PLAIN, Case
 from cgt.model.job import Job
+from cgt.model.promises import Promises
 from cgt.model.theories import Facts, Remoteness, Theory, V
 from cgt.model.walk import played
 from cgt.protocol import Outcome, P
@@ -20,11 +22,14 @@ from cgt.protocol.overrides import reaches_every_twin
 from cgt.runtime.progress import Meter
 from cgt.solvers.solver import Solver
 from cgt.solving import planner
+from cgt.solving.adapter import OwnAnswers
 from cgt.solving.histogram import Histogram, histogram_of, require_histogram
 from cgt.solving.moves import Move
 from cgt.solving.shelf import Shelf, can_tell, in_terms_of
 
 MOST_MOVES = 1_000_000  # that `moves` will rate
+MOST_CONFIRMED = 100  # positions, so that a long batch is hardly slowed
+SOLVED_TO_CONFIRM = 2000  # further positions, past which an answer is left unconfirmed
 SIFTED = 20  # a table's positions that are as quickly sifted as one is looked up
 
 
@@ -67,11 +72,35 @@ class Book(Generic[P]):
         self.source, self.is_whole = Source.of(first), first.whole
         self._shelf = Shelf(job, first, solver)
         self._lesser: Book[P] | None = None
+        self._confirmed: set[P] = set()
 
     @classmethod
     def solved(cls, job: Job[P], solver: Solver | None = None) -> Self:
         first = planner.solve_or_settle_for_less(job, solver)
-        return cls(first.job, first, solver)  # the planner may have had to change the job
+        book = cls(first.job, first, solver)  # the planner may have had to change the job
+        book.confirm(job.position)
+        return book
+
+    def confirm(self, position: P) -> None:
+        """Hold an answer that rests on a plugin's twins or parts against the position's options."""
+        if position in self._confirmed or len(self._confirmed) >= MOST_CONFIRMED:
+            return
+        promises = Promises(self.job)
+        if not promises.exist or isinstance(self.first, OwnAnswers):
+            return
+        limits = self.job.limits
+        with self.lock, limits.clock():
+            promises.test_once()
+            answers, _ = self._shelf.find(position, self.theory)
+            theory = answers.theory if can_tell(answers, answers.theory, position) else self.theory
+
+            def worth_of(each: P) -> Any:
+                return self._after(answers, each, theory)
+
+            bounded = limits.trial(math.inf, most_positions=SOLVED_TO_CONFIRM)
+            with suppress(CycleError, OutOfMemory, ValueTooLarge), bounded:
+                promises.hold_to_options(position, theory, worth_of)
+            self._confirmed.add(position)
 
     @property
     def first(self) -> Answers[P, Any] | None:
@@ -128,6 +157,7 @@ class Book(Generic[P]):
         cases = rules.cases_at(position, given)
         if rules.has_more_options(position, MOST_MOVES):
             raise LimitError(f"{rules.show(position)} has over {MOST_MOVES:,} moves to rate.")
+        self.confirm(position)
         with self._shelf.lock, self.job.limits.meter() as meter:
             answers, _ = self._shelf.find(position, self.theory)
             for case in cases:
@@ -137,6 +167,7 @@ class Book(Generic[P]):
 
     def best_moves(self, position: P, given: object = None) -> BestMoves[P]:
         """If only the winner is wanted, there is at most one."""
+        self.confirm(position)
         moves, complete = [], True
         with self._shelf.lock:
             for case in self.rules.cases_at(position, given):

@@ -3,9 +3,9 @@
 import dataclasses
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
-from cgt.errors import InputError
+from cgt.errors import Error, InputError
 from cgt.model.job import Job
 from cgt.model.kinds import rules_of
 from cgt.model.rules import Rules
@@ -125,9 +125,25 @@ def new_job(
 def _admitted(rules: Rules[P], roots: Iterable[P]) -> list[P]:
     if isinstance(roots, str | bytes) or not isinstance(roots, Iterable):
         raise InputError(f"The roots are a list of positions, not {roots!r}.")
-    if not (starts := list(dict.fromkeys(map(rules.admit, roots)))):
+    listed = list(roots)
+    if not listed:
         raise InputError("There are no roots. Give at least one position.")
-    return starts
+    if isinstance(roots, tuple | frozenset) and not _is_playable(rules, listed[0]):
+        position = cast(P, roots)
+        if _is_playable(rules, position):
+            raise InputError(
+                f"The roots are a list of positions, and {rules.show(position)} is one position. "
+                "Put it in a list, or give it as the position."
+            )
+    return list(dict.fromkeys(map(rules.admit, listed)))
+
+
+def _is_playable(rules: Rules[P], position: P) -> bool:
+    try:
+        rules.some_options(rules.admit(position), 1)
+    except Error:
+        return False
+    return True
 
 
 def open_table(folder: str | os.PathLike[str]) -> "Table":
@@ -147,4 +163,6 @@ def open_book(
         return Book.solved(job, solver)
     from cgt.solving.saved import open_saved
 
-    return open_saved(job, solver, position_given, accept_edit)
+    book = open_saved(job, solver, position_given, accept_edit)
+    book.confirm(book.job.position)
+    return book

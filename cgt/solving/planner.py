@@ -11,6 +11,7 @@ from cgt.errors import CycleError, LimitError, OutOfMemory, RulesError, TableErr
 from cgt.games.derived import Derived
 from cgt.model.answers import Answers
 from cgt.model.job import Job
+from cgt.model.promises import Promises
 from cgt.model.theories import GrundyValues, Outcomes, Remoteness, Scores
 from cgt.protocol import P
 from cgt.protocol.overrides import is_built_in
@@ -28,9 +29,13 @@ LONGEST_EXTENSION = 0.5  # seconds in Python, where a new solve could be compile
 
 def solve(job: Job[P], solver: Solver | None = None) -> Answers[P, Any]:
     """Do a job with one solver or, given None, by the plan."""
+    started = job.limits.now()
     with job.limits.clock():
+        if solver is None or is_built_in(type(solver)):
+            job.probe_once()
+            Promises(job).test_once()
         try:
-            return _solve(job, solver)
+            answers = _solve(job, solver)
         except OutOfMemory as error:
             if _a_table_would_help(job):
                 error.args = (f"{error} With --table DIR, it would go on from disk.",)
@@ -38,13 +43,21 @@ def solve(job: Job[P], solver: Solver | None = None) -> Answers[P, Any]:
         except CycleError:
             if job.table or job.cycles_are_real:  # a table's twins are for its maker to choose
                 raise
-        return _solve(job.with_twins_apart(), solver)
+            answers = _solve(job.with_twins_apart(), solver)
+    return _timed(answers, job, started)
+
+
+def _timed(answers: Answers[P, Any], job: Job[P], started: float) -> Answers[P, Any]:
+    """Give some answers the time of every attempt, including those that gave way."""
+    answers.solved_by(answers.solver, max(0.0, job.limits.now() - started))
+    return answers
 
 
 def solve_or_settle_for_less(job: Job[P], solver: Solver | None) -> Answers[P, Any]:
     """Where the job's theory has a fallback, turn to that if there are no worths in its own."""
     if not job.theory.fallback or (solver and not abilities_of(solver).proves):
         return solve(job, solver)
+    started = job.limits.now()
     with job.limits.clock():
         if solver is None:
             try:
@@ -52,7 +65,7 @@ def solve_or_settle_for_less(job: Job[P], solver: Solver | None) -> Answers[P, A
             except OutOfMemory as error:
                 raise OutOfMemory(f"{error} Or ask only who wins, by --winner.") from None
             except (CycleError, ValueTooLarge) as error:
-                return solve(lesser(job, error))
+                return _timed(solve(lesser(job, error)), job, started)
         return solve(job.without_value(), solver)
 
 
@@ -126,8 +139,6 @@ def _try(attempt: Attempt, job: Job[P]) -> Answers[P, Any] | None:
 def _run(solver: Solver, job: Job[P]) -> Answers[P, Any]:
     name, started, before = name_of(solver), job.limits.now(), job.limits.resident()
     history = job.history
-    if is_built_in(type(solver)):
-        job.probe_once()
     try:
         if isinstance(solver, CompilingSolver):
             answers = _compile_if_long(solver, job)

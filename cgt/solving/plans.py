@@ -157,7 +157,6 @@ def _cheapest_or_proof(job: Job[P], ranked: list[Bid]) -> list[Attempt]:
 
 def _before_a_proof(job: Job[P], search: Solver, prover: Solver) -> list[Attempt]:
     """How far a search that keeps every position is given a chance."""
-    job.probe_once()
     if isinstance(prover, Reduction):
         return _values_or_proof(job, search, prover)
     # With so many options, most lead where others do. Then a proof meets nearly every position too.

@@ -3,12 +3,14 @@
 import copy
 import functools
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pytest
 from plain import TakeAway
 
 import cgt
+from cgt.games import Nim
 
 
 def fresh(**members):
@@ -135,8 +137,65 @@ def test_a_position_edited_in_place_is_named(kind, below, solver):
             pile.size -= 1
             yield pile
 
-    with pytest.raises(cgt.RulesError, match="changes its position"):
+    is_named_sooner = below == 3 and kind is not ByValue
+    mistake = "compare by value" if is_named_sooner else "changes its position"
+    with pytest.raises(cgt.RulesError, match=mistake):
         cgt.solve(fresh(start=lambda self: kind(5), options=options), solver=solver)
+
+
+@pytest.mark.parametrize("solver", ["auto", "graph", "grundy", "proof"])
+@pytest.mark.parametrize("after", [0, 1])
+def test_an_edit_on_one_rare_move_is_named(solver, after):
+    def options(self, pile):
+        size = pile.size
+        for number, left in enumerate(range(max(size - 2, 0), size)):
+            if size == 9 and number == after:
+                pile.size = 4
+            yield ByValue(left)
+
+    game = fresh(start=lambda self: ByValue(900), options=options)
+    with pytest.raises(cgt.RulesError, match="changes its position"):
+        cgt.solve(game, solver=solver, all=solver == "auto")
+
+
+@pytest.mark.parametrize("width", [2, 1000])
+@pytest.mark.parametrize("wrap", [Pile, lambda size: (0, Pile(size))])
+def test_positions_that_compare_by_identity_are_refused_at_once(wrap, width):
+    game = fresh(start=lambda self: wrap(5), options=lambda self, _: map(wrap, range(width)))
+    with pytest.raises(cgt.RulesError, match="compare by value"):
+        cgt.solve(game)
+
+
+def test_objects_that_are_made_once_may_compare_by_identity():
+    piles = [Pile(size) for size in range(9)]
+    game = fresh(start=lambda self: piles[8], options=lambda s, p: piles[: p.size][-3:])
+    assert cgt.solve(game).outcome() is cgt.Outcome.LOSS
+
+
+@pytest.mark.parametrize("question", [cgt.solve, cgt.check_game])
+@pytest.mark.parametrize("heap", [4, 400])
+def test_rules_that_tell_true_from_1_are_refused(heap, question):
+    def options(self, position):
+        heap, last = position
+        for take in (3, 2, 1):
+            if take <= heap and (last is True or take != last):
+                yield (heap - take, True if take == 3 else take)
+
+    with pytest.raises(cgt.RulesError, match="are equal in Python, but play differently"):
+        question(fresh(start=lambda self: (heap, 0), options=options))
+
+
+def test_rules_that_read_a_field_which_is_not_compared_are_refused():
+    @dataclass(frozen=True)
+    class Heap:
+        size: int
+        last: int = field(default=0, compare=False)
+
+    def options(self, heap):
+        return [Heap(heap.size - n, n) for n in (1, 2, 3) if n != heap.last and n <= heap.size]
+
+    with pytest.raises(cgt.RulesError, match="are equal in Python, but play differently"):
+        cgt.solve(fresh(start=lambda self: Heap(30), options=options))
 
 
 @pytest.mark.parametrize("cells", [[None] * 3, np.zeros(3, int), bytearray(3)])
@@ -249,3 +308,36 @@ def test_numpys_numbers_become_pythons():
     )
     assert (solution.remoteness(), solution.remoteness(np.int64(3))) == (4, 3)
     assert cgt.solve(cgt.games.Octal(), (np.int64(4), np.uint8(1))).grundy() == 0
+
+
+class Marks(NamedTuple):
+    cells: frozenset
+    is_first: bool
+
+
+@dataclass(frozen=True)
+class Marked:
+    cells: tuple
+    is_first: bool
+
+
+@pytest.mark.parametrize("solver", ["dfs", "graph"])
+@pytest.mark.parametrize(("kind", "cells"), [(Marks, frozenset), (Marked, tuple)])
+def test_numpys_numbers_in_an_option_become_pythons(kind, cells, solver, tmp_path):
+    def options(self, position):
+        for cell in np.setdiff1d(np.arange(3), list(position.cells)):
+            yield kind(cells(sorted([*position.cells, cell])), np.logical_not(position.is_first))
+
+    game = fresh(start=lambda self: kind(cells(), True), options=options)
+    for table in (None, tmp_path):
+        solution = cgt.solve(game, solver=solver, all=True, table=table)
+        assert solution.counts == {"win": 4, "loss": 4, "draw": 0}
+        for position in (*solution.positions(), *(move.to for move in solution.moves())):
+            assert {type(position.is_first), *map(type, position.cells)} <= {bool, int}
+
+
+@pytest.mark.parametrize("game", [Nim(), fresh(start=lambda self: (1, 1, 1), options=Nim.options)])
+def test_one_position_given_as_the_roots_is_no_fault_of_the_rules(game):
+    with pytest.raises(cgt.InputError, match="3,4,5 is one position"):
+        cgt.solve(game, roots=(3, 4, 5))
+    assert cgt.solve(game, roots=((1, 0, 0), (2, 0, 0))).size == 3

@@ -1,6 +1,7 @@
 """Twins and parts are used only for what they are known to keep."""
 
 import dataclasses
+import functools
 from random import Random
 
 import pytest
@@ -226,3 +227,133 @@ def test_only_positions_that_play_reaches_are_listed(game, start, caplog):
     caplog.clear()
     assert sorted(cgt.solve(game, root, symmetry=False).positions()) == sorted(played)
     assert caplog.text == ""
+
+
+@pytest.mark.parametrize("solver", ["auto", "graph", "proof"])
+def test_twins_of_normal_play_are_not_merged_in_misere_play(solver):
+    game = Pairs((2, 2, 1), misere=True)
+    solution = cgt.solve(game, solver=solver)
+    assert solution.outcome() is cgt.Outcome.WIN
+    for position in reachable(game, game.start()):
+        assert solution.outcome(position) == plain_solver(game)(position)[0]
+    assert not any("Twins" in line for line in cgt.check_game(game, compile=False))
+
+
+def test_twins_of_a_misere_game_serve_for_misere_play_alone():
+    class LastLoses(TakeAway):
+        misere = True
+
+        def normalize(self, position):
+            return 1 if position % 4 == 1 else 0
+
+    assert cgt.solve(LastLoses(101), all=True).counted == "up-to-symmetry"
+    assert cgt.solve(LastLoses(101, misere=False)).outcome() is cgt.Outcome.WIN
+
+
+@dataclasses.dataclass(frozen=True)
+class TwoHeaps(cgt.Game):
+    """Take 1 to 3 from a heap. A lone heap counts modulo 4, which keeps only the winner."""
+
+    def start(self):
+        return (60, 51)
+
+    def options(self, position):
+        for heap in (0, 1):
+            for taken in range(1, min(3, position[heap]) + 1):
+                yield cgt.replace(position, heap, position[heap] - taken)
+
+    def normalize(self, position):
+        small, large = sorted(position)
+        return (small, large) if small else (0, large % 4)
+
+
+def test_twins_that_differ_only_far_from_the_start_are_kept_apart(monkeypatch, caplog):
+    monkeypatch.setattr(twins, "MOST_MOVES", 1000)
+    game = TwoHeaps()
+    assert cgt.solve(game, remoteness=True).remoteness() == plain_solver(game)((60, 51))[1]
+    assert "@cgt.symmetric" in caplog.text
+
+
+def test_twins_that_share_only_their_winner_make_no_draw(monkeypatch, caplog):
+    class Loop(cgt.Game):
+        """From 3 there is a cycle. 2 is won by way of 1, which is lost; so is its twin 5."""
+
+        def start(self):
+            return 3
+
+        def options(self, at):
+            return {0: [], 2: [1], 1: [4], 3: [6, 1], 4: [0], 5: [2], 6: [3]}[at]
+
+        def normalize(self, at):
+            return 5 if at == 1 else at
+
+    monkeypatch.setattr(twins, "MOST_MOVES", 1)
+    assert cgt.solve(Loop()).outcome() is cgt.Outcome.WIN
+    assert "@cgt.symmetric" in caplog.text
+
+
+def test_twins_that_share_only_their_winner_give_no_score():
+    class Coins(cgt.ScoringGame):
+        def start(self):
+            return 7
+
+        def options(self, left):
+            return [0] if left else []
+
+        def points(self, left, option):
+            return left
+
+        def normalize(self, left):
+            return min(left, 1)
+
+    assert cgt.solve(Coins()).score() == 7
+
+
+@pytest.mark.parametrize("solver", ["dfs", "graph"])
+def test_twins_that_share_only_their_winner_are_not_merged_in_a_sum(solver):
+    class WonOrLost(TakeAway):
+        def normalize(self, position):
+            return min(position % 4, 1)
+
+    total = cgt.Sum([WonOrLost(2), WonOrLost(3)])
+    assert cgt.solve(total, solver=solver).outcome() is cgt.Outcome.WIN
+
+
+@pytest.mark.parametrize(
+    "declare",
+    [
+        lambda function: staticmethod(cgt.symmetric(function)),
+        lambda function: cgt.symmetric(staticmethod(function)),
+        lambda function: staticmethod(functools.cache(cgt.symmetric(function))),
+    ],
+)
+def test_declared_twins_are_merged_for_everything_with_no_note(declare, monkeypatch, caplog):
+    monkeypatch.setattr(twins, "MOST_MOVES", 0)
+    normalize = declare(lambda position: tuple(sorted(position)))
+    game = type("Declared", (Pairs,), {"normalize": normalize})(misere=True)
+    solution = cgt.solve(game, remoteness=True, all=True)
+    assert solution.counted == "up-to-symmetry"
+    assert (solution.outcome(), solution.remoteness()) == plain_solver(game)(game.start())
+    assert caplog.text == ""
+
+
+def test_a_declaration_is_not_lent_to_another_normalize_or_with_a_borrowed_one():
+    class Overrides(TicTacToe):
+        def normalize(self, position):
+            return position
+
+    class Borrows(TopRow):
+        normalize = TicTacToe.normalize
+
+    assert rules_of(Overrides()).likeness is rules_of(Borrows()).likeness is Likeness.WINNER
+    with pytest.raises(cgt.RulesError, match="belongs on the line above"):
+        cgt.symmetric(Overrides)
+
+
+def test_a_subclass_with_a_lopsided_start_lists_only_what_play_reaches():
+    class Lopsided(TicTacToe):
+        def start(self):
+            return self.parse("xo./.x./o..")
+
+    game = Lopsided()
+    assert set(cgt.solve(game).positions()) <= set(reachable(game, game.start()))

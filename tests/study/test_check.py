@@ -8,8 +8,9 @@ from plain import RankedTakeAway, TakeAway
 import cgt
 from cgt.games import Nim, Waldo
 from cgt.model import grades
+from cgt.model.theories import Outcomes
 from cgt.spaces import Box
-from cgt.study.check import sample
+from cgt.study.check import sample, solvers
 
 check_game = functools.partial(cgt.check_game, compile=False)
 calls = itertools.count()
@@ -50,6 +51,10 @@ FAULTS = {
     "Twins must have the same outcome": {"normalize": lambda self, n: n - (n == 4)},
     "No position is finished": {"options": lambda self, n: [1 - n % 2]},
     "found no end": {"options": lambda self, n: [n + 1]},
+    "(?s)NameError.*line \\d+": {"estimate": lambda self, n: undefined},  # noqa: F821
+    "estimate\\(\\) returns None": {"estimate": lambda self, n: None},
+    "fitted_to\\(\\) must return a game": {"fitted_to": lambda self, n: None},
+    "declared symmetric, but": {"normalize": cgt.symmetric(lambda self, n: n % 4)},
     "returns 'win'": {"result": lambda self, n: "win"},
     "Return 0 or 1": {"turn": lambda self, n: n},
     "ZeroDivisionError in Faulty at position 4": {"options": lambda s, n: range(n + 0 // (n - 4))},
@@ -147,3 +152,29 @@ def test_a_solver_that_was_asked_for_is_never_passed_over():
         check_game(TakeAway(), solvers=[Namesake(lambda heap: heap == 3)])
     with pytest.raises(cgt.InputError, match="it is shy"):
         check_game(TakeAway(), solvers=Shy(None))
+
+
+class Ring(cgt.Game):
+    """Walk round a ring, on which play repeats. Only its far side has a way out."""
+
+    size = 2000
+    has_exit = True
+
+    def start(self):
+        return 0
+
+    def options(self, at):
+        if at >= 0:
+            yield from ((at + step) % self.size for step in (-2, -1, 1, 2))
+        if at == self.size // 2 and self.has_exit:
+            yield -1
+
+
+def test_a_game_whose_ends_are_rare_is_solved_and_has_no_fault(monkeypatch):
+    monkeypatch.setattr(sample, "NEAR_START", sample.Size(50, 500))
+    monkeypatch.setattr(solvers, "EFFORTS", {Outcomes: solvers.Effort(whole=sample.NEAR_START)})
+    lines = check_game(Ring())
+    assert lines[2].startswith("No random game came to an end")
+    assert "graph agrees with the rules" in lines[-1]
+    with pytest.raises(cgt.RulesError, match="No position is finished"):
+        check_game(type("Closed", (Ring,), {"has_exit": False})())

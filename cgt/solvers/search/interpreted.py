@@ -13,6 +13,7 @@ from cgt.model.job import Job
 from cgt.model.theories import Theory, V
 from cgt.model.walk import everything, first_keys
 from cgt.protocol import Outcome, P
+from cgt.protocol.scalars import plain_numbers
 from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_count
 
@@ -152,7 +153,9 @@ class Descent(Generic[P, V]):
                         stack.append((position, needs, first, need))
                         if key in worths:
                             raise cycle_error(self.job, [each for each, *_ in stack], key)
-                        position, first, last, worths[key] = key, len(found), None, None
+                        position = plain_numbers(key)
+                        worths[position] = None
+                        first, last = len(found), None
                         needs = iter(needs_of(position, PLAIN))
                         break
                     if moves_matter:

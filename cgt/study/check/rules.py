@@ -1,17 +1,19 @@
 """Tests of a plugin's rules that need no solver."""
 
 import copy
-from collections.abc import Iterator
+import inspect
+from collections.abc import Iterable, Iterator
 from itertools import islice
+from numbers import Real
 from random import Random
 
 from cgt.errors import InputError, RulesError
 from cgt.model.cases import Case
 from cgt.model.job import Job
-from cgt.model.probe import PROBED, Probe
+from cgt.model.probe import BY_VALUE, PROBED, Probe
 from cgt.model.rules import Rules
 from cgt.model.walk import MOST_OPTIONS
-from cgt.protocol import P, defines
+from cgt.protocol import Game, P, defines
 from cgt.protocol.game import is_named_by_moves, named_options
 from cgt.runtime.faults import IMMUTABLE
 from cgt.runtime.units import plural
@@ -21,7 +23,6 @@ from cgt.study.check.sample import Sample
 MOVES_READ = 2  # of each position: reading one may mean naming them all
 RANKS = 2000
 FIRST_CALLS = 300
-BY_VALUE = "Positions must compare by value."
 MOST_MOVES = 100_000  # looked at by one test
 
 
@@ -35,6 +36,7 @@ def check_start(job: Job[P]) -> None:
         job.limits.check_time()
         probe.test_at(position)
         position = random.choice(rules.some_options(position, PROBED) or [job.position])
+    probe.test_equality(job.position)
     probe.test_caches()
 
 
@@ -55,11 +57,12 @@ def check_rules(job: Job[P], sample: Sample[P]) -> Iterator[str]:
                 f"{rules.show(position)}. It must depend on the position alone. {BY_VALUE}"
             )
         if not options[position]:
-            rules.result(position)
+            rules.score(position)
         for option in options[position] if rules.has_points else ():
             rules.points(position, option)
         if rules.has_turns:
             rules.turn(position)
+        _check_other_methods(rules, position)
     yield f"Positions are hashable and unchanged, and options are repeatable, on {extent}."
 
     for position in sample.positions:
@@ -73,7 +76,7 @@ def check_rules(job: Job[P], sample: Sample[P]) -> Iterator[str]:
     if job.space is not None:
         _check_space(job, job.space, options, sample.random)
         yield "Rank and unrank agree, and every move lowers the rank."
-    yield _check_ending(job, sample, options)
+    yield _check_ending(job, sample)
 
 
 def _source(rules: Rules[P]) -> str:
@@ -91,6 +94,36 @@ def _options(rules: Rules[P], position: P, most: int) -> list[P]:
             f"{rules.name}.{_source(rules)} changes its position, {rules.show(before)}. {IMMUTABLE}"
         )
     return options
+
+
+def _check_other_methods(rules: Rules[P], position: P) -> None:
+    """Call those that only some solves and commands do."""
+    rules.parts(position)
+    if rules.has_twins:
+        rules.normalize(position)
+    if not isinstance(rules.call("fitted_to", position), Game):
+        raise RulesError(f"{rules.name}.fitted_to() must return a game.")
+    for case in rules.cases_at(position):
+        if case.throw is not None:
+            rules.show_throw(case.throw)
+    if _has_estimate(rules.game):
+        estimate = rules.call("estimate", position)
+        if not isinstance(estimate, Real):
+            raise RulesError(
+                f"{rules.name}.estimate() returns {estimate!r} at position "
+                f"{rules.show(position)}. Return a number."
+            )
+
+
+def _has_estimate(game: Game[P]) -> bool:
+    """Whether it has the hint, and not merely a field or a helper of that name."""
+    if not callable(getattr(type(game), "estimate", None)):
+        return False
+    try:
+        inspect.signature(game.estimate).bind("position")  # type: ignore[attr-defined]
+    except TypeError:
+        return False
+    return True
 
 
 def _check_notation(rules: Rules[P], position: P) -> None:
@@ -179,14 +212,26 @@ def _check_space(job: Job[P], space: Space[P], options: dict[P, list[P]], random
         raise rules.blame(error, position) from error
 
 
-def _check_ending(job: Job[P], sample: Sample[P], options: dict[P, list[P]]) -> str:
+def _check_ending(job: Job[P], sample: Sample[P]) -> str:
     if job.spaced:
         return "The game ends, as the rank falls."
-    if sample.endless or (not sample.finished and all(options.values())):
-        seen = "No position is finished" if sample.whole else "Random play found no end"
-        lasted = "" if sample.repeated else f" in {plural(sample.longest, 'move')}"
+    if sample.endless:
         raise RulesError(
-            f"{job.rules.name} does not seem to end. {seen}{lasted}: "
-            f"{_source(job.rules)} must yield nothing once the game is over."
+            f"{job.rules.name} does not seem to end. Random play found no end in "
+            f"{plural(sample.longest, 'move')}: {_must_end(job.rules)}"
         )
-    return f"Random games end; the longest took {plural(sample.longest, 'move')}."
+    if sample.finished:
+        return f"Random games end; the longest took {plural(sample.longest, 'move')}."
+    if sample.whole:
+        require_an_end(job.rules, sample.positions)
+    return "No random game came to an end, as may happen where play repeats or lasts long."
+
+
+def require_an_end(rules: Rules[P], positions: Iterable[P]) -> None:
+    """Raise RulesError if none of all the positions of a game is finished."""
+    if not any(map(rules.is_over, positions)):
+        raise RulesError(f"{rules.name} never ends. No position is finished: {_must_end(rules)}")
+
+
+def _must_end(rules: Rules[P]) -> str:
+    return f"{_source(rules)} must yield nothing once the game is over."

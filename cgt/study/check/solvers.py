@@ -7,24 +7,28 @@ from contextlib import suppress
 from typing import Any, Generic, NamedTuple, TypeAlias
 
 from cgt.compiler.source import NotCompiled
-from cgt.errors import CycleError, InputError, LimitError, RulesError
+from cgt.errors import CycleError, InputError, LimitError, OutOfMemory, RulesError
 from cgt.model.consistency import hold_to_rules, smallest
 from cgt.model.job import Job
 from cgt.model.theories import CanonicalForms, Probabilities, Theory, V
+from cgt.model.twins import require_symmetry
 from cgt.model.walk import MOST_OPTIONS
 from cgt.protocol import Outcome, P
+from cgt.protocol.twins import Likeness
 from cgt.runtime.units import format_count, plural
 from cgt.solvers.proof import Proof
 from cgt.solvers.search.interpreted import cycle_error
 from cgt.solvers.solver import CompilingSolver, Gamble, Solver, abilities_of, name_of
 from cgt.solving import bids
 from cgt.solving.book import Book
+from cgt.study.check.rules import require_an_end
 from cgt.study.check.sample import Sample, Size, explore
 
 ENDINGS = 8
 QUICK_GAMBLE = 3.0  # seconds
 AFFORDABLE = 20.0  # seconds for one solver on a large board
 LISTABLE = 20_000_000  # positions
+MOST_COMPILED, MOST_INTERPRETED = 10_000_000, 1_000_000  # positions of a game with no small part
 SPOT_CHECKS = 1500
 MOVE_CHECKS = 20
 PROOF_CHECKS = 200
@@ -87,8 +91,9 @@ class CrossCheck(Generic[P]):
             yield from self._check_large()
         if self.unheard:
             raise LimitError(f"The solver {min(self.unheard)} took no part. Check a smaller game.")
-        if self.rules.has_twins:
-            yield f"Twins have the same outcome{'' if positions else ', in that sample'}."
+        if self.rules.likeness is not Likeness.NOTHING:
+            moves = " and the same moves" if self.rules.likeness is Likeness.PLAY else ""
+            yield f"Twins have the same outcome{moves}{'' if positions else ', in that sample'}."
 
     def _further_theories(self) -> Iterator[str]:
         if self.proven:
@@ -121,8 +126,7 @@ class CrossCheck(Generic[P]):
 
     def _check_whole(self, job: Job[P], positions: list[P], large: Books[P]) -> list[str]:
         """Check a small game completely. Returns the names of the solvers that took part."""
-        if self.rules.has_twins:
-            self._check_twins(job, positions)
+        self._check_twins(job, positions)
         books = self._solve(job, self.solvers) or {"auto": Book.solved(job)}  # which names a cycle
         on_large = {f"{name} on the whole board": book for name, book in large.items()}
         self._check_worths(job.theory, books | on_large, positions)
@@ -207,7 +211,15 @@ class CrossCheck(Generic[P]):
         return not self.effort.in_python and AFFORDABLE < solver.cost(job) < math.inf
 
     def _check_twins(self, job: Job[P], positions: list[P]) -> None:
+        """Test what `normalize` promises, on some of the positions of a job that can be solved."""
         theory, rules = job.theory, self.rules
+        if rules.likeness is Likeness.NOTHING:
+            return
+        if rules.likeness is Likeness.PLAY:
+            with job.limits.meter(len(positions)) as meter:
+                for position in meter.each(positions):
+                    require_symmetry(rules, position)
+            return
         compile = True if self.compiles and not self.effort.in_python else job.compile
         apart = Book.solved(dataclasses.replace(job, symmetry=False, all=False, compile=compile))
 
@@ -226,10 +238,14 @@ class CrossCheck(Generic[P]):
     # A large game
 
     def _check_large(self) -> Iterator[str]:
-        large = self._solve_large()
+        if self.rules.likeness is Likeness.PLAY:
+            self._check_twins(self.job, self._some(self.sample.positions, SPOT_CHECKS))
+        large, endings = self._solve_large(), self._endings()
+        if not large and all(self.rules.is_over(job.position) for job, _ in endings):
+            large = self._solve_for_lack_of_endings()
         checked = set(self._spot_check(large) if large else ())
         names = dict.fromkeys(large)
-        for job, positions in self._endings():
+        for job, positions in endings:
             names |= dict.fromkeys(self._check_whole(job, positions, large))
             checked.update(positions)
         if all(map(self.rules.is_over, checked)):
@@ -252,6 +268,20 @@ class CrossCheck(Generic[P]):
                     books[name] = Book.solved(job, solver)
         self.unheard -= set(books)
         return books
+
+    def _solve_for_lack_of_endings(self) -> Books[P]:
+        """Solve the whole game, unless it proves too large. With cycles, no part may be small."""
+        job = self.job
+        most = MOST_COMPILED if self.compiles else MOST_INTERPRETED
+        book = None
+        with suppress(OutOfMemory), job.limits.trial(math.inf, most_positions=most):
+            book = Book.solved(job)
+        if book is None:
+            return {}
+        if book.first and not self.sample.finished:
+            require_an_end(self.rules, book.first.positions())
+        self._check_twins(job, self._some(self.sample.positions, PROOF_CHECKS))
+        return {book.source.solver: book}
 
     def _spot_check(self, large: Books[P]) -> list[P]:
         """Check the solutions of a large board all over it."""

@@ -91,9 +91,11 @@ class CrossCheck(Generic[P]):
             yield from self._check_large()
         if self.unheard:
             raise LimitError(f"The solver {min(self.unheard)} took no part. Check a smaller game.")
+        extent = "" if positions else ", in that sample"
+        if self.rules.likeness is Likeness.PLAY:
+            yield f"Twins have the same moves, as is declared{extent}."
         if self.rules.likeness is not Likeness.NOTHING:
-            moves = " and the same moves" if self.rules.likeness is Likeness.PLAY else ""
-            yield f"Twins have the same outcome{moves}{'' if positions else ', in that sample'}."
+            yield f"Twins have the same outcome{extent}."
 
     def _further_theories(self) -> Iterator[str]:
         if self.proven:

@@ -11,19 +11,25 @@ from cgt.compiler.front.classes import MISSING
 from cgt.compiler.front.facts import Choice
 from cgt.compiler.front.folding import fold, is_constant, is_one_of_few
 from cgt.compiler.front.frames import Closure, Method, is_standard
-from cgt.compiler.front.functions import active_frame, bind, definition_of, inline, signature_of
+from cgt.compiler.front.functions import (
+    active_frame,
+    bind,
+    check_keywords_are_passed_on,
+    definition_of,
+    inline,
+    signature_of,
+)
 from cgt.compiler.front.lattice import widen
+from cgt.compiler.front.members import CACHED, DESCRIPTORS
 from cgt.compiler.front.primitives import PLAIN_CALLABLES, primitive_for
 from cgt.compiler.front.scopes import Routine
 from cgt.compiler.front.signals import BadArguments, Obstacle
 from cgt.compiler.front.state import Arguments, Lazy, State
 from cgt.compiler.front.types import Reference, Tree, Value, known, record
-from cgt.compiler.library import marks
+from cgt.compiler.library import helpers, marks
 from cgt.compiler.library.table import FUNCTIONS
 
 MOST_CASES = 64  # of constant arguments, for each of which a call is folded
-CACHED = type(functools.cache(len))
-DESCRIPTORS = (types.MethodDescriptorType, types.WrapperDescriptorType)
 SPELT_OUT: dict[str, Any] = {"__getitem__": operator.getitem, "__len__": len, "__iter__": iter}
 GETTERS: tuple[type, ...] = (operator.itemgetter, operator.attrgetter)
 
@@ -46,7 +52,7 @@ def _apply(state: State, callee: Value, arguments: Arguments) -> Value:
         return folded
     if isinstance(maker, Closure):
         result = _invoke(state, callee, arguments)
-        return _as_cached(state, result) if maker.routine.is_cached else result
+        return _as_cached(state, arguments, result) if maker.routine.is_cached else result
     if callee.is_known:
         return _apply_constant(state, callee.constant, arguments)
     if (method := members.special(callee, "__call__")) is MISSING:
@@ -82,11 +88,9 @@ def _apply_constant(state: State, function: Any, arguments: Arguments) -> Value:
             state, known(function.__func__), _preceded(arguments, known(function.__self__))
         )
     if isinstance(function, CACHED):
-        return _as_cached(state, _apply(state, known(function.__wrapped__), arguments))
-    if isinstance(function, functools.partial):
-        keywords = {name: known(value) for name, value in function.keywords.items()}
-        arguments = arguments._replace(keywords={**keywords, **arguments.keywords})
-        return _apply(state, known(function.func), _preceded(arguments, *map(known, function.args)))
+        return _as_cached(state, arguments, _apply(state, known(function.__wrapped__), arguments))
+    if classes.has_method_of(type(function), "__call__", functools.partial):
+        return _apply_partial(state, function, arguments)
     if isinstance(function, GETTERS):
         reduced: Any = function.__reduce__()
         cls, given = reduced
@@ -99,6 +103,7 @@ def _apply_constant(state: State, function: Any, arguments: Arguments) -> Value:
     if isinstance(function, DESCRIPTORS):
         found = members.find(function.__objclass__, function.__name__)
         if found is not function:
+            _check_receiver(state, function, arguments)
             return _on_behalf(state, function, found, arguments)
         if function.__name__ in SPELT_OUT and _is_inherited(function, arguments):
             return _apply(state, known(SPELT_OUT[function.__name__]), arguments)
@@ -114,10 +119,41 @@ def _apply_constant(state: State, function: Any, arguments: Arguments) -> Value:
     raise _unsupported(function)
 
 
-def _as_cached(state: State, result: Value) -> Value:
-    """Python would hand the same list out again, so it is made one that may not be changed."""
+def _apply_partial(state: State, function: functools.partial[Any], arguments: Arguments) -> Value:
+    if any(isinstance(each, helpers.PLACEHOLDERS) for each in function.args):
+        raise Obstacle(helpers.NO_PLACEHOLDER)
+    keywords = {name: known(value) for name, value in function.keywords.items()}
+    arguments = arguments._replace(keywords={**keywords, **arguments.keywords})
+    return _apply(state, known(function.func), _preceded(arguments, *map(known, function.args)))
+
+
+def _check_receiver(state: State, method: Any, arguments: Arguments) -> None:
+    """Trap at a call such as `list.count(a_tuple, 0)`, which the library's version would take."""
+
+    def check(receiver: Value) -> None:
+        if not issubclass(receiver.cls, method.__objclass__):
+            state.mistake(f"`{_name(method)}` is given a {receiver.cls.__name__}")
+
+    if not arguments.positional:
+        raise Obstacle(f"`{_name(method)}` compiles only if its first argument has no `*`")
+    state.split(arguments.positional[0], check)
+
+
+def _as_cached(state: State, arguments: Arguments, result: Value) -> Value:
+    """Give the result of a cached call. The cache is left out, so nothing may depend on it.
+
+    Python would hand the same list out again, so it is made one that may not be changed.
+    """
+    for given in filter(
+        None, (*arguments.positional, *arguments.keywords.values(), arguments.rest)
+    ):
+        is_changing = any(isinstance(part, Reference) for part in given.type.walk())
+        if is_changing or given.type.cls in classes.MUTABLE:
+            raise Obstacle("a cached function compiles only if its arguments cannot change")
 
     def fixed(value: Value) -> Value:
+        if value.cls is types.GeneratorType:
+            raise Obstacle("a cached iterator does not compile, as its first reader uses it up")
         if isinstance(value.type, Reference) and value.cls in classes.MUTABLE:
             return memory.vector(value.cls, memory.items_of(state, value))
         return value
@@ -173,6 +209,8 @@ def _is_kept_apart(state: State, function: Any, routine: Routine, given: list[Va
 
 def _invoke(state: State, function: Value, arguments: Arguments) -> Value:
     source, routine = definition_of(state, function)
+    if not source.is_library:
+        check_keywords_are_passed_on(routine)
     bound = bind(state, signature_of(function, routine), arguments)
     parameters = [bound[name] for name in routine.parameters()]
     outlined = outlines.start_generator if routine.is_generator else outlines.call

@@ -2,10 +2,10 @@
 
 import dataclasses
 import operator
-from abc import ABC
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from types import FunctionType
 from typing import Any
 
@@ -59,10 +59,16 @@ def _truth(state: State, value: Value) -> Operand:
     if value.type in (BOOL, INT, FLOAT):
         return numbers.compare(state, "ne", value, known(0))
     if (method := members.special(value, "__bool__")) is not MISSING:
-        return truth(state, state.call(method, value))
+        return truth(state, state.split(state.call(method, value), partial(_only_bool, state)))
     if members.special(value, "__len__") is not MISSING:
         return truth(state, state.call(len, value))
     return ir.TRUE
+
+
+def _only_bool(state: State, value: Value) -> Value:
+    if value.cls is not bool:
+        state.mistake(f"`__bool__` returns a {value.cls.__name__}")
+    return value
 
 
 def _require_one_object_each(state: State, operands: Iterable[Value], by_value: bool) -> None:
@@ -109,14 +115,6 @@ def overrides(cls: type, names: Iterable[str]) -> bool:
         return False
     methods = [classes.member(cls, name) for name in names]
     return any(isinstance(m, FunctionType) and not classes.is_generated(m) for m in methods)
-
-
-class CustomOrder(ABC):  # noqa: B024
-    """A virtual base of every class that `overrides` a comparison."""
-
-    @classmethod
-    def __subclasshook__(cls, other: type) -> bool:
-        return overrides(other, members.COMPARISONS)
 
 
 def _same_tag(
@@ -202,15 +200,23 @@ def is_not_implemented(value: Value) -> bool:
 def _ask(state: State, relation: str, left: Value, right: Value) -> Value:
     """What the left operand's own method says."""
     method = members.special(left, f"__{relation}__")
-    if relation == "ne" and (method is MISSING or getattr(method, "__objclass__", None)):
-        same = _ask(state, "eq", left, right)
-        return same if is_not_implemented(same) else boolean(state.code.negate(truth(state, same)))
+    builtin = getattr(method, "__objclass__", None)
+    if relation != "ne" or not (method is MISSING or builtin):
+        return _by_method(state, method, relation, left, right)
+    # A builtin's `!=` is the opposite of its own `==`, whatever a subclass has put in its place.
+    method = members.find(builtin, "__eq__") if builtin else members.special(left, "__eq__")
+    same = _by_method(state, method, "eq", left, right)
+    return same if is_not_implemented(same) else boolean(state.code.negate(truth(state, same)))
+
+
+def _by_method(state: State, method: Any, relation: str, left: Value, right: Value) -> Value:
     if method is MISSING or numbers.is_comparable(left):
         return known(NotImplemented)
     if classes.is_generated(method):
         if left.cls is not right.cls:
             return known(NotImplemented)
-        names = [field.name for field in dataclasses.fields(left.cls) if field.compare]
+        author = members.owner_of(left.cls, f"__{relation}__")  # a subclass may add fields
+        names = [field.name for field in dataclasses.fields(author) if field.compare]
         left, right = (
             record(tuple, [members.attribute(state, each, name) for name in names])
             for each in (left, right)

@@ -1,6 +1,6 @@
 """Watch what a folded call could change, and put it back if it does."""
 
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import Iterable, Mapping
 from functools import partial
 from types import FunctionType, MethodType, ModuleType
@@ -66,7 +66,7 @@ def _named_by(function: FunctionType) -> list[Any]:
             named.append(cell.cell_contents)
         except ValueError:  # it is still empty
             continue
-    return [*named, *(function.__defaults__ or ())]
+    return [*named, *(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
 
 
 class Watch:
@@ -96,6 +96,8 @@ def _has_changed(value: Any, before: Any, may_grow: Any) -> bool:
     if isinstance(before, dict):
         if len(now) > len(before) and isinstance(value, dict) and not may_grow(value):
             return True
+        if isinstance(value, dict) and list(now)[: len(before)] != list(before):
+            return True  # its keys are in another order
         return any(now.get(key, now) is not was for key, was in before.items())
     return len(now) != len(before) or any(a is not b for a, b in zip(now, before, strict=True))
 
@@ -104,7 +106,11 @@ def _restore(value: Any, content: Any) -> None:
     if isinstance(value, CONTAINERS):
         value.clear()
         if isinstance(value, dict):
-            dict.update(value, content)
+            set_item = (
+                OrderedDict.__setitem__ if isinstance(value, OrderedDict) else dict.__setitem__
+            )
+            for key, was in content.items():
+                set_item(value, key, was)
         else:
             (value.update if isinstance(value, set) else value.extend)(content)
     elif classes.is_array(type(value)):

@@ -128,6 +128,17 @@ def bind(state: State, signature: Signature, arguments: Arguments) -> dict[str, 
     return bound
 
 
+def check_keywords_are_passed_on(routine: Routine) -> None:
+    """Refuse a function that reads its `**keywords`, which compiled code does not make a dict."""
+    if not (parameter := routine.arguments.kwarg):
+        return
+    nodes = list(ast.walk(routine.node))
+    passed_on = [each.value for each in nodes if isinstance(each, ast.keyword) and not each.arg]
+    for node in nodes:
+        if isinstance(node, ast.Name) and node.id == parameter.arg and node not in passed_on:
+            raise Obstacle(f"`**{parameter.arg}` compiles only if it is just passed on, with `**`")
+
+
 def active_frame(state: State, routine: Routine) -> Frame | None:
     frame: Frame | None = state.frame
     while frame and frame.routine is not routine:

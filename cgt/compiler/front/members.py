@@ -23,6 +23,9 @@ from cgt.compiler.library.maker import Maker
 from cgt.compiler.library.table import METHODS
 
 COMPARISONS = {"__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__"}
+CACHED = type(functools.cache(len))
+DESCRIPTORS = (types.MethodDescriptorType, types.WrapperDescriptorType)
+BINDING = (types.FunctionType, CACHED, *DESCRIPTORS)  # which take their owner as first argument
 
 
 class _Super(Maker):
@@ -47,6 +50,11 @@ def find(cls: type, name: str, after: type | None = None) -> Any:
     return MISSING
 
 
+def owner_of(cls: type, name: str) -> type:
+    """The class, of this one and its bases, that defines a member."""
+    return next(base for base in cls.__mro__ if name in vars(base))
+
+
 def special(value: Value, name: str) -> Any:
     """What Python calls for an operator, or MISSING."""
     if value.cls is type(None) and name in COMPARISONS:
@@ -66,8 +74,8 @@ def _attribute(state: State, owner: Value, name: str) -> Value:
     if owner.type.cls is SUPER:
         asker, owner = owner.pieces()
         cls, after = owner.cls, asker.constant
-    elif isinstance(owner.type, Record) and name in (names := classes.attribute_names(cls)):
-        field = owner.pieces()[names.index(name)]
+    elif isinstance(owner.type, Record) and _is_field(cls, name):
+        field = owner.pieces()[classes.attribute_names(cls).index(name)]
         return memory.read_variable(state, field) if field.type.cls is Variable else field
     if name == "__class__":
         return state.call(type, owner)
@@ -79,6 +87,15 @@ def _attribute(state: State, owner: Value, name: str) -> Value:
     return _bound(state, found, owner, name)
 
 
+def _is_field(cls: type, name: str) -> bool:
+    """Whether an attribute is read from a record. A named tuple's subclass may hide a field."""
+    if name not in classes.attribute_names(cls):
+        return False
+    if classes.is_named_tuple(cls):
+        return "_fields" in vars(owner_of(cls, name))
+    return True
+
+
 def _bound(state: State, found: Any, owner: Value, name: str) -> Value:
     if isinstance(found, property):
         return state.call(found.fget, owner)
@@ -87,14 +104,14 @@ def _bound(state: State, found: Any, owner: Value, name: str) -> Value:
             raise Obstacle("a cached property compiles only on a frozen dataclass")
         return state.call(found.func, owner)
     if isinstance(found, staticmethod | classmethod):
-        return _of_constant(state, known(owner.cls), name)
-    if isinstance(found, functools.partialmethod):
+        return known(found.__get__(None, owner.cls))
+    if isinstance(found, functools.partialmethod) and isinstance(found.func, types.FunctionType):
         given = [known(found.func), owner, *map(known, found.args)]
         keywords = {key: known(value) for key, value in found.keywords.items()}
         return state.apply(known(functools.partial), Arguments(given, keywords))
     if not hasattr(type(found), "__get__"):
         return known(found)
-    if not callable(found):
+    if not isinstance(found, BINDING):
         raise Obstacle(f"the attribute `{name}` of a {owner.cls.__name__} does not compile")
     return record(Method(found), [owner])
 
@@ -103,7 +120,7 @@ def _of_constant(state: State, owner: Value, name: str) -> Value:
     constant = owner.constant
     if type(constant) in classes.CONTAINERS or type(constant) in SIMPLE:
         found = classes.member(type(constant), name)
-        if isinstance(found, types.MethodDescriptorType | types.WrapperDescriptorType):
+        if isinstance(found, DESCRIPTORS):
             return record(Method(found), [owner])
     elif isinstance(constant, types.ModuleType | Enum) and hasattr(constant, name):
         if isinstance(constant, types.ModuleType) or name in ("name", "value"):

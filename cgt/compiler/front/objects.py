@@ -1,29 +1,64 @@
 """Make objects of the rules' own classes: named tuples, dataclasses, enums and plain classes."""
 
 import dataclasses
-from enum import Enum
-from types import FunctionType
+import inspect
+from collections.abc import Iterable
+from enum import Enum, EnumType
+from types import FunctionType, MemberDescriptorType
 
 from cgt.compiler.front import classes, members, memory
-from cgt.compiler.front.functions import bind, generated_signature
+from cgt.compiler.front.functions import Signature, bind, generated_signature
 from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.state import Arguments, State
 from cgt.compiler.front.types import Value, known, record
 from cgt.compiler.library import sequences
 
+OBJECT_HOOKS = ("__getattribute__", "__del__")
+TUPLE_HOOKS = (*OBJECT_HOOKS, "__iter__", "__len__", "__reversed__")
+
 
 def construct(state: State, cls: type, arguments: Arguments) -> Value:
     if issubclass(cls, Enum):
-        return state.call(sequences.member_valued, known(cls), *arguments.positional)
+        if not classes.has_method_of(type(cls), "__call__", EnumType):
+            raise Obstacle(f"`{cls.__name__}(...)` does not compile")
+        positional = [known(cls), *arguments.positional]
+        return state.apply(
+            known(sequences.member_valued), arguments._replace(positional=positional)
+        )
+    if type(cls).__call__ is not type.__call__ or inspect.isabstract(cls):
+        raise Obstacle(f"`{cls.__name__}(...)` does not compile")
     if classes.is_named_tuple(cls) and classes.is_generated(cls.__new__):
+        _refuse_own(cls, ("__init__", *TUPLE_HOOKS))
         bound = bind(state, generated_signature(cls.__new__), arguments)
         return record(cls, [bound[name] for name in classes.attribute_names(cls)])
+    return _construct_object(state, cls, arguments)
+
+
+def _refuse_own(cls: type, names: tuple[str, ...]) -> None:
+    """Refuse a class that has written any of these methods, which compiled code would not call."""
+    for name in names:
+        if isinstance(classes.member(cls, name), FunctionType):
+            raise Obstacle(f"a {cls.__name__}, which has its own `{name}`, does not compile")
+
+
+def _refuse_descriptors(cls: type) -> None:
+    for name in classes.attribute_names(cls):
+        found = classes.member(cls, name)
+        if hasattr(type(found), "__set__") and not isinstance(found, MemberDescriptorType):
+            raise Obstacle(f"a {cls.__name__}, whose `{name}` is a descriptor, does not compile")
+
+
+def _construct_object(state: State, cls: type, arguments: Arguments) -> Value:
     initialiser = classes.member(cls, "__init__")
-    is_plain = cls.__new__ is object.__new__ and type(cls).__call__ is type.__call__
+    is_plain = classes.has_method_of(cls, "__new__", object)
     if not (is_plain and (isinstance(initialiser, FunctionType) or initialiser is object.__init__)):
         raise Obstacle(f"`{cls.__name__}(...)` does not compile")
-    if not classes.is_frozen(cls) and cls.__setattr__ is not object.__setattr__:
+    if not classes.is_frozen(cls) and not classes.has_method_of(cls, "__setattr__", object):
         raise Obstacle(f"a {cls.__name__}, which has its own `__setattr__`, does not compile")
+    _refuse_own(cls, OBJECT_HOOKS)
+    _refuse_descriptors(cls)
+    if initialiser is object.__init__:
+        bind(state, Signature([], [], {}), arguments)  # it takes none
     if not classes.is_generated(initialiser):
         made = _blank(state, cls)
         if initialiser is not object.__init__:
@@ -32,14 +67,15 @@ def construct(state: State, cls: type, arguments: Arguments) -> Value:
         return _finished(state, made)
 
     fields = _dataclass_fields(state, cls, arguments)
-    finisher = classes.member(cls, "__post_init__")
-    if classes.is_frozen(cls) and finisher is classes.MISSING:
+    # An inherited `__init__` does not call a `__post_init__` that only the subclass has.
+    has_finisher = "__post_init__" in initialiser.__code__.co_names
+    if not has_finisher and tuple(fields) == classes.field_names(cls):
         return record(cls, list(fields.values()))
     made = _blank(state, cls)
     for name, value in fields.items():
         members.set_attribute(state, made, name, value)
-    if finisher is not classes.MISSING:
-        state.call(finisher, made)
+    if has_finisher:
+        state.call(classes.member(cls, "__post_init__"), made)
     return _finished(state, made)
 
 
@@ -70,18 +106,30 @@ def _finished(state: State, made: Value) -> Value:
     return made
 
 
-def replace(state: State, original: Value, changes: dict[str, Value]) -> Value:
-    """As `dataclasses.replace`, and as a named tuple's `_replace`."""
+def replace_in_dataclass(state: State, original: Value, changes: dict[str, Value]) -> Value:
+    """Do as `dataclasses.replace` does."""
     cls = original.cls
-    if classes.is_named_tuple(cls):
-        names = list(classes.attribute_names(cls))
-    elif dataclasses.is_dataclass(cls):
-        names = [field.name for field in dataclasses.fields(cls) if field.init]
-    else:
-        state.mistake(f"a {cls.__name__} has no fields to replace")
+    if not dataclasses.is_dataclass(cls):
+        state.mistake(f"a {cls.__name__} is no dataclass")
+    names = [field.name for field in dataclasses.fields(cls) if field.init]
+    _check_names(state, cls, names, changes)
+    fields = {name: changes.get(name) or members.attribute(state, original, name) for name in names}
+    return construct(state, cls, Arguments([], fields))
+
+
+def replace_in_named_tuple(state: State, original: Value, changes: dict[str, Value]) -> Value:
+    """Do as a named tuple's `_replace` does, which calls neither `__new__` nor `__init__`."""
+    cls = original.cls
+    if not classes.is_named_tuple(cls):
+        state.mistake(f"a {cls.__name__} is no named tuple")
+    _refuse_own(cls, TUPLE_HOOKS)
+    fields = dict(
+        zip(classes.attribute_names(cls), members.fields_of(state, original), strict=True)
+    )
+    _check_names(state, cls, fields, changes)
+    return record(cls, list((fields | changes).values()))
+
+
+def _check_names(state: State, cls: type, names: Iterable[str], changes: dict[str, Value]) -> None:
     if unknown := changes.keys() - names:
         state.mistake(f"a {cls.__name__} has no field `{min(unknown)}`")
-    fields = {name: changes.get(name) or members.attribute(state, original, name) for name in names}
-    if classes.is_named_tuple(cls):
-        return record(cls, list(fields.values()))
-    return construct(state, cls, Arguments([], fields))

@@ -1,18 +1,23 @@
 """Dicts, as runs of pairs in the order of their insertion, and their kin in `collections`."""
 
-from collections import Counter, defaultdict
-from collections.abc import ItemsView, Iterable, Iterator, KeysView, Mapping
+from collections import Counter, OrderedDict, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any
 
 from cgt.compiler.library.lookups import ABSENT
+from cgt.compiler.library.object_primitives import is_equal_item
 from cgt.compiler.library.primitives import (
     NOTHING,
+    as_count,
     at,
     copied,
+    each_case,
     expect,
     fields,
     give_up,
+    holds_alike,
     index_of_key,
     new,
     push,
@@ -24,6 +29,9 @@ from cgt.compiler.library.primitives import (
 )
 from cgt.compiler.library.sequences import popped, refilled, remove_at
 
+MAPPINGS = (dict, Counter, defaultdict, OrderedDict, MappingProxyType)  # laid out as their pairs
+CONSTANT_VIEWS = (type({0: 0}.keys()), type({0: 0}.items()))
+
 
 def new_dict(given: Any = NOTHING, /, **named: Any) -> Any:
     result = new(dict)
@@ -32,12 +40,14 @@ def new_dict(given: Any = NOTHING, /, **named: Any) -> Any:
 
 
 def new_defaultdict(factory: Any = None, given: Any = NOTHING, /) -> Any:
-    result = new(defaultdict, factory)
+    if factory is not None and not callable(factory):
+        give_up()
+    result = new(defaultdict) if factory is None else new(defaultdict, factory)
     Dict.update(result, given)
     return result
 
 
-def new_counter(given: Any = NOTHING, /) -> Any:
+def new_counter(given: Any = None, /) -> Any:
     result = new(Counter)
     Counts.update(result, given)
     return result
@@ -51,7 +61,13 @@ def from_keys(keys: Iterable[Any], value: Any = None, /) -> Any:
 
 
 def _pairs(mapping: Any) -> Iterator[Any]:
-    count = size(mapping)
+    return _first_pairs(mapping, size(mapping))
+
+
+def _first_pairs(mapping: Any, count: int) -> Iterator[Any]:
+    """Yield the pairs of a dict, which must keep the size that it had when they were asked for."""
+    if size(mapping) != count:
+        give_up()
     for index in range(count):
         yield at(mapping, index)
         if size(mapping) != count:
@@ -59,66 +75,122 @@ def _pairs(mapping: Any) -> Iterator[Any]:
 
 
 @dataclass(frozen=True, eq=False)
-class Values:
-    mapping: Any
+class View:
+    """What `keys`, `values` and `items` give."""
 
-    def __iter__(self) -> Iterator[Any]:
-        for pair in _pairs(self.mapping):
-            yield pair[1]
+    _mapping: Any
 
     def __len__(self) -> int:
-        return size(self.mapping)
+        return size(self._mapping)
 
 
-@dataclass(frozen=True, eq=False)
-class Keys(Values):
+class Values(View):
     def __iter__(self) -> Iterator[Any]:
-        yield from self.mapping
+        return (pair[1] for pair in _pairs(self._mapping))
 
-    def __contains__(self, key: Any) -> bool:
-        return key in self.mapping
 
-    def __eq__(self, other: Any) -> Any:
-        return set(self) == set(other) if _is_set_like(other) else False
+class SetView(View):
+    """A view that takes part in the operations of sets."""
 
-    def __le__(self, other: Any) -> Any:
+    def __eq__(self: Any, other: Any) -> Any:
+        return set(self) == set(other) if _is_set_like(other) else NotImplemented
+
+    def __le__(self: Any, other: Any) -> Any:
         return set(self) <= set(other) if _is_set_like(other) else NotImplemented
 
-    def __ge__(self, other: Any) -> Any:
+    def __ge__(self: Any, other: Any) -> Any:
         return set(self) >= set(other) if _is_set_like(other) else NotImplemented
 
-    def __and__(self, other: Any) -> set[Any]:
-        return set(self) & set(other)
+    def __and__(self: Any, other: Any) -> set[Any]:
+        ones, others = set(self), set(other)
+        if not holds_alike(ones, others):  # which of 1 and 1.0 is kept is Python's own affair
+            give_up()
+        return ones & others
 
-    def __or__(self, other: Any) -> set[Any]:
+    __rand__ = __and__
+
+    def __or__(self: Any, other: Any) -> set[Any]:
         return set(self) | set(other)
 
-    def __sub__(self, other: Any) -> set[Any]:
+    def __ror__(self: Any, other: Any) -> set[Any]:
+        return set(other) | set(self)
+
+    def __sub__(self: Any, other: Any) -> set[Any]:
         return set(self) - set(other)
 
-    def __rsub__(self, other: Any) -> set[Any]:
+    def __rsub__(self: Any, other: Any) -> set[Any]:
         return set(other) - set(self)
-
-    __rand__, __ror__ = __and__, __or__
 
 
 def _is_set_like(value: Any) -> bool:
-    return isinstance(value, (set, frozenset, Keys, KeysView, ItemsView))
+    return isinstance(value, (set, frozenset, SetView, CONSTANT_VIEWS))
 
 
-@dataclass(frozen=True, eq=False)
-class Items(Keys):
+class Keys(SetView):
     def __iter__(self) -> Iterator[Any]:
-        return _pairs(self.mapping)
+        return (pair[0] for pair in _pairs(self._mapping))
+
+    def __contains__(self, key: Any) -> bool:
+        return key in self._mapping
+
+
+class Items(SetView):
+    def __iter__(self) -> Iterator[Any]:
+        return _pairs(self._mapping)
 
     def __contains__(self, pair: Any) -> bool:
-        return any(each == pair for each in self)
+        if not isinstance(pair, tuple) or size(pair) != 2:
+            return False
+        return _has_pair(self._mapping, at(pair, 0), at(pair, 1))
 
 
-class Dict:
+def _has_pair(mapping: Any, key: Any, value: Any) -> bool:
+    index = index_of_key(mapping, key)
+    return index != ABSENT and is_equal_item(at(mapping, index)[1], value)
+
+
+class Readable:
+    """The methods that a dict shares with a read-only proxy of one."""
+
     def __contains__(self: Any, key: Any) -> bool:
         return index_of_key(self, key) != ABSENT
 
+    def get(self: Any, key: Any, default: Any = None, /) -> Any:
+        index = index_of_key(self, key)
+        return default if index == ABSENT else at(self, index)[1]
+
+    def keys(self: Any) -> Keys:
+        return Keys(self)
+
+    def values(self: Any) -> Values:
+        return Values(self)
+
+    def items(self: Any) -> Items:
+        return Items(self)
+
+
+class Proxy(Readable):
+    def __getitem__(self: Any, key: Any) -> Any:
+        index = index_of_key(self, key)
+        if index == ABSENT:
+            give_up()  # it may be the proxy of a Counter or a defaultdict
+        return at(self, index)[1]
+
+
+def _add_pairs(given: Any, target: Any) -> None:
+    if not hasattr(type(given), "keys"):
+        pairs = given
+    elif type(given) in MAPPINGS:
+        pairs = given.items()
+    elif isinstance(given, dict):
+        give_up()  # Python passes over some of the methods that a subclass may have replaced
+    else:
+        pairs = ((key, given[key]) for key in list(given.keys()))
+    for key, value in pairs:
+        target[key] = value
+
+
+class Dict(Readable):
     def __getitem__(self: Any, key: Any) -> Any:
         index = index_of_key(self, key)
         if index != ABSENT:
@@ -126,7 +198,8 @@ class Dict:
         if isinstance(self, Counter):
             return 0
         if isinstance(self, defaultdict) and setting_of(self) is not None:
-            return Dict.setdefault(self, key, setting_of(self)())
+            made = self[key] = setting_of(self)()
+            return made
         raise KeyError
 
     def __setitem__(self: Any, key: Any, value: Any) -> None:
@@ -139,19 +212,14 @@ class Dict:
             put(self, index, (at(self, index)[0], value))
 
     def __delitem__(self: Any, key: Any) -> None:
-        Dict.pop(self, key, None if isinstance(self, Counter) else NOTHING)
+        Dict.pop(self, key)
 
     def __eq__(self: Any, other: Any) -> Any:
         if not isinstance(other, dict):
             return NotImplemented
-        if isinstance(self, Counter) and isinstance(other, Counter):
-            return all(self[key] == other[key] for key in (*self, *other))
         if size(self) != size(other):
             return False
-        return all(key in other and other[key] == value for key, value in _pairs(self))
-
-    def __ne__(self: Any, other: Any) -> Any:
-        return not Dict.__eq__(self, other) if isinstance(other, dict) else NotImplemented
+        return all(_has_pair(other, key, value) for key, value in _pairs(self))
 
     def __or__(self: Any, other: Any) -> Any:
         return Dict.__ior__(Dict.copy(self), other) if isinstance(other, dict) else NotImplemented
@@ -159,10 +227,6 @@ class Dict:
     def __ior__(self: Any, other: Any) -> Any:
         Dict.update(self, other)
         return self
-
-    def get(self: Any, key: Any, default: Any = None, /) -> Any:
-        index = index_of_key(self, key)
-        return default if index == ABSENT else at(self, index)[1]
 
     def setdefault(self: Any, key: Any, default: Any = None, /) -> Any:
         index = index_of_key(self, key)
@@ -186,8 +250,7 @@ class Dict:
 
     def update(self: Any, given: Any = NOTHING, /, **named: Any) -> None:
         if given is not NOTHING:
-            for key, value in given.items() if isinstance(given, Mapping) else given:
-                self[key] = value
+            each_case(_add_pairs, given, self)
         for key, value in fields(named):
             self[key] = value
 
@@ -195,84 +258,118 @@ class Dict:
         shorten(self, 0)
 
     def copy(self: Any) -> Any:
-        if isinstance(self, defaultdict):
-            return new_defaultdict(setting_of(self), self)
-        return copied(self, Counter if isinstance(self, Counter) else dict)
-
-    def keys(self: Any) -> Keys:
-        return Keys(self)
-
-    def values(self: Any) -> Values:
-        return Values(self)
-
-    def items(self: Any) -> Items:
-        return Items(self)
+        return copied(self, dict)
 
 
-def _count(counter: Any, given: Any, sign: int) -> None:
-    if isinstance(given, Mapping):
-        for key, count in given.items():
-            counter[key] += sign * count
-    elif given is not NOTHING:
-        for key in given:
-            counter[key] += sign
+class Defaultdict(Dict):
+    def copy(self: Any) -> Any:
+        return new_defaultdict(setting_of(self), self)
+
+    def __or__(self: Any, other: Any) -> Any:
+        return Dict.__ior__(self.copy(), other) if isinstance(other, dict) else NotImplemented
 
 
-def _combined(ones: Any, others: Any, combine: Any) -> Any:
-    """The positive counts that come of each key's two."""
+def _combined(ones: Any, others: Any, combine: Callable[[Any, Any], Any], alone: Any) -> Any:
+    """Make a Counter of the positive counts that two give.
+
+    `combine` gives the count for a key of the first, and `alone` for a key only of the second.
+    """
     if not isinstance(others, Counter):
         return NotImplemented
     result = new(Counter)
-    for key in (*ones, *(key for key in others if key not in ones)):
-        count = combine(ones[key], others[key])
-        if count > 0:
-            push(result, (key, count))
+    for key, count in _pairs(ones):
+        _keep_if_positive(result, key, combine(count, others[key]))
+    for key, count in _pairs(others):
+        if key not in ones:
+            _keep_if_positive(result, key, alone(count))
     return result
 
 
-class Counts(Dict):
-    def update(self: Any, given: Any = NOTHING, /) -> None:  # type: ignore[override]
-        _count(self, given, 1)
+def _keep_if_positive(counter: Any, key: Any, count: Any) -> None:
+    if count > 0:
+        push(counter, (key, count))
 
-    def subtract(self: Any, given: Any = NOTHING, /) -> None:
-        _count(self, given, -1)
+
+def _drop_the_rest(counter: Any) -> Any:
+    """Keep only the positive counts."""
+    return refilled(counter, [pair for pair in _pairs(counter) if pair[1] > 0])
+
+
+class Counts(Dict):
+    """A Counter. Its counts may be any numbers, and each keeps the class that Python gives it."""
+
+    def update(self: Any, given: Any = None, /) -> None:  # type: ignore[override]
+        if not isinstance(given, Mapping):
+            for key in () if given is None else given:
+                self[key] += 1
+        elif not size(self):
+            Dict.update(self, given)
+        else:
+            for key, count in given.items():
+                self[key] = count + self[key]
+
+    def subtract(self: Any, given: Any = None, /) -> None:
+        if isinstance(given, Mapping):
+            for key, count in given.items():
+                self[key] = self[key] - count
+        elif given is not None:
+            for key in given:
+                self[key] -= 1
+
+    def copy(self: Any) -> Any:
+        return copied(self, Counter)
 
     def total(self: Any) -> Any:
         return sum(self.values())
 
     def elements(self: Any) -> Iterator[Any]:
-        for key, count in _pairs(self):
-            for _ in range(count):
-                spend(1)
-                yield key
+        return (key for key, count in _pairs(self) for _ in _times(count))
 
     def most_common(self: Any, n: int | None = None) -> Any:
         pairs = sorted(self.items(), key=lambda pair: pair[1], reverse=True)
-        return pairs if n is None else pairs[: max(n, 0)]
+        return pairs if n is None else pairs[: max(as_count(n), 0)]
+
+    def __delitem__(self: Any, key: Any) -> None:
+        Dict.pop(self, key, None)
 
     def __add__(self: Any, other: Any) -> Any:
-        return _combined(self, other, lambda a, b: a + b)
+        return _combined(self, other, lambda a, b: a + b, lambda b: b)
 
     def __sub__(self: Any, other: Any) -> Any:
-        return _combined(self, other, lambda a, b: a - b)
+        return _combined(self, other, lambda a, b: a - b, lambda b: 0 - b)
 
     def __or__(self: Any, other: Any) -> Any:
-        return _combined(self, other, max)
+        return _combined(self, other, max, lambda b: b)
 
     def __and__(self: Any, other: Any) -> Any:
-        return _combined(self, other, min)
+        return _combined(self, other, lambda a, b: min(b, a), lambda _: 0)
 
     def __pos__(self: Any) -> Any:
-        return _combined(self, self, max)
+        return _drop_the_rest(self.copy())
 
     def __iadd__(self: Any, other: Any) -> Any:
-        return refilled(self, (self + other).items())
+        for key, count in other.items():
+            self[key] += count
+        return _drop_the_rest(self)
 
     def __isub__(self: Any, other: Any) -> Any:
-        return refilled(self, (self - other).items())
+        for key, count in other.items():
+            self[key] -= count
+        return _drop_the_rest(self)
 
     def __ior__(self: Any, other: Any) -> Any:
-        return refilled(self, (self | other).items())
+        for key, count in other.items():
+            if count > self[key]:
+                self[key] = count
+        return _drop_the_rest(self)
+
+    def __eq__(self: Any, other: Any) -> Any:
+        if not isinstance(other, Counter):
+            return NotImplemented
+        return all(self[key] == other[key] for key in (*self, *other))
+
+    def __ne__(self: Any, other: Any) -> Any:
+        return not Counts.__eq__(self, other) if isinstance(other, Counter) else NotImplemented
 
     def __le__(self: Any, other: Any) -> Any:
         if not isinstance(other, Counter):
@@ -281,3 +378,8 @@ class Counts(Dict):
 
     def __ge__(self: Any, other: Any) -> Any:
         return Counts.__le__(other, self) if isinstance(other, Counter) else NotImplemented
+
+
+def _times(count: int) -> range:
+    spend(max(as_count(count), 0))
+    return range(count)

@@ -1,27 +1,24 @@
-"""What rules use of `functools`, `operator`, `copy`, `bisect`, `heapq` and `dataclasses`."""
+"""What rules use of `functools`, `operator`, `bisect` and `heapq`."""
 
-import dataclasses
-from collections import deque
+import functools
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from cgt.compiler.library.marks import early
 from cgt.compiler.library.primitives import (
     NOTHING,
-    address_of,
+    as_count,
     at,
-    each_case,
-    fields,
     give_up,
+    is_flat,
     may_hold,
-    new,
-    push,
     put,
     refuse,
     size,
 )
 
-CONTAINERS = (list, set, dict, deque)
+# The class of `functools.Placeholder`, which came with Python 3.14.
+PLACEHOLDERS = (type(functools.Placeholder),) if hasattr(functools, "Placeholder") else ()
+NO_PLACEHOLDER = "`functools.Placeholder` does not compile. Use a lambda"
 
 
 def reduce(
@@ -36,6 +33,10 @@ def reduce(
 
 
 def partial(function: Callable[..., Any], /, *first: Any, **named: Any) -> Callable[..., Any]:
+    if may_hold((first, named), PLACEHOLDERS):
+        refuse(NO_PLACEHOLDER)
+    if not callable(function):
+        give_up()
     return lambda *more, **others: function(*first, *more, **named, **others)
 
 
@@ -43,16 +44,16 @@ def _gathered(function: Callable[[Any], Any], keys: Any) -> Any:
     return (function(keys[0]), *_gathered(function, keys[1:])) if size(keys) else ()
 
 
-def item_getter(*keys: Any) -> Callable[[Any], Any]:
-    if size(keys) == 1:
-        return lambda owner: owner[keys[0]]
-    return lambda owner: _gathered(lambda key: owner[key], keys)
+def item_getter(first: Any, /, *others: Any) -> Callable[[Any], Any]:
+    if not size(others):
+        return lambda owner: owner[first]
+    return lambda owner: _gathered(lambda key: owner[key], (first, *others))
 
 
-def attribute_getter(*names: str) -> Callable[[Any], Any]:
-    if size(names) == 1:
-        return lambda owner: getattr(owner, names[0])
-    return lambda owner: _gathered(lambda name: getattr(owner, name), names)
+def attribute_getter(first: str, /, *others: str) -> Callable[[Any], Any]:
+    if not size(others):
+        return lambda owner: getattr(owner, first)
+    return lambda owner: _gathered(lambda name: getattr(owner, name), (first, *others))
 
 
 def get_item(container: Any, key: Any, /) -> Any:
@@ -71,73 +72,22 @@ def is_false(value: Any, /) -> bool:
     return not value
 
 
-def cast(_: Any, value: Any) -> Any:
+def cast(_: Any, value: Any, /) -> Any:
     return value
 
 
-def copy(value: Any) -> Any:
-    return each_case(_copy, value)
+def bisect_left(a: Any, x: Any, lo: int = 0, hi: int | None = None) -> int:
+    return _bisect(a, lo, hi, lambda other: other < x)
 
 
-def _copy(value: Any) -> Any:
-    if isinstance(value, CONTAINERS):
-        return value.copy()
-    if not _is_immutable(type(value)):
-        refuse("copying an object that can change does not compile")
-    return value
+def bisect_right(a: Any, x: Any, lo: int = 0, hi: int | None = None) -> int:
+    return _bisect(a, lo, hi, lambda other: not x < other)
 
 
-@early
-def _is_immutable(cls: type) -> bool:
-    if dataclasses.is_dataclass(cls):
-        return bool(vars(cls)["__dataclass_params__"].frozen)
-    return issubclass(cls, int | float | str | tuple | frozenset | type(None)) or hasattr(
-        cls, "__members__"
-    )
-
-
-def deep_copy(value: Any) -> Any:
-    return each_case(_deep_copy, value, new(list))
-
-
-def _deep_copy(value: Any, met: list[Any]) -> Any:
-    if not may_hold(value, CONTAINERS):
-        return _copy(value)
-    if type(value) is tuple:
-        return tuple([each_case(_deep_copy, item, met) for item in value])
-    if not isinstance(value, CONTAINERS):
-        refuse("a deep copy of this object does not compile")
-    if address_of(value) in met:
-        give_up()  # Python would keep the two as one
-    push(met, address_of(value))
-    if type(value) is list:
-        return [each_case(_deep_copy, item, met) for item in value]
-    if type(value) is dict:
-        return {key: each_case(_deep_copy, item, met) for key, item in value.items()}
-    return value.copy()
-
-
-def as_tuple(value: Any) -> Any:
-    if any(not _is_flat_field(type(field)) for field in fields(value)):
+def _bisect(items: Any, start: int, stop: int | None, is_before: Callable[[Any], Any]) -> int:
+    if not (is_flat(items) or isinstance(items, range)):
         give_up()
-    return fields(value)
-
-
-@early
-def _is_flat_field(cls: type) -> bool:
-    return _is_immutable(cls) and not dataclasses.is_dataclass(cls) and not issubclass(cls, tuple)
-
-
-def bisect_left(items: Any, item: Any, lo: int = 0, hi: int | None = None) -> int:
-    return _bisect(items, lo, hi, lambda other: other < item)
-
-
-def bisect_right(items: Any, item: Any, lo: int = 0, hi: int | None = None) -> int:
-    return _bisect(items, lo, hi, lambda other: not item < other)
-
-
-def _bisect(items: Any, low: int, limit: int | None, is_before: Callable[[Any], Any]) -> int:
-    high = len(items) if limit is None else limit
+    low, high = as_count(start), len(items) if stop is None else as_count(stop)
     if low < 0 or high < 0:
         give_up()
     while low < high:
@@ -149,16 +99,18 @@ def _bisect(items: Any, low: int, limit: int | None, is_before: Callable[[Any], 
     return low
 
 
-def insort(items: Any, item: Any) -> None:
-    items.insert(bisect_right(items, item), item)
+def insort(a: Any, x: Any) -> None:
+    a.insert(bisect_right(a, x), x)
 
 
 def heap_push(heap: Any, item: Any, /) -> None:
+    _require_list(heap)
     heap.append(item)
     _rise(heap, 0, size(heap) - 1)
 
 
 def heap_pop(heap: Any, /) -> Any:
+    _require_list(heap)
     last = heap.pop()
     if not size(heap):
         return last
@@ -169,13 +121,26 @@ def heap_pop(heap: Any, /) -> Any:
 
 
 def heapify(heap: Any, /) -> None:
+    _require_list(heap)
     for index in range(size(heap) // 2 - 1, -1, -1):
         _sink(heap, index)
 
 
+def _require_list(heap: Any) -> None:
+    if not isinstance(heap, list):
+        give_up()
+
+
+def _is_less(one: Any, other: Any) -> Any:
+    try:
+        return one < other
+    except BaseException:  # a handler of the rules would find the heap with an item out of it
+        give_up()
+
+
 def _rise(heap: Any, top: int, hole: int) -> None:
     item = at(heap, hole)
-    while hole > top and item < at(heap, (hole - 1) // 2):
+    while hole > top and _is_less(item, at(heap, (hole - 1) // 2)):
         put(heap, hole, at(heap, (hole - 1) // 2))
         hole = (hole - 1) // 2
     put(heap, hole, item)
@@ -185,7 +150,7 @@ def _sink(heap: Any, top: int) -> None:
     """To a leaf and then back up, which leaves the items in the order that Python does."""
     item, hole = at(heap, top), top
     while (child := 2 * hole + 1) < size(heap):
-        if child + 1 < size(heap) and not at(heap, child) < at(heap, child + 1):
+        if child + 1 < size(heap) and not _is_less(at(heap, child), at(heap, child + 1)):
             child += 1
         put(heap, hole, at(heap, child))
         hole = child

@@ -1,13 +1,22 @@
-"""`itertools`."""
+"""`itertools`.
+
+Each public function does at once what Python's does, such as checking its arguments and calling
+`iter`. It then returns a generator that does the rest.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
 from typing import Any
 
+from cgt.compiler.library.iterables import opened
+from cgt.compiler.library.iterators import map_rows
+from cgt.compiler.library.object_primitives import is_equal_item
 from cgt.compiler.library.primitives import (
     NOTHING,
     as_count,
     at,
     frozen,
+    give_up,
     is_known,
     new,
     push,
@@ -18,29 +27,48 @@ from cgt.compiler.library.primitives import (
 
 
 def chain(*iterables: Iterable[Any]) -> Iterator[Any]:
-    return chain_from(iterables)
+    return _chained(iterables)
 
 
 def chain_from(iterables: Iterable[Iterable[Any]], /) -> Iterator[Any]:
+    return _chained(opened(iterables))
+
+
+def _chained(iterables: Iterable[Iterable[Any]]) -> Iterator[Any]:
     for items in iterables:
         yield from items
 
 
 def count(start: Any = 0, step: Any = 1) -> Iterator[Any]:
+    # Python turns a bool or an enum's member into an int for some steps, and not for others.
+    if type(start) not in (int, float, Fraction) or not isinstance(step, (int, float, Fraction)):
+        give_up()
+    return _counted(start, step)
+
+
+def _counted(start: Any, step: Any) -> Iterator[Any]:
     while True:
         spend(1)
         yield start
         start += step
 
 
-def repeat(item: Any, times: int | None = None) -> Iterator[Any]:
-    for done in count():
-        if times is not None and done >= as_count(times):
+def repeat(object: Any, times: int = NOTHING) -> Iterator[Any]:
+    return _repeated(object, None if times is NOTHING else as_count(times))
+
+
+def _repeated(item: Any, times: int | None) -> Iterator[Any]:
+    for done in _counted(0, 1):
+        if times is not None and done >= times:
             return
         yield item
 
 
 def cycle(items: Iterable[Any], /) -> Iterator[Any]:
+    return _cycled(opened(items))
+
+
+def _cycled(items: Iterable[Any]) -> Iterator[Any]:
     seen = new(list)
     for item in items:
         push(seen, item)
@@ -54,9 +82,15 @@ def _pool(items: Any) -> Any:
     return items if isinstance(items, range | str) else tuple(items)
 
 
-def product(*iterables: Iterable[Any], repeat: int = 1) -> Iterator[Any]:
-    if repeat < 0:
+def _not_negative(number: int) -> int:
+    checked = as_count(number)
+    if checked < 0:
         raise ValueError
+    return checked
+
+
+def product(*iterables: Iterable[Any], repeat: int = 1) -> Iterator[Any]:
+    repeat = _not_negative(repeat)
     if is_known(size(iterables)) and is_known(repeat) and size(iterables) * repeat in (2, 3):
         first = _pool(iterables[0])
         second = first if size(iterables) == 1 else _pool(iterables[1])
@@ -65,8 +99,9 @@ def product(*iterables: Iterable[Any], repeat: int = 1) -> Iterator[Any]:
         third = first if size(iterables) == 1 else _pool(iterables[2])
         return ((a, b, c) for (a, b), c in _pairs(_pairs(first, second), third))
     pools = new(list)
-    for items in iterables:
-        push(pools, tuple(items))
+    if repeat:  # or else Python reads none of them
+        for items in iterables:
+            push(pools, tuple(items))
     return _odometer(pools * repeat)
 
 
@@ -127,22 +162,16 @@ def _ascending(pool: Any, count: int, gap: int) -> Iterator[Any]:
 
 
 def combinations(iterable: Iterable[Any], r: int) -> Iterator[Any]:
-    if r < 0:
-        raise ValueError
-    return _ascending(tuple(iterable), r, 1)
+    return _ascending(tuple(iterable), _not_negative(r), 1)
 
 
 def combinations_with_replacement(iterable: Iterable[Any], r: int) -> Iterator[Any]:
-    if r < 0:
-        raise ValueError
-    return _ascending(tuple(iterable), r, 0)
+    return _ascending(tuple(iterable), _not_negative(r), 0)
 
 
 def permutations(iterable: Iterable[Any], r: int | None = None) -> Iterator[Any]:
     pool = tuple(iterable)
-    if r is not None and r < 0:
-        raise ValueError
-    return _arranged(pool, size(pool) if r is None else r)
+    return _arranged(pool, size(pool) if r is None else _not_negative(r))
 
 
 def _arranged(pool: Any, count: int) -> Iterator[Any]:
@@ -179,11 +208,15 @@ def _reverse(items: Any, first: int, last: int) -> None:
 
 
 def accumulate(iterable: Iterable[Any], func: Any = None, *, initial: Any = None) -> Iterator[Any]:
+    return _accumulated(opened(iterable), func, initial)
+
+
+def _accumulated(items: Iterable[Any], func: Any, initial: Any) -> Iterator[Any]:
     total = NOTHING
     if initial is not None:
         total = initial
         yield initial
-    for item in iterable:
+    for item in items:
         if total is not NOTHING:
             item = total + item if func is None else func(total, item)
         total = item
@@ -191,6 +224,10 @@ def accumulate(iterable: Iterable[Any], func: Any = None, *, initial: Any = None
 
 
 def pairwise(items: Iterable[Any], /) -> Iterator[tuple[Any, Any]]:
+    return _paired(opened(items))
+
+
+def _paired(items: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
     before = NOTHING
     for item in items:
         if before is not NOTHING:
@@ -205,7 +242,7 @@ def islice(items: Iterable[Any], /, *bounds: Any) -> Iterator[Any]:
     if start < 0 or step < 1 or (given.stop is not None and given.stop < 0):
         raise ValueError
     stop = None if given.stop is None else as_count(given.stop)
-    return _sliced(items, as_count(start), stop, as_count(step))
+    return _sliced(opened(items), as_count(start), stop, as_count(step))
 
 
 def _sliced(items: Iterable[Any], start: int, stop: int | None, step: int) -> Iterator[Any]:
@@ -221,6 +258,10 @@ def _sliced(items: Iterable[Any], start: int, stop: int | None, step: int) -> It
 
 
 def takewhile(test: Callable[[Any], Any], items: Iterable[Any], /) -> Iterator[Any]:
+    return _taken(test, opened(items))
+
+
+def _taken(test: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
     for item in items:
         if not test(item):
             return
@@ -228,6 +269,10 @@ def takewhile(test: Callable[[Any], Any], items: Iterable[Any], /) -> Iterator[A
 
 
 def dropwhile(test: Callable[[Any], Any], items: Iterable[Any], /) -> Iterator[Any]:
+    return _dropped(test, opened(items))
+
+
+def _dropped(test: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
     is_dropping = True
     for item in items:
         if not (is_dropping and test(item)):
@@ -236,9 +281,7 @@ def dropwhile(test: Callable[[Any], Any], items: Iterable[Any], /) -> Iterator[A
 
 
 def filterfalse(test: Callable[[Any], Any] | None, items: Iterable[Any], /) -> Iterator[Any]:
-    for item in items:
-        if not (item if test is None else test(item)):
-            yield item
+    return (item for item in opened(items) if not (item if test is None else test(item)))
 
 
 def compress(data: Iterable[Any], selectors: Iterable[Any]) -> Iterator[Any]:
@@ -246,12 +289,14 @@ def compress(data: Iterable[Any], selectors: Iterable[Any]) -> Iterator[Any]:
 
 
 def starmap(function: Callable[..., Any], items: Iterable[Any], /) -> Iterator[Any]:
-    for arguments in items:
-        yield function(*arguments)
+    return map_rows(function, opened(items))
 
 
 def zip_longest(*iterables: Iterable[Any], fillvalue: Any = None) -> Iterator[Any]:
-    rows = [iter(items) for items in iterables]
+    return _padded([iter(items) for items in iterables], fillvalue)
+
+
+def _padded(rows: list[Iterator[Any]], fillvalue: Any) -> Iterator[Any]:
     while True:
         column, is_over = new(list), True
         for row in rows:
@@ -264,7 +309,11 @@ def zip_longest(*iterables: Iterable[Any], fillvalue: Any = None) -> Iterator[An
 
 
 def groupby(iterable: Iterable[Any], key: Any = None) -> Iterator[tuple[Any, Iterator[Any]]]:
-    source, number = iter(iterable), 0
+    return _grouped(iter(iterable), key)
+
+
+def _grouped(source: Iterator[Any], key: Any) -> Iterator[tuple[Any, Iterator[Any]]]:
+    number = 0  # of the one group that can still be read
     ahead = new(list)  # the item that has been read but not handed out, with its key
 
     def read() -> bool:
@@ -275,12 +324,12 @@ def groupby(iterable: Iterable[Any], key: Any = None) -> Iterator[tuple[Any, Ite
         return size(ahead) > 0
 
     def group(own_key: Any, own_number: int) -> Iterator[Any]:
-        while number == own_number and read() and own_key == at(ahead, 0)[0]:
+        while number == own_number and read() and is_equal_item(own_key, at(ahead, 0)[0]):
             yield ahead.pop()[1]
 
     while read():
         own_key = at(ahead, 0)[0]
         yield own_key, group(own_key, number)
         number += 1
-        while read() and own_key == at(ahead, 0)[0]:
+        while read() and is_equal_item(own_key, at(ahead, 0)[0]):
             ahead.pop()

@@ -13,3 +13,13 @@ has_custom_order: Callable[[Any], bool] = declared("has_custom_order")
 
 # Whether the generator that asks may be resumed after its end. An inlined one never is.
 is_resumable: Callable[[], bool] = declared("is_resumable")
+
+
+def classes_where(test: Callable[[type], bool]) -> type:
+    """Make a virtual base of every class that passes a test, for `may_hold` to look for."""
+
+    class Tester(type):
+        def __subclasscheck__(cls, other: type) -> bool:
+            return test(other)
+
+    return Tester("Passing", (), {})

@@ -2,10 +2,13 @@
 
 import dataclasses
 import operator
-from collections.abc import Callable
+from abc import ABCMeta
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Any
+from types import FunctionType, GeneratorType, GetSetDescriptorType, NoneType, UnionType
+from typing import Any, Union, get_args, get_origin
 
+from cgt.compiler import ir
 from cgt.compiler.front import (
     classes,
     comparisons,
@@ -15,6 +18,7 @@ from cgt.compiler.front import (
     operators,
 )
 from cgt.compiler.front.classes import MISSING
+from cgt.compiler.front.frames import LIBRARY
 from cgt.compiler.front.lattice import may_hold
 from cgt.compiler.front.primitives.registry import writes
 from cgt.compiler.front.signals import Obstacle
@@ -31,22 +35,43 @@ from cgt.compiler.library import object_primitives
 from cgt.compiler.library import primitives as own
 
 NAMED_TUPLE: Any = Arguments  # any will do, to find the code that they all share
+ALWAYS_THERE = (*members.BINDING, staticmethod, classmethod, GetSetDescriptorType)
+# The classes of which `isinstance` says the same for a stand-in as for what it stands for.
+PLAIN_CLASSES = frozenset(
+    {NoneType, bool, int, float, str, bytes, tuple, list, set, frozenset, dict, Iterable, Iterator}
+)
+CUSTOM_ORDER = object_primitives.classes_where(
+    partial(comparisons.overrides, names=members.COMPARISONS)
+)
 
 
 @writes(len, splits=1)
-def _len(state: State, value: Value) -> Value:
-    if memory.has_items(value):
+def _len(state: State, value: Value, /) -> Value:
+    if memory.has_items(value) and not comparisons.overrides(value.cls, ["__len__"]):
         return state.integer(memory.length_of(state, value))
     if value.is_known and hasattr(value.cls, "__len__") and value.cls is not range:
         return known(len(value.constant))
     if (method := members.special(value, "__len__")) is MISSING:
         state.mistake(f"a {value.cls.__name__} has no length")
-    return state.call(own.as_count, state.call(method, value))
+    length = state.word(operators.as_index(state, state.call(method, value)))
+    state.guard(state.code.compare("sge", length, 0), ir.RAISED)
+    return state.integer(length)
 
 
 @writes(bool, operator.truth)
-def _bool(state: State, value: Value) -> Value:
+def _bool(state: State, value: Value, /) -> Value:
     return boolean(comparisons.truth(state, value))
+
+
+def _refuse_stand_in(state: State, value: Value, function: str) -> None:
+    """Keep the rules from asking the class of a value that has another one in Python.
+
+    A `map` is compiled as a generator, a `partial` as a closure, and a dict's view as a dataclass.
+    """
+    if value.is_known or state.frame.source.is_own:
+        return
+    if value.cls in (GeneratorType, FunctionType) or value.cls.__module__.startswith(LIBRARY):
+        raise Obstacle(f"this {function}() does not compile for an iterator, a view or a function")
 
 
 def _ask(state: State, value: Value, question: Callable[[type], object]) -> None:
@@ -69,7 +94,7 @@ def _is_equal_item(state: State, one: Value, other: Value) -> Value:
 
 @writes(object_primitives.has_custom_order)
 def _has_custom_order(_: State, value: Value) -> Value:
-    return known(may_hold(value.type, comparisons.CustomOrder))
+    return known(may_hold(value.type, CUSTOM_ORDER))
 
 
 @writes(object_primitives.is_resumable)
@@ -81,29 +106,54 @@ def _is_resumable(state: State) -> Value:
     return known(frame.source.is_library and frame.outline is not None)
 
 
+def _classes_in(state: State, wanted: Any) -> list[type]:
+    """List the classes in the second argument of `isinstance`."""
+    if isinstance(wanted, tuple | UnionType) or get_origin(wanted) is Union:
+        listed = wanted if isinstance(wanted, tuple) else get_args(wanted)
+        return [cls for each in listed for cls in _classes_in(state, each)]
+    cls = get_origin(wanted) or wanted  # as for `typing.Iterable`
+    if not isinstance(cls, type) or get_args(wanted):
+        state.mistake("isinstance() is given no class")
+    return [cls]
+
+
+def _goes_by_class(cls: type) -> bool:
+    """Whether an object's class alone settles if it is an instance of this one."""
+    return members.owner_of(type(cls), "__instancecheck__") in (type, ABCMeta)
+
+
 @writes(isinstance, splits=2)
-def _isinstance(state: State, value: Value, wanted: Value) -> Value:
+def _isinstance(state: State, value: Value, wanted: Value, /) -> Value:
     if not wanted.is_known:
         raise Obstacle("isinstance() compiles only with constant classes")
+    listed = _classes_in(state, wanted.constant)
     if value.is_known:
         return known(isinstance(value.constant, wanted.constant))
+    if not all(map(_goes_by_class, listed)):
+        raise Obstacle("isinstance() does not compile with a protocol, or a test of its own")
+    if not PLAIN_CLASSES.issuperset(listed):
+        _refuse_stand_in(state, value, "isinstance")
     _ask(state, value, lambda cls: issubclass(cls, wanted.constant))
     return known(issubclass(value.cls, wanted.constant))
 
 
 @writes(type, splits=1)
-def _type(state: State, value: Value) -> Value:
+def _type(state: State, value: Value, /) -> Value:
+    _refuse_stand_in(state, value, "type")
     _ask(state, value, lambda cls: cls)
     return known(value.cls)
 
 
 @writes(callable, splits=1)
-def _callable(_: State, value: Value) -> Value:
+def _callable(_: State, value: Value, /) -> Value:
     return known(classes.member(value.cls, "__call__") is not MISSING)
 
 
 @writes(hasattr, splits=2)
-def _hasattr(state: State, value: Value, name: Value) -> Value:
+def _hasattr(state: State, value: Value, name: Value, /) -> Value:
+    if not issubclass(name.cls, str):
+        state.mistake("the name of an attribute is no string")
+    _refuse_stand_in(state, value, "hasattr")
     _ask(state, value, lambda cls: cls)
     if value.is_known and name.is_known:
         return known(hasattr(value.constant, name.constant))
@@ -111,13 +161,22 @@ def _hasattr(state: State, value: Value, name: Value) -> Value:
         classes.field_names(value.cls) is None and classes.attribute_names(value.cls)
     ):
         raise Obstacle("this hasattr() does not compile")
-    return known(
-        name.constant in classes.attribute_names(value.cls) or hasattr(value.cls, name.constant)
-    )
+    if name.constant in classes.attribute_names(value.cls):
+        return known(True)
+    found = classes.member(value.cls, name.constant)
+    if found is MISSING:
+        is_computed = classes.member(value.cls, "__getattr__") is not MISSING
+    else:
+        is_computed = hasattr(type(found), "__get__") and not isinstance(found, ALWAYS_THERE)
+    if is_computed:  # Python would run that code, to see if it raises
+        raise Obstacle("hasattr() does not compile for a property, or with `__getattr__`")
+    return known(found is not MISSING)
 
 
 @writes(getattr, splits=2)
-def _getattr(state: State, value: Value, name: Value, default: Value | None = None) -> Value:
+def _getattr(state: State, value: Value, name: Value, default: Value | None = None, /) -> Value:
+    if not issubclass(name.cls, str):
+        state.mistake("the name of an attribute is no string")
     if name.is_known:
         if default and not state.call(hasattr, value, name).constant:
             return default
@@ -127,7 +186,7 @@ def _getattr(state: State, value: Value, name: Value, default: Value | None = No
 
 
 @writes(setattr, object.__setattr__, splits=2)
-def _setattr(state: State, owner: Value, name: Value, value: Value) -> Value:
+def _setattr(state: State, owner: Value, name: Value, value: Value, /) -> Value:
     def assign(constant: str) -> Value:
         members.set_attribute(state, owner, constant, value)
         return NONE
@@ -156,13 +215,17 @@ def _range(state: State, *bounds: Value) -> Value:
 
 
 @writes(slice)
-def _slice(_: State, *bounds: Value) -> Value:
+def _slice(state: State, *bounds: Value) -> Value:
+    if not 1 <= len(bounds) <= 3:
+        state.mistake("slice() takes one to three arguments")
     padded = [NONE, *bounds, NONE] if len(bounds) == 1 else [*bounds, NONE]
     return record(slice, padded[:3])
 
 
 @writes(super, splits=2)
-def _super(_: State, cls: Value, receiver: Value) -> Value:
+def _super(state: State, cls: Value, receiver: Value, /) -> Value:
+    if not cls.is_known or cls.constant not in receiver.cls.__mro__:
+        state.mistake(f"super() is given a class that a {receiver.cls.__name__} does not inherit")
     return record(members.SUPER, [cls, receiver])
 
 
@@ -171,14 +234,19 @@ def _make_named_tuple(state: State, cls: Value, items: Value) -> Value:
     return state.apply(cls, Arguments([], rest=state.call(tuple, items)))
 
 
-@writes(dataclasses.replace, NAMED_TUPLE._replace.__code__, splits=1)
-def _replace(state: State, original: Value, /, **changes: Value) -> Value:
-    return objects.replace(state, original, changes)
+@writes(NAMED_TUPLE._replace.__code__, splits=1)
+def _replace_in_named_tuple(state: State, original: Value, /, **changes: Value) -> Value:
+    return objects.replace_in_named_tuple(state, original, changes)
+
+
+@writes(dataclasses.replace, splits=1)
+def _replace_in_dataclass(state: State, original: Value, /, **changes: Value) -> Value:
+    return objects.replace_in_dataclass(state, original, changes)
 
 
 def _writes_operator(function: Any, write: Callable[[State, str, Value, Value], Value]) -> None:
     name = function.__name__.rstrip("_")
-    writes(function)(lambda state, a, b: write(state, name, a, b))
+    writes(function)(lambda state, a, b, /: write(state, name, a, b))
 
 
 for _name in ("add", "sub", "mul", "truediv", "floordiv", "mod"):

@@ -1,0 +1,124 @@
+"""`copy.copy`, `copy.deepcopy` and `dataclasses.astuple`.
+
+The builtin containers are copied, and a value that cannot change stands for its own copy. Every
+other object is refused, as is any class that says for itself how it is copied.
+"""
+
+import copyreg
+import dataclasses
+import enum
+from collections import Counter, defaultdict, deque
+from fractions import Fraction
+from types import BuiltinFunctionType, FunctionType, MethodType, NoneType
+from typing import Any
+
+from cgt.compiler.library.marks import early
+from cgt.compiler.library.object_primitives import classes_where
+from cgt.compiler.library.primitives import (
+    address_of,
+    each_case,
+    fields,
+    give_up,
+    may_hold,
+    new,
+    push,
+    refuse,
+    setting_of,
+)
+
+CONTAINERS = (list, set, dict, deque, defaultdict, Counter, bytearray)
+ATOMS = (
+    *(NoneType, bool, int, float, complex, Fraction, str, bytes, range),
+    *(type, FunctionType, BuiltinFunctionType),
+)
+COPY_HOOKS = (
+    *("__copy__", "__deepcopy__", "__reduce__", "__reduce_ex__"),
+    *("__getstate__", "__setstate__", "__getnewargs__", "__getnewargs_ex__"),
+)
+PROVIDERS = ("collections", "dataclasses", "enum")
+
+
+@early
+def _is_immutable(cls: type) -> bool:
+    """Whether nothing tells an object of this class from a shallow copy of it."""
+    if cls in (*ATOMS, tuple, frozenset):
+        return True
+    if cls in copyreg.dispatch_table or _has_copy_hook(cls):
+        return False
+    if issubclass(cls, enum.Enum):
+        return True
+    if issubclass(cls, tuple):
+        # A copy is made by `__new__`, which a subclass of a named tuple may have replaced.
+        return "_fields" in vars(next(base for base in cls.__mro__ if "__new__" in vars(base)))
+    settings = getattr(cls, "__dataclass_params__", None)
+    return bool(settings and settings.frozen and settings.eq)
+
+
+def _has_copy_hook(cls: type) -> bool:
+    """Whether a class says how it is copied, beyond what Python's library has written for it."""
+    hooks = [getattr(cls, name, None) for name in COPY_HOOKS]
+    modules = [hook.__module__ for hook in hooks if isinstance(hook, FunctionType | MethodType)]
+    return any(module not in PROVIDERS for module in modules)
+
+
+MUTABLE = classes_where(lambda cls: not _is_immutable(cls))
+DATACLASSES = classes_where(dataclasses.is_dataclass)
+
+
+def copy(value: Any, /) -> Any:
+    return each_case(_copy, value)
+
+
+def _copy(value: Any) -> Any:
+    if type(value) in CONTAINERS:
+        return value.copy()
+    if not _is_immutable(type(value)):
+        refuse("copying an object that can change, or that has its own way, does not compile")
+    return value
+
+
+def deep_copy(value: Any, /) -> Any:
+    return _deep(value, new(list))
+
+
+def _deep(value: Any, met: list[int]) -> Any:
+    """Copy a value, given the addresses of the containers that have been copied so far."""
+    return each_case(_deep_copy, value, met)
+
+
+def _deep_copy(value: Any, met: list[int]) -> Any:
+    if not may_hold(value, MUTABLE):
+        return value
+    if type(value) is tuple:
+        return tuple([_deep(item, met) for item in value])
+    if type(value) not in CONTAINERS:
+        refuse("a deep copy of this object does not compile")
+    if address_of(value) in met:
+        give_up()  # Python would keep the two as one
+    push(met, address_of(value))
+    if isinstance(value, bytearray):
+        return value.copy()
+    if isinstance(value, set):
+        return {_deep(item, met) for item in value}
+    result = _empty_like(value)
+    if isinstance(value, dict):
+        for key, item in value.items():
+            push(result, (_deep(key, met), _deep(item, met)))
+    else:
+        for item in value:
+            push(result, _deep(item, met))
+    return result
+
+
+def _empty_like(container: Any) -> Any:
+    if isinstance(container, (deque, defaultdict)) and setting_of(container) is not None:
+        return new(type(container), setting_of(container))
+    return new(type(container))
+
+
+def as_tuple(value: Any, /) -> Any:
+    if not (dataclasses.is_dataclass(type(value)) and _is_immutable(type(value))):
+        refuse("`astuple` compiles only for a frozen dataclass")
+    if may_hold(fields(value), (MUTABLE, DATACLASSES)):
+        refuse("`astuple` compiles only if no field holds a dataclass, or anything that can change")
+    return fields(value)

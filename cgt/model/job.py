@@ -159,7 +159,7 @@ class Job(Generic[P]):
         if self.history.probe is None and not is_built_in(type(self.game)):
             probe = Probe(self.rules)
             probe.test_at(self.position)
-            probe.test_equality(self.position)
+            probe.test_in_play(self.position, self.space)
             self.history.probe = probe
 
     # What is wanted

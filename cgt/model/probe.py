@@ -1,7 +1,8 @@
 """Quick tests for mistakes that a solver would turn into wrong answers without a word.
 
 The rules may keep an iterator, which is used up after one pass, or edit a position. Or their
-positions may be equal where they play differently, or unequal where they are the same.
+positions may be equal where they play differently, or unequal where they are the same. Or a space
+may give two of them one rank.
 """
 
 import copy
@@ -19,6 +20,7 @@ from cgt.model.rules import Rules, shorten
 from cgt.model.snapshot import is_unchanged, snapshot
 from cgt.model.twins import play_at
 from cgt.protocol import P
+from cgt.protocol.space import Space
 from cgt.runtime.faults import IMMUTABLE
 
 PROBED = 50  # options that are asked for twice
@@ -66,11 +68,24 @@ class Probe(Generic[P]):
                             f"{rules.name}.{method}() changes its position in place. {IMMUTABLE}"
                         )
 
-    def test_equality(self, root: P) -> None:
+    def test_in_play(self, root: P, space: Space[P] | None) -> None:
+        """Test the positions of a few random games."""
+        playouts = Playouts(self.rules, root, PLAYED)
+        self._test_equality(playouts)
+        if space is None:
+            return
+        for position in playouts.options:
+            try:
+                if position in space:  # a solver names the move that leaves it
+                    self.rules.checked_rank(space, position)
+            except Exception as error:
+                raise self.rules.blame(error, position) from error
+
+    def _test_equality(self, playouts: Playouts[P]) -> None:
         """Test that positions which are equal play alike, as a search keeps only one of them."""
         firsts: dict[P, P] = {}
         compared = 0
-        for options in Playouts(self.rules, root, PLAYED).options.values():
+        for options in playouts.options.values():
             for option in options:
                 first = firsts.setdefault(option, option)
                 if compared < COMPARED and first is not option and repr(first) != repr(option):

@@ -179,7 +179,7 @@ class Rules(Generic[P]):
     def options(self, position: P, case: Case | None = None) -> Iterator[P]:
         """Those of one case or of all, as the game yields them, repeats included."""
         try:
-            before = snapshot(position) if self._is_editable(position) else None
+            before = snapshot(position) if self.is_editable(position) else None
             for each in self.cases.at(position) if case is None else [case]:
                 method = f"{self.cases.method(each)}()"
                 options = self.cases.checked_options(position, each)
@@ -196,7 +196,7 @@ class Rules(Generic[P]):
 
     def quick_options(self, root: P) -> Callable[[P, Case], Iterable[P]]:
         """`options` without its guards, unless positions are mutable and so could be edited."""
-        return self.options if self._is_editable(root) else self.cases.options
+        return self.options if self.is_editable(root) else self.cases.options
 
     def some_options(self, position: P, most: int, case: Case | None = None) -> list[P]:
         """The distinct ones among the first options."""
@@ -293,6 +293,16 @@ class Rules(Generic[P]):
             raise self.blame(error, root) from error
         return space
 
+    def checked_rank(self, space: Space[P], position: P) -> int:
+        """The rank of a position in the space, provided that `unrank` gives the position back."""
+        rank = space.rank(position)
+        if not 0 <= rank < space.size or space.unrank(rank) != position:
+            raise RulesError(
+                f"In the space of {self.name}, {self.show(position)} has rank {rank}, "
+                "but unrank() does not give it back."
+            )
+        return rank
+
     def require_descent(
         self, space: Space[P], position: P, rank: int, options: Iterable[P]
     ) -> None:
@@ -324,7 +334,7 @@ class Rules(Generic[P]):
                 f"{self.name}.{source} {reprlib.repr(position)}: {error}. {IMMUTABLE}"
             ) from None
 
-    def _is_editable(self, position: P) -> bool:
+    def is_editable(self, position: P) -> bool:
         """Goes by the first position of each type, since looking through one is slow."""
         if type(position) not in self._editable:
             self._editable[type(position)] = bool(snapshot(position))

@@ -3,17 +3,15 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
-from random import Random
-from time import monotonic
 
 from cgt.errors import Error
-from cgt.model.rules import GLIMPSED, Rules
+from cgt.model.playouts import Playouts
+from cgt.model.rules import Rules
 from cgt.protocol import P, defines
 from cgt.runtime.notes import note
 
 MOST_SHAPES = 5
-LOOKED_AT = 300  # positions of random games
-SECONDS = 0.05  # at the most, as it is only for a note
+PLAYED = 3000  # moves that are seen in random games
 
 
 def remark_on_each_shape(rules: Rules[P], positions: Iterable[P]) -> None:
@@ -36,12 +34,9 @@ def remark_on(rules: Rules[P], position: P) -> None:
 
 
 def _keeps_its_length(rules: Rules[P], start: P) -> bool:
-    deadline = monotonic() + SECONDS
-    for _, options in islice(rules.random_play(start, Random(0), GLIMPSED), LOOKED_AT):
+    for options in Playouts(rules, start, PLAYED).options.values():
         if any(_length(option) != _length(start) for option in options):
             return False
-        if monotonic() > deadline:
-            break
     return not rules.is_over(start)
 
 

@@ -341,3 +341,13 @@ def test_one_position_given_as_the_roots_is_no_fault_of_the_rules(game):
     with pytest.raises(cgt.InputError, match="3,4,5 is one position"):
         cgt.solve(game, roots=(3, 4, 5))
     assert cgt.solve(game, roots=((1, 0, 0), (2, 0, 0))).size == 3
+
+
+def test_a_space_that_gives_two_positions_one_rank_is_refused():
+    class Halved(cgt.spaces.Box):
+        def rank(self, heap):
+            return heap // 2
+
+    game = fresh(options=lambda self, n: range(max(0, n - 4), n - 1), space=lambda s, n: Halved(n))
+    with pytest.raises(cgt.RulesError, match=r"unrank\(\) does not give it back"):
+        cgt.solve(game)

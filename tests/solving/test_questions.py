@@ -12,10 +12,12 @@ import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
-from plain import by_horizon, reachable
+from plain import TakeAway, by_horizon, reachable
 
 import cgt
 from cgt import Outcome
+from cgt.runtime.limits import Limits
+from cgt.solvers.search import DepthFirst
 
 
 @dataclass(frozen=True)
@@ -264,3 +266,21 @@ def test_a_solution_can_be_pickled(game, wanted, tmp_path):
     solution = cgt.solve(game, **(wanted | {"table": tmp_path} if "table" in wanted else wanted))
     copy = pickle.loads(pickle.dumps(solution))
     assert (repr(copy), copy.moves()) == (repr(solution), solution.moves())
+
+
+def test_seconds_include_the_attempts_that_gave_way(monkeypatch):
+    class Loop(TakeAway):
+        def options(self, heap):
+            return [heap - 1, self.heap] if heap == 1 else range(max(0, heap - 1), heap)
+
+    ticks = [0.0]
+
+    def slow_search(solver, job):
+        ticks[0] += 100
+        return begin(solver, job)
+
+    begin = DepthFirst.begin
+    monkeypatch.setattr(DepthFirst, "begin", slow_search)
+    monkeypatch.setattr(Limits, "now", lambda self: ticks[0])
+    solution = cgt.solve(Loop(), remoteness=True, compile=False)
+    assert (solution.solver, solution.seconds) == ("graph", 100)

@@ -181,9 +181,9 @@ class RankSweep(Generic[P]):
 
     def _grade_in_python(self, first: int, last: int) -> None:
         rules, space, table = self.job.rules, self.space, self._cells.data
-        game = rules if first < AUDITED else rules.game  # with its guards, and then without
-        grader = Grader(rules, game, Ranking(space), self.bits)
         position = self.job.position
+        is_guarded = first < AUDITED or rules.is_editable(position)
+        grader = Grader(rules, rules if is_guarded else rules.game, Ranking(space), self.bits)
         try:
             for rank in range(first, last):
                 position = space.unrank(rank)

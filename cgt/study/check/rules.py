@@ -36,7 +36,7 @@ def check_start(job: Job[P]) -> None:
         job.limits.check_time()
         probe.test_at(position)
         position = random.choice(rules.some_options(position, PROBED) or [job.position])
-    probe.test_equality(job.position)
+    probe.test_in_play(job.position, space=None)  # which gets a longer test
     probe.test_caches()
 
 
@@ -201,12 +201,7 @@ def _check_space(job: Job[P], space: Space[P], options: dict[P, list[P]], random
                     f"which has {found}."
                 )
         for position in options:  # in order of play, so each is known to be in the space
-            rank = space.rank(position)
-            if not 0 <= rank < space.size or space.unrank(rank) != position:
-                raise RulesError(
-                    f"In the space of {rules.name}, {rules.show(position)} has rank {rank}, "
-                    "but unrank() does not give it back."
-                )
+            rank = rules.checked_rank(space, position)
             rules.require_descent(space, position, rank, options[position])
     except Exception as error:
         raise rules.blame(error, position) from error

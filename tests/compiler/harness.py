@@ -1,4 +1,4 @@
-"""Compile a function of ints, and read what it returns back out of the arena."""
+"""Compile a function, and read what it returns back out of the arena."""
 
 import ctypes
 import linecache
@@ -11,6 +11,7 @@ from itertools import count
 from cgt.compiler import ir
 from cgt.compiler.back.machine import Context, Machine
 from cgt.compiler.front import classes, memory
+from cgt.compiler.front.constants import Table
 from cgt.compiler.front.lattice import family
 from cgt.compiler.front.primitives import writes
 from cgt.compiler.front.translate import Entry, translate
@@ -63,12 +64,14 @@ def entry(compiled, function, a, b):
 class Compiled:
     """A function of two ints. Raises NotCompiled if it meets an obstacle."""
 
+    entry = staticmethod(entry)
+
     def __init__(self, function, bits=64, is_thorough=False):
         start = time.process_time()
-        self.module = translate([Entry(entry, [self, function], "ii")], bits)
+        self.module = translate([Entry(self.entry, [self, function], "ii")], bits)
         self.seconds_translating = time.process_time() - start
         self._machine = Machine(self.module, is_thorough)
-        self._call = self._machine.function("entry")
+        self._call = self._machine.function(self.entry.__name__)
 
     def __call__(self, a, b):
         status = self._call(CONTEXT.address, a, b)
@@ -116,6 +119,35 @@ class Compiled:
         if type_.cls is tuple:
             return tuple(fields)
         return type_.cls(*fields)
+
+
+def arguments_at(compiled, address):
+    raise NotImplementedError
+
+
+@writes(arguments_at)
+def _arguments_at(state, compiled, address):
+    word = state.word(address.registers[0])
+    pointer = state.code.compute("cast", ir.POINTER, word, detail="inttoptr")
+    return memory.load(state, compiled.constant.parameters, pointer)
+
+
+def typed_entry(compiled, function, address, _):
+    return export(compiled, (function(*arguments_at(compiled, address)),))
+
+
+class TypedCompiled(Compiled):
+    """A function whose parameters have any of the compiler's types that do not change."""
+
+    entry = staticmethod(typed_entry)
+
+    def __init__(self, function, types, bits=64):
+        self.parameters = Record(tuple, tuple(types))
+        super().__init__(function, bits)
+
+    def __call__(self, *arguments):
+        table = Table(self.state, [arguments], self.parameters)
+        return super().__call__(ctypes.addressof(table.buffer), 0)
 
 
 def exactly(value):

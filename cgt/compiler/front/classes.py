@@ -25,6 +25,12 @@ BUILTIN_FIELDS: dict[type, tuple[str, ...]] = {
     Fraction: ("numerator", "denominator"),
 }
 MUTABLE = frozenset({bytearray, list, set, deque, *DICTS})
+# What comparisons, lookups and builtins ask of a number. Operators are checked one by one.
+NUMBER_PROTOCOL = (
+    *("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__", "__hash__"),
+    *("__index__", "__int__", "__float__", "__abs__", "__round__", "__floor__", "__ceil__"),
+    *("__divmod__", "__rdivmod__", "__pow__", "__rpow__", "__rmul__"),
+)
 
 
 def is_named_tuple(cls: object) -> bool:
@@ -67,6 +73,14 @@ def member(cls: type, name: str) -> Any:
 
 def has_method_of(cls: type, name: str, base: type) -> bool:
     return member(cls, name) is vars(base)[name]
+
+
+@functools.lru_cache(1024)
+def acts_as(cls: type, base: type) -> bool:
+    """Whether a class is int or float, or a subclass that compares and converts as that does."""
+    return issubclass(cls, base) and all(
+        member(cls, name) is member(base, name) for name in NUMBER_PROTOCOL
+    )
 
 
 def is_generated(function: object) -> bool:

@@ -1,10 +1,9 @@
 """Arithmetic as Python does it. Where a machine number would differ, the code traps."""
 
-from enum import Flag
-
 from cgt.compiler import ir
 from cgt.compiler.front import classes
 from cgt.compiler.front.constants import laid_out
+from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.state import State
 from cgt.compiler.front.types import BOOL, FLOAT, INT, Value, boolean
 from cgt.compiler.ir import REAL, WORD, Operand
@@ -20,7 +19,7 @@ RELATIONS = {"eq": "eq", "ne": "ne", "lt": "slt", "le": "sle", "gt": "sgt", "ge"
 
 def is_whole(value: Value) -> bool:
     """Whether it stands for an int: as an index, or in a comparison."""
-    return issubclass(value.cls, int) or (value.is_known and _is_numpy_whole(value.cls))
+    return classes.acts_as(value.cls, int) or (value.is_known and _is_numpy_whole(value.cls))
 
 
 def _is_numpy_whole(cls: type) -> bool:
@@ -28,15 +27,15 @@ def _is_numpy_whole(cls: type) -> bool:
 
 
 def is_comparable(value: Value) -> bool:
-    return is_whole(value) or issubclass(value.cls, float)
+    return is_whole(value) or is_number(value)
 
 
 def is_number(value: Value) -> bool:
-    """Whether its arithmetic is that of Python's ints or floats."""
+    """Whether it is one of Python's ints or floats, or of a subclass that acts as they do."""
     if not value.is_known:
         return value.type in (INT, BOOL, FLOAT)
-    number = classes.plain(value.constant)
-    return isinstance(number, int | float) and not isinstance(number, Flag)
+    cls: type = type(classes.plain(value.constant))
+    return classes.acts_as(cls, int) or classes.acts_as(cls, float)
 
 
 def whole(state: State, value: Value) -> Operand:
@@ -99,10 +98,12 @@ def unary(state: State, operation: str, value: Value) -> Value:
 
 def binary(state: State, operation: str, left: Value, right: Value) -> Value:
     code = state.code
+    _require_inherited(left, f"__{operation}__")
+    _require_inherited(right, f"__r{operation}__")
     if operation == "matmul":
         state.mistake("numbers have no @")
     if operation == "pow":
-        return state.call(arithmetic.power, left, right)
+        return state.call(arithmetic.raised, left, right)
     if operation == "truediv" or not (is_whole(left) and is_whole(right)):
         return _on_floats(state, operation, left, right)
     if operation in BITWISE and left.cls is bool and right.cls is bool:
@@ -120,6 +121,14 @@ def binary(state: State, operation: str, left: Value, right: Value) -> Value:
         quotient, remainder = _divided(state, a, b)
         result = quotient if operation == "floordiv" else remainder
     return Value(INT, (result,))
+
+
+def _require_inherited(number: Value, name: str) -> None:
+    """Decline an operator that a subclass has its own version of, as an IntFlag has of `|`."""
+    cls = type(classes.plain(number.constant)) if number.is_known else number.cls
+    base = float if issubclass(cls, float) else int
+    if cls is not bool and classes.member(cls, name) is not classes.member(base, name):
+        raise Obstacle(f"`{cls.__name__}.{name}` does not compile, unless it is given constants")
 
 
 def _on_floats(state: State, operation: str, left: Value, right: Value) -> Value:

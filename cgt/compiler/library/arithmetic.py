@@ -6,12 +6,17 @@ from collections.abc import Iterable
 from typing import Any
 
 from cgt.compiler.library.primitives import (
+    NOTHING,
     as_float,
     as_int,
+    as_whole,
     bits_in,
+    each_case,
     from_c,
     give_up,
     is_known,
+    is_real,
+    is_whole,
     ones_in,
     refuse,
     rounded,
@@ -21,35 +26,51 @@ from cgt.compiler.library.primitives import (
 SUM_MAKES_UP_FOR_ROUNDING = sys.version_info >= (3, 12)
 
 
-def absolute(number: Any) -> Any:
+def absolute(number: Any, /) -> Any:
+    if not is_real(number):
+        return number.__abs__()
     if isinstance(number, float):
         return rounded("fabs", number)
-    if isinstance(number, int):
-        return -number if number < 0 else +number
-    return number.__abs__()
+    whole = as_whole(number)
+    return -whole if whole < 0 else whole
 
 
-def power(base: Any, exponent: Any, modulus: Any = None) -> Any:
-    if not (isinstance(base, int | float) and isinstance(exponent, int | float)):
-        return base**exponent
-    if isinstance(base, float) or isinstance(exponent, float):
-        return _of_c("pow", base, exponent)
-    if exponent < 0:
+def power(base: Any, exp: Any, mod: Any = None) -> Any:
+    if mod is None:
+        return base**exp
+    if not (is_whole(base) and is_whole(exp) and is_whole(mod)) or exp < 0 or mod == 0:
         give_up()
-    if is_known(base) and base == 2 and modulus is None:
-        return 1 << exponent
-    if is_known(exponent) and exponent == 2 and modulus is None:
-        return base * base
+    factor, exponent, modulus = as_whole(base), as_whole(exp), as_whole(mod)
     result = 1
     while exponent:
-        if modulus is not None:
-            base %= modulus
+        factor %= modulus
         if exponent & 1:
-            result = result * base if modulus is None else result * base % modulus
+            result = result * factor % modulus
         exponent >>= 1
         if exponent:
-            base *= base
-    return result if modulus is None else result % modulus
+            factor *= factor
+    return result % modulus
+
+
+def raised(base: Any, exponent: Any) -> Any:
+    """The operator `**`, between two ints or floats."""
+    if isinstance(base, float) or isinstance(exponent, float):
+        return _of_c("pow", base, exponent)
+    factor, times = as_whole(base), as_whole(exponent)
+    if times < 0:
+        give_up()
+    if is_known(factor) and factor == 2:
+        return 1 << times
+    if is_known(times) and times == 2:
+        return factor * factor
+    result = 1
+    while times:
+        if times & 1:
+            result *= factor
+        times >>= 1
+        if times:
+            factor *= factor
+    return result
 
 
 def _of_c(name: str, *numbers: Any) -> float:
@@ -78,30 +99,52 @@ def floor_divide(a: float, b: float) -> float:
         quotient -= 1.0
     if quotient == 0:
         return 0.0 * (a / b)  # for its sign
-    return rounded("rint", quotient)
+    below = rounded("floor", quotient)
+    return below + 1.0 if quotient - below > 0.5 else below
 
 
-def divide(a: Any, b: Any) -> tuple[Any, Any]:
-    return a // b, a % b
+def divide(a: Any, b: Any, /) -> Any:
+    return each_case(_divide, a, b)
 
 
-def to_float(number: Any = 0.0) -> Any:
+def _divide(a: Any, b: Any) -> tuple[Any, Any]:
+    if not (is_real(a) and is_real(b)):
+        give_up()
+    one = as_float(a) if isinstance(a, float) else as_whole(a)
+    other = as_float(b) if isinstance(b, float) else as_whole(b)
+    return one // other, one % other
+
+
+def to_float(number: Any = 0.0, /) -> Any:
     if isinstance(number, str):
         refuse("reading a float from a string does not compile")
-    return as_float(number) if isinstance(number, int | float) else number.__float__()
+    if is_real(number):
+        return as_float(number)
+    result = number.__float__()
+    if not isinstance(result, float):
+        give_up()
+    return as_float(result)
 
 
-def round_off(number: Any, digits: Any = None) -> Any:
-    if digits is not None:
+def round_off(number: Any, ndigits: Any = None) -> Any:
+    if ndigits is not None:
         refuse("round() compiles only to a whole number")
-    return as_int(rounded("rint", number)) if isinstance(number, float) else _whole(number)
+    return _made_whole("rint", number)
+
+
+def _made_whole(how: str, number: Any) -> int:
+    if isinstance(number, float):
+        return as_int(rounded(how, as_float(number)))
+    return as_whole(number)
 
 
 def add_up(items: Iterable[Any], /, start: Any = 0) -> Any:
+    if isinstance(start, str | bytes | bytearray):
+        give_up()
     total = start
     for item in items:
         before, total = total, total + item
-        may_differ = SUM_MAKES_UP_FOR_ROUNDING and isinstance(total, float)
+        may_differ = SUM_MAKES_UP_FOR_ROUNDING and isinstance(total, float | complex)
         if may_differ and (total - before != item or total - item != before):
             give_up()
     return total
@@ -114,38 +157,35 @@ def multiply_out(items: Iterable[Any], /, *, start: Any = 1) -> Any:
     return total
 
 
-def floor(number: Any) -> int:
-    return as_int(rounded("floor", number)) if isinstance(number, float) else _whole(number)
+def floor(number: Any, /) -> int:
+    return _made_whole("floor", number)
 
 
-def ceiling(number: Any) -> int:
-    return as_int(rounded("ceil", number)) if isinstance(number, float) else _whole(number)
+def ceiling(number: Any, /) -> int:
+    return _made_whole("ceil", number)
 
 
-def square_root(number: Any) -> float:
-    if number < 0:
+def square_root(number: Any, /) -> float:
+    real = as_float(number)
+    if real < 0:
         raise ValueError
-    return rounded("sqrt", as_float(number))
+    return rounded("sqrt", real)
 
 
-def whole_root(number: int) -> int:
-    if _whole(number) < 0:
+def whole_root(number: int, /) -> int:
+    square = as_whole(number)
+    if square < 0:
         raise ValueError
-    root = 1 << (bits_in(number) + 1) // 2
-    while root and root > number // root:
-        root = (root + number // root) // 2
+    root = 1 << (bits_in(square) + 1) // 2
+    while root and root > square // root:
+        root = (root + square // root) // 2
     return root
-
-
-def _whole(number: Any) -> int:
-    whole: int = number | 0  # which raises for a float
-    return whole
 
 
 def common_divisor(*numbers: int) -> int:
     divisor = 0
     for number in numbers:
-        other = abs(_whole(number))
+        other = abs(as_whole(number))
         while other:
             divisor, other = other, divisor % other
     return divisor
@@ -154,83 +194,87 @@ def common_divisor(*numbers: int) -> int:
 def common_multiple(*numbers: int) -> int:
     multiple = 1
     for number in numbers:
-        if _whole(number) == 0 or multiple == 0:
+        other = abs(as_whole(number))
+        if other == 0 or multiple == 0:
             multiple = 0
         else:
-            multiple *= abs(number) // common_divisor(multiple, number)
+            multiple *= other // common_divisor(multiple, other)
     return multiple
 
 
-def arrangements(n: int, k: int | None = None) -> int:
-    taken = n if k is None else k
-    if _whole(n) < 0 or _whole(taken) < 0:
+def arrangements(n: int, k: int | None = None, /) -> int:
+    items = as_whole(n)
+    taken = items if k is None else as_whole(k)
+    if items < 0 or taken < 0:
         raise ValueError
-    if taken > n:
+    if taken > items:
         return 0
     count = 1
     for index in range(taken):
-        count *= n - index
+        count *= items - index
     return count
 
 
-def factorial(n: int) -> int:
+def factorial(n: int, /) -> int:
     return arrangements(n)
 
 
-def choices(n: int, k: int) -> int:
-    if _whole(n) < 0 or _whole(k) < 0:
+def choices(n: int, k: int, /) -> int:
+    items, taken = as_whole(n), as_whole(k)
+    if items < 0 or taken < 0:
         raise ValueError
-    if k > n:
+    if taken > items:
         return 0
     count = 1
-    for index in range(min(k, n - k)):
+    for index in range(min(taken, items - taken)):
         spend(1)
-        count = count * (n - index) // (index + 1)
+        count = count * (items - index) // (index + 1)
     return count
 
 
-def with_sign(size: Any, sign: Any) -> float:
-    if isinstance(sign, float) and sign == 0:
+def with_sign(size: Any, sign: Any, /) -> float:
+    if isinstance(sign, float) and sign == 0:  # which may be -0.0
         give_up()
-    return -abs(as_float(size)) if sign < 0 else abs(as_float(size))
+    return -float_size(size) if as_float(sign) < 0 else float_size(size)
 
 
-def float_size(number: Any) -> float:
+def float_size(number: Any, /) -> float:
     return abs(as_float(number))
 
 
-def is_infinite(number: Any) -> bool:
-    return abs(as_float(number)) == math.inf
+def is_infinite(number: Any, /) -> bool:
+    return float_size(number) == math.inf
 
 
-def is_finite(number: Any) -> bool:
+def is_finite(number: Any, /) -> bool:
     return not is_infinite(number)
 
 
-def binary_logarithm(number: Any) -> float:
+def binary_logarithm(number: Any, /) -> float:
     return _of_c("log2", number)
 
 
-def logarithm(number: Any, base: Any = None) -> float:
-    return _of_c("log", number) if base is None else _of_c("log", number) / _of_c("log", base)
+def logarithm(number: Any, base: Any = NOTHING, /) -> float:
+    natural = _of_c("log", number)
+    return natural if base is NOTHING else natural / _of_c("log", base)
 
 
-def exponential(number: Any) -> float:
+def exponential(number: Any, /) -> float:
     return _of_c("exp", number)
 
 
-def float_power(base: Any, exponent: Any) -> float:
+def float_power(base: Any, exponent: Any, /) -> float:
     return _of_c("pow", base, exponent)
 
 
 class Int:
-    def bit_count(self: Any) -> int:
-        return ones_in(abs(self))
+    def bit_count(self: Any, /) -> int:
+        return ones_in(abs(as_whole(self)))
 
-    def bit_length(self: Any) -> int:
-        return bits_in(abs(self))
+    def bit_length(self: Any, /) -> int:
+        return bits_in(abs(as_whole(self)))
 
 
 class Float:
-    def is_integer(self: Any) -> bool:
+    def is_integer(self: Any, /) -> bool:
         return is_finite(self) and rounded("floor", self) == self

@@ -1,14 +1,20 @@
 """`bytes` and `bytearray`, as runs of ints."""
 
 import operator
+from collections import deque
+from types import GeneratorType
 from typing import Any
 
 from cgt.compiler.library.lookups import ABSENT
 from cgt.compiler.library.primitives import (
+    as_count,
+    as_whole,
+    at,
     copied,
     frozen,
     give_up,
     index_of,
+    is_whole,
     new,
     push,
     push_all,
@@ -19,21 +25,28 @@ from cgt.compiler.library.primitives import (
 from cgt.compiler.library.sequences import Changing, Sequence, are_equal, are_in_order, repeated
 
 BUFFERS = (bytes, bytearray)
+# Python reads these item by item. Of a NumPy array, say, it would take the bytes in memory.
+LISTS = (tuple, list, range, deque, set, frozenset, GeneratorType)
 
 
 def _byte(number: Any) -> int:
-    if not isinstance(number, int) or not 0 <= number < 256:
+    byte = as_whole(number)
+    if not 0 <= byte < 256:
         give_up()
-    return int(number)
+    return byte
 
 
 def new_bytearray(source: Any = b"", /) -> Any:
     if isinstance(source, BUFFERS):
         return copied(source, bytearray)
-    if isinstance(source, int) and source < 0:
-        raise ValueError
+    if is_whole(source):
+        if as_count(source) < 0:
+            raise ValueError
+        return copied((0,) * as_count(source), bytearray)
+    if type(source) not in LISTS:
+        give_up()
     result = new(bytearray)
-    for number in (0,) * source if isinstance(source, int) else source:
+    for number in source:
         push(result, _byte(number))
     return result
 
@@ -51,9 +64,9 @@ def _order(relation: Any, one: Any, other: Any) -> Any:
 
 
 def _one_byte(part: Any) -> int:
-    if not isinstance(part, BUFFERS):
+    if isinstance(part, int):
         return _byte(part)
-    if size(part) != 1:
+    if not isinstance(part, BUFFERS) or size(part) != 1:
         give_up()
     return int(part[0])
 
@@ -71,7 +84,7 @@ class Bytes:
         return frozen(result, type(self))
 
     def __mul__(self: Any, times: Any) -> Any:
-        return copied(repeated(self, times | 0, tuple), type(self))
+        return copied(repeated(self, as_count(times), tuple), type(self))
 
     __rmul__ = __mul__
 
@@ -97,27 +110,31 @@ class Bytes:
         return Sequence.count(self, _one_byte(part))
 
     def index(self: Any, part: Any, start: Any = None, stop: Any = None, /) -> int:
-        return Sequence.index(self, _one_byte(part), start or 0, stop)
+        if (index := Bytes.find(self, part, start, stop)) == ABSENT:
+            raise ValueError
+        return index
 
     def find(self: Any, part: Any, start: Any = None, stop: Any = None, /) -> int:
-        try:
-            return Bytes.index(self, part, start, stop)
-        except ValueError:
-            return ABSENT
+        if start is None and stop is None:
+            return index_of(self, _one_byte(part))
+        first, last, _ = slice(start, stop).indices(size(self))
+        index = index_of(section(self, first, max(first, last)), _one_byte(part))
+        return ABSENT if index == ABSENT else first + index
 
     def translate(self: Any, table: bytes, /) -> Any:
-        if len(table) != 256:
+        if not isinstance(table, BUFFERS):
+            give_up()
+        if size(table) != 256:
             raise ValueError
-        return type(self)([table[number] for number in self])
+        return copied([at(table, number) for number in _as_tuple(self)], type(self))
 
 
 class ByteArray(Bytes):
     def __setitem__(self: Any, index: Any, number: Any) -> None:
-        if isinstance(index, slice):
-            give_up()
-        if not -size(self) <= index < size(self):
+        place, byte = as_count(index), _byte(number)
+        if not -size(self) <= place < size(self):
             raise IndexError
-        put(self, index + size(self) if index < 0 else index, _byte(number))
+        put(self, place + size(self) if place < 0 else place, byte)
 
     def append(self: Any, number: int, /) -> None:
         push(self, _byte(number))

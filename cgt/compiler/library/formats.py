@@ -2,17 +2,20 @@
 
 import re
 import string
-from typing import Any
+from typing import Any, NamedTuple
 
 from cgt.compiler.library.marks import early
 from cgt.compiler.library.primitives import (
+    NOTHING,
     as_int,
+    as_whole,
     ask_for_class,
     at,
     each_case,
     frozen,
     give_up,
     is_known,
+    is_real,
     new,
     push,
     push_all,
@@ -22,8 +25,14 @@ from cgt.compiler.library.primitives import (
 from cgt.compiler.library.strings import String
 
 DIGITS = string.digits + string.ascii_lowercase
-BASES = {"": 10, "d": 10, "b": 2, "o": 8, "x": 16}
+BASES = {"": 10, "d": 10, "b": 2, "o": 8, "x": 16, "X": 16}
 CONVERSIONS: dict[str, Any] = {"": lambda value: value, "s": str, "r": repr, "a": ascii}
+MOST_DIGITS = 640  # the lowest limit that Python can be given for reading an int
+SPEC = re.compile(
+    r"(?:(?P<fill>.)?(?P<align>[<>^=]))?(?P<sign>[-+ ]?)(?P<prefix>#?)(?P<zero>0?)"
+    r"(?P<width>[0-9]{0,6})(?P<kind>[bdoxXs]?)",
+    re.DOTALL,
+)
 
 
 def _digits(number: int, base: int, prefix: str = "") -> Any:
@@ -36,26 +45,26 @@ def _digits(number: int, base: int, prefix: str = "") -> Any:
 
 
 def in_binary(number: int, /) -> Any:
-    return _digits(number | 0, 2, "0b")
+    return _digits(as_whole(number), 2, "0b")
 
 
 def in_hexadecimal(number: int, /) -> Any:
-    return _digits(number | 0, 16, "0x")
+    return _digits(as_whole(number), 16, "0x")
 
 
-def to_int(value: Any = 0, /, base: Any = None) -> Any:
-    if base is None and isinstance(value, int):
-        return as_int(value)
+def to_int(value: Any = 0, /, base: Any = NOTHING) -> Any:
     if isinstance(value, str):
-        return _read_int(value, 10 if base is None else base)
-    if base is not None:
+        return _read_int(value, 10 if base is NOTHING else as_whole(base))
+    if base is not NOTHING:
         give_up()
-    return as_int(value) if isinstance(value, int | float) else value.__int__()
+    return as_int(value) if is_real(value) else as_whole(value.__int__())
 
 
 def _read_int(text: str, base: int) -> int:
+    if size(text) > MOST_DIGITS:
+        give_up()
     digits, number = text.removeprefix("-"), 0
-    if not digits or base < 2:
+    if not digits or not 2 <= base <= len(DIGITS):
         give_up()
     for character in digits:
         digit = DIGITS.find(character)
@@ -74,12 +83,18 @@ def _to_text(value: Any) -> Any:
         return str(value)
     if isinstance(value, str):
         return value
-    return _written(value) if _is_written_by_repr(type(value)) else value.__str__()
+    if _inherits(type(value), "__str__"):
+        return _written(value)
+    text = value.__str__()
+    if type(text) is not str:
+        give_up()
+    return text
 
 
 @early
-def _is_written_by_repr(cls: Any) -> bool:
-    return cls.__str__ is object.__str__
+def _inherits(cls: type, name: str) -> bool:
+    """Whether a class has the method of `object`, and none of its own."""
+    return getattr(cls, name) is getattr(object, name)
 
 
 def written(value: Any, /) -> Any:
@@ -115,10 +130,38 @@ def _unformatted(cls: type, spec: str) -> str:
     return f"this format does not compile: `{spec}`, for a {cls.__name__}"
 
 
+class Spec(NamedTuple):
+    """A format, with Python's defaults filled in."""
+
+    fill: str
+    align: str
+    plus: str  # what stands before a number that is not negative
+    prefix: str
+    width: int
+    kind: str
+
+
 @early
-def _parsed(spec: str) -> tuple[str, int, str] | None:
-    found = re.fullmatch(r"([0<>]?)(\d*)([dbox]?)", spec)
-    return found and (found[1], int(found[2] or 0), found[3])
+def _parsed(spec: str, cls: type) -> Spec | None:
+    """Read a format, if it is one that compiles for this class."""
+    found = SPEC.fullmatch(spec)
+    if not found:
+        return None
+    fill, align, sign, prefix, zero, width, kind = found.groups("")
+    if cls is str and kind in ("", "s") and not (sign or prefix or align == "="):
+        align = align or "<"
+    elif cls in (int, bool) and kind in BASES:
+        align = align or ("=" if zero else ">")
+    else:
+        return None
+    prefix = "0" + kind if prefix and BASES[kind] != 10 else ""
+    return Spec(fill or zero or " ", align, sign.strip("-"), prefix, int(width or 0), kind)
+
+
+@early
+def _is_formatted_by_str(cls: type) -> bool:
+    """Whether an empty format gives what `str` does."""
+    return cls in (int, bool, str) or _inherits(cls, "__format__")
 
 
 def formatted(value: Any, spec: str = "", /) -> Any:
@@ -126,22 +169,35 @@ def formatted(value: Any, spec: str = "", /) -> Any:
 
 
 def _formatted(value: Any, spec: str) -> Any:
-    if is_known(value) and is_known(spec):
+    if not is_known(spec):
+        refuse(_unformatted(type(value), "{...}"))
+    if type(spec) is not str:
+        give_up()
+    if is_known(value):
         return format(value, spec)
-    if is_known(spec) and not spec:
+    if not spec and _is_formatted_by_str(type(value)):
         return _to_text(value)
-    parsed = _parsed(spec) if is_known(spec) else None
-    if parsed is None or not isinstance(value, int | str):
-        refuse(_unformatted(type(value), spec if is_known(spec) else "{...}"))
-    padding, width, base = parsed
+    parsed = _parsed(spec, type(value))
+    if parsed is None:
+        refuse(_unformatted(type(value), spec))
     if isinstance(value, str):
-        if base or padding == "0":
-            give_up()
-        return value.rjust(width) if padding == ">" else value.ljust(width)
-    text = _digits(value | 0, BASES[base])
-    if padding == "0":
-        return text.zfill(width)
-    return text.ljust(width) if padding == "<" else text.rjust(width)
+        return _padded(value, parsed.align, parsed.width, parsed.fill)
+    number = as_whole(value)
+    digits = _digits(abs(number), BASES[parsed.kind])
+    if parsed.kind == "X":
+        digits = digits.upper()
+    lead = ("-" if number < 0 else parsed.plus) + parsed.prefix
+    if parsed.align == "=":
+        return lead + digits.rjust(parsed.width - size(lead), parsed.fill)
+    return _padded(lead + digits, parsed.align, parsed.width, parsed.fill)
+
+
+def _padded(text: str, align: str, width: int, fill: str) -> str:
+    if not width:
+        return text
+    if align == "^":  # unlike `center`, it always puts an odd character on the right
+        return text.rjust((width + size(text)) // 2, fill).ljust(width, fill)
+    return text.ljust(width, fill) if align == "<" else text.rjust(width, fill)
 
 
 def written_out(parts: Any) -> Any:
@@ -164,20 +220,30 @@ def written_early(parts: tuple[tuple[Any, str, str], ...]) -> str:
 
 
 @early
-def _fields(template: str, is_percent: bool) -> tuple[tuple[str, int, str], ...] | None:
-    """For each field: the text before it, its argument's number, and its format."""
-    if is_percent:
-        template = template.replace("{", "{{").replace("}", "}}")
-        template = template.replace("%s", "{}").replace("%d", "{:d}")
-        if "%" in template:
-            return None
+def _fields(template: str) -> tuple[tuple[str, int, str], ...] | None:
+    """For each field of `str.format`: the text before it, its argument's number, and its format."""
+    try:
+        parts = list(string.Formatter().parse(template))
+    except ValueError:
+        return None
+    names = [name for _, name, _, _ in parts if name is not None]
+    if any(names) and not all(re.fullmatch("[0-9]{1,6}", name) for name in names):
+        return None
     fields: list[tuple[str, int, str]] = []
-    for before, name, spec, conversion in string.Formatter().parse(template):
-        if conversion or "{" in (spec or "") or (name and not name.isdigit()):
+    for before, name, spec, conversion in parts:
+        if conversion or "{" in (spec or ""):
             return None
         following = sum(number >= 0 for _, number, _ in fields)
         fields.append((before, -1 if name is None else int(name or following), spec or ""))
     return tuple(fields)
+
+
+@early
+def _percent_fields(template: str) -> tuple[tuple[str, int, str], ...] | None:
+    """The same for the operator `%`, whose fields may be `%s` and `%d`."""
+    template = template.replace("{", "{{").replace("}", "}}")
+    template = template.replace("%s", "{}").replace("%d", "{:d}")
+    return None if "%" in template else _fields(template)
 
 
 def _filled(fields: Any, given: Any) -> Any:
@@ -192,11 +258,14 @@ def _filled(fields: Any, given: Any) -> Any:
 
 
 class Text(String):
-    def format(self: Any, *given: Any) -> Any:
-        return _filled(_fields(self, False) if is_known(self) else None, given)
+    def format(self: Any, /, *given: Any) -> Any:
+        return _filled(_fields(self) if is_known(self) else None, given)
 
     def __mod__(self: Any, given: Any) -> Any:
         items = given if isinstance(given, tuple) else (given,)
         if size(items) != self.count("%") or not all(type(each) in (int, str) for each in items):
             give_up()
-        return _filled(_fields(self, True) if is_known(self) else None, items)
+        try:
+            return _filled(_percent_fields(self) if is_known(self) else None, items)
+        except ValueError:  # from `%d` of a string, which is a TypeError in Python
+            give_up()

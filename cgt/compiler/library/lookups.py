@@ -2,18 +2,18 @@
 
 import dataclasses
 from collections.abc import Iterable, Mapping
-from enum import Enum
-from fractions import Fraction
 from typing import Any
 
-from cgt.compiler.library.marks import recursive
-from cgt.compiler.library.primitives import at, give_up, may_hold, size
+from cgt.compiler.library.marks import early, recursive
+from cgt.compiler.library.primitives import at, give_up, size
 
 ABSENT = -1
 FEW = 4  # constants, which need no directory unless it is by number
 DENSE = 4096  # numbers that a directory may span, beyond a few for each key
 MASK = (1 << 30) - 1
 SCATTER = 40_503
+# `fingerprint` agrees with the `==` of these. It does not with a float's, as 1.0 equals 1.
+FINGERPRINTED = (int, str, tuple, frozenset, set, list, bytes, type(None), object)
 
 
 def is_among(item: Any, items: Iterable[Any]) -> bool:
@@ -24,8 +24,6 @@ def is_among(item: Any, items: Iterable[Any]) -> bool:
 
 
 def index_by_hash(container: Any, slots: tuple[int, ...], key: Any) -> int:
-    if may_hold(key, (float, complex, Fraction)):  # which may equal an int
-        give_up()
     slot = fingerprint(key) * SCATTER >> 8 & size(slots) - 1
     while (index := at(slots, slot)) != ABSENT:
         item = at(container, index)
@@ -69,25 +67,26 @@ class Directory:
 
 
 def _has_fingerprint(key: Any) -> bool:
-    if isinstance(key, tuple | frozenset):
-        return all(map(_has_fingerprint, key))
-    return isinstance(key, int | str) or _equals_only_its_kind(type(key))
+    parts = key if isinstance(key, tuple | frozenset | set) else ()
+    return _has_plain_equality(type(key)) and all(map(_has_fingerprint, parts))
 
 
-def _equals_only_its_kind(cls: type) -> bool:
-    return (
-        cls is type(None)
-        or issubclass(cls, Enum)
-        or cls.__eq__ is object.__eq__
-        or (dataclasses.is_dataclass(cls))
-    )
+@early
+def _has_plain_equality(cls: Any) -> bool:
+    """Whether its `==` is that of a class in FINGERPRINTED, or one that `dataclass` wrote."""
+    if dataclasses.is_dataclass(cls) and hasattr(cls.__eq__, "__code__"):
+        return bool(cls.__eq__.__code__.co_filename == "<string>")
+    return any(cls.__eq__ is each.__eq__ for each in FINGERPRINTED)
 
 
 @recursive
 def fingerprint(key: Any) -> int:
     """A hash that is the same in Python and compiled, for equal keys."""
+    if not _has_plain_equality(type(key)):
+        give_up()
     if isinstance(key, int):
-        return (key ^ key >> 30 ^ key >> 60) & MASK
+        number = int(key)
+        return (number ^ number >> 30 ^ number >> 60) & MASK
     total = 0
     if isinstance(key, str):
         for character in key:

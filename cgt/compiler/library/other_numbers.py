@@ -1,77 +1,117 @@
 """Fractions and complex numbers, each as a record of two numbers."""
 
 import math
+import sys
 from fractions import Fraction
+from numbers import Number
 from typing import Any
 
-from cgt.compiler.library.primitives import as_float, give_up, make, refuse
+from cgt.compiler.library.primitives import (
+    as_float,
+    as_whole,
+    give_up,
+    is_real,
+    is_whole,
+    make,
+    refuse,
+)
+
+# Before this, a real operand was made complex first, which can change the sign of a zero.
+REALS_STAY_REAL = sys.version_info >= (3, 14)
 
 
 def new_fraction(numerator: Any = 0, denominator: Any = 1) -> Any:
-    if not (isinstance(numerator, int | Fraction) and isinstance(denominator, int | Fraction)):
+    if not (_is_rational(numerator) and _is_rational(denominator)):
         refuse("only +, -, *, / and comparisons compile for a Fraction, made of whole numbers")
-    top, bottom = _top(numerator) * _bottom(denominator), _bottom(numerator) * _top(denominator)
+    return _reduced(_top(numerator) * _bottom(denominator), _bottom(numerator) * _top(denominator))
+
+
+def _reduced(top: int, bottom: int) -> Any:
     if bottom == 0:
         raise ZeroDivisionError
     common = math.gcd(top, bottom) if bottom > 0 else -math.gcd(top, bottom)
     return make(Fraction, top // common, bottom // common)
 
 
-def _top(number: Any) -> Any:
-    return number.numerator if isinstance(number, Fraction) else number
+def _is_rational(number: Any) -> bool:
+    return is_whole(number) or isinstance(number, Fraction)
 
 
-def _bottom(number: Any) -> Any:
-    return number.denominator if isinstance(number, Fraction) else 1
+def _is_float(number: Any) -> bool:
+    return type(number) is float
 
 
-def _sum(a: Any, b: Any) -> Any:
-    if isinstance(a, float) or isinstance(b, float):
-        return float(a) + float(b)
-    if not isinstance(b, int | Fraction):
-        return NotImplemented
-    return new_fraction(_top(a) * _bottom(b) + _top(b) * _bottom(a), _bottom(a) * _bottom(b))
+def _top(number: Any) -> int:
+    return as_whole(number.numerator if isinstance(number, Fraction) else number)
 
 
-def _quotient(a: Any, b: Any) -> Any:
-    return float(a) / float(b) if isinstance(a, float) or isinstance(b, float) else Fraction(a, b)
+def _bottom(number: Any) -> int:
+    return as_whole(number.denominator) if isinstance(number, Fraction) else 1
+
+
+def _declined(other: Any) -> Any:
+    """Leave an operator to its other operand, unless Python's class might have answered."""
+    if isinstance(other, Number):
+        give_up()
+    return NotImplemented
+
+
+def _sum(a: Any, b: Any, sign: int) -> Any:
+    return _reduced(_top(a) * _bottom(b) + sign * _top(b) * _bottom(a), _bottom(a) * _bottom(b))
 
 
 def _excess(a: Fraction, b: Any) -> Any:
     """A number with the sign of a - b."""
-    if isinstance(b, float):
+    if _is_float(b):
         if float(a) == b:
             give_up()  # they may differ by less than a float can tell
         return float(a) - b
-    return a.numerator * _bottom(b) - _top(b) * a.denominator
+    return _top(a) * _bottom(b) - _top(b) * _bottom(a)
+
+
+def _is_ordered(other: Any) -> bool:
+    return _is_float(other) or _is_rational(other)
 
 
 class Ratio:
-    __add__ = __radd__ = _sum
+    def __add__(self: Any, other: Any) -> Any:
+        if _is_float(other):
+            return float(self) + other
+        return _sum(self, other, 1) if _is_rational(other) else _declined(other)
 
     def __sub__(self: Any, other: Any) -> Any:
-        return float(self) - other if isinstance(other, float) else _sum(self, -other)
+        if _is_float(other):
+            return float(self) - other
+        return _sum(self, other, -1) if _is_rational(other) else _declined(other)
 
     def __rsub__(self: Any, other: Any) -> Any:
-        return other - float(self) if isinstance(other, float) else _sum(-self, other)
+        if _is_float(other):
+            return other - float(self)
+        return _sum(other, self, -1) if _is_rational(other) else _declined(other)
 
     def __mul__(self: Any, other: Any) -> Any:
-        if isinstance(other, float):
+        if _is_float(other):
             return float(self) * other
-        if not isinstance(other, int | Fraction):
-            return NotImplemented
-        return new_fraction(_top(self) * _top(other), _bottom(self) * _bottom(other))
+        if not _is_rational(other):
+            return _declined(other)
+        return _reduced(_top(self) * _top(other), _bottom(self) * _bottom(other))
 
-    __rmul__ = __mul__
-    __truediv__ = _quotient
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __truediv__(self: Any, other: Any) -> Any:
+        if _is_float(other):
+            return float(self) / other
+        return new_fraction(self, other) if _is_rational(other) else _declined(other)
 
     def __rtruediv__(self: Any, other: Any) -> Any:
-        return _quotient(other, self)
+        if _is_float(other):
+            return other / float(self)
+        return new_fraction(other, self) if _is_rational(other) else _declined(other)
 
     def __pow__(self: Any, exponent: Any) -> Any:
-        if not isinstance(exponent, int) or exponent < 0:
+        if not is_whole(exponent) or exponent < 0:
             give_up()
-        return make(Fraction, self.numerator**exponent, self.denominator**exponent)
+        return make(Fraction, _top(self) ** as_whole(exponent), _bottom(self) ** as_whole(exponent))
 
     def __neg__(self: Any) -> Any:
         return make(Fraction, -self.numerator, self.denominator)
@@ -80,30 +120,29 @@ class Ratio:
         return make(Fraction, abs(self.numerator), self.denominator)
 
     def __bool__(self: Any) -> Any:
-        return self.numerator != 0
+        return _top(self) != 0
 
     def __float__(self: Any) -> Any:
-        return self.numerator / self.denominator
+        return _top(self) / _bottom(self)
 
     def __int__(self: Any) -> Any:
-        whole = abs(self.numerator) // self.denominator
-        return -whole if self.numerator < 0 else whole
+        whole = abs(_top(self)) // _bottom(self)
+        return -whole if _top(self) < 0 else whole
 
     def __eq__(self: Any, other: Any) -> Any:
-        is_real = isinstance(other, int | float | Fraction)
-        return _excess(self, other) == 0 if is_real else NotImplemented
+        return _excess(self, other) == 0 if _is_ordered(other) else _declined(other)
 
     def __lt__(self: Any, other: Any) -> Any:
-        return _excess(self, other) < 0
+        return _excess(self, other) < 0 if _is_ordered(other) else _declined(other)
 
     def __le__(self: Any, other: Any) -> Any:
-        return _excess(self, other) <= 0
+        return _excess(self, other) <= 0 if _is_ordered(other) else _declined(other)
 
     def __gt__(self: Any, other: Any) -> Any:
-        return _excess(self, other) > 0
+        return _excess(self, other) > 0 if _is_ordered(other) else _declined(other)
 
     def __ge__(self: Any, other: Any) -> Any:
-        return _excess(self, other) >= 0
+        return _excess(self, other) >= 0 if _is_ordered(other) else _declined(other)
 
 
 def new_complex(real: Any = 0.0, imag: Any = 0.0) -> Any:
@@ -112,26 +151,41 @@ def new_complex(real: Any = 0.0, imag: Any = 0.0) -> Any:
     return make(complex, as_float(real), as_float(imag))
 
 
+def _is_operand(number: Any) -> bool:
+    return is_real(number) or type(number) is complex
+
+
 def _as_complex(number: Any) -> Any:
-    """Versions of Python differ in the sign that a real operand gives a zero. It compares equal."""
-    if isinstance(number, Fraction):
-        give_up()
-    return number if isinstance(number, complex) else new_complex(number)
+    return number if isinstance(number, complex) else make(complex, as_float(number), 0.0)
 
 
 class Complex:
     def __add__(self: Any, other: Any) -> Any:
+        if not _is_operand(other):
+            return _declined(other)
+        if REALS_STAY_REAL and is_real(other):
+            return make(complex, self.real + as_float(other), self.imag)
         other = _as_complex(other)
         return make(complex, self.real + other.real, self.imag + other.imag)
 
     def __sub__(self: Any, other: Any) -> Any:
+        if not _is_operand(other):
+            return _declined(other)
         other = _as_complex(other)
         return make(complex, self.real - other.real, self.imag - other.imag)
 
     def __rsub__(self: Any, other: Any) -> Any:
-        return _as_complex(other) - self
+        if not _is_operand(other):
+            return _declined(other)
+        if REALS_STAY_REAL and is_real(other):
+            return make(complex, as_float(other) - self.real, -self.imag)
+        return Complex.__sub__(_as_complex(other), self)
 
     def __mul__(self: Any, other: Any) -> Any:
+        if not _is_operand(other):
+            return _declined(other)
+        if REALS_STAY_REAL and is_real(other):
+            return make(complex, self.real * as_float(other), self.imag * as_float(other))
         a, b = self, _as_complex(other)
         return make(complex, a.real * b.real - a.imag * b.imag, a.real * b.imag + a.imag * b.real)
 
@@ -144,8 +198,8 @@ class Complex:
         return self.real != 0 or self.imag != 0
 
     def __eq__(self: Any, other: Any) -> Any:
-        if not isinstance(other, int | float | complex | Fraction):
-            return NotImplemented
+        if not _is_operand(other):
+            return _declined(other)
         other = _as_complex(other)
         return self.real == other.real and self.imag == other.imag
 

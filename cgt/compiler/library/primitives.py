@@ -48,8 +48,11 @@ fields = declared("fields")  # (dataclass): a tuple of them
 each_case = declared("each_case")  # (function, value, ...): a call for each type of the value
 
 # Numbers
-as_int: Callable[[Any], int] = declared("as_int")
-as_count: Callable[[Any], int] = declared("as_count")  # traps past a word, as Python raises
+is_whole: Callable[[Any], bool] = declared("is_whole")  # an int, of a class that acts as one
+is_real: Callable[[Any], bool] = declared("is_real")  # the same, or a float
+as_int: Callable[[Any], int] = declared("as_int")  # drops the fraction of a float
+as_whole: Callable[[Any], int] = declared("as_whole")  # as `operator.index`, so a float traps
+as_count: Callable[[Any], int] = declared("as_count")  # the same, but traps past a word
 as_float: Callable[[Any], float] = declared("as_float")
 ones_in: Callable[[int], int] = declared("ones_in")
 bits_in: Callable[[int], int] = declared("bits_in")

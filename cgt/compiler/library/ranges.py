@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from cgt.compiler.library.primitives import give_up
+from cgt.compiler.library.lookups import is_among
+from cgt.compiler.library.primitives import as_whole, give_up, is_whole
 
 
 def length(numbers: range) -> int:
@@ -21,11 +22,12 @@ class Range:
     def __bool__(self: Any) -> bool:
         return length(self) > 0
 
-    def __contains__(self: Any, number: Any) -> bool:
-        if isinstance(number, float):
-            give_up()
-        if not isinstance(number, int):
+    def __contains__(self: Any, item: Any) -> bool:
+        if item is None:
             return False
+        if not is_whole(item):  # it may still equal an int, as a Fraction may
+            return is_among(item, self)
+        number = as_whole(item)
         if self.step > 0:
             is_within = self.start <= number < self.stop
         else:
@@ -37,11 +39,12 @@ class Range:
             start, stop, step = index.indices(length(self))
             first, last = self.start + start * self.step, self.start + stop * self.step
             return range(first, last, step * self.step)
-        if index < 0:
-            index += length(self)
-        if not 0 <= index < length(self):
+        place = as_whole(index)
+        if place < 0:
+            place += length(self)
+        if not 0 <= place < length(self):
             raise IndexError
-        return self.start + (index | 0) * self.step
+        return self.start + place * self.step
 
     def __reversed__(self: Any) -> Any:
         last = self.start + (length(self) - 1) * self.step
@@ -50,15 +53,20 @@ class Range:
     def __eq__(self: Any, other: Any) -> Any:
         return tuple(self) == tuple(other) if isinstance(other, range) else NotImplemented
 
-    def index(self: Any, number: int) -> Any:
+    def index(self: Any, number: int, /) -> Any:
+        if not is_whole(number):
+            give_up()
         if number not in self:
             raise ValueError
-        return (number - self.start) // self.step
+        return (as_whole(number) - self.start) // self.step
 
 
 class Slice:
-    def indices(self: Any, count: int) -> tuple[int, int, int]:
-        step = 1 if self.step is None else self.step | 0
+    def indices(self: Any, length: int, /) -> tuple[int, int, int]:
+        count = as_whole(length)
+        if count < 0:
+            raise ValueError
+        step = 1 if self.step is None else as_whole(self.step)
         if step == 0:
             raise ValueError
         if step > 0:
@@ -69,5 +77,5 @@ class Slice:
 def _within(bound: Any, default: int, least: int, count: int) -> int:
     if bound is None:
         return default
-    index: int = bound | 0
+    index = as_whole(bound)
     return max(index + count, least) if index < 0 else min(index, count + least)

@@ -8,6 +8,7 @@ from cgt.compiler.library import regex_parser as op
 from cgt.compiler.library.maker import Maker
 from cgt.compiler.library.marks import apart
 from cgt.compiler.library.primitives import (
+    NOTHING,
     as_count,
     at,
     fields,
@@ -124,11 +125,11 @@ def _regex(pattern: Any, flags: Any = 0) -> Any:
     return regex
 
 
-def _window(text: Any, pos: int = 0, endpos: Any = None) -> tuple[str, int]:
+def _window(text: Any, pos: int = 0, endpos: Any = NOTHING) -> tuple[str, int]:
     """The text, always as a string in memory so that one machine serves, and where to start."""
     if not isinstance(text, str):
         give_up()
-    end = size(text) if endpos is None else max(0, min(as_count(endpos), size(text)))
+    end = size(text) if endpos is NOTHING else max(0, min(as_count(endpos), size(text)))
     first = max(0, min(as_count(pos), size(text)))
     if first > end:
         give_up()  # where `re` finds some empty matches but not others
@@ -228,23 +229,23 @@ def _write(result: Any, parts: Any, found: Any) -> None:
 
 
 class Pattern:
-    def search(self: Any, string: str, pos: int = 0, endpos: Any = None) -> Any:
+    def search(self: Any, string: str, pos: int = 0, endpos: Any = NOTHING) -> Any:
         text, first = _window(string, pos, endpos)
         return _find(_regex(self), text, first, size(text), 0)
 
-    def match(self: Any, string: str, pos: int = 0, endpos: Any = None) -> Any:
+    def match(self: Any, string: str, pos: int = 0, endpos: Any = NOTHING) -> Any:
         text, first = _window(string, pos, endpos)
         return _find(_regex(self), text, first, first, 0)
 
-    def fullmatch(self: Any, string: str, pos: int = 0, endpos: Any = None) -> Any:
+    def fullmatch(self: Any, string: str, pos: int = 0, endpos: Any = NOTHING) -> Any:
         text, first = _window(string, pos, endpos)
         return _find(_regex(self), text, first, first, size(text))
 
-    def finditer(self: Any, string: str, pos: int = 0, endpos: Any = None) -> Any:
+    def finditer(self: Any, string: str, pos: int = 0, endpos: Any = NOTHING) -> Any:
         text, first = _window(string, pos, endpos)
         return _matches(_regex(self), text, first)
 
-    def findall(self: Any, string: str, pos: int = 0, endpos: Any = None) -> Any:
+    def findall(self: Any, string: str, pos: int = 0, endpos: Any = NOTHING) -> Any:
         groups = _regex(self).groups
         return [
             found.groups("") if groups > 1 else _text_of(found, groups, "")

@@ -28,7 +28,7 @@ from cgt.compiler.library.marks import early
     ACCEPT,
 ) = range(14)
 ROW = 3  # ints in an instruction
-LONGEST = 10_000  # instructions: a counted repeat is written out in full
+LONGEST = 10_000  # characters, or instructions: a counted repeat is written out in full
 
 Row = tuple[int, int, int]
 Ranges = list[tuple[int, int]]
@@ -50,6 +50,11 @@ class Unsupported(Exception):
 class Piece(NamedTuple):
     rows: list[Row]
     width: int = 0  # the fewest characters that it takes
+
+
+def _require_short(length: int) -> None:
+    if length > LONGEST:
+        raise Unsupported("so many parts")
 
 
 def _complement(ranges: Ranges) -> Ranges:
@@ -100,19 +105,25 @@ class Parser:
 
     def alternatives(self) -> Piece:
         pieces = [self.sequence()]
+        length = len(pieces[0].rows)
         while self.take(r"\|"):
             pieces.append(self.sequence())
+            length += len(pieces[-1].rows) + 2
+            _require_short(length)
         rows = pieces[-1].rows
         for first, _ in reversed(pieces[:-1]):
             rows = [(FORK, 1, len(first) + 2), *first, (JUMP, len(rows) + 1, 0), *rows]
         return Piece(rows, min(piece.width for piece in pieces))
 
     def sequence(self) -> Piece:
-        pieces = []
+        rows: list[Row] = []
+        width = 0
         while self.rest and self.rest[0] not in "|)":
-            pieces.append(self.repeat(self.atom()))
-        rows = [row for piece in pieces for row in piece.rows]
-        return Piece(rows, sum(piece.width for piece in pieces))
+            piece = self.repeat(self.atom())
+            rows += piece.rows
+            width += piece.width
+            _require_short(len(rows))
+        return Piece(rows, width)
 
     def repeat(self, piece: Piece) -> Piece:
         if found := self.take("[*+?]"):
@@ -212,6 +223,7 @@ class Regex:
     """A pattern and its program. Being no record, it stays a constant wherever it is kept."""
 
     def __init__(self, pattern: re.Pattern[str]) -> None:
+        _require_short(len(pattern.pattern))
         parser = Parser(pattern)
         rows = [(SAVE, 0, 0), *parser.alternatives().rows, (SAVE, 1, 0), (ACCEPT, 0, 0)]
         self.program = tuple(number for row in rows for number in row)
@@ -230,6 +242,8 @@ def parsed(pattern: Any, flags: Any) -> Regex | str:
         return Regex(pattern)
     except Unsupported as part:
         return f"a regular expression with {part} does not compile"
+    except RecursionError:
+        return "a regular expression that nests so deeply does not compile"
     except (re.error, TypeError, ValueError, OverflowError) as error:
         return f"this is no regular expression: {error}"
 

@@ -1,5 +1,6 @@
 """The methods of strings."""
 
+import sys
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -19,6 +20,7 @@ from cgt.compiler.library.primitives import (
     push,
     push_all,
     put,
+    refuse,
     section,
     size,
 )
@@ -86,7 +88,8 @@ def _are_all(text: str, test: Callable[[str], bool]) -> bool:
 
 
 def _text(value: Any) -> Any:
-    if not isinstance(value, str):
+    """The same value, which must be a string. A subclass may have methods of its own."""
+    if not isinstance(value, str) or type(value) is not str:
         give_up()
     return value
 
@@ -107,7 +110,7 @@ def _find(text: str, part: str, start: int) -> int:
 def _window(text: str, start: Any, stop: Any) -> tuple[str, int]:
     if start is None and stop is None:
         return text, 0
-    if start is not None and start > size(text):
+    if start is not None and as_count(start) > size(text):
         give_up()  # where even the empty string is not found
     first, last, _ = slice(start, stop).indices(size(text))
     if last < first:
@@ -120,12 +123,22 @@ def _is_stripped(character: str, characters: str | None) -> bool:
 
 
 @early
-def _as_characters(table: Any) -> dict[str, str] | None:
+def _as_characters(table: dict[Any, Any]) -> dict[str, str] | None:
     """A translation table, if it turns each character into one other."""
-    if not isinstance(table, dict):
-        return None
-    pairs = {chr(key): chr(to) if isinstance(to, int) else to for key, to in table.items()}
-    return pairs if all(to and len(to) == 1 for to in pairs.values()) else None
+    pairs = {_as_character(key): _as_character(to) for key, to in table.items() if type(key) is int}
+    is_whole = len(pairs) == len(table) and all(pairs) and all(pairs.values())
+    return pairs if is_whole else None
+
+
+def _as_character(value: Any) -> str:
+    """The character that an entry of a translation table stands for, or else an empty string."""
+    if type(value) is int and 0 <= value <= sys.maxunicode:
+        return chr(value)
+    return value if type(value) is str and len(value) == 1 else ""
+
+
+def _margin(text: str, width: int, fill: str) -> Any:
+    return chr(ord(fill)) * (as_count(width) - size(text))
 
 
 class String:
@@ -187,32 +200,35 @@ class String:
         return False
 
     def removeprefix(self: Any, part: str, /) -> Any:
-        return self[size(part) :] if self.startswith(_text(part)) else self
+        return self[size(part) :] if _text(self).startswith(_text(part)) else self
 
     def removesuffix(self: Any, part: str, /) -> Any:
-        return self[: size(self) - size(part)] if self.endswith(_text(part)) else self
+        return self[: size(self) - size(part)] if _text(self).endswith(_text(part)) else self
 
     def replace(self: Any, old: str, new_: str, count: int = -1, /) -> Any:
+        count = as_count(count)
         if is_char(old) and is_char(new_) and is_known(count) and count == -1:
             return _each_changed(self, lambda character: new_ if character == old else character)
         if not size(_text(old)):
             give_up()
-        result, start, count = new(list), 0, as_count(count)
+        result, start, replacement = new(list), 0, _text(new_)
         while count != 0 and (index := _find(self, old, start)) != ABSENT:
             push_all(result, section(self, start, index))
-            push_all(result, _text(new_))
+            push_all(result, replacement)
             start, count = index + size(old), count - 1
         push_all(result, section(self, start, size(self)))
         return frozen(result, str)
 
     def translate(self: Any, table: Any, /) -> Any:
+        if type(table) is not dict:  # a subclass may answer for a key that it lacks
+            refuse("translate() compiles only with a plain dict, such as `str.maketrans` gives")
         if is_known(table) and (pairs := _as_characters(table)) is not None:
             return _each_changed(self, lambda character: pairs.get(character, character))
         result = new(list)
-        for character in self:
+        for character in _text(self):
             to = table.get(ord(character), character)
             if to is not None:
-                push_all(result, chr(to) if isinstance(to, int) else to)
+                push_all(result, chr(to) if isinstance(to, int) else _text(to))
         return frozen(result, str)
 
     def join(self: Any, parts: Iterable[str], /) -> Any:
@@ -246,7 +262,7 @@ class String:
         return result
 
     def rsplit(self: Any, sep: str | None = None, maxsplit: int = -1) -> Any:
-        parts = self[::-1].split(None if sep is None else sep[::-1], maxsplit)
+        parts = _text(self)[::-1].split(None if sep is None else _text(sep)[::-1], maxsplit)
         return [part[::-1] for part in reversed(parts)]
 
     def splitlines(self: Any) -> Any:
@@ -256,43 +272,44 @@ class String:
         return lines if lines[-1] else lines[:-1]
 
     def partition(self: Any, sep: str, /) -> tuple[str, str, str]:
-        parts = self.split(_text(sep), 1)
+        parts = _text(self).split(_text(sep), 1)
         return (parts[0], sep, parts[1]) if size(parts) == 2 else (self, "", "")
 
     def rpartition(self: Any, sep: str, /) -> tuple[str, str, str]:
         if not size(_text(sep)):
             raise ValueError
-        index = self.rfind(sep)
+        index = _text(self).rfind(sep)
         return ("", "", self) if index == ABSENT else (self[:index], sep, self[index + size(sep) :])
 
     def lstrip(self: Any, characters: str | None = None, /) -> Any:
-        start = 0
+        start, characters = 0, characters if characters is None else _text(characters)
         while start < size(self) and _is_stripped(at(self, start), characters):
             start += 1
         return section(self, start, size(self))
 
     def rstrip(self: Any, characters: str | None = None, /) -> Any:
-        stop = size(self)
+        stop, characters = size(self), characters if characters is None else _text(characters)
         while stop and _is_stripped(at(self, stop - 1), characters):
             stop -= 1
         return section(self, 0, stop)
 
     def strip(self: Any, characters: str | None = None, /) -> Any:
-        return self.lstrip(characters).rstrip(characters)
+        return _text(self).lstrip(characters).rstrip(characters)
 
     def ljust(self: Any, width: int, fill: str = " ", /) -> Any:
-        return self + chr(ord(fill)) * (width - size(self))
+        return self + _margin(self, width, fill)
 
     def rjust(self: Any, width: int, fill: str = " ", /) -> Any:
-        return chr(ord(fill)) * (width - size(self)) + self
+        return _margin(self, width, fill) + self
 
     def center(self: Any, width: int, fill: str = " ", /) -> Any:
+        width = as_count(width)
         margin = max(width - size(self), 0)
         return self.rjust(size(self) + margin // 2 + (margin & width & 1), fill).ljust(width, fill)
 
     def zfill(self: Any, width: int, /) -> Any:
-        if self.startswith(("+", "-")):
-            return self[0] + self[1:].rjust(width - 1, "0")
+        if _text(self).startswith(("+", "-")):
+            return self[0] + self[1:].rjust(as_count(width) - 1, "0")
         return self.rjust(width, "0")
 
     def upper(self: Any) -> Any:

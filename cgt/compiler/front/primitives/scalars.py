@@ -19,12 +19,27 @@ from cgt.compiler.ir import REAL, SHORT
 from cgt.compiler.library import primitives as own
 
 
+@writes(own.is_whole, splits=1)
+def _is_whole(_: State, value: Value) -> Value:
+    return known(numbers.is_whole(value))
+
+
+@writes(own.is_real, splits=1)
+def _is_real(_: State, value: Value) -> Value:
+    return known(numbers.is_comparable(value))
+
+
 @writes(own.as_int, splits=1)
 def _as_int(state: State, value: Value) -> Value:
+    if issubclass(value.cls, float):
+        return numbers.truncated(state, state.call(own.as_float, value).registers[0])
+    return state.call(own.as_whole, value)
+
+
+@writes(own.as_whole, splits=1)
+def _as_whole(state: State, value: Value) -> Value:
     if value.is_known and numbers.is_whole(value):
         return known(int(value.constant))
-    if issubclass(value.cls, float):
-        return numbers.truncated(state, numbers.real(state, value))
     return Value(INT, (operators.as_index(state, value),))
 
 

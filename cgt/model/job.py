@@ -43,6 +43,8 @@ class History:
 
     compiled: bool = False
     machine_code: Unpickled = field(default_factory=Unpickled)  # that a later job may use again
+    later_starts: Sequence[Any] = ()  # that later jobs will have, and that code should suit too
+    seconds_in_python: float = 0.0  # of solves that could have been compiled
     cyclic: bool = False
     probe: Probe[Any] | None = None  # of a plugin's rules, once they have had their first test
     has_tested_promises: bool = False
@@ -105,8 +107,9 @@ class Job(Generic[P]):
 
     @property
     def some_starts(self) -> list[P]:
-        """A sample of those, which ends with the position."""
-        return [*self.roots[:: 1 + len(self.roots) // SAMPLED_ROOTS], self.position]
+        """A sample of those and of later jobs' starts, which ends with the position."""
+        others = [*self.history.later_starts, *self.roots]
+        return [*others[:: 1 + len(others) // SAMPLED_ROOTS], self.position]
 
     def about(self, position: P, theory: Theory[Any]) -> "Job[P]":
         """A job for one more question, to be answered in memory."""

@@ -18,7 +18,7 @@ from cgt.protocol.overrides import is_built_in
 from cgt.runtime.faults import fault
 from cgt.solvers.buckets import Buckets
 from cgt.solvers.search import DepthFirst
-from cgt.solvers.solver import CompilingSolver, Gamble, Saves, Solver, abilities_of, name_of
+from cgt.solvers.solver import CompilingSolver, Gamble, Saves, Solver, Work, abilities_of, name_of
 from cgt.solving.adapter import OwnAnswers, answers_from
 from cgt.solving.bids import offered
 from cgt.solving.plans import QUICK_SEARCH, Attempt, plan, plan_for
@@ -166,13 +166,12 @@ def _run(solver: Solver, job: Job[P]) -> Answers[P, Any]:
 
 def _compile_if_long(solver: CompilingSolver, job: Job[P]) -> Answers[P, Any]:
     """Unless the job says which, start in Python, and compile once that looks like paying."""
-    work, limits, seconds = solver.begin(job), job.limits, solver.compile_seconds(job)
+    work, seconds = solver.begin(job), solver.compile_seconds(job)
     if job.compile is False or not solver.compiles(job):
         return work(False)
-    if job.compile is None and solver.starts_in_python and not job.cluster:
-        trial = WARM_TRIAL if job.history.compiled else seconds / 2
-        with suppress(OutOfMemory), limits.trial(trial, most_left=seconds):
-            return work(False)  # compiled, it would take less memory too
+    has_trial = job.compile is None and solver.starts_in_python and not job.cluster
+    if has_trial and (answers := _try_in_python(work, job, seconds)):
+        return answers
     # A cluster shows no pace until a shard is done, so there go by the estimate.
     if job.compile or not (job.cluster and solver.starts_in_python) or solver.cost(job) > seconds:
         try:
@@ -180,6 +179,21 @@ def _compile_if_long(solver: CompilingSolver, job: Job[P]) -> Answers[P, Any]:
         except NotCompiled as reason:
             note_fallback(job, reason)
     return work(False)
+
+
+def _try_in_python(work: Work[P], job: Job[P], compile_seconds: float) -> Answers[P, Any] | None:
+    """Give Python a short trial, unless earlier jobs have spent more in it than compiling costs."""
+    history, limits = job.history, job.limits
+    if not history.compiled and history.seconds_in_python > compile_seconds:
+        history.seconds_in_python = 0.0  # so that rules which do not compile get further trials
+        return None
+    trial = WARM_TRIAL if history.compiled else compile_seconds / 2
+    started = limits.now()
+    with suppress(OutOfMemory), limits.trial(trial, most_left=compile_seconds):
+        answers = work(False)  # compiled, it would take less memory too
+        history.seconds_in_python += limits.now() - started
+        return answers
+    return None
 
 
 def beyond(answers: Answers[P, Any]) -> Answers[P, Any] | None:
@@ -202,7 +216,10 @@ def extend(answers: Answers[P, Any], position: P) -> None:
     started, before = limits.now(), limits.resident()
     with suppress(CycleError, OutOfMemory, ValueTooLarge), limits.trial(seconds):
         answers.extend(position)
-    answers.seconds_extended += limits.now() - started
+    spent = limits.now() - started
+    answers.seconds_extended += spent
+    if answers.could_compile:
+        answers.job.history.seconds_in_python += spent
     if probe := answers.job.history.probe:
         probe.test_caches()
     answers.bytes += limits.resident() - before

@@ -108,12 +108,12 @@ def _in_words(finding: Finding[Any], book: Book[Any], request: Request) -> str:
     rest = f" It says nothing of {format_count(silent)} more." if silent else ""
     if finding.counted == "up-to-symmetry":
         checked += ", up to symmetry"
-        rest += " Their twins were not tested; --no-symmetry tests them too."
+        rest += " Their twins were not tested; --no-symmetry counts them too."
     if not (judgement := finding.judgement):
         return "\n".join([*lines, f"The claim holds for all {checked}.{rest}"])
     lines += [
         f"The claim fails for {format_count(finding.refuting)} of {checked}.{rest}",
-        "The smallest counterexample:",
+        "The smallest counterexample:" if finding.is_smallest else "A counterexample:",
         "",
         text.position(book.rules, finding.smallest),
         f"Claimed {judgement.noun}: {judgement.claimed}. Found: {judgement.found}.",

@@ -7,6 +7,7 @@ from plain import plain_solver, reachable
 import cgt
 from cgt.games import ConnectFour, Domineering, Kalah, Nim, Octal, TicTacToe, Waldo
 from cgt.solving.solution import book_of
+from cgt.study.conjecture import checking
 from cgt.study.conjecture.checking import ClaimCheck
 from cgt.study.conjecture.claims import Claim
 from cgt.values import Value
@@ -121,11 +122,34 @@ def test_the_command(run, plugin):
         assert named in result.err
 
 
-def test_a_claim_is_held_against_every_twin():
-    solution = cgt.solve(Octal("kayles", heap=8), all=True)
-
+@pytest.mark.parametrize("most_looked_up", [0, checking.MOST_WITH_TWINS])
+def test_a_claim_is_held_against_every_twin(monkeypatch, most_looked_up):
+    monkeypatch.setattr(checking, "MOST_WITH_TWINS", most_looked_up)
+    game = Octal("kayles", heap=8)
+    solution = cgt.solve(game, all=True)
     for twin in ((2, 1, 1), (1, 1, 2)):
         assert (
             cgt.counterexample(solution, lambda h, twin=twin: solution.grundy(h) + (h == twin))
             == twin
         )
+    finding = ClaimCheck(Claim(solution.grundy, book_of(solution))).run()
+    assert (finding.counted, finding.checked) == ("reachable", len(reachable(game, (8,))))
+
+
+@pytest.mark.parametrize(
+    ("limit", "heading"),
+    [
+        ("", "The smallest counterexample:"),
+        ("smallest.MOST_KEPT", "A counterexample:"),
+        ("smallest.MOST_WALKED", "A counterexample:"),
+        ("checking.MOST_WITH_TWINS", "A counterexample:"),
+    ],
+)
+def test_a_counterexample_is_called_the_smallest_only_if_all_were_compared(
+    run, plugin, monkeypatch, limit, heading
+):
+    if limit:
+        monkeypatch.setattr(f"cgt.study.conjecture.{limit}", 3)
+    path = plugin("def always(position): return True")
+    result = run("conjecture", "connect-four", path, "--columns", "2", "--rows", "2")
+    assert heading in result.out.splitlines()

@@ -7,12 +7,12 @@ from cgt.solving.solution import Solution, book_of
 
 
 def counterexample(solution: Solution[P], claim: Callable[[P], object]) -> P | None:
-    """The smallest position at which a claim is wrong, or None if it holds for all.
+    """Return a position at which a claim is wrong, or None if it holds for all.
 
-    The claim is held against all of `solution.positions()`. It returns True for a loss and False
-    for anything else; or an `Outcome`; or the Grundy value, the score or the `Value`; or None, to
-    claim nothing. Test the result with `is None`, since a position may be 0. In a game of over
-    200,000 positions, one stands for all its twins, unless it was solved with `symmetry=False`.
+    The claim is held against all of `solution.positions()` and their twins. It returns True for a
+    loss and False for anything else; or an `Outcome`; or the Grundy value, the score or the
+    `Value`; or None, to claim nothing. Test the result with `is None`, since a position may be 0.
+    The counterexample is the smallest, unless there are too many to compare.
 
     >>> solution = cgt.solve(cgt.games.Nim(heaps=(3, 3, 3)), all=True)
     >>> counterexample(solution, lambda heaps: sum(heaps) % 2 == 0)

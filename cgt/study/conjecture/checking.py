@@ -1,20 +1,23 @@
 """Hold a claim against every position of a solved game."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, repeat
 from typing import TYPE_CHECKING, Generic, NamedTuple
 
 from cgt.compiler.source import NotCompiled
-from cgt.errors import InputError
+from cgt.errors import InputError, LimitError
 from cgt.model.walk import all_reached
 from cgt.protocol import Outcome, P
+from cgt.solving.book import Book
 from cgt.study.conjecture.claims import Claim, Judgement
 from cgt.study.conjecture.smallest import MOST_KEPT, Smallest
 
 if TYPE_CHECKING:
     from cgt.study.conjecture.compiled import Run, Tally
 
-MOST_WITH_TWINS = 200_000  # positions
+ONE_TWIN_EACH = "up-to-symmetry"  # as positions are counted
+MOST_WITH_TWINS = 200_000  # positions that are looked up one by one
 MANY = 50_000  # positions, for which compiling a claim pays
 
 
@@ -25,6 +28,7 @@ class Finding(NamedTuple, Generic[P]):
     refuting: int
     compiled: bool
     smallest: P | None
+    is_smallest: bool  # False if it is only the smallest of those that were compared
     judgement: Judgement | None  # of the smallest counterexample; None if the claim holds
 
 
@@ -38,23 +42,50 @@ class ClaimCheck(Generic[P]):
         self._smallest = Smallest(self._job)
 
     def run(self) -> Finding[P]:
+        """A claim is said to hold only once it has been tested on every twin."""
         with self._book.lock, self._job.limits.clock():
-            counted, total = self._job.counted, self._book.totals["positions"]
-            if every := self._with_all_twins(total):
-                counted, total = "reachable", len(every)
-            compiled = not every and self._is_worth_compiling(total) and self._try_compiled(total)
-            if not compiled:
-                self._begin()
-                labelled = zip(every, repeat(None)) if every else self._labelled()
-                with self._job.limits.meter(total) as meter:
-                    for position, label in meter.each(labelled):
-                        self._judge(position, label)
-            if not self._checked:
-                name = self._claim.name
-                raise InputError(f"{name}() returns None at every position, so nothing is tested.")
-            smallest = self._smallest.choose(self._is_refuting)
-            judgement = self._claim.judge(smallest) if self._refuting else None  # type: ignore[arg-type]
-        return Finding(counted, total, self._checked, self._refuting, compiled, smallest, judgement)
+            finding = self._test()
+            if finding.counted == ONE_TWIN_EACH and not finding.refuting:
+                return self._test_with_twins_apart()
+        if not finding.checked:
+            name = self._claim.name
+            raise InputError(f"{name}() returns None at every position, so nothing is tested.")
+        return finding
+
+    def _test(self) -> Finding[P]:
+        counted, total = self._job.counted, self._book.totals["positions"]
+        if every := self._with_all_twins(total):
+            counted, total = "reachable", len(every)
+        compiled = not every and self._is_worth_compiling(total) and self._try_compiled(total)
+        if not compiled:
+            self._begin()
+            labelled = zip(every, repeat(None)) if every else self._labelled()
+            with self._job.limits.meter(total) as meter:
+                for position, label in meter.each(labelled):
+                    self._judge(position, label)
+        smallest = self._smallest.choose(self._is_refuting)
+        return Finding(
+            counted=counted,
+            positions=total,
+            checked=self._checked,
+            refuting=self._refuting,
+            compiled=compiled,
+            smallest=smallest,
+            is_smallest=self._smallest.is_certain and counted != ONE_TWIN_EACH,
+            judgement=self._claim.judge(smallest) if self._refuting else None,  # type: ignore[arg-type]
+        )
+
+    def _test_with_twins_apart(self) -> Finding[P]:
+        """Solve the game anew, as that is quicker than looking up the twin of each position."""
+        job = replace(self._job.with_twins_apart(), all=True, table=None, cluster=None)
+        try:
+            return ClaimCheck(Claim(self._claim.function, Book.solved(job))).run()
+        except LimitError as error:
+            error.args = (
+                f"One twin of each position gives no counterexample, but the other twins could "
+                f"not be tested. {error}",
+            )
+            raise
 
     def _with_all_twins(self, total: int) -> list[P]:
         """Where twins were merged: all that play reaches, if that is little. A claim may differ."""

@@ -24,6 +24,7 @@ class Smallest(Generic[P]):
         self._job = job
         self.by_sum = has_coordinates(job)
         self.by_walk = not (self.by_sum or job.spaced)
+        self.is_certain = True  # until some counterexample is left out of the comparison
         self._kept: list[P] = []
 
     @property
@@ -47,6 +48,7 @@ class Smallest(Generic[P]):
     def choose(self, is_counterexample: Callable[[P], bool]) -> P | None:
         if len(self._kept) < 2:
             return next(iter(self._kept), None)
+        self.is_certain = not self.is_full
         position, reached = self._reaching_least(self._kept)
         if self.is_full and (below := list(filter(is_counterexample, reached))):
             position, _ = self._reaching_least(below)  # one of these may have been dropped
@@ -55,7 +57,7 @@ class Smallest(Generic[P]):
     def _reaching_least(self, positions: Sequence[P]) -> tuple[P, list[P]]:
         """One of them, and what it reaches. If all reach very many, it is just the first."""
         rules, most, walked = self._job.rules, 1, 0
-        while walked < MOST_WALKED:
+        while walked <= MOST_WALKED:
             whole = []
             for position in positions:
                 walk = breadth_first([position], rules.options, Meter(self._job.limits))
@@ -63,6 +65,7 @@ class Smallest(Generic[P]):
                 if len(reached) <= most:
                     whole.append(reached)
                 if (walked := walked + len(reached)) > MOST_WALKED:
+                    self.is_certain = False
                     break
             if whole:
                 least = min(whole, key=lambda each: (len(each), rules.format(each[0])))

@@ -10,6 +10,28 @@ import networkx as nx
 from benchmarks.measure import CGT, require, run, show, solve
 
 A316632 = [2, 1, 1, 0, 3, 3, 2, 2, 2, 3, 3, 5, 2, 4, 1, 3]
+WYTHOFF = Path(__file__).parents[1] / "examples" / "wythoff.py"
+SEESAW = """
+from dataclasses import dataclass
+
+import cgt
+
+
+@dataclass(frozen=True)
+class Seesaw(cgt.Game):
+    a: int = cgt.start_parameter(250)
+
+    def start(self):
+        return (self.a, 500 - self.a)
+
+    def options(self, heaps):
+        for index, heap in enumerate(heaps):
+            for left in range(heap):
+                yield cgt.replace(heaps, index, left)
+
+    def space(self, root):
+        return cgt.spaces.Box(root)
+"""
 
 
 def tabulate(words: str, *more: object) -> tuple[float, list[dict[str, object]]]:
@@ -28,9 +50,32 @@ def main() -> None:
     largest = solve("waldo --rows 17 --width 17", repeat=3).seconds
     show("Waldo's Nim up to 17×17, over its largest cell alone", seconds / largest, "×")
 
+    _wythoff()
     with tempfile.TemporaryDirectory() as folder:
+        _seesaw(Path(folder, "seesaw.py"))
         _snort(Path(folder, "connected.g6"))
         _conjecture(Path(folder, "claim.py"))
+
+
+def _wythoff() -> None:
+    """A plugin's table, whose heaps grow a hundredfold, should cost little more than one solve."""
+    heaps = ",".join(map(str, range(3, 288, 3)))
+    largest = ("--a", 285, "--b", 233)
+    for ask, flags in [("outcome", []), ("grundy", ["--grundy"]), ("remoteness", ["--remoteness"])]:
+        seconds, rows = tabulate("", WYTHOFF, "--a", heaps, "--b", 233, "--ask", f"outcome,{ask}")
+        losses = [row["a"] for row in rows if row["outcome"] == "loss"]
+        require(losses, [144], "Wythoff's game")
+        alone = run(CGT, "solve", WYTHOFF, *largest, *flags, repeat=3).seconds
+        show(f"Wythoff's {ask} in 95 rows, over its largest cell alone", seconds / alone, "×")
+
+
+def _seesaw(file: Path) -> None:
+    """No cell's space covers another's, and yet the rules should be compiled only once."""
+    file.write_text(SEESAW)
+    seconds, rows = tabulate("", file, "--a", "200..294", "--ask", "outcome")
+    require([row["a"] for row in rows if row["outcome"] == "loss"], [250], "two-heap Nim")
+    alone = run(CGT, "solve", file, "--compile", repeat=3).seconds
+    show("95 rows of a plugin with a space, over one cell alone", seconds / alone, "×", most=3)
 
 
 def _snort(file: Path) -> None:

@@ -1,23 +1,30 @@
 import functools
 import json
 import os
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from plain import plain_solver
 
 import cgt
-from cgt.games import Chomp, Domineering, Kalah, Nim, NodeKayles, Waldo
+from cgt.compiler import trust
+from cgt.games import Chomp, Domineering, Kalah, Nim, NodeKayles, Senet, Subtraction, Waldo
+from cgt.games.octal import Kayles
+from cgt.model.job import History
 from cgt.solving import planner
-from cgt.study.tabulate import schedule
+from cgt.spaces import Box
+from cgt.study.tabulate import cells, schedule, table
 from cgt.study.tabulate.periods import apparent_period
+from cgt.study.tabulate.withheld import check_start_parameters
 
 
 @dataclass(frozen=True)
 class Take(cgt.Game):
-    heap: int = 5
+    heap: int = cgt.start_parameter(5)
     most: int = 2
 
     def __post_init__(self):
@@ -28,47 +35,198 @@ class Take(cgt.Game):
         return self.heap
 
     def options(self, heap):
-        return range(max(0, heap - self.most), heap)
+        return range(max(0, heap - self.limit()), heap)
+
+    def limit(self):
+        return self.most
+
+
+# Rules that read the start parameter
 
 
 class Half(Take):
+    def limit(self):
+        return self.heap // 2
+
+
+class ByStart(Take):
+    def limit(self):
+        return self.start() // 2
+
+
+class ByCachedProperty(Take):
+    @functools.cached_property
+    def half(self):
+        return self.heap // 2
+
+    def limit(self):
+        return self.half
+
+
+class ByReplace(Take):
+    def limit(self):
+        return replace(self, most=1).heap // 2
+
+
+class ByRepr(Take):
+    def limit(self):
+        return len(f"{self}") % 5
+
+
+class ByVars(Take):
+    def limit(self):
+        return 2 if vars(self).get("heap") else 3
+
+
+class ByCatching(Take):
+    def limit(self):
+        try:
+            return self.heap // 2
+        except Exception:
+            return 2
+
+
+class Seesaw(Take):
+    """No cell's space holds another's start."""
+
+    def start(self):
+        return (self.heap, 11 - self.heap)
+
+    def options(self, heaps):
+        for index, heap in enumerate(heaps):
+            if heap:
+                yield cgt.replace(heaps, index, heap // 2)
+
+    def space(self, root):
+        return Box(root)
+
+
+class BySpace(Seesaw):
+    def space(self, root):
+        return Box((self.heap, 11))
+
+
+class Rarely(Take):
     def options(self, heap):
-        return range(max(0, heap - self.heap // 2), heap)
+        yield from range(max(0, heap - 2), heap)
+        if heap == 1717 and self.heap > 2000:
+            yield 0
 
 
-class ByHelper(Take):
+class RarelyCatching(Take):
     def options(self, heap):
-        return range(max(0, heap - self.start() // 2), heap)
+        yield from range(max(0, heap - 2), heap)
+        try:
+            if heap == 1717 and self.heap > 2000:
+                yield 0
+        except Exception:
+            return
 
 
-class ByReflection(Take):
-    def options(self, heap):
-        most = getattr(self, "he" + "ap")
-        return range(max(0, heap - (2 if most < 30 else 3)), heap)
+# Rules to which it is passed in some other way
+
+LIMIT = {"n": 5}
+ARRAY = np.zeros(1, int)
+
+
+@dataclass(frozen=True)
+class CountUp(cgt.Game):
+    n: int = 5
+
+    def start(self):
+        LIMIT["n"] = self.n
+        return 0
+
+    def options(self, p):
+        for k in (1, 2):
+            if p + k <= LIMIT["n"]:
+                yield p + k
+
+
+@dataclass(frozen=True)
+class ByGlobal(CountUp):
+    n: int = cgt.start_parameter()
+
+
+class ByArray(Take):
+    def start(self):
+        ARRAY[0] = self.heap // 2
+        return self.heap
+
+    def limit(self):
+        return int(ARRAY[0])
+
+
+class ByClass(Take):
+    def __post_init__(self):
+        ByClass.half = self.heap // 2
+
+    def limit(self):
+        return self.half
 
 
 class ByAttribute(Take):
     def __post_init__(self):
-        object.__setattr__(self, "limit", 2 if self.heap < 30 else 3)
+        object.__setattr__(self, "most", 2 if self.heap < 9 else 3)
 
+
+class ByLambda(Take):
+    def start(self):
+        object.__setattr__(self, "limit", lambda: self.heap // 2)
+        return self.heap
+
+
+class ByCachedDict(Take):
+    @staticmethod
+    @functools.cache
+    def store():
+        return {}
+
+    def start(self):
+        self.store()["half"] = self.heap // 2
+        return self.heap
+
+    def limit(self):
+        return self.store()["half"]
+
+
+# Subclasses that may share, and some that were written for a plain field
+
+
+class Cached(Take):
+    @functools.cache  # noqa: B019
     def options(self, heap):
-        return range(max(0, heap - self.limit), heap)
+        return tuple(super().options(heap))
 
 
-class ByDispatch(Take):
-    @functools.singledispatchmethod
-    def options(self, heap):
-        return range(max(0, heap - (2 if heap < 35 or self.heap < 36 else 3)), heap)
+class Presented(Take):
+    def validate(self, heap):
+        return min(heap, self.heap)
+
+    def format(self, heap):
+        return f"{heap} of {self.heap}"
 
 
-class ByFormat(Take):
-    def options(self, heap):
-        return range(max(0, heap - len(f"{self}") % 5 - 1), heap)
+@dataclass(frozen=True, slots=True)
+class Slotted(Take):
+    heap: int = cgt.start_parameter(5)
+    most: int = 3
 
 
-class ByResult(Take):
-    def result(self, heap):
-        return cgt.Outcome.WIN if self.heap > 30 else cgt.Outcome.LOSS
+class NewDefault(Take):
+    heap = 50
+
+
+class WideChomp(Chomp):
+    width = 9
+
+
+@dataclass(frozen=True)
+class Undeclared(Take):
+    heap: int = 9
+
+    def limit(self):
+        return self.heap // 2
 
 
 class NarrowChomp(Chomp):
@@ -83,34 +241,154 @@ def solves(monkeypatch):
     return made
 
 
-@pytest.mark.parametrize(
-    ("kind", "ranges"),
-    [
-        *((kind, {"heap": range(40)}) for kind in (Half, ByHelper, ByReflection, ByAttribute)),
-        *((kind, {"heap": range(40)}) for kind in (ByResult, ByDispatch, ByFormat)),
-        (Take, {"most": range(1, 4), "heap": range(80), "misere": [False, True]}),
-        (Waldo, {"rows": range(1, 5), "width": [4, 1, 3]}),
-        (Chomp, {"width": range(1, 4), "rows": range(1, 4), "misere": [False, True]}),
-        (NarrowChomp, {"rows": range(1, 4), "width": range(1, 5)}),
-    ],
-)
-def test_each_cell_is_what_the_plain_solver_says(kind, ranges):
-    for row in cgt.tabulate(kind, ask="outcome", threads=1, **ranges):
-        game = kind(**{name: row[name] for name in ranges})
-        assert row["outcome"] == str(cgt.Outcome(plain_solver(game)(game.start())[0])), row
+HEAPS = {"heap": range(12)}
+BOARDS = {"rows": range(1, 4), "width": [4, 1, 3]}
 
 
 @pytest.mark.parametrize(
     ("kind", "ranges", "count"),
     [
-        (Waldo, {"rows": range(1, 9), "width": range(1, 9)}, 1),
-        (Take, {"heap": range(100), "most": [2, 3]}, 2),
-        (Half, {"heap": range(10)}, 10),
+        *((kind, HEAPS, 1) for kind in (Cached, Presented, Slotted, NewDefault, Seesaw)),
+        *((kind, HEAPS, 12) for kind in (ByArray, ByClass, ByAttribute, ByLambda, ByCachedDict)),
+        (Undeclared, HEAPS, 12),
+        (CountUp, {"n": range(1, 10)}, 9),
+        (ByGlobal, {"n": range(1, 10)}, 9),
+        (Take, {"most": range(1, 4), "heap": range(80), "misere": [False, True]}, 6),
+        (Waldo, BOARDS, 1),
+        (Chomp, BOARDS | {"misere": [False, True]}, 2),
+        (WideChomp, BOARDS, 1),
+        (NarrowChomp, BOARDS, 9),
     ],
 )
-def test_settings_that_differ_only_in_their_start_share_a_solve(solves, kind, ranges, count):
-    list(cgt.tabulate(kind, threads=1, **ranges))
+def test_cells_share_a_solve_only_where_that_is_right(solves, kind, ranges, count):
+    rows = list(cgt.tabulate(kind, ask="outcome", threads=1, compile=False, **ranges))
     assert len(solves) == count
+    for row in rows:
+        game = kind(**{name: row[name] for name in ranges})
+        start = game.start()
+        assert row["outcome"] == str(cgt.Outcome(plain_solver(game)(start)[0])), row
+
+
+def test_a_start_that_stores_its_parameter_gets_the_right_losses():
+    rows = cgt.tabulate(CountUp, n=range(1, 10))
+    assert [row["n"] for row in rows if row["outcome"] == "loss"] == [3, 6, 9]
+
+
+def test_a_side_effect_is_noticed_in_a_cell_that_the_sample_leaves_out(monkeypatch):
+    monkeypatch.setattr(cells, "MOST_SAMPLED", 2)
+    rows = cgt.tabulate(ByGlobal, n=[1, 1, 1, 3, 1, 1])
+    assert [row["outcome"] for row in rows] == ["win", "win", "win", "loss", "win", "win"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "line"),
+    [
+        *((kind, "return self.heap // 2") for kind in (Half, ByCachedProperty, ByCatching)),
+        (ByStart, "return self.heap"),
+        (ByReplace, "return replace(self, most=1).heap // 2"),
+        (ByRepr, 'return len(f"{self}") % 5'),
+        (ByVars, 'return 2 if vars(self).get("heap") else 3'),
+        (BySpace, "return Box((self.heap, 11))"),
+    ],
+)
+def test_a_rule_that_reads_a_start_parameter_is_an_error(kind, line):
+    named = rf"{kind.__name__} reads heap.*\n  test_tabulate.py, line \d+: {re.escape(line)}$"
+    with pytest.raises(cgt.RulesError, match=named):
+        list(cgt.tabulate(kind, **HEAPS))
+    with pytest.raises(cgt.RulesError, match=named):
+        check_start_parameters(cgt.Job(kind(), start := kind().start()), [start])
+
+
+@pytest.mark.parametrize("kind", [Rarely, RarelyCatching])
+def test_a_rare_read_is_an_error_when_compiling_too(kind):
+    with pytest.raises(cgt.RulesError, match=r"reads heap.*\n.* self.heap > 2000:"):
+        list(cgt.tabulate(kind, heap=[10, 3000], compile=True))
+
+
+@pytest.mark.parametrize(
+    ("game", "names"),
+    [
+        (Waldo(rows=2, width=2), ["rows", "width"]),
+        (Chomp(rows=2, width=2), ["rows", "width"]),
+        (Nim(heaps=(1, 2)), ["heaps"]),
+        (Kayles(heap=4), ["heap"]),
+        (Subtraction(heap=4), ["heap"]),
+        (Kalah(pits=2, seeds=1), ["seeds"]),
+        (Senet(pieces=1), ["pieces"]),
+        (Presented(), ["heap"]),
+        (NarrowChomp(), []),
+    ],
+)
+def test_true_declarations_pass_the_check(game, names):
+    job = cgt.Job(game, game.start())
+    assert check_start_parameters(job, [job.position, *job.rules.options(job.position)]) == names
+
+
+class Halving(Take):
+    """Each start outgrows the keys that fit the one before."""
+
+    def start(self):
+        return (1,) * self.heap
+
+    def options(self, row):
+        if row:
+            yield row[: len(row) // 2]
+
+
+@pytest.mark.parametrize(
+    ("kind", "heaps", "ask", "count"),
+    [
+        (Halving, [1, 4, 30, 200], "outcome", 1),
+        (Halving, [1, 4, 30, 200], "outcome,remoteness,grundy", 2),
+        (Seesaw, range(12), "outcome", 1),
+    ],
+)
+def test_cells_that_share_a_solve_compile_once_for_each_theory(
+    monkeypatch, kind, heaps, ask, count
+):
+    compiled, compile_rules = [], trust.compiled
+    monkeypatch.setattr(trust, "compiled", lambda *a: compiled.append(a) or compile_rules(*a))
+    rows = list(cgt.tabulate(kind, ask=ask, heap=heaps, compile=True))
+    assert len(compiled) == count
+    outcomes = [plain_solver(kind())(kind(heap).start())[0] for heap in heaps]
+    assert [row["outcome"] for row in rows] == [str(cgt.Outcome(each)) for each in outcomes]
+
+
+def test_many_short_solves_in_python_lead_to_compiling():
+    history = History(seconds_in_python=60.0)
+    assert planner.solve(cgt.Job(Take(), 5, history=history)).compiled
+
+
+def test_a_cycle_in_one_cell_does_not_cost_the_others_their_values():
+    @dataclass(frozen=True)
+    class Loop(cgt.PartizanGame):
+        n: int = cgt.start_parameter(1)
+
+        def start(self):
+            return self.n
+
+        def left_options(self, n):
+            return [n] if n == 9 else range(n)
+
+        def right_options(self, n):
+            return []
+
+    assert [row["value"] for row in cgt.tabulate(Loop, n=[9, 2, 9, 3])] == [None, "2", None, "3"]
+
+
+def test_only_a_slow_plugin_without_start_parameters_gets_a_hint(monkeypatch, caplog):
+    list(cgt.tabulate(CountUp, n=range(3)))
+    monkeypatch.setattr(table, "SLOW", 0)
+    list(cgt.tabulate(Take, most=[1, 2]))
+    list(cgt.tabulate(Domineering, rows=1, columns=[1, 2], threads=1))
+    assert caplog.messages == []
+    list(cgt.tabulate(CountUp, n=range(3)))
+    assert caplog.messages == [table.HINT]
+
+
+def test_a_valid_setting_is_found_wherever_it_is(monkeypatch):
+    monkeypatch.setattr(table, "SPREAD", 2)
+    assert [row["outcome"] for row in cgt.tabulate(Take, heap=[-1, 1, -1])] == [None, "win", None]
 
 
 @pytest.mark.parametrize(
@@ -128,23 +406,23 @@ def test_what_is_asked_by_default_suits_the_game(kind, ranges, row):
 
 
 def test_a_list_a_matrix_and_the_other_formats(run):
-    def table(*more):
+    def lines(*more):
         return run("tabulate", "nim", "--heaps", *more).out.splitlines()
 
-    assert table("1..2,3") == ["heaps  grundy", "1,3    2", "2,3    1"]
-    assert table("1..2,0..1")[1:] == [
+    assert lines("1..2,3") == ["heaps  grundy", "1,3    2", "2,3    1"]
+    assert lines("1..2,0..1")[1:] == [
         "heaps m,n: m \\ n  0  1",
         "1                 1  0",
         "2                 2  3",
     ]
     words = ["tabulate", "subtraction", "--takes", "1,2..3", "--heap", "2,3"]
     assert run(*words).out.splitlines()[2:] == ["1,2           2  0", "1,3           0  1"]
-    assert table("3..4,3", "--format", "b-file") == ["3 0", "4 7"]
-    assert table("3..3,3", "--format", "csv", "--ask", "outcome,remoteness") == [
+    assert lines("3..4,3", "--format", "b-file") == ["3 0", "4 7"]
+    assert lines("3..3,3", "--format", "csv", "--ask", "outcome,remoteness") == [
         "heaps,outcome,remoteness",
         '"3,3",loss,6',
     ]
-    (line,) = table("1..1,2", "--json", "--ask", "best_moves,positions")
+    (line,) = lines("1..1,2", "--json", "--ask", "best_moves,positions")
     assert json.loads(line) == {
         "heaps": [1, 2],
         "best_moves": [{"move": "1 from 2", "to": "1,1"}],

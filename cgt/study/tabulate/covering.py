@@ -6,19 +6,21 @@ The cell 1×1 gets the largest board within the first level, and later cells use
 long as it covers them. The small sweeps add a hundredth to the cost.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from cgt.model.job import Job
-from cgt.study.tabulate.sharing import holds
 
 LEVEL = 100
 SMALL = 100_000  # positions, below which there are no further levels
 
 
-def covering(job: Job[Any], others: Sequence[Job[Any]], most: float) -> Job[Any] | None:
+def covering(
+    job: Job[Any], others: Sequence[Job[Any]], most: float, holds: Callable[[Job[Any], Any], bool]
+) -> Job[Any] | None:
     """The one of `others` to sweep for `job`, of at most so many positions.
 
+    `holds` tells whether a job's space has a start.
     None if it would serve no other cell. Then the job may need less than its whole space.
     """
     covers = [each for each in others if holds(each, job.position)]

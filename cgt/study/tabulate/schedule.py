@@ -14,7 +14,7 @@ from cgt.runtime.limits import STUCK_MESSAGE, Limits
 from cgt.runtime.notes import note
 from cgt.runtime.progress import STEP
 from cgt.study.tabulate.cells import Cell, Group, Work
-from cgt.study.tabulate.workers import OVERDUE, Done, Ended, Note, Shared, Task, Worker
+from cgt.study.tabulate.workers import OVERDUE, Done, Ended, Note, Task, Worker
 
 QUICK = 0.3  # seconds: about what a worker takes to start
 
@@ -27,7 +27,7 @@ class Schedule:
 
     def __init__(self, work: Work, limits: Limits, threads: int, source: str) -> None:
         self._work, self._limits, self._threads, self._source = work, limits, threads, source
-        self._shared: frozenset[str] = frozenset()  # the ranges along which cells make a group
+        self._shared = work.shared  # the ranges along which cells make a group
         self._groups: deque[int] = deque()  # by their first cells
         self._begun: deque[list[int]] = deque()  # what is left of groups that were broken off
         self._cramped: deque[list[int]] = deque()  # of those that need all the memory
@@ -40,11 +40,6 @@ class Schedule:
         # Only a process can be stopped in the middle of the rules, with the table going on.
         is_timed = self._limits.time_limit is not None
         family = self._work.family
-        self._shared = (
-            self._shared_by_worker()
-            if is_timed and self._pickled
-            else self._work.shared(self._limits)
-        )
         self._groups += family.cells_along(family.ranges.keys() - self._shared)
         is_parallel = self._threads > 1 and len(self._groups) > 1
         if (is_parallel or is_timed) and self._pickled:
@@ -66,22 +61,6 @@ class Schedule:
             return pickle.dumps(self._work) if self._source else b""
         except (pickle.PicklingError, TypeError, AttributeError):  # a parameter from Python
             return b""
-
-    def _shared_by_worker(self) -> frozenset[str]:
-        """If the rules get stuck in the sample, nothing is shared."""
-        inbox: queue.Queue[tuple[Worker, Any]] = queue.Queue()
-        worker = Worker(self._source, self._pickled, inbox)
-        try:
-            while True:
-                match inbox.get()[1]:
-                    case Done():
-                        worker.survey(self._limits.time_limit)
-                    case Shared(names):
-                        return names
-                    case Ended():
-                        return frozenset()
-        finally:
-            worker.stop()
 
     @property
     def _waiting(self) -> int:

@@ -1,134 +1,118 @@
-"""Which parameters only shape the start, so that one solve serves all their values.
+"""When one solve may answer several cells: they differ only in declared start parameters.
 
-A mistake here would give wrong answers. So the rules must not name the parameter, all their code
-must be open to that test, and a sample of play must go the same without the parameter.
+A built-in game is taken at its word. A plugin could pass a parameter to its rules in three ways:
+
+a rule reads the field                  the solve is of a copy without it, so this is an error
+an attribute is derived from it         the cells' attributes differ, so they are solved apart
+`start` stores it, say in a global      that is a side effect, so they are solved apart
 """
 
-import builtins
-import dis
-from collections.abc import Callable
+import pickle
 from dataclasses import replace
-from types import CodeType, MemberDescriptorType
-from typing import Any, NoReturn
+from typing import Any, NamedTuple
 
-from cgt.errors import Error
 from cgt.model.job import Job
-from cgt.model.reads import Reads, function_in, is_users
-from cgt.model.walk import lines_of_play
-from cgt.protocol import Game, parameters
-from cgt.protocol.game import is_kind
+from cgt.model.kinds import rules_of
+from cgt.protocol import Game, start_parameters
 from cgt.protocol.overrides import is_built_in
-from cgt.runtime.codes import with_nested
 from cgt.study.tabulate.family import Family
-
-# With one of these, code can read a field without naming it.
-REFLECTION = {
-    *("getattr", "setattr", "vars", "eval", "exec", "globals", "locals", "repr", "hash"),
-    *("__dict__", "__getattribute__", "attrgetter", "astuple", "asdict", "fields"),
-}
-FARTHEST = 20  # along a range, of the cell whose play is sampled
-COMPARED, WIDEST = 100, 200  # positions, and options of each
+from cgt.study.tabulate.side_effects import PluginState
+from cgt.study.tabulate.withheld import Withheld, attributes_of
 
 
-def start_only(family: Family, job_at: Callable[[int], Job[Any]], example: int) -> frozenset[str]:
-    """Of the parameters that range. `example` is a cell whose setting is valid."""
-    names = _names_read(family.kind)
-    if names is None:
-        return frozenset()
-    found = set()
-    for name in family.ranges.keys() - names - {"misere"}:
-        count, step = len(family.ranges[name]), family.step(name)
-        first = example - example // step % count * step
-        middle = first + min(count // 2, FARTHEST) * step
+class Started(NamedTuple):
+    """The game of a cell, and its start."""
+
+    game: Game[Any]
+    start: Any
+
+
+class Sharing:
+    """Makes the games of one group's cells. Those of a built-in game need no guard."""
+
+    obstacle: str | None = None  # why the cells cannot share a solve after all
+
+    def __init__(self, family: Family) -> None:
+        self._family = family
+
+    def started(self, setting: dict[str, Any]) -> Started:
+        game = self._family.game(setting)
+        return Started(game, rules_of(game).start())
+
+    def for_all_cells(self, job: Job[Any]) -> Job[Any]:
+        """Turn a cell's job into one whose answers are right for the other cells too."""
+        return job
+
+    def stored_as(self, job: Job[Any], start: Any) -> Any:
+        """Put another cell's start in this job's form: Chomp adds empty rows to a smaller board."""
+        return job.rules.admit(start)
+
+    def holds(self, job: Job[Any], start: Any) -> bool:
+        """Whether a job's space has another cell's start."""
+        return job.space is not None and self.stored_as(job, start) in job.space
+
+    def require_kept(self) -> None:
+        """Raise RulesError if the rules have broken the declaration."""
+
+
+class PluginSharing(Sharing):
+    """Holds every cell's game against the first one, and hides the parameters from the rules."""
+
+    def __init__(self, family: Family) -> None:
+        super().__init__(family)
+        self._names = start_parameters.declared(family.kind)
+        self._state: PluginState | None = None
+        self._attributes: dict[str, Any] = {}  # of the first game
+        self._withheld: Withheld[Any] | None = None
+
+    def started(self, setting: dict[str, Any]) -> Started:
+        if self._state is None:
+            first = super().started(setting)
+            self._adopt(first.game)
+            return first
+        before = self._state.snapshot()
         try:
-            if count > 1 and _only_starts_differ(job_at(middle - step), job_at(middle), name):
-                found.add(name)
-        except Error:  # the parameter was used, or a cell has an error of its own to report
-            continue
-    return frozenset(found)
+            started = super().started(setting)
+        finally:  # a setting may be refused after it has been stored
+            if not self._state.snapshot().is_same(before):
+                self.obstacle = "start() or __post_init__ changes something outside the game"
+        attributes = self._other_attributes(started.game)
+        for name in sorted(attributes.keys() | self._attributes.keys()):
+            if not _are_identical(attributes.get(name, ...), self._attributes.get(name, ...)):
+                self.obstacle = f"the attribute {name} is not the same for all of them"
+        return started
+
+    def for_all_cells(self, job: Job[Any]) -> Job[Any]:
+        return replace(job, game=self._withheld.game) if self._withheld else job
+
+    def stored_as(self, job: Job[Any], start: Any) -> Any:
+        # A plugin's `validate` may go by the very parameters that differ.
+        return start if self._withheld else super().stored_as(job, start)
+
+    def require_kept(self) -> None:
+        if self._withheld:
+            self._withheld.require_unread()
+
+    def _adopt(self, first: Game[Any]) -> None:
+        self._attributes = self._other_attributes(first)
+        if not start_parameters.has_built_in_rules(type(first)):
+            self._withheld = Withheld(first, self._names)
+        self._state = PluginState(first)
+
+    def _other_attributes(self, game: Game[Any]) -> dict[str, Any]:
+        attributes = attributes_of(game)
+        return {name: value for name, value in attributes.items() if name not in self._names}
 
 
-def stored_as(job: Job[Any], start: Any) -> Any:
-    """Another cell's start, as this cell has it: Chomp adds empty rows to a smaller board."""
-    # A plugin's `validate` may go by the very parameters that differ.
-    return job.rules.admit(start) if is_built_in(type(job.game)) else start
+def sharing_for(family: Family) -> Sharing:
+    return Sharing(family) if is_built_in(family.kind) else PluginSharing(family)
 
 
-def holds(job: Job[Any], start: Any) -> bool:
-    return job.space is not None and stored_as(job, start) in job.space
-
-
-# By the code
-
-
-def _names_read(kind: type[Game[Any]]) -> set[str] | None:
-    """None if the rules may read more than their code shows."""
-    only_checks = all(_only_checks(base) for base in kind.__mro__ if is_users(base))
-    unread = ["__post_init__"] if only_checks else []
-    reads = Reads(kind, also=["estimate", "__getattr__"], apart_from=unread)
-    if reads.names & REFLECTION or any(_hides_code(value) for _, value in reads.values):
-        return None
-    return reads.names
-
-
-def _only_checks(cls: type) -> bool:
-    """Whether its `__post_init__` names nothing in which it could store a parameter."""
-    if "__post_init__" not in vars(cls):
+def _are_identical(one: object, other: object) -> bool:
+    """Whether two values cannot be told apart. `==` would miss a type, an order or an attribute."""
+    if one is other:
         return True
-    code = getattr(vars(cls)["__post_init__"], "__code__", None)
-    if code is None or code.co_freevars or not issubclass(cls, Game):
+    try:
+        return pickle.dumps(one) == pickle.dumps(other)
+    except Exception:  # such as a lambda, which may have the parameter in its closure
         return False
-    harmless = {*parameters.fields(cls), *vars(builtins)} - REFLECTION
-    return set(code.co_names) <= harmless and "self" not in code.co_cellvars
-
-
-def _hides_code(value: object) -> bool:
-    """Whether it is a function that imports or dispatches, or a descriptor of an unknown kind."""
-    if function := function_in(value):
-        return hasattr(function, "registry") or _imports(function.__code__)
-    is_plain_field = hasattr(type(value), "__set__") and type(value).__module__ == "collections"
-    is_descriptor = hasattr(type(value), "__get__") and not isinstance(value, MemberDescriptorType)
-    return is_descriptor and not is_plain_field
-
-
-def _imports(code: CodeType) -> bool:
-    steps = (step for each in with_nested(code) for step in dis.get_instructions(each))
-    return any(step.opname == "IMPORT_NAME" for step in steps)
-
-
-# By a sample
-
-
-class Withheld:
-    """Stands in for a parameter's value. Any use of it is an error."""
-
-    def __eq__(self, *other: object) -> NoReturn:
-        raise TypeError("the parameter is withheld")
-
-    __ne__ = __bool__ = __hash__ = __repr__ = __eq__
-
-
-def _only_starts_differ(small: Job[Any], large: Job[Any], name: str) -> bool:
-    bases = [base for base in type(small.game).__mro__ if issubclass(base, Game)]
-    if not all(is_kind(base) or is_users(base) for base in bases):
-        # `Reads` does not look into built-in rules, so there `fitted_to` tells.
-        refitted = [job.rules.call("fitted_to", large.position) for job in (small, large)]
-        if refitted[0] != refitted[1]:
-            return False
-    without = replace(small, game=replace(small.game))
-    object.__setattr__(without.game, name, Withheld())
-    from_small, from_large = (lines_of_play(job, job.position) for job in (small, large))
-    for position in from_large[:: 1 + len(from_large) // COMPARED]:
-        if _play_at(without, position) != _play_at(large, position):
-            return False
-    # Cells that have no position in common are better solved side by side.
-    if small.spaced:
-        return holds(small, large.position) or holds(large, small.position)
-    return not set(from_small).isdisjoint(from_large)
-
-
-def _play_at(job: Job[Any], position: Any) -> object:
-    options = job.rules.some_options(position, WIDEST)
-    if not options:
-        return job.theory.finished(position)
-    return options, job.rules.has_twins and job.rules.normalize(position)

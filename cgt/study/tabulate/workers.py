@@ -37,16 +37,6 @@ class Task(NamedTuple):
     is_alone: bool  # if not, it is given back when it runs out of memory
 
 
-class Survey(NamedTuple):
-    """Asks which ranges are shared, as finding that runs the rules."""
-
-    time_limit: float | None
-
-
-class Shared(NamedTuple):
-    names: frozenset[str]
-
-
 class Note(NamedTuple):
     message: str
 
@@ -83,9 +73,6 @@ class Worker:
     def give(self, task: Task) -> None:
         self.task, self.reported = task, 0
         self._send(task)
-
-    def survey(self, time_limit: float | None) -> None:
-        self._send(Survey(time_limit))
 
     def take_back(self) -> list[int]:
         """The cells of its task that it has not reported."""
@@ -125,17 +112,13 @@ def serve() -> None:
     GAMES.find(source)  # loads a plugin's file, which the work names
     work: Work = pickle.loads(pickled)
     logger.addHandler(_Forwarder(reports))
-    tasks: queue.Queue[Task | Survey] = queue.Queue()
+    tasks: queue.Queue[Task] = queue.Queue()
     threading.Thread(target=_listen, args=(orders, tasks), daemon=True).start()
     watched = [Limits()]
     threading.Thread(target=_watch, args=(watched,), daemon=True).start()
     while True:
         _write(reports, Done())
         task = tasks.get()
-        if isinstance(task, Survey):
-            watched[0] = Limits(time_limit=task.time_limit)
-            _write(reports, Shared(work.shared(watched[0])))
-            continue
         watched[0] = Limits(task.memory, task.time_limit)
         for cell in Group(work, task.cells, watched[0], task.threads):
             if isinstance(cell.error, OutOfMemory) and not task.is_alone:
@@ -143,7 +126,7 @@ def serve() -> None:
             _write(reports, cell)
 
 
-def _listen(orders: IO[bytes], tasks: "queue.Queue[Task | Survey]") -> None:
+def _listen(orders: IO[bytes], tasks: "queue.Queue[Task]") -> None:
     """When the parent has gone, however it went, so does the worker."""
     with suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:

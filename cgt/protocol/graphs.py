@@ -1,6 +1,6 @@
 """Help for games that are played on a graph."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from typing import Any, Protocol, TypeVar
 
 Node = TypeVar("Node", bound=Hashable)
@@ -15,11 +15,14 @@ class Neighbours(Protocol):
 def components(nodes: Iterable[Node], neighbours: Neighbours) -> list[frozenset[Node]]:
     """The connected parts of a set of nodes. Neighbours outside the set join nothing.
 
+    The parts come in the order of their first nodes. A set of ints, of strings or of tuples of
+    ints is taken in rising order.
+
     >>> components([0, 1, 3], [[1], [0, 2], [1, 3], [2]])
     [frozenset({0, 1}), frozenset({3})]
     """
     # Only sets, lists and loops, as this is compiled with the rules that call it.
-    listed = list(nodes)
+    listed = _listed(nodes) if isinstance(nodes, (set, frozenset)) else list(nodes)
     unseen = set(listed)
     parts = []
     for first in listed:
@@ -36,3 +39,16 @@ def components(nodes: Iterable[Node], neighbours: Neighbours) -> list[frozenset[
                         waiting.append(neighbour)
             parts.append(frozenset(part))
     return parts
+
+
+def _listed(nodes: Collection[Any]) -> list[Any]:
+    """List a set with each kind that can be sorted in rising order, so that its own cannot show."""
+    ints = sorted(node for node in nodes if isinstance(node, int))
+    strings = sorted(node for node in nodes if isinstance(node, str))
+    tuples = sorted(node for node in nodes if _is_tuple_of_ints(node))
+    rest = [node for node in nodes if not (isinstance(node, (int, str)) or _is_tuple_of_ints(node))]
+    return [*ints, *strings, *tuples, *rest]
+
+
+def _is_tuple_of_ints(node: object) -> bool:
+    return isinstance(node, tuple) and all(isinstance(entry, int) for entry in node)

@@ -25,3 +25,8 @@ def test_it_agrees_with_networkx(nodes):
     grid = nx.grid_2d_graph(4, 4)
     expected = nx.connected_components(grid.subgraph(nodes))
     assert sorted(map(sorted, cgt.components(nodes, grid))) == sorted(map(sorted, expected))
+
+
+def test_the_parts_of_a_set_come_in_rising_order_and_any_node_will_do():
+    nodes = [1, 8, "a", "b", (0, 9), (1, 0), (None, 1)]
+    assert cgt.components(set(nodes), dict.fromkeys(nodes, ())) == [{node} for node in nodes]

@@ -131,6 +131,15 @@ def _compiled(tree: ast.Module) -> set[object]:
 
 
 def _essence(code: CodeType) -> object:
-    constants = [_essence(c) if isinstance(c, CodeType) else (type(c), c) for c in code.co_consts]
     names = code.co_names, code.co_varnames, code.co_freevars
-    return code.co_firstlineno, code.co_code, tuple(constants), names
+    constants = tuple(map(_exactly, code.co_consts))
+    return code.co_firstlineno, code.co_code, code.co_exceptiontable, constants, names
+
+
+def _exactly(constant: object) -> object:
+    """Tell apart even constants that are equal, such as `(1, 0.0)` and `(True, -0.0)`."""
+    if isinstance(constant, CodeType):
+        return _essence(constant)
+    if isinstance(constant, tuple | frozenset):
+        return type(constant)(map(_exactly, constant))
+    return type(constant), repr(constant) if isinstance(constant, float | complex) else constant

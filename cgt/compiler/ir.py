@@ -125,6 +125,11 @@ REASONS = (
 )
 
 
+def may_skip_code(reason: int) -> bool:
+    """Whether a trap may stand in the place of code, and not just guard code that follows it."""
+    return reason not in (OVERFLOW, ARENA_FULL, NO_FUEL, TOO_DEEP, MISFIT)
+
+
 @dataclass(eq=False)
 class Module:
     functions: list[Function] = field(default_factory=list)
@@ -133,6 +138,8 @@ class Module:
     held: list[object] = field(default_factory=list)  # memory that the code points into
     int_bits: int = 64
     asks_for_classes: bool = False  # whether the code could tell True from 1
+    has_blurred: bool = False  # whether it may pack True as 1, unless it could
+    keeps_set_order: bool = False  # whether it could see the order of a set
 
     def __str__(self) -> str:
         tables = [f"table {name}: {len(content)} bytes" for name, content in self.tables.items()]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from cgt.compiler import ir
-from cgt.compiler.front import members, memory, numbers
+from cgt.compiler.front import iteration, members, memory, numbers
 from cgt.compiler.front.lattice import LONGEST_RECORD, join_all, widen
 from cgt.compiler.front.primitives import writes
 from cgt.compiler.front.signals import Dead, TooNarrow
@@ -100,6 +100,8 @@ def encode(state: State, codec: Codec, value: Value) -> Operand:
             decoded = int if isinstance(codec, Number) else codec.cls
             if each.cls is not decoded and not (is_mild(each.cls, decoded) and _may_blur(state)):
                 state.trap(MISFIT)
+        if isinstance(codec, Run | Marks):
+            each = memory.in_any_order(state, each)
         code = ENCODERS[type(codec)](state, codec, each)
         return Value(_raw(kind), (state.code.resize(code, kind, signed=False),))
 
@@ -279,7 +281,9 @@ def _put(state: State, items: memory.Items, index: Operand, item: Codec, digit: 
     memory.store(state, value, memory.address(state, items, index))
 
 
-def _finished(codec: Run | Marks, items: memory.Items) -> Value:
+def _finished(state: State, codec: Run | Marks, items: memory.Items) -> Value:
+    if codec.cls is frozenset:
+        return iteration.unpacked_set(state, items)
     return memory.vector(codec.cls, items._replace(type=CHAR) if codec.cls is str else items)
 
 
@@ -297,7 +301,7 @@ def _decode_run(state: State, codec: Run, number: Operand) -> Value:
         return [rest]
 
     _fold(state, length, [number], step)
-    return _finished(codec, items)
+    return _finished(state, codec, items)
 
 
 def _decode_marks(state: State, codec: Marks, mask: Operand) -> Value:
@@ -314,7 +318,7 @@ def _decode_marks(state: State, codec: Marks, mask: Operand) -> Value:
         return [code.binary("and", rest, code.binary("sub", rest, 1))]
 
     _fold(state, length, [mask], step)
-    return _finished(codec, items)
+    return _finished(state, codec, items)
 
 
 def _decode_either(state: State, codec: Either, number: Operand) -> Value:

@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+from cgt.compiler import ir
 from cgt.compiler.back.machine import Context
 from cgt.compiler.source import NotCompiled, Surprise
 from cgt.compiler.streams import Gains, Options, Parts, Stream, Throws
@@ -26,6 +27,7 @@ AUDIT_PERIOD = 20_000  # one position in so many is held against Python's
 AUDIT_SHARE = 0.02  # or fewer, to keep within this share of the time
 MOST_SURPRISES = 12
 OUTGROWN = "its positions keep outgrowing their keys."
+ONE_CLASS = "Keep to one class for each part of a position."
 WORD = 1 << 64  # a negative number is held as its remainder by this
 
 
@@ -34,10 +36,12 @@ class PackedRules(Generic[P]):
 
     def __init__(self, stream: Stream[P], packing: Packing) -> None:
         self.stream, self.packing, self.job = stream, packing, stream.job
+        self._has_blurred = False  # whether some position's key unpacks to another class
 
     @property
     def _asks_for_classes(self) -> bool:
-        return False
+        """Whether the rules may tell True from 1. Only translating them can prove otherwise."""
+        return True
 
     def records(self, keys: list[P]) -> Ints:
         try:
@@ -49,16 +53,22 @@ class PackedRules(Generic[P]):
         """Its record, with no tag. The rules will be handed what that unpacks to."""
         codec = self.packing.codec
         code = codec.encode(key)
-        if blur := blur_in(key, codec.decode(code), not self._asks_for_classes):
-            raise NotCompiled(
-                f"the position {self.job.rules.show(key)} holds {blur[0]!r}, which its key "
-                f"cannot tell from {blur[1]!r}. Keep to one class for each part of a position."
-            )
+        decoded = codec.decode(code)
+        if blur_in(key, decoded, allows_mild=False):
+            if blur := blur_in(key, decoded, allows_mild=not self._asks_for_classes):
+                raise NotCompiled(
+                    f"the position {self.job.rules.show(key)} holds {blur[0]!r}, which its key "
+                    f"cannot tell from {blur[1]!r}. {ONE_CLASS}"
+                )
+            self._has_blurred = True
         return code << self.packing.tag_bits
 
     def told(self, record: Ints) -> tuple[list[int], int]:
         """A position's stream, with each record as one number, and its two bits."""
         (position,) = self.packing.unpack(record)
+        return self._told_at(position)
+
+    def _told_at(self, position: P) -> tuple[list[int], int]:
         found, bits = self.stream.told(position)
         try:
             numbers = [
@@ -82,8 +92,18 @@ class CompiledRules(PackedRules[P], Trusted[P]):
 
     def _test(self) -> list[int]:
         step = max(1, math.ceil(len(self.sample) / TESTED))  # a game of no parts has no keys
-        context = Context()
-        return [self._audit(each, context) for each in self.records(self.sample[::step])]
+        context, positions = Context(), self.sample[::step]
+        records = self.records(positions)
+        if self._program.keeps_set_order:
+            for position, record in zip(positions, records, strict=True):
+                self._compare_with_unpacked(position, record)
+        return [self._audit(each, context) for each in records]
+
+    def _compare_with_unpacked(self, position: P, record: Ints) -> None:
+        """A frozenset that comes out of a key may have another order than the one that went in."""
+        (numbers, bits), (others, other_bits) = self._told_at(position), self.told(record)
+        if bits != other_bits or self.stream.essence(numbers) != self.stream.essence(others):
+            raise self._differ(position)
 
     def watch(self, record: Ints, positions: int, context: Context) -> None:
         """Call this whenever a kernel pauses, with a record that it has met and its count."""
@@ -99,6 +119,12 @@ class CompiledRules(PackedRules[P], Trusted[P]):
     def stand_in(self, record: Ints, status: int, positions: int) -> tuple[Ints, int]:
         """A position's stream and its two bits, after a trap. The `address` may change."""
         numbers, bits = self.told(record)
+        if (self._has_blurred or self._program.has_blurred) and ir.may_skip_code(~status):
+            # The code beyond the trap may never have been translated, and may ask for a class.
+            raise NotCompiled(
+                f"{self._program.reason(status)}, and their keys cannot tell True from 1, or a "
+                f"tuple from a named one. {ONE_CLASS}"
+            )
         self._count_trap(status, positions)
         return self.packing.rows_of(numbers).ravel(), bits
 

@@ -63,5 +63,5 @@ class Trusted(Generic[P]):
         return NotCompiled(
             f"compiled, the rules give another result at position {self.job.rules.show(position)}. "
             "They must depend on the position and the parameters alone, and not on the order of a "
-            "set."
+            "set that is in the position, or that holds strings."
         )

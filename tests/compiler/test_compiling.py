@@ -20,7 +20,10 @@ import cgt
 from cgt.compiler import rules
 from cgt.compiler.back.machine import Context
 from cgt.compiler.library import table
+from cgt.compiler.source import NotCompiled
+from cgt.compiler.streams import Options
 from cgt.games import Chomp, ConnectFour, Nim, Waldo
+from cgt.model.keys import Packing
 from cgt.solvers.packed.pages import Pages
 from cgt.solving.catalogue import GAMES
 
@@ -215,6 +218,48 @@ def test_rules_that_depend_on_the_order_of_a_set_run_in_python(caplog):
     assert "order of a set" in caplog.text
 
 
+class Greedy(cgt.Game):
+    """Take 1 to 3 from a heap. Once all are below 8, the first size in a set may go whole."""
+
+    def start(self):
+        return (60, 61, 63)
+
+    def options(self, heaps):
+        for index in range(3):
+            for taken in range(1, min(3, heaps[index]) + 1):
+                yield cgt.replace(heaps, index, heaps[index] - taken)
+        if max(heaps) < 8 and (sizes := list(set(heaps) - {0})):
+            yield cgt.replace(heaps, heaps.index(sizes[0]), 0)
+
+
+def test_a_rare_look_at_the_order_of_a_set_sees_pythons():
+    solution = cgt.solve(Greedy(), all=True, compile=True)
+    assert (solution.compiled, solution.counts["loss"]) == (True, 60_499)
+
+
+class TakesFirstOfTwo(cgt.Game):
+    """Take a number. Of the last two, only the set's first may go, and 3 must not be left."""
+
+    def start(self):
+        return frozenset((1, 3, 4, 5, 8, 10, 14))
+
+    def options(self, numbers):
+        for number in numbers:
+            if numbers != {3}:
+                yield numbers - {number}
+            if len(numbers) == 2:
+                break
+
+
+def test_a_frozenset_in_a_position_is_looped_over_in_pythons_order():
+    game = TakesFirstOfTwo()
+    solution, plain = cgt.solve(game, all=True, compile=True), plain_solver(game)
+    assert solution.compiled
+    assert {each: solution.outcome(each) for each in solution.positions()} == {
+        each: plain(each)[0] for each in reachable(game, game.start())
+    }
+
+
 def test_one_note_lists_every_obstacle(run, plugin):
     path = plugin("""
         import textwrap
@@ -312,11 +357,14 @@ def test_edits_are_never_served_stale_and_no_cache_is_needed(plugin, tmp_path):
         assert (answer["outcome"], answer["compiled"]) == (outcome, True)
 
 
-def test_a_file_edited_after_loading_is_not_compiled_in_its_place(plugin):
+@pytest.mark.parametrize(
+    ("before", "after"), [("3", "4"), ("len(str((1,))) - 1", "len(str((True,))) - 1")]
+)
+def test_a_file_edited_after_loading_is_not_compiled_in_its_place(plugin, before, after):
     source = "class Heap(cgt.Game):\n def start(self): return 12\n"
     source += " def options(self, n): return range(max(0, n - {}), n)"
-    game = GAMES.find(str(plugin(source.format(3))))()
-    plugin(source.format(4))
+    game = GAMES.find(str(plugin(source.format(before))))()
+    plugin(source.format(after))
     solution = cgt.solve(game, compile=True)
     assert (solution.outcome(), solution.compiled) == (cgt.Outcome.LOSS, False)
 
@@ -364,6 +412,27 @@ def test_a_key_never_changes_a_class_that_the_rules_can_see(marks, tells, compil
     solution = cgt.solve(Marked(marks, tells), remoteness=True, compile=True)
     assert (solution.remoteness(), solution.compiled) == (2001, compiled)
     assert ("cannot tell from" in caplog.text) != compiled
+
+
+def tells_beyond_a_trap(mark):
+    try:
+        return 1 // (mark - 1) < 0
+    except ZeroDivisionError as error:  # a handler that reads its error is left to Python
+        return bool(error.args) and mark is True
+
+
+def test_a_class_is_not_lost_to_code_that_only_python_runs():
+    solution = cgt.solve(Marked((2, True), tells_beyond_a_trap), remoteness=True, compile=True)
+    assert (solution.remoteness(), solution.compiled) == (2001, False)
+
+
+def test_rules_in_python_get_no_key_that_changes_a_class():
+    game = Marked((2, True), lambda mark: mark is True)
+    packed = rules.PackedRules(
+        Options(cgt.Job(game, game.start())), Packing.fitting([(0, 0), (9, 2)], 4)
+    )
+    with pytest.raises(NotCompiled, match="holds True, which its key cannot tell from 1"):
+        packed.records([(5, True)])
 
 
 def test_a_position_with_no_parts_is_solved_under_compile():

@@ -13,6 +13,7 @@ from cgt.compiler.front import (
     members,
     memory,
     operators,
+    set_displays,
     variables,
 )
 from cgt.compiler.front.frames import Label
@@ -96,7 +97,7 @@ def decide(state: State, node: ast.expr, yes: Label, no: Label) -> NoReturn:
     knowledge = narrowed(state, node)
     for point, learnt, label in zip(state.branch(bit), knowledge, (yes, no), strict=True):
         point.variables.update(learnt)
-        label.edges.append((point, NONE))
+        state.add_edge(point, label)
     raise Dead
 
 
@@ -238,12 +239,6 @@ def _list(state: State, node: ast.List) -> Value:
     return _end_to_end(state, list, runs) if runs else memory.empty(state, list)
 
 
-def _set(state: State, node: ast.Set) -> Value:
-    items = _end_to_end(state, tuple, _spread(state, node.elts))
-    state.frame.node = node
-    return state.call(set, items)
-
-
 def _dict(state: State, node: ast.Dict) -> Value:
     runs = []
     for key, value in zip(node.keys, node.values, strict=True):
@@ -259,7 +254,8 @@ def _dict(state: State, node: ast.Dict) -> Value:
 def _comprehension(state: State, node: Comprehension) -> Value:
     if any(clause.is_async for clause in node.generators):
         raise Obstacle("`async` does not compile")
-    source = _all(state, node, node.generators[0].iter)
+    source = [set_displays.evaluate_first_iterable(state, node.generators[0].iter)]
+    state.frame.node = node
     items = state.apply(functions.closure(state, node), Arguments(source))
     return state.call(COLLECTED[type(node)], items) if type(node) in COLLECTED else items
 
@@ -360,7 +356,7 @@ RULES: dict[type, Callable[[State, Any], Value]] = {
     ast.Attribute: _attribute,
     ast.Tuple: _tuple,
     ast.List: _list,
-    ast.Set: _set,
+    ast.Set: set_displays.evaluate,
     ast.Dict: _dict,
     ast.ListComp: _comprehension,
     ast.SetComp: _comprehension,

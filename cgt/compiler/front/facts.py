@@ -34,6 +34,8 @@ class _Content:
     read_in: int = 0  # the last pass that relied on the type
     escapes: bool = False
     on_stack_in: int = 0  # the last pass that relied on its not escaping
+    keeps_order: bool = False  # of a set: see set_order.py
+    unordered_in: int = 0  # the last pass that relied on its keeping none
 
 
 class Cell:
@@ -72,8 +74,12 @@ class Cell:
         if mine.escapes or theirs.escapes:
             self.escape()
             other.escape()
+        if mine.keeps_order or theirs.keeps_order:
+            self.require_order()
+            other.require_order()
         other.root().parent = self.root()
         mine.on_stack_in = max(mine.on_stack_in, theirs.on_stack_in)
+        mine.unordered_in = max(mine.unordered_in, theirs.unordered_in)
         self.admit(theirs.type)
         if theirs.read_in == self._facts.passes and self.read() != theirs.type:
             self._undo(theirs.read_in)
@@ -93,6 +99,18 @@ class Cell:
         content = self.root().content
         content.on_stack_in = self._facts.passes
         return not content.escapes
+
+    def require_order(self) -> None:
+        """Such a set must keep its items in Python's order."""
+        content = self.root().content
+        if not content.keeps_order:
+            content.keeps_order = True
+            self._undo(content.unordered_in)
+
+    def keeps_order(self) -> bool:
+        content = self.root().content
+        content.unordered_in = self._facts.passes
+        return content.keeps_order
 
 
 class Facts:

@@ -35,8 +35,9 @@ class Point(NamedTuple):
 class Label:
     """Where jumps forward meet. Frames younger than it are over by then."""
 
-    def __init__(self, youngest: int) -> None:
+    def __init__(self, youngest: int, set_loops: tuple[object, ...]) -> None:
         self.youngest = youngest
+        self.set_loops = set_loops  # the loops over sets that it is inside
         self.edges: list[tuple[Point, Value]] = []
 
 
@@ -45,6 +46,7 @@ class Source:
 
     def __init__(self, function: FunctionType) -> None:
         code, module = function.__code__, function.__globals__.get("__name__") or ""
+        self.code = code
         self.file, self.globals = code.co_filename, function.__globals__
         self.enclosing = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
         self.is_library, self.is_own = module.startswith(LIBRARY), module.startswith(OWN)

@@ -15,7 +15,7 @@ from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.state import Arguments, Lazy, State
 from cgt.compiler.front.types import CHAR, INT, Reference, Union, Value, known
 from cgt.compiler.ir import WORD, Operand
-from cgt.compiler.library import ranges
+from cgt.compiler.library import ordered_sets, primitives, ranges
 
 FEW_FIELDS, MOST_UNROLLED = 3, 8
 FREE_STEPS = 64  # a loop that is known to be this short takes no fuel
@@ -35,6 +35,8 @@ def _iterate(state: State, iterable: Value, consumer: Consumer) -> None:
     elif fields := _worth_unrolling(state, iterable):
         for field in fields:
             consumer.take(field)
+    elif iterable.cls in classes.SETS:
+        _over_set(state, iterable, consumer)
     elif isinstance(iterable.type, Reference):
         _over_changing(state, iterable, consumer)
     elif memory.has_items(iterable):
@@ -158,6 +160,44 @@ def _over_changing(state: State, container: Value, consumer: Consumer) -> None:
     state.land(end)
 
 
+def unpacked_set(state: State, items: memory.Items) -> Value:
+    """The frozenset that a codec makes of some items, which it adds one by one."""
+    cell = state.facts.cell(state.site("frozenset"))
+    if cell.keeps_order():
+        ordered = state.call(ordered_sets.from_distinct, memory.vector(tuple, items))
+        return state.call(primitives.frozen, ordered, known(frozenset))
+    pointer = state.code.compute("offset", ir.POINTER, items.pointer, ir.word(0))  # a new name
+    state.sets.origins[pointer] = cell
+    state.sets.unpacked.add(pointer)
+    return memory.vector(frozenset, items._replace(pointer=pointer))
+
+
+def _over_set(state: State, items: Value, consumer: Consumer) -> None:
+    if not state.loops and state.sets.unpacked.intersection(items.registers):
+        # If only this loop needs the order, that is worked out only when the loop is reached.
+        items = unpacked_set(state, memory.items_of(state, items))
+    with state.sets.loop(items, state.frames, state.variables.keys() & consumer.assigns):
+        # One that keeps no order is never changed in its own loop, as that would show the order.
+        if isinstance(items.type, Reference) and items.type.cell.keeps_order():
+            consumer = _unless_changed(state, items, consumer)
+        _over_fixed(state, memory.in_any_order(state, items), consumer)
+
+
+def _unless_changed(state: State, items: Value, consumer: Consumer) -> Consumer:
+    """Leave a set that changes under its loop to Python, which raises if its size has changed."""
+
+    def version() -> Operand:
+        return numbers.whole(state, state.call(ordered_sets.version_of, items))
+
+    at_first = version()
+
+    def take(item: Value) -> None:
+        consumer.take(item)
+        state.guard(state.code.compare("eq", version(), at_first), ir.INEXACT)
+
+    return Consumer(take, consumer.assigns)
+
+
 def _over_object(state: State, iterable: Value, consumer: Consumer) -> None:
     name = iterable.cls.__name__
     if issubclass(iterable.cls, Iterator):
@@ -177,6 +217,8 @@ def as_sequence(state: State, iterable: Value) -> Value:
 
     def listed(value: Value) -> Value:
         is_flat = memory.has_items(value) and value.cls not in classes.DICTS
+        if value.cls in classes.SETS:
+            state.sets.require_order(value)
         return value if is_flat else state.call(tuple, value)
 
     return state.split(iterable, listed)

@@ -2,6 +2,9 @@
 
 Such a container is a header of three words. It points to its items, which move when they outgrow
 their room. All of it is in the arena, so nothing is ever freed.
+
+A set that keeps Python's order has a hash table too (see `library/hash_tables.py`). A fourth word
+of its header points to that; or, once it is a vector, the word after its items.
 """
 
 from collections.abc import Sequence
@@ -29,7 +32,7 @@ from cgt.compiler.front.types import (
 )
 from cgt.compiler.ir import BIT, POINTER, WORD, Operand, Region
 
-DATA, COUNT, ROOM, HEADER_BYTES = 0, 8, 16, 24  # the room is in bytes
+DATA, COUNT, ROOM, TABLE, HEADER_BYTES = 0, 8, 16, 24, 32  # the room is in bytes
 FIRST_ROOM = 256
 HEADER, ITEMS = Region.HEADER, Region.ITEMS
 
@@ -56,6 +59,38 @@ def has_items(value: Value) -> bool:
 
 
 def items_of(state: State, container: Value) -> Items:
+    """Its items as they lie in memory. Those of a set can become a vector that is a set too."""
+    items = _stored(state, container)
+    if container.cls is set and isinstance(container.type, Reference):
+        state.sets.origins[items.pointer] = container.type.cell
+        if container.type.cell.keeps_order():
+            table = hash_table_of(state, container)
+            state.code.store(table, address(state, items, items.length), 0, ITEMS)
+    return items
+
+
+def listed(state: State, container: Value) -> Items:
+    """Its items, in the order of a loop in Python."""
+    items = _stored(state, container)
+    if container.type.cls in classes.SETS:
+        state.sets.note_listing(container, items.type, state.frame, state.variables)
+    return items
+
+
+def in_any_order(state: State, container: Value) -> Value:
+    """A set as a tuple that shares its items, with no promise of their order. Else itself."""
+    is_set = container.type.cls in classes.SETS
+    return vector(tuple, _stored(state, container)) if is_set else container
+
+
+def hash_table_of(state: State, container: Value) -> Operand:
+    if isinstance(container.type, Reference):
+        return state.code.load(POINTER, container.registers[0], TABLE, HEADER)
+    items = _stored(state, container)
+    return state.code.load(POINTER, address(state, items, items.length), 0, ITEMS)
+
+
+def _stored(state: State, container: Value) -> Items:
     type_, registers = container.type, container.registers
     if isinstance(type_, Vector):
         return Items(type_.item, *registers)
@@ -141,7 +176,7 @@ def item_at(state: State, container: Value, index: Operand) -> Value:
         return Value(type_.item, (number,))
     if is_tuple_record(container):
         return _field_at(state, container.pieces(), index)
-    items = items_of(state, container)
+    items = listed(state, container)
     return load(state, items.type, address(state, items, index))
 
 
@@ -167,7 +202,13 @@ def _field_at(state: State, fields: list[Value], index: Operand) -> Value:
 
 
 def allocated(state: State, type_: Type, length: Operand) -> Items:
-    return Items(type_, state.code.allocate(bytes_for(state, type_, length)), length)
+    code, size = state.code, bytes_for(state, type_, length)
+    if not state.sets.every_frozenset.keeps_order():
+        return Items(type_, code.allocate(size), length)
+    # It may be a frozenset that is converted to a wider type, and whose hash table is then lost.
+    pointer = code.allocate(code.binary("add", size, ir.bytes_of(POINTER)))
+    code.store(ir.constant(POINTER, 0), code.offset(pointer, size), 0, ITEMS)
+    return Items(type_, pointer, length)
 
 
 def written(state: State, values: Sequence[Value], type_: Type) -> Items:
@@ -223,7 +264,7 @@ def pieces_of(state: State, sequence: Value) -> list[Value | Items]:
     """Its items, for `assembled`, with no copy made on the way."""
     if sequence.type is CHAR or (sequence.is_known and widen(sequence.type) is CHAR):
         return [sequence]
-    return [*sequence.pieces()] if is_tuple_record(sequence) else [items_of(state, sequence)]
+    return [*sequence.pieces()] if is_tuple_record(sequence) else [listed(state, sequence)]
 
 
 # Containers that change
@@ -233,6 +274,8 @@ def new_header(state: State, cls: type, setting: Type | None = None) -> Value:
     cell = state.facts.cell(state.site(cls))
     operation = "local" if cell.may_use_stack() else "allocate"
     header = state.code.compute(operation, POINTER, ir.word(HEADER_BYTES))
+    for loop in state.sets.loops:
+        loop.made.add(header)
     return Value(Reference(cls, cell, setting), (header,))
 
 
@@ -251,6 +294,7 @@ def admitted(state: State, container: Value, type_: Type) -> Type:
     """The type of a container's items, now that it is to hold this one too."""
     if not isinstance(container.type, Reference):
         refuse_change(state, container)
+    state.sets.note_change(container.registers[0], type_, state.frame, state.variables)
     container.type.cell.admit(type_)
     return container.type.cell.read()
 
@@ -322,7 +366,7 @@ def put(state: State, container: Value, index: Operand, value: Value) -> None:
         state.code.store(number, place_in(state, container, index), 0, Region.ARRAY)
         return
     value = state.convert(value, admitted(state, container, state.lasting(value.type)))
-    store(state, value, address(state, items_of(state, container), index))
+    store(state, value, address(state, _stored(state, container), index))
 
 
 def drop_first(state: State, container: Value) -> None:

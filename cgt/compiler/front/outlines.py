@@ -41,8 +41,9 @@ class Outline:
 
 @contextmanager
 def _writing(state: State, outline: Outline) -> Iterator[Builder]:
-    before = state.code, state.variables, state.loops
-    state.code, state.variables, state.loops = Builder(outline.function), {}, ()
+    before = state.code, state.variables, state.loops, state.sets.loops
+    state.code, state.variables = Builder(outline.function), {}
+    state.loops = state.sets.loops = ()
     try:
         with suppress(Dead):
             yield state.code
@@ -50,13 +51,14 @@ def _writing(state: State, outline: Outline) -> Iterator[Builder]:
         outline.is_spoiled = True
         raise
     finally:
-        state.code, state.variables, state.loops = before
+        state.code, state.variables, state.loops, state.sets.loops = before
 
 
 def call(state: State, key: Hashable, function: Value, parameters: list[Value]) -> Value:
     """Call the function with this key, which the first such call translates."""
     given = record(CALL, [function, *parameters])
     state.require_no_lazy(given.type)
+    state.sets.note_call(given.pieces())
     if key not in state.outlines:
         outline = state.outlines[key] = Outline(state, key, Role.INNER, given)
         with _writing(state, outline) as code:
@@ -102,6 +104,7 @@ def _write_generator(state: State, key: Hashable, outline: Outline) -> None:
         outline.function.parameters = [own]
 
         def suspend(value: Value) -> None:
+            state.sets.note_unknown_effect()
             outline.gives.admit(state.lasting(value.type))
             item = memory.written(state, [value], outline.gives.read())
             code.store(item.pointer, own, ir.YIELDED, Region.HEADER)
@@ -118,6 +121,7 @@ def _write_generator(state: State, key: Hashable, outline: Outline) -> None:
 
 def resume(state: State, generator: Value) -> Operand:
     """Whether it has yielded again."""
+    state.sets.note_unknown_effect()
     (own,) = generator.registers
     function = state.code.load(POINTER, own, ir.CODE, Region.HEADER)
     return state.code.compute("resume", BIT, function, own)

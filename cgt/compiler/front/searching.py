@@ -4,13 +4,15 @@ from cgt.compiler import ir
 from cgt.compiler.front import classes, comparisons, memory, numbers
 from cgt.compiler.front.lattice import widen
 from cgt.compiler.front.state import State
-from cgt.compiler.front.types import CHAR, Value, known
+from cgt.compiler.front.types import CHAR, INT, Value, known
 from cgt.compiler.ir import WORD, Operand
-from cgt.compiler.library import lookups
+from cgt.compiler.library import lookups, ordered_sets
 from cgt.compiler.library.lookups import ABSENT, Directory
 
 
 def index_of(state: State, container: Value, key: Value) -> Value:
+    if _has_hash_table_for(state, container, key):
+        return state.call(ordered_sets.index_by_hash, container, key)
     if not container.is_known:
         return _searched(state, container, key)
     directories, constant = state.facts.directories, container.constant
@@ -20,11 +22,18 @@ def index_of(state: State, container: Value, key: Value) -> Value:
     return state.split(key, lambda each: _looked_up(state, container, directory, each))
 
 
+def _has_hash_table_for(state: State, container: Value, key: Value) -> bool:
+    """Whether it is a set of ints that keeps its order, and the key is an int."""
+    if container.cls not in classes.SETS or not state.sets.is_known_to_keep_order(container):
+        return False
+    return widen(key.type) is INT and memory.in_any_order(state, container).type.parts == (INT,)
+
+
 def _searched(state: State, container: Value, key: Value) -> Value:
-    end = state.label()
+    end, items = state.label(), memory.in_any_order(state, container)
 
     def look_at(index: Operand) -> None:
-        item = memory.item_at(state, container, index)
+        item = memory.item_at(state, items, index)
         item = item.pieces()[0] if container.cls in classes.DICTS else item
         state.leave_if(comparisons.equal(state, item, key), end, state.integer(index))
 

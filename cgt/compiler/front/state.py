@@ -19,6 +19,7 @@ from cgt.compiler.builder import Builder
 from cgt.compiler.front.facts import Choice, Facts, Site
 from cgt.compiler.front.frames import Frame, Key, Label, Point, Variables
 from cgt.compiler.front.lattice import family, join, join_all, widen
+from cgt.compiler.front.set_order import Sets
 from cgt.compiler.front.signals import Dead, Obstacle
 from cgt.compiler.front.types import (
     INT,
@@ -68,6 +69,7 @@ class State(ABC):
         self.outlines: dict[Hashable, Any] = {}
         self.variables: Variables = {}
         self.loops: tuple[object, ...] = ()  # that the code in hand is inside
+        self.sets = Sets(facts)
         self.frames = 0
         self._visits: Counter[Hashable] = Counter()
         self.code: Builder
@@ -156,11 +158,15 @@ class State(ABC):
     # Jumping forward
 
     def label(self) -> Label:
-        return Label(self.frames)
+        return Label(self.frames, self.sets.loops)
+
+    def add_edge(self, point: Point, label: Label, value: Value = NONE) -> None:
+        self.sets.note_jump(label, self.frame)
+        label.edges.append((point, value))
 
     def arrive(self, label: Label, value: Value = NONE) -> None:
         """Jump there. The jump is written when the label is reached, with any conversions."""
-        label.edges.append((Point(self.code.block, self.variables), value))
+        self.add_edge(Point(self.code.block, self.variables), label, value)
 
     def leave(self, label: Label, value: Value = NONE) -> NoReturn:
         self.arrive(label, value)
@@ -179,7 +185,7 @@ class State(ABC):
             self.leave(label, value)
         if condition.value is None:
             yes, no = self.branch(condition)
-            label.edges.append((yes, value))
+            self.add_edge(yes, label, value)
             self.resume(no)
 
     def attempt(self, label: Label, action: Callable[[], Value | None]) -> None:

@@ -14,6 +14,7 @@ from cgt.compiler.front import (
     iteration,
     members,
     operators,
+    set_displays,
     targets,
     variables,
 )
@@ -25,7 +26,7 @@ from cgt.compiler.front.state import SPOILED, Arguments, State
 from cgt.compiler.front.types import NONE, Reference, Value, known
 from cgt.compiler.library import primitives
 
-NEW_EACH_TIME = (ast.List, ast.ListComp, ast.Set, ast.SetComp, ast.Dict, ast.DictComp, ast.BinOp)
+NEW_EACH_TIME = (ast.List, ast.ListComp, ast.Dict, ast.DictComp, ast.BinOp)
 
 
 def run(state: State, statements: Iterable[ast.stmt]) -> None:
@@ -82,9 +83,7 @@ def _assign(state: State, node: ast.Assign | ast.AnnAssign) -> None:
         return
     value = state.evaluate(node.value)
     assigned = node.targets if isinstance(node, ast.Assign) else [node.target]
-    is_new = (
-        value.is_known and value.cls in (list, set, dict) and isinstance(node.value, NEW_EACH_TIME)
-    )
+    is_new = value.is_known and value.cls in (list, dict) and isinstance(node.value, NEW_EACH_TIME)
     if is_new and getattr(assigned[0], "id", None) in state.frame.routine.changed:
         # It would come to this anyway, but a pass later.
         value = state.call(primitives.copied, value, known(value.cls))
@@ -209,7 +208,7 @@ def _body(state: State, node: ast.For | ast.While, broken: Label) -> None:
 
 
 def _for(state: State, node: ast.For) -> None:
-    iterable, broken = state.evaluate(node.iter), state.label()
+    iterable, broken = set_displays.evaluate_iterable(state, node.iter), state.label()
 
     def take(item: Value) -> None:
         targets.assign(state, node.target, item)

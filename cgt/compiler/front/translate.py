@@ -93,6 +93,7 @@ def _translate(entries: Sequence[Entry], bits: int, wraps: bool) -> ir.Module:
         state = Pass(facts, bits, wraps)
         for entry in entries:
             state.write(entry)
+        state.sets.trace(state.module)
         if not facts.are_stale:
             break
     if state.obstacles:
@@ -100,7 +101,10 @@ def _translate(entries: Sequence[Entry], bits: int, wraps: bool) -> ir.Module:
     if facts.are_stale:
         raise NotCompiled("the types of their values keep changing.")
     state.module.int_bits, state.module.held = bits, list(facts.tables.values())
+    state.sets.add_tables_to_constants(state.module)
     state.module.asks_for_classes = facts.asks_for_classes
+    state.module.has_blurred = facts.has_blurred
+    state.module.keeps_set_order = state.sets.has_tables
     return state.module
 
 

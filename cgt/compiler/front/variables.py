@@ -41,6 +41,7 @@ def is_local(state: State, name: str) -> bool:
 
 def slot(state: State, name: str) -> Value:
     """What a closure captures for a local name."""
+    state.sets.note_read((state.frame.number, name))
     value = state.variables.get((state.frame.number, name))
     if value is None:
         if state.frame.is_spoiled:
@@ -91,4 +92,5 @@ def assign(state: State, name: str, value: Value) -> None:
     if name in frame.routine.shared or name in frame.routine.outer:
         memory.write_variable(state, slot(state, name), value)
     else:
+        state.sets.note_assignment(key, value, frame, state.variables)
         state.variables[key] = value

@@ -8,7 +8,6 @@ from cgt.compiler.front import (
     memory,
     searching,
 )
-from cgt.compiler.front.lattice import may_hold
 from cgt.compiler.front.primitives.registry import as_word, writes
 from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.state import State
@@ -16,10 +15,8 @@ from cgt.compiler.front.types import (
     CHAR,
     NEVER,
     NONE,
-    Record,
     Reference,
     Value,
-    class_of,
     known,
 )
 from cgt.compiler.library import primitives as own
@@ -101,7 +98,8 @@ def _copied(state: State, container: Value, cls: Value) -> Value:
 def _frozen(state: State, container: Value, cls: Value) -> Value:
     if cls.constant is container.cls:
         return container
-    items = memory.items_of(state, _items(state, container))
+    is_set = cls.constant in classes.SETS
+    items = (memory.items_of if is_set else memory.listed)(state, _items(state, container))
     if cls.constant is str and items.type is not CHAR:
         if items.type is not NEVER:
             raise Obstacle("a string is made of what may be no characters")
@@ -111,7 +109,7 @@ def _frozen(state: State, container: Value, cls: Value) -> Value:
 
 @writes(own.section, splits=1)
 def _section(state: State, container: Value, start: Value, stop: Value) -> Value:
-    items, first = memory.items_of(state, _items(state, container)), as_word(state, start)
+    items, first = memory.listed(state, _items(state, container)), as_word(state, start)
     length = state.code.binary("sub", as_word(state, stop), first)
     part = memory.Items(items.type, memory.address(state, items, first), length)
     return memory.vector(str if container.cls is str else tuple, part)
@@ -128,12 +126,6 @@ def _index_of(state: State, container: Value, key: Value) -> Value:
     return searching.index_of(state, _items(state, container), key)
 
 
-def _may_have_no_hash(key: Value) -> bool:
-    records = [class_of(part) for part in key.type.walk() if isinstance(part, Record)]
-    is_odd = any(classes.member(cls, "__hash__") is None for cls in records if cls is not slice)
-    return is_odd or may_hold(key.type, (list, set, dict, deque, bytearray))
-
-
 @writes(own.address_of, splits=1)
 def _address_of(state: State, container: Value) -> Value:
     if not isinstance(container.type, Reference):
@@ -142,11 +134,3 @@ def _address_of(state: State, container: Value) -> Value:
     return state.integer(
         state.code.compute("cast", ir.WORD, *container.registers, detail="ptrtoint")
     )
-
-
-@writes(own.index_of_key, splits=1)
-def _index_of_key(state: State, container: Value, key: Value) -> Value:
-    is_probe = key.cls is set and container.cls in classes.SETS  # which Python takes as frozen
-    if _may_have_no_hash(key) and not is_probe:
-        state.trap(ir.INEXACT)
-    return searching.index_of(state, container, key)

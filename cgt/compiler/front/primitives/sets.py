@@ -1,0 +1,106 @@
+"""The primitives of sets: whether one keeps Python's order, and where its hash table is."""
+
+from collections import deque
+
+from cgt.compiler import ir
+from cgt.compiler.front import classes, memory, searching
+from cgt.compiler.front.lattice import may_hold
+from cgt.compiler.front.primitives.registry import as_word, writes
+from cgt.compiler.front.state import Arguments, State
+from cgt.compiler.front.types import (
+    ARRAYS,
+    NONE,
+    Known,
+    Record,
+    Reference,
+    Value,
+    boolean,
+    class_of,
+    known,
+)
+from cgt.compiler.ir import POINTER, Operand
+from cgt.compiler.library import primitives
+from cgt.compiler.library import set_primitives as own
+
+
+@writes(own.built)
+def _built(state: State, unordered: Value, ordered: Value, *given: Value) -> Value:
+    cell = state.facts.cell(state.site("set"))
+    result = state.apply(ordered if cell.keeps_order() else unordered, Arguments(given))
+    assert isinstance(result.type, Reference)
+    cell.unite(result.type.cell)
+    return result
+
+
+@writes(own.keeps_order, splits=1)
+def _keeps_order(state: State, items: Value) -> Value:
+    if not isinstance(items.type, Reference):
+        memory.refuse_change(state, items)
+    return known(items.type.cell.keeps_order())
+
+
+@writes(own.require_order, splits=1)
+def _require_order(state: State, items: Value) -> None:
+    state.sets.require_order(items)
+
+
+@writes(own.any_order, splits=1)
+def _any_order(state: State, items: Value) -> Value:
+    return memory.in_any_order(state, items)
+
+
+@writes(own.are_one, splits=2)
+def _are_one(state: State, one: Value, other: Value) -> Value:
+    can_change = [isinstance(each.type, Reference) for each in (one, other)]
+    if one.cls is not other.cls or can_change[0] != can_change[1]:
+        return known(False)
+    if all(can_change):
+        return boolean(state.code.compare("eq", *one.registers, *other.registers))
+    return NONE
+
+
+@writes(own.require_hash, splits=1)
+def _require_hash(state: State, key: Value) -> None:
+    objects = [class_of(part) for part in key.type.walk() if isinstance(part, Record | Known)]
+    is_odd = any(classes.member(cls, "__hash__") is None for cls in objects)
+    if is_odd or may_hold(key.type, (list, set, dict, deque, bytearray)):
+        state.trap(ir.INEXACT)
+
+
+@writes(primitives.index_of_key, splits=2)
+def _index_of_key(state: State, container: Value, key: Value) -> Value:
+    is_probe = key.cls is set and container.cls in classes.SETS  # which Python takes as frozen
+    if not is_probe:
+        state.call(own.require_hash, key)
+    return searching.index_of(state, container, key)
+
+
+def _words(pointer: Operand) -> Value:
+    return Value(ARRAYS["a"], (pointer, ir.word(0)))  # its length is never asked for
+
+
+@writes(own.new_words)
+def _new_words(state: State, count: Value) -> Value:
+    return _words(state.code.allocate(state.code.binary("mul", as_word(state, count), 8)))
+
+
+@writes(own.table_of, splits=1)
+def _table_of(state: State, items: Value) -> Value:
+    state.sets.require_order(items)
+    state.sets.has_tables = True
+    table = memory.hash_table_of(state, items)
+    if not isinstance(items.type, Reference):
+        state.guard(state.code.compare("ne", table, ir.constant(POINTER, 0)), ir.INEXACT)
+    return _words(table)
+
+
+@writes(own.set_table)
+def _set_table(state: State, items: Value, table: Value) -> None:
+    state.sets.has_tables = True
+    state.code.store(table.registers[0], items.registers[0], memory.TABLE, memory.HEADER)
+
+
+@writes(own.wrapping)
+def _wrapping(state: State, operation: Value, left: Value, right: Value) -> Value:
+    words = as_word(state, left), as_word(state, right)
+    return state.integer(state.code.compute(operation.constant, ir.WORD, *words))

@@ -1,0 +1,88 @@
+"""CPython's `hash`, as a 64-bit build works it out. It decides where a set keeps an item."""
+
+import dataclasses
+from typing import Any
+
+from cgt.compiler.library.marks import early, recursive
+from cgt.compiler.library.primitives import each_case, fields, give_up, is_known, size
+from cgt.compiler.library.set_primitives import any_order, wrapping
+
+MODULUS = (1 << 61) - 1  # of a number's hash
+
+# Tuples are hashed by xxHash. Its primes are written as signed words.
+PRIME_1 = 11400714785074694791 - (1 << 64)
+PRIME_2 = 14029467366897019727 - (1 << 64)
+PRIME_5 = 2870177450012600261
+
+
+def hash_of(item: Any) -> int:
+    hashed: int = each_case(_hash_of, item)
+    return hashed
+
+
+@recursive
+def _hash_of(item: Any) -> int:
+    if is_known(item):
+        return _hash_of_constant(item)
+    if _is_hashed_as(type(item), int):
+        return _hash_of_int(int(item))
+    if _is_hashed_as(type(item), float) and item == int(item):
+        return _hash_of_int(int(item))
+    if _is_hashed_as(type(item), tuple):
+        return _hash_of_tuple(item)
+    if _is_hashed_by_fields(type(item)):
+        return _hash_of_tuple(fields(item))
+    if type(item) is frozenset:
+        return _hash_of_frozenset(item)
+    # Python draws these afresh for each run, so any hash is as good as its own.
+    if type(item) is str:
+        return _hash_of_tuple([ord(character) for character in item])
+    if type(item) is bytes:
+        return _hash_of_tuple(item)
+    return give_up()
+
+
+@early
+def _hash_of_constant(item: Any) -> int:
+    return hash(item)
+
+
+@early
+def _is_hashed_as(cls: Any, base: Any) -> bool:
+    return bool(cls.__hash__ is base.__hash__)
+
+
+@early
+def _is_hashed_by_fields(cls: Any) -> bool:
+    """Whether `dataclass` wrote its `__hash__`, for this very class and over all its fields."""
+    code = getattr(vars(cls).get("__hash__"), "__code__", None)
+    if code is None or code.co_filename != "<string>" or not dataclasses.is_dataclass(cls):
+        return False
+    return all(each.compare and each.hash is None for each in dataclasses.fields(cls))
+
+
+def _hash_of_int(number: int) -> int:
+    if not -MODULUS < number < MODULUS:
+        number = number % MODULUS if number > 0 else -(-number % MODULUS)
+    return -2 if number == -1 else number
+
+
+def _hash_of_tuple(items: Any) -> int:
+    total = PRIME_5
+    for item in items:
+        total = wrapping("add", total, wrapping("mul", hash_of(item), PRIME_2))
+        rotated = wrapping("shl", total, 31) | wrapping("lshr", total, 33)
+        total = wrapping("mul", rotated, PRIME_1)
+    total = wrapping("add", total, size(items) ^ PRIME_5 ^ 3527539)
+    return 1546275796 if total == -1 else total
+
+
+def _hash_of_frozenset(items: Any) -> int:
+    total = 0
+    for item in any_order(items):
+        hashed = hash_of(item)
+        total ^= wrapping("mul", hashed ^ 89869747 ^ wrapping("shl", hashed, 16), 3644798167)
+    total ^= wrapping("mul", size(items) + 1, 1927868237)
+    total ^= wrapping("lshr", total, 11) ^ wrapping("lshr", total, 25)
+    total = wrapping("add", wrapping("mul", total, 69069), 907133923)
+    return 590923713 if total == -1 else total

@@ -1,0 +1,330 @@
+"""Sets that keep their items in Python's order, for rules that can see it.
+
+That order follows from the items' hashes and from each step by which the set was made. So every
+function here takes the same steps as its namesake in CPython's `Objects/setobject.c`.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from cgt.compiler.library import hash_tables, unordered_sets
+from cgt.compiler.library.hash_tables import FILL, FINGER, LEAST_SLOTS, MASK, VERSION
+from cgt.compiler.library.hashes import hash_of
+from cgt.compiler.library.lookups import ABSENT
+from cgt.compiler.library.marks import apart
+from cgt.compiler.library.primitives import (
+    at,
+    copied,
+    each_case,
+    expect,
+    give_up,
+    index_of,
+    new,
+    push,
+    push_all,
+    put,
+    section,
+    shorten,
+    size,
+    spend,
+)
+from cgt.compiler.library.set_primitives import (
+    any_order,
+    are_one,
+    new_words,
+    require_order,
+    set_table,
+    table_of,
+)
+from cgt.compiler.library.unordered_sets import SETS, find
+
+LARGE = 50_000  # items, past which a table grows by less
+
+# Tables
+
+
+def _empty() -> Any:
+    result = new(set)
+    require_order(result)
+    set_table(result, hash_tables.new_table(LEAST_SLOTS))
+    return result
+
+
+def _replace_table(target: Any, slots: int) -> Any:
+    """Give a set an empty table, and return that."""
+    old, table = table_of(target), hash_tables.new_table(slots)
+    table[FINGER], table[VERSION] = old[FINGER], old[VERSION] + 1
+    set_table(target, table)
+    return table
+
+
+def version_of(items: Any) -> int:
+    """A number that rises with each change to a set."""
+    return int(table_of(items)[VERSION])
+
+
+def _arrange(items: Any, count: int, table: Any) -> None:
+    """Put a set's first so many items into an empty table, and then in the order of its slots."""
+    listed = copied(section(items, 0, count), tuple)
+    ranks = _claim_slots(listed, table)
+    for index in range(count):
+        put(items, ranks[index], at(listed, index))
+
+
+@apart
+def _claim_slots(listed: Any, table: Any) -> Any:
+    """Fill an empty table, and give the rank of each item's slot."""
+    spend(size(listed) * table[MASK] >> 5)
+    ranks = new_words(size(listed))
+    for index in range(size(listed)):
+        ranks[index] = hash_of(at(listed, index))
+    hash_tables.claim_all(table, ranks, size(listed))
+    return ranks
+
+
+def _slots_beyond(count: int) -> int:
+    return max(LEAST_SLOTS, 1 << count.bit_length())
+
+
+def _slots_to_grow(count: int) -> int:
+    return _slots_beyond(count * (2 if count > LARGE else 4))
+
+
+@apart
+def _resize(target: Any, slots: int) -> None:
+    _arrange(target, size(target), _replace_table(target, slots))
+
+
+def _reserve(target: Any, more: int) -> None:
+    if hash_tables.is_crowded(table_of(target), more):
+        _resize(target, _slots_beyond((size(target) + more) * 2))
+
+
+def _is_same(ones: Any, others: Any) -> bool:
+    """Whether they are one object, for which Python takes a short cut."""
+    if are_one(ones, others) is not None:
+        return bool(are_one(ones, others))
+    if size(ones) > 1 and size(ones) == size(others) and unordered_sets.is_within(ones, others):
+        give_up()
+    return False
+
+
+# Single items
+
+
+def index_by_hash(items: Any, key: Any) -> int:
+    """Find an int in a set of ints. Its first slot nearly always settles it."""
+    table = table_of(items)
+    slot = hash_of(key) & table[MASK]
+    if not hash_tables.is_used(table, slot):
+        return ABSENT
+    index = hash_tables.rank(table, slot)
+    if index < size(items) and at(items, index) == key:
+        return index
+    return index_of(any_order(items), key)
+
+
+@apart
+def _insert(target: Any, item: Any) -> None:
+    """Add an item that the set does not hold."""
+    table = table_of(target)
+    index = hash_tables.rank(table, hash_tables.claim(table, hash_of(item)))
+    hole = size(target)
+    spend(hole >> 2)
+    push(target, item)
+    while hole > index:
+        put(target, hole, at(target, hole - 1))
+        hole -= 1
+    put(target, hole, item)
+    if hash_tables.is_crowded(table, 0):
+        _resize(target, _slots_to_grow(size(target)))
+
+
+def add(target: Any, item: Any) -> None:
+    expect(target, item)
+    if find(target, item) == ABSENT:
+        _insert(target, item)
+
+
+def remove(target: Any, index: int) -> int:
+    """Remove the item at an index, and return its slot."""
+    spend(size(target) >> 2)
+    later = section(target, index + 1, size(target))
+    shorten(target, index)
+    push_all(target, later)
+    return hash_tables.vacate(table_of(target), index)
+
+
+def pop(target: Any) -> Any:
+    table = table_of(target)
+    index = hash_tables.rank(table, table[FINGER] & table[MASK])
+    if index == size(target):
+        index = 0
+    item = at(target, index)
+    table[FINGER] = remove(target, index) + 1
+    return item
+
+
+# Changes in place
+
+
+def clear(target: Any) -> None:
+    shorten(target, 0)
+    _replace_table(target, LEAST_SLOTS)
+
+
+def refill(target: Any, source: Any) -> None:
+    """Take over the items and the table of another set."""
+    shorten(target, 0)
+    push_all(target, source)
+    hash_tables.copy_slots(_replace_table(target, table_of(source)[MASK] + 1), table_of(source))
+
+
+def update(target: Any, items: Iterable[Any]) -> None:
+    each_case(_update, items, target)
+
+
+def _update(items: Any, target: Any) -> None:
+    if isinstance(items, SETS):
+        if size(items) and not are_one(target, items):
+            _merge(target, items)
+        return
+    if type(items) is dict:
+        _reserve(target, size(items))
+    for item in items:
+        add(target, item)
+
+
+@apart
+def _merge(target: Any, source: Any) -> None:
+    _reserve(target, size(source))
+    table = table_of(target)
+    if table[FILL]:
+        for index in range(size(source)):
+            if index_of(target, at(source, index)) == ABSENT:
+                _insert(target, at(source, index))
+        return
+    push_all(target, source)
+    table[VERSION] += 1
+    if table_of(source)[MASK] == table[MASK] and table_of(source)[FILL] == size(source):
+        hash_tables.copy_slots(table, table_of(source))
+    else:
+        _arrange(target, size(target), table)
+
+
+def difference_update(target: Any, items: Iterable[Any]) -> None:
+    each_case(_difference_update, items, target)
+
+
+def _difference_update(items: Any, target: Any) -> None:
+    if are_one(target, items):
+        clear(target)
+        return
+    for item in any_order(items) if isinstance(items, SETS) else items:
+        index = find(target, item)
+        if index != ABSENT:
+            remove(target, index)
+    table = table_of(target)
+    if table[FILL] - size(target) > table[MASK] // 4:
+        _resize(target, _slots_to_grow(size(target)))
+
+
+def symmetric_difference_update(target: Any, items: Iterable[Any]) -> None:
+    each_case(_symmetric_difference_update, items, target)
+
+
+def _symmetric_difference_update(items: Any, target: Any) -> None:
+    if are_one(target, items):
+        clear(target)
+        return
+    for item in items if isinstance(items, SETS) or type(items) is dict else new_set(items):
+        expect(target, item)
+        index = index_of(target, item)
+        if index == ABSENT:
+            _insert(target, item)
+        else:
+            remove(target, index)
+
+
+# New sets
+
+
+def new_set(items: Iterable[Any]) -> Any:
+    result = _empty()
+    update(result, items)
+    return result
+
+
+def from_distinct(listed: Any) -> Any:
+    """Make a set as if by adding one item after another, of which no two are equal."""
+    items = copied(listed, set)
+    require_order(items)
+    slots = LEAST_SLOTS
+    while True:
+        table, count = hash_tables.new_table(slots), hash_tables.crowd(slots)
+        is_last = size(items) < count
+        slots = _slots_to_grow(count)
+        # If no two items can collide in the next table, their order in this one does not matter.
+        if is_last or not _are_below(items, slots):
+            _arrange(items, min(count, size(items)), table)
+        if is_last:
+            set_table(items, table)
+            return items
+
+
+def _are_below(items: Any, limit: int) -> bool:
+    """Whether a set holds only ints from 0 to below a limit, each of which is its own slot."""
+    for index in range(size(items)):
+        item = at(items, index)
+        if type(item) is not int or not 0 <= item < limit:
+            return False
+    return True
+
+
+def union(ones: Any, others: Any) -> Any:
+    """`others` is a tuple of iterables."""
+    result = new_set(ones)
+    for items in others:
+        if not _is_same(ones, items):
+            update(result, items)
+    return result
+
+
+def intersection(ones: Any, items: Iterable[Any]) -> Any:
+    return each_case(_intersection, items, ones)
+
+
+def _intersection(items: Any, ones: Any) -> Any:
+    if not isinstance(items, SETS):
+        return new_set(unordered_sets.among(items, ones))
+    if _is_same(ones, items):
+        return new_set(ones)
+    return _kept(ones, items, True) if size(items) > size(ones) else _kept(items, ones, True)
+
+
+def _kept(items: Any, others: Any, if_among: bool) -> Any:
+    result = _empty()
+    spend(size(items) * size(others) >> 2)
+    for index in range(size(items)):
+        if (index_of(others, at(items, index)) != ABSENT) == if_among:
+            _insert(result, at(items, index))
+    return result
+
+
+def difference(ones: Any, items: Iterable[Any]) -> Any:
+    return each_case(_difference, items, ones)
+
+
+def _difference(items: Any, ones: Any) -> Any:
+    is_searched = isinstance(items, SETS) or type(items) is dict
+    if is_searched and size(ones) >> 2 <= size(items):
+        return _kept(ones, items, False)
+    result = new_set(ones)
+    difference_update(result, items)
+    return result
+
+
+def symmetric_difference(ones: Any, items: Iterable[Any]) -> Any:
+    result = new_set(items)
+    symmetric_difference_update(result, ones)
+    return result

@@ -1,0 +1,162 @@
+"""Sets as unsorted runs of items, which is quickest where the rules cannot see their order."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from cgt.compiler.library.lookups import ABSENT
+from cgt.compiler.library.marks import recursive
+from cgt.compiler.library.primitives import (
+    at,
+    copied,
+    each_case,
+    expect,
+    holds_alike,
+    index_of,
+    may_hold,
+    new,
+    push,
+    push_all,
+    put,
+    shorten,
+    size,
+    spend,
+)
+from cgt.compiler.library.set_primitives import any_order, are_one, require_hash
+
+SETS = (set, frozenset)
+
+# Questions, which serve for sets of both kinds
+
+
+def find(items: Any, item: Any) -> int:
+    """Give the index of an item, or ABSENT."""
+    require_hash(item)
+    return index_of(items, item)
+
+
+@recursive
+def is_within(ones: Any, others: Any) -> bool:
+    for index in range(size(ones)):
+        if index_of(others, at(any_order(ones), index)) == ABSENT:
+            return False
+    return True
+
+
+def among(items: Iterable[Any], wanted: Any) -> Iterator[Any]:
+    """Yield the items that are in a set. Like Python, stop reading once all of it has been met."""
+    met = new(list)
+    for item in items:
+        index = find(wanted, item)
+        if index != ABSENT and index not in met:
+            push(met, index)
+            yield item
+            if size(met) == size(wanted):
+                return
+
+
+# Changes in place
+
+
+def add(target: Any, item: Any) -> None:
+    expect(target, item)
+    spend(size(target) >> 2)
+    if find(target, item) == ABSENT:
+        push(target, item)
+
+
+def remove(target: Any, index: int) -> None:
+    put(target, index, at(any_order(target), size(target) - 1))
+    shorten(target, size(target) - 1)
+
+
+def refill(target: Any, source: Any) -> None:
+    shorten(target, 0)
+    push_all(target, any_order(source))
+
+
+def update(target: Any, items: Any) -> None:
+    for item in any_order(items) if isinstance(items, SETS) else items:
+        add(target, item)
+
+
+def fill(result: Any, items: Any) -> None:
+    """Update a set that the rules cannot see yet, so that the items may come in any order."""
+    update(result, items)
+
+
+def difference_update(target: Any, items: Any) -> None:
+    if isinstance(items, SETS) and are_one(target, items):
+        shorten(target, 0)
+        return
+    for item in any_order(items) if isinstance(items, SETS) else items:
+        spend(size(target) >> 2)
+        index = find(target, item)
+        if index != ABSENT:
+            remove(target, index)
+
+
+# New sets
+
+
+def new_set(items: Iterable[Any]) -> Any:
+    return each_case(_new_set, items)
+
+
+def _new_set(items: Any) -> Any:
+    if isinstance(items, SETS):
+        return copied(any_order(items), set)
+    result = new(set)
+    fill(result, items)
+    return result
+
+
+def union(ones: Any, others: Any) -> Any:
+    """`others` is a tuple of iterables."""
+    result = new_set(ones)
+    for items in others:
+        if size(others) == 1 and isinstance(items, SETS):  # whose items differ from one another
+            spend(size(ones) * size(items) >> 2)
+            for item in any_order(items):
+                if index_of(ones, item) == ABSENT:
+                    push(result, item)
+        else:
+            fill(result, items)
+    return result
+
+
+def intersection(ones: Any, items: Any) -> Any:
+    if not isinstance(items, SETS):
+        return new_set(among(items, ones))
+    # Of two equal items, such as 1 and 1.0, Python keeps the smaller set's, or the second.
+    are_alike = holds_alike(ones, items) and not may_hold(any_order(ones)[:0], frozenset)
+    if are_alike or size(ones) < size(items):
+        return _kept(ones, items, True)
+    return _kept(items, ones, True)
+
+
+def difference(ones: Any, items: Any) -> Any:
+    if isinstance(items, SETS):
+        return _kept(ones, items, False)
+    result = new_set(ones)
+    difference_update(result, items)
+    return result
+
+
+def symmetric_difference(ones: Any, items: Any) -> Any:
+    others = new_set(items)
+    result = _kept(ones, others, False)
+    push_all(result, any_order(_kept(others, ones, False)))
+    return result
+
+
+def _kept(items: Any, others: Any, if_among: bool) -> Any:
+    """Make a set of the items that are among the others, or of those that are not."""
+    listed = any_order(items)
+    result, count = copied(listed, set), 0
+    spend(size(items) * size(others) >> 2)
+    for index in range(size(items)):
+        if (index_of(others, at(listed, index)) != ABSENT) == if_among:
+            put(result, count, at(listed, index))
+            count += 1
+    shorten(result, count)
+    return result

@@ -5,6 +5,7 @@ the second time is *fresh*, so the rules may go on to change it (see `memory.ref
 A call that changes something is undone, and not folded.
 """
 
+import operator
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -29,6 +30,10 @@ LONGEST_ITERATOR = 100_000
 IMPURE = frozenset({"random", "time", "os", "posix", "nt", "io", "_io", "sys", "secrets", "uuid"})
 NEVER_FOLDED: frozenset[Any] = frozenset(
     {object.__setattr__, print, input, open, id, next, setattr, delattr, exec, eval}
+)
+CHANGING_OPERATORS: frozenset[Any] = frozenset(
+    {operator.setitem, operator.delitem, operator.iconcat, operator.iadd, operator.imul}
+    | {operator.isub, operator.iand, operator.ior, operator.ixor}
 )
 FAILED = (ArithmeticError, LookupError, ValueError, AssertionError)
 
@@ -141,9 +146,16 @@ def _run_twice(
 
 def _only_reads(values: list[Value]) -> bool:
     """Whether this is a builtin that calls nothing of the rules' own, which needs no watching."""
-    is_plain = all(each.is_known and not callable(each.constant) for each in values[1:])
-    module = getattr(values[0].constant, "__module__", "") if values[0].is_known else ""
-    return is_plain and module in ("builtins", "_operator", "math", "itertools")
+    if not all(each.is_known for each in values):
+        return False
+    function, *given = (each.constant for each in values)
+    if any(callable(each) or hasattr(type(each), "__missing__") for each in given):
+        return False  # reading a defaultdict may add a key
+    module = getattr(function, "__module__", "")
+    if module == "_operator":
+        is_plain = all(type(each).__module__ in ("builtins", "numpy") for each in given)
+        return is_plain and function not in CHANGING_OPERATORS
+    return module in ("builtins", "math", "itertools")
 
 
 def _run(values: list[Value], names: tuple[str, ...]) -> Folded | None:

@@ -93,10 +93,10 @@ def test_each_expression_gives_what_python_does(name):
 
 def library_functions():
     """What the table offers from these modules, by the names that rules know them by."""
-    offered = {each.__qualname__: stand_in for each, stand_in in table.FUNCTIONS.items()}
+    offered = {repr(each): stand_in for each, stand_in in table.FUNCTIONS.items()}
     for cls, methods in table.METHODS.items():
         for name, method in inspect.getmembers(methods, inspect.isfunction):
-            offered[f"{cls.__name__}.{name}"] = method
+            offered[f"{cls.__module__}.{cls.__name__}.{name}"] = method
     return {name: each for name, each in offered.items() if sys.modules[each.__module__] in MODULES}
 
 

@@ -9,6 +9,7 @@ import dataclasses
 import inspect
 import re
 import sys
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from enum import Enum, Flag
@@ -17,10 +18,13 @@ from types import ModuleType
 from typing import Any
 
 MOST_FLAGS = 12  # to learn a flag's own repr, each of its 2**n unions is written out
+# Text may name these, as in int(5).
+NAMED_TYPES = {kind.__name__: kind for kind in (int, float, complex, bool, bytes, tuple)}
 
-STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+# A string that is never closed counts too, or the search would start again at each quote in it.
+STRING = r"""'(?:[^'\\]|\\.)*'?|"(?:[^"\\]|\\.)*"?"""
 FLAG = r"<(?P<flag>\w+)(?:\.[\w|]+)?: (?P<bits>-?\d+)>"  # <Side.N|E: 3>, or <Side: 0>
-LOCAL_SCOPE = r"(?:\w+\.)+<locals>\."  # before the name of a dataclass made in a function
+LOCAL_SCOPE = r"(?<![\w.])(?:[\w.]+<locals>\.)+"  # before a dataclass that is made in a function
 NOT_A_LITERAL = (SyntaxError, ValueError, TypeError, RecursionError, MemoryError)
 
 
@@ -139,7 +143,10 @@ class Reader:
         """The value that some text stands for, or None if there is none."""
         try:
             python = self._pattern.sub(self._as_python, text.strip())
-            return self._value(ast.parse(python, mode="eval").body, like)
+            with warnings.catch_warnings(action="ignore"):  # Python's, on what it takes for code
+                tree = ast.parse(python, mode="eval")
+            value = self._value(tree.body, like)
+            return None if isinstance(value, dict | set) else value
         except AmbiguousMemberError:
             raise
         except NOT_A_LITERAL:
@@ -167,6 +174,9 @@ class Reader:
                 return frozenset(self._value(entries, like))
             case ast.Call(ast.Name("frozenset"), [], []):
                 return frozenset()
+            case ast.Call(ast.Name(name), [entry], []) if name in NAMED_TYPES:
+                if type(value := self._value(entry, None)) is NAMED_TYPES[name]:
+                    return value
             case ast.Call(ast.Name(name) | ast.Attribute(attr=name)):
                 return self._instance(name, node, like)
             case ast.Subscript(ast.Name("spelt"), ast.Constant(str(text))) if text in self._spelt:

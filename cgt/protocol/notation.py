@@ -2,13 +2,16 @@
 
 import re
 import unicodedata
+from collections import Counter
 from enum import Enum
 from functools import cached_property
 from typing import Any
 
-from cgt.protocol.literals import Reader, as_member, classes_beside, classes_in
+from cgt.protocol.literals import NAMED_TYPES, Reader, as_member, classes_beside, classes_in
+from cgt.protocol.scalars import plain_numbers
 
 MOST_ROWS = 100_000
+MOST_DIGITS = 100_000  # of one number, which takes quadratic time to read
 BRACKETS = ("()", "[]", "{}")
 EXPONENT = re.compile(r"(?<=\d)([⁰¹²³⁴-⁹]+)(?=(\d?))")
 
@@ -62,6 +65,8 @@ def parse_int(text: str) -> int:
         raise ValueError(f"{text!r} is not a whole number; leave out thousands separators")
     if not re.fullmatch(r"[+-]?\d+(_\d+)*", text):
         raise ValueError(f"{text!r} is not a whole number")
+    if len(text) > MOST_DIGITS:
+        raise ValueError(f"a number may have at most {MOST_DIGITS:,} digits")
     return int(text)
 
 
@@ -77,7 +82,7 @@ def split_list(text: str) -> list[str]:
         raise ValueError("it mixes commas and semicolons; use one or the other")
     if "," in text and re.search(r"\d *\t\s*\d", text):
         raise ValueError("it mixes commas and tabs; use one or the other")
-    if group := re.search(r"\d+,0\d\d\b", text):
+    if group := re.search(r"(?<!\d)\d+,0\d\d\b", text):
         raise ValueError(f"{group[0]!r} looks like one number; leave out thousands separators")
     entries = re.split(r"\s*[,;]\s*|\s+", text)
     if not entries[-1]:
@@ -109,7 +114,7 @@ def parse_rows(text: str) -> tuple[int, ...]:
     """Row lengths, where `12^2,7` or `12²,7` stands for `12,12,7`."""
     text = EXPONENT.sub(_with_caret, text)
     rows: list[int] = []
-    for entry in split_list(re.sub(r"\s*\^\s*", "^", text)):
+    for entry in split_list("^".join(piece.strip() for piece in text.split("^"))):
         length, caret, times = entry.partition("^")
         if caret and not (times.isdecimal() and len(rows) + int(times) <= MOST_ROWS):
             raise ValueError(f"{entry!r} must repeat a row from 0 to {MOST_ROWS:,} times")
@@ -128,29 +133,50 @@ def is_flat(position: object) -> bool:
 
 
 class Notation:
-    """Reads and writes the positions that are shaped like one example.
+    """Reads and writes positions by their `repr`, with shorthands for those like one example.
 
-    Text may name the enums and records in the example, and those in the module of `game`.
+    The shorthands are `3,5` for a tuple of ints, and a string without its quotes. A position of
+    another type, whose `repr` would pass for a shorthand or a slip, is written with its type, as
+    in `int(5)`. Text may name the enums and records in the example, and those in the module of
+    `game`.
     """
 
     game: type | None = None  # pickles of the first release hold none
 
     def __init__(self, example: object, game: type | None = None) -> None:
-        self.example = example
+        self.example = plain_numbers(example)
         self.game = game
-        self.flat = is_flat(example)
+        self.flat = is_flat(self.example)
 
     def __getstate__(self) -> dict[str, object]:
         # Not the reader: it knows classes that no position holds, and that may not pickle.
         return {"example": self.example, "flat": self.flat, "game": self.game}
 
     def format(self, position: Any) -> str:
-        if self.flat and isinstance(position, tuple):
+        position = plain_numbers(position)
+        if self.flat and isinstance(position, tuple) and self._has_room_for(position):
             try:
                 return format_ints(position)
             except (TypeError, ValueError):
                 pass
+        if self._needs_its_type(position):
+            return f"{type(position).__name__}({position!r})"
         return repr(position)
+
+    def _has_room_for(self, numbers: tuple[int, ...]) -> bool:
+        """Whether the example's class can hold these. A named tuple has a fixed length."""
+        fields = getattr(self.example, "_fields", numbers)
+        return len(fields) == len(numbers)
+
+    def _needs_its_type(self, position: object) -> bool:
+        if type(position) not in NAMED_TYPES.values() or type(position) is type(self.example):
+            return False
+        if type(self.example) is str:
+            return not any(classes_in(position))
+        if isinstance(position, tuple):
+            return is_flat(position) and (self.flat or not isinstance(self.example, tuple))
+        is_number = isinstance(position, int | float)
+        return is_number and (isinstance(self.example, tuple) or type(self.example) is int)
 
     def parse(self, text: str) -> Any:
         text, example = text.strip(), self.example
@@ -160,16 +186,16 @@ class Notation:
             try:
                 return self._parse_numbers(text)
             except ValueError:
-                if (position := self._parse_named(text)) is None:
+                if not self._is_spelt_out(position := self._reader.read(text, example), text):
                     raise
                 return position
-        if (position := self._parse_named(text)) is not None:
+        position = self._reader.read(text, example)
+        if self._is_spelt_out(position, text):
             return position
         if isinstance(example, str) and text[:1] not in ("'", '"'):
-            position = as_member(text, example)
-            if isinstance(position, Enum) or not isinstance(example, Enum):
-                return position
-        position = self._reader.read(text, example)
+            bare = as_member(text, example)
+            if isinstance(bare, Enum) or not isinstance(example, Enum):
+                return bare
         if position is None or isinstance(position, tuple) != isinstance(example, tuple):
             plain(text)  # names a superscript, if that is the cause
             raise ValueError(f"write a position in the form {example!r}")
@@ -188,14 +214,15 @@ class Notation:
         except TypeError as error:
             raise ValueError(str(error)) from None
 
-    def _parse_named(self, text: str) -> Any:
-        """A position that holds an enum member or a record, whatever the example holds; or None."""
-        position = self._reader.read(text, self.example)
-        if not any(classes_in(position)):
-            return None
+    def _is_spelt_out(self, position: object, text: str) -> bool:
+        """Whether some text means the position read from it, however unlike the example that is."""
+        if position is None:
+            return False
+        if Counter(text) == Counter(self.format(position)):  # a set may come in any order
+            return True
         kind = type(position)
         is_a_part = kind is not type(self.example) and kind in classes_in(self.example)
-        return None if is_a_part and text != repr(position) else position
+        return any(classes_in(position)) and not is_a_part
 
     @cached_property
     def _reader(self) -> Reader:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import cgt
 from cgt.games import Chomp, ConnectFour, Cram, Nim, Octal, Senet, Subtraction, Waldo
@@ -231,6 +233,74 @@ def test_ways_to_write_a_member(start, text, position):
 def test_text_names_nothing_else(text):
     with pytest.raises(ValueError, match="in the form"):
         From((0, Color.RED)).parse(text)
+
+
+class Pair(NamedTuple):
+    low: int
+    high: int
+
+
+STARTS = [
+    0,
+    (),
+    (0, 0),
+    Pair(0, 0),
+    "ab",
+    ((0,), "a"),
+    frozenset({1}),
+    Word.YES,
+    Spot(0, Mark.DISC),
+]
+GAMES = [From(start) for start in STARTS]
+positions = st.recursive(
+    st.sampled_from([0, 5, -1, 1.5, True, "", "5", "int(5)", "'", b"a", Color.RED, Pair(1, 2)]),
+    lambda parts: st.lists(parts, max_size=3).map(tuple) | st.frozensets(parts, max_size=3),
+    max_leaves=4,
+)
+
+
+@given(positions)
+def test_a_position_parses_back_whatever_the_start_is_like(position):
+    for game in GAMES:
+        assert game.parse(game.format(position)) == position
+
+
+@pytest.mark.parametrize(
+    ("start", "position", "text"),
+    [
+        ((3, 4), 5, "int(5)"),
+        ((3, 4), (5,), "5"),
+        ((3, 4), "won", "'won'"),
+        (3, (5,), "tuple((5,))"),
+        (Pair(1, 2), (), "tuple(())"),
+        ("ab", ("a", 1), "tuple(('a', 1))"),
+        ("ab", "(1, 2)", "'(1, 2)'"),
+    ],
+)
+def test_a_position_unlike_the_start_is_told_from_a_shorthand(start, position, text):
+    assert (From(start).format(position), From(start).parse(text)) == (text, position)
+
+
+@pytest.mark.parametrize(
+    ("start", "text"), [(3, "1.5"), (3, "(1, 2)"), (((1,), 2), "5"), (3, "int('5')"), (3, "0x5")]
+)
+def test_a_slip_is_no_position_of_another_type(start, text):
+    with pytest.raises(ValueError, match=r"number|in the form"):
+        From(start).parse(text)
+
+
+@pytest.mark.parametrize(
+    ("position", "text"),
+    [
+        (np.int64(3), "3"),
+        ((np.int64(3), np.uint8(4)), "3,4"),
+        (((np.int64(0), np.True_), frozenset({np.int8(-1)})), "((0, True), frozenset({-1}))"),
+        (Spot(np.int64(1), Mark.CROSS), "Spot(x=1, mark=x)"),
+    ],
+)
+def test_numpy_numbers_are_written_as_pythons(position, text):
+    game = From(position)
+    assert (game.format(position), game.parse(text)) == (text, position)
 
 
 def test_members_written_alike_are_told_apart_or_refused():

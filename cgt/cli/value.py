@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import nullcontext
 from typing import Annotated
 
 import typer
@@ -10,7 +11,7 @@ from typer import Argument, Option
 from cgt.cli.request import Json, TimeLimit
 from cgt.errors import InputError
 from cgt.runtime.limits import Limits
-from cgt.values.memo import watched
+from cgt.values.memo import bounded, watched
 from cgt.views.calculator import calculate
 
 
@@ -30,7 +31,8 @@ def value(
     if unknown := [word for word in words if re.match("--(?!Tiny|Miny|v+\\b)[a-zA-Z]{2}", word)]:
         raise InputError(f"No such option: {unknown[0]}. There are --json and --time-limit.")
     limits = Limits(time_limit=time_limit)
-    with limits.meter(), watched(limits.check_time):
+    steps = nullcontext() if time_limit else bounded("To go further, give a --time-limit.")
+    with limits.meter(), watched(limits.check_time), steps:
         answer = calculate(" ".join(words), as_json)
     print(json.dumps(answer.facts) if as_json else answer.text)
 

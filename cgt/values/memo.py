@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
+from cgt.errors import LimitError
 from cgt.values.forms import too_deep
 
 K = TypeVar("K")
@@ -12,6 +13,7 @@ V = TypeVar("V")
 
 MOST_ENTRIES = 1 << 19  # in one cache
 STRIDE = 256  # new entries between calls of the watcher
+MOST_STEPS = 1_000_000  # new entries in all caches, under `bounded`
 
 _WATCHER: ContextVar[Callable[[], object]] = ContextVar("watcher", default=lambda: None)
 
@@ -33,6 +35,23 @@ def watched(watcher: Callable[[], object]) -> Iterator[None]:
         yield
     finally:
         _WATCHER.reset(token)
+
+
+@contextmanager
+def bounded(advice: str) -> Iterator[None]:
+    """Stop the arithmetic after `MOST_STEPS`, since a short text can ask for hours of it."""
+    outer_watcher = _WATCHER.get()
+    steps = 0
+
+    def count() -> None:
+        nonlocal steps
+        outer_watcher()
+        steps += STRIDE
+        if steps > MOST_STEPS:
+            raise LimitError(f"The expression takes over {MOST_STEPS:,} steps. {advice}")
+
+    with watched(count):
+        yield
 
 
 def guarded(function: Callable[..., V], *arguments: object) -> V:

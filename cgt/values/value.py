@@ -9,7 +9,7 @@ from cgt.values import dyadic, heating, infinitesimals, operations, parsing, pri
 from cgt.values.arithmetic import add, at_most, birthday, build, negate
 from cgt.values.forms import ZERO, Form, simple
 from cgt.values.latex import LATEX
-from cgt.values.memo import guarded
+from cgt.values.memo import bounded, guarded
 from cgt.values.operations import LEFT, RIGHT, OutcomeClass
 from cgt.values.thermograph import Thermograph
 
@@ -279,7 +279,8 @@ def parse(text: str) -> Value:
     """
     if not isinstance(text, str):
         raise InputError(f"Expected the text of a value, not {text!r}.")
-    return wrap(guarded(parsing.read, text).value)
+    with bounded("The operators and methods of Value have no such limit."):
+        return wrap(guarded(parsing.read, text).value)
 
 
 def wrap(form: Form) -> Value:

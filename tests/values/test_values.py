@@ -236,6 +236,15 @@ def test_limits(text):
         parse(text)
 
 
+def test_long_arithmetic_needs_a_time_limit(run, monkeypatch):
+    monkeypatch.setattr("cgt.values.memo.MOST_STEPS", 300)
+    with pytest.raises(LimitError, match="over 300 steps"):
+        parse("^[70] + Tiny(11) + *77")
+    refused = run("value", "^[70] + Tiny(13) + *77")
+    assert (refused.status, "--time-limit" in refused.err) == (3, True)
+    assert run("value", "^[9] + Tiny(17) + *9", "--time-limit", 600).status == 0
+
+
 def test_deepest_value_is_usable():
     value = Value()
     for level in range(100):

@@ -3,7 +3,8 @@
 import math
 import re
 from collections.abc import Callable, Collection, Sequence
-from itertools import chain, product, repeat
+from functools import partial
+from itertools import chain, repeat
 from typing import Any
 
 from cgt.cli.graph_files import is_file, read_graph, read_graphs
@@ -11,13 +12,16 @@ from cgt.cli.words import Parameters, flag, reading
 from cgt.errors import InputError
 from cgt.protocol import Game, parameters
 from cgt.protocol.graph_notation import parse_graph
-from cgt.protocol.notation import parse_int, parse_ints, plain, split_list
+from cgt.protocol.notation import parse_int, parse_ints, split_list
 from cgt.runtime.lazy import Mapped
 from cgt.study.tabulate.family import Family, require_few
 from cgt.views.tabulation import Axis
 
-DOTS = r"\s*(?:\.{2,3}|…)\s*"
-RANGE = re.compile(rf"(-?\d+){DOTS}(-?\d+)")
+MOST_DIGITS = 300  # of the ends of a range, since all the numbers between them are listed
+
+DOTS = r"(?:\.{2,3}|…)"
+NUMBER = r"-?\d+(?:_\d+)*"
+RANGE = re.compile(rf"(?<!\d)(?<!\d_)({NUMBER}){DOTS}({NUMBER})")
 
 
 class Ranges(Parameters):
@@ -66,18 +70,38 @@ class Ranges(Parameters):
 def _read(name: str, text: str, read: Callable[[str], Any]) -> tuple[Sequence[Any], list[Axis]]:
     """The values, and the axes that they run along. A single value has none."""
     if read is parse_ints:
-        return _filled_in(name, text, read)
+        return _tuples(name, text)
     if read is read_graph:
         return _graphs(name, text)
     if read is parse_int:
         values: list[Any] = _numbers(text)
+        varies = len(values) > 1 or ".." in _entries(text)[0]
     else:
         values = [read(entry.strip()) for entry in text.split(",")] if "," in text else [read(text)]
-    varies = len(values) > 1 or (read is parse_int and RANGE.search(text))
+        varies = len(values) > 1
     return values, [Axis(name, values)] if varies else []
 
 
+def _closed_up(text: str) -> str:
+    """The text with each range as `1..8`, without spaces."""
+    return "..".join(piece.strip() for piece in re.split(DOTS, text))
+
+
+def _entries(text: str) -> list[str]:
+    return split_list(_closed_up(text))
+
+
+def _number_or_span(entry: str) -> int | range:
+    if found := RANGE.fullmatch(entry):
+        return _span(found)
+    if ".." in entry or re.fullmatch(r"\d+[-:]\d+", entry):
+        raise ValueError("write a range as FIRST..LAST, such as 1..8")
+    return parse_int(entry)
+
+
 def _span(found: re.Match[str]) -> range:
+    if max(map(len, found.groups())) > MOST_DIGITS:
+        raise ValueError(f"the ends of a range may have at most {MOST_DIGITS} digits")
     first, last = map(parse_int, found.groups())
     if first > last:
         raise ValueError(f"the range runs backwards; write {last}..{first}")
@@ -87,25 +111,53 @@ def _span(found: re.Match[str]) -> range:
 
 def _numbers(text: str) -> list[int]:
     numbers: list[int] = []
-    for entry in split_list(re.sub(DOTS, "..", plain(text))):
-        if found := RANGE.fullmatch(entry):
-            numbers += _span(found)
-            require_few(len(numbers), "The list gives")
-        elif ".." in entry or re.fullmatch(r"\d+[-:]\d+", entry):
-            raise ValueError("write a range as FIRST..LAST, such as 1..8")
-        else:
-            numbers.append(parse_int(entry))
+    for entry in map(_number_or_span, _entries(text)):
+        numbers += entry if isinstance(entry, range) else [entry]
+        require_few(len(numbers), "The list gives")
+    if not numbers:
+        raise ValueError("the list is empty")
     return numbers
 
 
+def _tuples(name: str, text: str) -> tuple[Sequence[Any], list[Axis]]:
+    entries = _entries(text)
+    return _filled_in(name, ",".join(entries), [*map(_number_or_span, entries)], tuple)
+
+
+def _named_graphs(name: str, text: str) -> tuple[Sequence[Any], list[Axis]]:
+    text = _closed_up(text)
+    pieces: list[str | range] = []
+    done = 0
+    for found in RANGE.finditer(text):
+        pieces += [text[done : found.start()], _span(found)]
+        done = found.end()
+    return _filled_in(name, text, [*pieces, text[done:]], _graph_named)
+
+
+def _graph_named(pieces: list[object]) -> Any:
+    return parse_graph("".join(map(str, pieces)))
+
+
+def _filling(pieces: Sequence[object], make: Callable[[list[Any]], Any], index: int) -> Any:
+    """One of the values that have a number in the place of each range. The last runs fastest."""
+    filled: list[object] = []
+    for piece in reversed(pieces):
+        if isinstance(piece, range):
+            index, place = divmod(index, len(piece))
+            filled.append(piece[place])
+        else:
+            filled.append(piece)
+    return make(filled[::-1])
+
+
 def _filled_in(
-    name: str, text: str, read: Callable[[str], Any]
+    name: str, text: str, pieces: Sequence[object], make: Callable[[list[Any]], Any]
 ) -> tuple[Sequence[Any], list[Axis]]:
-    """Each range within one value is an axis."""
-    spans = [_span(found) for found in RANGE.finditer(text)]
-    require_few(math.prod(map(len, spans)), "Together the ranges give")
-    template = RANGE.sub("\0", text).replace("%", "%%").replace("\0", "%d")
-    values = Mapped(read, [template % numbers for numbers in product(*spans)])
+    """Each range among the pieces of one value is an axis."""
+    spans = [piece for piece in pieces if isinstance(piece, range)]
+    count = math.prod(map(len, spans))
+    require_few(count, "Together the ranges give")
+    values = Mapped(partial(_filling, pieces, make), range(count))
     _ = values[0], values[-1]  # a value that is out of bounds is refused now
     if len(spans) == 1:
         return values, [Axis(name, spans[0], Mapped(parameters.shown, values))]
@@ -122,13 +174,11 @@ def _graphs(name: str, text: str) -> tuple[Sequence[Any], list[Axis]]:
         is_range = parameters.shown(graphs[0]).startswith("g6:")  # however few lines it has
         return graphs, [Axis(name, Mapped(parameters.shown, graphs))] if is_range else []
     if "," not in text:
-        return _filled_in(name, text, parse_graph)
+        return _named_graphs(name, text)
     family, _, sizes = text.partition(":")
     if re.fullmatch(r"[\d\s,.…]+", sizes):  # as in path:3,5..7
         numbers = _numbers(sizes)
         specs = [f"{family}:{size}" for size in numbers]
         return list(map(parse_graph, specs)), [Axis(name, numbers, specs)]
-    listed = [
-        graph for entry in text.split(",") for graph in _filled_in(name, entry, parse_graph)[0]
-    ]
+    listed = [graph for entry in text.split(",") for graph in _named_graphs(name, entry)[0]]
     return listed, [Axis(name, Mapped(parameters.shown, listed))]

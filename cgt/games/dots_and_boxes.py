@@ -120,8 +120,8 @@ class DotsAndBoxes(ScoringGame[Lines]):
         return Lines(int(drawn), int(player))
 
     def parse(self, text: str) -> Lines:
-        marks, *mover = re.split(r"\s*(first|second)$", text.strip().lower())
-        rows = re.split(r"[\s/,;]+", marks)
+        marks, *mover = re.split(r"(first|second)$", text.strip().lower())
+        rows = re.split(r"[\s/,;]+", marks.rstrip())
         lengths = [self.columns + row % 2 for row in range(2 * self.rows + 1)]
         if list(map(len, rows)) != lengths or not re.fullmatch(r"[-|.x]+", "".join(rows)):
             raise ValueError(

@@ -90,6 +90,7 @@ class Kalah(ScoringGame[Pits]):
         for index, side in enumerate(SIDES):
             if numbers.endswith(side.lower()):
                 numbers, player = numbers.removesuffix(side.lower()), index
+                break
         rows = [parse_ints(row) for row in numbers.split("/")]
         if len(rows) != 2 or len(rows[0]) != len(rows[1]):
             raise ValueError("write South's pits, North's, and who moves: 3,3,3/3,3,3 south")

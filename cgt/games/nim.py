@@ -47,7 +47,9 @@ class Nim(Game[Rows]):
         return f"{position[heap] - option[heap]} from {heap + 1}"
 
     def parse_move(self, position: Rows, text: str) -> Rows:
-        numbers = re.sub("take|from|heap", " ", text.lower())
+        # Words in another order, as in "heap 3 take 2", are left in, and so refused.
+        words = text.lower().strip().removeprefix("take")
+        numbers = re.sub(r"(?<=\d)[\s,]*(from\s*heap|from|heap)", " ", words)
         taken, heap = parse_pair(numbers, '"2 from 3" for 2 counters from heap 3')
         if not 1 <= heap <= len(position):
             raise ValueError(f"there is no heap {heap}")

@@ -146,8 +146,9 @@ class Senet(ChanceGame[Pieces]):
             raise ValueError("write the mover's squares, a slash, and the other's: 1,3,5/2,4,6")
         mine, theirs = (parse_ints(side.strip() or "()") for side in text.split("/"))
         for side in (mine, theirs):
-            if strays := [s for s in side if not 1 <= s < OFF or side.count(s) > 1]:
-                raise ValueError(f"square {strays[0]} is repeated, or not from 1 to 30")
+            for square in side:
+                if not 1 <= square < OFF or side.count(square) > 1:
+                    raise ValueError(f"square {square} is repeated, or not from 1 to 30")
         return (sum(map(bit, mine)), sum(map(bit, theirs)))
 
     def format(self, position: Pieces) -> str:
@@ -160,7 +161,10 @@ class Senet(ChanceGame[Pieces]):
         return "pass"
 
     def parse_move(self, position: Pieces, text: str, throw: int) -> Pieces:  # type: ignore[override]
-        words = re.findall(r"\d+|off|pass", plain(text).lower())
+        text = plain(text).lower()
+        words = re.findall(r"\d+|off|pass", text)
+        if re.match(r"\D*(\bto\b|-|>)", text):
+            raise ValueError("give first the square that the piece leaves, as in 9 or 9-11")
         for option in self.options(position, throw):
             named = self.name_move(position, option, throw).split("-")
             if words in (named, named[:1]):

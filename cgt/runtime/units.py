@@ -6,13 +6,12 @@ import re
 from cgt.errors import InputError
 
 PREFIXES = "kMGTPE"
+SIZE = re.compile(r"(\d+(?:\.\d*)?(?:e\+?\d{1,3})?|\.\d+)\s*(?:([kmgtpe])(i?))?(?:b|bytes?)?")
 
 
 def parse_bytes(amount: int | float | str) -> int:
     """Bytes from `4GB`, `512 MiB`, `1.5g` or a plain number."""
-    match = re.fullmatch(
-        r"(\d+\.?\d*(?:e\+?\d\d?)?|\.\d+)\s*(?:([kmgtpe])(i?))?b?", str(amount).strip().lower()
-    )
+    match = SIZE.fullmatch(str(amount).strip().lower())
     if match:
         power = PREFIXES.lower().index(match[2]) + 1 if match[2] else 0
         size = float(match[1]) * (1024 if match[3] else 1000) ** power

@@ -23,7 +23,7 @@ def parse_bytes(amount: int | float | str) -> int:
 def format_bytes(size: int) -> str:
     if size < 1000 or size >= 10**21:
         return f"{format_count(size)} bytes"
-    power = int(math.log10(size)) // 3
+    power = (len(str(int(size))) - 1) // 3  # a logarithm would round up just below 10**21
     return f"{round(size / 1000**power, 1):g} {PREFIXES[power - 1]}B"
 
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import cgt
@@ -135,6 +135,7 @@ def test_parameters_ranges_and_octal_codes(text, edits):
 
 
 @given(texts("GB", "k", "MiB", "e", "inf", "nan"), edits)
+@example("999999999999999900000", [])
 def test_sizes_of_memory(text, edits):
     check_memory(text)
     check_memory(edited("1.5 GB", edits))

@@ -3,8 +3,8 @@
 import csv
 import json
 import sys
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
 from typing import Annotated, Any, Literal
 
 import typer
@@ -15,7 +15,7 @@ from cgt.cli.cells import guarded
 from cgt.cli.columns import print_aligned
 from cgt.cli.ranges import Ranges
 from cgt.cli.request import NAMING, Shared, add_game_command, read_parameters
-from cgt.cli.words import Parameters
+from cgt.cli.words import Parameters, flag
 from cgt.errors import InputError
 from cgt.model.theories import Facts
 from cgt.runtime.limits import Limits
@@ -24,7 +24,7 @@ from cgt.runtime.units import plural
 from cgt.study.tabulate.cells import Cell
 from cgt.study.tabulate.table import Tabulation
 from cgt.views.latex import VALUES
-from cgt.views.tabulation import Layout, as_it_is, period_in_words
+from cgt.views.tabulation import Axis, Layout, as_it_is, period_in_words
 from cgt.views.text import words
 
 MOST_EXPLAINED = 5  # of the cells that are marked
@@ -170,16 +170,34 @@ def _require_sequence(layout: Layout) -> None:
             "A b-file is one sequence of whole numbers. Give one range, and --ask for one of "
             f"{', '.join(WHOLE_NUMBERS)}."
         )
+    (axis,) = layout.axes
+    for index, following in pairwise(_indices(axis)):
+        if following != index + 1:
+            raise InputError(
+                f"The indices of a b-file go up by 1, but {flag(axis.name)} has {following} after "
+                f"{index}. Give one range FIRST..LAST, or use --format csv."
+            )
+
+
+def _indices(axis: Axis) -> Sequence[int]:
+    """The numbers of a range or, if it is not of numbers, 1, 2, 3 and so on."""
+    return axis.labels if type(axis.labels[0]) is int else range(1, len(axis.labels) + 1)
 
 
 def _write_b_file(layout: Layout, rows: Iterable[Facts]) -> None:
-    """Terms are numbered by their range or, if that is not of numbers, from 1."""
+    """A missing term is a comment. So is each term past a gap, as a b-file may have none."""
     (axis,), (key,) = layout.axes, layout.keys
-    numbers = axis.labels if type(axis.labels[0]) is int else range(1, len(axis.labels) + 1)
-    if numbers is not axis.labels:
-        note(f"The terms are numbered from 1, in the order of --{axis.name}.")
-    for row, number in zip(rows, numbers, strict=True):
-        print(f"# {number} ?" if row[key] is None else f"{number} {row[key]}", flush=True)
+    indices = _indices(axis)
+    if indices is not axis.labels:
+        note(f"The terms are numbered from 1, in the order of {flag(axis.name)}.")
+    has_begun = has_gap = False
+    for row, index in zip(rows, indices, strict=True):
+        if row[key] is None:
+            has_gap = has_begun
+            print(f"# {index} ?", flush=True)
+        else:
+            has_begun = True
+            print(f"{'# ' if has_gap else ''}{index} {row[key]}", flush=True)
 
 
 WRITERS = {

@@ -11,9 +11,10 @@ from cgt.compiler.front.lattice import LONGEST_RECORD, join_all, widen
 from cgt.compiler.front.primitives import writes
 from cgt.compiler.front.signals import Dead, TooNarrow
 from cgt.compiler.front.state import State
-from cgt.compiler.front.types import CHAR, INT, Scalar, Type, Value, known, record
+from cgt.compiler.front.types import CHAR, INT, Record, Scalar, Type, Value, known, record
 from cgt.compiler.ir import MISFIT, WORD, Kind, Operand, Region
 from cgt.compiler.library import primitives, sequences
+from cgt.compiler.library.lookups import ABSENT
 from cgt.model.blur import blur_in, is_mild
 from cgt.model.codecs import Choice, Codec, Either, Fields, Marks, Misfit, Number, Run
 from cgt.model.keys import Packing
@@ -318,7 +319,46 @@ def _decode_marks(state: State, codec: Marks, mask: Operand) -> Value:
         return [code.binary("and", rest, code.binary("sub", rest, 1))]
 
     _fold(state, length, [mask], step)
-    return _finished(state, codec, items)
+    unpacked = _finished(state, codec, items)
+    if unpacked.registers[0] in state.sets.unpacked:
+        state.sets.finders[unpacked.registers[0]] = functools.partial(_index_in, state, codec, mask)
+    return unpacked
+
+
+def _index_in(state: State, codec: Marks, mask: Operand, key: Value) -> Value | None:
+    """Find an item of an unpacked frozenset by its bit, if the key is of just the items' type."""
+    if not _is_made_of_ints(codec.item, widen(key.type)):
+        return None
+    code, kind = state.code, mask.kind
+    fits, place = _place_of(state, codec.item, key)
+    place = code.resize(code.select(fits, place, ir.word(0)), kind, signed=False)
+    bit = code.binary("shl", ir.constant(kind, 1), place)
+    is_held = code.both(fits, code.compare("ne", code.binary("and", mask, bit), 0))
+    before = code.binary("and", mask, code.binary("sub", bit, 1))
+    index = code.resize(code.compute("math", kind, before, detail="ctpop"), WORD)
+    return state.integer(code.select(is_held, index, ir.word(ABSENT)))
+
+
+def _is_made_of_ints(codec: Codec, type_: Type) -> bool:
+    if isinstance(codec, Fields) and isinstance(type_, Record):
+        is_alike = codec.cls is type_.cls is tuple and len(codec.fields) == len(type_.fields)
+        return is_alike and all(map(_is_made_of_ints, codec.fields, type_.fields))
+    return isinstance(codec, Number) and type_ is INT
+
+
+def _place_of(state: State, codec: Codec, key: Value) -> tuple[Operand, Operand]:
+    """Whether a key that is made of ints has a code, and that code if so."""
+    code = state.code
+    if isinstance(codec, Number):
+        number = code.binary("sub", numbers.whole(state, key), codec.least)
+        return code.compare("ult", number, codec.size), code.resize(number, WORD)
+    assert isinstance(codec, Fields)
+    fits, place = ir.TRUE, ir.word(0)
+    parts = members.fields_of(state, key)
+    for part, field, base in zip(parts, codec.fields, codec.bases, strict=True):
+        part_fits, digit = _place_of(state, field, part)
+        fits, place = code.both(fits, part_fits), _append(state, place, base, digit)
+    return fits, place
 
 
 def _decode_either(state: State, codec: Either, number: Operand) -> Value:

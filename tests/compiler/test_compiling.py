@@ -260,6 +260,28 @@ def test_a_frozenset_in_a_position_is_looped_over_in_pythons_order():
     }
 
 
+class Lonely(cgt.Game):
+    """Take a cell, unless exactly one of some others is there. Those may be far off the board."""
+
+    def start(self):
+        return frozenset(itertools.product(range(-1, 2), range(3)))
+
+    def options(self, cells):
+        for x, y in cells:
+            others = {(x + 1, y), (x, y - 1), (x - 1, y + 4), (x + 2**40, y), (x, y - 64)}
+            if len(others - cells) != 4:
+                yield cells - {(x, y)}
+
+
+def test_keys_are_looked_up_in_the_bits_of_a_positions_frozenset():
+    game = Lonely()
+    solution, plain = cgt.solve(game, all=True, compile=True), plain_solver(game)
+    assert solution.compiled
+    assert {each: solution.outcome(each) for each in solution.positions()} == {
+        each: plain(each)[0] for each in reachable(game, game.start())
+    }
+
+
 def test_one_note_lists_every_obstacle(run, plugin):
     path = plugin("""
         import textwrap

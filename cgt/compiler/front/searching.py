@@ -11,6 +11,9 @@ from cgt.compiler.library.lookups import ABSENT, Directory
 
 
 def index_of(state: State, container: Value, key: Value) -> Value:
+    finder = state.sets.finders.get(container.registers[0]) if container.registers else None
+    if finder and container.cls is frozenset and (index := finder(key)):
+        return index
     if _has_hash_table_for(state, container, key):
         return state.call(ordered_sets.index_by_hash, container, key)
     if not container.is_known:

@@ -7,7 +7,7 @@ from others by reading them in theirs, so the need spreads back, a step in each 
 
 import ctypes
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -60,6 +60,8 @@ class Sets:
         self.loops: tuple[SetLoop, ...] = ()  # that the code in hand is inside
         self.origins: dict[Operand, Cell] = {}  # of frozensets, by the pointer to their items
         self.unpacked: set[Operand] = set()  # those of them that are as a codec has listed them
+        # Of those, the ones in which a key may be found without a search.
+        self.finders: dict[Operand, Callable[[Value], Value | None]] = {}
         self.has_tables = False  # whether any set keeps its order
         self._needed: list[Operand] = []  # those pointers, where the order is required
         # Stands for every frozenset, once the origin of one that is needed cannot be traced.

@@ -18,6 +18,7 @@ LINUX, WINDOWS = sys.platform == "linux", sys.platform == "win32"
 CGROUPS = Path("/sys/fs/cgroup")
 MEMBERSHIP = Path("/proc/self/cgroup")
 PAUSES = (0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 1.0, 2.0)  # seconds, between tries at a busy file
+UNSUPPORTED = (errno.EINVAL, errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOTTY)  # by a file system
 LITTER = {
     *(".ds_store", ".fseventsd", ".localized", ".spotlight-v100", ".trashes", "icon\r"),
     *("$recycle.bin", "desktop.ini", "system volume information", "thumbs.db"),
@@ -132,12 +133,34 @@ def patiently(action: Callable[[], T]) -> T:
     return action()
 
 
+def sync_file(file: IO[bytes]) -> None:
+    """Make what has been written to a file outlast a loss of power."""
+    file.flush()
+    _sync(file.fileno())
+
+
+def _sync(descriptor: int) -> None:
+    """On macOS `fsync` leaves the data in the drive's cache, and F_FULLFSYNC empties that."""
+    if not WINDOWS:
+        import fcntl
+
+        if hasattr(fcntl, "F_FULLFSYNC"):
+            try:
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            except OSError as error:
+                if error.errno not in UNSUPPORTED:
+                    raise
+            else:
+                return
+    os.fsync(descriptor)
+
+
 def sync_folder(path: Path) -> None:
     """Make a rename last. Windows and some file systems cannot be asked."""
     with suppress(OSError):
         folder = os.open(path, os.O_RDONLY)
         try:
-            os.fsync(folder)
+            _sync(folder)
         finally:
             os.close(folder)
 

@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 from types import FunctionType, ModuleType
@@ -23,23 +23,24 @@ OF_A_SPACE = ("rank", "unrank")
 LOOKED_INTO = 200  # entries of a container, in search of functions and objects
 
 
+def rule_methods(game_class: type[Game[Any]]) -> list[str]:
+    """Name the methods on which a game's answers depend."""
+    names = list(RULES)
+    if has_moves(game_class):  # any other `moves` is no rule, and must not change a digest
+        names.append("moves")
+    if issubclass(game_class, ScoringGame):
+        names += ["points", "score"]
+    return names
+
+
 class Reads:
     """Goes by the names in the code, and runs none of it. So it may list more than is read.
 
-    It starts from the rules and the methods in `also`, and skips the methods in `apart_from`.
+    It may also list less, so it serves only to find faults, and to compute older tables' digests.
     """
 
-    def __init__(
-        self,
-        game_class: type[Game[Any]],
-        also: Collection[str] = (),
-        apart_from: Collection[str] = (),
-    ) -> None:
-        self.names = {*RULES, *also}  # every global and attribute that the rules may mention
-        if has_moves(game_class):  # any other `moves` is no rule, and must not change a digest
-            self.names.add("moves")
-        if issubclass(game_class, ScoringGame):
-            self.names.update(("points", "score"))
+    def __init__(self, game_class: type[Game[Any]]) -> None:
+        self.names = set(rule_methods(game_class))  # every global and attribute that they mention
         self.values: list[tuple[str, object]] = []  # what those names stand for
         self._owners: list[object] = [game_class]  # where an attribute may be looked up
         self._named: set[tuple[str, int]] = set()
@@ -49,7 +50,7 @@ class Reads:
             before = len(self._named)
             for owner in self._owners:
                 for name, value in _members(owner):
-                    if name in self.names and name not in apart_from:
+                    if name in self.names:
                         self._meet(name, value)
 
     def _meet(self, name: str, value: object) -> None:

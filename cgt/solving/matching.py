@@ -1,8 +1,7 @@
 """Whether a saved table is the one that a job needs: the same rules, and all that is asked."""
 
 import dataclasses
-from collections.abc import Collection, Sequence
-from itertools import islice
+from collections.abc import Collection
 from typing import Any, Generic
 
 from cgt.errors import RulesError, TableError
@@ -11,51 +10,29 @@ from cgt.model.consistency import hold_to_rules
 from cgt.model.job import Job
 from cgt.model.kinds import rules_of
 from cgt.model.theories import Theory, V
-from cgt.model.walk import everything, wander
+from cgt.model.walk import wander
 from cgt.protocol import P
 from cgt.protocol.overrides import is_built_in
 from cgt.protocol.twins import Likeness
 from cgt.runtime.notes import note
 from cgt.runtime.units import plural
 from cgt.solvers.solver import Solver, name_of
+from cgt.solving.changes import Changes, Fingerprint
 from cgt.solving.provenance import remember_source, source_of
+from cgt.solving.resolving import difference_from_new_solve
 from cgt.solving.roots import StoredRoots, has_same_roots, recordable
 from cgt.solving.shelf import in_terms_of
-from cgt.tables.constants import digests, reads_input
-from cgt.tables.files import Damage
 from cgt.tables.identity import fingerprint, sample_digest, stored_parameters
+from cgt.tables.manifest import Manifest
 from cgt.tables.table import Table
 
-MOST_PROVEN = 1_000_000  # positions of a table that is held whole against rules in doubt
-SECONDS_TO_PROVE = 10.0
+MOST_PROVEN = 1_000_000  # positions of a table that is solved again when its rules have changed
 WIDEST = 100_000  # options of a position that is checked
-SPOT_CHECKS = 20  # positions, where the rules' identity is in doubt
+SPOT_CHECKS = 20  # positions that may show at once that a table is wrong
 
 
-def identity_of(job: Job[P]) -> dict[str, Any]:
-    """What a new table's manifest says of its game."""
-    game, root = job.game, recordable(job.rules, job.position)
-    identity: dict[str, Any] = {
-        "game": type(game).__name__,
-        "source": source_of(type(game)),
-        "fingerprint": fingerprint(type(game)),
-        "parameters": stored_parameters(game),
-        "root": root,
-        "counted": job.counted,
-    }
-    if not is_built_in(type(game)):
-        before = digests(game)  # the samples may fill a memo
-        if not job.spaced:
-            from cgt.solvers.keyed import require_storable
-
-            require_storable(job)
-        identity["facts"] = {"conduct": sample_digest(job), "constants": _unchanged(before, job)}
-    return identity
-
-
-def _unchanged(before: dict[str, str], job: Job[P]) -> dict[str, str]:
-    """What play has changed was never a constant."""
-    return dict(sorted(before.items() & digests(job.game).items()))
+class _Misfit(TableError):
+    """A table's answers are not those that the rules give."""
 
 
 def _difference(name: str, stored: object, asked: object) -> str:
@@ -71,13 +48,36 @@ class TableMatch(Generic[P]):
     solver: Solver | None
     position_given: bool  # whether the job's position was asked for, or is merely the start
     accept_edit: bool
-    edited: bool = False  # whether the plugin's source has changed
-    changed: Sequence[str] = ()  # the constants that have
-    constants: dict[str, str] = dataclasses.field(default_factory=dict)  # as they are now
-    is_new: bool = False  # whether the job has just made the table, from the start
+    current: Fingerprint[P] | None = None  # of a plugin's rules, from before any play
+    changes: Changes | None = None  # since the table was made, unless this job has made it
 
-    def stored_job(self) -> Job[P]:
-        """The job that made the table, if it is for the same game and has what is asked."""
+    def take_fingerprint(self, job: Job[P], manifest: Manifest | None = None) -> None:
+        if self.current is None and not is_built_in(type(job.game)):
+            self.current = Fingerprint(job, manifest)
+
+    def identity_of(self, job: Job[P]) -> dict[str, Any]:
+        """Return what a new table's manifest says of its job."""
+        game = job.game
+        identity: dict[str, Any] = {
+            "game": type(game).__name__,
+            "source": source_of(type(game)),
+            "fingerprint": fingerprint(type(game)),
+            "parameters": stored_parameters(game),
+            "root": recordable(job.rules, job.position),
+            "counted": job.counted,
+            "remoteness": job.remoteness,
+            "facts": {},
+        }
+        if self.current:
+            if not job.spaced:
+                from cgt.solvers.keyed import require_storable
+
+                require_storable(job)
+            identity["facts"] = {"conduct": sample_digest(job), "rules": self.current.record()}
+        return identity
+
+    def claimed_job(self) -> Job[P]:
+        """Return this job from the table's own starts, if it is for the same game."""
         job, manifest = self.job, self.table.manifest
         self._require(manifest.game == job.rules.name, f"for {manifest.game}, not {job.rules.name}")
         game = job.game
@@ -90,6 +90,14 @@ class TableMatch(Generic[P]):
             if manifest.parameters.get(name) != asked.get(name)
         ]
         self._require(not differences, f"for {'; '.join(differences)}")
+        rules = rules_of(game)
+        roots = StoredRoots(self.table, rules) if "roots" in manifest.facts else ()
+        position = rules.read(manifest.root)
+        return dataclasses.replace(job, game=game, position=position, roots=roots, all=True)
+
+    def stored_job(self) -> Job[P]:
+        """The job that made the table, if it is for the same game and has what is asked."""
+        job, manifest = self.claimed_job(), self.table.manifest
         self._require(manifest.remoteness or not job.remoteness, "made without --remoteness")
         coarse = manifest.facts.get("tolerance", 0)
         self._require(job.tolerance >= coarse, f"made with the wider --tolerance {coarse}")
@@ -99,17 +107,13 @@ class TableMatch(Generic[P]):
         self._require(name == manifest.solver, f"made by {manifest.solver}, not {name}")
         stored = dataclasses.replace(
             job,
-            game=game,
-            position=rules_of(game).read(manifest.root),
-            roots=StoredRoots(self.table, rules_of(game)) if "roots" in manifest.facts else (),
-            all=True,
             remoteness=manifest.remoteness,
             symmetry=merged,
             stored_by_twins=merged,
         )
         self._require_same_rules(stored)
         # The first release merged twins that share only their worth in games with cycles too.
-        may_cycle = manifest.solver == "graph" and "constants" not in manifest.facts
+        may_cycle = manifest.solver == "graph" and not {"constants", "rules"} & {*manifest.facts}
         has_draws = bool(manifest.counts and manifest.counts["draw"])
         need = Likeness.PLAY if may_cycle and has_draws else job.theory.twins_need
         if merged and not stored.twins_agree(need, stored.position):
@@ -144,75 +148,88 @@ class TableMatch(Generic[P]):
 
     def _require_same_rules(self, job: Job[P]) -> None:
         kind, folder, manifest = type(job.game), self.table.folder, self.table.manifest
-        current = fingerprint(kind)
         if is_built_in(kind) or not manifest.fingerprint.startswith("source"):
+            current = fingerprint(kind)
             versions = f"{manifest.fingerprint}, not {current}"
             self._require(current == manifest.fingerprint, f"for other rules: {versions}")
             return
-        now = self.constants = digests(job.game)
+        self.take_fingerprint(job, manifest)
+        assert self.current
+        self.changes = self.current.compare(manifest)
         if sample_digest(job) != manifest.facts.get("conduct"):
             raise TableError(
-                f"The rules of {kind.__name__} have been edited since {folder} was made, "
-                "and allow other moves or results. Give a new folder."
+                f"The rules of {kind.__name__} allow other moves or results than when {folder} was "
+                f"made.{self._blame()} Give a new folder."
             )
-        recorded = manifest.facts.get("constants", {})
-        self.changed = [name for name, digest in recorded.items() if now.get(name) != digest]
-        self.edited = current != manifest.fingerprint
-        if self.edited and not self.accept_edit:
-            raise self._unaccepted(f"The source of {kind.__name__} has been edited")
 
-    def _unaccepted(self, change: str) -> TableError:
-        return TableError(
-            f"{change} since {self.table.folder} was made. "
-            "If the rules are the same, give --accept-edit; if not, give a new folder."
-        )
+    def _blame(self) -> str:
+        cause = self.changes.cause() if self.changes else ""
+        return f" It was in doubt, as {cause}." if cause else ""
 
-    def require_same_constants(self) -> None:
-        if self.changed and not self.accept_edit:
-            raise self._unaccepted(self._change_of_constants())
+    def require_accepted(self) -> None:
+        """Refuse a finished table if a file is edited, or if it is large and a constant changed."""
+        if self.changes is None or self.accept_edit:
+            return
+        is_large = self.table.manifest.positions > MOST_PROVEN
+        if self.changes.edits or (self.changes.constants and is_large):
+            raise TableError(
+                f"The table in {self.table.folder} may be for other rules: {self.changes.known()}. "
+                "If the rules are the same, give --accept-edit; if not, give a new folder."
+            )
 
-    def _change_of_constants(self) -> str:
-        return f"The rules read {', '.join(self.changed)}, which has changed"
-
-    def drop_changed_constants(self, job: Job[P]) -> None:
-        """Call this after the solve that made the table. An earlier change stays on record."""
-        facts = self.table.manifest.facts
-        if recorded := facts.get("constants"):
-            kept = {*_unchanged(recorded, job), *self.changed}
-            facts["constants"] = {name: each for name, each in recorded.items() if name in kept}
+    def prepare_to_finish(self) -> None:
+        """Refuse to add to a table under changed rules, since part of one cannot be tested."""
+        if self.changes is None:
+            return
+        if known := self.changes.known():
+            raise TableError(
+                f"The table in {self.table.folder} is unfinished, and {known}. "
+                "Undo that until the table is finished, or give a new folder."
+            )
+        if self.changes.memos:  # then no one value of theirs will have made the whole table
+            self.table.manifest.facts["rules"]["digests"] |= dict.fromkeys(self.changes.memos, "")
             self.table.save()
 
-    def confirm(self, stored: Answers[P, Any]) -> None:
-        """Where the rules' identity is in doubt, try the table on them. Record an accepted edit."""
-        job, facts = stored.job, self.table.manifest.facts
-        if is_built_in(type(job.game)) or self.is_new:
-            return
-        differs = self.edited or self.changed
-        if differs or facts.get("unsteady") or reads_input(job.game):
-            try:
-                is_proven = self._fits_whole(stored)
-            except Damage:
-                raise
-            except TableError as error:
-                cause = f" {self._change_of_constants()} since." if self.changed else ""
-                raise TableError(f"{error}{cause} Give a new folder.") from error
-            if not is_proven:
-                self.require_same_constants()
-        elif "constants" not in facts:  # as the first release left it
-            self._spot_check(stored)
-        if differs and self.accept_edit:
-            self._record_edit(job)
+    def record_memos(self) -> None:
+        """Record the values that a solve has changed, so that they are not taken for constants."""
+        record = self.table.manifest.facts.get("rules")
+        if record and self.current:
+            unsteady = sorted({*record["unsteady"], *self.current.changed_by_play()})
+            if unsteady != record["unsteady"]:
+                record["unsteady"] = unsteady
+                self.table.save()
 
-    def _fits_whole(self, stored: Answers[P, Any]) -> bool:
-        """Raises if the table is found wrong. False if it could only be tried on a sample."""
-        self._spot_check(stored)
-        job, size = stored.job, self.table.manifest.positions
-        if size <= MOST_PROVEN:
-            with job.limits.trial(SECONDS_TO_PROVE), job.limits.meter() as meter:
-                positions = list(islice(everything(job, meter), size + 1))
-                hold_table_to_rules(self.table, stored, stored.theory, positions)
-                return len(positions) == size
-        return False
+    def doubt_workers(self) -> None:
+        """Have a new table confirmed here, if a worker's rules cannot be shown to be the same."""
+        if self.current and self.current.gaps and self.job.cluster and not self.accept_edit:
+            self.changes = self.current.compare(self.table.manifest)
+            note(
+                f"The workers may have other rules, as {self.changes.cause()}. So the table will "
+                "be checked by a second solve, on this machine. --accept-edit vouches for them."
+            )
+
+    def confirm(self, stored: Answers[P, Any]) -> None:
+        """Hold a table that is in doubt against the rules, and record an accepted edit."""
+        if not (self.current and self.changes and self.changes.cause()):
+            return
+        manifest = self.table.manifest
+        self._require(stored.job.size in (None, manifest.positions), "for another space()")
+        try:
+            self._spot_check(stored)
+            if not (self.accept_edit and manifest.positions > MOST_PROVEN):
+                self._solve_again(stored, self.changes.cause())
+                self.current.remember_fit(manifest)
+        except _Misfit as error:
+            raise TableError(f"{error}{self._blame()} Give a new folder.") from error
+        if self.accept_edit and (self.changes.known() or "rules" not in manifest.facts):
+            self._record_edit(stored.job, self.current, self.changes)
+
+    def _solve_again(self, stored: Answers[P, Any], cause: str) -> None:
+        is_large = self.table.manifest.positions > MOST_PROVEN
+        way_on = " If the rules are the same, --accept-edit skips that." if is_large else ""
+        note(f"Checking {self.table.folder} by a new solve, as {cause}.{way_on}")
+        if difference := difference_from_new_solve(self.table, stored):
+            raise _Misfit(f"{self.table.folder} does not fit the rules. {difference}")
 
     def _spot_check(self, stored: Answers[P, Any]) -> None:
         sample = wander(stored.job, None)
@@ -220,20 +237,15 @@ class TableMatch(Generic[P]):
         spots = [spot for spot in spots if not stored.job.rules.has_more_options(spot, WIDEST)]
         hold_table_to_rules(self.table, stored, stored.job.outcome_theory, spots)
 
-    def _record_edit(self, job: Job[P]) -> None:
+    def _record_edit(self, job: Job[P], rules: Fingerprint[P], changes: Changes) -> None:
         kind = type(job.game)
         with self.table.writing(job.limits):
             manifest = self.table.manifest
             manifest.fingerprint, manifest.source = fingerprint(kind), source_of(kind)
-            if not self.edited:  # then they change by themselves, as a time does, to no effect
-                manifest.facts["unsteady"] = sorted(
-                    {*manifest.facts.get("unsteady", ()), *self.changed}
-                )
-            steady = _unchanged(self.constants, job).items()
-            unsteady = manifest.facts.get("unsteady", ())
-            manifest.facts["constants"] = {
-                name: each for name, each in steady if name not in unsteady
-            }
+            unsteady = manifest.facts.get("rules", {}).get("unsteady", []) + rules.changed_by_play()
+            if not changes.edits:  # then they change by themselves, as a time does, to no effect
+                unsteady += changes.constants
+            manifest.facts["rules"] = rules.record(unsteady)
             self.table.save()
         remember_source(kind)
         note("The table now stands for the edited rules. `cgt table verify` tests it.")
@@ -261,4 +273,4 @@ def hold_table_to_rules(
     try:
         hold_to_rules(stored.job, theory, "the table", positions, worth_of)
     except RulesError as error:
-        raise TableError(f"{table.folder} does not fit the rules. {error}") from error
+        raise _Misfit(f"{table.folder} does not fit the rules. {error}") from error

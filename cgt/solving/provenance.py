@@ -1,4 +1,7 @@
-"""Where a table's game came from. A table is data: it never makes us run a stranger's file."""
+"""What this user has done with tables, kept as marks in the cache, where no table can claim it.
+
+A table is data: it never makes us run a stranger's file.
+"""
 
 import hashlib
 from contextlib import suppress
@@ -18,19 +21,28 @@ def source_of(kind: type) -> str:
     return f"{path}:{kind.__name__}" if path and kind.__module__ != "__main__" else ""
 
 
-def _mark(source: str) -> Path:
-    return cache_folder() / "sources" / hashlib.sha256(source.encode()).hexdigest()
-
-
 def remember_source(kind: type) -> None:
     """Note that this user has made a table with this file."""
     if (source := source_of(kind)) and source not in GAMES.installed():
-        with suppress(OSError, RuntimeError):
-            _mark(source).parent.mkdir(parents=True, exist_ok=True)
-            _mark(source).touch()
+        mark("sources", source)
 
 
 def is_trusted(source: str) -> bool:
+    return source in GAMES.installed() or is_marked("sources", source)
+
+
+def mark(topic: str, subject: str) -> None:
+    with suppress(OSError, RuntimeError):  # the second is for no home folder
+        path = _path(topic, subject)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+
+
+def is_marked(topic: str, subject: str) -> bool:
     with suppress(OSError, RuntimeError):
-        return source in GAMES.installed() or _mark(source).exists()
+        return _path(topic, subject).exists()
     return False
+
+
+def _path(topic: str, subject: str) -> Path:
+    return cache_folder() / topic / hashlib.sha256(subject.encode()).hexdigest()

@@ -11,15 +11,13 @@ from cgt.errors import TableError
 from cgt.model.job import Job
 from cgt.model.rules import Rules
 from cgt.protocol import P
-from cgt.tables.files import write_whole
 from cgt.tables.table import ROOTS, Table
 
 
-def write_roots(table: Table, job: Job[P]) -> dict[str, Any]:
-    """Returns what the manifest is to say of them."""
+def recorded_roots(job: Job[P]) -> tuple[bytes, dict[str, Any]]:
+    """Return the file of a job's roots, and what the manifest is to say of it."""
     data = _listed(recordable(job.rules, start) for start in job.starts)
-    write_whole(table.folder / ROOTS, [data])
-    return {"count": data.count(b"\n"), "checksum": xxh3_64_hexdigest(data)}
+    return data, {"count": data.count(b"\n"), "checksum": xxh3_64_hexdigest(data)}
 
 
 def has_same_roots(table: Table, job: Job[P]) -> bool:

@@ -1,9 +1,10 @@
 """Answer a job from a saved table: use it, finish it, mend it or create it."""
 
 import dataclasses
+from contextlib import suppress
 from typing import Any, Generic
 
-from cgt.errors import CycleError, InputError, TableError
+from cgt.errors import CycleError, Error, InputError, OutOfDisk, TableError
 from cgt.model.answers import Answers
 from cgt.model.job import Job
 from cgt.model.kinds import rules_of
@@ -14,10 +15,11 @@ from cgt.solvers.solver import Saves, Solver, abilities_of
 from cgt.solving import bids, planner
 from cgt.solving.book import Book
 from cgt.solving.catalogue import find_solver
-from cgt.solving.matching import TableMatch, identity_of
+from cgt.solving.matching import TableMatch
 from cgt.solving.provenance import remember_source
-from cgt.solving.roots import write_roots
+from cgt.solving.roots import recorded_roots
 from cgt.tables.files import Damage
+from cgt.tables.identity import fingerprint
 from cgt.tables.table import Table
 
 
@@ -58,27 +60,40 @@ class _Opening(Generic[P]):
     def open(self) -> Answers[P, Any]:
         table, limits = self.table, self.job.limits
         damage = {}
-        if table.is_started:
+        if table.has_work:
             job = self.match.stored_job()
             if table.is_complete and self.job.all:
                 damage = table.damage(limits)
             if table.is_complete and not damage:
+                self.match.require_accepted()
+                self._tidy()
                 return self._finish(job)
         try:
             with table.writing(limits):  # another process may have done anything until now
-                return self._mend() if table.is_started else self._create()
+                return self._mend() if table.has_work else self._create()
         except TableError as error:
             if damage:
                 raise TableError(f"{next(iter(damage.values()))}\n{error}") from error
             raise
 
+    def _tidy(self) -> None:
+        """Remove the work of a solve that was killed just as it had finished."""
+        if self.table.scratch.is_in_use:
+            with suppress(TableError, OutOfDisk), self.table.writing(self.job.limits):
+                if self.table.is_complete:
+                    self.table.scratch.clear()
+
     def _mend(self) -> Answers[P, Any]:
         job = self.match.stored_job()
-        self.match.require_same_constants()  # or the new shards might be for other rules
+        damage = self.table.damage(job.limits)
+        if self.table.is_complete and not damage:  # another process has finished it
+            self.match.require_accepted()
+            return self._finish(job)
+        self.match.prepare_to_finish()
         if self.table.is_pending:
             job.history.cyclic |= self.table.manifest.solver == Graph.name
             return self._make(job)
-        for index, error in self.table.damage(job.limits).items():
+        for index, error in damage.items():
             if not isinstance(error, Damage):  # unreadable is not wrong
                 raise error
             note(f"{error.problem} Rebuilding it.")
@@ -86,37 +101,57 @@ class _Opening(Generic[P]):
         return self._finish(job)
 
     def _create(self) -> Answers[P, Any]:
-        game = self.job.rules.call("fitted_to", self.job.position)
-        position, *roots = map(rules_of(game).admit, self.job.starts)
-        job = dataclasses.replace(self.job, game=game, position=position, roots=roots, all=True)
-        answers = self._make(self._introduced(job))
-        self.match.is_new = True
+        job = self._new_job()
+        self.match.take_fingerprint(job)
+        try:
+            job = self._claim_for(job)
+            self.match.doubt_workers()
+            answers = self._make(job)
+        except Error:
+            is_interrupted = job.limits.seconds_left() <= 0
+            if self.table.is_started and not (self.table.has_work or is_interrupted):
+                self.table.give_up()  # so that the folder is free for a job that can be done
+            raise
         if self.match.position_given and not job.roots:
             root = self.table.manifest.root
             note(f"The new table holds {root} and what it reaches. For a larger one, leave it out.")
         return answers
 
-    def _introduced(self, job: Job[P]) -> Job[P]:
+    def _new_job(self) -> Job[P]:
+        """Return the job that was stopped here before it kept any work, or else the one asked."""
+        if self.table.is_started and not self._is_edited():
+            job = self.match.claimed_job()
+            remoteness = job.remoteness or self.table.manifest.remoteness
+            return dataclasses.replace(job, roots=list(job.roots), remoteness=remoteness)
+        game = self.job.rules.call("fitted_to", self.job.position)
+        position, *roots = map(rules_of(game).admit, self.job.starts)
+        return dataclasses.replace(self.job, game=game, position=position, roots=roots, all=True)
+
+    def _is_edited(self) -> bool:
+        kind, manifest = type(self.job.game), self.table.manifest
+        return manifest.game == kind.__name__ and manifest.fingerprint != fingerprint(kind)
+
+    def _claim_for(self, job: Job[P]) -> Job[P]:
         """Tell the table what it is to hold, in place of anything that was begun."""
         job = dataclasses.replace(job, stored_by_twins=job.merges_twins)
-        self.table.forget()
-        self.table.identity = identity_of(job)
+        identity, roots = self.match.identity_of(job), None
         if job.roots:
-            facts = self.table.identity.setdefault("facts", {})
-            facts["roots"] = write_roots(self.table, job)
+            roots, identity["facts"]["roots"] = recorded_roots(job)
+        self.table.claim(identity, roots)
         remember_source(type(job.game))
         return job
 
     def _make(self, job: Job[P]) -> Answers[P, Any]:
         try:
-            answers = self._finish(job)
+            return self._finish(job)
         except CycleError:
-            self.table.clear_scratch()
+            self.table.scratch.clear()
             if job.cycles_are_real:
                 raise
-            return self._make(self._introduced(job.with_twins_apart()))
-        self.match.drop_changed_constants(job)
-        return answers
+            return self._make(self._claim_for(job.with_twins_apart()))
+        finally:
+            with suppress(Error):  # a full disk must not hide what has stopped the solve
+                self.match.record_memos()
 
     def _finish(self, job: Job[P]) -> Answers[P, Any]:
         table, solver = self.table, self.match.solver
@@ -128,7 +163,6 @@ class _Opening(Generic[P]):
             from cgt.solvers import keyed
 
             if table.is_complete:
-                table.clear_scratch()  # in case the solve was killed just before it did
                 return keyed.opened(job, table)
             keyed.require_storable(job)
         return planner.solve(job, solver)

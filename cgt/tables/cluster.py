@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from graphlib import TopologicalSorter
 from pathlib import Path
 from time import monotonic, sleep
 from typing import Any
@@ -19,7 +20,7 @@ from cgt.runtime import system
 from cgt.runtime.extras import require
 from cgt.runtime.progress import STEP
 from cgt.runtime.units import format_bytes
-from cgt.tables.files import UNFINISHED, write_whole
+from cgt.tables.files import UNFINISHED, unique_name, write_whole
 from cgt.tables.tasks import Advance, Finished, Task
 
 CONNECT_SECONDS = 3
@@ -62,13 +63,13 @@ def _release() -> str:
 
 
 def _perform(
-    assignment: Assignment, work: Callable[..., Any], *needed: tuple[Any, int]
+    assignment: Assignment, work: Callable[..., Any], needed: list[Any]
 ) -> tuple[Any, int]:
     """A task's result, and how many positions it has reported."""
     with _SETTING_UP:
         bench = _bench(assignment)
     reports: list[int] = []
-    return work(bench, reports.append, *(result for result, _ in needed)), sum(reports)
+    return work(bench, reports.append, *needed), sum(reports)
 
 
 @contextmanager
@@ -125,7 +126,7 @@ def connect(address: str, threads: int) -> Iterator[Any]:
 @contextmanager
 def workers(client: Any, folder: Path, set_up: Callable[[], object]) -> Iterator["Workers"]:
     """`set_up` makes a bench, on whichever machine calls it."""
-    token = folder / (secrets.token_hex(8) + UNFINISHED)
+    token = folder / unique_name(UNFINISHED)
     write_whole(token, [])
     try:
         yield Workers(client, Assignment(token, _release(), set_up))
@@ -134,7 +135,10 @@ def workers(client: Any, folder: Path, set_up: Callable[[], object]) -> Iterator
 
 
 class Workers:
-    """Dask puts the tasks in order, and runs again those of a worker that dies."""
+    """Runs each task once those that it needs have ended, and sends their results with it.
+
+    No future is kept once its result is here, so Dask runs again only what a dead worker had begun.
+    """
 
     least_seconds = 0.06
 
@@ -145,30 +149,38 @@ class Workers:
         self.size = max(1, sum(client.nthreads().values()))
 
     def run(self, tasks: Mapping[int, Task], finished: Finished, advance: Advance) -> None:
-        futures: dict[int, Any] = {}
-        ready: queue.SimpleQueue[int] = queue.SimpleQueue()
-        for index, (work, needs) in tasks.items():
-            perform = functools.partial(_perform, self._assignment, work)
-            needed = [futures[each] for each in needs]
-            futures[index] = self._client.submit(
-                perform, *needed, key=f"cgt-{secrets.token_hex(8)}"
-            )
-            futures[index].add_done_callback(lambda _, index=index: ready.put(index))
-        left = len(tasks)
+        order = TopologicalSorter({index: task.needs for index, task in tasks.items()})
+        order.prepare()
+        results: dict[int, Any] = {}
+        running: dict[int, Any] = {}  # futures
+        ended: queue.SimpleQueue[int] = queue.SimpleQueue()
+
+        def submit_ready() -> None:
+            for index in order.get_ready():
+                work, needs = tasks[index]
+                needed = [results[each] for each in needs]
+                perform = functools.partial(_perform, self._assignment, work, needed)
+                running[index] = self._client.submit(perform, key=f"cgt-{secrets.token_hex(8)}")
+                running[index].add_done_callback(lambda _, index=index: ended.put(index))
+
         try:
-            while left:
+            submit_ready()
+            while running:
                 with suppress(queue.Empty):
-                    index = ready.get(timeout=2 * STEP)
-                    if done := self._fetched(futures[index]):
-                        finished(index, done[0])
-                        advance(done[1])
-                        left -= 1
+                    index = ended.get(timeout=2 * STEP)
+                    if done := self._fetched(running[index]):
+                        results[index], positions = done
+                        running.pop(index).release()
+                        order.done(index)
+                        submit_ready()
+                        finished(index, results[index])
+                        advance(positions)
                     else:
-                        ready.put(index)
+                        ended.put(index)
                 advance(0)
                 self._watch()
         finally:
-            for future in futures.values():
+            for future in running.values():
                 future.release()
 
     def _fetched(self, future: Any) -> tuple[Any, int] | None:

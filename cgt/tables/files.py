@@ -3,6 +3,7 @@
 import errno
 import mmap
 import os
+import re
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -42,21 +43,46 @@ def write_error(path: Path, error: OSError) -> Error:
     return TableError(f"Cannot write {path}: {error.strerror}.")
 
 
+def unique_name(suffix: str) -> str:
+    """Make a name for a temporary file: random digits, and their checksum to mark it as ours."""
+    digits = secrets.token_hex(6)
+    return f"{digits}{_signature(digits)}{suffix}"
+
+
+def _signature(digits: str) -> str:
+    return xxh3_64_hexdigest(f"cgt {digits}".encode())[:8]
+
+
+def own_files(folder: Path, suffix: str) -> list[Path]:
+    """List the files to which `unique_name` has given their names."""
+    found = []
+    with suppress(OSError):
+        for name in os.listdir(folder):
+            match = re.fullmatch(f"([0-9a-f]+)([0-9a-f]{{8}}){re.escape(suffix)}", name)
+            if match and match[2] == _signature(match[1]):
+                found.append(folder / name)
+    return found
+
+
+def remove(paths: Iterable[Path]) -> None:
+    for path in paths:
+        with suppress(OSError):  # on Windows, one that is open elsewhere has to go later
+            path.unlink()
+
+
 def write_whole(path: Path, parts: Iterable[bytes | memoryview]) -> None:
     """After a crash at any moment, the file is either as it was or complete."""
-    temporary = path.with_name(f"{path.name}.{secrets.token_hex(4)}{UNFINISHED}")
+    temporary = path.with_name(unique_name(UNFINISHED))
     try:
         with temporary.open("xb") as file:
             file.writelines(parts)
-            file.flush()
-            os.fsync(file.fileno())
+            system.sync_file(file)
         system.patiently(lambda: temporary.replace(path))
         system.sync_folder(path.parent)
     except OSError as error:
         raise write_error(path, error) from error
     finally:
-        with suppress(OSError):
-            temporary.unlink()
+        remove([temporary])
 
 
 def write_shard(

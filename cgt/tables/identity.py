@@ -1,6 +1,5 @@
 """What makes a game the same game: its parameters, and a fingerprint of its rules."""
 
-import ast
 import dataclasses
 import hashlib
 import linecache
@@ -16,7 +15,7 @@ from cgt.model.job import Job
 from cgt.protocol import Game, P, parameters, sources
 from cgt.protocol.graph_notation import Graph, is_graph
 from cgt.protocol.overrides import is_built_in
-from cgt.runtime.loading import read_source
+from cgt.tables.source_text import hashed_text, imports_in, module_files, without_declarations
 
 
 def stored_parameters(game: Game[P]) -> dict[str, Any]:
@@ -73,7 +72,7 @@ def fingerprint(kind: type) -> str:
     for path in files:
         if sources.defined_at(kind) < path.stat().st_mtime_ns <= time.time_ns():
             raise TableError(f"{path.name} has been edited since it was loaded. Load it again.")
-    texts = [version, *sorted(path.read_bytes().decode("latin-1") for path in files)]
+    texts = [version, *sorted(map(hashed_text, files))]
     for base in kind.__mro__:
         if not (is_built_in(base) or file_of(base) or base.__module__ in ("builtins", "typing")):
             texts += _cells(base)
@@ -137,32 +136,20 @@ def source_files(kind: type) -> list[Path]:
 
 
 def with_imports(path: Path, top: Path) -> list[Path]:
-    """A file, and all that it imports from the folder `top`, directly or not."""
+    """List a file, and all that it imports from the folder `top`, directly or not."""
     files = [path]
     for file in files:
-        files += dict.fromkeys(each for each in _imports(file, top) if each not in files)
+        files += dict.fromkeys(each for each in _imports_from(top, file) if each not in files)
     return files
 
 
-def _imports(file: Path, top: Path) -> Iterator[Path]:
-    installed = "site-packages" in top.parts  # there, the neighbours are other projects
-    try:
-        tree = ast.parse(read_source(file))
-    except (SyntaxError, ValueError):  # then it is never imported
-        return
-    for node in ast.walk(tree):
-        folder, names = top, []
-        if isinstance(node, ast.Import):
-            names = [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            folder = file.parents[node.level - 1] if node.level else top
-            names = [f"{node.module or ''}.{alias.name}".lstrip(".") for alias in node.names]
-        for parts in (name.split(".") for name in names):
-            foreign = installed and not file.is_relative_to(folder / parts[0])
-            if folder == top and (foreign or parts[0] == "cgt"):
-                continue
-            for stem in (folder.joinpath(*parts[: end + 1]) for end in range(len(parts))):
-                yield from filter(Path.is_file, (stem.with_suffix(".py"), stem / "__init__.py"))
+def _imports_from(top: Path, file: Path) -> Iterator[Path]:
+    is_installed = "site-packages" in top.parts  # there, the neighbours are other projects
+    for folder, parts in imports_in(file):
+        folder = folder or top
+        is_foreign = is_installed and not file.is_relative_to(folder / parts[0])
+        if folder != top or not (is_foreign or parts[0] == "cgt"):
+            yield from module_files(folder, parts)
 
 
 def _cells(kind: type) -> Iterator[str]:
@@ -171,7 +158,7 @@ def _cells(kind: type) -> Iterator[str]:
     functions = [function for function in functions if not function.__name__.startswith("__")]
     yield repr(_scalars(value for name, value in vars(kind).items() if name[0] != "_"))
     for function in functions:
-        text = "".join(linecache.getlines(function.__code__.co_filename))
+        text = without_declarations("".join(linecache.getlines(function.__code__.co_filename)))
         yield text or repr((function.__code__.co_code, _scalars(function.__code__.co_consts)))
         for name in function.__code__.co_names:
             used = function.__globals__.get(name)

@@ -14,6 +14,7 @@ NAME = "manifest.json"
 FORMAT = "cgt-table"
 VERSION = 2
 PENDING = {"kind": "pending"}  # the layout of a table whose positions are still being found
+UNCHOSEN = "auto"  # the solver of a table that none has taken on yet
 
 
 class Receipt(NamedTuple):

@@ -8,9 +8,8 @@ for each bucket, the items of all its pieces in their order.
 
 import mmap
 import os
-import secrets
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Container, Iterable, Iterator
+from contextlib import contextmanager
 from io import BufferedReader
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeAlias
@@ -19,7 +18,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cgt.errors import TableError
-from cgt.tables.files import write_error
+from cgt.runtime import system
+from cgt.tables.files import own_files, remove, unique_name, write_error
 
 Array: TypeAlias = NDArray[Any]
 
@@ -114,7 +114,7 @@ def bytes_of(column: Iterable[Piece]) -> int:
 
 def _new_name() -> str:
     """No name is used twice, so a worker that was given up for dead can spoil nothing."""
-    return secrets.token_hex(8) + SUFFIX
+    return unique_name(SUFFIX)
 
 
 class HeldPieces:
@@ -171,8 +171,7 @@ class PieceFiles:
             with path.open("xb") as file:
                 file.writelines([data.data, bytes(-len(data) % 8), _checksums(data, 0).data])
                 if is_durable:
-                    file.flush()
-                    os.fsync(file.fileno())
+                    system.sync_file(file)
         except OSError as error:
             raise write_error(path, error) from error
         return path.name
@@ -223,13 +222,8 @@ class PieceFiles:
         return np.frombuffer(mapped, piece.kind, piece.items * piece.width)
 
     def drop(self, piece: Piece) -> None:
-        self._remove(piece.name)
+        remove([self.folder / piece.name])
 
-    def keep_only(self, names: Iterable[str]) -> None:
+    def keep_only(self, names: Container[str]) -> None:
         """Remove what steps that were cut short have left."""
-        for name in {path.name for path in self.folder.glob(f"*{SUFFIX}")}.difference(names):
-            self._remove(name)
-
-    def _remove(self, name: str) -> None:
-        with suppress(OSError):  # if it is open elsewhere, it may have to go later, with the folder
-            (self.folder / name).unlink()
+        remove(path for path in own_files(self.folder, SUFFIX) if path.name not in names)

@@ -10,7 +10,7 @@ from cgt.model.kinds import rules_of
 from cgt.protocol import Game, parameters
 from cgt.protocol.overrides import is_built_in
 from cgt.runtime.loading import load_file
-from cgt.tables.constants import digests
+from cgt.tables.dependencies import dependencies
 from cgt.tables.identity import file_of, sample_digest, source_files
 
 
@@ -52,17 +52,22 @@ class PortableJob:
         self._game, self._root = _PortableGame(job.game), job.rules.format(job.position)
         self._merges_twins = job.merges_twins
         self._conduct = sample_digest(self._job_of(job.game))
-        # Play may have filled a memo, so a constant may be as it was or as it is.
-        now, recorded = digests(job.game), job.table.manifest.facts.get("constants", {})
-        self._constants = {name: (digest, now.get(name)) for name, digest in recorded.items()}
+        # Play may have filled a memo, so a value may be as it was or as it is.
+        self._before = job.table.manifest.facts.get("rules", {}).get("digests", {})
+        self._now = _digests(self._job_of(job.game))
 
     def _job_of(self, game: Game[Any]) -> Job[Any]:
         return Job(game, rules_of(game).read(self._root), stored_by_twins=self._merges_twins)
 
     def open(self) -> Job[Any]:
         job = self._job_of(self._game.open())
-        found = digests(job.game)
-        if names := [name for name, each in self._constants.items() if found.get(name) not in each]:
+        found = _digests(job)
+        names = [
+            name
+            for name, digest in self._now.items()
+            if found.get(name, "none") not in (digest, self._before.get(name))
+        ]
+        if names:
             difference = f"they read {', '.join(names)}, which has another value there"
         elif sample_digest(job) != self._conduct:
             difference = "they allow other moves or results there"
@@ -70,5 +75,12 @@ class PortableJob:
             return job
         raise TableError(
             f"The rules of {type(job.game).__name__} differ on a worker: {difference}. "
-            "Give every worker the same environment, files and packages."
+            "Give every worker the same Python, environment, files and packages."
         )
+
+
+def _digests(job: Job[Any]) -> dict[str, str]:
+    """Fingerprint the rules by their bytecode, as a script's classes arrive without their file."""
+    if is_built_in(type(job.game)):
+        return {}
+    return dependencies(job.game, job.position, by_bytecode=True).digests

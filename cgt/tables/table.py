@@ -1,5 +1,6 @@
 """A table's folder: who may write to it, and what is left to write."""
 
+import dataclasses
 import itertools
 import os
 import shutil
@@ -17,12 +18,21 @@ from cgt.runtime.notes import note
 from cgt.runtime.progress import STEP
 from cgt.runtime.units import format_bytes
 from cgt.tables import manifest
-from cgt.tables.files import UNFINISHED, ShardFiles, write_error, write_shard, write_whole
+from cgt.tables.files import (
+    UNFINISHED,
+    ShardFiles,
+    own_files,
+    remove,
+    write_error,
+    write_shard,
+    write_whole,
+)
 from cgt.tables.manifest import Manifest, Receipt
+from cgt.tables.scratch import Scratch
 from cgt.tables.shards import Words
 
 LOCK = "cgt.lock"
-SCRATCH, JOURNAL, ROOTS = "scratch", "journal", "cgt-roots.jsonl"
+ROOTS = "cgt-roots.jsonl"
 PAGE_BYTES = 1 << 16
 MOST_PAGES = 1 << 20  # larger tables get larger pages, so that the manifest opens quickly
 
@@ -32,6 +42,11 @@ def page_size(words: int) -> int:
     return PAGE_BYTES << (8 * words // (PAGE_BYTES * MOST_PAGES)).bit_length()
 
 
+def _unshaped() -> dict[str, Any]:
+    """Return what a manifest says while the number of positions is not known."""
+    return {"positions": 0, "layout": manifest.PENDING, "page_bytes": PAGE_BYTES, "shards": [None]}
+
+
 def _is_foreign(name: str) -> bool:
     return not (name in (LOCK, ROOTS) or name.endswith(UNFINISHED) or system.is_litter(name))
 
@@ -39,7 +54,7 @@ def _is_foreign(name: str) -> bool:
 class Table:
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder).expanduser().absolute()
-        self.identity: dict[str, Any] = {}  # what a new manifest will say of the game
+        self.scratch = Scratch(self.folder / "scratch")
         self._manifest: Manifest | None = None
         self.reload()
 
@@ -54,30 +69,26 @@ class Table:
         return Table, (self.folder,)
 
     @property
-    def exists(self) -> bool:
+    def is_started(self) -> bool:
+        """Whether the folder is claimed for some game and its parameters."""
         return self._manifest is not None
 
     @property
-    def is_started(self) -> bool:
-        """Whether any work has been kept. Until then, nothing has a claim on the folder."""
-        return self.exists and (any(self.manifest.shards) or self.journal.exists())
+    def exists(self) -> bool:
+        """Whether a solver has taken the table on, too."""
+        return self.is_started and self.manifest.solver != manifest.UNCHOSEN
+
+    @property
+    def has_work(self) -> bool:
+        return self.exists and (any(self.manifest.shards) or self.scratch.is_in_use)
 
     @property
     def is_pending(self) -> bool:
         return self.exists and self.manifest.is_pending
 
     @property
-    def scratch(self) -> Path:
-        return self.folder / SCRATCH
-
-    @property
     def journal(self) -> Path:
-        return self.scratch / JOURNAL
-
-    def clear_scratch(self) -> None:
-        with suppress(OSError):
-            self.journal.unlink()  # first, as it is of no use without the rest
-        shutil.rmtree(self.scratch, ignore_errors=True)
+        return self.scratch.journal
 
     @property
     def is_complete(self) -> bool:
@@ -90,6 +101,7 @@ class Table:
         return self._manifest
 
     def reload(self) -> None:
+        self._manifest = None
         try:
             names = sorted(os.listdir(self.folder))
         except FileNotFoundError:
@@ -104,8 +116,31 @@ class Table:
                 "Give a new or empty folder."
             )
 
-    def forget(self) -> None:
+    def claim(self, identity: dict[str, Any], roots: bytes | None = None) -> None:
+        """Record what the table is to hold, in place of any claim under which no work is kept."""
+        path = self.folder / ROOTS
+        if roots is None:
+            self._remove_roots()
+        elif self._has_roots or not os.path.lexists(path):
+            write_whole(path, [roots])
+        elif not (path.is_file() and path.read_bytes() == roots):
+            raise TableError(f"{path} is in the way. Move it, or give a new or empty folder.")
+        self._adopt(Manifest(**identity, **_unshaped(), solver=manifest.UNCHOSEN))
+        self.save()
+
+    def give_up(self) -> None:
+        """Withdraw a claim under which no work is kept."""
+        self._remove_roots()
+        remove([self.folder / manifest.NAME])
         self._manifest = None
+
+    @property
+    def _has_roots(self) -> bool:
+        return self.is_started and "roots" in self.manifest.facts
+
+    def _remove_roots(self) -> None:
+        if self._has_roots:
+            remove([self.folder / ROOTS])
 
     def _adopt(self, found: Manifest) -> None:
         self._manifest = found
@@ -124,7 +159,7 @@ class Table:
 
     @contextmanager
     def writing(self, limits: Limits) -> Iterator[None]:
-        """Become the one process that writes here. The system frees the lock however it ends."""
+        """Become the one process that writes here."""
         import filelock
 
         lock = filelock.FileLock(self.folder / LOCK)
@@ -136,14 +171,16 @@ class Table:
                     break
                 limits.check_time()
                 if attempt == 0:
-                    note(f"Another process is writing {self.folder}. Waiting for it.")
+                    note(
+                        f"Another process is writing {self.folder}. Waiting for it. A disk that "
+                        "cannot lock files keeps the lock of a process that was killed: if none "
+                        f"is writing there, on any machine, delete {self.folder / LOCK}."
+                    )
         except OSError as error:
             raise write_error(self.folder, error) from error
         try:
             self.reload()
-            for leftover in self.folder.glob(f"*{UNFINISHED}"):
-                with suppress(OSError):  # on Windows, if it is still open somewhere
-                    leftover.unlink()
+            remove(own_files(self.folder, UNFINISHED))
             yield
         finally:
             lock.release()
@@ -151,7 +188,7 @@ class Table:
     def require_disk(self, size: int) -> None:
         free = shutil.disk_usage(self.folder).free
         if size > free:
-            kept = " Make room; the same command resumes." if self.is_started else ""
+            kept = " Make room; the same command resumes." if self.has_work else ""
             raise OutOfDisk(
                 f"The table needs {format_bytes(size)} more of disk, and {self.folder} has "
                 f"{format_bytes(free)} free.{kept}"
@@ -177,8 +214,7 @@ class Table:
     def reserve(self, solver: str, remoteness: bool) -> None:
         """Claim the folder for a table whose size is not yet known, unless one is laid out."""
         if self.is_pending or not self.exists:
-            shape = {"positions": 0, "layout": manifest.PENDING, "page_bytes": PAGE_BYTES}
-            self._describe(**shape, solver=solver, remoteness=remoteness, shards=[None])
+            self._describe(**_unshaped(), solver=solver, remoteness=remoteness)
 
     def publish(self, positions: int, layout: dict[str, Any], shards: list[Receipt]) -> None:
         """Complete a pending table, all of whose shards have been written."""
@@ -186,8 +222,7 @@ class Table:
         self._describe(positions=positions, layout=layout, page_bytes=page_bytes, shards=shards)
 
     def _describe(self, **changes: Any) -> None:
-        before = vars(self.manifest) if self.exists else self.identity
-        self._adopt(Manifest(**before | changes))
+        self._adopt(dataclasses.replace(self.manifest, **changes))
         self.save()
 
     def require_layout(self, layout: dict[str, Any]) -> None:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from itertools import pairwise
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -123,7 +124,8 @@ def test_a_rename_waits_for_a_reader(run, tmp_path, windows, monkeypatch, refusa
 
 def test_a_table_that_cannot_be_given_back_counts_twice(windows, monkeypatch):
     sizes, allocate = [], system.zeroed_pages
-    monkeypatch.setattr(pages.system, "zeroed_pages", lambda n: sizes.append(n) or allocate(n))
+    watched = vars(system) | {"zeroed_pages": lambda n: sizes.append(n) or allocate(n)}
+    monkeypatch.setattr(pages, "system", SimpleNamespace(**watched))  # the arena has pages too
     monkeypatch.setattr("cgt.solving.plans.SMALL_JOB", 1e9)
     with pytest.raises(cgt.LimitError, match="memory"):
         cgt.solve(ConnectFour(5, 4), all=True, symmetry=False, compile=True, memory="20MB")
@@ -186,6 +188,47 @@ def test_a_table_can_be_made_where_files_cannot_be_locked(tmp_path):
         cli.main()
     """
     subprocess.run([sys.executable, "-c", code, "solve", "nim", "--table", tmp_path], check=True)
+
+
+@posix_only
+@pytest.mark.filterwarnings("ignore:flock not supported")
+def test_a_lock_that_a_killed_writer_has_left_is_named(run, tmp_path, monkeypatch):
+    def lacking(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr("fcntl.flock", lacking)
+    (lock := tmp_path / "cgt.lock").write_text("1\nanother-machine\n")
+    words = ["solve", "nim", "--table", tmp_path, "--time-limit", 5]
+    notes = []
+    monkeypatch.setattr("cgt.tables.table.note", lambda text: notes.append(text) or lock.unlink())
+    assert run(*words).status == 0
+    assert f"if none is writing there, on any machine, delete {lock}." in notes[0]
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("refusal", "status", "calls"),
+    [(None, 0, {"full"}), (errno.ENOTSUP, 0, {"full", "fsync"}), (errno.EIO, 2, {"full"})],
+)
+def test_macos_is_asked_to_empty_the_drives_cache(
+    run, tmp_path, monkeypatch, refusal, status, calls
+):
+    import fcntl
+
+    made, control = set(), fcntl.fcntl
+
+    def as_on_macos(descriptor, request, *rest):
+        if request != fcntl.F_FULLFSYNC:
+            return control(descriptor, request, *rest)
+        made.add("full")
+        if refusal:
+            raise OSError(refusal, os.strerror(refusal))
+        return 0
+
+    monkeypatch.setattr(fcntl, "F_FULLFSYNC", 51, raising=False)
+    monkeypatch.setattr(fcntl, "fcntl", as_on_macos)
+    monkeypatch.setattr(os, "fsync", lambda _: made.add("fsync"))
+    assert (run("solve", "nim", "--table", tmp_path).status, made) == (status, calls)
 
 
 @pytest.mark.skipif(sys.version_info < (3, 14), reason="annotations are not yet deferred")

@@ -1,6 +1,7 @@
 """A real scheduler and real workers, all on 127.0.0.1."""
 
 import json
+import os
 import pickle
 import signal
 import socket
@@ -9,6 +10,8 @@ import sys
 import threading
 import time
 from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
 
 import distributed
 import psutil
@@ -18,10 +21,12 @@ from tabling import LARGE, contents, shards, start, wait_for_shards
 
 import cgt
 from cgt.model.job import Job
+from cgt.solvers.retrograde import Ranked
 from cgt.solving.catalogue import GAMES
 from cgt.tables import cluster
 from cgt.tables.shipping import PortableJob
 from cgt.tables.table import Table
+from cgt.tables.tasks import Task
 
 HEAPS = """
     from helpers import MOST
@@ -93,6 +98,30 @@ def test_a_folder_that_a_worker_cannot_see(two_workers, run, tmp_path, monkeypat
     assert (result.status, "cannot see" in result.err) == (2, True)
 
 
+def test_a_dead_workers_finished_tasks_are_not_run_again(two_workers, tmp_path):
+    address, workers = two_workers
+    log, results = str(tmp_path / "log"), {}
+
+    def count(index, bench, advance, before=0):
+        with open(log, "a") as file:
+            print(index, os.getpid(), file=file)
+        return before + 1
+
+    def runs():
+        return [tuple(map(int, line.split())) for line in Path(log).read_text().splitlines()]
+
+    def finished(index, result):
+        results[index] = result
+        if index == 9:
+            next(each for each in workers if (index, each.pid) in runs()).kill()
+
+    tasks = {i: Task(partial(count, i), [i - 1] if i else []) for i in range(15)}
+    with cluster.connect(address, 1) as client, cluster.workers(client, tmp_path, int) as crew:
+        crew.run(tasks, finished, lambda _: None)
+    assert results == {index: index + 1 for index in tasks}
+    assert [index for index, _ in runs() if index <= 9] == list(range(10))
+
+
 def test_an_unreachable_scheduler(run, tmp_path, monkeypatch):
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.3)
     with socket.socket() as unheard:
@@ -144,7 +173,7 @@ def test_any_plugin_runs_on_a_cluster_though_a_worker_dies(two_workers, plugin, 
     address, workers = two_workers
     spy = f"open({str(tmp_path)!r} + f'/pid-{{os.getpid()}}', 'w').close() if cat == 9 else None"
     words = [plugin(CHASE.format(spy=spy), "slow.py"), "--cells", 150, "--no-compile", "--table"]
-    with start(*words, tmp_path / "far", "--cluster", address) as process:
+    with start(*words, tmp_path / "far", "--cluster", address, "--accept-edit") as process:
         while not (busy := [each for each in workers if (tmp_path / f"pid-{each.pid}").exists()]):
             assert process.poll() is None, process.stderr.read()
             time.sleep(0.005)
@@ -207,3 +236,27 @@ def test_a_worker_with_other_rules_is_refused(step, named, plugin, tmp_path, mon
     portable = pickle.loads(sent)
     with pytest.raises(cgt.TableError, match=f"differ on a worker: .*{named}"):
         portable.open()
+
+
+def test_what_workers_make_is_checked_if_the_rules_have_no_whole_fingerprint(
+    plugin, tmp_path, run, monkeypatch
+):
+    """This process stands in for workers that have another environment."""
+
+    @contextmanager
+    def elsewhere(self, table):
+        with monkeypatch.context() as patch:
+            patch.setenv("CGT_TEST_STEP", "2" if self.job.cluster else "1")
+            yield self._threads(table)
+
+    monkeypatch.setattr(Ranked, "_crew", elsewhere)
+    path = plugin("""
+        import os
+        class Heap(cgt.Game):
+            def start(self): return 30
+            def space(self, root): return cgt.spaces.Box(root)
+            def options(self, n):
+                return [n - int(os.getenv("CGT_TEST_STEP", 1))] if n == 7 else range(n)[-1:]
+    """)
+    result = run("solve", path, "--table", tmp_path / "t", "--cluster", "local", "--no-compile")
+    assert (result.status, "does not fit the rules" in result.err) == (2, True)

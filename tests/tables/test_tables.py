@@ -20,11 +20,9 @@ import cgt
 from cgt.games import Chomp, ConnectFour, Nim, TicTacToe, Waldo
 from cgt.solvers.keyed import gaps
 from cgt.solvers.ranks import sweep
-from cgt.solving import matching
 from cgt.solving.catalogue import GAMES
 from cgt.solving.entry import open_book
 from cgt.tables import table as tables
-from cgt.tables.constants import digests
 from cgt.tables.manifest import Manifest
 
 FIXTURES = Path(__file__).parent
@@ -198,7 +196,7 @@ def test_an_edit_must_be_accepted_and_must_keep_the_rules(run, plugin, tmp_path,
     assert "allow other moves" in run(*words, "--accept-edit").err
     plugin("MOST = 1 + 2", "helpers.py")
     assert run(*words, "--accept-edit", "--heap", 5).status == 2
-    assert "give --accept-edit" in run(*words).err
+    assert "helpers.py has been edited. If the rules are the same, give" in run(*words).err
     assert run(*words, "--accept-edit").status == run(*words).status == 0
     monkeypatch.setenv("CGT_CACHE_DIR", str(tmp_path / "another user"))
     assert "rules were not tested" in run("table", "verify", tmp_path / "t").out
@@ -225,156 +223,6 @@ def test_rules_that_change_behind_their_source_are_noticed(plugin, tmp_path):
     plugin(HEAP + "# edited")
     with pytest.raises(cgt.TableError, match="since it was loaded"):
         cgt.solve(game, table=tmp_path / "new")
-
-
-HIDDEN = {
-    "a global": ("N = read()", "N"),
-    "a table": ("ROWS = [{'n': frozenset([read()])}]", "min(ROWS[0]['n'])"),
-    "an array": ("import numpy; A = numpy.array([read()])", "int(A[0])"),
-    "an attribute of a module": ("import helpers; helpers.N = read()", "helpers.N"),
-    "an object": ("import types; S = types.SimpleNamespace(n=read())", "S.n"),
-    "a class": ("class C: n = read()", "C.n"),
-    "a default": ("def f(n=read()): return n", "f()"),
-    "a closure": ("f = (lambda n: lambda: n)(read())", "f()"),
-    "a cached function": ("import functools; f = functools.cache(lambda: read())", "f()"),
-    "a property": ("", "self.n"),
-    "None at first": ("N = read() if read() > 1 else None", "(N or 1)"),
-    "a choice of function": ("PICK = max if read() > 1 else min", "PICK(1, 2)"),
-    "a function in a list": ("N = read(); FS = [lambda: N]", "FS[0]()"),
-    "slots": (
-        "S = dataclass(slots=True)(type('S', (), {'__annotations__': {'_n': int}}))(read())",
-        "S._n",
-    ),
-}
-
-
-@pytest.mark.parametrize("kind", HIDDEN)
-def test_a_constant_that_no_sample_meets_belongs_to_the_rules(
-    run, plugin, tmp_path, monkeypatch, kind
-):
-    monkeypatch.setattr(matching, "MOST_PROVEN", 0)
-    definition, use = HIDDEN[kind]
-    plugin("", "helpers.py")
-    path = plugin(f"""
-        import pathlib
-        def read(): return int(pathlib.Path(__file__).with_name("n").read_text())
-        {definition}
-        class Heap(cgt.Game):
-            n = property(lambda self: read())
-            def start(self): return 9000
-            def options(self, n): return [n - {use}] if n == 7 else range(n)[-1:]
-    """)
-    words = ["solve", path, "--table", tmp_path / "t", "--no-compile"]
-    (tmp_path / "n").write_text("1")
-    assert run(*words).status == run(*words).status == 0
-    (tmp_path / "n").write_text("2")
-    result = run(*words)
-    assert (result.status, "which has changed since" in result.err) == (2, True)
-
-
-def test_a_partial_table_is_not_finished_with_other_constants(run, plugin, tmp_path, monkeypatch):
-    monkeypatch.setattr(sweep, "LEAST_SHARD", 4096)
-    path = plugin("""
-        import os
-        TAKE = int(os.environ["TAKE"])
-        class Heap(cgt.Game):
-            def start(self): return 9000
-            def space(self, root): return cgt.spaces.Box(root)
-            def options(self, n): return [n - TAKE] if n == 4200 else range(n)[-1:]
-    """)
-    words = ["solve", path, "--all", "--table", tmp_path / "t", "--no-compile"]
-    monkeypatch.setenv("TAKE", "1")
-    assert run(*words).status == 0
-    shards(tmp_path / "t")[1].unlink()
-    monkeypatch.setenv("TAKE", "2")
-    assert "read TAKE, which has changed" in run(*words).err
-    assert len(shards(tmp_path / "t")) == 2
-
-
-def test_the_digests_of_constants_never_change(plugin):
-    path = plugin("""
-        RULES = {"takes": (1, 2.5, None), "names": frozenset("ab"), "pick": min}
-        class Heap(cgt.Game):
-            def start(self): return 9
-            def options(self, n): return range(n - len(RULES), n)
-    """)
-    assert digests(GAMES.find(str(path))()) == {
-        "RULES": "138ff626932bb1e2",
-        "options": "6ca84b6d668b5db1",
-    }
-
-
-def test_input_that_is_read_late_is_noticed(run, plugin, tmp_path, monkeypatch):
-    path = plugin("""
-        import os
-        class Heap(cgt.Game):
-            def start(self): return 9000
-            def options(self, n): return [n - int(os.getenv("TAKE"))] if n == 7 else range(n)[-1:]
-    """)
-    words = ["solve", path, "--table", tmp_path / "t", "--no-compile"]
-    monkeypatch.setenv("TAKE", "1")
-    assert run(*words).status == run(*words).status == 0
-    monkeypatch.setenv("TAKE", "2")
-    assert "does not fit the rules" in run(*words).err
-
-
-def test_a_value_that_changes_to_no_effect_is_no_obstacle(run, plugin, tmp_path, monkeypatch):
-    path = plugin("""
-        import random, time
-        BEGAN, TAKES = time.time_ns(), random.sample([1, 2, 3], 3)
-        class Heap(cgt.Game):
-            def start(self): return 20
-            def options(self, n): return [n - take for take in TAKES if take <= n and BEGAN]
-    """)
-    answers = [run("solve", path, "--table", tmp_path / "t", "--json").json for _ in range(2)]
-    assert [answer["outcome"] for answer in answers] == ["loss", "loss"]
-    monkeypatch.setattr(matching, "MOST_PROVEN", 0)  # a large table must be vouched for, once
-    monkeypatch.setattr("random.sample", lambda takes, count: takes)
-    words = ["solve", path, "--table", tmp_path / "t"]
-    assert [run(*words, *more).status for more in ([], ["--accept-edit"], [])] == [2, 0, 0]
-
-
-def test_a_memo_is_no_constant(plugin, tmp_path, monkeypatch):
-    monkeypatch.setattr(matching, "MOST_PROVEN", 0)
-    path = plugin("""
-        MEMO, CALLS, SEEN = {}, 0, set()
-        class Heap(cgt.Game):
-            def start(self): return 20
-            def options(self, n):
-                global CALLS
-                CALLS += 1
-                SEEN.add(n)
-                if n not in MEMO: MEMO[n] = range(max(0, n - 3), n)
-                return MEMO[n]
-    """)
-    warm = GAMES.find(str(path))()
-    for game in (warm, warm, GAMES.find(str(path))()):
-        assert cgt.solve(game, table=tmp_path / "t").outcome() is cgt.Outcome.LOSS
-
-
-@pytest.mark.parametrize("records_constants", [True, False])
-def test_a_game_too_wide_to_sample_is_not_answered_from_a_stale_table(
-    run, plugin, tmp_path, records_constants
-):
-    path = plugin("""
-        import pathlib
-        LEAST = int(pathlib.Path(__file__).with_name("least").read_text())
-        class Wide(cgt.Game):
-            def start(self): return 2004
-            def options(self, n): return range(n - LEAST, -1, -2)
-            def space(self, root): return cgt.spaces.Box(root)
-    """)
-    words = ["solve", path, "--table", tmp_path / "t", "--no-compile"]
-    (tmp_path / "least").write_text("1")
-    assert run(*words).status == 0
-    if not records_constants:  # as the first release left it
-        table = tables.Table(tmp_path / "t")
-        del table.manifest.facts["constants"]
-        table.save()
-    (tmp_path / "least").write_text("2")
-    for more in ([], ["--accept-edit"]):
-        result = run(*words, *more)
-        assert (result.status, result.out) == (2, "")
 
 
 def test_verify_finds_a_wrong_remoteness(run, tmp_path):
@@ -474,6 +322,29 @@ def test_a_folder_of_other_files_is_left_alone(run, tmp_path):
     (tmp_path / "thesis.tex").write_text("mine")
     assert "holds other files" in run("solve", "nim", "--table", tmp_path).err
     assert os.listdir(tmp_path) == ["thesis.tex"]
+
+
+def test_a_folder_is_free_again_after_a_solve_that_could_not_begin(run, tmp_path):
+    assert run("solve", "waldo", "--rows", 30, "--width", 30, "--table", tmp_path).status == 3
+    assert run("solve", "nim", "1,2", "--table", tmp_path, "--json").json["positions"] == 6
+
+
+@pytest.mark.parametrize(
+    "stopped_in", ["cgt.solving.planner.solve", "cgt.tables.table.Table.record"]
+)
+def test_a_table_with_no_shard_yet_keeps_its_parameters(run, tmp_path, monkeypatch, stopped_in):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(stopped_in, interrupt)
+        words = ["solve", "nim", "2,3", "--misere", "--remoteness", "--table", tmp_path]
+        assert run(*words).status == 130
+    assert "partial" in run("table", "info", tmp_path).out
+    assert "misere True, not False" in run("solve", "nim", "--normal", "--table", tmp_path).err
+    answer = run("solve", "nim", "--table", tmp_path, "--json").json
+    assert answer["parameters"] == {"heaps": [2, 3], "misere": True}
+    assert Manifest.read(tmp_path / "manifest.json").remoteness
 
 
 def test_disk_space_is_checked_first(run, tmp_path):

@@ -39,14 +39,13 @@ from cgt.solvers.graph import require_real_cycles
 from cgt.solvers.keyed.codes import described, read_codec
 from cgt.solvers.search import GLANCE
 from cgt.solvers.search.interpreted import Search, consequence_of_a_cycle, cycle_error
-from cgt.tables.files import write_error
-from cgt.tables.journal import Journal
-from cgt.tables.pieces import SUFFIX, Column, DamagedScratch, HeldPieces, PieceFiles
+from cgt.tables.journal import FIRST_ENTRY, Journal
+from cgt.tables.pieces import Column, DamagedScratch, HeldPieces, PieceFiles
 from cgt.tables.tasks import Crew
 from cgt.tables.threads import Threads
 
 METHOD = 1  # raise this whenever the phases change, as an older journal would then mislead
-OPENING = "opening"
+OPENING = FIRST_ENTRY
 SECONDS_TO_NAME_A_CYCLE = 3.0
 SECONDS_WORTH_A_NOTE = 5.0  # of work that is thrown away
 
@@ -107,7 +106,7 @@ class Solve(Generic[P]):
                     strays, self._surprises = surprise.args[0], self._surprises + 1
                 except (NotCompiled, Unsuited) as error:
                     if self.table and rules:  # or else they have not compiled, and spoilt nothing
-                        self.table.clear_scratch()
+                        self.table.scratch.clear()
                     if self._compiled or isinstance(error, Unsuited):
                         raise
                     raise self._unsuited(error) from None
@@ -125,7 +124,7 @@ class Solve(Generic[P]):
     def _resumed(self) -> tuple[Packing, Journal] | None:
         journal = Journal(self.table.journal if self.table else None)
         if journal.entries.get(OPENING, [None])[0] != METHOD:
-            if self.table and any(self.table.scratch.glob(f"*{SUFFIX}")):
+            if self.table and self.table.scratch.is_in_use:
                 note("The work that was kept is damaged, or is another release's. Starting again.")
             return None
         opening = Opening(*journal.entries[OPENING])
@@ -144,16 +143,16 @@ class Solve(Generic[P]):
             with suppress(OutOfMemory), job.limits.trial(GLANCE):
                 Search(job, job.theory).finish()  # which soon meets a cycle, if there are many
         if table:
-            table.clear_scratch()
+            table.scratch.clear()
         packing = self._packing(strays)
         self._expects_cycles = self._may_cycle
         if table is None:
             return packing, Journal(None)
-        try:
-            table.scratch.mkdir()
-        except OSError as error:
-            raise write_error(table.scratch, error) from error
-        journal, codes = Journal(table.journal), list(map(packing.codec.encode, self._sample))
+        table.scratch.create()
+        journal, codes = (
+            Journal(table.journal),
+            list(map(packing.codec.encode, self._sample)),
+        )
         settings = self._surprises, self._may_cycle, self._is_distrusted
         journal.record(OPENING, Opening(METHOD, described(packing.codec), codes, *settings))
         return packing, journal
@@ -198,7 +197,9 @@ class Solve(Generic[P]):
         from cgt.tables import cluster
 
         assert self.table
-        with cluster.workers(client, self.table.folder, Recipe(bench, self.table.scratch)) as crew:
+        with cluster.workers(
+            client, self.table.folder, Recipe(bench, self.table.scratch.folder)
+        ) as crew:
             yield crew
 
     def _rules(self, packing: Packing) -> PackedRules[P]:
@@ -215,7 +216,7 @@ class Solve(Generic[P]):
 
     def _attempt(self, rules: PackedRules[P], journal: Journal, client: Any) -> Graded[P]:
         job, table = self.job, self.table
-        bench = Bench(rules, PieceFiles(table.scratch) if table else HeldPieces())
+        bench = Bench(rules, PieceFiles(table.scratch.folder) if table else HeldPieces())
         with self._crew(bench, client) as crew, job.limits.meter() as meter:
             foreman = Foreman(bench, crew, journal, meter, self._insists)
             try:
@@ -234,7 +235,7 @@ class Solve(Generic[P]):
                     Saving(foreman, listing, grades, counted.highest).into(table)
                 except Unpackable as error:
                     raise keyed.unstorable(job, error) from None
-                table.clear_scratch()
+                table.scratch.clear()
                 answers = keyed.opened(job, table)
             else:
                 answers = Bucketed(bench, listing.keys, grades, counted.endings, self._is_timed)

@@ -172,7 +172,7 @@ def test_with_no_temporary_folder_each_run_compiles(root, monkeypatch):
 
 def test_numbas_folder_is_used_if_set_and_old_versions_go(root, monkeypatch):
     chosen = root.parent / "chosen"
-    for age, name in enumerate([*(f"cgt_kernels_{n}" for n in range(20)), "foreign"]):
+    for age, name in enumerate([*(f"cgt_kernels_{n:032x}" for n in range(20)), "foreign"]):
         (chosen / name).mkdir(parents=True)
         os.utime(chosen / name, (time.time() - 60 - age,) * 2)
     monkeypatch.setattr(numba.config, "CACHE_DIR", str(chosen))

@@ -10,7 +10,7 @@ import functools
 import hashlib
 import os
 import pickle
-import shutil
+import re
 import sys
 import threading
 import time
@@ -29,6 +29,8 @@ from cgt.runtime.machine import cache_folder
 
 PACKAGE = Path(__file__).parents[3]
 KEPT_VERSIONS = 8  # of the package's kernels: several installations may share one cache
+VERSION_NAME = "cgt_kernels_[0-9a-f]{32}"
+KERNEL_NAME = r"[0-9a-f]{32}\.(kernel|tmp)"
 CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 Function = Callable[..., Any]
@@ -144,9 +146,22 @@ def _version_folder() -> Path | None:
     with suppress(OSError):  # a cache that is read-only still serves; or another is pruning too
         folder.mkdir(parents=True, exist_ok=True)
         os.utime(folder)  # in use, so the last to be pruned
-        for old in sorted(root.glob("cgt_kernels_*"), key=os.path.getmtime)[:-KEPT_VERSIONS]:
-            shutil.rmtree(old, ignore_errors=True)
+        prune(root)
     return folder
+
+
+def prune(root: Path) -> None:
+    """Remove the kernels of all but the latest versions, and no file that cgt has not written."""
+    for old in sorted(_named(root, VERSION_NAME), key=os.path.getmtime)[:-KEPT_VERSIONS]:
+        with suppress(OSError):  # it holds something else too
+            for path in _named(old, KERNEL_NAME):
+                path.unlink()
+            old.rmdir()
+
+
+def _named(folder: Path, pattern: str) -> list[Path]:
+    paths = [path for path in folder.iterdir() if re.fullmatch(pattern, path.name)]
+    return [path for path in paths if not path.is_symlink()]
 
 
 def _version() -> str:

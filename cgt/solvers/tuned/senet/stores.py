@@ -1,7 +1,9 @@
 """Keep the values of finished groups, in memory or in a table."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 from time import monotonic
@@ -118,14 +120,20 @@ class OnDisk:
             self.saved_at = monotonic()
 
     def _parts(self, pair: Pair, values: Array) -> Iterator[tuple[Path, Array]]:
-        shard, length = self.layout.shards[pair[0]].start, self.layout.span // 2
-        for part, at in enumerate(range(0, values.size, length)):
+        length = self.layout.span // 2
+        for part, path in enumerate(self._paths(pair)):
             self.limits.check_time()
-            path = self.table.folder / f"checkpoint-{shard:05d}-{part:03d}.bin"
-            yield path, values.ravel()[at : at + length]
+            yield path, values.ravel()[part * length :][:length]
+
+    def _paths(self, pair: Pair) -> list[Path]:
+        shard = self.layout.shards[pair[0]].start
+        parts = math.ceil(len(pair) * pair[0].size / (self.layout.span // 2))
+        return [self.table.folder / f"checkpoint-{shard:05d}-{n:03d}.bin" for n in range(parts)]
 
     def _checkpoints(self) -> list[Path]:
-        return list(self.table.folder.glob("checkpoint-*.bin"))
+        """List the checkpoints' files that are there. No other name is this table's to remove."""
+        names = {path for pair in self.layout.pairs() for path in self._paths(pair)}
+        return [path for path in self.table.folder.glob("checkpoint-*.bin") if path in names]
 
     def write(self, pair: Pair, values: Array) -> None:
         span = self.layout.span
@@ -137,10 +145,8 @@ class OnDisk:
                         words.view(np.uint16), own.ravel()[part * span :][:span], self.limits
                     )
                     self.table.write(index, words, (0, 0))
-        finished = {path for path, _ in self._parts(pair, values)}
-        for path in self._checkpoints():
-            if path in finished or not self.table.manifest.missing:
-                system.patiently(path.unlink)
+        for path in self._paths(pair) if self.table.manifest.missing else self._checkpoints():
+            system.patiently(partial(path.unlink, missing_ok=True))
 
     def read(self, group: Group) -> Array:
         stored, span = np.empty(group.size, np.uint16), self.layout.span

@@ -1,0 +1,54 @@
+"""Hold a whole table against the rules, by solving its job again and comparing the answers.
+
+To check each entry against its options would be slower, as that runs in Python, and weaker: wrong
+answers can bear each other out round a cycle.
+"""
+
+from dataclasses import replace
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from cgt.errors import CycleError
+from cgt.model.answers import Answers
+from cgt.model.job import History
+from cgt.protocol import P
+from cgt.runtime.units import format_count
+from cgt.solving import planner
+from cgt.solving.catalogue import find_solver
+from cgt.tables.table import Table
+
+IDENTITY = ("game", "source", "fingerprint", "parameters", "root", "counted", "remoteness")
+
+
+def difference_from_new_solve(table: Table, stored: Answers[P, Any]) -> str | None:
+    """Return a sentence that says how a table is wrong, or None if it is right."""
+    old = table.manifest
+    with TemporaryDirectory(prefix="cgt-table-", ignore_cleanup_errors=True) as folder:
+        new = Table(folder)
+        new.claim({key: getattr(old, key) for key in IDENTITY})
+        job = replace(stored.job, table=new, cluster=None, history=History(), quiet=True)
+        try:
+            fresh = planner.solve(job, find_solver(old.solver))
+        except CycleError as error:
+            return str(error)
+        if new.manifest.positions != old.positions:
+            counts = format_count(old.positions), format_count(new.manifest.positions)
+            return "It holds {} positions, and the rules give {}.".format(*counts)
+        if (new.manifest.layout, new.manifest.shards) == (old.layout, old.shards):
+            return None
+        return _first_difference(stored, fresh)  # none, if it merely has an older layout
+
+
+def _first_difference(stored: Answers[P, Any], fresh: Answers[P, Any]) -> str | None:
+    job, theory = stored.job, stored.theory
+    with job.limits.meter() as meter:
+        for position, worth in meter.each(fresh.items()):
+            claimed = stored.get(position)
+            if claimed is None:
+                return f"It lacks {job.rules.show(position)}, which play reaches."
+            if not theory.agree(claimed, worth):
+                return (
+                    f"Position {job.rules.show(position)} is {theory.phrase(claimed)} by the "
+                    f"table, but {theory.phrase(worth)} by a new solve."
+                )
+    return None

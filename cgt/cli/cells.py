@@ -1,4 +1,4 @@
-"""The cells of a spreadsheet: splitting a line into them, and keeping formulas out of them."""
+"""The cells of a spreadsheet: splitting text into them, and keeping formulas out of them."""
 
 import csv
 import re
@@ -6,7 +6,11 @@ import re
 from cgt.errors import InputError
 
 DELIMITERS = "\t;,"
+QUOTED = r'"[^"]*(?:""[^"]*)*"'
 GUARD = "'"
+
+# A line, which goes on while a cell in quotes does.
+RECORD = re.compile(rf"(?:(?<![^,;\t\n]){QUOTED}(?![^,;\t\n])|[^,;\t\n]+|[,;\t])+")
 
 # A spreadsheet runs a cell that starts like a formula. Plain negative numbers are safe.
 FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d,-]+$)")
@@ -25,9 +29,33 @@ def unguarded(cell: str) -> str:
     return cell.removeprefix(GUARD) if FORMULA.match(cell.lstrip(GUARD)) else cell
 
 
-def split_cells(line: str, delimiter: str | None = None) -> list[str]:
+def records(text: str) -> dict[int, str]:
+    """Split text into its filled rows, by the number of the line on which each starts."""
+    text = re.sub(r"\r\n?", "\n", text).replace("\ufeff", "").replace("\x1a", "")
+    rows, number, counted = {}, 1, 0
+    for row in RECORD.finditer(text):
+        number += text.count("\n", counted, row.start())
+        counted = row.start()
+        if not re.fullmatch(r'[\s,;"]*|"?sep=."?', row[0]):
+            rows[number] = row[0]
+    return rows
+
+
+def without_margin(table: list[list[str]]) -> list[list[str]]:
+    """Remove the empty columns at the left of a table. A title may stand in them."""
+    indents = [next((place for place, cell in enumerate(row) if cell), 0) for row in table]
+    full = [indent for indent, row in zip(indents, table, strict=True) if any(row[indent + 1 :])]
+    margin = min(full or indents, default=0)
+    return [row[min(margin, indent) :] for indent, row in zip(indents, table, strict=True)]
+
+
+def delimiter_in(line: str) -> str | None:
     unquoted = re.sub(r'"[^"]*"', "", line)
-    delimiter = delimiter or next((mark for mark in DELIMITERS if mark in unquoted), ",")
+    return next((mark for mark in DELIMITERS if mark in unquoted), None)
+
+
+def split_cells(line: str, delimiter: str | None = None) -> list[str]:
+    delimiter = delimiter or delimiter_in(line) or ","
     try:
         cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
     except csv.Error as error:

@@ -1,23 +1,29 @@
-"""Read a text file, however it was saved."""
+"""Read a user's text file. This is the one place where its bytes become text."""
 
-import codecs
+import math
+import os
 import sys
 from pathlib import Path
 
 from cgt.errors import InputError
 
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
 
 def read_text(name: str, advice: str = "Save it as CSV, with a position a line.") -> str:
-    """The name - is standard input. `advice` is for a file that is not text."""
+    """Read a file, or standard input for the name -. `advice` is for a file that is not text."""
+    from charset_normalizer import from_bytes
+
+    path = Path(os.path.expanduser(name))  # Path.expanduser fails on a name such as ~a.csv
     try:
-        data = sys.stdin.buffer.read() if name == "-" else Path(name).expanduser().read_bytes()
+        data = sys.stdin.buffer.read() if name == "-" else path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}.") from error
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    if b"\0" in data:
-        raise InputError(f"{name} is not text. {advice}")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+    # No threshold, since boards and graph6 are nothing like prose. And an encoding that the text
+    # declares is out of date once an editor has saved it again.
+    decoded = from_bytes(
+        data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    ).best()
+    if decoded is None or "\0" in str(decoded):
+        raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. {advice}")
+    return str(decoded)

@@ -122,7 +122,7 @@ class Parameters:
                 shown = "misère" if field.default is True else "normal"
             rows[usage] = f"default: {shown}" if known else ""
             if parameters.reader(field) is parse_graph:
-                rows[usage] = f"{SPELLINGS}, or a file"
+                rows[usage] = f"{SPELLINGS}; or FILE or FORMAT:FILE"
                 if (default := parameters.default(field)) is not None:
                     rows[usage] += f"; default: {text.parameter(default)}"
         width = max(map(len, rows))

@@ -17,9 +17,10 @@ _neighbours: dict[Path, set[str]] = {}
 
 
 def read_source(path: Path) -> bytes:
+    """Read a source file as bytes, which Python decodes by its own rule when it compiles them."""
     source = path.read_bytes()
-    if source[:2] in (b"\xff\xfe", b"\xfe\xff"):  # as PowerShell saves text
-        return source.decode("utf-16", "replace").encode()
+    if b"\0" in source:  # Python's own message would not name the cause
+        raise InputError(f"Python cannot read {path}, which may be in UTF-16. Save it as UTF-8.")
     return source
 
 

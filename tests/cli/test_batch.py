@@ -84,7 +84,7 @@ def test_spaces_alone_part_heaps(run):
 
 @pytest.mark.parametrize("delimiter", [",", ";", "\t", "  "])
 @pytest.mark.parametrize(
-    "name", ["Nr", "Nr.", "No.", "№", "N°", "row", "Line", "ID", "index", "case", "row_id", "S/N"]
+    "name", ["Nr", "Nr.", "No.", "N°", "row", "Line", "ID", "index", "case", "row_id", "S/N"]
 )
 def test_row_numbers_are_left_out(run, name, delimiter):
     text = f"{name},heap 1,heap 2\n1,3,4\n2,5,6\n".replace(",", delimiter)

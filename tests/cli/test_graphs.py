@@ -92,7 +92,7 @@ def test_ways_to_save_a_graph(run, tmp_path, content):
         ("0 1\n1 2 3\n2 3\n", "line 2"),
         ("0 1\n\n2\n3 4\n", "line 3"),
         ("Ch\nCh\nC\n", "line 3"),
-        ("Ch\nC h\nCh\n", "line 2"),
+        (">>graph6<<Ch\nC h\nCh\n", "line 2"),
         (":~~~~~~~~\n", "at most 10,000 nodes"),
         ("\n<graphml>\n<graph>\n</graphml>", "line 4"),
         ("Ch\nCh\n", "holds 2 graphs"),

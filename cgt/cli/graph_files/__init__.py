@@ -1,0 +1,30 @@
+"""Read the graphs that a command names: by notation, such as grid:3x5, or as [FORMAT:]FILE."""
+
+from collections.abc import Sequence
+
+from cgt.errors import InputError
+from cgt.protocol.graph_notation import Graph, family_of, parse_graph
+
+
+def is_file(text: str) -> bool:
+    """Tell whether this is to be read as a file's name. The notation goes first."""
+    return family_of(text) is None
+
+
+def read_graphs(text: str) -> Sequence[Graph]:
+    if not is_file(text):
+        return [parse_graph(text)]
+    # Every command imports this module, and few read a file.
+    from cgt.cli.graph_files.formats import read_file
+
+    return read_file(text)
+
+
+def read_graph(text: str) -> Graph:
+    graphs = read_graphs(text)
+    if len(graphs) > 1:
+        name = "Standard input" if text == "-" else text
+        raise InputError(
+            f"{name} holds {len(graphs):,} graphs. `cgt tabulate` solves each of them."
+        )
+    return graphs[0]

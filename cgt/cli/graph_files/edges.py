@@ -1,0 +1,358 @@
+"""Read a list of edges: two nodes a row, under an optional header.
+
+The header, or the options of `edges+header+index:FILE`, say which rows and columns hold nodes.
+Where neither does, they are the first two columns of every row. The functions named `_could_be_...`
+look for another reading of the same rows; what they find is reported as an error.
+"""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import networkx as nx
+
+from cgt.cli.graph_files.rows import (
+    NO_COMMENT,
+    SEPARATOR,
+    WHOLE_NUMBER,
+    Row,
+    are_distinct,
+    are_numbers,
+    counts_up,
+    is_number,
+    leave_out_titles,
+    require_node,
+)
+from cgt.cli.graph_files.source import Source
+from cgt.errors import InputError
+from cgt.protocol.graph_notation import Graph
+from cgt.runtime.notes import note
+
+# The headings of an edge's two ends. Those of the second kind are also common names of nodes.
+PLAIN_HEADINGS = [("source", "target"), ("from", "to"), ("src", "dst")]
+NODE_LIKE_HEADINGS = [("u", "v"), ("node1", "node2"), ("v1", "v2"), ("x1", "x2")]
+MARK = re.compile(r"[-=|:<>–—→↔~]+")
+NO_NUMBER = re.compile(r"na|n/a|nan|-?inf|null|none|total|sum|#[\w/]+[!?]|#n/a", re.IGNORECASE)
+INDEX_HEADING = re.compile(r"|#|unnamed:\d+")
+
+
+@dataclass
+class Columns:
+    ends: tuple[int, int]
+    weight: int | None
+
+
+def read_edges(source: Source, rows: list[Row]) -> Graph:
+    if "counts" in source.options:
+        return _read_counted(source, rows)
+    start = _first_edge(source, rows)
+    above, body = rows[:start], rows[start:]
+    if not body:
+        raise source.empty()
+    header = above.pop() if above and not above[-1].is_lone else None
+    columns = _columns(source, header, body)
+    graph = _graph(source, body, columns)
+    leave_out_titles(source, above, set(graph))
+    if header:
+        note(f"Line {header.line.number} of {source.name} is taken as a header.")
+    return graph
+
+
+def named_ends(row: Row, pairs: list[tuple[str, str]]) -> tuple[int, int] | None:
+    """Find the two columns that a header names by one of these pairs."""
+    headings = _headings(row)
+    for first, second in pairs:
+        if first in headings and second in headings:
+            return headings.index(first), headings.index(second)
+    return None
+
+
+def _headings(row: Row) -> list[str]:
+    return [re.sub(r"[ _.]", "", cell).casefold() for cell in row.cells]
+
+
+# Which rows are edges
+
+
+def _first_edge(source: Source, rows: list[Row]) -> int:
+    """Count the rows of titles and header."""
+    top = next((place for place, row in enumerate(rows) if not row.is_lone), None)
+    if top is None:
+        raise _not_an_edge(source, rows[0])
+    if "no-header" in source.options:
+        return top
+    if (header := _named_header(source, rows)) is not None:
+        return header + 1
+    if start := _words_above_numbers(rows):
+        _refuse_counts(source, rows[start:])
+        return start
+    if "header" in source.options or _heads_an_index(rows[top]):
+        return top + 1
+    for title in rows[:top]:
+        if " " not in title.cells[-1]:  # one word may as well be a node without edges
+            raise _not_an_edge(source, title)
+    _refuse_counts(source, rows[top:])
+    first, ends = rows[top], [row.cells[:2] for row in rows[top + 1 :]]
+    if ends and _numbers_the_columns(first):
+        nodes = {node for pair in ends for node in pair}
+        if not any(map(is_number, nodes)):
+            return top + 1
+        # 0,1 is also the commonest first edge, and is taken as one where it joins the others.
+        if len(first.cells) > 2 or nodes.isdisjoint(first.cells):
+            raise _header_or_edge(source, first)
+    if could_be_header(first.cells[:2], ends):
+        raise _header_or_edge(source, first)
+    return top
+
+
+def _named_header(source: Source, rows: list[Row]) -> int | None:
+    """Find the row that has headings such as `source,target`."""
+    widest = max(len(row.cells) for row in rows[len(rows) // 2 :])
+    for place, row in enumerate(rows):
+        is_plain = named_ends(row, PLAIN_HEADINGS) is not None
+        ends = named_ends(row, PLAIN_HEADINGS + NODE_LIKE_HEADINGS)
+        if ends is None or max(ends) >= widest:  # as in the title `Roads from here to there`
+            continue
+        if "header" in source.options:
+            return place
+        names = {row.cells[column] for column in ends}
+        others = {cell for other in rows if other is not row for cell in other.cells}
+        follows_an_edge = any(len(above.cells) == len(row.cells) for above in rows[:place])
+        if not is_plain and (names & others or follows_an_edge):
+            return None
+        if {_without_digits(name) for name in names} & set(map(_without_digits, others)):
+            raise _header_or_edge(source, row)
+        return place
+    return None
+
+
+def _heads_an_index(row: Row) -> bool:
+    """Tell whether this is a header such as `,a,b` or `,0,1`, as pandas and R write it."""
+    first, *others = _headings(row)
+    is_named = counts_up(others) or not any(map(is_number, others))
+    return is_named and INDEX_HEADING.fullmatch(first) is not None
+
+
+def _numbers_the_columns(row: Row) -> bool:
+    """Tell whether this is `0,1` or `0,1,2`, as pandas heads columns that have no names."""
+    return row.cells[0] == "0" and counts_up(row.cells) and " " not in row.line.text
+
+
+def _without_digits(name: str) -> str:
+    return re.sub(r"\d+", "0", name)
+
+
+def _words_above_numbers(rows: list[Row]) -> int:
+    """Count the rows of words above edges that join only numbers. Such rows are headings."""
+    start = 0
+    while start < len(rows) and not any(map(is_number, rows[start].cells[:2])):
+        start += 1
+    body = rows[start:]
+    if not body or not all(are_numbers(row.cells[:2]) for row in body):
+        return 0
+    # There is one header at most. More rows of that shape are edges between names.
+    edge_like = [row for row in rows[:start] if not row.is_lone and len(row.cells) == 2]
+    is_titled = start and named_ends(rows[start - 1], NODE_LIKE_HEADINGS)
+    names = [cell for row in edge_like for cell in row.cells]
+    return start if len(edge_like) < 2 or (is_titled and are_distinct(names)) else 0
+
+
+def could_be_header(first: list[str], others: list[list[str]]) -> bool:
+    """Tell whether a first row has words, none of which is a node in the other rows."""
+    words = {cell for cell in first if not is_number(cell)}
+    return bool(words and others) and not any(words.intersection(cells) for cells in others)
+
+
+def _header_or_edge(source: Source, row: Row) -> InputError:
+    line = f"line {row.line.number}"
+    return source.ambiguous(
+        {"edges+header": f"{line} is a header or a title", "edges+no-header": f"{line} is an edge"}
+    )
+
+
+# A first line of counts
+
+
+def _refuse_counts(source: Source, rows: list[Row]) -> None:
+    if "header" not in source.options and _could_be_counts(rows[0], rows[1:]):
+        line = f"line {rows[0].line.number}"
+        raise source.ambiguous(
+            {
+                "edges+counts": f"{line} counts the nodes and the edges",
+                "edges+no-header": f"{line} is an edge",
+            }
+        )
+
+
+def _could_be_counts(first: Row, body: list[Row]) -> bool:
+    """Tell whether a row fits the others as `NODES`, `NODES EDGES` or `NODES NODES EDGES`."""
+    if not body or not all(map(WHOLE_NUMBER.fullmatch, first.cells)):
+        return False
+    nodes, *more = map(int, first.cells)
+    if more[:-1] not in ([], [nodes]):
+        return False
+    if more and len(body) not in (more[-1], 2 * more[-1]):  # an edge may be listed both ways
+        return False
+    named = {cell for row in body for cell in row.cells[:2]}
+    largest = max((int(node) for node in named if WHOLE_NUMBER.fullmatch(node)), default=0)
+    return max(len(named), largest) <= nodes
+
+
+def _read_counted(source: Source, rows: list[Row]) -> Graph:
+    """Read the edges under a row of counts, and add the nodes that no edge has."""
+    start = next((place for place, row in enumerate(rows) if are_numbers(row.cells)), 0)
+    counts, *body = rows[start:]
+    if not _could_be_counts(counts, body):
+        raise source.malformed(counts.line, "it does not count the nodes and the edges below")
+    nodes = int(counts.cells[0])
+    source.require_few(nodes)
+    graph = _graph(source, body, _columns(source, None, body))
+    leave_out_titles(source, rows[:start], set(graph))
+    first = 0 if "0" in graph else 1
+    unused = [node for node in map(str, range(first, first + nodes)) if node not in graph]
+    graph.add_nodes_from(unused[: nodes - len(graph)])
+    return graph
+
+
+# Which columns are nodes
+
+
+def _columns(source: Source, header: Row | None, body: list[Row]) -> Columns:
+    headings = _headings(header) if header else []
+    shift = 1 if header and _lacks_index_heading(source, header, body) else 0
+    weight = headings.index("weight") + shift if "weight" in headings else None
+    ends = named_ends(header, PLAIN_HEADINGS + NODE_LIKE_HEADINGS) if header else None
+    if ends and max(ends) < max(len(row.cells) for row in body):
+        first, second = ends[0] + shift, ends[1] + shift
+    else:
+        first = shift
+        while first < len(headings) and INDEX_HEADING.fullmatch(headings[first]):
+            first += 1
+        if "index" in source.options:
+            first = max(first, 1)
+        if first == 0 and weight != 2:
+            _refuse_other_columns(source, body)
+        second = first + 1
+    third = max(first, second) + 1
+    is_weighted = all(len(row.cells) == third + 1 and is_number(row.cells[-1]) for row in body)
+    return Columns((first, second), third if weight is None and is_weighted else weight)
+
+
+def _lacks_index_heading(source: Source, header: Row, body: list[Row]) -> bool:
+    """Tell whether the header leaves out the column of row names, as R's write.table does."""
+    if "no-index" in source.options or any(len(row.cells) != len(header.cells) + 1 for row in body):
+        return False
+    if "index" in source.options:
+        return True
+    names, second, third = _first_columns(body)
+    if not are_distinct(names):
+        return False
+    if all(row.line.text.startswith('"') for row in (header, *body)) and counts_up(names):
+        return True
+    is_named = named_ends(header, PLAIN_HEADINGS + NODE_LIKE_HEADINGS) is not None
+    if not (is_named or header.line.text.startswith('"')) or _kind(second) != _kind(third):
+        return False
+    if not (counts_up(names) and _could_be_indexed(body)):
+        raise _index_or_node(source)
+    return True
+
+
+def _refuse_other_columns(source: Source, body: list[Row]) -> None:
+    """Raise an error if further columns, which no header explains, could hold nodes."""
+    if source.format is None and (row := _could_be_neighbours(body)):
+        line = f"line {row.line.number}"
+        raise source.ambiguous(
+            {
+                "adjlist": f"{line} has a node and its neighbours",
+                "edges+no-index": f"{line} has one edge and further columns",
+            }
+        )
+    if "no-index" not in source.options and _could_be_indexed(body):
+        raise _index_or_node(source)
+
+
+def _could_be_neighbours(body: list[Row]) -> Row | None:
+    """Find a row whose further cells could be nodes, as in an adjacency list."""
+    if all(len(row.cells) == 3 and is_number(row.cells[2]) for row in body):
+        # Small weights are like nodes. But an adjacency list has one row for each node.
+        heads = [row.cells[0] for row in body]
+        listed = {cell for row in body for cell in row.cells}
+        is_list = are_distinct(heads) and all(are_distinct(row.cells) for row in body)
+        return body[0] if is_list and listed == set(heads) else None
+    if _could_be_indexed(body):
+        return None
+    nodes = {cell for row in body for cell in row.cells[:2]}
+    kind = _kind(list(nodes))
+    is_ragged = len({len(row.cells) for row in body}) > 1
+    for row in body:
+        further = [cell for cell in row.cells[2:] if cell]
+        is_alike = bool(further) and _kind(further) == kind
+        if (is_alike and (is_ragged or kind == "whole")) or (
+            kind == "text" and nodes.intersection(further)
+        ):
+            return row
+    return None
+
+
+def _could_be_indexed(body: list[Row]) -> bool:
+    """Tell whether the first column could label the rows, and the next two hold the edges."""
+    if len(body) < 2 or any(len(row.cells) < 3 for row in body):
+        return False
+    first, second, third = _first_columns(body)
+    if _kind(second) != _kind(third) or any(row.cells[1] == row.cells[2] for row in body):
+        return False
+    signs = [
+        counts_up(first),
+        set(first).isdisjoint(second),
+        not set(second).isdisjoint(third),
+        any(row.cells[0] == row.cells[1] for row in body),
+    ]
+    return sum(signs) >= 2
+
+
+def _first_columns(body: list[Row]) -> list[list[str]]:
+    return [[row.cell(column) for row in body] for column in range(3)]
+
+
+def _kind(cells: list[str]) -> str:
+    if all(map(WHOLE_NUMBER.fullmatch, cells)):
+        return "whole"
+    return "decimal" if are_numbers(cells) else "text"
+
+
+def _index_or_node(source: Source) -> InputError:
+    return source.ambiguous(
+        {
+            "edges+index": "its first column only labels the rows",
+            "edges+no-index": "its first two columns are the nodes",
+        }
+    )
+
+
+# The graph
+
+
+def _graph(source: Source, body: list[Row], columns: Columns) -> Graph:
+    is_numbered = any(are_numbers(map(row.cell, columns.ends)) for row in body)
+    lines = []
+    for row in body:
+        ends = [row.cell(column) for column in columns.ends]
+        if not all(ends) or (MARK.fullmatch(ends[1]) and (row.cells[2:] or ends[0] == ends[1])):
+            raise _not_an_edge(source, row)  # as are `0 | 1` and a rule, `---,---`
+        for node in ends:
+            require_node(source, row, node)
+            if is_numbered and NO_NUMBER.fullmatch(node):
+                raise source.malformed(row.line, f"{node!r} stands where a node's number should")
+        weight = "" if columns.weight is None else row.cell(columns.weight).replace(",", ".")
+        lines.append(SEPARATOR.join([*ends, weight] if is_number(weight) else ends))
+    weights: Any = [("weight", float)]  # networkx's stubs lack this form of `data`
+    graph: Graph = nx.parse_edgelist(lines, NO_COMMENT, SEPARATOR, data=weights)
+    return graph
+
+
+def _not_an_edge(source: Source, row: Row) -> InputError:
+    return source.malformed(
+        row.line,
+        "an edge is two nodes, such as 0 1. If the file is no list of edges, name its format, "
+        f"as in adjlist:{source.path} or matrix:{source.path}",
+    )

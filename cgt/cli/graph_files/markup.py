@@ -1,0 +1,100 @@
+"""Read GraphML, GML and Pajek's format with networkx."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+import networkx as nx
+
+from cgt.cli.graph_files.rows import are_distinct
+from cgt.cli.graph_files.source import Source
+from cgt.errors import InputError
+from cgt.protocol.graph_notation import Graph
+
+GRAPHML = "{http://graphml.graphdrawing.org/xmlns}"
+
+
+@contextmanager
+def _reading(source: Source, format: str) -> Iterator[None]:
+    """Report the file as malformed: on such a file, networkx raises errors of every type."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except InputError:
+        raise
+    except Exception as error:
+        reason = str(error).rstrip(".")[:200] or "it ends too soon"
+        raise InputError(f"Cannot read {source.name} as {format}: {reason}.") from error
+
+
+def read_gml(source: Source) -> Graph:
+    """Name the nodes by `label` or igraph's `name`, if that tells all apart, or else by `id`."""
+    with _reading(source, "GML"):
+        graph: Graph = nx.parse_gml(source.text.rstrip("\x1a"), label="id")
+    for key in ("label", "name"):
+        names = {node: str(data[key]) for node, data in graph.nodes(data=True) if key in data}
+        if len(names) == len(graph) and are_distinct(list(names.values())):
+            return nx.relabel_nodes(graph, names)
+    return graph
+
+
+def read_pajek(source: Source, lines: list[str]) -> Graph:
+    """Read a file with one list of vertices and one of edges, which networkx reads whole."""
+    sections = [line.split()[0].lower() for line in lines if line.startswith("*")]
+    if [each for each in sections if each != "*network"][1:] not in (["*edges"], ["*arcs"]):
+        raise InputError(f"{source.name} must have *Vertices, and then either *Edges or *Arcs.")
+    with _reading(source, "a Pajek file"):
+        start = next(n for n, line in enumerate(lines) if line.lower().startswith("*vertices"))
+        nodes = int(lines[start].split()[1])
+        source.require_few(nodes)
+        if lines[start + 1].startswith("*"):  # igraph leaves out vertices that have no labels
+            numbered = [f"{node} {node}" for node in range(1, nodes + 1)]
+            lines = [*lines[: start + 1], *numbered, *lines[start + 1 :]]
+        graph: Graph = nx.parse_pajek(lines)
+    if len(graph) != nodes:
+        raise InputError(f"{source.name} promises {nodes:,} nodes, and names {len(graph):,}.")
+    return graph
+
+
+def read_graphml(source: Source) -> list[Graph]:
+    """Read every graph, nested or not. networkx returns only the first, so it gets each alone."""
+    text = source.text.lstrip()
+    try:
+        root = ElementTree.fromstring(text.rstrip("\x1a"))
+    except ElementTree.ParseError as error:
+        line = error.position[0] + source.text.count("\n", 0, len(source.text) - len(text))
+        reason = str(error).partition(":")[0]
+        raise InputError(f"{source.name}, line {line}: this is not GraphML: {reason}.") from error
+    for element in root.iter():
+        if not element.tag.startswith("{"):
+            element.tag = GRAPHML + element.tag
+    graphs = []
+    for outermost in root.findall(f"{GRAPHML}graph"):
+        nodes = {node.get("id") for node in outermost.iter(f"{GRAPHML}node")}
+        for element in list(outermost.iter(f"{GRAPHML}graph")):
+            _detach(source, element, nodes)
+            document = Element(root.tag)
+            document.extend([*root.findall(f"{GRAPHML}key"), element])
+            with _reading(source, "GraphML"):
+                graphs.append(nx.parse_graphml(ElementTree.tostring(document, "unicode")))
+    return graphs
+
+
+def _detach(source: Source, graph: Element, all_nodes: set[str | None]) -> None:
+    """Take the nested graphs out of a graph, and require that its edges stay within it."""
+    nodes, edges = graph.findall(f"{GRAPHML}node"), graph.findall(f"{GRAPHML}edge")
+    for part in nodes + edges:
+        part.attrib.pop("yfiles.foldertype", None)  # or networkx looks for the nested graph
+        for nested in part.findall(f"{GRAPHML}graph"):
+            part.remove(nested)
+    own = {node.get("id") for node in nodes}
+    ends = {edge.get(end) for edge in edges for end in ("source", "target")}
+    if None in own | ends:
+        raise InputError(f"In {source.name}, a node lacks its id, or an edge its source or target.")
+    if crossing := (ends - own) & all_nodes:
+        raise InputError(
+            f"{source.name} holds nested graphs, and an edge leads from one to the node "
+            f"{min(map(str, crossing))} of another. Save them as one graph, without groups."
+        )

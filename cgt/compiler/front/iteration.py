@@ -146,13 +146,14 @@ def _over_fixed(state: State, container: Value, consumer: Consumer) -> None:
 
 
 def _over_changing(state: State, container: Value, consumer: Consumer) -> None:
-    end, at_first = state.label(), memory.length_of(state, container)
-    _spend(state, at_first)
+    end, at_first = state.label(), memory.stamp_of(state, container)
+    _spend(state, memory.length_of(state, container))
 
     def following(index: Operand) -> Value:
         length = memory.length_of(state, container)
         if container.cls is not list:
-            state.guard(state.code.compare("eq", length, at_first), ir.RAISED)
+            stamp = memory.stamp_of(state, container)
+            state.guard(state.code.compare("eq", stamp, at_first), ir.RAISED)
         state.leave_if(state.code.compare("sge", index, length), end)
         return _key_or_item(container, memory.item_at(state, container, index))
 

@@ -7,6 +7,7 @@ A set that keeps Python's order has a hash table too (see `library/hash_tables.p
 of its header points to that; or, once it is a vector, the word after its items.
 """
 
+from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple, NoReturn
 
@@ -33,6 +34,8 @@ from cgt.compiler.front.types import (
 from cgt.compiler.ir import BIT, POINTER, WORD, Operand, Region
 
 DATA, COUNT, ROOM, TABLE, HEADER_BYTES = 0, 8, 16, 24, 32  # the room is in bytes
+REMOVALS = TABLE  # a dict or a deque counts them in the word where a set has its table
+COUNTING_REMOVALS = frozenset({deque, *classes.DICTS})
 FIRST_ROOM = 256
 HEADER, ITEMS = Region.HEADER, Region.ITEMS
 
@@ -44,11 +47,20 @@ class Items(NamedTuple):
 
 
 def is_tuple_record(value: Value) -> bool:
+    _refuse_own_iteration(value)
     return isinstance(value.type, Record) and issubclass(value.cls, tuple)
+
+
+def _refuse_own_iteration(value: Value) -> None:
+    """Refuse a named tuple whose items, as a loop gives them, may not be its fields."""
+    cls = value.type.cls
+    if classes.is_named_tuple(cls) and not classes.has_method_of(cls, "__iter__", tuple):
+        raise Obstacle(f"a {cls.__name__}, which has its own `__iter__`, does not compile")
 
 
 def has_items(value: Value) -> bool:
     """Whether `items_of` takes it."""
+    _refuse_own_iteration(value)
     if value.is_known and classes.is_array(value.cls):
         return bool(value.constant.ndim)
     return (
@@ -276,6 +288,8 @@ def new_header(state: State, cls: type, setting: Type | None = None) -> Value:
     header = state.code.compute(operation, POINTER, ir.word(HEADER_BYTES))
     for loop in state.sets.loops:
         loop.made.add(header)
+    if cls in COUNTING_REMOVALS:
+        state.code.store(ir.word(0), header, REMOVALS, HEADER)
     return Value(Reference(cls, cell, setting), (header,))
 
 
@@ -317,8 +331,25 @@ def refuse_change(state: State, container: Value) -> NoReturn:
     )
 
 
+def stamp_of(state: State, container: Value) -> Operand:
+    """A number that changes with the length; for a dict or a deque, even if that is restored."""
+    code, length = state.code, length_of(state, container)
+    if not isinstance(container.type, Reference) or container.cls not in COUNTING_REMOVALS:
+        return length
+    removals = code.load(WORD, container.registers[0], REMOVALS, HEADER)
+    return code.binary("add", code.binary("shl", removals, 32), length)
+
+
+def _count_removal(state: State, container: Value) -> None:
+    if container.cls in COUNTING_REMOVALS:
+        code, header = state.code, container.registers[0]
+        removals = code.binary("add", code.load(WORD, header, REMOVALS, HEADER), 1)
+        code.store(removals, header, REMOVALS, HEADER)
+
+
 def set_length(state: State, container: Value, length: Operand) -> None:
     admitted(state, container, NEVER)
+    _count_removal(state, container)
     state.code.store(length, container.registers[0], COUNT, HEADER)
 
 
@@ -371,6 +402,7 @@ def put(state: State, container: Value, index: Operand, value: Value) -> None:
 
 def drop_first(state: State, container: Value) -> None:
     code, size = state.code, size_of(state, admitted(state, container, NEVER))
+    _count_removal(state, container)
     items = items_of(state, container)
     room = code.binary("sub", code.load(WORD, container.registers[0], ROOM, HEADER), size)
     length = code.binary("sub", items.length, 1)

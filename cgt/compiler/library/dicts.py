@@ -7,7 +7,7 @@ from types import MappingProxyType
 from typing import Any
 
 from cgt.compiler.library.lookups import ABSENT
-from cgt.compiler.library.object_primitives import is_equal_item
+from cgt.compiler.library.object_primitives import is_equal_item, stamp_of
 from cgt.compiler.library.primitives import (
     NOTHING,
     as_count,
@@ -61,16 +61,16 @@ def from_keys(keys: Iterable[Any], value: Any = None, /) -> Any:
 
 
 def _pairs(mapping: Any) -> Iterator[Any]:
-    return _first_pairs(mapping, size(mapping))
+    return _unchanged_pairs(mapping, stamp_of(mapping))
 
 
-def _first_pairs(mapping: Any, count: int) -> Iterator[Any]:
-    """Yield the pairs of a dict, which must keep the size that it had when they were asked for."""
-    if size(mapping) != count:
+def _unchanged_pairs(mapping: Any, stamp: int) -> Iterator[Any]:
+    """Yield the pairs of a dict, which must keep the keys that it had when they were asked for."""
+    if stamp_of(mapping) != stamp:
         give_up()
-    for index in range(count):
+    for index in range(size(mapping)):
         yield at(mapping, index)
-        if size(mapping) != count:
+        if stamp_of(mapping) != stamp:
             give_up()
 
 

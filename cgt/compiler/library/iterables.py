@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from types import GeneratorType
 from typing import Any
 
-from cgt.compiler.library.primitives import each_case, give_up, is_flat, is_known, size
+from cgt.compiler.library.object_primitives import stamp_of
+from cgt.compiler.library.primitives import each_case, give_up, is_flat, is_known
 
 FIXED_WHILE_ITERATED = (dict, set, deque)  # Python raises if one changes under its iterator
 
@@ -20,7 +21,7 @@ def opened(items: Any) -> Any:
 
 def _opened(items: Any) -> Any:
     if isinstance(items, FIXED_WHILE_ITERATED) and not is_known(items):
-        return _unless_resized(items, size(items))
+        return _unless_changed(items, stamp_of(items))
     if is_flat(items) or isinstance(items, (GeneratorType, range)):
         return items
     if not isinstance(items, Iterable):
@@ -33,7 +34,7 @@ def _opened(items: Any) -> Any:
     return iterator
 
 
-def _unless_resized(container: Any, count: int) -> Iterator[Any]:
-    if size(container) != count:
+def _unless_changed(container: Any, stamp: int) -> Iterator[Any]:
+    if stamp_of(container) != stamp:
         give_up()
     yield from container

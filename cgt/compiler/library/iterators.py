@@ -6,7 +6,8 @@ from types import GeneratorType
 from typing import Any
 
 from cgt.compiler.library.iterables import opened
-from cgt.compiler.library.object_primitives import is_resumable
+from cgt.compiler.library.marks import early
+from cgt.compiler.library.object_primitives import is_resumable, stamp_of
 from cgt.compiler.library.primitives import (
     NOTHING,
     as_int,
@@ -174,18 +175,26 @@ def _filtered(test: Callable[[Any], Any] | None, items: Iterable[Any]) -> Iterat
 
 def backwards(items: Any, /) -> Any:
     if isinstance(items, Mapping):
-        return (pair[0] for pair in _from_the_end(items, size(items)))
+        return (pair[0] for pair in _from_the_end(items, size(items), stamp_of(items)))
     if isinstance(items, (set, frozenset)):
         give_up()
+    if isinstance(items, tuple) and not _reverses_as_a_tuple(type(items)):
+        give_up()
     if is_flat(items):
-        return _from_the_end(items, size(items))
+        return _from_the_end(items, size(items), stamp_of(items))
     return items.__reversed__()
 
 
-def _from_the_end(items: Any, count: int) -> Iterator[Any]:
+@early
+def _reverses_as_a_tuple(cls: type) -> bool:
+    hooks = ("__getitem__", "__len__", "__reversed__")
+    return all(getattr(cls, name, None) is getattr(tuple, name, None) for name in hooks)
+
+
+def _from_the_end(items: Any, count: int, stamp: int) -> Iterator[Any]:
     index = count - 1
     while True:
-        if isinstance(items, (dict, deque)) and size(items) != count:
+        if isinstance(items, (dict, deque)) and stamp_of(items) != stamp:
             give_up()
         if not 0 <= index < size(items):
             return

@@ -14,6 +14,9 @@ has_custom_order: Callable[[Any], bool] = declared("has_custom_order")
 # Whether the generator that asks may be resumed after its end. An inlined one never is.
 is_resumable: Callable[[], bool] = declared("is_resumable")
 
+# A number that stays the same for as long as a dict or a deque neither gains nor loses an item.
+stamp_of: Callable[[Any], int] = declared("stamp_of")
+
 
 def classes_where(test: Callable[[type], bool]) -> type:
     """Make a virtual base of every class that passes a test, for `may_hold` to look for."""

@@ -97,6 +97,13 @@ def _has_custom_order(_: State, value: Value) -> Value:
     return known(may_hold(value.type, CUSTOM_ORDER))
 
 
+@writes(object_primitives.stamp_of, splits=1)
+def _stamp_of(state: State, container: Value) -> Value:
+    if not memory.has_items(container):
+        state.mistake(f"a {container.cls.__name__} is no container")
+    return state.integer(memory.stamp_of(state, container))
+
+
 @writes(object_primitives.is_resumable)
 def _is_resumable(state: State) -> Value:
     # A library generator that is kept resumes those that are inlined in it, even after their end.

@@ -3,7 +3,7 @@
 from collections import deque
 
 from cgt.compiler import ir
-from cgt.compiler.front import classes, memory, searching
+from cgt.compiler.front import classes, comparisons, memory, searching
 from cgt.compiler.front.lattice import may_hold
 from cgt.compiler.front.primitives.registry import as_word, writes
 from cgt.compiler.front.state import Arguments, State
@@ -59,10 +59,17 @@ def _are_one(state: State, one: Value, other: Value) -> Value:
     return NONE
 
 
+def _lacks_fitting_hash(cls: type) -> bool:
+    """Whether it has no hash, or has one that `dataclass` wrote with no regard to its `__eq__`."""
+    method = classes.member(cls, "__hash__")
+    is_careless = classes.is_generated(method) and comparisons.overrides(cls, ["__eq__"])
+    return method is None or is_careless
+
+
 @writes(own.require_hash, splits=1)
 def _require_hash(state: State, key: Value) -> None:
     objects = [class_of(part) for part in key.type.walk() if isinstance(part, Record | Known)]
-    is_odd = any(classes.member(cls, "__hash__") is None for cls in objects)
+    is_odd = any(map(_lacks_fitting_hash, objects))
     if is_odd or may_hold(key.type, (list, set, dict, deque, bytearray)):
         state.trap(ir.INEXACT)
 

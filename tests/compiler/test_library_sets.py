@@ -223,6 +223,20 @@ def test_wide_ints_are_hashed_as_in_python():
     assert [compiled(a, 90) for a in (1, -3)] == [python(a, 90) for a in (1, -3)]
 
 
+@settings(max_examples=60, deadline=None)
+@given(SEEDS, st.integers(0, 255))
+def test_the_views_of_a_dict_and_deep_copies_have_pythons_order(seed, sizes):
+    compiled, python = compiled_with_python("""
+        def f(a, b):
+            d = {(a >> x) % 50: 0 for x in range(b % 16)}
+            row = [(a >> x) % 50 for x in range(b // 16, 0, -1)]
+            keys, others, s = d.keys(), dict.fromkeys(row).keys(), set(row)
+            made = [keys & row, keys & s, others & keys, keys | row, s | keys, keys - s, row - keys]
+            return [list(each) for each in made], list(copy.deepcopy(frozenset(s)))
+    """)
+    assert compiled(seed, sizes) == python(seed, sizes)
+
+
 def test_displays_and_constants_have_pythons_order():
     compiled, python = compiled_with_python("""
         HOLED = set(range(100))

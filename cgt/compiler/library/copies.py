@@ -87,6 +87,8 @@ def _deep(value: Any, met: list[int]) -> Any:
 
 
 def _deep_copy(value: Any, met: list[int]) -> Any:
+    if type(value) is frozenset:  # Python builds it again, which may change its order
+        return frozenset(_deep(item, met) for item in value)
     if not may_hold(value, MUTABLE):
         return value
     if type(value) is tuple:

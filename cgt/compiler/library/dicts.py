@@ -17,7 +17,6 @@ from cgt.compiler.library.primitives import (
     expect,
     fields,
     give_up,
-    holds_alike,
     index_of_key,
     new,
     push,
@@ -28,6 +27,7 @@ from cgt.compiler.library.primitives import (
     spend,
 )
 from cgt.compiler.library.sequences import popped, refilled, remove_at
+from cgt.compiler.library.set_primitives import keeps_order
 
 MAPPINGS = (dict, Counter, defaultdict, OrderedDict, MappingProxyType)  # laid out as their pairs
 CONSTANT_VIEWS = (type({0: 0}.keys()), type({0: 0}.items()))
@@ -101,25 +101,57 @@ class SetView(View):
     def __ge__(self: Any, other: Any) -> Any:
         return set(self) >= set(other) if _is_set_like(other) else NotImplemented
 
-    def __and__(self: Any, other: Any) -> set[Any]:
-        ones, others = set(self), set(other)
-        if not holds_alike(ones, others):  # which of 1 and 1.0 is kept is Python's own affair
-            give_up()
-        return ones & others
+    # These take CPython's own steps, which decide the order of the result.
 
-    __rand__ = __and__
+    def __and__(self: Any, other: Any) -> Any:
+        return each_case(_shared, other, self)
+
+    def __rand__(self: Any, other: Any) -> Any:
+        if isinstance(other, CONSTANT_VIEWS) and len(other) >= len(self):
+            return {item for item in self if item in other}
+        return each_case(_shared, other, self)
 
     def __or__(self: Any, other: Any) -> set[Any]:
-        return set(self) | set(other)
+        result = _as_set(self)
+        result.update(other)
+        return result
 
     def __ror__(self: Any, other: Any) -> set[Any]:
-        return set(other) | set(self)
+        result = _as_set(other)
+        result.update(self)
+        return result
 
     def __sub__(self: Any, other: Any) -> set[Any]:
-        return set(self) - set(other)
+        result = _as_set(self)
+        result.difference_update(other)
+        return result
 
     def __rsub__(self: Any, other: Any) -> set[Any]:
-        return set(other) - set(self)
+        result = _as_set(other)
+        result.difference_update(self)
+        return result
+
+
+def _as_set(items: Any) -> set[Any]:
+    """Make a set. For the keys of a plain dict, Python makes room for all of them at once."""
+    if isinstance(items, Keys) and type(fields(items)[0]) is dict:
+        return set(fields(items)[0])
+    result = set(items)
+    if isinstance(items, CONSTANT_VIEWS) and keeps_order(result):
+        give_up()  # which does not say what class of dict it is of
+    return result
+
+
+def _shared(other: Any, view: Any) -> Any:
+    if type(other) is set and len(view) <= len(other):
+        return other.intersection(view)
+    if _is_view(other) and len(other) > len(view):
+        return {item for item in view if item in other}
+    return {item for item in other if item in view}
+
+
+def _is_view(value: Any) -> bool:
+    return isinstance(value, (SetView, CONSTANT_VIEWS))
 
 
 def _is_set_like(value: Any) -> bool:

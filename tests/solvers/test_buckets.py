@@ -1,5 +1,6 @@
 """Solves by buckets, each held against a solver that knows only the rules."""
 
+import dataclasses
 import pickle
 from collections import Counter
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from cgt.games import ConnectFour, Nim, TicTacToe
 from cgt.solvers.buckets import Buckets, foreman, listing, solve
 from cgt.solvers.buckets.answers import Bucketed
 from cgt.solvers.keyed import gaps
-from cgt.solving import plans
+from cgt.solving import planner, plans
 from cgt.solving.entry import new_job, open_book, open_table
 
 
@@ -195,3 +196,12 @@ def test_past_memory_a_table_is_advised_and_serves(run, tmp_path):
     assert (answer["positions"], answer["outcome"]) == (3_945_711, "draw")
     assert sum(map(len, contents(tmp_path).values())) < 4 * 3_945_711
     assert "agrees with the rules" in run("table", "verify", tmp_path).out
+
+
+def test_buckets_that_use_an_earlier_jobs_compiled_rules_solve_their_own_job(monkeypatch):
+    force_buckets(monkeypatch)
+    game = TakeAway(40)
+    first = new_job(game, 30, all=True, compile=True)
+    planner.solve(first)
+    answers = planner.solve(dataclasses.replace(first, position=31))
+    assert (answers.job.position, sum(answers.counts().values())) == (31, 32)

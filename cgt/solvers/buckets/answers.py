@@ -69,7 +69,7 @@ class Bucketed(Graded[P]):
 
     @cached_property
     def _step(self) -> Step:
-        bench = Bench(PackedRules(stream_for(self.job), self.packing), self._pieces)
+        bench = Bench(self.job, PackedRules(stream_for(self.job), self.packing), self._pieces)
         return Step(bench, lambda _: None, room=0, is_durable=False)
 
     def _gathered(self, bucket: int) -> tuple[Ints, Array]:

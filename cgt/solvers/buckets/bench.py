@@ -33,8 +33,9 @@ class Seat:
 
 
 class Bench(Generic[P]):
-    def __init__(self, rules: PackedRules[P], pieces: HeldPieces | PieceFiles) -> None:
-        self.rules, self.job, self.packing = rules, rules.job, rules.packing
+    def __init__(self, job: Job[P], rules: PackedRules[P], pieces: HeldPieces | PieceFiles) -> None:
+        self.job = job  # not that of the rules, which may have been compiled for an earlier one
+        self.rules, self.packing = rules, rules.packing
         self.pieces = pieces
         self.lock = threading.Lock()  # held while the plugin's Python runs, or anything compiles
         self.expanded = 0  # positions
@@ -72,7 +73,7 @@ class Recipe:
         job = self._job.open()
         stream, packing = stream_for(job), Packing(read_codec(job, self._codec), FLAG_BITS)
         if not self._compiled:
-            return Bench(PackedRules(stream, packing), PieceFiles(self._scratch))
+            return Bench(job, PackedRules(stream, packing), PieceFiles(self._scratch))
         rules = CompiledRules(stream, packing, sample=[])  # they have had their first test
         rules.improve()
-        return Bench(rules, PieceFiles(self._scratch))
+        return Bench(job, rules, PieceFiles(self._scratch))

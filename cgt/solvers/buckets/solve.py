@@ -216,7 +216,7 @@ class Solve(Generic[P]):
 
     def _attempt(self, rules: PackedRules[P], journal: Journal, client: Any) -> Graded[P]:
         job, table = self.job, self.table
-        bench = Bench(rules, PieceFiles(table.scratch.folder) if table else HeldPieces())
+        bench = Bench(job, rules, PieceFiles(table.scratch.folder) if table else HeldPieces())
         with self._crew(bench, client) as crew, job.limits.meter() as meter:
             foreman = Foreman(bench, crew, journal, meter, self._insists)
             try:

@@ -178,3 +178,23 @@ def test_a_game_whose_ends_are_rare_is_solved_and_has_no_fault(monkeypatch):
     assert "graph agrees with the rules" in lines[-1]
     with pytest.raises(cgt.RulesError, match="No position is finished"):
         check_game(type("Closed", (Ring,), {"has_exit": False})())
+
+
+def test_a_rule_that_reads_a_start_parameter_is_a_fault():
+    @dataclass(frozen=True)
+    class Heap(cgt.Game):
+        size: int = cgt.start_parameter(9)
+
+        def start(self):
+            return self.size
+
+        def options(self, n):
+            return range(max(0, n - 2), n)
+
+    class Peeks(Heap):
+        def options(self, n):
+            return range(max(0, n - (self.size if n == 3 else 2)), n)
+
+    assert "No rule reads a start parameter: size." in check_game(Heap())
+    with pytest.raises(cgt.RulesError, match="reads size"):
+        check_game(Peeks())

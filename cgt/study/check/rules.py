@@ -19,6 +19,7 @@ from cgt.runtime.faults import IMMUTABLE
 from cgt.runtime.units import plural
 from cgt.spaces import Space
 from cgt.study.check.sample import Sample
+from cgt.study.tabulate.withheld import check_start_parameters
 
 MOVES_READ = 2  # of each position: reading one may mean naming them all
 RANKS = 2000
@@ -73,6 +74,8 @@ def check_rules(job: Job[P], sample: Sample[P]) -> Iterator[str]:
         rules.board(position)
     yield "Positions and moves are read back as they are written."
 
+    if names := check_start_parameters(job, sample.positions):
+        yield f"No rule reads a start parameter: {', '.join(names)}."
     if job.space is not None:
         _check_space(job, job.space, options, sample.random)
         yield "Rank and unrank agree, and every move lowers the rank."

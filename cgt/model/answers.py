@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Generic, NamedTuple
+from typing import Any, Generic, NamedTuple
 
 from cgt.model.cases import Case
 from cgt.model.job import Job
@@ -24,6 +24,7 @@ class Answers(Generic[P, V]):
 
     whole = False  # whether it holds all the positions that its job counts
     by_twins = False  # whether it keeps one worth for a position and all its twins
+    checked_by: "Answers[P, Any] | None" = None  # a solve with twins apart, which agrees with it
     compiled = False
     is_past_search = False  # whether it is used only where a search has proved too long
 

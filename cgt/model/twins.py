@@ -16,6 +16,10 @@ from cgt.runtime.limits import Limits
 
 MOST_MOVES = 50_000  # that are tested, in all the jobs of one solution
 WIDEST = 2000  # options of a position that is compared by itself
+HOW_TO_DECLARE = (
+    "If twins are one position seen two ways, such as mirror images, say so by adding this line "
+    "above `def normalize`:\n    @cgt.symmetric"
+)
 
 
 def play_at(rules: Rules[P], position: P, key: Callable[[P], P] = lambda each: each) -> object:
@@ -70,9 +74,8 @@ class TwinProof(Generic[P]):
             shown = f"{self.rules.show(self.differing)} and {self.rules.show(twin)}"
             return f"Twins are kept apart, as {shown} do not play alike."
         return (
-            "Twins are kept apart, as normalize() does not promise enough for this question. If "
-            "they are one position seen two ways, such as mirror images, merge them by adding "
-            "this line above `def normalize`:\n    @cgt.symmetric"
+            "Twins are kept apart, as normalize() does not promise enough for this question. "
+            f"{HOW_TO_DECLARE}"
         )
 
     def _prove(self, root: P, limits: Limits) -> bool:

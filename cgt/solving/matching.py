@@ -10,16 +10,22 @@ from cgt.model.consistency import hold_to_rules
 from cgt.model.job import Job
 from cgt.model.kinds import rules_of
 from cgt.model.theories import Theory, V
+from cgt.model.twins import HOW_TO_DECLARE
 from cgt.model.walk import wander
 from cgt.protocol import P
 from cgt.protocol.overrides import is_built_in
 from cgt.protocol.twins import Likeness
 from cgt.runtime.notes import note
 from cgt.runtime.units import plural
+from cgt.solvers.graph import Graph
 from cgt.solvers.solver import Solver, name_of
 from cgt.solving.changes import Changes, Fingerprint
 from cgt.solving.provenance import remember_source, source_of
-from cgt.solving.resolving import difference_from_new_solve
+from cgt.solving.resolving import (
+    difference_from_new_solve,
+    first_difference,
+    solved_with_twins_apart,
+)
 from cgt.solving.roots import StoredRoots, has_same_roots, recordable
 from cgt.solving.shelf import in_terms_of
 from cgt.tables.identity import fingerprint, sample_digest, stored_parameters
@@ -112,15 +118,6 @@ class TableMatch(Generic[P]):
             stored_by_twins=merged,
         )
         self._require_same_rules(stored)
-        # The first release merged twins that share only their worth in games with cycles too.
-        may_cycle = manifest.solver == "graph" and not {"constants", "rules"} & {*manifest.facts}
-        has_draws = bool(manifest.counts and manifest.counts["draw"])
-        need = Likeness.PLAY if may_cycle and has_draws else job.theory.twins_need
-        if merged and not stored.twins_agree(need, stored.position):
-            raise TableError(
-                f"The table in {self.table.folder} merges twins that may differ in "
-                f"{job.theory.noun}. Give a new folder."
-            )
         return stored
 
     def require_roots(self, stored: Answers[P, Any]) -> None:
@@ -207,6 +204,26 @@ class TableMatch(Generic[P]):
                 f"The workers may have other rules, as {self.changes.cause()}. So the table will "
                 "be checked by a second solve, on this machine. --accept-edit vouches for them."
             )
+
+    def confirm_twins(self, stored: Answers[P, Any]) -> None:
+        """Check a table that merges twins for more than they are known to have in common."""
+        job, manifest = stored.job, self.table.manifest
+        theory = job.require(type(self.job.theory))
+        may_cycle = manifest.solver == Graph.name and bool((manifest.counts or {}).get("draw"))
+        need = Likeness.PLAY if may_cycle else theory.twins_need
+        if not stored.by_twins or job.twins_agree(need, *job.starts):
+            return
+        note(
+            f"Checking {self.table.folder} by a new solve with twins kept apart, as normalize() "
+            f"does not promise enough for this question. {HOW_TO_DECLARE}"
+        )
+        apart = solved_with_twins_apart(job, self.job.remoteness)
+        if difference := first_difference(stored, apart, theory, may_lack=True):
+            raise TableError(
+                f"The table in {self.table.folder} merges twins that may differ in {theory.noun}. "
+                f"{difference} Give a new folder."
+            )
+        stored.checked_by = apart
 
     def confirm(self, stored: Answers[P, Any]) -> None:
         """Hold a table that is in doubt against the rules, and record an accepted edit."""

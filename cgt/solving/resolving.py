@@ -10,11 +10,13 @@ from typing import Any
 
 from cgt.errors import CycleError
 from cgt.model.answers import Answers
-from cgt.model.job import History
+from cgt.model.job import History, Job
+from cgt.model.theories import Theory, V
 from cgt.protocol import P
 from cgt.runtime.units import format_count
 from cgt.solving import planner
 from cgt.solving.catalogue import find_solver
+from cgt.solving.shelf import in_terms_of
 from cgt.tables.table import Table
 
 IDENTITY = ("game", "source", "fingerprint", "parameters", "root", "counted", "remoteness")
@@ -36,16 +38,30 @@ def difference_from_new_solve(table: Table, stored: Answers[P, Any]) -> str | No
             return "It holds {} positions, and the rules give {}.".format(*counts)
         if (new.manifest.layout, new.manifest.shards) == (old.layout, old.shards):
             return None
-        return _first_difference(stored, fresh)  # none, if it merely has an older layout
+        return first_difference(stored, fresh, stored.theory)  # none, if its layout is just older
 
 
-def _first_difference(stored: Answers[P, Any], fresh: Answers[P, Any]) -> str | None:
-    job, theory = stored.job, stored.theory
+def solved_with_twins_apart(job: Job[P], remoteness: bool) -> Answers[P, Any]:
+    """Solve a table's job again in memory, without relying on `normalize`."""
+    apart = job.with_twins_apart()
+    return planner.solve(
+        replace(apart, remoteness=remoteness, table=None, cluster=None, history=History())
+    )
+
+
+def first_difference(
+    stored: Answers[P, Any], fresh: Answers[P, Any], theory: Theory[V], may_lack: bool = False
+) -> str | None:
+    """Return a sentence on a position that a table has wrong or, unless it `may_lack`, lacks."""
+    job = stored.job
     with job.limits.meter() as meter:
-        for position, worth in meter.each(fresh.items()):
-            claimed = stored.get(position)
-            if claimed is None:
+        for position, found in meter.each(fresh.items()):
+            entry = stored.get(position)
+            if entry is None:
+                if may_lack:
+                    continue
                 return f"It lacks {job.rules.show(position)}, which play reaches."
+            claimed, worth = in_terms_of(theory, stored, entry), in_terms_of(theory, fresh, found)
             if not theory.agree(claimed, worth):
                 return (
                     f"Position {job.rules.show(position)} is {theory.phrase(claimed)} by the "

@@ -43,6 +43,7 @@ def open_saved(
             position = stored.job.position
         match.require_roots(stored)
         match.confirm(stored)
+        match.confirm_twins(stored)
     stored.solved_by(job.table.manifest.solver, job.limits.now() - started)
     roots = stored.job.roots
     if job.roots or (roots and position_given):  # then only what those reach is listed

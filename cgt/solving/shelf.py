@@ -22,7 +22,10 @@ SHARE_KEPT = 0.1  # of the limit of memory: first answers that take less never m
 def can_tell(answers: Answers[P, Any], theory: Theory[V], position: P) -> bool:
     if not (answers.theory is theory or answers.theory.tells(theory)):
         return False
-    return not answers.by_twins or answers.job.twins_agree(theory.twins_need, position)
+    if not answers.by_twins or answers.job.twins_agree(theory.twins_need, position):
+        return True
+    check = answers.checked_by
+    return bool(check and check.job.theory.tells(theory) and check.get(position) is not None)
 
 
 def in_terms_of(theory: Theory[V], answers: Answers[P, Any], worth: Any) -> V:

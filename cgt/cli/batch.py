@@ -1,61 +1,43 @@
 """Read a file of positions, as people type it and as spreadsheets save it."""
 
 import re
+from collections.abc import Sequence
 from typing import Generic
 
-from cgt.cli.cells import DELIMITERS, split_cells, unguarded
+from cgt.cli.batch_header import Header
+from cgt.cli.cells import QUOTED, records, split_cells, unguarded
 from cgt.cli.files import read_text
-from cgt.cli.headings import (
-    FirstColumn,
-    are_headings,
-    counts_up,
-    first_column,
-    is_header,
-    misplaced_index,
-    names_index,
-)
 from cgt.errors import InputError
-from cgt.model.rules import Rules
+from cgt.model.rules import Rules, shorten
 from cgt.protocol import P
 from cgt.protocol.notation import GROUPED, ambiguous_thousands
 from cgt.runtime.notes import note
 
 COMMENT = "# "
-
-
-def filled_lines(text: str) -> dict[int, str]:
-    lines = (line.strip("\ufeff\x1a") for line in re.split(r"\r\n?|\n", text))
-    numbered = enumerate(lines, start=1)
-    return {number: line for number, line in numbered if not re.fullmatch(r'[\s,;"]*|sep=.', line)}
+TITLE = re.compile(r"[^\W\d][\w\s()\[\]#:'-]*")
+NUMBER = re.compile(r"[-+]?\d[\d\s.,']*")
 
 
 class Batch(Generic[P]):
-    """The positions of a file by line number, and a message for each line that holds none."""
+    """The positions of a file by line number, and a message for each line that holds none.
 
-    def __init__(self, name: str, rules: Rules[P]) -> None:
+    `columns` names the columns that hold the position, where the header is not to decide.
+    """
+
+    def __init__(self, name: str, rules: Rules[P], columns: Sequence[str] = ()) -> None:
         self.name, self.rules = "standard input" if name == "-" else name, rules
         self.positions: dict[int, P] = {}
         self.errors: list[str] = []
-        self._column: int | None = None
-        self._columns = 0
-        self._delimiter: str | None = None
-        self._indexed = False  # whether the first column only numbers the rows
-        self._aligned = False  # whether spaces alone part that column from the rest
-        lines = filled_lines(read_text(name))
-        headers, titles = self._take_headings(lines)
-        if headers and self._column is None:
-            self._look_for_index(headers, lines)
-        for number, line in lines.items():
-            try:
-                self.positions[number] = self._position(line)
-            except InputError as error:
-                if not line.startswith(COMMENT):
-                    self.errors.append(f"{self.where(number)}: {error}")
-        for number, reason in titles.items():
-            if self.positions or self._column is not None:
-                note(f"{self.where(number)} is taken as a heading.")
-            else:
-                self.errors.insert(0, f"{self.where(number)}: {reason}")
+        lines = records(read_text(name))
+        rows = {number: line for number, line in lines.items() if not line.startswith(COMMENT)}
+        if found := self._find_header(rows, columns):
+            top, header, chosen = found
+            self._leave_out_titles({n: line for n, line in rows.items() if n < top})
+            self._read_columns({n: line for n, line in rows.items() if n > top}, header, chosen)
+        elif columns and rows:
+            raise self._missing_columns(rows, columns)
+        else:
+            self._read_lines(lines, self._titles(rows))
         if not (self.positions or self.errors):
             note(f"{self.name} holds no position.")
 
@@ -66,119 +48,165 @@ class Batch(Generic[P]):
         space = self.rules.space(position)
         return 0 if space is None else space.size
 
-    def _take_headings(self, lines: dict[int, str]) -> tuple[list[str], dict[int, str]]:
-        """Remove the lines above the first position.
+    # A file with a header
 
-        Return those that may name columns; and, of those that may be a mistyped position
-        instead, why each is none.
-        """
-        headers: list[str] = []
-        titles: dict[int, str] = {}
-        for number, line in list(lines.items()):
-            cells = _cells_or_line(line)
-            names = [cell.lower() for cell in cells]
-            if "position" in names:
-                self._use_position_column(line, names)
-            elif self._column is not None:
-                break
-            elif self._heads_index(line, cells, lines):
-                headers.append(line)
-            elif reason := self._refusal(line):
-                if not (line.startswith(COMMENT) or are_headings(cells) or is_header(_words(line))):
-                    break
-                titles[number] = reason
-                if not line.startswith(COMMENT):
-                    headers.append(line)
+    def _find_header(
+        self, rows: dict[int, str], names: Sequence[str]
+    ) -> tuple[int, Header, list[int]] | None:
+        """Find the first line that says which columns hold the position, and those columns."""
+        lines = list(rows.values())
+        for place, (number, line) in enumerate(rows.items()):
+            if not (names or re.search(r'[^\W\d]|^"*[,;\t]', line)):
+                continue  # spares splitting a million rows of numbers
+            header, below = Header.of(line), lines[place + 1 : place + 2]
+            if names:
+                header, columns = _named_columns(header, line, names, below)
             else:
+                columns = self._default_columns(header, line, below)
+            if columns:
+                return number, header, columns
+        return None
+
+    def _default_columns(self, header: Header, line: str, below: list[str]) -> list[int] | None:
+        if len(header.headings) < 2:
+            return None
+        if header.delimiter != " " and (column := header.named(["position"])):
+            return column
+        if not (series := header.series()):
+            return None
+        if not header.headings[0] and header.is_numbered:
+            # `,0,1` is also a position beside an empty column, unless that column has an index.
+            is_indexed = any(Header.of(row).headings[:1] != [""] for row in below)
+            return series if is_indexed else None
+        return series if self._refusal(line) else None  # a1,a2 may be two squares of a board
+
+    def _missing_columns(self, rows: dict[int, str], names: Sequence[str]) -> InputError:
+        headers = [Header.of(line) for line in list(rows.values())[:10]]
+        header = max(headers, key=lambda each: (each.delimiter != " ", len(each.headings)))
+        return InputError(
+            f"No line of {self.name} has the headings {', '.join(map(repr, names))}. "
+            f"Its columns are {header.listed()}."
+        )
+
+    def _leave_out_titles(self, above: dict[int, str]) -> None:
+        for number, line in above.items():
+            has_words = any(map(str.isalpha, line))
+            if self._is_as_formatted(line.strip()) or not (has_words or self._refusal(line)):
+                self.errors.append(
+                    f"{self.where(number)}: It is a position, but above the header. "
+                    f"If it is a title, put {COMMENT!r} before it."
+                )
+            else:
+                note(f"{self.where(number)} is taken as a heading.")
+
+    def _read_columns(self, rows: dict[int, str], header: Header, columns: list[int]) -> None:
+        others = sorted(set(range(len(header.headings))).difference(columns))
+        if len(columns) > 1 and (listed := header.listed(others)):
+            note(f"These columns of {self.name} are left out: {listed}.")
+        for number, line in rows.items():
+            try:
+                self.positions[number] = self._from_columns(line, header, columns)
+            except InputError as error:
+                self.errors.append(f"{self.where(number)}: {error}")
+
+    def _from_columns(self, line: str, header: Header, columns: list[int]) -> P:
+        width = len(header.headings)
+        if width == 1:
+            return self._from_line(line)
+        is_spaced = header.delimiter == " "
+        cells = split_cells(line.strip() if is_spaced else line, header.delimiter)
+        # Among spaces, nothing shows which cell is missing.
+        if any(cells[width:]) or len(cells) < (width if is_spaced else columns[0] + 1):
+            raise InputError(
+                f"It has {len(cells)} cells, and the header has {width}. "
+                "Put a position that contains commas in quotes, and give each column a heading."
+            )
+        if 0 not in columns and cells[0].casefold() in ("total", "sum"):
+            raise InputError(f"It is a row of totals. To leave it out, put {COMMENT!r} before it.")
+        chosen = [cells[column] if column < len(cells) else "" for column in columns]
+        while chosen and not chosen[-1]:
+            chosen.pop()
+        if not chosen:
+            raise InputError(f"It has no position under {header.listed(columns)}.")
+        _require_one_line("".join(chosen))
+        if len(chosen) > 1:
+            return self._read_cells(chosen)
+        return self._read_cell(chosen[0], alone=False)
+
+    # A file of whole lines
+
+    def _titles(self, rows: dict[int, str]) -> dict[int, str]:
+        """Find the titles above the first position, each with the reason that it is no position.
+
+        Raise an error for a header, which here does not say where the position is.
+        """
+        titles = {}
+        lines = list(rows.values())
+        for place, (number, line) in enumerate(rows.items()):
+            header = Header.of(line)
+            if not (reason := self._refusal(line)):
+                if header.named(["position"]) == [0] and len(header.headings) == 1:
+                    titles[number] = "It is a heading."  # though this game reads any word
+                    continue
                 break
-            del lines[number]
-        return headers, titles
+            if _could_head(header, lines[place + 1 : place + 2]):
+                raise InputError(
+                    f"{self.where(number)}: The header has the columns {header.listed()}, and "
+                    "neither 'position' nor one numbered series such as 'heap 1', 'heap 2'.\n"
+                    "Name each column of the position with --column NAME. "
+                    f"If the line is a title, put {COMMENT!r} before it. "
+                    f"If it is a position: {reason}"
+                )
+            if not _is_title(header):
+                break
+            titles[number] = reason
+        return titles
 
-    def _use_position_column(self, line: str, names: list[str]) -> None:
-        """Follow a header with a `position` column, as `cgt positions` writes."""
-        if any(name not in ("", "position") for name in names):
-            self._column, self._columns = names.index("position"), len(names)
-            self._delimiter = next(mark for mark in DELIMITERS if mark in line)
-        else:
-            self._indexed = not names[0]
-
-    def _heads_index(self, line: str, cells: list[str], lines: dict[int, str]) -> bool:
-        """Whether this is a header that starts like `Nr.,a,b` or, from a data frame, `,0,1`."""
-        if len(cells) < 2 or not names_index(cells[0]):
-            return False
-        if cells[0]:
-            return are_headings(cells[1:]) or self._refusal(line) is not None
-        if cells == ["", "0"]:
-            return counts_up([_cells_or_line(row)[0] for row in lines.values() if row != line])
-        return cells[:3] == ["", "0", "1"] or are_headings(cells)
+    def _read_lines(self, lines: dict[int, str], titles: dict[int, str]) -> None:
+        for number, line in lines.items():
+            try:
+                if number not in titles:
+                    self.positions[number] = self._from_line(line)
+            except InputError as error:
+                if not line.startswith(COMMENT):
+                    self.errors.append(f"{self.where(number)}: {error}")
+        for number, reason in titles.items():
+            if Header.of(lines[number]).named(["position"]) == [0]:
+                continue
+            if self.positions:
+                note(f"{self.where(number)} is taken as a heading.")
+            else:
+                self.errors.insert(0, f"{self.where(number)}: {reason}")
 
     def _refusal(self, line: str) -> str | None:
         try:
-            self._position(line)
+            self._from_line(line)
         except InputError as error:
             return str(error)
         return None
 
-    def _look_for_index(self, headers: list[str], lines: dict[int, str]) -> None:
-        # A title fills fewer cells than the header does.
-        header = max(reversed(headers), key=lambda line: sum(map(bool, _cells_or_line(line))))
-        rows = [line for line in lines.values() if not line.startswith(COMMENT)]
-        headings, values = _cells_or_line(header), [_cells_or_line(row)[0] for row in rows]
-        aligned = len(headings) == 1
-        if aligned:
-            # Words with spaces between may be a title, so the rows must bear them out.
-            headings, values = _words(header), [row.split()[0] for row in rows]
-            if not (is_header(headings) and rows and len(headings) == len(rows[0].split())):
-                return
-        if misplaced := misplaced_index(headings):
-            note(
-                f"The column {misplaced!r} of {self.name} is read as part of the position. "
-                "If it only numbers the rows, put it first."
+    def _from_line(self, line: str) -> P:
+        _require_one_line(line)
+        if re.match(rf"{QUOTED} +[^\s,;]", line):
+            raise InputError(
+                f"{shorten(line)!r} may start with a row's name, as R writes it. "
+                "Save the file with row.names = FALSE and quote = FALSE, or with write.csv."
             )
-        column = f"The first column of {self.name}"
-        if headings[0]:
-            column += f", {headings[0]!r},"
-        match first_column(headings, values):
-            case FirstColumn.INDEX:
-                self._indexed, self._aligned = True, aligned
-                if any(values):
-                    note(
-                        f"{column} is taken as row numbers and left out. "
-                        "If it is part of the position, remove the line of headings."
-                    )
-            case FirstColumn.DOUBTFUL:
-                note(
-                    f"{column} is read as part of the position. "
-                    "If it only numbers the rows, head it 'id'."
-                )
-
-    def _position(self, line: str) -> P:
-        if self._aligned and not line.startswith(COMMENT):
-            return self._read_cell(re.sub(r"^\s*\S+", "", line).strip(), alone=True)
-        cells = split_cells(line, self._delimiter)
+        cells = split_cells(line)
         alone = len(cells) == 1
-        if self._column is not None:
-            if len(cells) <= self._column or any(cells[self._columns :]):
-                raise InputError(
-                    f"It has {len(cells)} cells, and the header has {self._columns}. "
-                    "Put a position that contains commas in quotes."
-                )
-            return self._read_cell(cells[self._column], alone)
-        if self._indexed:
-            cells = ["", *cells[1:]]
-            if not any(cells):
-                raise InputError("It has no position after its first column, the row numbers.")
         filled = [index for index, cell in enumerate(cells) if cell]
         cells = cells[filled[0] : filled[-1] + 1] if filled else [line]
         if len(cells) == 1:
             return self._read_cell(cells[0], alone)
-        if "" not in cells and not self._indexed:
+        if "" not in cells:
             try:
                 return self.rules.read(line)
             except InputError:
                 if any("," in cell for cell in cells):  # a decimal comma, or thousands
                     raise
         return self._read_cells(cells)
+
+    # Cells
 
     def _read_cells(self, cells: list[str]) -> P:
         for cell in cells:
@@ -207,14 +235,58 @@ class Batch(Generic[P]):
             return False
 
 
-def _cells_or_line(line: str) -> list[str]:
-    """For looking ahead. A line that cannot be split is named later, when it is read."""
-    try:
-        return split_cells(line)
-    except InputError:
-        return [line]
+def _require_one_line(text: str) -> None:
+    if "\n" in text:
+        raise InputError("A quotation mark is not closed on this line.")
 
 
-def _words(line: str) -> list[str]:
-    """The headings of `Nr heap 1 heap 2`."""
-    return re.split(r"\s+(?![\d\s])", line.strip())
+def _named_columns(
+    header: Header, line: str, names: Sequence[str], below: list[str]
+) -> tuple[Header, list[int] | None]:
+    """Look for the names among a line's headings, or as the line's only heading."""
+    if header.delimiter != " ":
+        return header, header.named(names)
+    whole = Header([line.strip(' "')], ",")
+    if whole.named(names):
+        return whole, [0]
+    return header, header.named(names) if _is_as_wide(header, below) else None
+
+
+def _is_as_wide(header: Header, below: list[str]) -> bool:
+    """Tell whether spaces part the next line into as many cells as the header has."""
+    rows = [re.sub(QUOTED, "x", row).rstrip(",;") for row in below]
+    return any(
+        len(row.split()) == len(header.headings) and not re.search("[,;]", row) for row in rows
+    )
+
+
+def _could_head(header: Header, below: list[str]) -> bool:
+    """Tell whether a line that is no position could name the columns of the line below."""
+    filled = [heading for heading in header.headings if heading]
+    if len(filled) == 1 and header.delimiter != " ":
+        # One heading is a title, unless it stands beside an index: `,heap`.
+        column = header.headings.index(filled[0])
+        if any(any(Header.of(row).headings[:column]) for row in below):
+            return not NUMBER.fullmatch(filled[0])
+        words = Header.of(filled[0])
+        return words.delimiter == " " and _could_head(words, below)
+    numbers = sum(bool(NUMBER.fullmatch(heading)) for heading in filled)
+    if len(filled) < 2 or not (2 * numbers < len(filled) or header.is_numbered):
+        return False
+    if header.is_numbered and NUMBER.fullmatch(filled[0]):
+        return False
+    if header.delimiter == " ":
+        return _is_as_wide(header, below) and not any(_is_title(Header.of(row)) for row in below)
+    return True
+
+
+def _is_title(header: Header) -> bool:
+    """Tell whether a line is one cell of words, as opposed to a position with a mistake in it."""
+    filled = [heading for heading in header.headings if heading]
+    if header.delimiter != " " and len(filled) != 1:
+        return False
+    text = " ".join(filled)
+    words = text.split()
+    lettered = [word for word in words if re.search(r"[^\W\d]{3}", word)]
+    numbers = [word for word in words if NUMBER.fullmatch(word)]
+    return bool(TITLE.fullmatch(text)) or (len(words) > 1 and len(lettered) >= max(1, len(numbers)))

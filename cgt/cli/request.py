@@ -12,7 +12,7 @@ from typer import Argument, Option
 
 from cgt.cli import terminal
 from cgt.cli.switches import YieldingSwitches
-from cgt.cli.words import Parameters
+from cgt.cli.words import Parameters, flag
 from cgt.errors import InputError
 from cgt.model.job import History, Job
 from cgt.model.kinds import rules_of
@@ -21,10 +21,11 @@ from cgt.protocol import Game
 from cgt.protocol.parameters import fields
 from cgt.runtime.limits import Limits
 from cgt.solving.book import Book
-from cgt.solving.catalogue import GAMES, find_solver
+from cgt.solving.catalogue import GAMES, find_solver, suggestion
 from cgt.solving.entry import new_job, open_book, open_table
 
 if TYPE_CHECKING:
+    from cgt.cli.batch import Batch
     from cgt.tables.table import Table
 
 Json = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
@@ -91,6 +92,10 @@ class Shared:
     ] = None
     time_limit: TimeLimit = None
     threads: Annotated[int | None, Option(metavar="N", help="Default: one for each core.")] = None
+    column: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="A column of the file that holds the position; repeatable."),
+    ] = None
     debug: Annotated[bool, Option("--debug", help="Show the whole traceback of an error.")] = False
     help: Annotated[
         bool, Option("--help", help="Show this, with the parameters of GAME if one is given.")
@@ -119,13 +124,22 @@ class Request:
             remark_on(self.rules, self.position)
         self.roots: list[Any] | None = None
 
-    def read_roots(self, name: str | None) -> None:
-        """A line that cannot be read stops everything, as the solve would lack that start."""
-        if name is None:
-            return
+    def read_batch(self, name: str) -> "Batch[Any]":
         from cgt.cli.batch import Batch
 
-        batch = Batch(name, self.rules)
+        return Batch(name, self.rules, self.shared.column or ())
+
+    def read_roots(self, name: str | None, has_batch: bool = False) -> None:
+        """A line that cannot be read stops everything, as the solve would lack that start."""
+        if name is None:
+            if self.shared.column and not has_batch:
+                flags = [flag(key) for key in fields(type(self.game))]
+                raise InputError(
+                    "--column names a column of the file that --batch or --roots reads."
+                    + suggestion("--column", flags)
+                )
+            return
+        batch = self.read_batch(name)
         if errors := batch.errors:
             more = f"\nThere are {len(errors):,} such lines." if errors[MOST_ERRORS:] else ""
             raise InputError("\n".join(errors[:MOST_ERRORS]) + more)
@@ -189,13 +203,19 @@ def add_game_command(
     The options in `yielding` came after the first release, so a parameter of that name goes first.
     `arguments` is the usage and the help of a command whose words are no GAME [POSITION].
     """
+    own = list(inspect.signature(command).parameters.values())[1:]
+    if any(p.name == "roots" for p in own):
+        yielding = (*yielding, "column")
+    else:  # it reads no file of positions
+        without = (*without, "column")
     shared = [p for name, p in inspect.signature(Shared).parameters.items() if name not in without]
     if arguments:
         usage = Argument(metavar=arguments[0], help=arguments[1])
         shared[0] = shared[0].replace(annotation=Annotated[list[str] | None, usage])
-    own = list(inspect.signature(command).parameters.values())[1:]
-    with_values = [p.name for p in own if p.name in yielding and not isinstance(p.default, bool)]
-    switches = YieldingSwitches(yielding, with_values)
+    with_values = [
+        p.name for p in own + shared if p.name in yielding and not isinstance(p.default, bool)
+    ]
+    switches = YieldingSwitches(yielding, with_values, repeatable=["column"])
 
     def run(context: typer.Context, **values: Any) -> None:
         options = Shared(**{p.name: values.pop(p.name) for p in shared})
@@ -207,6 +227,7 @@ def add_game_command(
             raise InputError(f"Name a game: cgt {command.__name__} GAME. `cgt games` lists them.")
         else:
             options.words, given = switches.settle(options.words or [], parameters.fields)
+            options.column = given.pop("column", None)
             try:
                 command(request(options, parameters), **values | given)
                 sys.stdout.flush()

@@ -54,7 +54,7 @@ def solve(
     """Say who wins, and every best move."""
     if roots == batch == "-":
         raise InputError("Only one of --roots and --batch can read standard input.")
-    request.read_roots(roots)
+    request.read_roots(roots, has_batch=batch is not None)
     view = _json if as_json else text.in_full if batch is None else text.in_brief
     if line:
         require_lines(request.job())
@@ -71,11 +71,8 @@ def solve(
             _note_the_exact_command(request, book)
     elif request.position is not None:
         raise InputError("Give a position or --batch, not both.")
-    else:
-        from cgt.cli.batch import Batch
-
-        if status := answerer.answer_batch(Batch(batch, request.rules)):
-            raise typer.Exit(status)
+    elif status := answerer.answer_batch(request.read_batch(batch)):
+        raise typer.Exit(status)
 
 
 def _json(report: Report[P]) -> str:

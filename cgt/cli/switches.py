@@ -16,7 +16,10 @@ HIDDEN = "\0"  # which no word of a real command line holds
 
 
 class YieldingSwitches:
-    def __init__(self, names: Collection[str], with_values: Collection[str]) -> None:
+    def __init__(
+        self, names: Collection[str], with_values: Collection[str], repeatable: Collection[str]
+    ) -> None:
+        self._repeatable = repeatable  # whose values are gathered in a list
         self._flags = {f"--{name}" for name in names}
         self._with_values = {f"--{name}" for name in with_values}
 
@@ -42,12 +45,10 @@ class YieldingSwitches:
     def first_word(self, words: list[str]) -> str | None:
         return next((word for word in words if not word.startswith(HIDDEN)), None)
 
-    def settle(
-        self, words: list[str], fields: Collection[str]
-    ) -> tuple[list[str], dict[str, object]]:
+    def settle(self, words: list[str], fields: Collection[str]) -> tuple[list[str], dict[str, Any]]:
         """The words with the game's own flags put back, and the values of the options given."""
         kept: list[str] = []
-        given: dict[str, object] = {}
+        given: dict[str, Any] = {}
         for word in words:
             if not word.startswith(HIDDEN):
                 kept.append(word)
@@ -62,7 +63,8 @@ class YieldingSwitches:
             elif flag in self._with_values:
                 if not (value or following):
                     raise InputError(f"{flag} needs a value.")
-                given[name] = value or following[0]
+                value = value or following[0]
+                given[name] = [*given.get(name, ()), value] if name in self._repeatable else value
             elif equals:
                 raise InputError(f"{flag} takes no value.")
             else:

@@ -1,8 +1,15 @@
 import csv
+from contextlib import suppress
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from cgt.cli.batch import Batch
 from cgt.cli.cells import guarded
+from cgt.errors import InputError
+from cgt.games import Nim
+from cgt.model.kinds import rules_of
 
 
 @pytest.mark.parametrize(
@@ -14,7 +21,7 @@ from cgt.cli.cells import guarded
         b'"3","5","7",,\r"2","2","",,',
         b'position\n"3,5,7"\n"2,2"\n',
         b'id;Position;outcome\n1;3,5,7;win\n2;"2,2";loss\n',
-        b"sep=,\nMy heaps,,\na,b,c\n3,5,7.0\n2,2,\n",
+        b"sep=,\nMy heaps,,\nx1,x2,x3\n3,5,7.0\n2,2,\n",
         "3\t5\t7\n2\t2\t\n".encode("utf-16"),
     ],
 )
@@ -43,7 +50,7 @@ def test_listed_positions_are_read_back_as_a_batch(run):
     assert [[a["position"], a["outcome"]] for a in answers] == [*csv.reader(listed.split())][1:]
 
 
-@pytest.mark.parametrize("header", [",a,b", "id,a,b", ",0,1"])
+@pytest.mark.parametrize("header", [",x1,x2", "id,x1,x2", ",0,1"])
 def test_the_index_of_a_data_frame_is_no_heap(run, header):
     result = run("solve", "nim", "--batch", "-", typed=f"{header}\n0,3,3\n1,5,5\n")
     assert result.out == "3,3: loss\n5,5: loss\n"
@@ -67,8 +74,8 @@ def batch(run, text, *game):
         "1 200;;",
         '"1 200","5"',
         "1,200\t5",
-        "id;a\n1;1 200",
-        "id;a;b\n1;1,200;5",
+        "id;x1;x2\n1;1 200;",
+        "id;x1;x2\n1;1,200;5",
         "position;outcome\n1 200;win",
     ],
 )
@@ -82,101 +89,118 @@ def test_spaces_alone_part_heaps(run):
     assert batch(run, "1 200\n3 5 100;;\n") == (["1,200", "3,5,100"], 0, "")
 
 
-@pytest.mark.parametrize("delimiter", [",", ";", "\t", "  "])
 @pytest.mark.parametrize(
-    "name", ["Nr", "Nr.", "No.", "N°", "row", "Line", "ID", "index", "case", "row_id", "S/N"]
+    "text",
+    [
+        "heap 1,heap 2,heap 3,grundy\n1,2,4,7\n3,3,,0",
+        "Nr.;HEAP_2;Heap_1;heap_3\n1;2;1;4\n;;;\n2;3;3",
+        "Heaps, by hand\n\nSaved,2024-01-31\n#,x0,x1,x2\n1,1,2,4\n# a remark\n2,3,3",
+        '"","heap.1","heap.2","heap.3"\n"1",1,2,4\n"2",3,3,',
+        ',position\n0,"1,2,4"\n1,"3,3"',
+        'Position,remark\n"1,2,4","one\n5,5"\n"3,3",',
+        "Position\n1,2,4\n3,3",
+        "My heaps, as of today;;\n1;2;4\n3;3;",
+        "Saved on 31/01/2024 about noon\n1 2 4\n3 3",
+        ",1,2,4\n,3,3",
+    ],
 )
-def test_row_numbers_are_left_out(run, name, delimiter):
-    text = f"{name},heap 1,heap 2\n1,3,4\n2,5,6\n".replace(",", delimiter)
+def test_the_header_says_where_the_position_is(run, text):
+    assert batch(run, text)[:2] == (["1,2,4", "3,3"], 0)
+
+
+def test_spaces_may_part_a_series(run):
+    assert batch(run, "id  heap 1  heap 2\n 1   3  4")[:2] == (["3,4"], 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("number,limit\n4,3\n7,2\n10,9", "'number', 'limit'"),
+        ("row,pile\n1,4\n2,6", "'row', 'pile'"),
+        ("row,pile\n2,6\n1,4", "'row', 'pile'"),
+        ("My heaps\nheap grundy\n1 1", "'heap', 'grundy'"),
+        ("first,heap 2,heap 3\n1,2,3", "'first', 'heap 2', 'heap 3'"),
+        ("x1,x2,y1,y2\n1,2,3,4", "'x1', 'x2', 'y1', 'y2'"),
+        ("Nr,1,2\n1,3,4", "'Nr', '1', '2'"),
+        (",heap\n0,3", "'heap'"),
+    ],
+)
+def test_another_header_is_refused_with_its_columns(run, text, columns):
     positions, status, said = batch(run, text)
-    assert (positions, status) == (["3,4", "5,6"], 0)
-    assert "left out" in said
+    assert (positions, status) == ([], 2)
+    assert f"has the columns {columns}, and" in said
+    assert "--column" in said
+
+
+@pytest.mark.parametrize("command", ["sequence kayles --up-to 3", "tabulate kayles --heap 1..3"])
+def test_answers_are_not_read_as_heaps(run, command):
+    written = run(*command.split(), "--format", "csv").out
+    positions, status, said = batch(run, written)
+    assert (positions, status) == ([], 2)
+    assert "'heap', 'grundy'" in said
+    assert batch(run, written, "nim", "--column", "heap")[0][-3:] == ["1", "2", "3"]
+
+
+@pytest.mark.parametrize("delimiter", [",", ";", "\t", " "])
+def test_columns_are_read_in_the_order_named(run, delimiter):
+    text = "My heaps\nposition,Number,limit\n1,4,3\n2,7,2".replace(",", delimiter)
+    named = ["--column", "LIMIT", "nim", "--column=number"]
+    assert batch(run, text, *named)[:2] == (["3,4", "2,7"], 0)
 
 
 @pytest.mark.parametrize(
-    "header",
-    ["#,a,b", "Nr,1,2", "row,row 1,row 2", "Task,heap 1,heap 2", "My heaps\nAufg.,heap 1,heap 2"],
+    ("text", "said"), [("a,b\n1,2", "Its columns are 'a', 'b'"), ("c,C\n1,2", "more than one")]
 )
-def test_other_headers_over_row_numbers(run, header):
-    positions, status, said = batch(run, f"{header}\n1,3,4\n2,5,6\n3,7,8\n")
-    assert (positions, status) == (["3,4", "5,6", "7,8"], 0)
-    assert "left out" in said
+def test_a_named_column_must_be_there_once(run, text, said):
+    positions, status, message = batch(run, text, "nim", "--column", "c")
+    assert (positions, status) == ([], 2)
+    assert said in message
+
+
+def test_column_serves_roots_and_needs_a_file(run):
+    listed = run("positions", "nim", "--roots", "-", "--column", "b", "--sort", typed="a,b\n5,1")
+    assert listed.out.split() == ["0", "1"]
+    assert "Did you mean --columns" in run("solve", "connect-four", "--column", 3).err
+
+
+def test_column_yields_to_a_parameter(run, plugin):
+    path = plugin("""
+        @dataclass(frozen=True)
+        class Tower(cgt.Game):
+            column: int = 1
+            def start(self): return self.column
+            def options(self, n): return range(n)
+    """)
+    assert run("solve", path, "--column", 5, "--json").json["position"] == "5"
 
 
 @pytest.mark.parametrize(
-    "header",
+    ("text", "said"),
     [
-        "My test positions",
-        "No ties here",
-        "Test these now",
-        "first,heap 2,heap 3",
-        "a,b1,b2",
-        "row,y,z",
+        ("1,2\nx1,x2\n3,3", "line 1: It is a position, but above the header"),
+        ("id,x1,x2\n1,3,3\n2,,", "line 3: It has no position"),
+        ("id,x1,x2\n1,3,3\nTotal,3,3", "line 3: It is a row of totals"),
+        ("x1,x2\n3,3\n1,2,4", "line 3: It has 3 cells"),
+        ('3,3\n"1" 5', "line 2"),
+        ('3,3\n"1,2\n4"', "line 2: A quotation mark"),
     ],
 )
-def test_a_title_or_a_first_heap_is_no_index(run, header):
-    rows = "1,2,3\n2,4,6\n3,3,3\n"
-    text = f"{header}\n{rows if ',' in header else rows.replace(',', ' ')}"
-    assert batch(run, text)[:2] == (["1,2,3", "2,4,6", "3,3,3"], 0)
+def test_a_line_that_does_not_fit_is_named(run, text, said):
+    positions, status, message = batch(run, text)
+    assert (positions, status) == (["3,3"], 2)
+    assert said in message
 
 
-def test_row_numbers_with_gaps_between_spaces(run):
-    assert batch(run, "Nr a b\n1 3 5\n3 4 4\n")[:2] == (["3,5", "4,4"], 0)
+PIECES = [*'012 ,;\t\n"#-é²\r', "position", "x1", "x2", "a"]
 
 
-@pytest.mark.parametrize("header", [",position", ",0", ",heap"])
-def test_the_index_of_a_single_column(run, header):
-    assert batch(run, f"{header}\n0,3\n1,5\n")[:2] == (["3", "5"], 0)
-
-
-@pytest.mark.parametrize(
-    ("header", "doubted"),
-    [
-        ("row 1,row 2", False),
-        ("row,row", False),
-        ("row,row.1", False),
-        ("Row A,Row B", False),
-        ("heap,heap", False),
-        ("row,column", True),
-        ("a,b", True),
-        ("left,right", True),
-        ("Aufg.,a", True),
-    ],
-)
-def test_a_first_heap_that_counts_up_is_kept(run, header, doubted):
-    positions, status, said = batch(run, f"{header}\n1,4\n2,6\n3,8\n")
-    assert (positions, status) == (["1,4", "2,6", "3,8"], 0)
-    assert ("read as part of the position" in said) == doubted
-
-
-@pytest.mark.parametrize(
-    ("text", "positions", "said"),
-    [
-        ("row,heap\n9,4\n12,6", ["4", "6"], "left out"),
-        ("row,a,b\n7,4,1\n2,6,1", ["4,1", "6,1"], "left out"),
-        ("number,limit\n9,4\n3,6", ["9,4", "3,6"], "read as part of the position"),
-    ],
-)
-def test_a_heading_that_may_name_either(run, text, positions, said):
-    read, status, notes = batch(run, text)
-    assert (read, status) == (positions, 0)
-    assert said in notes
-
-
-def test_row_numbers_in_a_later_column_are_pointed_out(run):
-    positions, status, said = batch(run, "heap,Nr\n5,1\n")
-    assert (positions, status) == (["5,1"], 0)
-    assert "'Nr' of standard input is read as part of the position" in said
-
-
-def test_a_row_of_dashes_heads_no_index(run):
-    assert batch(run, "a,b\n-,-\n3,5\n")[:2] == (["3,5"], 2)
-
-
-def test_a_row_number_alone_is_no_position(run):
-    positions, status, said = batch(run, "Nr,a\n1,5\n2,\n")
-    assert (positions, status) == (["5"], 2)
-    assert "line 3: It has no position" in said
+@settings(max_examples=100)
+@given(st.lists(st.sampled_from(PIECES)), st.sampled_from(["", "a"]))
+def test_any_text_gives_positions_or_a_refusal(tmp_path, pieces, columns):
+    (path := tmp_path / "batch.csv").write_bytes("".join(pieces).encode())
+    with suppress(InputError):
+        positions = Batch(str(path), rules_of(Nim()), list(columns)).positions
+        assert all(type(heap) is int for position in positions.values() for heap in position)
 
 
 @pytest.mark.parametrize("gap", [" ", "\t", ",", ";"])

@@ -11,7 +11,7 @@ from cgt.compiler.front.lattice import LONGEST_RECORD, join_all, widen
 from cgt.compiler.front.primitives import writes
 from cgt.compiler.front.signals import Dead, TooNarrow
 from cgt.compiler.front.state import State
-from cgt.compiler.front.types import CHAR, INT, Record, Scalar, Type, Value, known, record
+from cgt.compiler.front.types import CHAR, HELD_AS, INT, Record, Scalar, Type, Value, known, record
 from cgt.compiler.ir import MISFIT, WORD, Kind, Operand, Region
 from cgt.compiler.library import primitives, sequences
 from cgt.compiler.library.lookups import ABSENT
@@ -93,6 +93,8 @@ def encode(state: State, codec: Codec, value: Value) -> Operand:
     kind = _kind(codec)
 
     def of_one_class(each: Value) -> Value:
+        if each.cls in HELD_AS and _may_blur(state):  # NumPy's numbers are stored as Python's
+            each = numbers.to_python(each)
         if each.is_known:
             return Value(_raw(kind), (ir.constant(kind, _encode_constant(state, codec, each)),))
         if not codec.takes(each.cls):

@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any, Generic
 
+import numpy as np
+
 from cgt.compiler.front.translate import Entry
 from cgt.compiler.library.marks import apart
 from cgt.compiler.packing import pack, unpack
@@ -121,9 +123,9 @@ class BareRules:
         )
 
     def _counted(self, points: int) -> int:
-        assert isinstance(points, int)
+        assert isinstance(points, int | np.integer)
         assert -MOST_POINTS < points < MOST_POINTS
-        return self.sign * points
+        return self.sign * int(points)
 
 
 class Options(Stream[P]):

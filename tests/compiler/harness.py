@@ -15,7 +15,7 @@ from cgt.compiler.front.constants import Table
 from cgt.compiler.front.lattice import family
 from cgt.compiler.front.primitives import writes
 from cgt.compiler.front.translate import Entry, translate
-from cgt.compiler.front.types import BOOL, CHAR, FLOAT, INT, Known, Record, Union, Vector
+from cgt.compiler.front.types import BOOL, CHAR, FLOAT, HELD_AS, INT, Known, Record, Union, Vector
 
 PRELUDE = """
 import bisect, copy, dataclasses, enum, functools, heapq, itertools, math, operator
@@ -86,6 +86,8 @@ class Compiled:
     def _read(self, type_, at):
         if isinstance(type_, Known):
             return type_.value
+        if type_.cls in HELD_AS:
+            return type_.cls(self._read(HELD_AS[type_.cls], at))
         if type_ is FLOAT:
             return struct.unpack("<d", ctypes.string_at(at, 8))[0]
         if type_ in (INT, BOOL, CHAR):

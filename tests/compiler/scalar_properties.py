@@ -8,9 +8,21 @@ import math
 from fractions import Fraction
 from typing import NamedTuple
 
+import numpy as np
 from hypothesis import strategies as st
 
-from cgt.compiler.front.types import BOOL, CHAR, FLOAT, INT, STR, Known, Record, Union, Vector
+from cgt.compiler.front.types import (
+    BOOL,
+    CHAR,
+    FLOAT,
+    INT,
+    SCALARS,
+    STR,
+    Known,
+    Record,
+    Union,
+    Vector,
+)
 
 DEFINITIONS = '''
 import re
@@ -87,6 +99,12 @@ ODD = (Odd(1), 0, 2, 4, 6, 8, 10)
 SWAP = str.maketrans("ab", "ba")
 DROP = str.maketrans({"a": None, "b": "xy", "A": 66})
 ROTATE = bytes(range(1, 256)) + bytes(1)
+GRID = np.arange(12).reshape(3, 4) * 5 % 12
+TINY = np.array([2, 0, -1, 1], np.int8)
+SPARSE = frozenset(FAR)
+PAIRS = {(x, y): x - y for x in range(3) for y in range(3)}
+SINGLES = np.array([0.1, 0.2, 0.3], np.float32)
+SYMBOLS = np.array(["x", "o", "x"])
 GROUPS = re.compile("(?P<first>a+)(b)?")
 
 def small(*numbers):
@@ -120,6 +138,10 @@ class Group(NamedTuple):
 def either(*parameters):
     types, values = zip(*parameters, strict=True)
     return Parameter(Union(types), st.one_of(values))
+
+
+def of_numpy(cls, values):
+    return Parameter(SCALARS[cls], values.map(cls))
 
 
 def mostly(usual, rare):
@@ -343,6 +365,37 @@ GROUPS = {
             "MIXED.get(a), MIXED.get((a, s)), MIXED.get(Point(a, b)), MIXED.get(Cell(a))": ALWAYS,
             "MIXED.get(frozenset((a, b))), MIXED.get(a or None), MIXED.get(a or Bits.TWO)": ALWAYS,
             "a in LOOSE, a in ODD, Box(a) in NEAR, (a or Odd(1)) in NEAR": ALWAYS,
+        },
+    ),
+    "NumPy's numbers": Group(
+        {
+            "a": of_numpy(np.int64, WHOLE.values),
+            "b": of_numpy(np.int8, mostly(st.integers(-4, 5), st.sampled_from([-128, 64, 127]))),
+            "u": of_numpy(np.uint8, mostly(st.integers(0, 9), st.just(255))),
+            "t": of_numpy(np.bool, TRUTH.values),
+            "x": of_numpy(np.float64, REAL.values),
+            "n": WHOLE,
+        },
+        "all(abs(int(each)) < 10 for each in (a, b, u, n)) and modest(x)",
+        {
+            "a + n, n + b, a - b, n - b, b * u, n * b, t + n, 2 * x, x - a, 0.5 * b, b + x": ALWAYS,
+            "u - n": "0 <= n <= u",
+            "-b, ~a, abs(b), -x, abs(x), abs(t)": ALWAYS,
+            "a // b, n // b, a % b, n % b, divmod(u, b), a / b, n / b": "b != 0",
+            "x // n, x % n, x / n, u / n": "n != 0",
+            "a << n, 1 << b, a >> n, n >> b": "n >= 0 and 0 <= b < 7",
+            "a**n, 2**b": "n >= 0 and 0 <= b < 7",
+            "a & b, n & b, a | u, n | a, b ^ u, n ^ b": ALWAYS,
+            "t + t, t * t, t & (n > 0), (n > 0) | t, ~t, not t, t is True, sum([t, t])": ALWAYS,
+            "a == n, u != n, b < u, a <= n, x > a, t >= 0.5, a == Level.HIGH, a == None": ALWAYS,
+            "int(b), int(x), int(t), float(u), bool(a), a.item(), t.item(), str(b)": ALWAYS,
+            "isinstance(a, int), isinstance(x, float), isinstance(t, bool), type(b)": ALWAYS,
+            "round(a), round(x), math.floor(a), math.gcd(a, b), bin(u), f'{b:03}'": ALWAYS,
+            "(0,) * b, b * 'ab', [*range(b)], 'abc'[b], b in range(3), max(a, n)": ALWAYS,
+            "a in NEAR, a in SPARSE, PAIRS.get((u, b)), t in NEAR, (a, b) == (n, 1)": ALWAYS,
+            "GRID[n, b], GRID[b][TINY[n]], sum(GRID[n]), TINY[TINY[n]], SINGLES[n] * 3": ALWAYS,
+            "list({a, b, u, n})": ALWAYS,
+            "SYMBOLS[n], SYMBOLS[n] == 'x'": ALWAYS,
         },
     ),
     "regular expressions": Group(

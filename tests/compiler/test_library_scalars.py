@@ -18,6 +18,7 @@ from cgt.compiler.library import (
     arithmetic,
     buffers,
     formats,
+    numpy_scalars,
     other_numbers,
     ranges,
     regex_machine,
@@ -26,7 +27,16 @@ from cgt.compiler.library import (
 )
 from cgt.compiler.source import NotCompiled
 
-MODULES = (arithmetic, buffers, formats, other_numbers, ranges, regex_machine, strings)
+MODULES = (
+    arithmetic,
+    buffers,
+    formats,
+    numpy_scalars,
+    other_numbers,
+    ranges,
+    regex_machine,
+    strings,
+)
 ERRORS = (ZeroDivisionError, OverflowError, ValueError, IndexError, KeyError, TypeError)
 
 
@@ -77,6 +87,7 @@ def rows_of(name):
     ]
 
 
+@pytest.mark.filterwarnings("ignore:overflow encountered")  # a float that becomes infinite
 @pytest.mark.parametrize("name", GROUPS)
 def test_each_expression_gives_what_python_does(name):
     rows, in_domain = rows_of(name), Counter()
@@ -187,6 +198,15 @@ Box(a) in FAR
 (Fraction(a), 1) in MIXED
 (a and Odd(1) or 0) in FAR
 GROUPS.search(s, 0, None)
+GRID[0, b] // (a - 7)
+GRID[0, b] / (a - 7)
+GRID[0, b] >> -a
+TINY[b] * 1000
+TINY[b - 2] << a
+TINY[b] + (a << 8)
+GRID[0, b] == (10,)
+GRID[0, b] in ((10,), (1,), (2,), (3,), (4,), (5,), (6,))
+pow(GRID[0, b], 2, 5)
 """
 OBSTACLES = {
     "a + Clock(11)": "`Clock.__radd__`",
@@ -199,6 +219,10 @@ OBSTACLES = {
     "math.comb(a, k=2)": "`k`",
     "Fraction(a / 2)": "made of whole numbers",
     "complex(s)": "two real numbers",
+    "repr(TINY[b])": "as text",
+    "TINY[b] + (1, 2)": "a number of NumPy's",
+    "(TINY[b] > 0) - (TINY[b] < 0)": "a number of NumPy's",
+    "Fraction(TINY[b])": "made of whole numbers",
     "f'{Shown(a)}'": "this format",
     "f'{a:,}'": "this format",
     "f'{a:_b}'": "this format",

@@ -3,12 +3,13 @@
 import dataclasses
 import dis
 import functools
-import sys
 from collections import Counter, OrderedDict, defaultdict, deque
 from enum import Enum
 from fractions import Fraction
 from types import FunctionType, MappingProxyType
 from typing import Any
+
+import numpy as np
 
 from cgt.protocol import Game
 
@@ -95,16 +96,7 @@ def is_generated(function: object) -> bool:
 
 
 def is_array(cls: object) -> bool:
-    numpy = sys.modules.get("numpy")
-    return numpy is not None and cls is numpy.ndarray
-
-
-def plain(value: Any) -> Any:
-    """Python's own number or string for one of NumPy's that acts the same."""
-    cls = type(value)
-    if cls.__module__ == "numpy" and cls.__name__ in ("int64", "float64", "str_"):
-        return value.item()
-    return value
+    return cls is np.ndarray
 
 
 def items_of(container: Any) -> list[Any]:

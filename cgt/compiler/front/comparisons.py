@@ -21,6 +21,7 @@ from cgt.compiler.front.types import (
     BOOL,
     CHAR,
     FLOAT,
+    HELD_AS,
     INT,
     NONE,
     SIMPLE,
@@ -150,7 +151,7 @@ def _is_lone(value: Value) -> bool:
 def _compare(state: State, relation: str, left: Value, right: Value) -> Value:
     if folded := folded_operator(state, relation, left, right):
         return folded
-    if numbers.is_comparable(left) and numbers.is_comparable(right):
+    if numbers.is_number(left) and numbers.is_number(right):
         return boolean(numbers.compare(state, relation, left, right))
     left, right = _as_text(left), _as_text(right)
     if left.cls is str and right.cls is str and widen(left.type) is widen(right.type) is CHAR:
@@ -210,7 +211,7 @@ def _ask(state: State, relation: str, left: Value, right: Value) -> Value:
 
 
 def _by_method(state: State, method: Any, relation: str, left: Value, right: Value) -> Value:
-    if method is MISSING or numbers.is_comparable(left):
+    if method is MISSING or numbers.is_number(left):
         return known(NotImplemented)
     if classes.is_generated(method):
         if left.cls is not right.cls:
@@ -267,7 +268,7 @@ def _compare_fields(state: State, relation: str, ones: list[Value], others: list
 
 def identical(state: State, left: Value, right: Value) -> Operand:
     classes_met = {class_of(each) for v in (left, right) for each in members_of(v.type)}
-    if {bool, int} <= classes_met and not state.frame.source.is_library:
+    if bool in classes_met and classes_met & {int, *HELD_AS} and not state.frame.source.is_library:
         state.facts.ask_for_class()
     if not (left.type == NONE.type or right.type == NONE.type):
         _require_one_object_each(state, (left, right), by_value=False)
@@ -284,7 +285,6 @@ def _identical(state: State, left: Value, right: Value) -> Operand:
     if left.cls is not right.cls:
         return ir.FALSE
     if left.cls is bool:
-        numbers.doubt_bools(state, left, right)
         return numbers.compare(state, "eq", left, right)
     if _is_lone(left) or _is_lone(right) or (left.is_known and right.is_known):
         return ir.constant(

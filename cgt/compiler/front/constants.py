@@ -12,9 +12,11 @@ from cgt.compiler.front.state import State
 from cgt.compiler.front.types import (
     CHAR,
     FLOAT,
+    HELD_AS,
     INT,
     Known,
     Record,
+    Scalar,
     Type,
     Union,
     Value,
@@ -64,10 +66,8 @@ def laid_out(state: State, value: Any, type_: Type) -> Value:
 
 def _numbers(state: State, value: Any, type_: Type) -> list[Any]:
     """What goes in each register: a number, or a table."""
-    if type_ in (INT, FLOAT) and type(value).__module__ == "numpy" and not state.facts.has_numpy:
-        if state.int_kind != ir.WORD:
-            raise Obstacle("NumPy's numbers do not compile beside ints of more than 64 bits")
-        state.facts.has_numpy = state.facts.are_stale = True
+    if isinstance(type_, Scalar):
+        type_ = HELD_AS.get(type_.cls, type_)
     if type_ is INT:
         if int(value).bit_length() >= ir.bits_of(state.int_kind) and value != -(1 << 63):
             raise TooNarrow
@@ -81,7 +81,7 @@ def _numbers(state: State, value: Any, type_: Type) -> list[Any]:
     if isinstance(type_, Vector):
         if id(value) in state.facts.origins:
             state.facts.handed_out.add((type_.cls, state.facts.origins[id(value)][0]))
-        table = table_of(state, classes.plain(value), type_.item)
+        table = table_of(state, value, type_.item)
         return [table, table.count]
     if isinstance(type_, Record):
         names = classes.field_names(type_.cls)

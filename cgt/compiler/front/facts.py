@@ -117,7 +117,6 @@ class Facts:
     def __init__(self) -> None:
         self.passes = 0
         self.are_stale = False
-        self.has_numpy = False  # whether some number may be NumPy's, whose comparisons give no bool
         self.asks_for_classes = False  # whether the rules could tell True from 1
         self.has_blurred = False  # whether some packing has relied on their not doing so
         self.sites: dict[Hashable, Site] = {}

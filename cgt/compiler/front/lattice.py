@@ -6,11 +6,9 @@ from typing import Any
 from cgt.compiler.front import classes
 from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.types import (
-    BOOL,
     CHAR,
-    FLOAT,
-    INT,
     NEVER,
+    SCALARS,
     STR,
     TEMPLATE,
     Known,
@@ -27,13 +25,11 @@ LONGEST_RECORD = 4  # a longer tuple of like items is kept in memory
 LONGEST_MIXED_RECORD = 12
 DEEPEST = 40  # levels of containers in a value
 MOST_MEMBERS = 300  # of a union
-SCALARS: dict[type, Type] = {bool: BOOL, int: INT, float: FLOAT}
 TOO_DEEP = "values that nest without limit compile only as tuples or frozensets"
 
 
 def type_of(value: Any, depth: int = 0) -> Type:
     """The type that holds a constant at run time. What has none stays known: None, an enum."""
-    value = classes.plain(value)
     cls = type(value)
     if cls in SCALARS:
         return SCALARS[cls]

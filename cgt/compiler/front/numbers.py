@@ -5,7 +5,7 @@ from cgt.compiler.front import classes
 from cgt.compiler.front.constants import laid_out
 from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.state import State
-from cgt.compiler.front.types import BOOL, FLOAT, INT, Value, boolean
+from cgt.compiler.front.types import BOOL, FLOAT, HELD_AS, INT, Value, boolean, known
 from cgt.compiler.ir import REAL, WORD, Operand
 from cgt.compiler.library import arithmetic
 
@@ -18,24 +18,24 @@ RELATIONS = {"eq": "eq", "ne": "ne", "lt": "slt", "le": "sle", "gt": "sgt", "ge"
 
 
 def is_whole(value: Value) -> bool:
-    """Whether it stands for an int: as an index, or in a comparison."""
-    return classes.acts_as(value.cls, int) or (value.is_known and _is_numpy_whole(value.cls))
-
-
-def _is_numpy_whole(cls: type) -> bool:
-    return cls.__module__ == "numpy" and cls.__name__.startswith(("int", "uint", "bool"))
-
-
-def is_comparable(value: Value) -> bool:
-    return is_whole(value) or is_number(value)
+    """Whether it stands for an int as an index, or as a key. NumPy's ints do too."""
+    return classes.acts_as(value.cls, int) or HELD_AS.get(value.cls) is INT
 
 
 def is_number(value: Value) -> bool:
     """Whether it is one of Python's ints or floats, or of a subclass that acts as they do."""
     if not value.is_known:
         return value.type in (INT, BOOL, FLOAT)
-    cls: type = type(classes.plain(value.constant))
-    return classes.acts_as(cls, int) or classes.acts_as(cls, float)
+    return classes.acts_as(value.cls, int) or classes.acts_as(value.cls, float)
+
+
+def to_python(value: Value) -> Value:
+    """Python's number for one of NumPy's. Any other value is returned as it is."""
+    if value.cls not in HELD_AS:
+        return value
+    if value.is_known:
+        return known(value.constant.item())
+    return Value(HELD_AS[value.cls], value.registers)
 
 
 def whole(state: State, value: Value) -> Operand:
@@ -76,20 +76,12 @@ def compare(state: State, relation: str, left: Value, right: Value) -> Operand:
     return state.code.compare("o" + relation, real(state, left), real(state, right))
 
 
-def doubt_bools(state: State, *operands: Value) -> None:
-    """NumPy's bools have another arithmetic among themselves, and another identity."""
-    are_bools = all(each.cls is bool for each in operands)
-    if state.facts.has_numpy and are_bools and not all(each.is_known for each in operands):
-        state.trap(ir.INEXACT)
-
-
 def unary(state: State, operation: str, value: Value) -> Value:
     if value.type is FLOAT:
         if operation == "invert":
             state.mistake("a float cannot be inverted")
         sign = ir.constant(REAL, -1 if operation == "neg" else 1)
         return Value(FLOAT, (state.code.compute("fmul", REAL, value.registers[0], sign),))
-    doubt_bools(state, value)
     number = whole(state, value)
     if operation == "neg":
         number = checked(state, "sub", ir.constant(number.kind, 0), number)
@@ -109,7 +101,6 @@ def binary(state: State, operation: str, left: Value, right: Value) -> Value:
     if operation in BITWISE and left.cls is bool and right.cls is bool:
         bits = [state.convert(value, BOOL).registers[0] for value in (left, right)]
         return boolean(code.binary(operation, *bits))
-    doubt_bools(state, left, right)
     a, b = whole(state, left), whole(state, right)
     if operation in BITWISE:
         result = code.binary(operation, a, b)
@@ -125,7 +116,7 @@ def binary(state: State, operation: str, left: Value, right: Value) -> Value:
 
 def _require_inherited(number: Value, name: str) -> None:
     """Decline an operator that a subclass has its own version of, as an IntFlag has of `|`."""
-    cls = type(classes.plain(number.constant)) if number.is_known else number.cls
+    cls = number.cls
     base = float if issubclass(cls, float) else int
     if cls is not bool and classes.member(cls, name) is not classes.member(base, name):
         raise Obstacle(f"`{cls.__name__}.{name}` does not compile, unless it is given constants")

@@ -7,7 +7,10 @@ import types
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from cgt.compiler.ir import BIT, POINTER, REAL, SHORT, WORD, Kind, Operand
+from cgt.compiler.library import numpy_scalars
 from cgt.compiler.library.maker import Maker
 
 if TYPE_CHECKING:
@@ -48,6 +51,16 @@ BOOL = Scalar("bool", bool, BIT)
 INT = Scalar("int", int, INTEGER)
 FLOAT = Scalar("float", float, REAL)  # never a NaN
 CHAR = Scalar("char", str, SHORT)  # a string of length 1
+# Each class of NumPy's numbers has a type of its own, with the registers of one of Python's.
+HELD_AS: dict[type, Scalar] = {
+    np.bool: BOOL,
+    np.float64: FLOAT,
+    **dict.fromkeys(numpy_scalars.INTEGERS, INT),
+}
+SCALARS: dict[type, Type] = {
+    **{each.cls: each for each in (BOOL, INT, FLOAT)},
+    **{cls: Scalar(f"numpy.{cls.__name__}", cls, *held.layout) for cls, held in HELD_AS.items()},
+}
 
 
 def identity(value: Any) -> object:
@@ -59,6 +72,8 @@ def identity(value: Any) -> object:
         return cls, repr(value)
     if cls is tuple and len(value) <= LONGEST_BY_VALUE:
         return cls, *map(identity, value)
+    if isinstance(value, np.generic):  # an array makes a new object each time that it is read
+        return value.dtype, value.tobytes()
     if cls is types.MethodType:
         return cls, id(value.__func__), id(value.__self__)
     return id(value)

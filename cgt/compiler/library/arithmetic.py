@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable
 from typing import Any
 
+from cgt.compiler.library import numpy_scalars
 from cgt.compiler.library.primitives import (
     NOTHING,
     as_float,
@@ -108,6 +109,8 @@ def divide(a: Any, b: Any, /) -> Any:
 
 
 def _divide(a: Any, b: Any) -> tuple[Any, Any]:
+    if isinstance(a, numpy_scalars.CLASSES) or isinstance(b, numpy_scalars.CLASSES):
+        return a // b, a % b
     if not (is_real(a) and is_real(b)):
         give_up()
     one = as_float(a) if isinstance(a, float) else as_whole(a)
@@ -135,6 +138,8 @@ def round_off(number: Any, ndigits: Any = None) -> Any:
 def _made_whole(how: str, number: Any) -> int:
     if isinstance(number, float):
         return as_int(rounded(how, as_float(number)))
+    if how != "rint" and not is_whole(number):  # `math` makes a float of an int of NumPy's
+        return as_int(as_float(number))
     return as_whole(number)
 
 

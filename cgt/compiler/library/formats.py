@@ -4,6 +4,7 @@ import re
 import string
 from typing import Any, NamedTuple
 
+from cgt.compiler.library import numpy_scalars
 from cgt.compiler.library.marks import early
 from cgt.compiler.library.primitives import (
     NOTHING,
@@ -175,6 +176,8 @@ def _formatted(value: Any, spec: str) -> Any:
         give_up()
     if is_known(value):
         return format(value, spec)
+    if isinstance(value, numpy_scalars.INTEGERS):
+        value = as_whole(value)
     if not spec and _is_formatted_by_str(type(value)):
         return _to_text(value)
     parsed = _parsed(spec, type(value))

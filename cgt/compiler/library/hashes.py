@@ -4,7 +4,7 @@ import dataclasses
 from typing import Any
 
 from cgt.compiler.library.marks import early, recursive
-from cgt.compiler.library.primitives import each_case, fields, give_up, is_known, size
+from cgt.compiler.library.primitives import each_case, fields, give_up, is_known, size, to_python
 from cgt.compiler.library.set_primitives import any_order, wrapping
 
 MODULUS = (1 << 61) - 1  # of a number's hash
@@ -24,6 +24,7 @@ def hash_of(item: Any) -> int:
 def _hash_of(item: Any) -> int:
     if is_known(item):
         return _hash_of_constant(item)
+    item = to_python(item)  # NumPy hashes its numbers as Python does
     if _is_hashed_as(type(item), int):
         return _hash_of_int(int(item))
     if _is_hashed_as(type(item), float) and item == int(item):

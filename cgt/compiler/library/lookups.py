@@ -1,11 +1,12 @@
 """The directory by which an item of a constant is found, made while compiling."""
 
 import dataclasses
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
+from cgt.compiler.library import numpy_scalars
 from cgt.compiler.library.marks import early, recursive
-from cgt.compiler.library.primitives import at, give_up, size
+from cgt.compiler.library.primitives import at, give_up, may_hold, size
 
 ABSENT = -1
 FEW = 4  # constants, which need no directory unless it is by number
@@ -24,6 +25,8 @@ def is_among(item: Any, items: Iterable[Any]) -> bool:
 
 
 def index_by_hash(container: Any, slots: tuple[int, ...], key: Any) -> int:
+    if may_hold(key, numpy_scalars.INTEGERS) and not isinstance(container, Mapping | Set):
+        give_up()  # Python would compare it with every item, and to NumPy 1 equals (1,)
     slot = fingerprint(key) * SCATTER >> 8 & size(slots) - 1
     while (index := at(slots, slot)) != ABSENT:
         item = at(container, index)
@@ -82,6 +85,8 @@ def _has_plain_equality(cls: Any) -> bool:
 @recursive
 def fingerprint(key: Any) -> int:
     """A hash that is the same in Python and compiled, for equal keys."""
+    if isinstance(key, numpy_scalars.INTEGERS):
+        return fingerprint(key.item())
     if not _has_plain_equality(type(key)):
         give_up()
     if isinstance(key, int):

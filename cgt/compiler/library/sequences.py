@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from cgt.compiler.library import numpy_scalars
 from cgt.compiler.library.lookups import ABSENT
 from cgt.compiler.library.marks import recursive
 from cgt.compiler.library.object_primitives import has_custom_order, is_equal_item
@@ -232,7 +233,7 @@ def array_item(array: Any, index: Any) -> Any:
         if size(index) != 2:
             refuse("a NumPy array compiles with one or two whole numbers as its index")
         return array[index[0]][index[1]]
-    if type(index) is not int:
+    if type(index) is not int and not isinstance(index, numpy_scalars.INTEGERS):
         refuse("a NumPy array compiles with one or two whole numbers as its index")
     return frozen(array, tuple)[index]
 

@@ -29,6 +29,7 @@ from cgt.compiler.library import (
     helpers,
     iterators,
     itertools_,
+    numpy_scalars,
     other_numbers,
     ranges,
     regex_machine,
@@ -160,4 +161,5 @@ METHODS: dict[type, type] = {
     collections.deque: sequences.Deque,
     re.Match: regex_machine.Match,
     re.Pattern: regex_machine.Pattern,
+    **numpy_scalars.METHODS,
 }

@@ -24,6 +24,7 @@ from cgt.compiler.front.primitives.registry import writes
 from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.state import Arguments, State
 from cgt.compiler.front.types import (
+    HELD_AS,
     INT,
     NONE,
     Value,
@@ -77,6 +78,8 @@ def _refuse_stand_in(state: State, value: Value, function: str) -> None:
 def _ask(state: State, value: Value, question: Callable[[type], object]) -> None:
     """Note a question whose answer a blur (model/blur.py) would change."""
     unblurred = bool if value.cls is int else tuple if classes.is_named_tuple(value.cls) else None
+    if value.cls in HELD_AS:
+        unblurred = HELD_AS[value.cls].cls
     is_own = state.frame.source.is_own
     if unblurred and not is_own and question(unblurred) != question(value.cls):
         state.facts.ask_for_class()
@@ -134,7 +137,7 @@ def _isinstance(state: State, value: Value, wanted: Value, /) -> Value:
     if not wanted.is_known:
         raise Obstacle("isinstance() compiles only with constant classes")
     listed = _classes_in(state, wanted.constant)
-    if value.is_known:
+    if value.is_known and value.cls not in HELD_AS:
         return known(isinstance(value.constant, wanted.constant))
     if not all(map(_goes_by_class, listed)):
         raise Obstacle("isinstance() does not compile with a protocol, or a test of its own")

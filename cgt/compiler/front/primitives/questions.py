@@ -12,7 +12,6 @@ from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.state import Arguments, State
 from cgt.compiler.front.types import (
     CHAR,
-    FLOAT,
     NEVER,
     Reference,
     Type,
@@ -63,7 +62,8 @@ def _may_hold(_: State, value: Value, wanted: Value) -> Value:
 def _holds_alike(_: State, one: Value, other: Value) -> Value:
     types = {*_item_types(one.type), *_item_types(other.type)} - {NEVER}
     parts = [part for each in types for part in each.walk()]
-    may_differ = any(part is FLOAT or isinstance(part, Union) for part in parts)  # as 0.0 and -0.0
+    # As 1 and True do, or 0.0 and -0.0.
+    may_differ = any(isinstance(part, Union) or ir.REAL in part.layout for part in parts)
     return known(len(types) < 2 and not may_differ)
 
 

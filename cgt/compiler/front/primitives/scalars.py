@@ -11,7 +11,9 @@ from cgt.compiler.front.state import State
 from cgt.compiler.front.types import (
     CHAR,
     FLOAT,
+    HELD_AS,
     INT,
+    SCALARS,
     Value,
     known,
 )
@@ -21,12 +23,12 @@ from cgt.compiler.library import primitives as own
 
 @writes(own.is_whole, splits=1)
 def _is_whole(_: State, value: Value) -> Value:
-    return known(numbers.is_whole(value))
+    return known(numbers.is_whole(value) and numbers.is_number(value))
 
 
 @writes(own.is_real, splits=1)
 def _is_real(_: State, value: Value) -> Value:
-    return known(numbers.is_comparable(value))
+    return known(numbers.is_number(value))
 
 
 @writes(own.as_int, splits=1)
@@ -50,9 +52,20 @@ def _as_count(state: State, value: Value) -> Value:
 
 @writes(own.as_float, splits=1)
 def _as_float(state: State, value: Value) -> Value:
-    if not numbers.is_comparable(value):
+    number = numbers.to_python(value)
+    if not numbers.is_number(number):
         state.mistake(f"a {value.cls.__name__} is used as a float")
-    return Value(FLOAT, (numbers.real(state, value),))
+    return Value(FLOAT, (numbers.real(state, number),))
+
+
+@writes(own.to_python, splits=1)
+def _to_python(_: State, value: Value) -> Value:
+    return numbers.to_python(value)
+
+
+@writes(own.to_numpy)
+def _to_numpy(state: State, cls: Value, value: Value) -> Value:
+    return Value(SCALARS[cls.constant], state.convert(value, HELD_AS[cls.constant]).registers)
 
 
 @writes(own.ones_in)

@@ -274,8 +274,10 @@ def _template(state: State, node: ast.JoinedStr) -> Value:
     if all(part.is_known for part in parts):
         return state.call(formats.written_early, record(tuple, parts))
     template = record(TEMPLATE, parts)
-    if any(isinstance(part, Reference) for part in template.type.walk()):
-        return state.split(template, lambda text: text)  # later, it might say something else
+    may_change = any(isinstance(part, Reference) for part in template.type.walk())
+    if may_change or state.handler(ValueError) or state.handler(TypeError):
+        # Write it now: later it might say something else, or raise where nothing catches that.
+        return state.split(template, lambda text: text)
     return template
 
 

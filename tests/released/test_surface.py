@@ -44,10 +44,12 @@ ARGUMENTS = {
 ON_A_GAME = "set misere normal compile no-compile memory time-limit debug help"
 SOLVING = f"{ON_A_GAME} solver no-symmetry tolerance table accept-edit cluster threads"
 FLAGS = {
-    "solve": f"{SOLVING} all moves remoteness grundy show batch json winner line histogram roots",
-    "positions": f"{SOLVING} roots outcome format remoteness grundy all json sort coordinates",
+    "solve": f"{SOLVING} all moves remoteness grundy show batch json winner line histogram roots"
+    " column",
+    "positions": f"{SOLVING} roots outcome format remoteness grundy all json sort coordinates"
+    " column",
     "tabulate": f"{ON_A_GAME} solver no-symmetry tolerance threads ask format json",
-    "conjecture": f"{SOLVING} roots json",
+    "conjecture": f"{SOLVING} roots json column",
     "play": f"{SOLVING} second two-players seed",
     "plot": f"{SOLVING} out kind x y fix up-to title xlabel ylabel",
     "graph": f"{SOLVING} out depth",

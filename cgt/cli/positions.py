@@ -1,6 +1,5 @@
 """cgt positions"""
 
-import csv
 import json
 import sys
 from collections.abc import Iterable, Iterator
@@ -10,13 +9,13 @@ import typer
 from typer import Option
 
 from cgt.cli import terminal
-from cgt.cli.cells import guarded
 from cgt.cli.request import Grundy, Remoteness, Request, Roots, add_game_command
 from cgt.model.coordinates import coordinates as coordinates_of
 from cgt.model.theories import Facts
 from cgt.protocol import P
 from cgt.solving.book import Book
 from cgt.views import latex, listing
+from cgt.views.spreadsheet import CsvWriter
 from cgt.views.text import words
 
 Row: TypeAlias = tuple[list[Any], list[Any]]  # the position or its coordinates, and its facts
@@ -98,10 +97,9 @@ def _write_text(names: list[str], keys: list[str], rows: Iterable[Row]) -> None:
 
 
 def _write_csv(names: list[str], keys: list[str], rows: Iterable[Row]) -> None:
-    table = csv.writer(sys.stdout, lineterminator="\n")
-    table.writerow([*names, *keys])
+    table = CsvWriter(sys.stdout, [*names, *keys])
     for place, facts in rows:
-        table.writerow([*(guarded(words(cell)) for cell in place), *facts])
+        table.write([*place, *facts])
 
 
 def _write_jsonl(names: list[str], keys: list[str], rows: Iterable[Row]) -> None:

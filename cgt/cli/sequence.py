@@ -1,6 +1,5 @@
 """cgt sequence"""
 
-import csv
 import json
 import sys
 from typing import Annotated, Literal
@@ -23,6 +22,7 @@ from cgt.study.sequence import (
     grundy_sequence,
 )
 from cgt.views.heaps import by_heap, in_runs
+from cgt.views.spreadsheet import CsvWriter
 
 SHOWN = 100
 
@@ -85,10 +85,10 @@ def sequence(
             print(json.dumps(answer, default=repr))
         elif format == "text":
             print(*by_heap(list(values)), _verdict(found, up_to), sep="\n")
+        elif format == "csv":
+            CsvWriter(sys.stdout, ["heap", "grundy"]).write_numbers(enumerate(values))
         else:
-            header, gap = ("heap,grundy\n", ",") if format == "csv" else ("", " ")
-            sys.stdout.write(header)
-            sys.stdout.writelines(f"{heap}{gap}{value}\n" for heap, value in enumerate(values))
+            sys.stdout.writelines(f"{heap} {value}\n" for heap, value in enumerate(values))
 
 
 def _in_misere_play(request: Request, up_to: int, show: int, format: str) -> None:
@@ -117,10 +117,9 @@ def _in_misere_play(request: Request, up_to: int, show: int, format: str) -> Non
             print(f"{kind} heaps up to {last}: {in_runs(heaps) or 'none'}.")
         print("`cgt quotient` gives the outcomes of sums.")
     elif format == "csv":
-        table = csv.writer(sys.stdout, lineterminator="\n")
-        table.writerow(["heap", "misere_grundy", "genus", "tame"])
+        table = CsvWriter(sys.stdout, ["heap", "misere_grundy", "genus", "tame"])
         for heap, genus in enumerate(genera):
-            table.writerow([heap, genus.misere, genus, str(genus.is_tame).lower()])
+            table.write([heap, genus.misere, str(genus), genus.is_tame])
     else:
         sys.stdout.writelines(f"{heap} {value}\n" for heap, value in enumerate(values))
     if stopped:

@@ -1,6 +1,5 @@
 """cgt tabulate"""
 
-import csv
 import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,7 +10,6 @@ import typer
 from typer import Option
 
 from cgt.cli import terminal
-from cgt.cli.cells import guarded
 from cgt.cli.columns import print_aligned
 from cgt.cli.ranges import Ranges
 from cgt.cli.request import NAMING, Shared, add_game_command, read_parameters
@@ -23,7 +21,7 @@ from cgt.runtime.notes import note
 from cgt.runtime.units import plural
 from cgt.study.tabulate.cells import Cell
 from cgt.study.tabulate.table import Tabulation
-from cgt.views.latex import VALUES
+from cgt.views.spreadsheet import CsvWriter
 from cgt.views.tabulation import Axis, Layout, as_it_is, period_in_words
 from cgt.views.text import words
 
@@ -144,13 +142,10 @@ def _write_csv(layout: Layout, rows: Iterable[Facts]) -> None:
     names = [*layout.varying, *layout.keys]
     if "win_probability" in names and "exact" not in names:
         names.append("exact")
-    ours = set(VALUES) - set(layout.varying)  # which hold no text of a user's
-    table = csv.writer(sys.stdout, lineterminator="\n")
-    table.writerow(names)
+    table = CsvWriter(sys.stdout, names)
     for row in rows:
         facts = {"exact": None if "error" in row else True} | row
-        cells = {name: words(facts[name]) for name in names}
-        table.writerow([cells[name] if name in ours else guarded(cells[name]) for name in names])
+        table.write(facts[name] for name in names)
         sys.stdout.flush()
 
 

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from typing import Generic
 
 from cgt.cli.batch_header import Header
-from cgt.cli.cells import QUOTED, records, split_cells, unguarded
-from cgt.cli.files import read_text
+from cgt.cli.cells import QUOTED, records, split_cells
 from cgt.errors import InputError
 from cgt.model.rules import Rules, shorten
 from cgt.protocol import P
 from cgt.protocol.notation import GROUPED, ambiguous_thousands
 from cgt.runtime.notes import note
+from cgt.runtime.text_files import read_text
+from cgt.views.spreadsheet import unguarded
 
 COMMENT = "# "
 TITLE = re.compile(r"[^\W\d][\w\s()\[\]#:'-]*")

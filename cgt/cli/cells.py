@@ -1,4 +1,4 @@
-"""The cells of a spreadsheet: splitting text into them, and keeping formulas out of them."""
+"""Split text into the rows and cells of a spreadsheet."""
 
 import csv
 import re
@@ -7,26 +7,9 @@ from cgt.errors import InputError
 
 DELIMITERS = "\t;,"
 QUOTED = r'"[^"]*(?:""[^"]*)*"'
-GUARD = "'"
 
 # A line, which goes on while a cell in quotes does.
 RECORD = re.compile(rf"(?:(?<![^,;\t\n]){QUOTED}(?![^,;\t\n])|[^,;\t\n]+|[,;\t])+")
-
-# A spreadsheet runs a cell that starts like a formula. Plain negative numbers are safe.
-FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d,-]+$)")
-
-
-def guarded(text: str) -> str:
-    """The text as a cell that no spreadsheet runs."""
-    # Text that only looks guarded gets a guard too, to keep its own apostrophe when read back.
-    # The repr of a str needs none: its closing quote tells it apart.
-    looks_guarded = unguarded(text) != text and not text.endswith(GUARD)
-    return GUARD + text if FORMULA.match(text) or looks_guarded else text
-
-
-def unguarded(cell: str) -> str:
-    """The cell without what may be a guard. Only the game can tell if `'=a'` has one."""
-    return cell.removeprefix(GUARD) if FORMULA.match(cell.lstrip(GUARD)) else cell
 
 
 def records(text: str) -> dict[int, str]:

@@ -171,7 +171,8 @@ def _graphs(name: str, text: str) -> tuple[Sequence[Any], list[Axis]]:
     if is_file(text.partition(",")[0]):
         graphs = read_graphs(text)
         require_few(len(graphs), "The file gives")
-        is_range = parameters.shown(graphs[0]).startswith("g6:")  # however few lines it has
+        is_graph6 = parameters.shown(graphs[0]).startswith("g6:")  # however few lines it has
+        is_range = is_graph6 or len(graphs) > 1
         return graphs, [Axis(name, Mapped(parameters.shown, graphs))] if is_range else []
     if "," not in text:
         return _named_graphs(name, text)

@@ -39,7 +39,9 @@ def solve(
     winner: Annotated[
         bool, Option("--winner", help="Do the least that settles who wins; find one best move.")
     ] = False,
-    line: Annotated[bool, Option("--line", help="Also give a whole game under best play.")] = False,
+    line: Annotated[
+        bool, Option("--line", help="Also give a whole game; best play with --remoteness.")
+    ] = False,
     histogram: Annotated[
         bool, Option("--histogram", help="Count all positions by remoteness, or by score.")
     ] = False,

@@ -4,6 +4,7 @@ import importlib
 import re
 import sys
 import zlib
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,7 @@ from types import ModuleType
 
 from cgt.errors import InputError, RulesError
 from cgt.runtime.faults import fault
+from cgt.runtime.text_files import decoded
 
 # The modules that each loaded file brought in from its own folder.
 _neighbours: dict[Path, set[str]] = {}
@@ -19,8 +21,8 @@ _neighbours: dict[Path, set[str]] = {}
 def read_source(path: Path) -> bytes:
     """Read a source file as bytes, which Python decodes by its own rule when it compiles them."""
     source = path.read_bytes()
-    if b"\0" in source:  # Python's own message would not name the cause
-        raise InputError(f"Python cannot read {path}, which may be in UTF-16. Save it as UTF-8.")
+    if source.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):  # as PowerShell saves, and Python refuses
+        return decoded(source, str(path), "Save it as UTF-8.").encode()
     return source
 
 

@@ -25,6 +25,8 @@ class Report(Generic[P]):
         book = book.at(position)
         self.name, self.position, self.job, self.rules = name, position, book.job, book.rules
         self.game = book.job.shown_game(position)
+        source = book.verdict(position, [book.theory]).source
+        started = book.job.limits.now()
         self.verdict = book.verdict(position)
         self.theory, self._worth = self.verdict.worths[0]
         self.moves = book.moves(position) if contents.moves else None
@@ -34,6 +36,9 @@ class Report(Generic[P]):
         self.line_is_best_play = contents.line and is_best_play(book, position)
         self.line = line(book, position) if contents.line else None
         self.histogram = book.histogram if contents.histogram else None
+        # Other theories, the moves and the counts may each have taken solves of their own.
+        seconds = source.seconds + book.job.limits.now() - started
+        self.verdict = self.verdict._replace(source=source._replace(seconds=seconds))
         if remark := self.theory.remark(self._worth):
             self.job.note("remark", remark)
 

@@ -13,8 +13,6 @@ NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?(e[+-][0-9]+)?")  # as Python 
 MISREAD = re.compile(
     r"""[\t\r] | \s*[-+=@\uff0d\uff0b\uff1d\uff20]  # a formula, in full-width signs too
       | [0-9]+ ([-/:][0-9]+){1,2} $                 # a date or a time: 1/2, 2-3, 1:30
-      | [0-9]+ (,[0-9]{3,})+ $                      # thousands: 1,200
-      | 0[0-9]+ $                                   # digits that would lose their zeros: 0110
     """,
     re.VERBOSE,
 )

@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cgt.cli.batch import Batch
-from cgt.cli.cells import guarded
 from cgt.errors import InputError
 from cgt.games import Nim
 from cgt.model.kinds import rules_of
+from cgt.views.spreadsheet import guarded
 
 
 @pytest.mark.parametrize(

@@ -109,7 +109,7 @@ def test_a_malformed_graph_gets_its_line_named(run, tmp_path, content, named):
 
 def test_graph6_on_standard_input_is_a_range(run):
     result = run("tabulate", "snort", "--graph", "-", "--format", "csv", typed="A_\nBw\n")
-    assert result.out.splitlines() == ["graph,value", "g6:A_,+-1", "g6:Bw,+-2"]
+    assert result.out.splitlines() == ["graph,value", "g6:A_,'+-1", "g6:Bw,'+-2"]
 
 
 def test_a_table_knows_its_graph(run, tmp_path):

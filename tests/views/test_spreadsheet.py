@@ -52,6 +52,6 @@ def test_values_are_guarded_by_every_command(run):
 
 def test_parameters_positions_and_moves_are_guarded(run, plugin):
     path = plugin(SIGNS)
-    table = rows(run, "tabulate", path, "--word", "=@,0110", "--ask", "best_moves")
-    assert table[1:] == [["'=@", "'@"], ["'0110", "110"]]
-    assert ["'1,200", "loss"] in rows(run, "positions", path, "--word", "1,200")
+    table = rows(run, "tabulate", path, "--word", "=@,1-23", "--ask", "best_moves")
+    assert table[1:] == [["'=@", "'@"], ["'1-23", "-23"]]
+    assert ["1,200", "loss"] in rows(run, "positions", path, "--word", "1,200")

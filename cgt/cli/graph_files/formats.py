@@ -7,7 +7,6 @@ from pathlib import Path
 
 import networkx as nx
 
-from cgt.cli.files import read_text
 from cgt.cli.graph_files import nauty
 from cgt.cli.graph_files.adjacency import has_colons, read_adjacency_list
 from cgt.cli.graph_files.dimacs import problem_in, read_dimacs
@@ -18,6 +17,7 @@ from cgt.cli.graph_files.rows import WHOLE_NUMBER, filled_lines, split_rows
 from cgt.cli.graph_files.source import Line, Source
 from cgt.protocol.graph_notation import MOST_SPELT, SPELLINGS, Graph, family_of
 from cgt.runtime.notes import note
+from cgt.runtime.text_files import read_text
 
 # Each format's suffixes, beside its own name.
 FORMATS: dict[str, tuple[str, ...]] = {

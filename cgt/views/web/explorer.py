@@ -13,7 +13,7 @@ from cgt.play.referee import Referee, Turn
 from cgt.protocol import Game, Outcome, P, parameters
 from cgt.solving.catalogue import GAMES, create
 from cgt.solving.entry import new_job
-from cgt.solving.line import line
+from cgt.solving.line import is_best_play, line
 from cgt.solving.moves import Move
 from cgt.views import text
 from cgt.views.text import words
@@ -95,7 +95,7 @@ class Explorer:
 
     def depths(self, question: Question) -> Json:
         """What takes longer than the ratings, and is left out if it takes too long."""
-        found: Json = {"remoteness": None, "line": None}
+        found: Json = {"remoteness": None, "line": None, "is_best_play": False}
         with self._solving(question) as (referee, opponent, turn):
             book, limits = opponent.book, self._adviser.limits
             if timed := opponent.timed_at(turn.position, SECONDS_FOR_DEPTHS):
@@ -108,6 +108,7 @@ class Explorer:
                     found["line"] = [
                         move.name for move in line(book, turn.position, turn.case.player)
                     ]
+                    found["is_best_play"] = is_best_play(book, turn.position)
         return found
 
     def reply(self, question: Question) -> Json:

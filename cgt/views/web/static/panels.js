@@ -64,7 +64,8 @@ export function drawRatings({ game, turn }, ratings) {
   say(ratings ? verdict(ratings, seatOf(game, turn.player)) : "");
   const line = ratings?.line ?? [];
   const more = line.length > MOST_IN_LINE ? " …" : "";
-  byId("line").textContent = line.length ? `Best play: ${line.slice(0, MOST_IN_LINE).join(" → ")}${more}` : "";
+  const heading = ratings?.is_best_play ? "Best play" : "A line that keeps the outcome";
+  byId("line").textContent = line.length ? `${heading}: ${line.slice(0, MOST_IN_LINE).join(" → ")}${more}` : "";
 }
 
 let timer = null;

@@ -389,6 +389,7 @@ GROUPS = {
             "t + t, t * t, t & (n > 0), (n > 0) | t, ~t, not t, t is True, sum([t, t])": ALWAYS,
             "a == n, u != n, b < u, a <= n, x > a, t >= 0.5, a == Level.HIGH, a == None": ALWAYS,
             "int(b), int(x), int(t), float(u), bool(a), a.item(), t.item(), str(b)": ALWAYS,
+            "int(max(a, n)), float(max(b, n)), abs(max(a, n)), round(max(a, n))": ALWAYS,
             "isinstance(a, int), isinstance(x, float), isinstance(t, bool), type(b)": ALWAYS,
             "round(a), round(x), math.floor(a), math.gcd(a, b), bin(u), f'{b:03}'": ALWAYS,
             "(0,) * b, b * 'ab', [*range(b)], 'abc'[b], b in range(3), max(a, n)": ALWAYS,

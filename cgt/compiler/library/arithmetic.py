@@ -28,6 +28,10 @@ SUM_MAKES_UP_FOR_ROUNDING = sys.version_info >= (3, 12)
 
 
 def absolute(number: Any, /) -> Any:
+    return each_case(_absolute, number)
+
+
+def _absolute(number: Any) -> Any:
     if not is_real(number):
         return number.__abs__()
     if isinstance(number, float):
@@ -119,6 +123,10 @@ def _divide(a: Any, b: Any) -> tuple[Any, Any]:
 
 
 def to_float(number: Any = 0.0, /) -> Any:
+    return each_case(_to_float, number)
+
+
+def _to_float(number: Any) -> Any:
     if isinstance(number, str):
         refuse("reading a float from a string does not compile")
     if is_real(number):

@@ -54,6 +54,10 @@ def in_hexadecimal(number: int, /) -> Any:
 
 
 def to_int(value: Any = 0, /, base: Any = NOTHING) -> Any:
+    return each_case(_to_int, value, base)
+
+
+def _to_int(value: Any, base: Any) -> Any:
     if isinstance(value, str):
         return _read_int(value, 10 if base is NOTHING else as_whole(base))
     if base is not NOTHING:
@@ -128,7 +132,7 @@ def _unwritten(cls: type) -> str:
 
 @early
 def _unformatted(cls: type, spec: str) -> str:
-    return f"this format does not compile: `{spec}`, for a {cls.__name__}"
+    return f"this format does not compile: {spec!r}, for the type {cls.__name__}"
 
 
 class Spec(NamedTuple):

@@ -81,7 +81,17 @@ class Batch(Generic[P]):
             return series if is_indexed else None
         return series if self._refusal(line) else None  # a1,a2 may be two squares of a board
 
+    def _named_rows(self, number: int) -> InputError:
+        return InputError(
+            f"{self.where(number)}: This may be a header with no heading above the names of the "
+            "rows, as R and pandas print one. Save the file as CSV. "
+            f"If the line is a title, put {COMMENT!r} before it."
+        )
+
     def _missing_columns(self, rows: dict[int, str], names: Sequence[str]) -> InputError:
+        lines = list(rows.values())
+        if _heads_named_rows(lines[0], lines[1:2]):
+            return self._named_rows(min(rows))
         headers = [Header.of(line) for line in list(rows.values())[:10]]
         header = max(headers, key=lambda each: (each.delimiter != " ", len(each.headings)))
         return InputError(
@@ -120,7 +130,8 @@ class Batch(Generic[P]):
         if any(cells[width:]) or len(cells) < (width if is_spaced else columns[0] + 1):
             raise InputError(
                 f"It has {len(cells)} cells, and the header has {width}. "
-                "Put a position that contains commas in quotes, and give each column a heading."
+                "Give each column a heading, that of the rows' names too, and put a position that "
+                "contains commas in quotes."
             )
         if 0 not in columns and cells[0].casefold() in ("total", "sum"):
             raise InputError(f"It is a row of totals. To leave it out, put {COMMENT!r} before it.")
@@ -150,7 +161,10 @@ class Batch(Generic[P]):
                     titles[number] = "It is a heading."  # though this game reads any word
                     continue
                 break
-            if _could_head(header, lines[place + 1 : place + 2]):
+            below = lines[place + 1 : place + 2]
+            if _heads_named_rows(line, below):
+                raise self._named_rows(number)
+            if _could_head(header, below):
                 raise InputError(
                     f"{self.where(number)}: The header has the columns {header.listed()}, and "
                     "neither 'position' nor one numbered series such as 'heap 1', 'heap 2'.\n"
@@ -259,6 +273,12 @@ def _is_as_wide(header: Header, below: list[str]) -> bool:
     return any(
         len(row.split()) == len(header.headings) and not re.search("[,;]", row) for row in rows
     )
+
+
+def _heads_named_rows(line: str, below: list[str]) -> bool:
+    """Tell whether an indented or quoted line has one heading fewer than the next has cells."""
+    is_short = any(len(row.split()) == len(line.split()) + 1 for row in below)
+    return is_short and line.startswith((" ", '"')) and not re.search("[,;]", "".join(below))
 
 
 def _could_head(header: Header, below: list[str]) -> bool:

@@ -46,9 +46,12 @@ class Header:
         """Find the columns of the one numbered series, such as `heap 1,heap 2`, in its order."""
         if self.is_numbered and not self.headings[0]:  # as pandas heads columns without names
             return list(range(1, len(self.headings)))
+        folded = list(map(_folded, self.headings))
         numbered: dict[str, list[tuple[int, int]]] = defaultdict(list)
-        for column, heading in enumerate(self.headings):
-            if found := re.fullmatch(r"([^\W\d]\D*)(\d{1,6})(\D*)", _folded(heading)):
+        for column, heading in enumerate(folded):
+            found = re.fullmatch(r"([^\W\d]\D*)(\d{1,6})(\D*)", heading)
+            # pandas numbers the repeats of a heading, and the columns that have none.
+            if found and found[1] not in (*folded, "unnamed:"):
                 numbered[f"{found[1]} {found[3]}"].append((int(found[2]), column))
         series = [sorted(members) for members in numbered.values() if len(members) > 1]
         if len(series) != 1:

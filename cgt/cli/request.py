@@ -115,7 +115,7 @@ class Request:
         self.solver = find_solver(shared.solver)
         words = read_parameters(shared, parameters)
         self.table = None if shared.table is None else open_table(shared.table)
-        if self.table and self.table.is_started:
+        if self.table and self.table.is_claimed:
             take_from_table(parameters, self.table)
         self.game: Game[Any] = parameters.game()
         self.rules = rules_of(self.game)

@@ -26,9 +26,11 @@ def decoded(data: bytes, name: str, advice: str) -> str:
 
     # No threshold, since boards and graph6 are nothing like prose. And an encoding that the text
     # declares is out of date once an editor has saved it again.
-    match = from_bytes(
+    matches = from_bytes(
         data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    ).best()
+    )
+    # Its ranking goes by the look of the text, and prefers cp1252 for UTF-8 such as 3×4.
+    match = min(matches, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
     if match is None or "\0" in str(match):
         raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. {advice}")
     return str(match)

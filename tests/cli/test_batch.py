@@ -121,6 +121,8 @@ def test_spaces_may_part_a_series(run):
         ("My heaps\nheap grundy\n1 1", "'heap', 'grundy'"),
         ("first,heap 2,heap 3\n1,2,3", "'first', 'heap 2', 'heap 3'"),
         ("x1,x2,y1,y2\n1,2,3,4", "'x1', 'x2', 'y1', 'y2'"),
+        ("heap,heap.1,heap.2\n1,2,3", "'heap', 'heap.1', 'heap.2'"),
+        ("Unnamed: 0.1,Unnamed: 0,a\n0,0,3", "'Unnamed: 0.1', 'Unnamed: 0', 'a'"),
         ("Nr,1,2\n1,3,4", "'Nr', '1', '2'"),
         (",heap\n0,3", "'heap'"),
     ],
@@ -240,3 +242,8 @@ def test_listed_formulas_are_read_back(run, plugin):
     listed = run("positions", path, "--format", "csv").out
     assert "'+-+" in listed
     assert sorted(batch(run, listed, path)[0]) == ["+", "+-+", "-+"]
+
+
+def test_a_printed_data_frame_does_not_gain_its_index_as_a_heap(run):
+    positions, status, said = batch(run, "   a  b\n0  3  5\n1  1  1")
+    assert (positions, status, "names of the rows" in said) == ([], 2, True)

@@ -117,6 +117,9 @@ def test_a_file_with_one_reading_is_read(text, expected):
         ("0 1 0 / 1 0 1 / 0 1 0", {"matrix": "0-1 1-2", "edges": "0-1"}),
         ("0,7,8 / 1,8,9", {"edges+index": "7-8 8-9", "edges+no-index": "0-7 1-8"}),
         ("id,a,b / 1,7,8 / 2,8,9", {"edges+index": "7-8 8-9", "edges+no-index": "1-7 2-8"}),
+        ("id,a,b / 1,2,5 / 2,3,6", {"edges+index": "2-5 3-6", "edges+no-index": "1-2 2-3"}),
+        ('"V1","V2" / "V1","a"', {"edges+header": "V1-a", "edges+no-header": "V1-V2 V1-a"}),
+        ("1 2 3 / 3 4 5", {"adjlist": "1-2 1-3 3-4 3-5", "edges+no-index": "1-2 3-4"}),
         ("0 1 2 / 1 3", {"adjlist": "0-1 0-2 1-3", "edges+no-index": "0-1 1-3"}),
         ("a b c / c b", {"adjlist": "a-b a-c b-c", "edges+no-index": "a-b b-c"}),
         ("x: y / a: b", {"adjlist+header": "a-b", "adjlist+no-header": "a-b x-y"}),
@@ -165,6 +168,10 @@ def test_a_suffix_gives_the_format(text, name, expected):
         ("u,v / -,- / 0,1", "g.txt", "line 2"),
         (",a,b / a,0,1 / b,1,0 / Total,1,1", "g.txt", "adjacency matrix"),
         ("0 1 0 0 / 1 0 1 0 / 0 1 0 1", "g.txt", "adjacency matrix"),
+        ("1-2, 2-3, 3-4", "g.txt", "one edge on each line"),
+        ("a b; b c", "g.txt", "one edge on each line"),
+        (",x,y / a,1,0 / b,0,1 / c,1,0", "g.csv", "same names on its rows"),
+        ("s t / 1 2 / 2 3", "g.edgelist", "two ways"),
         ("graph [ node [ id", "g.txt", "as GML"),
         ("PK\3\4\0\0", "g.xlsx", "is not text"),
     ],
@@ -185,6 +192,11 @@ def test_weights_are_kept(text):
 @pytest.mark.parametrize(("text", "expected"), [("é,è", "è-é"), ("Köln;Zürich", "Köln-Zürich")])
 def test_encodings(text, expected, encoding):
     assert shape(read_graph(saved(text, encoding=encoding))) == expected
+
+
+@pytest.mark.parametrize("node", ["3×4", "±1", "↑*", "−1", "№", "€"])
+def test_utf_8_is_never_taken_for_another_encoding(node):
+    assert list(read_graph(saved(f"{node},a"))) == [node, "a"]
 
 
 def test_a_name_may_start_with_a_tilde():

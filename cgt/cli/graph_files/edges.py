@@ -31,7 +31,9 @@ from cgt.runtime.notes import note
 # The headings of an edge's two ends. Those of the second kind are also common names of nodes.
 PLAIN_HEADINGS = [("source", "target"), ("from", "to"), ("src", "dst")]
 NODE_LIKE_HEADINGS = [("u", "v"), ("node1", "node2"), ("v1", "v2"), ("x1", "x2")]
+WEIGHTS = ("weight", "cost", "length", "distance", "capacity")
 MARK = re.compile(r"[-=|:<>–—→↔~]+")
+JOINED_NODES = re.compile(r"(\d+|\w) ?(-+>?| ) ?(\d+|\w)")  # 1-2, or a b
 NO_NUMBER = re.compile(r"na|n/a|nan|-?inf|null|none|total|sum|#[\w/]+[!?]|#n/a", re.IGNORECASE)
 INDEX_HEADING = re.compile(r"|#|unnamed:\d+")
 
@@ -51,11 +53,24 @@ def read_edges(source: Source, rows: list[Row]) -> Graph:
         raise source.empty()
     header = above.pop() if above and not above[-1].is_lone else None
     columns = _columns(source, header, body)
+    _refuse_edges_on_one_line(source, body)
     graph = _graph(source, body, columns)
+    if header is None and columns.weight is not None and source.format is None:
+        note(f"The third column of {source.name} is taken as weights.")
     leave_out_titles(source, above, set(graph))
     if header:
         note(f"Line {header.line.number} of {source.name} is taken as a header.")
     return graph
+
+
+def _refuse_edges_on_one_line(source: Source, body: list[Row]) -> None:
+    for row in body if source.format is None else []:
+        if all(map(JOINED_NODES.fullmatch, row.cells)):
+            raise source.malformed(
+                row.line,
+                "its cells may each be an edge. Put one edge on each line or, if they are the "
+                f"names of nodes, name the file as edges:{source.path}",
+            )
 
 
 def named_ends(row: Row, pairs: list[tuple[str, str]]) -> tuple[int, int] | None:
@@ -85,6 +100,11 @@ def _first_edge(source: Source, rows: list[Row]) -> int:
         return header + 1
     if start := _words_above_numbers(rows):
         _refuse_counts(source, rows[start:])
+        last = rows[start - 1]
+        # As networkx writes this format, with spaces, it has no header.
+        is_spaced = last.line.text.split() == last.cells and not last.is_lone
+        if source.format and not source.options and is_spaced:
+            raise _header_or_edge(source, last)
         return start
     if "header" in source.options or _heads_an_index(rows[top]):
         return top + 1
@@ -119,6 +139,8 @@ def _named_header(source: Source, rows: list[Row]) -> int | None:
         others = {cell for other in rows if other is not row for cell in other.cells}
         follows_an_edge = any(len(above.cells) == len(row.cells) for above in rows[:place])
         if not is_plain and (names & others or follows_an_edge):
+            if place == 0 and (row.line.text.startswith('"') or "node1" in _headings(row)):
+                raise _header_or_edge(source, row)  # as R and pandas head columns
             return None
         if {_without_digits(name) for name in names} & set(map(_without_digits, others)):
             raise _header_or_edge(source, row)
@@ -220,7 +242,7 @@ def _read_counted(source: Source, rows: list[Row]) -> Graph:
 def _columns(source: Source, header: Row | None, body: list[Row]) -> Columns:
     headings = _headings(header) if header else []
     shift = 1 if header and _lacks_index_heading(source, header, body) else 0
-    weight = headings.index("weight") + shift if "weight" in headings else None
+    weight = next((at + shift for at, each in enumerate(headings) if each in WEIGHTS), None)
     ends = named_ends(header, PLAIN_HEADINGS + NODE_LIKE_HEADINGS) if header else None
     if ends and max(ends) < max(len(row.cells) for row in body):
         first, second = ends[0] + shift, ends[1] + shift
@@ -231,8 +253,9 @@ def _columns(source: Source, header: Row | None, body: list[Row]) -> Columns:
         if "index" in source.options:
             first = max(first, 1)
         if first == 0 and weight != 2:
-            _refuse_other_columns(source, body)
+            _refuse_other_columns(source, body, has_header=len(headings) > 2)
         second = first + 1
+        _refuse_table_of_flags(source, body, first)
     third = max(first, second) + 1
     is_weighted = all(len(row.cells) == third + 1 and is_number(row.cells[-1]) for row in body)
     return Columns((first, second), third if weight is None and is_weighted else weight)
@@ -257,7 +280,16 @@ def _lacks_index_heading(source: Source, header: Row, body: list[Row]) -> bool:
     return True
 
 
-def _refuse_other_columns(source: Source, body: list[Row]) -> None:
+def _refuse_table_of_flags(source: Source, body: list[Row], first: int) -> None:
+    """Raise an error for labelled rows of zeros and ones, as a bipartite graph's matrix has."""
+    flags = {cell for row in body for cell in row.cells[first:]}
+    if first and len(body) > 1 and not source.options and flags <= {"0", "1"}:
+        raise source.malformed(
+            body[0].line, "a matrix needs the same names on its rows as on its columns"
+        )
+
+
+def _refuse_other_columns(source: Source, body: list[Row], has_header: bool) -> None:
     """Raise an error if further columns, which no header explains, could hold nodes."""
     if source.format is None and (row := _could_be_neighbours(body)):
         line = f"line {row.line.number}"
@@ -267,7 +299,12 @@ def _refuse_other_columns(source: Source, body: list[Row]) -> None:
                 "edges+no-index": f"{line} has one edge and further columns",
             }
         )
-    if "no-index" not in source.options and _could_be_indexed(body):
+    if "no-index" in source.options:
+        return
+    # Three headings that cgt does not know may name any two columns as the ends.
+    columns = _first_columns(body)
+    is_unexplained = has_header and are_distinct(columns[0]) and {*map(_kind, columns)} == {"whole"}
+    if is_unexplained or _could_be_indexed(body):
         raise _index_or_node(source)
 
 
@@ -278,7 +315,11 @@ def _could_be_neighbours(body: list[Row]) -> Row | None:
         heads = [row.cells[0] for row in body]
         listed = {cell for row in body for cell in row.cells}
         is_list = are_distinct(heads) and all(are_distinct(row.cells) for row in body)
-        return body[0] if is_list and listed == set(heads) else None
+        seconds = {row.cells[1] for row in body}
+        thirds = {row.cells[2] for row in body}
+        children = set(heads[1:])  # in a tree, each is a neighbour, and some only in column three
+        is_tree = children <= seconds | thirds and not children <= seconds and are_numbers(seconds)
+        return body[0] if is_list and (listed == set(heads) or is_tree) else None
     if _could_be_indexed(body):
         return None
     nodes = {cell for row in body for cell in row.cells[:2]}
@@ -353,6 +394,7 @@ def _graph(source: Source, body: list[Row], columns: Columns) -> Graph:
 def _not_an_edge(source: Source, row: Row) -> InputError:
     return source.malformed(
         row.line,
-        "an edge is two nodes, such as 0 1. If the file is no list of edges, name its format, "
+        "an edge is two nodes, such as 0 1. If this is a title, put # before it. If the file is no "
+        "list of edges, name its format, "
         f"as in adjlist:{source.path} or matrix:{source.path}",
     )

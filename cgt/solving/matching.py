@@ -80,6 +80,7 @@ class TableMatch(Generic[P]):
 
                 require_storable(job)
             identity["facts"] = {"conduct": sample_digest(job), "rules": self.current.record()}
+            identity["facts"]["start"] = job.rules.format(job.rules.start())
         return identity
 
     def claimed_job(self) -> Job[P]:
@@ -119,6 +120,15 @@ class TableMatch(Generic[P]):
         )
         self._require_same_rules(stored)
         return stored
+
+    def stand_in_for_start(self, stored: Answers[P, Any]) -> P:
+        """Return the table's root, for a question that gives no position and a table without it."""
+        rules, manifest = stored.job.rules, self.table.manifest
+        start = rules.format(rules.start())
+        if manifest.facts.get("start", start) != start:  # it is another game by now
+            raise self.outside(rules.start())
+        note(f"{self.table.folder} lacks the start, so this is for its root, {manifest.root}.")
+        return stored.job.position
 
     def require_roots(self, stored: Answers[P, Any]) -> None:
         """That the table holds all the starts that are asked for."""

@@ -40,7 +40,7 @@ def open_saved(
         if stored.get(position) is None:
             if position_given:
                 raise match.outside(position)
-            position = stored.job.position
+            position = match.stand_in_for_start(stored)
         match.require_roots(stored)
         match.confirm(stored)
         match.confirm_twins(stored)
@@ -110,7 +110,7 @@ class _Opening(Generic[P]):
             answers = self._make(job)
         except Error:
             is_interrupted = job.limits.seconds_left() <= 0
-            if self.table.is_started and not (self.table.has_work or is_interrupted):
+            if self.table.is_claimed and not (self.table.has_work or is_interrupted):
                 self.table.give_up()  # so that the folder is free for a job that can be done
             raise
         if self.match.position_given and not job.roots:
@@ -120,7 +120,7 @@ class _Opening(Generic[P]):
 
     def _new_job(self) -> Job[P]:
         """Return the job that was stopped here before it kept any work, or else the one asked."""
-        if self.table.is_started and not self._is_edited():
+        if self.table.is_claimed and not self._is_edited():
             job = self.match.claimed_job()
             remoteness = job.remoteness or self.table.manifest.remoteness
             return dataclasses.replace(job, roots=list(job.roots), remoteness=remoteness)

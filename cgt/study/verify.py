@@ -15,7 +15,8 @@ SAMPLED = 3000  # positions of a space
 
 def verify_sample(game: Game[P], table: Table, limits: Limits, random: Random) -> int:
     """Test all that the table holds of each position, and return how many those were."""
-    stored = open_book(new_job(game, None, table=table, limits=limits), position_given=False).first
+    asked = new_job(game, None, table=table, limits=limits, remoteness=table.manifest.remoteness)
+    stored = open_book(asked, position_given=False).first
     assert stored is not None
     job = stored.job
     sample = set(wander(job, None, random))

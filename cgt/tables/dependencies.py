@@ -8,11 +8,14 @@ Saved tables hold these digests. If they are computed in another way, those tabl
 once.
 """
 
+import abc
 import dataclasses
 import hashlib
 import inspect
 import marshal
+import re
 import sys
+from abc import ABCMeta
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -181,6 +184,8 @@ class _Walk:
 
     def _text(self, value: Any) -> str:
         """Return a text that two values share only if the rules cannot tell them apart."""
+        if type(value) is str:
+            self._names |= _attributes_formatted_by(value)
         if type(value) in known.ATOMS:
             return marshal.dumps(value, 2).hex()
         if value is self._game:
@@ -270,6 +275,8 @@ class _Walk:
             self._note_file(getattr(sys.modules.get(cls.__module__), "__file__", None))
             if type(cls) is not type and type(cls).__module__ not in STATELESS:
                 self._gap(f"{cls.__name__} has the metaclass {type(cls).__name__}")
+            if isinstance(cls, ABCMeta) and _has_virtual_subclasses(cls):
+                self._gap(f"{cls.__name__} has classes that are registered with it")
             bases = [self._base_label(cls, base) for base in cls.__mro__[1:]]
             shape = [] if self._is_games(cls) else _shape(cls)
             self._queue.append(_Read(cls.__name__, label, [bases, shape]))
@@ -341,6 +348,8 @@ class _Walk:
             spelling, value = self._resolved(function, name, attributes)
             self._queue.append(_Read(spelling, label, value, reader))
         names: set[str] = set().union(*map(attribute_names, codes))
+        for text in (each for code in codes for each in code.co_consts if isinstance(each, str)):
+            names |= _attributes_formatted_by(text)
         for name in sorted(filter(_is_special, names - known.SPECIAL_ATTRIBUTES)):
             self._gap(f"{reader}() uses {name}")
         self._has_other_games |= not names.isdisjoint(("__class__", *CONSTRUCTORS))
@@ -372,6 +381,17 @@ class _Walk:
 
 def _digest(texts: list[str]) -> str:
     return hashlib.sha256("\n".join(texts).encode()).hexdigest()[:DIGITS]
+
+
+def _attributes_formatted_by(template: str) -> set[str]:
+    """Name the attributes that `str.format` would read, as in `{0.size}`."""
+    fields = re.findall(r"{[^{}]*", template)
+    return {name for field in fields for name in re.findall(r"\.(\w+)", field)}
+
+
+def _has_virtual_subclasses(cls: ABCMeta) -> bool:
+    registry, *_ = vars(abc)["_get_dump"](cls)  # there is no public way to list them
+    return bool(registry)
 
 
 def _is_special(name: str) -> bool:

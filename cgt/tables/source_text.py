@@ -19,7 +19,7 @@ from cgt.runtime.codes import with_nested
 from cgt.runtime.faults import is_users_file
 from cgt.runtime.loading import read_source
 
-DECLARATION = re.compile(r"^[ \t]*@cgt\.symmetric[ \t]*(#.*)?\r?\n", re.MULTILINE)
+DECLARATION = re.compile(r"^[ \t]*@(cgt\.)?symmetric[ \t]*(#.*)?\r?\n", re.MULTILINE)
 UTF_16 = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}  # by the byte order mark
 KEPT = 64  # files whose parsed forms are kept
 

@@ -69,14 +69,14 @@ class Table:
         return Table, (self.folder,)
 
     @property
-    def is_started(self) -> bool:
+    def is_claimed(self) -> bool:
         """Whether the folder is claimed for some game and its parameters."""
         return self._manifest is not None
 
     @property
     def exists(self) -> bool:
         """Whether a solver has taken the table on, too."""
-        return self.is_started and self.manifest.solver != manifest.UNCHOSEN
+        return self.is_claimed and self.manifest.solver != manifest.UNCHOSEN
 
     @property
     def has_work(self) -> bool:
@@ -136,7 +136,7 @@ class Table:
 
     @property
     def _has_roots(self) -> bool:
-        return self.is_started and "roots" in self.manifest.facts
+        return self.is_claimed and "roots" in self.manifest.facts
 
     def _remove_roots(self) -> None:
         if self._has_roots:

@@ -404,3 +404,39 @@ def test_to_declare_twins_is_no_edit(run, tmp_path, is_old, encoding, newline):
     declared = TWINS.replace("    def normalize", "    @cgt.symmetric\n    def normalize")
     path.write_text(declared, encoding, newline=newline)
     assert opened_at_once(run(*words))
+
+
+def test_a_table_does_not_answer_for_a_start_that_has_changed(run, plugin, tmp_path):
+    (tmp_path / "n").write_text("21")
+    path = plugin("""
+        import pathlib
+        SIZE = int(pathlib.Path(__file__).with_name("n").read_text())
+        class Heap(cgt.Game):
+            def start(self): return SIZE
+            def options(self, n): return range(max(0, n - 3), n)
+    """)
+    words = ["solve", path, "--table", tmp_path / "t", "--json"]
+    assert run(*words).json["outcome"] == "win"
+    (tmp_path / "n").write_text("40")
+    refused = run(*words)
+    assert (refused.status, "40 is outside" in refused.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("definition", "use"),
+    [
+        ("K = type('K', (), {'n': read()})", "int('{0.n}'.format(K))"),
+        ("K, T = type('K', (), {'n': read()}), '{.n}'", "int(T.format(K))"),
+        (
+            "import abc\n    class B(abc.ABC): pass\n    B.register([str, int][read() - 1])",
+            "1 - isinstance(n, B)",
+        ),
+    ],
+    ids=["format", "template", "register"],
+)
+def test_a_change_that_no_name_in_the_code_leads_to_is_seen(run, heap, tmp_path, definition, use):
+    words = heap(definition, use)
+    assert run(*words).json["outcome"] == "loss"
+    (tmp_path / "n").write_text("2")
+    changed = run(*words)
+    assert (changed.status, "does not fit the rules" in changed.err) == (2, True)

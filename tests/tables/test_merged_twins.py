@@ -68,3 +68,5 @@ def test_a_table_whose_twins_differ_is_refused(
     result = run(*words)
     assert result.status == 2
     assert f"merges twins that may differ in {claim}. Position" in result.err
+    verified = run("table", "verify", tmp_path / "table", path)
+    assert "merges twins that may differ" in verified.out + verified.err

@@ -47,7 +47,8 @@ class History:
     seconds_in_python: float = 0.0  # of solves that could have been compiled
     cyclic: bool = False
     probe: Probe[Any] | None = None  # of a plugin's rules, once they have had their first test
-    has_tested_promises: bool = False
+    tested: set[Any] = field(default_factory=set)  # positions at which its promises have been
+    refutation: str | None = None  # of a promise
     twin_proof: TwinProof[Any] | None = None  # once more is needed of twins than is promised
     exact_seconds: float = 45.0  # for which to try an exact solve of unknown size, or else estimate
     exact_answers: "deque[Answers[Any, Any]]" = field(default_factory=lambda: deque(maxlen=KEPT))

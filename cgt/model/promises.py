@@ -3,15 +3,19 @@
 The tests are bounded, so passing them proves nothing: an answer still rests on the promise.
 """
 
+import copy
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import reduce
+from itertools import tee
 from typing import Any, Generic
 
 from cgt.errors import RulesError, ValueTooLarge
 from cgt.games.sums import Sum
+from cgt.model.cases import Case
 from cgt.model.job import Job
 from cgt.model.playouts import Playouts
+from cgt.model.rules import Rules
 from cgt.model.theories import CanonicalForms, GrundyValues, Outcomes, Theory, V
 from cgt.model.twins import WIDEST, differs_from_twin, require_symmetry
 from cgt.protocol import P
@@ -19,7 +23,7 @@ from cgt.protocol.game import owner
 from cgt.protocol.overrides import is_built_in
 from cgt.protocol.twins import Likeness
 
-# Budgets, in moves.
+# The budgets of one test, in moves.
 PLAYED = 2500  # in random games
 COMPARED = 300  # of their positions, with those of their twins and parts
 SEARCHED = 1500  # from the positions that are then in doubt
@@ -32,91 +36,108 @@ class Promises(Generic[P]):
     """Those that a job may rely on. What the built-in games promise is left to their own tests."""
 
     def __init__(self, job: Job[P]) -> None:
-        self.job, self.rules = job, job.rules
-        has_twins = job.symmetry and self.rules.has_twins and self._is_plugins("normalize")
-        self.likeness = self.rules.likeness if has_twins else Likeness.NOTHING
-        additive = [each for each in (GrundyValues, CanonicalForms) if not job.lacks(each)]
-        self.has_parts = bool(additive) and self.rules.has_parts and self._is_plugins("parts")
-        self.has_valued_twins = self.likeness in (Likeness.WINNER, Likeness.VALUE)
-        self.theory: Theory[Any] | None = None  # in which twins and parts keep their worth
-        if additive and (self.has_parts or self.likeness is Likeness.VALUE):
-            self.theory = job.require(additive[0])
-        elif self.has_valued_twins and not job.lacks(Outcomes):
-            self.theory = job.require(Outcomes)
+        self.job = job
+        has_twins = job.symmetry and job.rules.has_twins and _is_plugins(job, "normalize")
+        likeness = job.rules.likeness if has_twins else Likeness.NOTHING
+        self.is_symmetric = likeness is Likeness.PLAY
+        self.substitution = Substitution.promised(job, likeness)
 
-    def _is_plugins(self, method: str) -> bool:
-        game = self.job.game
-        return isinstance(game, Sum) or not is_built_in(owner(game, method))
+    def __bool__(self) -> bool:
+        return self.is_symmetric or self.substitution is not None
 
-    @property
-    def exist(self) -> bool:
-        return self.theory is not None or self.likeness is Likeness.PLAY
-
-    def test_once(self) -> None:
-        """Raise RulesError if a promise fails in some random games."""
-        if not self.exist or self.job.history.has_tested_promises:
+    def test_play(self, root: P) -> None:
+        """Raise RulesError if a promise fails in some random games from a position."""
+        if not self or root in self.job.history.tested:
             return
-        try:
-            if self.likeness is Likeness.PLAY:
-                require_symmetry(self.rules, self.job.position)
-            if self._test(effort=1) and not self.has_parts:
-                self._test(effort=THOROUGH)  # twins that are no mirror images deserve a longer look
-        finally:
-            if probe := self.job.history.probe:
-                probe.test_caches()  # a used-up iterator would look like a false promise
-        self.job.history.has_tested_promises = True
+        rules = _remembering_options(self.job.rules)
+        with self._refuting():
+            if self.is_symmetric:
+                require_symmetry(rules, root)
+            has_doubts = self._test(rules, root, effort=1)
+            # Twins that are no mirror images deserve a longer look. Parts are always in doubt.
+            if has_doubts and self.substitution and not self.substitution.by_parts:
+                self._test(rules, root, effort=THOROUGH)
 
-    def _test(self, effort: int) -> bool:
+    def hold_to_options(self, position: P, theory: Theory[V], worth: Callable[[P], V]) -> None:
+        """Raise RulesError if a solver's answer rests on a promise, and its options refute that."""
+        with self._refuting():
+            if self.is_symmetric:
+                require_symmetry(self.job.rules, position)
+            if self.substitution and self.substitution.is_in_doubt(self.job.rules, position):
+                self.substitution.require_consistent(position, theory, worth)
+
+    @contextmanager
+    def _refuting(self) -> Iterator[None]:
+        """Keep an error for every later question, since their answers are no better."""
+        try:
+            yield
+        except RulesError as error:
+            if probe := self.job.history.probe:
+                probe.test_caches()  # a used-up iterator looks like a false promise
+            self.job.history.refutation = str(error)
+            raise
+
+    def _test(self, rules: Rules[P], root: P, effort: int) -> bool:
         """Test the positions of some random games. Returns whether any of them was in doubt."""
-        playouts = Playouts(self.rules, self.job.position, effort * PLAYED)
-        search = SmallSearch(self, self.theory, effort * SEARCHED) if self.theory else None
+        playouts, substitution = Playouts(rules, root, effort * PLAYED), self.substitution
+        search = SmallSearch(rules, substitution, effort * SEARCHED) if substitution else None
         moves_left, has_doubts = effort * COMPARED, False
+        self.job.history.tested.add(root)
         for position in playouts.from_the_end():  # since endings are cheap to search
             if moves_left <= 0:
                 break
             moves_left -= len(playouts.options[position]) + 1
-            if self.likeness is Likeness.PLAY:
-                require_symmetry(self.rules, position)
-            if search and not search.is_spent and self._is_in_doubt(position):
+            self.job.history.tested.add(position)
+            if self.is_symmetric:
+                require_symmetry(rules, position)
+            if search and not search.is_spent and search.substitution.is_in_doubt(rules, position):
                 has_doubts = True
-                with search.attempt():
-                    self._require_consistent(position, search.theory, search.worth)
+                search.try_to_refute(position)
         return has_doubts
 
-    # One position
 
-    def stand_ins(self, position: P) -> list[P]:
-        """The positions whose worths add up to this one's, if the promises hold."""
-        parts = self.rules.parts(position) if self.has_parts else [position]
-        return list(map(self.rules.normalize, parts)) if self.has_valued_twins else parts
+class Substitution(Generic[P]):
+    """The promise that a position's parts, its twin or both are worth what it is, in a theory."""
 
-    def hold_to_options(self, position: P, theory: Theory[V], worth: Callable[[P], V]) -> None:
-        """Raise RulesError if a solver's answer rests on a promise, and its options refute that."""
-        if self.likeness is Likeness.PLAY:
-            require_symmetry(self.rules, position)
-        if self.theory and self._is_in_doubt(position):
-            self._require_consistent(position, theory, worth)
+    def __init__(self, theory: Theory[Any], by_parts: bool, by_twins: bool) -> None:
+        self.theory, self.by_parts, self.by_twins = theory, by_parts, by_twins
 
-    def _is_in_doubt(self, position: P) -> bool:
+    @staticmethod
+    def promised(job: Job[P], likeness: Likeness) -> "Substitution[P] | None":
+        by_twins = likeness in (Likeness.WINNER, Likeness.VALUE)
+        by_parts = job.rules.has_parts and _is_plugins(job, "parts")
+        if by_parts or likeness is Likeness.VALUE:
+            for additive in (GrundyValues, CanonicalForms):
+                if not job.lacks(additive):
+                    return Substitution(job.require(additive), by_parts, by_twins)
+        if by_twins and not job.lacks(Outcomes):
+            return Substitution(job.require(Outcomes), by_parts=False, by_twins=True)
+        return None
+
+    def substitutes(self, position: P) -> list[P]:
+        """List the positions whose worths are to add up to this one's."""
+        rules = self.theory.rules
+        parts = rules.parts(position) if self.by_parts else [position]
+        return list(map(rules.normalize, parts)) if self.by_twins else parts
+
+    def is_in_doubt(self, rules: Rules[P], position: P) -> bool:
         """Whether its options could contradict it. They cannot if its twin has the same moves."""
-        if self.has_parts and self.rules.parts(position) != [position]:
-            return not self.rules.has_more_options(position, WIDEST)
-        return self.has_valued_twins and differs_from_twin(self.rules, position)
+        if self.by_parts and rules.parts(position) != [position]:
+            return not rules.has_more_options(position, WIDEST)
+        return self.by_twins and differs_from_twin(rules, position)
 
-    def _require_consistent(self, position: P, theory: Theory[V], worth: Callable[[P], V]) -> None:
-        """Raise RulesError if a worth that rests on the promises is not what the options make."""
-        if (stand_ins := self.stand_ins(position)) == [position]:
-            return
+    def require_consistent(self, position: P, theory: Theory[V], worth: Callable[[P], V]) -> None:
+        """Raise RulesError if a position's worth is not what its options make it."""
         claimed, expected = worth(position), theory.expected(position, worth)
         if theory.agree(claimed, expected):
             return
-        rules, shown = self.rules, " and ".join(map(self.rules.show, stand_ins))
-        advice = []
-        if self.has_parts:
+        rules, advice = theory.rules, []
+        if self.by_parts:
             advice.append("Are its parts() independent?")
-        if self.has_valued_twins:
-            advice.append(f"Does normalize() keep the {theory.noun}?")
-        source = f"its parts ({shown or 'none'})" if self.has_parts else f"its twin {shown}"
+        if self.by_twins:
+            advice.append(f"Does normalize() keep the {self.theory.noun}?")
+        shown = " and ".join(map(rules.show, self.substitutes(position)))
+        source = f"its parts ({shown or 'none'})" if self.by_parts else f"its twin {shown}"
         raise RulesError(
             f"In {rules.name}, position {rules.show(position)} is {theory.phrase(claimed)} by "
             f"{source}, but {theory.phrase(expected)} by its options. {' '.join(advice)}"
@@ -127,12 +148,13 @@ class TooLarge(Exception):
     """A small search has passed its limit, or met a cycle."""
 
 
-class SmallSearch(Generic[P, V]):
-    """A memoised search that relies on the promises as the solvers do, within a budget of moves."""
+class SmallSearch(Generic[P]):
+    """A memoised search that substitutes as the solvers do, within a budget of moves."""
 
-    def __init__(self, promises: Promises[P], theory: Theory[V], moves: int) -> None:
-        self._promises, self.theory, self._budget = promises, theory, moves
-        self._worths: dict[P, V] = {}
+    def __init__(self, rules: Rules[P], substitution: Substitution[P], moves: int) -> None:
+        self.substitution, self._budget = substitution, moves
+        self._theory = type(substitution.theory)(rules)
+        self._worths: dict[P, Any] = {}
         self._open: set[P] = set()
         self._spent = self._limit = 0
 
@@ -140,28 +162,27 @@ class SmallSearch(Generic[P, V]):
     def is_spent(self) -> bool:
         return self._spent >= self._budget
 
-    @contextmanager
-    def attempt(self) -> Iterator[None]:
-        """Allow the moves for one more position, and leave the block if they are too few."""
+    def try_to_refute(self, position: P) -> None:
+        """Hold a position against its options, unless that takes too many moves."""
         self._limit = self._spent + SEARCHED_EACH
         self._open.clear()
-        arithmetic = self.theory.working(lambda: self._spend(SEARCHED_EACH // 3))
+        arithmetic = self._theory.working(lambda: self._spend(SEARCHED_EACH // 3))
         with suppress(TooLarge, ValueTooLarge), arithmetic:
-            yield
+            self.substitution.require_consistent(position, self._theory, self._worth)
 
-    def worth(self, position: P) -> V:
+    def _worth(self, position: P) -> Any:
         self._spend(1)
-        worths = [self._searched(key) for key in self._promises.stand_ins(position)]
-        if self._promises.has_parts:
-            return reduce(self.theory.add, worths, self.theory.zero())
+        worths = [self._searched(key) for key in self.substitution.substitutes(position)]
+        if self.substitution.by_parts:
+            return reduce(self._theory.add, worths, self._theory.zero())
         return worths[0]
 
-    def _searched(self, key: P) -> V:
+    def _searched(self, key: P) -> Any:
         if key not in self._worths:
             if key in self._open or len(self._open) == DEEPEST:
                 raise TooLarge
             self._open.add(key)
-            self._worths[key] = self.theory.expected(key, self.worth)
+            self._worths[key] = self._theory.expected(key, self._worth)
             self._open.remove(key)
         return self._worths[key]
 
@@ -169,3 +190,22 @@ class SmallSearch(Generic[P, V]):
         self._spent += moves
         if self._spent > self._limit:
             raise TooLarge
+
+
+def _is_plugins(job: Job[P], method: str) -> bool:
+    return isinstance(job.game, Sum) or not is_built_in(owner(job.game, method))
+
+
+def _remembering_options(rules: Rules[P]) -> Rules[P]:
+    """Return a copy of the rules that runs a game's `options` only once for each position."""
+    started: dict[tuple[P, Case], Iterator[P]] = {}
+
+    def options(position: P, case: Case | None = None) -> Iterator[P]:
+        for each in rules.cases_at(position) if case is None else [case]:
+            if (position, each) not in started:
+                (started[position, each],) = tee(rules.options(position, each), 1)
+            yield from copy.copy(started[position, each])
+
+    remembering = copy.copy(rules)
+    remembering.options = options  # type: ignore[method-assign]
+    return remembering

@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, Self
 
-from cgt.errors import CycleError, InputError, LimitError, OutOfMemory, ValueTooLarge
+from cgt.errors import CycleError, InputError, LimitError, OutOfMemory, RulesError, ValueTooLarge
 from cgt.model.answers import Answers, Candidates
 from cgt.model.cases import PLAIN, Case
 from cgt.model.job import Job
@@ -28,7 +28,7 @@ from cgt.solving.moves import Move
 from cgt.solving.shelf import Shelf, can_tell, in_terms_of
 
 MOST_MOVES = 1_000_000  # that `moves` will rate
-MOST_CONFIRMED = 100  # positions, so that a long batch is hardly slowed
+ALWAYS_CONFIRMED = 100  # positions; few enough that a long batch is hardly slowed
 SOLVED_TO_CONFIRM = 2000  # further positions, past which an answer is left unconfirmed
 SIFTED = 20  # a table's positions that are as quickly sifted as one is looked up
 
@@ -72,7 +72,9 @@ class Book(Generic[P]):
         self.source, self.is_whole = Source.of(first), first.whole
         self._shelf = Shelf(job, first, solver)
         self._lesser: Book[P] | None = None
+        self._promises = None if isinstance(first, OwnAnswers) else Promises(job)
         self._confirmed: set[P] = set()
+        self._asked, self._next_test = 0, 1  # counts of the questions about other positions
 
     @classmethod
     def solved(cls, job: Job[P], solver: Solver | None = None) -> Self:
@@ -82,25 +84,34 @@ class Book(Generic[P]):
         return book
 
     def confirm(self, position: P) -> None:
-        """Hold an answer that rests on a plugin's twins or parts against the position's options."""
-        if position in self._confirmed or len(self._confirmed) >= MOST_CONFIRMED:
+        """Test a plugin's promises where an answer about a position is to rest on them.
+
+        That is done for the first positions asked about, and then ever more seldom.
+        """
+        if refutation := self.job.history.refutation:
+            raise RulesError(refutation)
+        if not self._promises or position in self._confirmed:
             return
-        promises = Promises(self.job)
-        if not promises.exist or isinstance(self.first, OwnAnswers):
+        self._asked += 1
+        is_due = self._asked >= self._next_test
+        if not is_due and self._asked > ALWAYS_CONFIRMED:
             return
-        limits = self.job.limits
-        with self.lock, limits.clock():
-            promises.test_once()
+        with self.lock, self.job.limits.clock():
+            if is_due:
+                self._next_test = self._asked + 1 + self._asked // 2
+                self._promises.test_play(position)
+            self._hold_to_options(self._promises, position)
+            self._confirmed.add(position)
+
+    def _hold_to_options(self, promises: Promises[P], position: P) -> None:
+        def worth_of(each: P) -> Any:
+            return self._after(answers, each, theory)
+
+        bounded = self.job.limits.trial(math.inf, most_positions=SOLVED_TO_CONFIRM)
+        with suppress(CycleError, OutOfMemory, ValueTooLarge), bounded:
             answers, _ = self._shelf.find(position, self.theory)
             theory = answers.theory if can_tell(answers, answers.theory, position) else self.theory
-
-            def worth_of(each: P) -> Any:
-                return self._after(answers, each, theory)
-
-            bounded = limits.trial(math.inf, most_positions=SOLVED_TO_CONFIRM)
-            with suppress(CycleError, OutOfMemory, ValueTooLarge), bounded:
-                promises.hold_to_options(position, theory, worth_of)
-            self._confirmed.add(position)
+            promises.hold_to_options(position, theory, worth_of)
 
     @property
     def first(self) -> Answers[P, Any] | None:
@@ -130,6 +141,7 @@ class Book(Generic[P]):
 
     def worth(self, position: P, theory: Theory[V]) -> V:
         _, worth = self._shelf.find(position, theory)
+        self.confirm(position)
         return worth
 
     def holds(self, position: P, theory: Theory[V]) -> bool:
@@ -144,6 +156,7 @@ class Book(Generic[P]):
         """In the theories given, or else in those that the job asks for."""
         main, *others = theories or self.job.theories
         answers, worth = self._shelf.find(position, main)
+        self.confirm(position)
         if isinstance(answers.theory, type(main)):
             main = answers.theory  # which may be its estimate
         further = [(theory, self.worth(position, theory)) for theory in others]
@@ -157,9 +170,9 @@ class Book(Generic[P]):
         cases = rules.cases_at(position, given)
         if rules.has_more_options(position, MOST_MOVES):
             raise LimitError(f"{rules.show(position)} has over {MOST_MOVES:,} moves to rate.")
-        self.confirm(position)
         with self._shelf.lock, self.job.limits.meter() as meter:
             answers, _ = self._shelf.find(position, self.theory)
+            self.confirm(position)
             for case in cases:
                 for option in meter.each(dict.fromkeys(rules.options(position, case))):
                     moves.append(self._rated(answers, position, case, option))
@@ -167,7 +180,7 @@ class Book(Generic[P]):
 
     def best_moves(self, position: P, given: object = None) -> BestMoves[P]:
         """If only the winner is wanted, there is at most one."""
-        self.confirm(position)
+        self.worth(position, self.theory)  # which confirms it
         moves, complete = [], True
         with self._shelf.lock:
             for case in self.rules.cases_at(position, given):
@@ -205,9 +218,10 @@ class Book(Generic[P]):
 
     def _after(self, answers: Answers[P, Any], option: P, theory: Theory[V]) -> V:
         """An option's worth, by the answers that its position has if they know it."""
-        if can_tell(answers, theory, option) and (worth := answers.after_move(option)) is not None:
-            return in_terms_of(theory, answers, worth)
-        return self.worth(option, theory)
+        if can_tell(answers, theory, option) and (held := answers.after_move(option)) is not None:
+            return in_terms_of(theory, answers, held)
+        _, worth = self._shelf.find(option, theory)
+        return worth
 
     def _rated(self, answers: Answers[P, Any], position: P, case: Case, option: P) -> Move[P]:
         rating: Facts = {}

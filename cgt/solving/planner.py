@@ -33,7 +33,8 @@ def solve(job: Job[P], solver: Solver | None = None) -> Answers[P, Any]:
     with job.limits.clock():
         if solver is None or is_built_in(type(solver)):
             job.probe_once()
-            Promises(job).test_once()
+            if not job.history.tested:  # a book sees to later questions
+                Promises(job).test_play(job.position)
         try:
             answers = _solve(job, solver)
         except OutOfMemory as error:
@@ -76,7 +77,8 @@ def lesser(job: Job[P], error: CycleError | ValueTooLarge) -> Job[P]:
 
 
 def _solve(job: Job[P], solver: Solver | None) -> Answers[P, Any]:
-    *earlier, last = plan(job) if solver is None else plan_for(solver, job)
+    with job.limits.compiling():  # the plan imports the solvers, which is no more part of a solve
+        *earlier, last = plan(job) if solver is None else plan_for(solver, job)
     for attempt in earlier:
         if job.history.cyclic and _would_meet_the_cycle(attempt.solver, job):
             continue

@@ -1,5 +1,6 @@
 """A false `normalize` or `parts` is an error that shows the positions, from a solve too."""
 
+import collections
 import dataclasses
 
 import pytest
@@ -8,6 +9,7 @@ from plain import TakeAway, plain_solver
 import cgt
 from cgt.games import Cram, Domineering
 from cgt.model import promises
+from cgt.solving.entry import new_job
 
 
 @dataclasses.dataclass(frozen=True)
@@ -136,3 +138,31 @@ def test_no_table_is_made_on_a_false_promise(tmp_path):
     with pytest.raises(cgt.RulesError, match="by its twin"):
         cgt.solve(Mirrored(), table=tmp_path)
     assert not list(tmp_path.glob("*.npy"))
+
+
+def test_play_is_tested_again_from_a_later_position():
+    solution = cgt.solve(Forgetful(0, 1))
+    for position in [(5, 5), (0, 0)]:  # once a promise is refuted, nothing is answered
+        with pytest.raises(cgt.RulesError, match="1,1 is of Grundy value 0 by its parts"):
+            solution.outcome(position)
+
+
+def test_a_shared_table_is_tested_beyond_its_first_cell():
+    @dataclasses.dataclass(frozen=True)
+    class Shared(Forgetful):
+        size: int = cgt.start_parameter(1)
+
+    with pytest.raises(cgt.RulesError, match="3,3 is of Grundy value 0 by its parts"):
+        list(cgt.tabulate(Shared, size=range(6), special=3))
+
+
+def test_the_tests_run_the_rules_once_for_each_position():
+    calls = collections.Counter()
+
+    class Counted(Hex):
+        def options(self, board):
+            calls[board] += 1
+            return super().options(board)
+
+    promises.Promises(new_job(Counted(), None)).test_play(Counted().start())
+    assert set(calls.values()) == {1}

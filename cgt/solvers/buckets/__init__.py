@@ -53,7 +53,7 @@ class Buckets(CompilingSolver):
     def refusal(self, job: Job[P]) -> str | None:
         if compilers.is_jit_disabled():
             return "it needs machine code, which NUMBA_DISABLE_JIT turns off"
-        if job.table and job.table.is_started and job.table.manifest.version == 1:
+        if job.table and job.table.is_claimed and job.table.manifest.version == 1:
             return "a table of version 1 is mended in memory"
         is_whole = job.all or (self._may_cycle and not job.spaced)
         if not (is_whole and isinstance(job.theory, Outcomes | Remoteness | Scores)):

@@ -51,6 +51,7 @@ class Dobutsu(cgt.Game):
     def result(self, position):
         return cgt.Outcome.WIN if self.catches_lion(position[0]) else cgt.Outcome.LOSS
 
+    @cgt.symmetric
     def normalize(self, position):
         board, mine, theirs = position
         mirror = "".join(board[at : at + 3][::-1] for at in range(0, 12, 3))

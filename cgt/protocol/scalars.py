@@ -9,13 +9,16 @@ from typing import Any, TypeVar, cast
 T = TypeVar("T")
 
 PYTHONS_OWN = frozenset({int, bool, float, str, bytes, type(None)})
+CONTAINERS = (tuple, frozenset)
 
 
 def plain_numbers(value: T) -> T:
     """An equal value with Python's scalars for NumPy's; the same object if it has none."""
     if type(value) in PYTHONS_OWN:
         return value
-    if isinstance(value, tuple | frozenset):
+    if isinstance(value, CONTAINERS):
+        if PYTHONS_OWN.issuperset(map(type, value)):  # a search asks this of every position
+            return value
         return cast(T, _plain_items(value))
     if type(value).__module__ == "numpy" and getattr(value, "shape", None) == ():
         return cast(T, value.item())  # type: ignore[attr-defined]
@@ -23,12 +26,10 @@ def plain_numbers(value: T) -> T:
 
 
 def _plain_items(items: tuple[Any, ...] | frozenset[Any]) -> object:
-    if PYTHONS_OWN.issuperset(map(type, items)):
-        return items
     plain = list(map(plain_numbers, items))
     if all(map(operator.is_, plain, items)):
         return items
-    if type(items) in (tuple, frozenset):
+    if type(items) in CONTAINERS:
         return type(items)(plain)
     make = getattr(items, "_make", None)  # which a named tuple has
     return make(plain) if make else items

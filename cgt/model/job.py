@@ -47,8 +47,8 @@ class History:
     seconds_in_python: float = 0.0  # of solves that could have been compiled
     cyclic: bool = False
     probe: Probe[Any] | None = None  # of a plugin's rules, once they have had their first test
-    tested: set[Any] = field(default_factory=set)  # positions at which its promises have been
-    refutation: str | None = None  # of a promise
+    tested: set[Any] = field(default_factory=set)  # where `normalize` and `parts` were tested
+    refutation: str | None = None  # the error that such a test has raised
     twin_proof: TwinProof[Any] | None = None  # once more is needed of twins than is promised
     exact_seconds: float = 45.0  # for which to try an exact solve of unknown size, or else estimate
     exact_answers: "deque[Answers[Any, Any]]" = field(default_factory=lambda: deque(maxlen=KEPT))
@@ -235,7 +235,7 @@ class Job(Generic[P]):
         return self.history.twin_proof.covers(positions, self.limits)
 
     def _may_merge(self, need: Likeness) -> bool:
-        """Whether they are from every start. If not, say so, and what would merge them."""
+        """Whether twins agree from every start. If not, a note says what would merge them."""
         if self.rules.likeness >= need or self.twins_agree(need, *self.starts):
             return True
         assert self.history.twin_proof is not None

@@ -74,7 +74,7 @@ class Book(Generic[P]):
         self._lesser: Book[P] | None = None
         self._promises = None if isinstance(first, OwnAnswers) else Promises(job)
         self._confirmed: set[P] = set()
-        self._asked, self._next_test = 0, 1  # counts of the questions about other positions
+        self._asked, self._next_test = 0, 1  # questions so far, and at the next test of play
 
     @classmethod
     def solved(cls, job: Job[P], solver: Solver | None = None) -> Self:

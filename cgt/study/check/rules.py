@@ -24,6 +24,7 @@ from cgt.study.tabulate.withheld import check_start_parameters
 MOVES_READ = 2  # of each position: reading one may mean naming them all
 RANKS = 2000
 FIRST_CALLS = 300
+PLAYED_WITHOUT_PARAMETERS = 500  # positions of a large game
 MOST_MOVES = 100_000  # looked at by one test
 
 
@@ -74,7 +75,8 @@ def check_rules(job: Job[P], sample: Sample[P]) -> Iterator[str]:
         rules.board(position)
     yield "Positions and moves are read back as they are written."
 
-    if names := check_start_parameters(job, sample.positions):
+    step = 1 if sample.whole else 1 + len(sample.positions) // PLAYED_WITHOUT_PARAMETERS
+    if names := check_start_parameters(job, sample.positions[::step]):
         yield f"No rule reads a start parameter: {', '.join(names)}."
     if job.space is not None:
         _check_space(job, job.space, options, sample.random)

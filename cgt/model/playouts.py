@@ -7,7 +7,7 @@ from typing import Generic
 from cgt.model.rules import Rules
 from cgt.protocol import P
 
-WIDEST = 100  # options that are taken of one position
+OPTIONS_TAKEN = 100  # of one position
 LONGEST = 200  # moves of one game
 FRUITLESS = 3  # games in a row that meet nothing new, after which no more are played
 
@@ -35,7 +35,7 @@ class Playouts(Generic[P]):
         while self._moves_left > 0 and len(game) < LONGEST:
             game.append(position)
             if position not in self.options:
-                self.options[position] = list(islice(self._rules.options(position), WIDEST))
+                self.options[position] = list(islice(self._rules.options(position), OPTIONS_TAKEN))
                 self._moves_left -= len(self.options[position]) + 1
             if not self.options[position]:
                 break

@@ -14,7 +14,7 @@ from itertools import islice
 from typing import Any, Generic
 
 from cgt.errors import RulesError
-from cgt.model.playouts import WIDEST, Playouts
+from cgt.model.playouts import OPTIONS_TAKEN, Playouts
 from cgt.model.reads import Reads, contents, is_cached
 from cgt.model.rules import Rules, shorten
 from cgt.model.snapshot import is_unchanged, snapshot
@@ -94,7 +94,7 @@ class Probe(Generic[P]):
 
     def _require_alike(self, one: P, other: P) -> None:
         rules = self.rules
-        if any(rules.has_more_options(each, WIDEST) for each in (one, other)):
+        if any(rules.has_more_options(each, OPTIONS_TAKEN) for each in (one, other)):
             return
         if play_at(rules, one) != play_at(rules, other):
             raise RulesError(

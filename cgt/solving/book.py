@@ -7,7 +7,7 @@ so the commands and views, which need more than it offers, use the book.
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Generic, NamedTuple, Self
 
 from cgt.errors import CycleError, InputError, LimitError, OutOfMemory, RulesError, ValueTooLarge
@@ -29,6 +29,7 @@ from cgt.solving.shelf import Shelf, can_tell, in_terms_of
 
 MOST_MOVES = 1_000_000  # that `moves` will rate
 ALWAYS_CONFIRMED = 100  # positions; few enough that a long batch is hardly slowed
+TEST_SPACING = 1.5  # by which the count of questions grows from one test of play to the next
 SOLVED_TO_CONFIRM = 2000  # further positions, past which an answer is left unconfirmed
 SIFTED = 20  # a table's positions that are as quickly sifted as one is looked up
 
@@ -98,20 +99,17 @@ class Book(Generic[P]):
             return
         with self.lock, self.job.limits.clock():
             if is_due:
-                self._next_test = self._asked + 1 + self._asked // 2
+                self._next_test = int(TEST_SPACING * self._asked) + 1
                 self._promises.test_play(position)
             self._hold_to_options(self._promises, position)
             self._confirmed.add(position)
 
     def _hold_to_options(self, promises: Promises[P], position: P) -> None:
-        def worth_of(each: P) -> Any:
-            return self._after(answers, each, theory)
-
         bounded = self.job.limits.trial(math.inf, most_positions=SOLVED_TO_CONFIRM)
         with suppress(CycleError, OutOfMemory, ValueTooLarge), bounded:
             answers, _ = self._shelf.find(position, self.theory)
             theory = answers.theory if can_tell(answers, answers.theory, position) else self.theory
-            promises.hold_to_options(position, theory, worth_of)
+            promises.hold_to_options(position, theory, partial(self._after, answers, theory=theory))
 
     @property
     def first(self) -> Answers[P, Any] | None:
@@ -140,9 +138,14 @@ class Book(Generic[P]):
     # One position
 
     def worth(self, position: P, theory: Theory[V]) -> V:
-        _, worth = self._shelf.find(position, theory)
-        self.confirm(position)
+        _, worth = self._find(position, theory)
         return worth
+
+    def _find(self, position: P, theory: Theory[V]) -> tuple[Answers[P, Any], V]:
+        """Look up a position that was asked about, and confirm it."""
+        found = self._shelf.find(position, theory)
+        self.confirm(position)
+        return found
 
     def holds(self, position: P, theory: Theory[V]) -> bool:
         """Whether the first answers do, with no more solving."""
@@ -155,8 +158,7 @@ class Book(Generic[P]):
     def verdict(self, position: P, theories: Sequence[Theory[Any]] = ()) -> Verdict:
         """In the theories given, or else in those that the job asks for."""
         main, *others = theories or self.job.theories
-        answers, worth = self._shelf.find(position, main)
-        self.confirm(position)
+        answers, worth = self._find(position, main)
         if isinstance(answers.theory, type(main)):
             main = answers.theory  # which may be its estimate
         further = [(theory, self.worth(position, theory)) for theory in others]
@@ -171,8 +173,7 @@ class Book(Generic[P]):
         if rules.has_more_options(position, MOST_MOVES):
             raise LimitError(f"{rules.show(position)} has over {MOST_MOVES:,} moves to rate.")
         with self._shelf.lock, self.job.limits.meter() as meter:
-            answers, _ = self._shelf.find(position, self.theory)
-            self.confirm(position)
+            answers, _ = self._find(position, self.theory)
             for case in cases:
                 for option in meter.each(dict.fromkeys(rules.options(position, case))):
                     moves.append(self._rated(answers, position, case, option))
@@ -180,7 +181,6 @@ class Book(Generic[P]):
 
     def best_moves(self, position: P, given: object = None) -> BestMoves[P]:
         """If only the winner is wanted, there is at most one."""
-        self.worth(position, self.theory)  # which confirms it
         moves, complete = [], True
         with self._shelf.lock:
             for case in self.rules.cases_at(position, given):
@@ -200,7 +200,7 @@ class Book(Generic[P]):
     ) -> tuple[Answers[P, Any], Candidates[P]]:
         theory = self.theory
         with self.job.limits.meter() as meter:
-            answers, worth = self._shelf.find(position, theory)
+            answers, worth = self._find(position, theory)
             every = Candidates(self.rules.options(position, case))
             options, complete = answers.candidates(position, case) or every
             weighed = (

@@ -77,7 +77,7 @@ def lesser(job: Job[P], error: CycleError | ValueTooLarge) -> Job[P]:
 
 
 def _solve(job: Job[P], solver: Solver | None) -> Answers[P, Any]:
-    with job.limits.compiling():  # the plan imports the solvers, which is no more part of a solve
+    with job.limits.compiling():  # to leave the import of the solvers out of the time
         *earlier, last = plan(job) if solver is None else plan_for(solver, job)
     for attempt in earlier:
         if job.history.cyclic and _would_meet_the_cycle(attempt.solver, job):
@@ -139,7 +139,7 @@ def _try(attempt: Attempt, job: Job[P]) -> Answers[P, Any] | None:
 
 
 def _run(solver: Solver, job: Job[P]) -> Answers[P, Any]:
-    name, started, before = name_of(solver), job.limits.now(), job.limits.resident()
+    name, before = name_of(solver), job.limits.resident()
     history = job.history
     try:
         if isinstance(solver, CompilingSolver):
@@ -157,7 +157,7 @@ def _run(solver: Solver, job: Job[P]) -> Answers[P, Any]:
         from cgt.solvers import keyed
 
         answers = keyed.saved(answers, job.table)
-    answers.solved_by(name, max(0.0, job.limits.now() - started))
+    answers.solver = name
     if job.table:
         answers.bytes = 0
     return answers

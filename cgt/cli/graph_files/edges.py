@@ -64,7 +64,9 @@ def read_edges(source: Source, rows: list[Row]) -> Graph:
 
 
 def _refuse_edges_on_one_line(source: Source, body: list[Row]) -> None:
-    for row in body if source.format is None else []:
+    if source.format is not None:
+        return
+    for row in body:
         if all(map(JOINED_NODES.fullmatch, row.cells)):
             raise source.malformed(
                 row.line,
@@ -311,15 +313,7 @@ def _refuse_other_columns(source: Source, body: list[Row], has_header: bool) -> 
 def _could_be_neighbours(body: list[Row]) -> Row | None:
     """Find a row whose further cells could be nodes, as in an adjacency list."""
     if all(len(row.cells) == 3 and is_number(row.cells[2]) for row in body):
-        # Small weights are like nodes. But an adjacency list has one row for each node.
-        heads = [row.cells[0] for row in body]
-        listed = {cell for row in body for cell in row.cells}
-        is_list = are_distinct(heads) and all(are_distinct(row.cells) for row in body)
-        seconds = {row.cells[1] for row in body}
-        thirds = {row.cells[2] for row in body}
-        children = set(heads[1:])  # in a tree, each is a neighbour, and some only in column three
-        is_tree = children <= seconds | thirds and not children <= seconds and are_numbers(seconds)
-        return body[0] if is_list and (listed == set(heads) or is_tree) else None
+        return body[0] if _could_be_two_neighbours_each(body) else None
     if _could_be_indexed(body):
         return None
     nodes = {cell for row in body for cell in row.cells[:2]}
@@ -333,6 +327,20 @@ def _could_be_neighbours(body: list[Row]) -> Row | None:
         ):
             return row
     return None
+
+
+def _could_be_two_neighbours_each(body: list[Row]) -> bool:
+    """Tell whether rows that end in a weight could as well be a node and its two neighbours."""
+    heads, seconds, thirds = _first_columns(body)
+    if not (are_distinct(heads) and all(are_distinct(row.cells) for row in body)):
+        return False  # an adjacency list has one row for each node
+    neighbours = {*seconds, *thirds}
+    if neighbours <= set(heads):
+        return True
+    # In a tree, leaves may have no row, but each row after the root's is a neighbour's.
+    children = set(heads[1:])
+    needs_third_column = not children <= set(seconds)
+    return children <= neighbours and needs_third_column and are_numbers(seconds)
 
 
 def _could_be_indexed(body: list[Row]) -> bool:
@@ -395,6 +403,5 @@ def _not_an_edge(source: Source, row: Row) -> InputError:
     return source.malformed(
         row.line,
         "an edge is two nodes, such as 0 1. If this is a title, put # before it. If the file is no "
-        "list of edges, name its format, "
-        f"as in adjlist:{source.path} or matrix:{source.path}",
+        f"list of edges, name its format, as in adjlist:{source.path} or matrix:{source.path}",
     )

@@ -50,6 +50,7 @@ def check_rules(job: Job[P], sample: Sample[P]) -> Iterator[str]:
     each = max(20, min(MOST_OPTIONS, MOST_MOVES // len(sample.positions)))
     each = MOST_OPTIONS if sample.whole else each
     options = {position: _options(rules, position, each) for position in sample.positions}
+    has_estimate = _has_estimate(rules.game)
     # Another order shows up state kept between calls, and a small game can afford more tries.
     for position in sample.positions[::-1] * max(1, 200 // len(sample.positions)):
         job.limits.check_time()
@@ -64,7 +65,7 @@ def check_rules(job: Job[P], sample: Sample[P]) -> Iterator[str]:
             rules.points(position, option)
         if rules.has_turns:
             rules.turn(position)
-        _check_other_methods(rules, position)
+        _check_other_methods(rules, position, has_estimate)
     yield f"Positions are hashable and unchanged, and options are repeatable, on {extent}."
 
     for position in sample.positions:
@@ -75,8 +76,10 @@ def check_rules(job: Job[P], sample: Sample[P]) -> Iterator[str]:
         rules.board(position)
     yield "Positions and moves are read back as they are written."
 
-    step = 1 if sample.whole else 1 + len(sample.positions) // PLAYED_WITHOUT_PARAMETERS
-    if names := check_start_parameters(job, sample.positions[::step]):
+    played = sample.positions
+    if not sample.whole:
+        played = played[:: 1 + len(played) // PLAYED_WITHOUT_PARAMETERS]
+    if names := check_start_parameters(job, played):
         yield f"No rule reads a start parameter: {', '.join(names)}."
     if job.space is not None:
         _check_space(job, job.space, options, sample.random)
@@ -101,7 +104,7 @@ def _options(rules: Rules[P], position: P, most: int) -> list[P]:
     return options
 
 
-def _check_other_methods(rules: Rules[P], position: P) -> None:
+def _check_other_methods(rules: Rules[P], position: P, has_estimate: bool) -> None:
     """Call those that only some solves and commands do."""
     rules.parts(position)
     if rules.has_twins:
@@ -111,7 +114,7 @@ def _check_other_methods(rules: Rules[P], position: P) -> None:
     for case in rules.cases_at(position):
         if case.throw is not None:
             rules.show_throw(case.throw)
-    if _has_estimate(rules.game):
+    if has_estimate:
         estimate = rules.call("estimate", position)
         if not isinstance(estimate, Real):
             raise RulesError(

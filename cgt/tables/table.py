@@ -182,6 +182,7 @@ class Table:
             self.reload()
             remove(own_files(self.folder, UNFINISHED))
             yield
+            remove(own_files(self.folder, UNFINISHED))  # of a worker that died as it wrote
         finally:
             lock.release()
 

@@ -10,11 +10,14 @@ from plain import posix_only
 
 import cgt
 from cgt.games import ConnectFour, Nim, Senet
+from cgt.runtime.limits import Limits
 from cgt.solvers.tuned.jit import cache
 from cgt.solvers.tuned.senet.layout import Layout
 from cgt.solvers.tuned.senet.stores import OnDisk
+from cgt.tables.files import UNFINISHED, unique_name
 from cgt.tables.journal import Journal
 from cgt.tables.scratch import Scratch
+from cgt.tables.table import Table
 
 GAME = ConnectFour(3, 2)
 LIKE_OURS = [
@@ -140,3 +143,10 @@ def test_the_cache_is_pruned_of_kernels_alone(tmp_path, monkeypatch):
     (tmp_path / f"cgt_kernels_{1:032x}").mkdir()
     cache.prune(tmp_path)
     assert files_in(tmp_path) == mine
+
+
+def test_what_a_dead_worker_left_half_written_is_removed_at_the_end(tmp_path):
+    left = tmp_path / unique_name(UNFINISHED)
+    with Table(tmp_path).writing(Limits()):
+        left.write_bytes(b"half a shard")
+    assert not left.exists()

@@ -205,3 +205,15 @@ def test_buckets_that_use_an_earlier_jobs_compiled_rules_solve_their_own_job(mon
     planner.solve(first)
     answers = planner.solve(dataclasses.replace(first, position=31))
     assert (answers.job.position, sum(answers.counts().values())) == (31, 32)
+
+
+def test_work_kept_by_buckets_is_removed_if_the_table_is_finished_in_memory(tmp_path, monkeypatch):
+    def only_a_search_goes_by_buckets(job, attempt):
+        if attempt.solver.name != "dfs":
+            return [attempt]
+        return [attempt._replace(solver=Buckets(attempt.solver, insists=True))]
+
+    monkeypatch.setattr(plans, "_alone_or_by_buckets", only_a_search_goes_by_buckets)
+    monkeypatch.setattr("cgt.solvers.search.Search.finish", lambda self: None)  # no early cycle
+    assert cgt.solve(LateLoop(), table=tmp_path, compile=False).solver == "graph"
+    assert not (tmp_path / "scratch").exists()

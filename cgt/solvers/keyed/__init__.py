@@ -62,6 +62,7 @@ def saved(answers: Answers[P, Any], table: Table) -> Graded[P]:
             raise unstorable(answers.job, error) from None
         except Misfit:
             raise table.other_layout() from None
+    table.scratch.clear()  # a search by buckets may have left its work there, on meeting a cycle
     stored = opened(answers.job, table)
     stored.compiled = answers.compiled
     return stored

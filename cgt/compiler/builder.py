@@ -2,7 +2,6 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from cgt.compiler import ir
 from cgt.compiler.ir import BIT, POINTER, WORD, Block, Instruction, Kind, Operand, Region
@@ -44,18 +43,18 @@ class Builder:
         self.function.blocks.append(block)
         return block
 
-    def do(self, operation: str, *operands: Operand, detail: Any = None) -> None:
+    def do(self, operation: str, *operands: Operand, detail: object = None) -> None:
         self.block.instructions.append(Instruction(operation, (), operands, detail))
 
     def compute(
-        self, operation: str, kind: Kind, *operands: Operand, detail: Any = None
+        self, operation: str, kind: Kind, *operands: Operand, detail: object = None
     ) -> Operand:
         result = self.register(kind)
         self.block.instructions.append(Instruction(operation, (result,), operands, detail))
         return result
 
     def compute_all(
-        self, operation: str, kinds: Sequence[Kind], *operands: Operand, detail: Any = None
+        self, operation: str, kinds: Sequence[Kind], *operands: Operand, detail: object = None
     ) -> tuple[Operand, ...]:
         results = tuple(map(self.register, kinds))
         self.block.instructions.append(Instruction(operation, results, operands, detail))

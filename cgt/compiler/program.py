@@ -6,15 +6,19 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cgt.compiler.back.machine import Context, Machine
 from cgt.compiler.front.translate import Entry, translate
 from cgt.compiler.source import NotCompiled
 from cgt.runtime import compilers
 from cgt.runtime.limits import Limits
+
+Argument: TypeAlias = int | np.integer | NDArray[np.generic]
+"""What an entry is called with. An array is passed as its address and its length."""
 
 LETTERS = {np.dtype(kind): letter for kind, letter in zip("qIHB", "auhb", strict=True)}
 
@@ -62,9 +66,9 @@ class Program:
     def address(self, entry: str) -> int:
         return self._machine.address(entry)
 
-    def call(self, entry: str, context: Context | None, *arguments: Any) -> int:
+    def call(self, entry: str, context: Context | None, *arguments: object) -> int:
         """Only an entry that makes no containers can do without a context."""
-        words = [(context or _no_arena()).address]
+        words: list[object] = [(context or _no_arena()).address]
         for argument in arguments:
             if isinstance(argument, np.ndarray):
                 words += argument.ctypes.data, argument.size
@@ -99,7 +103,9 @@ def _kernels(entries: tuple[Entry, ...]) -> Program:
     return Program(entries, wraps=True)
 
 
-def run_kernel(limits: Limits, function: Callable[..., int], fixed: object, *arguments: Any) -> int:
+def run_kernel(
+    limits: Limits, function: Callable[..., int], fixed: object, *arguments: Argument
+) -> int:
     """Call a kernel, compiled for its first argument and for the kinds of its arrays."""
     letters = "".join(
         [LETTERS[each.dtype] if type(each) is np.ndarray else "i" for each in arguments]

@@ -4,26 +4,31 @@ import ctypes
 import functools
 import threading
 from collections.abc import Callable
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING
 
 from cgt.compiler import ir
 from cgt.compiler.back.llvm import text_of
 from cgt.runtime import system
+
+if TYPE_CHECKING:
+    from llvmlite.binding import ModuleRef, TargetMachine
 
 ARENA_BYTES = 1 << 25  # only the pages that a position touches are ever real
 _LOCK = threading.Lock()  # LLVM's context serves one thread at a time
 
 
 @functools.cache
-def _llvm() -> Any:
+def _llvm() -> ModuleType:
     import llvmlite.binding as llvm
 
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    return llvm
+    module: ModuleType = llvm
+    return module
 
 
-def _target_machine() -> Any:
+def _target_machine() -> "TargetMachine":
     llvm = _llvm()
     try:
         features = llvm.get_host_cpu_features().flatten()
@@ -33,7 +38,7 @@ def _target_machine() -> Any:
     return target.create_target_machine(llvm.get_host_cpu_name(), features, opt=2, jit=True)
 
 
-def optimised(text: str, machine: Any, is_thorough: bool) -> Any:
+def optimised(text: str, machine: "TargetMachine", is_thorough: bool) -> "ModuleRef":
     """LLVM's form of a module, ready for a target machine to emit."""
     llvm = _llvm()
     parsed = llvm.parse_assembly(text)

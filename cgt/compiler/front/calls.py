@@ -30,7 +30,8 @@ from cgt.compiler.library import helpers, marks
 from cgt.compiler.library.table import FUNCTIONS
 
 MOST_CASES = 64  # of constant arguments, for each of which a call is folded
-SPELT_OUT: dict[str, Any] = {"__getitem__": operator.getitem, "__len__": len, "__iter__": iter}
+SPELT_OUT: dict[str, object] = {"__getitem__": operator.getitem, "__len__": len, "__iter__": iter}
+Descriptor = types.MethodDescriptorType | types.WrapperDescriptorType
 GETTERS: tuple[type, ...] = (operator.itemgetter, operator.attrgetter)
 
 
@@ -78,7 +79,7 @@ def _fold_cases(state: State, callee: Value, arguments: Arguments) -> Value | No
     return state.split(given[open_[0]], with_one)
 
 
-def _apply_constant(state: State, function: Any, arguments: Arguments) -> Value:
+def _apply_constant(state: State, function: object, arguments: Arguments) -> Value:
     if primitive := primitive_for(function):
         return primitive(state, arguments)
     if isinstance(function, PLAIN_CALLABLES) and function in FUNCTIONS:
@@ -119,7 +120,7 @@ def _apply_constant(state: State, function: Any, arguments: Arguments) -> Value:
     raise _unsupported(function)
 
 
-def _apply_partial(state: State, function: functools.partial[Any], arguments: Arguments) -> Value:
+def _apply_partial(state: State, function: Any, arguments: Arguments) -> Value:
     if any(isinstance(each, helpers.PLACEHOLDERS) for each in function.args):
         raise Obstacle(helpers.NO_PLACEHOLDER)
     keywords = {name: known(value) for name, value in function.keywords.items()}
@@ -127,7 +128,7 @@ def _apply_partial(state: State, function: functools.partial[Any], arguments: Ar
     return _apply(state, known(function.func), _preceded(arguments, *map(known, function.args)))
 
 
-def _check_receiver(state: State, method: Any, arguments: Arguments) -> None:
+def _check_receiver(state: State, method: Descriptor, arguments: Arguments) -> None:
     """Trap at a call such as `list.count(a_tuple, 0)`, which the library's version would take."""
 
     def check(receiver: Value) -> None:
@@ -161,7 +162,7 @@ def _as_cached(state: State, arguments: Arguments, result: Value) -> Value:
     return state.split(result, fixed)
 
 
-def _is_inherited(method: Any, arguments: Arguments) -> bool:
+def _is_inherited(method: Descriptor, arguments: Arguments) -> bool:
     """Whether `row.__getitem__(i)`, or the like, means just what `row[i]` does."""
     receiver = arguments.positional[0].cls
     is_native = method.__objclass__ in (tuple, list, str) or method.__name__ != "__getitem__"
@@ -169,7 +170,7 @@ def _is_inherited(method: Any, arguments: Arguments) -> bool:
     return is_native and is_built_in and members.find(receiver, method.__name__) is method
 
 
-def _on_behalf(state: State, original: Any, stand_in: Any, arguments: Arguments) -> Value:
+def _on_behalf(state: State, original: object, stand_in: object, arguments: Arguments) -> Value:
     try:
         return _apply(state, known(stand_in), arguments)
     except BadArguments as obstacle:
@@ -191,17 +192,17 @@ def _apply_function(state: State, function: types.FunctionType, arguments: Argum
         raise
 
 
-def _name(function: Any) -> str:
+def _name(function: object) -> str:
     name = getattr(function, "__qualname__", type(function).__name__)
     module = (getattr(function, "__module__", None) or "builtins").partition(".")[0]
     return name if module == "builtins" else f"{module.lstrip('_')}.{name}"
 
 
-def _unsupported(function: Any) -> Obstacle:
+def _unsupported(function: object) -> Obstacle:
     return Obstacle(f"`{_name(function)}` does not compile, unless it only works out a constant")
 
 
-def _is_kept_apart(state: State, function: Any, routine: Routine, given: list[Value]) -> bool:
+def _is_kept_apart(state: State, function: object, routine: Routine, given: list[Value]) -> bool:
     if function in marks.RECURSIVE and active_frame(state, routine):
         return any(isinstance(part, Tree | Reference) for v in given for part in v.type.walk())
     return function in marks.APART

@@ -13,7 +13,7 @@ import numpy as np
 
 from cgt.protocol import Game
 
-MISSING: Any = object()
+MISSING = object()
 
 DICTS = frozenset({dict, Counter, defaultdict, OrderedDict, MappingProxyType})
 SETS = frozenset({set, frozenset})
@@ -99,12 +99,12 @@ def is_array(cls: object) -> bool:
     return cls is np.ndarray
 
 
-def items_of(container: Any) -> list[Any]:
+def items_of(container: Any) -> list[object]:
     """What a constant holds, as it is laid out: a dict is its pairs."""
     return list(container.items() if type(container) in DICTS else container)
 
 
-def attribute_names(cls: Any) -> tuple[str, ...]:
+def attribute_names(cls: type) -> tuple[str, ...]:
     """The fields of a record; or, for an object that changes, all that its methods assign."""
     if (names := field_names(cls)) is not None:
         return names
@@ -112,7 +112,7 @@ def attribute_names(cls: Any) -> tuple[str, ...]:
 
 
 @functools.lru_cache(256)
-def _assigned_attributes(cls: Any) -> tuple[str, ...]:
+def _assigned_attributes(cls: type) -> tuple[str, ...]:
     found = (
         [field.name for field in dataclasses.fields(cls)] if dataclasses.is_dataclass(cls) else []
     )

@@ -7,7 +7,6 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from types import FunctionType
-from typing import Any
 
 from cgt.compiler import ir
 from cgt.compiler.front import classes, members, memory, numbers
@@ -119,7 +118,7 @@ def overrides(cls: type, names: Iterable[str]) -> bool:
 
 
 def _same_tag(
-    state: State, left: Value, right: Value, test: Callable[[Any, Any], Any]
+    state: State, left: Value, right: Value, test: Callable[[object, object], object]
 ) -> Operand | None:
     """Compare unions of constants, such as an enum's members, with no branch."""
     if left.is_known:
@@ -210,7 +209,7 @@ def _ask(state: State, relation: str, left: Value, right: Value) -> Value:
     return same if is_not_implemented(same) else boolean(state.code.negate(truth(state, same)))
 
 
-def _by_method(state: State, method: Any, relation: str, left: Value, right: Value) -> Value:
+def _by_method(state: State, method: object, relation: str, left: Value, right: Value) -> Value:
     if method is MISSING or numbers.is_number(left):
         return known(NotImplemented)
     if classes.is_generated(method):

@@ -2,6 +2,7 @@
 
 import ctypes
 import struct
+from collections.abc import Iterable
 from typing import Any
 
 from cgt.compiler import ir
@@ -30,7 +31,7 @@ LARGEST_VISIBLE = 512  # bytes of a table that the optimiser is shown
 class Table:
     """The items of one constant container, in memory that Python owns."""
 
-    def __init__(self, state: State, container: Any, item: Type) -> None:
+    def __init__(self, state: State, container: Iterable[object], item: Type) -> None:
         self.container = container  # so that its id is not used again
         items, kinds = classes.items_of(container), state.kinds(item)
         pieces = []
@@ -48,23 +49,24 @@ class Table:
         return Operand(POINTER, self.name)
 
 
-def table_of(state: State, container: Any, item: Type) -> Table:
+def table_of(state: State, container: Iterable[object], item: Type) -> Table:
     key = container if type(container) is str else id(container), item
     if key not in state.facts.tables:
         state.facts.tables[key] = Table(state, container, item)
-    table: Table = state.facts.tables[key]
-    return table
+    return state.facts.tables[key]
 
 
-def laid_out(state: State, value: Any, type_: Type) -> Value:
+def laid_out(state: State, value: object, type_: Type) -> Value:
     registers = []
     for kind, number in zip(state.kinds(type_), _numbers(state, value, type_), strict=True):
-        is_table = isinstance(number, Table)
-        registers.append(number.pointer(state) if is_table else ir.constant(kind, number))
+        if isinstance(number, Table):
+            registers.append(number.pointer(state))
+        else:
+            registers.append(ir.constant(kind, number))
     return Value(type_, tuple(registers))
 
 
-def _numbers(state: State, value: Any, type_: Type) -> list[Any]:
+def _numbers(state: State, value: Any, type_: Type) -> list[float | Table]:
     """What goes in each register: a number, or a table."""
     if isinstance(type_, Scalar):
         type_ = HELD_AS.get(type_.cls, type_)
@@ -90,7 +92,7 @@ def _numbers(state: State, value: Any, type_: Type) -> list[Any]:
         return [number for field, each in pairs for number in _numbers(state, field, each)]
     if isinstance(type_, Union):
         own = family(Known(value))
-        numbers = [state.facts.tag(own)]
+        numbers: list[float | Table] = [state.facts.tag(own)]
         for member in type_.members:
             is_own = family(member) == own
             numbers += _numbers(state, value, member) if is_own else [0] * len(member.layout)
@@ -98,7 +100,7 @@ def _numbers(state: State, value: Any, type_: Type) -> list[Any]:
     return [value]
 
 
-def _bytes(kind: ir.Kind, number: Any) -> bytes:
+def _bytes(kind: ir.Kind, number: float | Table) -> bytes:
     if kind == REAL:
         return struct.pack("<d", number)
     if isinstance(number, Table):

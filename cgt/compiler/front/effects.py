@@ -1,10 +1,12 @@
 """Watch what a folded call could change, and put it back if it does."""
 
 from collections import OrderedDict, deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
+
+import numpy as np
 
 from cgt.compiler.front import classes
 from cgt.compiler.front.frames import is_foreign
@@ -16,7 +18,7 @@ INERT = SIMPLE | {float, bytes, range}
 CONTAINERS = (list, set, dict, deque, bytearray)
 
 
-def attributes_of(value: object) -> dict[str, Any]:
+def attributes_of(value: object) -> dict[str, object]:
     names = [name for cls in type(value).__mro__ for name in _slots(cls)]
     slotted = {name: getattr(value, name) for name in names if hasattr(value, name)}
     own = getattr(value, "__dict__", None)  # a `__getattr__` may answer with anything
@@ -29,13 +31,13 @@ def _slots(cls: type) -> list[str]:
     return [name for name, each in vars(cls).items() if type(each).__name__ == "member_descriptor"]
 
 
-def _content(value: Any) -> Any:
+def _content(value: object) -> Any:
     """A shallow copy, if it can change."""
     if isinstance(value, dict):
         return dict(value)
     if isinstance(value, CONTAINERS):
         return list(value)
-    if classes.is_array(type(value)):
+    if type(value) is np.ndarray:
         return value.copy()
     if isinstance(value, tuple | frozenset | type | ModuleType | FunctionType | MethodType):
         return None
@@ -44,7 +46,7 @@ def _content(value: Any) -> Any:
     return attributes_of(value)
 
 
-def _within(value: Any, content: Any) -> Iterable[Any]:
+def _within(value: object, content: object) -> Iterable[object]:
     """What a call that is handed this value can reach."""
     if isinstance(value, MethodType):
         return value.__self__, value.__func__
@@ -58,7 +60,7 @@ def _within(value: Any, content: Any) -> Iterable[Any]:
     return value if isinstance(value, (tuple, frozenset, *CONTAINERS)) else ()
 
 
-def _named_by(function: FunctionType) -> list[Any]:
+def _named_by(function: FunctionType) -> list[object]:
     codes = with_nested(function.__code__)
     named = [function.__globals__.get(name) for code in codes for name in code.co_names]
     for cell in function.__closure__ or ():
@@ -70,8 +72,8 @@ def _named_by(function: FunctionType) -> list[Any]:
 
 
 class Watch:
-    def __init__(self, roots: Iterable[Any]) -> None:
-        self._before: list[tuple[Any, Any]] = []
+    def __init__(self, roots: Iterable[object]) -> None:
+        self._before: list[tuple[object, object]] = []
         waiting, seen = list(roots), set()
         while waiting:
             value = waiting.pop()
@@ -81,7 +83,7 @@ class Watch:
                     self._before.append((value, content))
                 waiting += [each for each in _within(value, content) if type(each) not in INERT]
 
-    def undo(self, may_grow: Any) -> list[Any]:
+    def undo(self, may_grow: Callable[[object], bool]) -> list[object]:
         """What has changed. A memo may gain keys, if `may_grow` says that a dict is one."""
         changed = [pair for pair in self._before if _has_changed(*pair, may_grow)]
         for value, content in changed:
@@ -89,7 +91,7 @@ class Watch:
         return [value for value, _ in changed]
 
 
-def _has_changed(value: Any, before: Any, may_grow: Any) -> bool:
+def _has_changed(value: Any, before: Any, may_grow: Callable[[object], bool]) -> bool:
     now = _content(value)
     if classes.is_array(type(value)):
         return bool(now.tobytes() != before.tobytes())

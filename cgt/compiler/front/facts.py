@@ -7,11 +7,17 @@ code is thrown away. Types only widen, and choices are only added, so the passes
 from collections.abc import Hashable
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any
+from typing import TYPE_CHECKING
 
 from cgt.compiler.front.lattice import DEEPEST, TOO_DEEP, collapsed, join, nesting
 from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.types import NEVER, Known, Tree, Type
+
+if TYPE_CHECKING:
+    from cgt.compiler.front.constants import Table
+    from cgt.compiler.front.folding import Folded
+    from cgt.compiler.front.frames import Source
+    from cgt.compiler.library.lookups import Directory
 
 MOST_NESTED = 4  # tuples within tuples, past which they are taken for a tree
 
@@ -120,13 +126,13 @@ class Facts:
         self.asks_for_classes = False  # whether the rules could tell True from 1
         self.has_blurred = False  # whether some packing has relied on their not doing so
         self.sites: dict[Hashable, Site] = {}
-        self.sources: dict[Hashable, Any] = {}  # by function
+        self.sources: dict[Hashable, Source] = {}  # by function
         self.globals: dict[int, Known] = {}  # by id, as the type of a large table is slow to find
-        self.directories: dict[int, Any] = {}  # by the id of their container
-        self.folded: dict[Hashable, Any] = {}  # so that each pass sees the same objects
+        self.directories: dict[int, Directory] = {}  # by the id of their container
+        self.folded: dict[Hashable, Folded | None] = {}  # so that each pass sees the same objects
         self.origins: dict[int, tuple[Site, object]] = {}  # of the lists that folding made, by id
         self.handed_out: set[tuple[type, Site]] = set()  # those of them that became vectors
-        self.tables: dict[Hashable, Any] = {}
+        self.tables: dict[Hashable, Table] = {}
         self._tags: dict[Hashable, int] = {}
         self._cells: dict[Hashable, Cell] = {}
         self._choices: set[tuple[Choice, Hashable]] = set()

@@ -28,10 +28,10 @@ from cgt.errors import Error
 UNSHARED = 2  # references to an object that only one variable holds, as they are counted
 LONGEST_ITERATOR = 100_000
 IMPURE = frozenset({"random", "time", "os", "posix", "nt", "io", "_io", "sys", "secrets", "uuid"})
-NEVER_FOLDED: frozenset[Any] = frozenset(
+NEVER_FOLDED: frozenset[object] = frozenset(
     {object.__setattr__, print, input, open, id, next, setattr, delattr, exec, eval}
 )
-CHANGING_OPERATORS: frozenset[Any] = frozenset(
+CHANGING_OPERATORS: frozenset[object] = frozenset(
     {operator.setitem, operator.delitem, operator.iconcat, operator.iadd, operator.imul}
     | {operator.isub, operator.iand, operator.ior, operator.ixor}
 )
@@ -39,7 +39,7 @@ FAILED = (ArithmeticError, LookupError, ValueError, AssertionError)
 
 
 class Folded(NamedTuple):
-    value: Any = None
+    value: object = None
     is_iterator: bool = False  # whose items are the value
     exception: type | None = None
 
@@ -75,7 +75,7 @@ def fold(state: State, callee: Value, arguments: Arguments) -> Value | None:
     key = site, tuple(arguments.keywords), *map(_identity, values)
     if key not in state.facts.folded:
         state.facts.folded[key] = _run_twice(state, site, values, tuple(arguments.keywords))
-    folded: Folded | None = state.facts.folded[key]
+    folded = state.facts.folded[key]
     if folded is None:
         return None
     for value in values:
@@ -107,7 +107,7 @@ def _may_run(callee: Value, arguments: Arguments) -> bool:
     return _is_pure(function)
 
 
-def _is_pure(function: Any) -> bool:
+def _is_pure(function: object) -> bool:
     """False for what is known not to be. Running twice shows up most of the rest."""
     owner = getattr(function, "__self__", None)
     cls = getattr(function, "__objclass__", type(owner))
@@ -223,7 +223,7 @@ def _are_alike(
     elif isinstance(first, partial):
         ones, others = ([each.func, each.args, each.keywords] for each in (first, second))
     elif hasattr(first, "__dict__") or hasattr(cls, "__slots__"):
-        ones, others = (list(attributes_of(each).items()) for each in (first, second))
+        ones, others = [*attributes_of(first).items()], [*attributes_of(second).items()]
     else:
         return classes.has_method_of(cls, "__eq__", object) or bool(first == second)
     return len(ones) == len(others) and (

@@ -1,8 +1,9 @@
 """The calls that are being translated. Nearly all are inlined, so frames exist only here."""
 
+import ast
 import functools
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple, TypeAlias
@@ -12,7 +13,7 @@ from cgt.compiler.front.scopes import EAGER, Routine
 from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.types import Value
 from cgt.compiler.ir import Block
-from cgt.compiler.library.maker import Maker
+from cgt.compiler.library.marks import Maker
 from cgt.compiler.source import NotCompiled, Place, definition, trusted_definition
 
 LIBRARY = "cgt.compiler.library."
@@ -132,9 +133,9 @@ class Frame:
     caller: "Frame | None"
     exit: Label
     consumer: Consumer | None = None
-    outline: Any = None  # if this frame is the whole of a function in the IR
+    outline: Hashable = None  # the key of the IR's function, if this frame is the whole of one
     depth: int = 0
-    node: Any = None  # the syntax in hand
+    node: ast.stmt | ast.expr | None = None  # the syntax in hand
     is_spoiled: bool = False  # by an obstacle, so that what it returns is unknown
     loops: list[tuple[Label, Label]] = field(default_factory=list)  # for break, and continue
     handlers: list[Handler] = field(default_factory=list)

@@ -2,10 +2,10 @@
 
 import ast
 import inspect
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from types import FunctionType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cgt.compiler import ir
 from cgt.compiler.front import memory, operators, variables
@@ -34,7 +34,7 @@ def definition_of(state: State, function: Value) -> tuple[Source, Routine]:
     if real not in state.facts.sources:
         is_library = str(real.__globals__.get("__name__")).startswith(LIBRARY)
         state.facts.sources[real] = library_source(real) if is_library else Source(real)
-    source: Source = state.facts.sources[real]
+    source = state.facts.sources[real]
     return source, source.routine
 
 
@@ -79,7 +79,7 @@ def signature_of(function: Value, routine: Routine) -> Signature:
     return Signature(positional, keyword_only, defaults, rest, keywords, len(given.posonlyargs))
 
 
-def generated_signature(function: Any) -> Signature:
+def generated_signature(function: Callable[..., object]) -> Signature:
     """That of a dataclass's `__init__` or a named tuple's `__new__`, less its first parameter."""
     _, *parameters = inspect.signature(function).parameters.values()
     return Signature(
@@ -151,7 +151,7 @@ def inline(
     function: Value,
     parameters: list[Value],
     consumer: Consumer | None = None,
-    outline: object = None,
+    outline: Hashable = None,
 ) -> Value:
     """Translate a function's body here. The parameters are in the routine's order."""
     source, routine = definition_of(state, function)

@@ -155,7 +155,7 @@ def collapsed(type_: Type, tree: Tree) -> Type:
     return Record(type_.cls, tuple(parts)) if isinstance(type_, Record) else join_all(parts)
 
 
-def may_hold(type_: Type, wanted: Any) -> bool:
+def may_hold(type_: Type, wanted: type | tuple[type, ...]) -> bool:
     """Whether a value of one of these classes may be anywhere within it."""
     within = [widen(type_)]
     for each in within:

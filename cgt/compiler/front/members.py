@@ -3,7 +3,6 @@
 import functools
 import types
 from enum import Enum
-from typing import Any
 
 from cgt.compiler.front import classes, memory
 from cgt.compiler.front.classes import MISSING
@@ -19,7 +18,7 @@ from cgt.compiler.front.types import (
     known,
     record,
 )
-from cgt.compiler.library.maker import Maker
+from cgt.compiler.library.marks import Maker
 from cgt.compiler.library.table import METHODS
 
 COMPARISONS = {"__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__"}
@@ -38,7 +37,7 @@ class _Super(Maker):
 SUPER = _Super()
 
 
-def find(cls: type, name: str, after: type | None = None) -> Any:
+def find(cls: type, name: str, after: type | None = None) -> object:
     """A class's member. For a builtin class, that is the library's version of it."""
     bases = cls.__mro__
     for base in bases[bases.index(after) + 1 if after else 0 :]:
@@ -55,7 +54,7 @@ def owner_of(cls: type, name: str) -> type:
     return next(base for base in cls.__mro__ if name in vars(base))
 
 
-def special(value: Value, name: str) -> Any:
+def special(value: Value, name: str) -> object:
     """What Python calls for an operator, or MISSING."""
     if value.cls is type(None) and name in COMPARISONS:
         return MISSING  # from Python 3.12 it has its own, which do as those of `object`
@@ -96,7 +95,7 @@ def _is_field(cls: type, name: str) -> bool:
     return True
 
 
-def _bound(state: State, found: Any, owner: Value, name: str) -> Value:
+def _bound(state: State, found: object, owner: Value, name: str) -> Value:
     if isinstance(found, property):
         return state.call(found.fget, owner)
     if isinstance(found, functools.cached_property):

@@ -13,7 +13,7 @@ from cgt.compiler.front.signals import Dead, Obstacle
 from cgt.compiler.front.state import State
 from cgt.compiler.front.types import NEVER, Reference, Value, record
 from cgt.compiler.ir import BIT, POINTER, Operand, Region, Role
-from cgt.compiler.library.maker import Maker
+from cgt.compiler.library.marks import Maker
 
 FUEL_OF_A_CALL = 8
 CALL = Maker()  # the record of a function and its parameters

@@ -10,7 +10,7 @@ from cgt.compiler.front.signals import Dead, Obstacle
 from cgt.compiler.front.state import State
 from cgt.compiler.front.types import Value, known, record
 from cgt.compiler.ir import Operand
-from cgt.compiler.library.maker import Maker
+from cgt.compiler.library.marks import Maker
 
 SELF_MATCHING = (bool, int, float, str, tuple, list, set, frozenset, dict)
 CAPTURES = Maker()

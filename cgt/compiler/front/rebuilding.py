@@ -2,6 +2,7 @@
 
 import ast
 import copy
+from types import FunctionType
 from typing import Any
 
 from cgt.compiler.front.frames import Method
@@ -30,7 +31,7 @@ def in_python(value: Value) -> Any:
     node = ast.parse("def function(): pass").body[0]
     assert isinstance(node, ast.FunctionDef)
     node.args, node.body = _unannotated(arguments), routine.body
-    made: dict[str, Any] = {}
+    made: dict[str, FunctionType] = {}
     exec(
         compile(ast.fix_missing_locations(ast.Module([node], [])), source.file, "exec"), names, made
     )

@@ -2,7 +2,6 @@
 
 import ast
 import sys
-from typing import Any
 
 from cgt.compiler.front import classes, iteration
 from cgt.compiler.front.folding import fold
@@ -77,7 +76,7 @@ def _include(state: State, result: Value, part: Part) -> None:
     state.call(sets.Set.update if is_starred else sets.Set.add, result, value)
 
 
-def _prebuilt(state: State, node: ast.Set) -> frozenset[Any] | None:
+def _prebuilt(state: State, node: ast.Set) -> frozenset[object] | None:
     """Find the frozenset that CPython has put in the function's code for a display, if any."""
     parts = [each for item in node.elts for each in ast.walk(item) if isinstance(each, ast.expr)]
     if not all(isinstance(each, LITERAL) for each in parts):

@@ -10,7 +10,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
 
 from cgt.compiler import ir
 from cgt.compiler.front import classes
@@ -210,7 +209,7 @@ def _is_solver(frame: Frame) -> bool:
     return frame.source.is_own and not frame.source.is_library
 
 
-def _is_one_of(frame: Frame, functions: tuple[Any, ...]) -> bool:
+def _is_one_of(frame: Frame, functions: tuple[Callable[..., object], ...]) -> bool:
     return any(frame.source is library_source(function) for function in functions)
 
 
@@ -247,7 +246,7 @@ def _is_plain(type_: Type) -> bool:
     )
 
 
-def _is_plain_class(cls: Any) -> bool:
+def _is_plain_class(cls: type) -> bool:
     if classes.is_named_tuple(cls):
         return all(
             classes.has_method_of(cls, name, tuple) for name in ("__eq__", "__lt__", "__gt__")

@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from types import GeneratorType
-from typing import Any, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 from cgt.compiler import ir
 from cgt.compiler.builder import Builder
@@ -35,8 +35,11 @@ from cgt.compiler.front.types import (
     known,
 )
 from cgt.compiler.ir import WORD, Kind, Operand
-from cgt.compiler.library.maker import Maker
+from cgt.compiler.library.marks import Maker
 from cgt.compiler.source import Place
+
+if TYPE_CHECKING:
+    from cgt.compiler.front.outlines import Outline
 
 MOST_SITES = 60_000  # past which a program takes too long to compile
 
@@ -66,7 +69,7 @@ class State(ABC):
         self.facts, self.int_kind, self.wraps = facts, f"i{int_bits}", wraps
         self.module = ir.Module()
         self.obstacles: dict[Place | None, str] = {}
-        self.outlines: dict[Hashable, Any] = {}
+        self.outlines: dict[Hashable, Outline] = {}
         self.variables: Variables = {}
         self.loops: tuple[object, ...] = ()  # that the code in hand is inside
         self.sets = Sets(facts)
@@ -90,7 +93,7 @@ class State(ABC):
     def convert(self, value: Value, type_: Type) -> Value:
         """The same value in a type that holds it."""
 
-    def call(self, function: Any, *arguments: Value) -> Value:
+    def call(self, function: object, *arguments: Value) -> Value:
         return self.apply(known(function), Arguments(arguments))
 
     # Sites and types

@@ -5,7 +5,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cgt.compiler import ir
 from cgt.compiler.builder import Builder
@@ -29,7 +29,7 @@ class Entry(NamedTuple):
     """A function that returns an int, 0 or more. Its first arguments are constants."""
 
     function: Callable[..., int]
-    constants: Sequence[Any]
+    constants: Sequence[object]
     parameters: str  # a letter for each of the others: "i" for an int, or one of ARRAYS
 
     @property

@@ -11,7 +11,7 @@ import numpy as np
 
 from cgt.compiler.ir import BIT, POINTER, REAL, SHORT, WORD, Kind, Operand
 from cgt.compiler.library import numpy_scalars
-from cgt.compiler.library.maker import Maker
+from cgt.compiler.library.marks import Maker
 
 if TYPE_CHECKING:
     from cgt.compiler.front.facts import Cell
@@ -39,7 +39,7 @@ class Type:
 class Scalar(Type):
     __slots__ = ("name",)
 
-    def __init__(self, name: str, cls: Any, *layout: Kind) -> None:
+    def __init__(self, name: str, cls: type | None, *layout: Kind) -> None:
         self.name, self.cls, self.layout = name, cls, layout
 
     def __repr__(self) -> str:
@@ -105,7 +105,7 @@ class Record(Type):
 
     __slots__ = ("fields",)
 
-    def __init__(self, cls: Any, fields: tuple[Type, ...]) -> None:
+    def __init__(self, cls: type | Maker, fields: tuple[Type, ...]) -> None:
         self.cls, self.fields = cls, fields
         self.layout = tuple([kind for field in fields for kind in field.layout])
 
@@ -296,11 +296,11 @@ class Value:
         return f"<{self.type}>"
 
 
-def known(value: Any) -> Value:
+def known(value: object) -> Value:
     return Value(Known(value))
 
 
-def record(cls: Any, fields: list[Value]) -> Value:
+def record(cls: type | Maker, fields: list[Value]) -> Value:
     if cls in (tuple, slice) and all(field.is_known for field in fields):
         constants = [field.constant for field in fields]
         return known(tuple(constants) if cls is tuple else slice(*constants))

@@ -3,7 +3,7 @@
 import math
 import sys
 from collections.abc import Iterable
-from typing import Any
+from typing import SupportsAbs, SupportsFloat, SupportsIndex
 
 from cgt.compiler.library import numpy_scalars
 from cgt.compiler.library.primitives import (
@@ -23,15 +23,16 @@ from cgt.compiler.library.primitives import (
     rounded,
     spend,
 )
+from cgt.compiler.library.protocols import T
 
 SUM_MAKES_UP_FOR_ROUNDING = sys.version_info >= (3, 12)
 
 
-def absolute(number: Any, /) -> Any:
+def absolute(number: SupportsAbs[T], /) -> T | float:
     return each_case(_absolute, number)
 
 
-def _absolute(number: Any) -> Any:
+def _absolute(number: SupportsAbs[T]) -> T | float:
     if not is_real(number):
         return number.__abs__()
     if isinstance(number, float):
@@ -40,7 +41,7 @@ def _absolute(number: Any) -> Any:
     return -whole if whole < 0 else whole
 
 
-def power(base: Any, exp: Any, mod: Any = None) -> Any:
+def power(base: float, exp: float, mod: int | None = None) -> object:
     if mod is None:
         return base**exp
     if not (is_whole(base) and is_whole(exp) and is_whole(mod)) or exp < 0 or mod == 0:
@@ -57,8 +58,8 @@ def power(base: Any, exp: Any, mod: Any = None) -> Any:
     return result % modulus
 
 
-def raised(base: Any, exponent: Any) -> Any:
-    """The operator `**`, between two ints or floats."""
+def raised(base: float, exponent: float) -> float:
+    """Apply the operator `**` to two ints or floats."""
     if isinstance(base, float) or isinstance(exponent, float):
         return _of_c("pow", base, exponent)
     factor, times = as_whole(base), as_whole(exponent)
@@ -78,8 +79,8 @@ def raised(base: Any, exponent: Any) -> Any:
     return result
 
 
-def _of_c(name: str, *numbers: Any) -> float:
-    """By the function that Python calls too. Where that raises, the result is not finite."""
+def _of_c(name: str, *numbers: object) -> float:
+    """Call the C function that Python calls. Trap at an infinite result, where Python raises."""
     result = from_c(name, *numbers)
     if is_infinite(result):
         give_up()
@@ -108,11 +109,11 @@ def floor_divide(a: float, b: float) -> float:
     return below + 1.0 if quotient - below > 0.5 else below
 
 
-def divide(a: Any, b: Any, /) -> Any:
+def divide(a: float, b: float, /) -> tuple[float, float]:
     return each_case(_divide, a, b)
 
 
-def _divide(a: Any, b: Any) -> tuple[Any, Any]:
+def _divide(a: float, b: float) -> tuple[float, float]:
     if isinstance(a, numpy_scalars.CLASSES) or isinstance(b, numpy_scalars.CLASSES):
         return a // b, a % b
     if not (is_real(a) and is_real(b)):
@@ -122,11 +123,11 @@ def _divide(a: Any, b: Any) -> tuple[Any, Any]:
     return one // other, one % other
 
 
-def to_float(number: Any = 0.0, /) -> Any:
+def to_float(number: SupportsFloat | str = 0.0, /) -> float:
     return each_case(_to_float, number)
 
 
-def _to_float(number: Any) -> Any:
+def _to_float(number: SupportsFloat | str) -> float:
     if isinstance(number, str):
         refuse("reading a float from a string does not compile")
     if is_real(number):
@@ -137,13 +138,14 @@ def _to_float(number: Any) -> Any:
     return as_float(result)
 
 
-def round_off(number: Any, ndigits: Any = None) -> Any:
+def round_off(number: object, ndigits: object = None) -> int:
     if ndigits is not None:
         refuse("round() compiles only to a whole number")
     return _made_whole("rint", number)
 
 
-def _made_whole(how: str, number: Any) -> int:
+def _made_whole(how: str, number: object) -> int:
+    """Round a number to an int. `how` is "floor", "ceil" or "rint"."""
     if isinstance(number, float):
         return as_int(rounded(how, as_float(number)))
     if how != "rint" and not is_whole(number):  # `math` makes a float of an int of NumPy's
@@ -151,7 +153,7 @@ def _made_whole(how: str, number: Any) -> int:
     return as_whole(number)
 
 
-def add_up(items: Iterable[Any], /, start: Any = 0) -> Any:
+def add_up(items: Iterable[float], /, start: float = 0) -> float:
     if isinstance(start, str | bytes | bytearray):
         give_up()
     total = start
@@ -163,22 +165,22 @@ def add_up(items: Iterable[Any], /, start: Any = 0) -> Any:
     return total
 
 
-def multiply_out(items: Iterable[Any], /, *, start: Any = 1) -> Any:
+def multiply_out(items: Iterable[float], /, *, start: float = 1) -> float:
     total = start
     for item in items:
         total = total * item
     return total
 
 
-def floor(number: Any, /) -> int:
+def floor(number: object, /) -> int:
     return _made_whole("floor", number)
 
 
-def ceiling(number: Any, /) -> int:
+def ceiling(number: object, /) -> int:
     return _made_whole("ceil", number)
 
 
-def square_root(number: Any, /) -> float:
+def square_root(number: object, /) -> float:
     real = as_float(number)
     if real < 0:
         raise ValueError
@@ -245,49 +247,49 @@ def choices(n: int, k: int, /) -> int:
     return count
 
 
-def with_sign(size: Any, sign: Any, /) -> float:
+def with_sign(size: object, sign: object, /) -> float:
     if isinstance(sign, float) and sign == 0:  # which may be -0.0
         give_up()
     return -float_size(size) if as_float(sign) < 0 else float_size(size)
 
 
-def float_size(number: Any, /) -> float:
+def float_size(number: object, /) -> float:
     return abs(as_float(number))
 
 
-def is_infinite(number: Any, /) -> bool:
+def is_infinite(number: object, /) -> bool:
     return float_size(number) == math.inf
 
 
-def is_finite(number: Any, /) -> bool:
+def is_finite(number: object, /) -> bool:
     return not is_infinite(number)
 
 
-def binary_logarithm(number: Any, /) -> float:
+def binary_logarithm(number: object, /) -> float:
     return _of_c("log2", number)
 
 
-def logarithm(number: Any, base: Any = NOTHING, /) -> float:
+def logarithm(number: object, base: object = NOTHING, /) -> float:
     natural = _of_c("log", number)
     return natural if base is NOTHING else natural / _of_c("log", base)
 
 
-def exponential(number: Any, /) -> float:
+def exponential(number: object, /) -> float:
     return _of_c("exp", number)
 
 
-def float_power(base: Any, exponent: Any, /) -> float:
+def float_power(base: object, exponent: object, /) -> float:
     return _of_c("pow", base, exponent)
 
 
 class Int:
-    def bit_count(self: Any, /) -> int:
+    def bit_count(self: SupportsIndex, /) -> int:
         return ones_in(abs(as_whole(self)))
 
-    def bit_length(self: Any, /) -> int:
+    def bit_length(self: SupportsIndex, /) -> int:
         return bits_in(abs(as_whole(self)))
 
 
 class Float:
-    def is_integer(self: Any, /) -> bool:
+    def is_integer(self: SupportsFloat, /) -> bool:
         return is_finite(self) and rounded("floor", self) == self

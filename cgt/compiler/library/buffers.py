@@ -1,7 +1,8 @@
-"""`bytes` and `bytearray`, as runs of ints."""
+"""`bytes` and `bytearray`, which are stored as sequences of ints."""
 
 import operator
-from collections import deque
+from collections import abc, deque
+from collections.abc import Callable, Collection, Iterable, MutableSequence
 from types import GeneratorType
 from typing import Any
 
@@ -22,6 +23,7 @@ from cgt.compiler.library.primitives import (
     section,
     size,
 )
+from cgt.compiler.library.protocols import Buffer
 from cgt.compiler.library.sequences import Changing, Sequence, are_equal, are_in_order, repeated
 
 BUFFERS = (bytes, bytearray)
@@ -29,14 +31,14 @@ BUFFERS = (bytes, bytearray)
 LISTS = (tuple, list, range, deque, set, frozenset, GeneratorType)
 
 
-def _byte(number: Any) -> int:
+def _byte(number: object) -> int:
     byte = as_whole(number)
     if not 0 <= byte < 256:
         give_up()
     return byte
 
 
-def new_bytearray(source: Any = b"", /) -> Any:
+def new_bytearray(source: Any = b"", /) -> MutableSequence[int]:
     if isinstance(source, BUFFERS):
         return copied(source, bytearray)
     if is_whole(source):
@@ -45,25 +47,25 @@ def new_bytearray(source: Any = b"", /) -> Any:
         return copied((0,) * as_count(source), bytearray)
     if type(source) not in LISTS:
         give_up()
-    result = new(bytearray)
+    result: MutableSequence[int] = new(bytearray)
     for number in source:
         push(result, _byte(number))
     return result
 
 
-def new_bytes(source: Any = b"", /) -> Any:
+def new_bytes(source: Iterable[int] | int = b"", /) -> bytes:
     return frozen(new_bytearray(source), bytes)
 
 
-def _as_tuple(buffer: Any) -> Any:
+def _as_tuple(buffer: Collection[int]) -> abc.Sequence[int]:
     return section(buffer, 0, size(buffer))
 
 
-def _order(relation: Any, one: Any, other: Any) -> Any:
+def _order(relation: Callable[[int, int], bool], one: Collection[int], other: object) -> object:
     return are_in_order(relation, one, other) if isinstance(other, BUFFERS) else NotImplemented
 
 
-def _one_byte(part: Any) -> int:
+def _one_byte(part: object) -> int:
     if isinstance(part, int):
         return _byte(part)
     if not isinstance(part, BUFFERS) or size(part) != 1:
@@ -72,56 +74,60 @@ def _one_byte(part: Any) -> int:
 
 
 class Bytes:
-    def __getitem__(self: Any, index: Any) -> Any:
+    def __getitem__(self: Collection[int], index: Any) -> object:
         found = _as_tuple(self)[index]
         return copied(found, type(self)) if isinstance(index, slice) else found
 
-    def __add__(self: Any, other: Any) -> Any:
+    def __add__(self: Collection[int], other: object) -> Collection[int]:
         if not isinstance(other, BUFFERS):
             return NotImplemented
-        result = copied(self, bytearray)
+        result: MutableSequence[int] = copied(self, bytearray)
         push_all(result, other)
         return frozen(result, type(self))
 
-    def __mul__(self: Any, times: Any) -> Any:
+    def __mul__(self: Collection[int], times: object) -> object:
         return copied(repeated(self, as_count(times), tuple), type(self))
 
     __rmul__ = __mul__
 
-    def __eq__(self: Any, other: Any) -> Any:
+    def __eq__(self: Collection[int], other: object) -> bool:
         return are_equal(self, other) if isinstance(other, BUFFERS) else NotImplemented
 
-    def __lt__(self: Any, other: Any) -> Any:
+    def __lt__(self: Collection[int], other: object) -> object:
         return _order(operator.lt, self, other)
 
-    def __le__(self: Any, other: Any) -> Any:
+    def __le__(self: Collection[int], other: object) -> object:
         return _order(operator.le, self, other)
 
-    def __gt__(self: Any, other: Any) -> Any:
+    def __gt__(self: Collection[int], other: object) -> object:
         return _order(operator.gt, self, other)
 
-    def __ge__(self: Any, other: Any) -> Any:
+    def __ge__(self: Collection[int], other: object) -> object:
         return _order(operator.ge, self, other)
 
-    def __contains__(self: Any, part: Any) -> bool:
+    def __contains__(self: Collection[int], part: object) -> bool:
         return index_of(self, _one_byte(part)) != ABSENT
 
-    def count(self: Any, part: Any, /) -> int:
+    def count(self: Collection[int], part: object, /) -> int:
         return Sequence.count(self, _one_byte(part))
 
-    def index(self: Any, part: Any, start: Any = None, stop: Any = None, /) -> int:
+    def index(
+        self: Collection[int], part: object, start: int | None = None, stop: int | None = None, /
+    ) -> int:
         if (index := Bytes.find(self, part, start, stop)) == ABSENT:
             raise ValueError
         return index
 
-    def find(self: Any, part: Any, start: Any = None, stop: Any = None, /) -> int:
+    def find(
+        self: Collection[int], part: object, start: int | None = None, stop: int | None = None, /
+    ) -> int:
         if start is None and stop is None:
             return index_of(self, _one_byte(part))
         first, last, _ = slice(start, stop).indices(size(self))
         index = index_of(section(self, first, max(first, last)), _one_byte(part))
         return ABSENT if index == ABSENT else first + index
 
-    def translate(self: Any, table: bytes, /) -> Any:
+    def translate(self: Collection[int], table: bytes, /) -> Collection[int]:
         if not isinstance(table, BUFFERS):
             give_up()
         if size(table) != 256:
@@ -130,13 +136,13 @@ class Bytes:
 
 
 class ByteArray(Bytes):
-    def __setitem__(self: Any, index: Any, number: Any) -> None:
+    def __setitem__(self: Buffer[int], index: object, number: object) -> None:
         place, byte = as_count(index), _byte(number)
         if not -size(self) <= place < size(self):
             raise IndexError
         put(self, place + size(self) if place < 0 else place, byte)
 
-    def append(self: Any, number: int, /) -> None:
+    def append(self: Buffer[int], number: int, /) -> None:
         push(self, _byte(number))
 
     pop, copy, reverse = Changing.pop, Changing.copy, Changing.reverse

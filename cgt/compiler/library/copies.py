@@ -12,8 +12,7 @@ from fractions import Fraction
 from types import BuiltinFunctionType, FunctionType, MethodType, NoneType
 from typing import Any
 
-from cgt.compiler.library.marks import early
-from cgt.compiler.library.object_primitives import classes_where
+from cgt.compiler.library.marks import classes_where, early
 from cgt.compiler.library.primitives import (
     address_of,
     each_case,
@@ -25,6 +24,7 @@ from cgt.compiler.library.primitives import (
     refuse,
     setting_of,
 )
+from cgt.compiler.library.protocols import T
 
 CONTAINERS = (list, set, dict, deque, defaultdict, Counter, bytearray)
 ATOMS = (
@@ -40,7 +40,7 @@ PROVIDERS = ("collections", "dataclasses", "enum")
 
 @early
 def _is_immutable(cls: type) -> bool:
-    """Whether nothing tells an object of this class from a shallow copy of it."""
+    """Say whether an object of this class is indistinguishable from a shallow copy of it."""
     if cls in (*ATOMS, tuple, frozenset):
         return True
     if cls in copyreg.dispatch_table or _has_copy_hook(cls):
@@ -55,7 +55,7 @@ def _is_immutable(cls: type) -> bool:
 
 
 def _has_copy_hook(cls: type) -> bool:
-    """Whether a class says how it is copied, beyond what Python's library has written for it."""
+    """Say whether a class defines how it is copied, beyond what Python's library generates."""
     hooks = [getattr(cls, name, None) for name in COPY_HOOKS]
     modules = [hook.__module__ for hook in hooks if isinstance(hook, FunctionType | MethodType)]
     return any(module not in PROVIDERS for module in modules)
@@ -65,11 +65,11 @@ MUTABLE = classes_where(lambda cls: not _is_immutable(cls))
 DATACLASSES = classes_where(dataclasses.is_dataclass)
 
 
-def copy(value: Any, /) -> Any:
+def copy(value: object, /) -> object:
     return each_case(_copy, value)
 
 
-def _copy(value: Any) -> Any:
+def _copy(value: Any) -> object:
     if type(value) in CONTAINERS:
         return value.copy()
     if not _is_immutable(type(value)):
@@ -77,16 +77,16 @@ def _copy(value: Any) -> Any:
     return value
 
 
-def deep_copy(value: Any, /) -> Any:
+def deep_copy(value: object, /) -> object:
     return _deep(value, new(list))
 
 
-def _deep(value: Any, met: list[int]) -> Any:
+def _deep(value: object, met: list[int]) -> object:
     """Copy a value, given the addresses of the containers that have been copied so far."""
     return each_case(_deep_copy, value, met)
 
 
-def _deep_copy(value: Any, met: list[int]) -> Any:
+def _deep_copy(value: Any, met: list[int]) -> object:
     if type(value) is frozenset:  # Python builds it again, which may change its order
         return frozenset(_deep(item, met) for item in value)
     if not may_hold(value, MUTABLE):
@@ -112,13 +112,13 @@ def _deep_copy(value: Any, met: list[int]) -> Any:
     return result
 
 
-def _empty_like(container: Any) -> Any:
+def _empty_like(container: T) -> T:
     if isinstance(container, (deque, defaultdict)) and setting_of(container) is not None:
         return new(type(container), setting_of(container))
     return new(type(container))
 
 
-def as_tuple(value: Any, /) -> Any:
+def as_tuple(value: object, /) -> tuple[object, ...]:
     if not (dataclasses.is_dataclass(type(value)) and _is_immutable(type(value))):
         refuse("`astuple` compiles only for a frozen dataclass")
     if may_hold(fields(value), (MUTABLE, DATACLASSES)):

@@ -1,13 +1,12 @@
-"""Dicts, as runs of pairs in the order of their insertion, and their kin in `collections`."""
+"""Dicts, Counters and defaultdicts, each stored as its pairs in the order of insertion."""
 
 from collections import Counter, OrderedDict, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import Any
+from typing import Any, Generic, TypeAlias, TypeGuard
 
 from cgt.compiler.library.lookups import ABSENT
-from cgt.compiler.library.object_primitives import is_equal_item, stamp_of
 from cgt.compiler.library.primitives import (
     NOTHING,
     as_count,
@@ -18,6 +17,8 @@ from cgt.compiler.library.primitives import (
     fields,
     give_up,
     index_of_key,
+    is_equal_item,
+    keeps_order,
     new,
     push,
     put,
@@ -25,47 +26,53 @@ from cgt.compiler.library.primitives import (
     shorten,
     size,
     spend,
+    stamp_of,
 )
-from cgt.compiler.library.sequences import popped, refilled, remove_at
-from cgt.compiler.library.set_primitives import keeps_order
+from cgt.compiler.library.protocols import K, Pairs, T, V
+from cgt.compiler.library.sequences import remove_at
 
 MAPPINGS = (dict, Counter, defaultdict, OrderedDict, MappingProxyType)  # laid out as their pairs
 CONSTANT_VIEWS = (type({0: 0}.keys()), type({0: 0}.items()))
 
+Entries: TypeAlias = Pairs[K, V] | Mapping[K, V] | Iterable[tuple[K, V]]
+"""What a dict can be made or updated from."""
 
-def new_dict(given: Any = NOTHING, /, **named: Any) -> Any:
-    result = new(dict)
+
+def new_dict(given: Entries[K, V] = NOTHING, /, **named: V) -> dict[K, V]:
+    result: dict[K, V] = new(dict)
     Dict.update(result, given, **named)
     return result
 
 
-def new_defaultdict(factory: Any = None, given: Any = NOTHING, /) -> Any:
+def new_defaultdict(
+    factory: Callable[[], V] | None = None, given: Entries[K, V] = NOTHING, /
+) -> defaultdict[K, V]:
     if factory is not None and not callable(factory):
         give_up()
-    result = new(defaultdict) if factory is None else new(defaultdict, factory)
+    result: defaultdict[K, V] = new(defaultdict) if factory is None else new(defaultdict, factory)
     Dict.update(result, given)
     return result
 
 
-def new_counter(given: Any = None, /) -> Any:
-    result = new(Counter)
+def new_counter(given: Mapping[K, int] | Iterable[K] | None = None, /) -> Counter[K]:
+    result: Counter[K] = new(Counter)
     Counts.update(result, given)
     return result
 
 
-def from_keys(keys: Iterable[Any], value: Any = None, /) -> Any:
-    result = new(dict)
+def from_keys(keys: Iterable[K], value: V | None = None, /) -> dict[K, V | None]:
+    result: dict[K, V | None] = new(dict)
     for key in keys:
         result[key] = value
     return result
 
 
-def _pairs(mapping: Any) -> Iterator[Any]:
+def _pairs(mapping: Pairs[K, V]) -> Iterator[tuple[K, V]]:
     return _unchanged_pairs(mapping, stamp_of(mapping))
 
 
-def _unchanged_pairs(mapping: Any, stamp: int) -> Iterator[Any]:
-    """Yield the pairs of a dict, which must keep the keys that it had when they were asked for."""
+def _unchanged_pairs(mapping: Pairs[K, V], stamp: int) -> Iterator[tuple[K, V]]:
+    """Yield the pairs of a dict, and trap if its keys change meanwhile."""
     if stamp_of(mapping) != stamp:
         give_up()
     for index in range(size(mapping)):
@@ -75,74 +82,75 @@ def _unchanged_pairs(mapping: Any, stamp: int) -> Iterator[Any]:
 
 
 @dataclass(frozen=True, eq=False)
-class View:
-    """What `keys`, `values` and `items` give."""
+class View(Generic[K, V]):
+    """The result of a dict's `keys`, `values` or `items`."""
 
-    _mapping: Any
+    _mapping: Pairs[K, V]
 
     def __len__(self) -> int:
         return size(self._mapping)
 
 
-class Values(View):
-    def __iter__(self) -> Iterator[Any]:
+class Values(View[K, V]):
+    def __iter__(self) -> Iterator[V]:
         return (pair[1] for pair in _pairs(self._mapping))
 
 
-class SetView(View):
+class SetView(View[K, V]):
     """A view that takes part in the operations of sets."""
 
-    def __eq__(self: Any, other: Any) -> Any:
+    def __eq__(self: Collection[T], other: object) -> bool:
         return set(self) == set(other) if _is_set_like(other) else NotImplemented
 
-    def __le__(self: Any, other: Any) -> Any:
+    def __le__(self: Collection[T], other: object) -> bool:
         return set(self) <= set(other) if _is_set_like(other) else NotImplemented
 
-    def __ge__(self: Any, other: Any) -> Any:
+    def __ge__(self: Collection[T], other: object) -> bool:
         return set(self) >= set(other) if _is_set_like(other) else NotImplemented
 
     # These take CPython's own steps, which decide the order of the result.
 
-    def __and__(self: Any, other: Any) -> Any:
+    def __and__(self: Collection[T], other: Collection[T]) -> set[T]:
         return each_case(_shared, other, self)
 
-    def __rand__(self: Any, other: Any) -> Any:
+    def __rand__(self: Collection[T], other: Collection[T]) -> set[T]:
         if isinstance(other, CONSTANT_VIEWS) and len(other) >= len(self):
             return {item for item in self if item in other}
         return each_case(_shared, other, self)
 
-    def __or__(self: Any, other: Any) -> set[Any]:
+    def __or__(self: Collection[T], other: Collection[T]) -> set[T]:
         result = _as_set(self)
         result.update(other)
         return result
 
-    def __ror__(self: Any, other: Any) -> set[Any]:
+    def __ror__(self: Collection[T], other: Collection[T]) -> set[T]:
         result = _as_set(other)
         result.update(self)
         return result
 
-    def __sub__(self: Any, other: Any) -> set[Any]:
+    def __sub__(self: Collection[T], other: Collection[T]) -> set[T]:
         result = _as_set(self)
         result.difference_update(other)
         return result
 
-    def __rsub__(self: Any, other: Any) -> set[Any]:
+    def __rsub__(self: Collection[T], other: Collection[T]) -> set[T]:
         result = _as_set(other)
         result.difference_update(self)
         return result
 
 
-def _as_set(items: Any) -> set[Any]:
+def _as_set(items: Iterable[T]) -> set[T]:
     """Make a set. For the keys of a plain dict, Python makes room for all of them at once."""
     if isinstance(items, Keys) and type(fields(items)[0]) is dict:
         return set(fields(items)[0])
     result = set(items)
     if isinstance(items, CONSTANT_VIEWS) and keeps_order(result):
-        give_up()  # which does not say what class of dict it is of
+        give_up()  # a constant view does not reveal the class of its dict, which affects the order
     return result
 
 
-def _shared(other: Any, view: Any) -> Any:
+def _shared(other: Collection[T], view: Collection[T]) -> set[T]:
+    """Intersect a view with an iterable, by the steps that CPython takes."""
     if type(other) is set and len(view) <= len(other):
         return other.intersection(view)
     if _is_view(other) and len(other) > len(view):
@@ -150,33 +158,33 @@ def _shared(other: Any, view: Any) -> Any:
     return {item for item in other if item in view}
 
 
-def _is_view(value: Any) -> bool:
+def _is_view(value: object) -> bool:
     return isinstance(value, (SetView, CONSTANT_VIEWS))
 
 
-def _is_set_like(value: Any) -> bool:
+def _is_set_like(value: object) -> TypeGuard[Collection[object]]:
     return isinstance(value, (set, frozenset, SetView, CONSTANT_VIEWS))
 
 
-class Keys(SetView):
-    def __iter__(self) -> Iterator[Any]:
+class Keys(SetView[K, V]):
+    def __iter__(self) -> Iterator[K]:
         return (pair[0] for pair in _pairs(self._mapping))
 
-    def __contains__(self, key: Any) -> bool:
+    def __contains__(self, key: object) -> bool:
         return key in self._mapping
 
 
-class Items(SetView):
-    def __iter__(self) -> Iterator[Any]:
+class Items(SetView[K, V]):
+    def __iter__(self) -> Iterator[tuple[K, V]]:
         return _pairs(self._mapping)
 
-    def __contains__(self, pair: Any) -> bool:
+    def __contains__(self, pair: object) -> bool:
         if not isinstance(pair, tuple) or size(pair) != 2:
             return False
         return _has_pair(self._mapping, at(pair, 0), at(pair, 1))
 
 
-def _has_pair(mapping: Any, key: Any, value: Any) -> bool:
+def _has_pair(mapping: Pairs[K, V], key: object, value: object) -> bool:
     index = index_of_key(mapping, key)
     return index != ABSENT and is_equal_item(at(mapping, index)[1], value)
 
@@ -184,32 +192,32 @@ def _has_pair(mapping: Any, key: Any, value: Any) -> bool:
 class Readable:
     """The methods that a dict shares with a read-only proxy of one."""
 
-    def __contains__(self: Any, key: Any) -> bool:
+    def __contains__(self: Pairs[K, V], key: object) -> bool:
         return index_of_key(self, key) != ABSENT
 
-    def get(self: Any, key: Any, default: Any = None, /) -> Any:
+    def get(self: Pairs[K, V | None], key: K, default: V | None = None, /) -> V | None:
         index = index_of_key(self, key)
         return default if index == ABSENT else at(self, index)[1]
 
-    def keys(self: Any) -> Keys:
+    def keys(self: Pairs[K, V]) -> Keys[K, V]:
         return Keys(self)
 
-    def values(self: Any) -> Values:
+    def values(self: Pairs[K, V]) -> Values[K, V]:
         return Values(self)
 
-    def items(self: Any) -> Items:
+    def items(self: Pairs[K, V]) -> Items[K, V]:
         return Items(self)
 
 
 class Proxy(Readable):
-    def __getitem__(self: Any, key: Any) -> Any:
+    def __getitem__(self: Pairs[K, V], key: K) -> V:
         index = index_of_key(self, key)
         if index == ABSENT:
             give_up()  # it may be the proxy of a Counter or a defaultdict
         return at(self, index)[1]
 
 
-def _add_pairs(given: Any, target: Any) -> None:
+def _add_pairs(given: Any, target: Pairs[K, V]) -> None:
     if not hasattr(type(given), "keys"):
         pairs = given
     elif type(given) in MAPPINGS:
@@ -223,18 +231,19 @@ def _add_pairs(given: Any, target: Any) -> None:
 
 
 class Dict(Readable):
-    def __getitem__(self: Any, key: Any) -> Any:
+    def __getitem__(self: Pairs[K, V], key: K) -> V:
         index = index_of_key(self, key)
         if index != ABSENT:
             return at(self, index)[1]
         if isinstance(self, Counter):
             return 0
         if isinstance(self, defaultdict) and setting_of(self) is not None:
-            made = self[key] = setting_of(self)()
+            made: V = setting_of(self)()
+            self[key] = made
             return made
         raise KeyError
 
-    def __setitem__(self: Any, key: Any, value: Any) -> None:
+    def __setitem__(self: Pairs[K, V], key: K, value: V) -> None:
         expect(self, (key, value))
         index = index_of_key(self, key)
         spend(size(self) >> 2)
@@ -243,31 +252,31 @@ class Dict(Readable):
         else:
             put(self, index, (at(self, index)[0], value))
 
-    def __delitem__(self: Any, key: Any) -> None:
+    def __delitem__(self: Pairs[K, V], key: K) -> None:
         Dict.pop(self, key)
 
-    def __eq__(self: Any, other: Any) -> Any:
+    def __eq__(self: Pairs[K, V], other: object) -> bool:
         if not isinstance(other, dict):
             return NotImplemented
         if size(self) != size(other):
             return False
         return all(_has_pair(other, key, value) for key, value in _pairs(self))
 
-    def __or__(self: Any, other: Any) -> Any:
+    def __or__(self: Any, other: Any) -> object:
         return Dict.__ior__(Dict.copy(self), other) if isinstance(other, dict) else NotImplemented
 
-    def __ior__(self: Any, other: Any) -> Any:
+    def __ior__(self: Any, other: Any) -> object:
         Dict.update(self, other)
         return self
 
-    def setdefault(self: Any, key: Any, default: Any = None, /) -> Any:
+    def setdefault(self: Pairs[K, V | None], key: K, default: V | None = None, /) -> V | None:
         index = index_of_key(self, key)
         if index != ABSENT:
             return at(self, index)[1]
         push(self, (key, default))
         return default
 
-    def pop(self: Any, key: Any, default: Any = NOTHING, /) -> Any:
+    def pop(self: Pairs[K, V], key: K, default: V = NOTHING, /) -> V:
         index = index_of_key(self, key)
         if index != ABSENT:
             value = at(self, index)[1]
@@ -277,38 +286,47 @@ class Dict(Readable):
             raise KeyError
         return default
 
-    def popitem(self: Any) -> Any:
-        return popped(self, KeyError)
+    def popitem(self: Pairs[K, V]) -> tuple[K, V]:
+        if not size(self):
+            raise KeyError
+        pair = at(self, size(self) - 1)
+        shorten(self, size(self) - 1)
+        return pair
 
-    def update(self: Any, given: Any = NOTHING, /, **named: Any) -> None:
+    def update(self: Pairs[K, V], given: Entries[K, V] = NOTHING, /, **named: V) -> None:
         if given is not NOTHING:
             each_case(_add_pairs, given, self)
         for key, value in fields(named):
             self[key] = value
 
-    def clear(self: Any) -> None:
+    def clear(self: Pairs[K, V]) -> None:
         shorten(self, 0)
 
-    def copy(self: Any) -> Any:
+    def copy(self: Pairs[K, V]) -> Pairs[K, V]:
         return copied(self, dict)
 
 
 class Defaultdict(Dict):
-    def copy(self: Any) -> Any:
+    def copy(self: Pairs[K, V]) -> Pairs[K, V]:
         return new_defaultdict(setting_of(self), self)
 
-    def __or__(self: Any, other: Any) -> Any:
+    def __or__(self: Pairs[K, V], other: object) -> object:
         return Dict.__ior__(self.copy(), other) if isinstance(other, dict) else NotImplemented
 
 
-def _combined(ones: Any, others: Any, combine: Callable[[Any, Any], Any], alone: Any) -> Any:
-    """Make a Counter of the positive counts that two give.
+def _combined(
+    ones: Pairs[K, int],
+    others: object,
+    combine: Callable[[int, int], int],
+    alone: Callable[[int], int],
+) -> object:
+    """Combine two Counters into a new one, which keeps only the positive counts.
 
     `combine` gives the count for a key of the first, and `alone` for a key only of the second.
     """
     if not isinstance(others, Counter):
         return NotImplemented
-    result = new(Counter)
+    result: Pairs[K, int] = new(Counter)
     for key, count in _pairs(ones):
         _keep_if_positive(result, key, combine(count, others[key]))
     for key, count in _pairs(others):
@@ -317,20 +335,26 @@ def _combined(ones: Any, others: Any, combine: Callable[[Any, Any], Any], alone:
     return result
 
 
-def _keep_if_positive(counter: Any, key: Any, count: Any) -> None:
+def _keep_if_positive(counter: Pairs[K, int], key: K, count: int) -> None:
     if count > 0:
         push(counter, (key, count))
 
 
-def _drop_the_rest(counter: Any) -> Any:
+def _drop_the_rest(counter: Pairs[K, int]) -> Pairs[K, int]:
     """Keep only the positive counts."""
-    return refilled(counter, [pair for pair in _pairs(counter) if pair[1] > 0])
+    kept = [pair for pair in _pairs(counter) if pair[1] > 0]
+    shorten(counter, 0)
+    for pair in kept:
+        push(counter, pair)
+    return counter
 
 
 class Counts(Dict):
     """A Counter. Its counts may be any numbers, and each keeps the class that Python gives it."""
 
-    def update(self: Any, given: Any = None, /) -> None:  # type: ignore[override]
+    def update(  # type: ignore[override]
+        self: Pairs[K, int], given: Mapping[K, int] | Iterable[K] | None = None, /
+    ) -> None:
         if not isinstance(given, Mapping):
             for key in () if given is None else given:
                 self[key] += 1
@@ -340,7 +364,9 @@ class Counts(Dict):
             for key, count in given.items():
                 self[key] = count + self[key]
 
-    def subtract(self: Any, given: Any = None, /) -> None:
+    def subtract(
+        self: Pairs[K, int], given: Mapping[K, int] | Iterable[K] | None = None, /
+    ) -> None:
         if isinstance(given, Mapping):
             for key, count in given.items():
                 self[key] = self[key] - count
@@ -348,43 +374,43 @@ class Counts(Dict):
             for key in given:
                 self[key] -= 1
 
-    def copy(self: Any) -> Any:
+    def copy(self: Pairs[K, V]) -> Any:
         return copied(self, Counter)
 
-    def total(self: Any) -> Any:
+    def total(self: Pairs[K, int]) -> int:
         return sum(self.values())
 
-    def elements(self: Any) -> Iterator[Any]:
+    def elements(self: Pairs[K, int]) -> Iterator[K]:
         return (key for key, count in _pairs(self) for _ in _times(count))
 
-    def most_common(self: Any, n: int | None = None) -> Any:
+    def most_common(self: Pairs[K, int], n: int | None = None) -> list[tuple[K, int]]:
         pairs = sorted(self.items(), key=lambda pair: pair[1], reverse=True)
         return pairs if n is None else pairs[: max(as_count(n), 0)]
 
-    def __delitem__(self: Any, key: Any) -> None:
+    def __delitem__(self: Pairs[K, object], key: K) -> None:
         Dict.pop(self, key, None)
 
-    def __add__(self: Any, other: Any) -> Any:
+    def __add__(self: Any, other: Any) -> object:
         return _combined(self, other, lambda a, b: a + b, lambda b: b)
 
-    def __sub__(self: Any, other: Any) -> Any:
+    def __sub__(self: Any, other: Any) -> object:
         return _combined(self, other, lambda a, b: a - b, lambda b: 0 - b)
 
     def __or__(self: Any, other: Any) -> Any:
         return _combined(self, other, max, lambda b: b)
 
-    def __and__(self: Any, other: Any) -> Any:
+    def __and__(self: Pairs[K, int], other: object) -> object:
         return _combined(self, other, lambda a, b: min(b, a), lambda _: 0)
 
-    def __pos__(self: Any) -> Any:
+    def __pos__(self: Pairs[K, int]) -> Pairs[K, int]:
         return _drop_the_rest(self.copy())
 
-    def __iadd__(self: Any, other: Any) -> Any:
+    def __iadd__(self: Any, other: Any) -> object:
         for key, count in other.items():
             self[key] += count
         return _drop_the_rest(self)
 
-    def __isub__(self: Any, other: Any) -> Any:
+    def __isub__(self: Any, other: Any) -> object:
         for key, count in other.items():
             self[key] -= count
         return _drop_the_rest(self)
@@ -395,20 +421,20 @@ class Counts(Dict):
                 self[key] = count
         return _drop_the_rest(self)
 
-    def __eq__(self: Any, other: Any) -> Any:
+    def __eq__(self: Any, other: object) -> bool:
         if not isinstance(other, Counter):
             return NotImplemented
         return all(self[key] == other[key] for key in (*self, *other))
 
-    def __ne__(self: Any, other: Any) -> Any:
+    def __ne__(self: Pairs[K, int], other: object) -> bool:
         return not Counts.__eq__(self, other) if isinstance(other, Counter) else NotImplemented
 
-    def __le__(self: Any, other: Any) -> Any:
+    def __le__(self: Any, other: object) -> bool:
         if not isinstance(other, Counter):
             return NotImplemented
         return all(self[key] <= other[key] for key in (*self, *other))
 
-    def __ge__(self: Any, other: Any) -> Any:
+    def __ge__(self: Pairs[K, int], other: object) -> bool:
         return Counts.__le__(other, self) if isinstance(other, Counter) else NotImplemented
 
 

@@ -1,8 +1,9 @@
-"""Between values and text: `str`, `repr`, `format`, f-strings and `int`."""
+"""Conversions between values and text: `str`, `repr`, `format`, f-strings and `int`."""
 
 import re
 import string
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, SupportsInt
 
 from cgt.compiler.library import numpy_scalars
 from cgt.compiler.library.marks import early
@@ -27,7 +28,12 @@ from cgt.compiler.library.strings import String
 
 DIGITS = string.digits + string.ascii_lowercase
 BASES = {"": 10, "d": 10, "b": 2, "o": 8, "x": 16, "X": 16}
-CONVERSIONS: dict[str, Any] = {"": lambda value: value, "s": str, "r": repr, "a": ascii}
+CONVERSIONS: dict[str, Callable[[object], object]] = {
+    "": lambda value: value,
+    "s": str,
+    "r": repr,
+    "a": ascii,
+}
 MOST_DIGITS = 640  # the lowest limit that Python can be given for reading an int
 SPEC = re.compile(
     r"(?:(?P<fill>.)?(?P<align>[<>^=]))?(?P<sign>[-+ ]?)(?P<prefix>#?)(?P<zero>0?)"
@@ -35,9 +41,16 @@ SPEC = re.compile(
     re.DOTALL,
 )
 
+Part = tuple[object, str, str]
+"""A part of an f-string: a value, its conversion (such as "r") and its format."""
 
-def _digits(number: int, base: int, prefix: str = "") -> Any:
-    result, rest = new(list), abs(number)
+Field = tuple[str, int, str]
+"""A field of `str.format`: the text before it, its argument's number or -1, and its format."""
+
+
+def _digits(number: int, base: int, prefix: str = "") -> str:
+    result: list[str] = new(list)
+    rest = abs(number)
     while rest or not size(result):
         push(result, at(DIGITS, rest % base))
         rest //= base
@@ -45,19 +58,19 @@ def _digits(number: int, base: int, prefix: str = "") -> Any:
     return ("-" if number < 0 else "") + prefix + frozen(result, str)
 
 
-def in_binary(number: int, /) -> Any:
+def in_binary(number: int, /) -> str:
     return _digits(as_whole(number), 2, "0b")
 
 
-def in_hexadecimal(number: int, /) -> Any:
+def in_hexadecimal(number: int, /) -> str:
     return _digits(as_whole(number), 16, "0x")
 
 
-def to_int(value: Any = 0, /, base: Any = NOTHING) -> Any:
+def to_int(value: str | SupportsInt = 0, /, base: object = NOTHING) -> int:
     return each_case(_to_int, value, base)
 
 
-def _to_int(value: Any, base: Any) -> Any:
+def _to_int(value: str | SupportsInt, base: object) -> int:
     if isinstance(value, str):
         return _read_int(value, 10 if base is NOTHING else as_whole(base))
     if base is not NOTHING:
@@ -79,11 +92,11 @@ def _read_int(text: str, base: int) -> int:
     return number if size(digits) == size(text) else -number
 
 
-def to_text(value: Any = "", /) -> Any:
+def to_text(value: object = "", /) -> str:
     return each_case(_to_text, value)
 
 
-def _to_text(value: Any) -> Any:
+def _to_text(value: object) -> str:
     if is_known(value):
         return str(value)
     if isinstance(value, str):
@@ -98,15 +111,15 @@ def _to_text(value: Any) -> Any:
 
 @early
 def _inherits(cls: type, name: str) -> bool:
-    """Whether a class has the method of `object`, and none of its own."""
+    """Say whether a class takes a method from `object`, and has none of its own."""
     return getattr(cls, name) is getattr(object, name)
 
 
-def written(value: Any, /) -> Any:
+def written(value: object, /) -> str:
     return each_case(_written, value)
 
 
-def _written(value: Any) -> Any:
+def _written(value: object) -> str:
     if is_known(value):
         return repr(value)
     if isinstance(value, bool):
@@ -136,7 +149,7 @@ def _unformatted(cls: type, spec: str) -> str:
 
 
 class Spec(NamedTuple):
-    """A format, with Python's defaults filled in."""
+    """A format specification, with Python's defaults filled in."""
 
     fill: str
     align: str
@@ -165,15 +178,15 @@ def _parsed(spec: str, cls: type) -> Spec | None:
 
 @early
 def _is_formatted_by_str(cls: type) -> bool:
-    """Whether an empty format gives what `str` does."""
+    """Say whether an empty format gives the same as `str`."""
     return cls in (int, bool, str) or _inherits(cls, "__format__")
 
 
-def formatted(value: Any, spec: str = "", /) -> Any:
+def formatted(value: object, spec: str = "", /) -> str:
     return each_case(_formatted, value, spec)
 
 
-def _formatted(value: Any, spec: str) -> Any:
+def _formatted(value: object, spec: str) -> str:
     if not is_known(spec):
         refuse(_unformatted(type(value), "{...}"))
     if type(spec) is not str:
@@ -207,14 +220,14 @@ def _padded(text: str, align: str, width: int, fill: str) -> str:
     return text.ljust(width, fill) if align == "<" else text.rjust(width, fill)
 
 
-def written_out(parts: Any) -> Any:
-    """An f-string, given as triples: a value, its conversion and its format."""
-    result = new(list)
+def written_out(parts: tuple[Part, ...]) -> str:
+    """Build the string for an f-string."""
+    result: list[str] = new(list)
     _write(result, parts)
     return frozen(result, str)
 
 
-def _write(result: Any, parts: Any) -> None:
+def _write(result: list[str], parts: tuple[Part, ...]) -> None:
     if size(parts):
         value, conversion, spec = parts[0]
         push_all(result, formatted(CONVERSIONS[conversion](value) if conversion else value, spec))
@@ -222,13 +235,14 @@ def _write(result: Any, parts: Any) -> None:
 
 
 @early
-def written_early(parts: tuple[tuple[Any, str, str], ...]) -> str:
+def written_early(parts: tuple[Part, ...]) -> str:
+    """Build the string for an f-string whose parts are all constants."""
     return "".join(format(CONVERSIONS[how](value), spec) for value, how, spec in parts)
 
 
 @early
-def _fields(template: str) -> tuple[tuple[str, int, str], ...] | None:
-    """For each field of `str.format`: the text before it, its argument's number, and its format."""
+def _fields(template: str) -> tuple[Field, ...] | None:
+    """Parse a template for `str.format`. Return None if it does not compile."""
     try:
         parts = list(string.Formatter().parse(template))
     except ValueError:
@@ -236,7 +250,7 @@ def _fields(template: str) -> tuple[tuple[str, int, str], ...] | None:
     names = [name for _, name, _, _ in parts if name is not None]
     if any(names) and not all(re.fullmatch("[0-9]{1,6}", name) for name in names):
         return None
-    fields: list[tuple[str, int, str]] = []
+    fields: list[Field] = []
     for before, name, spec, conversion in parts:
         if conversion or "{" in (spec or ""):
             return None
@@ -246,14 +260,14 @@ def _fields(template: str) -> tuple[tuple[str, int, str], ...] | None:
 
 
 @early
-def _percent_fields(template: str) -> tuple[tuple[str, int, str], ...] | None:
-    """The same for the operator `%`, whose fields may be `%s` and `%d`."""
+def _percent_fields(template: str) -> tuple[Field, ...] | None:
+    """Parse a template for the operator `%`. Only `%s` and `%d` compile."""
     template = template.replace("{", "{{").replace("}", "}}")
     template = template.replace("%s", "{}").replace("%d", "{:d}")
     return None if "%" in template else _fields(template)
 
 
-def _filled(fields: Any, given: Any) -> Any:
+def _filled(fields: tuple[Field, ...] | None, given: tuple[object, ...]) -> str:
     if not is_known(fields) or fields is None:
         refuse("this format does not compile. An f-string does")
     if not fields:
@@ -265,10 +279,10 @@ def _filled(fields: Any, given: Any) -> Any:
 
 
 class Text(String):
-    def format(self: Any, /, *given: Any) -> Any:
+    def format(self, /, *given: object) -> str:  # type: ignore[override]
         return _filled(_fields(self) if is_known(self) else None, given)
 
-    def __mod__(self: Any, given: Any) -> Any:
+    def __mod__(self, given: object) -> str:
         items = given if isinstance(given, tuple) else (given,)
         if size(items) != self.count("%") or not all(type(each) in (int, str) for each in items):
             give_up()

@@ -1,7 +1,7 @@
-"""Which slots of CPython's hash table a set would fill. Python lists a set in the order of slots.
+"""A model of CPython's hash table for a set. Python iterates over a set in the order of slots.
 
-A table holds no items. The set keeps those in a run, in the order of their slots, so an item's
-index is the *rank* of its slot: the number of slots before it that hold an item.
+The table holds no items. The set stores those in a sequence, in the order of their slots, so an
+item's index is the *rank* of its slot: the number of slots before it that hold an item.
 
     words    MASK | FILL | FINGER | VERSION | HELD | USED | HELD | USED ...
 
@@ -11,13 +11,12 @@ its item was removed. The names, and the probing, are those of CPython's `Object
 
 import ctypes
 import sys
-from typing import Any
 
 from cgt.compiler.library.marks import apart
-from cgt.compiler.library.primitives import ones_in
-from cgt.compiler.library.set_primitives import new_words, wrapping
+from cgt.compiler.library.primitives import new_words, ones_in, wrapping
+from cgt.compiler.library.protocols import IntArray
 
-# Those Pythons whose sets the tests hold this against.
+# Whether this is a version of Python whose sets the tests compare with this model.
 IS_PYTHON_KNOWN = (
     sys.implementation.name == "cpython"
     and sys.hash_info.width == 64
@@ -37,7 +36,7 @@ LINEAR_WINDOW = (2 << LINEAR_PROBES) - 1  # a bit for the first slot, and for ea
 NO_SLOT = -1
 
 
-def new_table(slots: int) -> Any:
+def new_table(slots: int) -> IntArray:
     """Make an empty table. The number of slots is a power of two."""
     table = new_words(_words_for(slots))
     table[MASK] = slots - 1
@@ -47,7 +46,7 @@ def new_table(slots: int) -> Any:
     return table
 
 
-def copy_slots(target: Any, source: Any) -> None:
+def copy_slots(target: IntArray, source: IntArray) -> None:
     """Give a table the contents of another of its size."""
     target[FILL] = source[FILL]
     for word in range(HELD, _words_for(source[MASK] + 1)):
@@ -66,13 +65,13 @@ def _bit(slot: int) -> int:
     return wrapping("shl", 1, slot & 31)
 
 
-def is_used(table: Any, slot: int) -> bool:
+def is_used(table: IntArray, slot: int) -> bool:
     return bool(table[USED + _pair(slot)] & _bit(slot))
 
 
-def claim(table: Any, hashed: int) -> int:
+def claim(table: IntArray, hashed: int) -> int:
     """Take the slot in which Python would put a new item with this hash, and return it."""
-    slot: int = hashed & table[MASK]
+    slot = hashed & table[MASK]
     if is_used(table, slot):
         slot = _probe(table, hashed)
     if not is_used(table, slot):
@@ -84,8 +83,8 @@ def claim(table: Any, hashed: int) -> int:
 
 
 @apart
-def claim_all(table: Any, hashes: Any, count: int) -> None:
-    """Fill an empty table, and replace each of so many hashes by the rank of its slot."""
+def claim_all(table: IntArray, hashes: IntArray, count: int) -> None:
+    """Fill an empty table, and replace each of `count` hashes by the rank of its slot."""
     if table[MASK] < 32:
         _claim_all_in_one_word(table, hashes, count)
         return
@@ -95,7 +94,7 @@ def claim_all(table: Any, hashes: Any, count: int) -> None:
         hashes[index] = rank(table, hashes[index])
 
 
-def _claim_all_in_one_word(table: Any, hashes: Any, count: int) -> None:
+def _claim_all_in_one_word(table: IntArray, hashes: IntArray, count: int) -> None:
     mask, used = table[MASK], 0
     for index in range(count):
         perturb = hashes[index]
@@ -119,7 +118,7 @@ def _next_probe(slot: int, perturb: int) -> int:
 
 
 @apart
-def _probe(table: Any, hashed: int) -> int:
+def _probe(table: IntArray, hashed: int) -> int:
     """Find the first unused slot for a hash; or the last dummy on the way there, if any."""
     mask, perturb, dummy = table[MASK], hashed, NO_SLOT
     first = hashed & mask
@@ -134,7 +133,7 @@ def _probe(table: Any, hashed: int) -> int:
         first = _next_probe(first, perturb) & mask
 
 
-def vacate(table: Any, index: int) -> int:
+def vacate(table: IntArray, index: int) -> int:
     """Leave a dummy in the slot of the item at an index, and return that slot."""
     pair = 0
     while index >= ones_in(table[HELD + pair]):
@@ -149,7 +148,8 @@ def vacate(table: Any, index: int) -> int:
     return (pair >> 1 << 5) + ones_in(bit - 1)
 
 
-def rank(table: Any, slot: int) -> int:
+def rank(table: IntArray, slot: int) -> int:
+    """Count the slots before this one that hold an item."""
     count = ones_in(table[HELD + _pair(slot)] & _bit(slot) - 1)
     for earlier in range(slot >> 5):
         count += ones_in(table[HELD + 2 * earlier])
@@ -157,13 +157,13 @@ def rank(table: Any, slot: int) -> int:
 
 
 def crowd(slots: int) -> int:
-    """Give the number of used slots at which Python resizes a table."""
+    """Return the number of used slots at which Python resizes a table."""
     return ((slots - 1) * 3 + 4) // 5
 
 
-def is_crowded(table: Any, more: int) -> bool:
-    """Whether Python would resize it, once so many more slots were used."""
-    return bool((table[FILL] + more) * 5 >= table[MASK] * 3)
+def is_crowded(table: IntArray, more: int) -> bool:
+    """Say whether Python would resize a table once `more` further slots were used."""
+    return (table[FILL] + more) * 5 >= table[MASK] * 3
 
 
 class _Entry(ctypes.Structure):
@@ -181,8 +181,8 @@ class _SetFields(ctypes.Structure):
     )
 
 
-def table_of_constant(items: set[Any] | frozenset[Any]) -> list[int]:
-    """Read the table of one of Python's own sets, while compiling."""
+def table_of_constant(items: object) -> list[int]:
+    """Read the hash table of one of Python's own sets or frozensets, at compile time."""
     real = _SetFields.from_address(id(items) + object.__basicsize__)
     table = [0] * _words_for(real.mask + 1)
     table[MASK], table[FILL] = real.mask, real.fill

@@ -1,11 +1,20 @@
 """CPython's `hash`, as a 64-bit build works it out. It decides where a set keeps an item."""
 
 import dataclasses
+from collections.abc import Collection
 from typing import Any
 
 from cgt.compiler.library.marks import early, recursive
-from cgt.compiler.library.primitives import each_case, fields, give_up, is_known, size, to_python
-from cgt.compiler.library.set_primitives import any_order, wrapping
+from cgt.compiler.library.primitives import (
+    any_order,
+    each_case,
+    fields,
+    give_up,
+    is_known,
+    size,
+    to_python,
+    wrapping,
+)
 
 MODULUS = (1 << 61) - 1  # of a number's hash
 
@@ -15,9 +24,8 @@ PRIME_2 = 14029467366897019727 - (1 << 64)
 PRIME_5 = 2870177450012600261
 
 
-def hash_of(item: Any) -> int:
-    hashed: int = each_case(_hash_of, item)
-    return hashed
+def hash_of(item: object) -> int:
+    return each_case(_hash_of, item)
 
 
 @recursive
@@ -44,18 +52,18 @@ def _hash_of(item: Any) -> int:
 
 
 @early
-def _hash_of_constant(item: Any) -> int:
+def _hash_of_constant(item: object) -> int:
     return hash(item)
 
 
 @early
-def _is_hashed_as(cls: Any, base: Any) -> bool:
+def _is_hashed_as(cls: type, base: type) -> bool:
     return bool(cls.__hash__ is base.__hash__)
 
 
 @early
-def _is_hashed_by_fields(cls: Any) -> bool:
-    """Whether `dataclass` wrote its `__hash__`, for this very class and over all its fields."""
+def _is_hashed_by_fields(cls: type) -> bool:
+    """Say whether `dataclass` generated this very class's `__hash__`, over all its fields."""
     code = getattr(vars(cls).get("__hash__"), "__code__", None)
     if code is None or code.co_filename != "<string>" or not dataclasses.is_dataclass(cls):
         return False
@@ -68,7 +76,7 @@ def _hash_of_int(number: int) -> int:
     return -2 if number == -1 else number
 
 
-def _hash_of_tuple(items: Any) -> int:
+def _hash_of_tuple(items: Collection[object]) -> int:
     total = PRIME_5
     for item in items:
         total = wrapping("add", total, wrapping("mul", hash_of(item), PRIME_2))
@@ -78,7 +86,7 @@ def _hash_of_tuple(items: Any) -> int:
     return 1546275796 if total == -1 else total
 
 
-def _hash_of_frozenset(items: Any) -> int:
+def _hash_of_frozenset(items: Collection[object]) -> int:
     total = 0
     for item in any_order(items):
         hashed = hash_of(item)

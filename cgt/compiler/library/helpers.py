@@ -1,8 +1,7 @@
-"""What rules use of `functools`, `operator`, `bisect` and `heapq`."""
+"""Stand-ins for functions of `functools`, `operator`, `bisect` and `heapq`."""
 
 import functools
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 
 from cgt.compiler.library.primitives import (
     NOTHING,
@@ -15,15 +14,14 @@ from cgt.compiler.library.primitives import (
     refuse,
     size,
 )
+from cgt.compiler.library.protocols import K, N, Ordered, T, V
 
 # The class of `functools.Placeholder`, which came with Python 3.14.
 PLACEHOLDERS = (type(functools.Placeholder),) if hasattr(functools, "Placeholder") else ()
 NO_PLACEHOLDER = "`functools.Placeholder` does not compile. Use a lambda"
 
 
-def reduce(
-    function: Callable[[Any, Any], Any], items: Iterable[Any], first: Any = NOTHING, /
-) -> Any:
+def reduce(function: Callable[[T, T], T], items: Iterable[T], first: T = NOTHING, /) -> T:
     total = first
     for item in items:
         total = item if total is NOTHING else function(total, item)
@@ -32,7 +30,7 @@ def reduce(
     return total
 
 
-def partial(function: Callable[..., Any], /, *first: Any, **named: Any) -> Callable[..., Any]:
+def partial(function: Callable[..., T], /, *first: object, **named: object) -> Callable[..., T]:
     if may_hold((first, named), PLACEHOLDERS):
         refuse(NO_PLACEHOLDER)
     if not callable(function):
@@ -40,51 +38,53 @@ def partial(function: Callable[..., Any], /, *first: Any, **named: Any) -> Calla
     return lambda *more, **others: function(*first, *more, **named, **others)
 
 
-def _gathered(function: Callable[[Any], Any], keys: Any) -> Any:
+def _gathered(function: Callable[[K], V], keys: tuple[K, ...]) -> tuple[V, ...]:
     return (function(keys[0]), *_gathered(function, keys[1:])) if size(keys) else ()
 
 
-def item_getter(first: Any, /, *others: Any) -> Callable[[Any], Any]:
+def item_getter(first: K, /, *others: K) -> Callable[[Mapping[K, V]], V | tuple[V, ...]]:
     if not size(others):
         return lambda owner: owner[first]
     return lambda owner: _gathered(lambda key: owner[key], (first, *others))
 
 
-def attribute_getter(first: str, /, *others: str) -> Callable[[Any], Any]:
+def attribute_getter(first: str, /, *others: str) -> Callable[[object], object]:
     if not size(others):
         return lambda owner: getattr(owner, first)
     return lambda owner: _gathered(lambda name: getattr(owner, name), (first, *others))
 
 
-def get_item(container: Any, key: Any, /) -> Any:
+def get_item(container: Mapping[K, V], key: K, /) -> V:
     return container[key]
 
 
-def contains(container: Any, item: Any, /) -> bool:
+def contains(container: Container[object], item: object, /) -> bool:
     return item in container
 
 
-def negative(number: Any, /) -> Any:
+def negative(number: N, /) -> N:
     return -number
 
 
-def is_false(value: Any, /) -> bool:
+def is_false(value: object, /) -> bool:
     return not value
 
 
-def cast(_: Any, value: Any, /) -> Any:
+def cast(_: object, value: T, /) -> T:
     return value
 
 
-def bisect_left(a: Any, x: Any, lo: int = 0, hi: int | None = None) -> int:
+def bisect_left(a: Sequence[Ordered], x: Ordered, lo: int = 0, hi: int | None = None) -> int:
     return _bisect(a, lo, hi, lambda other: other < x)
 
 
-def bisect_right(a: Any, x: Any, lo: int = 0, hi: int | None = None) -> int:
+def bisect_right(a: Sequence[Ordered], x: Ordered, lo: int = 0, hi: int | None = None) -> int:
     return _bisect(a, lo, hi, lambda other: not x < other)
 
 
-def _bisect(items: Any, start: int, stop: int | None, is_before: Callable[[Any], Any]) -> int:
+def _bisect(
+    items: Sequence[T], start: int, stop: int | None, is_before: Callable[[T], bool]
+) -> int:
     if not (is_flat(items) or isinstance(items, range)):
         give_up()
     low, high = as_count(start), len(items) if stop is None else as_count(stop)
@@ -99,17 +99,17 @@ def _bisect(items: Any, start: int, stop: int | None, is_before: Callable[[Any],
     return low
 
 
-def insort(a: Any, x: Any) -> None:
+def insort(a: list[Ordered], x: Ordered) -> None:
     a.insert(bisect_right(a, x), x)
 
 
-def heap_push(heap: Any, item: Any, /) -> None:
+def heap_push(heap: list[Ordered], item: Ordered, /) -> None:
     _require_list(heap)
     heap.append(item)
     _rise(heap, 0, size(heap) - 1)
 
 
-def heap_pop(heap: Any, /) -> Any:
+def heap_pop(heap: list[Ordered], /) -> Ordered:
     _require_list(heap)
     last = heap.pop()
     if not size(heap):
@@ -120,25 +120,25 @@ def heap_pop(heap: Any, /) -> Any:
     return least
 
 
-def heapify(heap: Any, /) -> None:
+def heapify(heap: list[Ordered], /) -> None:
     _require_list(heap)
     for index in range(size(heap) // 2 - 1, -1, -1):
         _sink(heap, index)
 
 
-def _require_list(heap: Any) -> None:
+def _require_list(heap: object) -> None:
     if not isinstance(heap, list):
         give_up()
 
 
-def _is_less(one: Any, other: Any) -> Any:
+def _is_less(one: Ordered, other: Ordered) -> bool:
     try:
         return one < other
     except BaseException:  # a handler of the rules would find the heap with an item out of it
         give_up()
 
 
-def _rise(heap: Any, top: int, hole: int) -> None:
+def _rise(heap: list[Ordered], top: int, hole: int) -> None:
     item = at(heap, hole)
     while hole > top and _is_less(item, at(heap, (hole - 1) // 2)):
         put(heap, hole, at(heap, (hole - 1) // 2))
@@ -146,8 +146,8 @@ def _rise(heap: Any, top: int, hole: int) -> None:
     put(heap, hole, item)
 
 
-def _sink(heap: Any, top: int) -> None:
-    """To a leaf and then back up, which leaves the items in the order that Python does."""
+def _sink(heap: list[Ordered], top: int) -> None:
+    """Sift an item down to a leaf and then back up, which leaves the heap just as Python does."""
     item, hole = at(heap, top), top
     while (child := 2 * hole + 1) < size(heap):
         if child + 1 < size(heap) and not _is_less(at(heap, child), at(heap, child + 1)):

@@ -1,40 +1,73 @@
-"""The builtins that make iterators, and those that use one up."""
+"""The builtins that make iterators, such as `zip`, and those that consume one, such as `min`."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Reversible, Sequence
 from types import GeneratorType
-from typing import Any
+from typing import Any, TypeGuard
 
-from cgt.compiler.library.iterables import opened
 from cgt.compiler.library.marks import early
-from cgt.compiler.library.object_primitives import is_resumable, stamp_of
 from cgt.compiler.library.primitives import (
     NOTHING,
     as_int,
     at,
+    each_case,
     frozen,
     give_up,
     is_flat,
     is_known,
+    is_resumable,
     may_hold,
     new,
     push,
     size,
+    stamp_of,
 )
+from cgt.compiler.library.protocols import Comparable, T, U
 
-NO_DEFAULT: Any = object()  # since the library itself gives `next` NOTHING
+NO_DEFAULT: Any = object()  # not NOTHING, which the library itself passes to `next`
+FIXED_WHILE_ITERATED = (dict, set, deque)  # Python raises if one changes under its iterator
 
 
-def iterate(items: Iterable[Any]) -> Iterator[Any]:
+def opened(items: Iterable[T]) -> Iterable[T]:
+    """Do the eager part of `iter(items)` now, and return something to loop over later.
+
+    Every lazy builtin, such as `map`, starts with this. A sequence is returned as it is, since a
+    loop over it is cheaper than one over a generator.
+    """
+    return each_case(_opened, items)
+
+
+def _opened(items: Iterable[T]) -> Iterable[T]:
+    if isinstance(items, FIXED_WHILE_ITERATED) and not is_known(items):
+        return _unless_changed(items, stamp_of(items))
+    if is_flat(items) or isinstance(items, (GeneratorType, range)):
+        return items
+    if not isinstance(items, Iterable):
+        give_up()
+    if is_known(items):
+        return items
+    iterator = items.__iter__()
+    if not isinstance(iterator, Iterator):
+        give_up()
+    return iterator
+
+
+def _unless_changed(container: Collection[T], stamp: int) -> Iterator[T]:
+    if stamp_of(container) != stamp:
+        give_up()
+    yield from container
+
+
+def iterate(items: Iterable[T]) -> Iterator[T]:
     yield from items
 
 
-def iterator_of(items: Any, /) -> Any:
+def iterator_of(items: Iterable[T], /) -> Iterator[T]:
     source = opened(items)
     return source if isinstance(source, GeneratorType) else iterate(source)
 
 
-def following(iterator: Any, default: Any = NO_DEFAULT, /) -> Any:
+def following(iterator: Iterator[object], default: object = NO_DEFAULT, /) -> object:
     if not isinstance(iterator, GeneratorType):
         give_up()
     for item in iterator:
@@ -44,23 +77,23 @@ def following(iterator: Any, default: Any = NO_DEFAULT, /) -> Any:
     return default
 
 
-def numbered(iterable: Iterable[Any], start: int = 0) -> Iterator[tuple[int, Any]]:
+def numbered(iterable: Iterable[T], start: int = 0) -> Iterator[tuple[int, T]]:
     if not isinstance(start, int):
         give_up()
     return _numbered(opened(iterable), as_int(start))
 
 
-def _numbered(items: Iterable[Any], number: int) -> Iterator[tuple[int, Any]]:
+def _numbered(items: Iterable[T], number: int) -> Iterator[tuple[int, T]]:
     for item in items:
         yield number, item
         number += 1
 
 
-def _is_indexed(items: Any) -> bool:
+def _is_indexed(items: Iterable[T]) -> TypeGuard[Sequence[T]]:
     return is_flat(items) and not isinstance(items, set)
 
 
-def zipped(*iterables: Any, strict: bool = False) -> Iterator[Any]:
+def zipped(*iterables: Iterable[object], strict: bool = False) -> Iterator[tuple[object, ...]]:
     strict = bool(strict)
     if not is_known(size(iterables)) or size(iterables) not in (2, 3):
         return _zip_any(_rows(iterables), strict)
@@ -72,8 +105,8 @@ def zipped(*iterables: Any, strict: bool = False) -> Iterator[Any]:
     return ((a, b, c) for (a, b), c in _zip_two(pairs, opened(iterables[2]), strict, is_stateful))
 
 
-def _is_stateful(items: Any) -> bool:
-    """Whether the rules could notice that one more item has been read from it."""
+def _is_stateful(items: Iterable[T]) -> bool:
+    """Say whether the rules could notice that one more item has been read from an iterable."""
     return not (is_flat(items) or isinstance(items, (range, dict)))
 
 
@@ -85,7 +118,9 @@ def _end_early(strict: bool, has_read_stateful: bool) -> None:
         give_up()  # each time that it is asked again, Python's zip reads from those once more
 
 
-def _zip_two(ones: Any, others: Any, strict: bool, is_stateful: bool) -> Iterator[tuple[Any, Any]]:
+def _zip_two(
+    ones: Iterable[T], others: Iterable[object], strict: bool, is_stateful: bool
+) -> Iterator[tuple[T, object]]:
     """Loop over the first iterable, and ask the second for each item."""
     if _is_indexed(others) or isinstance(others, range):
         index = 0
@@ -109,19 +144,19 @@ def _zip_two(ones: Any, others: Any, strict: bool, is_stateful: bool) -> Iterato
         raise ValueError
 
 
-def _rows(iterables: Any) -> Any:
+def _rows(iterables: Iterable[Iterable[T]]) -> list[Sequence[T] | Iterator[T]]:
     """List the iterables, each as a sequence or else as a generator."""
-    rows = new(list)
+    rows: list[Sequence[T] | Iterator[T]] = new(list)
     for each in iterables:
         source = opened(each)
         push(rows, source if _is_indexed(source) else iter(source))
     return rows
 
 
-def _zip_any(rows: Any, strict: bool) -> Iterator[Any]:
+def _zip_any(rows: list[Any], strict: bool) -> Iterator[tuple[object, ...]]:
     index = 0
     while size(rows):
-        column = new(list)
+        column: list[object] = new(list)
         for row in rows:
             if isinstance(row, GeneratorType):
                 item = next(row, NOTHING)
@@ -144,7 +179,7 @@ def _ends(row: Any, index: int) -> bool:
     return index >= size(row)
 
 
-def mapped(function: Callable[..., Any], /, *iterables: Any) -> Iterator[Any]:
+def mapped(function: Callable[..., T], /, *iterables: Iterable[object]) -> Iterator[T]:
     if size(iterables) == 0:
         give_up()
     if size(iterables) == 1:
@@ -152,28 +187,28 @@ def mapped(function: Callable[..., Any], /, *iterables: Any) -> Iterator[Any]:
     return map_rows(function, zip(*iterables))  # noqa: B905
 
 
-def _map_one(function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+def _map_one(function: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
     for item in items:
         yield function(item)
 
 
-def map_rows(function: Callable[..., Any], rows: Iterable[Any]) -> Iterator[Any]:
+def map_rows(function: Callable[..., T], rows: Iterable[Iterable[object]]) -> Iterator[T]:
     """Call a function with the items of each row as its arguments."""
     for row in rows:
         yield function(*row)
 
 
-def filtered(test: Callable[[Any], Any] | None, items: Iterable[Any], /) -> Iterator[Any]:
+def filtered(test: Callable[[T], object] | None, items: Iterable[T], /) -> Iterator[T]:
     return _filtered(test, opened(items))
 
 
-def _filtered(test: Callable[[Any], Any] | None, items: Iterable[Any]) -> Iterator[Any]:
+def _filtered(test: Callable[[T], object] | None, items: Iterable[T]) -> Iterator[T]:
     for item in items:
         if item if test is None else test(item):
             yield item
 
 
-def backwards(items: Any, /) -> Any:
+def backwards(items: Reversible[T], /) -> Iterator[T]:
     if isinstance(items, Mapping):
         return (pair[0] for pair in _from_the_end(items, size(items), stamp_of(items)))
     if isinstance(items, (set, frozenset)):
@@ -191,7 +226,7 @@ def _reverses_as_a_tuple(cls: type) -> bool:
     return all(getattr(cls, name, None) is getattr(tuple, name, None) for name in hooks)
 
 
-def _from_the_end(items: Any, count: int, stamp: int) -> Iterator[Any]:
+def _from_the_end(items: Collection[T], count: int, stamp: int) -> Iterator[T]:
     index = count - 1
     while True:
         if isinstance(items, (dict, deque)) and stamp_of(items) != stamp:
@@ -202,29 +237,36 @@ def _from_the_end(items: Any, count: int, stamp: int) -> Iterator[Any]:
         index -= 1
 
 
-def is_any(items: Iterable[Any], /) -> bool:
+def is_any(items: Iterable[T], /) -> bool:
     for item in items:
         if item:
             return True
     return False
 
 
-def are_all(items: Iterable[Any], /) -> bool:
+def are_all(items: Iterable[T], /) -> bool:
     for item in items:
         if not item:
             return False
     return True
 
 
-def least(*given: Any, key: Any = None, default: Any = NOTHING) -> Any:
+def least(
+    *given: object, key: Callable[[T], Comparable] | None = None, default: object = NOTHING
+) -> object:
     return _extreme(False, given, key, default)
 
 
-def greatest(*given: Any, key: Any = None, default: Any = NOTHING) -> Any:
+def greatest(
+    *given: object, key: Callable[[T], Comparable] | None = None, default: object = NOTHING
+) -> object:
     return _extreme(True, given, key, default)
 
 
-def _extreme(is_greatest: bool, given: Any, key: Any, default: Any) -> Any:
+def _extreme(
+    is_greatest: bool, given: Any, key: Callable[[T], Comparable] | None, default: object
+) -> object:
+    """Do the work of `max` or `min`. `given` holds either one iterable or the items themselves."""
     if size(given) == 0 or (size(given) > 1 and default is not NOTHING):
         give_up()
     if is_known(size(given)) and size(given) == 2 and key is None:

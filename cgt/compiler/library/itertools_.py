@@ -4,19 +4,17 @@ Each public function does at once what Python's does, such as checking its argum
 `iter`. It then returns a generator that does the rest.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from fractions import Fraction
-from typing import Any
 
-from cgt.compiler.library.iterables import opened
-from cgt.compiler.library.iterators import map_rows
-from cgt.compiler.library.object_primitives import is_equal_item
+from cgt.compiler.library.iterators import map_rows, opened
 from cgt.compiler.library.primitives import (
     NOTHING,
     as_count,
     at,
     frozen,
     give_up,
+    is_equal_item,
     is_known,
     new,
     push,
@@ -24,52 +22,53 @@ from cgt.compiler.library.primitives import (
     size,
     spend,
 )
+from cgt.compiler.library.protocols import N, T, U
 
 
-def chain(*iterables: Iterable[Any]) -> Iterator[Any]:
+def chain(*iterables: Iterable[T]) -> Iterator[T]:
     return _chained(iterables)
 
 
-def chain_from(iterables: Iterable[Iterable[Any]], /) -> Iterator[Any]:
+def chain_from(iterables: Iterable[Iterable[T]], /) -> Iterator[T]:
     return _chained(opened(iterables))
 
 
-def _chained(iterables: Iterable[Iterable[Any]]) -> Iterator[Any]:
+def _chained(iterables: Iterable[Iterable[T]]) -> Iterator[T]:
     for items in iterables:
         yield from items
 
 
-def count(start: Any = 0, step: Any = 1) -> Iterator[Any]:
+def count(start: float = 0, step: float = 1) -> Iterator[float]:
     # Python turns a bool or an enum's member into an int for some steps, and not for others.
     if type(start) not in (int, float, Fraction) or not isinstance(step, (int, float, Fraction)):
         give_up()
     return _counted(start, step)
 
 
-def _counted(start: Any, step: Any) -> Iterator[Any]:
+def _counted(start: float, step: float) -> Iterator[float]:
     while True:
         spend(1)
         yield start
         start += step
 
 
-def repeat(object: Any, times: int = NOTHING) -> Iterator[Any]:
+def repeat(object: T, times: int = NOTHING) -> Iterator[T]:
     return _repeated(object, None if times is NOTHING else as_count(times))
 
 
-def _repeated(item: Any, times: int | None) -> Iterator[Any]:
+def _repeated(item: T, times: int | None) -> Iterator[T]:
     for done in _counted(0, 1):
         if times is not None and done >= times:
             return
         yield item
 
 
-def cycle(items: Iterable[Any], /) -> Iterator[Any]:
+def cycle(items: Iterable[T], /) -> Iterator[T]:
     return _cycled(opened(items))
 
 
-def _cycled(items: Iterable[Any]) -> Iterator[Any]:
-    seen = new(list)
+def _cycled(items: Iterable[T]) -> Iterator[T]:
+    seen: list[T] = new(list)
     for item in items:
         push(seen, item)
         yield item
@@ -78,7 +77,7 @@ def _cycled(items: Iterable[Any]) -> Iterator[Any]:
         yield from seen
 
 
-def _pool(items: Any) -> Any:
+def _pool(items: Iterable[object]) -> Sequence[object]:
     return items if isinstance(items, range | str) else tuple(items)
 
 
@@ -89,7 +88,7 @@ def _not_negative(number: int) -> int:
     return checked
 
 
-def product(*iterables: Iterable[Any], repeat: int = 1) -> Iterator[Any]:
+def product(*iterables: Iterable[object], repeat: int = 1) -> Iterator[tuple[object, ...]]:
     repeat = _not_negative(repeat)
     if is_known(size(iterables)) and is_known(repeat) and size(iterables) * repeat in (2, 3):
         first = _pool(iterables[0])
@@ -98,26 +97,26 @@ def product(*iterables: Iterable[Any], repeat: int = 1) -> Iterator[Any]:
             return _pairs(first, second)
         third = first if size(iterables) == 1 else _pool(iterables[2])
         return ((a, b, c) for (a, b), c in _pairs(_pairs(first, second), third))
-    pools = new(list)
+    pools: list[tuple[object, ...]] = new(list)
     if repeat:  # or else Python reads none of them
         for items in iterables:
             push(pools, tuple(items))
     return _odometer(pools * repeat)
 
 
-def _pairs(ones: Any, others: Any) -> Iterator[tuple[Any, Any]]:
+def _pairs(ones: Iterable[T], others: Collection[U]) -> Iterator[tuple[T, U]]:
     for one in ones:
         spend(len(others))
         for other in others:
             yield one, other
 
 
-def _odometer(pools: Any) -> Iterator[Any]:
+def _odometer(pools: list[tuple[T, ...]]) -> Iterator[tuple[T, ...]]:
     if not all(pools):
         return
     places = [0 for _ in pools]
     while True:
-        items = new(list)
+        items: list[T] = new(list)
         for wheel in range(size(pools)):
             push(items, at(at(pools, wheel), at(places, wheel)))
         yield frozen(items, tuple)
@@ -130,20 +129,20 @@ def _odometer(pools: Any) -> Iterator[Any]:
         put(places, wheel, at(places, wheel) + 1)
 
 
-def _picked(pool: Any, places: Any, count: int) -> Any:
+def _picked(pool: Sequence[T], places: list[int], count: int) -> tuple[T, ...]:
     if is_known(count) and count == 2:
         return at(pool, at(places, 0)), at(pool, at(places, 1))
     if is_known(count) and count == 3:
         return at(pool, at(places, 0)), at(pool, at(places, 1)), at(pool, at(places, 2))
-    items = new(list)
+    items: list[T] = new(list)
     for index in range(count):
         push(items, at(pool, at(places, index)))
     return frozen(items, tuple)
 
 
-def _ascending(pool: Any, count: int, gap: int) -> Iterator[Any]:
-    """Picks whose places each exceed the one before by at least the gap."""
-    places = new(list)
+def _ascending(pool: Sequence[T], count: int, gap: int) -> Iterator[tuple[T, ...]]:
+    """Yield the selections in which each index exceeds the one before by at least `gap`."""
+    places: list[int] = new(list)
     for index in range(count):
         push(places, index * gap)
     if count and at(places, count - 1) >= size(pool):
@@ -161,22 +160,26 @@ def _ascending(pool: Any, count: int, gap: int) -> Iterator[Any]:
             put(places, later, at(places, later - 1) + gap)
 
 
-def combinations(iterable: Iterable[Any], r: int) -> Iterator[Any]:
+def combinations(iterable: Iterable[T], r: int) -> Iterator[tuple[T, ...]]:
     return _ascending(tuple(iterable), _not_negative(r), 1)
 
 
-def combinations_with_replacement(iterable: Iterable[Any], r: int) -> Iterator[Any]:
+def combinations_with_replacement(iterable: Iterable[T], r: int) -> Iterator[tuple[T, ...]]:
     return _ascending(tuple(iterable), _not_negative(r), 0)
 
 
-def permutations(iterable: Iterable[Any], r: int | None = None) -> Iterator[Any]:
+def permutations(iterable: Iterable[T], r: int | None = None) -> Iterator[tuple[T, ...]]:
     pool = tuple(iterable)
     return _arranged(pool, size(pool) if r is None else _not_negative(r))
 
 
-def _arranged(pool: Any, count: int) -> Iterator[Any]:
-    """In dictionary order. The places past `count` are reversed to skip their arrangements."""
-    places, last = new(list), size(pool) - 1
+def _arranged(pool: Sequence[T], count: int) -> Iterator[tuple[T, ...]]:
+    """Yield the permutations of `count` items, in lexicographic order of their indices.
+
+    The indices past `count` are reversed at each step, which skips their own permutations.
+    """
+    places: list[int] = new(list)
+    last = size(pool) - 1
     for index in range(size(pool)):
         push(places, index)
     while count <= size(pool):
@@ -195,24 +198,28 @@ def _arranged(pool: Any, count: int) -> Iterator[Any]:
         _reverse(places, pivot + 1, last)
 
 
-def _swap(items: Any, one: int, other: int) -> None:
+def _swap(items: list[int], one: int, other: int) -> None:
     item = at(items, one)
     put(items, one, at(items, other))
     put(items, other, item)
 
 
-def _reverse(items: Any, first: int, last: int) -> None:
+def _reverse(items: list[int], first: int, last: int) -> None:
     while first < last:
         _swap(items, first, last)
         first, last = first + 1, last - 1
 
 
-def accumulate(iterable: Iterable[Any], func: Any = None, *, initial: Any = None) -> Iterator[Any]:
+def accumulate(
+    iterable: Iterable[N], func: Callable[[N, N], N] | None = None, *, initial: N | None = None
+) -> Iterator[N]:
     return _accumulated(opened(iterable), func, initial)
 
 
-def _accumulated(items: Iterable[Any], func: Any, initial: Any) -> Iterator[Any]:
-    total = NOTHING
+def _accumulated(
+    items: Iterable[N], func: Callable[[N, N], N] | None, initial: N | None
+) -> Iterator[N]:
+    total: N = NOTHING
     if initial is not None:
         total = initial
         yield initial
@@ -223,19 +230,19 @@ def _accumulated(items: Iterable[Any], func: Any, initial: Any) -> Iterator[Any]
         yield item
 
 
-def pairwise(items: Iterable[Any], /) -> Iterator[tuple[Any, Any]]:
+def pairwise(items: Iterable[T], /) -> Iterator[tuple[T, T]]:
     return _paired(opened(items))
 
 
-def _paired(items: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
-    before = NOTHING
+def _paired(items: Iterable[T]) -> Iterator[tuple[T, T]]:
+    before: T = NOTHING
     for item in items:
         if before is not NOTHING:
             yield before, item
         before = item
 
 
-def islice(items: Iterable[Any], /, *bounds: Any) -> Iterator[Any]:
+def islice(items: Iterable[T], /, *bounds: int | None) -> Iterator[T]:
     given = slice(*bounds)
     start = 0 if given.start is None else given.start
     step = 1 if given.step is None else given.step
@@ -245,7 +252,7 @@ def islice(items: Iterable[Any], /, *bounds: Any) -> Iterator[Any]:
     return _sliced(opened(items), as_count(start), stop, as_count(step))
 
 
-def _sliced(items: Iterable[Any], start: int, stop: int | None, step: int) -> Iterator[Any]:
+def _sliced(items: Iterable[T], start: int, stop: int | None, step: int) -> Iterator[T]:
     taken = 0
     if stop is not None and max(start, stop) == 0:
         return
@@ -257,22 +264,22 @@ def _sliced(items: Iterable[Any], start: int, stop: int | None, step: int) -> It
             return
 
 
-def takewhile(test: Callable[[Any], Any], items: Iterable[Any], /) -> Iterator[Any]:
+def takewhile(test: Callable[[T], object], items: Iterable[T], /) -> Iterator[T]:
     return _taken(test, opened(items))
 
 
-def _taken(test: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+def _taken(test: Callable[[T], object], items: Iterable[T]) -> Iterator[T]:
     for item in items:
         if not test(item):
             return
         yield item
 
 
-def dropwhile(test: Callable[[Any], Any], items: Iterable[Any], /) -> Iterator[Any]:
+def dropwhile(test: Callable[[T], object], items: Iterable[T], /) -> Iterator[T]:
     return _dropped(test, opened(items))
 
 
-def _dropped(test: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+def _dropped(test: Callable[[T], object], items: Iterable[T]) -> Iterator[T]:
     is_dropping = True
     for item in items:
         if not (is_dropping and test(item)):
@@ -280,25 +287,28 @@ def _dropped(test: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
             yield item
 
 
-def filterfalse(test: Callable[[Any], Any] | None, items: Iterable[Any], /) -> Iterator[Any]:
+def filterfalse(test: Callable[[T], object] | None, items: Iterable[T], /) -> Iterator[T]:
     return (item for item in opened(items) if not (item if test is None else test(item)))
 
 
-def compress(data: Iterable[Any], selectors: Iterable[Any]) -> Iterator[Any]:
+def compress(data: Iterable[T], selectors: Iterable[object]) -> Iterator[T]:
     return (item for item, is_chosen in zip(data, selectors) if is_chosen)  # noqa: B905
 
 
-def starmap(function: Callable[..., Any], items: Iterable[Any], /) -> Iterator[Any]:
+def starmap(function: Callable[..., T], items: Iterable[Iterable[object]], /) -> Iterator[T]:
     return map_rows(function, opened(items))
 
 
-def zip_longest(*iterables: Iterable[Any], fillvalue: Any = None) -> Iterator[Any]:
+def zip_longest(
+    *iterables: Iterable[T], fillvalue: T | None = None
+) -> Iterator[tuple[T | None, ...]]:
     return _padded([iter(items) for items in iterables], fillvalue)
 
 
-def _padded(rows: list[Iterator[Any]], fillvalue: Any) -> Iterator[Any]:
+def _padded(rows: list[Iterator[T]], fillvalue: T | None) -> Iterator[tuple[T | None, ...]]:
     while True:
-        column, is_over = new(list), True
+        column: list[T | None] = new(list)
+        is_over = True
         for row in rows:
             item = next(row, NOTHING)
             is_over = is_over and item is NOTHING
@@ -308,13 +318,17 @@ def _padded(rows: list[Iterator[Any]], fillvalue: Any) -> Iterator[Any]:
         yield frozen(column, tuple)
 
 
-def groupby(iterable: Iterable[Any], key: Any = None) -> Iterator[tuple[Any, Iterator[Any]]]:
+def groupby(
+    iterable: Iterable[T], key: Callable[[T], object] | None = None
+) -> Iterator[tuple[object, Iterator[T]]]:
     return _grouped(iter(iterable), key)
 
 
-def _grouped(source: Iterator[Any], key: Any) -> Iterator[tuple[Any, Iterator[Any]]]:
+def _grouped(
+    source: Iterator[T], key: Callable[[T], object] | None
+) -> Iterator[tuple[object, Iterator[T]]]:
     number = 0  # of the one group that can still be read
-    ahead = new(list)  # the item that has been read but not handed out, with its key
+    ahead: list[tuple[object, T]] = new(list)  # the item read but not yet yielded, after its key
 
     def read() -> bool:
         if not size(ahead):
@@ -323,7 +337,7 @@ def _grouped(source: Iterator[Any], key: Any) -> Iterator[tuple[Any, Iterator[An
                 break
         return size(ahead) > 0
 
-    def group(own_key: Any, own_number: int) -> Iterator[Any]:
+    def group(own_key: object, own_number: int) -> Iterator[T]:
         while number == own_number and read() and is_equal_item(own_key, at(ahead, 0)[0]):
             yield ahead.pop()[1]
 

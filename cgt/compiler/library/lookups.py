@@ -1,4 +1,4 @@
-"""The directory by which an item of a constant is found, made while compiling."""
+"""Indexes for searching constant containers, which are built at compile time."""
 
 import dataclasses
 from collections.abc import Iterable, Mapping, Set
@@ -9,22 +9,23 @@ from cgt.compiler.library.marks import early, recursive
 from cgt.compiler.library.primitives import at, give_up, may_hold, size
 
 ABSENT = -1
-FEW = 4  # constants, which need no directory unless it is by number
-DENSE = 4096  # numbers that a directory may span, beyond a few for each key
+FEW = 4  # up to this many keys are searched one by one, and not hashed
+DENSE = 4096  # slots that a direct index may have, beyond a few for each key
 MASK = (1 << 30) - 1
 SCATTER = 40_503
 # `fingerprint` agrees with the `==` of these. It does not with a float's, as 1.0 equals 1.
 FINGERPRINTED = (int, str, tuple, frozenset, set, list, bytes, type(None), object)
 
 
-def is_among(item: Any, items: Iterable[Any]) -> bool:
+def is_among(item: object, items: Iterable[object]) -> bool:
     for each in items:
         if each == item:
             return True
     return False
 
 
-def index_by_hash(container: Any, slots: tuple[int, ...], key: Any) -> int:
+def index_by_hash(container: Any, slots: tuple[int, ...], key: object) -> int:
+    """Find a key in a constant container, by linear probing in the slots of its index."""
     if may_hold(key, numpy_scalars.INTEGERS) and not isinstance(container, Mapping | Set):
         give_up()  # Python would compare it with every item, and to NumPy 1 equals (1,)
     slot = fingerprint(key) * SCATTER >> 8 & size(slots) - 1
@@ -37,7 +38,11 @@ def index_by_hash(container: Any, slots: tuple[int, ...], key: Any) -> int:
 
 
 class Directory:
-    """Holds the index of each key: `by` its number, its character or its hash, or not at all."""
+    """Maps each key of a constant container to its index there.
+
+    `by` says what selects a key's slot: its value (`int`), its code point (`str`) or its
+    fingerprint (`hash`). If `by` is None, the container must be searched item by item.
+    """
 
     def __init__(self, container: Iterable[Any]) -> None:
         self.container, keys = container, list(container)
@@ -59,7 +64,7 @@ class Directory:
                 slots[number - least] = index
             self.by, self.least, self.slots = by, least, tuple(slots)
 
-    def _hash(self, keys: list[Any]) -> None:
+    def _hash(self, keys: list[object]) -> None:
         slots = [ABSENT] * (4 << len(keys).bit_length())
         for index, key in enumerate(keys):
             slot = fingerprint(key) * SCATTER >> 8 & len(slots) - 1
@@ -69,22 +74,22 @@ class Directory:
         self.by, self.slots = hash, tuple(slots)
 
 
-def _has_fingerprint(key: Any) -> bool:
+def _has_fingerprint(key: object) -> bool:
     parts = key if isinstance(key, tuple | frozenset | set) else ()
     return _has_plain_equality(type(key)) and all(map(_has_fingerprint, parts))
 
 
 @early
 def _has_plain_equality(cls: Any) -> bool:
-    """Whether its `==` is that of a class in FINGERPRINTED, or one that `dataclass` wrote."""
+    """Say whether a class has the `==` of one in FINGERPRINTED, or one that `dataclass` wrote."""
     if dataclasses.is_dataclass(cls) and hasattr(cls.__eq__, "__code__"):
         return bool(cls.__eq__.__code__.co_filename == "<string>")
     return any(cls.__eq__ is each.__eq__ for each in FINGERPRINTED)
 
 
 @recursive
-def fingerprint(key: Any) -> int:
-    """A hash that is the same in Python and compiled, for equal keys."""
+def fingerprint(key: object) -> int:
+    """Hash a key, with the same result in Python and in compiled code."""
     if isinstance(key, numpy_scalars.INTEGERS):
         return fingerprint(key.item())
     if not _has_plain_equality(type(key)):

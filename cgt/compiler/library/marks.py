@@ -1,28 +1,49 @@
-"""Decorators by which cgt's own functions tell the compiler how to treat them."""
+"""Markers by which cgt's own functions and classes tell the translator how to treat them."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from types import FunctionType
+from typing import TypeVar
 
-F = TypeVar("F", bound=Callable[..., Any])
+F = TypeVar("F", bound=Callable[..., object])
 
-EARLY: set[Callable[..., Any]] = set()
-RECURSIVE: set[Callable[..., Any]] = set()
-APART: set[Callable[..., Any]] = set()
+EARLY: set[Callable[..., object]] = set()
+RECURSIVE: set[Callable[..., object]] = set()
+APART: set[Callable[..., object]] = set()
 
 
 def early(function: F) -> F:
-    """Run this function of the library in Python, while compiling. It is given only constants."""
+    """Run this library function in Python, at compile time. Its arguments must be constants."""
     EARLY.add(function)
     return function
 
 
 def apart(function: F) -> F:
-    """Do not inline this function: compile it once for each list of types that it is given."""
+    """Do not inline this function: compile it once for each list of argument types."""
     APART.add(function)
     return function
 
 
 def recursive(function: F) -> F:
-    """This function follows a value down, so keep it apart where that may have no bottom."""
+    """Inline this recursive function, unless its arguments may nest without limit."""
     RECURSIVE.add(function)
     return function
+
+
+class Maker:
+    """The class of a struct that only the compiler has, such as a closure or an f-string.
+
+    Each instance counts as a class of its own, so two different closures never share a type.
+    """
+
+    __name__ = "function"
+    imitates: type = FunctionType  # the class that the value would have in Python
+
+
+def classes_where(test: Callable[[type], bool]) -> type:
+    """Make a virtual base of every class that passes a test, for `may_hold` to look for."""
+
+    class Tester(type):
+        def __subclasscheck__(cls, other: type) -> bool:
+            return test(other)
+
+    return Tester("Passing", (), {})

@@ -1,4 +1,4 @@
-"""NumPy's ints, bools and float64s, as the items of a constant array are.
+"""NumPy's ints, bools and float64s, which rules get by indexing a constant array.
 
 An operator is worked out on Python's numbers, and its result is given the class that NumPy would
 give it. The code traps where NumPy would wrap round, or would divide by zero and only warn.
@@ -6,7 +6,7 @@ give it. The code traps where NumPy would wrap round, or would divide by zero an
 
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, SupportsFloat
 
 import numpy as np
 
@@ -28,7 +28,7 @@ Operation = Callable[[Any, Any], Any]
 
 @early
 def _result_class(operation: Operation, left: type, right: type) -> type | None:
-    """The class of a result, if it compiles. That depends only on the classes of the operands."""
+    """Find the class of an operator's result, or None if the operator does not compile."""
     if not {left, right} <= {bool, int, float, *CLASSES}:
         return None
     try:
@@ -39,17 +39,17 @@ def _result_class(operation: Operation, left: type, right: type) -> type | None:
 
 
 @early
-def _limits(cls: Any) -> tuple[int, int]:
+def _limits(cls: type[np.integer]) -> tuple[int, int]:
     return int(np.iinfo(cls).min), int(np.iinfo(cls).max)
 
 
-def _require_fit(cls: type, number: int) -> None:
+def _require_fit(cls: type, number: float) -> None:
     least, most = _limits(cls)
     if not least <= number <= most:
         give_up()
 
 
-def _wrapped(cls: type, result: Any) -> Any:
+def _wrapped(cls: type, result: float) -> object:
     if cls is np.bool:
         return to_numpy(cls, bool(result))
     if cls is np.float64:
@@ -58,7 +58,7 @@ def _wrapped(cls: type, result: Any) -> Any:
     return to_numpy(cls, int(result))
 
 
-def _combined(operation: Operation, left: Any, right: Any) -> Any:
+def _combined(operation: Operation, left: Any, right: Any) -> object:
     cls = _result_class(operation, type(left), type(right))
     if cls is None:
         refuse("this operator does not compile for a number of NumPy's. Convert it with int()")
@@ -77,17 +77,17 @@ def _combined(operation: Operation, left: Any, right: Any) -> Any:
 def _operators(operation: Operation) -> tuple[Operation, Operation]:
     """Make the method for an operator, and its reflected twin."""
 
-    def forward(self: Any, other: Any) -> Any:
+    def forward(self: SupportsFloat, other: object) -> object:
         return _combined(operation, self, other)
 
-    def reflected(self: Any, other: Any) -> Any:
+    def reflected(self: SupportsFloat, other: object) -> object:
         return _combined(operation, other, self)
 
     return forward, reflected
 
 
 def _comparison(relation: Operation) -> Operation:
-    def compare(self: Any, other: Any) -> Any:
+    def compare(self: SupportsFloat, other: object) -> object:
         if other is None:
             return NotImplemented
         if not is_real(to_python(other)):  # with a tuple, say, NumPy gives an array
@@ -114,45 +114,45 @@ class Scalar:
     __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
     __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
 
-    def __abs__(self: Any) -> Any:
+    def __abs__(self: SupportsFloat) -> object:
         return _wrapped(type(self), abs(to_python(self)))
 
-    def __bool__(self: Any) -> bool:
+    def __bool__(self: SupportsFloat) -> bool:
         return bool(to_python(self))
 
-    def __int__(self: Any) -> int:
+    def __int__(self: SupportsFloat) -> int:
         return int(to_python(self))
 
-    def __float__(self: Any) -> float:
+    def __float__(self: SupportsFloat) -> float:
         return float(to_python(self))
 
-    def item(self: Any, /) -> Any:
+    def item(self: SupportsFloat, /) -> object:
         return to_python(self)
 
 
 class Bool(Scalar):
-    def __invert__(self: Any) -> Any:
+    def __invert__(self: SupportsFloat) -> object:
         ask_for_class()  # of Python's True, this would be -2
         return to_numpy(np.bool, not self)
 
 
 class Number(Scalar):
-    def __neg__(self: Any) -> Any:
+    def __neg__(self: SupportsFloat) -> object:
         return _wrapped(type(self), -to_python(self))
 
 
 class Integer(Number):
-    def __mul__(self: Any, other: Any) -> Any:
+    def __mul__(self: SupportsFloat, other: Any) -> object:
         if type(other) in (str, tuple, list):
             return other * to_python(self)
         return _combined(operator.mul, self, other)
 
     __rmul__ = __mul__
 
-    def __invert__(self: Any) -> Any:
+    def __invert__(self: Any) -> object:
         return _wrapped(type(self), ~to_python(self))
 
-    def __str__(self: Any) -> str:
+    def __str__(self: SupportsFloat) -> str:
         return str(to_python(self))
 
 

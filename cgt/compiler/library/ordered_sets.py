@@ -4,7 +4,7 @@ That order follows from the items' hashes and from each step by which the set wa
 function here takes the same steps as its namesake in CPython's `Objects/setobject.c`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from cgt.compiler.library import hash_tables, unordered_sets
@@ -13,6 +13,8 @@ from cgt.compiler.library.hashes import hash_of
 from cgt.compiler.library.lookups import ABSENT
 from cgt.compiler.library.marks import apart
 from cgt.compiler.library.primitives import (
+    any_order,
+    are_one,
     at,
     copied,
     each_case,
@@ -20,22 +22,19 @@ from cgt.compiler.library.primitives import (
     give_up,
     index_of,
     new,
+    new_words,
     push,
     push_all,
     put,
+    require_order,
     section,
+    set_table,
     shorten,
     size,
     spend,
-)
-from cgt.compiler.library.set_primitives import (
-    any_order,
-    are_one,
-    new_words,
-    require_order,
-    set_table,
     table_of,
 )
+from cgt.compiler.library.protocols import Buffer, IntArray, T
 from cgt.compiler.library.unordered_sets import SETS, find
 
 LARGE = 50_000  # items, past which a table grows by less
@@ -43,14 +42,14 @@ LARGE = 50_000  # items, past which a table grows by less
 # Tables
 
 
-def _empty() -> Any:
+def _empty() -> set[T]:
     result = new(set)
     require_order(result)
     set_table(result, hash_tables.new_table(LEAST_SLOTS))
     return result
 
 
-def _replace_table(target: Any, slots: int) -> Any:
+def _replace_table(target: Buffer[T], slots: int) -> IntArray:
     """Give a set an empty table, and return that."""
     old, table = table_of(target), hash_tables.new_table(slots)
     table[FINGER], table[VERSION] = old[FINGER], old[VERSION] + 1
@@ -58,13 +57,13 @@ def _replace_table(target: Any, slots: int) -> Any:
     return table
 
 
-def version_of(items: Any) -> int:
-    """A number that rises with each change to a set."""
-    return int(table_of(items)[VERSION])
+def version_of(items: Collection[T]) -> int:
+    """Return a number that rises with each change to a set."""
+    return table_of(items)[VERSION]
 
 
-def _arrange(items: Any, count: int, table: Any) -> None:
-    """Put a set's first so many items into an empty table, and then in the order of its slots."""
+def _arrange(items: Buffer[T], count: int, table: IntArray) -> None:
+    """Insert a set's first `count` items into an empty table, and sort them by their slots."""
     listed = copied(section(items, 0, count), tuple)
     ranks = _claim_slots(listed, table)
     for index in range(count):
@@ -72,7 +71,7 @@ def _arrange(items: Any, count: int, table: Any) -> None:
 
 
 @apart
-def _claim_slots(listed: Any, table: Any) -> Any:
+def _claim_slots(listed: Collection[T], table: IntArray) -> IntArray:
     """Fill an empty table, and give the rank of each item's slot."""
     spend(size(listed) * table[MASK] >> 5)
     ranks = new_words(size(listed))
@@ -91,17 +90,17 @@ def _slots_to_grow(count: int) -> int:
 
 
 @apart
-def _resize(target: Any, slots: int) -> None:
+def _resize(target: Buffer[T], slots: int) -> None:
     _arrange(target, size(target), _replace_table(target, slots))
 
 
-def _reserve(target: Any, more: int) -> None:
+def _reserve(target: Buffer[T], more: int) -> None:
     if hash_tables.is_crowded(table_of(target), more):
         _resize(target, _slots_beyond((size(target) + more) * 2))
 
 
-def _is_same(ones: Any, others: Any) -> bool:
-    """Whether they are one object, for which Python takes a short cut."""
+def _is_same(ones: Collection[T], others: Any) -> bool:
+    """Say whether two operands are the same object, for which Python takes a short cut."""
     if are_one(ones, others) is not None:
         return bool(are_one(ones, others))
     if size(ones) > 1 and size(ones) == size(others) and unordered_sets.is_within(ones, others):
@@ -112,7 +111,7 @@ def _is_same(ones: Any, others: Any) -> bool:
 # Single items
 
 
-def index_by_hash(items: Any, key: Any) -> int:
+def index_by_hash(items: Collection[T], key: object) -> int:
     """Find an int in a set of ints. Its first slot nearly always settles it."""
     table = table_of(items)
     slot = hash_of(key) & table[MASK]
@@ -125,7 +124,7 @@ def index_by_hash(items: Any, key: Any) -> int:
 
 
 @apart
-def _insert(target: Any, item: Any) -> None:
+def _insert(target: Buffer[T], item: T) -> None:
     """Add an item that the set does not hold."""
     table = table_of(target)
     index = hash_tables.rank(table, hash_tables.claim(table, hash_of(item)))
@@ -140,13 +139,13 @@ def _insert(target: Any, item: Any) -> None:
         _resize(target, _slots_to_grow(size(target)))
 
 
-def add(target: Any, item: Any) -> None:
+def add(target: Buffer[T], item: T) -> None:
     expect(target, item)
     if find(target, item) == ABSENT:
         _insert(target, item)
 
 
-def remove(target: Any, index: int) -> int:
+def remove(target: Buffer[T], index: int) -> int:
     """Remove the item at an index, and return its slot."""
     spend(size(target) >> 2)
     later = section(target, index + 1, size(target))
@@ -155,7 +154,7 @@ def remove(target: Any, index: int) -> int:
     return hash_tables.vacate(table_of(target), index)
 
 
-def pop(target: Any) -> Any:
+def pop(target: Buffer[T]) -> T:
     table = table_of(target)
     index = hash_tables.rank(table, table[FINGER] & table[MASK])
     if index == size(target):
@@ -168,23 +167,23 @@ def pop(target: Any) -> Any:
 # Changes in place
 
 
-def clear(target: Any) -> None:
+def clear(target: Buffer[T]) -> None:
     shorten(target, 0)
     _replace_table(target, LEAST_SLOTS)
 
 
-def refill(target: Any, source: Any) -> None:
+def refill(target: Buffer[T], source: Collection[T]) -> None:
     """Take over the items and the table of another set."""
     shorten(target, 0)
     push_all(target, source)
     hash_tables.copy_slots(_replace_table(target, table_of(source)[MASK] + 1), table_of(source))
 
 
-def update(target: Any, items: Iterable[Any]) -> None:
+def update(target: Buffer[T], items: Iterable[T]) -> None:
     each_case(_update, items, target)
 
 
-def _update(items: Any, target: Any) -> None:
+def _update(items: Iterable[T], target: Buffer[T]) -> None:
     if isinstance(items, SETS):
         if size(items) and not are_one(target, items):
             _merge(target, items)
@@ -196,7 +195,7 @@ def _update(items: Any, target: Any) -> None:
 
 
 @apart
-def _merge(target: Any, source: Any) -> None:
+def _merge(target: Buffer[T], source: Collection[T]) -> None:
     _reserve(target, size(source))
     table = table_of(target)
     if table[FILL]:
@@ -212,11 +211,11 @@ def _merge(target: Any, source: Any) -> None:
         _arrange(target, size(target), table)
 
 
-def difference_update(target: Any, items: Iterable[Any]) -> None:
+def difference_update(target: Buffer[T], items: Iterable[T]) -> None:
     each_case(_difference_update, items, target)
 
 
-def _difference_update(items: Any, target: Any) -> None:
+def _difference_update(items: Iterable[T], target: Buffer[T]) -> None:
     if are_one(target, items):
         clear(target)
         return
@@ -229,11 +228,11 @@ def _difference_update(items: Any, target: Any) -> None:
         _resize(target, _slots_to_grow(size(target)))
 
 
-def symmetric_difference_update(target: Any, items: Iterable[Any]) -> None:
+def symmetric_difference_update(target: Buffer[T], items: Iterable[T]) -> None:
     each_case(_symmetric_difference_update, items, target)
 
 
-def _symmetric_difference_update(items: Any, target: Any) -> None:
+def _symmetric_difference_update(items: Iterable[T], target: Buffer[T]) -> None:
     if are_one(target, items):
         clear(target)
         return
@@ -249,13 +248,13 @@ def _symmetric_difference_update(items: Any, target: Any) -> None:
 # New sets
 
 
-def new_set(items: Iterable[Any]) -> Any:
-    result = _empty()
+def new_set(items: Iterable[T]) -> set[T]:
+    result: set[T] = _empty()
     update(result, items)
     return result
 
 
-def from_distinct(listed: Any) -> Any:
+def from_distinct(listed: Collection[T]) -> set[T]:
     """Make a set as if by adding one item after another, of which no two are equal."""
     items = copied(listed, set)
     require_order(items)
@@ -272,8 +271,8 @@ def from_distinct(listed: Any) -> Any:
             return items
 
 
-def _are_below(items: Any, limit: int) -> bool:
-    """Whether a set holds only ints from 0 to below a limit, each of which is its own slot."""
+def _are_below(items: Collection[object], limit: int) -> bool:
+    """Say whether a set holds only ints in `range(limit)`, each of which is its own slot."""
     for index in range(size(items)):
         item = at(items, index)
         if type(item) is not int or not 0 <= item < limit:
@@ -281,8 +280,7 @@ def _are_below(items: Any, limit: int) -> bool:
     return True
 
 
-def union(ones: Any, others: Any) -> Any:
-    """`others` is a tuple of iterables."""
+def union(ones: Collection[T], others: tuple[Iterable[T], ...]) -> set[T]:
     result = new_set(ones)
     for items in others:
         if not _is_same(ones, items):
@@ -290,11 +288,11 @@ def union(ones: Any, others: Any) -> Any:
     return result
 
 
-def intersection(ones: Any, items: Iterable[Any]) -> Any:
+def intersection(ones: Collection[T], items: Iterable[T]) -> set[T]:
     return each_case(_intersection, items, ones)
 
 
-def _intersection(items: Any, ones: Any) -> Any:
+def _intersection(items: Iterable[T], ones: Collection[T]) -> set[T]:
     if not isinstance(items, SETS):
         return new_set(unordered_sets.among(items, ones))
     if _is_same(ones, items):
@@ -302,8 +300,9 @@ def _intersection(items: Any, ones: Any) -> Any:
     return _kept(ones, items, True) if size(items) > size(ones) else _kept(items, ones, True)
 
 
-def _kept(items: Any, others: Any, if_among: bool) -> Any:
-    result = _empty()
+def _kept(items: Collection[T], others: Collection[T], if_among: bool) -> set[T]:
+    """Make a set of the items that are among the others, or of those that are not."""
+    result: set[T] = _empty()
     spend(size(items) * size(others) >> 2)
     for index in range(size(items)):
         if (index_of(others, at(items, index)) != ABSENT) == if_among:
@@ -311,11 +310,11 @@ def _kept(items: Any, others: Any, if_among: bool) -> Any:
     return result
 
 
-def difference(ones: Any, items: Iterable[Any]) -> Any:
+def difference(ones: Collection[T], items: Iterable[T]) -> set[T]:
     return each_case(_difference, items, ones)
 
 
-def _difference(items: Any, ones: Any) -> Any:
+def _difference(items: Any, ones: Collection[T]) -> set[T]:
     is_searched = isinstance(items, SETS) or type(items) is dict
     if is_searched and size(ones) >> 2 <= size(items):
         return _kept(ones, items, False)
@@ -324,7 +323,7 @@ def _difference(items: Any, ones: Any) -> Any:
     return result
 
 
-def symmetric_difference(ones: Any, items: Iterable[Any]) -> Any:
+def symmetric_difference(ones: Collection[T], items: Iterable[T]) -> set[T]:
     result = new_set(items)
     symmetric_difference_update(result, ones)
     return result

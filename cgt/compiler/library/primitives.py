@@ -1,81 +1,372 @@
-"""What the library and the kernels are built from. `front/primitives/` writes each one's code.
+"""The intrinsics that the library and the solvers' kernels are built from.
 
-None of them checks its arguments. The items of a dict are its pairs, in order.
+An intrinsic has no body in Python. The translator emits its IR directly, by a function in
+`front/primitives/`. None of them checks bounds. The items of a dict are its pairs, in order.
 """
 
-from collections.abc import Callable
-from typing import Any, NoReturn
+from collections.abc import Callable, Collection, Iterable, Sequence, Sized
+from typing import Any, NoReturn, ParamSpec, SupportsFloat, TypeGuard, overload
+
+from cgt.compiler.library.marks import Maker
+from cgt.compiler.library.protocols import Buffer, IntArray, K, Pairs, T, V
+
+P = ParamSpec("P")
+
+NOTHING: Any = object()  # the default of an argument for which None is a real value
 
 
 def declared(name: str) -> Callable[..., Any]:
-    """A function that only the compiler knows the meaning of."""
+    """Declare an intrinsic that another module implements."""
 
-    def primitive(*_: Any) -> NoReturn:
-        raise RuntimeError(f"{name}() exists only in compiled code")
+    def intrinsic(*_: object) -> NoReturn:
+        raise NotImplementedError(f"{name}() exists only in compiled code")
 
-    primitive.__name__ = name
-    return primitive
+    intrinsic.__name__ = name
+    return intrinsic
 
 
-# Containers
-size: Callable[[Any], int] = declared("size")
-at = declared("at")  # (container, index)
-put = declared("put")  # (container, index, item)
-push = declared("push")  # (container, item): at the end
-push_all = declared("push_all")  # (container, sequence)
-shorten = declared("shorten")  # (container, length)
-drop_first = declared("drop_first")  # (container)
-new = declared("new")  # (cls, setting): an empty container
-setting_of = declared("setting_of")  # (container): a defaultdict's factory, a deque's maxlen
-copied = declared("copied")  # (container, cls): its items, in a new container
-frozen = declared("frozen")  # (container, cls): the same with no copy, so change it no more
-section = declared("section")  # (container, start, stop): a tuple or string that shares its items
-expect = declared("expect")  # (container, item): let it hold such items, which saves a pass
-index_of: Callable[[Any, Any], int] = declared("index_of")  # of an item or key; or else ABSENT
-index_of_key: Callable[[Any, Any], int] = declared("index_of_key")  # the same, given a hash
-address_of: Callable[[Any], int] = declared("address_of")  # (container)
-make = declared("make")  # (cls, fields...): a record, such as a range
+# Reading containers
 
-# What is known while compiling
-is_flat: Callable[[Any], bool] = declared("is_flat")  # whether `at` gives what a loop would
-is_known: Callable[[Any], bool] = declared("is_known")
-is_char: Callable[[Any], bool] = declared("is_char")  # whether it can only be one character
-holds_chars: Callable[[Any], bool] = declared("holds_chars")
-holds_alike: Callable[[Any, Any], bool] = declared("holds_alike")  # equal items are the same
-may_hold: Callable[[Any, Any], bool] = declared("may_hold")  # (value, classes), at any depth
-ask_for_class = declared("ask_for_class")  # note that the code could tell True from 1
-fields = declared("fields")  # (dataclass): a tuple of them
-each_case = declared("each_case")  # (function, value, ...): a call for each type of the value
+
+def size(container: Sized) -> int:
+    """Count the items of a container."""
+    raise NotImplementedError
+
+
+@overload
+def at(container: Pairs[K, V], index: int) -> tuple[K, V]: ...
+@overload
+def at(container: Collection[T], index: int) -> T: ...
+def at(container: object, index: int) -> object:
+    """Read the item at an index, which must be in range."""
+    raise NotImplementedError
+
+
+def index_of(container: Sized, item: object) -> int:
+    """Find the index of an item, or of a dict's key. Return ABSENT if there is none."""
+    raise NotImplementedError
+
+
+def index_of_key(container: Sized, key: object) -> int:
+    """Find a key as `index_of` does, but trap if the key may be unhashable."""
+    raise NotImplementedError
+
+
+@overload
+def section(container: str, start: int, stop: int) -> str: ...
+@overload
+def section(container: Collection[T], start: int, stop: int) -> Sequence[T]: ...
+def section(container: object, start: int, stop: int) -> object:
+    """Make a string or a tuple that shares the memory of a slice of a container."""
+    raise NotImplementedError
+
+
+def setting_of(container: Sized) -> Any:
+    """Return a defaultdict's factory or a deque's `maxlen`, either of which may be None."""
+    raise NotImplementedError
+
+
+def stamp_of(container: Sized) -> int:
+    """Return a number that changes whenever a dict or a deque gains or loses an item."""
+    raise NotImplementedError
+
+
+def address_of(container: object) -> int:
+    """Return the address of a mutable container, which serves as its `id`."""
+    raise NotImplementedError
+
+
+def fields(value: object) -> tuple[Any, ...]:
+    """Return the fields of a struct, such as a dataclass, as a tuple."""
+    raise NotImplementedError
+
+
+def is_equal_item(one: object, other: object) -> bool:
+    """Compare two items as a container does, for which an object always equals itself."""
+    raise NotImplementedError
+
+
+# Making and changing containers
+
+
+def new(cls: type[T], setting: object = None) -> T:
+    """Make an empty container. `setting` is a defaultdict's factory or a deque's `maxlen`."""
+    raise NotImplementedError
+
+
+def copied(container: Sized, cls: type[T]) -> T:
+    """Copy the items of a container into a new one of the given class."""
+    raise NotImplementedError
+
+
+def frozen(container: Sized, cls: type[T]) -> T:
+    """Give a container another class without copying it. The original must not change again."""
+    raise NotImplementedError
+
+
+def make(cls: type[T] | Maker, *fields: object) -> T:
+    """Make a struct, such as a Fraction, from its fields. No constructor runs."""
+    raise NotImplementedError
+
+
+@overload
+def put(container: Pairs[K, V], index: int, item: tuple[K, V]) -> None: ...
+@overload
+def put(container: Buffer[T], index: int, item: T) -> None: ...
+def put(container: object, index: int, item: object) -> None:
+    """Overwrite the item at an index, which must be in range."""
+    raise NotImplementedError
+
+
+@overload
+def push(container: Pairs[K, V], item: tuple[K, V]) -> None: ...
+@overload
+def push(container: Buffer[T], item: T) -> None: ...
+def push(container: object, item: object) -> None:
+    """Append an item."""
+    raise NotImplementedError
+
+
+def push_all(container: Buffer[T], items: Collection[T]) -> None:
+    """Append all the items of a sequence or a set."""
+    raise NotImplementedError
+
+
+def shorten(container: Sized, length: int) -> None:
+    """Truncate a container to a length."""
+    raise NotImplementedError
+
+
+def drop_first(container: Sized) -> None:
+    """Remove the first item, in constant time."""
+    raise NotImplementedError
+
+
+def expect(container: Sized, item: object) -> None:
+    """Widen a container's item type to hold this item, which saves a pass of inference."""
+    raise NotImplementedError
+
+
+# Sets. Reading a set by `at`, `copied` or the like also requires it to keep Python's order.
+
+
+def built(
+    unordered: Callable[..., set[T]], ordered: Callable[..., set[T]], *given: Iterable[object]
+) -> set[T]:
+    """Call one of two functions that make a set: `ordered` if that set's order can be observed."""
+    raise NotImplementedError
+
+
+def keeps_order(items: Sized) -> bool:
+    """Say whether a mutable set is kept in Python's order."""
+    raise NotImplementedError
+
+
+def require_order(items: Sized) -> None:
+    """Have a set kept in Python's order, from the next pass on."""
+    raise NotImplementedError
+
+
+def any_order(items: Collection[T]) -> Sequence[T]:
+    """Return the items of a set as a sequence, without requiring their order."""
+    raise NotImplementedError
+
+
+def are_one(one: object, other: object) -> bool | None:
+    """Return `one is other`, or None if compiled code cannot tell."""
+    raise NotImplementedError
+
+
+def require_hash(value: object) -> None:
+    """Trap if a value may be unhashable."""
+    raise NotImplementedError
+
+
+def new_words(count: int) -> IntArray:
+    """Allocate uninitialised words in the arena."""
+    raise NotImplementedError
+
+
+def table_of(items: Sized) -> IntArray:
+    """Return the hash table of an ordered set (see `hash_tables.py`)."""
+    raise NotImplementedError
+
+
+def set_table(items: Sized, table: IntArray) -> None:
+    """Replace the hash table of a mutable ordered set."""
+    raise NotImplementedError
+
+
+# Questions about types, which are answered at compile time
+
+
+def each_case(function: Callable[P, T], *given: P.args, **named: P.kwargs) -> T:
+    """Call a function, specialised for each type that its first argument may have."""
+    raise NotImplementedError
+
+
+def is_known(value: object) -> bool:
+    """Say whether a value is a compile-time constant."""
+    raise NotImplementedError
+
+
+def is_flat(value: Iterable[T]) -> TypeGuard[Sequence[T]]:
+    """Say whether `at` gives the same items as a loop would. For a dict it does not."""
+    raise NotImplementedError
+
+
+def is_char(value: object) -> bool:
+    """Say whether a value is always a string of length 1."""
+    raise NotImplementedError
+
+
+def is_whole(value: object) -> TypeGuard[int]:
+    """Say whether a value is an int, or of a subclass that behaves as one."""
+    raise NotImplementedError
+
+
+def is_real(value: object) -> TypeGuard[float]:
+    """Say whether a value is an int or a float, or of a subclass that behaves as one."""
+    raise NotImplementedError
+
+
+def holds_chars(value: Iterable[T]) -> TypeGuard[Collection[T]]:
+    """Say whether a value is a container of strings of length 1."""
+    raise NotImplementedError
+
+
+def holds_alike(one: Sized, other: Sized) -> bool:
+    """Say whether equal items of two containers are indistinguishable, unlike 1 and True."""
+    raise NotImplementedError
+
+
+def may_hold(value: object, classes: type | tuple[type, ...]) -> bool:
+    """Say whether a value may contain, at any depth, an instance of one of these classes."""
+    raise NotImplementedError
+
+
+def has_custom_order(value: object) -> bool:
+    """Say whether a value may contain an object whose comparisons are written in Python."""
+    raise NotImplementedError
+
+
+def is_resumable() -> bool:
+    """Say whether the calling generator may be resumed after its end. An inlined one is not."""
+    raise NotImplementedError
+
+
+def ask_for_class() -> None:
+    """Record that the code can tell True from 1, which rules out type coercion in packing."""
+    raise NotImplementedError
+
 
 # Numbers
-is_whole: Callable[[Any], bool] = declared("is_whole")  # an int, of a class that acts as one
-is_real: Callable[[Any], bool] = declared("is_real")  # the same, or a float
-as_int: Callable[[Any], int] = declared("as_int")  # drops the fraction of a float
-as_whole: Callable[[Any], int] = declared("as_whole")  # as `operator.index`, so a float traps
-as_count: Callable[[Any], int] = declared("as_count")  # the same, but traps past a word
-as_float: Callable[[Any], float] = declared("as_float")
-to_python = declared("to_python")  # the number that one of NumPy's holds; anything else as it is
-to_numpy = declared("to_numpy")  # (cls, number), which must be one that the class can hold
-ones_in: Callable[[int], int] = declared("ones_in")
-bits_in: Callable[[int], int] = declared("bits_in")
-rounded: Callable[[str, float], float] = declared("rounded")  # ("floor", "rint", "sqrt"..., x)
-from_c: Callable[..., float] = declared("from_c")  # ("pow", "fmod"..., floats)
-
-# Giving up
-give_up: Callable[[], NoReturn] = declared("give_up")  # trap: Python will do this position
-refuse: Callable[[str], NoReturn] = declared("refuse")  # an obstacle, if the compiler gets here
-spend = declared("spend")  # (steps) of fuel
-
-# For kernels
-restart = declared("restart")  # empty the arena, and fill up the fuel
-enter: Callable[..., int] = declared("enter")  # (address of an entry, of its context, arguments)
-stirred: Callable[..., int] = declared("stirred")  # (x, n, m): (x ^ x >> n) * m, within a word
-fence = declared("fence")  # no load or store passes this, as other threads see them
-swap_if: Callable[..., bool] = declared("swap_if")  # (array, index, old, new), in one step
 
 
-def prefetch(array: Any, index: int) -> None:
-    """Have an entry brought into the cache. In Python this does nothing."""
+def as_int(value: object) -> int:
+    """Convert a number to an int, truncating a float."""
+    raise NotImplementedError
 
 
-NOTHING: Any = object()  # where there is no value, not even None
+def as_whole(value: object) -> int:
+    """Convert a value as `operator.index` does, and so trap on a float."""
+    raise NotImplementedError
+
+
+def as_count(value: object) -> int:
+    """Convert a value as `operator.index` does, and trap unless it fits 64 bits."""
+    raise NotImplementedError
+
+
+def as_float(value: object) -> float:
+    """Convert a number to a float, and trap if that would round it."""
+    raise NotImplementedError
+
+
+@overload
+def to_python(value: SupportsFloat) -> float: ...
+@overload
+def to_python(value: object) -> object: ...
+def to_python(value: object) -> object:
+    """Unwrap a NumPy scalar, as its `item` does. Return any other value as it is."""
+    raise NotImplementedError
+
+
+def to_numpy(cls: type[T], number: float) -> T:
+    """Wrap a number in a NumPy scalar class, which must be able to hold it."""
+    raise NotImplementedError
+
+
+def ones_in(number: int) -> int:
+    """Count the bits that are set."""
+    raise NotImplementedError
+
+
+def bits_in(number: int) -> int:
+    """Return the bit length of an int that is not negative."""
+    raise NotImplementedError
+
+
+def wrapping(operation: str, left: int, right: int) -> int:
+    """Apply an LLVM operation, such as "mul" or "lshr", modulo 2**64."""
+    raise NotImplementedError
+
+
+def rounded(name: str, number: SupportsFloat) -> float:
+    """Apply an LLVM intrinsic, such as "floor", "rint" or "sqrt", to a float."""
+    raise NotImplementedError
+
+
+def from_c(name: str, *numbers: object) -> float:
+    """Call a function of C's math library, such as "pow" or "fmod"."""
+    raise NotImplementedError
+
+
+# Falling back to Python
+
+
+def give_up() -> NoReturn:
+    """Deoptimise: leave the machine code, so that Python runs the rules for this position."""
+    raise NotImplementedError
+
+
+def refuse(reason: str) -> NoReturn:
+    """Report that the rules do not compile, if the translator reaches this call."""
+    raise NotImplementedError
+
+
+def spend(steps: int) -> None:
+    """Use up some of the position's fuel, and trap if none is left."""
+    raise NotImplementedError
+
+
+# For the solvers' kernels
+
+
+def restart() -> None:
+    """Empty the arena and refill the fuel, ready for another position."""
+    raise NotImplementedError
+
+
+def enter(address: int, context: int, *arguments: object) -> int:
+    """Call an entry of another module by its address, with the address of its context."""
+    raise NotImplementedError
+
+
+def stirred(number: int, shift: int, factor: int) -> int:
+    """Return `(number ^ number >> shift) * factor`, wrapped to 64 bits: one round of a hash."""
+    raise NotImplementedError
+
+
+def fence() -> None:
+    """Keep other threads from seeing any load or store move past this point."""
+    raise NotImplementedError
+
+
+def swap_if(array: IntArray, index: int, old: int, new: int) -> bool:
+    """Compare and swap a word atomically, and say whether it was swapped."""
+    raise NotImplementedError
+
+
+def prefetch(array: object, index: int) -> None:
+    """Load an array's entry into the cache ahead of its use. In Python this does nothing."""

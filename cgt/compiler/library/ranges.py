@@ -1,12 +1,31 @@
-"""Ranges."""
+"""The methods of `range` and `slice`, each of which is stored as a struct of three fields."""
 
-from typing import Any
+from collections.abc import Collection, Iterator
+from typing import Protocol
 
 from cgt.compiler.library.lookups import is_among
 from cgt.compiler.library.primitives import as_whole, give_up, is_whole
 
 
-def length(numbers: range) -> int:
+class _Range(Collection[int], Protocol):
+    @property
+    def start(self) -> int: ...
+    @property
+    def stop(self) -> int: ...
+    @property
+    def step(self) -> int: ...
+
+
+class _Slice(Protocol):
+    @property
+    def start(self) -> object: ...
+    @property
+    def stop(self) -> object: ...
+    @property
+    def step(self) -> object: ...
+
+
+def length(numbers: _Range) -> int:
     if numbers.step == 1:
         count = numbers.stop - numbers.start
     elif numbers.step > 0:
@@ -19,10 +38,10 @@ def length(numbers: range) -> int:
 class Range:
     __len__ = length
 
-    def __bool__(self: Any) -> bool:
+    def __bool__(self: _Range) -> bool:
         return length(self) > 0
 
-    def __contains__(self: Any, item: Any) -> bool:
+    def __contains__(self: _Range, item: object) -> bool:
         if item is None:
             return False
         if not is_whole(item):  # it may still equal an int, as a Fraction may
@@ -34,7 +53,7 @@ class Range:
             is_within = self.stop < number <= self.start
         return bool(is_within and (number - self.start) % self.step == 0)
 
-    def __getitem__(self: Any, index: Any) -> Any:
+    def __getitem__(self: _Range, index: object) -> int | range:
         if isinstance(index, slice):
             start, stop, step = index.indices(length(self))
             first, last = self.start + start * self.step, self.start + stop * self.step
@@ -46,14 +65,14 @@ class Range:
             raise IndexError
         return self.start + place * self.step
 
-    def __reversed__(self: Any) -> Any:
+    def __reversed__(self: _Range) -> Iterator[int]:
         last = self.start + (length(self) - 1) * self.step
         return iter(range(last, self.start - self.step, -self.step))
 
-    def __eq__(self: Any, other: Any) -> Any:
+    def __eq__(self: _Range, other: object) -> bool:
         return tuple(self) == tuple(other) if isinstance(other, range) else NotImplemented
 
-    def index(self: Any, number: int, /) -> Any:
+    def index(self: _Range, number: int, /) -> int:
         if not is_whole(number):
             give_up()
         if number not in self:
@@ -62,7 +81,7 @@ class Range:
 
 
 class Slice:
-    def indices(self: Any, length: int, /) -> tuple[int, int, int]:
+    def indices(self: _Slice, length: int, /) -> tuple[int, int, int]:
         count = as_whole(length)
         if count < 0:
             raise ValueError
@@ -74,7 +93,8 @@ class Slice:
         return _within(self.start, count - 1, -1, count), _within(self.stop, -1, -1, count), step
 
 
-def _within(bound: Any, default: int, least: int, count: int) -> int:
+def _within(bound: object, default: int, least: int, count: int) -> int:
+    """Clamp one bound of a slice, as `slice.indices` does."""
     if bound is None:
         return default
     index = as_whole(bound)

@@ -1,12 +1,11 @@
-"""Regular expressions with a constant pattern: a machine that backtracks, and `re` on top of it."""
+"""Regular expressions with a constant pattern: a backtracking machine, and `re` on top of it."""
 
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, Protocol, TypeAlias
 
 from cgt.compiler.library import regex_parser as op
-from cgt.compiler.library.maker import Maker
-from cgt.compiler.library.marks import apart
+from cgt.compiler.library.marks import Maker, apart
 from cgt.compiler.library.primitives import (
     NOTHING,
     as_count,
@@ -26,7 +25,7 @@ from cgt.compiler.library.primitives import (
     size,
     spend,
 )
-from cgt.compiler.library.regex_parser import ROW, number_of, parsed, parsed_template
+from cgt.compiler.library.regex_parser import ROW, Regex, number_of, parsed, parsed_template
 from cgt.compiler.library.sequences import are_equal
 from cgt.compiler.library.strings import is_plain
 
@@ -35,12 +34,16 @@ FORGOTTEN = 0  # on the stack, for a fork that is cut: none leads to the first i
 
 
 @apart
-def _run(program: Any, slots: Any, text: str, first: int, last: int, least_end: int) -> bool:
-    """Fill the slots from the first match to start from `first` to `last` and reach `least_end`.
+def _run(
+    program: tuple[int, ...], slots: list[int], text: str, first: int, last: int, least_end: int
+) -> bool:
+    """Find the first match that starts in `first..last` and ends at or after `least_end`.
 
-    The stack holds pairs: a fork's other way and its position, or ~slot and what that held.
+    Fill the slots from it, and return whether there is one. The stack holds pairs: a fork's other
+    branch with its position in the text, or ~slot with the value to restore to that slot.
     """
-    stack, end = new(list), size(text)
+    stack: list[tuple[int, int]] = new(list)
+    end = size(text)
     here, position = 0, first
     while True:
         spend(1)
@@ -99,7 +102,7 @@ def _run(program: Any, slots: Any, text: str, first: int, last: int, least_end: 
                 return False
 
 
-def _is_among(code: int, program: Any, here: int, count: int) -> bool:
+def _is_among(code: int, program: tuple[int, ...], here: int, count: int) -> bool:
     for row in range(here + ROW, here + ROW * (count + 1), ROW):
         if at(program, row + 1) <= code <= at(program, row + 2):
             return True
@@ -107,7 +110,7 @@ def _is_among(code: int, program: Any, here: int, count: int) -> bool:
 
 
 class _Found(Maker):
-    """The record of a match, which holds its regex, its text and its slots."""
+    """The class of a match, which is a struct of its regex, its text and its slots."""
 
     __name__ = "Match"
     imitates = re.Match
@@ -116,7 +119,20 @@ class _Found(Maker):
 FOUND = _Found()
 
 
-def _regex(pattern: Any, flags: Any = 0) -> Any:
+class _Match(Protocol):
+    """A match, as compiled code sees it. The class `Match` below implements it."""
+
+    def __getitem__(self, group: int | str, /) -> str | None: ...
+    def groups(self, default: str | None = None) -> tuple[str | None, ...]: ...
+    def span(self) -> tuple[int, int]: ...
+    def start(self) -> int: ...
+    def end(self) -> int: ...
+
+
+Replacement: TypeAlias = str | Callable[[_Match], str]
+
+
+def _regex(pattern: Any, flags: int = 0) -> Regex:
     if not (is_known(pattern) and is_known(flags)):
         refuse("a regular expression compiles only if its pattern is a constant")
     regex = parsed(pattern, flags)
@@ -125,8 +141,11 @@ def _regex(pattern: Any, flags: Any = 0) -> Any:
     return regex
 
 
-def _window(text: Any, pos: int = 0, endpos: Any = NOTHING) -> tuple[str, int]:
-    """The text, always as a string in memory so that one machine serves, and where to start."""
+def _window(text: object, pos: int = 0, endpos: int = NOTHING) -> tuple[str, int]:
+    """Return the text up to `endpos`, and the index to start from.
+
+    The text is always a string in memory, so that one compiled machine serves every call.
+    """
     if not isinstance(text, str):
         give_up()
     end = size(text) if endpos is NOTHING else max(0, min(as_count(endpos), size(text)))
@@ -136,8 +155,8 @@ def _window(text: Any, pos: int = 0, endpos: Any = NOTHING) -> tuple[str, int]:
     return section(text, 0, end), first
 
 
-def _find(regex: Any, text: str, first: int, last: int, least_end: int) -> Any:
-    slots = new(list)
+def _find(regex: Regex, text: str, first: int, last: int, least_end: int) -> _Match | None:
+    slots: list[int] = new(list)
     for _ in range(regex.slots):
         push(slots, UNSET)
     if _run(regex.program, slots, text, first, last, least_end):
@@ -145,8 +164,8 @@ def _find(regex: Any, text: str, first: int, last: int, least_end: int) -> Any:
     return None
 
 
-def _matches(regex: Any, text: str, first: int, count: int = 0) -> Iterator[Any]:
-    """All of them, or at most `count` if that is not 0."""
+def _matches(regex: Regex, text: str, first: int, count: int = 0) -> Iterator[_Match]:
+    """Yield the matches from an index on: at most `count` of them, unless that is 0."""
     least_end, done = 0, 0
     while count == 0 or done < count:
         found = _find(regex, text, first, size(text), least_end)
@@ -158,13 +177,13 @@ def _matches(regex: Any, text: str, first: int, count: int = 0) -> Iterator[Any]
         yield found
 
 
-def _parts(found: Any) -> Any:
+def _parts(found: _Match) -> tuple[Regex, str, tuple[int, ...]]:
     if is_known(found):
         refuse("a match in a constant string compiles only where it is given constants")
     return fields(found)
 
 
-def _text_of(found: Any, group: Any, default: Any) -> Any:
+def _text_of(found: _Match, group: int | str, default: str | None) -> str | None:
     start, stop = Match.span(found, group)
     if not (is_known(group) and group == 0) and stop == UNSET:
         return default
@@ -172,20 +191,22 @@ def _text_of(found: Any, group: Any, default: Any) -> Any:
 
 
 class Match:
-    def __bool__(self: Any) -> bool:
+    def __bool__(self: _Match) -> bool:
         return True
 
-    def __getitem__(self: Any, group: Any) -> Any:
+    def __getitem__(self: _Match, group: int | str) -> str | None:
         return _text_of(self, group, None)
 
-    def group(self: Any, group: Any = 0, /, *others: Any) -> Any:
+    def group(
+        self: _Match, group: int | str = 0, /, *others: int | str
+    ) -> str | tuple[str | None, ...] | None:
         return tuple([self[each] for each in (group, *others)]) if size(others) else self[group]
 
-    def groups(self: Any, default: Any = None) -> Any:
+    def groups(self: _Match, default: str | None = None) -> tuple[str | None, ...]:
         count = _parts(self)[0].groups
         return tuple([_text_of(self, group, default) for group in range(1, count + 1)])
 
-    def span(self: Any, group: Any = 0, /) -> tuple[int, int]:
+    def span(self: _Match, group: int | str = 0, /) -> tuple[int, int]:
         regex, _, slots = _parts(self)
         if isinstance(group, str) and not is_known(group):
             refuse("the name of a group compiles only if it is a constant")
@@ -194,15 +215,15 @@ class Match:
             raise IndexError
         return at(slots, 2 * number), at(slots, 2 * number + 1)
 
-    def start(self: Any, group: Any = 0, /) -> int:
+    def start(self: _Match, group: int | str = 0, /) -> int:
         return Match.span(self, group)[0]
 
-    def end(self: Any, group: Any = 0, /) -> int:
+    def end(self: _Match, group: int | str = 0, /) -> int:
         return Match.span(self, group)[1]
 
 
-def _template(regex: Any, replacement: Any) -> Any:
-    """The parts of a replacement: texts, numbers of groups, or a function."""
+def _template(regex: Regex, replacement: Replacement) -> tuple[int | Replacement, ...]:
+    """Split a replacement into parts, each a text, the number of a group or a function."""
     if isinstance(replacement, str):
         if is_known(replacement):
             parts = parsed_template(regex, replacement)
@@ -216,7 +237,7 @@ def _template(regex: Any, replacement: Any) -> Any:
     return (replacement,)
 
 
-def _write(result: Any, parts: Any, found: Any) -> None:
+def _write(result: list[str], parts: tuple[Any, ...], found: _Match) -> None:
     if size(parts):
         part = parts[0]
         if isinstance(part, int):
@@ -229,31 +250,36 @@ def _write(result: Any, parts: Any, found: Any) -> None:
 
 
 class Pattern:
-    def search(self: Any, string: str, pos: int = 0, endpos: Any = NOTHING) -> Any:
+    def search(self: object, string: str, pos: int = 0, endpos: int = NOTHING) -> _Match | None:
         text, first = _window(string, pos, endpos)
         return _find(_regex(self), text, first, size(text), 0)
 
-    def match(self: Any, string: str, pos: int = 0, endpos: Any = NOTHING) -> Any:
+    def match(self: object, string: str, pos: int = 0, endpos: int = NOTHING) -> _Match | None:
         text, first = _window(string, pos, endpos)
         return _find(_regex(self), text, first, first, 0)
 
-    def fullmatch(self: Any, string: str, pos: int = 0, endpos: Any = NOTHING) -> Any:
+    def fullmatch(self: object, string: str, pos: int = 0, endpos: int = NOTHING) -> _Match | None:
         text, first = _window(string, pos, endpos)
         return _find(_regex(self), text, first, first, size(text))
 
-    def finditer(self: Any, string: str, pos: int = 0, endpos: Any = NOTHING) -> Any:
+    def finditer(
+        self: object, string: str, pos: int = 0, endpos: int = NOTHING
+    ) -> Iterator[_Match]:
         text, first = _window(string, pos, endpos)
         return _matches(_regex(self), text, first)
 
-    def findall(self: Any, string: str, pos: int = 0, endpos: Any = NOTHING) -> Any:
+    def findall(
+        self: object, string: str, pos: int = 0, endpos: int = NOTHING
+    ) -> list[str | tuple[str | None, ...] | None]:
         groups = _regex(self).groups
         return [
             found.groups("") if groups > 1 else _text_of(found, groups, "")
             for found in Pattern.finditer(self, string, pos, endpos)
         ]
 
-    def sub(self: Any, repl: Any, string: str, count: int = 0) -> Any:
-        regex, result = _regex(self), new(list)
+    def sub(self: object, repl: Replacement, string: str, count: int = 0) -> str:
+        regex = _regex(self)
+        result: list[str] = new(list)
         parts = _template(regex, repl)
         text, kept = _window(string)
         for found in _matches(regex, text, 0, as_count(count)):
@@ -263,8 +289,9 @@ class Pattern:
         push_all(result, section(text, kept, size(text)))
         return frozen(result, str)
 
-    def split(self: Any, string: str, maxsplit: int = 0) -> Any:
-        regex, result = _regex(self), new(list)
+    def split(self: object, string: str, maxsplit: int = 0) -> list[str | None]:
+        regex = _regex(self)
+        result: list[str | None] = new(list)
         text, kept = _window(string)
         for found in _matches(regex, text, 0, as_count(maxsplit)):
             push(result, section(text, kept, found.start()))
@@ -276,29 +303,35 @@ class Pattern:
         return result
 
 
-def search(pattern: Any, string: str, flags: Any = 0) -> Any:
+def search(pattern: str | re.Pattern[str], string: str, flags: int = 0) -> _Match | None:
     return Pattern.search(_regex(pattern, flags).pattern, string)
 
 
-def match(pattern: Any, string: str, flags: Any = 0) -> Any:
+def match(pattern: str | re.Pattern[str], string: str, flags: int = 0) -> _Match | None:
     return Pattern.match(_regex(pattern, flags).pattern, string)
 
 
-def fullmatch(pattern: Any, string: str, flags: Any = 0) -> Any:
+def fullmatch(pattern: str | re.Pattern[str], string: str, flags: int = 0) -> _Match | None:
     return Pattern.fullmatch(_regex(pattern, flags).pattern, string)
 
 
-def finditer(pattern: Any, string: str, flags: Any = 0) -> Any:
+def finditer(pattern: str | re.Pattern[str], string: str, flags: int = 0) -> Iterator[_Match]:
     return Pattern.finditer(_regex(pattern, flags).pattern, string)
 
 
-def findall(pattern: Any, string: str, flags: Any = 0) -> Any:
+def findall(
+    pattern: str | re.Pattern[str], string: str, flags: int = 0
+) -> list[str | tuple[str | None, ...] | None]:
     return Pattern.findall(_regex(pattern, flags).pattern, string)
 
 
-def sub(pattern: Any, repl: Any, string: str, count: int = 0, flags: Any = 0) -> Any:
+def sub(
+    pattern: str | re.Pattern[str], repl: Replacement, string: str, count: int = 0, flags: int = 0
+) -> str:
     return Pattern.sub(_regex(pattern, flags).pattern, repl, string, count)
 
 
-def split(pattern: Any, string: str, maxsplit: int = 0, flags: Any = 0) -> Any:
+def split(
+    pattern: str | re.Pattern[str], string: str, maxsplit: int = 0, flags: int = 0
+) -> list[str | None]:
     return Pattern.split(_regex(pattern, flags).pattern, string, maxsplit)

@@ -6,7 +6,7 @@ looks for errors of syntax.
 
 import re
 import sys
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cgt.compiler.library.marks import early
 
@@ -220,7 +220,7 @@ class Parser:
 
 
 class Regex:
-    """A pattern and its program. Being no record, it stays a constant wherever it is kept."""
+    """A pattern with its program. It is not a struct, so it always stays a constant."""
 
     def __init__(self, pattern: re.Pattern[str]) -> None:
         _require_short(len(pattern.pattern))
@@ -231,8 +231,8 @@ class Regex:
 
 
 @early
-def parsed(pattern: Any, flags: Any) -> Regex | str:
-    """The program of a pattern, or else why there is none."""
+def parsed(pattern: str | re.Pattern[str], flags: int) -> Regex | str:
+    """Compile a pattern, or return a message that says why it does not compile."""
     try:
         pattern = re.compile(pattern, flags)
         if not isinstance(pattern.pattern, str):
@@ -255,7 +255,7 @@ def number_of(regex: Regex, name: str) -> int:
 
 @early
 def parsed_template(regex: Regex, template: str) -> tuple[str | int, ...] | str:
-    """The texts and the numbers of the groups in a replacement, or else what is wrong with it."""
+    """Split a replacement into texts and group numbers, or return what is wrong with it."""
     try:
         regex.pattern.sub(template, "")
     except (re.error, IndexError) as error:

@@ -1,14 +1,13 @@
-"""Tuples, lists and deques."""
+"""Tuples, lists and deques, with sorting, and the lookups of NumPy arrays and enums."""
 
 import enum
 from collections import deque
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Collection, Iterable
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 from cgt.compiler.library import numpy_scalars
 from cgt.compiler.library.lookups import ABSENT
 from cgt.compiler.library.marks import recursive
-from cgt.compiler.library.object_primitives import has_custom_order, is_equal_item
 from cgt.compiler.library.primitives import (
     NOTHING,
     as_count,
@@ -18,7 +17,9 @@ from cgt.compiler.library.primitives import (
     each_case,
     frozen,
     give_up,
+    has_custom_order,
     index_of,
+    is_equal_item,
     is_flat,
     is_known,
     may_hold,
@@ -33,11 +34,24 @@ from cgt.compiler.library.primitives import (
     size,
     spend,
 )
+from cgt.compiler.library.protocols import Buffer, Comparable, T, U
 
 LONGEST = 1 << 24  # more items than the arena holds
 
+C = TypeVar("C", bound=Collection[object])
+B = TypeVar("B", bound=Buffer[Any])
+SortKey: TypeAlias = Callable[[T], Comparable]
 
-def collected(items: Iterable[Any], cls: type) -> Any:
+
+class _Mutable(Buffer[T], Protocol[T]):
+    """A list, a deque or a bytearray."""
+
+    def __getitem__(self, index: int, /) -> T: ...
+    def __mul__(self, times: int, /) -> Iterable[T]: ...
+    def extend(self, items: Iterable[T], /) -> None: ...
+
+
+def collected(items: Iterable[object], cls: type[B]) -> B:
     if is_flat(items):
         return copied(items, cls)
     result = new(cls)
@@ -46,41 +60,41 @@ def collected(items: Iterable[Any], cls: type) -> Any:
     return result
 
 
-def new_list(items: Any = NOTHING, /) -> Any:
+def new_list(items: Iterable[T] = NOTHING, /) -> list[T]:
     return new(list) if items is NOTHING else collected(items, list)
 
 
-def new_tuple(items: Any = (), /) -> Any:
+def new_tuple(items: Iterable[T] = (), /) -> tuple[T, ...]:
     return each_case(_as_tuple, items)
 
 
-def _as_tuple(items: Any) -> Any:
+def _as_tuple(items: Iterable[T]) -> tuple[T, ...]:
     if type(items) is tuple:
         return items
     return copied(items, tuple) if is_flat(items) else frozen(collected(items, list), tuple)
 
 
-def new_deque(iterable: Any = NOTHING, maxlen: Any = None) -> Any:
+def new_deque(iterable: Iterable[T] = NOTHING, maxlen: int | None = None) -> deque[T]:
     if maxlen is None:
         return new(deque) if iterable is NOTHING else collected(iterable, deque)
     if not is_known(maxlen):
         refuse("a deque compiles only if its `maxlen` is a constant")
     if as_count(maxlen) < 0:
         raise ValueError
-    result = new(deque, as_count(maxlen))
+    result: deque[T] = new(deque, as_count(maxlen))
     if iterable is not NOTHING:
         result.extend(iterable)
     return result
 
 
-def replaced(position: Any, index: int, value: Any) -> Any:
+def replaced(position: Iterable[T], index: int, value: T) -> tuple[T, ...]:
     entries = collected(position, list)
     entries[index] = value
     return frozen(entries, tuple)
 
 
 @recursive
-def are_equal(ones: Any, others: Any) -> bool:
+def are_equal(ones: Collection[T], others: Collection[T]) -> bool:
     if size(ones) != size(others):
         return False
     for index in range(size(ones)):
@@ -90,7 +104,7 @@ def are_equal(ones: Any, others: Any) -> bool:
 
 
 @recursive
-def are_in_order(relation: Callable[[Any, Any], Any], ones: Any, others: Any) -> Any:
+def are_in_order(relation: Callable[..., U], ones: Collection[T], others: Collection[T]) -> U:
     for index in range(min(size(ones), size(others))):
         one, other = at(ones, index), at(others, index)
         if not is_equal_item(one, other):
@@ -98,7 +112,7 @@ def are_in_order(relation: Callable[[Any, Any], Any], ones: Any, others: Any) ->
     return relation(size(ones), size(others))
 
 
-def stepped(sequence: Any, bounds: slice, cls: type) -> Any:
+def stepped(sequence: Collection[T], bounds: slice, cls: type[C]) -> C:
     result, count = copied(sequence, list), 0
     for index in range(*bounds.indices(size(sequence))):
         put(result, count, at(sequence, index))
@@ -107,7 +121,7 @@ def stepped(sequence: Any, bounds: slice, cls: type) -> Any:
     return frozen(result, cls)
 
 
-def set_slice(target: Any, bounds: slice, items: Iterable[Any]) -> None:
+def set_slice(target: Buffer[T], bounds: slice, items: Iterable[T]) -> None:
     count = size(target)
     start, stop, step = bounds.indices(count)
     given = collected(items, list)
@@ -132,7 +146,7 @@ def remove_at(container: Any, index: int) -> None:
     shorten(container, size(container) - 1)
 
 
-def popped(container: Any, if_empty: type[Exception]) -> Any:
+def popped(container: Buffer[T], if_empty: type[Exception]) -> T:
     if not size(container):
         raise if_empty
     item = at(container, size(container) - 1)
@@ -140,25 +154,20 @@ def popped(container: Any, if_empty: type[Exception]) -> Any:
     return item
 
 
-def refilled(container: Any, items: Iterable[Any]) -> Any:
-    shorten(container, 0)
-    for item in items:
-        push(container, item)
-    return container
-
-
-def repeated(sequence: Any, times: Any, cls: type) -> Any:
+def repeated(sequence: Collection[T], times: object, cls: type[C]) -> Any:
     if not isinstance(times, int):
         return NotImplemented
     if as_count(times) > LONGEST:
         give_up()
-    result = new(list)
+    result: list[T] = new(list)
     for _ in range(times):
         push_all(result, sequence)
     return frozen(result, cls)
 
 
-def in_order(items: Iterable[Any], /, *, key: Any = None, reverse: bool = False) -> Any:
+def in_order(
+    items: Iterable[T], /, *, key: SortKey[T] | None = None, reverse: bool = False
+) -> list[T]:
     result = collected(items, list)
     is_reversed = _as_flag(reverse)
     if key is None:
@@ -168,21 +177,21 @@ def in_order(items: Iterable[Any], /, *, key: Any = None, reverse: bool = False)
     return result
 
 
-def _as_flag(flag: Any) -> bool:
+def _as_flag(flag: object) -> bool:
     """Check `reverse`, of which only 0 and 1 mean the same in every version of Python."""
     if not 0 <= as_count(flag) <= 1:
         give_up()
     return bool(flag)
 
 
-def _keys_of(items: Any, key: Callable[[Any], Any]) -> Any:
-    keys = new(list)
+def _keys_of(items: Iterable[T], key: SortKey[T]) -> list[Comparable]:
+    keys: list[Comparable] = new(list)
     for item in items:
         push(keys, key(item))
     return keys
 
 
-def _sort(keys: Any, items: Any, reverse: bool) -> None:
+def _sort(keys: Any, items: Buffer[T] | None, reverse: bool) -> None:
     """Sort the keys in place, and move the items, if there are any, along with them."""
     if may_hold(keys, (set, frozenset)):
         refuse("sets have no order to be sorted by. Sort by a `key`, such as `sorted`")
@@ -194,13 +203,14 @@ def _sort(keys: Any, items: Any, reverse: bool) -> None:
         give_up()
 
 
-def _require_weak_order(keys: Any) -> None:
+def _require_weak_order(keys: list[Comparable]) -> None:
     """Give up unless `<` is a strict weak order of these ascending keys.
 
     All stable sorts agree under such an order. Under any other, Python's has a result of its own.
     """
     spend(size(keys) * size(keys))
-    ranks, rank = new(list), 0
+    ranks: list[int] = new(list)
+    rank = 0
     for index in range(size(keys)):
         if index and at(keys, index - 1) < at(keys, index):
             rank += 1
@@ -211,7 +221,7 @@ def _require_weak_order(keys: Any) -> None:
                 give_up()
 
 
-def _insertion_sort(keys: Any, items: Any, reverse: bool) -> None:
+def _insertion_sort(keys: list[Comparable], items: Any, reverse: bool) -> None:
     """Sort stably, in the way that is quickest for the few items of a game."""
     spend(size(keys) * size(keys) >> 2)
     for start in range(1, size(keys)):
@@ -227,8 +237,8 @@ def _insertion_sort(keys: Any, items: Any, reverse: bool) -> None:
             put(items, hole, item)
 
 
-def array_item(array: Any, index: Any) -> Any:
-    """Of a NumPy array that is a constant."""
+def array_item(array: Any, index: object) -> object:
+    """Index a NumPy array that is a constant."""
     if isinstance(index, tuple):
         if size(index) != 2:
             refuse("a NumPy array compiles with one or two whole numbers as its index")
@@ -238,14 +248,14 @@ def array_item(array: Any, index: Any) -> Any:
     return frozen(array, tuple)[index]
 
 
-def member_valued(cls: type[enum.Enum], value: Any) -> Any:
+def member_valued(cls: type[enum.Enum], value: object) -> enum.Enum:
     for member in cls:
         if member._value_ == value or member is value:
             return member
     return give_up()
 
 
-def member_named(cls: type[enum.Enum], name: str) -> Any:
+def member_named(cls: type[enum.Enum], name: str) -> enum.Enum:
     if name not in cls.__members__:
         raise KeyError
     return cls.__members__[name]
@@ -254,16 +264,18 @@ def member_named(cls: type[enum.Enum], name: str) -> Any:
 class Sequence:
     """The searches that tuples, lists and deques share with bytes."""
 
-    def __contains__(self: Any, item: Any) -> bool:
+    def __contains__(self: Collection[T], item: object) -> bool:
         return index_of(self, item) != ABSENT
 
-    def count(self: Any, item: Any, /) -> int:
+    def count(self: Collection[T], item: object, /) -> int:
         count = 0
         for index in range(size(self)):
             count += 1 if is_equal_item(at(self, index), item) else 0
         return count
 
-    def index(self: Any, item: Any, start: Any = None, stop: Any = None, /) -> int:
+    def index(
+        self: Collection[T], item: object, start: int | None = None, stop: int | None = None, /
+    ) -> int:
         if start is None and stop is None:
             first, found = 0, index_of(self, item)
         else:
@@ -277,14 +289,20 @@ class Sequence:
 class Objects(Sequence):
     """A sequence of any objects. Unlike bytes, it takes no None for a bound."""
 
-    def index(self: Any, item: Any, start: Any = NOTHING, stop: Any = NOTHING, /) -> int:
+    def index(
+        self: Collection[T],
+        item: object,
+        start: int | None = NOTHING,
+        stop: int | None = NOTHING,
+        /,
+    ) -> int:
         first = None if start is NOTHING else as_count(start)
         last = None if stop is NOTHING else as_count(stop)
         return Sequence.index(self, item, first, last)
 
 
 class Tuple(Objects):
-    def __mul__(self: Any, times: Any) -> Any:
+    def __mul__(self: Collection[T], times: object) -> object:
         return repeated(self, times, tuple)
 
     __rmul__ = __mul__
@@ -293,30 +311,30 @@ class Tuple(Objects):
 class Changing(Objects):
     """The methods that lists and deques share."""
 
-    def append(self: Any, item: Any, /) -> None:
+    def append(self: _Mutable[T], item: T, /) -> None:
         push(self, item)
 
-    def extend(self: Any, items: Iterable[Any], /) -> None:
+    def extend(self: _Mutable[T], items: Iterable[T], /) -> None:
         if is_flat(items):
             push_all(self, items)
         else:
             for item in items:
                 push(self, item)
 
-    def __iadd__(self: Any, items: Iterable[Any]) -> Any:
+    def __iadd__(self: _Mutable[T], items: Iterable[T]) -> _Mutable[T]:
         if isinstance(self, list) and hasattr(type(items), "__radd__"):
             give_up()  # Python tries that method first
         self.extend(items)
         return self
 
-    def insert(self: Any, index: int, item: Any, /) -> None:
+    def insert(self: _Mutable[T], index: int, item: T, /) -> None:
         place, _, _ = slice(as_count(index), None).indices(size(self))
         push(self, item)
         for later in range(size(self) - 1, place, -1):
             put(self, later, at(self, later - 1))
         put(self, place, item)
 
-    def pop(self: Any, index: Any = NOTHING, /) -> Any:
+    def pop(self: _Mutable[T], index: object = NOTHING, /) -> T:
         if index is not NOTHING:
             index = as_count(index)
             item = self[index]
@@ -324,22 +342,22 @@ class Changing(Objects):
             return item
         return popped(self, IndexError)
 
-    def remove(self: Any, item: Any, /) -> None:
+    def remove(self: _Mutable[T], item: T, /) -> None:
         remove_at(self, Sequence.index(self, item))
 
-    def reverse(self: Any) -> None:
+    def reverse(self: _Mutable[T]) -> None:
         for low in range(size(self) // 2):
             high, item = size(self) - 1 - low, at(self, low)
             put(self, low, at(self, high))
             put(self, high, item)
 
-    def clear(self: Any) -> None:
+    def clear(self: _Mutable[T]) -> None:
         shorten(self, 0)
 
-    def copy(self: Any) -> Any:
+    def copy(self: _Mutable[T]) -> _Mutable[T]:
         return copied(self, type(self))
 
-    def __delitem__(self: Any, index: Any) -> None:
+    def __delitem__(self: _Mutable[T], index: int | slice) -> None:
         if not isinstance(index, slice):
             Changing.pop(self, index)
         elif index.step is None:
@@ -350,16 +368,16 @@ class Changing(Objects):
 
 
 class List(Changing):
-    def __mul__(self: Any, times: Any) -> Any:
+    def __mul__(self: Any, times: object) -> object:
         return repeated(self, times, list)
 
     __rmul__ = __mul__
 
-    def __imul__(self: Any, times: Any) -> Any:
+    def __imul__(self: Any, times: object) -> object:
         set_slice(self, slice(None), self * times)
         return self
 
-    def sort(self: Any, *, key: Any = None, reverse: bool = False) -> None:
+    def sort(self: _Mutable[T], *, key: SortKey[T] | None = None, reverse: bool = False) -> None:
         is_reversed = _as_flag(reverse)
         if key is None:
             _sort(self, None, is_reversed)
@@ -376,69 +394,69 @@ class List(Changing):
         _sort(keys, self, is_reversed)
 
 
-def _is_overfull(queue: Any) -> bool:
+def _is_overfull(queue: Buffer[T]) -> bool:
     return setting_of(queue) is not None and size(queue) > setting_of(queue)
 
 
-def _snapshot(items: Iterable[Any]) -> Iterable[Any]:
+def _snapshot(items: Iterable[T]) -> Iterable[T]:
     """Copy a sequence, which may be the very deque that it is to extend."""
     return tuple(items) if is_flat(items) else items
 
 
 class Deque(Changing):
-    def append(self: Any, item: Any, /) -> None:
+    def append(self: _Mutable[T], item: T, /) -> None:
         push(self, item)
         if _is_overfull(self):
             drop_first(self)
 
-    def extend(self: Any, items: Iterable[Any], /) -> None:
+    def extend(self: _Mutable[T], items: Iterable[T], /) -> None:
         for item in _snapshot(items):
             Deque.append(self, item)
 
-    def insert(self: Any, index: int, item: Any, /) -> None:
+    def insert(self: _Mutable[T], index: int, item: T, /) -> None:
         Changing.insert(self, index, item)
         if _is_overfull(self):
             give_up()
 
-    def copy(self: Any) -> Any:
+    def copy(self: _Mutable[T]) -> deque[T]:
         return new_deque(self, setting_of(self))
 
-    def pop(self: Any) -> Any:  # type: ignore[override]
+    def pop(self: _Mutable[T]) -> T:  # type: ignore[override]
         return popped(self, IndexError)
 
-    def popleft(self: Any) -> Any:
+    def popleft(self: _Mutable[T]) -> T:
         if not size(self):
             raise IndexError
         item = at(self, 0)
         drop_first(self)
         return item
 
-    def appendleft(self: Any, item: Any, /) -> None:
+    def appendleft(self: _Mutable[T], item: T, /) -> None:
         Changing.insert(self, 0, item)
         if _is_overfull(self):
             popped(self, IndexError)
 
-    def extendleft(self: Any, items: Iterable[Any], /) -> None:
+    def extendleft(self: _Mutable[T], items: Iterable[T], /) -> None:
         for item in _snapshot(items):
             Deque.appendleft(self, item)
 
-    def rotate(self: Any, steps: int = 1, /) -> None:
+    def rotate(self: _Mutable[T], steps: int = 1, /) -> None:
         steps = as_count(steps)
         if size(self):
             for _ in range(-steps % size(self)):
                 push(self, Deque.popleft(self))
 
-    def __getitem__(self: Any, index: int) -> Any:
+    def __getitem__(self: _Mutable[T], index: int) -> T:
         return section(self, 0, size(self))[as_count(index)]
 
-    def __setitem__(self: Any, index: int, item: Any) -> None:
+    def __setitem__(self: _Mutable[T], index: int, item: T) -> None:
         index = as_count(index)
         if not -size(self) <= index < size(self):
             raise IndexError
         put(self, index % size(self), item)
 
-    def __delitem__(self: Any, index: int) -> None:
+    def __delitem__(self: _Mutable[T], index: int | slice) -> None:
         Changing.pop(self, index)
 
-    def __eq__(self: Any, other: Any) -> Any:
+    def __eq__(self: _Mutable[T], other: object) -> bool:
         return are_equal(self, other) if isinstance(other, deque) else NotImplemented

@@ -1,8 +1,8 @@
 """The methods of strings."""
 
 import sys
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, SupportsIndex, TypeAlias
 
 from cgt.compiler.library.lookups import ABSENT
 from cgt.compiler.library.marks import early
@@ -29,9 +29,11 @@ from cgt.compiler.library.sequences import are_equal, repeated
 SPACES = " \t\n\r\x0b\x0c\x1c\x1d\x1e\x1f"
 TO_LOWER = ord("a") - ord("A")
 
+Bound: TypeAlias = SupportsIndex | None
+
 
 def is_plain(code: int) -> bool:
-    """Whether a character is ASCII, or a symbol that is no letter, digit or space."""
+    """Say whether a character is ASCII, or a symbol that is no letter, digit or space."""
     return code < 0x80 or code == 0xB7 or 0x2190 <= code < 0x2460 or 0x2500 <= code < 0x2776
 
 
@@ -74,7 +76,7 @@ def _swapped(character: str) -> str:
     return chr(ord(character) ^ TO_LOWER) if _is_letter(character) else character
 
 
-def _each_changed(text: str, change: Callable[[str], str]) -> Any:
+def _each_changed(text: str, change: Callable[[str], str]) -> str:
     if is_char(text):
         return change(text)
     result = copied(text, list)
@@ -87,8 +89,8 @@ def _are_all(text: str, test: Callable[[str], bool]) -> bool:
     return size(text) > 0 and all(test(character) for character in text)
 
 
-def _text(value: Any) -> Any:
-    """The same value, which must be a string. A subclass may have methods of its own."""
+def _text(value: object) -> str:
+    """Return a value, and trap unless it is exactly a `str`: a subclass may override methods."""
     if not isinstance(value, str) or type(value) is not str:
         give_up()
     return value
@@ -107,7 +109,8 @@ def _find(text: str, part: str, start: int) -> int:
     return ABSENT
 
 
-def _window(text: str, start: Any, stop: Any) -> tuple[str, int]:
+def _window(text: str, start: Bound, stop: Bound) -> tuple[str, int]:
+    """Return the part of a text that a search covers, and the index at which that begins."""
     if start is None and stop is None:
         return text, 0
     if start is not None and as_count(start) > size(text):
@@ -123,34 +126,34 @@ def _is_stripped(character: str, characters: str | None) -> bool:
 
 
 @early
-def _as_characters(table: dict[Any, Any]) -> dict[str, str] | None:
-    """A translation table, if it turns each character into one other."""
+def _as_characters(table: Mapping[int, object]) -> dict[str, str] | None:
+    """Convert a translation table that maps characters one to one. Return None for any other."""
     pairs = {_as_character(key): _as_character(to) for key, to in table.items() if type(key) is int}
     is_whole = len(pairs) == len(table) and all(pairs) and all(pairs.values())
     return pairs if is_whole else None
 
 
-def _as_character(value: Any) -> str:
-    """The character that an entry of a translation table stands for, or else an empty string."""
+def _as_character(value: object) -> str:
+    """Return the character that an entry of a translation table stands for, or else ""."""
     if type(value) is int and 0 <= value <= sys.maxunicode:
         return chr(value)
     return value if type(value) is str and len(value) == 1 else ""
 
 
-def _margin(text: str, width: int, fill: str) -> Any:
+def _margin(text: str, width: SupportsIndex, fill: str) -> str:
     return chr(ord(fill)) * (as_count(width) - size(text))
 
 
-class String:
-    def __contains__(self: Any, part: Any) -> bool:
+class String(str):
+    def __contains__(self, part: Any) -> bool:
         return (index_of(self, part) if is_char(part) else _find(self, part, 0)) != ABSENT
 
-    def __mul__(self: Any, times: Any) -> Any:
+    def __mul__(self, times: object) -> Any:
         return repeated(self, times, str)
 
     __rmul__ = __mul__
 
-    def count(self: Any, part: str, start: Any = None, stop: Any = None, /) -> int:
+    def count(self, part: str, start: Bound = None, stop: Bound = None, /) -> int:
         text, _ = _window(self, start, stop)
         count = 0
         if is_char(part):
@@ -163,55 +166,61 @@ class String:
             index = _find(text, part, index + max(size(part), 1))
         return count
 
-    def find(self: Any, part: str, start: Any = None, stop: Any = None, /) -> int:
+    def find(self, part: str, start: Bound = None, stop: Bound = None, /) -> int:
         text, first = _window(self, start, stop)
         index = index_of(text, part) if is_char(part) else _find(text, part, 0)
         return ABSENT if index == ABSENT else first + index
 
-    def rfind(self: Any, part: str, start: Any = None, stop: Any = None, /) -> int:
+    def rfind(self, part: str, start: Bound = None, stop: Bound = None, /) -> int:
         text, first = _window(self, start, stop)
         for index in range(size(text) - size(_text(part)), -1, -1):
             if _stands_at(text, part, index):
                 return first + index
         return ABSENT
 
-    def index(self: Any, part: str, start: Any = None, stop: Any = None, /) -> int:
+    def index(self, part: str, start: Bound = None, stop: Bound = None, /) -> int:
         if (index := String.find(self, part, start, stop)) == ABSENT:
             raise ValueError
         return index
 
-    def rindex(self: Any, part: str, start: Any = None, stop: Any = None, /) -> int:
+    def rindex(self, part: str, start: Bound = None, stop: Bound = None, /) -> int:
         if (index := String.rfind(self, part, start, stop)) == ABSENT:
             raise ValueError
         return index
 
-    def startswith(self: Any, parts: Any, start: Any = None, stop: Any = None, /) -> bool:
+    def startswith(
+        self, parts: str | tuple[str, ...], start: Bound = None, stop: Bound = None, /
+    ) -> bool:
         text, _ = _window(self, start, stop)
         for part in parts if isinstance(parts, tuple) else (parts,):
             if size(_text(part)) <= size(text) and _stands_at(text, part, 0):
                 return True
         return False
 
-    def endswith(self: Any, parts: Any, start: Any = None, stop: Any = None, /) -> bool:
+    def endswith(
+        self, parts: str | tuple[str, ...], start: Bound = None, stop: Bound = None, /
+    ) -> bool:
         text, _ = _window(self, start, stop)
         for part in parts if isinstance(parts, tuple) else (parts,):
             if size(_text(part)) <= size(text) and _stands_at(text, part, size(text) - size(part)):
                 return True
         return False
 
-    def removeprefix(self: Any, part: str, /) -> Any:
+    def removeprefix(self, part: str, /) -> str:
         return self[size(part) :] if _text(self).startswith(_text(part)) else self
 
-    def removesuffix(self: Any, part: str, /) -> Any:
+    def removesuffix(self, part: str, /) -> str:
         return self[: size(self) - size(part)] if _text(self).endswith(_text(part)) else self
 
-    def replace(self: Any, old: str, new_: str, count: int = -1, /) -> Any:
+    def replace(self, old: str, new_: str, count: SupportsIndex = -1, /) -> str:
         count = as_count(count)
         if is_char(old) and is_char(new_) and is_known(count) and count == -1:
             return _each_changed(self, lambda character: new_ if character == old else character)
         if not size(_text(old)):
             give_up()
-        result, start, replacement = new(list), 0, _text(new_)
+        result: list[str] = new(list)
+        start = 0
+        replacement = _text(new_)
         while count != 0 and (index := _find(self, old, start)) != ABSENT:
             push_all(result, section(self, start, index))
             push_all(result, replacement)
@@ -219,22 +228,23 @@ class String:
         push_all(result, section(self, start, size(self)))
         return frozen(result, str)
 
-    def translate(self: Any, table: Any, /) -> Any:
+    def translate(self, table: object, /) -> str:
         if type(table) is not dict:  # a subclass may answer for a key that it lacks
             refuse("translate() compiles only with a plain dict, such as `str.maketrans` gives")
         if is_known(table) and (pairs := _as_characters(table)) is not None:
             return _each_changed(self, lambda character: pairs.get(character, character))
-        result = new(list)
+        result: list[str] = new(list)
         for character in _text(self):
             to = table.get(ord(character), character)
             if to is not None:
                 push_all(result, chr(to) if isinstance(to, int) else _text(to))
         return frozen(result, str)
 
-    def join(self: Any, parts: Iterable[str], /) -> Any:
+    def join(self, parts: Iterable[str], /) -> str:
         if is_known(self) and not self and holds_chars(parts):
             return copied(parts, str)
-        result, is_first = new(list), True
+        result: list[str] = new(list)
+        is_first = True
         for part in parts:
             if not is_first and size(self):
                 push_all(result, self)
@@ -242,8 +252,10 @@ class String:
             is_first = False
         return frozen(result, str)
 
-    def split(self: Any, sep: str | None = None, maxsplit: int = -1) -> Any:
-        result, start, maxsplit = new(list), 0, as_count(maxsplit)
+    def split(self, sep: str | None = None, maxsplit: SupportsIndex = -1) -> list[str]:
+        result: list[str] = new(list)
+        start = 0
+        maxsplit = as_count(maxsplit)
         if sep is None:
             if maxsplit >= 0:
                 give_up()
@@ -261,96 +273,96 @@ class String:
         push(result, section(self, start, size(self)))
         return result
 
-    def rsplit(self: Any, sep: str | None = None, maxsplit: int = -1) -> Any:
+    def rsplit(self, sep: str | None = None, maxsplit: SupportsIndex = -1) -> list[str]:
         parts = _text(self)[::-1].split(None if sep is None else _text(sep)[::-1], maxsplit)
         return [part[::-1] for part in reversed(parts)]
 
-    def splitlines(self: Any) -> Any:
+    def splitlines(self) -> list[str]:  # type: ignore[override]
         if not all(character == "\n" or chr(_code(character)) >= " " for character in self):
             give_up()
         lines = self.split("\n")
         return lines if lines[-1] else lines[:-1]
 
-    def partition(self: Any, sep: str, /) -> tuple[str, str, str]:
+    def partition(self, sep: str, /) -> tuple[str, str, str]:
         parts = _text(self).split(_text(sep), 1)
         return (parts[0], sep, parts[1]) if size(parts) == 2 else (self, "", "")
 
-    def rpartition(self: Any, sep: str, /) -> tuple[str, str, str]:
+    def rpartition(self, sep: str, /) -> tuple[str, str, str]:
         if not size(_text(sep)):
             raise ValueError
         index = _text(self).rfind(sep)
         return ("", "", self) if index == ABSENT else (self[:index], sep, self[index + size(sep) :])
 
-    def lstrip(self: Any, characters: str | None = None, /) -> Any:
+    def lstrip(self, characters: str | None = None, /) -> str:
         start, characters = 0, characters if characters is None else _text(characters)
         while start < size(self) and _is_stripped(at(self, start), characters):
             start += 1
         return section(self, start, size(self))
 
-    def rstrip(self: Any, characters: str | None = None, /) -> Any:
+    def rstrip(self, characters: str | None = None, /) -> str:
         stop, characters = size(self), characters if characters is None else _text(characters)
         while stop and _is_stripped(at(self, stop - 1), characters):
             stop -= 1
         return section(self, 0, stop)
 
-    def strip(self: Any, characters: str | None = None, /) -> Any:
+    def strip(self, characters: str | None = None, /) -> str:
         return _text(self).lstrip(characters).rstrip(characters)
 
-    def ljust(self: Any, width: int, fill: str = " ", /) -> Any:
+    def ljust(self, width: SupportsIndex, fill: str = " ", /) -> str:
         return self + _margin(self, width, fill)
 
-    def rjust(self: Any, width: int, fill: str = " ", /) -> Any:
+    def rjust(self, width: SupportsIndex, fill: str = " ", /) -> str:
         return _margin(self, width, fill) + self
 
-    def center(self: Any, width: int, fill: str = " ", /) -> Any:
+    def center(self, width: SupportsIndex, fill: str = " ", /) -> str:
         width = as_count(width)
         margin = max(width - size(self), 0)
         return self.rjust(size(self) + margin // 2 + (margin & width & 1), fill).ljust(width, fill)
 
-    def zfill(self: Any, width: int, /) -> Any:
+    def zfill(self, width: SupportsIndex, /) -> str:
         if _text(self).startswith(("+", "-")):
             return self[0] + self[1:].rjust(as_count(width) - 1, "0")
         return self.rjust(width, "0")
 
-    def upper(self: Any) -> Any:
+    def upper(self) -> str:
         return _each_changed(self, _upper)
 
-    def lower(self: Any) -> Any:
+    def lower(self) -> str:
         return _each_changed(self, _lower)
 
-    def swapcase(self: Any) -> Any:
+    def swapcase(self) -> str:
         return _each_changed(self, _swapped)
 
-    def capitalize(self: Any) -> Any:
+    def capitalize(self) -> str:
         return self[:1].upper() + self[1:].lower()
 
-    def title(self: Any) -> Any:
+    def title(self) -> str:
         result = copied(self, list)
         for index in range(size(self)):
             is_inside = index > 0 and _is_letter(at(self, index - 1))
             put(result, index, _lower(at(self, index)) if is_inside else _upper(at(self, index)))
         return frozen(result, str)
 
-    def isupper(self: Any) -> bool:
+    def isupper(self) -> bool:
         if is_char(self):
             return _is_upper(self)
         return any(map(_is_upper, self)) and not any(map(_is_lower, self))
 
-    def islower(self: Any) -> bool:
+    def islower(self) -> bool:
         if is_char(self):
             return _is_lower(self)
         return any(map(_is_lower, self)) and not any(map(_is_upper, self))
 
-    def isalpha(self: Any) -> bool:
+    def isalpha(self) -> bool:
         return _are_all(self, _is_letter)
 
-    def isdigit(self: Any) -> bool:
+    def isdigit(self) -> bool:
         return _are_all(self, _is_digit)
 
-    def isalnum(self: Any) -> bool:
+    def isalnum(self) -> bool:
         return _are_all(self, lambda character: _is_letter(character) or _is_digit(character))
 
-    def isspace(self: Any) -> bool:
+    def isspace(self) -> bool:
         return _are_all(self, _is_space)
 
     casefold, isdecimal, isnumeric = lower, isdigit, isdigit

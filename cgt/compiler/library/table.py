@@ -17,7 +17,6 @@ import types
 import typing
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any
 
 from cgt import protocol
 from cgt.compiler.library import (
@@ -37,7 +36,7 @@ from cgt.compiler.library import (
     sets,
 )
 
-FUNCTIONS: dict[Any, Callable[..., Any]] = {
+FUNCTIONS: dict[object, Callable[..., object]] = {
     abs: arithmetic.absolute,
     all: iterators.are_all,
     any: iterators.is_any,

@@ -1,11 +1,12 @@
-"""Sets as unsorted runs of items, which is quickest where the rules cannot see their order."""
+"""Sets as unsorted sequences, which is quickest where the rules cannot observe their order."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator
 
 from cgt.compiler.library.lookups import ABSENT
 from cgt.compiler.library.marks import recursive
 from cgt.compiler.library.primitives import (
+    any_order,
+    are_one,
     at,
     copied,
     each_case,
@@ -17,34 +18,35 @@ from cgt.compiler.library.primitives import (
     push,
     push_all,
     put,
+    require_hash,
     shorten,
     size,
     spend,
 )
-from cgt.compiler.library.set_primitives import any_order, are_one, require_hash
+from cgt.compiler.library.protocols import Buffer, T
 
 SETS = (set, frozenset)
 
-# Questions, which serve for sets of both kinds
+# Searches, which serve ordered sets too
 
 
-def find(items: Any, item: Any) -> int:
+def find(items: Collection[T], item: object) -> int:
     """Give the index of an item, or ABSENT."""
     require_hash(item)
     return index_of(items, item)
 
 
 @recursive
-def is_within(ones: Any, others: Any) -> bool:
+def is_within(ones: Collection[T], others: Collection[T]) -> bool:
     for index in range(size(ones)):
         if index_of(others, at(any_order(ones), index)) == ABSENT:
             return False
     return True
 
 
-def among(items: Iterable[Any], wanted: Any) -> Iterator[Any]:
+def among(items: Iterable[T], wanted: Collection[T]) -> Iterator[T]:
     """Yield the items that are in a set. Like Python, stop reading once all of it has been met."""
-    met = new(list)
+    met: list[int] = new(list)
     for item in items:
         index = find(wanted, item)
         if index != ABSENT and index not in met:
@@ -57,34 +59,34 @@ def among(items: Iterable[Any], wanted: Any) -> Iterator[Any]:
 # Changes in place
 
 
-def add(target: Any, item: Any) -> None:
+def add(target: Buffer[T], item: T) -> None:
     expect(target, item)
     spend(size(target) >> 2)
     if find(target, item) == ABSENT:
         push(target, item)
 
 
-def remove(target: Any, index: int) -> None:
+def remove(target: Buffer[T], index: int) -> None:
     put(target, index, at(any_order(target), size(target) - 1))
     shorten(target, size(target) - 1)
 
 
-def refill(target: Any, source: Any) -> None:
+def refill(target: Buffer[T], source: Collection[T]) -> None:
     shorten(target, 0)
     push_all(target, any_order(source))
 
 
-def update(target: Any, items: Any) -> None:
+def update(target: Buffer[T], items: Iterable[T]) -> None:
     for item in any_order(items) if isinstance(items, SETS) else items:
         add(target, item)
 
 
-def fill(result: Any, items: Any) -> None:
+def fill(result: Buffer[T], items: Iterable[T]) -> None:
     """Update a set that the rules cannot see yet, so that the items may come in any order."""
     update(result, items)
 
 
-def difference_update(target: Any, items: Any) -> None:
+def difference_update(target: Buffer[T], items: Iterable[T]) -> None:
     if isinstance(items, SETS) and are_one(target, items):
         shorten(target, 0)
         return
@@ -98,20 +100,19 @@ def difference_update(target: Any, items: Any) -> None:
 # New sets
 
 
-def new_set(items: Iterable[Any]) -> Any:
+def new_set(items: Iterable[T]) -> set[T]:
     return each_case(_new_set, items)
 
 
-def _new_set(items: Any) -> Any:
+def _new_set(items: Iterable[T]) -> set[T]:
     if isinstance(items, SETS):
         return copied(any_order(items), set)
-    result = new(set)
+    result: set[T] = new(set)
     fill(result, items)
     return result
 
 
-def union(ones: Any, others: Any) -> Any:
-    """`others` is a tuple of iterables."""
+def union(ones: Collection[T], others: tuple[Iterable[T], ...]) -> set[T]:
     result = new_set(ones)
     for items in others:
         if size(others) == 1 and isinstance(items, SETS):  # whose items differ from one another
@@ -124,7 +125,7 @@ def union(ones: Any, others: Any) -> Any:
     return result
 
 
-def intersection(ones: Any, items: Any) -> Any:
+def intersection(ones: Collection[T], items: Iterable[T]) -> set[T]:
     if not isinstance(items, SETS):
         return new_set(among(items, ones))
     # Of two equal items, such as 1 and 1.0, Python keeps the smaller set's, or the second.
@@ -134,7 +135,7 @@ def intersection(ones: Any, items: Any) -> Any:
     return _kept(items, ones, True)
 
 
-def difference(ones: Any, items: Any) -> Any:
+def difference(ones: Collection[T], items: Iterable[T]) -> set[T]:
     if isinstance(items, SETS):
         return _kept(ones, items, False)
     result = new_set(ones)
@@ -142,14 +143,14 @@ def difference(ones: Any, items: Any) -> Any:
     return result
 
 
-def symmetric_difference(ones: Any, items: Any) -> Any:
+def symmetric_difference(ones: Collection[T], items: Iterable[T]) -> set[T]:
     others = new_set(items)
     result = _kept(ones, others, False)
     push_all(result, any_order(_kept(others, ones, False)))
     return result
 
 
-def _kept(items: Any, others: Any, if_among: bool) -> Any:
+def _kept(items: Collection[T], others: Collection[T], if_among: bool) -> set[T]:
     """Make a set of the items that are among the others, or of those that are not."""
     listed = any_order(items)
     result, count = copied(listed, set), 0

@@ -32,7 +32,7 @@ from cgt.compiler.front.types import (
     known,
     record,
 )
-from cgt.compiler.library import object_primitives
+from cgt.compiler.library import marks
 from cgt.compiler.library import primitives as own
 
 NAMED_TUPLE: Any = Arguments  # any will do, to find the code that they all share
@@ -41,9 +41,7 @@ ALWAYS_THERE = (*members.BINDING, staticmethod, classmethod, GetSetDescriptorTyp
 PLAIN_CLASSES = frozenset(
     {NoneType, bool, int, float, str, bytes, tuple, list, set, frozenset, dict, Iterable, Iterator}
 )
-CUSTOM_ORDER = object_primitives.classes_where(
-    partial(comparisons.overrides, names=members.COMPARISONS)
-)
+CUSTOM_ORDER = marks.classes_where(partial(comparisons.overrides, names=members.COMPARISONS))
 
 
 @writes(len, splits=1)
@@ -90,24 +88,24 @@ def _ask_for_class(state: State) -> None:
     state.facts.ask_for_class()
 
 
-@writes(object_primitives.is_equal_item)
+@writes(own.is_equal_item)
 def _is_equal_item(state: State, one: Value, other: Value) -> Value:
     return boolean(comparisons.equal(state, one, other))
 
 
-@writes(object_primitives.has_custom_order)
+@writes(own.has_custom_order)
 def _has_custom_order(_: State, value: Value) -> Value:
     return known(may_hold(value.type, CUSTOM_ORDER))
 
 
-@writes(object_primitives.stamp_of, splits=1)
+@writes(own.stamp_of, splits=1)
 def _stamp_of(state: State, container: Value) -> Value:
     if not memory.has_items(container):
         state.mistake(f"a {container.cls.__name__} is no container")
     return state.integer(memory.stamp_of(state, container))
 
 
-@writes(object_primitives.is_resumable)
+@writes(own.is_resumable)
 def _is_resumable(state: State) -> Value:
     # A library generator that is kept resumes those that are inlined in it, even after their end.
     frame = state.frame
@@ -116,7 +114,7 @@ def _is_resumable(state: State) -> Value:
     return known(frame.source.is_library and frame.outline is not None)
 
 
-def _classes_in(state: State, wanted: Any) -> list[type]:
+def _classes_in(state: State, wanted: object) -> list[type]:
     """List the classes in the second argument of `isinstance`."""
     if isinstance(wanted, tuple | UnionType) or get_origin(wanted) is Union:
         listed = wanted if isinstance(wanted, tuple) else get_args(wanted)
@@ -254,7 +252,9 @@ def _replace_in_dataclass(state: State, original: Value, /, **changes: Value) ->
     return objects.replace_in_dataclass(state, original, changes)
 
 
-def _writes_operator(function: Any, write: Callable[[State, str, Value, Value], Value]) -> None:
+def _writes_operator(
+    function: Callable[..., object], write: Callable[[State, str, Value, Value], Value]
+) -> None:
     name = function.__name__.rstrip("_")
     writes(function)(lambda state, a, b, /: write(state, name, a, b))
 

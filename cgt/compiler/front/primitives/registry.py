@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from types import BuiltinFunctionType, CodeType, FunctionType, WrapperDescriptorType
-from typing import Any
 
 from cgt.compiler import ir
 from cgt.compiler.front import (
@@ -20,10 +19,13 @@ from cgt.compiler.front.types import (
 from cgt.compiler.ir import WORD
 from cgt.compiler.library import primitives as own
 
+Writer = Callable[..., Value | None]
+"""Emits an intrinsic's IR. It takes the state, and then a value for each argument."""
+
 
 @dataclass
 class Primitive:
-    write: Callable[..., Value | None]
+    write: Writer
     splits: int = 0  # how many of its first arguments it takes one type at a time
     is_eager: bool = False  # whether it is as good as folding for constants
 
@@ -51,19 +53,20 @@ class Primitive:
         return state.split(given[at], with_one)
 
 
-PRIMITIVES: dict[Any, Primitive] = {}
+PRIMITIVES: dict[object, Primitive] = {}
 PLAIN_CALLABLES = (type, FunctionType, BuiltinFunctionType, WrapperDescriptorType, CodeType)
 
 
-def primitive_for(function: Any) -> Primitive | None:
+def primitive_for(function: object) -> Primitive | None:
     # Each named tuple has its own `_replace` and `_make`, but all with the same code.
-    is_shared = isinstance(function, FunctionType) and function.__name__ in ("_replace", "_make")
-    key = function.__code__ if is_shared else function
+    key = function
+    if isinstance(function, FunctionType) and function.__name__ in ("_replace", "_make"):
+        key = function.__code__
     return PRIMITIVES.get(key) if isinstance(key, PLAIN_CALLABLES) else None
 
 
-def writes(*functions: Any, splits: int = 0) -> Callable[[Callable[..., Any]], None]:
-    def register(write: Callable[..., Any]) -> None:
+def writes(*functions: object, splits: int = 0) -> Callable[[Writer], None]:
+    def register(write: Writer) -> None:
         for function in functions:
             is_eager = (
                 function in (len, isinstance) or getattr(function, "__module__", "") == own.__name__

@@ -19,8 +19,7 @@ from cgt.compiler.front.types import (
     known,
 )
 from cgt.compiler.ir import POINTER, Operand
-from cgt.compiler.library import primitives
-from cgt.compiler.library import set_primitives as own
+from cgt.compiler.library import primitives as own
 
 
 @writes(own.built)
@@ -74,7 +73,7 @@ def _require_hash(state: State, key: Value) -> None:
         state.trap(ir.INEXACT)
 
 
-@writes(primitives.index_of_key, splits=2)
+@writes(own.index_of_key, splits=2)
 def _index_of_key(state: State, container: Value, key: Value) -> Value:
     is_probe = key.cls is set and container.cls in classes.SETS  # which Python takes as frozen
     if not is_probe:

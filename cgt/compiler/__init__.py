@@ -1,4 +1,4 @@
-"""Compile a game's rules, and the solvers' kernels, from Python to machine code.
+"""A just-in-time compiler from Python to machine code, for games' rules and solvers' kernels.
 
 docs/compiler.md describes the parts. Only `policy` and `source` are cheap to import.
 """

@@ -1,4 +1,4 @@
-"""Write the instructions of one function, working out at once those on constants."""
+"""The IR builder: it appends instructions to a function, and folds those on constants."""
 
 import operator
 from collections.abc import Callable, Sequence
@@ -44,11 +44,13 @@ class Builder:
         return block
 
     def do(self, operation: str, *operands: Operand, detail: object = None) -> None:
+        """Append an instruction that has no result."""
         self.block.instructions.append(Instruction(operation, (), operands, detail))
 
     def compute(
         self, operation: str, kind: Kind, *operands: Operand, detail: object = None
     ) -> Operand:
+        """Append an instruction that has one result, and return its register."""
         result = self.register(kind)
         self.block.instructions.append(Instruction(operation, (result,), operands, detail))
         return result
@@ -56,6 +58,7 @@ class Builder:
     def compute_all(
         self, operation: str, kinds: Sequence[Kind], *operands: Operand, detail: object = None
     ) -> tuple[Operand, ...]:
+        """Append an instruction that has any number of results."""
         results = tuple(map(self.register, kinds))
         self.block.instructions.append(Instruction(operation, results, operands, detail))
         return results
@@ -83,6 +86,7 @@ class Builder:
         return self.compute("compare", BIT, left, right, detail=relation)
 
     def both(self, left: Operand, right: Operand) -> Operand:
+        """Return the logical `and` of two bits."""
         if left.value is not None:
             return right if left.value else left
         if right.value is not None:
@@ -100,7 +104,7 @@ class Builder:
         return self.compute("select", yes.kind, condition, yes, no)
 
     def resize(self, number: Operand, kind: Kind, signed: bool = True) -> Operand:
-        """The same number in more bits, or its low bits."""
+        """Extend an int to more bits, or truncate it to fewer."""
         if number.kind == kind:
             return number
         if number.value is not None and 0 <= number.value < SMALL and kind != BIT:
@@ -126,11 +130,11 @@ class Builder:
         self.do("store", value, self.offset(pointer, at), detail=region)
 
     def allocate(self, size: Operand) -> Operand:
-        """So many bytes of the arena."""
+        """Allocate `size` bytes of the arena, and return a pointer to them."""
         assert size.kind == WORD
         return self.compute("allocate", POINTER, size)
 
-    # Leaving
+    # Control flow
 
     def guard(self, condition: Operand, reason: int) -> None:
         """Trap unless the condition holds."""

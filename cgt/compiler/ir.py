@@ -1,6 +1,6 @@
-"""The intermediate representation: functions of blocks, in static single assignment form.
+"""The intermediate representation (IR): functions of basic blocks, in SSA form.
 
-It knows machine values only. Python's types are gone, and each check is an instruction.
+It has only machine types. Python's types are gone, and each run-time check is an instruction.
 `print(module)` shows it, and docs/compiler.md lists the operations.
 """
 
@@ -11,7 +11,7 @@ from enum import Enum
 from typing import Any, NamedTuple, TypeAlias
 
 Kind: TypeAlias = str
-"""What a register holds: one of the names below, or "i" and any other number of bits."""
+"""The machine type of a register: one of the names below, or "i" and any number of bits."""
 
 BIT, SHORT, WORD, REAL, POINTER = "i1", "i32", "i64", "double", "ptr"
 
@@ -54,7 +54,7 @@ TRUE, FALSE = constant(BIT, 1), constant(BIT, 0)
 
 
 class Region(Enum):
-    """Memory of one region is never reached as that of another, which frees the optimiser."""
+    """An alias class. Accesses in different regions never overlap, which helps the optimiser."""
 
     ITEMS = "items"  # of a sequence
     HEADER = "header"  # of a container that can grow
@@ -78,7 +78,7 @@ class Instruction(NamedTuple):
 
 @dataclass(eq=False)
 class Block:
-    """A jump passes the parameters. The last instruction leaves the block."""
+    """A basic block. Its parameters serve as phi nodes: each jump to it passes their values."""
 
     name: str
     parameters: list[Operand] = field(default_factory=list)
@@ -88,7 +88,7 @@ class Block:
 class Role(Enum):
     ENTRY = "entry"  # called from outside: returns a word, which is negative after a trap
     INNER = "function"  # called from within the module
-    RESUMABLE = "generator"  # takes its own record, and keeps its registers between calls
+    RESUMABLE = "generator"  # takes its own frame, and keeps its registers between calls
 
 
 @dataclass(eq=False)
@@ -109,10 +109,10 @@ class Function:
 
 SLACK = 32  # bytes past its end that a `copy` may read, and may write
 
-# The record of a generator, in bytes: its code, where it stopped, and three pointers.
+# The offsets in a generator's frame: its code, where it stopped, and three pointers.
 CODE, STATE, YIELDED, ARGUMENTS, REGISTERS, GENERATOR_BYTES = range(0, 48, 8)
 
-# Why compiled code gives up. A trap returns the complement of its index in `Module.reasons`.
+# The reasons for a trap. A trap returns the complement of its index in `Module.reasons`.
 OVERFLOW, RAISED, ARENA_FULL, NO_FUEL, TOO_DEEP, MISFIT, INEXACT = range(7)
 REASONS = (
     "a number outgrows the widest ints",
@@ -126,7 +126,7 @@ REASONS = (
 
 
 def may_skip_code(reason: int) -> bool:
-    """Whether a trap may stand in the place of code, and not just guard code that follows it."""
+    """Say whether a trap may replace code that was never emitted, and not only guard code."""
     return reason not in (OVERFLOW, ARENA_FULL, NO_FUEL, TOO_DEEP, MISFIT)
 
 
@@ -138,8 +138,8 @@ class Module:
     held: list[object] = field(default_factory=list)  # memory that the code points into
     int_bits: int = 64
     asks_for_classes: bool = False  # whether the code could tell True from 1
-    has_blurred: bool = False  # whether it may pack True as 1, unless it could
-    keeps_set_order: bool = False  # whether it could see the order of a set
+    has_blurred: bool = False  # whether packing coerces types, such as True to 1
+    keeps_set_order: bool = False  # whether the code could observe the order of a set
 
     def __str__(self) -> str:
         tables = [f"table {name}: {len(content)} bytes" for name, content in self.tables.items()]

@@ -1,4 +1,4 @@
-"""Compile some functions, and call them on ints, floats and NumPy arrays."""
+"""Compile some functions, and call them on ints and NumPy arrays."""
 
 import functools
 import os
@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cgt.compiler.back.machine import Context, Machine
+from cgt.compiler.back.machine import Context, MachineCode
 from cgt.compiler.front.translate import Entry, translate
 from cgt.compiler.source import NotCompiled
 from cgt.runtime import compilers
@@ -27,7 +27,11 @@ _SPECIALISING = threading.Lock()
 
 
 class Program:
-    """An entry returns a number, 0 or more; or, after a trap, a negative one."""
+    """Some entries, compiled together to machine code.
+
+    Ints have at least `int_bits` bits. With `wraps`, which is for kernels, they wrap round and
+    never trap. `is_thorough` selects LLVM's full optimisation. Raises NotCompiled on failure.
+    """
 
     def __init__(
         self,
@@ -43,7 +47,7 @@ class Program:
             self._module = translate(entries, int_bits, wraps)
             if os.environ.get("CGT_SHOW_IR"):
                 print(self._module, file=sys.stderr)
-            self._adopt(Machine(self._module, is_thorough))
+            self._adopt(MachineCode(self._module, is_thorough))
         except (NotCompiled, MemoryError):
             raise
         except Exception as error:  # a fault of the compiler's need not stop the solve
@@ -52,22 +56,25 @@ class Program:
         self.has_blurred = self._module.has_blurred
         self.keeps_set_order = self._module.keeps_set_order
 
-    def _adopt(self, machine: Machine) -> None:
+    def _adopt(self, machine: MachineCode) -> None:
         self._machine = machine
         self._functions = {name: machine.function(name) for name in self._names}
 
     def improve(self, limits: Limits) -> None:
-        """Optimise it thoroughly, now that it has proved to run long. Its addresses change."""
+        """Recompile with full optimisation, which changes the addresses of the entries."""
         self.is_thorough = True
-        self._spare = self._machine  # another thread may still be in it
-        with limits.compiling(), suppress(RuntimeError):  # LLVM's; then the old code serves
-            self._adopt(limits.wait_for(lambda: Machine(self._module, is_thorough=True)))
+        self._spare = self._machine  # another thread may still be running it
+        with limits.compiling(), suppress(RuntimeError):  # if LLVM fails, keep the old code
+            self._adopt(limits.wait_for(lambda: MachineCode(self._module, is_thorough=True)))
 
     def address(self, entry: str) -> int:
         return self._machine.address(entry)
 
     def call(self, entry: str, context: Context | None, *arguments: object) -> int:
-        """Only an entry that makes no containers can do without a context."""
+        """Run an entry. Return its result, which is 0 or more, or a negative status for a trap.
+
+        `context` may be None only if the entry allocates no containers.
+        """
         words: list[object] = [(context or _no_arena()).address]
         for argument in arguments:
             if isinstance(argument, np.ndarray):
@@ -77,7 +84,7 @@ class Program:
         return self._functions[entry](*words)
 
     def reason(self, status: int) -> str:
-        """Why a call has trapped."""
+        """Describe the trap that a negative status stands for."""
         return self._machine.reasons[~status]
 
 
@@ -87,13 +94,13 @@ def _no_arena() -> Context:
 
 
 def compiled(limits: Limits, entries: Sequence[Entry], int_bits: int = 64) -> Program:
-    """Some rules, or a kernel that has rules inside it. The wait can be interrupted."""
+    """Compile some rules, or a kernel that inlines rules. The wait can be interrupted."""
     with limits.compiling():
         return limits.wait_for(lambda: Program(entries, int_bits))
 
 
 def kernels(limits: Limits, *entries: Entry) -> Program:
-    """Kernels that know no game. Their ints wrap round, and each is compiled once in a process."""
+    """Compile kernels that do not depend on a game, once per process. Their ints wrap round."""
     with limits.compiling():
         return limits.wait_for(lambda: _kernels(entries))
 
@@ -106,7 +113,7 @@ def _kernels(entries: tuple[Entry, ...]) -> Program:
 def run_kernel(
     limits: Limits, function: Callable[..., int], fixed: object, *arguments: Argument
 ) -> int:
-    """Call a kernel, compiled for its first argument and for the kinds of its arrays."""
+    """Call a kernel, specialised for the constant `fixed` and for the dtypes of its arrays."""
     letters = "".join(
         [LETTERS[each.dtype] if type(each) is np.ndarray else "i" for each in arguments]
     )

@@ -1,4 +1,4 @@
-"""Find the source of a running function, and say where it does not compile."""
+"""Find the syntax tree of a running function, and report where rules do not compile."""
 
 import ast
 import functools
@@ -14,6 +14,8 @@ from cgt.runtime.codes import with_nested
 
 
 class Place(NamedTuple):
+    """A line of a source file, for use in messages."""
+
     file: str
     line: int
 
@@ -30,11 +32,11 @@ class NotCompiled(Exception):
 
 
 class Surprise(Exception):
-    """These positions do not all fit the packing."""
+    """Key overflow: some position does not fit the packing that was chosen."""
 
 
 def definition(function: FunctionType) -> ast.FunctionDef | ast.Lambda:
-    """The syntax tree of a function, proven to be that of the code that runs."""
+    """Return a function's syntax tree, verified to compile to the bytecode that is running."""
     code = function.__code__
     linecache.checkcache(code.co_filename)
     for text in _texts(function):
@@ -47,7 +49,10 @@ def definition(function: FunctionType) -> ast.FunctionDef | ast.Lambda:
 
 
 def trusted_definition(function: FunctionType) -> ast.FunctionDef | ast.Lambda:
-    """The same with no proof, which is quicker, for one of cgt's kernels or its library."""
+    """Return the syntax tree of one of cgt's own functions, with no verification.
+
+    Only the function's own lines are parsed, which is much quicker than `definition`.
+    """
     code = function.__code__
     lines, first = linecache.getlines(code.co_filename), code.co_firstlineno - 1
     while lines[first].lstrip().startswith("@"):
@@ -64,6 +69,7 @@ def trusted_definition(function: FunctionType) -> ast.FunctionDef | ast.Lambda:
 
 
 def _texts(function: FunctionType) -> Iterator[str]:
+    """Yield each text that may hold a function's source, the likeliest first."""
     filename = function.__code__.co_filename
     yield "".join(linecache.getlines(filename, function.__globals__))
     linecache.cache.pop(filename, None)  # an edit within the same moment goes unnoticed
@@ -80,7 +86,7 @@ def _find(text: str, code: CodeType) -> ast.FunctionDef | ast.Lambda | None:
         found = [node for node in _functions_in(statement) if _is_source_of(node, code)]
         # A notebook compiles statement by statement, which gives other bytecode.
         units = (tree, ast.Module([statement], []))
-        if found and any(_essence(code) in _compiled(unit) for unit in units):
+        if found and any(_fingerprint(code) in _fingerprints_in(unit) for unit in units):
             node = found[-1]  # of nested lambdas, the innermost
             assert isinstance(node, ast.FunctionDef | ast.Lambda)
             return node
@@ -97,7 +103,7 @@ def _is_source_of(node: ast.AST, code: CodeType) -> bool:
         return node.name == code.co_name and _first_line(node) == code.co_firstlineno
     if not (isinstance(node, ast.Lambda) and code.co_name == "<lambda>"):
         return False
-    # A line may hold several. This one's body spans all that the instructions came from.
+    # A line may hold several lambdas, so compare the source positions of the instructions.
     body = node.body
     start, end = (body.lineno, body.col_offset), (body.end_lineno or 0, body.end_col_offset or 0)
     spans = [
@@ -125,21 +131,23 @@ def _parse(text: str) -> ast.Module:
 
 
 @functools.lru_cache(32)
-def _compiled(tree: ast.Module) -> set[object]:
+def _fingerprints_in(tree: ast.Module) -> set[object]:
+    """Compile a module, and return the fingerprint of each code object in it."""
     codes = with_nested(compile(tree, "<rules>", "exec", dont_inherit=True))
-    return set(map(_essence, codes))
+    return set(map(_fingerprint, codes))
 
 
-def _essence(code: CodeType) -> object:
+def _fingerprint(code: CodeType) -> object:
+    """Reduce a code object to the parts that decide its behaviour, for comparison."""
     names = code.co_names, code.co_varnames, code.co_freevars
-    constants = tuple(map(_exactly, code.co_consts))
+    constants = tuple(map(_exact_key, code.co_consts))
     return code.co_firstlineno, code.co_code, code.co_exceptiontable, constants, names
 
 
-def _exactly(constant: object) -> object:
-    """Tell apart even constants that are equal, such as `(1, 0.0)` and `(True, -0.0)`."""
+def _exact_key(constant: object) -> object:
+    """Make a key that tells apart even equal constants, such as `(1, 0.0)` and `(True, -0.0)`."""
     if isinstance(constant, CodeType):
-        return _essence(constant)
+        return _fingerprint(constant)
     if isinstance(constant, tuple | frozenset):
-        return type(constant)(map(_exactly, constant))
+        return type(constant)(map(_exact_key, constant))
     return type(constant), repr(constant) if isinstance(constant, float | complex) else constant

@@ -9,9 +9,9 @@ from collections import Counter, defaultdict, deque
 from itertools import count
 
 from cgt.compiler import ir
-from cgt.compiler.back.machine import Context, Machine
+from cgt.compiler.back.machine import Context, MachineCode
 from cgt.compiler.front import classes, memory
-from cgt.compiler.front.constants import Table
+from cgt.compiler.front.constants import StaticData
 from cgt.compiler.front.lattice import family
 from cgt.compiler.front.primitives import writes
 from cgt.compiler.front.translate import Entry, translate
@@ -48,7 +48,7 @@ def export(compiled, value):
 
 @writes(export)
 def _export(state, compiled, value):
-    type_ = state.lasting(value.type)
+    type_ = state.stored_type(value.type)
     compiled.constant.state, compiled.constant.type = state, type_
     pointer = memory.written(state, [value], type_).pointer
     if pointer.value is not None:
@@ -70,7 +70,7 @@ class Compiled:
         start = time.process_time()
         self.module = translate([Entry(self.entry, [self, function], "ii")], bits)
         self.seconds_translating = time.process_time() - start
-        self._machine = Machine(self.module, is_thorough)
+        self._machine = MachineCode(self.module, is_thorough)
         self._call = self._machine.function(self.entry.__name__)
 
     def __call__(self, a, b):
@@ -148,7 +148,7 @@ class TypedCompiled(Compiled):
         super().__init__(function, bits)
 
     def __call__(self, *arguments):
-        table = Table(self.state, [arguments], self.parameters)
+        table = StaticData(self.state, [arguments], self.parameters)
         return super().__call__(ctypes.addressof(table.buffer), 0)
 
 

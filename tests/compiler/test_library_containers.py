@@ -16,7 +16,7 @@ from hypothesis import given, settings
 
 import cgt
 from cgt.compiler.front.primitives import python
-from cgt.compiler.front.primitives.registry import PRIMITIVES, primitive_for
+from cgt.compiler.front.primitives.registry import INTRINSICS, intrinsic_for
 from cgt.compiler.library import copies, dicts, helpers, iterators, itertools_, sequences
 from cgt.compiler.library.table import FUNCTIONS, METHODS
 from cgt.compiler.source import NotCompiled
@@ -26,9 +26,9 @@ MODULES = {each.__name__ for each in (copies, dicts, helpers, iterators, itertoo
 CLASSES = {  # the stand-in for each class, by the name that the cases give it
     **{cls.__name__: stand_in for cls, stand_in in METHODS.items()},
     "proxy": dicts.Proxy,
-    "keys": dicts.Keys,
-    "values": dicts.Values,
-    "items": dicts.Items,
+    "keys": dicts.KeysView,
+    "values": dicts.ValuesView,
+    "items": dicts.ItemsView,
 }
 TRAP = "a trap"
 
@@ -45,13 +45,13 @@ def _loaded(case):
 
 
 def stand_in_for(name):
-    """The function of the library, or the primitive, that a case's comment names."""
+    """The function of the library, or the intrinsic, that a case's comment names."""
     owner, _, method = name.partition(".")
     if owner in CLASSES and hasattr(CLASSES[owner], method):
         return getattr(CLASSES[owner], method)
     function = eval(name, _defined())
     function = getattr(function, "__func__", function)
-    return FUNCTIONS.get(function) or primitive_for(function).write
+    return FUNCTIONS.get(function) or intrinsic_for(function).write
 
 
 class Trial:
@@ -115,9 +115,9 @@ def test_every_function_is_covered_by_a_case():
     assert {each.__qualname__ for each in set(written) - generated - covered} == set()
 
     builtins = {
-        function: primitive.write
-        for function, primitive in PRIMITIVES.items()
-        if primitive.write.__module__ == python.__name__
+        function: intrinsic.write
+        for function, intrinsic in INTRINSICS.items()
+        if intrinsic.write.__module__ == python.__name__
         and not getattr(function, "__module__", "").startswith("cgt.")
     }
     assert [function for function, write in builtins.items() if write not in covered] == []

@@ -6,7 +6,7 @@ import llvmlite.binding as llvm
 import pytest
 from compiler.harness import Compiled, load
 
-from cgt.compiler.back.llvm import text_of
+from cgt.compiler.back.llvm import lower
 from cgt.compiler.back.machine import optimised
 from cgt.compiler.front.translate import Entry, translate
 from cgt.solvers.packed.probing import Shape, Table
@@ -33,7 +33,7 @@ def assembly_of(module, triple, processor, is_thorough):
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     machine = llvm.Target.from_triple(triple).create_target_machine(processor, opt=2, jit=True)
-    return machine.emit_assembly(optimised(text_of(module), machine, is_thorough))
+    return machine.emit_assembly(optimised(lower(module), machine, is_thorough))
 
 
 @pytest.mark.parametrize(("triple", "processor"), TARGETS)

@@ -1,1 +1,1 @@
-"""From the IR to machine code, through LLVM."""
+"""The back end: from the IR to machine code, through LLVM."""

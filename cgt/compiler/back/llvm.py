@@ -1,4 +1,4 @@
-"""Write a module as LLVM's text.
+"""Lower a module of the IR to LLVM assembly.
 
 Every function takes the *context* first: four words, which hold the top of the arena, its end, the
 fuel that is left and the arena's base. All but the entries take the depth of calls next. Each
@@ -22,7 +22,8 @@ for _index, _region in enumerate(Region):
     METADATA.append(f"!{10 + 2 * _index} = !{{!{11 + 2 * _index}, !{11 + 2 * _index}, i64 0}}")
 
 MEMCPY = "declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)"
-# One step may go through a whole container, so a large one cuts the fuel to 2**35 over its size.
+# Move a growing container to a larger allocation. One unit of fuel may pay for a pass over a whole
+# container, so this also caps the fuel at 2**35 divided by the new size.
 MOVE = """define internal ptr @move(ptr %context, ptr %old, i64 %used, i64 %size) noinline cold {
   %top = load ptr, ptr %context
   %end.at = getelementptr i8, ptr %context, i64 8
@@ -44,7 +45,8 @@ full:
   ret ptr null
 }"""
 
-# At 128 bits LLVM would call a helper, which a process need not have. Above that, it needs none.
+# To divide 128-bit ints LLVM calls a runtime helper, which the process may lack. It expands wider
+# divisions inline, so the operands are widened first.
 DIVIDE = """define internal {kind} @divide.{kind}({kind} %a, {kind} %b) noinline optnone {{
   %a.wider = sext {kind} %a to {wider}
   %b.wider = sext {kind} %b to {wider}
@@ -54,7 +56,7 @@ DIVIDE = """define internal {kind} @divide.{kind}({kind} %a, {kind} %b) noinline
 }}"""
 
 
-def text_of(module: ir.Module) -> str:
+def lower(module: ir.Module) -> str:
     declarations: dict[str, None] = {}
     lines = []
     for name, content in module.tables.items():
@@ -86,7 +88,7 @@ def _returned(function: Function) -> str:
 
 
 class _Writer:
-    """One function. A guard splits a block, so a block may end under another label."""
+    """Lowers one function. A guard splits a block, so a block may end under another label."""
 
     def __init__(self, function: Function, declarations: dict[str, None]) -> None:
         self.function, self.declarations = function, declarations

@@ -8,13 +8,13 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from cgt.compiler import ir
-from cgt.compiler.back.llvm import text_of
+from cgt.compiler.back.llvm import lower
 from cgt.runtime import system
 
 if TYPE_CHECKING:
     from llvmlite.binding import ModuleRef, TargetMachine
 
-ARENA_BYTES = 1 << 25  # only the pages that a position touches are ever real
+ARENA_BYTES = 1 << 25  # only the pages that a position touches are ever committed
 _LOCK = threading.Lock()  # LLVM's context serves one thread at a time
 
 
@@ -39,7 +39,7 @@ def _target_machine() -> "TargetMachine":
 
 
 def optimised(text: str, machine: "TargetMachine", is_thorough: bool) -> "ModuleRef":
-    """LLVM's form of a module, ready for a target machine to emit."""
+    """Parse LLVM assembly and optimise it, ready for a target machine to emit."""
     llvm = _llvm()
     parsed = llvm.parse_assembly(text)
     parsed.triple, parsed.data_layout = machine.triple, str(machine.target_data)
@@ -63,7 +63,7 @@ def optimised(text: str, machine: "TargetMachine", is_thorough: bool) -> "Module
 
 
 class Context:
-    """The arena and the fuel. Each thread that runs compiled code needs its own."""
+    """The run-time state of compiled code: its arena and its fuel. Each thread needs its own."""
 
     def __init__(self, size: int = ARENA_BYTES) -> None:
         self._arena = system.zeroed_pages(size + ir.SLACK)  # a forked process gets a copy
@@ -72,15 +72,15 @@ class Context:
         self.address = ctypes.addressof(self._words)
 
 
-class Machine:
-    """The machine code of a module, which lasts as long as this does.
+class MachineCode:
+    """The machine code of a module. Its addresses are valid for as long as this object lives.
 
-    If it `is_thorough`, the code takes twice as long to make, and runs somewhat faster.
+    If `is_thorough`, the code takes twice as long to compile, and runs somewhat faster.
     """
 
     def __init__(self, module: ir.Module, is_thorough: bool = False) -> None:
         self.reasons, self._held = module.reasons, module.held
-        text = text_of(module)
+        text = lower(module)
         with _LOCK:
             machine = _target_machine()
             self._engine = _llvm().create_mcjit_compiler(
@@ -94,6 +94,6 @@ class Machine:
         return int(self._engine.get_function_address(entry))
 
     def function(self, entry: str) -> Callable[..., int]:
-        """An entry as Python calls it: with the address of a context, and then its own words."""
+        """Wrap an entry for Python. It takes the address of a context, then its own arguments."""
         signature = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * self._words[entry])
         return signature(self.address(entry))

@@ -1,4 +1,4 @@
-"""Make a generator resumable: what one block hands to another is kept in the arena."""
+"""Lower a generator to a state machine, spilling to the arena what is live across blocks."""
 
 from cgt.compiler import ir
 from cgt.compiler.builder import Builder
@@ -8,13 +8,14 @@ RUNNING, FINISHED = -1, -2  # states; 0 is unstarted, and n is the n-th yield
 
 
 def resumable(generator: Function) -> Function:
-    """The same function with no `yield`. It returns 1 if it has yielded, and 0 once it is done."""
+    """Rewrite a generator as a function that returns 1 after a yield, and 0 at its end."""
     function = Function(generator.name, generator.role, generator.parameters)
     _Spiller(generator, function).run()
     return function
 
 
 def _shared_registers(function: Function) -> list[Operand]:
+    """List the registers that are live across blocks, and so must be spilled."""
     shared: dict[Operand, None] = {}
     for block in function.blocks:
         shared.update(dict.fromkeys(block.parameters))
@@ -30,14 +31,14 @@ def _shared_registers(function: Function) -> list[Operand]:
 class _Spiller:
     def __init__(self, generator: Function, function: Function) -> None:
         self.generator, self.code = generator, Builder(function)
-        (self.record,) = generator.parameters
-        self.code.registers = 1  # the record's
+        (self.frame,) = generator.parameters
+        self.code.registers = 1  # %r1 is the generator's frame
         self.places: dict[Operand, int] = {}
         self.size = 0
         for register in _shared_registers(generator):
             self.places[register] = self.size
             self.size += ir.bytes_of(register.kind)
-        self.state = self.code.load(WORD, self.record, ir.STATE, Region.HEADER)
+        self.state = self.code.load(WORD, self.frame, ir.STATE, Region.HEADER)
         self.copies = {block: self.code.new_block() for block in generator.blocks}
         self.resumptions: list[Block] = []
 
@@ -50,7 +51,7 @@ class _Spiller:
 
         self.code.block = start
         registers = self.code.allocate(ir.word(self.size))
-        self.code.store(registers, self.record, ir.REGISTERS, Region.HEADER)
+        self.code.store(registers, self.frame, ir.REGISTERS, Region.HEADER)
         self.code.jump(self.copies[self.generator.blocks[0]])
 
         self.code.block = finished
@@ -67,8 +68,8 @@ class _Spiller:
     def _copy(self, block: Block) -> None:
         code = self.code
         code.block = self.copies[block]
-        registers = code.load(POINTER, self.record, ir.REGISTERS, Region.HEADER)
-        local = {self.record: self.record}
+        registers = code.load(POINTER, self.frame, ir.REGISTERS, Region.HEADER)
+        local = {self.frame: self.frame}
 
         def fetch(operand: Operand) -> Operand:
             if operand not in local and operand in self.places:
@@ -104,7 +105,7 @@ class _Spiller:
                     keep(result, value)
 
     def _set_state(self, state: int) -> None:
-        self.code.store(ir.word(state), self.record, ir.STATE, Region.HEADER)
+        self.code.store(ir.word(state), self.frame, ir.STATE, Region.HEADER)
 
     def _leave(self, state: int) -> None:
         self._set_state(state)

@@ -1,4 +1,4 @@
-"""What a call comes to: a constant, a primitive, a function of the library, or the rules' own."""
+"""Translate a call: fold it to a constant, emit an intrinsic, or inline a function's body."""
 
 import functools
 import math
@@ -8,8 +8,7 @@ from typing import Any
 
 from cgt.compiler.front import classes, members, memory, objects, outlines
 from cgt.compiler.front.classes import MISSING
-from cgt.compiler.front.facts import Choice
-from cgt.compiler.front.folding import fold, is_constant, is_one_of_few
+from cgt.compiler.front.folding import fold, is_constant, is_union_of_constants
 from cgt.compiler.front.frames import Closure, Method, is_standard
 from cgt.compiler.front.functions import (
     active_frame,
@@ -19,74 +18,84 @@ from cgt.compiler.front.functions import (
     inline,
     signature_of,
 )
+from cgt.compiler.front.inference import Fallback
 from cgt.compiler.front.lattice import widen
 from cgt.compiler.front.members import CACHED, DESCRIPTORS
-from cgt.compiler.front.primitives import PLAIN_CALLABLES, primitive_for
+from cgt.compiler.front.primitives import PLAIN_CALLABLES, intrinsic_for
 from cgt.compiler.front.scopes import Routine
 from cgt.compiler.front.signals import BadArguments, Obstacle
-from cgt.compiler.front.state import Arguments, Lazy, State
-from cgt.compiler.front.types import Reference, Tree, Value, known, record
+from cgt.compiler.front.state import Arguments, PendingGenerator, State
+from cgt.compiler.front.types import RecursiveType, Reference, Value, known, record
 from cgt.compiler.library import helpers, marks
 from cgt.compiler.library.table import FUNCTIONS
 
 MOST_CASES = 64  # of constant arguments, for each of which a call is folded
-SPELT_OUT: dict[str, object] = {"__getitem__": operator.getitem, "__len__": len, "__iter__": iter}
+OPERATOR_METHODS: dict[str, object] = {
+    "__getitem__": operator.getitem,
+    "__len__": len,
+    "__iter__": iter,
+}
 Descriptor = types.MethodDescriptorType | types.WrapperDescriptorType
 GETTERS: tuple[type, ...] = (operator.itemgetter, operator.attrgetter)
 
 
 def apply(state: State, callee: Value, arguments: Arguments) -> Value:
+    """Translate a call of any value."""
     return state.split(callee, lambda each: _apply(state, each, arguments))
 
 
-def _preceded(arguments: Arguments, *first: Value) -> Arguments:
+def _prepended(arguments: Arguments, *first: Value) -> Arguments:
     return arguments._replace(positional=[*first, *arguments.positional])
 
 
 def _apply(state: State, callee: Value, arguments: Arguments) -> Value:
-    maker = callee.type.cls
-    if isinstance(maker, Method):
-        return _apply(state, known(maker.function), _preceded(arguments, *callee.pieces()))
-    if callee.is_known and (primitive := primitive_for(callee.constant)) and primitive.is_eager:
-        return primitive(state, arguments)
+    synthetic = callee.type.cls
+    if isinstance(synthetic, Method):
+        return _apply(state, known(synthetic.function), _prepended(arguments, *callee.pieces()))
+    if callee.is_known and (intrinsic := intrinsic_for(callee.constant)) and intrinsic.is_eager:
+        return intrinsic(state, arguments)
     if folded := fold(state, callee, arguments) or _fold_cases(state, callee, arguments):
         return folded
-    if isinstance(maker, Closure):
+    if isinstance(synthetic, Closure):
         result = _invoke(state, callee, arguments)
-        return _as_cached(state, arguments, result) if maker.routine.is_cached else result
+        return _as_cached(state, arguments, result) if synthetic.routine.is_cached else result
     if callee.is_known:
         return _apply_constant(state, callee.constant, arguments)
     if (method := members.special(callee, "__call__")) is MISSING:
-        state.mistake(f"a {callee.cls.__name__} is called")
-    return _apply(state, known(method), _preceded(arguments, callee))
+        state.trap_on_error(f"a {callee.cls.__name__} is called")
+    return _apply(state, known(method), _prepended(arguments, callee))
 
 
 def _fold_cases(state: State, callee: Value, arguments: Arguments) -> Value | None:
-    """Where an argument is one of a few constants, make the call once for each."""
+    """Fold a call once for each case, if its arguments are each one of a few constants."""
     given = list(arguments.positional)
-    open_ = [index for index, each in enumerate(given) if not is_constant(each)]
-    if not open_ or arguments.rest or not all(is_one_of_few(given[index]) for index in open_):
+    varying = [index for index, each in enumerate(given) if not is_constant(each)]
+    if (
+        not varying
+        or arguments.rest
+        or not all(is_union_of_constants(given[index]) for index in varying)
+    ):
         return None
-    if math.prod(len(given[index].type.parts) for index in open_) > MOST_CASES:
+    if math.prod(len(given[index].type.parts) for index in varying) > MOST_CASES:
         return None
     if not all(map(is_constant, (callee, *arguments.keywords.values()))):
         return None
 
     def with_one(case: Value) -> Value:
-        positional = [*given[: open_[0]], case, *given[open_[0] + 1 :]]
+        positional = [*given[: varying[0]], case, *given[varying[0] + 1 :]]
         return _apply(state, callee, arguments._replace(positional=positional))
 
-    return state.split(given[open_[0]], with_one)
+    return state.split(given[varying[0]], with_one)
 
 
 def _apply_constant(state: State, function: object, arguments: Arguments) -> Value:
-    if primitive := primitive_for(function):
-        return primitive(state, arguments)
+    if intrinsic := intrinsic_for(function):
+        return intrinsic(state, arguments)
     if isinstance(function, PLAIN_CALLABLES) and function in FUNCTIONS:
-        return _on_behalf(state, function, FUNCTIONS[function], arguments)
+        return _call_stand_in(state, function, FUNCTIONS[function], arguments)
     if isinstance(function, types.MethodType):
         return _apply(
-            state, known(function.__func__), _preceded(arguments, known(function.__self__))
+            state, known(function.__func__), _prepended(arguments, known(function.__self__))
         )
     if isinstance(function, CACHED):
         return _as_cached(state, arguments, _apply(state, known(function.__wrapped__), arguments))
@@ -95,7 +104,7 @@ def _apply_constant(state: State, function: object, arguments: Arguments) -> Val
     if isinstance(function, GETTERS):
         reduced: Any = function.__reduce__()
         cls, given = reduced
-        getter = _on_behalf(state, cls, FUNCTIONS[cls], Arguments(list(map(known, given))))
+        getter = _call_stand_in(state, cls, FUNCTIONS[cls], Arguments(list(map(known, given))))
         return _apply(state, getter, arguments)
     if isinstance(function, types.FunctionType):
         return _apply_function(state, function, arguments)
@@ -105,18 +114,18 @@ def _apply_constant(state: State, function: object, arguments: Arguments) -> Val
         found = members.find(function.__objclass__, function.__name__)
         if found is not function:
             _check_receiver(state, function, arguments)
-            return _on_behalf(state, function, found, arguments)
-        if function.__name__ in SPELT_OUT and _is_inherited(function, arguments):
-            return _apply(state, known(SPELT_OUT[function.__name__]), arguments)
+            return _call_stand_in(state, function, found, arguments)
+        if function.__name__ in OPERATOR_METHODS and _is_inherited(function, arguments):
+            return _apply(state, known(OPERATOR_METHODS[function.__name__]), arguments)
     elif isinstance(function, types.BuiltinMethodType | types.MethodWrapperType):
         owner = function.__self__
         if not isinstance(owner, types.ModuleType | type | None):
             unbound = getattr(type(owner), function.__name__)
-            return _apply(state, known(unbound), _preceded(arguments, known(owner)))
+            return _apply(state, known(unbound), _prepended(arguments, known(owner)))
     elif isinstance(method := members.find(type(function), "__call__"), types.FunctionType):
-        return _apply(state, known(method), _preceded(arguments, known(function)))
+        return _apply(state, known(method), _prepended(arguments, known(function)))
     if not callable(function):
-        state.mistake(f"a {type(function).__name__} is called")
+        state.trap_on_error(f"a {type(function).__name__} is called")
     raise _unsupported(function)
 
 
@@ -125,7 +134,7 @@ def _apply_partial(state: State, function: Any, arguments: Arguments) -> Value:
         raise Obstacle(helpers.NO_PLACEHOLDER)
     keywords = {name: known(value) for name, value in function.keywords.items()}
     arguments = arguments._replace(keywords={**keywords, **arguments.keywords})
-    return _apply(state, known(function.func), _preceded(arguments, *map(known, function.args)))
+    return _apply(state, known(function.func), _prepended(arguments, *map(known, function.args)))
 
 
 def _check_receiver(state: State, method: Descriptor, arguments: Arguments) -> None:
@@ -133,7 +142,7 @@ def _check_receiver(state: State, method: Descriptor, arguments: Arguments) -> N
 
     def check(receiver: Value) -> None:
         if not issubclass(receiver.cls, method.__objclass__):
-            state.mistake(f"`{_name(method)}` is given a {receiver.cls.__name__}")
+            state.trap_on_error(f"`{_name(method)}` is given a {receiver.cls.__name__}")
 
     if not arguments.positional:
         raise Obstacle(f"`{_name(method)}` compiles only if its first argument has no `*`")
@@ -141,9 +150,10 @@ def _check_receiver(state: State, method: Descriptor, arguments: Arguments) -> N
 
 
 def _as_cached(state: State, arguments: Arguments, result: Value) -> Value:
-    """Give the result of a cached call. The cache is left out, so nothing may depend on it.
+    """Check a call of a `functools.cache` function, and return its result.
 
-    Python would hand the same list out again, so it is made one that may not be changed.
+    Compiled code has no cache, so nothing may depend on one. Python would hand out the same list
+    again, so a mutable result is made read-only.
     """
     for given in filter(
         None, (*arguments.positional, *arguments.keywords.values(), arguments.rest)
@@ -163,14 +173,15 @@ def _as_cached(state: State, arguments: Arguments, result: Value) -> Value:
 
 
 def _is_inherited(method: Descriptor, arguments: Arguments) -> bool:
-    """Whether `row.__getitem__(i)`, or the like, means just what `row[i]` does."""
+    """Say whether a call such as `row.__getitem__(i)` means just what `row[i]` does."""
     receiver = arguments.positional[0].cls
     is_native = method.__objclass__ in (tuple, list, str) or method.__name__ != "__getitem__"
     is_built_in = receiver is not None and method.__objclass__ in classes.CONTAINERS
     return is_native and is_built_in and members.find(receiver, method.__name__) is method
 
 
-def _on_behalf(state: State, original: object, stand_in: object, arguments: Arguments) -> Value:
+def _call_stand_in(state: State, original: object, stand_in: object, arguments: Arguments) -> Value:
+    """Call the library's stand-in for a function, and name the original in any obstacle."""
     try:
         return _apply(state, known(stand_in), arguments)
     except BadArguments as obstacle:
@@ -181,7 +192,9 @@ def _apply_function(state: State, function: types.FunctionType, arguments: Argum
     module = function.__globals__.get("__name__", "")
     if is_standard(function) and module != "collections.abc":
         if owner := members.standard_owner(function):
-            return _on_behalf(state, function, members.find(owner, function.__name__), arguments)
+            return _call_stand_in(
+                state, function, members.find(owner, function.__name__), arguments
+            )
         raise _unsupported(function)
     try:
         return _invoke(state, known(function), arguments)
@@ -202,13 +215,17 @@ def _unsupported(function: object) -> Obstacle:
     return Obstacle(f"`{_name(function)}` does not compile, unless it only works out a constant")
 
 
-def _is_kept_apart(state: State, function: object, routine: Routine, given: list[Value]) -> bool:
+def _must_outline(state: State, function: object, routine: Routine, given: list[Value]) -> bool:
+    """Say whether the marks on one of cgt's own functions forbid inlining this call."""
     if function in marks.RECURSIVE and active_frame(state, routine):
-        return any(isinstance(part, Tree | Reference) for v in given for part in v.type.walk())
-    return function in marks.APART
+        return any(
+            isinstance(part, RecursiveType | Reference) for v in given for part in v.type.walk()
+        )
+    return function in marks.NOINLINE
 
 
 def _invoke(state: State, function: Value, arguments: Arguments) -> Value:
+    """Call a function written in Python: inline it, or outline it if it cannot be inlined."""
     source, routine = definition_of(state, function)
     if not source.is_library:
         check_keywords_are_passed_on(routine)
@@ -219,17 +236,17 @@ def _invoke(state: State, function: Value, arguments: Arguments) -> Value:
     if not source.is_library:
         if frame := active_frame(state, routine):
             if frame.outline is None:
-                state.choose(Choice.OUTLINE, routine)
+                state.fall_back(Fallback.OUTLINE, routine)
             return outlined(state, frame.outline, function, parameters)
-        if routine.calls_itself or state.facts.has_chosen(Choice.OUTLINE, routine):
+        if routine.calls_itself or state.facts.uses_fallback(Fallback.OUTLINE, routine):
             return outlined(state, state.site("outline"), function, parameters)
-    if function.is_known and _is_kept_apart(state, function.constant, routine, parameters):
+    if function.is_known and _must_outline(state, function.constant, routine, parameters):
         parameters = [state.convert(each, widen(each.type)) for each in parameters]
         key = routine, *(each.type for each in parameters)
         return outlined(state, key, function, parameters)
     if not routine.is_generator:
         return inline(state, function, parameters)
     site = state.site("generator")
-    if state.facts.has_chosen(Choice.BOX, site):
+    if state.facts.uses_fallback(Fallback.BOX, site):
         return outlines.start_generator(state, site, function, parameters)
-    return record(Lazy(site, state.loops), [function, *parameters])
+    return record(PendingGenerator(site, state.loops), [function, *parameters])

@@ -1,4 +1,4 @@
-"""What the compiler needs to know of a class: its fields, and whose methods it has."""
+"""Introspection of classes: their fields, and where their methods come from."""
 
 import dataclasses
 import dis
@@ -26,7 +26,7 @@ BUILTIN_FIELDS: dict[type, tuple[str, ...]] = {
     Fraction: ("numerator", "denominator"),
 }
 MUTABLE = frozenset({bytearray, list, set, deque, *DICTS})
-# What comparisons, lookups and builtins ask of a number. Operators are checked one by one.
+# The methods of a number that comparisons, lookups and builtins use. Operators are checked singly.
 NUMBER_PROTOCOL = (
     *("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__", "__hash__"),
     *("__index__", "__int__", "__float__", "__abs__", "__round__", "__floor__", "__ceil__"),
@@ -43,19 +43,19 @@ def is_frozen(cls: type) -> bool:
 
 
 def field_names(cls: Any) -> tuple[str, ...] | None:
-    """The fields of a class whose objects are plain records, or else None."""
+    """Return the fields of a class whose instances are immutable structs, or else None."""
     if is_named_tuple(cls):
         return tuple(member(cls, "_fields"))
     if cls in BUILTIN_FIELDS:
         return BUILTIN_FIELDS[cls]
-    # A game is never taken apart, so that all it works out from its parameters stays constant.
+    # A game is never split into fields, so whatever it derives from its parameters stays constant.
     if is_frozen(cls) and not issubclass(cls, Game | Enum):
         return tuple(field.name for field in dataclasses.fields(cls))
     return None
 
 
-def is_record(value: object) -> bool:
-    """Whether its fields are all that there is to a constant."""
+def is_struct(value: object) -> bool:
+    """Say whether a constant can be held as a struct, having no state beyond its fields."""
     cls = type(value)
     names = field_names(cls)
     if names is None or has_method_of(cls, "__eq__", object):
@@ -65,7 +65,7 @@ def is_record(value: object) -> bool:
 
 
 def member(cls: type, name: str) -> Any:
-    """What a class has under a name, as it was written: a function, a property, a constant."""
+    """Look a name up along a class's MRO, without binding it. Return MISSING if it is absent."""
     for base in cls.__mro__:
         if name in vars(base):
             return vars(base)[name]
@@ -73,19 +73,20 @@ def member(cls: type, name: str) -> Any:
 
 
 def has_method_of(cls: type, name: str, base: type) -> bool:
+    """Say whether a class inherits a method from `base` unchanged."""
     return member(cls, name) is vars(base)[name]
 
 
 @functools.lru_cache(1024)
 def acts_as(cls: type, base: type) -> bool:
-    """Whether a class is int or float, or a subclass that compares and converts as that does."""
+    """Say whether a class is `base`, or a subclass that compares and converts as that does."""
     return issubclass(cls, base) and all(
         member(cls, name) is member(base, name) for name in NUMBER_PROTOCOL
     )
 
 
 def is_generated(function: object) -> bool:
-    """Whether `dataclass` or `namedtuple` wrote this method."""
+    """Say whether `dataclass` or `namedtuple` generated this method."""
     function = getattr(function, "__wrapped__", function)
     code = getattr(function, "__code__", None)
     return (
@@ -100,12 +101,12 @@ def is_array(cls: object) -> bool:
 
 
 def items_of(container: Any) -> list[object]:
-    """What a constant holds, as it is laid out: a dict is its pairs."""
+    """List the items of a constant container as compiled code stores them: a dict's are pairs."""
     return list(container.items() if type(container) in DICTS else container)
 
 
 def attribute_names(cls: type) -> tuple[str, ...]:
-    """The fields of a record; or, for an object that changes, all that its methods assign."""
+    """Return a struct's fields, or every attribute that a mutable class's methods assign."""
     if (names := field_names(cls)) is not None:
         return names
     return _assigned_attributes(cls)

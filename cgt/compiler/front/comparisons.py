@@ -1,4 +1,4 @@
-"""Truth, equality, order, identity and membership."""
+"""Translate tests of truth, equality, order, identity and membership."""
 
 import dataclasses
 import operator
@@ -45,6 +45,7 @@ def bit_of(state: State, value: Value) -> Operand:
 
 
 def truth(state: State, value: Value) -> Operand:
+    """Return the bit for `bool(value)`."""
     if value.type is BOOL:
         return value.registers[0]
     return bit_of(state, state.split(value, lambda each: boolean(_truth(state, each))))
@@ -67,12 +68,15 @@ def _truth(state: State, value: Value) -> Operand:
 
 def _only_bool(state: State, value: Value) -> Value:
     if value.cls is not bool:
-        state.mistake(f"`__bool__` returns a {value.cls.__name__}")
+        state.trap_on_error(f"`__bool__` returns a {value.cls.__name__}")
     return value
 
 
-def _require_one_object_each(state: State, operands: Iterable[Value], by_value: bool) -> None:
-    """A folded object stands for each that its site makes, which only identity would tell apart."""
+def _unfold_if_identity_matters(state: State, operands: Iterable[Value], by_value: bool) -> None:
+    """Unfold any operand whose identity matters to a comparison.
+
+    A folded object stands for all the objects that its call site would make at run time.
+    """
     for operand in operands:
         for each in operand.pieces() if isinstance(operand.type, Union) else [operand]:
             if each.is_known and id(each.constant) in state.facts.origins:
@@ -82,7 +86,8 @@ def _require_one_object_each(state: State, operands: Iterable[Value], by_value: 
 
 
 def compare(state: State, relation: str, left: Value, right: Value) -> Value:
-    _require_one_object_each(state, (left, right), by_value=True)
+    """Translate a rich comparison. `relation` is "eq", "ne", "lt", "le", "gt" or "ge"."""
+    _unfold_if_identity_matters(state, (left, right), by_value=True)
     if relation in ("eq", "ne") and (same := _same_tag(state, left, right, operator.eq)):
         return boolean(same if relation == "eq" else state.code.negate(same))
     return state.split_both(left, right, lambda a, b: _compare(state, relation, a, b))
@@ -110,7 +115,7 @@ def _require_reflexive(state: State, value: Value) -> None:
 
 
 def overrides(cls: type, names: Iterable[str]) -> bool:
-    """Whether any of these methods of a class is hand-written Python, with laws of its own."""
+    """Say whether any of these methods of a class is written in Python, and not generated."""
     if cls is Fraction:
         return False
     methods = [classes.member(cls, name) for name in names]
@@ -120,7 +125,7 @@ def overrides(cls: type, names: Iterable[str]) -> bool:
 def _same_tag(
     state: State, left: Value, right: Value, test: Callable[[object, object], object]
 ) -> Operand | None:
-    """Compare unions of constants, such as an enum's members, with no branch."""
+    """Compare unions of constants, such as an enum's members, by tag. Return None for others."""
     if left.is_known:
         left, right = right, left
     if not isinstance(left.type, Union) or len(left.registers) > 1:
@@ -131,19 +136,19 @@ def _same_tag(
         others = right.pieces()
     else:
         return None
-    if not all(each.is_known and _is_lone(each) for each in (*left.pieces(), *others)):
+    if not all(each.is_known and _is_singleton(each) for each in (*left.pieces(), *others)):
         return None
     for one in left.pieces():
         for other in others:
             if test(one.constant, other.constant) is not (one.constant is other.constant):
                 return None
     if right.is_known:
-        return state.holds(left, right.type)
+        return state.has_member(left, right.type)
     return state.code.compare("eq", left.registers[0], right.registers[0])
 
 
-def _is_lone(value: Value) -> bool:
-    """Whether it is a constant that is never anything but itself at run time."""
+def _is_singleton(value: Value) -> bool:
+    """Say whether a value is a constant with no run-time form, such as None or an enum member."""
     return value.is_known and isinstance(widen(value.type), Known)
 
 
@@ -159,12 +164,12 @@ def _compare(state: State, relation: str, left: Value, right: Value) -> Value:
     turns = [(relation, left, right), (REFLECTED[relation], right, left)]
     is_subclass = right.cls is not left.cls and issubclass(right.cls, left.cls)
     for name, a, b in reversed(turns) if is_subclass else turns:
-        result = _ask(state, name, a, b)
+        result = _call_comparison(state, name, a, b)
         if not is_not_implemented(result):
             return result
     if relation not in ("eq", "ne"):
-        state.mistake(f"a {left.cls.__name__} and a {right.cls.__name__} have no order")
-    if left.cls is right.cls and not (_is_lone(left) or _is_lone(right)):
+        state.trap_on_error(f"a {left.cls.__name__} and a {right.cls.__name__} have no order")
+    if left.cls is right.cls and not (_is_singleton(left) or _is_singleton(right)):
         raise Obstacle(
             f"a {left.cls.__name__} has no `__eq__`, and does not compare in compiled rules"
         )
@@ -173,6 +178,7 @@ def _compare(state: State, relation: str, left: Value, right: Value) -> Value:
 
 
 def folded_operator(state: State, name: str, *operands: Value) -> Value | None:
+    """Fold an operator whose operands are all constants. Return None if that fails."""
     if not all(each.is_known for each in operands):
         return None
     function = getattr(operator, f"__{name}__")
@@ -183,7 +189,7 @@ def folded_operator(state: State, name: str, *operands: Value) -> Value | None:
 
 
 def _as_text(value: Value) -> Value:
-    """A member of a string enum compares as its string."""
+    """Replace a member of a string enum by its string, which is what it compares as."""
     if value.is_known and value.cls is not str and classes.has_method_of(value.cls, "__eq__", str):
         return known(str.__str__(value.constant))
     return value
@@ -197,8 +203,8 @@ def is_not_implemented(value: Value) -> bool:
     return False
 
 
-def _ask(state: State, relation: str, left: Value, right: Value) -> Value:
-    """What the left operand's own method says."""
+def _call_comparison(state: State, relation: str, left: Value, right: Value) -> Value:
+    """Call the left operand's method for a comparison, which may return NotImplemented."""
     method = members.special(left, f"__{relation}__")
     builtin = getattr(method, "__objclass__", None)
     if relation != "ne" or not (method is MISSING or builtin):
@@ -232,7 +238,9 @@ def _by_method(state: State, method: object, relation: str, left: Value, right: 
         return _compare_fields(state, relation, *fields)
     if relation == "eq":
         return state.call(sequences.are_equal, left, right)
-    return state.call(sequences.are_in_order, known(getattr(operator, relation)), left, right)
+    return state.call(
+        sequences.compare_lexicographically, known(getattr(operator, relation)), left, right
+    )
 
 
 def _is_short(value: Value) -> bool:
@@ -270,12 +278,12 @@ def identical(state: State, left: Value, right: Value) -> Operand:
     if bool in classes_met and classes_met & {int, *HELD_AS} and not state.frame.source.is_library:
         state.facts.ask_for_class()
     if not (left.type == NONE.type or right.type == NONE.type):
-        _require_one_object_each(state, (left, right), by_value=False)
+        _unfold_if_identity_matters(state, (left, right), by_value=False)
     if same := _same_tag(state, left, right, operator.is_):
         return same
     for union, other in ((left, right), (right, left)):
-        if isinstance(union.type, Union) and _is_lone(other):
-            return state.holds(union, other.type)
+        if isinstance(union.type, Union) and _is_singleton(other):
+            return state.has_member(union, other.type)
     result = state.split_both(left, right, lambda a, b: boolean(_identical(state, a, b)))
     return bit_of(state, result)
 
@@ -285,7 +293,7 @@ def _identical(state: State, left: Value, right: Value) -> Operand:
         return ir.FALSE
     if left.cls is bool:
         return numbers.compare(state, "eq", left, right)
-    if _is_lone(left) or _is_lone(right) or (left.is_known and right.is_known):
+    if _is_singleton(left) or _is_singleton(right) or (left.is_known and right.is_known):
         return ir.constant(
             ir.BIT, left.is_known and right.is_known and left.constant is right.constant
         )
@@ -313,10 +321,10 @@ def _contains(state: State, container: Value, item: Value) -> Value:
     return state.call(lookups.is_among, item, container)
 
 
-def one_of(
+def specialise_on_name(
     state: State, text: Value, names: Iterable[str], action: Callable[[str], Value]
 ) -> Value:
-    """Do something with a string as a constant, where it should be one of these."""
+    """Specialise `action` for each of the names that a string may equal, and trap on others."""
     if text.is_known:
         return action(text.constant)
     end = state.label()

@@ -1,4 +1,4 @@
-"""Lay constants out as compiled code reads them: in registers, and in tables."""
+"""Materialise constants for compiled code: as immediate operands, and as static data."""
 
 import ctypes
 import struct
@@ -25,10 +25,10 @@ from cgt.compiler.front.types import (
 )
 from cgt.compiler.ir import POINTER, REAL, Operand
 
-LARGEST_VISIBLE = 512  # bytes of a table that the optimiser is shown
+LARGEST_VISIBLE = 512  # bytes of static data that LLVM is shown; more are passed by address
 
 
-class Table:
+class StaticData:
     """The items of one constant container, in memory that Python owns."""
 
     def __init__(self, state: State, container: Iterable[object], item: Type) -> None:
@@ -36,7 +36,7 @@ class Table:
         items, kinds = classes.items_of(container), state.kinds(item)
         pieces = []
         for each in items:
-            for kind, number in zip(kinds, _numbers(state, each, item), strict=True):
+            for kind, number in zip(kinds, _register_contents(state, each, item), strict=True):
                 pieces.append(_bytes(kind, number))
         self.count, self.content = len(items), b"".join(pieces) + bytes(ir.SLACK)
         self.buffer = ctypes.create_string_buffer(self.content)
@@ -49,25 +49,28 @@ class Table:
         return Operand(POINTER, self.name)
 
 
-def table_of(state: State, container: Iterable[object], item: Type) -> Table:
+def static_data_of(state: State, container: Iterable[object], item: Type) -> StaticData:
     key = container if type(container) is str else id(container), item
     if key not in state.facts.tables:
-        state.facts.tables[key] = Table(state, container, item)
+        state.facts.tables[key] = StaticData(state, container, item)
     return state.facts.tables[key]
 
 
-def laid_out(state: State, value: object, type_: Type) -> Value:
+def materialise(state: State, value: object, type_: Type) -> Value:
+    """Materialise a Python constant as a run-time value of the given type."""
     registers = []
-    for kind, number in zip(state.kinds(type_), _numbers(state, value, type_), strict=True):
-        if isinstance(number, Table):
+    for kind, number in zip(
+        state.kinds(type_), _register_contents(state, value, type_), strict=True
+    ):
+        if isinstance(number, StaticData):
             registers.append(number.pointer(state))
         else:
             registers.append(ir.constant(kind, number))
     return Value(type_, tuple(registers))
 
 
-def _numbers(state: State, value: Any, type_: Type) -> list[float | Table]:
-    """What goes in each register: a number, or a table."""
+def _register_contents(state: State, value: Any, type_: Type) -> list[float | StaticData]:
+    """List the contents of a constant's registers: each a number, or data to point to."""
     if isinstance(type_, Scalar):
         type_ = HELD_AS.get(type_.cls, type_)
     if type_ is INT:
@@ -83,26 +86,30 @@ def _numbers(state: State, value: Any, type_: Type) -> list[float | Table]:
     if isinstance(type_, Vector):
         if id(value) in state.facts.origins:
             state.facts.handed_out.add((type_.cls, state.facts.origins[id(value)][0]))
-        table = table_of(state, value, type_.item)
+        table = static_data_of(state, value, type_.item)
         return [table, table.count]
     if isinstance(type_, Record):
         names = classes.field_names(type_.cls)
         fields = value if names is None else [getattr(value, name) for name in names]
         pairs = zip(fields, type_.fields, strict=True)
-        return [number for field, each in pairs for number in _numbers(state, field, each)]
+        return [
+            number for field, each in pairs for number in _register_contents(state, field, each)
+        ]
     if isinstance(type_, Union):
         own = family(Known(value))
-        numbers: list[float | Table] = [state.facts.tag(own)]
+        numbers: list[float | StaticData] = [state.facts.tag(own)]
         for member in type_.members:
             is_own = family(member) == own
-            numbers += _numbers(state, value, member) if is_own else [0] * len(member.layout)
+            numbers += (
+                _register_contents(state, value, member) if is_own else [0] * len(member.layout)
+            )
         return numbers
     return [value]
 
 
-def _bytes(kind: ir.Kind, number: float | Table) -> bytes:
+def _bytes(kind: ir.Kind, number: float | StaticData) -> bytes:
     if kind == REAL:
         return struct.pack("<d", number)
-    if isinstance(number, Table):
+    if isinstance(number, StaticData):
         number = ctypes.addressof(number.buffer)
     return int(number).to_bytes(ir.bytes_of(kind), "little", signed=True)

@@ -1,8 +1,8 @@
-"""Put a value into a wider type. It stays the same value, of the same class."""
+"""Convert a value to a wider type of the lattice. Its Python value and class stay the same."""
 
 from cgt.compiler import ir
 from cgt.compiler.front import memory
-from cgt.compiler.front.constants import laid_out
+from cgt.compiler.front.constants import materialise
 from cgt.compiler.front.lattice import family
 from cgt.compiler.front.state import State
 from cgt.compiler.front.types import (
@@ -23,11 +23,11 @@ def convert(state: State, value: Value, target: Type) -> Value:
     if source is target or source == target:
         return value
     if value.is_known:
-        return laid_out(state, value.constant, target)
+        return materialise(state, value.constant, target)
     if isinstance(target, Union):
         return _to_union(state, value, target)
     if source.cls is TEMPLATE and target == STR:
-        text = state.call(formats.written_out, Value(Record(tuple, source.parts), value.registers))
+        text = state.call(formats.f_string, Value(Record(tuple, source.parts), value.registers))
         return convert(state, text, STR)
     if isinstance(target, Record):
         fields = map(state.convert, value.pieces(), target.fields)
@@ -51,7 +51,7 @@ def _to_union(state: State, value: Value, target: Union) -> Value:
         if any(piece.type != members[family(piece.type)] for piece in pieces):
             end = state.label()
             for piece in pieces[:-1]:
-                state.leave_if(state.holds(value, piece.type), end, piece)
+                state.leave_if(state.has_member(value, piece.type), end, piece)
             state.arrive(end, pieces[-1])
             return state.land(end, target)
     else:

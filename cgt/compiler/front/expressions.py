@@ -1,4 +1,4 @@
-"""Expressions: each kind of syntax, and the function that translates it."""
+"""Translate expressions. `RULES` maps each kind of syntax node to its function."""
 
 import ast
 from collections.abc import Callable
@@ -17,7 +17,6 @@ from cgt.compiler.front import (
     variables,
 )
 from cgt.compiler.front.frames import Label
-from cgt.compiler.front.narrowing import narrowed, only
 from cgt.compiler.front.scopes import Comprehension
 from cgt.compiler.front.signals import Dead, Obstacle
 from cgt.compiler.front.state import Arguments, State
@@ -32,6 +31,7 @@ from cgt.compiler.front.types import (
     known,
     record,
 )
+from cgt.compiler.front.variables import narrowed, only
 from cgt.compiler.library import formats
 
 BINARY = {
@@ -68,8 +68,8 @@ def evaluate(state: State, node: ast.expr) -> Value:
     return RULES[type(node)](state, node)
 
 
-def _all(state: State, node: ast.expr, *operands: ast.expr) -> list[Value]:
-    """Evaluate the operands, and then take the node itself in hand."""
+def _operands(state: State, node: ast.expr, *operands: ast.expr) -> list[Value]:
+    """Evaluate a node's operands, and then make the node the current one for messages."""
     values = [evaluate(state, operand) for operand in operands]
     state.frame.node = node
     return values
@@ -79,7 +79,7 @@ def _all(state: State, node: ast.expr, *operands: ast.expr) -> list[Value]:
 
 
 def decide(state: State, node: ast.expr, yes: Label, no: Label) -> NoReturn:
-    """Go to one label or the other, with no value in between."""
+    """Translate a condition as jumps to `yes` or `no`, with short circuits and type narrowing."""
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
         decide(state, node.operand, no, yes)
     if isinstance(node, ast.BoolOp):
@@ -104,6 +104,7 @@ def decide(state: State, node: ast.expr, yes: Label, no: Label) -> NoReturn:
 def choose(
     state: State, test: ast.expr, yes: Callable[[], Value | None], no: Callable[[], Value | None]
 ) -> Value:
+    """Translate `if test: yes() else: no()`, and merge the two results."""
     if_so, if_not, end = state.label(), state.label(), state.label()
     with suppress(Dead):
         decide(state, test, if_so, if_not)
@@ -135,14 +136,14 @@ def _boolean(state: State, node: ast.BoolOp) -> Value:
 
 
 def _chain(state: State, node: ast.Compare, fails: Label) -> Value:
-    """The last comparison of a chain. If an earlier one is false, go to the label."""
+    """Translate `a < b < c` and return its last comparison. Jump to `fails` at a false one."""
     left, result = evaluate(state, node.left), None
     for relation, operand in zip(node.ops, node.comparators, strict=True):
         if result:
             state.leave_if(state.code.negate(comparisons.truth(state, result)), fails, known(False))
         if isinstance(relation, ast.In | ast.NotIn) and isinstance(operand, ast.List):
             operand = ast.Tuple(operand.elts, ast.Load())  # which needs no memory
-        (right,) = _all(state, node, operand)
+        (right,) = _operands(state, node, operand)
         result, left = _relate(state, relation, left, right), right
     assert result
     return result
@@ -168,18 +169,20 @@ def _compare(state: State, node: ast.Compare) -> Value:
 
 
 def _binary(state: State, node: ast.BinOp) -> Value:
-    return operators.binary(state, BINARY[type(node.op)], *_all(state, node, node.left, node.right))
+    return operators.binary(
+        state, BINARY[type(node.op)], *_operands(state, node, node.left, node.right)
+    )
 
 
 def _unary(state: State, node: ast.UnaryOp) -> Value:
-    (operand,) = _all(state, node, node.operand)
+    (operand,) = _operands(state, node, node.operand)
     if isinstance(node.op, ast.Not):
         return boolean(state.code.negate(comparisons.truth(state, operand)))
     return operators.unary(state, UNARY[type(node.op)], operand)
 
 
 def _subscript(state: State, node: ast.Subscript) -> Value:
-    return operators.subscript(state, *_all(state, node, node.value, node.slice))
+    return operators.subscript(state, *_operands(state, node, node.value, node.slice))
 
 
 def _slice(state: State, node: ast.Slice) -> Value:
@@ -188,7 +191,7 @@ def _slice(state: State, node: ast.Slice) -> Value:
 
 
 def _attribute(state: State, node: ast.Attribute) -> Value:
-    (owner,) = _all(state, node, node.value)
+    (owner,) = _operands(state, node, node.value)
     return members.attribute(state, owner, state.frame.source.mangled(node.attr))
 
 
@@ -202,13 +205,13 @@ def _named(state: State, node: ast.NamedExpr) -> Value:
 
 
 def _spread(state: State, nodes: list[ast.expr]) -> list[Value]:
-    """Tuples that make up these items and `*` items, when put end to end."""
+    """Evaluate the items of a display, starred or not, as sequences to be concatenated."""
     runs = []
     for node in nodes:
         if not isinstance(node, ast.Starred):
             runs.append(record(tuple, [evaluate(state, node)]))
             continue
-        run = iteration.as_sequence(state, *_all(state, node, node.value))
+        run = iteration.as_sequence(state, *_operands(state, node, node.value))
         is_safe = run.cls is not None and (
             not isinstance(run.type, Reference) or all(map(_has_no_effect, nodes[len(runs) + 1 :]))
         )
@@ -220,7 +223,7 @@ def _has_no_effect(node: ast.expr) -> bool:
     return not any(isinstance(each, ast.Call | ast.Yield | ast.Starred) for each in ast.walk(node))
 
 
-def _end_to_end(state: State, cls: type, runs: list[Value]) -> Value:
+def _concatenated(state: State, cls: type, runs: list[Value]) -> Value:
     if all(run.is_known for run in runs):
         items = known(tuple([item for run in runs for item in run.constant]))
         return items if cls is tuple else state.call(cls, items)
@@ -230,25 +233,27 @@ def _end_to_end(state: State, cls: type, runs: list[Value]) -> Value:
 def _tuple(state: State, node: ast.Tuple) -> Value:
     if not any(isinstance(item, ast.Starred) for item in node.elts):
         return record(tuple, [evaluate(state, item) for item in node.elts])
-    return _end_to_end(state, tuple, _spread(state, node.elts))
+    return _concatenated(state, tuple, _spread(state, node.elts))
 
 
 def _list(state: State, node: ast.List) -> Value:
     runs = _spread(state, node.elts)
     state.frame.node = node
-    return _end_to_end(state, list, runs) if runs else memory.empty(state, list)
+    return _concatenated(state, list, runs) if runs else memory.empty(state, list)
 
 
 def _dict(state: State, node: ast.Dict) -> Value:
     runs = []
     for key, value in zip(node.keys, node.values, strict=True):
         if key:
-            runs.append(record(tuple, [record(tuple, _all(state, node, key, value))]))
+            runs.append(record(tuple, [record(tuple, _operands(state, node, key, value))]))
         else:
             items = members.attribute(state, evaluate(state, value), "items")
             runs.append(state.call(tuple, state.apply(items, Arguments([]))))
     state.frame.node = node
-    return state.call(dict, _end_to_end(state, tuple, runs)) if runs else memory.empty(state, dict)
+    return (
+        state.call(dict, _concatenated(state, tuple, runs)) if runs else memory.empty(state, dict)
+    )
 
 
 def _comprehension(state: State, node: Comprehension) -> Value:
@@ -272,11 +277,11 @@ def _template(state: State, node: ast.JoinedStr) -> Value:
             parts.append(record(tuple, [evaluate(state, part), known(""), known("")]))
     state.frame.node = node
     if all(part.is_known for part in parts):
-        return state.call(formats.written_early, record(tuple, parts))
+        return state.call(formats.constant_f_string, record(tuple, parts))
     template = record(TEMPLATE, parts)
     may_change = any(isinstance(part, Reference) for part in template.type.walk())
     if may_change or state.handler(ValueError) or state.handler(TypeError):
-        # Write it now: later it might say something else, or raise where nothing catches that.
+        # Format it now: by a later use, a list may have changed or the handler be out of scope.
         return state.split(template, lambda text: text)
     return template
 
@@ -323,12 +328,14 @@ def _with_keywords(
         return go_on({keyword.arg: evaluate(state, given)})
     if isinstance(given, ast.Dict) and len(given.keys) == 1 and given.keys[0]:
         # As in replace(position, **{side: hand}), where the name is that of some field.
-        name, value = _all(state, node, given.keys[0], given.values[0])
+        name, value = _operands(state, node, given.keys[0], given.values[0])
         owners = [*callee.pieces(), *arguments.positional][:1]
         names = [
             each for owner in owners if owner.cls for each in classes.attribute_names(owner.cls)
         ]
-        return comparisons.one_of(state, name, names, lambda field: go_on({field: value}))
+        return comparisons.specialise_on_name(
+            state, name, names, lambda field: go_on({field: value})
+        )
     mapping = evaluate(state, given)
     if mapping.is_known:
         return go_on({name: known(value) for name, value in mapping.constant.items()})

@@ -1,4 +1,4 @@
-"""The calls that are being translated. Nearly all are inlined, so frames exist only here."""
+"""The translator's call stack. Nearly all calls are inlined, so frames exist only here."""
 
 import ast
 import functools
@@ -8,42 +8,42 @@ from dataclasses import dataclass, field
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple, TypeAlias
 
-from cgt.compiler.front.facts import Site
+from cgt.compiler.front.inference import Site
 from cgt.compiler.front.scopes import EAGER, Routine
 from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.types import Value
 from cgt.compiler.ir import Block
-from cgt.compiler.library.marks import Maker
+from cgt.compiler.library.marks import SyntheticClass
 from cgt.compiler.source import NotCompiled, Place, definition, trusted_definition
 
 LIBRARY = "cgt.compiler.library."
 OWN = ("cgt.compiler.", "cgt.solvers.", "cgt.model.")
 PACKAGES = frozenset({"networkx", "numpy", "scipy", "sympy", "more_itertools", "pandas"})
 
-Key: TypeAlias = tuple[int, str]
+VariableKey: TypeAlias = tuple[int, str]
 """A variable: the number of its frame, and its name."""
 
-Variables: TypeAlias = dict[Key, Value]
+Variables: TypeAlias = dict[VariableKey, Value]
 
 
-class Point(NamedTuple):
-    """Somewhere that the translation can go on from."""
+class ProgramPoint(NamedTuple):
+    """A point at which translation can resume: a block, with the variables' values there."""
 
     block: Block
     variables: Variables
 
 
 class Label:
-    """Where jumps forward meet. Frames younger than it are over by then."""
+    """The target of forward jumps. Frames numbered above `youngest` have returned by then."""
 
     def __init__(self, youngest: int, set_loops: tuple[object, ...]) -> None:
         self.youngest = youngest
         self.set_loops = set_loops  # the loops over sets that it is inside
-        self.edges: list[tuple[Point, Value]] = []
+        self.edges: list[tuple[ProgramPoint, Value]] = []
 
 
-class Source:
-    """A function of Python's own, with what the routines in it see around them."""
+class FunctionSource:
+    """A Python function's syntax, with the globals and closure cells that its code can see."""
 
     def __init__(self, function: FunctionType) -> None:
         code, module = function.__code__, function.__globals__.get("__name__") or ""
@@ -63,6 +63,7 @@ class Source:
         self.routine = Routine(node, frozenset(own_names))
 
     def mangled(self, name: str) -> str:
+        """Apply Python's mangling of private names, such as `__x` to `_Game__x`."""
         if name.startswith("__") and not name.endswith("__") and self.class_name.isidentifier():
             return f"_{self.class_name.lstrip('_')}{name}"
         return name
@@ -83,40 +84,40 @@ def is_foreign(function: FunctionType) -> bool:
 
 
 def is_standard(function: FunctionType) -> bool:
-    """Whether it is from Python's library, and not from a user's file of the same name."""
+    """Say whether a function is from Python's library, not a user's file of the same name."""
     package = (function.__globals__.get("__name__") or "").partition(".")[0]
     file = function.__code__.co_filename
     return package in sys.stdlib_module_names and file.startswith((sys.base_prefix, "<frozen"))
 
 
 @functools.cache
-def library_source(function: FunctionType) -> Source:
-    return Source(function)
+def library_source(function: FunctionType) -> FunctionSource:
+    return FunctionSource(function)
 
 
 @dataclass(frozen=True)
-class Closure(Maker):
-    """A function made at run time. Its record holds what it has captured, and then its defaults."""
+class Closure(SyntheticClass):
+    """The class of a function made at run time: a struct of its captures, then its defaults."""
 
-    source: Source
+    source: FunctionSource
     routine: Routine
     captured: tuple[str, ...]
     defaulted: tuple[str, ...]
-    knows_itself: bool
+    is_recursive: bool  # whether it refers to its own name
 
 
 @dataclass(frozen=True)
-class Method(Maker):
-    """A bound method. Its record holds the receiver."""
+class Method(SyntheticClass):
+    """The class of a bound method: a struct of its receiver."""
 
     function: Any
 
 
 class Consumer(NamedTuple):
-    """The body of a loop over a generator, which is translated at each `yield`."""
+    """The body of a loop, which is translated at each `yield`, and the variables it assigns."""
 
     take: Callable[[Value], None]
-    assigns: list[Key]
+    assigns: list[VariableKey]
 
 
 class Handler(NamedTuple):
@@ -128,15 +129,15 @@ class Handler(NamedTuple):
 class Frame:
     number: int
     site: Site
-    source: Source
+    source: FunctionSource
     routine: Routine
     caller: "Frame | None"
     exit: Label
     consumer: Consumer | None = None
     outline: Hashable = None  # the key of the IR's function, if this frame is the whole of one
     depth: int = 0
-    node: ast.stmt | ast.expr | None = None  # the syntax in hand
-    is_spoiled: bool = False  # by an obstacle, so that what it returns is unknown
+    node: ast.stmt | ast.expr | None = None  # the syntax that is being translated
+    is_poisoned: bool = False  # it has met an obstacle, so its result is unknown
     loops: list[tuple[Label, Label]] = field(default_factory=list)  # for break, and continue
     handlers: list[Handler] = field(default_factory=list)
 

@@ -9,13 +9,20 @@ from typing import NamedTuple
 
 from cgt.compiler import ir
 from cgt.compiler.front import memory, operators, variables
-from cgt.compiler.front.frames import LIBRARY, Closure, Consumer, Frame, Source, library_source
+from cgt.compiler.front.frames import (
+    LIBRARY,
+    Closure,
+    Consumer,
+    Frame,
+    FunctionSource,
+    library_source,
+)
 from cgt.compiler.front.scopes import Routine, Scoped
 from cgt.compiler.front.signals import BadArguments, Dead, Obstacle
 from cgt.compiler.front.state import Arguments, State
 from cgt.compiler.front.types import KEYWORDS, Value, known, record
 
-MOST_INLINED = 150  # inlined calls
+MOST_INLINED = 150  # the depth to which calls may be inlined
 
 
 class Signature(NamedTuple):
@@ -27,32 +34,32 @@ class Signature(NamedTuple):
     unnamed: int = 0  # how many of the first cannot be given by name
 
 
-def definition_of(state: State, function: Value) -> tuple[Source, Routine]:
+def definition_of(state: State, function: Value) -> tuple[FunctionSource, Routine]:
     if isinstance(function.type.cls, Closure):
         return function.type.cls.source, function.type.cls.routine
     real: FunctionType = function.constant
     if real not in state.facts.sources:
         is_library = str(real.__globals__.get("__name__")).startswith(LIBRARY)
-        state.facts.sources[real] = library_source(real) if is_library else Source(real)
+        state.facts.sources[real] = library_source(real) if is_library else FunctionSource(real)
     source = state.facts.sources[real]
     return source, source.routine
 
 
 def closure(state: State, node: Scoped) -> Value:
-    """The function that a `def`, a lambda or a comprehension makes."""
+    """Make the closure for a `def`, a lambda or a comprehension."""
     outer = state.frame.routine
     routine = outer.inner[node]
-    knows_itself = routine.name in routine.free and outer.names_only(routine)
+    is_recursive = routine.name in routine.free and outer.names_only(routine)
     captured = [
         name
         for name in routine.free
-        if variables.is_local(state, name) and not (knows_itself and name == routine.name)
+        if variables.is_local(state, name) and not (is_recursive and name == routine.name)
     ]
     defaults = _default_nodes(routine.arguments)
     fields = [state.evaluate(default) for default in defaults.values()]
     fields[:0] = [variables.slot(state, name) for name in captured]
-    maker = Closure(state.frame.source, routine, tuple(captured), tuple(defaults), knows_itself)
-    return record(maker, fields)
+    synthetic = Closure(state.frame.source, routine, tuple(captured), tuple(defaults), is_recursive)
+    return record(synthetic, fields)
 
 
 def _default_nodes(arguments: ast.arguments) -> dict[str, ast.expr]:
@@ -66,10 +73,12 @@ def _default_nodes(arguments: ast.arguments) -> dict[str, ast.expr]:
 
 
 def signature_of(function: Value, routine: Routine) -> Signature:
-    given, maker = routine.arguments, function.type.cls
+    given, synthetic = routine.arguments, function.type.cls
     positional = [each.arg for each in (*given.posonlyargs, *given.args)]
-    if isinstance(maker, Closure):
-        defaults = dict(zip(maker.defaulted, function.pieces()[len(maker.captured) :], strict=True))
+    if isinstance(synthetic, Closure):
+        defaults = dict(
+            zip(synthetic.defaulted, function.pieces()[len(synthetic.captured) :], strict=True)
+        )
     else:
         real = function.constant
         listed = zip(reversed(positional), reversed(real.__defaults__ or ()), strict=False)
@@ -80,7 +89,7 @@ def signature_of(function: Value, routine: Routine) -> Signature:
 
 
 def generated_signature(function: Callable[..., object]) -> Signature:
-    """That of a dataclass's `__init__` or a named tuple's `__new__`, less its first parameter."""
+    """Read the signature of a generated `__init__` or `__new__`, less its first parameter."""
     _, *parameters = inspect.signature(function).parameters.values()
     return Signature(
         [each.name for each in parameters if each.kind is not each.KEYWORD_ONLY],
@@ -90,6 +99,7 @@ def generated_signature(function: Callable[..., object]) -> Signature:
 
 
 def bind(state: State, signature: Signature, arguments: Arguments) -> dict[str, Value]:
+    """Match the arguments of a call to the parameters, and return each parameter's value."""
     given, rest = list(arguments.positional), arguments.rest
     if rest:
         wanted = [name for name in signature.positional if name not in arguments.keywords]
@@ -112,7 +122,7 @@ def bind(state: State, signature: Signature, arguments: Arguments) -> dict[str, 
     for name, value in arguments.keywords.items():
         if name in (*signature.positional[signature.unnamed :], *signature.keyword_only):
             if name in bound:
-                state.mistake(f"the argument `{name}` is given twice")
+                state.trap_on_error(f"the argument `{name}` is given twice")
             bound[name] = value
         elif signature.keywords:
             others.append(record(tuple, [known(name), value]))
@@ -123,7 +133,7 @@ def bind(state: State, signature: Signature, arguments: Arguments) -> dict[str, 
     for name in (*signature.positional, *signature.keyword_only):
         if name not in bound:
             if name not in signature.defaults:
-                state.mistake(f"the argument `{name}` is missing")
+                state.trap_on_error(f"the argument `{name}` is missing")
             bound[name] = signature.defaults[name]
     return bound
 
@@ -140,6 +150,7 @@ def check_keywords_are_passed_on(routine: Routine) -> None:
 
 
 def active_frame(state: State, routine: Routine) -> Frame | None:
+    """Find the frame in which a routine is already being translated, if there is one."""
     frame: Frame | None = state.frame
     while frame and frame.routine is not routine:
         frame = frame.caller
@@ -153,7 +164,7 @@ def inline(
     consumer: Consumer | None = None,
     outline: Hashable = None,
 ) -> Value:
-    """Translate a function's body here. The parameters are in the routine's order."""
+    """Inline a function's body. `parameters` are in the order of `Routine.parameters`."""
     source, routine = definition_of(state, function)
     caller, site, end = state.frame, state.site(routine), state.label()
     if caller.depth == MOST_INLINED:
@@ -163,9 +174,9 @@ def inline(
         state.frames, site, source, routine, caller, end, consumer, outline, caller.depth + 1
     )
     given = dict(zip(routine.parameters(), parameters, strict=True))
-    if isinstance(maker := function.type.cls, Closure):
-        given.update(zip(maker.captured, function.pieces(), strict=False))
-        if maker.knows_itself:
+    if isinstance(synthetic := function.type.cls, Closure):
+        given.update(zip(synthetic.captured, function.pieces(), strict=False))
+        if synthetic.is_recursive:
             given[routine.name] = function
     state.frame = frame
     try:
@@ -175,6 +186,6 @@ def inline(
             state.arrive(end)
     finally:
         state.frame = caller
-    if frame.is_spoiled:
+    if frame.is_poisoned:
         raise Obstacle
     return state.land(end)

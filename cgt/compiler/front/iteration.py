@@ -1,4 +1,4 @@
-"""Run a body for each item of anything iterable."""
+"""Translate a loop over any iterable: by a counter, by unrolling, or by inlining a generator."""
 
 import ast
 from collections.abc import Callable, Iterator
@@ -12,7 +12,7 @@ from cgt.compiler.front.frames import Consumer
 from cgt.compiler.front.functions import inline
 from cgt.compiler.front.lattice import join_all, widen
 from cgt.compiler.front.signals import Obstacle
-from cgt.compiler.front.state import Arguments, Lazy, State
+from cgt.compiler.front.state import Arguments, PendingGenerator, State
 from cgt.compiler.front.types import CHAR, INT, Reference, Union, Value, known
 from cgt.compiler.ir import WORD, Operand
 from cgt.compiler.library import ordered_sets, primitives, ranges
@@ -22,12 +22,13 @@ FREE_STEPS = 64  # a loop that is known to be this short takes no fuel
 
 
 def iterate(state: State, iterable: Value, consumer: Consumer) -> None:
+    """Emit a loop that runs the consumer on each item."""
     state.split(iterable, lambda each: _iterate(state, each, consumer))
 
 
 def _iterate(state: State, iterable: Value, consumer: Consumer) -> None:
-    if isinstance(iterable.type.cls, Lazy):
-        _over_lazy(state, iterable, consumer)
+    if isinstance(iterable.type.cls, PendingGenerator):
+        _over_pending_generator(state, iterable, consumer)
     elif iterable.type.cls is GeneratorType and not iterable.is_known:
         _over_generator(state, iterable, consumer)
     elif iterable.cls is range:
@@ -38,15 +39,15 @@ def _iterate(state: State, iterable: Value, consumer: Consumer) -> None:
     elif iterable.cls in classes.SETS:
         _over_set(state, iterable, consumer)
     elif isinstance(iterable.type, Reference):
-        _over_changing(state, iterable, consumer)
+        _over_mutable(state, iterable, consumer)
     elif memory.has_items(iterable):
         _over_fixed(state, iterable, consumer)
     else:
         _over_object(state, iterable, consumer)
 
 
-def _over_lazy(state: State, generator: Value, consumer: Consumer) -> None:
-    state.use_up(generator.type.cls)
+def _over_pending_generator(state: State, generator: Value, consumer: Consumer) -> None:
+    state.consume(generator.type.cls)
     frame = state.frame
 
     def take(item: Value) -> None:
@@ -80,13 +81,17 @@ def _over_generator(state: State, generator: Value, consumer: Consumer) -> None:
 
 
 def _takes_fuel(state: State, steps: Operand, is_bounded: bool = True) -> bool:
-    """The rules' loops do. The library's need not, where memory bounds them: see MOVE in back/."""
+    """Say whether a loop must spend fuel.
+
+    The rules' own loops do. The library's need not where memory bounds them: see MOVE in
+    `back/llvm.py`.
+    """
     is_short = steps.value is not None and steps.value <= FREE_STEPS
     return not (is_short or state.wraps or (state.frame.source.is_library and is_bounded))
 
 
 def _is_written_here(state: State) -> bool:
-    """Whether the loop in hand is `for ... in range(...)`, and not one over a range passed in."""
+    """Say whether the current loop is `for ... in range(...)`, not over a range passed in."""
     return isinstance(getattr(state.frame.node, "iter", None), ast.Call)
 
 
@@ -113,7 +118,7 @@ def _over_range(state: State, numbered: Value, consumer: Consumer) -> None:
 
 
 def _worth_unrolling(state: State, iterable: Value) -> list[Value]:
-    """The items, if each is best translated by itself: they are few, or of several kinds."""
+    """Return the items if the loop should be unrolled: they are few, or of mixed types."""
     if iterable.type is CHAR:
         return [iterable]
     if memory.is_tuple_record(iterable):
@@ -145,7 +150,7 @@ def _over_fixed(state: State, container: Value, consumer: Consumer) -> None:
     state.count(length, body, consumer.assigns)
 
 
-def _over_changing(state: State, container: Value, consumer: Consumer) -> None:
+def _over_mutable(state: State, container: Value, consumer: Consumer) -> None:
     end, at_first = state.label(), memory.stamp_of(state, container)
     _spend(state, memory.length_of(state, container))
 
@@ -162,12 +167,14 @@ def _over_changing(state: State, container: Value, consumer: Consumer) -> None:
 
 
 def unpacked_set(state: State, items: memory.Items) -> Value:
-    """The frozenset that a codec makes of some items, which it adds one by one."""
+    """Make the frozenset that a codec would, by adding these items one at a time."""
     cell = state.facts.cell(state.site("frozenset"))
     if cell.keeps_order():
         ordered = state.call(ordered_sets.from_distinct, memory.vector(tuple, items))
-        return state.call(primitives.frozen, ordered, known(frozenset))
-    pointer = state.code.compute("offset", ir.POINTER, items.pointer, ir.word(0))  # a new name
+        return state.call(primitives.freeze, ordered, known(frozenset))
+    pointer = state.code.compute(
+        "offset", ir.POINTER, items.pointer, ir.word(0)
+    )  # its own register
     state.sets.origins[pointer] = cell
     state.sets.unpacked.add(pointer)
     return memory.vector(frozenset, items._replace(pointer=pointer))
@@ -178,7 +185,7 @@ def _over_set(state: State, items: Value, consumer: Consumer) -> None:
         # If only this loop needs the order, that is worked out only when the loop is reached.
         items = unpacked_set(state, memory.items_of(state, items))
     with state.sets.loop(items, state.frames, state.variables.keys() & consumer.assigns):
-        # One that keeps no order is never changed in its own loop, as that would show the order.
+        # An unordered set is never changed in its own loop, since that would make it ordered.
         if isinstance(items.type, Reference) and items.type.cell.keeps_order():
             consumer = _unless_changed(state, items, consumer)
         _over_fixed(state, memory.in_any_order(state, items), consumer)
@@ -210,11 +217,11 @@ def _over_object(state: State, iterable: Value, consumer: Consumer) -> None:
     elif members.special(iterable, "__getitem__") is not MISSING:
         raise Obstacle(f"a loop over a {name} compiles only if that has `__iter__`")
     else:
-        state.mistake(f"a {name} is not iterable")
+        state.trap_on_error(f"a {name} is not iterable")
 
 
 def as_sequence(state: State, iterable: Value) -> Value:
-    """Itself if its items can be read by index, and otherwise a tuple of them."""
+    """Return an iterable that can be indexed as it is, and convert any other to a tuple."""
 
     def listed(value: Value) -> Value:
         is_flat = memory.has_items(value) and value.cls not in classes.DICTS
@@ -226,7 +233,7 @@ def as_sequence(state: State, iterable: Value) -> Value:
 
 
 def fixed_items(state: State, sequence: Value) -> list[Value] | None:
-    """The items of a sequence, if their number is known."""
+    """List the items of a sequence if its length is a constant, and otherwise return None."""
     if sequence.is_known:
         return list(map(known, sequence.constant))
     length = memory.length_of(state, sequence).value

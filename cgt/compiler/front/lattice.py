@@ -1,4 +1,4 @@
-"""How types combine. `join(a, b)` holds every value of both, and repeated joins come to rest."""
+"""The type lattice. `join(a, b)` is a type that holds every value of both."""
 
 from collections.abc import Hashable, Iterable
 from typing import Any
@@ -13,8 +13,8 @@ from cgt.compiler.front.types import (
     TEMPLATE,
     Known,
     Record,
+    RecursiveType,
     Reference,
-    Tree,
     Type,
     Union,
     Vector,
@@ -29,7 +29,7 @@ TOO_DEEP = "values that nest without limit compile only as tuples or frozensets"
 
 
 def type_of(value: Any, depth: int = 0) -> Type:
-    """The type that holds a constant at run time. What has none stays known: None, an enum."""
+    """Infer the run-time type of a constant. None and an enum's members have none: stay Known."""
     cls = type(value)
     if cls in SCALARS:
         return SCALARS[cls]
@@ -41,7 +41,7 @@ def type_of(value: Any, depth: int = 0) -> Type:
         return _tuple_of([type_of(item, depth + 1) for item in value])
     if cls in classes.CONTAINERS or (classes.is_array(cls) and value.ndim):
         return Vector(cls, join_all(type_of(item, depth + 1) for item in classes.items_of(value)))
-    if classes.is_record(value):
+    if classes.is_struct(value):
         names = classes.field_names(cls) or ()
         return Record(cls, tuple(type_of(getattr(value, name), depth + 1) for name in names))
     return Known(value)
@@ -57,7 +57,7 @@ def _tuple_of(items: list[Type]) -> Type:
 
 
 def widen(type_: Type) -> Type:
-    """The same with no particular number, string or container in it."""
+    """Replace each constant in a type by its run-time type: `Known(3)` becomes `INT`."""
     if isinstance(type_, Known):
         if type_.widened is None:
             type_.widened = type_of(type_.value)
@@ -72,7 +72,7 @@ def widen(type_: Type) -> Type:
 
 
 def family(type_: Type) -> Hashable:
-    """Types of one family join into one type, and those of two into a union."""
+    """Return the key by which a union groups types. Two types of one family join into one."""
     if isinstance(type_, Known):
         type_ = widen(type_)
         if isinstance(type_, Known):
@@ -95,7 +95,7 @@ def join(first: Type, second: Type) -> Type:
     found = {family(member): member for member in members(first)}
     for member in members(second):
         key = family(member)
-        found[key] = _join_kin(found[key], member) if key in found else member
+        found[key] = _join_in_family(found[key], member) if key in found else member
     if len(found) == 1:
         return next(iter(found.values()))
     if len(found) > MOST_MEMBERS:
@@ -110,7 +110,8 @@ def join_all(types: Iterable[Type]) -> Type:
     return joined
 
 
-def _join_kin(first: Type, second: Type) -> Type:
+def _join_in_family(first: Type, second: Type) -> Type:
+    """Join two types of the same family."""
     if first == second:
         return first
     if isinstance(first, Reference) and isinstance(second, Reference):
@@ -125,7 +126,7 @@ def _join_kin(first: Type, second: Type) -> Type:
     if first.cls is str:
         return STR
     for tree, other in ((first, second), (second, first)):
-        if isinstance(tree, Tree):
+        if isinstance(tree, RecursiveType):
             return collapsed(other, tree)
     are_records = isinstance(first, Record) and isinstance(second, Record)
     if are_records and len(first.parts) == len(second.parts):
@@ -134,16 +135,16 @@ def _join_kin(first: Type, second: Type) -> Type:
 
 
 def nesting(type_: Type, cls: type | None = None) -> int:
-    """How deep its types lie within one another: those of one class, or all."""
+    """Measure how deeply a type nests, counting only the levels of `cls` if that is given."""
     below = max((nesting(part, cls) for part in type_.parts), default=0)
     return below + (cls in (None, type_.cls))
 
 
-def collapsed(type_: Type, tree: Tree) -> Type:
-    """The same, with the tree for every container in it that is of the tree's class."""
+def collapsed(type_: Type, tree: RecursiveType) -> Type:
+    """Replace each container of the tree's class, within a type, by that recursive type."""
     if isinstance(type_, Known) and type_.cls is tree.cls:
         type_ = widen(type_)
-    if isinstance(type_, Tree) or not nesting(type_, tree.cls):
+    if isinstance(type_, RecursiveType) or not nesting(type_, tree.cls):
         return type_
     if type_.cls is tree.cls:
         for part in type_.parts:
@@ -156,9 +157,9 @@ def collapsed(type_: Type, tree: Tree) -> Type:
 
 
 def may_hold(type_: Type, wanted: type | tuple[type, ...]) -> bool:
-    """Whether a value of one of these classes may be anywhere within it."""
+    """Say whether a type may contain, at any depth, an instance of one of the wanted classes."""
     within = [widen(type_)]
     for each in within:
-        parts = [each.cell.read()] if isinstance(each, Reference | Tree) else each.parts
+        parts = [each.cell.read()] if isinstance(each, Reference | RecursiveType) else each.parts
         within += [part for part in parts if part not in within]
     return any(each.cls is not None and issubclass(class_of(each), wanted) for each in within)

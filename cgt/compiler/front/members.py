@@ -1,4 +1,4 @@
-"""Attributes and methods: of constants, of records, and of the builtin classes."""
+"""Translate attribute access and method lookup, on constants, structs and builtin classes."""
 
 import functools
 import types
@@ -12,13 +12,13 @@ from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.state import Arguments, State
 from cgt.compiler.front.types import (
     SIMPLE,
+    BoxedVariable,
     Record,
     Value,
-    Variable,
     known,
     record,
 )
-from cgt.compiler.library.marks import Maker
+from cgt.compiler.library.marks import SyntheticClass
 from cgt.compiler.library.table import METHODS
 
 COMPARISONS = {"__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__"}
@@ -27,8 +27,8 @@ DESCRIPTORS = (types.MethodDescriptorType, types.WrapperDescriptorType)
 BINDING = (types.FunctionType, CACHED, *DESCRIPTORS)  # which take their owner as first argument
 
 
-class _Super(Maker):
-    """What `super()` gives. Its record holds the class that asked, and the receiver."""
+class _Super(SyntheticClass):
+    """The class of `super()`'s result: a struct of the calling class and the receiver."""
 
     __name__ = "super"
     imitates = super
@@ -38,7 +38,7 @@ SUPER = _Super()
 
 
 def find(cls: type, name: str, after: type | None = None) -> object:
-    """A class's member. For a builtin class, that is the library's version of it."""
+    """Look a member up along a class's MRO, preferring the library's stand-ins for builtins."""
     bases = cls.__mro__
     for base in bases[bases.index(after) + 1 if after else 0 :]:
         for stand_in in METHODS[base].__mro__[:-1] if base in METHODS else ():
@@ -50,12 +50,12 @@ def find(cls: type, name: str, after: type | None = None) -> object:
 
 
 def owner_of(cls: type, name: str) -> type:
-    """The class, of this one and its bases, that defines a member."""
+    """Find the class in an MRO that defines a member."""
     return next(base for base in cls.__mro__ if name in vars(base))
 
 
 def special(value: Value, name: str) -> object:
-    """What Python calls for an operator, or MISSING."""
+    """Find the special method that Python would call for an operator, or return MISSING."""
     if value.cls is type(None) and name in COMPARISONS:
         return MISSING  # from Python 3.12 it has its own, which do as those of `object`
     found = find(value.cls, name)
@@ -75,19 +75,21 @@ def _attribute(state: State, owner: Value, name: str) -> Value:
         cls, after = owner.cls, asker.constant
     elif isinstance(owner.type, Record) and _is_field(cls, name):
         field = owner.pieces()[classes.attribute_names(cls).index(name)]
-        return memory.read_variable(state, field) if field.type.cls is Variable else field
+        return memory.read_variable(state, field) if field.type.cls is BoxedVariable else field
     if name == "__class__":
         return state.call(type, owner)
     found = find(cls, name, after)
     if found is MISSING:
-        if classes.member(cls, "__getattr__") is not MISSING or isinstance(owner.type.cls, Maker):
+        if classes.member(cls, "__getattr__") is not MISSING or isinstance(
+            owner.type.cls, SyntheticClass
+        ):
             raise Obstacle(f"the attribute `{name}` of a {cls.__name__} does not compile")
-        state.mistake(f"a {cls.__name__} has no `{name}`")
+        state.trap_on_error(f"a {cls.__name__} has no `{name}`")
     return _bound(state, found, owner, name)
 
 
 def _is_field(cls: type, name: str) -> bool:
-    """Whether an attribute is read from a record. A named tuple's subclass may hide a field."""
+    """Say whether an attribute is a struct's field. A named tuple's subclass may hide one."""
     if name not in classes.attribute_names(cls):
         return False
     if classes.is_named_tuple(cls):
@@ -135,7 +137,7 @@ def _of_constant(state: State, owner: Value, name: str) -> Value:
     if isinstance(found, property):
         return state.call(found.fget, owner)
     if not hasattr(constant, name):
-        state.mistake(f"a {owner.cls.__name__} has no `{name}`")
+        state.trap_on_error(f"a {owner.cls.__name__} has no `{name}`")
     raise Obstacle(f"`{name}` is not the same each time that it is read")
 
 
@@ -148,20 +150,20 @@ def set_attribute(state: State, owner: Value, name: str, value: Value) -> None:
         return
     names = classes.attribute_names(owner.cls) if isinstance(owner.type, Record) else ()
     field = owner.pieces()[names.index(name)] if name in names else None
-    if field is None or field.type.cls is not Variable:
+    if field is None or field.type.cls is not BoxedVariable:
         raise Obstacle(f"setting `{name}` of a {owner.cls.__name__} does not compile")
     memory.write_variable(state, field, value)
 
 
 def fields_of(state: State, value: Value) -> list[Value]:
-    """Those of a tuple of a known length, or of a dataclass."""
-    if issubclass(value.cls, tuple) or isinstance(value.type.cls, Maker):
+    """List the fields of a dataclass, or the items of a tuple whose length is a constant."""
+    if issubclass(value.cls, tuple) or isinstance(value.type.cls, SyntheticClass):
         return list(map(known, value.constant)) if value.is_known else value.pieces()
     return [attribute(state, value, name) for name in classes.attribute_names(value.cls)]
 
 
 def standard_owner(function: types.FunctionType) -> type | None:
-    """The class, such as Counter, whose method this is, if the library has a version of it."""
+    """Find the class, such as Counter, that owns this method, if the method has a stand-in."""
     for cls, stand_in in METHODS.items():
         if vars(cls).get(function.__name__) is function and function.__name__ in dir(stand_in):
             return cls if find(cls, function.__name__) is not function else None

@@ -1,7 +1,8 @@
-"""Items in memory: vectors, and the containers that can change.
+"""The layout of containers in memory, and the code that reads and changes them.
 
-Such a container is a header of three words. It points to its items, which move when they outgrow
-their room. All of it is in the arena, so nothing is ever freed.
+A vector is a pointer and a length. A mutable container is a pointer to a header: the address of its
+items, their count and their capacity. The items move when they outgrow that. Memory comes from the
+arena, so nothing is ever freed.
 
 A set that keeps Python's order has a hash table too (see `library/hash_tables.py`). A fourth word
 of its header points to that; or, once it is a vector, the word after its items.
@@ -13,8 +14,8 @@ from typing import NamedTuple, NoReturn
 
 from cgt.compiler import ir
 from cgt.compiler.front import classes
-from cgt.compiler.front.constants import table_of
-from cgt.compiler.front.facts import Choice
+from cgt.compiler.front.constants import static_data_of
+from cgt.compiler.front.inference import Fallback
 from cgt.compiler.front.lattice import join_all, type_of, widen
 from cgt.compiler.front.signals import Dead, Obstacle
 from cgt.compiler.front.state import State
@@ -23,24 +24,26 @@ from cgt.compiler.front.types import (
     INT,
     NEVER,
     Array,
+    BoxedVariable,
     Known,
     Record,
     Reference,
     Type,
     Value,
-    Variable,
     Vector,
 )
 from cgt.compiler.ir import BIT, POINTER, WORD, Operand, Region
 
-DATA, COUNT, ROOM, TABLE, HEADER_BYTES = 0, 8, 16, 24, 32  # the room is in bytes
+DATA, COUNT, CAPACITY, TABLE, HEADER_BYTES = 0, 8, 16, 24, 32  # ROOM is the capacity in bytes
 REMOVALS = TABLE  # a dict or a deque counts them in the word where a set has its table
 COUNTING_REMOVALS = frozenset({deque, *classes.DICTS})
-FIRST_ROOM = 256
+FIRST_CAPACITY = 256
 HEADER, ITEMS = Region.HEADER, Region.ITEMS
 
 
 class Items(NamedTuple):
+    """A contiguous array of items in memory."""
+
     type: Type
     pointer: Operand
     length: Operand
@@ -59,7 +62,7 @@ def _refuse_own_iteration(value: Value) -> None:
 
 
 def has_items(value: Value) -> bool:
-    """Whether `items_of` takes it."""
+    """Say whether a value is a container that `items_of` accepts."""
     _refuse_own_iteration(value)
     if value.is_known and classes.is_array(value.cls):
         return bool(value.constant.ndim)
@@ -71,7 +74,7 @@ def has_items(value: Value) -> bool:
 
 
 def items_of(state: State, container: Value) -> Items:
-    """Its items as they lie in memory. Those of a set can become a vector that is a set too."""
+    """Return a container's items in memory. A set's can be made into a frozenset as they are."""
     items = _stored(state, container)
     if container.cls is set and isinstance(container.type, Reference):
         state.sets.origins[items.pointer] = container.type.cell
@@ -82,7 +85,7 @@ def items_of(state: State, container: Value) -> Items:
 
 
 def listed(state: State, container: Value) -> Items:
-    """Its items, in the order of a loop in Python."""
+    """Return a container's items in Python's order of iteration, which a set must then keep."""
     items = _stored(state, container)
     if container.type.cls in classes.SETS:
         state.sets.note_listing(container, items.type, state.frame, state.variables)
@@ -90,7 +93,7 @@ def listed(state: State, container: Value) -> Items:
 
 
 def in_any_order(state: State, container: Value) -> Value:
-    """A set as a tuple that shares its items, with no promise of their order. Else itself."""
+    """View a set as a tuple, without requiring its order. Return any other value as it is."""
     is_set = container.type.cls in classes.SETS
     return vector(tuple, _stored(state, container)) if is_set else container
 
@@ -114,11 +117,11 @@ def _stored(state: State, container: Value) -> Items:
         item = CHAR if wide is CHAR else join_all(wide.parts)
         if isinstance(wide, Known):  # a named tuple with more to it than its fields
             item = join_all(map(type_of, type_.value))
-        table = table_of(state, type_.value, item)
+        table = static_data_of(state, type_.value, item)
         return Items(item, table.pointer(state), ir.word(table.count))
     assert type_ is CHAR or isinstance(type_, Record), type_
     values = [container] if type_ is CHAR else container.pieces()
-    return written(state, values, join_all([state.lasting(value.type) for value in values]))
+    return written(state, values, join_all([state.stored_type(value.type) for value in values]))
 
 
 def length_of(state: State, container: Value) -> Operand:
@@ -177,7 +180,7 @@ def store(state: State, value: Value, pointer: Operand) -> None:
 
 
 def item_at(state: State, container: Value, index: Operand) -> Value:
-    """The index is taken to be in range."""
+    """Load the item at an index, with no bounds check."""
     code, type_ = state.code, container.type
     if type_ is CHAR:
         return container
@@ -193,6 +196,7 @@ def item_at(state: State, container: Value, index: Operand) -> Value:
 
 
 def place_in(state: State, array: Value, index: Operand) -> Operand:
+    """Return the address of an entry in an array that the caller has lent."""
     assert isinstance(array.type, Array)
     distance = state.code.binary("mul", index, ir.bytes_of(array.type.stored))
     return state.code.offset(array.registers[0], distance)
@@ -210,10 +214,11 @@ def _field_at(state: State, fields: list[Value], index: Operand) -> Value:
     return state.land(end)
 
 
-# Runs of items
+# Arrays of items
 
 
 def allocated(state: State, type_: Type, length: Operand) -> Items:
+    """Allocate uninitialised memory for `length` items."""
     code, size = state.code, bytes_for(state, type_, length)
     if not state.sets.every_frozenset.keeps_order():
         return Items(type_, code.allocate(size), length)
@@ -224,6 +229,7 @@ def allocated(state: State, type_: Type, length: Operand) -> Items:
 
 
 def written(state: State, values: Sequence[Value], type_: Type) -> Items:
+    """Allocate memory for some values, and store them there as items of the given type."""
     converted = [state.convert(value, type_) for value in values]
     items = allocated(state, type_, ir.word(len(values)))
     for index, value in enumerate(converted):
@@ -248,9 +254,11 @@ def copy_into(state: State, target: Items, start: Operand, source: Items) -> Non
 
 
 def assembled(state: State, cls: type, pieces: Sequence[Value | Items]) -> Value:
-    """A new container of single values and runs of items, in one allocation."""
+    """Make a container by concatenating single values and arrays of items, in one allocation."""
     code = state.code
-    types = [each.type if isinstance(each, Items) else state.lasting(each.type) for each in pieces]
+    types = [
+        each.type if isinstance(each, Items) else state.stored_type(each.type) for each in pieces
+    ]
     type_ = join_all(types)
     if cls in classes.MUTABLE:
         container = new_header(state, cls)
@@ -273,13 +281,13 @@ def assembled(state: State, cls: type, pieces: Sequence[Value | Items]) -> Value
 
 
 def pieces_of(state: State, sequence: Value) -> list[Value | Items]:
-    """Its items, for `assembled`, with no copy made on the way."""
+    """Return a sequence's contents in the form that `assembled` takes, without copying them."""
     if sequence.type is CHAR or (sequence.is_known and widen(sequence.type) is CHAR):
         return [sequence]
     return [*sequence.pieces()] if is_tuple_record(sequence) else [listed(state, sequence)]
 
 
-# Containers that change
+# Mutable containers
 
 
 def new_header(state: State, cls: type, setting: Type | None = None) -> Value:
@@ -294,18 +302,18 @@ def new_header(state: State, cls: type, setting: Type | None = None) -> Value:
 
 
 def _fill_header(state: State, container: Value, *words: Operand) -> None:
-    for at, content in zip((DATA, COUNT, ROOM), words, strict=True):
+    for at, content in zip((DATA, COUNT, CAPACITY), words, strict=True):
         state.code.store(content, container.registers[0], at, HEADER)
 
 
 def empty(state: State, cls: type, setting: Type | None = None) -> Value:
-    container, room = new_header(state, cls, setting), ir.word(FIRST_ROOM)
+    container, room = new_header(state, cls, setting), ir.word(FIRST_CAPACITY)
     _fill_header(state, container, state.code.allocate(room), ir.word(0), room)
     return container
 
 
 def admitted(state: State, container: Value, type_: Type) -> Type:
-    """The type of a container's items, now that it is to hold this one too."""
+    """Prepare to store a value of some type in a container, and return the widened item type."""
     if not isinstance(container.type, Reference):
         refuse_change(state, container)
     state.sets.note_change(container.registers[0], type_, state.frame, state.variables)
@@ -314,16 +322,16 @@ def admitted(state: State, container: Value, type_: Type) -> Type:
 
 
 def refuse_change(state: State, container: Value) -> NoReturn:
-    """If folding made this constant, have it made at run time instead."""
+    """Handle a change to a constant: unfold the call that made it, or else raise an obstacle."""
     facts = state.facts
     if container.is_known:
         origin = facts.origins.get(id(container.constant))
         sites = [origin[0]] if origin else []
     else:
         sites = [site for cls, site in facts.handed_out if cls is container.cls]
-    sites = [site for site in sites if not facts.has_chosen(Choice.UNFOLD, site)]
+    sites = [site for site in sites if not facts.uses_fallback(Fallback.UNFOLD, site)]
     for site in sites:
-        facts.choose(Choice.UNFOLD, site)
+        facts.fall_back(Fallback.UNFOLD, site)
     if sites:
         raise Dead
     raise Obstacle(
@@ -332,7 +340,7 @@ def refuse_change(state: State, container: Value) -> NoReturn:
 
 
 def stamp_of(state: State, container: Value) -> Operand:
-    """A number that changes with the length; for a dict or a deque, even if that is restored."""
+    """Return a number that changes with the length, and at each removal from a dict or deque."""
     code, length = state.code, length_of(state, container)
     if not isinstance(container.type, Reference) or container.cls not in COUNTING_REMOVALS:
         return length
@@ -361,7 +369,7 @@ def make_room(state: State, container: Value, type_: Type, more: Operand) -> Ite
     needed = code.binary("add", bytes_for(state, type_, after), ir.SLACK)
     moving, ready = code.new_block(), code.new_block()
     staying = code.new_block()
-    fits = code.compare("sle", needed, code.load(WORD, header, ROOM, HEADER))
+    fits = code.compare("sle", needed, code.load(WORD, header, CAPACITY, HEADER))
     code.do("branch", fits, detail=(staying, moving))
     code.block = staying
     code.jump(ready)
@@ -370,7 +378,7 @@ def make_room(state: State, container: Value, type_: Type, more: Operand) -> Ite
     room, used = code.binary("mul", needed, 2), bytes_for(state, type_, before)
     moved = code.compute("move", POINTER, code.load(POINTER, header, DATA, HEADER), used, room)
     code.store(moved, header, DATA, HEADER)
-    code.store(room, header, ROOM, HEADER)
+    code.store(room, header, CAPACITY, HEADER)
     code.jump(ready)
 
     code.block = ready
@@ -380,7 +388,7 @@ def make_room(state: State, container: Value, type_: Type, more: Operand) -> Ite
 
 
 def push(state: State, container: Value, value: Value) -> None:
-    type_ = admitted(state, container, state.lasting(value.type))
+    type_ = admitted(state, container, state.stored_type(value.type))
     value = state.convert(value, type_)
     store(state, value, make_room(state, container, type_, ir.word(1)).pointer)
 
@@ -391,12 +399,12 @@ def push_all(state: State, container: Value, source: Items) -> None:
 
 
 def put(state: State, container: Value, index: Operand, value: Value) -> None:
-    """The index is taken to be in range."""
+    """Overwrite the item at an index, with no bounds check."""
     if isinstance(array := container.type, Array):
         number = state.code.resize(state.convert(value, array.item).registers[0], array.stored)
         state.code.store(number, place_in(state, container, index), 0, Region.ARRAY)
         return
-    value = state.convert(value, admitted(state, container, state.lasting(value.type)))
+    value = state.convert(value, admitted(state, container, state.stored_type(value.type)))
     store(state, value, address(state, _stored(state, container), index))
 
 
@@ -404,16 +412,16 @@ def drop_first(state: State, container: Value) -> None:
     code, size = state.code, size_of(state, admitted(state, container, NEVER))
     _count_removal(state, container)
     items = items_of(state, container)
-    room = code.binary("sub", code.load(WORD, container.registers[0], ROOM, HEADER), size)
+    room = code.binary("sub", code.load(WORD, container.registers[0], CAPACITY, HEADER), size)
     length = code.binary("sub", items.length, 1)
     _fill_header(state, container, code.offset(items.pointer, size), length, room)
 
 
-# Variables that closures share, and the attributes of objects that change
+# Boxed variables: those that closures share, and the attributes of mutable objects
 
 
 def new_variable(state: State) -> Value:
-    variable = new_header(state, Variable)
+    variable = new_header(state, BoxedVariable)
     _fill_header(state, variable, ir.constant(POINTER, 0), ir.word(0), ir.word(0))
     return variable
 

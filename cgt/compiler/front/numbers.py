@@ -1,15 +1,15 @@
-"""Arithmetic as Python does it. Where a machine number would differ, the code traps."""
+"""Translate arithmetic with Python's semantics. Where the machine would differ, the code traps."""
 
 from cgt.compiler import ir
 from cgt.compiler.front import classes
-from cgt.compiler.front.constants import laid_out
+from cgt.compiler.front.constants import materialise
 from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.state import State
 from cgt.compiler.front.types import BOOL, FLOAT, HELD_AS, INT, Value, boolean, known
 from cgt.compiler.ir import REAL, WORD, Operand
 from cgt.compiler.library import arithmetic
 
-EXACT = 1 << 53  # ints up to this are floats too
+EXACT = 1 << 53  # ints up to this convert to floats exactly
 BITWISE = {"and", "or", "xor"}
 CHECKED = {"add", "sub", "mul"}
 ON_FLOATS = {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}
@@ -17,20 +17,20 @@ IN_THE_LIBRARY = {"floordiv": arithmetic.floor_divide, "mod": arithmetic.float_m
 RELATIONS = {"eq": "eq", "ne": "ne", "lt": "slt", "le": "sle", "gt": "sgt", "ge": "sge"}
 
 
-def is_whole(value: Value) -> bool:
-    """Whether it stands for an int as an index, or as a key. NumPy's ints do too."""
+def is_integer(value: Value) -> bool:
+    """Say whether a value acts as an int when it is an index or a key. NumPy's ints do."""
     return classes.acts_as(value.cls, int) or HELD_AS.get(value.cls) is INT
 
 
 def is_number(value: Value) -> bool:
-    """Whether it is one of Python's ints or floats, or of a subclass that acts as they do."""
+    """Say whether a value is a Python int or float, or of a subclass that behaves as one."""
     if not value.is_known:
         return value.type in (INT, BOOL, FLOAT)
     return classes.acts_as(value.cls, int) or classes.acts_as(value.cls, float)
 
 
 def to_python(value: Value) -> Value:
-    """Python's number for one of NumPy's. Any other value is returned as it is."""
+    """Unwrap a NumPy scalar to Python's number. Return any other value as it is."""
     if value.cls not in HELD_AS:
         return value
     if value.is_known:
@@ -39,14 +39,16 @@ def to_python(value: Value) -> Value:
 
 
 def whole(state: State, value: Value) -> Operand:
+    """Return the register of an int or a bool, at the width of the program's ints."""
     if value.is_known:
-        value = laid_out(state, value.constant, INT)
+        value = materialise(state, value.constant, INT)
     return state.code.resize(value.registers[0], state.int_kind)
 
 
-def real(state: State, value: Value) -> Operand:
+def as_double(state: State, value: Value) -> Operand:
+    """Return the register of a number as a double. Trap if converting an int would round it."""
     if issubclass(value.cls, float):
-        return (laid_out(state, value.constant, FLOAT) if value.is_known else value).registers[0]
+        return (materialise(state, value.constant, FLOAT) if value.is_known else value).registers[0]
     if (
         value.is_known
         and abs(value.constant) < 1 << 1000
@@ -66,20 +68,21 @@ def truncated(state: State, number: Operand) -> Value:
 
 
 def checked_float(state: State, number: Operand) -> Value:
+    """Wrap a double as a float, and trap if it is a NaN."""
     state.guard(state.code.compare("ord", number, number), ir.INEXACT)
     return Value(FLOAT, (number,))
 
 
 def compare(state: State, relation: str, left: Value, right: Value) -> Operand:
-    if is_whole(left) and is_whole(right):
+    if is_integer(left) and is_integer(right):
         return state.code.compare(RELATIONS[relation], whole(state, left), whole(state, right))
-    return state.code.compare("o" + relation, real(state, left), real(state, right))
+    return state.code.compare("o" + relation, as_double(state, left), as_double(state, right))
 
 
 def unary(state: State, operation: str, value: Value) -> Value:
     if value.type is FLOAT:
         if operation == "invert":
-            state.mistake("a float cannot be inverted")
+            state.trap_on_error("a float cannot be inverted")
         sign = ir.constant(REAL, -1 if operation == "neg" else 1)
         return Value(FLOAT, (state.code.compute("fmul", REAL, value.registers[0], sign),))
     number = whole(state, value)
@@ -93,10 +96,10 @@ def binary(state: State, operation: str, left: Value, right: Value) -> Value:
     _require_inherited(left, f"__{operation}__")
     _require_inherited(right, f"__r{operation}__")
     if operation == "matmul":
-        state.mistake("numbers have no @")
+        state.trap_on_error("numbers have no @")
     if operation == "pow":
-        return state.call(arithmetic.raised, left, right)
-    if operation == "truediv" or not (is_whole(left) and is_whole(right)):
+        return state.call(arithmetic.power_operator, left, right)
+    if operation == "truediv" or not (is_integer(left) and is_integer(right)):
         return _on_floats(state, operation, left, right)
     if operation in BITWISE and left.cls is bool and right.cls is bool:
         bits = [state.convert(value, BOOL).registers[0] for value in (left, right)]
@@ -124,8 +127,8 @@ def _require_inherited(number: Value, name: str) -> None:
 
 def _on_floats(state: State, operation: str, left: Value, right: Value) -> Value:
     if operation not in ON_FLOATS and operation not in IN_THE_LIBRARY:
-        state.mistake("a float has no bits")
-    a, b = real(state, left), real(state, right)
+        state.trap_on_error("a float has no bits")
+    a, b = as_double(state, left), as_double(state, right)
     if operation in IN_THE_LIBRARY:
         return state.call(IN_THE_LIBRARY[operation], Value(FLOAT, (a,)), Value(FLOAT, (b,)))
     if operation == "truediv":
@@ -134,12 +137,13 @@ def _on_floats(state: State, operation: str, left: Value, right: Value) -> Value
 
 
 def checked(state: State, operation: str, a: Operand, b: Operand) -> Operand:
+    """Add, subtract or multiply, and trap at an overflow."""
     code = state.code
     are_small = all(each.value is not None and abs(each.value) < 1 << 31 for each in (a, b))
     if state.wraps or are_small or (b.value == 0 and operation != "mul"):
         return code.binary(operation, a, b)
     if operation == "mul" and a.kind != WORD:
-        # LLVM would call a helper for this, which a process need not have.
+        # LLVM's checked multiply would call a runtime helper, which the process may lack.
         double = f"i{2 * ir.bits_of(a.kind)}"
         product = code.binary("mul", code.resize(a, double), code.resize(b, double))
         low = code.resize(product, a.kind)
@@ -166,7 +170,7 @@ def _shifted(state: State, leftward: bool, number: Operand, places: Operand) -> 
 
 
 def _divided(state: State, a: Operand, b: Operand) -> tuple[Operand, Operand]:
-    """Python rounds down, and the machine toward zero."""
+    """Return the quotient and remainder as Python has them, rounded down and not toward zero."""
     code, divisor = state.code, b.value
     if divisor is not None and divisor > 0 and divisor.bit_count() == 1:
         return code.binary("ashr", a, divisor.bit_length() - 1), code.binary("and", a, divisor - 1)

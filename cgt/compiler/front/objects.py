@@ -1,4 +1,4 @@
-"""Make objects of the rules' own classes: named tuples, dataclasses, enums and plain classes."""
+"""Construct instances of the rules' own classes: named tuples, dataclasses, enums and others."""
 
 import dataclasses
 import inspect
@@ -23,7 +23,7 @@ def construct(state: State, cls: type, arguments: Arguments) -> Value:
             raise Obstacle(f"`{cls.__name__}(...)` does not compile")
         positional = [known(cls), *arguments.positional]
         return state.apply(
-            known(sequences.member_valued), arguments._replace(positional=positional)
+            known(sequences.enum_by_value), arguments._replace(positional=positional)
         )
     if type(cls).__call__ is not type.__call__ or inspect.isabstract(cls):
         raise Obstacle(f"`{cls.__name__}(...)` does not compile")
@@ -107,10 +107,10 @@ def _finished(state: State, made: Value) -> Value:
 
 
 def replace_in_dataclass(state: State, original: Value, changes: dict[str, Value]) -> Value:
-    """Do as `dataclasses.replace` does."""
+    """Translate `dataclasses.replace`."""
     cls = original.cls
     if not dataclasses.is_dataclass(cls):
-        state.mistake(f"a {cls.__name__} is no dataclass")
+        state.trap_on_error(f"a {cls.__name__} is no dataclass")
     names = [field.name for field in dataclasses.fields(cls) if field.init]
     _check_names(state, cls, names, changes)
     fields = {name: changes.get(name) or members.attribute(state, original, name) for name in names}
@@ -118,10 +118,10 @@ def replace_in_dataclass(state: State, original: Value, changes: dict[str, Value
 
 
 def replace_in_named_tuple(state: State, original: Value, changes: dict[str, Value]) -> Value:
-    """Do as a named tuple's `_replace` does, which calls neither `__new__` nor `__init__`."""
+    """Translate a named tuple's `_replace`, which calls neither `__new__` nor `__init__`."""
     cls = original.cls
     if not classes.is_named_tuple(cls):
-        state.mistake(f"a {cls.__name__} is no named tuple")
+        state.trap_on_error(f"a {cls.__name__} is no named tuple")
     _refuse_own(cls, TUPLE_HOOKS)
     fields = dict(
         zip(classes.attribute_names(cls), members.fields_of(state, original), strict=True)
@@ -132,4 +132,4 @@ def replace_in_named_tuple(state: State, original: Value, changes: dict[str, Val
 
 def _check_names(state: State, cls: type, names: Iterable[str], changes: dict[str, Value]) -> None:
     if unknown := changes.keys() - names:
-        state.mistake(f"a {cls.__name__} has no field `{min(unknown)}`")
+        state.trap_on_error(f"a {cls.__name__} has no field `{min(unknown)}`")

@@ -1,10 +1,10 @@
-"""Binary and unary operators, subscripts and slices."""
+"""Translate binary and unary operators, subscripts and slices."""
 
 from cgt.compiler import ir
 from cgt.compiler.front import classes, members, memory, numbers
 from cgt.compiler.front.classes import MISSING
 from cgt.compiler.front.comparisons import folded_operator, is_not_implemented
-from cgt.compiler.front.folding import is_one_of_few
+from cgt.compiler.front.folding import is_union_of_constants
 from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.state import State
 from cgt.compiler.front.types import INT, Array, Value, known, record
@@ -21,7 +21,7 @@ def unary(state: State, operation: str, operand: Value) -> Value:
         if numbers.is_number(value):
             return numbers.unary(state, operation, value)
         if (method := members.special(value, f"__{operation}__")) is MISSING:
-            state.mistake(f"a {value.cls.__name__} has no sign and no bits")
+            state.trap_on_error(f"a {value.cls.__name__} has no sign and no bits")
         return state.call(method, value)
 
     return state.split(operand, apply)
@@ -60,7 +60,9 @@ def _binary(state: State, operation: str, left: Value, right: Value) -> Value:
                 return concatenated(state, cls, [a, b])
         elif not is_not_implemented(result := state.call(method, a, b)):
             return result
-    return state.mistake(f"a {left.cls.__name__} and a {right.cls.__name__} have no such operator")
+    return state.trap_on_error(
+        f"a {left.cls.__name__} and a {right.cls.__name__} have no such operator"
+    )
 
 
 def concatenated(state: State, cls: type, given: list[Value]) -> Value:
@@ -82,16 +84,17 @@ def concatenated(state: State, cls: type, given: list[Value]) -> Value:
 
 def as_index(state: State, index: Value) -> Operand:
     def whole(value: Value) -> Value:
-        if not numbers.is_whole(value):
+        if not numbers.is_integer(value):
             if members.special(value, "__index__") is not MISSING:
                 raise Obstacle(f"a {value.cls.__name__} does not compile as an index")
-            state.mistake(f"a {value.cls.__name__} is used as an int")
+            state.trap_on_error(f"a {value.cls.__name__} is used as an int")
         return Value(INT, (numbers.whole(state, value),))
 
     return state.split(index, whole).registers[0]
 
 
 def checked_index(state: State, container: Value, index: Value) -> Operand:
+    """Normalise a negative index, and check it against the container's bounds."""
     code, number = state.code, state.word(as_index(state, index))
     if isinstance(container.type, Array):
         return number
@@ -116,16 +119,16 @@ def subscript(state: State, container: Value, index: Value) -> Value:
 def _subscript(state: State, container: Value, index: Value) -> Value:
     if folded := folded_operator(state, "getitem", container, index):
         return folded
-    if container.is_known and is_one_of_few(index):
+    if container.is_known and is_union_of_constants(index):
         return state.split(index, lambda each: _subscript(state, container, each))
     method = members.special(container, "__getitem__")
     if classes.is_array(container.cls):
         return state.call(sequences.array_item, container, index)
     if not _is_sequence(container, method):
         if container.is_known and isinstance(container.constant, type):
-            return state.call(sequences.member_named, container, index)
+            return state.call(sequences.enum_by_name, container, index)
         if method is MISSING:
-            state.mistake(f"a {container.cls.__name__} has no items")
+            state.trap_on_error(f"a {container.cls.__name__} has no items")
         return state.call(method, container, index)
     if index.type.cls is slice:
         return _slice(state, container, index)
@@ -138,7 +141,7 @@ def _slice(state: State, container: Value, bounds: Value) -> Value:
     start, stop, step = members.fields_of(state, bounds)
     cls = next(each for each in (tuple, list, str) if issubclass(container.cls, each))
     if not (step.is_known and step.constant in (None, 1)):
-        return state.call(sequences.stepped, container, bounds, known(cls))
+        return state.call(sequences.extended_slice, container, bounds, known(cls))
     code, items = state.code, memory.items_of(state, container)
     first = _clamped(state, start, ir.word(0), items.length)
     last = _clamped(state, stop, items.length, items.length)
@@ -170,7 +173,7 @@ def set_item(state: State, container: Value, index: Value, value: Value) -> None
             memory.refuse_change(state, target)
         if not _is_sequence(target, method):
             if method is MISSING:
-                state.mistake(f"the items of a {target.cls.__name__} cannot be set")
+                state.trap_on_error(f"the items of a {target.cls.__name__} cannot be set")
             state.call(method, target, index, value)
         elif index.type.cls is slice:
             state.call(sequences.set_slice, target, index, value)

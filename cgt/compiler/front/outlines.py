@@ -1,4 +1,4 @@
-"""What cannot be inlined: functions that call themselves, and generators that are kept."""
+"""Outlining: make IR functions of what cannot be inlined, recursion and stored generators."""
 
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, suppress
@@ -13,14 +13,14 @@ from cgt.compiler.front.signals import Dead, Obstacle
 from cgt.compiler.front.state import State
 from cgt.compiler.front.types import NEVER, Reference, Value, record
 from cgt.compiler.ir import BIT, POINTER, Operand, Region, Role
-from cgt.compiler.library.marks import Maker
+from cgt.compiler.library.marks import SyntheticClass
 
 FUEL_OF_A_CALL = 8
-CALL = Maker()  # the record of a function and its parameters
+CALL = SyntheticClass()  # the class of a struct of a function and its arguments
 
 
-class Outline:
-    """A function of the IR, whose parameters hold those of every call."""
+class OutlinedFunction:
+    """A function of the IR. Its parameter types are the join of those at all of its calls."""
 
     def __init__(self, state: State, key: Hashable, role: Role, call: Value) -> None:
         self.given, self.gives = state.facts.cell((key, "given")), state.facts.cell((key, "gives"))
@@ -28,19 +28,19 @@ class Outline:
         state.module.functions.append(self.function)
         self.given.admit(call.type)
         self.call_type = self.given.read()
-        self.is_spoiled = False
+        self.is_poisoned = False
 
     def arguments(self, state: State, call: Value) -> Value:
-        if self.is_spoiled:
+        if self.is_poisoned:
             raise Obstacle
         self.given.admit(call.type)
         if self.given.read() != self.call_type:
-            raise Dead  # the next pass will know better
+            raise Dead  # the types have widened, so there will be another pass
         return state.convert(call, self.call_type)
 
 
 @contextmanager
-def _writing(state: State, outline: Outline) -> Iterator[Builder]:
+def _writing(state: State, outline: OutlinedFunction) -> Iterator[Builder]:
     before = state.code, state.variables, state.loops, state.sets.loops
     state.code, state.variables = Builder(outline.function), {}
     state.loops = state.sets.loops = ()
@@ -48,26 +48,26 @@ def _writing(state: State, outline: Outline) -> Iterator[Builder]:
         with suppress(Dead):
             yield state.code
     except Obstacle:
-        outline.is_spoiled = True
+        outline.is_poisoned = True
         raise
     finally:
         state.code, state.variables, state.loops, state.sets.loops = before
 
 
 def call(state: State, key: Hashable, function: Value, parameters: list[Value]) -> Value:
-    """Call the function with this key, which the first such call translates."""
+    """Call the outlined function with this key, translating it first if it is new."""
     given = record(CALL, [function, *parameters])
-    state.require_no_lazy(given.type)
+    state.box_generators(given.type)
     state.sets.note_call(given.pieces())
     if key not in state.outlines:
-        outline = state.outlines[key] = Outline(state, key, Role.INNER, given)
+        outline = state.outlines[key] = OutlinedFunction(state, key, Role.INNER, given)
         with _writing(state, outline) as code:
             received = state.fresh(outline.call_type)
             outline.function.parameters = list(received.registers)
             code.do("spend", ir.word(FUEL_OF_A_CALL))
             function, *parameters = received.pieces()
             result = inline(state, function, parameters, outline=key)
-            outline.gives.admit(state.lasting(result.type))
+            outline.gives.admit(state.stored_type(result.type))
             code.do("return", *state.convert(result, outline.gives.read()).registers)
     outline = state.outlines[key]
     arguments, returned = outline.arguments(state, given).registers, outline.gives.read()
@@ -79,11 +79,11 @@ def call(state: State, key: Hashable, function: Value, parameters: list[Value]) 
 
 
 def start_generator(state: State, key: Hashable, function: Value, parameters: list[Value]) -> Value:
-    """A generator in the arena, which `resume` runs as far as its next `yield`."""
+    """Allocate a generator's frame in the arena, for `resume` to run."""
     given = record(CALL, [function, *parameters])
-    state.lasting(given.type)
+    state.stored_type(given.type)
     if key not in state.outlines:
-        outline = state.outlines[key] = Outline(state, key, Role.RESUMABLE, given)
+        outline = state.outlines[key] = OutlinedFunction(state, key, Role.RESUMABLE, given)
         _write_generator(state, key, outline)
     outline, code = state.outlines[key], state.code
     arguments = memory.written(state, [outline.arguments(state, given)], outline.call_type)
@@ -98,14 +98,14 @@ def start_generator(state: State, key: Hashable, function: Value, parameters: li
     return Value(Reference(GeneratorType, outline.gives), (generator,))
 
 
-def _write_generator(state: State, key: Hashable, outline: Outline) -> None:
+def _write_generator(state: State, key: Hashable, outline: OutlinedFunction) -> None:
     with _writing(state, outline) as code:
         own = code.register(POINTER)
         outline.function.parameters = [own]
 
         def suspend(value: Value) -> None:
             state.sets.note_unknown_effect()
-            outline.gives.admit(state.lasting(value.type))
+            outline.gives.admit(state.stored_type(value.type))
             item = memory.written(state, [value], outline.gives.read())
             code.store(item.pointer, own, ir.YIELDED, Region.HEADER)
             following = code.new_block()
@@ -120,7 +120,7 @@ def _write_generator(state: State, key: Hashable, outline: Outline) -> None:
 
 
 def resume(state: State, generator: Value) -> Operand:
-    """Whether it has yielded again."""
+    """Run a generator to its next `yield`, and return a bit that is 0 if it has ended instead."""
     state.sets.note_unknown_effect()
     (own,) = generator.registers
     function = state.code.load(POINTER, own, ir.CODE, Region.HEADER)
@@ -128,6 +128,7 @@ def resume(state: State, generator: Value) -> Operand:
 
 
 def yielded(state: State, generator: Value) -> Value:
+    """Load the value that a generator has just yielded."""
     assert isinstance(generator.type, Reference)
     item = state.code.load(POINTER, generator.registers[0], ir.YIELDED, Region.HEADER)
     return memory.load(state, generator.type.cell.read(), item)

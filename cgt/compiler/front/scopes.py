@@ -1,4 +1,4 @@
-"""Whose each variable is. A `Routine` is a function, a lambda or a comprehension, analysed."""
+"""Scope analysis: which variables of a function are local, free, or shared with its closures."""
 
 import ast
 from collections.abc import Iterable, Iterator
@@ -12,9 +12,9 @@ EAGER = frozenset(
     {"all", "any", "dict", "frozenset", "list", "max", "min", "next", "set", "sorted", "sum"}
     | {"tuple"}
 )
-"""The builtins that are done with an iterable when they return."""
+"""The builtins that keep no reference to an iterable once they have returned."""
 
-CHANGING = frozenset(
+MUTATING_METHODS = frozenset(
     {"append", "appendleft", "extend", "extendleft", "insert", "reverse", "rotate", "sort"}
     | {"add", "difference_update", "intersection_update", "symmetric_difference_update"}
     | {"move_to_end", "setdefault", "subtract", "update"}
@@ -25,7 +25,10 @@ CHANGING = frozenset(
 
 
 class Routine:
-    """`shadowed` are the names that may hide builtins."""
+    """The scope of a function, a lambda or a comprehension.
+
+    `shadowed` holds the names that may hide builtins.
+    """
 
     def __init__(self, node: Scoped, shadowed: frozenset[str]) -> None:
         self.node, self._shadowed = node, shadowed
@@ -39,7 +42,7 @@ class Routine:
         self.outer: set[str] = set()  # declared `nonlocal`, or bound by `:=` in a comprehension
         self.globals: set[str] = set()
         self._used: set[str] = set()
-        self._clock = 0
+        self._clock = 0  # counts the bindings visited so far, to put them in order
         self._loop: int | None = None  # when the outermost loop around this point began
         self._bound: dict[str, list[int]] = {name: [0] for name in self.parameters()}
         self.kept: list[tuple[int, Routine]] = []  # inner routines that may be run later
@@ -52,7 +55,7 @@ class Routine:
         )
         rebound = {name for each in self.inner.values() for name in each.rebinds}
         self.rebinds: set[str] = (rebound | self.outer) - self.locals
-        # A closure takes a copy of each variable, unless that could go out of date.
+        # A closure captures by value. A variable that may be rebound afterwards must be boxed.
         self.shared = self.locals & (rebound | self._bound_after_capture())
 
     def parameters(self) -> list[str]:
@@ -61,7 +64,7 @@ class Routine:
         return [each.arg for each in listed if each]
 
     def names_only(self, inner: "Routine") -> bool:
-        """Whether an inner function's name never stands for anything else."""
+        """Say whether an inner function's name is never bound to anything else."""
         is_bound_once = inner.name in self.locals and len(self._bound[inner.name]) == 1
         return is_bound_once and all(map(is_cache, getattr(inner.node, "decorator_list", ())))
 
@@ -83,7 +86,7 @@ class Routine:
             self._visit(node)
 
     def _visit(self, node: ast.AST, used_at_once: bool = False) -> None:
-        """In the order in which Python runs it, as far as binding goes."""
+        """Visit a node's bindings and uses, in the order in which Python runs them."""
         if isinstance(node, ast.Name):
             if isinstance(node.ctx, ast.Load):
                 self._used.add(node.id)
@@ -139,7 +142,7 @@ class Routine:
             is_eager = isinstance(callee.value, ast.Constant)
             owner = getattr(callee.value, "id", "")
             self.calls_itself |= callee.attr == self.name and owner == "self"
-            if callee.attr in CHANGING:
+            if callee.attr in MUTATING_METHODS:
                 self.changed.add(owner)
         self._visit(callee)
         is_alone = len(node.args) == 1 or getattr(callee, "id", "") in ("next", "sum")
@@ -175,7 +178,7 @@ def is_cache(decorator: ast.expr) -> bool:
 
 
 def evaluated_outside(node: Scoped) -> list[ast.expr]:
-    """The parts of a routine that belong to the one around it."""
+    """List the parts of a routine that its enclosing scope evaluates, such as its defaults."""
     if isinstance(node, Comprehension):
         return [node.generators[0].iter]
     defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
@@ -183,7 +186,7 @@ def evaluated_outside(node: Scoped) -> list[ast.expr]:
 
 
 def _named_by(node: ast.AST) -> list[str]:
-    """What a piece of syntax binds, other than through an `ast.Name`."""
+    """List the names that a node binds other than through an `ast.Name`."""
     if isinstance(node, ast.alias):
         return [node.asname or node.name.partition(".")[0]]
     if isinstance(node, ast.MatchAs | ast.MatchStar | ast.ExceptHandler | ast.ClassDef):
@@ -192,7 +195,7 @@ def _named_by(node: ast.AST) -> list[str]:
 
 
 def _as_function(node: Scoped) -> tuple[ast.arguments, list[ast.stmt]]:
-    """A comprehension becomes a generator of its items."""
+    """Return a routine's parameters and body. A comprehension is desugared to a generator."""
     if isinstance(node, ast.FunctionDef):
         return node.args, node.body
     if isinstance(node, ast.Lambda):
@@ -213,7 +216,7 @@ def _as_function(node: Scoped) -> tuple[ast.arguments, list[ast.stmt]]:
 
 
 def own_nodes(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
-    """All the syntax in these, but for the insides of inner routines."""
+    """Walk these nodes, without entering the bodies of inner routines."""
     waiting = list(nodes)
     while waiting:
         node = waiting.pop()
@@ -224,7 +227,7 @@ def own_nodes(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
 
 
 def effects_of(nodes: Iterable[ast.AST]) -> tuple[list[str], bool]:
-    """The names that some code binds, and whether it yields."""
+    """Return the names that some code binds, and whether it yields."""
     names: dict[str, None] = {}
     yields = False
     for node in own_nodes(nodes):

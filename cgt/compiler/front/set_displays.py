@@ -1,4 +1,4 @@
-"""Displays of sets, such as `{a, *b}`. They take CPython's steps, as those decide a set's order."""
+"""Translate set displays, such as `{a, *b}`, by CPython's steps, which decide their order."""
 
 import ast
 import sys
@@ -14,7 +14,7 @@ LEAST_PREBUILT = 3  # literals, from which CPython makes a frozenset when it com
 LITERAL = (ast.Constant, ast.Tuple, ast.UnaryOp, ast.BinOp, ast.Subscript)
 
 Part = tuple[bool, Value]
-"""Whether it has a star, and its value."""
+"""An element of a display: whether it is starred, and its value."""
 
 
 def evaluate(state: State, node: ast.Set) -> Value:
@@ -43,7 +43,7 @@ def evaluate_iterable(state: State, node: ast.expr) -> Value:
 
 
 def evaluate_first_iterable(state: State, node: ast.expr) -> Value:
-    """Do the same for a comprehension, whose first iterable is no special case since 3.15."""
+    """Evaluate a comprehension's first iterable. Until Python 3.15 it is treated as a loop's."""
     if sys.version_info >= (3, 15):
         return state.evaluate(node)
     return evaluate_iterable(state, node)

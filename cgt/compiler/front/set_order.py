@@ -1,8 +1,8 @@
-"""Find the sets whose order the rules can see. Only those pay for keeping Python's order.
+"""Find the sets whose order the rules can observe. Only those pay for keeping Python's order.
 
-To index a set, to list it or to pop from it is to see its order. So is a loop over it, unless the
-loop is proven to come to the same in any order: see `SetLoop`. A set that keeps its order is made
-from others by reading them in theirs, so the need spreads back, a step in each pass.
+Indexing a set, listing it or popping from it observes its order. So does a loop over it, unless the
+loop is proven to have the same effect in any order: see `SetLoop`. An ordered set is made from
+others by reading them in their order, so the requirement spreads backwards, one step in each pass.
 """
 
 import ctypes
@@ -13,10 +13,20 @@ from dataclasses import dataclass, field
 
 from cgt.compiler import ir
 from cgt.compiler.front import classes
-from cgt.compiler.front.facts import Cell, Facts
-from cgt.compiler.front.frames import Frame, Key, Label, Variables, library_source
+from cgt.compiler.front.frames import Frame, Label, VariableKey, Variables, library_source
+from cgt.compiler.front.inference import Inference, TypeCell
 from cgt.compiler.front.lattice import join_all, may_hold, widen
-from cgt.compiler.front.types import BOOL, CHAR, INT, NEVER, NONE, Reference, Type, Value, Variable
+from cgt.compiler.front.types import (
+    BOOL,
+    CHAR,
+    INT,
+    NEVER,
+    NONE,
+    BoxedVariable,
+    Reference,
+    Type,
+    Value,
+)
 from cgt.compiler.ir import Operand
 from cgt.compiler.library import hash_tables, lookups, unordered_sets
 from cgt.compiler.library.table import FUNCTIONS
@@ -27,42 +37,42 @@ OF_ANY_ITEMS = (FUNCTIONS[any], FUNCTIONS[all])
 OF_INTS = (FUNCTIONS[sum], lookups.fingerprint)
 OF_PLAIN_ITEMS = (FUNCTIONS[min], FUNCTIONS[max], FUNCTIONS[sorted], unordered_sets.fill)
 
-CHANGEABLE = (*classes.MUTABLE, Variable, Iterator)
+MUTABLE_CLASSES = (*classes.MUTABLE, BoxedVariable, Iterator)
 
 
 @dataclass(eq=False)
 class SetLoop:
     """A loop over a set, while its body is being translated.
 
-    Its order cannot show if no round can affect another, or what follows the loop. So the body may
-    not leave early, change a container or a variable from before the loop, or run a stored
-    generator. There are three exceptions:
+    Its order cannot be observed if no iteration can affect another, or what follows the loop. So
+    the body may not leave early, change a container or a variable from before the loop, or run a
+    stored generator. There are three exceptions:
 
     - a solver's own code, which takes options and parts in any order;
     - the functions of the library that are listed above;
     - a flag: a variable that is only ever set to one constant, and is not read.
     """
 
-    youngest: int  # of the frames that were there before it
-    carried: set[Key]
+    youngest: int  # the number of the last frame that was entered before the loop
+    carried: set[VariableKey]
     made: set[Operand] = field(default_factory=set)  # the headers of containers made in the body
-    read: set[Key] = field(default_factory=set)
-    flags: dict[Key, Type] = field(default_factory=dict)
+    read: set[VariableKey] = field(default_factory=set)
+    flags: dict[VariableKey, Type] = field(default_factory=dict)
     gathered: Type = NEVER  # what functions of the library have taken from it
     shows_order: bool = False
 
 
-class Sets:
-    """What one pass finds out about the order of sets."""
+class SetOrderAnalysis:
+    """The analysis of which sets must keep their order, during one pass."""
 
-    def __init__(self, facts: Facts) -> None:
-        self.loops: tuple[SetLoop, ...] = ()  # that the code in hand is inside
-        self.origins: dict[Operand, Cell] = {}  # of frozensets, by the pointer to their items
-        self.unpacked: set[Operand] = set()  # those of them that are as a codec has listed them
-        # Of those, the ones in which a key may be found without a search.
+    def __init__(self, facts: Inference) -> None:
+        self.loops: tuple[SetLoop, ...] = ()  # that enclose the current code
+        self.origins: dict[Operand, TypeCell] = {}  # of frozensets, by the pointer to their items
+        self.unpacked: set[Operand] = set()  # the frozensets that come straight from a codec
+        # For some unpacked frozensets, a function that finds a key without a search.
         self.finders: dict[Operand, Callable[[Value], Value | None]] = {}
         self.has_tables = False  # whether any set keeps its order
-        self._needed: list[Operand] = []  # those pointers, where the order is required
+        self._needed: list[Operand] = []  # the frozensets whose order is required
         # Stands for every frozenset, once the origin of one that is needed cannot be traced.
         self.every_frozenset = facts.cell("every frozenset")
         self._facts = facts
@@ -94,7 +104,7 @@ class Sets:
     # Loops
 
     @contextmanager
-    def loop(self, items: Value, youngest: int, carried: set[Key]) -> Iterator[None]:
+    def loop(self, items: Value, youngest: int, carried: set[VariableKey]) -> Iterator[None]:
         loop, outer = SetLoop(youngest, carried), self.loops
         self.loops = (*outer, loop)
         try:
@@ -104,11 +114,13 @@ class Sets:
             if loop.shows_order or loop.read & loop.flags.keys():
                 self.require_order(items)
 
-    def note_read(self, key: Key) -> None:
+    def note_read(self, key: VariableKey) -> None:
         for loop in self.loops:
             loop.read.add(key)
 
-    def note_assignment(self, key: Key, value: Value, frame: Frame, variables: Variables) -> None:
+    def note_assignment(
+        self, key: VariableKey, value: Value, frame: Frame, variables: Variables
+    ) -> None:
         for loop in self.loops:
             if key not in loop.carried or _is_solver(frame):
                 continue
@@ -136,7 +148,7 @@ class Sets:
                 reached = value.type
                 if isinstance(reached, Reference) and value.registers[0] in loop.made:
                     reached = reached.cell.read()
-                loop.shows_order |= may_hold(reached, CHANGEABLE)
+                loop.shows_order |= may_hold(reached, MUTABLE_CLASSES)
 
     def note_unknown_effect(self) -> None:
         for loop in self.loops:
@@ -178,7 +190,7 @@ class Sets:
 
 
 def _sources_in(module: ir.Module) -> dict[Operand, list[tuple[Operand, bool]]]:
-    """For each register that only passes a value on: whence, and whether by a load from there."""
+    """Map each register that only forwards a value to its sources, and whether it loads them."""
     sources = defaultdict(list)
     steps = [
         (function, instruction)
@@ -239,7 +251,7 @@ def _ignores_order(consumer: Frame, item: Type, variables: Variables) -> bool:
 
 
 def _is_plain(type_: Type) -> bool:
-    """Whether its values have a total order, in which equal ones cannot be told apart."""
+    """Say whether a type is totally ordered, with equal values being indistinguishable."""
     return all(
         part in (NEVER, BOOL, INT, CHAR) or (part.parts and _is_plain_class(part.cls))
         for part in type_.walk()

@@ -1,17 +1,17 @@
-"""The exceptions by which one piece of a translation tells the pieces around it to stop."""
+"""The exceptions that abandon the translation of a piece of code."""
 
 
 class Dead(Exception):
-    """Control never gets past this point: the code has jumped, returned or trapped."""
+    """The code that follows is unreachable: control has jumped, returned or trapped."""
 
 
 class Obstacle(Exception):
-    """Valid Python that does not compile. With no message, it follows from an earlier one."""
+    """Valid Python that does not compile. One with no message follows from an earlier one."""
 
 
 class BadArguments(Obstacle):
-    """They do not suit the function, which may be a narrower stand-in for one of Python's."""
+    """The arguments do not suit a function, which may be a stand-in that takes fewer."""
 
 
 class TooNarrow(Exception):
-    """A constant does not fit the ints of this translation."""
+    """A constant does not fit the width of ints, so translation must restart with a wider one."""

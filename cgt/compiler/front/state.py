@@ -1,7 +1,8 @@
-"""The state of one pass, and the ways in which control flows.
+"""The state of one pass of translation, and the construction of control flow in SSA form.
 
-Translating is running the code on types. Each operation is handed `Value`s, writes the
-instructions that it needs, and gives back a `Value`. Code that cannot be reached raises `Dead`.
+Translation is abstract interpretation: it runs the code on types. Each operation is handed
+`Value`s, emits the instructions that it needs, and returns a `Value`. An operation after which no
+code can be reached raises `Dead`.
 """
 
 import ast
@@ -16,10 +17,10 @@ from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 from cgt.compiler import ir
 from cgt.compiler.builder import Builder
-from cgt.compiler.front.facts import Choice, Facts, Site
-from cgt.compiler.front.frames import Frame, Key, Label, Point, Variables
+from cgt.compiler.front.frames import Frame, Label, ProgramPoint, VariableKey, Variables
+from cgt.compiler.front.inference import Fallback, Inference, Site
 from cgt.compiler.front.lattice import family, join, join_all, widen
-from cgt.compiler.front.set_order import Sets
+from cgt.compiler.front.set_order import SetOrderAnalysis
 from cgt.compiler.front.signals import Dead, Obstacle
 from cgt.compiler.front.types import (
     INT,
@@ -35,44 +36,49 @@ from cgt.compiler.front.types import (
     known,
 )
 from cgt.compiler.ir import WORD, Kind, Operand
-from cgt.compiler.library.marks import Maker
+from cgt.compiler.library.marks import SyntheticClass
 from cgt.compiler.source import Place
 
 if TYPE_CHECKING:
-    from cgt.compiler.front.outlines import Outline
+    from cgt.compiler.front.outlines import OutlinedFunction
 
 MOST_SITES = 60_000  # past which a program takes too long to compile
 
-SPOILED = known(object())  # a variable whose assignment met an obstacle
+POISON = known(object())  # the value of a variable whose assignment met an obstacle
 
 
 class Arguments(NamedTuple):
     positional: Sequence[Value]
     keywords: Mapping[str, Value] = {}
-    rest: Value | None = None  # a tuple of further ones, whose length is not known
+    rest: Value | None = None  # a tuple of further positional arguments, of unknown length
 
 
 @dataclass(eq=False)
-class Lazy(Maker):
-    """A generator that has not begun. Its record holds the function, and then the arguments."""
+class PendingGenerator(SyntheticClass):
+    """The class of a generator that has not started, and may yet be inlined where it is used.
+
+    Its struct holds the function, and then the arguments.
+    """
 
     __name__ = "generator"
     imitates = GeneratorType
 
     site: Site
-    loops: tuple[object, ...]  # that it was made in
+    loops: tuple[object, ...]  # that enclose the place where it was made
     is_used: bool = False
 
 
 class State(ABC):
-    def __init__(self, facts: Facts, int_bits: int, wraps: bool) -> None:
+    """One pass of translation: the module so far, the current frame and its variables."""
+
+    def __init__(self, facts: Inference, int_bits: int, wraps: bool) -> None:
         self.facts, self.int_kind, self.wraps = facts, f"i{int_bits}", wraps
         self.module = ir.Module()
         self.obstacles: dict[Place | None, str] = {}
-        self.outlines: dict[Hashable, Outline] = {}
+        self.outlines: dict[Hashable, OutlinedFunction] = {}
         self.variables: Variables = {}
-        self.loops: tuple[object, ...] = ()  # that the code in hand is inside
-        self.sets = Sets(facts)
+        self.loops: tuple[object, ...] = ()  # that enclose the current code
+        self.sets = SetOrderAnalysis(facts)
         self.frames = 0
         self._visits: Counter[Hashable] = Counter()
         self.code: Builder
@@ -91,15 +97,19 @@ class State(ABC):
 
     @abstractmethod
     def convert(self, value: Value, type_: Type) -> Value:
-        """The same value in a type that holds it."""
+        """Convert a value to a type that includes its own."""
 
     def call(self, function: object, *arguments: Value) -> Value:
+        """Translate a call of a Python function, usually one of the library's."""
         return self.apply(known(function), Arguments(arguments))
 
     # Sites and types
 
     def site(self, purpose: Hashable) -> Site:
-        """The same in every pass. A loop's body may be translated many times, each with its own."""
+        """Identify the current syntax node, by a number that is the same in every pass.
+
+        A loop's body may be translated many times in a pass, and has new sites each time.
+        """
         key = self.frame.site, self.frame.node, purpose
         self._visits[key] += 1
         if len(self._visits) > MOST_SITES:
@@ -107,49 +117,52 @@ class State(ABC):
         sites = self.facts.sites
         return sites.setdefault((key, self._visits[key]), len(sites) + 1)
 
-    def choose(self, choice: Choice, key: Hashable) -> NoReturn:
-        self.facts.choose(choice, key)
+    def fall_back(self, fallback: Fallback, key: Hashable) -> NoReturn:
+        """Adopt a fallback for the next pass, and abandon the current path."""
+        self.facts.fall_back(fallback, key)
         raise Dead
 
-    def lasting(self, type_: Type, escapes: bool = True) -> Type:
-        """Prepare for a value to be stored, or carried round a loop, and give its type then.
+    def stored_type(self, type_: Type, escapes: bool = True) -> Type:
+        """Prepare for a value to be stored, or carried round a loop, and return its widened type.
 
-        A generator in it must be boxed. A container in it `escapes`: see `Cell.escape`.
+        A generator in it must be boxed. A container in it `escapes`: see `TypeCell.escape`.
         """
         type_ = widen(type_)
-        self.require_no_lazy(type_)
+        self.box_generators(type_)
         if escapes:
             for part in type_.walk():
                 if isinstance(part, Reference):
                     part.cell.escape()
         return type_
 
-    def use_up(self, generator: Lazy) -> None:
-        """A generator can be inlined at its one use, if that runs once for each time it is made."""
+    def consume(self, generator: PendingGenerator) -> None:
+        """Claim a generator for inlining, or box it if it is reused or used in a later loop."""
         if generator.is_used or generator.loops[: len(self.loops)] != self.loops:
-            self.choose(Choice.BOX, generator.site)
+            self.fall_back(Fallback.BOX, generator.site)
         generator.is_used = True
 
-    def require_no_lazy(self, type_: Type) -> None:
-        if lazy := [part.cls for part in type_.walk() if isinstance(part.cls, Lazy)]:
+    def box_generators(self, type_: Type) -> None:
+        """Have every generator in a type boxed, from the next pass on."""
+        if lazy := [part.cls for part in type_.walk() if isinstance(part.cls, PendingGenerator)]:
             for generator in lazy:
-                self.facts.choose(Choice.BOX, generator.site)
+                self.facts.fall_back(Fallback.BOX, generator.site)
             raise Dead
 
     def kinds(self, type_: Type) -> list[Kind]:
         return [self.int_kind if kind == INTEGER else kind for kind in type_.layout]
 
     def fresh(self, type_: Type) -> Value:
+        """Make a value of some type in new registers."""
         return Value(type_, tuple(map(self.code.register, self.kinds(type_))))
 
     def integer(self, number: Operand) -> Value:
-        """The int for a count or an index."""
+        """Wrap a count or an index as a Python int."""
         if number.value is not None:
             return known(number.value)
         return Value(INT, (self.code.resize(number, self.int_kind),))
 
     def word(self, number: Operand) -> Operand:
-        """An int as a count or an index."""
+        """Narrow an int to 64 bits for use as a count or an index, and trap if it does not fit."""
         if number.kind == WORD:
             return number
         if number.value is not None and abs(number.value) < 1 << 63:
@@ -163,25 +176,26 @@ class State(ABC):
     def label(self) -> Label:
         return Label(self.frames, self.sets.loops)
 
-    def add_edge(self, point: Point, label: Label, value: Value = NONE) -> None:
+    def add_edge(self, point: ProgramPoint, label: Label, value: Value = NONE) -> None:
         self.sets.note_jump(label, self.frame)
         label.edges.append((point, value))
 
     def arrive(self, label: Label, value: Value = NONE) -> None:
-        """Jump there. The jump is written when the label is reached, with any conversions."""
-        self.add_edge(Point(self.code.block, self.variables), label, value)
+        """Add a jump from here to a label. It is emitted by `land`, with any conversions."""
+        self.add_edge(ProgramPoint(self.code.block, self.variables), label, value)
 
     def leave(self, label: Label, value: Value = NONE) -> NoReturn:
+        """Jump to a label, and abandon the current path."""
         self.arrive(label, value)
         raise Dead
 
-    def resume(self, point: Point) -> None:
+    def resume(self, point: ProgramPoint) -> None:
         self.code.block, self.variables = point
 
-    def branch(self, condition: Operand) -> tuple[Point, Point]:
+    def branch(self, condition: Operand) -> tuple[ProgramPoint, ProgramPoint]:
         yes, no = self.code.new_block(), self.code.new_block()
         self.code.do("branch", condition, detail=(yes, no))
-        return Point(yes, self.variables.copy()), Point(no, self.variables)
+        return ProgramPoint(yes, self.variables.copy()), ProgramPoint(no, self.variables)
 
     def leave_if(self, condition: Operand, label: Label, value: Value = NONE) -> None:
         if condition.value == 1:
@@ -192,12 +206,12 @@ class State(ABC):
             self.resume(no)
 
     def attempt(self, label: Label, action: Callable[[], Value | None]) -> None:
-        """Do something, and go to the label if it comes to an end."""
+        """Translate an action and, if its end is reachable, jump to a label with its result."""
         with suppress(Dead):
             self.arrive(label, action() or NONE)
 
     def land(self, label: Label, wanted: Type = NEVER) -> Value:
-        """Go on where the jumps meet, with what they brought, as a type that holds `wanted`."""
+        """Continue at a label, and return the join of `wanted` and the values that were brought."""
         if not label.edges:
             raise Dead
         points = [point for point, _ in label.edges]
@@ -205,23 +219,24 @@ class State(ABC):
         if self.frames > label.youngest:
             variables = {key: each for key, each in variables.items() if key[0] <= label.youngest}
         if len(points) == 1:
-            self.resume(Point(points[0].block, variables))
+            self.resume(ProgramPoint(points[0].block, variables))
             return label.edges[0][1]
         return self._merge(points, variables.copy(), [value for _, value in label.edges], wanted)
 
     def _merge(
-        self, points: list[Point], variables: Variables, brought: list[Value], wanted: Type
+        self, points: list[ProgramPoint], variables: Variables, brought: list[Value], wanted: Type
     ) -> Value:
+        """Merge several paths, converting each variable that differs to the join of its types."""
         others = [point.variables for point in points[1:]]
         varying = dict.fromkeys(
             key for each in others for key, value in variables.items() if each.get(key) is not value
         )
-        columns: dict[Key | None, list[Value]] = {None: brought}
+        columns: dict[VariableKey | None, list[Value]] = {None: brought}
         for key in varying:
             if not all(key in each for each in others):
                 del variables[key]
-            elif SPOILED in (column := [point.variables[key] for point in points]):
-                variables[key] = SPOILED
+            elif POISON in (column := [point.variables[key] for point in points]):
+                variables[key] = POISON
             else:
                 columns[key] = column
         types = [join_all([value.type for value in column]) for column in columns.values()]
@@ -261,6 +276,7 @@ class State(ABC):
     def either(
         self, condition: Operand, yes: Callable[[], Value | None], no: Callable[[], Value | None]
     ) -> Value:
+        """Branch on a bit, translate an action on each side, and merge their results."""
         if condition.value is not None:
             return (yes() if condition.value else no()) or NONE
         end = self.label()
@@ -269,13 +285,14 @@ class State(ABC):
             self.attempt(end, action)
         return self.land(end)
 
-    def holds(self, union: Value, member: Type) -> Operand:
+    def has_member(self, union: Value, member: Type) -> Operand:
+        """Return the bit that says whether a union currently holds this member."""
         if (wanted := family(member)) not in map(family, union.type.parts):
             return ir.FALSE
         return self.code.compare("eq", union.registers[0], self.facts.tag(wanted))
 
     def split(self, value: Value, action: Callable[[Value], Value | None]) -> Value:
-        """Do something to a value as whatever it is: once for each member of a union."""
+        """Translate an action once for each member of a union, and merge the results."""
         if value.type.cls is TEMPLATE:
             value = self.convert(value, STR)
         if not isinstance(value.type, Union):
@@ -283,7 +300,7 @@ class State(ABC):
         end = self.label()
         *pieces, last = value.pieces()
         for piece in pieces:
-            yes, no = self.branch(self.holds(value, piece.type))
+            yes, no = self.branch(self.has_member(value, piece.type))
             self.resume(yes)
             self.attempt(end, partial(self.split, piece, action))
             self.resume(no)
@@ -299,19 +316,23 @@ class State(ABC):
 
     def loop(
         self,
-        assigned: Sequence[Key],
+        assigned: Sequence[VariableKey],
         counters: Sequence[Operand],
         body: Callable[..., Sequence[Operand]],
     ) -> None:
-        """Repeat a body, which leaves by a label. It takes the counters, and gives their next."""
+        """Emit a loop, which its body must leave by a label.
+
+        `assigned` lists the variables that it may change. `body` takes the current `counters`, and
+        returns their next values.
+        """
         code, site = self.code, self.site("loop") if assigned else 0
         cells = {
             key: self.facts.cell((site, index))
             for index, key in enumerate(assigned)
-            if self.variables.get(key, SPOILED) is not SPOILED
+            if self.variables.get(key, POISON) is not POISON
         }
         for key, cell in cells.items():
-            cell.admit(self.lasting(self.variables[key].type, escapes=False))
+            cell.admit(self.stored_type(self.variables[key].type, escapes=False))
         carried = {key: self.fresh(cell.read()) for key, cell in cells.items()}
 
         def go_round(counters: Sequence[Operand]) -> None:
@@ -321,15 +342,15 @@ class State(ABC):
         head, counted = code.new_block(), [code.register(counter.kind) for counter in counters]
         head.parameters = [*counted, *(each for v in carried.values() for each in v.registers)]
         go_round(counters)
-        self.resume(Point(head, self.variables | carried))
+        self.resume(ProgramPoint(head, self.variables | carried))
         outer, self.loops = self.loops, (*self.loops, head)
         try:
             following = body(*counted)
             for key, cell in cells.items():
-                if (value := self.variables[key]) is SPOILED:
+                if (value := self.variables[key]) is POISON:
                     return
                 # What the body has not assigned was made before the loop, and is not made again.
-                cell.admit(self.lasting(value.type, escapes=value is not carried[key]))
+                cell.admit(self.stored_type(value.type, escapes=value is not carried[key]))
             if all(cell.read() == carried[key].type for key, cell in cells.items()):
                 go_round(following)
         except Dead:
@@ -338,9 +359,9 @@ class State(ABC):
             self.loops = outer
 
     def count(
-        self, stop: Operand, body: Callable[[Operand], None], assigned: Sequence[Key] = ()
+        self, stop: Operand, body: Callable[[Operand], None], assigned: Sequence[VariableKey] = ()
     ) -> None:
-        """Run a body for each index below `stop`."""
+        """Emit a loop that runs `body` for each index below `stop`."""
         if stop.value is not None and stop.value <= 0:
             return
         end = self.label()
@@ -353,43 +374,46 @@ class State(ABC):
         self.loop(assigned, [ir.word(0)], step)
         self.land(end)
 
-    # Giving up
+    # Traps and exceptions
 
     def trap(self, reason: int) -> NoReturn:
-        """Leave this position to Python. That is right whatever Python then does."""
+        """Deoptimise: leave this position to Python. That is correct whatever Python then does."""
         self.code.do("trap", detail=reason)
         raise Dead
 
     def guard(self, condition: Operand, reason: int) -> None:
+        """Trap unless a condition holds."""
         if condition.value == 0:
             self.trap(reason)
         self.code.guard(condition, reason)
 
-    def mistake(self, what: str) -> NoReturn:
-        """Python would raise here whatever the values, so most likely it never gets here."""
-        self.module.reasons.append(f"{self.own_frame().place}: {what}")
+    def trap_on_error(self, what: str) -> NoReturn:
+        """Trap where Python would raise whatever the values, which is probably unreachable."""
+        self.module.reasons.append(f"{self.user_frame().place}: {what}")
         self.trap(len(self.module.reasons) - 1)
 
-    def own_frame(self) -> Frame:
-        """The innermost frame that the user can edit."""
+    def user_frame(self) -> Frame:
+        """Find the innermost frame whose source the user can edit."""
         frame = self.frame
         while frame.source.is_foreign and frame.caller:
             frame = frame.caller
         return frame
 
     def fail(self, exception: type) -> NoReturn:
-        """Raise just what Python would."""
+        """Raise the exception that Python would: jump to its handler if there is one, or trap."""
         if handler := self.handler(exception):
             self.leave(handler)
         self.trap(ir.RAISED)
 
     def require(self, condition: Operand, exception: type) -> None:
+        """Raise an exception, as `fail` does, unless a condition holds."""
         if handler := self.handler(exception):
             self.leave_if(self.code.negate(condition), handler)
         else:
             self.guard(condition, ir.RAISED)
 
     def handler(self, exception: type) -> Label | None:
+        """Find the `except` clause for an exception, within the current function of the IR."""
         frame: Frame | None = self.frame
         while frame:
             for catches, label in reversed(frame.handlers):

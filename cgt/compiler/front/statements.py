@@ -1,4 +1,4 @@
-"""Statements: each kind of syntax, and the function that translates it."""
+"""Translate statements. `RULES` maps each kind of syntax node to its function."""
 
 import ast
 import functools
@@ -18,11 +18,11 @@ from cgt.compiler.front import (
     targets,
     variables,
 )
-from cgt.compiler.front.frames import Consumer, Handler, Key, Label, Point
-from cgt.compiler.front.patterns import Matcher
+from cgt.compiler.front.frames import Consumer, Handler, Label, ProgramPoint, VariableKey
 from cgt.compiler.front.scopes import effects_of, is_cache
 from cgt.compiler.front.signals import Dead, Obstacle
-from cgt.compiler.front.state import SPOILED, Arguments, State
+from cgt.compiler.front.state import POISON, Arguments, State
+from cgt.compiler.front.targets import Matcher
 from cgt.compiler.front.types import NONE, Reference, Value, known
 from cgt.compiler.library import primitives
 
@@ -36,7 +36,7 @@ def run(state: State, statements: Iterable[ast.stmt]) -> None:
         if frame.source.is_foreign:
             _run_one(state, node)
             continue
-        before = Point(state.code.block, state.variables.copy())
+        before = ProgramPoint(state.code.block, state.variables.copy())
         try:
             _run_one(state, node)
         except Obstacle as obstacle:
@@ -49,22 +49,22 @@ def _run_one(state: State, node: ast.stmt) -> None:
     RULES[type(node)](state, node)
 
 
-def _recover(state: State, node: ast.stmt, obstacle: Obstacle, before: Point) -> None:
-    """Note an obstacle and read on, for the sake of a note that lists them all."""
+def _recover(state: State, node: ast.stmt, obstacle: Obstacle, before: ProgramPoint) -> None:
+    """Record an obstacle and go on translating, so that one message can list them all."""
     frame = state.frame
-    frame.is_spoiled = True
+    frame.is_poisoned = True
     if obstacle.args:
         state.obstacles.setdefault(None if frame.source.is_own else frame.place, str(obstacle))
-    spoiled = dict.fromkeys(variables.keys_of(state, effects_of([node])[0]), SPOILED)
+    poisoned = dict.fromkeys(variables.keys_of(state, effects_of([node])[0]), POISON)
     bodies = [getattr(node, name, []) for name in ("body", "orelse")]
     bodies += [case.body for case in getattr(node, "cases", ())]
     frame.loops.append((state.label(), state.label()))
     for body in [] if isinstance(node, ast.FunctionDef | ast.ClassDef) else bodies:
-        state.resume(Point(before.block, before.variables | spoiled))
+        state.resume(ProgramPoint(before.block, before.variables | poisoned))
         with suppress(Dead):
             run(state, body)
     frame.loops.pop()
-    state.resume(Point(before.block, before.variables | spoiled))
+    state.resume(ProgramPoint(before.block, before.variables | poisoned))
 
 
 # Simple statements
@@ -85,7 +85,7 @@ def _assign(state: State, node: ast.Assign | ast.AnnAssign) -> None:
     assigned = node.targets if isinstance(node, ast.Assign) else [node.target]
     is_new = value.is_known and value.cls in (list, dict) and isinstance(node.value, NEW_EACH_TIME)
     if is_new and getattr(assigned[0], "id", None) in state.frame.routine.changed:
-        # It would come to this anyway, but a pass later.
+        # The routine changes this constant, so copy it now. That saves the pass that unfolds it.
         value = state.call(primitives.copied, value, known(value.cls))
     for target in assigned:
         targets.assign(state, target, value)
@@ -190,8 +190,8 @@ def _effects(node: ast.For | ast.While) -> tuple[list[str], bool]:
     return effects_of([node.target if isinstance(node, ast.For) else node.test, *node.body])
 
 
-def _assigned_in(state: State, node: ast.For | ast.While) -> list[Key]:
-    """The variables that a loop may change, with those of the loops that it yields to."""
+def _assigned_in(state: State, node: ast.For | ast.While) -> list[VariableKey]:
+    """List the variables that a loop may assign, including those of loops that it yields to."""
     names, yields = _effects(node)
     consumer = state.frame.consumer
     return variables.keys_of(state, names) + (consumer.assigns if yields and consumer else [])
@@ -244,7 +244,7 @@ def _while(state: State, node: ast.While) -> None:
 
 
 def _try(state: State, node: ast.Try) -> None:
-    """A handler is reached from what raises in this same function of the IR. All else traps."""
+    """Translate `try`. Only a raise in the same function of the IR is caught; others trap."""
     if node.finalbody:
         raise Obstacle("`finally` does not compile")
     handlers = [Handler(_caught_by(state, each), state.label()) for each in node.handlers]

@@ -1,4 +1,4 @@
-"""Translate some functions to a module of the IR, in as many passes as their types need."""
+"""Translate some functions to a module of the IR, in as many passes as type inference needs."""
 
 import ast
 import sys
@@ -10,8 +10,8 @@ from typing import NamedTuple
 from cgt.compiler import ir
 from cgt.compiler.builder import Builder
 from cgt.compiler.front import calls, conversions, expressions, numbers, statements
-from cgt.compiler.front.facts import Facts
 from cgt.compiler.front.frames import Frame, library_source
+from cgt.compiler.front.inference import Inference
 from cgt.compiler.front.signals import Dead, Obstacle, TooNarrow
 from cgt.compiler.front.state import Arguments, State
 from cgt.compiler.front.types import ARRAYS, Type, Value, known
@@ -26,18 +26,23 @@ _LOCK = threading.RLock()  # as the limit of recursion is the whole process's
 
 
 class Entry(NamedTuple):
-    """A function that returns an int, 0 or more. Its first arguments are constants."""
+    """A function to be compiled and called from outside. It must return an int, 0 or more.
+
+    `Entry(search, (game,), "ai")` compiles `search(game, array, number)`, with `game` as a
+    constant. The letters are "i" for an int, and for an array "a" (int64), "u" (uint32), "h"
+    (uint16), "b" (uint8) or "f" (float64).
+    """
 
     function: Callable[..., int]
-    constants: Sequence[object]
-    parameters: str  # a letter for each of the others: "i" for an int, or one of ARRAYS
+    constants: Sequence[object]  # its first arguments
+    parameters: str  # a letter for each of the others
 
     @property
     def name(self) -> str:
         return self.function.__name__
 
 
-class Pass(State):
+class Translator(State):
     def evaluate(self, node: ast.expr) -> Value:
         return expressions.evaluate(self, node)
 
@@ -54,7 +59,7 @@ class Pass(State):
         function = ir.Function(entry.name, ir.Role.ENTRY)
         self.module.functions.append(function)
         code = self.code = Builder(function)
-        source = library_source(iterators.iterate)  # stands for the caller, who is nowhere
+        source = library_source(iterators.iterate)  # the root frame needs a source; any will do
         self.frame = Frame(
             0, -len(self.module.functions), source, source.routine, None, self.label()
         )
@@ -78,7 +83,10 @@ class Pass(State):
 
 
 def translate(entries: Sequence[Entry], least_bits: int = 64, wraps: bool = False) -> ir.Module:
-    """With `wraps`, which is for kernels, ints wrap round and loops take no fuel."""
+    """Translate entries with the narrowest ints that hold their constants.
+
+    With `wraps`, which is for kernels, ints wrap round and loops take no fuel.
+    """
     with _LOCK, _deep_recursion():
         for bits in WIDTHS[WIDTHS.index(least_bits) :]:
             with suppress(TooNarrow):
@@ -87,18 +95,18 @@ def translate(entries: Sequence[Entry], least_bits: int = 64, wraps: bool = Fals
 
 
 def _translate(entries: Sequence[Entry], bits: int, wraps: bool) -> ir.Module:
-    facts = Facts()
+    facts = Inference()
     while facts.passes < MOST_PASSES:
         facts.begin_pass()
-        state = Pass(facts, bits, wraps)
+        state = Translator(facts, bits, wraps)
         for entry in entries:
             state.write(entry)
         state.sets.trace(state.module)
-        if not facts.are_stale:
+        if not facts.needs_another_pass:
             break
     if state.obstacles:
         raise NotCompiled(_listed(state.obstacles))
-    if facts.are_stale:
+    if facts.needs_another_pass:
         raise NotCompiled("the types of their values keep changing.")
     state.module.int_bits, state.module.held = bits, list(facts.tables.values())
     state.sets.add_tables_to_constants(state.module)

@@ -1,6 +1,6 @@
-"""What the compiler knows of a value, and the machine registers that hold the rest.
+"""The compiler's types, and its values: a type together with the registers that hold it.
 
-No type blurs two of Python's classes. What may be an int or a bool is a `Union` of the two.
+A type never mixes two of Python's classes. What may be an int or a bool is a `Union` of the two.
 """
 
 import types
@@ -11,10 +11,10 @@ import numpy as np
 
 from cgt.compiler.ir import BIT, POINTER, REAL, SHORT, WORD, Kind, Operand
 from cgt.compiler.library import numpy_scalars
-from cgt.compiler.library.marks import Maker
+from cgt.compiler.library.marks import SyntheticClass
 
 if TYPE_CHECKING:
-    from cgt.compiler.front.facts import Cell
+    from cgt.compiler.front.inference import TypeCell
 
 INTEGER = "int"  # in a layout, stands for the kind of the program's ints
 SIMPLE = frozenset({int, bool, str, type(None)})
@@ -23,7 +23,7 @@ LONGEST_BY_VALUE = 16  # a longer tuple is the same constant only if it is the s
 
 class Type:
     __slots__ = ("cls", "layout")
-    cls: Any  # Python's class; for a function or a generator made at run time, its `Maker`
+    cls: Any  # Python's class, or a `SyntheticClass`; None for a union and for NEVER
     layout: tuple[Kind, ...]
 
     @property
@@ -46,7 +46,7 @@ class Scalar(Type):
         return self.name
 
 
-NEVER = Scalar("never", None)  # what an empty container holds
+NEVER = Scalar("never", None)  # the bottom type: the item of a container that stays empty
 BOOL = Scalar("bool", bool, BIT)
 INT = Scalar("int", int, INTEGER)
 FLOAT = Scalar("float", float, REAL)  # never a NaN
@@ -64,7 +64,7 @@ SCALARS: dict[type, Type] = {
 
 
 def identity(value: Any) -> object:
-    """Equal for two constants only if no code that compiles can tell them apart."""
+    """Make a key that two constants share only if compiled code cannot tell them apart."""
     cls = type(value)
     if cls in SIMPLE:
         return cls, value
@@ -80,7 +80,7 @@ def identity(value: Any) -> object:
 
 
 class Known(Type):
-    """One object, known while compiling. It needs no register."""
+    """The type of one compile-time constant. It needs no register."""
 
     __slots__ = ("value", "widened")
 
@@ -101,11 +101,11 @@ class Known(Type):
 
 
 class Record(Type):
-    """A fixed number of fields, in registers: a short tuple, a dataclass, a range, a closure."""
+    """A struct of fields in registers: a short tuple, a dataclass, a range or a closure."""
 
     __slots__ = ("fields",)
 
-    def __init__(self, cls: type | Maker, fields: tuple[Type, ...]) -> None:
+    def __init__(self, cls: type | SyntheticClass, fields: tuple[Type, ...]) -> None:
         self.cls, self.fields = cls, fields
         self.layout = tuple([kind for field in fields for kind in field.layout])
 
@@ -124,7 +124,7 @@ class Record(Type):
 
 
 class Vector(Type):
-    """Items in memory that never change, as a pointer and a count.
+    """An immutable sequence in memory, held as a pointer and a length.
 
     That is a string, a tuple or a frozenset; or a list, set or dict that is a constant.
     """
@@ -139,7 +139,7 @@ class Vector(Type):
         return (self.item,)
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Vector) or isinstance(other, Tree):
+        if not isinstance(other, Vector) or isinstance(other, RecursiveType):
             return False
         return self.cls is other.cls and self.item == other.item
 
@@ -153,12 +153,12 @@ class Vector(Type):
 STR = Vector(str, CHAR)
 
 
-class Tree(Vector):
-    """Tuples, or frozensets, that nest without limit. What they hold may be of this same type."""
+class RecursiveType(Vector):
+    """A recursive type: tuples, or frozensets, that nest without limit."""
 
     __slots__ = ("cell",)
 
-    def __init__(self, cls: type, cell: "Cell") -> None:
+    def __init__(self, cls: type, cell: "TypeCell") -> None:
         self.cls, self.cell, self.layout = cls, cell, (POINTER, WORD)
 
     @property
@@ -170,7 +170,7 @@ class Tree(Vector):
         return ()
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Tree) and self.cell is other.cell
+        return isinstance(other, RecursiveType) and self.cell is other.cell
 
     def __hash__(self) -> int:
         return hash(self.cls)
@@ -180,11 +180,11 @@ class Tree(Vector):
 
 
 class Reference(Type):
-    """A pointer to something that changes: a list, set or dict, a variable, a stored generator."""
+    """A pointer to something mutable: a list, set or dict, a boxed variable or a generator."""
 
     __slots__ = ("cell", "setting")
 
-    def __init__(self, cls: type, cell: "Cell", setting: Type | None = None) -> None:
+    def __init__(self, cls: type, cell: "TypeCell", setting: Type | None = None) -> None:
         self.cls, self.cell, self.layout = cls, cell, (POINTER,)
         self.setting = setting  # a constant: a defaultdict's factory, or a deque's maxlen
 
@@ -199,7 +199,7 @@ class Reference(Type):
 
 
 class Union(Type):
-    """One of several types. A tag says which, and the registers of every member follow it."""
+    """A tagged union. Its registers are the tag, and then those of every member."""
 
     __slots__ = ("members",)
 
@@ -221,33 +221,33 @@ class Union(Type):
         return " | ".join(map(repr, self.members))
 
 
-class _Template(Maker):
+class _Template(SyntheticClass):
     __name__ = "str"
     imitates = str
 
 
-TEMPLATE = _Template()  # an f-string, which is written out only if it is read
+TEMPLATE = _Template()  # an f-string, which is formatted only if it is read
 
 
-class _Keywords(Maker):
+class _Keywords(SyntheticClass):
     __name__ = "keywords"
 
 
 KEYWORDS = _Keywords()  # what `**name` collects, as pairs. It can only be passed on
 
 
-class Variable:
-    """The class of a variable or attribute that lives in memory. It holds one item, or none."""
+class BoxedVariable:
+    """The class of a variable or attribute that is boxed in memory. It holds one item or none."""
 
 
 class Array(Vector):
-    """Numbers that a caller lends. Its indices are never checked."""
+    """A NumPy array that the caller lends. Its indices are never checked."""
 
     __slots__ = ("stored",)
 
     def __init__(self, item: Type, stored: Kind) -> None:
         super().__init__(type(f"array of {stored}", (), {}), item)
-        self.stored = stored  # ints of less than a word have no sign
+        self.stored = stored  # ints narrower than a word are unsigned
 
 
 ARRAYS = {
@@ -260,11 +260,13 @@ ARRAYS = {
 
 
 def class_of(type_: Type) -> type:
-    cls: type | Maker = type_.cls
-    return cls.imitates if isinstance(cls, Maker) else cls
+    cls: type | SyntheticClass = type_.cls
+    return cls.imitates if isinstance(cls, SyntheticClass) else cls
 
 
 class Value:
+    """A value during translation: its type, and the registers that hold it at run time."""
+
     __slots__ = ("registers", "type")
 
     def __init__(self, type_: Type, registers: tuple[Operand, ...] = ()) -> None:
@@ -284,7 +286,7 @@ class Value:
         return class_of(self.type)
 
     def pieces(self) -> list["Value"]:
-        """The fields of a record, or what a union holds for each of its members."""
+        """Split a struct into its fields, or a union into a value for each of its members."""
         at = 1 if isinstance(self.type, Union) else 0
         found = []
         for part in self.type.parts:
@@ -300,7 +302,8 @@ def known(value: object) -> Value:
     return Value(Known(value))
 
 
-def record(cls: type | Maker, fields: list[Value]) -> Value:
+def record(cls: type | SyntheticClass, fields: list[Value]) -> Value:
+    """Make a struct of some fields. A tuple or a slice of constants is itself a constant."""
     if cls in (tuple, slice) and all(field.is_known for field in fields):
         constants = [field.constant for field in fields]
         return known(tuple(constants) if cls is tuple else slice(*constants))

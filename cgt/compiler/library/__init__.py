@@ -1,5 +1,6 @@
-"""Python's builtins and methods, written in the Python that compiles.
+"""The runtime library: Python's builtins and methods, written in the Python that compiles.
 
-`table` says which function stands for which. These functions are inlined where they are called and
-never run in Python, so a test such as `isinstance` costs nothing: its answer is known by then.
+`table.py` maps each builtin to its *stand-in* here. Stand-ins are inlined where they are called,
+and never run in Python. So a test such as `isinstance` costs nothing: it is decided at compile
+time.
 """

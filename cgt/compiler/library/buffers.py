@@ -9,22 +9,28 @@ from typing import Any
 from cgt.compiler.library.lookups import ABSENT
 from cgt.compiler.library.primitives import (
     as_count,
-    as_whole,
+    as_index,
     at,
     copied,
-    frozen,
-    give_up,
+    freeze,
     index_of,
-    is_whole,
+    is_integer,
     new,
     push,
     push_all,
     put,
-    section,
     size,
+    slice_view,
+    trap,
 )
 from cgt.compiler.library.protocols import Buffer
-from cgt.compiler.library.sequences import Changing, Sequence, are_equal, are_in_order, repeated
+from cgt.compiler.library.sequences import (
+    ListOrDeque,
+    Sequence,
+    are_equal,
+    compare_lexicographically,
+    repeated,
+)
 
 BUFFERS = (bytes, bytearray)
 # Python reads these item by item. Of a NumPy array, say, it would take the bytes in memory.
@@ -32,21 +38,21 @@ LISTS = (tuple, list, range, deque, set, frozenset, GeneratorType)
 
 
 def _byte(number: object) -> int:
-    byte = as_whole(number)
+    byte = as_index(number)
     if not 0 <= byte < 256:
-        give_up()
+        trap()
     return byte
 
 
 def new_bytearray(source: Any = b"", /) -> MutableSequence[int]:
     if isinstance(source, BUFFERS):
         return copied(source, bytearray)
-    if is_whole(source):
+    if is_integer(source):
         if as_count(source) < 0:
             raise ValueError
         return copied((0,) * as_count(source), bytearray)
     if type(source) not in LISTS:
-        give_up()
+        trap()
     result: MutableSequence[int] = new(bytearray)
     for number in source:
         push(result, _byte(number))
@@ -54,22 +60,26 @@ def new_bytearray(source: Any = b"", /) -> MutableSequence[int]:
 
 
 def new_bytes(source: Iterable[int] | int = b"", /) -> bytes:
-    return frozen(new_bytearray(source), bytes)
+    return freeze(new_bytearray(source), bytes)
 
 
 def _as_tuple(buffer: Collection[int]) -> abc.Sequence[int]:
-    return section(buffer, 0, size(buffer))
+    return slice_view(buffer, 0, size(buffer))
 
 
 def _order(relation: Callable[[int, int], bool], one: Collection[int], other: object) -> object:
-    return are_in_order(relation, one, other) if isinstance(other, BUFFERS) else NotImplemented
+    return (
+        compare_lexicographically(relation, one, other)
+        if isinstance(other, BUFFERS)
+        else NotImplemented
+    )
 
 
 def _one_byte(part: object) -> int:
     if isinstance(part, int):
         return _byte(part)
     if not isinstance(part, BUFFERS) or size(part) != 1:
-        give_up()
+        trap()
     return int(part[0])
 
 
@@ -83,7 +93,7 @@ class Bytes:
             return NotImplemented
         result: MutableSequence[int] = copied(self, bytearray)
         push_all(result, other)
-        return frozen(result, type(self))
+        return freeze(result, type(self))
 
     def __mul__(self: Collection[int], times: object) -> object:
         return copied(repeated(self, as_count(times), tuple), type(self))
@@ -124,12 +134,12 @@ class Bytes:
         if start is None and stop is None:
             return index_of(self, _one_byte(part))
         first, last, _ = slice(start, stop).indices(size(self))
-        index = index_of(section(self, first, max(first, last)), _one_byte(part))
+        index = index_of(slice_view(self, first, max(first, last)), _one_byte(part))
         return ABSENT if index == ABSENT else first + index
 
     def translate(self: Collection[int], table: bytes, /) -> Collection[int]:
         if not isinstance(table, BUFFERS):
-            give_up()
+            trap()
         if size(table) != 256:
             raise ValueError
         return copied([at(table, number) for number in _as_tuple(self)], type(self))
@@ -145,4 +155,4 @@ class ByteArray(Bytes):
     def append(self: Buffer[int], number: int, /) -> None:
         push(self, _byte(number))
 
-    pop, copy, reverse = Changing.pop, Changing.copy, Changing.reverse
+    pop, copy, reverse = ListOrDeque.pop, ListOrDeque.copy, ListOrDeque.reverse

@@ -12,17 +12,17 @@ from fractions import Fraction
 from types import BuiltinFunctionType, FunctionType, MethodType, NoneType
 from typing import Any
 
-from cgt.compiler.library.marks import classes_where, early
+from cgt.compiler.library.marks import classes_where, compile_time
 from cgt.compiler.library.primitives import (
     address_of,
-    each_case,
+    dispatch,
     fields,
-    give_up,
     may_hold,
     new,
     push,
     refuse,
     setting_of,
+    trap,
 )
 from cgt.compiler.library.protocols import T
 
@@ -38,7 +38,7 @@ COPY_HOOKS = (
 PROVIDERS = ("collections", "dataclasses", "enum")
 
 
-@early
+@compile_time
 def _is_immutable(cls: type) -> bool:
     """Say whether an object of this class is indistinguishable from a shallow copy of it."""
     if cls in (*ATOMS, tuple, frozenset):
@@ -66,7 +66,7 @@ DATACLASSES = classes_where(dataclasses.is_dataclass)
 
 
 def copy(value: object, /) -> object:
-    return each_case(_copy, value)
+    return dispatch(_copy, value)
 
 
 def _copy(value: Any) -> object:
@@ -83,7 +83,7 @@ def deep_copy(value: object, /) -> object:
 
 def _deep(value: object, met: list[int]) -> object:
     """Copy a value, given the addresses of the containers that have been copied so far."""
-    return each_case(_deep_copy, value, met)
+    return dispatch(_deep_copy, value, met)
 
 
 def _deep_copy(value: Any, met: list[int]) -> object:
@@ -96,7 +96,7 @@ def _deep_copy(value: Any, met: list[int]) -> object:
     if type(value) not in CONTAINERS:
         refuse("a deep copy of this object does not compile")
     if address_of(value) in met:
-        give_up()  # Python would keep the two as one
+        trap()  # Python would keep the two as one
     push(met, address_of(value))
     if isinstance(value, bytearray):
         return value.copy()

@@ -9,13 +9,12 @@ from typing import Any, Generic, TypeAlias, TypeGuard
 from cgt.compiler.library.lookups import ABSENT
 from cgt.compiler.library.primitives import (
     NOTHING,
+    admit_type,
     as_count,
     at,
     copied,
-    each_case,
-    expect,
+    dispatch,
     fields,
-    give_up,
     index_of_key,
     is_equal_item,
     keeps_order,
@@ -25,8 +24,9 @@ from cgt.compiler.library.primitives import (
     setting_of,
     shorten,
     size,
-    spend,
+    spend_fuel,
     stamp_of,
+    trap,
 )
 from cgt.compiler.library.protocols import K, Pairs, T, V
 from cgt.compiler.library.sequences import remove_at
@@ -48,7 +48,7 @@ def new_defaultdict(
     factory: Callable[[], V] | None = None, given: Entries[K, V] = NOTHING, /
 ) -> defaultdict[K, V]:
     if factory is not None and not callable(factory):
-        give_up()
+        trap()
     result: defaultdict[K, V] = new(defaultdict) if factory is None else new(defaultdict, factory)
     Dict.update(result, given)
     return result
@@ -74,11 +74,11 @@ def _pairs(mapping: Pairs[K, V]) -> Iterator[tuple[K, V]]:
 def _unchanged_pairs(mapping: Pairs[K, V], stamp: int) -> Iterator[tuple[K, V]]:
     """Yield the pairs of a dict, and trap if its keys change meanwhile."""
     if stamp_of(mapping) != stamp:
-        give_up()
+        trap()
     for index in range(size(mapping)):
         yield at(mapping, index)
         if stamp_of(mapping) != stamp:
-            give_up()
+            trap()
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +91,7 @@ class View(Generic[K, V]):
         return size(self._mapping)
 
 
-class Values(View[K, V]):
+class ValuesView(View[K, V]):
     def __iter__(self) -> Iterator[V]:
         return (pair[1] for pair in _pairs(self._mapping))
 
@@ -111,12 +111,12 @@ class SetView(View[K, V]):
     # These take CPython's own steps, which decide the order of the result.
 
     def __and__(self: Collection[T], other: Collection[T]) -> set[T]:
-        return each_case(_shared, other, self)
+        return dispatch(_intersection, other, self)
 
     def __rand__(self: Collection[T], other: Collection[T]) -> set[T]:
         if isinstance(other, CONSTANT_VIEWS) and len(other) >= len(self):
             return {item for item in self if item in other}
-        return each_case(_shared, other, self)
+        return dispatch(_intersection, other, self)
 
     def __or__(self: Collection[T], other: Collection[T]) -> set[T]:
         result = _as_set(self)
@@ -141,15 +141,15 @@ class SetView(View[K, V]):
 
 def _as_set(items: Iterable[T]) -> set[T]:
     """Make a set. For the keys of a plain dict, Python makes room for all of them at once."""
-    if isinstance(items, Keys) and type(fields(items)[0]) is dict:
+    if isinstance(items, KeysView) and type(fields(items)[0]) is dict:
         return set(fields(items)[0])
     result = set(items)
     if isinstance(items, CONSTANT_VIEWS) and keeps_order(result):
-        give_up()  # a constant view does not reveal the class of its dict, which affects the order
+        trap()  # a constant view does not reveal the class of its dict, which affects the order
     return result
 
 
-def _shared(other: Collection[T], view: Collection[T]) -> set[T]:
+def _intersection(other: Collection[T], view: Collection[T]) -> set[T]:
     """Intersect a view with an iterable, by the steps that CPython takes."""
     if type(other) is set and len(view) <= len(other):
         return other.intersection(view)
@@ -166,7 +166,7 @@ def _is_set_like(value: object) -> TypeGuard[Collection[object]]:
     return isinstance(value, (set, frozenset, SetView, CONSTANT_VIEWS))
 
 
-class Keys(SetView[K, V]):
+class KeysView(SetView[K, V]):
     def __iter__(self) -> Iterator[K]:
         return (pair[0] for pair in _pairs(self._mapping))
 
@@ -174,7 +174,7 @@ class Keys(SetView[K, V]):
         return key in self._mapping
 
 
-class Items(SetView[K, V]):
+class ItemsView(SetView[K, V]):
     def __iter__(self) -> Iterator[tuple[K, V]]:
         return _pairs(self._mapping)
 
@@ -199,21 +199,21 @@ class Readable:
         index = index_of_key(self, key)
         return default if index == ABSENT else at(self, index)[1]
 
-    def keys(self: Pairs[K, V]) -> Keys[K, V]:
-        return Keys(self)
+    def keys(self: Pairs[K, V]) -> KeysView[K, V]:
+        return KeysView(self)
 
-    def values(self: Pairs[K, V]) -> Values[K, V]:
-        return Values(self)
+    def values(self: Pairs[K, V]) -> ValuesView[K, V]:
+        return ValuesView(self)
 
-    def items(self: Pairs[K, V]) -> Items[K, V]:
-        return Items(self)
+    def items(self: Pairs[K, V]) -> ItemsView[K, V]:
+        return ItemsView(self)
 
 
 class Proxy(Readable):
     def __getitem__(self: Pairs[K, V], key: K) -> V:
         index = index_of_key(self, key)
         if index == ABSENT:
-            give_up()  # it may be the proxy of a Counter or a defaultdict
+            trap()  # it may be the proxy of a Counter or a defaultdict
         return at(self, index)[1]
 
 
@@ -223,7 +223,7 @@ def _add_pairs(given: Any, target: Pairs[K, V]) -> None:
     elif type(given) in MAPPINGS:
         pairs = given.items()
     elif isinstance(given, dict):
-        give_up()  # Python passes over some of the methods that a subclass may have replaced
+        trap()  # Python passes over some of the methods that a subclass may have replaced
     else:
         pairs = ((key, given[key]) for key in list(given.keys()))
     for key, value in pairs:
@@ -244,9 +244,9 @@ class Dict(Readable):
         raise KeyError
 
     def __setitem__(self: Pairs[K, V], key: K, value: V) -> None:
-        expect(self, (key, value))
+        admit_type(self, (key, value))
         index = index_of_key(self, key)
-        spend(size(self) >> 2)
+        spend_fuel(size(self) >> 2)
         if index == ABSENT:
             push(self, (key, value))
         else:
@@ -295,7 +295,7 @@ class Dict(Readable):
 
     def update(self: Pairs[K, V], given: Entries[K, V] = NOTHING, /, **named: V) -> None:
         if given is not NOTHING:
-            each_case(_add_pairs, given, self)
+            dispatch(_add_pairs, given, self)
         for key, value in fields(named):
             self[key] = value
 
@@ -340,7 +340,7 @@ def _keep_if_positive(counter: Pairs[K, int], key: K, count: int) -> None:
         push(counter, (key, count))
 
 
-def _drop_the_rest(counter: Pairs[K, int]) -> Pairs[K, int]:
+def _keep_positive(counter: Pairs[K, int]) -> Pairs[K, int]:
     """Keep only the positive counts."""
     kept = [pair for pair in _pairs(counter) if pair[1] > 0]
     shorten(counter, 0)
@@ -403,23 +403,23 @@ class Counts(Dict):
         return _combined(self, other, lambda a, b: min(b, a), lambda _: 0)
 
     def __pos__(self: Pairs[K, int]) -> Pairs[K, int]:
-        return _drop_the_rest(self.copy())
+        return _keep_positive(self.copy())
 
     def __iadd__(self: Any, other: Any) -> object:
         for key, count in other.items():
             self[key] += count
-        return _drop_the_rest(self)
+        return _keep_positive(self)
 
     def __isub__(self: Any, other: Any) -> object:
         for key, count in other.items():
             self[key] -= count
-        return _drop_the_rest(self)
+        return _keep_positive(self)
 
     def __ior__(self: Any, other: Any) -> Any:
         for key, count in other.items():
             if count > self[key]:
                 self[key] = count
-        return _drop_the_rest(self)
+        return _keep_positive(self)
 
     def __eq__(self: Any, other: object) -> bool:
         if not isinstance(other, Counter):
@@ -439,5 +439,5 @@ class Counts(Dict):
 
 
 def _times(count: int) -> range:
-    spend(max(as_count(count), 0))
+    spend_fuel(max(as_count(count), 0))
     return range(count)

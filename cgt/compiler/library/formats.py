@@ -6,16 +6,15 @@ from collections.abc import Callable
 from typing import NamedTuple, SupportsInt
 
 from cgt.compiler.library import numpy_scalars
-from cgt.compiler.library.marks import early
+from cgt.compiler.library.marks import compile_time
 from cgt.compiler.library.primitives import (
     NOTHING,
+    as_index,
     as_int,
-    as_whole,
     ask_for_class,
     at,
-    each_case,
-    frozen,
-    give_up,
+    dispatch,
+    freeze,
     is_known,
     is_real,
     new,
@@ -23,6 +22,7 @@ from cgt.compiler.library.primitives import (
     push_all,
     refuse,
     size,
+    trap,
 )
 from cgt.compiler.library.strings import String
 
@@ -55,71 +55,71 @@ def _digits(number: int, base: int, prefix: str = "") -> str:
         push(result, at(DIGITS, rest % base))
         rest //= base
     result.reverse()
-    return ("-" if number < 0 else "") + prefix + frozen(result, str)
+    return ("-" if number < 0 else "") + prefix + freeze(result, str)
 
 
-def in_binary(number: int, /) -> str:
-    return _digits(as_whole(number), 2, "0b")
+def bin_(number: int, /) -> str:
+    return _digits(as_index(number), 2, "0b")
 
 
-def in_hexadecimal(number: int, /) -> str:
-    return _digits(as_whole(number), 16, "0x")
+def hex_(number: int, /) -> str:
+    return _digits(as_index(number), 16, "0x")
 
 
 def to_int(value: str | SupportsInt = 0, /, base: object = NOTHING) -> int:
-    return each_case(_to_int, value, base)
+    return dispatch(_to_int, value, base)
 
 
 def _to_int(value: str | SupportsInt, base: object) -> int:
     if isinstance(value, str):
-        return _read_int(value, 10 if base is NOTHING else as_whole(base))
+        return _read_int(value, 10 if base is NOTHING else as_index(base))
     if base is not NOTHING:
-        give_up()
-    return as_int(value) if is_real(value) else as_whole(value.__int__())
+        trap()
+    return as_int(value) if is_real(value) else as_index(value.__int__())
 
 
 def _read_int(text: str, base: int) -> int:
     if size(text) > MOST_DIGITS:
-        give_up()
+        trap()
     digits, number = text.removeprefix("-"), 0
     if not digits or not 2 <= base <= len(DIGITS):
-        give_up()
+        trap()
     for character in digits:
         digit = DIGITS.find(character)
         if not 0 <= digit < base:
-            give_up()  # Python may still read it
+            trap()  # Python may still read it
         number = number * base + digit
     return number if size(digits) == size(text) else -number
 
 
-def to_text(value: object = "", /) -> str:
-    return each_case(_to_text, value)
+def to_str(value: object = "", /) -> str:
+    return dispatch(_to_str, value)
 
 
-def _to_text(value: object) -> str:
+def _to_str(value: object) -> str:
     if is_known(value):
         return str(value)
     if isinstance(value, str):
         return value
     if _inherits(type(value), "__str__"):
-        return _written(value)
+        return _repr(value)
     text = value.__str__()
     if type(text) is not str:
-        give_up()
+        trap()
     return text
 
 
-@early
+@compile_time
 def _inherits(cls: type, name: str) -> bool:
     """Say whether a class takes a method from `object`, and has none of its own."""
     return getattr(cls, name) is getattr(object, name)
 
 
-def written(value: object, /) -> str:
-    return each_case(_written, value)
+def repr_(value: object, /) -> str:
+    return dispatch(_repr, value)
 
 
-def _written(value: object) -> str:
+def _repr(value: object) -> str:
     if is_known(value):
         return repr(value)
     if isinstance(value, bool):
@@ -129,22 +129,22 @@ def _written(value: object) -> str:
         return _digits(value, 10)
     if isinstance(value, str):
         if not all(" " <= each <= "~" and each not in "'\\" for each in value):
-            give_up()
+            trap()
         return "'" + value + "'"
     if type(value) is tuple:
-        return "(" + ", ".join(map(written, value)) + ("," if size(value) == 1 else "") + ")"
+        return "(" + ", ".join(map(repr_, value)) + ("," if size(value) == 1 else "") + ")"
     if type(value) is list:
-        return "[" + ", ".join(map(written, value)) + "]"
-    return refuse(_unwritten(type(value)))
+        return "[" + ", ".join(map(repr_, value)) + "]"
+    return refuse(_no_repr_message(type(value)))
 
 
-@early
-def _unwritten(cls: type) -> str:
+@compile_time
+def _no_repr_message(cls: type) -> str:
     return f"writing a {cls.__name__} as text does not compile"
 
 
-@early
-def _unformatted(cls: type, spec: str) -> str:
+@compile_time
+def _no_format_message(cls: type, spec: str) -> str:
     return f"this format does not compile: {spec!r}, for the type {cls.__name__}"
 
 
@@ -159,7 +159,7 @@ class Spec(NamedTuple):
     kind: str
 
 
-@early
+@compile_time
 def _parsed(spec: str, cls: type) -> Spec | None:
     """Read a format, if it is one that compiles for this class."""
     found = SPEC.fullmatch(spec)
@@ -176,33 +176,33 @@ def _parsed(spec: str, cls: type) -> Spec | None:
     return Spec(fill or zero or " ", align, sign.strip("-"), prefix, int(width or 0), kind)
 
 
-@early
+@compile_time
 def _is_formatted_by_str(cls: type) -> bool:
     """Say whether an empty format gives the same as `str`."""
     return cls in (int, bool, str) or _inherits(cls, "__format__")
 
 
-def formatted(value: object, spec: str = "", /) -> str:
-    return each_case(_formatted, value, spec)
+def format_(value: object, spec: str = "", /) -> str:
+    return dispatch(_format, value, spec)
 
 
-def _formatted(value: object, spec: str) -> str:
+def _format(value: object, spec: str) -> str:
     if not is_known(spec):
-        refuse(_unformatted(type(value), "{...}"))
+        refuse(_no_format_message(type(value), "{...}"))
     if type(spec) is not str:
-        give_up()
+        trap()
     if is_known(value):
         return format(value, spec)
     if isinstance(value, numpy_scalars.INTEGERS):
-        value = as_whole(value)
+        value = as_index(value)
     if not spec and _is_formatted_by_str(type(value)):
-        return _to_text(value)
+        return _to_str(value)
     parsed = _parsed(spec, type(value))
     if parsed is None:
-        refuse(_unformatted(type(value), spec))
+        refuse(_no_format_message(type(value), spec))
     if isinstance(value, str):
         return _padded(value, parsed.align, parsed.width, parsed.fill)
-    number = as_whole(value)
+    number = as_index(value)
     digits = _digits(abs(number), BASES[parsed.kind])
     if parsed.kind == "X":
         digits = digits.upper()
@@ -220,27 +220,27 @@ def _padded(text: str, align: str, width: int, fill: str) -> str:
     return text.ljust(width, fill) if align == "<" else text.rjust(width, fill)
 
 
-def written_out(parts: tuple[Part, ...]) -> str:
+def f_string(parts: tuple[Part, ...]) -> str:
     """Build the string for an f-string."""
     result: list[str] = new(list)
     _write(result, parts)
-    return frozen(result, str)
+    return freeze(result, str)
 
 
 def _write(result: list[str], parts: tuple[Part, ...]) -> None:
     if size(parts):
         value, conversion, spec = parts[0]
-        push_all(result, formatted(CONVERSIONS[conversion](value) if conversion else value, spec))
+        push_all(result, format_(CONVERSIONS[conversion](value) if conversion else value, spec))
         _write(result, parts[1:])
 
 
-@early
-def written_early(parts: tuple[Part, ...]) -> str:
+@compile_time
+def constant_f_string(parts: tuple[Part, ...]) -> str:
     """Build the string for an f-string whose parts are all constants."""
     return "".join(format(CONVERSIONS[how](value), spec) for value, how, spec in parts)
 
 
-@early
+@compile_time
 def _fields(template: str) -> tuple[Field, ...] | None:
     """Parse a template for `str.format`. Return None if it does not compile."""
     try:
@@ -259,7 +259,7 @@ def _fields(template: str) -> tuple[Field, ...] | None:
     return tuple(fields)
 
 
-@early
+@compile_time
 def _percent_fields(template: str) -> tuple[Field, ...] | None:
     """Parse a template for the operator `%`. Only `%s` and `%d` compile."""
     template = template.replace("{", "{{").replace("}", "}}")
@@ -274,7 +274,7 @@ def _filled(fields: tuple[Field, ...] | None, given: tuple[object, ...]) -> str:
         return ""
     before, number, spec = fields[0]
     return (
-        before + ("" if number < 0 else formatted(given[number], spec)) + _filled(fields[1:], given)
+        before + ("" if number < 0 else format_(given[number], spec)) + _filled(fields[1:], given)
     )
 
 
@@ -285,8 +285,8 @@ class Text(String):
     def __mod__(self, given: object) -> str:
         items = given if isinstance(given, tuple) else (given,)
         if size(items) != self.count("%") or not all(type(each) in (int, str) for each in items):
-            give_up()
+            trap()
         try:
             return _filled(_percent_fields(self) if is_known(self) else None, items)
         except ValueError:  # from `%d` of a string, which is a TypeError in Python
-            give_up()
+            trap()

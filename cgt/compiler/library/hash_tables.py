@@ -13,7 +13,7 @@ import ctypes
 import sys
 
 from cgt.compiler.library.marks import apart
-from cgt.compiler.library.primitives import new_words, ones_in, wrapping
+from cgt.compiler.library.primitives import new_words, popcount, wrapping
 from cgt.compiler.library.protocols import IntArray
 
 # Whether this is a version of Python whose sets the tests compare with this model.
@@ -108,7 +108,7 @@ def _claim_all_in_one_word(table: IntArray, hashes: IntArray, count: int) -> Non
         hashes[index] = lowest = unused & wrapping("sub", 0, unused)
         used |= lowest
     for index in range(count):
-        hashes[index] = ones_in(used & wrapping("sub", hashes[index], 1))
+        hashes[index] = popcount(used & wrapping("sub", hashes[index], 1))
     table[HELD] = table[USED] = used
     table[FILL] = count
 
@@ -136,8 +136,8 @@ def _probe(table: IntArray, hashed: int) -> int:
 def vacate(table: IntArray, index: int) -> int:
     """Leave a dummy in the slot of the item at an index, and return that slot."""
     pair = 0
-    while index >= ones_in(table[HELD + pair]):
-        index -= ones_in(table[HELD + pair])
+    while index >= popcount(table[HELD + pair]):
+        index -= popcount(table[HELD + pair])
         pair += 2
     later = table[HELD + pair]
     for _ in range(index):
@@ -145,23 +145,23 @@ def vacate(table: IntArray, index: int) -> int:
     bit = later & -later
     table[HELD + pair] ^= bit
     table[VERSION] += 1
-    return (pair >> 1 << 5) + ones_in(bit - 1)
+    return (pair >> 1 << 5) + popcount(bit - 1)
 
 
 def rank(table: IntArray, slot: int) -> int:
     """Count the slots before this one that hold an item."""
-    count = ones_in(table[HELD + _pair(slot)] & _bit(slot) - 1)
+    count = popcount(table[HELD + _pair(slot)] & _bit(slot) - 1)
     for earlier in range(slot >> 5):
-        count += ones_in(table[HELD + 2 * earlier])
+        count += popcount(table[HELD + 2 * earlier])
     return count
 
 
-def crowd(slots: int) -> int:
+def resize_threshold(slots: int) -> int:
     """Return the number of used slots at which Python resizes a table."""
     return ((slots - 1) * 3 + 4) // 5
 
 
-def is_crowded(table: IntArray, more: int) -> bool:
+def needs_resize(table: IntArray, more: int) -> bool:
     """Say whether Python would resize a table once `more` further slots were used."""
     return (table[FILL] + more) * 5 >= table[MASK] * 3
 

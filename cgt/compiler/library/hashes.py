@@ -4,15 +4,15 @@ import dataclasses
 from collections.abc import Collection
 from typing import Any
 
-from cgt.compiler.library.marks import early, recursive
+from cgt.compiler.library.marks import compile_time, recursive
 from cgt.compiler.library.primitives import (
     any_order,
-    each_case,
+    dispatch,
     fields,
-    give_up,
     is_known,
     size,
     to_python,
+    trap,
     wrapping,
 )
 
@@ -25,7 +25,7 @@ PRIME_5 = 2870177450012600261
 
 
 def hash_of(item: object) -> int:
-    return each_case(_hash_of, item)
+    return dispatch(_hash_of, item)
 
 
 @recursive
@@ -48,20 +48,20 @@ def _hash_of(item: Any) -> int:
         return _hash_of_tuple([ord(character) for character in item])
     if type(item) is bytes:
         return _hash_of_tuple(item)
-    return give_up()
+    return trap()
 
 
-@early
+@compile_time
 def _hash_of_constant(item: object) -> int:
     return hash(item)
 
 
-@early
+@compile_time
 def _is_hashed_as(cls: type, base: type) -> bool:
     return bool(cls.__hash__ is base.__hash__)
 
 
-@early
+@compile_time
 def _is_hashed_by_fields(cls: type) -> bool:
     """Say whether `dataclass` generated this very class's `__hash__`, over all its fields."""
     code = getattr(vars(cls).get("__hash__"), "__code__", None)

@@ -7,12 +7,12 @@ from cgt.compiler.library.primitives import (
     NOTHING,
     as_count,
     at,
-    give_up,
-    is_flat,
+    is_indexable,
     may_hold,
     put,
     refuse,
     size,
+    trap,
 )
 from cgt.compiler.library.protocols import K, N, Ordered, T, V
 
@@ -26,7 +26,7 @@ def reduce(function: Callable[[T, T], T], items: Iterable[T], first: T = NOTHING
     for item in items:
         total = item if total is NOTHING else function(total, item)
     if total is NOTHING:
-        give_up()
+        trap()
     return total
 
 
@@ -34,7 +34,7 @@ def partial(function: Callable[..., T], /, *first: object, **named: object) -> C
     if may_hold((first, named), PLACEHOLDERS):
         refuse(NO_PLACEHOLDER)
     if not callable(function):
-        give_up()
+        trap()
     return lambda *more, **others: function(*first, *more, **named, **others)
 
 
@@ -85,11 +85,11 @@ def bisect_right(a: Sequence[Ordered], x: Ordered, lo: int = 0, hi: int | None =
 def _bisect(
     items: Sequence[T], start: int, stop: int | None, is_before: Callable[[T], bool]
 ) -> int:
-    if not (is_flat(items) or isinstance(items, range)):
-        give_up()
+    if not (is_indexable(items) or isinstance(items, range)):
+        trap()
     low, high = as_count(start), len(items) if stop is None else as_count(stop)
     if low < 0 or high < 0:
-        give_up()
+        trap()
     while low < high:
         middle = (low + high) // 2
         if is_before(items[middle]):
@@ -106,7 +106,7 @@ def insort(a: list[Ordered], x: Ordered) -> None:
 def heap_push(heap: list[Ordered], item: Ordered, /) -> None:
     _require_list(heap)
     heap.append(item)
-    _rise(heap, 0, size(heap) - 1)
+    _sift_up(heap, 0, size(heap) - 1)
 
 
 def heap_pop(heap: list[Ordered], /) -> Ordered:
@@ -116,29 +116,29 @@ def heap_pop(heap: list[Ordered], /) -> Ordered:
         return last
     least = at(heap, 0)
     put(heap, 0, last)
-    _sink(heap, 0)
+    _sift_down(heap, 0)
     return least
 
 
 def heapify(heap: list[Ordered], /) -> None:
     _require_list(heap)
     for index in range(size(heap) // 2 - 1, -1, -1):
-        _sink(heap, index)
+        _sift_down(heap, index)
 
 
 def _require_list(heap: object) -> None:
     if not isinstance(heap, list):
-        give_up()
+        trap()
 
 
 def _is_less(one: Ordered, other: Ordered) -> bool:
     try:
         return one < other
     except BaseException:  # a handler of the rules would find the heap with an item out of it
-        give_up()
+        trap()
 
 
-def _rise(heap: list[Ordered], top: int, hole: int) -> None:
+def _sift_up(heap: list[Ordered], top: int, hole: int) -> None:
     item = at(heap, hole)
     while hole > top and _is_less(item, at(heap, (hole - 1) // 2)):
         put(heap, hole, at(heap, (hole - 1) // 2))
@@ -146,7 +146,7 @@ def _rise(heap: list[Ordered], top: int, hole: int) -> None:
     put(heap, hole, item)
 
 
-def _sink(heap: list[Ordered], top: int) -> None:
+def _sift_down(heap: list[Ordered], top: int) -> None:
     """Sift an item down to a leaf and then back up, which leaves the heap just as Python does."""
     item, hole = at(heap, top), top
     while (child := 2 * hole + 1) < size(heap):
@@ -155,4 +155,4 @@ def _sink(heap: list[Ordered], top: int) -> None:
         put(heap, hole, at(heap, child))
         hole = child
     put(heap, hole, item)
-    _rise(heap, top, hole)
+    _sift_up(heap, top, hole)

@@ -5,15 +5,14 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, R
 from types import GeneratorType
 from typing import Any, TypeGuard
 
-from cgt.compiler.library.marks import early
+from cgt.compiler.library.marks import compile_time
 from cgt.compiler.library.primitives import (
     NOTHING,
     as_int,
     at,
-    each_case,
-    frozen,
-    give_up,
-    is_flat,
+    dispatch,
+    freeze,
+    is_indexable,
     is_known,
     is_resumable,
     may_hold,
@@ -21,6 +20,7 @@ from cgt.compiler.library.primitives import (
     push,
     size,
     stamp_of,
+    trap,
 )
 from cgt.compiler.library.protocols import Comparable, T, U
 
@@ -28,33 +28,33 @@ NO_DEFAULT: Any = object()  # not NOTHING, which the library itself passes to `n
 FIXED_WHILE_ITERATED = (dict, set, deque)  # Python raises if one changes under its iterator
 
 
-def opened(items: Iterable[T]) -> Iterable[T]:
+def begin_iteration(items: Iterable[T]) -> Iterable[T]:
     """Do the eager part of `iter(items)` now, and return something to loop over later.
 
     Every lazy builtin, such as `map`, starts with this. A sequence is returned as it is, since a
     loop over it is cheaper than one over a generator.
     """
-    return each_case(_opened, items)
+    return dispatch(_begin_iteration, items)
 
 
-def _opened(items: Iterable[T]) -> Iterable[T]:
+def _begin_iteration(items: Iterable[T]) -> Iterable[T]:
     if isinstance(items, FIXED_WHILE_ITERATED) and not is_known(items):
         return _unless_changed(items, stamp_of(items))
-    if is_flat(items) or isinstance(items, (GeneratorType, range)):
+    if is_indexable(items) or isinstance(items, (GeneratorType, range)):
         return items
     if not isinstance(items, Iterable):
-        give_up()
+        trap()
     if is_known(items):
         return items
     iterator = items.__iter__()
     if not isinstance(iterator, Iterator):
-        give_up()
+        trap()
     return iterator
 
 
 def _unless_changed(container: Collection[T], stamp: int) -> Iterator[T]:
     if stamp_of(container) != stamp:
-        give_up()
+        trap()
     yield from container
 
 
@@ -62,14 +62,14 @@ def iterate(items: Iterable[T]) -> Iterator[T]:
     yield from items
 
 
-def iterator_of(items: Iterable[T], /) -> Iterator[T]:
-    source = opened(items)
+def iter_(items: Iterable[T], /) -> Iterator[T]:
+    source = begin_iteration(items)
     return source if isinstance(source, GeneratorType) else iterate(source)
 
 
-def following(iterator: Iterator[object], default: object = NO_DEFAULT, /) -> object:
+def next_(iterator: Iterator[object], default: object = NO_DEFAULT, /) -> object:
     if not isinstance(iterator, GeneratorType):
-        give_up()
+        trap()
     for item in iterator:
         return item
     if default is NO_DEFAULT:
@@ -77,37 +77,40 @@ def following(iterator: Iterator[object], default: object = NO_DEFAULT, /) -> ob
     return default
 
 
-def numbered(iterable: Iterable[T], start: int = 0) -> Iterator[tuple[int, T]]:
+def enumerate_(iterable: Iterable[T], start: int = 0) -> Iterator[tuple[int, T]]:
     if not isinstance(start, int):
-        give_up()
-    return _numbered(opened(iterable), as_int(start))
+        trap()
+    return _enumerate(begin_iteration(iterable), as_int(start))
 
 
-def _numbered(items: Iterable[T], number: int) -> Iterator[tuple[int, T]]:
+def _enumerate(items: Iterable[T], number: int) -> Iterator[tuple[int, T]]:
     for item in items:
         yield number, item
         number += 1
 
 
 def _is_indexed(items: Iterable[T]) -> TypeGuard[Sequence[T]]:
-    return is_flat(items) and not isinstance(items, set)
+    return is_indexable(items) and not isinstance(items, set)
 
 
-def zipped(*iterables: Iterable[object], strict: bool = False) -> Iterator[tuple[object, ...]]:
+def zip_(*iterables: Iterable[object], strict: bool = False) -> Iterator[tuple[object, ...]]:
     strict = bool(strict)
     if not is_known(size(iterables)) or size(iterables) not in (2, 3):
         return _zip_any(_rows(iterables), strict)
-    ones, others = opened(iterables[0]), opened(iterables[1])
+    ones, others = begin_iteration(iterables[0]), begin_iteration(iterables[1])
     pairs = _zip_two(ones, others, strict, _is_stateful(iterables[0]))
     if size(iterables) == 2:
         return pairs
     is_stateful = _is_stateful(iterables[0]) or _is_stateful(iterables[1])
-    return ((a, b, c) for (a, b), c in _zip_two(pairs, opened(iterables[2]), strict, is_stateful))
+    return (
+        (a, b, c)
+        for (a, b), c in _zip_two(pairs, begin_iteration(iterables[2]), strict, is_stateful)
+    )
 
 
 def _is_stateful(items: Iterable[T]) -> bool:
     """Say whether the rules could notice that one more item has been read from an iterable."""
-    return not (is_flat(items) or isinstance(items, (range, dict)))
+    return not (is_indexable(items) or isinstance(items, (range, dict)))
 
 
 def _end_early(strict: bool, has_read_stateful: bool) -> None:
@@ -115,7 +118,7 @@ def _end_early(strict: bool, has_read_stateful: bool) -> None:
     if strict:
         raise ValueError
     if has_read_stateful and is_resumable():
-        give_up()  # each time that it is asked again, Python's zip reads from those once more
+        trap()  # each time that it is asked again, Python's zip reads from those once more
 
 
 def _zip_two(
@@ -148,7 +151,7 @@ def _rows(iterables: Iterable[Iterable[T]]) -> list[Sequence[T] | Iterator[T]]:
     """List the iterables, each as a sequence or else as a generator."""
     rows: list[Sequence[T] | Iterator[T]] = new(list)
     for each in iterables:
-        source = opened(each)
+        source = begin_iteration(each)
         push(rows, source if _is_indexed(source) else iter(source))
     return rows
 
@@ -169,7 +172,7 @@ def _zip_any(rows: list[Any], strict: bool) -> Iterator[tuple[object, ...]]:
                     raise ValueError
                 return
             push(column, item)
-        yield frozen(column, tuple)
+        yield freeze(column, tuple)
         index += 1
 
 
@@ -179,11 +182,11 @@ def _ends(row: Any, index: int) -> bool:
     return index >= size(row)
 
 
-def mapped(function: Callable[..., T], /, *iterables: Iterable[object]) -> Iterator[T]:
+def map_(function: Callable[..., T], /, *iterables: Iterable[object]) -> Iterator[T]:
     if size(iterables) == 0:
-        give_up()
+        trap()
     if size(iterables) == 1:
-        return _map_one(function, opened(iterables[0]))
+        return _map_one(function, begin_iteration(iterables[0]))
     return map_rows(function, zip(*iterables))  # noqa: B905
 
 
@@ -198,29 +201,29 @@ def map_rows(function: Callable[..., T], rows: Iterable[Iterable[object]]) -> It
         yield function(*row)
 
 
-def filtered(test: Callable[[T], object] | None, items: Iterable[T], /) -> Iterator[T]:
-    return _filtered(test, opened(items))
+def filter_(test: Callable[[T], object] | None, items: Iterable[T], /) -> Iterator[T]:
+    return _filter(test, begin_iteration(items))
 
 
-def _filtered(test: Callable[[T], object] | None, items: Iterable[T]) -> Iterator[T]:
+def _filter(test: Callable[[T], object] | None, items: Iterable[T]) -> Iterator[T]:
     for item in items:
         if item if test is None else test(item):
             yield item
 
 
-def backwards(items: Reversible[T], /) -> Iterator[T]:
+def reversed_(items: Reversible[T], /) -> Iterator[T]:
     if isinstance(items, Mapping):
         return (pair[0] for pair in _from_the_end(items, size(items), stamp_of(items)))
     if isinstance(items, (set, frozenset)):
-        give_up()
+        trap()
     if isinstance(items, tuple) and not _reverses_as_a_tuple(type(items)):
-        give_up()
-    if is_flat(items):
+        trap()
+    if is_indexable(items):
         return _from_the_end(items, size(items), stamp_of(items))
     return items.__reversed__()
 
 
-@early
+@compile_time
 def _reverses_as_a_tuple(cls: type) -> bool:
     hooks = ("__getitem__", "__len__", "__reversed__")
     return all(getattr(cls, name, None) is getattr(tuple, name, None) for name in hooks)
@@ -230,34 +233,34 @@ def _from_the_end(items: Collection[T], count: int, stamp: int) -> Iterator[T]:
     index = count - 1
     while True:
         if isinstance(items, (dict, deque)) and stamp_of(items) != stamp:
-            give_up()
+            trap()
         if not 0 <= index < size(items):
             return
         yield at(items, index)
         index -= 1
 
 
-def is_any(items: Iterable[T], /) -> bool:
+def any_(items: Iterable[T], /) -> bool:
     for item in items:
         if item:
             return True
     return False
 
 
-def are_all(items: Iterable[T], /) -> bool:
+def all_(items: Iterable[T], /) -> bool:
     for item in items:
         if not item:
             return False
     return True
 
 
-def least(
+def min_(
     *given: object, key: Callable[[T], Comparable] | None = None, default: object = NOTHING
 ) -> object:
     return _extreme(False, given, key, default)
 
 
-def greatest(
+def max_(
     *given: object, key: Callable[[T], Comparable] | None = None, default: object = NOTHING
 ) -> object:
     return _extreme(True, given, key, default)
@@ -268,7 +271,7 @@ def _extreme(
 ) -> object:
     """Do the work of `max` or `min`. `given` holds either one iterable or the items themselves."""
     if size(given) == 0 or (size(given) > 1 and default is not NOTHING):
-        give_up()
+        trap()
     if is_known(size(given)) and size(given) == 2 and key is None:
         first, second = given
         return second if (second > first if is_greatest else second < first) else first

@@ -7,20 +7,20 @@ Each public function does at once what Python's does, such as checking its argum
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from fractions import Fraction
 
-from cgt.compiler.library.iterators import map_rows, opened
+from cgt.compiler.library.iterators import begin_iteration, map_rows
 from cgt.compiler.library.primitives import (
     NOTHING,
     as_count,
     at,
-    frozen,
-    give_up,
+    freeze,
     is_equal_item,
     is_known,
     new,
     push,
     put,
     size,
-    spend,
+    spend_fuel,
+    trap,
 )
 from cgt.compiler.library.protocols import N, T, U
 
@@ -30,7 +30,7 @@ def chain(*iterables: Iterable[T]) -> Iterator[T]:
 
 
 def chain_from(iterables: Iterable[Iterable[T]], /) -> Iterator[T]:
-    return _chained(opened(iterables))
+    return _chained(begin_iteration(iterables))
 
 
 def _chained(iterables: Iterable[Iterable[T]]) -> Iterator[T]:
@@ -41,13 +41,13 @@ def _chained(iterables: Iterable[Iterable[T]]) -> Iterator[T]:
 def count(start: float = 0, step: float = 1) -> Iterator[float]:
     # Python turns a bool or an enum's member into an int for some steps, and not for others.
     if type(start) not in (int, float, Fraction) or not isinstance(step, (int, float, Fraction)):
-        give_up()
+        trap()
     return _counted(start, step)
 
 
 def _counted(start: float, step: float) -> Iterator[float]:
     while True:
-        spend(1)
+        spend_fuel(1)
         yield start
         start += step
 
@@ -64,7 +64,7 @@ def _repeated(item: T, times: int | None) -> Iterator[T]:
 
 
 def cycle(items: Iterable[T], /) -> Iterator[T]:
-    return _cycled(opened(items))
+    return _cycled(begin_iteration(items))
 
 
 def _cycled(items: Iterable[T]) -> Iterator[T]:
@@ -73,7 +73,7 @@ def _cycled(items: Iterable[T]) -> Iterator[T]:
         push(seen, item)
         yield item
     while size(seen):
-        spend(size(seen))
+        spend_fuel(size(seen))
         yield from seen
 
 
@@ -94,24 +94,24 @@ def product(*iterables: Iterable[object], repeat: int = 1) -> Iterator[tuple[obj
         first = _pool(iterables[0])
         second = first if size(iterables) == 1 else _pool(iterables[1])
         if size(iterables) * repeat == 2:
-            return _pairs(first, second)
+            return _product_of_two(first, second)
         third = first if size(iterables) == 1 else _pool(iterables[2])
-        return ((a, b, c) for (a, b), c in _pairs(_pairs(first, second), third))
+        return ((a, b, c) for (a, b), c in _product_of_two(_product_of_two(first, second), third))
     pools: list[tuple[object, ...]] = new(list)
     if repeat:  # or else Python reads none of them
         for items in iterables:
             push(pools, tuple(items))
-    return _odometer(pools * repeat)
+    return _product(pools * repeat)
 
 
-def _pairs(ones: Iterable[T], others: Collection[U]) -> Iterator[tuple[T, U]]:
+def _product_of_two(ones: Iterable[T], others: Collection[U]) -> Iterator[tuple[T, U]]:
     for one in ones:
-        spend(len(others))
+        spend_fuel(len(others))
         for other in others:
             yield one, other
 
 
-def _odometer(pools: list[tuple[T, ...]]) -> Iterator[tuple[T, ...]]:
+def _product(pools: list[tuple[T, ...]]) -> Iterator[tuple[T, ...]]:
     if not all(pools):
         return
     places = [0 for _ in pools]
@@ -119,7 +119,7 @@ def _odometer(pools: list[tuple[T, ...]]) -> Iterator[tuple[T, ...]]:
         items: list[T] = new(list)
         for wheel in range(size(pools)):
             push(items, at(at(pools, wheel), at(places, wheel)))
-        yield frozen(items, tuple)
+        yield freeze(items, tuple)
         wheel = size(pools) - 1
         while wheel >= 0 and at(places, wheel) == size(at(pools, wheel)) - 1:
             put(places, wheel, 0)
@@ -137,10 +137,10 @@ def _picked(pool: Sequence[T], places: list[int], count: int) -> tuple[T, ...]:
     items: list[T] = new(list)
     for index in range(count):
         push(items, at(pool, at(places, index)))
-    return frozen(items, tuple)
+    return freeze(items, tuple)
 
 
-def _ascending(pool: Sequence[T], count: int, gap: int) -> Iterator[tuple[T, ...]]:
+def _combinations(pool: Sequence[T], count: int, gap: int) -> Iterator[tuple[T, ...]]:
     """Yield the selections in which each index exceeds the one before by at least `gap`."""
     places: list[int] = new(list)
     for index in range(count):
@@ -148,7 +148,7 @@ def _ascending(pool: Sequence[T], count: int, gap: int) -> Iterator[tuple[T, ...
     if count and at(places, count - 1) >= size(pool):
         return
     while True:
-        spend(1)
+        spend_fuel(1)
         yield _picked(pool, places, count)
         index = count - 1
         while index >= 0 and at(places, index) == size(pool) - 1 - (count - 1 - index) * gap:
@@ -161,19 +161,19 @@ def _ascending(pool: Sequence[T], count: int, gap: int) -> Iterator[tuple[T, ...
 
 
 def combinations(iterable: Iterable[T], r: int) -> Iterator[tuple[T, ...]]:
-    return _ascending(tuple(iterable), _not_negative(r), 1)
+    return _combinations(tuple(iterable), _not_negative(r), 1)
 
 
 def combinations_with_replacement(iterable: Iterable[T], r: int) -> Iterator[tuple[T, ...]]:
-    return _ascending(tuple(iterable), _not_negative(r), 0)
+    return _combinations(tuple(iterable), _not_negative(r), 0)
 
 
 def permutations(iterable: Iterable[T], r: int | None = None) -> Iterator[tuple[T, ...]]:
     pool = tuple(iterable)
-    return _arranged(pool, size(pool) if r is None else _not_negative(r))
+    return _permutations(pool, size(pool) if r is None else _not_negative(r))
 
 
-def _arranged(pool: Sequence[T], count: int) -> Iterator[tuple[T, ...]]:
+def _permutations(pool: Sequence[T], count: int) -> Iterator[tuple[T, ...]]:
     """Yield the permutations of `count` items, in lexicographic order of their indices.
 
     The indices past `count` are reversed at each step, which skips their own permutations.
@@ -183,7 +183,7 @@ def _arranged(pool: Sequence[T], count: int) -> Iterator[tuple[T, ...]]:
     for index in range(size(pool)):
         push(places, index)
     while count <= size(pool):
-        spend(size(pool))
+        spend_fuel(size(pool))
         yield _picked(pool, places, count)
         _reverse(places, count, last)
         pivot = last - 1
@@ -213,7 +213,7 @@ def _reverse(items: list[int], first: int, last: int) -> None:
 def accumulate(
     iterable: Iterable[N], func: Callable[[N, N], N] | None = None, *, initial: N | None = None
 ) -> Iterator[N]:
-    return _accumulated(opened(iterable), func, initial)
+    return _accumulated(begin_iteration(iterable), func, initial)
 
 
 def _accumulated(
@@ -231,7 +231,7 @@ def _accumulated(
 
 
 def pairwise(items: Iterable[T], /) -> Iterator[tuple[T, T]]:
-    return _paired(opened(items))
+    return _paired(begin_iteration(items))
 
 
 def _paired(items: Iterable[T]) -> Iterator[tuple[T, T]]:
@@ -249,7 +249,7 @@ def islice(items: Iterable[T], /, *bounds: int | None) -> Iterator[T]:
     if start < 0 or step < 1 or (given.stop is not None and given.stop < 0):
         raise ValueError
     stop = None if given.stop is None else as_count(given.stop)
-    return _sliced(opened(items), as_count(start), stop, as_count(step))
+    return _sliced(begin_iteration(items), as_count(start), stop, as_count(step))
 
 
 def _sliced(items: Iterable[T], start: int, stop: int | None, step: int) -> Iterator[T]:
@@ -265,7 +265,7 @@ def _sliced(items: Iterable[T], start: int, stop: int | None, step: int) -> Iter
 
 
 def takewhile(test: Callable[[T], object], items: Iterable[T], /) -> Iterator[T]:
-    return _taken(test, opened(items))
+    return _taken(test, begin_iteration(items))
 
 
 def _taken(test: Callable[[T], object], items: Iterable[T]) -> Iterator[T]:
@@ -276,7 +276,7 @@ def _taken(test: Callable[[T], object], items: Iterable[T]) -> Iterator[T]:
 
 
 def dropwhile(test: Callable[[T], object], items: Iterable[T], /) -> Iterator[T]:
-    return _dropped(test, opened(items))
+    return _dropped(test, begin_iteration(items))
 
 
 def _dropped(test: Callable[[T], object], items: Iterable[T]) -> Iterator[T]:
@@ -288,7 +288,7 @@ def _dropped(test: Callable[[T], object], items: Iterable[T]) -> Iterator[T]:
 
 
 def filterfalse(test: Callable[[T], object] | None, items: Iterable[T], /) -> Iterator[T]:
-    return (item for item in opened(items) if not (item if test is None else test(item)))
+    return (item for item in begin_iteration(items) if not (item if test is None else test(item)))
 
 
 def compress(data: Iterable[T], selectors: Iterable[object]) -> Iterator[T]:
@@ -296,16 +296,16 @@ def compress(data: Iterable[T], selectors: Iterable[object]) -> Iterator[T]:
 
 
 def starmap(function: Callable[..., T], items: Iterable[Iterable[object]], /) -> Iterator[T]:
-    return map_rows(function, opened(items))
+    return map_rows(function, begin_iteration(items))
 
 
 def zip_longest(
     *iterables: Iterable[T], fillvalue: T | None = None
 ) -> Iterator[tuple[T | None, ...]]:
-    return _padded([iter(items) for items in iterables], fillvalue)
+    return _zip_longest([iter(items) for items in iterables], fillvalue)
 
 
-def _padded(rows: list[Iterator[T]], fillvalue: T | None) -> Iterator[tuple[T | None, ...]]:
+def _zip_longest(rows: list[Iterator[T]], fillvalue: T | None) -> Iterator[tuple[T | None, ...]]:
     while True:
         column: list[T | None] = new(list)
         is_over = True
@@ -315,7 +315,7 @@ def _padded(rows: list[Iterator[T]], fillvalue: T | None) -> Iterator[tuple[T | 
             push(column, fillvalue if item is NOTHING else item)
         if is_over:
             return
-        yield frozen(column, tuple)
+        yield freeze(column, tuple)
 
 
 def groupby(

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 from cgt.compiler.library import numpy_scalars
-from cgt.compiler.library.marks import early, recursive
-from cgt.compiler.library.primitives import at, give_up, may_hold, size
+from cgt.compiler.library.marks import compile_time, recursive
+from cgt.compiler.library.primitives import at, may_hold, size, trap
 
 ABSENT = -1
 FEW = 4  # up to this many keys are searched one by one, and not hashed
@@ -27,7 +27,7 @@ def is_among(item: object, items: Iterable[object]) -> bool:
 def index_by_hash(container: Any, slots: tuple[int, ...], key: object) -> int:
     """Find a key in a constant container, by linear probing in the slots of its index."""
     if may_hold(key, numpy_scalars.INTEGERS) and not isinstance(container, Mapping | Set):
-        give_up()  # Python would compare it with every item, and to NumPy 1 equals (1,)
+        trap()  # Python would compare it with every item, and to NumPy 1 equals (1,)
     slot = fingerprint(key) * SCATTER >> 8 & size(slots) - 1
     while (index := at(slots, slot)) != ABSENT:
         item = at(container, index)
@@ -37,7 +37,7 @@ def index_by_hash(container: Any, slots: tuple[int, ...], key: object) -> int:
     return int(index)
 
 
-class Directory:
+class ConstantIndex:
     """Maps each key of a constant container to its index there.
 
     `by` says what selects a key's slot: its value (`int`), its code point (`str`) or its
@@ -79,7 +79,7 @@ def _has_fingerprint(key: object) -> bool:
     return _has_plain_equality(type(key)) and all(map(_has_fingerprint, parts))
 
 
-@early
+@compile_time
 def _has_plain_equality(cls: Any) -> bool:
     """Say whether a class has the `==` of one in FINGERPRINTED, or one that `dataclass` wrote."""
     if dataclasses.is_dataclass(cls) and hasattr(cls.__eq__, "__code__"):
@@ -93,7 +93,7 @@ def fingerprint(key: object) -> int:
     if isinstance(key, numpy_scalars.INTEGERS):
         return fingerprint(key.item())
     if not _has_plain_equality(type(key)):
-        give_up()
+        trap()
     if isinstance(key, int):
         number = int(key)
         return (number ^ number >> 30 ^ number >> 60) & MASK

@@ -6,20 +6,20 @@ from typing import TypeVar
 
 F = TypeVar("F", bound=Callable[..., object])
 
-EARLY: set[Callable[..., object]] = set()
+COMPILE_TIME: set[Callable[..., object]] = set()
 RECURSIVE: set[Callable[..., object]] = set()
-APART: set[Callable[..., object]] = set()
+NOINLINE: set[Callable[..., object]] = set()
 
 
-def early(function: F) -> F:
+def compile_time(function: F) -> F:
     """Run this library function in Python, at compile time. Its arguments must be constants."""
-    EARLY.add(function)
+    COMPILE_TIME.add(function)
     return function
 
 
 def apart(function: F) -> F:
     """Do not inline this function: compile it once for each list of argument types."""
-    APART.add(function)
+    NOINLINE.add(function)
     return function
 
 
@@ -29,7 +29,7 @@ def recursive(function: F) -> F:
     return function
 
 
-class Maker:
+class SyntheticClass:
     """The class of a struct that only the compiler has, such as a closure or an f-string.
 
     Each instance counts as a class of its own, so two different closures never share a type.

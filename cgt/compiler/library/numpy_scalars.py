@@ -10,14 +10,14 @@ from typing import Any, SupportsFloat
 
 import numpy as np
 
-from cgt.compiler.library.marks import early
+from cgt.compiler.library.marks import compile_time
 from cgt.compiler.library.primitives import (
     ask_for_class,
-    give_up,
     is_real,
     refuse,
     to_numpy,
     to_python,
+    trap,
 )
 
 INTEGERS = tuple(dict.fromkeys(np.dtype(code).type for code in np.typecodes["AllInteger"]))
@@ -26,7 +26,7 @@ CLASSES: tuple[type, ...] = (np.bool, np.float64, *INTEGERS)
 Operation = Callable[[Any, Any], Any]
 
 
-@early
+@compile_time
 def _result_class(operation: Operation, left: type, right: type) -> type | None:
     """Find the class of an operator's result, or None if the operator does not compile."""
     if not {left, right} <= {bool, int, float, *CLASSES}:
@@ -38,7 +38,7 @@ def _result_class(operation: Operation, left: type, right: type) -> type | None:
     return None if cls is np.float64 and operation is pow else cls
 
 
-@early
+@compile_time
 def _limits(cls: type[np.integer]) -> tuple[int, int]:
     return int(np.iinfo(cls).min), int(np.iinfo(cls).max)
 
@@ -46,7 +46,7 @@ def _limits(cls: type[np.integer]) -> tuple[int, int]:
 def _require_fit(cls: type, number: float) -> None:
     least, most = _limits(cls)
     if not least <= number <= most:
-        give_up()
+        trap()
 
 
 def _wrapped(cls: type, result: float) -> object:
@@ -71,7 +71,7 @@ def _combined(operation: Operation, left: Any, right: Any) -> object:
     try:
         return _wrapped(cls, operation(a, b))
     except (ZeroDivisionError, ValueError):
-        give_up()
+        trap()
 
 
 def _operators(operation: Operation) -> tuple[Operation, Operation]:
@@ -91,7 +91,7 @@ def _comparison(relation: Operation) -> Operation:
         if other is None:
             return NotImplemented
         if not is_real(to_python(other)):  # with a tuple, say, NumPy gives an array
-            give_up()
+            trap()
         return to_numpy(np.bool, relation(to_python(self), to_python(other)))
 
     return compare

@@ -13,26 +13,26 @@ from cgt.compiler.library.hashes import hash_of
 from cgt.compiler.library.lookups import ABSENT
 from cgt.compiler.library.marks import apart
 from cgt.compiler.library.primitives import (
+    admit_type,
     any_order,
-    are_one,
     at,
     copied,
-    each_case,
-    expect,
-    give_up,
+    dispatch,
     index_of,
+    is_same_object,
     new,
     new_words,
     push,
     push_all,
     put,
     require_order,
-    section,
     set_table,
     shorten,
     size,
-    spend,
+    slice_view,
+    spend_fuel,
     table_of,
+    trap,
 )
 from cgt.compiler.library.protocols import Buffer, IntArray, T
 from cgt.compiler.library.unordered_sets import SETS, find
@@ -64,7 +64,7 @@ def version_of(items: Collection[T]) -> int:
 
 def _arrange(items: Buffer[T], count: int, table: IntArray) -> None:
     """Insert a set's first `count` items into an empty table, and sort them by their slots."""
-    listed = copied(section(items, 0, count), tuple)
+    listed = copied(slice_view(items, 0, count), tuple)
     ranks = _claim_slots(listed, table)
     for index in range(count):
         put(items, ranks[index], at(listed, index))
@@ -73,7 +73,7 @@ def _arrange(items: Buffer[T], count: int, table: IntArray) -> None:
 @apart
 def _claim_slots(listed: Collection[T], table: IntArray) -> IntArray:
     """Fill an empty table, and give the rank of each item's slot."""
-    spend(size(listed) * table[MASK] >> 5)
+    spend_fuel(size(listed) * table[MASK] >> 5)
     ranks = new_words(size(listed))
     for index in range(size(listed)):
         ranks[index] = hash_of(at(listed, index))
@@ -95,16 +95,16 @@ def _resize(target: Buffer[T], slots: int) -> None:
 
 
 def _reserve(target: Buffer[T], more: int) -> None:
-    if hash_tables.is_crowded(table_of(target), more):
+    if hash_tables.needs_resize(table_of(target), more):
         _resize(target, _slots_beyond((size(target) + more) * 2))
 
 
 def _is_same(ones: Collection[T], others: Any) -> bool:
     """Say whether two operands are the same object, for which Python takes a short cut."""
-    if are_one(ones, others) is not None:
-        return bool(are_one(ones, others))
+    if is_same_object(ones, others) is not None:
+        return bool(is_same_object(ones, others))
     if size(ones) > 1 and size(ones) == size(others) and unordered_sets.is_within(ones, others):
-        give_up()
+        trap()
     return False
 
 
@@ -129,26 +129,26 @@ def _insert(target: Buffer[T], item: T) -> None:
     table = table_of(target)
     index = hash_tables.rank(table, hash_tables.claim(table, hash_of(item)))
     hole = size(target)
-    spend(hole >> 2)
+    spend_fuel(hole >> 2)
     push(target, item)
     while hole > index:
         put(target, hole, at(target, hole - 1))
         hole -= 1
     put(target, hole, item)
-    if hash_tables.is_crowded(table, 0):
+    if hash_tables.needs_resize(table, 0):
         _resize(target, _slots_to_grow(size(target)))
 
 
 def add(target: Buffer[T], item: T) -> None:
-    expect(target, item)
+    admit_type(target, item)
     if find(target, item) == ABSENT:
         _insert(target, item)
 
 
 def remove(target: Buffer[T], index: int) -> int:
     """Remove the item at an index, and return its slot."""
-    spend(size(target) >> 2)
-    later = section(target, index + 1, size(target))
+    spend_fuel(size(target) >> 2)
+    later = slice_view(target, index + 1, size(target))
     shorten(target, index)
     push_all(target, later)
     return hash_tables.vacate(table_of(target), index)
@@ -180,12 +180,12 @@ def refill(target: Buffer[T], source: Collection[T]) -> None:
 
 
 def update(target: Buffer[T], items: Iterable[T]) -> None:
-    each_case(_update, items, target)
+    dispatch(_update, items, target)
 
 
 def _update(items: Iterable[T], target: Buffer[T]) -> None:
     if isinstance(items, SETS):
-        if size(items) and not are_one(target, items):
+        if size(items) and not is_same_object(target, items):
             _merge(target, items)
         return
     if type(items) is dict:
@@ -212,11 +212,11 @@ def _merge(target: Buffer[T], source: Collection[T]) -> None:
 
 
 def difference_update(target: Buffer[T], items: Iterable[T]) -> None:
-    each_case(_difference_update, items, target)
+    dispatch(_difference_update, items, target)
 
 
 def _difference_update(items: Iterable[T], target: Buffer[T]) -> None:
-    if are_one(target, items):
+    if is_same_object(target, items):
         clear(target)
         return
     for item in any_order(items) if isinstance(items, SETS) else items:
@@ -229,15 +229,15 @@ def _difference_update(items: Iterable[T], target: Buffer[T]) -> None:
 
 
 def symmetric_difference_update(target: Buffer[T], items: Iterable[T]) -> None:
-    each_case(_symmetric_difference_update, items, target)
+    dispatch(_symmetric_difference_update, items, target)
 
 
 def _symmetric_difference_update(items: Iterable[T], target: Buffer[T]) -> None:
-    if are_one(target, items):
+    if is_same_object(target, items):
         clear(target)
         return
     for item in items if isinstance(items, SETS) or type(items) is dict else new_set(items):
-        expect(target, item)
+        admit_type(target, item)
         index = index_of(target, item)
         if index == ABSENT:
             _insert(target, item)
@@ -260,7 +260,7 @@ def from_distinct(listed: Collection[T]) -> set[T]:
     require_order(items)
     slots = LEAST_SLOTS
     while True:
-        table, count = hash_tables.new_table(slots), hash_tables.crowd(slots)
+        table, count = hash_tables.new_table(slots), hash_tables.resize_threshold(slots)
         is_last = size(items) < count
         slots = _slots_to_grow(count)
         # If no two items can collide in the next table, their order in this one does not matter.
@@ -289,7 +289,7 @@ def union(ones: Collection[T], others: tuple[Iterable[T], ...]) -> set[T]:
 
 
 def intersection(ones: Collection[T], items: Iterable[T]) -> set[T]:
-    return each_case(_intersection, items, ones)
+    return dispatch(_intersection, items, ones)
 
 
 def _intersection(items: Iterable[T], ones: Collection[T]) -> set[T]:
@@ -303,7 +303,7 @@ def _intersection(items: Iterable[T], ones: Collection[T]) -> set[T]:
 def _kept(items: Collection[T], others: Collection[T], if_among: bool) -> set[T]:
     """Make a set of the items that are among the others, or of those that are not."""
     result: set[T] = _empty()
-    spend(size(items) * size(others) >> 2)
+    spend_fuel(size(items) * size(others) >> 2)
     for index in range(size(items)):
         if (index_of(others, at(items, index)) != ABSENT) == if_among:
             _insert(result, at(items, index))
@@ -311,7 +311,7 @@ def _kept(items: Collection[T], others: Collection[T], if_among: bool) -> set[T]
 
 
 def difference(ones: Collection[T], items: Iterable[T]) -> set[T]:
-    return each_case(_difference, items, ones)
+    return dispatch(_difference, items, ones)
 
 
 def _difference(items: Any, ones: Collection[T]) -> set[T]:

@@ -8,12 +8,12 @@ from typing import Any, Protocol, SupportsFloat, TypeGuard
 
 from cgt.compiler.library.primitives import (
     as_float,
-    as_whole,
-    give_up,
+    as_index,
+    is_integer,
     is_real,
-    is_whole,
-    make,
+    make_struct,
     refuse,
+    trap,
 )
 
 # Before this, a real operand was made complex first, which can change the sign of a zero.
@@ -44,11 +44,11 @@ def _reduced(top: int, bottom: int) -> Fraction:
     if bottom == 0:
         raise ZeroDivisionError
     common = math.gcd(top, bottom) if bottom > 0 else -math.gcd(top, bottom)
-    return make(Fraction, top // common, bottom // common)
+    return make_struct(Fraction, top // common, bottom // common)
 
 
 def _is_rational(number: object) -> bool:
-    return is_whole(number) or isinstance(number, Fraction)
+    return is_integer(number) or isinstance(number, Fraction)
 
 
 def _is_float(number: object) -> TypeGuard[float]:
@@ -56,17 +56,17 @@ def _is_float(number: object) -> TypeGuard[float]:
 
 
 def _top(number: object) -> int:
-    return as_whole(number.numerator if isinstance(number, Fraction) else number)
+    return as_index(number.numerator if isinstance(number, Fraction) else number)
 
 
 def _bottom(number: object) -> int:
-    return as_whole(number.denominator) if isinstance(number, Fraction) else 1
+    return as_index(number.denominator) if isinstance(number, Fraction) else 1
 
 
 def _declined(other: object) -> Any:
     """Return NotImplemented, but trap if Python's own class might have handled this operand."""
     if isinstance(other, Number):
-        give_up()
+        trap()
     return NotImplemented
 
 
@@ -78,7 +78,7 @@ def _excess(a: _Rational, b: object) -> float:
     """Return a number that has the sign of a - b."""
     if _is_float(b):
         if float(a) == b:
-            give_up()  # they may differ by less than a float can tell
+            trap()  # they may differ by less than a float can tell
         return float(a) - b
     return _top(a) * _bottom(b) - _top(b) * _bottom(a)
 
@@ -123,15 +123,17 @@ class Ratio:
         return new_fraction(other, self) if _is_rational(other) else _declined(other)
 
     def __pow__(self: _Rational, exponent: object) -> Fraction:
-        if not is_whole(exponent) or exponent < 0:
-            give_up()
-        return make(Fraction, _top(self) ** as_whole(exponent), _bottom(self) ** as_whole(exponent))
+        if not is_integer(exponent) or exponent < 0:
+            trap()
+        return make_struct(
+            Fraction, _top(self) ** as_index(exponent), _bottom(self) ** as_index(exponent)
+        )
 
     def __neg__(self: _Rational) -> Fraction:
-        return make(Fraction, -self.numerator, self.denominator)
+        return make_struct(Fraction, -self.numerator, self.denominator)
 
     def __abs__(self: _Rational) -> Fraction:
-        return make(Fraction, abs(self.numerator), self.denominator)
+        return make_struct(Fraction, abs(self.numerator), self.denominator)
 
     def __bool__(self: _Rational) -> bool:
         return _top(self) != 0
@@ -162,7 +164,7 @@ class Ratio:
 def new_complex(real: object = 0.0, imag: object = 0.0) -> complex:
     if isinstance(real, complex | str) or isinstance(imag, complex):
         refuse("complex() compiles only for two real numbers")
-    return make(complex, as_float(real), as_float(imag))
+    return make_struct(complex, as_float(real), as_float(imag))
 
 
 def _is_operand(number: object) -> bool:
@@ -170,7 +172,7 @@ def _is_operand(number: object) -> bool:
 
 
 def _as_complex(number: object) -> complex:
-    return number if isinstance(number, complex) else make(complex, as_float(number), 0.0)
+    return number if isinstance(number, complex) else make_struct(complex, as_float(number), 0.0)
 
 
 class Complex:
@@ -178,35 +180,37 @@ class Complex:
         if not _is_operand(other):
             return _declined(other)
         if REALS_STAY_REAL and is_real(other):
-            return make(complex, self.real + as_float(other), self.imag)
+            return make_struct(complex, self.real + as_float(other), self.imag)
         other = _as_complex(other)
-        return make(complex, self.real + other.real, self.imag + other.imag)
+        return make_struct(complex, self.real + other.real, self.imag + other.imag)
 
     def __sub__(self: _Complex, other: object) -> object:
         if not _is_operand(other):
             return _declined(other)
         other = _as_complex(other)
-        return make(complex, self.real - other.real, self.imag - other.imag)
+        return make_struct(complex, self.real - other.real, self.imag - other.imag)
 
     def __rsub__(self: _Complex, other: object) -> object:
         if not _is_operand(other):
             return _declined(other)
         if REALS_STAY_REAL and is_real(other):
-            return make(complex, as_float(other) - self.real, -self.imag)
+            return make_struct(complex, as_float(other) - self.real, -self.imag)
         return Complex.__sub__(_as_complex(other), self)
 
     def __mul__(self: _Complex, other: object) -> object:
         if not _is_operand(other):
             return _declined(other)
         if REALS_STAY_REAL and is_real(other):
-            return make(complex, self.real * as_float(other), self.imag * as_float(other))
+            return make_struct(complex, self.real * as_float(other), self.imag * as_float(other))
         a, b = self, _as_complex(other)
-        return make(complex, a.real * b.real - a.imag * b.imag, a.real * b.imag + a.imag * b.real)
+        return make_struct(
+            complex, a.real * b.real - a.imag * b.imag, a.real * b.imag + a.imag * b.real
+        )
 
     __radd__, __rmul__ = __add__, __mul__
 
     def __neg__(self: _Complex) -> complex:
-        return make(complex, -self.real, -self.imag)
+        return make_struct(complex, -self.real, -self.imag)
 
     def __bool__(self: _Complex) -> bool:
         return self.real != 0 or self.imag != 0
@@ -218,4 +222,4 @@ class Complex:
         return self.real == other.real and self.imag == other.imag
 
     def conjugate(self: _Complex) -> complex:
-        return make(complex, self.real, -self.imag)
+        return make_struct(complex, self.real, -self.imag)

@@ -7,7 +7,7 @@ An intrinsic has no body in Python. The translator emits its IR directly, by a f
 from collections.abc import Callable, Collection, Iterable, Sequence, Sized
 from typing import Any, NoReturn, ParamSpec, SupportsFloat, TypeGuard, overload
 
-from cgt.compiler.library.marks import Maker
+from cgt.compiler.library.marks import SyntheticClass
 from cgt.compiler.library.protocols import Buffer, IntArray, K, Pairs, T, V
 
 P = ParamSpec("P")
@@ -53,10 +53,10 @@ def index_of_key(container: Sized, key: object) -> int:
 
 
 @overload
-def section(container: str, start: int, stop: int) -> str: ...
+def slice_view(container: str, start: int, stop: int) -> str: ...
 @overload
-def section(container: Collection[T], start: int, stop: int) -> Sequence[T]: ...
-def section(container: object, start: int, stop: int) -> object:
+def slice_view(container: Collection[T], start: int, stop: int) -> Sequence[T]: ...
+def slice_view(container: object, start: int, stop: int) -> object:
     """Make a string or a tuple that shares the memory of a slice of a container."""
     raise NotImplementedError
 
@@ -99,12 +99,12 @@ def copied(container: Sized, cls: type[T]) -> T:
     raise NotImplementedError
 
 
-def frozen(container: Sized, cls: type[T]) -> T:
+def freeze(container: Sized, cls: type[T]) -> T:
     """Give a container another class without copying it. The original must not change again."""
     raise NotImplementedError
 
 
-def make(cls: type[T] | Maker, *fields: object) -> T:
+def make_struct(cls: type[T] | SyntheticClass, *fields: object) -> T:
     """Make a struct, such as a Fraction, from its fields. No constructor runs."""
     raise NotImplementedError
 
@@ -142,7 +142,7 @@ def drop_first(container: Sized) -> None:
     raise NotImplementedError
 
 
-def expect(container: Sized, item: object) -> None:
+def admit_type(container: Sized, item: object) -> None:
     """Widen a container's item type to hold this item, which saves a pass of inference."""
     raise NotImplementedError
 
@@ -150,7 +150,7 @@ def expect(container: Sized, item: object) -> None:
 # Sets. Reading a set by `at`, `copied` or the like also requires it to keep Python's order.
 
 
-def built(
+def build_set(
     unordered: Callable[..., set[T]], ordered: Callable[..., set[T]], *given: Iterable[object]
 ) -> set[T]:
     """Call one of two functions that make a set: `ordered` if that set's order can be observed."""
@@ -172,7 +172,7 @@ def any_order(items: Collection[T]) -> Sequence[T]:
     raise NotImplementedError
 
 
-def are_one(one: object, other: object) -> bool | None:
+def is_same_object(one: object, other: object) -> bool | None:
     """Return `one is other`, or None if compiled code cannot tell."""
     raise NotImplementedError
 
@@ -200,7 +200,7 @@ def set_table(items: Sized, table: IntArray) -> None:
 # Questions about types, which are answered at compile time
 
 
-def each_case(function: Callable[P, T], *given: P.args, **named: P.kwargs) -> T:
+def dispatch(function: Callable[P, T], *given: P.args, **named: P.kwargs) -> T:
     """Call a function, specialised for each type that its first argument may have."""
     raise NotImplementedError
 
@@ -210,7 +210,7 @@ def is_known(value: object) -> bool:
     raise NotImplementedError
 
 
-def is_flat(value: Iterable[T]) -> TypeGuard[Sequence[T]]:
+def is_indexable(value: Iterable[T]) -> TypeGuard[Sequence[T]]:
     """Say whether `at` gives the same items as a loop would. For a dict it does not."""
     raise NotImplementedError
 
@@ -220,7 +220,7 @@ def is_char(value: object) -> bool:
     raise NotImplementedError
 
 
-def is_whole(value: object) -> TypeGuard[int]:
+def is_integer(value: object) -> TypeGuard[int]:
     """Say whether a value is an int, or of a subclass that behaves as one."""
     raise NotImplementedError
 
@@ -268,7 +268,7 @@ def as_int(value: object) -> int:
     raise NotImplementedError
 
 
-def as_whole(value: object) -> int:
+def as_index(value: object) -> int:
     """Convert a value as `operator.index` does, and so trap on a float."""
     raise NotImplementedError
 
@@ -297,12 +297,12 @@ def to_numpy(cls: type[T], number: float) -> T:
     raise NotImplementedError
 
 
-def ones_in(number: int) -> int:
+def popcount(number: int) -> int:
     """Count the bits that are set."""
     raise NotImplementedError
 
 
-def bits_in(number: int) -> int:
+def bit_length(number: int) -> int:
     """Return the bit length of an int that is not negative."""
     raise NotImplementedError
 
@@ -312,12 +312,12 @@ def wrapping(operation: str, left: int, right: int) -> int:
     raise NotImplementedError
 
 
-def rounded(name: str, number: SupportsFloat) -> float:
+def float_intrinsic(name: str, number: SupportsFloat) -> float:
     """Apply an LLVM intrinsic, such as "floor", "rint" or "sqrt", to a float."""
     raise NotImplementedError
 
 
-def from_c(name: str, *numbers: object) -> float:
+def call_libm(name: str, *numbers: object) -> float:
     """Call a function of C's math library, such as "pow" or "fmod"."""
     raise NotImplementedError
 
@@ -325,7 +325,7 @@ def from_c(name: str, *numbers: object) -> float:
 # Falling back to Python
 
 
-def give_up() -> NoReturn:
+def trap() -> NoReturn:
     """Deoptimise: leave the machine code, so that Python runs the rules for this position."""
     raise NotImplementedError
 
@@ -335,7 +335,7 @@ def refuse(reason: str) -> NoReturn:
     raise NotImplementedError
 
 
-def spend(steps: int) -> None:
+def spend_fuel(steps: int) -> None:
     """Use up some of the position's fuel, and trap if none is left."""
     raise NotImplementedError
 

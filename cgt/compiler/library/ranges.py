@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from typing import Protocol
 
 from cgt.compiler.library.lookups import is_among
-from cgt.compiler.library.primitives import as_whole, give_up, is_whole
+from cgt.compiler.library.primitives import as_index, is_integer, trap
 
 
 class _Range(Collection[int], Protocol):
@@ -44,9 +44,9 @@ class Range:
     def __contains__(self: _Range, item: object) -> bool:
         if item is None:
             return False
-        if not is_whole(item):  # it may still equal an int, as a Fraction may
+        if not is_integer(item):  # it may still equal an int, as a Fraction may
             return is_among(item, self)
-        number = as_whole(item)
+        number = as_index(item)
         if self.step > 0:
             is_within = self.start <= number < self.stop
         else:
@@ -58,7 +58,7 @@ class Range:
             start, stop, step = index.indices(length(self))
             first, last = self.start + start * self.step, self.start + stop * self.step
             return range(first, last, step * self.step)
-        place = as_whole(index)
+        place = as_index(index)
         if place < 0:
             place += length(self)
         if not 0 <= place < length(self):
@@ -73,19 +73,19 @@ class Range:
         return tuple(self) == tuple(other) if isinstance(other, range) else NotImplemented
 
     def index(self: _Range, number: int, /) -> int:
-        if not is_whole(number):
-            give_up()
+        if not is_integer(number):
+            trap()
         if number not in self:
             raise ValueError
-        return (as_whole(number) - self.start) // self.step
+        return (as_index(number) - self.start) // self.step
 
 
 class Slice:
     def indices(self: _Slice, length: int, /) -> tuple[int, int, int]:
-        count = as_whole(length)
+        count = as_index(length)
         if count < 0:
             raise ValueError
-        step = 1 if self.step is None else as_whole(self.step)
+        step = 1 if self.step is None else as_index(self.step)
         if step == 0:
             raise ValueError
         if step > 0:
@@ -97,5 +97,5 @@ def _within(bound: object, default: int, least: int, count: int) -> int:
     """Clamp one bound of a slice, as `slice.indices` does."""
     if bound is None:
         return default
-    index = as_whole(bound)
+    index = as_index(bound)
     return max(index + count, least) if index < 0 else min(index, count + least)

@@ -5,25 +5,25 @@ from collections.abc import Callable, Iterator
 from typing import Any, Protocol, TypeAlias
 
 from cgt.compiler.library import regex_parser as op
-from cgt.compiler.library.marks import Maker, apart
+from cgt.compiler.library.marks import SyntheticClass, apart
 from cgt.compiler.library.primitives import (
     NOTHING,
     as_count,
     at,
     fields,
-    frozen,
-    give_up,
+    freeze,
     is_known,
-    make,
+    make_struct,
     new,
     push,
     push_all,
     put,
     refuse,
-    section,
     shorten,
     size,
-    spend,
+    slice_view,
+    spend_fuel,
+    trap,
 )
 from cgt.compiler.library.regex_parser import ROW, Regex, number_of, parsed, parsed_template
 from cgt.compiler.library.sequences import are_equal
@@ -46,7 +46,7 @@ def _run(
     end = size(text)
     here, position = 0, first
     while True:
-        spend(1)
+        spend_fuel(1)
         kind, x, y = at(program, here), at(program, here + 1), at(program, here + 2)
         step, holds = 1, True
         if kind == op.RANGE:
@@ -65,7 +65,7 @@ def _run(
             step = x
         elif kind == op.PLAIN:
             if position < end and not is_plain(ord(at(text, position))):
-                give_up()
+                trap()
         elif kind == op.CUT:
             for index in range(at(slots, x), size(stack)):
                 if at(stack, index)[0] > 0:
@@ -74,11 +74,13 @@ def _run(
         elif kind == op.BACK:
             position -= x
             holds = position >= 0
-        elif kind == op.AGAIN:
+        elif kind == op.BACKREFERENCE:
             start, stop = at(slots, 2 * x), at(slots, 2 * x + 1)
             before, position = position, position + stop - start
             holds = stop != UNSET and position <= end
-            holds = holds and are_equal(section(text, start, stop), section(text, before, position))
+            holds = holds and are_equal(
+                slice_view(text, start, stop), slice_view(text, before, position)
+            )
         elif kind == op.START:
             holds = position == 0
         elif kind == op.END:
@@ -109,7 +111,7 @@ def _is_among(code: int, program: tuple[int, ...], here: int, count: int) -> boo
     return False
 
 
-class _Found(Maker):
+class _Found(SyntheticClass):
     """The class of a match, which is a struct of its regex, its text and its slots."""
 
     __name__ = "Match"
@@ -147,12 +149,12 @@ def _window(text: object, pos: int = 0, endpos: int = NOTHING) -> tuple[str, int
     The text is always a string in memory, so that one compiled machine serves every call.
     """
     if not isinstance(text, str):
-        give_up()
+        trap()
     end = size(text) if endpos is NOTHING else max(0, min(as_count(endpos), size(text)))
     first = max(0, min(as_count(pos), size(text)))
     if first > end:
-        give_up()  # where `re` finds some empty matches but not others
-    return section(text, 0, end), first
+        trap()  # where `re` finds some empty matches but not others
+    return slice_view(text, 0, end), first
 
 
 def _find(regex: Regex, text: str, first: int, last: int, least_end: int) -> _Match | None:
@@ -160,7 +162,7 @@ def _find(regex: Regex, text: str, first: int, last: int, least_end: int) -> _Ma
     for _ in range(regex.slots):
         push(slots, UNSET)
     if _run(regex.program, slots, text, first, last, least_end):
-        return make(FOUND, regex, text, frozen(slots, tuple))
+        return make_struct(FOUND, regex, text, freeze(slots, tuple))
     return None
 
 
@@ -187,7 +189,7 @@ def _text_of(found: _Match, group: int | str, default: str | None) -> str | None
     start, stop = Match.span(found, group)
     if not (is_known(group) and group == 0) and stop == UNSET:
         return default
-    return section(_parts(found)[1], start, stop)
+    return slice_view(_parts(found)[1], start, stop)
 
 
 class Match:
@@ -231,9 +233,9 @@ def _template(regex: Regex, replacement: Replacement) -> tuple[int | Replacement
                 refuse(parts)
             return parts
         if "\\" in replacement:
-            give_up()
+            trap()
     elif not callable(replacement):
-        give_up()
+        trap()
     return (replacement,)
 
 
@@ -244,7 +246,7 @@ def _write(result: list[str], parts: tuple[Any, ...], found: _Match) -> None:
             part = _text_of(found, part, "")
         text = part if isinstance(part, str) else part(found)
         if not isinstance(text, str):
-            give_up()
+            trap()
         push_all(result, text)
         _write(result, parts[1:], found)
 
@@ -283,23 +285,23 @@ class Pattern:
         parts = _template(regex, repl)
         text, kept = _window(string)
         for found in _matches(regex, text, 0, as_count(count)):
-            push_all(result, section(text, kept, found.start()))
+            push_all(result, slice_view(text, kept, found.start()))
             _write(result, parts, found)
             kept = found.end()
-        push_all(result, section(text, kept, size(text)))
-        return frozen(result, str)
+        push_all(result, slice_view(text, kept, size(text)))
+        return freeze(result, str)
 
     def split(self: object, string: str, maxsplit: int = 0) -> list[str | None]:
         regex = _regex(self)
         result: list[str | None] = new(list)
         text, kept = _window(string)
         for found in _matches(regex, text, 0, as_count(maxsplit)):
-            push(result, section(text, kept, found.start()))
+            push(result, slice_view(text, kept, found.start()))
             if regex.groups:
                 for group in found.groups():
                     push(result, group)
             kept = found.end()
-        push(result, section(text, kept, size(text)))
+        push(result, slice_view(text, kept, size(text)))
         return result
 
 

@@ -8,7 +8,7 @@ import re
 import sys
 from typing import NamedTuple
 
-from cgt.compiler.library.marks import early
+from cgt.compiler.library.marks import compile_time
 
 # An instruction is one of these and two operands, x and y. A jump counts rows from its own.
 (
@@ -21,7 +21,7 @@ from cgt.compiler.library.marks import early
     HOLD,  # save the height of the stack in slot x
     CUT,  # forget the forks since HOLD x, and go back to the position in slot y
     BACK,  # by x characters
-    AGAIN,  # take what group x took
+    BACKREFERENCE,  # take what group x took
     START,
     END,  # or, if x, just before a last newline
     FAIL,
@@ -47,7 +47,7 @@ class Unsupported(Exception):
     """Names a part of a pattern that the machine cannot do just as `re` does."""
 
 
-class Piece(NamedTuple):
+class Fragment(NamedTuple):
     rows: list[Row]
     width: int = 0  # the fewest characters that it takes
 
@@ -66,14 +66,14 @@ def _complement(ranges: Ranges) -> Ranges:
     return [*gaps, (first, sys.maxunicode)]
 
 
-def _one_of(ranges: Ranges, has_category: bool = False) -> Piece:
+def _one_of(ranges: Ranges, has_category: bool = False) -> Fragment:
     rows = [(RANGE, low, high) for low, high in ranges]
     if len(rows) > 1:
         rows.insert(0, (CHOICE, len(rows), 0))
-    return Piece([(PLAIN, 0, 0), *rows] if has_category else rows, 1)
+    return Fragment([(PLAIN, 0, 0), *rows] if has_category else rows, 1)
 
 
-def _repeated(piece: Piece, least: int, most: int | None, is_lazy: bool) -> Piece:
+def _repeated(piece: Fragment, least: int, most: int | None, is_lazy: bool) -> Fragment:
     def fork(skip: int) -> Row:
         return (FORK, skip, 1) if is_lazy else (FORK, 1, skip)
 
@@ -88,7 +88,7 @@ def _repeated(piece: Piece, least: int, most: int | None, is_lazy: bool) -> Piec
     else:
         for left in range(most - least, 0, -1):
             rows += [fork(left * step), *piece.rows]
-    return Piece(rows, piece.width * least)
+    return Fragment(rows, piece.width * least)
 
 
 class Parser:
@@ -103,7 +103,7 @@ class Parser:
             self.rest = self.rest[found.end() :]
         return found
 
-    def alternatives(self) -> Piece:
+    def alternatives(self) -> Fragment:
         pieces = [self.sequence()]
         length = len(pieces[0].rows)
         while self.take(r"\|"):
@@ -113,9 +113,9 @@ class Parser:
         rows = pieces[-1].rows
         for first, _ in reversed(pieces[:-1]):
             rows = [(FORK, 1, len(first) + 2), *first, (JUMP, len(rows) + 1, 0), *rows]
-        return Piece(rows, min(piece.width for piece in pieces))
+        return Fragment(rows, min(piece.width for piece in pieces))
 
-    def sequence(self) -> Piece:
+    def sequence(self) -> Fragment:
         rows: list[Row] = []
         width = 0
         while self.rest and self.rest[0] not in "|)":
@@ -123,9 +123,9 @@ class Parser:
             rows += piece.rows
             width += piece.width
             _require_short(len(rows))
-        return Piece(rows, width)
+        return Fragment(rows, width)
 
-    def repeat(self, piece: Piece) -> Piece:
+    def repeat(self, piece: Fragment) -> Fragment:
         if found := self.take("[*+?]"):
             least, most = REPEATS[found[0]]
         elif found := self.take(r"\{([0-9]+)\}"):
@@ -138,17 +138,17 @@ class Parser:
             raise Unsupported("a possessive repeat")
         return _repeated(piece, least, most, is_lazy=bool(self.take(r"\?")))
 
-    def atom(self) -> Piece:
+    def atom(self) -> Fragment:
         if self.take(r"\^|\\A"):
-            return Piece([(START, 0, 0)])
+            return Fragment([(START, 0, 0)])
         if found := self.take(r"\$|\\Z"):
-            return Piece([(END, int(found[0] == "$"), 0)])
+            return Fragment([(END, int(found[0] == "$"), 0)])
         if self.take(r"\\b"):
             self.rest = f"{BOUNDARY}){self.rest}"
             return self.enclosed()
         if found := self.take(r"\\(?![0-7]{3})([1-9][0-9]?)|\(\?P=(.*?)\)"):
             number = int(found[1]) if found[1] else self.names[found[2]]
-            return Piece([(AGAIN, number, 0)], self.widths[number])
+            return Fragment([(BACKREFERENCE, number, 0)], self.widths[number])
         if self.take(r"\("):
             return self.group()
         if self.take(r"\["):
@@ -160,12 +160,12 @@ class Parser:
         code = self.character()
         return _one_of([(code, code)])
 
-    def enclosed(self) -> Piece:
+    def enclosed(self) -> Fragment:
         piece = self.alternatives()
         self.take(r"\)")
         return piece
 
-    def group(self) -> Piece:
+    def group(self) -> Fragment:
         if self.take(r"\?:"):
             return self.enclosed()
         if found := self.take(r"\?(<?)([=!])"):
@@ -174,9 +174,11 @@ class Parser:
             raise Unsupported(f"`({self.rest[:2]}`")
         number = self.opened = self.opened + 1
         rows, self.widths[number] = self.enclosed()
-        return Piece([(SAVE, 2 * number, 0), *rows, (SAVE, 2 * number + 1, 0)], self.widths[number])
+        return Fragment(
+            [(SAVE, 2 * number, 0), *rows, (SAVE, 2 * number + 1, 0)], self.widths[number]
+        )
 
-    def lookaround(self, is_behind: bool, is_negative: bool) -> Piece:
+    def lookaround(self, is_behind: bool, is_negative: bool) -> Fragment:
         opened = self.opened
         rows, width = self.enclosed()
         height, position = self.slots, self.slots + 1
@@ -186,9 +188,9 @@ class Parser:
             if self.opened != opened:  # `re` may keep what it took
                 raise Unsupported("a capturing group inside a negative lookaround")
             rows = [(FORK, 1, len(rows) + 2), *rows, (FAIL, 0, 0)]
-        return Piece([(SAVE, position, 0), (HOLD, height, 0), *rows])
+        return Fragment([(SAVE, position, 0), (HOLD, height, 0), *rows])
 
-    def set(self) -> Piece:
+    def set(self) -> Fragment:
         is_negated, has_category = self.take(r"\^"), False
         ranges: Ranges = []
         while not (ranges and self.take(r"\]")):
@@ -230,7 +232,7 @@ class Regex:
         self.pattern, self.groups, self.slots = pattern, pattern.groups, parser.slots
 
 
-@early
+@compile_time
 def parsed(pattern: str | re.Pattern[str], flags: int) -> Regex | str:
     """Compile a pattern, or return a message that says why it does not compile."""
     try:
@@ -248,12 +250,12 @@ def parsed(pattern: str | re.Pattern[str], flags: int) -> Regex | str:
         return f"this is no regular expression: {error}"
 
 
-@early
+@compile_time
 def number_of(regex: Regex, name: str) -> int:
     return regex.pattern.groupindex.get(name, -1)
 
 
-@early
+@compile_time
 def parsed_template(regex: Regex, template: str) -> tuple[str | int, ...] | str:
     """Split a replacement into texts and group numbers, or return what is wrong with it."""
     try:

@@ -13,14 +13,13 @@ from cgt.compiler.library.primitives import (
     as_count,
     at,
     copied,
+    dispatch,
     drop_first,
-    each_case,
-    frozen,
-    give_up,
+    freeze,
     has_custom_order,
     index_of,
     is_equal_item,
-    is_flat,
+    is_indexable,
     is_known,
     may_hold,
     new,
@@ -28,11 +27,12 @@ from cgt.compiler.library.primitives import (
     push_all,
     put,
     refuse,
-    section,
     setting_of,
     shorten,
     size,
-    spend,
+    slice_view,
+    spend_fuel,
+    trap,
 )
 from cgt.compiler.library.protocols import Buffer, Comparable, T, U
 
@@ -52,7 +52,7 @@ class _Mutable(Buffer[T], Protocol[T]):
 
 
 def collected(items: Iterable[object], cls: type[B]) -> B:
-    if is_flat(items):
+    if is_indexable(items):
         return copied(items, cls)
     result = new(cls)
     for item in items:
@@ -65,13 +65,13 @@ def new_list(items: Iterable[T] = NOTHING, /) -> list[T]:
 
 
 def new_tuple(items: Iterable[T] = (), /) -> tuple[T, ...]:
-    return each_case(_as_tuple, items)
+    return dispatch(_as_tuple, items)
 
 
 def _as_tuple(items: Iterable[T]) -> tuple[T, ...]:
     if type(items) is tuple:
         return items
-    return copied(items, tuple) if is_flat(items) else frozen(collected(items, list), tuple)
+    return copied(items, tuple) if is_indexable(items) else freeze(collected(items, list), tuple)
 
 
 def new_deque(iterable: Iterable[T] = NOTHING, maxlen: int | None = None) -> deque[T]:
@@ -90,7 +90,7 @@ def new_deque(iterable: Iterable[T] = NOTHING, maxlen: int | None = None) -> deq
 def replaced(position: Iterable[T], index: int, value: T) -> tuple[T, ...]:
     entries = collected(position, list)
     entries[index] = value
-    return frozen(entries, tuple)
+    return freeze(entries, tuple)
 
 
 @recursive
@@ -104,7 +104,9 @@ def are_equal(ones: Collection[T], others: Collection[T]) -> bool:
 
 
 @recursive
-def are_in_order(relation: Callable[..., U], ones: Collection[T], others: Collection[T]) -> U:
+def compare_lexicographically(
+    relation: Callable[..., U], ones: Collection[T], others: Collection[T]
+) -> U:
     for index in range(min(size(ones), size(others))):
         one, other = at(ones, index), at(others, index)
         if not is_equal_item(one, other):
@@ -112,13 +114,13 @@ def are_in_order(relation: Callable[..., U], ones: Collection[T], others: Collec
     return relation(size(ones), size(others))
 
 
-def stepped(sequence: Collection[T], bounds: slice, cls: type[C]) -> C:
+def extended_slice(sequence: Collection[T], bounds: slice, cls: type[C]) -> C:
     result, count = copied(sequence, list), 0
     for index in range(*bounds.indices(size(sequence))):
         put(result, count, at(sequence, index))
         count += 1
     shorten(result, count)
-    return frozen(result, cls)
+    return freeze(result, cls)
 
 
 def set_slice(target: Buffer[T], bounds: slice, items: Iterable[T]) -> None:
@@ -126,9 +128,9 @@ def set_slice(target: Buffer[T], bounds: slice, items: Iterable[T]) -> None:
     start, stop, step = bounds.indices(count)
     given = collected(items, list)
     if size(target) != count:  # versions of Python differ on which length the bounds refer to
-        give_up()
+        trap()
     if step == 1:
-        push_all(given, section(target, max(start, stop), size(target)))
+        push_all(given, slice_view(target, max(start, stop), size(target)))
         shorten(target, start)
         push_all(target, given)
     elif size(given) != len(range(start, stop, step)):
@@ -140,7 +142,7 @@ def set_slice(target: Buffer[T], bounds: slice, items: Iterable[T]) -> None:
 
 def remove_at(container: Any, index: int) -> None:
     if index >= size(container):  # some `__eq__` has shortened it
-        give_up()
+        trap()
     for later in range(index + 1, size(container)):
         put(container, later - 1, at(container, later))
     shorten(container, size(container) - 1)
@@ -158,14 +160,14 @@ def repeated(sequence: Collection[T], times: object, cls: type[C]) -> Any:
     if not isinstance(times, int):
         return NotImplemented
     if as_count(times) > LONGEST:
-        give_up()
+        trap()
     result: list[T] = new(list)
     for _ in range(times):
         push_all(result, sequence)
-    return frozen(result, cls)
+    return freeze(result, cls)
 
 
-def in_order(
+def sorted_(
     items: Iterable[T], /, *, key: SortKey[T] | None = None, reverse: bool = False
 ) -> list[T]:
     result = collected(items, list)
@@ -180,7 +182,7 @@ def in_order(
 def _as_flag(flag: object) -> bool:
     """Check `reverse`, of which only 0 and 1 mean the same in every version of Python."""
     if not 0 <= as_count(flag) <= 1:
-        give_up()
+        trap()
     return bool(flag)
 
 
@@ -200,7 +202,7 @@ def _sort(keys: Any, items: Buffer[T] | None, reverse: bool) -> None:
         if has_custom_order(keys):
             _require_weak_order(keys[::-1] if reverse else keys)
     except BaseException:  # Python compares other pairs, so it might not raise
-        give_up()
+        trap()
 
 
 def _require_weak_order(keys: list[Comparable]) -> None:
@@ -208,7 +210,7 @@ def _require_weak_order(keys: list[Comparable]) -> None:
 
     All stable sorts agree under such an order. Under any other, Python's has a result of its own.
     """
-    spend(size(keys) * size(keys))
+    spend_fuel(size(keys) * size(keys))
     ranks: list[int] = new(list)
     rank = 0
     for index in range(size(keys)):
@@ -218,12 +220,12 @@ def _require_weak_order(keys: list[Comparable]) -> None:
     for one in range(size(keys)):
         for other in range(size(keys)):
             if bool(at(keys, one) < at(keys, other)) != (at(ranks, one) < at(ranks, other)):
-                give_up()
+                trap()
 
 
 def _insertion_sort(keys: list[Comparable], items: Any, reverse: bool) -> None:
     """Sort stably, in the way that is quickest for the few items of a game."""
-    spend(size(keys) * size(keys) >> 2)
+    spend_fuel(size(keys) * size(keys) >> 2)
     for start in range(1, size(keys)):
         key, hole = at(keys, start), start
         item = None if items is None else at(items, start)
@@ -245,17 +247,17 @@ def array_item(array: Any, index: object) -> object:
         return array[index[0]][index[1]]
     if type(index) is not int and not isinstance(index, numpy_scalars.INTEGERS):
         refuse("a NumPy array compiles with one or two whole numbers as its index")
-    return frozen(array, tuple)[index]
+    return freeze(array, tuple)[index]
 
 
-def member_valued(cls: type[enum.Enum], value: object) -> enum.Enum:
+def enum_by_value(cls: type[enum.Enum], value: object) -> enum.Enum:
     for member in cls:
         if member._value_ == value or member is value:
             return member
-    return give_up()
+    return trap()
 
 
-def member_named(cls: type[enum.Enum], name: str) -> enum.Enum:
+def enum_by_name(cls: type[enum.Enum], name: str) -> enum.Enum:
     if name not in cls.__members__:
         raise KeyError
     return cls.__members__[name]
@@ -280,7 +282,7 @@ class Sequence:
             first, found = 0, index_of(self, item)
         else:
             first, last, _ = slice(start, stop).indices(size(self))
-            found = index_of(section(self, first, max(first, last)), item)
+            found = index_of(slice_view(self, first, max(first, last)), item)
         if found == ABSENT:
             raise ValueError
         return first + found
@@ -308,14 +310,14 @@ class Tuple(Objects):
     __rmul__ = __mul__
 
 
-class Changing(Objects):
-    """The methods that lists and deques share."""
+class ListOrDeque(Objects):
+    """The methods that lists and deques share. A bytearray borrows some of them."""
 
     def append(self: _Mutable[T], item: T, /) -> None:
         push(self, item)
 
     def extend(self: _Mutable[T], items: Iterable[T], /) -> None:
-        if is_flat(items):
+        if is_indexable(items):
             push_all(self, items)
         else:
             for item in items:
@@ -323,7 +325,7 @@ class Changing(Objects):
 
     def __iadd__(self: _Mutable[T], items: Iterable[T]) -> _Mutable[T]:
         if isinstance(self, list) and hasattr(type(items), "__radd__"):
-            give_up()  # Python tries that method first
+            trap()  # Python tries that method first
         self.extend(items)
         return self
 
@@ -359,7 +361,7 @@ class Changing(Objects):
 
     def __delitem__(self: _Mutable[T], index: int | slice) -> None:
         if not isinstance(index, slice):
-            Changing.pop(self, index)
+            ListOrDeque.pop(self, index)
         elif index.step is None:
             set_slice(self, index, ())
         else:
@@ -367,7 +369,7 @@ class Changing(Objects):
                 remove_at(self, place)
 
 
-class List(Changing):
+class List(ListOrDeque):
     def __mul__(self: Any, times: object) -> object:
         return repeated(self, times, list)
 
@@ -387,9 +389,9 @@ class List(Changing):
         try:
             keys = _keys_of(items, key)
         except BaseException:  # a handler of the rules would find the list empty
-            give_up()
+            trap()
         if size(self):
-            give_up()
+            trap()
         push_all(self, items)
         _sort(keys, self, is_reversed)
 
@@ -400,10 +402,10 @@ def _is_overfull(queue: Buffer[T]) -> bool:
 
 def _snapshot(items: Iterable[T]) -> Iterable[T]:
     """Copy a sequence, which may be the very deque that it is to extend."""
-    return tuple(items) if is_flat(items) else items
+    return tuple(items) if is_indexable(items) else items
 
 
-class Deque(Changing):
+class Deque(ListOrDeque):
     def append(self: _Mutable[T], item: T, /) -> None:
         push(self, item)
         if _is_overfull(self):
@@ -414,9 +416,9 @@ class Deque(Changing):
             Deque.append(self, item)
 
     def insert(self: _Mutable[T], index: int, item: T, /) -> None:
-        Changing.insert(self, index, item)
+        ListOrDeque.insert(self, index, item)
         if _is_overfull(self):
-            give_up()
+            trap()
 
     def copy(self: _Mutable[T]) -> deque[T]:
         return new_deque(self, setting_of(self))
@@ -432,7 +434,7 @@ class Deque(Changing):
         return item
 
     def appendleft(self: _Mutable[T], item: T, /) -> None:
-        Changing.insert(self, 0, item)
+        ListOrDeque.insert(self, 0, item)
         if _is_overfull(self):
             popped(self, IndexError)
 
@@ -447,7 +449,7 @@ class Deque(Changing):
                 push(self, Deque.popleft(self))
 
     def __getitem__(self: _Mutable[T], index: int) -> T:
-        return section(self, 0, size(self))[as_count(index)]
+        return slice_view(self, 0, size(self))[as_count(index)]
 
     def __setitem__(self: _Mutable[T], index: int, item: T) -> None:
         index = as_count(index)
@@ -456,7 +458,7 @@ class Deque(Changing):
         put(self, index % size(self), item)
 
     def __delitem__(self: _Mutable[T], index: int | slice) -> None:
-        Changing.pop(self, index)
+        ListOrDeque.pop(self, index)
 
     def __eq__(self: _Mutable[T], other: object) -> bool:
         return are_equal(self, other) if isinstance(other, deque) else NotImplemented

@@ -1,7 +1,7 @@
 """Sets and frozensets.
 
-Each operation is written twice: in `ordered_sets.py` for a set whose order the rules can see, and
-in `unordered_sets.py` for any other. `front/set_order.py` finds out which a set is.
+Each operation is written twice: in `ordered_sets.py` for a set whose order the rules can observe,
+and in `unordered_sets.py` for any other. `front/set_order.py` decides which form each set takes.
 """
 
 from collections.abc import Collection, Iterable
@@ -10,10 +10,10 @@ from typing import Any
 from cgt.compiler.library import ordered_sets as ordered
 from cgt.compiler.library import unordered_sets as unordered
 from cgt.compiler.library.lookups import ABSENT
-from cgt.compiler.library.marks import early
+from cgt.compiler.library.marks import compile_time
 from cgt.compiler.library.primitives import (
-    built,
-    frozen,
+    build_set,
+    freeze,
     index_of_key,
     keeps_order,
     require_order,
@@ -25,14 +25,14 @@ from cgt.compiler.library.unordered_sets import SETS, find, is_within
 
 
 def new_set(items: Iterable[T] = (), /) -> set[T]:
-    return built(unordered.new_set, ordered.new_set, items)
+    return build_set(unordered.new_set, ordered.new_set, items)
 
 
 def new_frozenset(items: Iterable[T] = (), /) -> frozenset[T]:
-    return items if type(items) is frozenset else frozen(new_set(items), frozenset)
+    return items if type(items) is frozenset else freeze(new_set(items), frozenset)
 
 
-@early
+@compile_time
 def displayed(*parts: tuple[bool, Any]) -> set[object]:
     """Build a set display of constants. Each part is a pair: whether it is starred, its value."""
     result: set[object] = set()
@@ -45,7 +45,7 @@ def displayed(*parts: tuple[bool, Any]) -> set[object]:
 
 
 def _intersection(ones: Collection[T], items: Iterable[T]) -> set[T]:
-    return built(unordered.intersection, ordered.intersection, ones, items)
+    return build_set(unordered.intersection, ordered.intersection, ones, items)
 
 
 def _intersection_of_all(ones: Collection[T], others: tuple[Iterable[T], ...]) -> set[T]:
@@ -69,21 +69,23 @@ class Frozenset:
         return self if type(self) is frozenset else new_set(self)
 
     def union(self: Collection[T], *others: Iterable[T]) -> Collection[T]:
-        return frozen(built(unordered.union, ordered.union, self, others), type(self))
+        return freeze(build_set(unordered.union, ordered.union, self, others), type(self))
 
     def intersection(self: Collection[T], *others: Iterable[T]) -> Collection[T]:
-        return frozen(_intersection_of_all(self, others), type(self))
+        return freeze(_intersection_of_all(self, others), type(self))
 
     def difference(self: Collection[T], *others: Iterable[T]) -> Collection[T]:
         if not size(others):
-            return frozen(new_set(self), type(self))
-        result = built(unordered.difference, ordered.difference, self, others[0])
+            return freeze(new_set(self), type(self))
+        result = build_set(unordered.difference, ordered.difference, self, others[0])
         Set.difference_update(result, *others[1:])
-        return frozen(result, type(self))
+        return freeze(result, type(self))
 
     def symmetric_difference(self: Collection[T], other: Iterable[T], /) -> Collection[T]:
-        result = built(unordered.symmetric_difference, ordered.symmetric_difference, self, other)
-        return frozen(result, type(self))
+        result = build_set(
+            unordered.symmetric_difference, ordered.symmetric_difference, self, other
+        )
+        return freeze(result, type(self))
 
     def issubset(self: Collection[T], other: Iterable[T], /) -> bool:
         return is_within(self, other if isinstance(other, SETS) else new_set(other))
@@ -97,17 +99,17 @@ class Frozenset:
     def __or__(self: Any, other: object) -> object:
         if not isinstance(other, SETS):
             return NotImplemented
-        return frozen(built(unordered.union, ordered.union, self, (other,)), type(self))
+        return freeze(build_set(unordered.union, ordered.union, self, (other,)), type(self))
 
     def __and__(self: Any, other: object) -> object:
         if not isinstance(other, SETS):
             return NotImplemented
-        return frozen(_intersection(self, other), type(self))
+        return freeze(_intersection(self, other), type(self))
 
     def __sub__(self: Any, other: object) -> object:
         if not isinstance(other, SETS):
             return NotImplemented
-        return frozen(built(unordered.difference, ordered.difference, self, other), type(self))
+        return freeze(build_set(unordered.difference, ordered.difference, self, other), type(self))
 
     def __xor__(self: Any, other: object) -> object:
         if not isinstance(other, SETS):

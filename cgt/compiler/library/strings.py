@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, SupportsIndex, TypeAlias
 
 from cgt.compiler.library.lookups import ABSENT
-from cgt.compiler.library.marks import early
+from cgt.compiler.library.marks import compile_time
 from cgt.compiler.library.primitives import (
     as_count,
     at,
     copied,
-    frozen,
-    give_up,
+    freeze,
     holds_chars,
     index_of,
     is_char,
@@ -21,8 +20,9 @@ from cgt.compiler.library.primitives import (
     push_all,
     put,
     refuse,
-    section,
     size,
+    slice_view,
+    trap,
 )
 from cgt.compiler.library.sequences import are_equal, repeated
 
@@ -40,7 +40,7 @@ def is_plain(code: int) -> bool:
 def _code(character: str) -> int:
     code = ord(character)
     if not is_plain(code):
-        give_up()
+        trap()
     return code
 
 
@@ -82,7 +82,7 @@ def _each_changed(text: str, change: Callable[[str], str]) -> str:
     result = copied(text, list)
     for index in range(size(text)):
         put(result, index, change(at(text, index)))
-    return frozen(result, str)
+    return freeze(result, str)
 
 
 def _are_all(text: str, test: Callable[[str], bool]) -> bool:
@@ -92,14 +92,14 @@ def _are_all(text: str, test: Callable[[str], bool]) -> bool:
 def _text(value: object) -> str:
     """Return a value, and trap unless it is exactly a `str`: a subclass may override methods."""
     if not isinstance(value, str) or type(value) is not str:
-        give_up()
+        trap()
     return value
 
 
 def _stands_at(text: str, part: str, index: int) -> bool:
     if is_char(part):
         return bool(at(text, index) == part)
-    return are_equal(section(text, index, index + size(part)), part)
+    return are_equal(slice_view(text, index, index + size(part)), part)
 
 
 def _find(text: str, part: str, start: int) -> int:
@@ -114,18 +114,18 @@ def _window(text: str, start: Bound, stop: Bound) -> tuple[str, int]:
     if start is None and stop is None:
         return text, 0
     if start is not None and as_count(start) > size(text):
-        give_up()  # where even the empty string is not found
+        trap()  # where even the empty string is not found
     first, last, _ = slice(start, stop).indices(size(text))
     if last < first:
-        give_up()
-    return section(text, first, last), first
+        trap()
+    return slice_view(text, first, last), first
 
 
 def _is_stripped(character: str, characters: str | None) -> bool:
     return _is_space(character) if characters is None else character in characters
 
 
-@early
+@compile_time
 def _as_characters(table: Mapping[int, object]) -> dict[str, str] | None:
     """Convert a translation table that maps characters one to one. Return None for any other."""
     pairs = {_as_character(key): _as_character(to) for key, to in table.items() if type(key) is int}
@@ -217,16 +217,16 @@ class String(str):
         if is_char(old) and is_char(new_) and is_known(count) and count == -1:
             return _each_changed(self, lambda character: new_ if character == old else character)
         if not size(_text(old)):
-            give_up()
+            trap()
         result: list[str] = new(list)
         start = 0
         replacement = _text(new_)
         while count != 0 and (index := _find(self, old, start)) != ABSENT:
-            push_all(result, section(self, start, index))
+            push_all(result, slice_view(self, start, index))
             push_all(result, replacement)
             start, count = index + size(old), count - 1
-        push_all(result, section(self, start, size(self)))
-        return frozen(result, str)
+        push_all(result, slice_view(self, start, size(self)))
+        return freeze(result, str)
 
     def translate(self, table: object, /) -> str:
         if type(table) is not dict:  # a subclass may answer for a key that it lacks
@@ -238,7 +238,7 @@ class String(str):
             to = table.get(ord(character), character)
             if to is not None:
                 push_all(result, chr(to) if isinstance(to, int) else _text(to))
-        return frozen(result, str)
+        return freeze(result, str)
 
     def join(self, parts: Iterable[str], /) -> str:
         if is_known(self) and not self and holds_chars(parts):
@@ -250,7 +250,7 @@ class String(str):
                 push_all(result, self)
             push_all(result, _text(part))
             is_first = False
-        return frozen(result, str)
+        return freeze(result, str)
 
     def split(self, sep: str | None = None, maxsplit: SupportsIndex = -1) -> list[str]:
         result: list[str] = new(list)
@@ -258,19 +258,19 @@ class String(str):
         maxsplit = as_count(maxsplit)
         if sep is None:
             if maxsplit >= 0:
-                give_up()
+                trap()
             for index in range(size(self) + 1):
                 if index == size(self) or _is_space(at(self, index)):
                     if start < index:
-                        push(result, section(self, start, index))
+                        push(result, slice_view(self, start, index))
                     start = index + 1
             return result
         if not size(_text(sep)):
             raise ValueError
         while maxsplit != 0 and (index := _find(self, sep, start)) != ABSENT:
-            push(result, section(self, start, index))
+            push(result, slice_view(self, start, index))
             start, maxsplit = index + size(sep), maxsplit - 1
-        push(result, section(self, start, size(self)))
+        push(result, slice_view(self, start, size(self)))
         return result
 
     def rsplit(self, sep: str | None = None, maxsplit: SupportsIndex = -1) -> list[str]:
@@ -279,7 +279,7 @@ class String(str):
 
     def splitlines(self) -> list[str]:  # type: ignore[override]
         if not all(character == "\n" or chr(_code(character)) >= " " for character in self):
-            give_up()
+            trap()
         lines = self.split("\n")
         return lines if lines[-1] else lines[:-1]
 
@@ -297,13 +297,13 @@ class String(str):
         start, characters = 0, characters if characters is None else _text(characters)
         while start < size(self) and _is_stripped(at(self, start), characters):
             start += 1
-        return section(self, start, size(self))
+        return slice_view(self, start, size(self))
 
     def rstrip(self, characters: str | None = None, /) -> str:
         stop, characters = size(self), characters if characters is None else _text(characters)
         while stop and _is_stripped(at(self, stop - 1), characters):
             stop -= 1
-        return section(self, 0, stop)
+        return slice_view(self, 0, stop)
 
     def strip(self, characters: str | None = None, /) -> str:
         return _text(self).lstrip(characters).rstrip(characters)
@@ -341,7 +341,7 @@ class String(str):
         for index in range(size(self)):
             is_inside = index > 0 and _is_letter(at(self, index - 1))
             put(result, index, _lower(at(self, index)) if is_inside else _upper(at(self, index)))
-        return frozen(result, str)
+        return freeze(result, str)
 
     def isupper(self) -> bool:
         if is_char(self):

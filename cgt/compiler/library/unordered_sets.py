@@ -5,14 +5,14 @@ from collections.abc import Collection, Iterable, Iterator
 from cgt.compiler.library.lookups import ABSENT
 from cgt.compiler.library.marks import recursive
 from cgt.compiler.library.primitives import (
+    admit_type,
     any_order,
-    are_one,
     at,
     copied,
-    each_case,
-    expect,
+    dispatch,
     holds_alike,
     index_of,
+    is_same_object,
     may_hold,
     new,
     push,
@@ -21,7 +21,7 @@ from cgt.compiler.library.primitives import (
     require_hash,
     shorten,
     size,
-    spend,
+    spend_fuel,
 )
 from cgt.compiler.library.protocols import Buffer, T
 
@@ -60,8 +60,8 @@ def among(items: Iterable[T], wanted: Collection[T]) -> Iterator[T]:
 
 
 def add(target: Buffer[T], item: T) -> None:
-    expect(target, item)
-    spend(size(target) >> 2)
+    admit_type(target, item)
+    spend_fuel(size(target) >> 2)
     if find(target, item) == ABSENT:
         push(target, item)
 
@@ -87,11 +87,11 @@ def fill(result: Buffer[T], items: Iterable[T]) -> None:
 
 
 def difference_update(target: Buffer[T], items: Iterable[T]) -> None:
-    if isinstance(items, SETS) and are_one(target, items):
+    if isinstance(items, SETS) and is_same_object(target, items):
         shorten(target, 0)
         return
     for item in any_order(items) if isinstance(items, SETS) else items:
-        spend(size(target) >> 2)
+        spend_fuel(size(target) >> 2)
         index = find(target, item)
         if index != ABSENT:
             remove(target, index)
@@ -101,7 +101,7 @@ def difference_update(target: Buffer[T], items: Iterable[T]) -> None:
 
 
 def new_set(items: Iterable[T]) -> set[T]:
-    return each_case(_new_set, items)
+    return dispatch(_new_set, items)
 
 
 def _new_set(items: Iterable[T]) -> set[T]:
@@ -116,7 +116,7 @@ def union(ones: Collection[T], others: tuple[Iterable[T], ...]) -> set[T]:
     result = new_set(ones)
     for items in others:
         if size(others) == 1 and isinstance(items, SETS):  # whose items differ from one another
-            spend(size(ones) * size(items) >> 2)
+            spend_fuel(size(ones) * size(items) >> 2)
             for item in any_order(items):
                 if index_of(ones, item) == ABSENT:
                     push(result, item)
@@ -154,7 +154,7 @@ def _kept(items: Collection[T], others: Collection[T], if_among: bool) -> set[T]
     """Make a set of the items that are among the others, or of those that are not."""
     listed = any_order(items)
     result, count = copied(listed, set), 0
-    spend(size(items) * size(others) >> 2)
+    spend_fuel(size(items) * size(others) >> 2)
     for index in range(size(items)):
         if (index_of(others, at(listed, index)) != ABSENT) == if_among:
             put(result, count, at(listed, index))

@@ -1,30 +1,31 @@
-"""The primitives that make, read and change containers."""
+"""The intrinsics that make, read, search and change containers."""
 
 from collections import deque
 
 from cgt.compiler import ir
-from cgt.compiler.front import (
-    classes,
-    memory,
-    searching,
-)
+from cgt.compiler.front import classes, comparisons, memory, numbers
+from cgt.compiler.front.lattice import widen
 from cgt.compiler.front.primitives.registry import as_word, writes
 from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.state import State
 from cgt.compiler.front.types import (
     CHAR,
+    INT,
     NEVER,
     NONE,
     Reference,
     Value,
     known,
 )
+from cgt.compiler.ir import WORD, Operand
+from cgt.compiler.library import lookups, ordered_sets
 from cgt.compiler.library import primitives as own
+from cgt.compiler.library.lookups import ABSENT, ConstantIndex
 
 
 def _items(state: State, container: Value) -> Value:
     if not memory.has_items(container):
-        state.mistake(f"a {container.cls.__name__} is no sequence")
+        state.trap_on_error(f"a {container.cls.__name__} is no sequence")
     return container
 
 
@@ -94,8 +95,8 @@ def _copied(state: State, container: Value, cls: Value) -> Value:
     return memory.assembled(state, cls.constant, memory.pieces_of(state, _items(state, container)))
 
 
-@writes(own.frozen, splits=2)
-def _frozen(state: State, container: Value, cls: Value) -> Value:
+@writes(own.freeze, splits=2)
+def _freeze(state: State, container: Value, cls: Value) -> Value:
     if cls.constant is container.cls:
         return container
     is_set = cls.constant in classes.SETS
@@ -107,23 +108,23 @@ def _frozen(state: State, container: Value, cls: Value) -> Value:
     return memory.vector(cls.constant, items)
 
 
-@writes(own.section, splits=1)
-def _section(state: State, container: Value, start: Value, stop: Value) -> Value:
+@writes(own.slice_view, splits=1)
+def _slice_view(state: State, container: Value, start: Value, stop: Value) -> Value:
     items, first = memory.listed(state, _items(state, container)), as_word(state, start)
     length = state.code.binary("sub", as_word(state, stop), first)
     part = memory.Items(items.type, memory.address(state, items, first), length)
     return memory.vector(str if container.cls is str else tuple, part)
 
 
-@writes(own.expect, splits=1)
-def _expect(state: State, container: Value, item: Value) -> None:
+@writes(own.admit_type, splits=1)
+def _admit_type(state: State, container: Value, item: Value) -> None:
     if isinstance(container.type, Reference):
-        container.type.cell.admit(state.lasting(item.type))
+        container.type.cell.admit(state.stored_type(item.type))
 
 
 @writes(own.index_of, splits=1)
 def _index_of(state: State, container: Value, key: Value) -> Value:
-    return searching.index_of(state, _items(state, container), key)
+    return find(state, _items(state, container), key)
 
 
 @writes(own.address_of, splits=1)
@@ -134,3 +135,59 @@ def _address_of(state: State, container: Value) -> Value:
     return state.integer(
         state.code.compute("cast", ir.WORD, *container.registers, detail="ptrtoint")
     )
+
+
+# Searching: by an index in a constant, and item by item in any other container
+
+
+def find(state: State, container: Value, key: Value) -> Value:
+    finder = state.sets.finders.get(container.registers[0]) if container.registers else None
+    if finder and container.cls is frozenset and (index := finder(key)):
+        return index
+    if _has_hash_table_for(state, container, key):
+        return state.call(ordered_sets.index_by_hash, container, key)
+    if not container.is_known:
+        return _searched(state, container, key)
+    indexes, constant = state.facts.indexes, container.constant
+    if id(constant) not in indexes:
+        indexes[id(constant)] = ConstantIndex(constant)
+    return state.split(key, lambda each: _looked_up(state, container, indexes[id(constant)], each))
+
+
+def _has_hash_table_for(state: State, container: Value, key: Value) -> bool:
+    """Say whether an int is being looked up in an ordered set of ints, which has a hash table."""
+    if container.cls not in classes.SETS or not state.sets.is_known_to_keep_order(container):
+        return False
+    return widen(key.type) is INT and memory.in_any_order(state, container).type.parts == (INT,)
+
+
+def _searched(state: State, container: Value, key: Value) -> Value:
+    end, items = state.label(), memory.in_any_order(state, container)
+
+    def look_at(index: Operand) -> None:
+        item = memory.item_at(state, items, index)
+        item = item.pieces()[0] if container.cls in classes.DICTS else item
+        state.leave_if(comparisons.equal(state, item, key), end, state.integer(index))
+
+    def look_at_all() -> Value:
+        state.count(memory.length_of(state, container), look_at)
+        return known(ABSENT)
+
+    state.attempt(end, look_at_all)
+    return state.land(end)
+
+
+def _looked_up(state: State, container: Value, index: ConstantIndex, key: Value) -> Value:
+    code = state.code
+    if index.by is int and numbers.is_integer(key):
+        number = numbers.whole(state, key)
+    elif index.by is str and widen(key.type) is CHAR:
+        number = code.resize(state.convert(key, CHAR).registers[0], WORD)
+    elif index.by is hash:
+        return state.call(lookups.index_by_hash, container, known(index.slots), key)
+    else:
+        return _searched(state, container, key)
+    # The last slot is ABSENT, and stands for every number that is out of range.
+    offset, last = code.binary("sub", number, index.least), len(index.slots) - 1
+    slot = code.select(code.compare("ult", offset, last), code.resize(offset, WORD), ir.word(last))
+    return memory.item_at(state, known(index.slots), slot)

@@ -1,4 +1,4 @@
-"""The primitives of the solvers' kernels."""
+"""The intrinsics of the solvers' kernels."""
 
 from cgt.compiler import ir
 from cgt.compiler.front import (

@@ -1,4 +1,4 @@
-"""Python's own builtins that go by a value's type, which no library function could see."""
+"""Python's own builtins that depend on a value's type, and so are intrinsics."""
 
 import dataclasses
 import operator
@@ -35,7 +35,7 @@ from cgt.compiler.front.types import (
 from cgt.compiler.library import marks
 from cgt.compiler.library import primitives as own
 
-NAMED_TUPLE: Any = Arguments  # any will do, to find the code that they all share
+NAMED_TUPLE: Any = Arguments  # any named tuple will do: all share their methods' code
 ALWAYS_THERE = (*members.BINDING, staticmethod, classmethod, GetSetDescriptorType)
 # The classes of which `isinstance` says the same for a stand-in as for what it stands for.
 PLAIN_CLASSES = frozenset(
@@ -51,7 +51,7 @@ def _len(state: State, value: Value, /) -> Value:
     if value.is_known and hasattr(value.cls, "__len__") and value.cls is not range:
         return known(len(value.constant))
     if (method := members.special(value, "__len__")) is MISSING:
-        state.mistake(f"a {value.cls.__name__} has no length")
+        state.trap_on_error(f"a {value.cls.__name__} has no length")
     length = state.word(operators.as_index(state, state.call(method, value)))
     state.guard(state.code.compare("sge", length, 0), ir.RAISED)
     return state.integer(length)
@@ -73,13 +73,13 @@ def _refuse_stand_in(state: State, value: Value, function: str) -> None:
         raise Obstacle(f"this {function}() does not compile for an iterator, a view or a function")
 
 
-def _ask(state: State, value: Value, question: Callable[[type], object]) -> None:
-    """Note a question whose answer a blur (model/blur.py) would change."""
-    unblurred = bool if value.cls is int else tuple if classes.is_named_tuple(value.cls) else None
+def _note_class_test(state: State, value: Value, question: Callable[[type], object]) -> None:
+    """Record a question about a class whose answer type coercion (True to 1) would change."""
+    uncoerced = bool if value.cls is int else tuple if classes.is_named_tuple(value.cls) else None
     if value.cls in HELD_AS:
-        unblurred = HELD_AS[value.cls].cls
+        uncoerced = HELD_AS[value.cls].cls
     is_own = state.frame.source.is_own
-    if unblurred and not is_own and question(unblurred) != question(value.cls):
+    if uncoerced and not is_own and question(uncoerced) != question(value.cls):
         state.facts.ask_for_class()
 
 
@@ -101,7 +101,7 @@ def _has_custom_order(_: State, value: Value) -> Value:
 @writes(own.stamp_of, splits=1)
 def _stamp_of(state: State, container: Value) -> Value:
     if not memory.has_items(container):
-        state.mistake(f"a {container.cls.__name__} is no container")
+        state.trap_on_error(f"a {container.cls.__name__} is no container")
     return state.integer(memory.stamp_of(state, container))
 
 
@@ -121,12 +121,12 @@ def _classes_in(state: State, wanted: object) -> list[type]:
         return [cls for each in listed for cls in _classes_in(state, each)]
     cls = get_origin(wanted) or wanted  # as for `typing.Iterable`
     if not isinstance(cls, type) or get_args(wanted):
-        state.mistake("isinstance() is given no class")
+        state.trap_on_error("isinstance() is given no class")
     return [cls]
 
 
 def _goes_by_class(cls: type) -> bool:
-    """Whether an object's class alone settles if it is an instance of this one."""
+    """Say whether an object's class alone decides if it is an instance of this one."""
     return members.owner_of(type(cls), "__instancecheck__") in (type, ABCMeta)
 
 
@@ -141,14 +141,14 @@ def _isinstance(state: State, value: Value, wanted: Value, /) -> Value:
         raise Obstacle("isinstance() does not compile with a protocol, or a test of its own")
     if not PLAIN_CLASSES.issuperset(listed):
         _refuse_stand_in(state, value, "isinstance")
-    _ask(state, value, lambda cls: issubclass(cls, wanted.constant))
+    _note_class_test(state, value, lambda cls: issubclass(cls, wanted.constant))
     return known(issubclass(value.cls, wanted.constant))
 
 
 @writes(type, splits=1)
 def _type(state: State, value: Value, /) -> Value:
     _refuse_stand_in(state, value, "type")
-    _ask(state, value, lambda cls: cls)
+    _note_class_test(state, value, lambda cls: cls)
     return known(value.cls)
 
 
@@ -160,9 +160,9 @@ def _callable(_: State, value: Value, /) -> Value:
 @writes(hasattr, splits=2)
 def _hasattr(state: State, value: Value, name: Value, /) -> Value:
     if not issubclass(name.cls, str):
-        state.mistake("the name of an attribute is no string")
+        state.trap_on_error("the name of an attribute is no string")
     _refuse_stand_in(state, value, "hasattr")
-    _ask(state, value, lambda cls: cls)
+    _note_class_test(state, value, lambda cls: cls)
     if value.is_known and name.is_known:
         return known(hasattr(value.constant, name.constant))
     if not name.is_known or (
@@ -184,13 +184,15 @@ def _hasattr(state: State, value: Value, name: Value, /) -> Value:
 @writes(getattr, splits=2)
 def _getattr(state: State, value: Value, name: Value, default: Value | None = None, /) -> Value:
     if not issubclass(name.cls, str):
-        state.mistake("the name of an attribute is no string")
+        state.trap_on_error("the name of an attribute is no string")
     if name.is_known:
         if default and not state.call(hasattr, value, name).constant:
             return default
         return members.attribute(state, value, name.constant)
     names = classes.attribute_names(value.cls)
-    return comparisons.one_of(state, name, names, partial(members.attribute, state, value))
+    return comparisons.specialise_on_name(
+        state, name, names, partial(members.attribute, state, value)
+    )
 
 
 @writes(setattr, object.__setattr__, splits=2)
@@ -199,10 +201,10 @@ def _setattr(state: State, owner: Value, name: Value, value: Value, /) -> Value:
         members.set_attribute(state, owner, constant, value)
         return NONE
 
-    return comparisons.one_of(state, name, classes.attribute_names(owner.cls), assign)
+    return comparisons.specialise_on_name(state, name, classes.attribute_names(owner.cls), assign)
 
 
-@writes(own.make)
+@writes(own.make_struct)
 def _make(_: State, cls: Value, *fields: Value) -> Value:
     return record(cls.constant, list(fields))
 
@@ -210,7 +212,7 @@ def _make(_: State, cls: Value, *fields: Value) -> Value:
 @writes(range)
 def _range(state: State, *bounds: Value) -> Value:
     if not 1 <= len(bounds) <= 3:
-        state.mistake("range() takes one to three arguments")
+        state.trap_on_error("range() takes one to three arguments")
     padded = [known(0), *bounds, known(1)] if len(bounds) == 1 else [*bounds, known(1)]
     fields = [
         each
@@ -225,7 +227,7 @@ def _range(state: State, *bounds: Value) -> Value:
 @writes(slice)
 def _slice(state: State, *bounds: Value) -> Value:
     if not 1 <= len(bounds) <= 3:
-        state.mistake("slice() takes one to three arguments")
+        state.trap_on_error("slice() takes one to three arguments")
     padded = [NONE, *bounds, NONE] if len(bounds) == 1 else [*bounds, NONE]
     return record(slice, padded[:3])
 
@@ -233,7 +235,9 @@ def _slice(state: State, *bounds: Value) -> Value:
 @writes(super, splits=2)
 def _super(state: State, cls: Value, receiver: Value, /) -> Value:
     if not cls.is_known or cls.constant not in receiver.cls.__mro__:
-        state.mistake(f"super() is given a class that a {receiver.cls.__name__} does not inherit")
+        state.trap_on_error(
+            f"super() is given a class that a {receiver.cls.__name__} does not inherit"
+        )
     return record(members.SUPER, [cls, receiver])
 
 

@@ -1,4 +1,4 @@
-"""The primitives that ask what is known while compiling, and those that give up."""
+"""The intrinsics that answer questions about types at compile time, and those that trap."""
 
 from cgt.compiler import ir
 from cgt.compiler.front import (
@@ -24,8 +24,8 @@ from cgt.compiler.front.types import (
 from cgt.compiler.library import primitives as own
 
 
-@writes(own.is_flat, splits=1)
-def _is_flat(_: State, value: Value) -> Value:
+@writes(own.is_indexable, splits=1)
+def _is_indexable(_: State, value: Value) -> Value:
     return known(memory.has_items(value) and value.cls not in classes.DICTS)
 
 
@@ -72,13 +72,13 @@ def _fields(state: State, value: Value) -> Value:
     return record(tuple, members.fields_of(state, value))
 
 
-@writes(own.each_case, splits=2)
-def _each_case(state: State, function: Value, value: Value, *others: Value) -> Value:
+@writes(own.dispatch, splits=2)
+def _dispatch(state: State, function: Value, value: Value, *others: Value) -> Value:
     return state.apply(function, Arguments([value, *others]))
 
 
-@writes(own.give_up)
-def _give_up(state: State) -> None:
+@writes(own.trap)
+def _trap(state: State) -> None:
     state.trap(ir.INEXACT)
 
 
@@ -87,6 +87,6 @@ def _refuse(_: State, message: Value) -> None:
     raise Obstacle(message.constant)
 
 
-@writes(own.spend)
+@writes(own.spend_fuel)
 def _spend(state: State, steps: Value) -> None:
     state.code.do("spend", as_word(state, steps))

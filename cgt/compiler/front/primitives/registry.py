@@ -1,4 +1,4 @@
-"""Which functions are primitives, and how one is called."""
+"""The registry of intrinsics."""
 
 import inspect
 from collections.abc import Callable
@@ -19,15 +19,15 @@ from cgt.compiler.front.types import (
 from cgt.compiler.ir import WORD
 from cgt.compiler.library import primitives as own
 
-Writer = Callable[..., Value | None]
+Emitter = Callable[..., Value | None]
 """Emits an intrinsic's IR. It takes the state, and then a value for each argument."""
 
 
 @dataclass
-class Primitive:
-    write: Writer
-    splits: int = 0  # how many of its first arguments it takes one type at a time
-    is_eager: bool = False  # whether it is as good as folding for constants
+class Intrinsic:
+    write: Emitter
+    splits: int = 0  # how many leading arguments are split into the members of their unions
+    is_eager: bool = False  # whether it is tried before constant folding
 
     @cached_property
     def signature(self) -> inspect.Signature:
@@ -53,29 +53,31 @@ class Primitive:
         return state.split(given[at], with_one)
 
 
-PRIMITIVES: dict[object, Primitive] = {}
+INTRINSICS: dict[object, Intrinsic] = {}
 PLAIN_CALLABLES = (type, FunctionType, BuiltinFunctionType, WrapperDescriptorType, CodeType)
 
 
-def primitive_for(function: object) -> Primitive | None:
+def intrinsic_for(function: object) -> Intrinsic | None:
     # Each named tuple has its own `_replace` and `_make`, but all with the same code.
     key = function
     if isinstance(function, FunctionType) and function.__name__ in ("_replace", "_make"):
         key = function.__code__
-    return PRIMITIVES.get(key) if isinstance(key, PLAIN_CALLABLES) else None
+    return INTRINSICS.get(key) if isinstance(key, PLAIN_CALLABLES) else None
 
 
-def writes(*functions: object, splits: int = 0) -> Callable[[Writer], None]:
-    def register(write: Writer) -> None:
+def writes(*functions: object, splits: int = 0) -> Callable[[Emitter], None]:
+    """Register the decorated function as the emitter of IR for calls of these functions."""
+
+    def register(write: Emitter) -> None:
         for function in functions:
             is_eager = (
                 function in (len, isinstance) or getattr(function, "__module__", "") == own.__name__
             )
-            PRIMITIVES[function] = Primitive(write, splits, is_eager)
+            INTRINSICS[function] = Intrinsic(write, splits, is_eager)
 
     return register
 
 
 def as_word(state: State, number: Value) -> ir.Operand:
-    """An int that the library knows to be in range, as a word."""
+    """Narrow an int to 64 bits with no check, where the library knows that it fits."""
     return state.code.resize(operators.as_index(state, number), WORD)

@@ -1,4 +1,4 @@
-"""The primitives on numbers and characters."""
+"""The intrinsics on numbers and characters."""
 
 from cgt.compiler import ir
 from cgt.compiler.front import (
@@ -21,9 +21,9 @@ from cgt.compiler.ir import REAL, SHORT
 from cgt.compiler.library import primitives as own
 
 
-@writes(own.is_whole, splits=1)
-def _is_whole(_: State, value: Value) -> Value:
-    return known(numbers.is_whole(value) and numbers.is_number(value))
+@writes(own.is_integer, splits=1)
+def _is_integer(_: State, value: Value) -> Value:
+    return known(numbers.is_integer(value) and numbers.is_number(value))
 
 
 @writes(own.is_real, splits=1)
@@ -35,12 +35,12 @@ def _is_real(_: State, value: Value) -> Value:
 def _as_int(state: State, value: Value) -> Value:
     if issubclass(value.cls, float):
         return numbers.truncated(state, state.call(own.as_float, value).registers[0])
-    return state.call(own.as_whole, value)
+    return state.call(own.as_index, value)
 
 
-@writes(own.as_whole, splits=1)
-def _as_whole(state: State, value: Value) -> Value:
-    if value.is_known and numbers.is_whole(value):
+@writes(own.as_index, splits=1)
+def _as_index(state: State, value: Value) -> Value:
+    if value.is_known and numbers.is_integer(value):
         return known(int(value.constant))
     return Value(INT, (operators.as_index(state, value),))
 
@@ -54,8 +54,8 @@ def _as_count(state: State, value: Value) -> Value:
 def _as_float(state: State, value: Value) -> Value:
     number = numbers.to_python(value)
     if not numbers.is_number(number):
-        state.mistake(f"a {value.cls.__name__} is used as a float")
-    return Value(FLOAT, (numbers.real(state, number),))
+        state.trap_on_error(f"a {value.cls.__name__} is used as a float")
+    return Value(FLOAT, (numbers.as_double(state, number),))
 
 
 @writes(own.to_python, splits=1)
@@ -68,14 +68,14 @@ def _to_numpy(state: State, cls: Value, value: Value) -> Value:
     return Value(SCALARS[cls.constant], state.convert(value, HELD_AS[cls.constant]).registers)
 
 
-@writes(own.ones_in)
-def _ones_in(state: State, value: Value) -> Value:
+@writes(own.popcount)
+def _popcount(state: State, value: Value) -> Value:
     number = operators.as_index(state, value)
     return Value(INT, (state.code.compute("math", number.kind, number, detail="ctpop"),))
 
 
-@writes(own.bits_in)
-def _bits_in(state: State, value: Value) -> Value:
+@writes(own.bit_length)
+def _bit_length(state: State, value: Value) -> Value:
     code, number = state.code, operators.as_index(state, value)
     zeros = code.compute("math", number.kind, number, ir.FALSE, detail="ctlz")
     return Value(
@@ -83,14 +83,14 @@ def _bits_in(state: State, value: Value) -> Value:
     )
 
 
-@writes(own.rounded)
-def _rounded(state: State, how: Value, value: Value) -> Value:
-    number = state.code.compute("math", REAL, numbers.real(state, value), detail=how.constant)
+@writes(own.float_intrinsic)
+def _float_intrinsic(state: State, how: Value, value: Value) -> Value:
+    number = state.code.compute("math", REAL, numbers.as_double(state, value), detail=how.constant)
     return numbers.checked_float(state, number)
 
 
-@writes(own.from_c, splits=3)
-def _from_c(state: State, name: Value, *given: Value) -> Value:
+@writes(own.call_libm, splits=3)
+def _call_libm(state: State, name: Value, *given: Value) -> Value:
     floats = [state.call(own.as_float, value).registers[0] for value in given]
     return numbers.checked_float(
         state, state.code.compute("c", REAL, *floats, detail=name.constant)
@@ -100,7 +100,7 @@ def _from_c(state: State, name: Value, *given: Value) -> Value:
 @writes(ord, splits=1)
 def _ord(state: State, text: Value) -> Value:
     if text.cls is not str:
-        state.mistake("ord() is given no string")
+        state.trap_on_error("ord() is given no string")
     state.guard(state.code.compare("eq", memory.length_of(state, text), 1), ir.RAISED)
     return state.integer(memory.item_at(state, text, ir.word(0)).registers[0])
 

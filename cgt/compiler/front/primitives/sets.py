@@ -1,10 +1,11 @@
-"""The primitives of sets: whether one keeps Python's order, and where its hash table is."""
+"""The intrinsics of sets: whether one keeps Python's order, and where its hash table is."""
 
 from collections import deque
 
 from cgt.compiler import ir
-from cgt.compiler.front import classes, comparisons, memory, searching
+from cgt.compiler.front import classes, comparisons, memory
 from cgt.compiler.front.lattice import may_hold
+from cgt.compiler.front.primitives.containers import find
 from cgt.compiler.front.primitives.registry import as_word, writes
 from cgt.compiler.front.state import Arguments, State
 from cgt.compiler.front.types import (
@@ -22,8 +23,8 @@ from cgt.compiler.ir import POINTER, Operand
 from cgt.compiler.library import primitives as own
 
 
-@writes(own.built)
-def _built(state: State, unordered: Value, ordered: Value, *given: Value) -> Value:
+@writes(own.build_set)
+def _build_set(state: State, unordered: Value, ordered: Value, *given: Value) -> Value:
     cell = state.facts.cell(state.site("set"))
     result = state.apply(ordered if cell.keeps_order() else unordered, Arguments(given))
     assert isinstance(result.type, Reference)
@@ -48,8 +49,8 @@ def _any_order(state: State, items: Value) -> Value:
     return memory.in_any_order(state, items)
 
 
-@writes(own.are_one, splits=2)
-def _are_one(state: State, one: Value, other: Value) -> Value:
+@writes(own.is_same_object, splits=2)
+def _is_same_object(state: State, one: Value, other: Value) -> Value:
     can_change = [isinstance(each.type, Reference) for each in (one, other)]
     if one.cls is not other.cls or can_change[0] != can_change[1]:
         return known(False)
@@ -59,7 +60,7 @@ def _are_one(state: State, one: Value, other: Value) -> Value:
 
 
 def _lacks_fitting_hash(cls: type) -> bool:
-    """Whether it has no hash, or has one that `dataclass` wrote with no regard to its `__eq__`."""
+    """Say whether a class is unhashable, or has a generated hash that ignores its `__eq__`."""
     method = classes.member(cls, "__hash__")
     is_careless = classes.is_generated(method) and comparisons.overrides(cls, ["__eq__"])
     return method is None or is_careless
@@ -78,7 +79,7 @@ def _index_of_key(state: State, container: Value, key: Value) -> Value:
     is_probe = key.cls is set and container.cls in classes.SETS  # which Python takes as frozen
     if not is_probe:
         state.call(own.require_hash, key)
-    return searching.index_of(state, container, key)
+    return find(state, container, key)
 
 
 def _words(pointer: Operand) -> Value:

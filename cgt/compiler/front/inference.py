@@ -1,0 +1,192 @@
+"""Type inference by iteration to a fixed point: the state that one pass leaves to the next.
+
+Each pass translates with the types inferred so far. If a type that it has relied on proves too
+narrow, its code is thrown away. Types only widen, and fallbacks are only added, so this terminates.
+"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import TYPE_CHECKING
+
+from cgt.compiler.front.lattice import DEEPEST, TOO_DEEP, collapsed, join, nesting
+from cgt.compiler.front.signals import Obstacle
+from cgt.compiler.front.types import NEVER, Known, RecursiveType, Type
+
+if TYPE_CHECKING:
+    from cgt.compiler.front.constants import StaticData
+    from cgt.compiler.front.folding import Folded
+    from cgt.compiler.front.frames import FunctionSource
+    from cgt.compiler.library.lookups import ConstantIndex
+
+MOST_NESTED = 4  # tuples within tuples, past which they are taken for a tree
+
+Site = int
+"""Identifies a syntax node together with the chain of inlined calls that leads to it."""
+
+
+class Fallback(Enum):
+    """The general translation that replaces an optimistic one, once that has proved wrong."""
+
+    UNFOLD = auto()  # a list that was taken for a constant is changed: build it at run time
+    BOX = auto()  # a generator is stored, or used twice: make it resumable
+    OUTLINE = auto()  # a function calls itself: make it a function
+    TRACK = auto()  # a variable is read where it may have no value: keep a flag for that
+
+
+@dataclass
+class _Content:
+    type: Type = NEVER
+    read_in: int = 0  # the last pass that relied on the type
+    escapes: bool = False
+    on_stack_in: int = 0  # the last pass that relied on its not escaping
+    keeps_order: bool = False  # of a set: see set_order.py
+    unordered_in: int = 0  # the last pass that relied on its keeping none
+
+
+class TypeCell:
+    """A type variable: the join of all that is stored in one container or loop variable.
+
+    Cells form a union-find structure, in which containers that may alias are united. A cell also
+    holds the results of escape analysis and of the analysis of set order.
+    """
+
+    def __init__(self, facts: "Inference") -> None:
+        self._facts, self.parent, self.content = facts, self, _Content()
+
+    def root(self) -> "TypeCell":
+        cell = self
+        while cell is not cell.parent:
+            cell = cell.parent
+        return cell
+
+    def _invalidate(self, last_pass: int) -> None:
+        """Ask for another pass if this one has relied on something that has just changed."""
+        if last_pass == self._facts.passes:
+            self._facts.needs_another_pass = True
+
+    def read(self) -> Type:
+        """Return the type, and note that this pass relies on it."""
+        content = self.root().content
+        content.read_in = self._facts.passes
+        return content.type
+
+    def admit(self, type_: Type) -> None:
+        """Widen the type so that it includes another."""
+        joined = join(self.root().content.type, type_)
+        content = self.root().content  # the join may have united this with another
+        if joined != content.type:
+            joined = self._facts.bounded(joined)
+            content.type = join(content.type, joined)
+            self._invalidate(content.read_in)
+
+    def unite(self, other: "TypeCell") -> None:
+        """Merge two cells, whose containers may be the same object."""
+        if self.root() is other.root():
+            return
+        mine, theirs = self.root().content, other.root().content
+        if mine.escapes or theirs.escapes:
+            self.escape()
+            other.escape()
+        if mine.keeps_order or theirs.keeps_order:
+            self.require_order()
+            other.require_order()
+        other.root().parent = self.root()
+        mine.on_stack_in = max(mine.on_stack_in, theirs.on_stack_in)
+        mine.unordered_in = max(mine.unordered_in, theirs.unordered_in)
+        self.admit(theirs.type)
+        if theirs.read_in == self._facts.passes and self.read() != theirs.type:
+            self._invalidate(theirs.read_in)
+
+    def escape(self) -> None:
+        """Record that such a container may outlive the next one that is made at the same site.
+
+        This is the escape analysis. The header of a container that does not escape has one slot on
+        the stack, which LLVM promotes to registers. A container escapes when it is stored in
+        memory, carried round a loop, or returned from a function that is not inlined.
+        """
+        content = self.root().content
+        if not content.escapes:
+            content.escapes = True
+            self._invalidate(content.on_stack_in)
+
+    def may_use_stack(self) -> bool:
+        content = self.root().content
+        content.on_stack_in = self._facts.passes
+        return not content.escapes
+
+    def require_order(self) -> None:
+        """Record that such a set must keep its items in Python's order."""
+        content = self.root().content
+        if not content.keeps_order:
+            content.keeps_order = True
+            self._invalidate(content.unordered_in)
+
+    def keeps_order(self) -> bool:
+        content = self.root().content
+        content.unordered_in = self._facts.passes
+        return content.keeps_order
+
+
+class Inference:
+    """All that is kept from pass to pass: inferred types, fallbacks and cached constants."""
+
+    def __init__(self) -> None:
+        self.passes = 0
+        self.needs_another_pass = (
+            False  # whether this pass has relied on something that proved wrong
+        )
+        self.asks_for_classes = False  # whether the rules could tell True from 1
+        self.has_blurred = False  # whether packing has coerced a type, assuming that they cannot
+        self.sites: dict[Hashable, Site] = {}
+        self.sources: dict[Hashable, FunctionSource] = {}  # by function
+        self.globals: dict[int, Known] = {}  # by id, as the type of a large table is slow to find
+        self.indexes: dict[int, ConstantIndex] = {}  # by the id of their container
+        self.folded: dict[Hashable, Folded | None] = {}  # so that each pass sees the same objects
+        self.origins: dict[int, tuple[Site, object]] = {}  # of the lists that folding made, by id
+        self.handed_out: set[tuple[type, Site]] = set()  # folded lists that became vectors
+        self.tables: dict[Hashable, StaticData] = {}
+        self._tags: dict[Hashable, int] = {}
+        self._cells: dict[Hashable, TypeCell] = {}
+        self._fallbacks: set[tuple[Fallback, Hashable]] = set()
+        self._new_fallbacks: set[tuple[Fallback, Hashable]] = set()
+
+    def begin_pass(self) -> None:
+        self.passes += 1
+        self.needs_another_pass = False
+        if self._new_fallbacks:  # start inference afresh, as the old types may be needlessly wide
+            self._fallbacks |= self._new_fallbacks
+            self._new_fallbacks, self._cells = set(), {}
+
+    def cell(self, key: Hashable) -> TypeCell:
+        if key not in self._cells:
+            self._cells[key] = TypeCell(self)
+        return self._cells[key]
+
+    def bounded(self, type_: Type) -> Type:
+        """Apply widening, so that a type cannot grow deeper for ever: deep tuples become a tree."""
+        for cls in (tuple, frozenset):
+            if nesting(type_, cls) > MOST_NESTED:
+                type_ = collapsed(type_, RecursiveType(cls, self.cell(cls)))
+        if nesting(type_) > DEEPEST:
+            raise Obstacle(TOO_DEEP)
+        return type_
+
+    def ask_for_class(self) -> None:
+        """Record that the rules can tell True from 1, which rules out type coercion."""
+        if not self.asks_for_classes:
+            self.asks_for_classes = True
+            self.needs_another_pass |= self.has_blurred
+
+    def tag(self, family: Hashable) -> int:
+        """Return the number that stands for this family of types in every union."""
+        return self._tags.setdefault(family, len(self._tags))
+
+    def uses_fallback(self, fallback: Fallback, key: Hashable) -> bool:
+        return (fallback, key) in self._fallbacks
+
+    def fall_back(self, fallback: Fallback, key: Hashable) -> None:
+        """Adopt a fallback for some site, from the next pass on."""
+        assert not self.uses_fallback(fallback, key), "a fallback must remove its own cause"
+        self._new_fallbacks.add((fallback, key))
+        self.needs_another_pass = True

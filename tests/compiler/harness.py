@@ -1,14 +1,19 @@
 """Compile a function, and read what it returns back out of the arena."""
 
 import ctypes
+import functools
 import linecache
-import struct
 import textwrap
 import time
 from collections import Counter, defaultdict, deque
+from contextlib import nullcontext
 from itertools import count
+from unittest import mock
+
+import llvmlite.binding as llvm
 
 from cgt.compiler import ir
+from cgt.compiler.back import machine
 from cgt.compiler.back.machine import Context, MachineCode
 from cgt.compiler.front import classes, memory
 from cgt.compiler.front.constants import StaticData
@@ -61,66 +66,105 @@ def entry(compiled, function, a, b):
     return export(compiled, (function(a, b),))
 
 
+def _target_with_fast_codegen():
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    processor = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+    return target.create_target_machine(*processor, opt=0, jit=True)
+
+
 class Compiled:
-    """A function of two ints. Raises NotCompiled if it meets an obstacle."""
+    """A function of two ints. Raises NotCompiled if it meets an obstacle.
+
+    With `fast_codegen`, LLVM optimises the IR as usual but selects instructions naively, which is
+    several times quicker. That suits tests of the library, whose subject is the IR.
+    """
 
     entry = staticmethod(entry)
 
-    def __init__(self, function, bits=64, is_thorough=False):
+    def __init__(self, function, bits=64, is_thorough=False, fast_codegen=False):
         start = time.process_time()
         self.module = translate([Entry(self.entry, [self, function], "ii")], bits)
         self.seconds_translating = time.process_time() - start
-        self._machine = MachineCode(self.module, is_thorough)
+        naive = mock.patch.object(machine, "_target_machine", _target_with_fast_codegen)
+        with naive if fast_codegen else nullcontext():
+            self._machine = MachineCode(self.module, is_thorough)
         self._call = self._machine.function(self.entry.__name__)
+
+    @functools.cached_property
+    def _reader(self):
+        return Reader(self.state)
 
     def __call__(self, a, b):
         status = self._call(CONTEXT.address, a, b)
         if status < 0:
             raise Trapped(self.module.reasons[~status])
-        return self._read(self.type, status)[0]
+        return self._reader.read(self.type, status)[0]
 
-    def _number(self, kind, at):
-        raw = ctypes.string_at(at, ir.bytes_of(kind))
-        return int.from_bytes(raw, "little", signed=True)
 
-    def _read(self, type_, at):
+def _word(address):
+    return ctypes.c_int64.from_address(address).value
+
+
+class Reader:
+    """Reads Python's values back from the memory of compiled code."""
+
+    def __init__(self, state):
+        self.state, self.int_bytes = state, ir.bytes_of(state.int_kind)
+        self._sizes, self._members = {}, {}  # by a type's id, as hashing one is slow
+
+    def size(self, type_):
+        if id(type_) not in self._sizes:
+            self._sizes[id(type_)] = memory.size_of(self.state, type_)
+        return self._sizes[id(type_)]
+
+    def read(self, type_, at):
+        if type_ is INT:
+            return int.from_bytes(ctypes.string_at(at, self.int_bytes), "little", signed=True)
+        if type_ is BOOL:
+            return bool(ctypes.c_int8.from_address(at).value)
+        if type_ is CHAR:
+            return chr(ctypes.c_int32.from_address(at).value)
+        if type_ is FLOAT:
+            return ctypes.c_double.from_address(at).value
         if isinstance(type_, Known):
             return type_.value
         if type_.cls in HELD_AS:
-            return type_.cls(self._read(HELD_AS[type_.cls], at))
-        if type_ is FLOAT:
-            return struct.unpack("<d", ctypes.string_at(at, 8))[0]
-        if type_ in (INT, BOOL, CHAR):
-            number = self._number(self.state.kinds(type_)[0], at)
-            return {INT: int, BOOL: bool, CHAR: chr}[type_](number)
+            return type_.cls(self.read(HELD_AS[type_.cls], at))
         if isinstance(type_, Union):
-            tag, at = self._number(ir.SHORT, at), at + 4
-            for member in type_.members:
-                if self.state.facts.tag(family(member)) == tag:
-                    return self._read(member, at)
-                at += memory.size_of(self.state, member)
-            raise AssertionError(f"{type_} has no tag {tag}")
+            member, offset = self._members_by_tag(type_)[ctypes.c_int32.from_address(at).value]
+            return self.read(member, at + offset)
         if isinstance(type_, Record):
-            return self._record(type_, at)
-        if not isinstance(type_, Vector):
-            at = self._number(ir.WORD, at)
-        item = type_.item if isinstance(type_, Vector) else type_.cell.read()
-        first, length = self._number(ir.WORD, at), self._number(ir.WORD, at + 8)
-        size = memory.size_of(self.state, item)
-        items = [self._read(item, first + index * size) for index in range(length)]
-        if type_.cls in classes.DICTS:
-            items = dict(items)
-        builders = {str: "".join, defaultdict: lambda items: defaultdict(None, items)}
-        return builders.get(type_.cls, type_.cls)(items)
+            return self._struct(type_, at)
+        if isinstance(type_, Vector):
+            return self._container(type_.cls, type_.item, at)
+        return self._container(type_.cls, type_.cell.read(), _word(at))
 
-    def _record(self, type_, at):
+    def _members_by_tag(self, union):
+        if id(union) not in self._members:
+            members = self._members[id(union)] = {}
+            offset = ir.bytes_of(ir.SHORT)
+            for member in union.members:
+                members[self.state.facts.tag(family(member))] = member, offset
+                offset += self.size(member)
+        return self._members[id(union)]
+
+    def _struct(self, type_, at):
         fields = []
         for field in type_.fields:
-            fields.append(self._read(field, at))
-            at += memory.size_of(self.state, field)
-        if type_.cls is tuple:
-            return tuple(fields)
-        return type_.cls(*fields)
+            fields.append(self.read(field, at))
+            at += self.size(field)
+        return tuple(fields) if type_.cls is tuple else type_.cls(*fields)
+
+    def _container(self, cls, item, header):
+        first, length, size = _word(header), _word(header + 8), self.size(item)
+        items = [self.read(item, first + index * size) for index in range(length)]
+        if cls is str:
+            return "".join(items)
+        if cls is defaultdict:
+            return defaultdict(None, items)
+        return cls(dict(items) if cls in classes.DICTS else items)
 
 
 def arguments_at(compiled, address):
@@ -145,7 +189,7 @@ class TypedCompiled(Compiled):
 
     def __init__(self, function, types, bits=64):
         self.parameters = Record(tuple, tuple(types))
-        super().__init__(function, bits)
+        super().__init__(function, bits, fast_codegen=True)
 
     def __call__(self, *arguments):
         table = StaticData(self.state, [arguments], self.parameters)

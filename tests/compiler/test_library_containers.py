@@ -59,7 +59,7 @@ class Trial:
 
     def __init__(self, case):
         self.case, self.names = case, _loaded(case)
-        self.compiled = Compiled(self.names["f"])
+        self.compiled = Compiled(self.names["f"], fast_codegen=True)
         self.has_given_a_value = self.has_trapped = False
 
     def check(self, a, b):
@@ -68,11 +68,11 @@ class Trial:
         except Trapped:
             found = TRAP
         if self.names["must_trap"](a, b):
-            assert found == TRAP, self.case.title
+            assert found == TRAP, (self.case.title, a, b)
             self.has_trapped = True
         else:
             result, inputs = self.names["f"](a, b)
-            assert found == exactly((result, inputs)), self.case.title
+            assert found == exactly((result, inputs)), (self.case.title, a, b)
             self.has_given_a_value |= getattr(result, "__name__", "") not in CAUGHT
 
     def reaches(self, name):
@@ -83,18 +83,27 @@ class Trial:
         return stand_in in self.compiled.state.facts.sources
 
 
-@pytest.mark.parametrize("heading", SECTIONS)
-def test_compiled_code_gives_what_python_does(heading):
-    trials = [Trial(case) for case in SECTIONS[heading] if not case.obstacle]
+@pytest.fixture(scope="module")
+def arguments():
+    """Pairs of ints, drawn once and shared by every case."""
+    drawn = []
 
     @settings(max_examples=100)
     @given(ARGUMENTS)
-    def agree(arguments):
-        for trial in trials:
-            trial.check(*arguments)
+    def draw(pair):
+        drawn.append(pair)
 
-    agree()
-    for trial in trials:  # the arguments must reach both sides of each case
+    draw()
+    return drawn
+
+
+@pytest.mark.parametrize("heading", SECTIONS)
+def test_compiled_code_gives_what_python_does(heading, arguments):
+    trials = [Trial(case) for case in SECTIONS[heading] if not case.obstacle]
+    for trial in trials:
+        for a, b in arguments:
+            trial.check(a, b)
+        # The arguments must reach both sides of each case.
         assert trial.has_given_a_value == (trial.case.declines != "traps"), trial.case.title
         assert trial.has_trapped == bool(trial.case.declines), trial.case.title
         assert [name for name in trial.case.covers if not trial.reaches(name)] == []

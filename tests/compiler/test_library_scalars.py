@@ -242,7 +242,9 @@ OBSTACLES = {
 
 
 def compiled_with_text(expression):
-    return Compiled(function_of("ab", f"[({expression}) for s in ['abc'[:b]]][0]"))
+    return Compiled(
+        function_of("ab", f"[({expression}) for s in ['abc'[:b]]][0]"), fast_codegen=True
+    )
 
 
 @pytest.mark.parametrize("expression", TRAPS.strip().splitlines())

@@ -72,7 +72,7 @@ SEEDS = st.integers(1, 2**31 - 2)
 @functools.cache
 def compiled_with_python(source):
     function = load(source)["f"]
-    return Compiled(function), function
+    return Compiled(function, fast_codegen=True), function
 
 
 def test_every_method_is_covered():

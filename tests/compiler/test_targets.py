@@ -1,5 +1,6 @@
 """The compiler emits code for other machines, and that code calls no helper for wide ints."""
 
+import functools
 import re
 
 import llvmlite.binding as llvm
@@ -29,6 +30,11 @@ PROGRAM = """
 HELPER = re.compile(r"__[a-z]+(?:[sdt][if]\d|[sdt][if][sdt][if])\b")  # such as __divti3
 
 
+@functools.cache
+def wide_module(bits):
+    return Compiled(load(PROGRAM)["f"], bits, fast_codegen=True).module
+
+
 def assembly_of(module, triple, processor, is_thorough):
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
@@ -39,7 +45,7 @@ def assembly_of(module, triple, processor, is_thorough):
 @pytest.mark.parametrize(("triple", "processor"), TARGETS)
 @pytest.mark.parametrize("bits", [128, 256])
 def test_code_is_emitted(triple, processor, bits):
-    module = Compiled(load(PROGRAM)["f"], bits).module
+    module = wide_module(bits)
     assembly = assembly_of(module, triple, processor, is_thorough=bits == 128)
     assert "entry:" in assembly
     assert HELPER.findall(assembly) == []

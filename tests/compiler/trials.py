@@ -13,10 +13,7 @@ from collections import Counter
 from contextlib import contextmanager
 
 from compiler.harness import Compiled, Trapped, exactly, load
-from compiler.programs import programs
-from hypothesis import HealthCheck, Phase, given, seed, settings
 
-from cgt.compiler.back import machine
 from cgt.compiler.source import NotCompiled
 
 FAILURES = ("mismatches", "errors", "crashes", "hangs")
@@ -75,13 +72,15 @@ def compare(function, compiled, a, b):
     return "mismatches", f"f({a}, {b}) gives {found!r}\nand in Python {expected!r}"
 
 
-def judge(source, calls, is_thorough):
+def judge(source, calls, optimiser):
     """The counts for one program, and the first note of each kind."""
     counts, notes = Counter(), {}
     function = load(source)["f"]
     try:
         start = time.process_time()
-        compiled = Compiled(function, is_thorough=is_thorough)
+        compiled = Compiled(
+            function, is_thorough=optimiser == "thorough", fast_codegen=optimiser == "none"
+        )
         counts["seconds translating"] = compiled.seconds_translating
         counts["seconds in LLVM"] = time.process_time() - start - compiled.seconds_translating
         counts["compiled"] = 1
@@ -97,17 +96,6 @@ def judge(source, calls, is_thorough):
     return counts, notes
 
 
-def stop_optimising():
-    """Several times quicker, but blind to what only the optimiser makes of undefined behaviour."""
-    llvm = machine._llvm()  # noqa: SLF001
-    target = llvm.Target.from_triple(llvm.get_process_triple())
-    cpu = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
-    vars(machine).update(
-        _optimise=lambda *_: None,
-        _target_machine=lambda: target.create_target_machine(*cpu, opt=0, jit=True),
-    )
-
-
 def serve():
     warnings.simplefilter("ignore", SyntaxWarning)
     if sys.platform == "linux":
@@ -115,10 +103,8 @@ def serve():
 
         resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
     gc.set_threshold(100_000)  # translation makes many objects, and little garbage
-    if "none" in sys.argv:
-        stop_optimising()
     for line in sys.stdin:
-        print(json.dumps(judge(*json.loads(line), "thorough" in sys.argv)), flush=True)
+        print(json.dumps(judge(*json.loads(line), optimiser=sys.argv[1])), flush=True)
 
 
 class Worker:
@@ -160,6 +146,10 @@ class Worker:
 
 def run(count, start, report, optimiser="quick"):
     """The totals for `count` programs. Calls `report(kind, source, note)` with each note."""
+    # Imported here so that a worker, which needs neither, starts sooner.
+    from compiler.programs import programs
+    from hypothesis import HealthCheck, Phase, given, seed, settings
+
     totals, worker = Counter(), Worker(optimiser)
 
     @seed(start)

@@ -55,6 +55,7 @@ def trusted_definition(function: FunctionType) -> ast.FunctionDef | ast.Lambda:
     """
     code = function.__code__
     lines, first = linecache.getlines(code.co_filename), code.co_firstlineno - 1
+    # The end is found by indentation, as `inspect.getblock` would add 15 ms or more to each solve.
     while lines[first].lstrip().startswith("@"):
         first += 1
     margin, last = lines[first].removesuffix(lines[first].lstrip()), first + 1

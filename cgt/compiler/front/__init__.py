@@ -1,1 +1,1 @@
-"""From Python to the IR. docs/compiler.md explains the method, and which module does what."""
+"""The front end: from Python's syntax to the IR. docs/compiler.md explains the method."""

@@ -314,9 +314,9 @@ class _Writer:
             self.out.append(f"{result.text} = extractvalue {returned} {results}, {index}")
 
     def write_resume(self, instruction: Instruction) -> None:
-        code, record = instruction.operands
+        code, frame = instruction.operands
         status = self._temporary(
-            f"call i64 {code.text}(ptr %context, i64 %deeper, {_typed(record)})"
+            f"call i64 {code.text}(ptr %context, i64 %deeper, {_typed(frame)})"
         )
         self._pass_on_trap(status)
         self._define(instruction, f"icmp ne i64 {status}, 0")

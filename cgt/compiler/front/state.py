@@ -1,8 +1,8 @@
 """The state of one pass of translation, and the construction of control flow in SSA form.
 
 Translation is abstract interpretation: it runs the code on types. Each operation is handed
-`Value`s, emits the instructions that it needs, and returns a `Value`. An operation after which no
-code can be reached raises `Dead`.
+`Value`s, emits the instructions that it needs, and returns a `Value`.
+An operation after which no code can be reached raises `Dead`.
 """
 
 import ast

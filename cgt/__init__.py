@@ -26,10 +26,10 @@ from cgt.protocol import (
 )
 from cgt.protocol.graphs import components
 from cgt.protocol.notation import Notation
-from cgt.solvers.solver import Solver
 from cgt.solving.entry import solve
 from cgt.solving.moves import Move
 from cgt.solving.solution import VIEWS, Solution
+from cgt.solving.solver import Solver
 from cgt.study.check import check_game
 from cgt.study.conjecture import counterexample
 from cgt.study.tabulate import tabulate

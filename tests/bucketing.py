@@ -3,22 +3,29 @@
 from dataclasses import dataclass
 
 import cgt
-from cgt.solvers.buckets import Buckets, countdown, foreman, listing, turning
+from cgt.solvers.buckets import countdown, foreman, listing, turning
 from cgt.solvers.keyed import gaps, recoding
-from cgt.solving import plans
+from cgt.solvers.listing import ListingSolver
+
+
+def start_by_buckets(patch):
+    """Have even a small job go to buckets, which may still leave it to a solve in memory."""
+    patch.setattr("cgt.solvers.listing.MOST_COMPILED_IN_MEMORY", 0)
+    patch.setattr("cgt.solvers.listing.MOST_INTERPRETED_IN_MEMORY", 0)
 
 
 def force_buckets(patch, room=512):
     """With steps so small that even a small game needs many. Returns a list of the solves."""
-    solves, begin = [], Buckets.begin
+    solves, either = [], ListingSolver._in_memory_or_by_buckets  # noqa: SLF001
 
-    def only_buckets(job, attempt):
-        if Buckets(attempt.solver, insists=True).refusal(job):
-            return [attempt]
-        return [attempt._replace(solver=Buckets(attempt.solver, insists=True))]
+    def only_buckets(solver, job, in_memory, compiled):
+        if not (compiled or job.table):
+            return either(solver, job, in_memory, compiled)
+        solves.append(solver.name)
+        return solver._by_buckets(job, compiled, insists=True)  # noqa: SLF001
 
-    patch.setattr(plans, "_alone_or_by_buckets", only_buckets)
-    patch.setattr(Buckets, "begin", lambda self, job: solves.append(self.name) or begin(self, job))
+    patch.setattr(ListingSolver, "_in_memory_or_by_buckets", only_buckets)
+    patch.setattr(ListingSolver, "starts_in_python", lambda solver, job: False)
     for name in ("LEAST_ROOM", "MOST_ROOM", "MOST_ROOM_BESIDE_PIECES"):
         patch.setattr(foreman, name, room)
     patch.setattr(listing, "JOINED", 3)

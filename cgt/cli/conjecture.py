@@ -18,8 +18,9 @@ from cgt.cli.words import Parameters
 from cgt.errors import InputError
 from cgt.runtime.loading import load_file
 from cgt.runtime.units import format_count, plural
-from cgt.solving.book import Book
+from cgt.solving.cache import solution_for, solved
 from cgt.solving.catalogue import suggestion
+from cgt.solving.solution import Solution
 from cgt.study.conjecture.checking import ClaimCheck, Finding
 from cgt.study.conjecture.claims import Claim, require_outcomes
 from cgt.views import text
@@ -74,18 +75,22 @@ def conjecture(request: ClaimRequest, roots: Roots = None, as_json: Json = False
     request.read_roots(roots)
     with terminal.working(request.limits):
         require_outcomes(request.job())
-        book = request.solve(all=True)
-        finding = ClaimCheck(Claim(request.claim, book)).run()
-        print(json.dumps(_in_json(finding, book)) if as_json else _in_words(finding, book, request))
+        solution = request.solve(all=True)
+        finding = ClaimCheck(Claim(request.claim, solution)).run()
+        print(
+            json.dumps(_in_json(finding, solution))
+            if as_json
+            else _in_words(finding, solution, request)
+        )
     if finding.judgement:
         sys.stdout.flush()
         raise typer.Exit(REFUTED)
 
 
-def _in_json(finding: Finding[Any], book: Book[Any]) -> dict[str, Any]:
+def _in_json(finding: Finding[Any], solution: Solution[Any]) -> dict[str, Any]:
     counterexample = None
     if judgement := finding.judgement:
-        position = book.rules.format(finding.smallest)
+        position = solution.job.rules.format(finding.smallest)
         counterexample = {
             "position": position,
             "claimed": judgement.claimed,
@@ -102,8 +107,8 @@ def _in_json(finding: Finding[Any], book: Book[Any]) -> dict[str, Any]:
     }
 
 
-def _in_words(finding: Finding[Any], book: Book[Any], request: Request) -> str:
-    lines = [text.title(request.name, book.job.shown_game(book.job.position)), ""]
+def _in_words(finding: Finding[Any], solution: Solution[Any], request: Request) -> str:
+    lines = [text.title(request.name, solution.job.shown_game(solution.job.position)), ""]
     checked, silent = plural(finding.checked, "position"), finding.positions - finding.checked
     rest = f" It says nothing of {format_count(silent)} more." if silent else ""
     if finding.counted == "up-to-symmetry":
@@ -115,21 +120,21 @@ def _in_words(finding: Finding[Any], book: Book[Any], request: Request) -> str:
         f"The claim fails for {format_count(finding.refuting)} of {checked}.{rest}",
         "The smallest counterexample:" if finding.is_smallest else "A counterexample:",
         "",
-        text.position(book.rules, finding.smallest),
+        text.position(solution.job.rules, finding.smallest),
         f"Claimed {judgement.noun}: {judgement.claimed}. Found: {judgement.found}.",
     ]
-    return "\n".join([*lines, *_moves(finding.smallest, book, judgement.noun)])
+    return "\n".join([*lines, *_moves(finding.smallest, solution, judgement.noun)])
 
 
-def _moves(position: Any, book: Book[Any], noun: str) -> list[str]:
-    if book.rules.is_over(position):
+def _moves(position: Any, solution: Solution[Any], noun: str) -> list[str]:
+    if solution.job.rules.is_over(position):
         return ["The game is over there."]
     if noun == "Grundy value":
-        book = Book.solved(replace(book.job.about(position, book.theory), grundy=True))
-    moves = book.at(position).moves(position)
+        solution = solved(replace(solution.job.about(position, solution.job.theory), grundy=True))
+    moves = solution_for(solution, position).moves(position)
     moves.sort(key=lambda move: (move.player or "", -(move.outcome or 0)))
     lines = ["Its moves, for the player who makes them:"]
-    lines += text.move_table(book.rules, moves[:MOST_SHOWN], rated=True)
+    lines += text.move_table(solution.job.rules, moves[:MOST_SHOWN], rated=True)
     if more := len(moves[MOST_SHOWN:]):
         lines.append(f"  and {format_count(more)} more")
     return lines

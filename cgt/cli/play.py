@@ -18,10 +18,11 @@ from cgt.play.opponent import Opponent
 from cgt.play.referee import Referee, Turn
 from cgt.protocol import Outcome, P
 from cgt.runtime.units import plural
+from cgt.solving.cache import verdict_on
 from cgt.views import text
 
 COMMANDS = "Type a move, or: hint, moves, undo, quit."
-EXACT_SECONDS = 10.0  # that a player will wait for an exact solve of unknown size
+EXACT_BUDGET = 600_000  # positions of a game of chance, whose exact solve a player will wait for
 LISTED = 60  # moves
 HINTS = {
     Outcome.WIN: "Hint: {} is a winning move.",
@@ -43,14 +44,14 @@ def play(
     seed: Annotated[int | None, Option(metavar="N", help="Makes the throws repeatable.")] = None,
 ) -> None:
     """Play against the machine, or a second person."""
-    request.history.exact_seconds = EXACT_SECONDS
+    request.history.exact_budget = EXACT_BUDGET
     opponent = cache(lambda: Opponent(request.solve(winner=True)))
     if two_players and not request.table:  # then only a hint needs a solve
         job, is_estimated = request.job(), False
     else:
         with terminal.working(request.limits):
-            book = opponent().book
-        job, is_estimated = book.job, not book.source.exact
+            solution = opponent().solution
+        job, is_estimated = solution.job, not solution.exact
     print(text.title(request.name, job.shown_game(job.position)))
     if rules := text.description(type(request.game)):
         print(f"{rules}\n{text.reversal(request.game)}".rstrip())
@@ -186,7 +187,9 @@ class Match(Generic[P]):
         if (outcome := self.opponent.outcome(turn)) is not None:
             return HINTS[outcome].format(referee.name(turn, self.opponent.choose(turn)))
         moves = sorted(self.opponent.rated(turn), key=lambda move: -(move.win_probability or 0))
-        kind = "" if self.opponent.book.verdict(turn.position).source.exact else "estimated "
+        kind = (
+            "" if verdict_on(self.opponent.solution, turn.position).source.exact else "estimated "
+        )
         chances = [f"  {move.name}  {move.win_probability:.1%}" for move in moves]
         return "\n".join([f"Hint: the {kind}chance of winning after each move is", *chances])
 

@@ -13,7 +13,9 @@ from cgt.cli.request import Grundy, Remoteness, Request, Roots, add_game_command
 from cgt.model.coordinates import coordinates as coordinates_of
 from cgt.model.theories import Facts
 from cgt.protocol import P
-from cgt.solving.book import Book
+from cgt.solving import census
+from cgt.solving.cache import value_of
+from cgt.solving.solution import Solution
 from cgt.views import latex, listing
 from cgt.views.spreadsheet import CsvWriter
 from cgt.views.text import words
@@ -51,38 +53,38 @@ def positions(
     if coordinates:
         listing.require_coordinates(request.job())
     with terminal.working(request.limits):
-        book = request.solve(all=True, remoteness=remoteness, grundy=grundy)
-        listed: Iterable[Any] = book.labelled(outcome)
-        keys = list(_columns(book, book.job.position))
+        solution = request.solve(all=True, remoteness=remoteness, grundy=grundy)
+        listed: Iterable[Any] = census.positions_labelled(solution, outcome)
+        keys = list(_columns(solution, solution.job.position))
         if sort:
-            listed = listing.in_order(book.job, listed)
+            listed = listing.in_order(solution.job, listed)
         names = None
         if coordinates:
             # Outside a space, only a look at all positions tells how long they get.
-            listed = listed if book.job.spaced else list(listed)
-            lengths = [] if book.job.spaced else listed
-            names = listing.coordinate_names(book.job, lengths, taken=["position", *keys])
+            listed = listed if solution.job.spaced else list(listed)
+            lengths = [] if solution.job.spaced else listed
+            names = listing.coordinate_names(solution.job, lengths, taken=["position", *keys])
     if format == "text":
         keys = [key for key in keys if key in ("remoteness", "grundy")]
     with request.limits.clock():
-        rows = _rows(book, listed, names, keys, outcome)
+        rows = _rows(solution, listed, names, keys, outcome)
         WRITERS[format](names or ["position"], keys, rows)
 
 
 def _rows(
-    book: Book[P],
+    solution: Solution[P],
     listed: Iterable[P],
     names: list[str] | None,
     keys: list[str],
     outcome: str | None,
 ) -> Iterator[Row]:
     known = {"outcome": outcome} if outcome else {}
-    needs_worths = not known.keys() >= set(keys)
+    needs_values = not known.keys() >= set(keys)
     for position in listed:
-        book.job.limits.check_time()
-        facts = _columns(book, position) if needs_worths else known
+        solution.job.limits.check_time()
+        facts = _columns(solution, position) if needs_values else known
         place: list[Any] = (
-            list(coordinates_of(position)) if names else [book.rules.format(position)]
+            list(coordinates_of(position)) if names else [solution.job.rules.format(position)]
         )
         if names:
             place += [None] * (len(names) - len(place))
@@ -119,10 +121,10 @@ def _write_latex(names: list[str], keys: list[str], rows: Iterable[Row]) -> None
 WRITERS = {"text": _write_text, "csv": _write_csv, "jsonl": _write_jsonl, "latex": _write_latex}
 
 
-def _columns(book: Book[P], position: P) -> Facts:
+def _columns(solution: Solution[P], position: P) -> Facts:
     columns: Facts = {}
-    for theory in book.job.theories:
-        columns |= theory.columns(book.worth(position, theory))
+    for theory in solution.job.theories:
+        columns |= theory.columns(value_of(solution, position, theory))
     return columns
 
 

@@ -20,9 +20,10 @@ from cgt.model.shapes import remark_on, remark_on_each_shape
 from cgt.protocol import Game
 from cgt.protocol.parameters import fields
 from cgt.runtime.limits import Limits
-from cgt.solving.book import Book
 from cgt.solving.catalogue import GAMES, find_solver, suggestion
-from cgt.solving.entry import new_job, open_book, open_table
+from cgt.solving.entry import new_job, open_solution, open_table
+from cgt.solving.planner import Explain
+from cgt.solving.solution import Solution
 
 if TYPE_CHECKING:
     from cgt.cli.batch import Batch
@@ -161,10 +162,12 @@ class Request:
             **wanted,
         )
 
-    def solve(self, position: object = None, **wanted: bool) -> Book[Any]:
+    def solve(
+        self, position: object = None, explain: Explain | None = None, **wanted: bool
+    ) -> Solution[Any]:
         job = self.job(position, table=self.table, cluster=self.shared.cluster, **wanted)
         given = position is not None or self.position is not None or bool(self.roots)
-        return open_book(job, self.solver, given, self.shared.accept_edit)
+        return open_solution(job, self.solver, given, self.shared.accept_edit, explain)
 
 
 def read_parameters(shared: Shared, parameters: Parameters) -> list[str]:

@@ -4,7 +4,7 @@ import json
 import shlex
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -16,13 +16,16 @@ from cgt.errors import Error, InputError, TableError
 from cgt.model.shapes import remark_on
 from cgt.protocol import P
 from cgt.runtime.notes import note
-from cgt.solvers.solver import Saves, abilities_of
-from cgt.solving import bids
-from cgt.solving.book import Book
-from cgt.solving.histogram import require_histogram
+from cgt.solving import selection
+from cgt.solving.cache import holds
+from cgt.solving.census import require_histogram
 from cgt.solving.line import require_lines
+from cgt.solving.plan import Step, describe
 from cgt.solving.report import Contents, Report
+from cgt.solving.solution import Solution
+from cgt.solving.solver import Saves
 from cgt.views import text
+from cgt.views.wording import wording_of
 
 if TYPE_CHECKING:
     from cgt.cli.batch import Batch
@@ -51,13 +54,16 @@ def solve(
         Option(metavar="FILE", help="Solve a position a line; - for standard input."),
     ] = None,
     roots: Roots = None,
+    explain: Annotated[
+        bool, Option("--explain", help="First print the plan, and the reason for each step.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Say who wins, and every best move."""
     if roots == batch == "-":
         raise InputError("Only one of --roots and --batch can read standard input.")
     request.read_roots(roots, has_batch=batch is not None)
-    view = _json if as_json else text.in_full if batch is None else text.in_brief
+    view = text.in_full if batch is None else text.in_brief
     if line:
         require_lines(request.job())
     if histogram:
@@ -66,27 +72,23 @@ def solve(
     wanted = {"all": all, "remoteness": remoteness, "grundy": grundy, "winner": winner}
     # In a batch, totals come only when asked for, or one line's keys would depend on the others.
     contents = Contents(show, moves, all or batch is None, line, histogram)
-    answerer = Answerer(request, view, wanted, contents)
+    answerer = Answerer(request, None if as_json else view, wanted, contents, explain)
     if batch is None:
-        book = answerer.answer(None, None)
-        if not book.source.exact:
-            _note_the_exact_command(request, book)
+        solution = answerer.answer(None, None)
+        if not solution.exact:
+            _note_the_exact_command(request, solution)
     elif request.position is not None:
         raise InputError("Give a position or --batch, not both.")
     elif status := answerer.answer_batch(request.read_batch(batch)):
         raise typer.Exit(status)
 
 
-def _json(report: Report[P]) -> str:
-    return json.dumps(report.as_json(), default=repr)
-
-
-def _note_the_exact_command(request: Request, book: Book[P]) -> None:
+def _note_the_exact_command(request: Request, solution: Solution[P]) -> None:
     words = [*request.typed, *(f"--set={each}" for each in request.shared.settings or ())]
     if request.game.misere:
         words.append("--misere")
     words.append("--all")
-    if abilities_of(bids.ranked_bids(book.job)[0].solver).saves is Saves.SHARDS:
+    if selection.ranked_choices(solution.job)[0].solver.declared_traits.saves is Saves.SHARDS:
         words += ["--table", "DIR"]
     note(f"This is an estimate. For the exact answer: cgt solve {shlex.join(words)}")
 
@@ -94,25 +96,45 @@ def _note_the_exact_command(request: Request, book: Book[P]) -> None:
 @dataclass
 class Answerer:
     request: Request
-    view: Callable[[Report[Any]], str]
+    view: Callable[[Report[Any]], str] | None  # None for JSON
     wanted: dict[str, bool]  # fields of the job
     contents: Contents
+    explains: bool
+    plan: list[Step] = field(default_factory=list)  # of the latest solve
 
-    def _solve(self, position: object) -> Book[Any]:
-        return self.request.solve(position, **self.wanted)
+    def _solve(self, position: object) -> Solution[Any]:
+        return self.request.solve(position, self._explain if self.explains else None, **self.wanted)
 
-    def answer(self, book: Book[Any] | None, position: object) -> Book[Any]:
-        """Print the answer for a position, from a book or from a new one, which is returned."""
+    def _explain(self, plan: list[Step]) -> None:
+        if list(map(str, plan)) != list(map(str, self.plan)):  # a batch may have many of one
+            if self.view is None:
+                note(describe(plan))
+            else:
+                print(describe(plan), end="\n\n", flush=True)
+        self.plan = plan
+
+    def _shown(self, report: Report[Any]) -> str:
+        if remark := wording_of(report.theory).remark(report.value):
+            report.job.note("remark", remark)
+        if self.view is not None:
+            return self.view(report)
+        record = report.as_json()
+        if self.explains:
+            record["plan"] = [step.solver.name for step in self.plan]
+        return json.dumps(record, default=repr)
+
+    def answer(self, solution: Solution[Any] | None, position: object) -> Solution[Any]:
+        """Print the answer for a position, from a solution or from a new one, which is returned."""
         request = self.request
         with terminal.working(request.limits):
-            book = book or self._solve(position)
-            position = book.job.position if position is None else position
-            if request.table and not book.holds(position, book.theory):
-                raise TableError(f"{book.rules.show(position)} is outside the table.")
-            report = Report(request.name, book, position, self.contents)
-            result = self.view(report)
+            solution = solution or self._solve(position)
+            position = solution.job.position if position is None else position
+            if request.table and not holds(solution, position, solution.job.theory):
+                raise TableError(f"{solution.job.rules.show(position)} is outside the table.")
+            report = Report(request.name, solution, position, self.contents)
+            result = self._shown(report)
         print(result)
-        return book
+        return solution
 
     def answer_batch(self, batch: "Batch[Any]") -> int:
         """Answer every line that can be answered, and name the others. Returns the exit status."""
@@ -120,14 +142,14 @@ class Answerer:
         for message in batch.errors:
             terminal.say(f"Error: {message}")
         shares = not self.wanted["all"] or self.request.table or self.request.roots
-        book = self._book_for(batch) if shares else None
+        solution = self._solution_for(batch) if shares else None
         for line, position in batch.positions.items():
             try:
                 remark_on(self.request.rules, position)
                 if shares:
-                    book = self.answer(book, position)
-                    if book.job.has_no_value:  # though the next line may have one
-                        book = None
+                    solution = self.answer(solution, position)
+                    if solution.job.has_no_value:  # though the next line may have one
+                        solution = None
                 else:
                     self.answer(None, position)
             except Error as error:
@@ -135,7 +157,7 @@ class Answerer:
                 status = status or terminal.status_of(error)
         return status
 
-    def _book_for(self, batch: "Batch[Any]") -> Book[Any] | None:
+    def _solution_for(self, batch: "Batch[Any]") -> Solution[Any] | None:
         """The table, or one sweep of the largest space, which answers most of the other lines."""
         with terminal.working(self.request.limits):
             if self.request.table or self.request.roots:
@@ -148,4 +170,4 @@ class Answerer:
 
 
 def register(app: typer.Typer) -> None:
-    add_game_command(app, solve, yielding=("winner", "line", "histogram", "roots"))
+    add_game_command(app, solve, yielding=("winner", "line", "histogram", "roots", "explain"))

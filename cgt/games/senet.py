@@ -21,7 +21,7 @@ SIGNS = {REBIRTH: "@", GATE: "=", TRAP: "~", 28: "3", 29: "2", 30: "1"}
 TRACK = (tuple(range(1, 11)), tuple(range(20, 10, -1)), tuple(range(21, 31)))  # as it is laid out
 LEGEND = "= 26: land here exactly   ~ 27: the trap, back to @ 15   3 2 1: the throw to leave"
 
-# For `estimate`: how much a piece on each square holds its side back, and the worth of the move.
+# For `estimate`: how much a piece on each square holds its side back, and the value of the move.
 # Fitted by least squares to the log-odds of the four-piece solution, along well-played games.
 BURDENS = (
     *(5.2, 5.1, 5.0, 4.9, 4.7, 4.6, 4.5, 4.3, 4.2, 4.0),

@@ -1,4 +1,4 @@
-"""The one check: a position's worth is what its theory makes of its options' worths."""
+"""The one check: a position's value is what its theory makes of its options' values."""
 
 from collections.abc import Callable, Collection
 
@@ -13,19 +13,19 @@ def hold_to_rules(
     theory: Theory[V],
     source: str,
     positions: Collection[P],
-    worth_of: Callable[[P], V],
+    value_of: Callable[[P], V],
 ) -> None:
-    """Raise RulesError at the smallest position whose worth, by some `source`, is at fault."""
+    """Raise RulesError at the smallest position whose value, by some `source`, is at fault."""
 
     def is_wrong(position: P) -> bool:
-        return not theory.agree(worth_of(position), theory.expected(position, worth_of))
+        return not theory.agree(value_of(position), theory.expected(position, value_of))
 
     with job.limits.meter(len(positions)) as meter:
         wrong = set(filter(is_wrong, meter.each(positions)))
     if not wrong:
         return
     position = smallest(job, wrong)
-    claimed, expected = worth_of(position), theory.expected(position, worth_of)
+    claimed, expected = value_of(position), theory.expected(position, value_of)
     advice = " Are its parts() independent?" if job.rules.has_parts else ""
     if job.rules.has_twins:
         advice += f" Does normalize() keep the {theory.noun}?"

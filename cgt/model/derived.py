@@ -14,6 +14,7 @@ class DerivedRules(Rules[Pair]):
     def __init__(self, game: Derived, original: Rules[Any]) -> None:
         super().__init__(game, Cases)
         self._original, self.name = original, original.name
+        self.has_estimate = original.has_estimate
 
     def blame(self, error: Exception, position: Any) -> Error:
         try:

@@ -57,11 +57,11 @@ def score_of(grade: int) -> int:
     return -(grade // MOVE) if grade & ENDING == LOST else grade // MOVE
 
 
-def grade_of(worth: Outcome | Timed | int) -> int:
-    if isinstance(worth, Outcome):
-        return finished(worth)
-    if isinstance(worth, int):
-        return grade_of_score(worth)
+def grade_of(value: Outcome | Timed | int) -> int:
+    if isinstance(value, Outcome):
+        return finished(value)
+    if isinstance(value, int):
+        return grade_of_score(value)
     return (
-        ENDLESS if worth.remoteness is None else MOVE * worth.remoteness + finished(worth.outcome)
+        ENDLESS if value.remoteness is None else MOVE * value.remoteness + finished(value.outcome)
     )

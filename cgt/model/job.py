@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
-from cgt.errors import InputError
+from cgt.errors import CycleError, InputError
 from cgt.model.kinds import Kind, kind_of, rules_of
 from cgt.model.probe import Probe
 from cgt.model.rules import Rules
@@ -20,13 +20,14 @@ from cgt.runtime.limits import Limits
 from cgt.runtime.notes import note
 
 if TYPE_CHECKING:
-    from cgt.model.answers import Answers
+    from cgt.solving.solution import Solution
     from cgt.tables.table import Table
 
 T = TypeVar("T", bound=Theory[Any])
 Q = TypeVar("Q", bound=Position)
 
-KEPT = 8  # sets of answers from earlier jobs
+KEPT = 8  # solutions of earlier jobs
+EXACT_BUDGET = 2_000_000  # positions, past which a game of chance is estimated
 SAMPLED_ROOTS = 500  # to which keys are fitted
 
 
@@ -50,8 +51,8 @@ class History:
     tested: set[Any] = field(default_factory=set)  # where `normalize` and `parts` were tested
     refutation: str | None = None  # the error that such a test has raised
     twin_proof: TwinProof[Any] | None = None  # once more is needed of twins than is promised
-    exact_seconds: float = 45.0  # for which to try an exact solve of unknown size, or else estimate
-    exact_answers: "deque[Answers[Any, Any]]" = field(default_factory=lambda: deque(maxlen=KEPT))
+    exact_budget: int = EXACT_BUDGET
+    exact_solutions: "deque[Solution[Any]]" = field(default_factory=lambda: deque(maxlen=KEPT))
     noted: set[str] = field(default_factory=set)  # the topics of the notes given
 
 
@@ -191,8 +192,18 @@ class Job(Generic[P]):
         """Whether a game with cycles has not all that is wanted."""
         return any(theory.needs_an_end for theory in self.theories)
 
+    def cycle_error(self, path: list[P], repeated: P) -> CycleError:
+        """Return the error for a search whose path has come to a position for the second time."""
+        return self.rules.cycle(path, repeated, self.consequence_of_a_cycle)
+
+    @property
+    def consequence_of_a_cycle(self) -> str:
+        if lacking := [theory.noun for theory in self.theories if theory.needs_an_end]:
+            return f"so it has no {lacking[0]}"
+        return "which only the solver graph can take"
+
     def lacks(self, theory: type[Theory[Any]]) -> str | None:
-        """Why the game's positions have no such worth. Cycles show only in a search."""
+        """Why the game's positions have no such value. Cycles show only in a search."""
         if theory not in self.kind.theories:
             return f"it is {self.kind.description}"
         return theory(self.rules).refusal()
@@ -222,8 +233,13 @@ class Job(Generic[P]):
 
     @property
     def cycles_are_real(self) -> bool:
-        """Twins that share only their worth can make a cycle of keys where play has none."""
+        """Twins that share only their value can make a cycle of keys where play has none."""
         return not self.merges_twins or self._may_merge(Likeness.PLAY)
+
+    def require_real_cycles(self) -> None:
+        """Raise CycleError if twins may have made a draw that play has not."""
+        if not self.cycles_are_real:
+            raise CycleError(f"The twins of {self.rules.name} may make cycles that play has not.")
 
     def twins_agree(self, need: Likeness, *positions: P) -> bool:
         """Whether twins are declared or proven to be so alike, in all play from some positions."""

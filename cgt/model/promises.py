@@ -58,13 +58,13 @@ class Promises(Generic[P]):
             if has_doubts and self.substitution and not self.substitution.by_parts:
                 self._test(rules, root, effort=THOROUGH)
 
-    def hold_to_options(self, position: P, theory: Theory[V], worth: Callable[[P], V]) -> None:
+    def hold_to_options(self, position: P, theory: Theory[V], value: Callable[[P], V]) -> None:
         """Raise RulesError if a solver's answer rests on a promise, and its options refute that."""
         with self._refuting():
             if self.is_symmetric:
                 require_symmetry(self.job.rules, position)
             if self.substitution and self.substitution.is_in_doubt(self.job.rules, position):
-                self.substitution.require_consistent(position, theory, worth)
+                self.substitution.require_consistent(position, theory, value)
 
     @contextmanager
     def _refuting(self) -> Iterator[None]:
@@ -115,7 +115,7 @@ class Substitution(Generic[P]):
         return None
 
     def substitutes(self, position: P) -> list[P]:
-        """List the positions whose worths are to add up to this one's."""
+        """List the positions whose values are to add up to this one's."""
         rules = self.theory.rules
         parts = rules.parts(position) if self.by_parts else [position]
         return list(map(rules.normalize, parts)) if self.by_twins else parts
@@ -126,9 +126,9 @@ class Substitution(Generic[P]):
             return not rules.has_more_options(position, WIDEST)
         return self.by_twins and differs_from_twin(rules, position)
 
-    def require_consistent(self, position: P, theory: Theory[V], worth: Callable[[P], V]) -> None:
-        """Raise RulesError if a position's worth is not what its options make it."""
-        claimed, expected = worth(position), theory.expected(position, worth)
+    def require_consistent(self, position: P, theory: Theory[V], value: Callable[[P], V]) -> None:
+        """Raise RulesError if a position's value is not what its options make it."""
+        claimed, expected = value(position), theory.expected(position, value)
         if theory.agree(claimed, expected):
             return
         rules, advice = theory.rules, []
@@ -154,7 +154,7 @@ class SmallSearch(Generic[P]):
     def __init__(self, rules: Rules[P], substitution: Substitution[P], moves: int) -> None:
         self.substitution, self._budget = substitution, moves
         self._theory = type(substitution.theory)(rules)
-        self._worths: dict[P, Any] = {}
+        self._values: dict[P, Any] = {}
         self._open: set[P] = set()
         self._spent = self._limit = 0
 
@@ -168,23 +168,23 @@ class SmallSearch(Generic[P]):
         self._open.clear()
         arithmetic = self._theory.working(lambda: self._spend(SEARCHED_EACH // 3))
         with suppress(TooLarge, ValueTooLarge), arithmetic:
-            self.substitution.require_consistent(position, self._theory, self._worth)
+            self.substitution.require_consistent(position, self._theory, self._value)
 
-    def _worth(self, position: P) -> Any:
+    def _value(self, position: P) -> Any:
         self._spend(1)
-        worths = [self._searched(key) for key in self.substitution.substitutes(position)]
+        values = [self._searched(key) for key in self.substitution.substitutes(position)]
         if self.substitution.by_parts:
-            return reduce(self._theory.add, worths, self._theory.zero())
-        return worths[0]
+            return reduce(self._theory.add, values, self._theory.zero())
+        return values[0]
 
     def _searched(self, key: P) -> Any:
-        if key not in self._worths:
+        if key not in self._values:
             if key in self._open or len(self._open) == DEEPEST:
                 raise TooLarge
             self._open.add(key)
-            self._worths[key] = self._theory.expected(key, self._worth)
+            self._values[key] = self._theory.expected(key, self._value)
             self._open.remove(key)
-        return self._worths[key]
+        return self._values[key]
 
     def _spend(self, moves: int) -> None:
         self._spent += moves

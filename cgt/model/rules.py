@@ -53,6 +53,7 @@ class Rules(Generic[P]):
         self.has_results = defines(game, "result")
         self.has_twins = has_shortcut(game, "normalize")
         self.has_parts = has_shortcut(game, "parts")
+        self.has_estimate = callable(getattr(type(game), "estimate", None))
         self.likeness = likeness(game)
         self._editable: dict[type, bool] = {}
 

@@ -31,8 +31,7 @@ class Deadline:
     seconds: float  # that were allowed
     is_trial: bool = False
     most_left: float | None = None  # see `Limits.trial`
-    most_positions: float = math.inf
-    end_of_work: float = math.inf  # by `Limits.now`
+    most_positions: float = math.inf  # see `Limits.budget`
 
 
 class TrialOver(Error):
@@ -61,6 +60,7 @@ class Limits:
         self.progress = progress
         self.status: str | None = None  # the progress in words, where a count says too little
         self.compile_seconds = 0.0
+        self.positions_counted = 0  # by all the meters that have ended
         self._compile_bytes = 0
         self._held = 0  # bytes of `memory` that earlier work has kept
         self._by_thread: dict[int, list[Deadline]] = defaultdict(list)
@@ -130,28 +130,26 @@ class Limits:
         allowed = seconds or self.time_limit or math.inf
         return self._until(Deadline(monotonic() + allowed, allowed))
 
-    def trial(
-        self,
-        seconds: float,
-        most_left: float | None = None,
-        most_positions: float = math.inf,
-        most_work: float = math.inf,
-    ) -> AbstractContextManager[None]:
-        """Leave the `with` block, with no error, once it has run for so many seconds or positions.
+    def trial(self, seconds: float, most_left: float | None = None) -> AbstractContextManager[None]:
+        """Leave the `with` block, with no error, once it has run for so many seconds.
 
         With `most_left`, work that keeps a steady pace is left instead as soon as it looks like
-        needing more seconds than that. `most_work` is in seconds too, but leaves out compiling.
+        needing more seconds than that. Use it only where the clock may decide: for when to compile,
+        for a share of the time limit, and for a machine player's thinking.
         """
-        return self._until(
-            Deadline(
-                monotonic() + seconds,
-                seconds,
-                True,
-                most_left,
-                most_positions,
-                self.now() + most_work,
-            )
-        )
+        return self._until(Deadline(monotonic() + seconds, seconds, True, most_left))
+
+    def budget(self, positions: int | None) -> AbstractContextManager[None]:
+        """Leave the `with` block, with no error, if any meter in it counts over so many positions.
+
+        A meter is checked at its end too, so the result does not depend on how often it reports.
+        """
+        most = math.inf if positions is None else positions
+        return self._until(Deadline(math.inf, math.inf, True, most_positions=most))
+
+    @property
+    def has_budget(self) -> bool:
+        return any(deadline.most_positions < math.inf for deadline in self._deadlines)
 
     def forecast(self, seconds_left: float) -> None:
         for deadline in self._deadlines:
@@ -198,7 +196,7 @@ class Limits:
 
     def check_count(self, positions: int) -> None:
         for deadline in self._deadlines:
-            if positions > deadline.most_positions or self.now() > deadline.end_of_work:
+            if positions > deadline.most_positions:
                 raise TrialOver(deadline)
 
     def overdue(self) -> float:
@@ -212,8 +210,12 @@ class Limits:
 
         Work is `steady` if it will do all of them, at a pace that changes slowly.
         """
+        meter = Meter(self, total, steady)
         try:
             with self.clock():
-                yield Meter(self, total, steady)
+                yield meter
+                self.check_count(meter.done)
         except MemoryError:
             raise OutOfMemory("The machine ran out of memory. Try a smaller game.") from None
+        finally:
+            self.positions_counted += meter.done

@@ -1,28 +1,29 @@
 """Answers that are held as grades."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from cgt.model.answers import Answers
-from cgt.model.grades import ENDING, OUTCOMES, score_of, timed_of
+from cgt.model.grades import ENDING, OUTCOMES, grade_of, score_of, timed_of
 from cgt.model.job import Job
 from cgt.model.theories import Outcomes, Remoteness, Scores, Theory, Timed
 from cgt.protocol import Outcome, P
+from cgt.solving.solution import Solution
 
 if TYPE_CHECKING:
     from cgt.model.keys import Ints, Packing
 
-Worth: TypeAlias = Outcome | Timed | int
+Unpacked: TypeAlias = Outcome | Timed | int
 
-DECODERS: dict[type, Callable[[int], Worth]] = {
+DECODERS: dict[type, Callable[[int], Unpacked]] = {
     Outcomes: lambda grade: OUTCOMES[grade & ENDING],
     Remoteness: timed_of,
     Scores: score_of,
 }
 
 
-class Graded(Answers[P, Worth]):
+class Graded(Solution[P]):
     packing: "Packing | None" = None  # if it holds its positions as records
 
     def __init__(self, job: Job[P], with_remoteness: bool) -> None:
@@ -44,23 +45,27 @@ class Graded(Answers[P, Worth]):
         for records, grades in self.runs():
             yield grades, partial(position_in, packing.unpack, records)
 
-    def spread(self) -> dict[Worth, tuple[int, P]]:
+    def stored_histogram(self) -> Mapping[Unpacked, int]:
         import numpy as np
 
-        found: dict[Worth, tuple[int, P]] = {}
-        for grades, position_at in self.grade_runs():
+        found: Counter[Unpacked] = Counter()
+        decode = DECODERS[type(self.stored_theory)]
+        for grades, _ in self.grade_runs():
             self.job.limits.check_time()
-            distinct = np.unique(grades, return_index=True, return_counts=True)
-            for grade, index, count in zip(*(each.tolist() for each in distinct), strict=True):
-                worth = DECODERS[type(self.theory)](grade)
-                before, example = found.get(worth) or (0, position_at(index))
-                found[worth] = before + count, example
+            distinct, counts = np.unique(grades, return_counts=True)
+            for grade, count in zip(distinct.tolist(), counts.tolist(), strict=True):
+                found[decode(grade)] += count
         return found
 
-    def get(self, position: P) -> Worth | None:
+    def stored_positions_of_value(self, value: Any) -> Iterator[P]:
+        for grades, position_at in self.grade_runs():
+            (indexes,) = (grades == grade_of(value)).nonzero()
+            yield from map(position_at, indexes.tolist())
+
+    def stored_value(self, position: P) -> Unpacked | None:
         if (grade := self.grade(position)) is None:
             return None
-        return DECODERS[type(self.theory)](grade)
+        return DECODERS[type(self.stored_theory)](grade)
 
 
 def position_in(unpack: Callable[[Any], Iterable[P]], records: Any, index: int) -> P:

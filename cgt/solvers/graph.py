@@ -5,7 +5,9 @@ lost once its count of other moves falls to zero. What is never reached in this 
 """
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -13,17 +15,31 @@ from cgt.compiler.library.primitives import prefetch
 from cgt.errors import CycleError
 from cgt.model.cases import PLAIN
 from cgt.model.flags import FLAG_BITS, PASSES
-from cgt.model.grades import DRAWN, ENDING, ENDLESS, LOST, MOVE, WON, after_move, timed_of
+from cgt.model.grades import (
+    DRAWN,
+    ENDING,
+    ENDLESS,
+    LOST,
+    MOVE,
+    OUTCOMES,
+    WON,
+    after_move,
+    grade_of,
+    timed_of,
+)
 from cgt.model.job import Job
 from cgt.model.keys import Ints
 from cgt.model.theories import Remoteness, Timed
 from cgt.model.walk import first_keys
 from cgt.protocol import Outcome, P
+from cgt.protocol.twins import Likeness
 from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_count, times
+from cgt.solvers.extension import Extension
 from cgt.solvers.graded import Graded, counts_of, endings_of, position_in
+from cgt.solvers.listing import ListingSolver
 from cgt.solvers.numbered import Numbering, Numbers, Steps, Streams, explore_in_python
-from cgt.solvers.solver import Abilities, CompilingSolver, Saves, Work
+from cgt.solving.solver import Run, Saves, Traits
 
 SECONDS_EACH = 100e-6
 UNKNOWN_SIZE = 2.0  # the cost with no space to go by: more than any search
@@ -36,21 +52,24 @@ AHEAD = 6  # places in the queue, by which memory is asked for before it is need
 HEAD, TAIL = range(2)  # of the queue
 
 
-class Graph(CompilingSolver):
+class Graph(ListingSolver):
     name = "graph"
-    abilities = Abilities((Remoteness,), Saves.RECORDS, takes_roots=True)
+    declared_traits = Traits((Remoteness,), Saves.RECORDS, takes_roots=True)
 
     def cost(self, job: Job[P]) -> float:
         return UNKNOWN_SIZE if job.space is None else times(job.space.size, SECONDS_EACH)
 
-    def begin(self, job: Job[P]) -> Work[P]:
-        def work(compiled: bool) -> Analysed[P]:
+    def extension_type(self, job: Job[P]) -> type[Extension[P]]:
+        return ExtendedGraph
+
+    def begin_in_memory(self, job: Job[P]) -> Run[P]:
+        def run(compiled: bool) -> Analysed[P]:
             if job.all and job.space is not None:
                 size, each = job.space.size, COMPILED_BYTES_EACH if compiled else BYTES_EACH
                 job.limits.require(size * each, f"A graph of {format_count(size)} positions")
             return _compiled(job) if compiled else _in_python(job)
 
-        return work
+        return run
 
 
 def _in_python(job: Job[P]) -> "Analysed[P]":
@@ -76,24 +95,18 @@ def _compiled(job: Job[P]) -> "Analysed[P]":
         if found.count > MOST_POSITIONS:
             raise found.table.budget.exhausted(meter)
         found.table.budget.take(BYTES_TO_GRADE * found.count + 4 * len(found.streams.links), meter)
-    answers = Analysed(job, found.numbering(), grades_of(job, found.streams, compiled=True))
-    answers.compiled, answers.packing = True, found.packing
-    return answers
-
-
-def require_real_cycles(job: Job[P]) -> None:
-    """Call this on finding a draw."""
-    if not job.cycles_are_real:
-        raise CycleError(f"The twins of {job.rules.name} may make cycles that play has not.")
+    solution = Analysed(job, found.numbering(), grades_of(job, found.streams, compiled=True))
+    solution.compiled, solution.packing = True, found.packing
+    return solution
 
 
 class Analysed(Graded[P]):
     def __init__(self, job: Job[P], numbering: Numbering[P], grades: Numbers) -> None:
         super().__init__(job, with_remoteness=True)
-        self.whole, self.by_twins = job.all or not job.spaced, job.merges_twins
+        self.stores_all, self.merges_twins = job.all or not job.spaced, job.merges_twins
         self.numbering, self.grades = numbering, grades
         if (grades & ENDING >= DRAWN).any():
-            require_real_cycles(job)
+            job.require_real_cycles()
 
     def grade(self, position: P) -> int | None:
         number = self.numbering.number(self.job.key(position))
@@ -115,15 +128,59 @@ class Analysed(Graded[P]):
                 partial(position_in, self.numbering.positions, numbers),
             )
 
-    def items(self) -> Iterator[tuple[P, Timed]]:
-        return zip(self.positions(), map(timed_of, self.grades.data), strict=True)
+    def stored_items(self) -> Iterator[tuple[P, Timed]]:
+        return zip(self.stored_positions(), map(timed_of, self.grades.data), strict=True)
 
-    def positions(self, outcome: Outcome | None = None) -> Iterator[P]:
+    def stored_positions(self, outcome: Outcome | None = None) -> Iterator[P]:
         is_wanted = np.isin(self.grades & ENDING, list(endings_of(outcome)))
         return self.numbering.positions(np.flatnonzero(is_wanted))
 
-    def counts(self) -> Mapping[str, int]:
+    def stored_counts(self) -> Mapping[str, int]:
         return counts_of(np.bincount(self.grades & ENDING, minlength=ENDING + 1).tolist())
+
+
+@dataclass(frozen=True)
+class Settled:
+    """Stands for any position with this grade, by a line of forced moves that is as long."""
+
+    grade: int
+
+    def options(self) -> list["Settled"]:
+        if self.grade == ENDLESS:
+            return [self]
+        return [Settled(after_move(self.grade, True, -MOVE))] if self.grade >= MOVE else []
+
+
+class ExtendedGraph(Extension[P]):
+    def settle(self, start: P) -> None:
+        job, rules = self.job, self.job.rules
+
+        def stream_of(node: Any) -> Iterator[tuple[Any, int]]:
+            if isinstance(node, Settled):
+                yield from ((option, True) for option in node.options())
+                return
+            for option in rules.options(node):
+                value = self._values.get(key := job.key(option))
+                yield (
+                    key if value is None else Settled(grade_of(value)),
+                    rules.passes_turn(node, option),
+                )
+
+        def result_of(node: Any) -> int:
+            return OUTCOMES[node.grade] if isinstance(node, Settled) else rules.result(node)
+
+        numbering, streams = explore_in_python(job, [job.key(start)], stream_of, result_of)
+        grades = grades_of(job, streams, compiled=False).tolist()
+        nodes = zip(numbering.positions(range(len(grades))), grades, strict=True)
+        found = {node: grade for node, grade in nodes if not isinstance(node, Settled)}
+        has_draws = any(grade & ENDING >= DRAWN for grade in found.values())
+        if has_draws and self.merges_twins and not job.twins_agree(Likeness.PLAY, start):
+            raise CycleError(f"The twins of {rules.name} may make cycles that play has not.")
+        for key, grade in found.items():
+            timed = timed_of(grade)
+            self._values[key] = (
+                timed if isinstance(self.stored_theory, Remoteness) else timed.outcome
+            )
 
 
 def grades_of(job: Job[P], streams: Streams, compiled: bool) -> Numbers:

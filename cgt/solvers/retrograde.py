@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from cgt.compiler.policy import COMPILE_SECONDS
 from cgt.errors import OutOfMemory
 from cgt.model.job import Job
 from cgt.model.keys import Ints
@@ -15,8 +14,8 @@ from cgt.model.theories import Outcomes, Remoteness
 from cgt.protocol import P
 from cgt.runtime.units import times
 from cgt.solvers.ranks.sweep import RankSweep, cell_bits
-from cgt.solvers.solver import Abilities, CompilingSolver, Saves, Work
 from cgt.solvers.swept import Swept
+from cgt.solving.solver import COMPILE_SECONDS, CompilingSolver, Run, Saves, Traits
 from cgt.tables import cells
 from cgt.tables.tasks import Crew
 
@@ -29,7 +28,7 @@ SECONDS_EACH, COMPILED_SECONDS_EACH = 30e-6, 0.2e-6
 
 class Retrograde(CompilingSolver):
     name = "retrograde"
-    abilities = Abilities((Outcomes, Remoteness), Saves.SHARDS)
+    declared_traits = Traits((Outcomes, Remoteness), Saves.SHARDS)
 
     def refusal(self, job: Job[P]) -> str | None:
         return None if job.spaced else f"{job.rules.name} has no space()"
@@ -40,7 +39,7 @@ class Retrograde(CompilingSolver):
         interpreted = times(job.space.size, SECONDS_EACH)
         return min(compiled, interpreted) if self.may_compile(job) else interpreted
 
-    def begin(self, job: Job[P]) -> Work[P]:
+    def begin(self, job: Job[P]) -> Run[P]:
         return Ranked(job).run
 
 

@@ -1,4 +1,4 @@
-"""The answers of any solver that sweeps a whole space into shards, in memory or on disk."""
+"""The solution of any solver that sweeps a whole space into shards, in memory or on disk."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -40,7 +40,7 @@ def tally_cells(bits: int, words: Words) -> tuple[int, int]:
 class Swept(Graded[P]):
     """By default, the shards are packed grades with zeros in the gaps."""
 
-    whole = True
+    stores_all = True
     _bits = 1
     _sweep: GradeSweep
     _store: Store
@@ -138,7 +138,7 @@ class Swept(Graded[P]):
     def _shards(self) -> range:
         return range(len((self.job.table.manifest if self.job.table else self._sweep).shards))
 
-    def counts(self) -> Mapping[str, int]:
+    def stored_counts(self) -> Mapping[str, int]:
         if self.job.table and (recorded := self.job.table.manifest.counts):
             return recorded
         tally, read = self._tally(), self._store.read
@@ -147,7 +147,7 @@ class Swept(Graded[P]):
         losses, draws = map(sum, zip(*tallies, strict=True))
         return counts_of([self._space.size - losses - draws, losses, draws])
 
-    def positions(self, outcome: Outcome | None = None) -> Iterator[P]:
+    def stored_positions(self, outcome: Outcome | None = None) -> Iterator[P]:
         last = LOST if self._bits == 1 else DRAWN
         endings = [ending for ending in endings_of(outcome) if ending <= last]
         for index in self._shards():

@@ -12,7 +12,7 @@ from cgt.errors import InputError, RulesError
 from cgt.protocol import Game, P, parameters
 from cgt.runtime.faults import fault, reason
 from cgt.runtime.loading import load_file, loading
-from cgt.solvers.solver import Solver
+from cgt.solving.solver import Solver
 
 T = TypeVar("T")
 

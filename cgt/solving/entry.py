@@ -13,11 +13,13 @@ from cgt.model.shapes import remark_on
 from cgt.protocol import Game, P, defines, parameters
 from cgt.runtime import compilers, machine
 from cgt.runtime.limits import Limits, Progress
-from cgt.solvers.solver import Solver
-from cgt.solving.adapter import Adopted
-from cgt.solving.book import Book
+from cgt.runtime.notes import note
+from cgt.solving.cache import confirm, solved
 from cgt.solving.catalogue import find_solver
+from cgt.solving.plan import Step, describe
+from cgt.solving.planner import Explain
 from cgt.solving.solution import Solution
+from cgt.solving.solver import Solver
 
 if TYPE_CHECKING:
     from cgt.tables.table import Table
@@ -45,6 +47,7 @@ def solve(
     progress: Progress | None = None,
     winner: bool = False,
     roots: Iterable[P] | None = None,
+    explain: bool = False,
 ) -> Solution[P]:
     """Solve a game from a position, by default its start.
 
@@ -54,7 +57,8 @@ def solve(
     `compile` forces compiled rules, or Python; by default they are compiled
     when that pays. `table` is a folder whose table is used, finished or
     created. `memory` is in bytes, or text such as "4GB". `progress(done, total)`
-    is called as positions are settled; `total` is None where it is unknown.
+    is called as positions are settled; `total` is None where it is unknown. With `explain`, the
+    plan goes to the logger `cgt` before it is followed.
 
     >>> solution = cgt.solve(cgt.games.Nim(heaps=(3, 4, 5)))
     >>> solution.outcome(), [move.name for move in solution.best_moves()]
@@ -79,10 +83,12 @@ def solve(
     )
     if position is not None:
         remark_on(job.rules, job.position)
-    book = open_book(job, chosen, position is not None or bool(job.roots), accept_edit)
-    if isinstance(book.first, Adopted) and isinstance(book.first.solution, Solution):
-        return book.first.solution  # a plugin's own, which may have more to offer
-    return Solution(book.job, book)
+    is_given = position is not None or bool(job.roots)
+    return open_solution(job, chosen, is_given, accept_edit, note_plan if explain else None)
+
+
+def note_plan(steps: list[Step]) -> None:
+    note(describe(steps))
 
 
 def new_job(
@@ -152,17 +158,18 @@ def open_table(folder: str | os.PathLike[str]) -> "Table":
     return Table(folder)
 
 
-def open_book(
+def open_solution(
     job: Job[P],
     solver: Solver | None = None,
     position_given: bool = True,
     accept_edit: bool = False,
-) -> Book[P]:
+    explain: Explain | None = None,
+) -> Solution[P]:
     """Do a job, whose position was either asked for or is merely the start."""
     if job.table is None and job.cluster is None:
-        return Book.solved(job, solver)
+        return solved(job, solver, explain)
     from cgt.solving.saved import open_saved
 
-    book = open_saved(job, solver, position_given, accept_edit)
-    book.confirm(book.job.position)
-    return book
+    solution = open_saved(job, solver, position_given, accept_edit, explain)
+    confirm(solution, solution.job.position)
+    return solution

@@ -1,6 +1,7 @@
 """A solved game as a networkx graph."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import networkx as nx
 
@@ -10,26 +11,29 @@ from cgt.model.theories import Facts
 from cgt.model.walk import breadth_first
 from cgt.protocol import P
 from cgt.protocol.scalars import plain_numbers
-from cgt.solving.book import Book
+from cgt.solving.cache import value_of, verdict_on
+
+if TYPE_CHECKING:
+    from cgt.solving.solution import Solution
 
 MOST_POSITIONS = 20_000
 MOST_MOVES = 200_000
 MOST_ESTIMATES = 100  # each is a search of its own
 
 
-def to_networkx(book: Book[P], depth: int | None = None) -> "nx.DiGraph[P]":
+def to_networkx(solution: "Solution[P]", depth: int | None = None) -> "nx.DiGraph[P]":
     """The positions within `depth` moves, each with its facts, and the moves that lead there."""
-    graph = outline(book.job, depth)
-    if not book.source.exact and len(graph) > MOST_ESTIMATES:
+    graph = outline(solution.job, depth)
+    if not solution.exact and len(graph) > MOST_ESTIMATES:
         raise _too_large(f"{MOST_ESTIMATES} positions to estimate")
-    with book.job.limits.meter(len(graph)) as meter:
+    with solution.job.limits.meter(len(graph)) as meter:
         for position, facts in meter.each(graph.nodes.items()):
-            facts.update(_facts(book, position))
+            facts.update(_facts(solution, position))
     return graph
 
 
 def outline(job: Job[P], depth: int | None) -> "nx.DiGraph[P]":
-    """The graph without worths. It needs no solve, so one that is too large is refused early."""
+    """The graph without values. It needs no solve, so one that is too large is refused early."""
     depth = plain_numbers(depth)
     if depth is not None and not (isinstance(depth, int) and depth >= 0):
         raise InputError(f"The depth is a number of moves, 0 or more, not {depth!r}.")
@@ -68,11 +72,11 @@ def _too_large(limit: str) -> LimitError:
     return LimitError(f"The graph has over {limit}. Give a smaller --depth, or a smaller game.")
 
 
-def _facts(book: Book[P], position: P) -> Facts:
-    theory = book.job.outcome_theory
-    facts = theory.columns(book.worth(position, theory))
+def _facts(solution: "Solution[P]", position: P) -> Facts:
+    theory = solution.job.outcome_theory
+    facts = theory.columns(value_of(solution, position, theory))
     if theory.has_tolerance:
-        facts["exact"] = book.verdict(position).source.exact
-    if book.rules.has_turns:
-        facts["turn"] = book.rules.turn(position)
+        facts["exact"] = verdict_on(solution, position).source.exact
+    if solution.job.rules.has_turns:
+        facts["turn"] = solution.job.rules.turn(position)
     return facts

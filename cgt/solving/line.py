@@ -1,7 +1,9 @@
 """A whole game in which no move changes the outcome.
 
-It is best play only where the answers tell such moves apart, by remoteness or by score.
+It is best play only where the values tell such moves apart, by remoteness or by score.
 """
+
+from typing import TYPE_CHECKING
 
 from cgt.errors import InputError, LimitError
 from cgt.games.derived import LEFT, RIGHT, Alternating
@@ -11,8 +13,11 @@ from cgt.model.theories import Remoteness, Scores
 from cgt.protocol import Outcome, P
 from cgt.runtime.progress import Meter
 from cgt.runtime.units import plural
-from cgt.solving.book import Book
-from cgt.solving.moves import Move
+from cgt.solving.cache import holds, solution_for, solved
+from cgt.solving.moves import Move, best_moves, best_options, rated_move
+
+if TYPE_CHECKING:
+    from cgt.solving.solution import Solution
 
 LONGEST = 100_000  # moves
 LOOKED_AT = 100  # options of a lost position, and of each of those
@@ -24,39 +29,40 @@ def require_lines(job: Job[P]) -> None:
         raise InputError(f"{name} has no line of best play: it is {description}.")
 
 
-def line(book: Book[P], position: P, player: str | None = None) -> list[Move[P]]:
+def line(solution: "Solution[P]", position: P, player: str | None = None) -> list[Move[P]]:
     """Play to the end or, in a draw that has none, until a position comes round again."""
-    job = book.job
+    job = solution.job
     require_lines(job)
-    with job.limits.clock(), book.lock:
-        book = _timed_if_known(book.at(position), position)
-        moves, comes_round = _follow(book, position, player)
+    with job.limits.clock(), solution.on_demand.lock:
+        solution = _timed_if_known(solution_for(solution, position), position)
+        moves, comes_round = _follow(solution, position, player)
         if comes_round and moves[-1].outcome is not Outcome.DRAW:
-            return _hurried(book, position, player)
+            return _hurried(solution, position, player)
     return moves
 
 
-def is_best_play(book: Book[P], position: P) -> bool:
+def is_best_play(solution: "Solution[P]", position: P) -> bool:
     """Whether `line` is sure to have the fastest win and slowest loss, or the best scores."""
-    with book.lock:
-        return isinstance(_timed_if_known(book.at(position), position).theory, Remoteness | Scores)
+    with solution.on_demand.lock:
+        timed = _timed_if_known(solution_for(solution, position), position)
+        return isinstance(timed.job.theory, Remoteness | Scores)
 
 
-def _timed_if_known(book: Book[P], position: P) -> Book[P]:
-    if book.job.lacks(Remoteness) or not book.first:
-        return book
-    theory = book.job.require(Remoteness)
-    if not book.holds(position, theory):
-        return book
-    return Book(book.job.about(position, theory), book.first)
+def _timed_if_known(solution: "Solution[P]", position: P) -> "Solution[P]":
+    if solution.job.lacks(Remoteness):
+        return solution
+    theory = solution.job.require(Remoteness)
+    if not holds(solution, position, theory):
+        return solution
+    return solution.restated(solution.job.about(position, theory))
 
 
-def _follow(book: Book[P], position: P, player: str | None) -> tuple[list[Move[P]], bool]:
-    rules, players = book.rules, book.rules.cases.players
+def _follow(solution: "Solution[P]", position: P, player: str | None) -> tuple[list[Move[P]], bool]:
+    rules, players = solution.job.rules, solution.job.rules.cases.players
     (case,) = rules.cases_at(position, player or next(iter(players), None))
     moves: list[Move[P]] = []
     met: set[tuple[P, Case]] = set()
-    meter = Meter(book.job.limits)
+    meter = Meter(solution.job.limits)
     meter.describe = lambda count: f"{plural(count, 'move')} of the line"
     while (position, case) not in met:
         met.add((position, case))
@@ -65,40 +71,42 @@ def _follow(book: Book[P], position: P, player: str | None) -> tuple[list[Move[P
         if len(moves) == LONGEST:
             raise LimitError(f"The line has over {LONGEST:,} moves.")
         meter.advance(1)
-        moves.append(book.move(position, case, _choice(book, position, case, options)))
+        moves.append(
+            rated_move(solution, position, case, _choice(solution, position, case, options))
+        )
         position = moves[-1].to
         if players:
             (case,) = (other for other in rules.cases_at(position) if other != case)
     return moves, True
 
 
-def _choice(book: Book[P], position: P, case: Case, options: list[P]) -> P:
-    if isinstance(book.theory, Remoteness):  # of drawing moves too, take the quickest
-        best = book.best_moves(position).moves
+def _choice(solution: "Solution[P]", position: P, case: Case, options: list[P]) -> P:
+    if isinstance(solution.job.theory, Remoteness):  # of drawing moves too, take the quickest
+        best = best_moves(solution, position)
         return min(best, key=lambda move: (move.remoteness is None, move.remoteness or 0)).to
-    for option in book.best_options(position, case, just_one=True):
+    for option in best_options(solution, position, case, just_one=True):
         return option
-    return max(options, key=lambda option: _holds_out(book, option))
+    return max(options, key=lambda option: _holds_out(solution, option))
 
 
-def _holds_out(book: Book[P], option: P) -> tuple[bool, bool]:
+def _holds_out(solution: "Solution[P]", option: P) -> tuple[bool, bool]:
     """With no remoteness to go by, a loser can at least put the end off for two moves."""
-    replies = book.rules.some_options(option, LOOKED_AT)
-    return bool(replies), not any(map(book.rules.is_over, replies))
+    replies = solution.job.rules.some_options(option, LOOKED_AT)
+    return bool(replies), not any(map(solution.job.rules.is_over, replies))
 
 
-def _hurried(book: Book[P], position: P, player: str | None) -> list[Move[P]]:
+def _hurried(solution: "Solution[P]", position: P, player: str | None) -> list[Move[P]]:
     """Winning moves can go round in circles. The fastest cannot."""
-    job = book.job
+    job = solution.job
     if not job.rules.cases.players:
-        timed = Book.solved(job.about(position, job.require(Remoteness)))
+        timed = solved(job.about(position, job.require(Remoteness)))
         return _follow(timed, position, None)[0]
     pair = position, RIGHT if player == "right" else LEFT
     game = Alternating(job.game, pair, misere=job.game.misere)
     plain = job.derived(game, symmetry=False, all=False, winner=False, remoteness=True)
     moves = []
-    for step in _follow(Book.solved(plain), pair, None)[0]:
+    for step in _follow(solved(plain), pair, None)[0]:
         case = job.rules.cases_at(position)[pair[1]]
-        moves.append(book.move(pair[0], case, step.to[0]))
+        moves.append(rated_move(solution, pair[0], case, step.to[0]))
         pair = step.to
     return moves

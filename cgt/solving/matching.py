@@ -5,7 +5,6 @@ from collections.abc import Collection
 from typing import Any, Generic
 
 from cgt.errors import RulesError, TableError
-from cgt.model.answers import Answers
 from cgt.model.consistency import hold_to_rules
 from cgt.model.job import Job
 from cgt.model.kinds import rules_of
@@ -17,8 +16,7 @@ from cgt.protocol.overrides import is_built_in
 from cgt.protocol.twins import Likeness
 from cgt.runtime.notes import note
 from cgt.runtime.units import plural
-from cgt.solvers.graph import Graph
-from cgt.solvers.solver import Solver, name_of
+from cgt.solving.cache import in_terms_of
 from cgt.solving.changes import Changes, Fingerprint
 from cgt.solving.provenance import remember_source, source_of
 from cgt.solving.resolving import (
@@ -27,11 +25,13 @@ from cgt.solving.resolving import (
     solved_with_twins_apart,
 )
 from cgt.solving.roots import StoredRoots, has_same_roots, recordable
-from cgt.solving.shelf import in_terms_of
+from cgt.solving.solution import Solution
+from cgt.solving.solver import Solver
 from cgt.tables.identity import fingerprint, sample_digest, stored_parameters
 from cgt.tables.manifest import Manifest
 from cgt.tables.table import Table
 
+SOLVER_FOR_CYCLES = "graph"
 MOST_PROVEN = 1_000_000  # positions of a table that is solved again when its rules have changed
 WIDEST = 100_000  # options of a position that is checked
 SPOT_CHECKS = 20  # positions that may show at once that a table is wrong
@@ -75,10 +75,6 @@ class TableMatch(Generic[P]):
             "facts": {},
         }
         if self.current:
-            if not job.spaced:
-                from cgt.solvers.keyed import require_storable
-
-                require_storable(job)
             identity["facts"] = {"conduct": sample_digest(job), "rules": self.current.record()}
             identity["facts"]["start"] = job.rules.format(job.rules.start())
         return identity
@@ -110,7 +106,7 @@ class TableMatch(Generic[P]):
         self._require(job.tolerance >= coarse, f"made with the wider --tolerance {coarse}")
         merged = manifest.counted == "up-to-symmetry"
         self._require(job.symmetry or not merged, "made without --no-symmetry")
-        name = name_of(self.solver) if self.solver else manifest.solver
+        name = self.solver.name if self.solver else manifest.solver
         self._require(name == manifest.solver, f"made by {manifest.solver}, not {name}")
         stored = dataclasses.replace(
             job,
@@ -121,7 +117,7 @@ class TableMatch(Generic[P]):
         self._require_same_rules(stored)
         return stored
 
-    def stand_in_for_start(self, stored: Answers[P, Any]) -> P:
+    def stand_in_for_start(self, stored: Solution[P]) -> P:
         """Return the table's root, for a question that gives no position and a table without it."""
         rules, manifest = stored.job.rules, self.table.manifest
         start = rules.format(rules.start())
@@ -130,13 +126,13 @@ class TableMatch(Generic[P]):
         note(f"{self.table.folder} lacks the start, so this is for its root, {manifest.root}.")
         return stored.job.position
 
-    def require_roots(self, stored: Answers[P, Any]) -> None:
+    def require_roots(self, stored: Solution[P]) -> None:
         """That the table holds all the starts that are asked for."""
         if not self.job.roots or has_same_roots(self.table, self.job):
             return
         with self.job.limits.meter() as meter:
             for root in meter.each(self.job.roots):
-                if stored.get(stored.job.rules.admit(root)) is None:
+                if stored.stored_value(stored.job.rules.admit(root)) is None:
                     raise self.outside(root)
 
     def outside(self, position: P) -> TableError:
@@ -215,13 +211,15 @@ class TableMatch(Generic[P]):
                 "be checked by a second solve, on this machine. --accept-edit vouches for them."
             )
 
-    def confirm_twins(self, stored: Answers[P, Any]) -> None:
+    def confirm_twins(self, stored: Solution[P]) -> None:
         """Check a table that merges twins for more than they are known to have in common."""
         job, manifest = stored.job, self.table.manifest
         theory = job.require(type(self.job.theory))
-        may_cycle = manifest.solver == Graph.name and bool((manifest.counts or {}).get("draw"))
+        may_cycle = manifest.solver == SOLVER_FOR_CYCLES and bool(
+            (manifest.counts or {}).get("draw")
+        )
         need = Likeness.PLAY if may_cycle else theory.twins_need
-        if not stored.by_twins or job.twins_agree(need, *job.starts):
+        if not stored.merges_twins or job.twins_agree(need, *job.starts):
             return
         note(
             f"Checking {self.table.folder} by a new solve with twins kept apart, as normalize() "
@@ -235,7 +233,7 @@ class TableMatch(Generic[P]):
             )
         stored.checked_by = apart
 
-    def confirm(self, stored: Answers[P, Any]) -> None:
+    def confirm(self, stored: Solution[P]) -> None:
         """Hold a table that is in doubt against the rules, and record an accepted edit."""
         if not (self.current and self.changes and self.changes.cause()):
             return
@@ -251,14 +249,14 @@ class TableMatch(Generic[P]):
         if self.accept_edit and (self.changes.known() or "rules" not in manifest.facts):
             self._record_edit(stored.job, self.current, self.changes)
 
-    def _solve_again(self, stored: Answers[P, Any], cause: str) -> None:
+    def _solve_again(self, stored: Solution[P], cause: str) -> None:
         is_large = self.table.manifest.positions > MOST_PROVEN
         way_on = " If the rules are the same, --accept-edit skips that." if is_large else ""
         note(f"Checking {self.table.folder} by a new solve, as {cause}.{way_on}")
         if difference := difference_from_new_solve(self.table, stored):
             raise _Misfit(f"{self.table.folder} does not fit the rules. {difference}")
 
-    def _spot_check(self, stored: Answers[P, Any]) -> None:
+    def _spot_check(self, stored: Solution[P]) -> None:
         sample = wander(stored.job, None)
         spots = sample[:: 1 + len(sample) // SPOT_CHECKS]
         spots = [spot for spot in spots if not stored.job.rules.has_more_options(spot, WIDEST)]
@@ -279,25 +277,27 @@ class TableMatch(Generic[P]):
 
 
 def hold_table_to_rules(
-    table: Table, stored: Answers[P, Any], theory: Theory[V], positions: Collection[P]
+    table: Table, stored: Solution[P], theory: Theory[V], positions: Collection[P]
 ) -> None:
     """Only the table is asked: nothing that it lacks is solved on demand."""
 
-    def worth_of(position: P) -> V:
-        if (worth := stored.get(position)) is None:
+    def value_of(position: P) -> V:
+        if (value := stored.stored_value(position)) is None:
             raise RulesError(f"It lacks {stored.job.rules.show(position)}, which play reaches.")
-        return in_terms_of(theory, stored, worth)
+        return in_terms_of(theory, stored, value)
 
     def is_testable(position: P) -> bool:
         """Twins with other moves than their keys may lead to keys that no search meets."""
-        if stored.job.key(position) == position and stored.get(position) is not None:
+        if stored.job.key(position) == position and stored.stored_value(position) is not None:
             return True
-        return all(stored.get(each) is not None for each in (position, *rules.options(position)))
+        return all(
+            stored.stored_value(each) is not None for each in (position, *rules.options(position))
+        )
 
     rules = stored.job.rules
-    if stored.by_twins and rules.likeness < Likeness.PLAY:
+    if stored.merges_twins and rules.likeness < Likeness.PLAY:
         positions = list(filter(is_testable, positions))
     try:
-        hold_to_rules(stored.job, theory, "the table", positions, worth_of)
+        hold_to_rules(stored.job, theory, "the table", positions, value_of)
     except RulesError as error:
         raise _Misfit(f"{table.folder} does not fit the rules. {error}") from error

@@ -6,9 +6,11 @@ from typing import Generic, NamedTuple
 from cgt.model.theories import Facts
 from cgt.model.theories.canonical import written
 from cgt.protocol import Outcome, P, parameters
-from cgt.solving.book import Book
+from cgt.solving import census
+from cgt.solving.cache import first_of, solution_for, verdict_on
 from cgt.solving.line import is_best_play, line
-from cgt.solving.moves import Move
+from cgt.solving.moves import Move, SomeMoves, rated_moves
+from cgt.solving.solution import Solution
 from cgt.values import Value
 
 
@@ -21,39 +23,40 @@ class Contents(NamedTuple):
 
 
 class Report(Generic[P]):
-    def __init__(self, name: str, book: Book[P], position: P, contents: Contents) -> None:
-        book = book.at(position)
-        self.name, self.position, self.job, self.rules = name, position, book.job, book.rules
-        self.game = book.job.shown_game(position)
-        source = book.verdict(position, [book.theory]).source
-        started = book.job.limits.now()
-        self.verdict = book.verdict(position)
-        self.theory, self._worth = self.verdict.worths[0]
-        self.moves = book.moves(position) if contents.moves else None
-        best, self._complete = book.best_moves(position)
+    def __init__(self, name: str, solution: Solution[P], position: P, contents: Contents) -> None:
+        solution = solution_for(solution, position)
+        job = solution.job
+        self.name, self.position, self.job, self.rules = name, position, job, job.rules
+        self.game = job.shown_game(position)
+        has_totals = contents.totals and (job.all or first_of(solution).stores_all)
+        source = verdict_on(solution, position, [job.theory]).source
+        self.solver, self.compiled, self.exact = source.solver, source.compiled, source.exact
+        started = job.limits.now()
+        verdict = verdict_on(solution, position)
+        self.values, self._facts = verdict.values, verdict.facts
+        self.theory, self.value = self.values[0]
+        self.moves = rated_moves(solution, position) if contents.moves else None
+        best = solution.best_moves(position)  # which a plugin may know a quick way to
+        self.has_all_best_moves = not isinstance(best, SomeMoves)
         self.best_moves, self.more_moves = best[: contents.show], len(best[contents.show :])
-        self.totals = book.totals if contents.totals and (book.job.all or book.is_whole) else {}
-        self.line_is_best_play = contents.line and is_best_play(book, position)
-        self.line = line(book, position) if contents.line else None
-        self.histogram = book.histogram if contents.histogram else None
+        self.totals = census.totals(solution) if has_totals else {}
+        self.line_is_best_play = contents.line and is_best_play(solution, position)
+        self.line = line(solution, position) if contents.line else None
+        self.histogram = census.histogram(solution) if contents.histogram else None
         # Other theories, the moves and the counts may each have taken solves of their own.
-        seconds = source.seconds + book.job.limits.now() - started
-        self.verdict = self.verdict._replace(source=source._replace(seconds=seconds))
-        if remark := self.theory.remark(self._worth):
-            self.job.note("remark", remark)
+        self.seconds = source.seconds + job.limits.now() - started
 
     def as_json(self) -> Facts:
-        source = self.verdict.source
         record = {
             "game": self.name,
             "parameters": parameters.shown_values(self.game),
             "position": self.rules.format(self.position),
-            "solver": source.solver,
-            "compiled": source.compiled,
-            **self.verdict.facts,
+            "solver": self.solver,
+            "compiled": self.compiled,
+            **self._facts,
             "best_moves": [self._move(move, self.theory.best_rated_by) for move in self.best_moves],
         }
-        if self.more_moves or not self._complete:
+        if self.more_moves or not self.has_all_best_moves:
             record["more_moves"] = True
         if self.moves is not None:
             fields = [field for theory in self.job.theories for field in theory.rated_by]
@@ -65,7 +68,7 @@ class Report(Generic[P]):
             rows, longest = self.histogram
             record["histogram"] = rows
             record["longest"] = None if longest is None else self.rules.format(longest)
-        return record | self.totals | {"seconds": round(source.seconds, 6)}
+        return record | self.totals | {"seconds": round(self.seconds, 6)}
 
     def _move(self, move: Move[P], fields: Iterable[str]) -> Facts:
         owner = {"player": move.player, "throw": move.throw}
@@ -75,24 +78,6 @@ class Report(Generic[P]):
             "to": self.rules.format(move.to),
             **{field: _in_json(getattr(move, field)) for field in fields},
         }
-
-    def brief(self) -> str:
-        return ", ".join(theory.brief(worth) for theory, worth in self.verdict.worths)
-
-    def sentence(self) -> str:
-        return " ".join(theory.sentence(worth) for theory, worth in self.verdict.worths)
-
-    def ending(self) -> str:
-        """What is said of a finished position."""
-        ending = self.theory.ending(self._worth)
-        return ending if len(self.verdict.worths) == 1 else f"{ending}\n{self.sentence()}"
-
-    def heading(self) -> str:
-        """What stands above the best moves."""
-        heading = self.theory.heading(self._worth, len(self.best_moves) + self.more_moves)
-        if self.job.winner and self.best_moves:
-            return f"Of perhaps several, {heading}"
-        return heading if self._complete else f"Among very many, {heading}"
 
 
 def _in_json(fact: object) -> object:

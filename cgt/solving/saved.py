@@ -2,30 +2,34 @@
 
 import dataclasses
 from contextlib import suppress
-from typing import Any, Generic
+from typing import Generic
 
 from cgt.errors import CycleError, Error, InputError, OutOfDisk, TableError
-from cgt.model.answers import Answers
 from cgt.model.job import Job
 from cgt.model.kinds import rules_of
 from cgt.protocol import P
 from cgt.runtime.notes import note
-from cgt.solvers.graph import Graph
-from cgt.solvers.solver import Saves, Solver, abilities_of
-from cgt.solving import bids, planner
-from cgt.solving.book import Book
+from cgt.solving import planner
 from cgt.solving.catalogue import find_solver
-from cgt.solving.matching import TableMatch
+from cgt.solving.matching import SOLVER_FOR_CYCLES, TableMatch
+from cgt.solving.plan import Step
+from cgt.solving.planner import Explain
 from cgt.solving.provenance import remember_source
 from cgt.solving.roots import recorded_roots
+from cgt.solving.solution import Solution
+from cgt.solving.solver import Saves, Solver
 from cgt.tables.files import Damage
 from cgt.tables.identity import fingerprint
 from cgt.tables.table import Table
 
 
 def open_saved(
-    job: Job[P], solver: Solver | None, position_given: bool, accept_edit: bool
-) -> Book[P]:
+    job: Job[P],
+    solver: Solver | None,
+    position_given: bool,
+    accept_edit: bool,
+    explain: Explain | None,
+) -> Solution[P]:
     started = job.limits.now()
     if job.table is None:  # a local cluster still needs a folder
         if job.cluster != "local":
@@ -34,31 +38,32 @@ def open_saved(
     assert job.table is not None
     match = TableMatch(job, job.table, solver, position_given, accept_edit)
     with job.limits.clock():
-        stored = _Opening(match).open()
+        stored = _Opening(match, explain).open()
         rules = stored.job.rules
         position = rules.admit(job.position)
-        if stored.get(position) is None:
+        if stored.stored_value(position) is None:
             if position_given:
                 raise match.outside(position)
             position = match.stand_in_for_start(stored)
         match.require_roots(stored)
         match.confirm(stored)
         match.confirm_twins(stored)
-    stored.solved_by(job.table.manifest.solver, job.limits.now() - started)
+    stored.solver, stored.seconds = job.table.manifest.solver, job.limits.now() - started
+    stored.on_demand.solver = None  # the table's own may not suit a position outside it
     roots = stored.job.roots
     if job.roots or (roots and position_given):  # then only what those reach is listed
         roots = list(map(rules.admit, job.roots)) or [position]
-    return Book(
-        dataclasses.replace(stored.job, position=position, roots=roots, remoteness=job.remoteness),
-        stored,
+    return stored.restated(
+        dataclasses.replace(stored.job, position=position, roots=roots, remoteness=job.remoteness)
     )
 
 
 class _Opening(Generic[P]):
-    def __init__(self, match: TableMatch[P]) -> None:
+    def __init__(self, match: TableMatch[P], explain: Explain | None) -> None:
+        self.explain = explain
         self.match, self.job, self.table = match, match.job, match.table
 
-    def open(self) -> Answers[P, Any]:
+    def open(self) -> Solution[P]:
         table, limits = self.table, self.job.limits
         damage = {}
         if table.has_work:
@@ -84,7 +89,7 @@ class _Opening(Generic[P]):
                 if self.table.is_complete:
                     self.table.scratch.clear()
 
-    def _mend(self) -> Answers[P, Any]:
+    def _mend(self) -> Solution[P]:
         job = self.match.stored_job()
         damage = self.table.damage(job.limits)
         if self.table.is_complete and not damage:  # another process has finished it
@@ -92,7 +97,7 @@ class _Opening(Generic[P]):
             return self._finish(job)
         self.match.prepare_to_finish()
         if self.table.is_pending:
-            job.history.cyclic |= self.table.manifest.solver == Graph.name
+            job.history.cyclic |= self.table.manifest.solver == SOLVER_FOR_CYCLES
             return self._make(job)
         for index, error in damage.items():
             if not isinstance(error, Damage):  # unreadable is not wrong
@@ -101,7 +106,7 @@ class _Opening(Generic[P]):
             self.table.manifest.shards[index] = None
         return self._finish(job)
 
-    def _create(self) -> Answers[P, Any]:
+    def _create(self) -> Solution[P]:
         job = self._new_job()
         self.match.take_fingerprint(job)
         try:
@@ -142,7 +147,7 @@ class _Opening(Generic[P]):
         remember_source(type(job.game))
         return job
 
-    def _make(self, job: Job[P]) -> Answers[P, Any]:
+    def _make(self, job: Job[P]) -> Solution[P]:
         try:
             return self._finish(job)
         except CycleError:
@@ -154,16 +159,14 @@ class _Opening(Generic[P]):
             with suppress(Error):  # a full disk must not hide what has stopped the solve
                 self.match.record_memos()
 
-    def _finish(self, job: Job[P]) -> Answers[P, Any]:
+    def _finish(self, job: Job[P]) -> Solution[P]:
         table, solver = self.table, self.match.solver
         if table.exists and not table.is_pending:
             solver = find_solver(table.manifest.solver)
         if table.is_complete:
             job = dataclasses.replace(job, cluster=None)
-        if abilities_of(solver or bids.ranked_bids(job)[0].solver).saves is Saves.RECORDS:
-            from cgt.solvers import keyed
-
-            if table.is_complete:
-                return keyed.opened(job, table)
-            keyed.require_storable(job)
-        return planner.solve(job, solver)
+        if table.is_complete and solver and solver.declared_traits.saves is Saves.RECORDS:
+            if self.explain:
+                self.explain([Step(solver, job, "its table is read.")])
+            return planner.run(solver, job)
+        return planner.solve(job, solver, self.explain)

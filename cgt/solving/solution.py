@@ -1,17 +1,23 @@
-"""What `cgt.solve` returns, and what a plugin's solver may subclass."""
+"""`Solution`: what every solver returns, and what `cgt.solve` hands to the user."""
 
-from collections.abc import Callable, Iterator
+import functools
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic
 
 from cgt.errors import InputError
+from cgt.model.cases import Case
 from cgt.model.job import Job
-from cgt.model.theories import CanonicalForms, GrundyValues, Remoteness, Scores
+from cgt.model.theories import CanonicalForms, GrundyValues, Outcomes, Remoteness, Scores, Theory, V
+from cgt.model.walk import everything
 from cgt.protocol import Game, Outcome, P
-from cgt.solving.adapter import Adoptable, Adopted, OwnAnswers
-from cgt.solving.book import Book
+from cgt.runtime.faults import fault
+from cgt.runtime.progress import Meter
+from cgt.solving import census
+from cgt.solving.cache import Cache, first_of, solution_for, value_of, verdict_on
 from cgt.solving.line import line
-from cgt.solving.moves import Move
+from cgt.solving.moves import Candidates, Move, best_moves, rated_moves
 from cgt.values import Value
 from cgt.values.value import wrap
 
@@ -19,10 +25,10 @@ if TYPE_CHECKING:
     import networkx as nx
 
 # By media type. The views stand above this module, so `cgt/__init__.py` enters them here.
-VIEWS: dict[str, Callable[[Book[Any]], str]] = {}
+VIEWS: dict[str, Callable[["Solution[Any]"], str]] = {}
 
 
-class Solution(Adoptable[P]):
+class Solution(Generic[P]):
     """Answers questions about a solved game, by default at the position solved for.
 
     A position that is not yet settled is solved on demand, within the limits. Any number of
@@ -40,48 +46,38 @@ class Solution(Adoptable[P]):
     [('2 from 2', Outcome.WIN), ('1 from 2', Outcome.LOSS)]
     """
 
-    # A subclass may have members of any name, so all that is not public here is name-mangled.
-
     solver = ""
     seconds = 0.0
     compiled = False
     exact = True  # False for an estimate by search
 
-    __book: Book[P]
-    __own: OwnAnswers[P] | None = None
-
-    def __init__(self, job: Job[P], book: Book[P] | None = None) -> None:
+    def __init__(self, job: Job[P], theory: Theory[Any] | None = None) -> None:
+        """Give a `theory` if the values to be stored are not outcomes."""
         self.job = job
-        if book is not None:
-            self.__book = book
-            self.solver, self.seconds, self.compiled, self.exact = book.source
-        elif type(self).outcome is not Solution.outcome:
-            self.__own = OwnAnswers(job, self, self.outcome, self.__own_grundy())
-            self.__book = Book(job, self.__own)
-            # Its callers may leave the position out, and it is promised a valid one.
-            self.outcome = self.__own.outcome  # type: ignore[method-assign, assignment]
+        if theory is not None:
+            self.stored_theory, self.exact = theory, theory.exact
 
-    def __answers__(self, job: Job[P]) -> Adopted[P] | None:
-        if not hasattr(self, "_Solution__book"):  # its own __init__ may have left ours out
-            Solution.__init__(self, job)
-        if not hasattr(self, "_Solution__book"):
-            return None
-        outcome = self.__own.unguarded if self.__own else self.outcome
-        return Adopted(job, self, outcome, self.__own_grundy())
-
-    def __own_grundy(self) -> Callable[[P], int] | None:
-        return None if type(self).grundy is Solution.grundy else self.grundy
+    def __init_subclass__(cls, **options: object) -> None:
+        super().__init_subclass__(**options)
+        if cls.outcome is not Solution.outcome and not hasattr(cls.outcome, "checked"):
+            cls.outcome = _with_default_and_validation(cls.outcome)  # type: ignore[method-assign]
 
     def __repr__(self) -> str:
-        ((theory, worth),) = self.__book.verdict(self.position, [self.job.outcome_theory]).worths
-        where = f"{self.game!r} by {self.solver}: {self.job.rules.show(self.position)}"
-        return f"<Solution of {where} is {theory.phrase(worth)}>"
+        job = self.job
+        ((theory, value),) = verdict_on(self, job.position, [job.outcome_theory]).values
+        where = f"{job.game!r} by {self.solver}: {job.rules.show(job.position)}"
+        return f"<Solution of {where} is {theory.phrase(value)}>"
 
     def _repr_html_(self) -> str:
-        return VIEWS["text/html"](self.__book)
+        return VIEWS["text/html"](self)
 
-    def __stored(self, position: P | None) -> P:
+    def __admitted(self, position: P | None) -> P:
         return self.job.position if position is None else self.job.rules.admit(position)
+
+    def __value(self, position: P | None, theory: type[Theory[V]]) -> V:
+        return value_of(self, self.__admitted(position), self.job.require(theory))
+
+    # What a user asks
 
     @property
     def game(self) -> Game[P]:
@@ -94,40 +90,40 @@ class Solution(Adoptable[P]):
 
     def outcome(self, position: P | None = None, player: str | None = None) -> Outcome:
         """For the player to move; in a partizan game, for `left` or `right` moving first."""
-        position = self.__stored(position)
-        book = self.__book.at(position)
-        theory = book.job.outcome_theory
-        return theory.outcome(book.worth(position, theory), player)
+        position = self.__admitted(position)
+        solution = solution_for(self, position)
+        theory = solution.job.outcome_theory
+        return theory.outcome(value_of(solution, position, theory), player)
 
     def win_probability(self, position: P | None = None) -> float:
         """The chance that the player to move wins, a draw counting half."""
         theory = self.job.outcome_theory
-        return theory.win_probability(self.__book.worth(self.__stored(position), theory))
+        return theory.win_probability(value_of(self, self.__admitted(position), theory))
 
     def remoteness(self, position: P | None = None) -> int | None:
         """Moves left if the winner hurries and the loser delays; None in an endless draw."""
-        return self.__book.worth(self.__stored(position), self.job.require(Remoteness)).remoteness
+        return self.__value(position, Remoteness).remoteness
 
     def grundy(self, position: P | None = None) -> int:
         """The size of the Nim heap that an impartial position is worth, in normal play."""
-        return self.__book.worth(self.__stored(position), self.job.require(GrundyValues))
+        return self.__value(position, GrundyValues)
 
     def score(self, position: P | None = None) -> int:
         """In a scoring game, what the player to move leads by from here on, under best play."""
-        return self.__book.worth(self.__stored(position), self.job.require(Scores))
+        return self.__value(position, Scores)
 
     def value(self, position: P | None = None) -> Value:
         """The canonical form; for an impartial game, the nimber of its Grundy value."""
         if CanonicalForms not in self.job.kind.theories:
             return Value.of(nimber=self.grundy(position))
-        return wrap(self.__book.worth(self.__stored(position), self.job.require(CanonicalForms)))
+        return wrap(self.__value(position, CanonicalForms))
 
     def moves(
         self, position: P | None = None, player: Any = None, *, throw: Any = None
     ) -> list[Move[P]]:
         """Every legal move, rated. The second argument may pick a player, or a throw."""
-        position, given = self.__stored(position), throw if player is None else player
-        return self.__book.at(position).moves(position, given)
+        position, given = self.__admitted(position), throw if player is None else player
+        return rated_moves(solution_for(self, position), position, given)
 
     def best_moves(
         self, position: P | None = None, player: Any = None, *, throw: Any = None
@@ -137,8 +133,8 @@ class Solution(Adoptable[P]):
         If solved with `remoteness`, the fastest wins or the slowest losses. In a game of chance,
         the moves that are as good as the best for their throw. With `winner`, at most one.
         """
-        position, given = self.__stored(position), throw if player is None else player
-        return self.__book.at(position).best_moves(position, given).moves
+        position, given = self.__admitted(position), throw if player is None else player
+        return best_moves(solution_for(self, position), position, given)
 
     @property
     def counted(self) -> str:
@@ -151,18 +147,20 @@ class Solution(Adoptable[P]):
         if not self.job.theory.labels:
             name, description = self.job.rules.name, self.job.kind.description
             raise InputError(f"{name} has no counts of wins and losses: it is {description}.")
-        return dict(self.__book.totals["counts"])
+        return census.counts(self)
 
     @cached_property
     def size(self) -> int | None:
         """How many positions are counted; in a game of chance, the unfinished ones, if exact."""
-        return int(self.__book.totals["positions"]) if self.exact else None
+        return int(census.totals(self)["positions"]) if self.exact else None
 
     def positions(self, outcome: Outcome | str | None = None) -> Iterator[P]:
         """All positions, or those with one outcome or outcome class, in no promised order."""
         if outcome is None or isinstance(outcome, str):
-            return self.__book.labelled(outcome)
-        return self.__book.labelled(str(Outcome(outcome) if outcome in tuple(Outcome) else outcome))
+            return census.positions_labelled(self, outcome)
+        return census.positions_labelled(
+            self, str(Outcome(outcome) if outcome in tuple(Outcome) else outcome)
+        )
 
     def line(self, position: P | None = None, player: str | None = None) -> list[Move[P]]:
         """A whole game in which no move changes the outcome.
@@ -170,27 +168,158 @@ class Solution(Adoptable[P]):
         It is best play in a scoring game, or if solved with `remoteness`. Otherwise the winner
         need not hurry, nor the loser delay. In a partizan game Left starts, or else `player`.
         """
-        return line(self.__book, self.__stored(position), player)
+        return line(self, self.__admitted(position), player)
 
     def histogram(self) -> list[dict[str, Any]]:
         """Each `outcome` with a `remoteness` or a `score`, and how many `positions` have those."""
-        return [dict(row) for row in self.__book.histogram.rows]
+        return [dict(row) for row in census.histogram(self).rows]
 
     def longest(self) -> P | None:
         """A won position that takes the most moves to win, if any is won."""
         self.job.require(Remoteness)
-        return self.__book.histogram.longest
+        return census.histogram(self).longest
 
     def to_networkx(self, depth: int | None = None) -> "nx.DiGraph[P]":
         """The positions within `depth` moves, or all that are reachable, as a networkx digraph."""
         from cgt.solving.graph import to_networkx
 
-        return to_networkx(self.__book, depth)
+        return to_networkx(self, depth)
+
+    # What a built-in solver supplies: at the least, `stored_value`. Positions are in stored form,
+    # and one thread at a time calls these. Their long names keep clear of a plugin's own members.
+
+    merges_twins = False  # whether it stores one value for a position and all its twins
+    checked_by: "Solution[P] | None" = None  # a solve with twins apart, which agrees with it
+    could_compile = False  # whether a new solve might be compiled where this one was not
+    # What builds on it for further positions, where `store_also` would spoil its counts.
+    extended_by: "Callable[[Solution[P]], Solution[P]] | None" = None
+    extends_count = 0  # of an extension: the positions of the solution that it extends
+    is_past_search = False  # whether its solver is used only where a search would be long
+    bytes_kept = 0  # known only under a limit of memory
+
+    @cached_property
+    def stored_theory(self) -> Theory[Any]:
+        has_own_grundy = type(self).grundy is not Solution.grundy
+        return self.job.require(GrundyValues if self.job.grundy and has_own_grundy else Outcomes)
+
+    @cached_property
+    def stores_all(self) -> bool:
+        """Whether it holds all the positions that its job counts."""
+        return self.job.all
+
+    def stored_value(self, position: P) -> Any:
+        """Return a position's value in `stored_theory`, or None if it is not held.
+
+        By default that is what a subclass's own `outcome` says, or its own `grundy`.
+        """
+        if type(self) is not Solution and isinstance(self.stored_theory, GrundyValues):
+            return self.__own_grundy(position)
+        checked = getattr(type(self).outcome, "checked", None)
+        return checked(self, position) if checked else None
+
+    __is_in_own_grundy = False
+
+    def __own_grundy(self, position: P) -> int | None:
+        if self.__is_in_own_grundy:  # it has passed the question back, through super()
+            return None
+        self.__is_in_own_grundy = True
+        try:
+            return self.grundy(position)
+        finally:
+            self.__is_in_own_grundy = False
+
+    def stored_option_value(self, option: P) -> Any:
+        """Return the value of an option of a position that is held, or None."""
+        return self.stored_value(option)
+
+    def held_value(self, position: P) -> Any:
+        """Return the value of a position that must be held."""
+        value = self.stored_value(position)
+        assert value is not None, position
+        return value
+
+    def candidate_options(self, position: P, case: Case) -> Candidates[P] | None:
+        """Return some options that include the best, if it knows such."""
+        return None
+
+    def store_also(self, position: P) -> None:
+        """Settle one more position, if what is held makes that cheaper than a new solve."""
+
+    # These are called only if it `stores_all`. The defaults walk through the game in Python.
+
+    def stored_positions(self, outcome: Outcome | None = None) -> Iterator[P]:
+        """Return all the positions, or those with one outcome for the player to move."""
+        for position in everything(self.job, Meter(self.job.limits)):
+            if outcome is None or self.stored_theory.outcome(self.held_value(position)) is outcome:
+                yield position
+
+    def stored_items(self) -> Iterator[tuple[P, Any]]:
+        return ((position, self.held_value(position)) for position in self.stored_positions())
+
+    def stored_positions_of_value(self, value: object) -> Iterator[P]:
+        return (position for position, each in self.stored_items() if each == value)
+
+    def stored_histogram(self) -> Mapping[Any, int]:
+        """Return how many positions have each value."""
+        with self.job.limits.meter() as meter:
+            return Counter(value for _, value in meter.each(self.stored_items()))
+
+    def stored_counts(self) -> Mapping[str, int]:
+        """Return how many positions have each of the theory's labels."""
+        space = self.job.space
+        with self.job.limits.meter(None if space is None else space.size) as meter:
+            values = map(self.held_value, everything(self.job, meter))
+            return Counter(map(self.stored_theory.label, values))
+
+    # What the planner and the cache use
+
+    @cached_property
+    def on_demand(self) -> Cache[P]:
+        return Cache()
+
+    @property
+    def has_values(self) -> bool:
+        """False for a subclass that supplies neither `outcome` nor `stored_value`."""
+        kind = type(self)
+        is_bare = kind.outcome is Solution.outcome and kind.stored_value is Solution.stored_value
+        return not is_bare or self.on_demand.first is not None
+
+    def restated(self, job: Job[P]) -> "Solution[P]":
+        """Return a solution for another job on the same game, which looks in this one first."""
+        restated = Solution(job, self.stored_theory)
+        restated.solver, restated.seconds = self.solver, self.seconds
+        restated.compiled, restated.exact = self.compiled, self.exact
+        restated.stores_all, restated.bytes_kept = False, self.bytes_kept
+        restated.on_demand.first = first_of(self)
+        restated.on_demand.solver = self.on_demand.solver
+        return restated
+
+    def as_solution_of(self, job: Job[P]) -> "Solution[P]":
+        """Take what a plugin's solver has returned, perhaps from a `cgt.solve` of its own."""
+        if not hasattr(self, "job"):  # its constructor need not call ours
+            self.job = job
+        return self if self.job is job else self.restated(job)
 
 
-def book_of(solution: Solution[P]) -> Book[P]:
-    """For the functions that take a solution, and need more than its public members."""
-    book: Book[P] | None = getattr(solution, "_Solution__book", None)
-    if book is None:
-        raise InputError(f"Expected what cgt.solve returns, not {solution!r}.")
-    return book
+def _with_default_and_validation(own: Callable[..., object]) -> Any:
+    """Wrap a plugin's `outcome`, so that it is always given a valid position in stored form."""
+
+    def checked(solution: Solution[P], position: P) -> Outcome:
+        try:
+            outcome: Any = own(solution, position)
+            if isinstance(outcome, bool):
+                raise TypeError(f"outcome() returns {outcome}, not a cgt.Outcome")
+            return outcome if type(outcome) is Outcome else Outcome(outcome)
+        except Exception as error:
+            where = f"at position {solution.job.rules.show(position)}"
+            raise fault(error, f"in the solver {solution.solver} {where}") from error
+
+    @functools.wraps(own)
+    def outcome(solution: Solution[P], position: P | None = None) -> object:
+        if not hasattr(solution, "job"):  # its own constructor is calling
+            return own(solution, position)
+        job = solution.job
+        return checked(solution, job.position if position is None else job.rules.admit(position))
+
+    vars(outcome)["checked"] = checked
+    return outcome

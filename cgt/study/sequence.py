@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from cgt.errors import InputError, LimitError
 from cgt.model.job import Job
-from cgt.solvers.tuned.heaps import GrundySequence, HeapAnswers, Heaps, no_sequence
+from cgt.solvers.tuned.heaps import GrundySequence, Heaps, HeapSolution, no_sequence
 from cgt.solvers.tuned.heaps.rules import CodedRules, heap_rules, no_single_heaps
 from cgt.solving import planner
 from cgt.study.genus import Genera, Genus
@@ -25,7 +25,7 @@ def grundy_sequence(job: Job[tuple[int, ...]], up_to: int) -> GrundySequence:
     """The values of the heaps from 0 to `up_to`, with their period if those heaps prove it."""
     _require_sequence(job)
     answers = planner.solve(replace(job, position=(up_to,) if up_to else ()), Heaps())
-    assert isinstance(answers, HeapAnswers)
+    assert isinstance(answers, HeapSolution)
     answers.sequence.seek_period()
     return answers.sequence
 

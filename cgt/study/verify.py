@@ -5,9 +5,9 @@ from random import Random
 from cgt.model.walk import wander
 from cgt.protocol import Game, P
 from cgt.runtime.limits import Limits
-from cgt.solving.entry import new_job, open_book
+from cgt.solving.cache import can_tell, first_of
+from cgt.solving.entry import new_job, open_solution
 from cgt.solving.matching import hold_table_to_rules
-from cgt.solving.shelf import can_tell
 from cgt.tables.table import Table
 
 SAMPLED = 3000  # positions of a space
@@ -16,13 +16,16 @@ SAMPLED = 3000  # positions of a space
 def verify_sample(game: Game[P], table: Table, limits: Limits, random: Random) -> int:
     """Test all that the table holds of each position, and return how many those were."""
     asked = new_job(game, None, table=table, limits=limits, remoteness=table.manifest.remoteness)
-    stored = open_book(asked, position_given=False).first
-    assert stored is not None
+    stored = first_of(open_solution(asked, position_given=False))
     job = stored.job
     sample = set(wander(job, None, random))
     if job.space is not None:
         sample |= {job.space.unrank(random.randrange(job.space.size)) for _ in range(SAMPLED)}
     # Remoteness that twins have spoilt is never given out, so it is no fault.
-    theory = stored.theory if can_tell(stored, stored.theory, job.position) else job.outcome_theory
+    theory = (
+        stored.stored_theory
+        if can_tell(stored, stored.stored_theory, job.position)
+        else job.outcome_theory
+    )
     hold_table_to_rules(table, stored, theory, sample)
     return len(sample)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cgt.errors import InputError, ValueTooLarge
 from cgt.model.theories import Facts
-from cgt.model.theories.canonical import weight_of, weight_sentence, written
+from cgt.model.theories.canonical import weight_of, written
 from cgt.values import Value
 from cgt.values.functions import spelling
 from cgt.values.memo import guarded
@@ -15,6 +15,7 @@ from cgt.values.operations import LEFT, RIGHT
 from cgt.values.parsing import read, read_comparison
 from cgt.values.value import wrap
 from cgt.values.written import Written, incentives, misere_outcome_class
+from cgt.views.wording import weight_sentence
 
 OUTCOMES = {
     "left": "Left wins, whoever starts.",

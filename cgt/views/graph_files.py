@@ -11,8 +11,8 @@ import networkx as nx
 from cgt.errors import RulesError
 from cgt.model.theories import Facts
 from cgt.protocol import P
-from cgt.solving.book import Book
 from cgt.solving.graph import to_networkx
+from cgt.solving.solution import Solution
 from cgt.views.xml import spelt_out
 
 Graph: TypeAlias = "nx.DiGraph[str]"
@@ -27,14 +27,14 @@ FILLS = {
 }
 
 
-def export(book: Book[P], depth: int | None, format: str) -> bytes:
+def export(solution: Solution[P], depth: int | None, format: str) -> bytes:
     """The contents of a file in one of the `FORMATS`. Positions are written as they are typed."""
-    rules, graph = book.rules, to_networkx(book, depth)
+    rules, graph = solution.job.rules, to_networkx(solution, depth)
     spell = spelt_out if format == "graphml" else str
     named = nx.relabel_nodes(graph, {position: spell(rules.format(position)) for position in graph})
     if len(named) < len(graph):
         raise RulesError(f"{rules.name}.format() writes two positions alike. Tell them apart.")
-    named.graph["root"] = spell(rules.format(book.job.position))
+    named.graph["root"] = spell(rules.format(solution.job.position))
     throws = [facts for *_, facts in named.edges(data=True) if "throw" in facts]
     if any(type(facts["throw"]) is not int for facts in throws):
         for facts in throws:

@@ -5,36 +5,40 @@ from cgt.protocol import P
 from cgt.protocol.board import as_html
 from cgt.protocol.markup import block
 from cgt.runtime.units import format_count
-from cgt.solving.book import Book
+from cgt.solving.cache import verdict_on
 from cgt.solving.report import Contents, Report
+from cgt.solving.solution import Solution
 from cgt.views import text
+from cgt.views.wording import wording_of
 
 SHOWN = 20  # best moves
 
 
-def solution_html(book: Book[P]) -> str:
+def solution_html(solution: Solution[P]) -> str:
     """The board, who wins, and how."""
-    rules, position = book.rules, book.job.position
+    rules, position = solution.job.rules, solution.job.position
     board = rules.board(position)
     parts = [
-        block("h4", text.title(rules.name, book.job.shown_game(position))),
+        block("h4", text.title(rules.name, solution.job.shown_game(position))),
         as_html(board) if board else "",
         block("p", f"Position: {rules.show(position)}"),
-        _verdict(book, position),
+        _verdict(solution, position),
     ]
     return f"<div>{''.join(parts)}</div>"
 
 
-def _verdict(book: Book[P], position: P) -> str:
-    rules = book.rules
+def _verdict(solution: Solution[P], position: P) -> str:
+    rules = solution.job.rules
     try:
-        report = Report(rules.name, book, position, Contents(SHOWN))
+        report = Report(rules.name, solution, position, Contents(SHOWN))
     except LimitError as error:  # rating the moves can take more than the solve did
-        theory, worth = book.verdict(position).worths[0]
-        return block("p", theory.sentence(worth)) + block("p", str(error))
+        theory, value = verdict_on(solution, position).values[0]
+        return block("p", wording_of(theory).sentence(value)) + block("p", str(error))
     if rules.is_over(position):
-        return block("p", report.ending())
+        return block("p", text.ending(report))
     moves = text.move_table(rules, report.best_moves)
     if report.more_moves:
         moves.append(f"  and {format_count(report.more_moves)} more")
-    return block("p", f"{report.sentence()} {report.heading()}") + block("pre", "\n".join(moves))
+    return block("p", f"{text.sentences(report)} {text.heading(report)}") + block(
+        "pre", "\n".join(moves)
+    )

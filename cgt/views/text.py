@@ -6,14 +6,14 @@ from typing import Any
 from cgt.model.rules import Rules, shorten
 from cgt.model.theories.canonical import readable
 from cgt.model.theories.scores import signed
-from cgt.protocol import Board, Game, Outcome, P, parameters
+from cgt.protocol import Board, Game, P, parameters
 from cgt.protocol.board import for_player
 from cgt.protocol.notation import format_ints, is_flat
 from cgt.runtime.units import format_count, plural
 from cgt.solving.moves import Move
 from cgt.solving.report import Report
+from cgt.views.wording import VERBS, wording_of
 
-EFFECTS = {Outcome.WIN: "wins", Outcome.LOSS: "loses", Outcome.DRAW: "draws"}
 BEST_LINE = "A game under best play:"
 SOME_LINE = "A game that keeps the outcome, though the winner need not hurry, nor the loser delay:"
 
@@ -101,7 +101,7 @@ def move_table(rules: Rules[P], moves: list[Move[P]], rated: bool = False) -> li
         if move.win_probability is not None:
             cells.append(f"{move.win_probability:.5f}")
         elif rated and move.outcome is not None:
-            cells.append(f"{EFFECTS[move.outcome]:<5}")
+            cells.append(f"{VERBS[move.outcome]:<5}")
         if move.score is not None:
             cells.append(f"score {signed(move.score):<3}")
         if (to := rules.format(move.to)) != move.name:
@@ -116,14 +116,34 @@ def move_table(rules: Rules[P], moves: list[Move[P]], rated: bool = False) -> li
     return lines
 
 
+def sentences(report: Report[P]) -> str:
+    """Say what the position is worth, in each theory that was asked for."""
+    return " ".join(wording_of(theory).sentence(value) for theory, value in report.values)
+
+
+def ending(report: Report[P]) -> str:
+    """Say how a finished position has ended."""
+    said = wording_of(report.theory).ending(report.value)
+    return said if len(report.values) == 1 else f"{said}\n{sentences(report)}"
+
+
+def heading(report: Report[P]) -> str:
+    """Return what stands above the best moves."""
+    count = len(report.best_moves) + report.more_moves
+    said = wording_of(report.theory).heading(report.value, count)
+    if report.job.winner and report.best_moves:
+        return f"Of perhaps several, {said}"
+    return said if report.has_all_best_moves else f"Among very many, {said}"
+
+
 def in_full(report: Report[P]) -> str:
     """The board, who wins, and how."""
-    rules, source = report.rules, report.verdict.source
+    rules = report.rules
     lines = [title(report.name, report.game), "", position(rules, report.position)]
     if rules.is_over(report.position):
-        lines.append(report.ending())
+        lines.append(ending(report))
     else:
-        lines += [report.sentence(), report.heading(), *move_table(rules, report.best_moves)]
+        lines += [sentences(report), heading(report), *move_table(rules, report.best_moves)]
     if report.more_moves:
         lines.append(f"  and {format_count(report.more_moves)} more; raise --show to see them")
     if report.moves:
@@ -131,15 +151,16 @@ def in_full(report: Report[P]) -> str:
         lines += move_table(rules, report.moves, rated=True)
     lines += [*_line(report), *_histogram(report), ""]
     if report.totals.get("positions"):
-        lines.append(report.theory.census(report.totals))
-    how = f"{source.solver}, compiled," if source.compiled else source.solver
-    lines.append(f"{'Solved' if source.exact else 'Estimated'} by {how} in {source.seconds:.3f} s.")
+        lines.append(wording_of(report.theory).census(report.totals))
+    how = f"{report.solver}, compiled," if report.compiled else report.solver
+    lines.append(f"{'Solved' if report.exact else 'Estimated'} by {how} in {report.seconds:.3f} s.")
     return "\n".join(lines)
 
 
 def in_brief(report: Report[P]) -> str:
     """One line, for a batch."""
-    line = f"{report.rules.format(report.position)}: {report.brief()}"
+    values = ", ".join(theory.brief(value) for theory, value in report.values)
+    line = f"{report.rules.format(report.position)}: {values}"
     if names := [" ".join(f"{_owner(move)}{move.name}".split()) for move in report.best_moves]:
         if report.more_moves:
             names.append("...")

@@ -307,7 +307,7 @@ def test_one_note_lists_every_obstacle(run, plugin):
 
 def test_auto_compiles_once_a_search_proves_long(monkeypatch):
     assert not cgt.solve(TakeAway(50)).compiled
-    monkeypatch.setattr("cgt.solvers.solver.COMPILE_SECONDS", 0.02)
+    monkeypatch.setattr("cgt.solving.solver.COMPILE_SECONDS", 0.02)
     assert cgt.solve(TakeAway(1_000_000)).compiled
 
 

@@ -20,8 +20,8 @@ class Leads(WinLossDraw):
     needs_an_end = True
     rated_by = ("outcome",)
 
-    def for_opponent(self, position, option, worth):
-        return worth - self.rules.game.points(position, option)
+    def for_opponent(self, position, option, value):
+        return value - self.rules.game.points(position, option)
 
     def finished(self, position):
         return 0
@@ -30,23 +30,20 @@ class Leads(WinLossDraw):
         ((_, leads),) = options
         return -min(leads)
 
-    def rate(self, position, case, option, worth):
-        return {"outcome": self.outcome(-self.for_opponent(position, option, worth))}
+    def rate(self, position, case, option, value):
+        return {"outcome": self.outcome(-self.for_opponent(position, option, value))}
 
-    def best(self, worth, case, options):
-        return [option for option, lead in options if lead == -worth]
+    def best(self, value, case, options):
+        return [option for option, lead in options if lead == -value]
 
-    def outcome(self, worth, player=None):
-        return cgt.Outcome(max(-1, min(worth, 1)))
+    def outcome(self, value, player=None):
+        return cgt.Outcome(max(-1, min(value, 1)))
 
-    def facts(self, worth):
-        return {"outcome": str(self.outcome(worth)), "lead": worth}
+    def facts(self, value):
+        return {"outcome": str(self.outcome(value)), "lead": value}
 
-    def brief(self, worth):
-        return f"lead of {worth}"
-
-    def sentence(self, worth):
-        return f"The player to move ends with a {self.brief(worth)}."
+    def brief(self, value):
+        return f"lead of {value}"
 
 
 class Coins(PointsGame):
@@ -74,7 +71,7 @@ def test_it_is_solved_listed_and_checked(run):
     answer = run("solve", "coins", "--all", "--compile", "--json").json
     assert (answer["solver"], answer["lead"], answer["positions"]) == ("dfs", 11, 11)
     assert answer["best_moves"] == [{"move": "8,15,3", "to": "8,15,3"}]
-    assert "ends with a lead of 11." in run("solve", "coins").out
+    assert "The position is a lead of 11." in run("solve", "coins").out
     assert '"8,15,3",loss,-4' in run("positions", "coins", "--format", "csv").out
     assert "dfs agrees with the rules on all 11 positions." in cgt.check_game(Coins())
 

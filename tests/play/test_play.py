@@ -7,7 +7,7 @@ from plain import digraphs, plain_solver
 from cgt.games import Waldo
 from cgt.play import opponent
 from cgt.play.referee import Turn
-from cgt.solving.book import Book
+from cgt.solving.cache import solved
 from cgt.solving.entry import new_job
 
 
@@ -47,7 +47,7 @@ def test_a_huge_heap_is_playable(run):
 @given(digraphs(acyclic=True))
 def test_the_machine_wins_fast_and_loses_slowly(game):
     plain, position = plain_solver(game), game.start()
-    machine = opponent.Opponent(Book.solved(new_job(game, None)))
+    machine = opponent.Opponent(solved(new_job(game, None)))
     for _ in range(plain(position)[1]):
         position = machine.choose(Turn(position, 0))
     assert not game.options(position)
@@ -56,7 +56,7 @@ def test_the_machine_wins_fast_and_loses_slowly(game):
 def test_without_remoteness_the_machine_still_keeps_its_win(monkeypatch):
     monkeypatch.setattr(opponent, "SECONDS_FOR_REMOTENESS", 0)
     game = Waldo(5, 4)
-    plain, machine = plain_solver(game), opponent.Opponent(Book.solved(new_job(game, None)))
+    plain, machine = plain_solver(game), opponent.Opponent(solved(new_job(game, None)))
     for position in list(game.space(game.start()))[1:]:
         assert plain(machine.choose(Turn(position, 0)))[0] == -plain(position)[0]
 

@@ -126,7 +126,7 @@ def test_a_table_that_cannot_be_given_back_counts_twice(windows, monkeypatch):
     sizes, allocate = [], system.zeroed_pages
     watched = vars(system) | {"zeroed_pages": lambda n: sizes.append(n) or allocate(n)}
     monkeypatch.setattr(pages, "system", SimpleNamespace(**watched))  # the arena has pages too
-    monkeypatch.setattr("cgt.solving.plans.SMALL_JOB", 1e9)
+    monkeypatch.setattr("cgt.solvers.listing.MOST_COMPILED_IN_MEMORY", 10**9)
     with pytest.raises(cgt.LimitError, match="memory"):
         cgt.solve(ConnectFour(5, 4), all=True, symmetry=False, compile=True, memory="20MB")
     assert len(sizes) > 2

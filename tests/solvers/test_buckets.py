@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 import pytest
-from bucketing import Chase, LateLoop, Purses, force_buckets
+from bucketing import Chase, LateLoop, Purses, force_buckets, start_by_buckets
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from plain import TakeAway, by_horizon, digraphs, plain_scores, plain_solver, reachable, scored_dags
@@ -14,11 +14,13 @@ from tabling import contents
 
 import cgt
 from cgt.games import ConnectFour, Nim, TicTacToe
-from cgt.solvers.buckets import Buckets, foreman, listing, solve
+from cgt.solvers.buckets import foreman, listing, solve
 from cgt.solvers.buckets.answers import Bucketed
+from cgt.solvers.graph import Graph
 from cgt.solvers.keyed import gaps
-from cgt.solving import planner, plans
-from cgt.solving.entry import new_job, open_book, open_table
+from cgt.solving import planner
+from cgt.solving.cache import first_of
+from cgt.solving.entry import new_job, open_solution, open_table
 
 
 @pytest.fixture
@@ -29,16 +31,18 @@ def solves(monkeypatch):
 def answers_to(game, table=None, **wanted):
     """With no book around them, so that nothing is solved on demand."""
     table = table and open_table(table)
-    return open_book(new_job(game, None, all=True, threads=2, table=table, **wanted)).first
+    return first_of(open_solution(new_job(game, None, all=True, threads=2, table=table, **wanted)))
 
 
 def assert_timed(answers, game, truth):
     keys = {answers.job.key(position) for position in truth}
     for position, (outcome, remoteness) in truth.items():
-        worth = answers.get(position)
+        worth = answers.stored_value(position)
         assert (worth.outcome, worth.remoteness) == (outcome, remoteness)
-    assert Counter(answers.positions()) == Counter(keys)
-    assert +Counter(answers.counts()) == Counter(str(cgt.Outcome(truth[key][0])) for key in keys)
+    assert Counter(answers.stored_positions()) == Counter(keys)
+    assert +Counter(answers.stored_counts()) == Counter(
+        str(cgt.Outcome(truth[key][0])) for key in keys
+    )
 
 
 def truth_of(game):
@@ -68,7 +72,7 @@ def test_random_scoring_games(tmp_path_factory, game):
         answers = answers_to(game, tmp_path_factory.mktemp("t"), compile=False)
     assert solves == ["dfs"]
     for node in reachable(game, game.start()):
-        assert answers.get(node) == plain_scores(game)(node)
+        assert answers.stored_value(node) == plain_scores(game)(node)
 
 
 @pytest.mark.parametrize(
@@ -98,7 +102,7 @@ def test_scores_compiled(game, solves):
     answers, truth = answers_to(game, compile=True), plain_scores(game)
     assert type(answers) is Bucketed
     for position in reachable(game, game.start()):
-        assert answers.get(position) == truth(position)
+        assert answers.stored_value(position) == truth(position)
 
 
 def test_a_space_is_listed_whole(solves):
@@ -112,8 +116,6 @@ def test_a_space_is_listed_whole(solves):
 
 
 def test_a_late_cycle_is_named_or_handed_over(solves, monkeypatch, tmp_path):
-    monkeypatch.setattr(solve, "GLANCE", -1)
-    monkeypatch.setattr(solve.Search, "finish", lambda self: None)
     with pytest.raises(
         cgt.RulesError, match=r"has a cycle, (1,0 -> 2,0 -> 1,0|2,0 -> 1,0 -> 2,0),"
     ):
@@ -154,7 +156,7 @@ def test_keys_are_widened_for_a_stray(solves, tmp_path, monkeypatch, compiles):
     answers = answers_to(Strays(), tmp_path, compile=compiles)
     assert (starts, answers.compiled) == ([0, 1], compiles)
     for position, (outcome, _) in truth_of(Strays()).items():
-        assert answers.get(position) == outcome
+        assert answers.stored_value(position) == outcome
 
 
 def test_a_mistake_in_the_rules_is_named(solves, plugin, run):
@@ -178,14 +180,14 @@ class Wide(TakeAway):
 
 @pytest.mark.parametrize("game", [TakeAway(20_000, 2), Wide(3000)], ids=["deep", "wide"])
 def test_buckets_leave_some_games_to_a_search(game, monkeypatch):
-    tried, begin = [], Buckets.begin
-    monkeypatch.setattr(Buckets, "begin", lambda self, job: tried.append(job) or begin(self, job))
-    monkeypatch.setattr(plans, "SMALL_JOB", -1)
+    tried, run = [], solve.Solve.run
+    monkeypatch.setattr(solve.Solve, "run", lambda self: tried.append(self) or run(self))
+    start_by_buckets(monkeypatch)
     monkeypatch.setattr(foreman, "MANY_PHASES", 20)
     monkeypatch.setattr(foreman, "SHORT_PHASE", 1)
     answers = answers_to(game, compile=True)
     assert (len(tried), type(answers).__name__) == (1, "CompiledGrades")
-    assert answers.counts()["loss"] == (1 if isinstance(game, Wide) else 6667)
+    assert answers.stored_counts()["loss"] == (1 if isinstance(game, Wide) else 6667)
 
 
 def test_past_memory_a_table_is_advised_and_serves(run, tmp_path):
@@ -204,16 +206,11 @@ def test_buckets_that_use_an_earlier_jobs_compiled_rules_solve_their_own_job(mon
     first = new_job(game, 30, all=True, compile=True)
     planner.solve(first)
     answers = planner.solve(dataclasses.replace(first, position=31))
-    assert (answers.job.position, sum(answers.counts().values())) == (31, 32)
+    assert (answers.job.position, sum(answers.stored_counts().values())) == (31, 32)
 
 
 def test_work_kept_by_buckets_is_removed_if_the_table_is_finished_in_memory(tmp_path, monkeypatch):
-    def only_a_search_goes_by_buckets(job, attempt):
-        if attempt.solver.name != "dfs":
-            return [attempt]
-        return [attempt._replace(solver=Buckets(attempt.solver, insists=True))]
-
-    monkeypatch.setattr(plans, "_alone_or_by_buckets", only_a_search_goes_by_buckets)
-    monkeypatch.setattr("cgt.solvers.search.Search.finish", lambda self: None)  # no early cycle
+    start_by_buckets(monkeypatch)
+    monkeypatch.setattr(Graph, "begin", Graph.begin_in_memory)
     assert cgt.solve(LateLoop(), table=tmp_path, compile=False).solver == "graph"
     assert not (tmp_path / "scratch").exists()

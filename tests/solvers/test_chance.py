@@ -178,7 +178,9 @@ def test_search_uses_the_exact_values_that_it_has():
     exact = cgt.solve(GAME, GAME.parse("1,3/2,4"))
     job = exact.job.about(position := GAME.parse("5,9/7,20"), exact.job.theory)
     estimated = planner.solve(job, Expectimax())
-    assert math.isclose(estimated.get(position), exact.win_probability(position), abs_tol=1e-4)
+    assert math.isclose(
+        estimated.stored_value(position), exact.win_probability(position), abs_tol=1e-4
+    )
 
 
 def test_play_is_repeatable_and_explains_itself(run):

@@ -9,7 +9,7 @@ from cgt import Outcome
 from cgt.games import ConnectFour, TicTacToe
 from cgt.play import opponent
 from cgt.play.referee import Turn
-from cgt.solving.book import Book
+from cgt.solving.cache import solved
 from cgt.solving.catalogue import GAMES
 from cgt.solving.entry import new_job
 
@@ -29,7 +29,7 @@ def test_random_games_with_cycles(solver, everything, game):
 def test_the_machine_always_finishes_a_won_game(monkeypatch, patience, game):
     monkeypatch.setattr(opponent, "SECONDS_FOR_REMOTENESS", patience)
     expected = by_horizon(game)
-    machine = opponent.Opponent(Book.solved(new_job(game, None)))
+    machine = opponent.Opponent(solved(new_job(game, None)))
     for node in (node for node in expected if expected[node][0]):
         for _ in expected:
             node = machine.choose(Turn(node, 0)) if game.options(node) else node
@@ -41,7 +41,7 @@ def test_a_winner_takes_the_way_out(run):
     game = Digraph(((), (2,), (1, 0)))
     solution = cgt.solve(game, remoteness=True)
     assert (solution.solver, solution.outcome(), solution.remoteness()) == ("graph", Outcome.WIN, 1)
-    assert opponent.Opponent(Book.solved(new_job(game, None))).choose(Turn(2, 0)) == 0
+    assert opponent.Opponent(solved(new_job(game, None))).choose(Turn(2, 0)) == 0
 
 
 def test_a_cycle_is_an_endless_draw():

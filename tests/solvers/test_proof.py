@@ -210,7 +210,7 @@ def test_the_horizon_finds_every_win_and_claims_no_draw(game):
         with pytest.raises(cgt.LimitError, match="Neither player"):
             work(False)
     else:
-        assert work(False).get(game.start()) == outcome
+        assert work(False).stored_value(game.start()) == outcome
 
 
 @settings(max_examples=100)
@@ -304,14 +304,6 @@ def test_a_search_that_runs_out_of_memory_gives_way():
     assert solution.solver == "proof"
     openings = {cell for move in solution.best_moves() for cell in move.to[0]}
     assert openings == {(0, 3), (1, 2), (2, 1), (3, 0)}  # the short diagonal
-
-
-def test_a_helper_named_estimate_is_left_alone():
-    class Own(TakeAway):
-        def estimate(self, rows, columns):
-            raise AssertionError
-
-    assert cgt.solve(Own(100_000)).solver == "dfs"
 
 
 def test_a_partizan_game_of_many_parts_is_settled_by_values():

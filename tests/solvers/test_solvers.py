@@ -10,9 +10,9 @@ import cgt
 from cgt import Outcome
 from cgt.games import Chomp, Nim, Waldo
 from cgt.solvers.ranks import sweep
-from cgt.solving import bids
+from cgt.solving import selection
 from cgt.solving.entry import new_job
-from cgt.solving.plans import plan
+from cgt.solving.plan import plan
 from cgt.spaces import Box
 
 sides = st.integers(1, 5)
@@ -25,7 +25,7 @@ boards = st.one_of(
 
 
 def solvers_for(game, position=None, **wanted):
-    return [solver for _, solver in bids.offered(new_job(game, position, **wanted))]
+    return [solver for _, solver in selection.choices(new_job(game, position, **wanted))]
 
 
 def assert_agrees(game, root, solver, **wanted):

@@ -6,7 +6,6 @@ from plain import plain_solver, reachable
 
 import cgt
 from cgt.games import ConnectFour, Domineering, Kalah, Nim, Octal, TicTacToe, Waldo
-from cgt.solving.solution import book_of
 from cgt.study.conjecture import checking
 from cgt.study.conjecture.checking import ClaimCheck
 from cgt.study.conjecture.claims import Claim
@@ -33,7 +32,7 @@ def test_a_claim_over_a_space_is_judged_as_the_plain_solver_would(compile):
     solution, plain = cgt.solve(game, all=True, compile=compile), plain_solver(game)
     said = {rows: mixed(rows) for rows in solution.positions() if mixed(rows) is not None}
     wrong = [rows for rows in said if (said[rows] is True) != (plain(rows)[0] == -1)]
-    finding = ClaimCheck(Claim(mixed, book_of(solution))).run()
+    finding = ClaimCheck(Claim(mixed, solution)).run()
     assert (finding.checked, finding.refuting) == (len(said), len(wrong))
     assert finding.smallest == min(wrong, key=lambda rows: (sum(rows), rows))
     assert finding.compiled == compile
@@ -45,7 +44,7 @@ def test_without_a_space_the_smallest_reaches_the_fewest(compile):
     solution = cgt.solve(game, all=True, symmetry=False, compile=compile)
     plain, positions = plain_solver(game), reachable(game, game.start())
     wrong = [p for p in positions if few_discs(p) != (plain(p)[0] == -1)]
-    finding = ClaimCheck(Claim(few_discs, book_of(solution))).run()
+    finding = ClaimCheck(Claim(few_discs, solution)).run()
     assert (finding.checked, finding.refuting) == (len(positions), len(wrong))
     assert len(reachable(game, finding.smallest)) == min(len(reachable(game, p)) for p in wrong)
     assert finding.compiled == compile
@@ -132,7 +131,7 @@ def test_a_claim_is_held_against_every_twin(monkeypatch, most_looked_up):
             cgt.counterexample(solution, lambda h, twin=twin: solution.grundy(h) + (h == twin))
             == twin
         )
-    finding = ClaimCheck(Claim(solution.grundy, book_of(solution))).run()
+    finding = ClaimCheck(Claim(solution.grundy, solution)).run()
     assert (finding.counted, finding.checked) == ("reachable", len(reachable(game, (8,))))
 
 

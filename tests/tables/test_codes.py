@@ -11,8 +11,9 @@ from tabling import contents, shards
 
 import cgt
 from cgt.solvers.keyed import gaps
+from cgt.solving.cache import first_of
 from cgt.solving.catalogue import GAMES
-from cgt.solving.entry import new_job, open_book, open_table
+from cgt.solving.entry import new_job, open_solution, open_table
 from cgt.tables.manifest import Manifest
 
 V2 = TABLES / "v2"
@@ -90,16 +91,18 @@ def manifest_of(folder):
 
 def assert_right(folder, game):
     """The table alone is asked, so nothing that it lacks can be solved on demand."""
-    book = open_book(new_job(game, None, table=open_table(folder)), position_given=False)
-    stored, plain = book.first, plain_solver(game)
+    book = open_solution(new_job(game, None, table=open_table(folder)), position_given=False)
+    stored, plain = first_of(book), plain_solver(game)
     positions = reachable(game, game.start())
     for position in positions:
-        assert stored.theory.outcome(stored.get(position)) == plain(position)[0]
+        assert stored.stored_theory.outcome(stored.stored_value(position)) == plain(position)[0]
         if stored.with_remoteness:
             assert stored.grade(position) // 4 == plain(position)[1]
-    keys, listed = set(map(book.job.key, positions)), list(stored.positions())
+    keys, listed = set(map(book.job.key, positions)), list(stored.stored_positions())
     assert (len(listed), set(listed)) == (len(keys), keys)
-    assert set(stored.positions(cgt.Outcome.LOSS)) == {key for key in keys if plain(key)[0] < 0}
+    assert set(stored.stored_positions(cgt.Outcome.LOSS)) == {
+        key for key in keys if plain(key)[0] < 0
+    }
     return stored
 
 
@@ -124,7 +127,7 @@ def test_a_table_is_right_and_is_mended_the_other_way(
     manifest, before = manifest_of(folder), contents(folder)
     assert (manifest.version, manifest.layout["kind"], manifest.solver) == (2, "gaps", solver)
     assert (made.compiled, len(manifest.shards) > 1) == (compiles, True)
-    assert assert_right(folder, game).get(("no", "position")) is None
+    assert assert_right(folder, game).stored_value(("no", "position")) is None
     damage(folder)
     assert cgt.solve(game, table=folder, all=True, compile=not compiles).compiled != compiles
     assert contents(folder) == before

@@ -62,7 +62,7 @@ def test_a_table_whose_twins_differ_is_refused(
     words = ["solve", path, "--table", tmp_path / "table", *wanted]
     with monkeypatch.context() as trusting:
         trusting.setattr(Job, "twins_agree", lambda *_: True)
-        trusting.setattr("cgt.solving.book.Book.confirm", lambda *_: None)
+        trusting.setattr("cgt.solving.cache.Promises.__bool__", lambda _: False)
         assert run(*words).status == 0
     monkeypatch.setattr(twins, "MOST_MOVES", 0)
     result = run(*words)

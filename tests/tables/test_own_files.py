@@ -119,7 +119,7 @@ def test_a_file_of_roots_is_not_written_over(tmp_path):
 
 
 def test_only_senets_own_checkpoints_are_removed(tmp_path, monkeypatch):
-    def write_zeros(job, solver):
+    def write_zeros(job, *_):
         plant(tmp_path, [*LIKE_OURS, "checkpoint-00000-000.bin"])
         store = OnDisk(Layout(1), job.limits, job.table)
         store.begin()

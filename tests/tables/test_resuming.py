@@ -8,14 +8,14 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from bucketing import Chase, LateLoop, Purses, force_buckets
+from bucketing import Chase, LateLoop, Purses, force_buckets, start_by_buckets
 from plain import command, posix_only
 from tabling import contents, start
 
 import cgt
 from cgt.games import ConnectFour
 from cgt.solvers.buckets import foreman, solve
-from cgt.solving import matching, plans
+from cgt.solving import matching
 from cgt.solving.catalogue import GAMES
 from cgt.tables.journal import Journal
 from cgt.tables.pieces import PieceFiles
@@ -55,7 +55,6 @@ class Stopper:
 @pytest.fixture
 def stopper(monkeypatch):
     force_buckets(monkeypatch, room=1500)
-    monkeypatch.setattr(solve.Search, "finish", lambda self: None)  # so a cycle is met late
     monkeypatch.setattr(matching, "sample_digest", lambda job: "")  # which is slow to repeat
     monkeypatch.setattr("cgt.solvers.keyed.require_storable", lambda job: None)
     return Stopper(monkeypatch)
@@ -201,7 +200,7 @@ def test_a_solve_that_has_become_durable_stays_so(stopper, tmp_path, monkeypatch
 
 def test_a_resumed_solve_does_not_give_way(tmp_path, monkeypatch):
     stopper = Stopper(monkeypatch)
-    monkeypatch.setattr(plans, "SMALL_JOB", -1)
+    start_by_buckets(monkeypatch)
     assert not stopper.solve(30, Chase(), tmp_path)
     monkeypatch.setattr(foreman, "MANY_PHASES", 0)
     monkeypatch.setattr(foreman, "SHORT_PHASE", 1)

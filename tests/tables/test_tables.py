@@ -20,8 +20,9 @@ import cgt
 from cgt.games import Chomp, ConnectFour, Nim, TicTacToe, Waldo
 from cgt.solvers.keyed import gaps
 from cgt.solvers.ranks import sweep
+from cgt.solving.cache import first_of
 from cgt.solving.catalogue import GAMES
-from cgt.solving.entry import open_book
+from cgt.solving.entry import open_solution
 from cgt.tables import table as tables
 from cgt.tables.manifest import Manifest
 
@@ -53,10 +54,10 @@ def assert_right(solution, game):
     plain = plain_solver(game)
     listed = list(solution.positions())
     assert Counter(str(cgt.Outcome(plain(p)[0])) for p in listed) == +Counter(solution.counts)
-    stored = open_book(solution.job).first
+    stored = first_of(open_solution(solution.job))
     for position in reachable(game, game.start()):
         assert solution.outcome(position) == plain(position)[0]
-        assert stored.theory.outcome(stored.get(position)) == plain(position)[0]
+        assert stored.stored_theory.outcome(stored.stored_value(position)) == plain(position)[0]
 
 
 @pytest.mark.parametrize(

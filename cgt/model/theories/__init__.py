@@ -1,4 +1,4 @@
-"""What a position is worth: one theory for each kind of worth."""
+"""What a position is worth: one theory for each kind of value."""
 
 from cgt.model.theories.canonical import CanonicalForms
 from cgt.model.theories.grundy import GrundyValues

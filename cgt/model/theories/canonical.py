@@ -1,13 +1,12 @@
 """The canonical form of a partizan position: {Left's options | Right's options}, simplified."""
 
 import gc
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from cgt.errors import LimitError, ValueTooLarge
 from cgt.model.cases import Case
-from cgt.model.theories.outcomes import ENDINGS
-from cgt.model.theories.partizan import CLASSES, WINNERS, PartizanOutcomes, Sides, tally_by_winner
+from cgt.model.theories.partizan import CLASSES, PartizanOutcomes, Sides
 from cgt.model.theories.theory import Facts, Options, Theory
 from cgt.protocol import Outcome, P, Position
 from cgt.protocol.twins import Likeness
@@ -41,12 +40,6 @@ def weight_of(value: Value) -> str | None:
         return written(value.atomic_weight) if value.is_all_small else None
     except ValueTooLarge:
         return None
-
-
-def weight_sentence(value: Value) -> str:
-    """To follow another sentence. Nothing is said of 0."""
-    weight = weight_of(value)
-    return f" It is all-small, of atomic weight {weight}." if value and weight else ""
 
 
 class CanonicalForms(Theory[Form]):
@@ -85,8 +78,8 @@ class CanonicalForms(Theory[Form]):
     def zero(self) -> Form:
         return ZERO
 
-    def implied(self, worth: Form) -> Sides:
-        return SIDES[wrap(worth).outcome_class]
+    def implied(self, form: Form) -> Sides:
+        return SIDES[wrap(form).outcome_class]
 
     @contextmanager
     def working(self, check_limits: Callable[[], None]) -> Iterator[None]:
@@ -100,55 +93,34 @@ class CanonicalForms(Theory[Form]):
             if collecting:
                 gc.enable()
 
-    def rate(self, position: Position, case: Case, option: Position, worth: Form) -> Facts:
-        return {"outcome": self.implied(worth).for_mover(case), "value": wrap(worth)}
+    def rate(self, position: Position, case: Case, option: Position, form: Form) -> Facts:
+        return {"outcome": self.implied(form).for_mover(case), "value": wrap(form)}
 
-    def best(self, worth: Form, case: Case, options: Iterable[tuple[P, Form]]) -> list[P]:
+    def best(self, form: Form, case: Case, options: Iterable[tuple[P, Form]]) -> list[P]:
         return [to for to, form in options if self.implied(form).for_mover(case) is Outcome.WIN]
 
-    def label(self, worth: Form) -> str:
-        return wrap(worth).outcome_class
+    def label(self, form: Form) -> str:
+        return wrap(form).outcome_class
 
-    def outcome(self, worth: Form, player: str | None = None) -> Outcome:
-        return self.implied(worth).of(player)
+    def outcome(self, form: Form, player: str | None = None) -> Outcome:
+        return self.implied(form).of(player)
 
-    def facts(self, worth: Form) -> Facts:
-        value = wrap(worth)
+    def facts(self, form: Form) -> Facts:
+        value = wrap(form)
         return {
             "value": written(value),
             "outcome_class": value.outcome_class,
-            "outcomes": self.implied(worth).facts,
+            "outcomes": self.implied(form).facts,
             "temperature": str(value.temperature),
             "mean": str(value.mean),
             "atomic_weight": weight_of(value),
         }
 
-    def columns(self, worth: Form) -> Facts:
-        return {"outcome": self.label(worth), "value": str(wrap(worth))}
+    def columns(self, form: Form) -> Facts:
+        return {"outcome": self.label(form), "value": str(wrap(form))}
 
-    def brief(self, worth: Form) -> str:
-        return f"{self.phrase(worth)} ({self.label(worth)})"
+    def brief(self, form: Form) -> str:
+        return f"{self.phrase(form)} ({self.label(form)})"
 
-    def phrase(self, worth: Form) -> str:
-        return readable(wrap(worth))
-
-    def sentence(self, worth: Form) -> str:
-        value = wrap(worth)
-        return (
-            f"Its value is {self.phrase(worth)}, of temperature {value.temperature} "
-            f"and mean {value.mean}: {WINNERS[value.outcome_class]}.{weight_sentence(value)}"
-        )
-
-    def remark(self, worth: Form) -> str | None:
-        if written(wrap(worth), MOST_IN_TEXT):
-            return None
-        return (
-            f"A value of over {MOST_IN_TEXT:,} characters is left out of the text, and one of over "
-            f"{MOST_IN_JSON:,} is left out of JSON. In Python, Solution.value() has it."
-        )
-
-    def ending(self, worth: Form) -> str:
-        return f"{ENDINGS[Outcome.LOSS]}\n{self.sentence(worth)}"
-
-    def tally(self, counts: Mapping[str, int]) -> str:
-        return tally_by_winner(counts)
+    def phrase(self, form: Form) -> str:
+        return readable(wrap(form))

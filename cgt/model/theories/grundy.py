@@ -45,20 +45,17 @@ class GrundyValues(WinLossDraw[int]):
     def zero(self) -> int:
         return 0
 
-    def rate(self, position: Position, case: Case, option: Position, worth: int) -> Facts:
-        return {"grundy": worth}
+    def rate(self, position: Position, case: Case, option: Position, value: int) -> Facts:
+        return {"grundy": value}
 
-    def outcome(self, worth: int, player: str | None = None) -> Outcome:
-        return Outcome.WIN if worth else Outcome.LOSS
+    def outcome(self, value: int, player: str | None = None) -> Outcome:
+        return Outcome.WIN if value else Outcome.LOSS
 
-    def facts(self, worth: int) -> Facts:
-        return {"grundy": worth}
+    def facts(self, value: int) -> Facts:
+        return {"grundy": value}
 
-    def brief(self, worth: int) -> str:
-        return f"Grundy value {worth}"
+    def brief(self, value: int) -> str:
+        return f"Grundy value {value}"
 
-    def phrase(self, worth: int) -> str:
-        return f"of {self.brief(worth)}"
-
-    def sentence(self, worth: int) -> str:
-        return f"Its Grundy value is {worth}."
+    def phrase(self, value: int) -> str:
+        return f"of {self.brief(value)}"

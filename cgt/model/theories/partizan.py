@@ -1,25 +1,17 @@
 """Who wins a partizan game when each player moves first. Misère play and cycles have this too."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from cgt.errors import InputError
 from cgt.model.cases import Case
-from cgt.model.theories.outcomes import DRAW, ENDINGS, LOSS, OPPOSITE, WIN
+from cgt.model.theories.outcomes import LOSS, OPPOSITE, WIN
 from cgt.model.theories.theory import Facts, Options, Theory
 from cgt.protocol import Outcome, P, Position
 from cgt.protocol.twins import Likeness
-from cgt.runtime.units import plural
 
 OPPONENT = {"left": "right", "right": "left"}
 CLASSES = {(WIN, LOSS): "left", (LOSS, WIN): "right", (WIN, WIN): "first", (LOSS, LOSS): "second"}
-WINNERS = {
-    "left": "Left wins, whoever starts",
-    "right": "Right wins, whoever starts",
-    "first": "whoever moves first wins",
-    "second": "whoever moves first loses",
-}
-VERBS = {WIN: "wins", LOSS: "loses", DRAW: "draws"}
 
 
 class Sides(NamedTuple):
@@ -49,12 +41,6 @@ class Sides(NamedTuple):
         return OPPOSITE[self.of(OPPONENT[str(case.player)])]
 
 
-def tally_by_winner(counts: Mapping[str, int]) -> str:
-    named = [f"{who} {count:,}" for who, count in counts.items() if who != "draw"]
-    draws = f"; {counts['draw']:,} with a draw" if counts.get("draw") else ""
-    return f", won by: {', '.join(named)}{draws}"
-
-
 class PartizanOutcomes(Theory[Sides]):
     noun = "outcome"
     keys = ("outcome", "outcome_class", "outcomes")
@@ -77,50 +63,34 @@ class PartizanOutcomes(Theory[Sides]):
 
     def combine(self, options: Options[Sides]) -> Sides:
         left, right = (
-            max((each.for_mover(case) for each in worths), default=self._stuck)
-            for case, worths in options
+            max((each.for_mover(case) for each in values), default=self._stuck)
+            for case, values in options
         )
         return Sides(left, right)
 
-    def rate(self, position: Position, case: Case, option: Position, worth: Sides) -> Facts:
-        return {"outcome": worth.for_mover(case)}
+    def rate(self, position: Position, case: Case, option: Position, value: Sides) -> Facts:
+        return {"outcome": value.for_mover(case)}
 
-    def best(self, worth: Sides, case: Case, options: Iterable[tuple[P, Sides]]) -> list[P]:
-        if (outcome := worth.of(case.player)) is LOSS:
+    def best(self, value: Sides, case: Case, options: Iterable[tuple[P, Sides]]) -> list[P]:
+        if (outcome := value.of(case.player)) is LOSS:
             return []
         return [option for option, after in options if after.for_mover(case) is outcome]
 
-    def label(self, worth: Sides) -> str:
-        return worth.outcome_class or "draw"
+    def label(self, value: Sides) -> str:
+        return value.outcome_class or "draw"
 
-    def outcome(self, worth: Sides, player: str | None = None) -> Outcome:
-        return worth.of(player)
+    def outcome(self, value: Sides, player: str | None = None) -> Outcome:
+        return value.of(player)
 
-    def facts(self, worth: Sides) -> Facts:
-        facts = {"value": None, "outcome_class": worth.outcome_class, "outcomes": worth.facts}
+    def facts(self, value: Sides) -> Facts:
+        facts = {"value": None, "outcome_class": value.outcome_class, "outcomes": value.facts}
         return facts | {"temperature": None, "mean": None, "atomic_weight": None}
 
-    def columns(self, worth: Sides) -> Facts:
-        return {"outcome": self.label(worth), **worth.facts}
+    def columns(self, value: Sides) -> Facts:
+        return {"outcome": self.label(value), **value.facts}
 
-    def brief(self, worth: Sides) -> str:
-        return worth.outcome_class or f"left {worth.left}, right {worth.right}"
+    def brief(self, value: Sides) -> str:
+        return value.outcome_class or f"left {value.left}, right {value.right}"
 
-    def phrase(self, worth: Sides) -> str:
-        return f"a {worth.left} for Left and a {worth.right} for Right"
-
-    def sentence(self, worth: Sides) -> str:
-        if worth.outcome_class:
-            return f"With best play {WINNERS[worth.outcome_class]}."
-        return f"Moving first, Left {VERBS[worth.left]} and Right {VERBS[worth.right]}."
-
-    def ending(self, worth: Sides) -> str:
-        return ENDINGS[self._stuck]
-
-    def heading(self, worth: Sides, count: int) -> str:
-        if DRAW in worth:
-            return f"{plural(count, 'best move')}:"
-        return super().heading(worth, count)
-
-    def tally(self, counts: Mapping[str, int]) -> str:
-        return tally_by_winner(counts)
+    def phrase(self, value: Sides) -> str:
+        return f"a {value.left} for Left and a {value.right} for Right"

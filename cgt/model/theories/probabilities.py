@@ -4,10 +4,8 @@ from collections.abc import Iterable, Mapping
 
 from cgt.errors import InputError
 from cgt.model.cases import Case
-from cgt.model.theories.outcomes import ENDINGS
 from cgt.model.theories.theory import Facts, Options, Theory
 from cgt.protocol import Outcome, P, Position
-from cgt.runtime.units import plural
 
 TIE = 1e-6  # moves whose chances differ by no more are equally good
 AGREEMENT = 1e-4  # two values may each be 5e-5 off, as tables store them
@@ -30,55 +28,43 @@ class Probabilities(Theory[float]):
     def combine(self, options: Options[float]) -> float:
         return sum(case.probability * (1 - min(chances)) for case, chances in options)
 
-    def negate(self, worth: float) -> float:
-        return 1 - worth
+    def negate(self, value: float) -> float:
+        return 1 - value
 
     def agree(self, a: float, b: float) -> bool:
         return abs(a - b) <= max(AGREEMENT, 3 * self.tolerance)
 
-    def rate(self, position: Position, case: Case, option: Position, worth: float) -> Facts:
+    def rate(self, position: Position, case: Case, option: Position, value: float) -> Facts:
         passes_turn = self.rules.passes_turn(position, option)
-        return {"win_probability": 1 - worth if passes_turn else worth}
+        return {"win_probability": 1 - value if passes_turn else value}
 
-    def best(self, worth: float, case: Case, options: Iterable[tuple[P, float]]) -> list[P]:
+    def best(self, value: float, case: Case, options: Iterable[tuple[P, float]]) -> list[P]:
         ordered = sorted(options, key=lambda pair: pair[1])
         _, least = ordered[0]
         return [option for option, chance in ordered if chance - least <= TIE]
 
-    def outcome(self, worth: float, player: str | None = None) -> Outcome:
+    def outcome(self, value: float, player: str | None = None) -> Outcome:
         raise InputError("A game of chance has no sure outcome. Ask for its win probability.")
 
-    def win_probability(self, worth: float) -> float:
-        return worth
+    def win_probability(self, value: float) -> float:
+        return value
 
-    def facts(self, worth: float) -> Facts:
-        return {"win_probability": worth, "exact": True, "tolerance": self.tolerance}
+    def facts(self, value: float) -> Facts:
+        return {"win_probability": value, "exact": True, "tolerance": self.tolerance}
 
-    def columns(self, worth: float) -> Facts:
-        return {"win_probability": worth}
+    def columns(self, value: float) -> Facts:
+        return {"win_probability": value}
 
     def totals(self, counts: Mapping[str, int], counted: str) -> Facts:
         return {"positions": counts[UNFINISHED]}
 
-    def brief(self, worth: float) -> str:
+    def brief(self, value: float) -> str:
         if self.tolerance > LAST_PLACE:
-            return f"{worth:.5f} (tolerance {self.tolerance:g})"
-        return f"{worth:.5f}"
+            return f"{value:.5f} (tolerance {self.tolerance:g})"
+        return f"{value:.5f}"
 
-    def phrase(self, worth: float) -> str:
-        return f"won with probability {self.brief(worth)}"
-
-    def sentence(self, worth: float) -> str:
-        return f"The player to move, about to throw, wins with probability {self.brief(worth)}."
-
-    def ending(self, worth: float) -> str:
-        return ENDINGS[Outcome(round(2 * worth) - 1)]
-
-    def heading(self, worth: float, count: int) -> str:
-        return "The best moves for each throw:"
-
-    def census(self, totals: Facts) -> str:
-        return f"{plural(totals['positions'], 'unfinished position')}."
+    def phrase(self, value: float) -> str:
+        return f"won with probability {self.brief(value)}"
 
 
 class Estimates(Probabilities):
@@ -86,11 +72,8 @@ class Estimates(Probabilities):
 
     exact = False
 
-    def facts(self, worth: float) -> Facts:
-        return {"win_probability": worth, "exact": False}
+    def facts(self, value: float) -> Facts:
+        return {"win_probability": value, "exact": False}
 
-    def brief(self, worth: float) -> str:
-        return f"about {worth:.2f} (an estimate)"
-
-    def heading(self, worth: float, count: int) -> str:
-        return "The likeliest best moves for each throw:"
+    def brief(self, value: float) -> str:
+        return f"about {value:.2f} (an estimate)"

@@ -6,7 +6,6 @@ from cgt.model.cases import Case
 from cgt.model.theories.outcomes import WinLossDraw
 from cgt.model.theories.theory import Facts, Options
 from cgt.protocol import Outcome, P, Position
-from cgt.runtime.units import plural
 
 
 def outcome_of(lead: int) -> Outcome:
@@ -33,44 +32,25 @@ class Scores(WinLossDraw[int]):
         ((_, leads),) = options
         return -min(leads)
 
-    def for_opponent(self, position: Position, option: Position, worth: int) -> int:
-        lead = worth if self.rules.passes_turn(position, option) else -worth
+    def for_opponent(self, position: Position, option: Position, value: int) -> int:
+        lead = value if self.rules.passes_turn(position, option) else -value
         return lead - self.rules.points(position, option)
 
-    def rate(self, position: Position, case: Case, option: Position, worth: int) -> Facts:
-        lead = -self.for_opponent(position, option, worth)
+    def rate(self, position: Position, case: Case, option: Position, value: int) -> Facts:
+        lead = -self.for_opponent(position, option, value)
         return {"outcome": outcome_of(lead), "score": lead}
 
-    def best(self, worth: int, case: Case, options: Iterable[tuple[P, int]]) -> list[P]:
-        return [option for option, lead in options if lead == -worth]
+    def best(self, value: int, case: Case, options: Iterable[tuple[P, int]]) -> list[P]:
+        return [option for option, lead in options if lead == -value]
 
-    def outcome(self, worth: int, player: str | None = None) -> Outcome:
-        return outcome_of(worth)
+    def outcome(self, value: int, player: str | None = None) -> Outcome:
+        return outcome_of(value)
 
-    def facts(self, worth: int) -> Facts:
-        return {"outcome": self.label(worth), "score": worth}
+    def facts(self, value: int) -> Facts:
+        return {"outcome": self.label(value), "score": value}
 
-    def brief(self, worth: int) -> str:
-        return f"{self.label(worth)}, score {signed(worth)}"
+    def brief(self, value: int) -> str:
+        return f"{self.label(value)}, score {signed(value)}"
 
-    def phrase(self, worth: int) -> str:
-        return f"of score {signed(worth)}"
-
-    def sentence(self, worth: int) -> str:
-        if worth == 0:
-            return "From here on, with best play, the players score alike."
-        verb = "wins" if worth > 0 else "loses"
-        return f"From here on, with best play, the player to move {verb} by {_points(worth)}."
-
-    def ending(self, worth: int) -> str:
-        if worth == 0:
-            return "The game is over, with no more points to come."
-        verb = "gains" if worth > 0 else "loses"
-        return f"The game is over: at the end the player to move {verb} {_points(worth)}."
-
-    def heading(self, worth: int, count: int) -> str:
-        return f"{plural(count, 'best move')}:"
-
-
-def _points(lead: int) -> str:
-    return plural(abs(lead), "point")
+    def phrase(self, value: int) -> str:
+        return f"of score {signed(value)}"

@@ -1,4 +1,4 @@
-"""The keys and the grades of all the buckets, as answers."""
+"""The keys and the grades of all the buckets, as solution."""
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
@@ -53,14 +53,14 @@ class Opened(NamedTuple):
 
 
 class Bucketed(Graded[P]):
-    whole = True
+    stores_all = True
     packing: Packing
 
     def __init__(
         self, bench: Bench[P], keys: Column, grades: Column, endings: list[int], is_timed: bool
     ) -> None:
         super().__init__(bench.job, is_timed)
-        self.packing, self.by_twins = bench.packing, bench.job.merges_twins
+        self.packing, self.merges_twins = bench.packing, bench.job.merges_twins
         self._pieces, self._keys, self._grades, self._endings = bench.pieces, keys, grades, endings
         self._opened: dict[int, Opened] = {}
 
@@ -97,10 +97,10 @@ class Bucketed(Graded[P]):
         for records, grades in map(self._gathered, ALL_BUCKETS):
             yield records.reshape(-1, self.packing.words), grades.astype(np.int64)
 
-    def counts(self) -> Mapping[str, int]:
+    def stored_counts(self) -> Mapping[str, int]:
         return counts_of(self._endings)
 
-    def positions(self, outcome: Outcome | None = None) -> Iterator[P]:
+    def stored_positions(self, outcome: Outcome | None = None) -> Iterator[P]:
         endings = list(endings_of(outcome))
         for records, grades in self.runs():
             wanted = records[np.isin(grades & ENDING, endings)]

@@ -19,7 +19,7 @@ from cgt.runtime import system
 from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_bytes, format_count
 from cgt.solvers.buckets.bench import Bench
-from cgt.solvers.buckets.step import Output, Step, Work, perform
+from cgt.solvers.buckets.step import Output, Run, Step, perform
 from cgt.tables.journal import Journal
 from cgt.tables.pieces import Array, Column, Piece, PieceFiles, bounds_of, bytes_of
 from cgt.tables.tasks import Crew, Task
@@ -113,7 +113,7 @@ class Foreman:
 
     # Running
 
-    def run(self, steps: Sequence[Work], makes: int = 0, is_local: bool = False) -> Output:
+    def run(self, steps: Sequence[Run], makes: int = 0, is_local: bool = False) -> Output:
         """One phase, which writes about so many bytes. A lone step is not worth sending away."""
         name, outputs = self._next_name(), {}
         for index in range(len(steps)):

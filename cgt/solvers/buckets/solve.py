@@ -1,7 +1,7 @@
 """A solve by buckets from end to end: its keys, its crew, and its stages in order."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any, Generic, NamedTuple
 
 from cgt.compiler.rules import (
@@ -13,7 +13,7 @@ from cgt.compiler.rules import (
     kept_rules,
 )
 from cgt.compiler.source import NotCompiled, Surprise
-from cgt.errors import CycleError, OutOfMemory, Unsuited
+from cgt.errors import CycleError, Unsuited
 from cgt.model.fitting import Unpackable
 from cgt.model.flags import FLAG_BITS
 from cgt.model.grades import DRAWN, MOVE
@@ -35,10 +35,7 @@ from cgt.solvers.buckets.saving import Saving
 from cgt.solvers.buckets.turning import Links, turn_round
 from cgt.solvers.buckets.weighing import UNSETTLED, Weighing
 from cgt.solvers.graded import Graded
-from cgt.solvers.graph import require_real_cycles
 from cgt.solvers.keyed.codes import described, read_codec
-from cgt.solvers.search import GLANCE
-from cgt.solvers.search.interpreted import Search, consequence_of_a_cycle, cycle_error
 from cgt.tables.journal import FIRST_ENTRY, Journal
 from cgt.tables.pieces import Column, DamagedScratch, HeldPieces, PieceFiles
 from cgt.tables.tasks import Crew
@@ -46,7 +43,7 @@ from cgt.tables.threads import Threads
 
 METHOD = 1  # raise this whenever the phases change, as an older journal would then mislead
 OPENING = FIRST_ENTRY
-SECONDS_TO_NAME_A_CYCLE = 3.0
+STEPS_TO_NAME_A_CYCLE = 10_000
 SECONDS_WORTH_A_NOTE = 5.0  # of work that is thrown away
 
 
@@ -80,8 +77,6 @@ class Solve(Generic[P]):
         self._surprises = 0
 
     def run(self) -> Graded[P]:
-        if not (self.table or self._compiled):
-            raise Unsuited("Rules in Python gain nothing from threads.")
         with self.job.limits.compiling():
             if reason := compilers.obstacle(compilers.LLVMLITE):
                 raise self._unsuited(f"{reason}.")
@@ -138,10 +133,7 @@ class Solve(Generic[P]):
         return Packing(codec, FLAG_BITS), journal
 
     def _begun(self, strays: list[P]) -> tuple[Packing, Journal]:
-        job, table = self.job, self.table
-        if not (self._may_cycle or self._sample or job.history.compiled):
-            with suppress(OutOfMemory), job.limits.trial(GLANCE):
-                Search(job, job.theory).finish()  # which soon meets a cycle, if there are many
+        table = self.table
         if table:
             table.scratch.clear()
         packing = self._packing(strays)
@@ -228,19 +220,19 @@ class Solve(Generic[P]):
                 ) from None
             grades, counted = self._graded(foreman, listing)
             if any(counted.endings[DRAWN:]) and self._may_cycle:
-                require_real_cycles(job)
-            answers: Graded[P]
+                job.require_real_cycles()
+            solution: Graded[P]
             if table:
                 try:
                     Saving(foreman, listing, grades, counted.highest).into(table)
                 except Unpackable as error:
                     raise keyed.unstorable(job, error) from None
                 table.scratch.clear()
-                answers = keyed.opened(job, table)
+                solution = keyed.opened(job, table)
             else:
-                answers = Bucketed(bench, listing.keys, grades, counted.endings, self._is_timed)
-        answers.compiled = self._compiled
-        return answers
+                solution = Bucketed(bench, listing.keys, grades, counted.endings, self._is_timed)
+        solution.compiled = self._compiled
+        return solution
 
     def _graded(self, foreman: Foreman, listing: Listing) -> tuple[Column, Tally]:
         has_points = self.job.rules.has_points
@@ -268,14 +260,14 @@ class Solve(Generic[P]):
         job = self.job
 
         def is_unsettled(key: P) -> bool:
-            job.limits.check_time()
+            meter.advance(1)
             return Bucketed(bench, keys, grades, [], False).grade(key) == UNSETTLED
 
-        with job.limits.trial(SECONDS_TO_NAME_A_CYCLE):
+        with job.limits.budget(STEPS_TO_NAME_A_CYCLE), job.limits.meter() as meter:
             path = dict.fromkeys([position := next(filter(is_unsettled, first_keys(job)))])
             while True:
                 options = list(map(job.key, job.rules.options(position)))
                 if repeated := [option for option in options if option in path]:
-                    return cycle_error(job, list(path), repeated[0])
+                    return job.cycle_error(list(path), repeated[0])
                 path[position := next(filter(is_unsettled, options))] = None
-        return CycleError(f"{job.rules.name} has a cycle, {consequence_of_a_cycle(job)}.")
+        return CycleError(f"{job.rules.name} has a cycle, {job.consequence_of_a_cycle}.")

@@ -157,10 +157,10 @@ class Step:
         return dealt, bounds
 
 
-Work: TypeAlias = Callable[[Step], None]
+Run: TypeAlias = Callable[[Step], None]
 
 
-def perform(work: Work, room: int, is_durable: bool, bench: Bench[Any], advance: Advance) -> Output:
+def perform(work: Run, room: int, is_durable: bool, bench: Bench[Any], advance: Advance) -> Output:
     step = Step(bench, advance, room, is_durable)
     work(step)
     return step.output

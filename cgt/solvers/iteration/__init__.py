@@ -11,7 +11,6 @@ from functools import partial
 import numpy as np
 
 from cgt.errors import LimitError, RulesError
-from cgt.model.answers import Answers
 from cgt.model.job import Job
 from cgt.model.theories import Probabilities
 from cgt.model.theories.probabilities import UNFINISHED
@@ -20,32 +19,37 @@ from cgt.runtime.progress import Meter
 from cgt.solvers.iteration import bounds
 from cgt.solvers.iteration.chart import Chart, chart_compiled, chart_in_python
 from cgt.solvers.numbered import Steps
-from cgt.solvers.solver import Abilities, CompilingSolver, Work
+from cgt.solving.solution import Solution
+from cgt.solving.solver import CompilingSolver, Run, Traits
+
+SWEEPS_FOR_EACH_LISTING = 1000  # of a position, that count as much in a budget as finding it
+LEAST_SWEEP = 10_000  # positions that a sweep counts as, for the cost of starting one
 
 
 class ValueIteration(CompilingSolver):
     name = "value-iteration"
-    abilities = Abilities((Probabilities,), takes_roots=True)
+    declared_traits = Traits((Probabilities,), takes_roots=True)
 
     def cost(self, job: Job[P]) -> float:
         return math.inf  # unknown
 
-    def begin(self, job: Job[P]) -> Work[P]:
-        def work(compiled: bool) -> Iterated[P]:
+    def begin(self, job: Job[P]) -> Run[P]:
+        def run(compiled: bool) -> Iterated[P]:
             return Iterated(
                 job, chart_compiled(job) if compiled else chart_in_python(job), compiled
             )
 
-        return work
+        return run
 
 
-class Iterated(Answers[P, float]):
-    whole = True
+class Iterated(Solution[P]):
+    stores_all = True
 
     def __init__(self, job: Job[P], chart: Chart[P], compiled: bool) -> None:
         super().__init__(job, job.theory)
-        self.by_twins = job.merges_twins
+        self.merges_twins = job.merges_twins
         self._numbering, self.compiled = chart.numbering, compiled
+        self._swept = 0  # positions
         self._bounds, ends, self._unfinished = bounds.initial(chart)
         steps = Steps(job, compiled, {bounds.mark_endings: "aafubii", bounds.narrow: "aafuffii"})
         with job.limits.meter() as meter:
@@ -68,6 +72,9 @@ class Iterated(Answers[P, float]):
     def _sweep(self, meter: Meter, step: Callable[[int, int], int]) -> bool:
         """Go through the positions once, from the last found. Says whether to do so again."""
         last, again = len(self._bounds) // 2, False
+        # A game that ends only rarely takes sweep after sweep, so they count against a budget too.
+        self._swept += max(last, LEAST_SWEEP)
+        self.job.limits.check_count(self._swept // SWEEPS_FOR_EACH_LISTING)
         while last:
             first = max(0, last - meter.stride)
             again |= bool(step(first, last))
@@ -75,14 +82,14 @@ class Iterated(Answers[P, float]):
             last = first
         return again
 
-    def get(self, position: P) -> float | None:
+    def stored_value(self, position: P) -> float | None:
         if (number := self._numbering.number(self.job.key(position))) is None:
             return None
         low, high = self._bounds[2 * number : 2 * number + 2].tolist()
         return float(low + high) / 2
 
-    def positions(self, outcome: Outcome | None = None) -> Iterator[P]:
+    def stored_positions(self, outcome: Outcome | None = None) -> Iterator[P]:
         return self._numbering.positions(range(len(self._bounds) // 2))
 
-    def counts(self) -> Mapping[str, int]:
+    def stored_counts(self) -> Mapping[str, int]:
         return {UNFINISHED: self._unfinished}

@@ -5,12 +5,9 @@ codes, recoding             its codec as JSON; a search's records as the table's
 records, columns, entries   the layout of version 1
 """
 
-from typing import Any
-
 import numpy as np
 
 from cgt.errors import TableError
-from cgt.model.answers import Answers
 from cgt.model.codecs import Codec, Misfit
 from cgt.model.fitting import Unpackable, tightest
 from cgt.model.grades import grade_of
@@ -25,6 +22,7 @@ from cgt.solvers.keyed.codes import described
 from cgt.solvers.keyed.found import gathered, runs_of_positions
 from cgt.solvers.keyed.gapped import Gapped
 from cgt.solvers.keyed.gaps import Gaps, Records, tag_bits_for
+from cgt.solving.solution import Solution
 from cgt.tables.table import Table
 
 MOST_TAG_BITS = 62
@@ -50,21 +48,21 @@ def opened(job: Job[P], table: Table) -> Graded[P]:
     return (records.Recorded if is_of_version_1(table) else Gapped)(job, table)
 
 
-def saved(answers: Answers[P, Any], table: Table) -> Graded[P]:
-    """Write answers that are in memory, and return them as the table has them."""
+def saved(solution: Solution[P], table: Table) -> Graded[P]:
+    """Write solution that are in memory, and return them as the table has them."""
     if is_of_version_1(table):
-        records.mend(answers, table)
+        records.mend(solution, table)
     else:
-        table.reserve(answers.solver, isinstance(answers.theory, Remoteness))
+        table.reserve(solution.solver, isinstance(solution.stored_theory, Remoteness))
         try:
-            _write(answers, table)
+            _write(solution, table)
         except Unpackable as error:
-            raise unstorable(answers.job, error) from None
+            raise unstorable(solution.job, error) from None
         except Misfit:
             raise table.other_layout() from None
     table.scratch.clear()  # a search by buckets may have left its work there, on meeting a cycle
-    stored = opened(answers.job, table)
-    stored.compiled = answers.compiled
+    stored = opened(solution.job, table)
+    stored.compiled = solution.compiled
     return stored
 
 
@@ -78,18 +76,18 @@ def layout_for(job: Job[P], table: Table, codec: Codec, highest: int, count: int
     return layout
 
 
-def _write(answers: Answers[P, Any], table: Table) -> None:
-    job = answers.job
-    if isinstance(answers, Graded) and answers.packing:
-        highest = max(int(grades.max(initial=0)) for _, grades in answers.runs())
-        packing, unsorted = _recoded(answers, answers.packing, tag_bits_for(highest))
+def _write(solution: Solution[P], table: Table) -> None:
+    job = solution.job
+    if isinstance(solution, Graded) and solution.packing:
+        highest = max(int(grades.max(initial=0)) for _, grades in solution.runs())
+        packing, unsorted = _recoded(solution, solution.packing, tag_bits_for(highest))
     else:
-        highest = max(grade_of(worth) for _, worth in answers.items())
+        highest = max(grade_of(value) for _, value in solution.stored_items())
         if tag_bits_for(highest) > MOST_TAG_BITS:
             raise TableError(f"The scores of {job.rules.name} are too large for a table to hold.")
-        packing = Packing(tightest(answers.positions()), tag_bits_for(highest))
-        runs = (packing.pack(some, grades.tolist()) for some, grades in runs_of_positions(answers))
-        unsorted = gathered(answers, packing.words, runs)
+        packing = Packing(tightest(solution.stored_positions()), tag_bits_for(highest))
+        runs = (packing.pack(some, grades.tolist()) for some, grades in runs_of_positions(solution))
+        unsorted = gathered(solution, packing.words, runs)
     layout = layout_for(job, table, packing.codec, highest, len(unsorted))
     ordered, written = _sorted(unsorted), {}
     for shard in layout.wanted(table):
@@ -100,17 +98,17 @@ def _write(answers: Answers[P, Any], table: Table) -> None:
     layout.record(table, written)
 
 
-def _recoded(answers: Graded[P], source: Packing, tag_bits: int) -> tuple[Packing, Records]:
+def _recoded(solution: Graded[P], source: Packing, tag_bits: int) -> tuple[Packing, Records]:
     from cgt.solvers.keyed.recoding import WITNESSES, Misfits, Recoder, Witnesses
 
-    limits, count = answers.job.limits, sum(answers.counts().values())
-    sample = np.concatenate([run[:: 1 + count // WITNESSES] for run, _ in answers.runs()])
+    limits, count = solution.job.limits, sum(solution.stored_counts().values())
+    sample = np.concatenate([run[:: 1 + count // WITNESSES] for run, _ in solution.runs()])
     witnesses = Witnesses(source, sample)
     while True:
         recoder = Recoder(limits, source, Packing(witnesses.codec(), tag_bits), count)
         try:
             return recoder.target, gathered(
-                answers, recoder.target.words, recoder.each(answers.runs(), limits.check_time)
+                solution, recoder.target.words, recoder.each(solution.runs(), limits.check_time)
             )
         except Misfits as misfits:
             witnesses.add(*misfits.args)

@@ -10,29 +10,29 @@ from cgt.compiler.front.translate import Entry
 from cgt.compiler.library.primitives import restart
 from cgt.compiler.packing import unpack
 from cgt.compiler.program import compiled
-from cgt.model.answers import Answers
 from cgt.model.keys import Ints, Packing
 from cgt.solvers.graded import Graded
 from cgt.solvers.keyed.columns import NotFlat, entries_of, is_like
 from cgt.solvers.keyed.found import runs_of_positions
+from cgt.solving.solution import Solution
 
 
-def entries_in(answers: Answers[Any, Any]) -> Iterator[tuple[Ints, Ints]]:
+def entries_in(solution: Solution[Any]) -> Iterator[tuple[Ints, Ints]]:
     """Runs of rows, with their grades. Raises NotFlat for other positions."""
-    if isinstance(answers, Graded) and answers.packing:
-        yield from _unpacked(answers, answers.packing)
+    if isinstance(solution, Graded) and solution.packing:
+        yield from _unpacked(solution, solution.packing)
         return
-    for positions, grades in runs_of_positions(answers):
-        if not all(is_like(position, answers.job.position) for position in positions):
+    for positions, grades in runs_of_positions(solution):
+        if not all(is_like(position, solution.job.position) for position in positions):
             raise NotFlat
         yield np.array(list(map(entries_of, positions)), np.int64), grades
 
 
-def _unpacked(answers: Graded[Any], packing: Packing) -> Iterator[tuple[Ints, Ints]]:
-    root, context = answers.job.position, Context()
+def _unpacked(solution: Graded[Any], packing: Packing) -> Iterator[tuple[Ints, Ints]]:
+    root, context = solution.job.position, Context()
     constants = packing, len(root) if isinstance(root, tuple) else None
-    program = compiled(answers.job.limits, [Entry(write_entries, constants, "aa")])
-    for records, grades in answers.runs():
+    program = compiled(solution.job.limits, [Entry(write_entries, constants, "aa")])
+    for records, grades in solution.runs():
         entries = np.empty((len(records), len(entries_of(root))), np.int64)
         if program.call("write_entries", context, records, entries):
             raise NotFlat

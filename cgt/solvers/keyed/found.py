@@ -7,29 +7,29 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cgt.model.answers import Answers
 from cgt.model.grades import grade_of
 from cgt.model.keys import Ints
 from cgt.runtime.units import format_count
+from cgt.solving.solution import Solution
 
 CHUNK = 1 << 16
 COPIES_TO_SORT = 4  # of records that have several words
 
 
-def runs_of_positions(answers: Answers[Any, Any]) -> Iterator[tuple[list[Any], Ints]]:
+def runs_of_positions(solution: Solution[Any]) -> Iterator[tuple[list[Any], Ints]]:
     """With their grades."""
-    items = answers.items()
+    items = solution.stored_items()
     while chunk := dict(islice(items, CHUNK)):
-        yield list(chunk), np.array([grade_of(worth) for worth in chunk.values()], np.int64)
+        yield list(chunk), np.array([grade_of(value) for value in chunk.values()], np.int64)
 
 
 def gathered(
-    answers: Answers[Any, Any], words: int, runs: Iterable[NDArray[Any]]
+    solution: Solution[Any], words: int, runs: Iterable[NDArray[Any]]
 ) -> NDArray[np.uint64]:
     """The records of all its positions in one array, if there is memory to sort that."""
-    limits, count = answers.job.limits, sum(answers.counts().values())
+    limits, count = solution.job.limits, sum(solution.stored_counts().values())
     needed = 8 * words * count * (1 if words == 1 else COPIES_TO_SORT)
-    limits.require(answers.bytes + needed, f"Sorting {format_count(count)} positions")
+    limits.require(solution.bytes_kept + needed, f"Sorting {format_count(count)} positions")
     records, at = np.empty((count, words), np.uint64), 0
     for run in runs:
         records[at : at + len(run)] = run.view(np.uint64)

@@ -19,17 +19,17 @@ from cgt.tables.table import Table
 
 
 class Gapped(Graded[P]):
-    whole = True
+    stores_all = True
 
     def __init__(self, job: Job[P], table: Table) -> None:
         super().__init__(job, table.manifest.remoteness)
-        self.by_twins, self._counts = job.merges_twins, table.manifest.counts or {}
+        self.merges_twins, self._counts = job.merges_twins, table.manifest.counts or {}
         self._files, self._layout = table.files, Gaps.of(job, table)
         self._firsts = [int(each, 16) for each in table.manifest.layout["first_codes"]]
         self._width = self._layout.code_words + 1  # of a block's entry
         self._sections = list(map(self._layout.sections, range(self._layout.shards)))
 
-    def counts(self) -> Mapping[str, int]:
+    def stored_counts(self) -> Mapping[str, int]:
         return self._counts
 
     def grade(self, position: P) -> int | None:
@@ -90,7 +90,7 @@ class Gapped(Graded[P]):
         for shard, first, grades in self._grades():
             yield grades, partial(self._position, shard, first)
 
-    def positions(self, outcome: Outcome | None = None) -> Iterator[P]:
+    def stored_positions(self, outcome: Outcome | None = None) -> Iterator[P]:
         endings, decode = list(endings_of(outcome)), self._layout.codec.decode
         for shard, first, grades in self._grades():
             block, codes = -1, []

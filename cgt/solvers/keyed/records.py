@@ -3,11 +3,9 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from cgt.model.answers import Answers
 from cgt.model.grades import DRAWN, ENDING, LOST
 from cgt.model.job import Job
 from cgt.model.keys import Ints
@@ -16,18 +14,19 @@ from cgt.solvers.graded import Graded, endings_of, position_in
 from cgt.solvers.keyed.columns import Columns, NotFlat
 from cgt.solvers.keyed.found import CHUNK, gathered
 from cgt.solvers.keyed.gaps import Records
+from cgt.solving.solution import Solution
 from cgt.tables.table import Table
 
 SHARD_RECORDS = 1 << 22
 
 
-def mend(answers: Answers[P, Any], table: Table) -> None:
+def mend(solution: Solution[P], table: Table) -> None:
     from cgt.solvers.keyed.entries import entries_in  # a query needs no compiler
 
-    job, layout = answers.job, Columns.read(answers.job, table.manifest.layout)
+    job, layout = solution.job, Columns.read(solution.job, table.manifest.layout)
     try:
         records = gathered(
-            answers, layout.words, (layout.pack_all(*run) for run in entries_in(answers))
+            solution, layout.words, (layout.pack_all(*run) for run in entries_in(solution))
         )
     except NotFlat:
         raise table.other_layout() from None
@@ -46,11 +45,11 @@ def mend(answers: Answers[P, Any], table: Table) -> None:
 
 
 class Recorded(Graded[P]):
-    whole = True
+    stores_all = True
 
     def __init__(self, job: Job[P], table: Table) -> None:
         super().__init__(job, table.manifest.remoteness)
-        self.by_twins, self._counts = job.merges_twins, table.manifest.counts or {}
+        self.merges_twins, self._counts = job.merges_twins, table.manifest.counts or {}
         layout, self._files = table.manifest.layout, table.files
         self._layout = Columns.read(job, layout)
         self._tag = (1 << self._layout.tag_bits) - 1
@@ -71,7 +70,7 @@ class Recorded(Graded[P]):
         at = words * bisect_left(starts, key, key=key_at)
         return shard[at] & self._tag if at < len(shard) and key_at(at) == key else None
 
-    def counts(self) -> Mapping[str, int]:
+    def stored_counts(self) -> Mapping[str, int]:
         return self._counts
 
     def _chunks(self) -> Iterator[Records]:
@@ -85,7 +84,7 @@ class Recorded(Graded[P]):
             grades = chunk[:, 0].view(np.int64) & self._tag
             yield grades, partial(position_in, self._layout.positions, chunk)
 
-    def positions(self, outcome: Outcome | None = None) -> Iterator[P]:
+    def stored_positions(self, outcome: Outcome | None = None) -> Iterator[P]:
         endings = list(endings_of(outcome))
         for chunk in self._chunks():
             is_wanted = np.isin(chunk[:, 0] & np.uint64(ENDING), endings)

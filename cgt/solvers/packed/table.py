@@ -56,7 +56,7 @@ class HashTable(Generic[P]):
             self._kernel, *arguments, self.capacity, *rules, min(meter.stride, MOST_WORK)
         )
         if status < 0:  # a kernel asserts nothing else
-            raise NotCompiled("a position's worth is too large for a compiled search.")
+            raise NotCompiled("a position's value is too large for a compiled search.")
         return status
 
     # Memory

@@ -13,12 +13,29 @@ import math
 from cgt.model.job import Job
 from cgt.model.theories import GrundyValues, Outcomes, Scores
 from cgt.protocol import P
-from cgt.solvers.solver import Abilities, CompilingSolver, Work
+from cgt.solving.solver import CompilingSolver, Run, Traits
+
+
+class Horizon(CompilingSolver):
+    """Looks ever further ahead. It cannot prove a draw, so only a plan calls on it."""
+
+    name = "proof"
+    declared_traits = Traits((Outcomes,), proves=True)
+
+    def refusal(self, job: Job[P]) -> str | None:
+        return "it does not count positions" if job.all else None
+
+    def begin(self, job: Job[P]) -> Run[P]:
+        from cgt.solvers.proof.horizon import deepening
+
+        return deepening(job)
 
 
 class Proof(CompilingSolver):
     name = "proof"
-    abilities = Abilities((Outcomes, Scores, GrundyValues), stops_at_cycles=True, proves=True)
+    declared_traits = Traits(
+        (Outcomes, Scores, GrundyValues), stops_at_cycles=True, proves=True, deepening=Horizon()
+    )
 
     def refusal(self, job: Job[P]) -> str | None:
         return "it does not count positions" if job.all else None
@@ -26,22 +43,8 @@ class Proof(CompilingSolver):
     def cost(self, job: Job[P]) -> float:
         return math.inf  # unknown; the planner turns to it where listing proves too dear
 
-    def begin(self, job: Job[P]) -> Work[P]:
+    def begin(self, job: Job[P]) -> Run[P]:
         from cgt.solvers.proof.starting import Starter
 
         starter = Starter(job)
         return lambda compiled: starter.run(compiled, lambda answers: answers.finish())
-
-
-class Horizon(CompilingSolver):
-    """Looks ever further ahead. It cannot prove a draw, so only the planner calls on it."""
-
-    name = "proof"
-
-    def refusal(self, job: Job[P]) -> str | None:
-        return Proof().refusal(job)
-
-    def begin(self, job: Job[P]) -> Work[P]:
-        from cgt.solvers.proof.horizon import deepening
-
-        return deepening(job)

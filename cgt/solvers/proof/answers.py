@@ -1,4 +1,4 @@
-"""The answers of a proof: a position's worth and its best moves, each from a few questions."""
+"""The solution of a proof: a position's value and its best moves, each from a few questions."""
 
 import functools
 from collections.abc import Callable, Iterator
@@ -8,7 +8,6 @@ from typing import Any, Self
 
 from cgt.compiler.source import NotCompiled, Surprise
 from cgt.errors import CycleError
-from cgt.model.answers import Answers, Candidates
 from cgt.model.cases import Case
 from cgt.model.job import Job
 from cgt.model.theories import GrundyValues, Theory
@@ -17,8 +16,10 @@ from cgt.protocol import Outcome, P
 from cgt.runtime.units import format_count, plural
 from cgt.solvers.proof.outlook import Splitter
 from cgt.solvers.proof.prover import Prover
+from cgt.solving.moves import Candidates
+from cgt.solving.solution import Solution
 
-MOST_KEPT = 100_000  # worths
+MOST_KEPT = 100_000  # values
 STEPS = 4  # questions that creep up on a score, before the steps start to double
 NOT_ZERO = -1
 MOST_COUNTED = 10_000  # first moves, for the sake of the progress shown
@@ -27,15 +28,15 @@ Ask = Callable[[P, int], tuple[int, int]]
 """Gives bounds on a position, given a goal: by a search, or only by a look in the table."""
 
 
-class Proven(Answers[P, Any]):
+class Proven(Solution[P]):
     """Holds what has been asked. The prover's table makes the next question cheap."""
 
     def __init__(self, job: Job[P], theory: Theory[Any], prover: Prover[P]) -> None:
         super().__init__(job, theory)
-        self.compiled, self.by_twins = prover.compiled, job.merges_twins
+        self.compiled, self.merges_twins = prover.compiled, job.merges_twins
         self._prover: Prover[P] | None = prover  # which a pickle leaves behind
         self._infinite = prover.infinite
-        self._worths: dict[P, Any] = {}
+        self._values: dict[P, Any] = {}
         self._best: dict[P, list[P]] = {}
         self._left: int | None = None  # moves that are still to be tested for being best
 
@@ -44,12 +45,12 @@ class Proven(Answers[P, Any]):
 
     # What each method supplies
 
-    def _worth(self, position: P, ask: Ask[P]) -> Any:
+    def _value(self, position: P, ask: Ask[P]) -> Any:
         """None if what it is told does not settle that."""
         raise NotImplementedError
 
-    def _worth_if_best(self, position: P, option: P, ask: Ask[P]) -> Any:
-        """The option's worth, if what it is told makes this a best move; or else None."""
+    def _value_if_best(self, position: P, option: P, ask: Ask[P]) -> Any:
+        """The option's value, if what it is told makes this a best move; or else None."""
         raise NotImplementedError
 
     # Asking
@@ -78,30 +79,33 @@ class Proven(Answers[P, Any]):
         return self
 
     def settle(self, position: P, with_moves: bool) -> None:
-        if len(self._worths) > MOST_KEPT:
-            self._worths, self._best = {}, {}
+        if len(self._values) > MOST_KEPT:
+            self._values, self._best = {}, {}
         with self._searching(position) as search:
-            if position not in self._worths:
-                self._worths[position] = self._worth(position, search)
+            if position not in self._values:
+                self._values[position] = self._value(position, search)
             if with_moves and position not in self._best:
                 self._best[position] = self._best_moves(position, search)
 
     def _best_moves(self, position: P, search: Ask[P]) -> list[P]:
         job, best = self.job, []
-        if not job.rules.has_points and self.theory.outcome(self._worths[position]) is Outcome.LOSS:
+        if (
+            not job.rules.has_points
+            and self.stored_theory.outcome(self._values[position]) is Outcome.LOSS
+        ):
             return []
         options = list(dict.fromkeys(watched(job.rules.options(position), job.limits)))
 
         def is_proven(option: P) -> bool:
-            return self._worth_if_best(position, option, self._look_up) is not None
+            return self._value_if_best(position, option, self._look_up) is not None
 
-        if job.winner:  # the move that has proved the worth needs no search
+        if job.winner:  # the move that has proved the value needs no search
             options[:0] = islice(filter(is_proven, options), 1)
         for index, option in enumerate(options):
             self._left = None if job.winner else len(options) - index
             job.limits.check_time()
-            if (worth := self._worth_if_best(position, option, search)) is not None:
-                self._worths[option] = worth
+            if (value := self._value_if_best(position, option, search)) is not None:
+                self._values[option] = value
                 best.append(option)
                 if job.winner:
                     break
@@ -113,17 +117,17 @@ class Proven(Answers[P, Any]):
             with suppress(Surprise, NotCompiled, CycleError):
                 self.settle(position, with_moves)
 
-    def extend(self, position: P) -> None:
+    def store_also(self, position: P) -> None:
         self._try(position, with_moves=self.job.winner)
 
-    def get(self, position: P) -> Any:
-        if position in self._worths or self._prover is None:
-            return self._worths.get(position)
-        return self._worth(position, self._look_up)
+    def stored_value(self, position: P) -> Any:
+        if position in self._values or self._prover is None:
+            return self._values.get(position)
+        return self._value(position, self._look_up)
 
-    def candidates(self, position: P, case: Case) -> Candidates[P] | None:
+    def candidate_options(self, position: P, case: Case) -> Candidates[P] | None:
         # Finding all the best moves can take far longer than the solve did. So a proof in Python
-        # offers none, and the book asks for each option, which may have the rules compiled.
+        # offers none, and the solution asks for each option, which may have the rules compiled.
         may_take_long = self.could_compile and not self.job.winner
         if position not in self._best and not may_take_long:
             self._try(position, with_moves=True)
@@ -135,10 +139,10 @@ class ByWindows(Proven[P]):
 
     def __init__(self, job: Job[P], prover: Prover[P]) -> None:
         super().__init__(job, job.theory, prover)
-        self._as_worth = int if job.rules.has_points else Outcome
+        self._as_value = int if job.rules.has_points else Outcome
         self._most = prover.infinite // 2 if job.rules.has_points else int(Outcome.WIN)
 
-    def _worth(self, position: P, ask: Ask[P]) -> Any:
+    def _value(self, position: P, ask: Ask[P]) -> Any:
         low, high, asked = -self._most, self._most, 0
         while low < high:
             goal = self._goal(low, high, asked)
@@ -146,7 +150,7 @@ class ByWindows(Proven[P]):
             if lower < goal <= upper:
                 return None
             low, high, asked = max(low, lower), min(high, upper), asked + 1
-        return self._as_worth(low)
+        return self._as_value(low)
 
     def _goal(self, low: int, high: int, asked: int) -> int:
         """Ask first for a win, and go on from the bound that has been found."""
@@ -155,9 +159,9 @@ class ByWindows(Proven[P]):
             return 1 if high == self._most else max(high + 1 - step, low + 1)
         return low + step if high == self._most else (low + high + 1) // 2
 
-    def _worth_if_best(self, position: P, option: P, ask: Ask[P]) -> Any:
+    def _value_if_best(self, position: P, option: P, ask: Ask[P]) -> Any:
         rules = self.job.rules
-        needed = self._worths[position] - rules.points(position, option)
+        needed = self._values[position] - rules.points(position, option)
         passes_turn = rules.passes_turn(position, option)
         goal = 1 - needed if passes_turn else needed
         if rules.is_over(option):
@@ -165,8 +169,8 @@ class ByWindows(Proven[P]):
         else:
             low, high = ask(option, goal)
         if passes_turn:
-            return self._as_worth(-needed) if high < goal else None
-        return self._as_worth(needed) if low >= goal else None
+            return self._as_value(-needed) if high < goal else None
+        return self._as_value(needed) if low >= goal else None
 
 
 class ByNimbers(Proven[P]):
@@ -177,7 +181,7 @@ class ByNimbers(Proven[P]):
         self._splitter = Splitter(job, job.rules)
         self._lost = 0 if job.grundy else Outcome.LOSS
 
-    def _value(self, position: P, ask: Ask[P], is_exact: bool) -> int | None:
+    def _grundy(self, position: P, ask: Ask[P], is_exact: bool) -> int | None:
         """Its Grundy value. Unless that `is_exact`, NOT_ZERO may stand for any but 0."""
         total, parts = 0, self._splitter.by_size(position)
         for index, (_, part) in enumerate(parts, 1):
@@ -188,11 +192,11 @@ class ByNimbers(Proven[P]):
             total ^= low
         return total
 
-    def _worth(self, position: P, ask: Ask[P]) -> Any:
-        value = self._value(position, ask, self.job.grundy)
+    def _value(self, position: P, ask: Ask[P]) -> Any:
+        value = self._grundy(position, ask, self.job.grundy)
         if value is None or self.job.grundy:
             return value
         return Outcome.WIN if value else Outcome.LOSS
 
-    def _worth_if_best(self, position: P, option: P, ask: Ask[P]) -> Any:
-        return self._lost if self._value(option, ask, False) == 0 else None
+    def _value_if_best(self, position: P, option: P, ask: Ask[P]) -> Any:
+        return self._lost if self._grundy(option, ask, False) == 0 else None

@@ -60,7 +60,7 @@ class Buckets(NamedTuple):
         """Add to what is known of a record. Says whether that has filled an empty entry."""
         slots, (words, _, tag) = self.table.slots, self.table.shape
         most, offset = (1 << self.bits) - 1, 1 << self.bits - 1
-        assert low + offset < most  # or else the worth is too large to hold
+        assert low + offset < most  # or else the value is too large to hold
         assert high + offset > 0
         bucket = self.table.home(records, at)
         version = slots[bucket] & ~1

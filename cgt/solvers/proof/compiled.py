@@ -114,11 +114,13 @@ class Compiled(Prover[P]):
         (record,) = self._rules.records([key])
         started, enough = self._total(NODES), ALONE
         stacks = self._begin(1, record, goal)
-        with ThreadPoolExecutor(self.job.threads) as pool:
+        # Threads share out nodes by chance, and a budget must come out the same every time.
+        threads = 1 if self.job.limits.has_budget else self.job.threads
+        with ThreadPoolExecutor(threads) as pool:
             while not (done := self._round(stacks, pool, meter)):
                 if self._total(NODES) > started + enough:
                     # The table keeps most of the work, and the first moves are now chosen better.
-                    stacks = self._begin(self.job.threads, record, goal)
+                    stacks = self._begin(threads, record, goal)
                     enough = enough * LONGER if self.method.learns else math.inf
         return int(done.frames[LOW]), int(done.frames[HIGH])
 

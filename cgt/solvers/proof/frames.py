@@ -16,7 +16,7 @@ FRAME = 10  # words
     CURSOR,  # the option in hand
     END,  # UNWRITTEN until the rules have been asked
     GOAL,  # what is asked of the node
-    LOW,  # the bounds on its worth that are proven so far
+    LOW,  # the bounds on its value that are proven so far
     HIGH,
     BEFORE,  # how many nodes came before it
     SO_FAR,  # these two are the method's own

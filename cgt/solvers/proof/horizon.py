@@ -4,18 +4,19 @@ from functools import partial
 
 from cgt.errors import LimitError
 from cgt.games.derived import Bounded, Pair
-from cgt.model.answers import Answers, Candidates
 from cgt.model.cases import PLAIN, Case
 from cgt.model.job import Job
 from cgt.protocol import Outcome, P
 from cgt.solvers.proof.answers import Proven
 from cgt.solvers.proof.starting import Starter
-from cgt.solvers.solver import Work
+from cgt.solving.moves import Candidates
+from cgt.solving.solution import Solution
+from cgt.solving.solver import Run
 
 FURTHEST = 200  # moves
 
 
-def deepening(job: Job[P]) -> Work[P]:
+def deepening(job: Job[P]) -> Run[P]:
     game = Bounded(job.game, (job.position, FURTHEST), job.rules.has_turns, misere=job.game.misere)
     starter = Starter(job.derived(game, stored_by_twins=job.merges_twins and job.cycles_are_real))
     return lambda compiled: starter.run(compiled, partial(_deepen, job))
@@ -25,7 +26,7 @@ def _deepen(job: Job[P], bounded: Proven[Pair]) -> "Forced[P]":
     for moves in range(1, FURTHEST + 1):
         root = job.position, moves
         bounded.settle(root, with_moves=False)
-        if bounded.held(root) is not Outcome.DRAW:
+        if bounded.held_value(root) is not Outcome.DRAW:
             bounded.settle(root, with_moves=True)
             return Forced(job, bounded, root)
     raise LimitError(
@@ -34,19 +35,19 @@ def _deepen(job: Job[P], bounded: Proven[Pair]) -> "Forced[P]":
     )
 
 
-class Forced(Answers[P, Outcome]):
+class Forced(Solution[P]):
     """Knows one position and its fastest winning move."""
 
     def __init__(self, job: Job[P], bounded: Proven[Pair], root: Pair) -> None:
         super().__init__(job, job.theory)
         self.compiled = bounded.compiled
-        best = bounded.candidates(root, PLAIN)
+        best = bounded.candidate_options(root, PLAIN)
         assert best is not None
         self._best = [option for option, _ in best.options]
-        self._worths = {pair[0]: bounded.held(pair) for pair in (root, *best.options)}
+        self._values = {pair[0]: bounded.held_value(pair) for pair in (root, *best.options)}
 
-    def get(self, position: P) -> Outcome | None:
-        return self._worths.get(position)
+    def stored_value(self, position: P) -> Outcome | None:
+        return self._values.get(position)
 
-    def candidates(self, position: P, case: Case) -> Candidates[P] | None:
+    def candidate_options(self, position: P, case: Case) -> Candidates[P] | None:
         return Candidates(self._best) if position == self.job.position else None

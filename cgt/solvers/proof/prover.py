@@ -9,7 +9,6 @@ from cgt.runtime.units import format_count
 from cgt.solvers.proof.frames import CURSOR, END
 from cgt.solvers.proof.nimbers import Nimbers
 from cgt.solvers.proof.windows import Windows
-from cgt.solvers.search.interpreted import cycle_error
 
 LEAST_BYTES = 1 << 16  # of a table, whatever the limit: with less, any search would crawl
 LEAST_STACK_BYTES = 1 << 26  # likewise, that a stack may take
@@ -37,7 +36,7 @@ class Prover(Generic[P]):
         raise NotImplementedError
 
     def ask(self, key: P, goal: int, meter: Meter) -> tuple[int, int]:
-        """Bounds on a key's worth that settle the method's question."""
+        """Bounds on a key's value that settle the method's question."""
         low, high = self.bounds(key)
         if self.method.is_settled(low, high, goal):
             return low, high
@@ -53,7 +52,7 @@ class Prover(Generic[P]):
         seen: set[P] = set()
         for depth, key in enumerate(path):
             if key in seen:
-                raise cycle_error(self.job, path[:depth], key)
+                raise self.job.cycle_error(path[:depth], key)
             seen.add(key)
 
     def _require_stack(self, size: int, depth: int) -> None:

@@ -43,7 +43,7 @@ class BoundsTable(Generic[P]):
         pages = self._pages
         status = self.program.call(entry, None, pages.slots, pages.scale, pages.shift, *arguments)
         if status < 0:  # a kernel asserts nothing else
-            raise NotCompiled("a position's worth is too large for a compiled search.")
+            raise NotCompiled("a position's value is too large for a compiled search.")
         return status
 
     def bounds(self, key: P) -> tuple[int, int]:

@@ -1,6 +1,6 @@
 """Alpha-beta with a null window: is a position worth at least its goal?
 
-    worth = the most, over the moves, of points ± the option's worth
+    value = the most, over the moves, of points ± the option's value
 
 A win is 1, a draw 0 and a loss -1. The stream starts with the *floor*: the best that a move which
 ends the game gives. Each other option follows, with a *note* of its points, and room for its merit:

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Generic
 
 import numpy as np
 
-from cgt.compiler.policy import note_fallback
 from cgt.compiler.source import NotCompiled
 from cgt.compiler.spaces import Ranking
 from cgt.errors import RulesError
@@ -28,6 +27,7 @@ from cgt.solvers.ranks.grader import (
     write_cell,
 )
 from cgt.solvers.ranks.paged import Paged
+from cgt.solving.solver import note_fallback
 from cgt.tables import cells
 from cgt.tables.shards import Read, Shard, Words
 from cgt.tables.tasks import Advance, Crew

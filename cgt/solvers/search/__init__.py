@@ -1,7 +1,7 @@
 """Memoised depth-first search, in any theory.
 
-    worth(position) = the sum of worth(part) over its parts
-    worth(part)     = what the theory makes of the worths of its options
+    value(position) = the sum of value(part) over its parts
+    value(part)     = what the theory makes of the values of its options
 
 `interpreted` keeps a dict and a stack of generators. `kernel` keeps packed records in a hash table
 and a stack of arrays, which `compiled` owns. The solvers here differ in the theory that they pick.
@@ -10,29 +10,31 @@ and a stack of arrays, which `compiled` owns. The solvers here differ in the the
 from contextlib import suppress
 from typing import Any
 
-from cgt.compiler.policy import COMPILE_SECONDS
 from cgt.errors import OutOfMemory
-from cgt.model.answers import Answers
 from cgt.model.job import Job
 from cgt.model.theories import CanonicalForms, GrundyValues, Outcomes, Remoteness, Scores
 from cgt.protocol import P
 from cgt.runtime.units import times
-from cgt.solvers.search.interpreted import Search
-from cgt.solvers.solver import Abilities, CompilingSolver, Saves, Work
+from cgt.solvers.extension import Extension
+from cgt.solvers.graph import ExtendedGraph
+from cgt.solvers.listing import ListingSolver
+from cgt.solvers.search.interpreted import ExtendedSearch, Search
+from cgt.solving.solution import Solution
+from cgt.solving.solver import COMPILE_SECONDS, CompilingSolver, Run, Saves, Traits
 from cgt.spaces import Partitions
 from cgt.spaces.partitions import count_within
 
 SECONDS_EACH, COMPILED_SECONDS_EACH = 50e-6, 1e-6
 SECONDS_TO_UNRANK = 15e-6  # in Python, even for the compiled search
-GLANCE = 0.005  # seconds in Python, before even a search that must be compiled
+GLANCE = 200  # positions in Python, before even a search that must be compiled
 LARGE = 10**8  # positions; in such a box, a thin shape is better searched than swept
 # With no space to go by, these costs only put the solvers in order.
 BY_PARTS, TO_A_WINNING_MOVE, TO_EVERY_MOVE = 0.5, 1.0, 1.5
 
 
-class DepthFirst(CompilingSolver):
+class DepthFirst(ListingSolver):
     name = "dfs"
-    abilities = Abilities(
+    declared_traits = Traits(
         (Outcomes, Remoteness), Saves.RECORDS, stops_at_cycles=True, takes_roots=True, generic=True
     )
 
@@ -58,24 +60,28 @@ class DepthFirst(CompilingSolver):
     def lists_positions(self, job: Job[P]) -> bool:
         return not job.spaced
 
-    def begin(self, job: Job[P]) -> Work[P]:
+    def extension_type(self, job: Job[P]) -> type[Extension[P]]:
+        """The new positions may have cycles, which only a graph can take."""
+        return ExtendedSearch if job.theory.needs_an_end else ExtendedGraph
+
+    def begin_in_memory(self, job: Job[P]) -> Run[P]:
         search = Search(job, job.theory)
 
-        def work(compiled: bool) -> Answers[P, Any]:
+        def run(compiled: bool) -> Solution[P]:
             if not compiled:
                 return search.finish()
-            with suppress(OutOfMemory), job.limits.trial(GLANCE):
+            with suppress(OutOfMemory), job.limits.budget(GLANCE):
                 search.finish()  # which soon meets a cycle, if the game is full of them
             from cgt.solvers.search.compiled import search_grades
 
             return search_grades(job)
 
-        return work
+        return run
 
 
 class Grundy(CompilingSolver):
     name = "grundy"
-    abilities = Abilities((GrundyValues,), stops_at_cycles=True)
+    declared_traits = Traits((GrundyValues,), stops_at_cycles=True)
 
     def refusal(self, job: Job[P]) -> str | None:
         return "it does not count positions" if job.all else job.lacks(GrundyValues)
@@ -90,22 +96,22 @@ class Grundy(CompilingSolver):
     def lists_positions(self, job: Job[P]) -> bool:
         return True
 
-    def begin(self, job: Job[P]) -> Work[P]:
+    def begin(self, job: Job[P]) -> Run[P]:
         search = Search(job, job.require(GrundyValues), by_parts=job.rules.has_parts)
 
-        def work(compiled: bool) -> Answers[P, Any]:
+        def run(compiled: bool) -> Solution[P]:
             if not compiled:
                 return search.finish()
             from cgt.solvers.search.compiled import search_grundy
 
             return search_grundy(job)
 
-        return work
+        return run
 
 
 class Canonical(CompilingSolver):
     name = "canonical"
-    abilities = Abilities((CanonicalForms,), stops_at_cycles=True, takes_roots=True)
+    declared_traits = Traits((CanonicalForms,), stops_at_cycles=True, takes_roots=True)
 
     def refusal(self, job: Job[P]) -> str | None:
         if reason := job.lacks(CanonicalForms):
@@ -121,10 +127,10 @@ class Canonical(CompilingSolver):
     def compile_seconds(self, job: Job[P]) -> float:
         return 1.5 * COMPILE_SECONDS  # it spares only the part of the work that the rules do
 
-    def begin(self, job: Job[P]) -> Work[P]:
+    def begin(self, job: Job[P]) -> Run[P]:
         search = Search(job, job.require(CanonicalForms), by_parts=True, keeps_sums=True)
 
-        def work(compiled: bool) -> Answers[P, Any]:
+        def run(compiled: bool) -> Solution[P]:
             if compiled:
                 from cgt.solvers.search.partizan import compiled_forms
 
@@ -132,7 +138,7 @@ class Canonical(CompilingSolver):
                     if not job.all:
                         return forms
                     search.compiled = True
-                    search.worths.update(forms.by_part())
+                    search.values.update(forms.by_part())
             return search.finish()
 
-        return work
+        return run

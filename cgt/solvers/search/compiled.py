@@ -13,12 +13,11 @@ from cgt.compiler.front.translate import Entry
 from cgt.compiler.rules import CompiledRules, with_rules
 from cgt.compiler.source import NotCompiled, Surprise
 from cgt.compiler.streams import Gains, Options, Parts
-from cgt.model.answers import Answers
 from cgt.model.flags import UNWRITTEN, reply, top_of
 from cgt.model.grades import ENDING, MOVE, NO_MOVE, WON
 from cgt.model.job import Job
 from cgt.model.keys import Ints
-from cgt.model.theories import GrundyValues, Outcomes, V
+from cgt.model.theories import GrundyValues, Outcomes
 from cgt.model.walk import first_keys
 from cgt.protocol import Outcome, P
 from cgt.runtime.progress import Meter
@@ -27,8 +26,9 @@ from cgt.solvers.graded import Graded, counts_of, endings_of
 from cgt.solvers.packed.budget import Budget
 from cgt.solvers.packed.table import LOAD, SEEDS, HashTable
 from cgt.solvers.search import kernel
-from cgt.solvers.search.interpreted import Search, cycle_error
+from cgt.solvers.search.interpreted import Search
 from cgt.solvers.search.kernel import AT, COUNT, DEPTH, END, FRAME, SLOT, SO_FAR, STORED, STREAM
+from cgt.solving.solution import Solution
 
 NEVER = -2  # equal to no grade
 ENDING_BITS, GRADE_BITS, GRUNDY_BITS = 3, 28, 20  # of a tag
@@ -51,16 +51,16 @@ def search_grundy(job: Job[P]) -> "CompiledGrundy[P]":
 class Stack(Generic[P]):
     """Runs the kernel in one theory."""
 
-    def __init__(self, job: Job[P], rules: CompiledRules[P], worths: type, settings: Ints) -> None:
+    def __init__(self, job: Job[P], rules: CompiledRules[P], values: type, settings: Ints) -> None:
         self.job, self.rules, self._settings = job, rules, settings
-        self.table = HashTable(job, rules, Entry(kernel.search, (worths,), "aaaaiiii"))
+        self.table = HashTable(job, rules, Entry(kernel.search, (values,), "aaaaiiii"))
         self._words = rules.packing.words
         self._pending = np.zeros(4 * SEEDS * self._words, np.int64)
         self._frames = np.zeros(SEEDS * FRAME, np.int64)
         self._state = np.array([0] * STREAM + [UNWRITTEN])
         self._usable = True  # until a search is cut short, and leaves its marks in the table
 
-    def worth(self, key: P) -> int | None:
+    def value(self, key: P) -> int | None:
         slot = self.table.slot_of(key)
         tag = 0 if slot is None else int(slot[0]) & self.table.shape.tag
         return tag - STORED if tag >= STORED else None
@@ -109,18 +109,18 @@ class Stack(Generic[P]):
         elif status == kernel.CYCLE:
             places = np.append(frames[:, AT], at)[:, None] + np.arange(self._words)
             *path, repeated = table.packing.unpack(self._pending[places])
-            raise cycle_error(self.job, path, repeated)
+            raise self.job.cycle_error(path, repeated)
         return status
 
 
-def _as_dict(answers: Answers[P, V], stack: Stack[P], by_parts: bool) -> tuple[object, ...]:
+def _as_dict(solution: Solution[P], stack: Stack[P], by_parts: bool) -> tuple[object, ...]:
     """Machine code cannot be pickled, so a compiled search is unpickled as one in Python."""
-    search = Search(answers.job, answers.theory, by_parts)
+    search = Search(solution.job, solution.stored_theory, by_parts)
     for records, _ in stack.table.records(STORED):
         for key in stack.table.packing.unpack(records):
-            if (worth := answers.get(key)) is not None:
-                search.worths[key] = worth
-    return object.__new__, (Search,), {**vars(search), "solver": answers.solver}
+            if (value := solution.stored_value(key)) is not None:
+                search.values[key] = value
+    return object.__new__, (Search,), {**vars(search), "solver": solution.solver}
 
 
 class CompiledGrades(Graded[P]):
@@ -128,7 +128,7 @@ class CompiledGrades(Graded[P]):
 
     def __init__(self, job: Job[P], rules: CompiledRules[P]) -> None:
         super().__init__(job, job.remoteness)
-        self.packing, self.whole, self.by_twins = rules.packing, job.all, job.merges_twins
+        self.packing, self.stores_all, self.merges_twins = rules.packing, job.all, job.merges_twins
         if job.rules.has_points:
             self._stack = Stack(job, rules, kernel.Leads, np.array([rules.packing.words]))
         else:
@@ -140,34 +140,34 @@ class CompiledGrades(Graded[P]):
     def __reduce__(self) -> tuple[object, ...]:
         return _as_dict(self, self._stack, by_parts=False)
 
-    def extend(self, position: P) -> None:
-        if not self.whole:
+    def store_also(self, position: P) -> None:
+        if not self.stores_all:
             self._stack.extend([self.job.key(position)])
 
     def grade(self, position: P) -> int | None:
-        return self._stack.worth(self.job.key(position))
+        return self._stack.value(self.job.key(position))
 
     def runs(self) -> Iterator[tuple[Ints, Ints]]:
         return self._stack.table.records(STORED)
 
-    def counts(self) -> Mapping[str, int]:
+    def stored_counts(self) -> Mapping[str, int]:
         tallies = np.zeros(ENDING + 1, np.int64)
         for tags in self._stack.table.tags():
             tallies += np.bincount(tags[tags >= STORED] - STORED & ENDING, minlength=ENDING + 1)
         return counts_of(tallies.tolist())
 
-    def positions(self, outcome: Outcome | None = None) -> Iterator[P]:
+    def stored_positions(self, outcome: Outcome | None = None) -> Iterator[P]:
         endings = list(endings_of(outcome))
         for records, grades in self.runs():
             yield from self._stack.rules.packing.unpack(records[np.isin(grades & ENDING, endings)])
 
 
-class CompiledGrundy(Answers[P, int]):
+class CompiledGrundy(Solution[P]):
     compiled = True
 
     def __init__(self, job: Job[P], rules: CompiledRules[P]) -> None:
         super().__init__(job, job.require(GrundyValues))
-        self.by_twins = job.merges_twins
+        self.merges_twins = job.merges_twins
         self._stack = Stack(job, rules, kernel.Mex, np.zeros(1 << GRUNDY_BITS, np.int64))
         self._stack.settle(self._keys(job.position))
 
@@ -177,9 +177,9 @@ class CompiledGrundy(Answers[P, int]):
     def _keys(self, position: P) -> list[P]:
         return list(map(self.job.key, self.job.rules.parts(position)))
 
-    def extend(self, position: P) -> None:
+    def store_also(self, position: P) -> None:
         self._stack.extend(self._keys(position))
 
-    def get(self, position: P) -> int | None:
-        values = list(map(self._stack.worth, self._keys(position)))
+    def stored_value(self, position: P) -> int | None:
+        values = list(map(self._stack.value, self._keys(position)))
         return None if None in values else reduce(xor, values, 0)

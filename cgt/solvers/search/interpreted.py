@@ -3,11 +3,10 @@
 import sys
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import reduce
 from typing import Any, Generic, Self, TypeAlias, cast
 
-from cgt.errors import CycleError
-from cgt.model.answers import Answers
 from cgt.model.cases import PLAIN, Case
 from cgt.model.job import Job
 from cgt.model.theories import Theory, V
@@ -16,26 +15,30 @@ from cgt.protocol import Outcome, P
 from cgt.protocol.scalars import plain_numbers
 from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_count
+from cgt.solvers.extension import Extension
+from cgt.solving.solution import Solution
 
 BYTES_EACH = 100
 WATCHED = 256  # options of one position between reports
 NOTHING: Iterator[Any] = iter(())
 
-# Work that yields each key whose worth it lacks, and resumes once that is stored.
+# Run that yields each key whose worth it lacks, and resumes once that is stored.
 Task: TypeAlias = Generator[P, None, V]
 
 
-class Search(Answers[P, V]):
+class Search(Solution[P], Generic[P, V]):
     """With `by_parts`, only parts are searched. `keeps_sums` is for theories that add slowly."""
+
+    stored_theory: Theory[V]
 
     def __init__(
         self, job: Job[P], theory: Theory[V], by_parts: bool = False, keeps_sums: bool = False
     ) -> None:
         super().__init__(job, theory)
-        self.whole, self.by_twins = job.all, job.merges_twins
+        self.stores_all, self.merges_twins = job.all, job.merges_twins
         self.by_parts, self.keeps_sums = by_parts, keeps_sums
         assert by_parts or not job.rules.cases.several, "only the search by parts keeps cases apart"
-        self.worths: dict[P, V] = {}
+        self.values: dict[P, V] = {}
 
     def finish(self) -> Self:
         """Do the job, or what is left of it."""
@@ -55,56 +58,68 @@ class Search(Answers[P, V]):
                 self._settle(job.rules.options(job.position))
         return self
 
-    def extend(self, position: P) -> None:
+    def store_also(self, position: P) -> None:
         # Searching on from elsewhere would add strangers to the positions counted.
-        if self.by_parts or not self.whole:
-            self._settle([position])
+        if self.by_parts or not self.stores_all:
+            with self.job.limits.meter() as meter:
+                Descent(self, meter).run([position])
 
     def _settle(self, positions: Iterable[P], total: int | None = None) -> None:
         with self.job.limits.meter(total) as meter:
+            meter.done = len(self.values)  # so that an interruption does not add to a budget
             Descent(self, meter).run(positions)
 
-    def get(self, position: P) -> V | None:
+    def stored_value(self, position: P) -> V | None:
         if not self.by_parts:
-            return self.worths.get(self.job.key(position))
-        if self.keeps_sums and position in self.worths:
-            return self.worths[position]
+            return self.values.get(self.job.key(position))
+        if self.keeps_sums and position in self.values:
+            return self.values[position]
         keys = list(map(self.job.key, self.job.rules.parts(position)))
-        if not all(key in self.worths for key in keys):
+        if not all(key in self.values for key in keys):
             return None
-        return reduce(self.theory.add, (self.worths[key] for key in keys), self.theory.zero())
+        return reduce(
+            self.stored_theory.add, (self.values[key] for key in keys), self.stored_theory.zero()
+        )
 
-    def items(self) -> Iterator[tuple[P, V]]:
-        return super().items() if self.by_parts else iter(self.worths.items())
+    def stored_items(self) -> Iterator[tuple[P, V]]:
+        return super().stored_items() if self.by_parts else iter(self.values.items())
 
-    def positions(self, outcome: Outcome | None = None) -> Iterator[P]:
+    def stored_positions(self, outcome: Outcome | None = None) -> Iterator[P]:
         if self.by_parts:
-            return super().positions(outcome)
+            return super().stored_positions(outcome)
         if outcome is None:
-            return iter(self.worths)
-        outcome_of = self.theory.outcome
-        return (key for key, worth in self.worths.items() if outcome_of(worth) is outcome)
+            return iter(self.values)
+        outcome_of = self.stored_theory.outcome
+        return (key for key, value in self.values.items() if outcome_of(value) is outcome)
 
-    def counts(self) -> Mapping[str, int]:
+    def stored_counts(self) -> Mapping[str, int]:
         if self.by_parts:
-            return super().counts()
+            return super().stored_counts()
         counts: Counter[str] = Counter()
-        for worth, count in Counter(self.worths.values()).items():
-            counts[self.theory.label(worth)] += count
+        for value, count in Counter(self.values.values()).items():
+            counts[self.stored_theory.label(value)] += count
         return counts
 
 
+class ExtendedSearch(Extension[P]):
+    def settle(self, start: P) -> None:
+        job = replace(self.job, all=False, stored_by_twins=self.merges_twins)
+        search = Search(job, self.stored_theory)
+        search.values = self._values
+        search.store_also(start)
+
+
 class Descent(Generic[P, V]):
-    """One run of a search. It may be stopped at any point, and leaves only finished worths."""
+    """One run of a search. It may be stopped at any point, and leaves only finished values."""
 
     def __init__(self, search: Search[P, V], meter: Meter) -> None:
         job = search.job
         self.search, self.job, self.meter = search, job, meter
-        self.rules, self.theory, self.worths = job.rules, search.theory, search.worths
+        self.rules, self.theory, self.values = job.rules, search.stored_theory, search.values
         self.options = job.rules.quick_options(job.position)
         self.normalize = job.game.normalize if job.merges_twins else None
-        self.parts, self.add = job.rules.parts, search.theory.add
-        self.work, self.reported = meter.stride, len(self.worths)
+        self.parts, self.add = job.rules.parts, search.stored_theory.add
+        self.work, self.reported = meter.stride, len(self.values)
         self.in_hand = job.position  # the position to blame if the game raises
 
     def run(self, positions: Iterable[P]) -> None:
@@ -118,29 +133,29 @@ class Descent(Generic[P, V]):
                         self.add_up(position) if self.search.by_parts else [self.job.key(position)]
                     )
                     for key in keys:
-                        if key not in self.worths:
+                        if key not in self.values:
                             self.descend(key)
         except Exception as error:
             raise self.rules.diagnose(error, self.in_hand) from error
-        self.meter.done += len(self.worths) - self.reported
+        self.meter.done += len(self.values) - self.reported
 
     def descend(self, position: P) -> None:
-        """Store the worth of a key, and of all that it needs, with no recursion.
+        """Store the value of a key, and of all that it needs, with no recursion.
 
-        A position needs its options, whose worths are `found` here; or else the keys that
+        A position needs its options, whose values are `found` here; or else the keys that
         `combine_parts` yields, which sees to the rest itself.
         """
         theory, by_parts, moves_matter = self.theory, self.search.by_parts, self.theory.moves_matter
-        worths = cast(dict[P, V | None], self.worths)  # None while a key is open
+        values = cast(dict[P, V | None], self.values)  # None while a key is open
         needs_of = self.combine_parts if by_parts else self.options
         normalize = None if by_parts else self.normalize
         decisive = None if self.job.all else theory.decisive
-        look_up, work = worths.get, self.work
+        look_up, work = values.get, self.work
         stack: list[tuple[P, Iterator[P], int, P]] = []  # the open keys, each waiting at a need
         found: list[V] = []  # for all of them, one after another
         first, last = 0, None  # where those of `position` start, and the latest
         try:
-            worths[position] = None
+            values[position] = None
             needs = iter(needs_of(position, PLAIN))
             while True:
                 for need in needs:
@@ -148,98 +163,88 @@ class Descent(Generic[P, V]):
                     if work <= 0:
                         work = self.report()
                     key = normalize(need) if normalize else need
-                    worth = look_up(key)
-                    if worth is None:
+                    value = look_up(key)
+                    if value is None:
                         stack.append((position, needs, first, need))
-                        if key in worths:
-                            raise cycle_error(self.job, [each for each, *_ in stack], key)
+                        if key in values:
+                            raise self.job.cycle_error([each for each, *_ in stack], key)
                         position = plain_numbers(key)
-                        worths[position] = None
+                        values[position] = None
                         first, last = len(found), None
                         needs = iter(needs_of(position, PLAIN))
                         break
                     if moves_matter:
-                        worth = theory.for_opponent(position, need, worth)
-                    if worth is not last:  # a run of equal worths counts once
-                        found.append(last := worth)
-                        if worth is decisive:
+                        value = theory.for_opponent(position, need, value)
+                    if value is not last:  # a run of equal values counts once
+                        found.append(last := value)
+                        if value is decisive:
                             needs = NOTHING
                             break
                 else:
                     if by_parts:
-                        worth = self.worths[position]
+                        value = self.values[position]
                     elif len(found) > first:
-                        worth = worths[position] = theory.combine([(PLAIN, found[first:])])
+                        value = values[position] = theory.combine([(PLAIN, found[first:])])
                     else:
-                        worth = worths[position] = theory.finished(position)
+                        value = values[position] = theory.finished(position)
                     if not stack:
                         return
                     del found[first:]
                     position, needs, first, need = stack.pop()
                     if moves_matter:
-                        worth = theory.for_opponent(position, need, worth)
-                    found.append(last := worth)
-                    if worth is decisive:
+                        value = theory.for_opponent(position, need, value)
+                    found.append(last := value)
+                    if value is decisive:
                         needs = NOTHING
         except BaseException:
             for unfinished in (position, *(each for each, *_ in stack)):
-                worths.pop(unfinished, None)
+                values.pop(unfinished, None)
             raise
         finally:
             self.in_hand, self.work = position, work
 
     def combine_parts(self, position: P, _: Case) -> Task[P, None]:
-        """Store the worth of a key, from the parts of its options in every case."""
-        worths, by_case, is_finished = self.worths, [], True
+        """Store the value of a key, from the parts of its options in every case."""
+        values, by_case, is_finished = self.values, [], True
         for case in self.rules.cases.at(position):
             found = []
             for option in self.options(position, case):
-                if (worth := worths.get(option)) is None:
-                    worth = yield from self.add_up(option)
-                found.append(worth)
+                if (value := values.get(option)) is None:
+                    value = yield from self.add_up(option)
+                found.append(value)
                 if not len(found) % WATCHED:  # options that need nothing never reach `descend`
                     self.report()
             by_case.append((case, found))
             is_finished = is_finished and not found
         theory = self.theory
-        worths[position] = theory.finished(position) if is_finished else theory.combine(by_case)
+        values[position] = theory.finished(position) if is_finished else theory.combine(by_case)
 
     def add_up(self, position: P) -> Task[P, V]:
-        """The worth of a position, from those of its parts."""
-        worths, keeps_sums = self.worths, self.search.keeps_sums
+        """The value of a position, from those of its parts."""
+        values, keeps_sums = self.values, self.search.keeps_sums
         total = None
         for part in self.parts(position):
-            if (worth := worths.get(part)) is None:
+            if (value := values.get(part)) is None:
                 key = self.rules.normalize(part) if self.normalize else part
-                if worths.get(key) is None:
+                if values.get(key) is None:
                     yield key
-                worth = worths[key]
+                value = values[key]
                 if keeps_sums:
-                    worths[part] = worth
-            total = worth if total is None else self.add(total, worth)
+                    values[part] = value
+            total = value if total is None else self.add(total, value)
         if total is None:
             total = self.theory.zero()
         if keeps_sums:
-            worths[position] = total
+            values[position] = total
         return total
 
     def report(self) -> int:
         """Tell the meter, and return how much work to do before the next time."""
-        self.meter.advance(len(self.worths) - self.reported)
-        self.reported = len(self.worths)
+        self.meter.advance(len(self.values) - self.reported)
+        self.reported = len(self.values)
         self.check_limits()
         return self.meter.stride
 
     def check_limits(self) -> None:
         self.job.limits.check_time()
-        self.meter.watch_memory(reserve=2 * sys.getsizeof(self.worths))
-
-
-def cycle_error(job: Job[P], path: list[P], repeated: P) -> CycleError:
-    return job.rules.cycle(path, repeated, consequence_of_a_cycle(job))
-
-
-def consequence_of_a_cycle(job: Job[P]) -> str:
-    if lacking := [theory.noun for theory in job.theories if theory.needs_an_end]:
-        return f"so it has no {lacking[0]}"
-    return "which only the solver graph can take"
+        self.meter.watch_memory(reserve=2 * sys.getsizeof(self.values))

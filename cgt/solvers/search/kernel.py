@@ -1,13 +1,13 @@
 """The search, in the Python that compiles. It calls the rules by their address.
 
-In the table (packed/probing.py) a record's tag is ON_STACK, or its worth plus STORED. `pending`
+In the table (packed/probing.py) a record's tag is ON_STACK, or its value plus STORED. `pending`
 holds the stream of each position on the stack, and `frames` has four words for each level:
 
     pending   | start | its options ... | options of one of those ... |
                           ^ AT          ^ END
 
 The loop is the same in every theory. `Grades`, `Leads` or `Mex`, fixed when the kernel is compiled,
-says how the worths in a position's stream make its own.
+says how the values in a position's stream make its own.
 """
 
 from typing import Any
@@ -31,7 +31,7 @@ PREFETCHED = 16  # records of each position
 
 def search(
     shape: Shape,
-    worths: "type[Grades | Leads | Mex]",
+    values: "type[Grades | Leads | Mex]",
     slots: Ints,
     scale: int,
     shift: int,
@@ -52,27 +52,27 @@ def search(
     while work > 0 and status == PAUSED:
         work -= 1
         # The start has all its options settled, since its best moves will be asked for.
-        if at == end or (worths.is_enough(so_far, settings) and depth > 1):
+        if at == end or (values.is_enough(so_far, settings) and depth > 1):
             if depth == 0:
                 status = DONE
                 break
             depth -= 1
             frame = FRAME * depth
             at, first, slot = frames[frame + AT], frames[frame + END], frames[frame + SLOT]
-            worth = worths.close(shape, pending, first, end, so_far, settings)
-            assert worth + STORED <= tag
+            value = values.close(shape, pending, first, end, so_far, settings)
+            assert value + STORED <= tag
             if slot == MOVED:
                 slot = table.find(pending, at)
-            slots[slot] += worth + STORED - ON_STACK
-            so_far = worths.take(frames[frame + SO_FAR], worth, pending, at, settings)
+            slots[slot] += value + STORED - ON_STACK
+            so_far = values.take(frames[frame + SO_FAR], value, pending, at, settings)
             at, end = at + words, first
             continue
-        if worths.has_numbers and pending[at] & NUMBER:
+        if values.has_numbers and pending[at] & NUMBER:
             at += words
             continue
         slot = table.find(pending, at)
         if slots[slot] & tag >= STORED:
-            so_far = worths.take(so_far, (slots[slot] & tag) - STORED, pending, at, settings)
+            so_far = values.take(so_far, (slots[slot] & tag) - STORED, pending, at, settings)
             at += words
         elif slots[slot] & tag == ON_STACK:
             status = CYCLE
@@ -92,7 +92,7 @@ def search(
                 table.store(slot, pending, at, ON_STACK)
                 frames[frame + AT], frames[frame + END] = at, end
                 frames[frame + SO_FAR], frames[frame + SLOT] = so_far, slot
-                at, end, so_far = end, top, worths.begin(top == end, bits_of(stream))
+                at, end, so_far = end, top, values.begin(top == end, bits_of(stream))
                 depth, count, stream = depth + 1, count + 1, UNWRITTEN
     state[AT], state[END], state[SO_FAR] = at, end, so_far
     state[DEPTH], state[COUNT], state[STREAM] = depth, count, stream
@@ -115,7 +115,7 @@ class Grades:
 
     @staticmethod
     def take(so_far: int, grade: int, pending: Ints, at: int, settings: Any) -> int:
-        """Take in the worth of the record `at`."""
+        """Take in the value of the record `at`."""
         return improve(so_far, after_move(grade, pending[at] & PASSES == PASSES, settings[0]))
 
     @staticmethod
@@ -124,7 +124,7 @@ class Grades:
 
     @staticmethod
     def close(shape: Shape, pending: Ints, first: int, end: int, so_far: int, settings: Any) -> int:
-        """The worth of the position whose stream runs from `first` up to `end`."""
+        """The value of the position whose stream runs from `first` up to `end`."""
         return so_far
 
 

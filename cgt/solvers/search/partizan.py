@@ -6,7 +6,6 @@ import numpy as np
 
 from cgt.compiler.rules import with_rules
 from cgt.compiler.streams import Parts
-from cgt.model.answers import Answers
 from cgt.model.cases import LEFT, RIGHT
 from cgt.model.flags import FLAG_BITS, FLAGS, LAST, SECOND
 from cgt.model.job import Job
@@ -15,6 +14,7 @@ from cgt.protocol import P
 from cgt.runtime.progress import Meter
 from cgt.solvers.numbered import Numbering, Numbers, Steps, Streams
 from cgt.solvers.packed.explore import Exploration
+from cgt.solving.solution import Solution
 from cgt.values.forms import Form
 
 UNSEEN, OPEN, CLOSED = range(3)
@@ -22,7 +22,7 @@ LAST_OF_SECOND = LAST | SECOND
 
 
 def compiled_forms(job: Job[P]) -> "CompiledForms[P] | None":
-    """The worth of every part that play reaches; or None if it has a cycle."""
+    """The value of every part that play reaches; or None if it has a cycle."""
     stream = Parts(job)
     seeds = stream.keys_of(job.position)
     found = with_rules(stream, FLAG_BITS, lambda rules: Exploration(job, rules, seeds))
@@ -30,28 +30,29 @@ def compiled_forms(job: Job[P]) -> "CompiledForms[P] | None":
     if len(order) < found.count:
         return None
     with job.limits.meter(found.count) as meter:
-        worths = _worths(job.require(CanonicalForms), found.streams, order, meter)
-    return CompiledForms(job, found.numbering(), worths)
+        values = _values(job.require(CanonicalForms), found.streams, order, meter)
+    return CompiledForms(job, found.numbering(), values)
 
 
-class CompiledForms(Answers[P, Form]):
+class CompiledForms(Solution[P]):
     compiled = True
+    stored_theory: CanonicalForms
 
-    def __init__(self, job: Job[P], numbering: Numbering[P], worths: list[Form]) -> None:
+    def __init__(self, job: Job[P], numbering: Numbering[P], values: list[Form]) -> None:
         super().__init__(job, job.require(CanonicalForms))
-        self.by_twins, self._numbering, self._worths = job.merges_twins, numbering, worths
+        self.merges_twins, self._numbering, self._values = job.merges_twins, numbering, values
 
-    def get(self, position: P) -> Form | None:
-        total = self.theory.zero()
+    def stored_value(self, position: P) -> Form | None:
+        total = self.stored_theory.zero()
         for part in self.job.rules.parts(position):
             if (number := self._numbering.number(self.job.key(part))) is None:
                 return None
-            total = self.theory.add(total, self._worths[number])
+            total = self.stored_theory.add(total, self._values[number])
         return total
 
     def by_part(self) -> Iterator[tuple[P, Form]]:
-        keys = self._numbering.positions(range(len(self._worths)))
-        return zip(keys, self._worths, strict=True)
+        keys = self._numbering.positions(range(len(self._values)))
+        return zip(keys, self._values, strict=True)
 
 
 def _options_first(job: Job[P], streams: Streams) -> Numbers:
@@ -86,12 +87,12 @@ def sort_topologically(
     return closed
 
 
-def _worths(theory: Theory[Form], streams: Streams, order: Numbers, meter: Meter) -> list[Form]:
+def _values(theory: Theory[Form], streams: Streams, order: Numbers, meter: Meter) -> list[Form]:
     starts, bits = streams.starts.data, streams.bits.data
     parts = (streams.links >> FLAG_BITS).data
     flags = (streams.links.astype(np.uint8) & FLAGS).tobytes()
     add, zero = theory.add, theory.zero()
-    worths = [zero] * len(order)
+    values = [zero] * len(order)
     sums: dict[tuple[Form, Form], Form] = {}
 
     def check_limits() -> None:
@@ -104,16 +105,16 @@ def _worths(theory: Theory[Form], streams: Streams, order: Numbers, meter: Meter
             right = [zero] if bits[number] & 2 else []
             first, last, total = starts[number], starts[number + 1], zero
             for part, flag in zip(parts[first:last], flags[first:last], strict=True):
-                worth = worths[part]
+                value = values[part]
                 if total is not zero:
-                    pair = total, worth
-                    worth = sums.get(pair) or sums.setdefault(pair, add(total, worth))
+                    pair = total, value
+                    value = sums.get(pair) or sums.setdefault(pair, add(total, value))
                     total = zero
                 if flag == LAST:
-                    left.append(worth)
+                    left.append(value)
                 elif flag == LAST_OF_SECOND:
-                    right.append(worth)
+                    right.append(value)
                 else:
-                    total = worth
-            worths[number] = theory.combine([(LEFT, left), (RIGHT, right)])
-    return worths
+                    total = value
+            values[number] = theory.combine([(LEFT, left), (RIGHT, right)])
+    return values

@@ -5,19 +5,20 @@ from functools import reduce
 from operator import xor
 
 from cgt.games import Nim
-from cgt.model.answers import Answers, Candidates
 from cgt.model.cases import Case
 from cgt.model.job import Job
-from cgt.model.theories import GrundyValues, Outcomes, V
+from cgt.model.theories import GrundyValues, Outcomes
 from cgt.protocol import Outcome, has_rules_of, replace
-from cgt.solvers.solver import Abilities, Solver
+from cgt.solving.moves import Candidates
+from cgt.solving.solution import Solution
+from cgt.solving.solver import Solver, Traits
 
 Heaps = tuple[int, ...]
 
 
 class Formula(Solver):
     name = "formula"
-    abilities = Abilities((Outcomes, GrundyValues))
+    declared_traits = Traits((Outcomes, GrundyValues))
 
     def refusal(self, job: Job[Heaps]) -> str | None:
         return None if has_rules_of(job.game, Nim) else "it knows only the rules of Nim"
@@ -31,14 +32,10 @@ class Formula(Solver):
         return Normal(job, job.require(GrundyValues))
 
 
-class Bouton(Answers[Heaps, V]):
+class Bouton(Solution[Heaps]):
     """Heaps that XOR to zero are lost. Misère play turns that round once no heap exceeds one."""
 
-    @property
-    def whole(self) -> bool:  # type: ignore[override]
-        return self.job.all
-
-    def candidates(self, position: Heaps, case: Case) -> Candidates[Heaps]:
+    def candidate_options(self, position: Heaps, case: Case) -> Candidates[Heaps]:
         return Candidates(self._balancing(position))
 
     def _balancing(self, position: Heaps) -> Iterator[Heaps]:
@@ -48,7 +45,7 @@ class Bouton(Answers[Heaps, V]):
                 if left < size:
                     yield replace(position, heap, left)
 
-    def counts(self) -> Mapping[str, int]:
+    def stored_counts(self) -> Mapping[str, int]:
         job = self.job
         assert job.space is not None
         losses = count_balanced(job.position)
@@ -58,13 +55,13 @@ class Bouton(Answers[Heaps, V]):
         return {"loss": losses, "win": job.space.size - losses}
 
 
-class Normal(Bouton[int]):
-    def get(self, position: Heaps) -> int:
+class Normal(Bouton):
+    def stored_value(self, position: Heaps) -> int:
         return reduce(xor, position, 0)
 
 
-class Misere(Bouton[Outcome]):
-    def get(self, position: Heaps) -> Outcome:
+class Misere(Bouton):
+    def stored_value(self, position: Heaps) -> Outcome:
         lost = reduce(xor, position, 0) == 0
         if max(position, default=0) <= 1:
             lost = not lost

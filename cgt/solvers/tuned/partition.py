@@ -8,7 +8,6 @@ from typing import Any
 
 from cgt.games import Chomp, Waldo
 from cgt.games._pieces import Rows
-from cgt.model.answers import Candidates
 from cgt.model.cases import Case
 from cgt.model.grades import LOST, WON
 from cgt.model.job import Job
@@ -17,10 +16,11 @@ from cgt.runtime import compilers
 from cgt.runtime.limits import NEGLIGIBLE
 from cgt.runtime.units import times
 from cgt.solvers.retrograde import Ranked
-from cgt.solvers.solver import Abilities, Saves, Solver
 from cgt.solvers.swept import Swept
 from cgt.solvers.tuned import waldo
 from cgt.solvers.tuned.chomp import ChompSweep
+from cgt.solving.moves import Candidates
+from cgt.solving.solver import Saves, Solver, Traits
 from cgt.spaces import Partitions
 from cgt.tables.shards import Sweep, Tally, Words
 
@@ -33,7 +33,7 @@ def _is_rectangle(position: Rows) -> bool:
 
 class Partition(Solver):
     name = "partition"
-    abilities = Abilities(saves=Saves.SHARDS, fills_space=_is_rectangle)
+    declared_traits = Traits(saves=Saves.SHARDS, fills_space=_is_rectangle)
 
     def refusal(self, job: Job[Rows]) -> str | None:
         if not has_rules_of(job.game, Waldo) and not has_rules_of(job.game, Chomp):
@@ -88,9 +88,9 @@ class SweptRows(Swept[Rows]):
     def _largest_shard(self) -> int:
         return 8 * max(shard.words for shard in self._sweep.shards)
 
-    def positions(self, outcome: Outcome | None = None) -> Iterator[Rows]:
+    def stored_positions(self, outcome: Outcome | None = None) -> Iterator[Rows]:
         padding = (0,) * (self._space.length - self._space.rows)
-        return (rows + padding for rows in super().positions(outcome))
+        return (rows + padding for rows in super().stored_positions(outcome))
 
 
 class SweptWaldo(SweptRows):
@@ -169,7 +169,7 @@ class SweptChomp(SweptRows):
         at = bisect_left(losses, rank)
         return LOST if at < len(losses) and losses[at] == rank else WON
 
-    def candidates(self, position: Rows, case: Case) -> Candidates[Rows] | None:
+    def candidate_options(self, position: Rows, case: Case) -> Candidates[Rows] | None:
         if not self._sweep.one_loss:
             return None
         loss = (int(self.job.game.misere),) + (0,) * (len(position) - 1)

@@ -6,9 +6,9 @@ from random import Random
 from cgt.model.job import Job
 from cgt.protocol import Game, P
 from cgt.runtime.limits import Limits
-from cgt.solvers.solver import Solver
 from cgt.solving.catalogue import find_solver
 from cgt.solving.entry import new_job
+from cgt.solving.solver import Solver
 
 
 def check_game(

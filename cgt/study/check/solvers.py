@@ -17,15 +17,16 @@ from cgt.protocol import Outcome, P
 from cgt.protocol.twins import Likeness
 from cgt.runtime.units import format_count, plural
 from cgt.solvers.proof import Proof
-from cgt.solvers.search.interpreted import cycle_error
-from cgt.solvers.solver import CompilingSolver, Gamble, Solver, abilities_of, name_of
-from cgt.solving import bids
-from cgt.solving.book import Book
+from cgt.solving import census, selection
+from cgt.solving.cache import first_of, solved, value_of
+from cgt.solving.moves import best_moves
+from cgt.solving.solution import Solution
+from cgt.solving.solver import CompilingSolver, Solver, SpeculativeSolver
 from cgt.study.check.rules import require_an_end
 from cgt.study.check.sample import Sample, Size, explore
 
 ENDINGS = 8
-QUICK_GAMBLE = 3.0  # seconds
+SPECULATION = 200_000  # positions, for a solver that may never end
 AFFORDABLE = 20.0  # seconds for one solver on a large board
 LISTABLE = 20_000_000  # positions
 MOST_COMPILED, MOST_INTERPRETED = 10_000_000, 1_000_000  # positions of a game with no small part
@@ -33,7 +34,7 @@ SPOT_CHECKS = 1500
 MOVE_CHECKS = 20
 PROOF_CHECKS = 200
 
-Books: TypeAlias = dict[str, Book[P]]  # by the name of the solver
+Solutions: TypeAlias = dict[str, Solution[P]]  # by the name of the solver
 
 
 class Effort(NamedTuple):
@@ -53,12 +54,12 @@ EFFORTS: dict[type, Effort] = {
 
 class CrossCheck(Generic[P]):
     def __init__(self, job: Job[P], sample: Sample[P], more: list[Solver], seed: int) -> None:
-        self.job = _with_worths(dataclasses.replace(job.for_all(), quiet=True), sample)
+        self.job = _with_values(dataclasses.replace(job.for_all(), quiet=True), sample)
         self.rules, self.sample, self.seed = job.rules, sample, seed
         self.effort = EFFORTS.get(type(self.job.theory), Effort())
         self.compiles = False
-        bids.ranked_bids(self.job)  # which says why, if no solver can take the game
-        self.solvers = {name_of(solver): solver for _, solver in bids.offered(self.job)}
+        selection.ranked_choices(self.job)  # which says why, if no solver can take the game
+        self.solvers = {solver.name: solver for _, solver in selection.choices(self.job)}
         self.unheard: set[str] = set()  # solvers that were asked for, and have yet to take part
         self.heard: dict[str, dict[str, None]] = {}  # the names, by the noun of a further theory
         self.provers: dict[str, None] = {}  # the names of the proofs that have taken part
@@ -67,8 +68,8 @@ class CrossCheck(Generic[P]):
             self._add(solver)
 
     def _add(self, solver: Solver) -> None:
-        name = name_of(solver)
-        if reason := bids.refusal(solver, self.job):
+        name = solver.name
+        if reason := selection.refusal(solver, self.job):
             raise InputError(f"The solver {name} cannot take this game: {reason}.")
         if type(self.solvers.get(name)) is not type(solver):
             while name in self.solvers:
@@ -126,87 +127,93 @@ class CrossCheck(Generic[P]):
             return []
         return [job.space.unrank(rank) for rank in range(job.space.size)]
 
-    def _check_whole(self, job: Job[P], positions: list[P], large: Books[P]) -> list[str]:
+    def _check_whole(self, job: Job[P], positions: list[P], large: Solutions[P]) -> list[str]:
         """Check a small game completely. Returns the names of the solvers that took part."""
         self._check_twins(job, positions)
-        books = self._solve(job, self.solvers) or {"auto": Book.solved(job)}  # which names a cycle
-        on_large = {f"{name} on the whole board": book for name, book in large.items()}
-        self._check_worths(job.theory, books | on_large, positions)
+        solutions = self._solve(job, self.solvers) or {"auto": solved(job)}  # which names a cycle
+        on_large = {f"{name} on the whole board": solution for name, solution in large.items()}
+        self._check_values(job.theory, solutions | on_large, positions)
         if job.theory.labels:
-            counts = {name: book.totals["counts"] for name, book in books.items()}
+            counts = {
+                name: census.totals(solution)["counts"] for name, solution in solutions.items()
+            }
             _require_equal(counts, f"in their counts from {self.rules.show(job.position)}")
         if not job.theory.has_tolerance:
             for position in (*self._some(positions, MOVE_CHECKS), job.position):
-                self._compare_moves(books, position)
-        names = dict.fromkeys(books)
+                self._compare_moves(solutions, position)
+        names = dict.fromkeys(solutions)
         for further in job.kind.theories[1:]:
             if not job.lacks(further) and further is not job.kind.theories[0].fallback:
-                names |= self._check_further(job, job.require(further), positions, books)
-        self._check_proof(job, positions, books)
-        return [*names, *self._check_gambles(job, positions, books)]
+                names |= self._check_further(job, job.require(further), positions, solutions)
+        self._check_proof(job, positions, solutions)
+        return [*names, *self._check_speculative(job, positions, solutions)]
 
-    def _check_gambles(self, job: Job[P], positions: list[P], books: Books[P]) -> Books[P]:
+    def _check_speculative(
+        self, job: Job[P], positions: list[P], solutions: Solutions[P]
+    ) -> Solutions[P]:
         """Those that may never end take part if they are quick."""
         job, quick = dataclasses.replace(job, all=False), {}
-        for _, solver in bids.offered(job):
-            if isinstance(solver, Gamble):
-                with suppress(LimitError, RulesError), job.limits.trial(QUICK_GAMBLE):
-                    quick[name_of(solver)] = Book.solved(job, solver)
+        for _, solver in selection.choices(job):
+            if isinstance(solver, SpeculativeSolver):
+                with suppress(LimitError, RulesError), job.limits.budget(SPECULATION):
+                    quick[solver.name] = solved(job, solver)
         if quick:
-            self._compare(job.theory, dict([next(iter(books.items()))]) | quick, positions)
+            self._compare(job.theory, dict([next(iter(solutions.items()))]) | quick, positions)
         return quick
 
-    def _check_proof(self, job: Job[P], positions: list[P], books: Books[P]) -> None:
+    def _check_proof(self, job: Job[P], positions: list[P], solutions: Solutions[P]) -> None:
         """A proof lists nothing, so it is asked about some of the positions."""
         job = dataclasses.replace(job, all=False, winner=True, compile=False)
-        if not bids.suits(Proof(), job):
+        if not selection.suits(Proof(), job):
             return
-        proofs = {"proof": Book.solved(job, Proof())}
+        proofs = {"proof": solved(job, Proof())}
         if self.compiles and job.position == self.job.position:
-            compiled = Book.solved(dataclasses.replace(job, compile=True), Proof())
-            proofs |= {"compiled proof": compiled} if compiled.source.compiled else {}
+            compiled = solved(dataclasses.replace(job, compile=True), Proof())
+            proofs |= {"compiled proof": compiled} if compiled.compiled else {}
         asked = [job.position]
         if not job.history.cyclic:  # or each position might take a graph of its own
             asked = list(dict.fromkeys(asked + self._some(positions, PROOF_CHECKS)))
-        self._compare(job.theory, dict([next(iter(books.items()))]) | proofs, asked)
+        self._compare(job.theory, dict([next(iter(solutions.items()))]) | proofs, asked)
         self.provers |= dict.fromkeys(proofs)
         self.proven += len(asked)
 
     def _check_further(
-        self, job: Job[P], theory: Theory[V], positions: list[P], first: Books[P]
+        self, job: Job[P], theory: Theory[V], positions: list[P], first: Solutions[P]
     ) -> dict[str, None]:
         """Check a theory that a flag asks for. Returns the solvers that only it brings in."""
         asked = job.about(job.position, theory)
         if not theory.needs_an_end:  # then the solvers that give it can settle everything too
             asked = asked.for_all()
-        offers = {name_of(solver): solver for _, solver in bids.offered(asked)}
-        able = {name: each for name, each in offers.items() if abilities_of(each).gives(theory)}
+        offers = {solver.name: solver for _, solver in selection.choices(asked)}
+        able = {name: each for name, each in offers.items() if each.declared_traits.gives(theory)}
         able.pop(Proof.name, None)  # which is too slow at answering for every position
         with suppress(CycleError):
-            if books := self._solve(asked, able):
-                self._check_worths(theory, books, positions)
-                self.heard.setdefault(theory.noun, {}).update(dict.fromkeys(books))
-                return dict.fromkeys(name for name in able if name in books and name not in first)
+            if solutions := self._solve(asked, able):
+                self._check_values(theory, solutions, positions)
+                self.heard.setdefault(theory.noun, {}).update(dict.fromkeys(solutions))
+                return dict.fromkeys(
+                    name for name in able if name in solutions and name not in first
+                )
         return {}
 
-    def _solve(self, job: Job[P], solvers: Mapping[str, Solver]) -> Books[P]:
-        books = {}
+    def _solve(self, job: Job[P], solvers: Mapping[str, Solver]) -> Solutions[P]:
+        solutions = {}
         skips_python = self.compiles and not self.effort.in_python
         plain = dataclasses.replace(job, compile=skips_python)
         for name, solver in solvers.items():
-            if bids.refusal(solver, job) is None and not self._is_dear(solver, job):
+            if selection.refusal(solver, job) is None and not self._is_dear(solver, job):
                 with suppress(CycleError):
-                    books[name] = Book.solved(plain, solver)
+                    solutions[name] = solved(plain, solver)
         # A space is part of the compiled code, so compile one for the whole board alone.
         is_whole_board = job.position == self.job.position
-        compiling = [name for name in books if isinstance(solvers[name], CompilingSolver)]
+        compiling = [name for name in solutions if isinstance(solvers[name], CompilingSolver)]
         if compiling and self.compiles and not skips_python and (is_whole_board or not job.spaced):
             name = min(compiling, key=lambda name: solvers[name].cost(plain))
-            book = Book.solved(dataclasses.replace(job, compile=True), solvers[name])
-            if book.source.compiled:
-                books[f"compiled {name}"] = book
-        self.unheard -= set(books)
-        return books
+            solution = solved(dataclasses.replace(job, compile=True), solvers[name])
+            if solution.compiled:
+                solutions[f"compiled {name}"] = solution
+        self.unheard -= set(solutions)
+        return solutions
 
     def _is_dear(self, solver: Solver, job: Job[P]) -> bool:
         """Whether a tuned solver would sweep far more than a small ending needs."""
@@ -223,14 +230,16 @@ class CrossCheck(Generic[P]):
                     require_symmetry(rules, position)
             return
         compile = True if self.compiles and not self.effort.in_python else job.compile
-        apart = Book.solved(dataclasses.replace(job, symmetry=False, all=False, compile=compile))
+        apart = solved(dataclasses.replace(job, symmetry=False, all=False, compile=compile))
 
-        def worths(position: P) -> tuple[Any, Any]:
-            return apart.worth(position, theory), apart.worth(rules.normalize(position), theory)
+        def values(position: P) -> tuple[Any, Any]:
+            return value_of(apart, position, theory), value_of(
+                apart, rules.normalize(position), theory
+            )
 
-        if unlike := {position for position in positions if not theory.agree(*worths(position))}:
+        if unlike := {position for position in positions if not theory.agree(*values(position))}:
             position = smallest(job, unlike)
-            own, twins = map(theory.phrase, worths(position))
+            own, twins = map(theory.phrase, values(position))
             raise RulesError(
                 f"{rules.name}.normalize() makes {rules.show(position)}, which is {own}, the twin "
                 f"of {rules.show(rules.normalize(position))}, which is {twins}. "
@@ -261,31 +270,31 @@ class CrossCheck(Generic[P]):
             self._compare_lists(large)
             yield f"{_agree(large)} on all {format_count(self.job.space.size)} positions."
 
-    def _solve_large(self) -> Books[P]:
+    def _solve_large(self) -> Solutions[P]:
         """By each solver that knows that it can afford to. With no space, a search cannot."""
-        books, job = {}, self.job
+        solutions, job = {}, self.job
         for name, solver in self.solvers.items() if job.spaced or job.theory.has_tolerance else ():
             if solver.cost(job) <= AFFORDABLE:
                 with suppress(LimitError), job.limits.trial(5 * AFFORDABLE):
-                    books[name] = Book.solved(job, solver)
-        self.unheard -= set(books)
-        return books
+                    solutions[name] = solved(job, solver)
+        self.unheard -= set(solutions)
+        return solutions
 
-    def _solve_for_lack_of_endings(self) -> Books[P]:
+    def _solve_for_lack_of_endings(self) -> Solutions[P]:
         """Solve the whole game, unless it proves too large. With cycles, no part may be small."""
         job = self.job
         most = MOST_COMPILED if self.compiles else MOST_INTERPRETED
-        book = None
-        with suppress(OutOfMemory), job.limits.trial(math.inf, most_positions=most):
-            book = Book.solved(job)
-        if book is None:
+        solution = None
+        with suppress(OutOfMemory), job.limits.budget(most):
+            solution = solved(job)
+        if solution is None:
             return {}
-        if book.first and not self.sample.finished:
-            require_an_end(self.rules, book.first.positions())
+        if not self.sample.finished:
+            require_an_end(self.rules, first_of(solution).stored_positions())
         self._check_twins(job, self._some(self.sample.positions, PROOF_CHECKS))
-        return {book.source.solver: book}
+        return {solution.solver: solution}
 
-    def _spot_check(self, large: Books[P]) -> list[P]:
+    def _spot_check(self, large: Solutions[P]) -> list[P]:
         """Check the solutions of a large board all over it."""
         spots: list[P] = []
         if space := self.job.space:
@@ -295,7 +304,7 @@ class CrossCheck(Generic[P]):
         spots = [
             p for p in dict.fromkeys(spots) if not self.rules.has_more_options(p, MOST_OPTIONS)
         ]
-        self._check_worths(self.job.theory, large, spots)
+        self._check_values(self.job.theory, large, spots)
         return spots
 
     def _endings(self) -> list[tuple[Job[P], list[P]]]:
@@ -312,9 +321,9 @@ class CrossCheck(Generic[P]):
                 endings[found[0].position] = found
         return sorted(endings.values(), key=lambda ending: len(ending[1]))
 
-    def _compare_lists(self, large: Books[P]) -> None:
+    def _compare_lists(self, large: Solutions[P]) -> None:
         """Equal counts, and the losses and draws of one confirmed by all, settle every position."""
-        counts = {name: book.totals["counts"] for name, book in large.items()}
+        counts = {name: census.totals(solution)["counts"] for name, solution in large.items()}
         first = next(iter(large))
         for name in large:
             # Where the counts differ, the culprit may be on anyone's list.
@@ -324,12 +333,12 @@ class CrossCheck(Generic[P]):
                         self._confirm(large, name, outcome, count)
         _require_equal(counts, "in their counts")
 
-    def _confirm(self, large: Books[P], lister: str, outcome: Outcome, count: int) -> None:
+    def _confirm(self, large: Solutions[P], lister: str, outcome: Outcome, count: int) -> None:
         theory = self.job.theory
-        others = [book for name, book in large.items() if name != lister]
+        others = [solution for name, solution in large.items() if name != lister]
         with self.job.limits.meter(count) as meter:
             listed = meter.each(large[lister].positions(outcome))
-            disputed = [p for p in listed if any(b.worth(p, theory) != outcome for b in others)]
+            disputed = [p for p in listed if any(value_of(b, p, theory) != outcome for b in others)]
         if disputed or meter.done != count:
             self._compare(theory, large, disputed)
             raise RulesError(f"The solver {lister} lists the wrong positions as a {outcome}.")
@@ -339,51 +348,56 @@ class CrossCheck(Generic[P]):
     def _some(self, positions: list[P], most: int) -> list[P]:
         return self.sample.random.sample(positions, min(len(positions), most))
 
-    def _check_worths(self, theory: Theory[V], books: Books[P], positions: list[P]) -> None:
+    def _check_values(self, theory: Theory[V], solutions: Solutions[P], positions: list[P]) -> None:
         """The solvers must agree, and with the rules too, so that even a lone one is checked."""
-        agreed, first = self._compare(theory, books, positions), next(iter(books.values()))
+        agreed, first = self._compare(theory, solutions, positions), next(iter(solutions.values()))
 
-        def worth_of(position: P) -> V:
-            return agreed[position] if position in agreed else first.worth(position, theory)
+        def agreed_value(position: P) -> V:
+            return agreed[position] if position in agreed else value_of(first, position, theory)
 
         if len(positions) > self.effort.held_to_rules:
             positions = self._some(positions, self.effort.held_to_rules)
-        hold_to_rules(self.job, theory, ", ".join(books), positions, worth_of)
+        hold_to_rules(self.job, theory, ", ".join(solutions), positions, agreed_value)
 
-    def _compare(self, theory: Theory[V], books: Books[P], positions: Collection[P]) -> dict[P, V]:
+    def _compare(
+        self, theory: Theory[V], solutions: Solutions[P], positions: Collection[P]
+    ) -> dict[P, V]:
         agreed, disputed = {}, set()
         with self.job.limits.meter(len(positions)) as meter:
             for position in meter.each(positions):
-                first, *others = [book.worth(position, theory) for book in books.values()]
+                first, *others = [
+                    value_of(solution, position, theory) for solution in solutions.values()
+                ]
                 agreed[position] = first
                 if not all(theory.agree(first, other) for other in others):
                     disputed.add(position)
         if disputed:
             position = smallest(self.job, disputed)
             said = {
-                name: theory.brief(book.worth(position, theory)) for name, book in books.items()
+                name: theory.brief(value_of(solution, position, theory))
+                for name, solution in solutions.items()
             }
             _require_equal(said, f"on position {self.rules.show(position)}")
             raise RulesError(f"A solver changes its answer on {self.rules.show(position)}.")
         return agreed
 
-    def _compare_moves(self, books: Books[P], position: P) -> None:
+    def _compare_moves(self, solutions: Solutions[P], position: P) -> None:
         with suppress(InputError):  # a space may hold more than the legal positions
             best = {
-                name: sorted(move.name for move in book.best_moves(position).moves)
-                for name, book in books.items()
+                name: sorted(move.name for move in best_moves(solution, position))
+                for name, solution in solutions.items()
             }
             _require_equal(best, f"on the best moves from {self.rules.show(position)}")
 
 
-def _with_worths(job: Job[P], sample: Sample[P]) -> Job[P]:
+def _with_values(job: Job[P], sample: Sample[P]) -> Job[P]:
     """The same job; or, where its positions turn out to have no values, one for who wins."""
     if not job.theory.fallback:
         if job.needs_an_end and sample.cycle:
-            raise cycle_error(job, *sample.cycle)
+            raise job.cycle_error(*sample.cycle)
         return job
     if sample.whole:
-        return Book.solved(dataclasses.replace(job, compile=False)).job
+        return solved(dataclasses.replace(job, compile=False)).job
     return job.without_value() if sample.repeated else job
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
+from cgt.errors import InputError
 from cgt.protocol import P
-from cgt.solving.solution import Solution, book_of
+from cgt.solving.solution import Solution
 
 
 def counterexample(solution: Solution[P], claim: Callable[[P], object]) -> P | None:
@@ -21,4 +22,6 @@ def counterexample(solution: Solution[P], claim: Callable[[P], object]) -> P | N
     from cgt.study.conjecture.checking import ClaimCheck  # these would slow every start of cgt
     from cgt.study.conjecture.claims import Claim
 
-    return ClaimCheck(Claim(claim, book_of(solution))).run().smallest
+    if not isinstance(solution, Solution):
+        raise InputError(f"Expected what cgt.solve returns, not {solution!r}.")
+    return ClaimCheck(Claim(claim, solution)).run().smallest

@@ -9,7 +9,8 @@ from cgt.compiler.source import NotCompiled
 from cgt.errors import InputError, LimitError
 from cgt.model.walk import all_reached
 from cgt.protocol import Outcome, P
-from cgt.solving.book import Book
+from cgt.solving import census
+from cgt.solving.cache import solved
 from cgt.study.conjecture.claims import Claim, Judgement
 from cgt.study.conjecture.smallest import MOST_KEPT, Smallest
 
@@ -34,7 +35,7 @@ class Finding(NamedTuple, Generic[P]):
 
 class ClaimCheck(Generic[P]):
     def __init__(self, claim: Claim[P]) -> None:
-        self._claim, self._book, self._job = claim, claim.book, claim.book.job
+        self._claim, self._solution, self._job = claim, claim.solution, claim.solution.job
         self._begin()
 
     def _begin(self) -> None:
@@ -43,7 +44,7 @@ class ClaimCheck(Generic[P]):
 
     def run(self) -> Finding[P]:
         """A claim is said to hold only once it has been tested on every twin."""
-        with self._book.lock, self._job.limits.clock():
+        with self._solution.on_demand.lock, self._job.limits.clock():
             finding = self._test()
             if finding.counted == ONE_TWIN_EACH and not finding.refuting:
                 return self._test_with_twins_apart()
@@ -53,7 +54,7 @@ class ClaimCheck(Generic[P]):
         return finding
 
     def _test(self) -> Finding[P]:
-        counted, total = self._job.counted, self._book.totals["positions"]
+        counted, total = self._job.counted, census.totals(self._solution)["positions"]
         if every := self._with_all_twins(total):
             counted, total = "reachable", len(every)
         compiled = not every and self._is_worth_compiling(total) and self._try_compiled(total)
@@ -79,7 +80,7 @@ class ClaimCheck(Generic[P]):
         """Solve the game anew, as that is quicker than looking up the twin of each position."""
         job = replace(self._job.with_twins_apart(), all=True, table=None, cluster=None)
         try:
-            return ClaimCheck(Claim(self._claim.function, Book.solved(job))).run()
+            return ClaimCheck(Claim(self._claim.function, solved(job))).run()
         except LimitError as error:
             error.args = (
                 f"One twin of each position gives no counterexample, but the other twins could "
@@ -95,13 +96,15 @@ class ClaimCheck(Generic[P]):
 
     def _labelled(self) -> Iterator[tuple[P, str | None]]:
         """Each position, with its outcome where that is quicker than looking it up."""
-        if self._claim.is_partizan or self._book.listed_answers() is None:
-            yield from ((position, None) for position in self._book.positions())
+        if self._claim.is_partizan or census.listed_solution(self._solution) is None:
+            yield from ((position, None) for position in census.positions(self._solution))
             return
         for outcome in Outcome:
             label = str(outcome)
-            if self._book.totals["counts"][label]:
-                yield from ((position, label) for position in self._book.positions(outcome))
+            if census.totals(self._solution)["counts"][label]:
+                yield from (
+                    (position, label) for position in census.positions(self._solution, outcome)
+                )
 
     def _judge(self, position: P, label: str | None = None) -> None:
         if judgement := self._claim.judge(position, label):
@@ -126,7 +129,7 @@ class ClaimCheck(Generic[P]):
     def _try_compiled(self, total: int) -> bool:
         from cgt.study.conjecture.compiled import CompiledClaim, runs_of
 
-        if (found := runs_of(self._book)) is None:
+        if (found := runs_of(self._solution)) is None:
             return False
         source, runs = found
         try:

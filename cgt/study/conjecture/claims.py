@@ -12,7 +12,8 @@ from cgt.model.theories.canonical import readable
 from cgt.protocol import Outcome, P
 from cgt.protocol.scalars import plain_numbers
 from cgt.runtime.faults import fault
-from cgt.solving.book import Book
+from cgt.solving.cache import value_of
+from cgt.solving.solution import Solution
 from cgt.values import Value
 from cgt.values.value import wrap
 
@@ -34,19 +35,19 @@ def require_outcomes(job: Job[P]) -> None:
 
 
 class Claim(Generic[P]):
-    def __init__(self, function: Callable[[P], object], book: Book[P]) -> None:
+    def __init__(self, function: Callable[[P], object], solution: Solution[P]) -> None:
         if not callable(function):
             raise InputError(f"A claim is a function of a position, not {function!r}.")
-        require_outcomes(book.job)
-        self.function, self.book = function, book
+        require_outcomes(solution.job)
+        self.function, self.solution = function, solution
         self.name = getattr(function, "__name__", "the claim")
-        self.is_partizan = bool(book.rules.cases.players)
+        self.is_partizan = bool(solution.job.rules.cases.players)
 
     def said(self, position: P) -> object:
         try:
             return plain_numbers(self.function(position))
         except Exception as error:
-            where = f"in {self.name}() at position {self.book.rules.show(position)}"
+            where = f"in {self.name}() at position {self.solution.job.rules.show(position)}"
             raise fault(error, where) from error
 
     def judge(self, position: P, label: str | None = None) -> Judgement | None:
@@ -55,8 +56,8 @@ class Claim(Generic[P]):
         if said is None:
             return None
         if isinstance(said, bool | Outcome | str):
-            theory = self.book.theory
-            label = label or theory.label(self.book.worth(position, theory))
+            theory = self.solution.job.theory
+            label = label or theory.label(value_of(self.solution, position, theory))
             return self._of_outcome(position, said, label)
         if isinstance(said, int | Fraction | Value):
             return self._of_value(position, said)
@@ -66,20 +67,20 @@ class Claim(Generic[P]):
         if isinstance(said, bool):
             loss, other = ("second", "not second") if self.is_partizan else ("loss", "win")
             return Judgement("outcome", loss if said else other, found, said == (found == loss))
-        labels = dict.fromkeys((*self.book.theory.labels, "draw"))
+        labels = dict.fromkeys((*self.solution.job.theory.labels, "draw"))
         if str(said) not in labels:
             raise self._mistake(position, said, f"An outcome here is one of {', '.join(labels)}.")
         return Judgement("outcome", str(said), found, str(said) == found)
 
     def _of_value(self, position: P, said: int | Fraction | Value) -> Judgement:
-        job = self.book.job
+        job = self.solution.job
         theory: Any = CanonicalForms if self.is_partizan else GrundyValues
         if job.rules.has_points:
             theory = Scores
         if reason := job.lacks(theory):
             advice = f"There is no {theory.noun}: {reason}. Return True for a loss."
             raise self._mistake(position, said, advice)
-        found = self.book.worth(position, job.require(theory))
+        found = value_of(self.solution, position, job.require(theory))
         if self.is_partizan:
             value = wrap(found)
             claimed = said if isinstance(said, Value) else Value.of(said)
@@ -94,7 +95,7 @@ class Claim(Generic[P]):
         raise self._mistake(position, said, f"A {theory.noun} is an int.")
 
     def _mistake(self, position: P, said: object, advice: str) -> InputError:
-        where = self.book.rules.show(position)
+        where = self.solution.job.rules.show(position)
         return InputError(
             f"{self.name}() returns {reprlib.repr(said)} at position {where}. {advice}"
         )

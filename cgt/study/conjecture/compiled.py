@@ -18,7 +18,8 @@ from cgt.model.grades import DRAWN, ENDING, LOST, OUTCOMES, WON
 from cgt.model.keys import Ints, Packing
 from cgt.protocol import Outcome, P
 from cgt.solvers.graded import Graded, position_in
-from cgt.solving.book import Book
+from cgt.solving import census
+from cgt.solving.solution import Solution
 from cgt.study.conjecture.claims import Claim
 
 # What is said of a position, beside WON, LOST and DRAWN. Anything else is FOR_PYTHON to judge.
@@ -108,7 +109,7 @@ class CompiledClaim(Trusted[P]):
         self._claim, self._sample, self._context = claim, sample, Context()
         self._evaluated, self._random = 0, Random(0)
         constants = (claim.function, sum_of if by_sum else no_size, source)
-        super().__init__(claim.book.job, Entry(evaluate, constants, "aaaiii"))
+        super().__init__(claim.solution.job, Entry(evaluate, constants, "aaaiii"))
 
     def _test(self) -> list[int]:
         run, count = self._sample, len(self._sample.endings)
@@ -149,24 +150,24 @@ class CompiledClaim(Trusted[P]):
         return Tally(int(is_claimed.sum()), refuting, sizes[refuting], for_python)
 
 
-def runs_of(book: Book[P]) -> tuple[object, Iterator[Run]] | None:
+def runs_of(solution: Solution[P]) -> tuple[object, Iterator[Run]] | None:
     """How compiled code gets at the positions, and all of them. None if it cannot."""
-    if (space := book.job.space) is not None:
-        return FromRanks(compilable(space)), _of_ranks(book)
-    whole = book.listed_answers()
+    if (space := solution.job.space) is not None:
+        return FromRanks(compilable(space)), _of_ranks(solution)
+    whole = census.listed_solution(solution)
     if isinstance(whole, Graded) and whole.packing:
         return FromRecords(whole.packing), _of_records(whole, whole.packing)
     return None
 
 
-def _of_ranks(book: Book[P]) -> Iterator[Run]:
-    space, limits = book.job.space, book.job.limits
+def _of_ranks(solution: Solution[P]) -> Iterator[Run]:
+    space, limits = solution.job.space, solution.job.limits
     assert space is not None
     limits.require(space.size, "Holding a claim against every position")
     endings = np.full(space.size, WON, np.int8)
     with limits.meter() as meter:
         for ending in (LOST, DRAWN):
-            ranks = map(space.rank, meter.each(book.positions(OUTCOMES[ending])))
+            ranks = map(space.rank, meter.each(census.positions(solution, OUTCOMES[ending])))
             endings[np.fromiter(ranks, np.int64)] = ending
     for first in range(0, space.size, CHUNK):
         position_at = partial(_unranked, space.unrank, first)

@@ -14,9 +14,10 @@ from cgt.model.theories import (
     Remoteness,
 )
 from cgt.protocol import P
-from cgt.solving.book import Book
+from cgt.solving.cache import solution_for, verdict_on
 from cgt.solving.catalogue import suggestion
 from cgt.solving.report import Contents, Report
+from cgt.solving.solution import Solution
 
 WHO_WINS = PartizanOutcomes.keys
 SOURCE = ("solver", "compiled", "seconds")
@@ -33,8 +34,8 @@ class Question:
         return any(key in keys for key in self.keys)
 
     @property
-    def is_about_worth(self) -> bool:
-        """Whether the start's worth is all that is asked, which another cell's solve may know."""
+    def is_about_value(self) -> bool:
+        """Whether the start's value is all that is asked, which another cell's solve may know."""
         return not self.asks((*SOURCE, *MOVES, *TOTALS))
 
     def wanted(self, kind: Kind) -> dict[str, Any]:
@@ -47,17 +48,17 @@ class Question:
             "winner": set(self.keys) <= set(WHO_WINS),
         }
 
-    def answer(self, book: Book[P], start: P) -> Facts:
-        book = book.at(start)
-        verdict = book.verdict(start)
-        facts = verdict.facts if self.is_about_worth else self._report(book, start)
+    def answer(self, solution: Solution[P], start: P) -> Facts:
+        solution = solution_for(solution, start)
+        verdict = verdict_on(solution, start)
+        facts = verdict.facts if self.is_about_value else self._report(solution, start)
         if "outcome" in self.keys:
-            theory, worth = verdict.worths[0]
-            facts.setdefault("outcome", theory.label(worth))  # in a partizan game, the class
+            theory, value = verdict.values[0]
+            facts.setdefault("outcome", theory.label(value))  # in a partizan game, the class
         answer = {key: facts.get(key) for key in self.keys}
         return answer if verdict.source.exact else answer | {"exact": False}
 
-    def _report(self, book: Book[P], start: P) -> Facts:
+    def _report(self, solution: Solution[P], start: P) -> Facts:
         contents = Contents(
             show=MOST_BEST_MOVES,
             moves="moves" in self.keys,
@@ -65,7 +66,7 @@ class Question:
             line="line" in self.keys,
             histogram=self.asks(("histogram", "longest")),
         )
-        return Report(book.rules.name, book, start, contents).as_json()
+        return Report(solution.job.rules.name, solution, start, contents).as_json()
 
 
 def question(ask: str | Iterable[str] | None, example: Job[P], either_play: bool) -> Question:

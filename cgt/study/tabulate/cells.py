@@ -15,9 +15,10 @@ from cgt.protocol.overrides import is_built_in
 from cgt.runtime.faults import fault
 from cgt.runtime.limits import Limits, TrialOver
 from cgt.solvers.search import DepthFirst
-from cgt.solving.book import Book
+from cgt.solving.cache import first_of, solved, verdict_on
 from cgt.solving.catalogue import find_solver
 from cgt.solving.entry import new_job
+from cgt.solving.solution import Solution
 from cgt.study.tabulate.asking import Question
 from cgt.study.tabulate.covering import covering, size_of
 from cgt.study.tabulate.family import Family
@@ -60,7 +61,7 @@ class Work:
         """Whether one solve can answer the question for cells that have the same rules."""
         solver = find_solver(self.solver)
         # A solver from outside may read any parameter.
-        return self.question.is_about_worth and (solver is None or is_built_in(type(solver)))
+        return self.question.is_about_value and (solver is None or is_built_in(type(solver)))
 
     @property
     def shared(self) -> frozenset[str]:
@@ -92,14 +93,14 @@ class Work:
 
 
 class Group:
-    """Solves some cells in order, each within the limits, and keeps a book for those to come."""
+    """Solves some cells in order, each within the limits, and keeps a solution for the next."""
 
     def __init__(self, work: Work, cells: list[int], limits: Limits, threads: int) -> None:
         self._work, self._cells, self._limits, self._threads = work, cells, limits, threads
         self._solver = find_solver(work.solver)
         self._sharing = sharing_for(work.family)
-        self._book: Book[Any] | None = None
-        self._search: Book[Any] | None = None  # for the spaces that no sweep covers
+        self._solution: Solution[Any] | None = None
+        self._search: Solution[Any] | None = None  # for the spaces that no sweep covers
         self._sample: list[Started] = []  # it affects only the speed
         self._most_swept = float("inf")  # positions, for the sake of other cells
 
@@ -117,7 +118,7 @@ class Group:
                 raise
             except Error as error:
                 if isinstance(error, OutOfMemory):
-                    self._book = self._search = None
+                    self._solution = self._search = None
                 yield self._work.failed(number, error.with_traceback(None))
             except Exception as error:
                 yield self._work.failed(number, fault(error, "while tabulating"))
@@ -137,40 +138,42 @@ class Group:
         return self._answer_alone(setting)
 
     def _answer_alone(self, setting: dict[str, Any]) -> Facts:
-        self._book = self._search = None
+        self._solution = self._search = None
         with self._limits.clock():
             job = self._work.job(self._work.family.game(setting), self._limits, self._threads)
             if obstacle := self._sharing.obstacle:
                 job.note("sharing", f"Each setting is solved by itself, as {obstacle}.")
             if job.spaced:
                 job = _without_a_proof(job)
-            return self._work.question.answer(Book.solved(job, self._solver), job.position)
+            return self._work.question.answer(solved(job, self._solver), job.position)
 
     def _answer_shared(self, cell: Started) -> Facts:
-        question, book = self._work.question, self._book_for(cell)
+        question, solution = self._work.question, self._solution_for(cell)
         with self._limits.clock():
-            if book:
+            if solution:
                 try:
-                    return question.answer(book, self._sharing.stored_as(book.job, cell.start))
+                    return question.answer(
+                        solution, self._sharing.stored_as(solution.job, cell.start)
+                    )
                 except LimitError:  # by itself it may need less, or may be estimated
                     self._limits.check_time()
-            book = self._book = self._search = None  # to make room
+            solution = self._solution = self._search = None  # to make room
             job = self._job(cell)
-            book = Book.solved(job, self._solver)
-            # A book that has had to settle for who wins would deny other cells their values.
-            is_as_asked = book.source.exact and type(book.theory) is type(job.theory)
+            solution = solved(job, self._solver)
+            # A solution that has had to settle for who wins would deny other cells their values.
+            is_as_asked = solution.exact and type(solution.job.theory) is type(job.theory)
             if is_as_asked and not _is_swept(job):
-                self._book = book
-            return question.answer(book, cell.start)
+                self._solution = solution
+            return question.answer(solution, cell.start)
 
-    def _book_for(self, cell: Started) -> Book[Any] | None:
-        """Find or make a book that serves this cell and others. None if it needs a new solve."""
+    def _solution_for(self, cell: Started) -> Solution[Any] | None:
+        """Find or make a solution that serves this cell and others. None if it needs its own."""
         if self._serves(cell.start):
-            return self._book
-        self._book = None  # to make room
+            return self._solution
+        self._solution = None  # to make room
         job = self._job(cell)
-        self._book = self._sweep_around(job)
-        return self._book or self._search_in_place_of_sweep(job)
+        self._solution = self._sweep_around(job)
+        return self._solution or self._search_in_place_of_sweep(job)
 
     def _job(self, cell: Started) -> Job[Any]:
         """Make a job that starts at one cell, and whose answers can serve the others."""
@@ -180,43 +183,47 @@ class Group:
 
     def _look_ahead(self, seconds: float) -> None:
         """One solve of the last cell may settle the others sooner than many small steps would."""
-        book = self._book
-        if not book or book.job.all or book.theory.has_tolerance:
+        solution = self._solution
+        if not solution or solution.job.all or solution.job.theory.has_tolerance:
             return
-        if book.job.history.compiled and not book.is_whole:
+        if solution.job.history.compiled and not first_of(solution).stores_all:
             return  # a compiled search takes cheap steps, and loses its table if it is cut short
         # If it fails, that is reported when its turn comes.
         with suppress(InputError, LimitError, RulesError), self._limits.trial(seconds):
-            book.verdict(self._sharing.stored_as(book.job, self._sample[0].start))
+            verdict_on(solution, self._sharing.stored_as(solution.job, self._sample[0].start))
 
     def _serves(self, start: Any) -> bool:
-        """Whether the book holds a start, or is of a search, which can go on to it."""
-        if self._book is None:
+        """Whether the solution holds a start, or is of a search, which can go on to it."""
+        if self._solution is None:
             return False
-        return self._sharing.holds(self._book.job, start) if _is_swept(self._book.job) else True
+        return (
+            self._sharing.holds(self._solution.job, start)
+            if _is_swept(self._solution.job)
+            else True
+        )
 
-    def _sweep_around(self, job: Job[Any]) -> Book[Any] | None:
+    def _sweep_around(self, job: Job[Any]) -> Solution[Any] | None:
         """Settle the whole space of a cell that covers this start, and some others."""
         while _is_swept(job):
             cover = covering(job, self._spaced_jobs, self._most_swept, self._sharing.holds)
             if cover is None:
                 break
             try:
-                return Book.solved(cover.for_all(), self._solver)
+                return solved(cover.for_all(), self._solver)
             except InputError:  # the solver that was asked for cannot
                 self._most_swept = 0
             except LimitError:  # the next try must be much smaller, as each may take the time limit
                 self._most_swept = size_of(cover) / 4
         return None
 
-    def _search_in_place_of_sweep(self, job: Job[Any]) -> Book[Any] | None:
+    def _search_in_place_of_sweep(self, job: Job[Any]) -> Solution[Any] | None:
         """One search serves small spaces that no sweep covers. Each sweep would compile anew."""
         has_own_solver = self._solver or start_parameters.has_built_in_rules(type(job.game))
         if has_own_solver or not _is_swept(job) or size_of(job) > MOST_SEARCHED:
             return None
         if self._search is None:
             with suppress(OutOfMemory):  # then the sweep may fit
-                self._search = Book.solved(job, DepthFirst())
+                self._search = solved(job, DepthFirst())
         return self._search
 
     def _sampled(self) -> list[Started]:

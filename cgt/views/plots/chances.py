@@ -11,9 +11,10 @@ from cgt.errors import InputError, LimitError
 from cgt.model.theories.scores import signed
 from cgt.protocol import P
 from cgt.protocol.board import Board
-from cgt.solving.moves import Move
+from cgt.solving.cache import value_of
+from cgt.solving.moves import Move, rated_moves
 from cgt.views.plots.subject import BLUE, MOST_POSITIONS, SCALE, Subject, clipped
-from cgt.views.text import EFFECTS
+from cgt.views.wording import VERBS
 from cgt.views.xml import spelt_out
 
 if TYPE_CHECKING:
@@ -42,12 +43,12 @@ def squares(axes: "Axes", subject: Subject) -> None:
             f"This plot takes at most {MOST_POSITIONS:,} positions. "
             "Try a smaller game, or --kind moves."
         )
-    book, theory = subject.solve(all=True), job.outcome_theory
+    solution, theory = subject.solve(all=True), job.outcome_theory
     chances: dict[tuple[int, int], list[float]] = defaultdict(list)
     with job.limits.meter(len(positions)) as meter:
         for position in meter.each(positions):
             if not rules.is_over(position):
-                chance = theory.win_probability(book.worth(position, theory))
+                chance = theory.win_probability(value_of(solution, position, theory))
                 for square in _movers_squares(rules.board(position)):
                     chances[square].append(chance)
     if not chances:
@@ -93,8 +94,8 @@ def moves(axes: "Axes", subject: Subject) -> None:
     rules, position = subject.job.rules, subject.job.position
     if rules.is_over(position):
         raise InputError(f"There is no move to plot: the game is over at {subject.position}.")
-    book = subject.solve()
-    rated, exact = book.moves(position), book.source.exact
+    solution = subject.solve()
+    rated, exact = rated_moves(solution, position), solution.exact
     if len(rated) > MOST_BARS:
         raise LimitError(f"There are over {MOST_BARS} moves to plot. Try cgt solve --moves.")
     lengths = list(map(_length, rated))
@@ -131,7 +132,7 @@ def _rating(move: Move[P], exact: bool) -> str:
     if move.score is not None:
         return signed(move.score)
     if move.outcome is not None:
-        return EFFECTS[move.outcome]
+        return VERBS[move.outcome]
     return f"{_length(move):.3f}" if exact else f"about {_length(move):.2f}"
 
 

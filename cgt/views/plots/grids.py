@@ -15,6 +15,8 @@ from cgt.model.theories import GrundyValues
 from cgt.model.theories.outcomes import WinLossDraw
 from cgt.protocol import Outcome, P
 from cgt.protocol.notation import is_flat
+from cgt.solving import census
+from cgt.solving.cache import value_of
 from cgt.views.plots.shares import can_count, count_with
 from cgt.views.plots.subject import (
     BLUE,
@@ -158,10 +160,10 @@ def grundy(axes: "Axes", subject: Subject) -> None:
         flags = " ".join(f"--fix {coordinate}=0" for coordinate in plane.hidden)
         raise InputError(f"Grundy values cannot be projected. Fix the rest, such as by {flags}.")
     positions = _few_positions(subject)
-    book = subject.solve(grundy=True)
+    solution = subject.solve(grundy=True)
     cells = {cell: position for position in positions if (cell := plane.cell(position))}
     with subject.job.limits.meter(len(cells)) as meter:
-        values = {cell: book.worth(cells[cell], theory) for cell in meter.each(cells)}
+        values = {cell: value_of(solution, cells[cell], theory) for cell in meter.each(cells)}
     if values:
         _shade(axes, values, "Grundy value")
     plane.finish(axes, "Grundy values")
@@ -172,12 +174,14 @@ def _outcomes(subject: Subject) -> Iterator[tuple[Any, Outcome]]:
     job = subject.job
     with job.limits.meter() as meter:
         if _is_listed_singly(job):
-            positions, book = _few_positions(subject), subject.solve()
-            yield from ((each, book.worth(each, job.theory)) for each in meter.each(positions))
+            positions, solution = _few_positions(subject), subject.solve()
+            yield from (
+                (each, value_of(solution, each, job.theory)) for each in meter.each(positions)
+            )
             return
-        book = subject.solve(all=True)
-        for outcome in _worth_drawing(book.totals["counts"]):
-            yield from ((each, outcome) for each in meter.each(book.positions(outcome)))
+        solution = subject.solve(all=True)
+        for outcome in _worth_drawing(census.totals(solution)["counts"]):
+            yield from ((each, outcome) for each in meter.each(census.positions(solution, outcome)))
 
 
 def _is_listed_singly(job: Job[P]) -> bool:

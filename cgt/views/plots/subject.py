@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cgt.model.job import Job
 from cgt.model.walk import all_reached
-from cgt.solving.book import Book
+from cgt.solving.solution import Solution
 from cgt.views import text
 from cgt.views.xml import spelt_out
 
@@ -40,7 +40,7 @@ class Subject:
 
     name: str
     job: Job[Any]
-    solve: Callable[..., Book[Any]]
+    solve: Callable[..., Solution[Any]]
     x: int | None = None
     y: int | None = None
     fixed: Mapping[int, int] = field(default_factory=dict)

@@ -6,6 +6,7 @@ from cgt.errors import InputError, LimitError
 from cgt.model.job import Job
 from cgt.model.theories import CanonicalForms
 from cgt.solvers.tuned.heaps import GrundySequence
+from cgt.solving.cache import value_of
 from cgt.study.sequence import default_up_to, grundy_sequence
 from cgt.values.value import wrap
 from cgt.views.plots.subject import (
@@ -62,7 +63,7 @@ def thermograph(axes: "Axes", subject: Subject) -> None:
     job = subject.job
     if CanonicalForms not in job.kind.theories:
         raise InputError(f"{job.rules.name} has no thermograph: it is not partizan.")
-    value = wrap(subject.solve().worth(job.position, job.require(CanonicalForms)))
+    value = wrap(value_of(subject.solve(), job.position, job.require(CanonicalForms)))
     left, right = value.thermograph.left, value.thermograph.right
     mean, foot = map(float, left[-1])
     top = foot + max(foot / 3, 0.5)

@@ -10,8 +10,9 @@ from cgt.model.job import Job
 from cgt.play.opponent import Opponent
 from cgt.protocol import Game, P
 from cgt.runtime.limits import Limits
-from cgt.solving.book import Book
-from cgt.solving.entry import new_job, open_book, open_table
+from cgt.solving.cache import holds, solved
+from cgt.solving.entry import new_job, open_solution, open_table
+from cgt.solving.solution import Solution
 
 KEPT = 4  # games, each with its solution
 SECONDS_FOR_VALUES = 3.0  # after which a proof of who wins must do
@@ -37,30 +38,30 @@ class Adviser:
         # A clock, since a search would spend most of a `time_limit` on every move.
         with self.limits.clock(min(self._setup.seconds, HURRY if hurried else math.inf)):
             opponent = self._kept.pop(key, None)
-            if opponent is None or not _can_answer(opponent.book, position):
-                opponent = Opponent(self._book(game, position))
+            if opponent is None or not _can_answer(opponent.solution, position):
+                opponent = Opponent(self._solution(game, position))
             self._kept = dict([*self._kept.items(), (key, opponent)][-KEPT:])
             yield opponent
 
-    def _book(self, game: Game[P], position: P) -> Book[P]:
+    def _solution(self, game: Game[P], position: P) -> Solution[P]:
         if self._setup.table:
             with suppress(TableError):  # it is for another game, or other parameters
                 job = new_job(game, None, limits=self.limits, table=open_table(self._setup.table))
-                if _can_answer(book := open_book(job, position_given=False), position):
-                    return book
+                if _can_answer(solution := open_solution(job, position_given=False), position):
+                    return solution
         return self._solved(new_job(game, position, limits=self.limits))
 
-    def _solved(self, job: Job[P]) -> Book[P]:
+    def _solved(self, job: Job[P]) -> Solution[P]:
         if not job.theory.fallback:
-            return Book.solved(job)
+            return solved(job)
         seconds = min(SECONDS_FOR_VALUES, self.limits.seconds_left() / 4)
         with suppress(LimitError), self.limits.trial(seconds):
-            return Book.solved(job)
-        return Book.solved(job.without_value())
+            return solved(job)
+        return solved(job.without_value())
 
 
-def _can_answer(book: Book[P], position: P) -> bool:
+def _can_answer(solution: Solution[P], position: P) -> bool:
     """An exact solution of a game of chance refuses a position that needs an estimate."""
-    if book.theory.has_tolerance and book.source.exact:
-        return book.holds(book.rules.admit(position), book.theory)
+    if solution.job.theory.has_tolerance and solution.exact:
+        return holds(solution, solution.job.rules.admit(position), solution.job.theory)
     return True

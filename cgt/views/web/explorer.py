@@ -11,10 +11,11 @@ from cgt.model.rules import Rules, shorten
 from cgt.play.opponent import Opponent, guess
 from cgt.play.referee import Referee, Turn
 from cgt.protocol import Game, Outcome, P, parameters
+from cgt.solving.cache import verdict_on
 from cgt.solving.catalogue import GAMES, create
 from cgt.solving.entry import new_job
 from cgt.solving.line import is_best_play, line
-from cgt.solving.moves import Move
+from cgt.solving.moves import Move, rated_moves
 from cgt.views import text
 from cgt.views.text import words
 from cgt.views.web.adviser import KEPT, Adviser, Setup
@@ -77,7 +78,7 @@ class Explorer:
         """What each move is worth to its maker, by the position that it leaves."""
         with self._solving(question) as (referee, opponent, turn):
             moves, outcome = opponent.rated(turn), opponent.outcome(turn)
-            verdict = opponent.book.verdict(turn.position)
+            verdict = verdict_on(opponent.solution, turn.position)
             unlisted = (move.name for move in moves[MOST_LISTED:] if move.outcome is Outcome.WIN)
             return {
                 "outcome": None if outcome is None else str(outcome),
@@ -97,18 +98,18 @@ class Explorer:
         """What takes longer than the ratings, and is left out if it takes too long."""
         found: Json = {"remoteness": None, "line": None, "is_best_play": False}
         with self._solving(question) as (referee, opponent, turn):
-            book, limits = opponent.book, self._adviser.limits
+            solution, limits = opponent.solution, self._adviser.limits
             if timed := opponent.timed_at(turn.position, SECONDS_FOR_DEPTHS):
-                book, moves = timed, timed.moves(turn.position)[:MOST_LISTED]
+                solution, moves = timed, rated_moves(timed, turn.position)[:MOST_LISTED]
                 found["remoteness"] = {
                     referee.rules.format(each.to): each.remoteness for each in moves
                 }
-            if not book.theory.has_tolerance:
+            if not solution.job.theory.has_tolerance:
                 with suppress(LimitError), limits.trial(SECONDS_FOR_DEPTHS):
                     found["line"] = [
-                        move.name for move in line(book, turn.position, turn.case.player)
+                        move.name for move in line(solution, turn.position, turn.case.player)
                     ]
-                    found["is_best_play"] = is_best_play(book, turn.position)
+                    found["is_best_play"] = is_best_play(solution, turn.position)
         return found
 
     def reply(self, question: Question) -> Json:
@@ -160,7 +161,7 @@ def _create(kind: type[Game[Any]], settings: Settings) -> Game[Any]:
 @functools.lru_cache(KEPT)
 def _scene(source: str, settings: Settings) -> Scene[Any]:
     job = new_job(_create(_find(source), settings), None)
-    return scene_for(Referee(job.theory.rules))  # a game that has no worths is refused here already
+    return scene_for(Referee(job.theory.rules))  # a game that has no values is refused here already
 
 
 def _turn(referee: Referee[P], question: Question) -> Turn[P]:

@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 import cgt
 from cgt.games import Octal
 from cgt.solvers.tuned.quotients import refining
-from cgt.solving import plans
 from cgt.solving.entry import new_job
 from cgt.study.genus import Genera
 from cgt.study.sequence import grundy_sequence
@@ -170,7 +169,7 @@ def test_a_hexadecimal_period_holds_and_gives_every_winning_move(digits, heap):
     sequence = grundy_sequence(new_job(game, None, compile=False), 35)
     assert list(sequence.values(heap)) == values
     winning = [tuple(filter(None, each)) for each in game.splits(heap) if total(each) == 1]
-    assert [tuple(filter(None, each)) for each in sequence.splits_worth(heap, 1)] == winning
+    assert [tuple(filter(None, each)) for each in sequence.splits_of_value(heap, 1)] == winning
 
 
 def test_codes_are_read_and_no_period_is_claimed_for_one_that_repeats(run):
@@ -186,7 +185,7 @@ def test_a_heap_that_play_never_reaches_does_not_stop_a_solve(monkeypatch):
             assert heap % 2 == 0
             return ((heap - 2 - small, small) for small in range(0, heap // 2, 2))
 
-    monkeypatch.setattr(plans, "TURNS", [(0, 1)])
+    monkeypatch.setattr("cgt.solvers.tuned.quotients.COUNTERS", (0, 80, 200))
     solution = cgt.solve(Even(misere=True), (20,))
     assert solution.solver == "dfs"
     assert (solution.outcome() is cgt.Outcome.LOSS) == (not plain_values(Even(), 1)((20,)))

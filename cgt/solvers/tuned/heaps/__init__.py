@@ -5,18 +5,19 @@ from contextlib import suppress
 from typing import Self
 
 from cgt.compiler.source import NotCompiled
-from cgt.model.answers import Answers, Candidates
 from cgt.model.cases import Case
 from cgt.model.job import Job
 from cgt.model.theories import GrundyValues
 from cgt.protocol import HeapGame, P
 from cgt.protocol.kinds import has_independent_heaps
 from cgt.runtime.units import times
-from cgt.solvers.solver import Abilities, CompilingSolver, Work
 from cgt.solvers.tuned.heaps.rules import Split, heap_rules, no_single_heaps, some_of
 from cgt.solvers.tuned.heaps.sequence import GrundySequence, method_for
+from cgt.solving.moves import Candidates
+from cgt.solving.solution import Solution
+from cgt.solving.solver import CompilingSolver, Run, Traits
 
-__all__ = ["GrundySequence", "HeapAnswers", "Heaps", "no_sequence"]
+__all__ = ["GrundySequence", "HeapSolution", "Heaps", "no_sequence"]
 
 Position = tuple[int, ...]
 
@@ -27,7 +28,7 @@ DENSE = 10**8  # past this many heaps, a search that skips some of them is the o
 
 class Heaps(CompilingSolver):
     name = "sequence"
-    abilities = Abilities((GrundyValues,))
+    declared_traits = Traits((GrundyValues,))
 
     def refusal(self, job: Job[P]) -> str | None:
         return "it does not count positions" if job.all else no_sequence(job)
@@ -41,8 +42,8 @@ class Heaps(CompilingSolver):
     def compile_seconds(self, job: Job[P]) -> float:
         return method_for(heap_rules(job)).compile_seconds
 
-    def begin(self, job: Job[Position]) -> Work[Position]:  # type: ignore[override]
-        return HeapAnswers(job).run
+    def begin(self, job: Job[Position]) -> Run[Position]:  # type: ignore[override]
+        return HeapSolution(job).run
 
 
 def no_sequence(job: Job[P]) -> str | None:
@@ -51,7 +52,7 @@ def no_sequence(job: Job[P]) -> str | None:
     return job.lacks(GrundyValues) if is_plain else no_single_heaps(job)
 
 
-class HeapAnswers(Answers[Position, int]):
+class HeapSolution(Solution[Position]):
     def __init__(self, job: Job[Position]) -> None:
         super().__init__(job, job.require(GrundyValues))
         self.sequence = GrundySequence(job)
@@ -63,16 +64,16 @@ class HeapAnswers(Answers[Position, int]):
         self.compiled = self.sequence.compiled
         return self
 
-    def extend(self, position: Position) -> None:
+    def store_also(self, position: Position) -> None:
         with suppress(NotCompiled):  # then a new solve takes over
             self.sequence.reach(max(position, default=0))
 
-    def get(self, position: Position) -> int | None:
+    def stored_value(self, position: Position) -> int | None:
         if not self.sequence.knows(max(position, default=0)):
             return None
         return self.sequence.total(position)
 
-    def candidates(self, position: Position, case: Case) -> Candidates[Position]:
+    def candidate_options(self, position: Position, case: Case) -> Candidates[Position]:
         return some_of(position, self._winning_moves(position))
 
     def _winning_moves(self, position: Position) -> Iterator[tuple[int, Split]]:
@@ -80,5 +81,5 @@ class HeapAnswers(Answers[Position, int]):
         if total == 0:
             return
         for index, heap in enumerate(position):
-            for split in sequence.splits_worth(heap, sequence.value(heap) ^ total):
+            for split in sequence.splits_of_value(heap, sequence.value(heap) ^ total):
                 yield index, split

@@ -8,12 +8,12 @@ from cgt.errors import RulesError
 from cgt.games.nim import Nim
 from cgt.games.octal import LEAVE_NONE, LEAVE_ONE, Octal, TakeAndBreak, repeats
 from cgt.games.subtraction import Subtraction
-from cgt.model.answers import Candidates
 from cgt.model.job import Job
 from cgt.protocol import HeapGame, P, defines, has_rules_of
 from cgt.protocol.kinds import checked_split, has_independent_heaps
 from cgt.runtime.progress import Meter
 from cgt.solvers.tuned.heaps.periods import Period, Values, proven_period
+from cgt.solving.moves import Candidates
 
 Split: TypeAlias = tuple[int, ...]
 Test: TypeAlias = Callable[[Split], bool]

@@ -79,7 +79,7 @@ class GrundySequence:
         """G(0) to G(up_to)."""
         return map(self.value, range(up_to + 1))
 
-    def splits_worth(self, heap: int, wanted: int) -> Iterator[Split]:
+    def splits_of_value(self, heap: int, wanted: int) -> Iterator[Split]:
         self.reach(heap)
         return self._rules.splits_where(
             heap, lambda split: self.total(split) == wanted, self._period

@@ -4,7 +4,6 @@ from contextlib import suppress
 from typing import Any
 
 from cgt.compiler.library.primitives import restart
-from cgt.compiler.policy import COMPILE_SECONDS
 from cgt.compiler.source import NotCompiled
 from cgt.errors import RulesError
 from cgt.model.theories.grundy import mex
@@ -12,6 +11,7 @@ from cgt.protocol import HeapGame
 from cgt.solvers.tuned.heaps.method import Method, Settle
 from cgt.solvers.tuned.heaps.periods import Values
 from cgt.solvers.tuned.heaps.rules import HeapRules
+from cgt.solving.solver import COMPILE_SECONDS
 
 AUDITED = 64  # heaps, at the least, on which compiled rules must agree with Python's
 

@@ -1,27 +1,31 @@
 """Misère heap games, answered from their quotients."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from cgt.model.answers import Answers, Candidates
 from cgt.model.cases import Case
 from cgt.model.job import Job
 from cgt.model.theories import Outcomes
 from cgt.protocol import Outcome, P
-from cgt.solvers.solver import Gamble
 from cgt.solvers.tuned.heaps.rules import CodedRules, Split, heap_rules, no_single_heaps, some_of
+from cgt.solving.moves import Candidates
+from cgt.solving.solution import Solution
+from cgt.solving.solver import SpeculativeSolver
 
 if TYPE_CHECKING:
     from cgt.solvers.tuned.quotients.quotient import Quotient
 
-# What a search may manage, in a game that breaks its heaps and in one that does not.
-FEW_COUNTERS, FEW_POSITIONS = 200, 10**8
-REACHABLE = 2000  # heaps
-BRIEF, PATIENT = 3.0, 60.0  # seconds
+# A quotient may be infinite, so its budget grows with the work that a search would have instead.
+BUDGETS = (0, 30_000, 150_000, 3_000_000)  # positions that candidates are tested on
+# The sizes of position that divide those: in counters, or, if no move breaks a heap, in positions.
+COUNTERS = (30, 80, 200)
+POSITIONS = (20_000, 10**6, 10**8)
+REACHABLE = 2000  # heaps, where no period can be proven
 
 
-class Quotients(Gamble):
+class Quotients(SpeculativeSolver):
     name = "quotient"
 
     def refusal(self, job: Job[P]) -> str | None:
@@ -31,38 +35,39 @@ class Quotients(Gamble):
             return "it is for misère play"
         return "it does not count positions" if job.all else None
 
-    def patience(self, job: Job[Split]) -> float:
-        """A quotient may be infinite, so a long turn is only for where a search is hopeless."""
+    def budget(self, job: Job[Split]) -> int:
         rules, heaps = heap_rules(job), job.position
         if not isinstance(rules, CodedRules):  # then every heap must be reached, with no period
-            return BRIEF if max(heaps, default=0) <= REACHABLE else 0.0
+            if max(heaps, default=0) > REACHABLE:
+                return 0
+            return BUDGETS[bisect_left(COUNTERS[:-1], sum(heaps))]
         if rules.most_left < 2:
-            return BRIEF if math.prod(heap + 1 for heap in heaps) <= FEW_POSITIONS else PATIENT
-        return BRIEF if sum(heaps) <= FEW_COUNTERS else PATIENT
+            return BUDGETS[bisect_left(POSITIONS, math.prod(heap + 1 for heap in heaps))]
+        return BUDGETS[bisect_left(COUNTERS, sum(heaps))]
 
-    def solve(self, job: Job[Split]) -> "QuotientAnswers":
+    def solve(self, job: Job[Split]) -> "QuotientSolution":
         from cgt.solvers.tuned.quotients.quotient import Quotient  # which needs NumPy
 
         quotient = Quotient(job)
         quotient.reach(max(job.position, default=0))
-        return QuotientAnswers(job, quotient)
+        return QuotientSolution(job, quotient)
 
 
-class QuotientAnswers(Answers[Split, Outcome]):
+class QuotientSolution(Solution[Split]):
     is_past_search = True
 
     def __init__(self, job: Job[Split], quotient: "Quotient") -> None:
         super().__init__(job, job.require(Outcomes))
         self._quotient = quotient
 
-    def get(self, position: Split) -> Outcome | None:
+    def stored_value(self, position: Split) -> Outcome | None:
         if not self._quotient.knows(max(position, default=0)):
             return None
         is_loss = self._quotient.is_loss(self._quotient.element(position))
         return Outcome.LOSS if is_loss else Outcome.WIN
 
-    def candidates(self, position: Split, case: Case) -> Candidates[Split]:
-        if self.get(position) is Outcome.LOSS:
+    def candidate_options(self, position: Split, case: Case) -> Candidates[Split]:
+        if self.stored_value(position) is Outcome.LOSS:
             return Candidates(())
         return some_of(position, self._winning_moves(position))
 

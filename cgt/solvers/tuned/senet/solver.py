@@ -1,12 +1,10 @@
-"""The solver `blocks`, and its answers."""
+"""The solver `blocks`, and its solution."""
 
-import math
 from collections.abc import Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
 
 from cgt.errors import LimitError
 from cgt.games import Senet
-from cgt.model.answers import Answers
 from cgt.model.job import Job
 from cgt.model.theories import Probabilities
 from cgt.model.theories.probabilities import UNFINISHED
@@ -14,8 +12,9 @@ from cgt.protocol import has_rules_of
 from cgt.runtime import compilers
 from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_count
-from cgt.solvers.solver import Abilities, Saves, Solver
 from cgt.solvers.tuned.senet.layout import ONE, Layout, Pair, Position, locate, start
+from cgt.solving.solution import Solution
+from cgt.solving.solver import Saves, Solver, Traits
 
 FINEST = 1e-6  # tolerance
 MOST_SWEEPS = 200  # in case rounding never comes to rest
@@ -25,7 +24,7 @@ BYTES_A_BLOCK = 32  # of the lists of blocks, and their changes
 
 class Blocks(Solver):
     name = "blocks"
-    abilities = Abilities((Probabilities,), Saves.SHARDS)
+    declared_traits = Traits((Probabilities,), Saves.SHARDS)
 
     def refusal(self, job: Job[Position]) -> str | None:
         if job.tolerance < FINEST:
@@ -49,7 +48,7 @@ class Blocks(Solver):
 
     def cost(self, job: Job[Position]) -> float:
         size = Layout(_pieces(job.position)).size
-        return SECONDS_TO_LOAD + SECONDS_A_POSITION * size / math.pow(job.threads, 0.8)
+        return SECONDS_TO_LOAD + SECONDS_A_POSITION * size
 
     def solve(self, job: Job[Position]) -> "SweptSenet":
         return SweptSenet(job)
@@ -59,11 +58,11 @@ def _pieces(position: Position) -> int:
     return max(position[0].bit_count(), position[1].bit_count(), 1)
 
 
-class SweptSenet(Answers[Position, float]):
+class SweptSenet(Solution[Position]):
     """Settles each group with its mirror, after all the groups that they lead to."""
 
     compiled = True
-    whole = True
+    stores_all = True
 
     def __init__(self, job: Job[Position]) -> None:
         from cgt.solvers.tuned.senet.stores import InMemory, OnDisk  # every solve asks for a bid
@@ -75,10 +74,10 @@ class SweptSenet(Answers[Position, float]):
         if self._store.unsolved:
             self._settle_all()
 
-    def counts(self) -> Mapping[str, int]:
+    def stored_counts(self) -> Mapping[str, int]:
         return {UNFINISHED: self._layout.size}
 
-    def get(self, position: Position) -> float | None:
+    def stored_value(self, position: Position) -> float | None:
         if not all(position):
             return float(not position[0])
         if _pieces(position) > self._layout.pieces:

@@ -2,24 +2,24 @@
 
 from dataclasses import replace
 from functools import reduce
-from typing import Any
+from typing import Any, Generic
 
 from cgt.errors import CycleError
 from cgt.games.sums import Sum, Terms
-from cgt.model.answers import Answers
 from cgt.model.job import History, Job
 from cgt.model.theories import GrundyValues, Theory, V
 from cgt.protocol import P, has_rules_of
 from cgt.solvers import search
-from cgt.solvers.solver import Work
-from cgt.solving.book import Book
+from cgt.solving.cache import solved, value_of
+from cgt.solving.solution import Solution
+from cgt.solving.solver import Run
 
 
 class GrundyWithSums(search.Grundy):
     def cost(self, job: Job[P]) -> float:
         return search.BY_PARTS if has_rules_of(job.game, Sum) else super().cost(job)
 
-    def begin(self, job: Job[Any]) -> Work[Any]:
+    def begin(self, job: Job[Any]) -> Run[Any]:
         if has_rules_of(job.game, Sum):
             return lambda _: Termwise(job, job.require(GrundyValues))
         return super().begin(job)
@@ -31,27 +31,29 @@ class GrundyWithSums(search.Grundy):
         return not has_rules_of(job.game, Sum)  # the planner sees to each of its games
 
 
-class Termwise(Answers[Terms, V]):
-    """Each game has its own book, and so whichever solver suits it."""
+class Termwise(Solution[Terms], Generic[V]):
+    """Each game has its own solution, and so whichever solver suits it."""
+
+    stored_theory: Theory[V]
 
     def __init__(self, job: Job[Terms], theory: Theory[V]) -> None:
         assert isinstance(job.game, Sum)
         super().__init__(job, theory)
         asked = job.about(job.position, theory)
-        self._books = [
-            Book.solved(replace(asked, game=game, position=term, history=History()))
+        self._solutions = [
+            solved(replace(asked, game=game, position=term, history=History()))
             for game, term in zip(job.game.games, job.position, strict=True)
         ]
-        self._theories = [book.job.require(type(theory)) for book in self._books]
+        self._theories = [solution.job.require(type(theory)) for solution in self._solutions]
         self._add_up(job.position)
 
-    def get(self, position: Terms) -> V | None:
+    def stored_value(self, position: Terms) -> V | None:
         try:
             return self._add_up(position)
         except CycleError:  # then only a search of the whole sum can say who wins
             return None
 
     def _add_up(self, position: Terms) -> V:
-        terms = zip(self._books, self._theories, position, strict=True)
-        worths = (book.worth(term, theory) for book, theory, term in terms)
-        return reduce(self.theory.add, worths, self.theory.zero())
+        terms = zip(self._solutions, self._theories, position, strict=True)
+        values = (value_of(solution, term, theory) for solution, theory, term in terms)
+        return reduce(self.stored_theory.add, values, self.stored_theory.zero())

@@ -1,0 +1,42 @@
+"""Answer for positions outside a game that has been settled whole, by what is settled.
+
+Only the new positions are solved, in Python. Wherever play leads back inside, it is looked up.
+"""
+
+from typing import Any
+
+from cgt.protocol import P
+from cgt.solving.solution import Solution
+
+
+class Backed(dict[P, Any]):
+    """The values of new positions. `get` finds those of another solution too."""
+
+    def __init__(self, inside: Solution[P]) -> None:
+        self._inside = inside
+
+    def get(self, key: P, _: None = None, /) -> Any:  # type: ignore[override]
+        return self[key] if key in self else self._inside.stored_value(key)
+
+
+class Extension(Solution[P]):
+    """A whole solution and some more positions. A subclass supplies `settle`."""
+
+    def __init__(self, inside: Solution[P]) -> None:
+        super().__init__(inside.job, inside.stored_theory)
+        self.solver, self.seconds, self.compiled = inside.solver, inside.seconds, inside.compiled
+        self.merges_twins, self.stores_all = inside.merges_twins, False
+        self.could_compile = inside.job.compile is not False
+        self.extends_count = sum(inside.stored_counts().values())
+        self._values = Backed(inside)
+
+    def settle(self, start: P) -> None:
+        """Put a position that is not yet held into `_values`."""
+        raise NotImplementedError
+
+    def stored_value(self, position: P) -> Any:
+        return self._values.get(self.job.key(position))
+
+    def store_also(self, position: P) -> None:
+        if self.stored_value(position) is None:
+            self.settle(position)

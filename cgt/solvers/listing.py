@@ -1,0 +1,122 @@
+"""What `dfs` and `graph` share: they list positions in memory or by buckets, and save them sorted.
+
+A job that settles everything starts in memory, on one thread. If it proves large, it starts again
+by buckets, which use all cores and can work from disk. The solution is the same either way.
+"""
+
+import gc
+from contextlib import suppress
+
+from cgt.errors import InputError, OutOfMemory, TableError, Unsuited
+from cgt.model.job import Job
+from cgt.model.theories import Outcomes, Remoteness, Scores
+from cgt.protocol import P
+from cgt.runtime import compilers
+from cgt.solvers.extension import Extension
+from cgt.solving.solution import Solution
+from cgt.solving.solver import CompilingSolver, Run
+
+# Positions after which buckets take over.
+MOST_COMPILED_IN_MEMORY = 400_000
+MOST_INTERPRETED_IN_MEMORY = 100_000  # only with a table, as then buckets keep the work so far
+
+
+class ListingSolver(CompilingSolver):
+    """A subclass supplies `begin_in_memory` and `extension_type`."""
+
+    def begin_in_memory(self, job: Job[P]) -> Run[P]:
+        raise NotImplementedError
+
+    def extension_type(self, job: Job[P]) -> type[Extension[P]]:
+        """Return what answers for positions outside one of its whole solutions."""
+        raise NotImplementedError
+
+    def solve(self, job: Job[P]) -> Solution[P]:
+        solution = self._solved_or_opened(job)
+        if solution.stores_all and not job.spaced:  # a space is better solved anew
+            solution.extended_by = self.extension_type(job)
+        return solution
+
+    def _solved_or_opened(self, job: Job[P]) -> Solution[P]:
+        if job.table is None:
+            return super().solve(job)
+        from cgt.solvers import keyed
+
+        if job.table.is_complete:
+            return keyed.opened(job, job.table)
+        keyed.require_storable(job)
+        solution = super().solve(job)
+        if job.table.is_complete:
+            return solution
+        solution.solver = self.name
+        return keyed.saved(solution, job.table)
+
+    def can_work_from_disk(self, job: Job[P]) -> bool:
+        if self._why_not_by_buckets(job):
+            return False
+        from cgt.solvers import keyed
+
+        try:
+            keyed.require_storable(job)
+        except TableError:
+            return False
+        return True
+
+    def starts_in_python(self, job: Job[P]) -> bool:
+        return not (job.cluster or _has_work_to_resume(job))
+
+    def begin(self, job: Job[P]) -> Run[P]:
+        in_memory = self.begin_in_memory(job)
+        if reason := self._why_not_by_buckets(job):
+            if job.cluster:
+                raise InputError(f"The solver {self.name} cannot use a cluster here: {reason}.")
+            return in_memory
+        return lambda compiled: self._in_memory_or_by_buckets(job, in_memory, compiled)
+
+    def _why_not_by_buckets(self, job: Job[P]) -> str | None:
+        if compilers.is_jit_disabled():
+            return "it needs machine code, which NUMBA_DISABLE_JIT turns off"
+        if job.table and job.table.is_claimed and job.table.manifest.version == 1:
+            return "a table of version 1 is mended in memory"
+        is_whole = job.all or not (self.declared_traits.stops_at_cycles or job.spaced)
+        if not (is_whole and isinstance(job.theory, Outcomes | Remoteness | Scores)):
+            return "it only settles the grades of all positions"
+        return None
+
+    def _in_memory_or_by_buckets(
+        self, job: Job[P], in_memory: Run[P], compiled: bool
+    ) -> Solution[P]:
+        if job.cluster:
+            return self._by_buckets(job, compiled, insists=True)
+        if not (compiled or job.table):  # rules in Python gain nothing from threads
+            return in_memory(compiled)
+        if not _has_work_to_resume(job):
+            most = MOST_COMPILED_IN_MEMORY if compiled else MOST_INTERPRETED_IN_MEMORY
+            with suppress(OutOfMemory), job.limits.budget(most):
+                return in_memory(compiled)
+            gc.collect()  # a search that was cut short is held by its own traceback
+        try:
+            return self._by_buckets(job, compiled, insists=False)
+        except Unsuited:  # the game is very deep, or very wide
+            pass
+        except OutOfMemory:
+            # In memory, a search needs less than buckets do, and a graph more.
+            if not self.declared_traits.stops_at_cycles:
+                raise
+        try:
+            return in_memory(compiled)
+        except OutOfMemory:
+            if job.table is None:
+                raise
+        return self._by_buckets(job, compiled, insists=True)
+
+    def _by_buckets(self, job: Job[P], compiled: bool, insists: bool) -> Solution[P]:
+        """Unless it `insists`, raise Unsuited for a game that is better solved in memory."""
+        from cgt.solvers.buckets.solve import Solve
+
+        may_cycle = not self.declared_traits.stops_at_cycles
+        return Solve(job, self.name, may_cycle, insists, compiled).run()
+
+
+def _has_work_to_resume(job: Job[P]) -> bool:
+    return job.table is not None and job.table.journal.exists()

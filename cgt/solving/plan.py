@@ -1,0 +1,261 @@
+"""The plan for a job: at most four steps, each of which runs only if those before it give way.
+
+A plan depends only on the job, on the traits that its game and the solvers declare, and on the
+solvers' own estimates of cost. Its budgets are counted in positions, never by the clock. So a
+question gets the same method on every machine. The usual plan is drawn from these, in this order:
+
+    a quick try             with a small budget, where that may spare a long solve
+    the cheapest solver     with a budget, if a proof can follow it
+    a proof                 which needs no more memory than it is given
+    a solver for cycles     if one of the others meets a cycle
+"""
+
+import math
+from typing import Any, NamedTuple
+
+from cgt.errors import CycleError, Error, InputError, LimitError, RulesError, ValueTooLarge
+from cgt.model.job import Job
+from cgt.protocol import P
+from cgt.solving.catalogue import SOLVERS
+from cgt.solving.selection import Choice, ranked_choices, reduction_for, refusal
+from cgt.solving.solver import CompilingSolver, Reduction, Solver, SpeculativeSolver
+
+# Budgets, in positions.
+QUICK_TRY = 20_000
+SEARCH_WITH_ESTIMATE = 50_000  # a game's `estimate` makes a proof the better way much sooner
+SEARCH_WITHOUT_ESTIMATE = 10_000_000
+PROOF_BEFORE_VALUES = 1_000_000
+VALUES_BEFORE_PROOF = 200_000
+GRAPH_BEFORE_DEEPENING = 200_000
+DEEPENING = 10_000_000
+PROOF_FOR_EACH_UNIT_OF_COST = 50_000  # of the sweep that it may spare
+PROOF_BEFORE_SWEEP = 30_000_000  # at most
+
+# Bounds on what a solver's `cost` says. No clock is read.
+LONG_SWEEP = 5.0
+LONGEST_EXACT = 30.0  # where an estimate is to be had instead
+
+# With more options than this, most lead where others do, and a proof meets nearly every position.
+WIDE = 128
+
+SHORT_PROOF = "only the winner is wanted, and a short proof may do."
+
+
+class Step(NamedTuple):
+    """One solver's turn. It gives way to the next past its budget, or at one of its errors."""
+
+    solver: Solver
+    job: Job[Any]
+    reason: str
+    budget: int | None = None  # of positions
+    errors: tuple[type[Error], ...] = ()
+    shares_time: bool = False  # whether it leaves half of a time limit to the later steps
+
+    def __str__(self) -> str:
+        budget = f", for up to {self.budget:,} positions" if self.budget else ""
+        return f"{self.solver.name}{budget}: {self.reason}"
+
+
+def plan(job: Job[P], solver: Solver | None = None, may_fall_back: bool = True) -> list[Step]:
+    """Return the steps for a job: with the solver that the user has named, or else by `auto`.
+
+    With `may_fall_back`, a partizan position that has no value is solved for who wins.
+
+    >>> for step in plan(cgt.Job(cgt.games.Nim(), (3, 4, 5))):
+    ...     print(step)
+    formula: it is the cheapest solver that takes the job.
+    """
+    has_fallback = may_fall_back and job.theory.fallback is not None
+    if solver is not None:
+        if has_fallback and solver.declared_traits.proves:
+            job = job.without_value()
+        return _by_named_solver(job, solver)
+    if has_fallback:
+        return _values_or_who_wins(job)
+    return _by_auto(job)
+
+
+def describe(steps: list[Step]) -> str:
+    """Return a plan as `--explain` prints it."""
+    return "\n".join(["Plan:", *(f"  {number}. {step}" for number, step in enumerate(steps, 1))])
+
+
+def _by_named_solver(job: Job[P], solver: Solver) -> list[Step]:
+    if reduction := reduction_for(solver, job):
+        steps = _by_named_solver(reduction.reduce(job), solver)
+        return _reduced(job, reduction, steps, is_named=True)
+    if reason := refusal(solver, job):
+        raise InputError(
+            f"The solver {solver.name} cannot take this job: {reason}. Try --solver auto."
+        )
+    if isinstance(solver, Reduction):
+        return _reduced(job, solver, _by_auto(solver.reduce(job)))
+    steps = [Step(solver, job, "it was asked for by name.")]
+    if solver.declared_traits.deepening:
+        return _with_steps_for_cycles(steps, job, ranked_choices(job), is_named=True)
+    return steps
+
+
+def _by_auto(job: Job[P]) -> list[Step]:
+    ranked = ranked_choices(job)
+    if not ranked[-1].solver.declared_traits.exact:
+        return _exact_or_estimated(job, ranked[0], ranked[-1].solver)
+    for _, solver in ranked:
+        if isinstance(solver, Reduction):
+            return _values_or_proof(job, ranked[0].solver, solver)
+    speculative = [each for _, each in ranked if isinstance(each, SpeculativeSolver)]
+    ranked = [choice for choice in ranked if choice.solver not in speculative]
+    steps = _cheapest_or_proof(job, ranked)
+    quick_tries = [*_speculative_tries(job, speculative), *_quick_tries(job, ranked)]
+    return _with_steps_for_cycles(quick_tries[:1] + steps, job, ranked)
+
+
+def _cheapest(job: Job[P], solver: Solver) -> Step:
+    return Step(solver, job, "it is the cheapest solver that takes the job.")
+
+
+def _quick_try(solver: Solver, job: Job[P], budget: int, reason: str) -> Step:
+    return Step(solver, job, reason, budget, (LimitError,), shares_time=True)
+
+
+# The usual plan
+
+
+def _prover(ranked: list[Choice]) -> Solver | None:
+    """Return the solver for proofs, if it takes the job and is not the cheapest anyway."""
+    return next((each for _, each in ranked[1:] if each.declared_traits.proves), None)
+
+
+def _lists_positions(solver: Solver, job: Job[P]) -> bool:
+    return isinstance(solver, CompilingSolver) and solver.lists_positions(job)
+
+
+def _is_wide(job: Job[P]) -> bool:
+    return job.rules.has_more_options(job.position, WIDE)
+
+
+def _cheapest_or_proof(job: Job[P], ranked: list[Choice]) -> list[Step]:
+    cost, cheapest = ranked[0]
+    prover = _prover(ranked)
+    if prover is None:
+        return [_cheapest(job, cheapest)]
+    first = _cheapest(job, cheapest)._replace(errors=(LimitError,))
+    proof = Step(prover, job, "if that is too large; a proof needs no list of positions.")
+    if not _lists_positions(cheapest, job):
+        return [first, proof] if job.winner and cost > LONG_SWEEP else [_cheapest(job, cheapest)]
+    if _is_wide(job):
+        return [first._replace(budget=SEARCH_WITHOUT_ESTIMATE if job.winner else None), proof]
+    if job.winner:
+        return [Step(prover, job, "only the winner is wanted.")]
+    budget = SEARCH_WITH_ESTIMATE if job.rules.has_estimate else SEARCH_WITHOUT_ESTIMATE
+    return [first._replace(budget=budget), proof]
+
+
+def _speculative_tries(job: Job[P], solvers: list[SpeculativeSolver]) -> list[Step]:
+    reason = "it is quick for some games, but never ends for others."
+    steps = []
+    for solver in solvers:
+        if budget := solver.budget(job):
+            # It may ask the rules about a position that play never reaches. If not, a search will
+            # meet the same mistake.
+            errors = LimitError, RulesError
+            steps.append(_quick_try(solver, job, budget, reason)._replace(errors=errors))
+    return steps
+
+
+def _quick_tries(job: Job[P], ranked: list[Choice]) -> list[Step]:
+    cost, cheapest = ranked[0]
+    prover = _prover(ranked)
+    if job.winner and prover:
+        if _lists_positions(cheapest, job):
+            return [_quick_try(prover, job, QUICK_TRY, SHORT_PROOF)] if _is_wide(job) else []
+        if cost > LONG_SWEEP:
+            budget = min(cost * PROOF_FOR_EACH_UNIT_OF_COST, PROOF_BEFORE_SWEEP)
+            return [_quick_try(prover, job, int(round(budget, -4)), SHORT_PROOF)]
+    traits = cheapest.declared_traits
+    if cost <= LONG_SWEEP or not job.spaced or job.all or job.needs_an_end:
+        return []
+    is_search = traits.stops_at_cycles
+    if is_search or traits.fills_space(job.position):
+        return []
+    reason = "the position may reach only a corner of its space."
+    return [_quick_try(SOLVERS.find("dfs")(), job, QUICK_TRY, reason)]
+
+
+def _with_steps_for_cycles(
+    steps: list[Step], job: Job[P], ranked: list[Choice], is_named: bool = False
+) -> list[Step]:
+    """Have each step give way at a cycle, and add steps that can take one if those are needed."""
+    if job.needs_an_end:
+        return steps
+    steps = [step._replace(errors=(*step.errors, CycleError)) for step in steps]
+    others = [each for _, each in ranked if not each.declared_traits.stops_at_cycles]
+    last = steps[-1].solver.declared_traits
+    if not (last.stops_at_cycles and others):
+        return steps
+    listing = Step(others[0], job, "if the game has cycles.")
+    if not (job.winner and last.deepening and len(steps) == 1):
+        return [*steps, listing]
+    reason = "if that is large; one player may force a win in a few moves."
+    deepening = _quick_try(last.deepening, job, DEEPENING, reason)
+    return [
+        *steps,
+        listing._replace(budget=GRAPH_BEFORE_DEEPENING, errors=(LimitError,)),
+        deepening._replace(budget=None, shares_time=False) if is_named else deepening,
+        listing._replace(reason="if no win is found; it can prove a draw too."),
+    ]
+
+
+# Partizan games
+
+
+def _values_or_who_wins(job: Job[P]) -> list[Step]:
+    """Plan for a position's value, and for who wins in case it turns out to have none."""
+    values = _cheapest(job, ranked_choices(job)[0].solver)
+    first, *others = _by_auto(job.without_value())
+    reason = "if the position has no value, as in a game with cycles; it says who wins."
+    errors = CycleError, ValueTooLarge
+    return [values._replace(errors=errors), first._replace(reason=reason), *others]
+
+
+def _values_or_proof(job: Job[P], cheapest: Solver, reduction: Reduction) -> list[Step]:
+    """Plan for who wins. Values make short work of small parts, which a proof takes whole."""
+    reduced = reduction.reduce(job)
+    if cheapest is reduction or not job.rules.has_parts:
+        return _reduced(job, reduction, _by_auto(reduced))
+    reason = "the game falls into parts, whose values may be easy to add."
+    values = _quick_try(cheapest, job, VALUES_BEFORE_PROOF, reason)
+    ranked = ranked_choices(reduced)
+    prover = _prover(ranked)
+    if prover is None:  # as all positions are wanted
+        steps = [values._replace(budget=None), _cheapest(reduced, ranked[0].solver)]
+    else:
+        steps = [values, Step(prover, reduced, "if not; only the winner is wanted.")]
+        if len(job.rules.parts(job.position)) == 1:
+            steps.insert(0, _quick_try(prover, reduced, PROOF_BEFORE_VALUES, SHORT_PROOF))
+    return _reduced(job, reduction, _with_steps_for_cycles(steps, reduced, ranked))
+
+
+def _reduced(
+    job: Job[P], reduction: Reduction, steps: list[Step], is_named: bool = False
+) -> list[Step]:
+    """Turn each step that is for the reduced job into one for the job itself."""
+
+    def restated(step: Step) -> Step:
+        return step._replace(solver=reduction.by(step.solver, is_named), job=job)
+
+    return [step if step.job is job else restated(step) for step in steps]
+
+
+# Games of chance
+
+
+def _exact_or_estimated(job: Job[P], exact: Choice, estimator: Solver) -> list[Step]:
+    if exact.cost == math.inf:  # the size of the game is unknown
+        reason = "it is exact, if the game is small enough."
+        first = _quick_try(exact.solver, job, job.history.exact_budget, reason)
+    elif exact.cost <= min(LONGEST_EXACT, job.limits.seconds_left() / 4):
+        first = _cheapest(job, exact.solver)._replace(errors=(LimitError,), shares_time=True)
+    else:
+        return [Step(estimator, job, "the game is too large to solve exactly without --all.")]
+    return [first, Step(estimator, job, "if the game is too large; it gives an estimate.")]

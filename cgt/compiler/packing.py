@@ -6,30 +6,46 @@ from contextlib import suppress
 from typing import Any
 
 from cgt.compiler import ir
-from cgt.compiler.front import iteration, members, memory, numbers
-from cgt.compiler.front.lattice import LONGEST_RECORD, join_all, widen
-from cgt.compiler.front.primitives import writes
-from cgt.compiler.front.signals import Dead, TooNarrow
+from cgt.compiler.front import TooNarrow, Unreachable, iteration, members, memory, numbers
+from cgt.compiler.front.intrinsics import emits
+from cgt.compiler.front.lattice import LONGEST_STRUCT, join_all, widen
 from cgt.compiler.front.state import State
-from cgt.compiler.front.types import CHAR, HELD_AS, INT, Record, Scalar, Type, Value, known, record
+from cgt.compiler.front.types import (
+    CHAR,
+    HELD_AS,
+    INT,
+    Scalar,
+    Struct,
+    Type,
+    TypedValue,
+    known,
+    struct_of,
+)
 from cgt.compiler.ir import MISFIT, WORD, Kind, Operand, Region
-from cgt.compiler.library import primitives, sequences
+from cgt.compiler.library import intrinsics, sequences
 from cgt.compiler.library.lookups import ABSENT
 from cgt.model.blur import blur_in, is_mild
 from cgt.model.codecs import Choice, Codec, Either, Fields, Marks, Misfit, Number, Run
 from cgt.model.keys import Packing
 
-pack = primitives.declared("pack")  # (packing, position, tag, array, index)
-unpack = primitives.declared("unpack")  # (packing, array, index)
+pack = intrinsics.declared("pack")  # (packing, position, tag, array, index)
+unpack = intrinsics.declared("unpack")  # (packing, array, index)
 
 
-@writes(pack)
-def _pack(state: State, given: Value, position: Value, tag: Value, array: Value, at: Value) -> None:
+@emits(pack)
+def _pack(
+    state: State,
+    given: TypedValue,
+    position: TypedValue,
+    tag: TypedValue,
+    array: TypedValue,
+    at: TypedValue,
+) -> None:
     packing: Packing = given.constant
     code, kind = state.code, f"i{64 * packing.words}"
     number = code.resize(encode(state, packing.codec, position), kind, signed=False)
     number = code.binary("shl", number, packing.tag_bits)
-    number = code.binary("or", number, code.resize(numbers.whole(state, tag), kind))
+    number = code.binary("or", number, code.resize(numbers.as_integer(state, tag), kind))
     # Word by word, as the kernels read it.
     place = _place(state, array, at)
     for index in range(packing.words):
@@ -37,16 +53,16 @@ def _pack(state: State, given: Value, position: Value, tag: Value, array: Value,
         code.store(word, place, 8 * index, Region.ARRAY)
 
 
-@writes(unpack)
-def _unpack(state: State, given: Value, array: Value, at: Value) -> Value:
+@emits(unpack)
+def _unpack(state: State, given: TypedValue, array: TypedValue, at: TypedValue) -> TypedValue:
     packing: Packing = given.constant
     code = state.code
     number = code.load(f"i{64 * packing.words}", _place(state, array, at), 0, Region.ARRAY)
     return decode(state, packing.codec, code.binary("lshr", number, packing.tag_bits))
 
 
-def _place(state: State, array: Value, at: Value) -> Operand:
-    return memory.place_in(state, array, state.code.resize(numbers.whole(state, at), WORD))
+def _place(state: State, array: TypedValue, at: TypedValue) -> Operand:
+    return memory.place_in(state, array, state.code.resize(numbers.as_integer(state, at), WORD))
 
 
 def _kind(codec: Codec) -> Kind:
@@ -89,14 +105,16 @@ def _require_wide_enough(state: State, codec: Number) -> None:
 # Encoding
 
 
-def encode(state: State, codec: Codec, value: Value) -> Operand:
+def encode(state: State, codec: Codec, value: TypedValue) -> Operand:
     kind = _kind(codec)
 
-    def of_one_class(each: Value) -> Value:
+    def of_one_class(each: TypedValue) -> TypedValue:
         if each.cls in HELD_AS and _may_blur(state):  # NumPy's numbers are stored as Python's
             each = numbers.to_python(each)
         if each.is_known:
-            return Value(_raw(kind), (ir.constant(kind, _encode_constant(state, codec, each)),))
+            return TypedValue(
+                _raw(kind), (ir.constant(kind, _encode_constant(state, codec, each)),)
+            )
         if not codec.takes(each.cls):
             state.trap(MISFIT)
         if isinstance(codec, Number | Fields):
@@ -106,18 +124,18 @@ def encode(state: State, codec: Codec, value: Value) -> Operand:
         if isinstance(codec, Run | Marks):
             each = memory.in_any_order(state, each)
         code = ENCODERS[type(codec)](state, codec, each)
-        return Value(_raw(kind), (state.code.resize(code, kind, signed=False),))
+        return TypedValue(_raw(kind), (state.code.resize(code, kind, signed=False),))
 
     return state.split(value, of_one_class).registers[0]
 
 
 def _may_blur(state: State) -> bool:
     """If not, Python is left to say why the rules cannot be compiled."""
-    state.facts.has_blurred = True
-    return not state.facts.asks_for_classes
+    state.inference.has_blurred = True
+    return not state.inference.asks_for_classes
 
 
-def _encode_constant(state: State, codec: Codec, value: Value) -> int:
+def _encode_constant(state: State, codec: Codec, value: TypedValue) -> int:
     try:
         code = codec.encode(value.constant)
     except Misfit:
@@ -138,14 +156,14 @@ def _append(state: State, number: Operand, base: int, digit: Operand) -> Operand
     return code.binary("add", code.binary("mul", number, base), digit)
 
 
-def _encode_number(state: State, codec: Number, value: Value) -> Operand:
+def _encode_number(state: State, codec: Number, value: TypedValue) -> Operand:
     _require_wide_enough(state, codec)
-    number = state.code.binary("sub", numbers.whole(state, value), codec.least)
+    number = state.code.binary("sub", numbers.as_integer(state, value), codec.least)
     state.guard(state.code.compare("ule", number, codec.size - 1), MISFIT)
     return number
 
 
-def _encode_choice(state: State, codec: Choice, value: Value) -> Operand:
+def _encode_choice(state: State, codec: Choice, value: TypedValue) -> Operand:
     is_mixed = any(type(each) is not value.cls for each in codec.values)
     listed = codec.values
     if is_mixed:  # an equal value of another class will not do
@@ -153,12 +171,12 @@ def _encode_choice(state: State, codec: Choice, value: Value) -> Operand:
     if value.cls is bool and {False, True} <= set(listed):
         codes = [ir.word(codec.encode(each)) for each in (True, False)]
         return state.code.select(value.registers[0], *codes)
-    index = numbers.whole(state, state.call(primitives.index_of, known(listed), value))
+    index = numbers.as_integer(state, state.call(intrinsics.index_of, known(listed), value))
     state.guard(state.code.compare("sge", index, 0), MISFIT)
     return index
 
 
-def _encode_fields(state: State, codec: Fields, value: Value) -> Operand:
+def _encode_fields(state: State, codec: Fields, value: TypedValue) -> Operand:
     if issubclass(value.cls, tuple):
         length = memory.length_of(state, value)
         state.guard(state.code.compare("eq", length, len(codec.fields)), MISFIT)
@@ -171,7 +189,7 @@ def _encode_fields(state: State, codec: Fields, value: Value) -> Operand:
     return number
 
 
-def _encode_run(state: State, codec: Run, value: Value) -> Operand:
+def _encode_run(state: State, codec: Run, value: TypedValue) -> Operand:
     code, (base, lengths) = state.code, codec.bases
     length = memory.length_of(state, value)
     extra = code.binary("sub", length, codec.shortest)
@@ -198,14 +216,14 @@ def _in_order(state: State, item: Codec, length: Operand, digit_at: Any) -> Any:
 
     def collect(index: Operand) -> None:
         digit = state.code.resize(digit_at(index), state.int_kind, signed=False)
-        memory.push(state, digits, Value(INT, (digit,)))
+        memory.push(state, digits, TypedValue(INT, (digit,)))
 
     state.count(length, collect)
     state.call(sequences.List.sort, digits)
     return lambda index: memory.item_at(state, digits, index).registers[0]
 
 
-def _encode_marks(state: State, codec: Marks, value: Value) -> Operand:
+def _encode_marks(state: State, codec: Marks, value: TypedValue) -> Operand:
     code, kind, length = state.code, _kind(codec), memory.length_of(state, value)
 
     def step(index: Operand, mask: Operand, before: Operand) -> list[Operand]:
@@ -221,7 +239,7 @@ def _encode_marks(state: State, codec: Marks, value: Value) -> Operand:
     return _fold(state, length, [ir.constant(kind, 0), ir.word(0)], step)[0]
 
 
-def _encode_either(state: State, codec: Either, value: Value) -> Operand:
+def _encode_either(state: State, codec: Either, value: TypedValue) -> Operand:
     at = next(index for index, choice in enumerate(codec.choices) if choice.takes(value.cls))
     number = state.code.resize(encode(state, codec.choices[at], value), _kind(codec), signed=False)
     return state.code.binary("add", number, sum(choice.size for choice in codec.choices[:at]))
@@ -230,7 +248,7 @@ def _encode_either(state: State, codec: Either, value: Value) -> Operand:
 # Decoding
 
 
-def decode(state: State, codec: Codec, number: Operand) -> Value:
+def decode(state: State, codec: Codec, number: Operand) -> TypedValue:
     number = state.code.resize(number, _kind(codec), signed=False)
     return DECODERS[type(codec)](state, codec, number)
 
@@ -246,32 +264,32 @@ def _last_digit(state: State, number: Operand, base: int) -> tuple[Operand, Oper
     return code.binary("udiv", number, base), code.binary("urem", number, base)
 
 
-def _decode_number(state: State, codec: Number, number: Operand) -> Value:
+def _decode_number(state: State, codec: Number, number: Operand) -> TypedValue:
     _require_wide_enough(state, codec)
     number = state.code.resize(number, state.int_kind, signed=False)
-    return Value(INT, (state.code.binary("add", number, codec.least),))
+    return TypedValue(INT, (state.code.binary("add", number, codec.least),))
 
 
-def _decode_choice(state: State, codec: Choice, number: Operand) -> Value:
+def _decode_choice(state: State, codec: Choice, number: Operand) -> TypedValue:
     return memory.item_at(state, known(codec.values), number)
 
 
-def _decode_fields(state: State, codec: Fields, number: Operand) -> Value:
-    parts: list[Value] = []
+def _decode_fields(state: State, codec: Fields, number: Operand) -> TypedValue:
+    parts: list[TypedValue] = []
     for field, base in zip(codec.fields[::-1], codec.bases[::-1], strict=True):
         number, digit = _last_digit(state, number, base)
         parts.insert(0, decode(state, field, digit))
     types = [widen(part.type) for part in parts]
-    if codec.cls is tuple and len(parts) > LONGEST_RECORD and len(set(types)) == 1:
+    if codec.cls is tuple and len(parts) > LONGEST_STRUCT and len(set(types)) == 1:
         return memory.vector(tuple, memory.written(state, parts, join_all(types)))
-    return record(codec.cls, parts)
+    return struct_of(codec.cls, parts)
 
 
 def _room_for(state: State, item: Codec, length: Operand) -> memory.Items:
     """The type of an item is found by decoding one in a block that is never reached."""
     block, variables = state.code.block, state.variables.copy()
     state.code.block, type_ = state.code.new_block(), join_all([])
-    with suppress(Dead):
+    with suppress(Unreachable):
         unknown = state.code.compute("add", WORD, ir.word(0), ir.word(0))
         type_ = widen(decode(state, item, unknown).type)
         state.trap(MISFIT)
@@ -284,13 +302,13 @@ def _put(state: State, items: memory.Items, index: Operand, item: Codec, digit: 
     memory.store(state, value, memory.address(state, items, index))
 
 
-def _finished(state: State, codec: Run | Marks, items: memory.Items) -> Value:
+def _finished(state: State, codec: Run | Marks, items: memory.Items) -> TypedValue:
     if codec.cls is frozenset:
         return iteration.unpacked_set(state, items)
     return memory.vector(codec.cls, items._replace(type=CHAR) if codec.cls is str else items)
 
 
-def _decode_run(state: State, codec: Run, number: Operand) -> Value:
+def _decode_run(state: State, codec: Run, number: Operand) -> TypedValue:
     code, (base, lengths) = state.code, codec.bases
     number, extra = _last_digit(state, number, lengths)
     length = code.binary("add", code.resize(extra, WORD), codec.shortest)
@@ -307,7 +325,7 @@ def _decode_run(state: State, codec: Run, number: Operand) -> Value:
     return _finished(state, codec, items)
 
 
-def _decode_marks(state: State, codec: Marks, mask: Operand) -> Value:
+def _decode_marks(state: State, codec: Marks, mask: Operand) -> TypedValue:
     code = state.code
     length = code.resize(code.compute("math", mask.kind, mask, detail="ctpop"), WORD)
     items = _room_for(state, codec.item, length)
@@ -327,7 +345,7 @@ def _decode_marks(state: State, codec: Marks, mask: Operand) -> Value:
     return unpacked
 
 
-def _index_in(state: State, codec: Marks, mask: Operand, key: Value) -> Value | None:
+def _index_in(state: State, codec: Marks, mask: Operand, key: TypedValue) -> TypedValue | None:
     """Find an item of an unpacked frozenset by its bit, if the key is of just the items' type."""
     if not _is_made_of_ints(codec.item, widen(key.type)):
         return None
@@ -342,17 +360,17 @@ def _index_in(state: State, codec: Marks, mask: Operand, key: Value) -> Value | 
 
 
 def _is_made_of_ints(codec: Codec, type_: Type) -> bool:
-    if isinstance(codec, Fields) and isinstance(type_, Record):
+    if isinstance(codec, Fields) and isinstance(type_, Struct):
         is_alike = codec.cls is type_.cls is tuple and len(codec.fields) == len(type_.fields)
         return is_alike and all(map(_is_made_of_ints, codec.fields, type_.fields))
     return isinstance(codec, Number) and type_ is INT
 
 
-def _place_of(state: State, codec: Codec, key: Value) -> tuple[Operand, Operand]:
+def _place_of(state: State, codec: Codec, key: TypedValue) -> tuple[Operand, Operand]:
     """Whether a key that is made of ints has a code, and that code if so."""
     code = state.code
     if isinstance(codec, Number):
-        number = code.binary("sub", numbers.whole(state, key), codec.least)
+        number = code.binary("sub", numbers.as_integer(state, key), codec.least)
         return code.compare("ult", number, codec.size), code.resize(number, WORD)
     assert isinstance(codec, Fields)
     fits, place = ir.TRUE, ir.word(0)
@@ -363,7 +381,7 @@ def _place_of(state: State, codec: Codec, key: Value) -> tuple[Operand, Operand]
     return fits, place
 
 
-def _decode_either(state: State, codec: Either, number: Operand) -> Value:
+def _decode_either(state: State, codec: Either, number: Operand) -> TypedValue:
     first, *others = codec.choices
     if not others:
         return decode(state, first, number)
@@ -374,7 +392,7 @@ def _decode_either(state: State, codec: Either, number: Operand) -> Value:
     )
 
 
-ENCODERS: dict[type, Callable[[State, Any, Value], Operand]] = {
+ENCODERS: dict[type, Callable[[State, Any, TypedValue], Operand]] = {
     Number: _encode_number,
     Choice: _encode_choice,
     Fields: _encode_fields,
@@ -382,7 +400,7 @@ ENCODERS: dict[type, Callable[[State, Any, Value], Operand]] = {
     Marks: _encode_marks,
     Either: _encode_either,
 }
-DECODERS: dict[type, Callable[[State, Any, Operand], Value]] = {
+DECODERS: dict[type, Callable[[State, Any, Operand], TypedValue]] = {
     Number: _decode_number,
     Choice: _decode_choice,
     Fields: _decode_fields,

@@ -3,7 +3,7 @@
 from math import comb
 from typing import Any
 
-from cgt.compiler.library.primitives import at
+from cgt.compiler.library.intrinsics import at
 from cgt.spaces import Box, Partitions, Space
 
 

@@ -12,7 +12,7 @@ from typing import Any, Generic
 import numpy as np
 
 from cgt.compiler.front.translate import Entry
-from cgt.compiler.library.marks import apart
+from cgt.compiler.library.marks import noinline
 from cgt.compiler.packing import pack, unpack
 from cgt.compiler.source import NotCompiled
 from cgt.model.cases import SLACK
@@ -77,7 +77,7 @@ class Stream(Generic[P]):
         assert result in (-1, 0, 1)
         return 1 - int(result) if self.game.misere else 1 + int(result)
 
-    @apart
+    @noinline
     def push(self, packing: Packing, position: P, flags: int, out: Ints, top: int) -> int:
         """Past the end of `out`, records are only counted."""
         if top + packing.words <= len(out):
@@ -208,7 +208,7 @@ class Parts(Stream[P]):
                 out[top - packing.words] |= LAST
         return top, has_bare
 
-    @apart
+    @noinline
     def _write_option(self, packing: Packing, option: P, side: int, out: Ints, top: int) -> int:
         for part in self.game.parts(option) if self.has_parts else (option,):
             top = self.push(packing, part, side, out, top)

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from cgt.compiler.library.primitives import prefetch
+from cgt.compiler.library.intrinsics import prefetch
 from cgt.errors import CycleError
 from cgt.model.cases import PLAIN
 from cgt.model.flags import FLAG_BITS, PASSES

@@ -17,10 +17,10 @@ from cgt.compiler.back import machine
 from cgt.compiler.back.machine import Context, MachineCode
 from cgt.compiler.front import classes, memory
 from cgt.compiler.front.constants import StaticData
+from cgt.compiler.front.intrinsics import emits
 from cgt.compiler.front.lattice import family
-from cgt.compiler.front.primitives import writes
 from cgt.compiler.front.translate import Entry, translate
-from cgt.compiler.front.types import BOOL, CHAR, FLOAT, HELD_AS, INT, Known, Record, Union, Vector
+from cgt.compiler.front.types import BOOL, CHAR, FLOAT, HELD_AS, INT, Known, Struct, Union, Vector
 
 PRELUDE = """
 import bisect, copy, dataclasses, enum, functools, heapq, itertools, math, operator
@@ -51,7 +51,7 @@ def export(compiled, value):
     raise NotImplementedError
 
 
-@writes(export)
+@emits(export)
 def _export(state, compiled, value):
     type_ = state.stored_type(value.type)
     compiled.constant.state, compiled.constant.type = state, type_
@@ -135,7 +135,7 @@ class Reader:
         if isinstance(type_, Union):
             member, offset = self._members_by_tag(type_)[ctypes.c_int32.from_address(at).value]
             return self.read(member, at + offset)
-        if isinstance(type_, Record):
+        if isinstance(type_, Struct):
             return self._struct(type_, at)
         if isinstance(type_, Vector):
             return self._container(type_.cls, type_.item, at)
@@ -146,7 +146,7 @@ class Reader:
             members = self._members[id(union)] = {}
             offset = ir.bytes_of(ir.SHORT)
             for member in union.members:
-                members[self.state.facts.tag(family(member))] = member, offset
+                members[self.state.inference.tag(family(member))] = member, offset
                 offset += self.size(member)
         return self._members[id(union)]
 
@@ -171,7 +171,7 @@ def arguments_at(compiled, address):
     raise NotImplementedError
 
 
-@writes(arguments_at)
+@emits(arguments_at)
 def _arguments_at(state, compiled, address):
     word = state.word(address.registers[0])
     pointer = state.code.compute("cast", ir.POINTER, word, detail="inttoptr")
@@ -188,7 +188,7 @@ class TypedCompiled(Compiled):
     entry = staticmethod(typed_entry)
 
     def __init__(self, function, types, bits=64):
-        self.parameters = Record(tuple, tuple(types))
+        self.parameters = Struct(tuple, tuple(types))
         super().__init__(function, bits, fast_codegen=True)
 
     def __call__(self, *arguments):

@@ -19,7 +19,7 @@ from cgt.compiler.front.types import (
     SCALARS,
     STR,
     Known,
-    Record,
+    Struct,
     Union,
     Vector,
 )
@@ -162,9 +162,9 @@ TRUTH = Parameter(BOOL, st.booleans())
 WHOLE = Parameter(INT, mostly(st.integers(-4, 9), HUGE))
 REAL = Parameter(FLOAT, mostly(REALS, st.floats(allow_nan=False) | st.just(math.inf)))
 BOUND = either(NONE, WHOLE)
-RATIO = Parameter(Record(Fraction, (INT, INT)), RATIOS)
-COMPLEX = Parameter(Record(complex, (FLOAT, FLOAT)), st.builds(complex, REAL.values, REAL.values))
-RANGE = Parameter(Record(range, (INT,) * 3), st.builds(range, WHOLE.values, WHOLE.values, STEPS))
+RATIO = Parameter(Struct(Fraction, (INT, INT)), RATIOS)
+COMPLEX = Parameter(Struct(complex, (FLOAT, FLOAT)), st.builds(complex, REAL.values, REAL.values))
+RANGE = Parameter(Struct(range, (INT,) * 3), st.builds(range, WHOLE.values, WHOLE.values, STEPS))
 CHARACTER = Parameter(CHAR, CHARACTERS)
 TEXT = Parameter(STR, mostly(st.text("aabAB1 \n-●", max_size=7), st.lists(CHARACTERS).map("".join)))
 PART = Parameter(STR, st.text("aab ", max_size=2))

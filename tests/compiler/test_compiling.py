@@ -19,7 +19,7 @@ from plain import FullDag, RankedTakeAway, TakeAway, command, plain_solver, reac
 import cgt
 from cgt.compiler import rules
 from cgt.compiler.back.machine import Context
-from cgt.compiler.library import table
+from cgt.compiler.library import stand_ins
 from cgt.compiler.source import NotCompiled
 from cgt.compiler.streams import Options
 from cgt.games import Chomp, ConnectFour, Nim, Waldo
@@ -198,7 +198,7 @@ def test_frequent_overflow_brings_wider_ints_and_at_last_python(solver, below, c
 
 @pytest.mark.parametrize("solver", ["dfs", "retrograde"])
 def test_the_sample_catches_a_wrong_translation(solver, caplog, monkeypatch):
-    monkeypatch.setitem(table.FUNCTIONS, min, table.FUNCTIONS[max])
+    monkeypatch.setitem(stand_ins.FUNCTIONS, min, stand_ins.FUNCTIONS[max])
     solution = cgt.solve(RankedTakeAway(10, 7), solver=solver, compile=True)
     assert (solution.outcome(), solution.compiled) == (cgt.Outcome.WIN, False)
     assert "another result" in caplog.text

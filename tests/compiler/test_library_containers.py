@@ -15,10 +15,10 @@ from compiler.harness import Compiled, Trapped, exactly, load
 from hypothesis import given, settings
 
 import cgt
-from cgt.compiler.front.primitives import python
-from cgt.compiler.front.primitives.registry import INTRINSICS, intrinsic_for
+from cgt.compiler.front.intrinsics import python
+from cgt.compiler.front.intrinsics.registry import INTRINSICS, intrinsic_for
 from cgt.compiler.library import copies, dicts, helpers, iterators, itertools_, sequences
-from cgt.compiler.library.table import FUNCTIONS, METHODS
+from cgt.compiler.library.stand_ins import FUNCTIONS, METHODS
 from cgt.compiler.source import NotCompiled
 
 CASES = [case for section in SECTIONS.values() for case in section]
@@ -80,7 +80,7 @@ class Trial:
         stand_in = stand_in_for(name)
         if stand_in.__module__ == python.__name__:
             return name.split(".")[-1] in self.case.body
-        return stand_in in self.compiled.state.facts.sources
+        return stand_in in self.compiled.state.inference.sources
 
 
 @pytest.fixture(scope="module")

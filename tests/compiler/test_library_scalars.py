@@ -22,8 +22,8 @@ from cgt.compiler.library import (
     other_numbers,
     ranges,
     regex_machine,
+    stand_ins,
     strings,
-    table,
 )
 from cgt.compiler.source import NotCompiled
 
@@ -104,8 +104,8 @@ def test_each_expression_gives_what_python_does(name):
 
 def library_functions():
     """What the table offers from these modules, by the names that rules know them by."""
-    offered = {repr(each): stand_in for each, stand_in in table.FUNCTIONS.items()}
-    for cls, methods in table.METHODS.items():
+    offered = {repr(each): stand_in for each, stand_in in stand_ins.FUNCTIONS.items()}
+    for cls, methods in stand_ins.METHODS.items():
         for name, method in inspect.getmembers(methods, inspect.isfunction):
             offered[f"{cls.__module__}.{cls.__name__}.{name}"] = method
     return {name: each for name, each in offered.items() if sys.modules[each.__module__] in MODULES}
@@ -113,7 +113,7 @@ def library_functions():
 
 def test_every_function_and_method_is_in_some_property():
     rows = [row for name in GROUPS for row in rows_of(name)]
-    compiled = {function for row in rows for function in row.compiled.state.facts.sources}
+    compiled = {function for row in rows for function in row.compiled.state.inference.sources}
     assert [name for name, each in library_functions().items() if each not in compiled] == []
 
 

@@ -10,7 +10,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import cgt
-from cgt.compiler.front.types import INT, STR, Record, Vector
+from cgt.compiler.front.types import INT, STR, Struct, Vector
 from cgt.compiler.library.regex_machine import _find, _matches
 from cgt.compiler.library.regex_parser import parsed
 from cgt.games import ToadsAndFrogs
@@ -48,7 +48,7 @@ def by_re(pattern, text, start):
 
 @functools.cache
 def machine():
-    return TypedCompiled(by_machine, [Record(Program, (Vector(tuple, INT), INT, INT)), STR, INT])
+    return TypedCompiled(by_machine, [Struct(Program, (Vector(tuple, INT), INT, INT)), STR, INT])
 
 
 def assert_matches_as_re_does(regex, texts):

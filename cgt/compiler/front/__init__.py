@@ -1,1 +1,20 @@
-"""The front end: from Python's syntax to the IR. docs/compiler.md explains the method."""
+"""The front end: from Python's syntax to the IR. docs/compiler.md explains the method.
+
+The exceptions here abandon the translation of a piece of code.
+"""
+
+
+class Unreachable(Exception):
+    """The code that follows is unreachable: control has jumped, returned or trapped."""
+
+
+class Obstacle(Exception):
+    """Valid Python that does not compile. One with no message follows from an earlier one."""
+
+
+class BadArguments(Obstacle):
+    """The arguments do not suit a function, which may be a stand-in that takes fewer."""
+
+
+class TooNarrow(Exception):
+    """A constant does not fit the width of ints, so translation must restart with a wider one."""

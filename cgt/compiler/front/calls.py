@@ -6,7 +6,7 @@ import operator
 import types
 from typing import Any
 
-from cgt.compiler.front import classes, members, memory, objects, outlines
+from cgt.compiler.front import BadArguments, Obstacle, classes, members, memory, objects, outlines
 from cgt.compiler.front.classes import MISSING
 from cgt.compiler.front.folding import fold, is_constant, is_union_of_constants
 from cgt.compiler.front.frames import Closure, Method, is_standard
@@ -19,15 +19,14 @@ from cgt.compiler.front.functions import (
     signature_of,
 )
 from cgt.compiler.front.inference import Fallback
+from cgt.compiler.front.intrinsics import PLAIN_CALLABLES, intrinsic_for
 from cgt.compiler.front.lattice import widen
 from cgt.compiler.front.members import CACHED, DESCRIPTORS
-from cgt.compiler.front.primitives import PLAIN_CALLABLES, intrinsic_for
 from cgt.compiler.front.scopes import Routine
-from cgt.compiler.front.signals import BadArguments, Obstacle
 from cgt.compiler.front.state import Arguments, PendingGenerator, State
-from cgt.compiler.front.types import RecursiveType, Reference, Value, known, record
+from cgt.compiler.front.types import RecursiveType, Reference, TypedValue, known, struct_of
 from cgt.compiler.library import helpers, marks
-from cgt.compiler.library.table import FUNCTIONS
+from cgt.compiler.library.stand_ins import FUNCTIONS
 
 MOST_CASES = 64  # of constant arguments, for each of which a call is folded
 OPERATOR_METHODS: dict[str, object] = {
@@ -39,16 +38,16 @@ Descriptor = types.MethodDescriptorType | types.WrapperDescriptorType
 GETTERS: tuple[type, ...] = (operator.itemgetter, operator.attrgetter)
 
 
-def apply(state: State, callee: Value, arguments: Arguments) -> Value:
+def apply(state: State, callee: TypedValue, arguments: Arguments) -> TypedValue:
     """Translate a call of any value."""
     return state.split(callee, lambda each: _apply(state, each, arguments))
 
 
-def _prepended(arguments: Arguments, *first: Value) -> Arguments:
+def _prepended(arguments: Arguments, *first: TypedValue) -> Arguments:
     return arguments._replace(positional=[*first, *arguments.positional])
 
 
-def _apply(state: State, callee: Value, arguments: Arguments) -> Value:
+def _apply(state: State, callee: TypedValue, arguments: Arguments) -> TypedValue:
     synthetic = callee.type.cls
     if isinstance(synthetic, Method):
         return _apply(state, known(synthetic.function), _prepended(arguments, *callee.pieces()))
@@ -66,7 +65,7 @@ def _apply(state: State, callee: Value, arguments: Arguments) -> Value:
     return _apply(state, known(method), _prepended(arguments, callee))
 
 
-def _fold_cases(state: State, callee: Value, arguments: Arguments) -> Value | None:
+def _fold_cases(state: State, callee: TypedValue, arguments: Arguments) -> TypedValue | None:
     """Fold a call once for each case, if its arguments are each one of a few constants."""
     given = list(arguments.positional)
     varying = [index for index, each in enumerate(given) if not is_constant(each)]
@@ -81,14 +80,14 @@ def _fold_cases(state: State, callee: Value, arguments: Arguments) -> Value | No
     if not all(map(is_constant, (callee, *arguments.keywords.values()))):
         return None
 
-    def with_one(case: Value) -> Value:
+    def with_one(case: TypedValue) -> TypedValue:
         positional = [*given[: varying[0]], case, *given[varying[0] + 1 :]]
         return _apply(state, callee, arguments._replace(positional=positional))
 
     return state.split(given[varying[0]], with_one)
 
 
-def _apply_constant(state: State, function: object, arguments: Arguments) -> Value:
+def _apply_constant(state: State, function: object, arguments: Arguments) -> TypedValue:
     if intrinsic := intrinsic_for(function):
         return intrinsic(state, arguments)
     if isinstance(function, PLAIN_CALLABLES) and function in FUNCTIONS:
@@ -129,7 +128,7 @@ def _apply_constant(state: State, function: object, arguments: Arguments) -> Val
     raise _unsupported(function)
 
 
-def _apply_partial(state: State, function: Any, arguments: Arguments) -> Value:
+def _apply_partial(state: State, function: Any, arguments: Arguments) -> TypedValue:
     if any(isinstance(each, helpers.PLACEHOLDERS) for each in function.args):
         raise Obstacle(helpers.NO_PLACEHOLDER)
     keywords = {name: known(value) for name, value in function.keywords.items()}
@@ -140,7 +139,7 @@ def _apply_partial(state: State, function: Any, arguments: Arguments) -> Value:
 def _check_receiver(state: State, method: Descriptor, arguments: Arguments) -> None:
     """Trap at a call such as `list.count(a_tuple, 0)`, which the library's version would take."""
 
-    def check(receiver: Value) -> None:
+    def check(receiver: TypedValue) -> None:
         if not issubclass(receiver.cls, method.__objclass__):
             state.trap_on_error(f"`{_name(method)}` is given a {receiver.cls.__name__}")
 
@@ -149,7 +148,7 @@ def _check_receiver(state: State, method: Descriptor, arguments: Arguments) -> N
     state.split(arguments.positional[0], check)
 
 
-def _as_cached(state: State, arguments: Arguments, result: Value) -> Value:
+def _as_cached(state: State, arguments: Arguments, result: TypedValue) -> TypedValue:
     """Check a call of a `functools.cache` function, and return its result.
 
     Compiled code has no cache, so nothing may depend on one. Python would hand out the same list
@@ -162,7 +161,7 @@ def _as_cached(state: State, arguments: Arguments, result: Value) -> Value:
         if is_changing or given.type.cls in classes.MUTABLE:
             raise Obstacle("a cached function compiles only if its arguments cannot change")
 
-    def fixed(value: Value) -> Value:
+    def fixed(value: TypedValue) -> TypedValue:
         if value.cls is types.GeneratorType:
             raise Obstacle("a cached iterator does not compile, as its first reader uses it up")
         if isinstance(value.type, Reference) and value.cls in classes.MUTABLE:
@@ -180,7 +179,9 @@ def _is_inherited(method: Descriptor, arguments: Arguments) -> bool:
     return is_native and is_built_in and members.find(receiver, method.__name__) is method
 
 
-def _call_stand_in(state: State, original: object, stand_in: object, arguments: Arguments) -> Value:
+def _call_stand_in(
+    state: State, original: object, stand_in: object, arguments: Arguments
+) -> TypedValue:
     """Call the library's stand-in for a function, and name the original in any obstacle."""
     try:
         return _apply(state, known(stand_in), arguments)
@@ -188,7 +189,7 @@ def _call_stand_in(state: State, original: object, stand_in: object, arguments: 
         raise Obstacle(f"`{_name(original)}`: {obstacle}") from None
 
 
-def _apply_function(state: State, function: types.FunctionType, arguments: Arguments) -> Value:
+def _apply_function(state: State, function: types.FunctionType, arguments: Arguments) -> TypedValue:
     module = function.__globals__.get("__name__", "")
     if is_standard(function) and module != "collections.abc":
         if owner := members.standard_owner(function):
@@ -199,7 +200,7 @@ def _apply_function(state: State, function: types.FunctionType, arguments: Argum
     try:
         return _invoke(state, known(function), arguments)
     except Obstacle as obstacle:
-        source = state.facts.sources.get(function)
+        source = state.inference.sources.get(function)
         if obstacle.args and source and source.is_foreign and not source.is_library:
             raise _unsupported(function) from None
         raise
@@ -215,7 +216,9 @@ def _unsupported(function: object) -> Obstacle:
     return Obstacle(f"`{_name(function)}` does not compile, unless it only works out a constant")
 
 
-def _must_outline(state: State, function: object, routine: Routine, given: list[Value]) -> bool:
+def _must_outline(
+    state: State, function: object, routine: Routine, given: list[TypedValue]
+) -> bool:
     """Say whether the marks on one of cgt's own functions forbid inlining this call."""
     if function in marks.RECURSIVE and active_frame(state, routine):
         return any(
@@ -224,7 +227,7 @@ def _must_outline(state: State, function: object, routine: Routine, given: list[
     return function in marks.NOINLINE
 
 
-def _invoke(state: State, function: Value, arguments: Arguments) -> Value:
+def _invoke(state: State, function: TypedValue, arguments: Arguments) -> TypedValue:
     """Call a function written in Python: inline it, or outline it if it cannot be inlined."""
     source, routine = definition_of(state, function)
     if not source.is_library:
@@ -238,7 +241,7 @@ def _invoke(state: State, function: Value, arguments: Arguments) -> Value:
             if frame.outline is None:
                 state.fall_back(Fallback.OUTLINE, routine)
             return outlined(state, frame.outline, function, parameters)
-        if routine.calls_itself or state.facts.uses_fallback(Fallback.OUTLINE, routine):
+        if routine.calls_itself or state.inference.uses_fallback(Fallback.OUTLINE, routine):
             return outlined(state, state.site("outline"), function, parameters)
     if function.is_known and _must_outline(state, function.constant, routine, parameters):
         parameters = [state.convert(each, widen(each.type)) for each in parameters]
@@ -247,6 +250,6 @@ def _invoke(state: State, function: Value, arguments: Arguments) -> Value:
     if not routine.is_generator:
         return inline(state, function, parameters)
     site = state.site("generator")
-    if state.facts.uses_fallback(Fallback.BOX, site):
+    if state.inference.uses_fallback(Fallback.BOX, site):
         return outlines.start_generator(state, site, function, parameters)
-    return record(PendingGenerator(site, state.loops), [function, *parameters])
+    return struct_of(PendingGenerator(site, state.loops), [function, *parameters])

@@ -9,12 +9,11 @@ from functools import partial
 from types import FunctionType
 
 from cgt.compiler import ir
-from cgt.compiler.front import classes, members, memory, numbers
+from cgt.compiler.front import Obstacle, Unreachable, classes, members, memory, numbers
 from cgt.compiler.front.classes import MISSING
 from cgt.compiler.front.folding import fold
 from cgt.compiler.front.lattice import members as members_of
 from cgt.compiler.front.lattice import widen
-from cgt.compiler.front.signals import Dead, Obstacle
 from cgt.compiler.front.state import Arguments, State
 from cgt.compiler.front.types import (
     BOOL,
@@ -26,12 +25,12 @@ from cgt.compiler.front.types import (
     SIMPLE,
     Known,
     Reference,
+    TypedValue,
     Union,
-    Value,
     boolean,
     class_of,
     known,
-    record,
+    struct_of,
 )
 from cgt.compiler.ir import Operand
 from cgt.compiler.library import lookups, sequences
@@ -40,18 +39,18 @@ REFLECTED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "
 FEW = 6  # constants that are compared one by one, rather than looked up
 
 
-def bit_of(state: State, value: Value) -> Operand:
+def bit_of(state: State, value: TypedValue) -> Operand:
     return state.convert(value, BOOL).registers[0]
 
 
-def truth(state: State, value: Value) -> Operand:
+def truth(state: State, value: TypedValue) -> Operand:
     """Return the bit for `bool(value)`."""
     if value.type is BOOL:
         return value.registers[0]
     return bit_of(state, state.split(value, lambda each: boolean(_truth(state, each))))
 
 
-def _truth(state: State, value: Value) -> Operand:
+def _truth(state: State, value: TypedValue) -> Operand:
     if value.is_known:
         try:
             return ir.TRUE if value.constant else ir.FALSE
@@ -66,26 +65,28 @@ def _truth(state: State, value: Value) -> Operand:
     return ir.TRUE
 
 
-def _only_bool(state: State, value: Value) -> Value:
+def _only_bool(state: State, value: TypedValue) -> TypedValue:
     if value.cls is not bool:
         state.trap_on_error(f"`__bool__` returns a {value.cls.__name__}")
     return value
 
 
-def _unfold_if_identity_matters(state: State, operands: Iterable[Value], by_value: bool) -> None:
+def _unfold_if_identity_matters(
+    state: State, operands: Iterable[TypedValue], by_value: bool
+) -> None:
     """Unfold any operand whose identity matters to a comparison.
 
     A folded object stands for all the objects that its call site would make at run time.
     """
     for operand in operands:
         for each in operand.pieces() if isinstance(operand.type, Union) else [operand]:
-            if each.is_known and id(each.constant) in state.facts.origins:
+            if each.is_known and id(each.constant) in state.inference.origins:
                 is_by_value = by_value and not classes.has_method_of(each.cls, "__eq__", object)
                 if not is_by_value and not callable(each.constant):
                     memory.refuse_change(state, each)
 
 
-def compare(state: State, relation: str, left: Value, right: Value) -> Value:
+def compare(state: State, relation: str, left: TypedValue, right: TypedValue) -> TypedValue:
     """Translate a rich comparison. `relation` is "eq", "ne", "lt", "le", "gt" or "ge"."""
     _unfold_if_identity_matters(state, (left, right), by_value=True)
     if relation in ("eq", "ne") and (same := _same_tag(state, left, right, operator.eq)):
@@ -93,7 +94,7 @@ def compare(state: State, relation: str, left: Value, right: Value) -> Value:
     return state.split_both(left, right, lambda a, b: _compare(state, relation, a, b))
 
 
-def equal(state: State, left: Value, right: Value) -> Operand:
+def equal(state: State, left: TypedValue, right: TypedValue) -> Operand:
     """Compare two items as a container does, for which an object always equals itself.
 
     Compiled values have no identity, so an object that does not equal itself is left to Python.
@@ -110,7 +111,7 @@ def _is_nan(constant: object) -> bool:
     return isinstance(constant, float | complex) and constant != constant
 
 
-def _require_reflexive(state: State, value: Value) -> None:
+def _require_reflexive(state: State, value: TypedValue) -> None:
     state.guard(truth(state, compare(state, "eq", value, value)), ir.INEXACT)
 
 
@@ -123,7 +124,7 @@ def overrides(cls: type, names: Iterable[str]) -> bool:
 
 
 def _same_tag(
-    state: State, left: Value, right: Value, test: Callable[[object, object], object]
+    state: State, left: TypedValue, right: TypedValue, test: Callable[[object, object], object]
 ) -> Operand | None:
     """Compare unions of constants, such as an enum's members, by tag. Return None for others."""
     if left.is_known:
@@ -147,12 +148,12 @@ def _same_tag(
     return state.code.compare("eq", left.registers[0], right.registers[0])
 
 
-def _is_singleton(value: Value) -> bool:
+def _is_singleton(value: TypedValue) -> bool:
     """Say whether a value is a constant with no run-time form, such as None or an enum member."""
     return value.is_known and isinstance(widen(value.type), Known)
 
 
-def _compare(state: State, relation: str, left: Value, right: Value) -> Value:
+def _compare(state: State, relation: str, left: TypedValue, right: TypedValue) -> TypedValue:
     if folded := folded_operator(state, relation, left, right):
         return folded
     if numbers.is_number(left) and numbers.is_number(right):
@@ -177,7 +178,7 @@ def _compare(state: State, relation: str, left: Value, right: Value) -> Value:
     return boolean(same if relation == "eq" else state.code.negate(same))
 
 
-def folded_operator(state: State, name: str, *operands: Value) -> Value | None:
+def folded_operator(state: State, name: str, *operands: TypedValue) -> TypedValue | None:
     """Fold an operator whose operands are all constants. Return None if that fails."""
     if not all(each.is_known for each in operands):
         return None
@@ -188,14 +189,14 @@ def folded_operator(state: State, name: str, *operands: Value) -> Value | None:
     return fold(state, known(function), Arguments(operands))
 
 
-def _as_text(value: Value) -> Value:
+def _as_text(value: TypedValue) -> TypedValue:
     """Replace a member of a string enum by its string, which is what it compares as."""
     if value.is_known and value.cls is not str and classes.has_method_of(value.cls, "__eq__", str):
         return known(str.__str__(value.constant))
     return value
 
 
-def is_not_implemented(value: Value) -> bool:
+def is_not_implemented(value: TypedValue) -> bool:
     if value.is_known:
         return value.constant is NotImplemented
     if Known(NotImplemented) in value.type.parts and isinstance(value.type, Union):
@@ -203,7 +204,9 @@ def is_not_implemented(value: Value) -> bool:
     return False
 
 
-def _call_comparison(state: State, relation: str, left: Value, right: Value) -> Value:
+def _call_comparison(
+    state: State, relation: str, left: TypedValue, right: TypedValue
+) -> TypedValue:
     """Call the left operand's method for a comparison, which may return NotImplemented."""
     method = members.special(left, f"__{relation}__")
     builtin = getattr(method, "__objclass__", None)
@@ -215,7 +218,9 @@ def _call_comparison(state: State, relation: str, left: Value, right: Value) -> 
     return same if is_not_implemented(same) else boolean(state.code.negate(truth(state, same)))
 
 
-def _by_method(state: State, method: object, relation: str, left: Value, right: Value) -> Value:
+def _by_method(
+    state: State, method: object, relation: str, left: TypedValue, right: TypedValue
+) -> TypedValue:
     if method is MISSING or numbers.is_number(left):
         return known(NotImplemented)
     if classes.is_generated(method):
@@ -224,7 +229,7 @@ def _by_method(state: State, method: object, relation: str, left: Value, right: 
         author = members.owner_of(left.cls, f"__{relation}__")  # a subclass may add fields
         names = [field.name for field in dataclasses.fields(author) if field.compare]
         left, right = (
-            record(tuple, [members.attribute(state, each, name) for name in names])
+            struct_of(tuple, [members.attribute(state, each, name) for name in names])
             for each in (left, right)
         )
         return compare(state, relation, left, right)
@@ -233,7 +238,7 @@ def _by_method(state: State, method: object, relation: str, left: Value, right: 
         return state.call(method, left, right)
     if not issubclass(right.cls, owner):
         return known(NotImplemented)
-    if all(memory.is_tuple_record(each) or _is_short(each) for each in (left, right)):
+    if all(memory.is_tuple_struct(each) or _is_short(each) for each in (left, right)):
         fields = members.fields_of(state, left), members.fields_of(state, right)
         return _compare_fields(state, relation, *fields)
     if relation == "eq":
@@ -243,17 +248,19 @@ def _by_method(state: State, method: object, relation: str, left: Value, right: 
     )
 
 
-def _is_short(value: Value) -> bool:
+def _is_short(value: TypedValue) -> bool:
     return value.is_known and issubclass(value.cls, tuple) and len(value.constant) <= FEW
 
 
-def _compare_fields(state: State, relation: str, ones: list[Value], others: list[Value]) -> Value:
+def _compare_fields(
+    state: State, relation: str, ones: list[TypedValue], others: list[TypedValue]
+) -> TypedValue:
     code, end = state.code, state.label()
     if relation == "eq":
         if len(ones) != len(others):
             return known(False)
         same = ir.TRUE
-        with suppress(Dead):
+        with suppress(Unreachable):
             for one, other in zip(ones, others, strict=True):
                 if same.value == 0 or widen(one.type) not in (INT, CHAR, BOOL):
                     state.leave_if(code.negate(same), end, known(False))
@@ -262,10 +269,10 @@ def _compare_fields(state: State, relation: str, ones: list[Value], others: list
             state.leave(end, boolean(same))
         return state.land(end)
 
-    with suppress(Dead):
+    with suppress(Unreachable):
         for one, other in zip(ones, others, strict=False):
             alike = state.label()
-            with suppress(Dead):
+            with suppress(Unreachable):
                 state.leave_if(equal(state, one, other), alike)
                 state.leave(end, compare(state, relation, one, other))
             state.land(alike)
@@ -273,10 +280,10 @@ def _compare_fields(state: State, relation: str, ones: list[Value], others: list
     return state.land(end)
 
 
-def identical(state: State, left: Value, right: Value) -> Operand:
+def identical(state: State, left: TypedValue, right: TypedValue) -> Operand:
     classes_met = {class_of(each) for v in (left, right) for each in members_of(v.type)}
     if bool in classes_met and classes_met & {int, *HELD_AS} and not state.frame.source.is_library:
-        state.facts.ask_for_class()
+        state.inference.ask_for_class()
     if not (left.type == NONE.type or right.type == NONE.type):
         _unfold_if_identity_matters(state, (left, right), by_value=False)
     if same := _same_tag(state, left, right, operator.is_):
@@ -288,7 +295,7 @@ def identical(state: State, left: Value, right: Value) -> Operand:
     return bit_of(state, result)
 
 
-def _identical(state: State, left: Value, right: Value) -> Operand:
+def _identical(state: State, left: TypedValue, right: TypedValue) -> Operand:
     if left.cls is not right.cls:
         return ir.FALSE
     if left.cls is bool:
@@ -302,16 +309,16 @@ def _identical(state: State, left: Value, right: Value) -> Operand:
     raise Obstacle(f"`is` cannot tell one {left.cls.__name__} from an equal one. Use `==`")
 
 
-def contains(state: State, container: Value, item: Value) -> Operand:
+def contains(state: State, container: TypedValue, item: TypedValue) -> Operand:
     return truth(state, state.split(container, lambda each: _contains(state, each, item)))
 
 
-def _contains(state: State, container: Value, item: Value) -> Value:
+def _contains(state: State, container: TypedValue, item: TypedValue) -> TypedValue:
     if folded := folded_operator(state, "contains", container, item):
         return folded
-    if container.cls is tuple and (memory.is_tuple_record(container) or _is_short(container)):
+    if container.cls is tuple and (memory.is_tuple_struct(container) or _is_short(container)):
         end = state.label()
-        with suppress(Dead):
+        with suppress(Unreachable):
             for field in members.fields_of(state, container):
                 state.leave_if(equal(state, field, item), end, known(True))
             state.leave(end, known(False))
@@ -322,16 +329,16 @@ def _contains(state: State, container: Value, item: Value) -> Value:
 
 
 def specialise_on_name(
-    state: State, text: Value, names: Iterable[str], action: Callable[[str], Value]
-) -> Value:
+    state: State, text: TypedValue, names: Iterable[str], action: Callable[[str], TypedValue]
+) -> TypedValue:
     """Specialise `action` for each of the names that a string may equal, and trap on others."""
     if text.is_known:
         return action(text.constant)
     end = state.label()
-    with suppress(Dead):
+    with suppress(Unreachable):
         for name in names:
             other = state.label()
-            with suppress(Dead):
+            with suppress(Unreachable):
                 state.leave_if(state.code.negate(equal(state, text, known(name))), other)
                 state.leave(end, action(name))
             state.land(other)

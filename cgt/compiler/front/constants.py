@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from cgt.compiler import ir
-from cgt.compiler.front import classes
+from cgt.compiler.front import Obstacle, TooNarrow, classes
 from cgt.compiler.front.lattice import family
-from cgt.compiler.front.signals import Obstacle, TooNarrow
 from cgt.compiler.front.state import State
 from cgt.compiler.front.types import (
     CHAR,
@@ -16,11 +15,11 @@ from cgt.compiler.front.types import (
     HELD_AS,
     INT,
     Known,
-    Record,
     Scalar,
+    Struct,
     Type,
+    TypedValue,
     Union,
-    Value,
     Vector,
 )
 from cgt.compiler.ir import POINTER, REAL, Operand
@@ -40,7 +39,7 @@ class StaticData:
                 pieces.append(_bytes(kind, number))
         self.count, self.content = len(items), b"".join(pieces) + bytes(ir.SLACK)
         self.buffer = ctypes.create_string_buffer(self.content)
-        self.name = f"@table{len(state.facts.tables)}"
+        self.name = f"@table{len(state.inference.tables)}"
 
     def pointer(self, state: State) -> Operand:
         if len(self.content) > LARGEST_VISIBLE:
@@ -51,12 +50,12 @@ class StaticData:
 
 def static_data_of(state: State, container: Iterable[object], item: Type) -> StaticData:
     key = container if type(container) is str else id(container), item
-    if key not in state.facts.tables:
-        state.facts.tables[key] = StaticData(state, container, item)
-    return state.facts.tables[key]
+    if key not in state.inference.tables:
+        state.inference.tables[key] = StaticData(state, container, item)
+    return state.inference.tables[key]
 
 
-def materialise(state: State, value: object, type_: Type) -> Value:
+def materialise(state: State, value: object, type_: Type) -> TypedValue:
     """Materialise a Python constant as a run-time value of the given type."""
     registers = []
     for kind, number in zip(
@@ -66,7 +65,7 @@ def materialise(state: State, value: object, type_: Type) -> Value:
             registers.append(number.pointer(state))
         else:
             registers.append(ir.constant(kind, number))
-    return Value(type_, tuple(registers))
+    return TypedValue(type_, tuple(registers))
 
 
 def _register_contents(state: State, value: Any, type_: Type) -> list[float | StaticData]:
@@ -84,11 +83,11 @@ def _register_contents(state: State, value: Any, type_: Type) -> list[float | St
     if isinstance(type_, Known):
         return []
     if isinstance(type_, Vector):
-        if id(value) in state.facts.origins:
-            state.facts.handed_out.add((type_.cls, state.facts.origins[id(value)][0]))
+        if id(value) in state.inference.origins:
+            state.inference.handed_out.add((type_.cls, state.inference.origins[id(value)][0]))
         table = static_data_of(state, value, type_.item)
         return [table, table.count]
-    if isinstance(type_, Record):
+    if isinstance(type_, Struct):
         names = classes.field_names(type_.cls)
         fields = value if names is None else [getattr(value, name) for name in names]
         pairs = zip(fields, type_.fields, strict=True)
@@ -97,7 +96,7 @@ def _register_contents(state: State, value: Any, type_: Type) -> list[float | St
         ]
     if isinstance(type_, Union):
         own = family(Known(value))
-        numbers: list[float | StaticData] = [state.facts.tag(own)]
+        numbers: list[float | StaticData] = [state.inference.tag(own)]
         for member in type_.members:
             is_own = family(member) == own
             numbers += (

@@ -9,16 +9,16 @@ from cgt.compiler.front.types import (
     NEVER,
     STR,
     TEMPLATE,
-    Record,
+    Struct,
     Type,
+    TypedValue,
     Union,
-    Value,
     Vector,
 )
 from cgt.compiler.library import formats
 
 
-def convert(state: State, value: Value, target: Type) -> Value:
+def convert(state: State, value: TypedValue, target: Type) -> TypedValue:
     source = value.type
     if source is target or source == target:
         return value
@@ -27,24 +27,26 @@ def convert(state: State, value: Value, target: Type) -> Value:
     if isinstance(target, Union):
         return _to_union(state, value, target)
     if source.cls is TEMPLATE and target == STR:
-        text = state.call(formats.f_string, Value(Record(tuple, source.parts), value.registers))
+        text = state.call(
+            formats.f_string, TypedValue(Struct(tuple, source.parts), value.registers)
+        )
         return convert(state, text, STR)
-    if isinstance(target, Record):
+    if isinstance(target, Struct):
         fields = map(state.convert, value.pieces(), target.fields)
-        return Value(target, tuple([each for field in fields for each in field.registers]))
+        return TypedValue(target, tuple([each for field in fields for each in field.registers]))
     assert isinstance(target, Vector), f"{source} is not within {target}"
     if not isinstance(source, Vector):
-        values = value.pieces() if isinstance(source, Record) else [value]
+        values = value.pieces() if isinstance(source, Struct) else [value]
         items = memory.written(state, values, target.item)
-        return Value(target, (items.pointer, items.length))
+        return TypedValue(target, (items.pointer, items.length))
     if source.item in (NEVER, target.item):
-        return Value(target, value.registers)
+        return TypedValue(target, value.registers)
     items = memory.allocated(state, target.item, value.registers[1])
     memory.copy_into(state, items, ir.word(0), memory.items_of(state, value))
-    return Value(target, (items.pointer, items.length))
+    return TypedValue(target, (items.pointer, items.length))
 
 
-def _to_union(state: State, value: Value, target: Union) -> Value:
+def _to_union(state: State, value: TypedValue, target: Union) -> TypedValue:
     members = {family(member): member for member in target.members}
     if isinstance(value.type, Union):
         tag, pieces = value.registers[0], value.pieces()
@@ -55,10 +57,10 @@ def _to_union(state: State, value: Value, target: Union) -> Value:
             state.arrive(end, pieces[-1])
             return state.land(end, target)
     else:
-        tag = ir.constant(ir.SHORT, state.facts.tag(family(value.type)))
+        tag = ir.constant(ir.SHORT, state.inference.tag(family(value.type)))
         pieces = [convert(state, value, members[family(value.type)])]
     held = {family(piece.type): piece.registers for piece in pieces}
     registers = [tag]
     for key, member in members.items():
         registers += held.get(key) or [ir.constant(kind, 0) for kind in state.kinds(member)]
-    return Value(target, tuple(registers))
+    return TypedValue(target, tuple(registers))

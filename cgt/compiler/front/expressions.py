@@ -6,6 +6,8 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 from cgt.compiler.front import (
+    Obstacle,
+    Unreachable,
     classes,
     comparisons,
     functions,
@@ -18,18 +20,17 @@ from cgt.compiler.front import (
 )
 from cgt.compiler.front.frames import Label
 from cgt.compiler.front.scopes import Comprehension
-from cgt.compiler.front.signals import Dead, Obstacle
 from cgt.compiler.front.state import Arguments, State
 from cgt.compiler.front.types import (
     KEYWORDS,
     NONE,
     TEMPLATE,
     Reference,
+    TypedValue,
     Union,
-    Value,
     boolean,
     known,
-    record,
+    struct_of,
 )
 from cgt.compiler.front.variables import narrowed, only
 from cgt.compiler.library import formats
@@ -62,13 +63,13 @@ COLLECTED = {ast.ListComp: list, ast.SetComp: set, ast.DictComp: dict}
 MOST_SPREAD = 16  # items of a `*` argument that are passed one by one
 
 
-def evaluate(state: State, node: ast.expr) -> Value:
+def evaluate(state: State, node: ast.expr) -> TypedValue:
     if type(node) not in RULES:
         raise Obstacle(f"`{ast.unparse(node):.40}` does not compile")
     return RULES[type(node)](state, node)
 
 
-def _operands(state: State, node: ast.expr, *operands: ast.expr) -> list[Value]:
+def _operands(state: State, node: ast.expr, *operands: ast.expr) -> list[TypedValue]:
     """Evaluate a node's operands, and then make the node the current one for messages."""
     values = [evaluate(state, operand) for operand in operands]
     state.frame.node = node
@@ -86,7 +87,7 @@ def decide(state: State, node: ast.expr, yes: Label, no: Label) -> NoReturn:
         for operand in node.values[:-1]:
             following = state.label()
             labels = (following, no) if isinstance(node.op, ast.And) else (yes, following)
-            with suppress(Dead):
+            with suppress(Unreachable):
                 decide(state, operand, *labels)
             state.land(following)
         decide(state, node.values[-1], yes, no)
@@ -98,32 +99,35 @@ def decide(state: State, node: ast.expr, yes: Label, no: Label) -> NoReturn:
     for point, learnt, label in zip(state.branch(bit), knowledge, (yes, no), strict=True):
         point.variables.update(learnt)
         state.add_edge(point, label)
-    raise Dead
+    raise Unreachable
 
 
 def choose(
-    state: State, test: ast.expr, yes: Callable[[], Value | None], no: Callable[[], Value | None]
-) -> Value:
+    state: State,
+    test: ast.expr,
+    yes: Callable[[], TypedValue | None],
+    no: Callable[[], TypedValue | None],
+) -> TypedValue:
     """Translate `if test: yes() else: no()`, and merge the two results."""
     if_so, if_not, end = state.label(), state.label(), state.label()
-    with suppress(Dead):
+    with suppress(Unreachable):
         decide(state, test, if_so, if_not)
     for label, action in ((if_so, yes), (if_not, no)):
-        with suppress(Dead):
+        with suppress(Unreachable):
             state.land(label)
             state.arrive(end, action() or NONE)
     return state.land(end)
 
 
-def _conditional(state: State, node: ast.IfExp) -> Value:
+def _conditional(state: State, node: ast.IfExp) -> TypedValue:
     return choose(
         state, node.test, lambda: evaluate(state, node.body), lambda: evaluate(state, node.orelse)
     )
 
 
-def _boolean(state: State, node: ast.BoolOp) -> Value:
+def _boolean(state: State, node: ast.BoolOp) -> TypedValue:
     end, stops_at = state.label(), isinstance(node.op, ast.Or)
-    with suppress(Dead):
+    with suppress(Unreachable):
         for operand in node.values[:-1]:
             value = evaluate(state, operand)
             bit = comparisons.truth(state, value)
@@ -135,7 +139,7 @@ def _boolean(state: State, node: ast.BoolOp) -> Value:
     return state.land(end)
 
 
-def _chain(state: State, node: ast.Compare, fails: Label) -> Value:
+def _chain(state: State, node: ast.Compare, fails: Label) -> TypedValue:
     """Translate `a < b < c` and return its last comparison. Jump to `fails` at a false one."""
     left, result = evaluate(state, node.left), None
     for relation, operand in zip(node.ops, node.comparators, strict=True):
@@ -149,7 +153,7 @@ def _chain(state: State, node: ast.Compare, fails: Label) -> Value:
     return result
 
 
-def _relate(state: State, relation: ast.cmpop, left: Value, right: Value) -> Value:
+def _relate(state: State, relation: ast.cmpop, left: TypedValue, right: TypedValue) -> TypedValue:
     if type(relation) in RELATIONS:
         return comparisons.compare(state, RELATIONS[type(relation)], left, right)
     if isinstance(relation, ast.Is | ast.IsNot):
@@ -159,7 +163,7 @@ def _relate(state: State, relation: ast.cmpop, left: Value, right: Value) -> Val
     return boolean(bit if isinstance(relation, ast.Is | ast.In) else state.code.negate(bit))
 
 
-def _compare(state: State, node: ast.Compare) -> Value:
+def _compare(state: State, node: ast.Compare) -> TypedValue:
     end = state.label()
     state.attempt(end, lambda: _chain(state, node, end))
     return state.land(end)
@@ -168,34 +172,34 @@ def _compare(state: State, node: ast.Compare) -> Value:
 # Operators
 
 
-def _binary(state: State, node: ast.BinOp) -> Value:
+def _binary(state: State, node: ast.BinOp) -> TypedValue:
     return operators.binary(
         state, BINARY[type(node.op)], *_operands(state, node, node.left, node.right)
     )
 
 
-def _unary(state: State, node: ast.UnaryOp) -> Value:
+def _unary(state: State, node: ast.UnaryOp) -> TypedValue:
     (operand,) = _operands(state, node, node.operand)
     if isinstance(node.op, ast.Not):
         return boolean(state.code.negate(comparisons.truth(state, operand)))
     return operators.unary(state, UNARY[type(node.op)], operand)
 
 
-def _subscript(state: State, node: ast.Subscript) -> Value:
+def _subscript(state: State, node: ast.Subscript) -> TypedValue:
     return operators.subscript(state, *_operands(state, node, node.value, node.slice))
 
 
-def _slice(state: State, node: ast.Slice) -> Value:
+def _slice(state: State, node: ast.Slice) -> TypedValue:
     bounds = (node.lower, node.upper, node.step)
-    return record(slice, [evaluate(state, bound) if bound else NONE for bound in bounds])
+    return struct_of(slice, [evaluate(state, bound) if bound else NONE for bound in bounds])
 
 
-def _attribute(state: State, node: ast.Attribute) -> Value:
+def _attribute(state: State, node: ast.Attribute) -> TypedValue:
     (owner,) = _operands(state, node, node.value)
     return members.attribute(state, owner, state.frame.source.mangled(node.attr))
 
 
-def _named(state: State, node: ast.NamedExpr) -> Value:
+def _named(state: State, node: ast.NamedExpr) -> TypedValue:
     value = evaluate(state, node.value)
     variables.assign(state, node.target.id, value)
     return value
@@ -204,12 +208,12 @@ def _named(state: State, node: ast.NamedExpr) -> Value:
 # Displays
 
 
-def _spread(state: State, nodes: list[ast.expr]) -> list[Value]:
+def _spread(state: State, nodes: list[ast.expr]) -> list[TypedValue]:
     """Evaluate the items of a display, starred or not, as sequences to be concatenated."""
     runs = []
     for node in nodes:
         if not isinstance(node, ast.Starred):
-            runs.append(record(tuple, [evaluate(state, node)]))
+            runs.append(struct_of(tuple, [evaluate(state, node)]))
             continue
         run = iteration.as_sequence(state, *_operands(state, node, node.value))
         is_safe = run.cls is not None and (
@@ -223,30 +227,30 @@ def _has_no_effect(node: ast.expr) -> bool:
     return not any(isinstance(each, ast.Call | ast.Yield | ast.Starred) for each in ast.walk(node))
 
 
-def _concatenated(state: State, cls: type, runs: list[Value]) -> Value:
+def _concatenated(state: State, cls: type, runs: list[TypedValue]) -> TypedValue:
     if all(run.is_known for run in runs):
         items = known(tuple([item for run in runs for item in run.constant]))
         return items if cls is tuple else state.call(cls, items)
     return operators.concatenated(state, cls, runs)
 
 
-def _tuple(state: State, node: ast.Tuple) -> Value:
+def _tuple(state: State, node: ast.Tuple) -> TypedValue:
     if not any(isinstance(item, ast.Starred) for item in node.elts):
-        return record(tuple, [evaluate(state, item) for item in node.elts])
+        return struct_of(tuple, [evaluate(state, item) for item in node.elts])
     return _concatenated(state, tuple, _spread(state, node.elts))
 
 
-def _list(state: State, node: ast.List) -> Value:
+def _list(state: State, node: ast.List) -> TypedValue:
     runs = _spread(state, node.elts)
     state.frame.node = node
     return _concatenated(state, list, runs) if runs else memory.empty(state, list)
 
 
-def _dict(state: State, node: ast.Dict) -> Value:
+def _dict(state: State, node: ast.Dict) -> TypedValue:
     runs = []
     for key, value in zip(node.keys, node.values, strict=True):
         if key:
-            runs.append(record(tuple, [record(tuple, _operands(state, node, key, value))]))
+            runs.append(struct_of(tuple, [struct_of(tuple, _operands(state, node, key, value))]))
         else:
             items = members.attribute(state, evaluate(state, value), "items")
             runs.append(state.call(tuple, state.apply(items, Arguments([]))))
@@ -256,7 +260,7 @@ def _dict(state: State, node: ast.Dict) -> Value:
     )
 
 
-def _comprehension(state: State, node: Comprehension) -> Value:
+def _comprehension(state: State, node: Comprehension) -> TypedValue:
     if any(clause.is_async for clause in node.generators):
         raise Obstacle("`async` does not compile")
     source = [set_displays.evaluate_first_iterable(state, node.generators[0].iter)]
@@ -265,20 +269,20 @@ def _comprehension(state: State, node: Comprehension) -> Value:
     return state.call(COLLECTED[type(node)], items) if type(node) in COLLECTED else items
 
 
-def _template(state: State, node: ast.JoinedStr) -> Value:
+def _template(state: State, node: ast.JoinedStr) -> TypedValue:
     parts = []
     for part in node.values:
         if isinstance(part, ast.FormattedValue):
             value = evaluate(state, part.value)
             spec = evaluate(state, part.format_spec) if part.format_spec else known("")
             conversion = known(chr(part.conversion) if part.conversion > 0 else "")
-            parts.append(record(tuple, [value, conversion, spec]))
+            parts.append(struct_of(tuple, [value, conversion, spec]))
         else:
-            parts.append(record(tuple, [evaluate(state, part), known(""), known("")]))
+            parts.append(struct_of(tuple, [evaluate(state, part), known(""), known("")]))
     state.frame.node = node
     if all(part.is_known for part in parts):
-        return state.call(formats.constant_f_string, record(tuple, parts))
-    template = record(TEMPLATE, parts)
+        return state.call(formats.constant_f_string, struct_of(tuple, parts))
+    template = struct_of(TEMPLATE, parts)
     may_change = any(isinstance(part, Reference) for part in template.type.walk())
     if may_change or state.handler(ValueError) or state.handler(TypeError):
         # Format it now: by a later use, a list may have changed or the handler be out of scope.
@@ -289,7 +293,7 @@ def _template(state: State, node: ast.JoinedStr) -> Value:
 # Calls
 
 
-def _call(state: State, node: ast.Call) -> Value:
+def _call(state: State, node: ast.Call) -> TypedValue:
     callee = evaluate(state, node.func)
     if callee.is_known and callee.constant is super and not node.args:
         receiver = variables.read(state, state.frame.routine.parameters()[0])
@@ -301,7 +305,7 @@ def _call(state: State, node: ast.Call) -> Value:
 def _positional(state: State, nodes: list[ast.expr]) -> Arguments:
     if not any(isinstance(node, ast.Starred) for node in nodes):
         return Arguments([evaluate(state, node) for node in nodes])
-    given: list[Value] = []
+    given: list[TypedValue] = []
     runs = _spread(state, nodes)
     for index, run in enumerate(runs):
         length = memory.length_of(state, run).value
@@ -312,14 +316,14 @@ def _positional(state: State, nodes: list[ast.expr]) -> Arguments:
 
 
 def _with_keywords(
-    state: State, node: ast.Call, callee: Value, arguments: Arguments, left: list[ast.keyword]
-) -> Value:
+    state: State, node: ast.Call, callee: TypedValue, arguments: Arguments, left: list[ast.keyword]
+) -> TypedValue:
     if not left:
         state.frame.node = node
         return state.apply(callee, arguments)
     keyword, *left = left
 
-    def go_on(more: dict[str, Value]) -> Value:
+    def go_on(more: dict[str, TypedValue]) -> TypedValue:
         extended = arguments._replace(keywords={**arguments.keywords, **more})
         return _with_keywords(state, node, callee, extended, left)
 
@@ -345,13 +349,13 @@ def _with_keywords(
     return go_on({name.constant: value for name, value in pairs})
 
 
-def _yield(state: State, node: ast.Yield) -> Value:
+def _yield(state: State, node: ast.Yield) -> TypedValue:
     assert state.frame.consumer
     state.frame.consumer.take(evaluate(state, node.value) if node.value else NONE)
     return NONE
 
 
-RULES: dict[type, Callable[[State, Any], Value]] = {
+RULES: dict[type, Callable[[State, Any], TypedValue]] = {
     ast.Constant: lambda _, node: known(node.value),
     ast.Name: lambda state, node: variables.read(state, node.id),
     ast.NamedExpr: _named,

@@ -23,7 +23,7 @@ from cgt.compiler.front.frames import LIBRARY, Closure, Method, is_foreign
 from cgt.compiler.front.inference import Fallback, Site
 from cgt.compiler.front.scopes import MUTATING_METHODS
 from cgt.compiler.front.state import Arguments, PendingGenerator, State
-from cgt.compiler.front.types import NONE, SIMPLE, Known, Union, Value, known
+from cgt.compiler.front.types import NONE, SIMPLE, Known, TypedValue, Union, known
 from cgt.compiler.library import iterators, marks
 from cgt.errors import Error
 from cgt.model.job import Job
@@ -48,7 +48,7 @@ class Folded(NamedTuple):
     exception: type | None = None
 
 
-def is_constant(value: Value) -> bool:
+def is_constant(value: TypedValue) -> bool:
     type_ = value.type
     if isinstance(type_, Known):
         return not isinstance(type_.value, Iterator)
@@ -63,23 +63,23 @@ def is_constant(value: Value) -> bool:
     return False
 
 
-def is_union_of_constants(value: Value) -> bool:
+def is_union_of_constants(value: TypedValue) -> bool:
     """Say whether a value is a union of constants, such as the members of an enum."""
     return isinstance(value.type, Union) and all(each.is_known for each in value.pieces())
 
 
-def fold(state: State, callee: Value, arguments: Arguments) -> Value | None:
+def fold(state: State, callee: TypedValue, arguments: Arguments) -> TypedValue | None:
     """Return the constant result of a call, or None if the call cannot be folded."""
     values = [callee, *arguments.positional, *arguments.keywords.values()]
     if arguments.rest or not all(map(is_constant, values)) or not _may_run(callee, arguments):
         return None
     site = state.site("fold")
-    if state.facts.uses_fallback(Fallback.UNFOLD, site):
+    if state.inference.uses_fallback(Fallback.UNFOLD, site):
         return None
     key = site, tuple(arguments.keywords), *map(_identity, values)
-    if key not in state.facts.folded:
-        state.facts.folded[key] = _run_twice(state, site, values, tuple(arguments.keywords))
-    folded = state.facts.folded[key]
+    if key not in state.inference.folded:
+        state.inference.folded[key] = _run_twice(state, site, values, tuple(arguments.keywords))
+    folded = state.inference.folded[key]
     if folded is None:
         return None
     for value in values:
@@ -93,7 +93,7 @@ def fold(state: State, callee: Value, arguments: Arguments) -> Value | None:
     return NONE if folded.value is None else known(folded.value)
 
 
-def _identity(value: Value) -> object:
+def _identity(value: TypedValue) -> object:
     if value.is_known:
         return value.type
     synthetic = value.type.cls
@@ -102,7 +102,7 @@ def _identity(value: Value) -> object:
     )
 
 
-def _may_run(callee: Value, arguments: Arguments) -> bool:
+def _may_run(callee: TypedValue, arguments: Arguments) -> bool:
     if not callee.is_known:
         return True
     function = callee.constant
@@ -130,13 +130,13 @@ def _is_pure(function: object) -> bool:
 
 
 def _run_twice(
-    state: State, site: Site, values: list[Value], names: tuple[str, ...]
+    state: State, site: Site, values: list[TypedValue], names: tuple[str, ...]
 ) -> Folded | None:
     constants = [part.value for v in values for part in v.type.walk() if isinstance(part, Known)]
     snapshot = Snapshot([] if _only_reads(values) else [*map(rebuild, values)])
     first, second = _run(values, names), _run(values, names)
 
-    origins = state.facts.origins
+    origins = state.inference.origins
     given = set(map(id, constants))
     changed = snapshot.undo(may_grow=lambda memo: id(memo) not in origins and id(memo) not in given)
     if fresh := [origins[id(each)][0] for each in changed if id(each) in origins]:
@@ -150,7 +150,7 @@ def _run_twice(
     return first if _are_alike(first.value, second.value, note) else None
 
 
-def _only_reads(values: list[Value]) -> bool:
+def _only_reads(values: list[TypedValue]) -> bool:
     """Say whether a call is of a builtin that can have no side effects on these arguments."""
     if not all(each.is_known for each in values):
         return False
@@ -164,7 +164,7 @@ def _only_reads(values: list[Value]) -> bool:
     return module in ("builtins", "math", "itertools")
 
 
-def _run(values: list[Value], names: tuple[str, ...]) -> Folded | None:
+def _run(values: list[TypedValue], names: tuple[str, ...]) -> Folded | None:
     function, *given = map(rebuild, values)
     positional = given[: len(given) - len(names)]
     try:
@@ -183,7 +183,7 @@ def _run(values: list[Value], names: tuple[str, ...]) -> Folded | None:
     return Folded(items, is_iterator=True) if len(items) < LONGEST_ITERATOR else None
 
 
-def _is_no_constant(first: Folded, second: Folded, values: list[Value]) -> bool:
+def _is_no_constant(first: Folded, second: Folded, values: list[TypedValue]) -> bool:
     if first.exception or second.exception:
         return first.exception is not second.exception
     result = first.value
@@ -194,7 +194,7 @@ def _is_no_constant(first: Folded, second: Folded, values: list[Value]) -> bool:
     return isinstance(result, partial) and not all(each.is_known for each in values)
 
 
-def _is_written_in_python(callee: Value) -> bool:
+def _is_written_in_python(callee: TypedValue) -> bool:
     if not callee.is_known:
         return True
     if any(callee.constant is each for each in marks.COMPILE_TIME):
@@ -246,7 +246,7 @@ def _captured_by(function: FunctionType) -> list[object]:
 # Rebuilding the arguments as Python objects
 
 
-def rebuild(value: Value) -> Any:
+def rebuild(value: TypedValue) -> Any:
     """Rebuild the Python object for a constant value, even a closure, method or iterator."""
     if value.is_known:
         return value.constant

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple, TypeAlias
 
+from cgt.compiler.front import Obstacle
 from cgt.compiler.front.inference import Site
 from cgt.compiler.front.scopes import EAGER, Routine
-from cgt.compiler.front.signals import Obstacle
-from cgt.compiler.front.types import Value
+from cgt.compiler.front.types import TypedValue
 from cgt.compiler.ir import Block
 from cgt.compiler.library.marks import SyntheticClass
 from cgt.compiler.source import NotCompiled, Place, definition, trusted_definition
@@ -23,7 +23,7 @@ PACKAGES = frozenset({"networkx", "numpy", "scipy", "sympy", "more_itertools", "
 VariableKey: TypeAlias = tuple[int, str]
 """A variable: the number of its frame, and its name."""
 
-Variables: TypeAlias = dict[VariableKey, Value]
+Variables: TypeAlias = dict[VariableKey, TypedValue]
 
 
 class ProgramPoint(NamedTuple):
@@ -39,7 +39,7 @@ class Label:
     def __init__(self, youngest: int, set_loops: tuple[object, ...]) -> None:
         self.youngest = youngest
         self.set_loops = set_loops  # the loops over sets that it is inside
-        self.edges: list[tuple[ProgramPoint, Value]] = []
+        self.edges: list[tuple[ProgramPoint, TypedValue]] = []
 
 
 class FunctionSource:
@@ -116,7 +116,7 @@ class Method(SyntheticClass):
 class Consumer(NamedTuple):
     """The body of a loop, which is translated at each `yield`, and the variables it assigns."""
 
-    take: Callable[[Value], None]
+    take: Callable[[TypedValue], None]
     assigns: list[VariableKey]
 
 

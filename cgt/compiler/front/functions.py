@@ -8,7 +8,7 @@ from types import FunctionType
 from typing import NamedTuple
 
 from cgt.compiler import ir
-from cgt.compiler.front import memory, operators, variables
+from cgt.compiler.front import BadArguments, Obstacle, Unreachable, memory, operators, variables
 from cgt.compiler.front.frames import (
     LIBRARY,
     Closure,
@@ -18,9 +18,8 @@ from cgt.compiler.front.frames import (
     library_source,
 )
 from cgt.compiler.front.scopes import Routine, Scoped
-from cgt.compiler.front.signals import BadArguments, Dead, Obstacle
 from cgt.compiler.front.state import Arguments, State
-from cgt.compiler.front.types import KEYWORDS, Value, known, record
+from cgt.compiler.front.types import KEYWORDS, TypedValue, known, struct_of
 
 MOST_INLINED = 150  # the depth to which calls may be inlined
 
@@ -28,24 +27,24 @@ MOST_INLINED = 150  # the depth to which calls may be inlined
 class Signature(NamedTuple):
     positional: list[str]
     keyword_only: list[str]
-    defaults: Mapping[str, Value]
+    defaults: Mapping[str, TypedValue]
     rest: str | None = None
     keywords: str | None = None
     unnamed: int = 0  # how many of the first cannot be given by name
 
 
-def definition_of(state: State, function: Value) -> tuple[FunctionSource, Routine]:
+def definition_of(state: State, function: TypedValue) -> tuple[FunctionSource, Routine]:
     if isinstance(function.type.cls, Closure):
         return function.type.cls.source, function.type.cls.routine
     real: FunctionType = function.constant
-    if real not in state.facts.sources:
+    if real not in state.inference.sources:
         is_library = str(real.__globals__.get("__name__")).startswith(LIBRARY)
-        state.facts.sources[real] = library_source(real) if is_library else FunctionSource(real)
-    source = state.facts.sources[real]
+        state.inference.sources[real] = library_source(real) if is_library else FunctionSource(real)
+    source = state.inference.sources[real]
     return source, source.routine
 
 
-def closure(state: State, node: Scoped) -> Value:
+def closure(state: State, node: Scoped) -> TypedValue:
     """Make the closure for a `def`, a lambda or a comprehension."""
     outer = state.frame.routine
     routine = outer.inner[node]
@@ -59,7 +58,7 @@ def closure(state: State, node: Scoped) -> Value:
     fields = [state.evaluate(default) for default in defaults.values()]
     fields[:0] = [variables.slot(state, name) for name in captured]
     synthetic = Closure(state.frame.source, routine, tuple(captured), tuple(defaults), is_recursive)
-    return record(synthetic, fields)
+    return struct_of(synthetic, fields)
 
 
 def _default_nodes(arguments: ast.arguments) -> dict[str, ast.expr]:
@@ -72,7 +71,7 @@ def _default_nodes(arguments: ast.arguments) -> dict[str, ast.expr]:
     return {parameter.arg: default for parameter, default in pairs if default}
 
 
-def signature_of(function: Value, routine: Routine) -> Signature:
+def signature_of(function: TypedValue, routine: Routine) -> Signature:
     given, synthetic = routine.arguments, function.type.cls
     positional = [each.arg for each in (*given.posonlyargs, *given.args)]
     if isinstance(synthetic, Closure):
@@ -98,7 +97,7 @@ def generated_signature(function: Callable[..., object]) -> Signature:
     )
 
 
-def bind(state: State, signature: Signature, arguments: Arguments) -> dict[str, Value]:
+def bind(state: State, signature: Signature, arguments: Arguments) -> dict[str, TypedValue]:
     """Match the arguments of a call to the parameters, and return each parameter's value."""
     given, rest = list(arguments.positional), arguments.rest
     if rest:
@@ -111,7 +110,7 @@ def bind(state: State, signature: Signature, arguments: Arguments) -> dict[str, 
         given += [memory.item_at(state, rest, ir.word(index)) for index in range(taken)]
         rest = operators.subscript(state, rest, known(slice(taken, None)))
     bound = dict(zip(signature.positional, given, strict=False))
-    extra = record(tuple, given[len(signature.positional) :])
+    extra = struct_of(tuple, given[len(signature.positional) :])
     if signature.rest:
         bound[signature.rest] = (
             operators.concatenated(state, tuple, [extra, rest]) if rest else extra
@@ -125,11 +124,11 @@ def bind(state: State, signature: Signature, arguments: Arguments) -> dict[str, 
                 state.trap_on_error(f"the argument `{name}` is given twice")
             bound[name] = value
         elif signature.keywords:
-            others.append(record(tuple, [known(name), value]))
+            others.append(struct_of(tuple, [known(name), value]))
         else:
             raise BadArguments(f"the argument `{name}` does not compile here")
     if signature.keywords:
-        bound[signature.keywords] = record(KEYWORDS, others)
+        bound[signature.keywords] = struct_of(KEYWORDS, others)
     for name in (*signature.positional, *signature.keyword_only):
         if name not in bound:
             if name not in signature.defaults:
@@ -159,11 +158,11 @@ def active_frame(state: State, routine: Routine) -> Frame | None:
 
 def inline(
     state: State,
-    function: Value,
-    parameters: list[Value],
+    function: TypedValue,
+    parameters: list[TypedValue],
     consumer: Consumer | None = None,
     outline: Hashable = None,
-) -> Value:
+) -> TypedValue:
     """Inline a function's body. `parameters` are in the order of `Routine.parameters`."""
     source, routine = definition_of(state, function)
     caller, site, end = state.frame, state.site(routine), state.label()
@@ -180,7 +179,7 @@ def inline(
             given[routine.name] = function
     state.frame = frame
     try:
-        with suppress(Dead):
+        with suppress(Unreachable):
             variables.declare(state, given)
             state.run(routine.body)
             state.arrive(end)

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
+from cgt.compiler.front import Obstacle
 from cgt.compiler.front.lattice import DEEPEST, TOO_DEEP, collapsed, join, nesting
-from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.types import NEVER, Known, RecursiveType, Type
 
 if TYPE_CHECKING:
@@ -51,8 +51,8 @@ class TypeCell:
     holds the results of escape analysis and of the analysis of set order.
     """
 
-    def __init__(self, facts: "Inference") -> None:
-        self._facts, self.parent, self.content = facts, self, _Content()
+    def __init__(self, inference: "Inference") -> None:
+        self._inference, self.parent, self.content = inference, self, _Content()
 
     def root(self) -> "TypeCell":
         cell = self
@@ -62,13 +62,13 @@ class TypeCell:
 
     def _invalidate(self, last_pass: int) -> None:
         """Ask for another pass if this one has relied on something that has just changed."""
-        if last_pass == self._facts.passes:
-            self._facts.needs_another_pass = True
+        if last_pass == self._inference.passes:
+            self._inference.needs_another_pass = True
 
     def read(self) -> Type:
         """Return the type, and note that this pass relies on it."""
         content = self.root().content
-        content.read_in = self._facts.passes
+        content.read_in = self._inference.passes
         return content.type
 
     def admit(self, type_: Type) -> None:
@@ -76,7 +76,7 @@ class TypeCell:
         joined = join(self.root().content.type, type_)
         content = self.root().content  # the join may have united this with another
         if joined != content.type:
-            joined = self._facts.bounded(joined)
+            joined = self._inference.bounded(joined)
             content.type = join(content.type, joined)
             self._invalidate(content.read_in)
 
@@ -95,7 +95,7 @@ class TypeCell:
         mine.on_stack_in = max(mine.on_stack_in, theirs.on_stack_in)
         mine.unordered_in = max(mine.unordered_in, theirs.unordered_in)
         self.admit(theirs.type)
-        if theirs.read_in == self._facts.passes and self.read() != theirs.type:
+        if theirs.read_in == self._inference.passes and self.read() != theirs.type:
             self._invalidate(theirs.read_in)
 
     def escape(self) -> None:
@@ -112,7 +112,7 @@ class TypeCell:
 
     def may_use_stack(self) -> bool:
         content = self.root().content
-        content.on_stack_in = self._facts.passes
+        content.on_stack_in = self._inference.passes
         return not content.escapes
 
     def require_order(self) -> None:
@@ -124,7 +124,7 @@ class TypeCell:
 
     def keeps_order(self) -> bool:
         content = self.root().content
-        content.unordered_in = self._facts.passes
+        content.unordered_in = self._inference.passes
         return content.keeps_order
 
 

@@ -5,28 +5,27 @@ from collections.abc import Callable, Iterator
 from types import GeneratorType
 
 from cgt.compiler import ir
-from cgt.compiler.front import classes, members, memory, numbers, outlines
+from cgt.compiler.front import Obstacle, classes, members, memory, numbers, outlines
 from cgt.compiler.front.classes import MISSING
 from cgt.compiler.front.folding import fold
 from cgt.compiler.front.frames import Consumer
 from cgt.compiler.front.functions import inline
 from cgt.compiler.front.lattice import join_all, widen
-from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.state import Arguments, PendingGenerator, State
-from cgt.compiler.front.types import CHAR, INT, Reference, Union, Value, known
+from cgt.compiler.front.types import CHAR, INT, Reference, TypedValue, Union, known
 from cgt.compiler.ir import WORD, Operand
-from cgt.compiler.library import ordered_sets, primitives, ranges
+from cgt.compiler.library import intrinsics, ordered_sets, ranges
 
 FEW_FIELDS, MOST_UNROLLED = 3, 8
 FREE_STEPS = 64  # a loop that is known to be this short takes no fuel
 
 
-def iterate(state: State, iterable: Value, consumer: Consumer) -> None:
+def iterate(state: State, iterable: TypedValue, consumer: Consumer) -> None:
     """Emit a loop that runs the consumer on each item."""
     state.split(iterable, lambda each: _iterate(state, each, consumer))
 
 
-def _iterate(state: State, iterable: Value, consumer: Consumer) -> None:
+def _iterate(state: State, iterable: TypedValue, consumer: Consumer) -> None:
     if isinstance(iterable.type.cls, PendingGenerator):
         _over_pending_generator(state, iterable, consumer)
     elif iterable.type.cls is GeneratorType and not iterable.is_known:
@@ -46,11 +45,11 @@ def _iterate(state: State, iterable: Value, consumer: Consumer) -> None:
         _over_object(state, iterable, consumer)
 
 
-def _over_pending_generator(state: State, generator: Value, consumer: Consumer) -> None:
+def _over_pending_generator(state: State, generator: TypedValue, consumer: Consumer) -> None:
     state.consume(generator.type.cls)
     frame = state.frame
 
-    def take(item: Value) -> None:
+    def take(item: TypedValue) -> None:
         inner, state.frame = state.frame, frame
         try:
             consumer.take(item)
@@ -61,7 +60,7 @@ def _over_pending_generator(state: State, generator: Value, consumer: Consumer) 
     inline(state, function, parameters, Consumer(take, consumer.assigns))
 
 
-def _repeat(state: State, consumer: Consumer, item_at: Callable[[Operand], Value]) -> None:
+def _repeat(state: State, consumer: Consumer, item_at: Callable[[Operand], TypedValue]) -> None:
     def step(index: Operand) -> list[Operand]:
         consumer.take(item_at(index))
         return [state.code.compute("step", WORD, index, ir.word(1))]
@@ -69,10 +68,10 @@ def _repeat(state: State, consumer: Consumer, item_at: Callable[[Operand], Value
     state.loop(consumer.assigns, [ir.word(0)], step)
 
 
-def _over_generator(state: State, generator: Value, consumer: Consumer) -> None:
+def _over_generator(state: State, generator: TypedValue, consumer: Consumer) -> None:
     end = state.label()
 
-    def following(_: Operand) -> Value:
+    def following(_: Operand) -> TypedValue:
         state.leave_if(state.code.negate(outlines.resume(state, generator)), end)
         return outlines.yielded(state, generator)
 
@@ -100,28 +99,30 @@ def _spend(state: State, steps: Operand) -> None:
         state.code.do("spend", steps)
 
 
-def _over_range(state: State, numbered: Value, consumer: Consumer) -> None:
+def _over_range(state: State, numbered: TypedValue, consumer: Consumer) -> None:
     code = state.code
-    start, stop, step = (numbers.whole(state, each) for each in members.fields_of(state, numbered))
+    start, stop, step = (
+        numbers.as_integer(state, each) for each in members.fields_of(state, numbered)
+    )
     if step.value == 1:
         length = state.word(numbers.checked(state, "sub", stop, start))
     else:
-        length = state.word(numbers.whole(state, state.call(ranges.length, numbered)))
+        length = state.word(numbers.as_integer(state, state.call(ranges.length, numbered)))
     if _takes_fuel(state, length, is_bounded=_is_written_here(state)):
         code.do("spend", code.select(code.compare("slt", length, 0), ir.word(0), length))
 
     def body(index: Operand) -> None:
         distance = code.binary("mul", code.resize(index, state.int_kind), step)
-        consumer.take(Value(INT, (code.binary("add", start, distance),)))
+        consumer.take(TypedValue(INT, (code.binary("add", start, distance),)))
 
     state.count(length, body, consumer.assigns)
 
 
-def _worth_unrolling(state: State, iterable: Value) -> list[Value]:
+def _worth_unrolling(state: State, iterable: TypedValue) -> list[TypedValue]:
     """Return the items if the loop should be unrolled: they are few, or of mixed types."""
     if iterable.type is CHAR:
         return [iterable]
-    if memory.is_tuple_record(iterable):
+    if memory.is_tuple_struct(iterable):
         fields = iterable.pieces()
         if len(fields) <= FEW_FIELDS:
             return fields
@@ -136,11 +137,11 @@ def _worth_unrolling(state: State, iterable: Value) -> list[Value]:
     return fields if is_mixed or len(fields) == 1 else []
 
 
-def _key_or_item(container: Value, item: Value) -> Value:
+def _key_or_item(container: TypedValue, item: TypedValue) -> TypedValue:
     return item.pieces()[0] if container.cls in classes.DICTS else item
 
 
-def _over_fixed(state: State, container: Value, consumer: Consumer) -> None:
+def _over_fixed(state: State, container: TypedValue, consumer: Consumer) -> None:
     length = memory.length_of(state, container)
     _spend(state, length)
 
@@ -150,11 +151,11 @@ def _over_fixed(state: State, container: Value, consumer: Consumer) -> None:
     state.count(length, body, consumer.assigns)
 
 
-def _over_mutable(state: State, container: Value, consumer: Consumer) -> None:
+def _over_mutable(state: State, container: TypedValue, consumer: Consumer) -> None:
     end, at_first = state.label(), memory.stamp_of(state, container)
     _spend(state, memory.length_of(state, container))
 
-    def following(index: Operand) -> Value:
+    def following(index: Operand) -> TypedValue:
         length = memory.length_of(state, container)
         if container.cls is not list:
             stamp = memory.stamp_of(state, container)
@@ -166,12 +167,12 @@ def _over_mutable(state: State, container: Value, consumer: Consumer) -> None:
     state.land(end)
 
 
-def unpacked_set(state: State, items: memory.Items) -> Value:
+def unpacked_set(state: State, items: memory.Items) -> TypedValue:
     """Make the frozenset that a codec would, by adding these items one at a time."""
-    cell = state.facts.cell(state.site("frozenset"))
+    cell = state.inference.cell(state.site("frozenset"))
     if cell.keeps_order():
         ordered = state.call(ordered_sets.from_distinct, memory.vector(tuple, items))
-        return state.call(primitives.freeze, ordered, known(frozenset))
+        return state.call(intrinsics.freeze, ordered, known(frozenset))
     pointer = state.code.compute(
         "offset", ir.POINTER, items.pointer, ir.word(0)
     )  # its own register
@@ -180,7 +181,7 @@ def unpacked_set(state: State, items: memory.Items) -> Value:
     return memory.vector(frozenset, items._replace(pointer=pointer))
 
 
-def _over_set(state: State, items: Value, consumer: Consumer) -> None:
+def _over_set(state: State, items: TypedValue, consumer: Consumer) -> None:
     if not state.loops and state.sets.unpacked.intersection(items.registers):
         # If only this loop needs the order, that is worked out only when the loop is reached.
         items = unpacked_set(state, memory.items_of(state, items))
@@ -191,22 +192,22 @@ def _over_set(state: State, items: Value, consumer: Consumer) -> None:
         _over_fixed(state, memory.in_any_order(state, items), consumer)
 
 
-def _unless_changed(state: State, items: Value, consumer: Consumer) -> Consumer:
+def _unless_changed(state: State, items: TypedValue, consumer: Consumer) -> Consumer:
     """Leave a set that changes under its loop to Python, which raises if its size has changed."""
 
     def version() -> Operand:
-        return numbers.whole(state, state.call(ordered_sets.version_of, items))
+        return numbers.as_integer(state, state.call(ordered_sets.version_of, items))
 
     at_first = version()
 
-    def take(item: Value) -> None:
+    def take(item: TypedValue) -> None:
         consumer.take(item)
         state.guard(state.code.compare("eq", version(), at_first), ir.INEXACT)
 
     return Consumer(take, consumer.assigns)
 
 
-def _over_object(state: State, iterable: Value, consumer: Consumer) -> None:
+def _over_object(state: State, iterable: TypedValue, consumer: Consumer) -> None:
     name = iterable.cls.__name__
     if issubclass(iterable.cls, Iterator):
         raise Obstacle(f"an iterator that is no generator, as this {name} is, does not compile")
@@ -220,10 +221,10 @@ def _over_object(state: State, iterable: Value, consumer: Consumer) -> None:
         state.trap_on_error(f"a {name} is not iterable")
 
 
-def as_sequence(state: State, iterable: Value) -> Value:
+def as_sequence(state: State, iterable: TypedValue) -> TypedValue:
     """Return an iterable that can be indexed as it is, and convert any other to a tuple."""
 
-    def listed(value: Value) -> Value:
+    def listed(value: TypedValue) -> TypedValue:
         is_flat = memory.has_items(value) and value.cls not in classes.DICTS
         if value.cls in classes.SETS:
             state.sets.require_order(value)
@@ -232,7 +233,7 @@ def as_sequence(state: State, iterable: Value) -> Value:
     return state.split(iterable, listed)
 
 
-def fixed_items(state: State, sequence: Value) -> list[Value] | None:
+def fixed_items(state: State, sequence: TypedValue) -> list[TypedValue] | None:
     """List the items of a sequence if its length is a constant, and otherwise return None."""
     if sequence.is_known:
         return list(map(known, sequence.constant))

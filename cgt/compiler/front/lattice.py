@@ -3,8 +3,7 @@
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-from cgt.compiler.front import classes
-from cgt.compiler.front.signals import Obstacle
+from cgt.compiler.front import Obstacle, classes
 from cgt.compiler.front.types import (
     CHAR,
     NEVER,
@@ -12,17 +11,17 @@ from cgt.compiler.front.types import (
     STR,
     TEMPLATE,
     Known,
-    Record,
     RecursiveType,
     Reference,
+    Struct,
     Type,
     Union,
     Vector,
     class_of,
 )
 
-LONGEST_RECORD = 4  # a longer tuple of like items is kept in memory
-LONGEST_MIXED_RECORD = 12
+LONGEST_STRUCT = 4  # a longer tuple of like items is kept in memory
+LONGEST_MIXED_STRUCT = 12
 DEEPEST = 40  # levels of containers in a value
 MOST_MEMBERS = 300  # of a union
 TOO_DEEP = "values that nest without limit compile only as tuples or frozensets"
@@ -43,17 +42,17 @@ def type_of(value: Any, depth: int = 0) -> Type:
         return Vector(cls, join_all(type_of(item, depth + 1) for item in classes.items_of(value)))
     if classes.is_struct(value):
         names = classes.field_names(cls) or ()
-        return Record(cls, tuple(type_of(getattr(value, name), depth + 1) for name in names))
+        return Struct(cls, tuple(type_of(getattr(value, name), depth + 1) for name in names))
     return Known(value)
 
 
 def _tuple_of(items: list[Type]) -> Type:
-    if len(items) > LONGEST_RECORD:
+    if len(items) > LONGEST_STRUCT:
         item = join_all(items)
         is_mixed = isinstance(item, Union) and sum(bool(each.layout) for each in item.members) > 1
-        if not is_mixed or len(items) > LONGEST_MIXED_RECORD:
+        if not is_mixed or len(items) > LONGEST_MIXED_STRUCT:
             return Vector(tuple, item)
-    return Record(tuple, tuple(items))
+    return Struct(tuple, tuple(items))
 
 
 def widen(type_: Type) -> Type:
@@ -62,10 +61,10 @@ def widen(type_: Type) -> Type:
         if type_.widened is None:
             type_.widened = type_of(type_.value)
         return type_.widened
-    if isinstance(type_, Record):
+    if isinstance(type_, Struct):
         if type_.cls is TEMPLATE:
             return STR
-        return Record(type_.cls, tuple(map(widen, type_.fields)))
+        return Struct(type_.cls, tuple(map(widen, type_.fields)))
     if isinstance(type_, Union):
         return join_all(map(widen, type_.members))
     return type_
@@ -128,9 +127,9 @@ def _join_in_family(first: Type, second: Type) -> Type:
     for tree, other in ((first, second), (second, first)):
         if isinstance(tree, RecursiveType):
             return collapsed(other, tree)
-    are_records = isinstance(first, Record) and isinstance(second, Record)
-    if are_records and len(first.parts) == len(second.parts):
-        return Record(first.cls, tuple(map(join, first.parts, second.parts)))
+    are_structs = isinstance(first, Struct) and isinstance(second, Struct)
+    if are_structs and len(first.parts) == len(second.parts):
+        return Struct(first.cls, tuple(map(join, first.parts, second.parts)))
     return Vector(first.cls, join_all(map(widen, (*first.parts, *second.parts))))
 
 
@@ -153,7 +152,7 @@ def collapsed(type_: Type, tree: RecursiveType) -> Type:
     parts = [collapsed(part, tree) for part in type_.parts]
     if isinstance(type_, Vector):
         return Vector(type_.cls, *parts)
-    return Record(type_.cls, tuple(parts)) if isinstance(type_, Record) else join_all(parts)
+    return Struct(type_.cls, tuple(parts)) if isinstance(type_, Struct) else join_all(parts)
 
 
 def may_hold(type_: Type, wanted: type | tuple[type, ...]) -> bool:

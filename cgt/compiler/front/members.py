@@ -4,22 +4,21 @@ import functools
 import types
 from enum import Enum
 
-from cgt.compiler.front import classes, memory
+from cgt.compiler.front import Obstacle, classes, memory
 from cgt.compiler.front.classes import MISSING
 from cgt.compiler.front.folding import fold
 from cgt.compiler.front.frames import Method
-from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.state import Arguments, State
 from cgt.compiler.front.types import (
     SIMPLE,
     BoxedVariable,
-    Record,
-    Value,
+    Struct,
+    TypedValue,
     known,
-    record,
+    struct_of,
 )
 from cgt.compiler.library.marks import SyntheticClass
-from cgt.compiler.library.table import METHODS
+from cgt.compiler.library.stand_ins import METHODS
 
 COMPARISONS = {"__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__"}
 CACHED = type(functools.cache(len))
@@ -54,7 +53,7 @@ def owner_of(cls: type, name: str) -> type:
     return next(base for base in cls.__mro__ if name in vars(base))
 
 
-def special(value: Value, name: str) -> object:
+def special(value: TypedValue, name: str) -> object:
     """Find the special method that Python would call for an operator, or return MISSING."""
     if value.cls is type(None) and name in COMPARISONS:
         return MISSING  # from Python 3.12 it has its own, which do as those of `object`
@@ -62,18 +61,18 @@ def special(value: Value, name: str) -> object:
     return MISSING if found is None or found is vars(object).get(name) else found
 
 
-def attribute(state: State, owner: Value, name: str) -> Value:
+def attribute(state: State, owner: TypedValue, name: str) -> TypedValue:
     return state.split(owner, lambda each: _attribute(state, each, name))
 
 
-def _attribute(state: State, owner: Value, name: str) -> Value:
+def _attribute(state: State, owner: TypedValue, name: str) -> TypedValue:
     if owner.is_known:
         return _of_constant(state, owner, name)
     cls, after = owner.cls, None
     if owner.type.cls is SUPER:
         asker, owner = owner.pieces()
         cls, after = owner.cls, asker.constant
-    elif isinstance(owner.type, Record) and _is_field(cls, name):
+    elif isinstance(owner.type, Struct) and _is_field(cls, name):
         field = owner.pieces()[classes.attribute_names(cls).index(name)]
         return memory.read_variable(state, field) if field.type.cls is BoxedVariable else field
     if name == "__class__":
@@ -97,7 +96,7 @@ def _is_field(cls: type, name: str) -> bool:
     return True
 
 
-def _bound(state: State, found: object, owner: Value, name: str) -> Value:
+def _bound(state: State, found: object, owner: TypedValue, name: str) -> TypedValue:
     if isinstance(found, property):
         return state.call(found.fget, owner)
     if isinstance(found, functools.cached_property):
@@ -114,15 +113,15 @@ def _bound(state: State, found: object, owner: Value, name: str) -> Value:
         return known(found)
     if not isinstance(found, BINDING):
         raise Obstacle(f"the attribute `{name}` of a {owner.cls.__name__} does not compile")
-    return record(Method(found), [owner])
+    return struct_of(Method(found), [owner])
 
 
-def _of_constant(state: State, owner: Value, name: str) -> Value:
+def _of_constant(state: State, owner: TypedValue, name: str) -> TypedValue:
     constant = owner.constant
     if type(constant) in classes.CONTAINERS or type(constant) in SIMPLE:
         found = classes.member(type(constant), name)
         if isinstance(found, DESCRIPTORS):
-            return record(Method(found), [owner])
+            return struct_of(Method(found), [owner])
     elif isinstance(constant, types.ModuleType | Enum) and hasattr(constant, name):
         if isinstance(constant, types.ModuleType) or name in ("name", "value"):
             return known(getattr(constant, name))
@@ -141,21 +140,21 @@ def _of_constant(state: State, owner: Value, name: str) -> Value:
     raise Obstacle(f"`{name}` is not the same each time that it is read")
 
 
-def set_attribute(state: State, owner: Value, name: str, value: Value) -> None:
+def set_attribute(state: State, owner: TypedValue, name: str, value: TypedValue) -> None:
     if owner.is_known:
         memory.refuse_change(state, owner)
     found = classes.member(owner.cls, name)
     if isinstance(found, property):
         state.call(found.fset, owner, value)
         return
-    names = classes.attribute_names(owner.cls) if isinstance(owner.type, Record) else ()
+    names = classes.attribute_names(owner.cls) if isinstance(owner.type, Struct) else ()
     field = owner.pieces()[names.index(name)] if name in names else None
     if field is None or field.type.cls is not BoxedVariable:
         raise Obstacle(f"setting `{name}` of a {owner.cls.__name__} does not compile")
     memory.write_variable(state, field, value)
 
 
-def fields_of(state: State, value: Value) -> list[Value]:
+def fields_of(state: State, value: TypedValue) -> list[TypedValue]:
     """List the fields of a dataclass, or the items of a tuple whose length is a constant."""
     if issubclass(value.cls, tuple) or isinstance(value.type.cls, SyntheticClass):
         return list(map(known, value.constant)) if value.is_known else value.pieces()

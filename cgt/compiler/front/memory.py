@@ -13,11 +13,10 @@ from collections.abc import Sequence
 from typing import NamedTuple, NoReturn
 
 from cgt.compiler import ir
-from cgt.compiler.front import classes
+from cgt.compiler.front import Obstacle, Unreachable, classes
 from cgt.compiler.front.constants import static_data_of
 from cgt.compiler.front.inference import Fallback
 from cgt.compiler.front.lattice import join_all, type_of, widen
-from cgt.compiler.front.signals import Dead, Obstacle
 from cgt.compiler.front.state import State
 from cgt.compiler.front.types import (
     CHAR,
@@ -26,10 +25,10 @@ from cgt.compiler.front.types import (
     Array,
     BoxedVariable,
     Known,
-    Record,
     Reference,
+    Struct,
     Type,
-    Value,
+    TypedValue,
     Vector,
 )
 from cgt.compiler.ir import BIT, POINTER, WORD, Operand, Region
@@ -49,19 +48,19 @@ class Items(NamedTuple):
     length: Operand
 
 
-def is_tuple_record(value: Value) -> bool:
+def is_tuple_struct(value: TypedValue) -> bool:
     _refuse_own_iteration(value)
-    return isinstance(value.type, Record) and issubclass(value.cls, tuple)
+    return isinstance(value.type, Struct) and issubclass(value.cls, tuple)
 
 
-def _refuse_own_iteration(value: Value) -> None:
+def _refuse_own_iteration(value: TypedValue) -> None:
     """Refuse a named tuple whose items, as a loop gives them, may not be its fields."""
     cls = value.type.cls
     if classes.is_named_tuple(cls) and not classes.has_method_of(cls, "__iter__", tuple):
         raise Obstacle(f"a {cls.__name__}, which has its own `__iter__`, does not compile")
 
 
-def has_items(value: Value) -> bool:
+def has_items(value: TypedValue) -> bool:
     """Say whether a value is a container that `items_of` accepts."""
     _refuse_own_iteration(value)
     if value.is_known and classes.is_array(value.cls):
@@ -73,7 +72,7 @@ def has_items(value: Value) -> bool:
     )
 
 
-def items_of(state: State, container: Value) -> Items:
+def items_of(state: State, container: TypedValue) -> Items:
     """Return a container's items in memory. A set's can be made into a frozenset as they are."""
     items = _stored(state, container)
     if container.cls is set and isinstance(container.type, Reference):
@@ -84,7 +83,7 @@ def items_of(state: State, container: Value) -> Items:
     return items
 
 
-def listed(state: State, container: Value) -> Items:
+def listed(state: State, container: TypedValue) -> Items:
     """Return a container's items in Python's order of iteration, which a set must then keep."""
     items = _stored(state, container)
     if container.type.cls in classes.SETS:
@@ -92,20 +91,20 @@ def listed(state: State, container: Value) -> Items:
     return items
 
 
-def in_any_order(state: State, container: Value) -> Value:
+def in_any_order(state: State, container: TypedValue) -> TypedValue:
     """View a set as a tuple, without requiring its order. Return any other value as it is."""
     is_set = container.type.cls in classes.SETS
     return vector(tuple, _stored(state, container)) if is_set else container
 
 
-def hash_table_of(state: State, container: Value) -> Operand:
+def hash_table_of(state: State, container: TypedValue) -> Operand:
     if isinstance(container.type, Reference):
         return state.code.load(POINTER, container.registers[0], TABLE, HEADER)
     items = _stored(state, container)
     return state.code.load(POINTER, address(state, items, items.length), 0, ITEMS)
 
 
-def _stored(state: State, container: Value) -> Items:
+def _stored(state: State, container: TypedValue) -> Items:
     type_, registers = container.type, container.registers
     if isinstance(type_, Vector):
         return Items(type_.item, *registers)
@@ -119,12 +118,12 @@ def _stored(state: State, container: Value) -> Items:
             item = join_all(map(type_of, type_.value))
         table = static_data_of(state, type_.value, item)
         return Items(item, table.pointer(state), ir.word(table.count))
-    assert type_ is CHAR or isinstance(type_, Record), type_
+    assert type_ is CHAR or isinstance(type_, Struct), type_
     values = [container] if type_ is CHAR else container.pieces()
     return written(state, values, join_all([state.stored_type(value.type) for value in values]))
 
 
-def length_of(state: State, container: Value) -> Operand:
+def length_of(state: State, container: TypedValue) -> Operand:
     type_ = container.type
     if isinstance(type_, Vector):
         return container.registers[1]
@@ -132,12 +131,12 @@ def length_of(state: State, container: Value) -> Operand:
         return state.code.load(WORD, container.registers[0], COUNT, HEADER)
     if isinstance(type_, Known):
         return ir.word(len(type_.value))
-    assert type_ is CHAR or isinstance(type_, Record), type_
+    assert type_ is CHAR or isinstance(type_, Struct), type_
     return ir.word(1 if type_ is CHAR else len(type_.parts))
 
 
-def vector(cls: type, items: Items) -> Value:
-    return Value(Vector(cls, items.type), (items.pointer, items.length))
+def vector(cls: type, items: Items) -> TypedValue:
+    return TypedValue(Vector(cls, items.type), (items.pointer, items.length))
 
 
 # Single items
@@ -155,7 +154,7 @@ def address(state: State, items: Items, index: Operand) -> Operand:
     return state.code.offset(items.pointer, bytes_for(state, items.type, index))
 
 
-def load(state: State, type_: Type, pointer: Operand) -> Value:
+def load(state: State, type_: Type, pointer: Operand) -> TypedValue:
     if type_ is NEVER:  # nothing is ever put there
         state.trap(ir.RAISED)
     code, registers, at = state.code, [], 0
@@ -165,10 +164,10 @@ def load(state: State, type_: Type, pointer: Operand) -> Value:
         else:
             registers.append(code.load(kind, pointer, at, ITEMS))
         at += ir.bytes_of(kind)
-    return Value(type_, tuple(registers))
+    return TypedValue(type_, tuple(registers))
 
 
-def store(state: State, value: Value, pointer: Operand) -> None:
+def store(state: State, value: TypedValue, pointer: Operand) -> None:
     for part in value.type.walk():
         if isinstance(part, Reference):
             part.cell.escape()
@@ -179,7 +178,7 @@ def store(state: State, value: Value, pointer: Operand) -> None:
         at += ir.bytes_of(register.kind)
 
 
-def item_at(state: State, container: Value, index: Operand) -> Value:
+def item_at(state: State, container: TypedValue, index: Operand) -> TypedValue:
     """Load the item at an index, with no bounds check."""
     code, type_ = state.code, container.type
     if type_ is CHAR:
@@ -188,21 +187,21 @@ def item_at(state: State, container: Value, index: Operand) -> Value:
         number = code.load(type_.stored, place_in(state, container, index), 0, Region.ARRAY)
         if type_.item is INT:
             number = code.resize(number, state.int_kind, signed=type_.stored == WORD)
-        return Value(type_.item, (number,))
-    if is_tuple_record(container):
+        return TypedValue(type_.item, (number,))
+    if is_tuple_struct(container):
         return _field_at(state, container.pieces(), index)
     items = listed(state, container)
     return load(state, items.type, address(state, items, index))
 
 
-def place_in(state: State, array: Value, index: Operand) -> Operand:
+def place_in(state: State, array: TypedValue, index: Operand) -> Operand:
     """Return the address of an entry in an array that the caller has lent."""
     assert isinstance(array.type, Array)
     distance = state.code.binary("mul", index, ir.bytes_of(array.type.stored))
     return state.code.offset(array.registers[0], distance)
 
 
-def _field_at(state: State, fields: list[Value], index: Operand) -> Value:
+def _field_at(state: State, fields: list[TypedValue], index: Operand) -> TypedValue:
     if index.value is not None and 0 <= index.value < len(fields):
         return fields[int(index.value)]
     if not fields or index.value is not None:
@@ -228,7 +227,7 @@ def allocated(state: State, type_: Type, length: Operand) -> Items:
     return Items(type_, pointer, length)
 
 
-def written(state: State, values: Sequence[Value], type_: Type) -> Items:
+def written(state: State, values: Sequence[TypedValue], type_: Type) -> Items:
     """Allocate memory for some values, and store them there as items of the given type."""
     converted = [state.convert(value, type_) for value in values]
     items = allocated(state, type_, ir.word(len(values)))
@@ -253,7 +252,7 @@ def copy_into(state: State, target: Items, start: Operand, source: Items) -> Non
     state.count(source.length, copy_one)
 
 
-def assembled(state: State, cls: type, pieces: Sequence[Value | Items]) -> Value:
+def assembled(state: State, cls: type, pieces: Sequence[TypedValue | Items]) -> TypedValue:
     """Make a container by concatenating single values and arrays of items, in one allocation."""
     code = state.code
     types = [
@@ -280,39 +279,39 @@ def assembled(state: State, cls: type, pieces: Sequence[Value | Items]) -> Value
     return container
 
 
-def pieces_of(state: State, sequence: Value) -> list[Value | Items]:
+def pieces_of(state: State, sequence: TypedValue) -> list[TypedValue | Items]:
     """Return a sequence's contents in the form that `assembled` takes, without copying them."""
     if sequence.type is CHAR or (sequence.is_known and widen(sequence.type) is CHAR):
         return [sequence]
-    return [*sequence.pieces()] if is_tuple_record(sequence) else [listed(state, sequence)]
+    return [*sequence.pieces()] if is_tuple_struct(sequence) else [listed(state, sequence)]
 
 
 # Mutable containers
 
 
-def new_header(state: State, cls: type, setting: Type | None = None) -> Value:
-    cell = state.facts.cell(state.site(cls))
+def new_header(state: State, cls: type, setting: Type | None = None) -> TypedValue:
+    cell = state.inference.cell(state.site(cls))
     operation = "local" if cell.may_use_stack() else "allocate"
     header = state.code.compute(operation, POINTER, ir.word(HEADER_BYTES))
     for loop in state.sets.loops:
         loop.made.add(header)
     if cls in COUNTING_REMOVALS:
         state.code.store(ir.word(0), header, REMOVALS, HEADER)
-    return Value(Reference(cls, cell, setting), (header,))
+    return TypedValue(Reference(cls, cell, setting), (header,))
 
 
-def _fill_header(state: State, container: Value, *words: Operand) -> None:
+def _fill_header(state: State, container: TypedValue, *words: Operand) -> None:
     for at, content in zip((DATA, COUNT, CAPACITY), words, strict=True):
         state.code.store(content, container.registers[0], at, HEADER)
 
 
-def empty(state: State, cls: type, setting: Type | None = None) -> Value:
+def empty(state: State, cls: type, setting: Type | None = None) -> TypedValue:
     container, room = new_header(state, cls, setting), ir.word(FIRST_CAPACITY)
     _fill_header(state, container, state.code.allocate(room), ir.word(0), room)
     return container
 
 
-def admitted(state: State, container: Value, type_: Type) -> Type:
+def admitted(state: State, container: TypedValue, type_: Type) -> Type:
     """Prepare to store a value of some type in a container, and return the widened item type."""
     if not isinstance(container.type, Reference):
         refuse_change(state, container)
@@ -321,25 +320,25 @@ def admitted(state: State, container: Value, type_: Type) -> Type:
     return container.type.cell.read()
 
 
-def refuse_change(state: State, container: Value) -> NoReturn:
+def refuse_change(state: State, container: TypedValue) -> NoReturn:
     """Handle a change to a constant: unfold the call that made it, or else raise an obstacle."""
-    facts = state.facts
+    inference = state.inference
     if container.is_known:
-        origin = facts.origins.get(id(container.constant))
+        origin = inference.origins.get(id(container.constant))
         sites = [origin[0]] if origin else []
     else:
-        sites = [site for cls, site in facts.handed_out if cls is container.cls]
-    sites = [site for site in sites if not facts.uses_fallback(Fallback.UNFOLD, site)]
+        sites = [site for cls, site in inference.handed_out if cls is container.cls]
+    sites = [site for site in sites if not inference.uses_fallback(Fallback.UNFOLD, site)]
     for site in sites:
-        facts.fall_back(Fallback.UNFOLD, site)
+        inference.fall_back(Fallback.UNFOLD, site)
     if sites:
-        raise Dead
+        raise Unreachable
     raise Obstacle(
         f"this changes a {container.cls.__name__} that outlasts the call. Change a copy of it"
     )
 
 
-def stamp_of(state: State, container: Value) -> Operand:
+def stamp_of(state: State, container: TypedValue) -> Operand:
     """Return a number that changes with the length, and at each removal from a dict or deque."""
     code, length = state.code, length_of(state, container)
     if not isinstance(container.type, Reference) or container.cls not in COUNTING_REMOVALS:
@@ -348,20 +347,20 @@ def stamp_of(state: State, container: Value) -> Operand:
     return code.binary("add", code.binary("shl", removals, 32), length)
 
 
-def _count_removal(state: State, container: Value) -> None:
+def _count_removal(state: State, container: TypedValue) -> None:
     if container.cls in COUNTING_REMOVALS:
         code, header = state.code, container.registers[0]
         removals = code.binary("add", code.load(WORD, header, REMOVALS, HEADER), 1)
         code.store(removals, header, REMOVALS, HEADER)
 
 
-def set_length(state: State, container: Value, length: Operand) -> None:
+def set_length(state: State, container: TypedValue, length: Operand) -> None:
     admitted(state, container, NEVER)
     _count_removal(state, container)
     state.code.store(length, container.registers[0], COUNT, HEADER)
 
 
-def make_room(state: State, container: Value, type_: Type, more: Operand) -> Items:
+def make_room(state: State, container: TypedValue, type_: Type, more: Operand) -> Items:
     """Lengthen a container, and return the new part, which is still to be written."""
     code, header = state.code, container.registers[0]
     before = length_of(state, container)
@@ -387,18 +386,18 @@ def make_room(state: State, container: Value, type_: Type, more: Operand) -> Ite
     return Items(type_, address(state, items, before), more)
 
 
-def push(state: State, container: Value, value: Value) -> None:
+def push(state: State, container: TypedValue, value: TypedValue) -> None:
     type_ = admitted(state, container, state.stored_type(value.type))
     value = state.convert(value, type_)
     store(state, value, make_room(state, container, type_, ir.word(1)).pointer)
 
 
-def push_all(state: State, container: Value, source: Items) -> None:
+def push_all(state: State, container: TypedValue, source: Items) -> None:
     type_ = admitted(state, container, source.type)
     copy_into(state, make_room(state, container, type_, source.length), ir.word(0), source)
 
 
-def put(state: State, container: Value, index: Operand, value: Value) -> None:
+def put(state: State, container: TypedValue, index: Operand, value: TypedValue) -> None:
     """Overwrite the item at an index, with no bounds check."""
     if isinstance(array := container.type, Array):
         number = state.code.resize(state.convert(value, array.item).registers[0], array.stored)
@@ -408,7 +407,7 @@ def put(state: State, container: Value, index: Operand, value: Value) -> None:
     store(state, value, address(state, _stored(state, container), index))
 
 
-def drop_first(state: State, container: Value) -> None:
+def drop_first(state: State, container: TypedValue) -> None:
     code, size = state.code, size_of(state, admitted(state, container, NEVER))
     _count_removal(state, container)
     items = items_of(state, container)
@@ -420,17 +419,17 @@ def drop_first(state: State, container: Value) -> None:
 # Boxed variables: those that closures share, and the attributes of mutable objects
 
 
-def new_variable(state: State) -> Value:
+def new_variable(state: State) -> TypedValue:
     variable = new_header(state, BoxedVariable)
     _fill_header(state, variable, ir.constant(POINTER, 0), ir.word(0), ir.word(0))
     return variable
 
 
-def write_variable(state: State, variable: Value, value: Value) -> None:
+def write_variable(state: State, variable: TypedValue, value: TypedValue) -> None:
     set_length(state, variable, ir.word(0))
     push(state, variable, value)
 
 
-def read_variable(state: State, variable: Value) -> Value:
+def read_variable(state: State, variable: TypedValue) -> TypedValue:
     state.guard(state.code.compare("ne", length_of(state, variable), 0), ir.RAISED)
     return item_at(state, variable, ir.word(0))

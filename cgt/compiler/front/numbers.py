@@ -1,11 +1,10 @@
 """Translate arithmetic with Python's semantics. Where the machine would differ, the code traps."""
 
 from cgt.compiler import ir
-from cgt.compiler.front import classes
+from cgt.compiler.front import Obstacle, classes
 from cgt.compiler.front.constants import materialise
-from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.state import State
-from cgt.compiler.front.types import BOOL, FLOAT, HELD_AS, INT, Value, boolean, known
+from cgt.compiler.front.types import BOOL, FLOAT, HELD_AS, INT, TypedValue, boolean, known
 from cgt.compiler.ir import REAL, WORD, Operand
 from cgt.compiler.library import arithmetic
 
@@ -17,35 +16,35 @@ IN_THE_LIBRARY = {"floordiv": arithmetic.floor_divide, "mod": arithmetic.float_m
 RELATIONS = {"eq": "eq", "ne": "ne", "lt": "slt", "le": "sle", "gt": "sgt", "ge": "sge"}
 
 
-def is_integer(value: Value) -> bool:
+def is_integer(value: TypedValue) -> bool:
     """Say whether a value acts as an int when it is an index or a key. NumPy's ints do."""
     return classes.acts_as(value.cls, int) or HELD_AS.get(value.cls) is INT
 
 
-def is_number(value: Value) -> bool:
+def is_number(value: TypedValue) -> bool:
     """Say whether a value is a Python int or float, or of a subclass that behaves as one."""
     if not value.is_known:
         return value.type in (INT, BOOL, FLOAT)
     return classes.acts_as(value.cls, int) or classes.acts_as(value.cls, float)
 
 
-def to_python(value: Value) -> Value:
+def to_python(value: TypedValue) -> TypedValue:
     """Unwrap a NumPy scalar to Python's number. Return any other value as it is."""
     if value.cls not in HELD_AS:
         return value
     if value.is_known:
         return known(value.constant.item())
-    return Value(HELD_AS[value.cls], value.registers)
+    return TypedValue(HELD_AS[value.cls], value.registers)
 
 
-def whole(state: State, value: Value) -> Operand:
+def as_integer(state: State, value: TypedValue) -> Operand:
     """Return the register of an int or a bool, at the width of the program's ints."""
     if value.is_known:
         value = materialise(state, value.constant, INT)
     return state.code.resize(value.registers[0], state.int_kind)
 
 
-def as_double(state: State, value: Value) -> Operand:
+def as_double(state: State, value: TypedValue) -> Operand:
     """Return the register of a number as a double. Trap if converting an int would round it."""
     if issubclass(value.cls, float):
         return (materialise(state, value.constant, FLOAT) if value.is_known else value).registers[0]
@@ -55,43 +54,47 @@ def as_double(state: State, value: Value) -> Operand:
         and float(value.constant) == value.constant
     ):
         return ir.constant(REAL, value.constant)
-    code, number = state.code, whole(state, value)
+    code, number = state.code, as_integer(state, value)
     state.guard(code.compare("ule", code.binary("add", number, EXACT), 2 * EXACT), ir.INEXACT)
     return code.compute("cast", REAL, code.resize(number, WORD), detail="sitofp")
 
 
-def truncated(state: State, number: Operand) -> Value:
+def truncated(state: State, number: Operand) -> TypedValue:
     code = state.code
     size = code.compute("math", REAL, number, detail="fabs")
     state.guard(code.compare("olt", size, ir.constant(REAL, 2.0**62)), ir.INEXACT)
     return state.integer(code.compute("cast", WORD, number, detail="fptosi"))
 
 
-def checked_float(state: State, number: Operand) -> Value:
+def checked_float(state: State, number: Operand) -> TypedValue:
     """Wrap a double as a float, and trap if it is a NaN."""
     state.guard(state.code.compare("ord", number, number), ir.INEXACT)
-    return Value(FLOAT, (number,))
+    return TypedValue(FLOAT, (number,))
 
 
-def compare(state: State, relation: str, left: Value, right: Value) -> Operand:
+def compare(state: State, relation: str, left: TypedValue, right: TypedValue) -> Operand:
     if is_integer(left) and is_integer(right):
-        return state.code.compare(RELATIONS[relation], whole(state, left), whole(state, right))
+        return state.code.compare(
+            RELATIONS[relation], as_integer(state, left), as_integer(state, right)
+        )
     return state.code.compare("o" + relation, as_double(state, left), as_double(state, right))
 
 
-def unary(state: State, operation: str, value: Value) -> Value:
+def unary(state: State, operation: str, value: TypedValue) -> TypedValue:
     if value.type is FLOAT:
         if operation == "invert":
             state.trap_on_error("a float cannot be inverted")
         sign = ir.constant(REAL, -1 if operation == "neg" else 1)
-        return Value(FLOAT, (state.code.compute("fmul", REAL, value.registers[0], sign),))
-    number = whole(state, value)
+        return TypedValue(FLOAT, (state.code.compute("fmul", REAL, value.registers[0], sign),))
+    number = as_integer(state, value)
     if operation == "neg":
         number = checked(state, "sub", ir.constant(number.kind, 0), number)
-    return Value(INT, (state.code.binary("xor", number, -1) if operation == "invert" else number,))
+    return TypedValue(
+        INT, (state.code.binary("xor", number, -1) if operation == "invert" else number,)
+    )
 
 
-def binary(state: State, operation: str, left: Value, right: Value) -> Value:
+def binary(state: State, operation: str, left: TypedValue, right: TypedValue) -> TypedValue:
     code = state.code
     _require_inherited(left, f"__{operation}__")
     _require_inherited(right, f"__r{operation}__")
@@ -104,7 +107,7 @@ def binary(state: State, operation: str, left: Value, right: Value) -> Value:
     if operation in BITWISE and left.cls is bool and right.cls is bool:
         bits = [state.convert(value, BOOL).registers[0] for value in (left, right)]
         return boolean(code.binary(operation, *bits))
-    a, b = whole(state, left), whole(state, right)
+    a, b = as_integer(state, left), as_integer(state, right)
     if operation in BITWISE:
         result = code.binary(operation, a, b)
     elif operation in CHECKED:
@@ -114,10 +117,10 @@ def binary(state: State, operation: str, left: Value, right: Value) -> Value:
     else:
         quotient, remainder = _divided(state, a, b)
         result = quotient if operation == "floordiv" else remainder
-    return Value(INT, (result,))
+    return TypedValue(INT, (result,))
 
 
-def _require_inherited(number: Value, name: str) -> None:
+def _require_inherited(number: TypedValue, name: str) -> None:
     """Decline an operator that a subclass has its own version of, as an IntFlag has of `|`."""
     cls = number.cls
     base = float if issubclass(cls, float) else int
@@ -125,12 +128,14 @@ def _require_inherited(number: Value, name: str) -> None:
         raise Obstacle(f"`{cls.__name__}.{name}` does not compile, unless it is given constants")
 
 
-def _on_floats(state: State, operation: str, left: Value, right: Value) -> Value:
+def _on_floats(state: State, operation: str, left: TypedValue, right: TypedValue) -> TypedValue:
     if operation not in ON_FLOATS and operation not in IN_THE_LIBRARY:
         state.trap_on_error("a float has no bits")
     a, b = as_double(state, left), as_double(state, right)
     if operation in IN_THE_LIBRARY:
-        return state.call(IN_THE_LIBRARY[operation], Value(FLOAT, (a,)), Value(FLOAT, (b,)))
+        return state.call(
+            IN_THE_LIBRARY[operation], TypedValue(FLOAT, (a,)), TypedValue(FLOAT, (b,))
+        )
     if operation == "truediv":
         state.require(state.code.compare("one", b, ir.constant(REAL, 0)), ZeroDivisionError)
     return checked_float(state, state.code.compute(ON_FLOATS[operation], REAL, a, b))
@@ -197,11 +202,11 @@ def _quotient(state: State, operation: str, a: Operand, b: Operand) -> Operand:
     if a.kind == WORD:
         return code.binary(operation, a, b)
 
-    def of_words() -> Value:
+    def of_words() -> TypedValue:
         return state.integer(code.binary("udiv", code.resize(a, WORD), code.resize(b, WORD)))
 
-    def bit_by_bit() -> Value:
-        return Value(INT, (code.compute("divide", a.kind, a, b),))
+    def bit_by_bit() -> TypedValue:
+        return TypedValue(INT, (code.compute("divide", a.kind, a, b),))
 
     are_small = code.compare("ult", code.binary("or", a, b), 1 << 63)
-    return whole(state, state.either(are_small, of_words, bit_by_bit))
+    return as_integer(state, state.either(are_small, of_words, bit_by_bit))

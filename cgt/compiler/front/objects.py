@@ -6,18 +6,17 @@ from collections.abc import Iterable
 from enum import Enum, EnumType
 from types import FunctionType, MemberDescriptorType
 
-from cgt.compiler.front import classes, members, memory
+from cgt.compiler.front import Obstacle, classes, members, memory
 from cgt.compiler.front.functions import Signature, bind, generated_signature
-from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.state import Arguments, State
-from cgt.compiler.front.types import Value, known, record
+from cgt.compiler.front.types import TypedValue, known, struct_of
 from cgt.compiler.library import sequences
 
 OBJECT_HOOKS = ("__getattribute__", "__del__")
 TUPLE_HOOKS = (*OBJECT_HOOKS, "__iter__", "__len__", "__reversed__")
 
 
-def construct(state: State, cls: type, arguments: Arguments) -> Value:
+def construct(state: State, cls: type, arguments: Arguments) -> TypedValue:
     if issubclass(cls, Enum):
         if not classes.has_method_of(type(cls), "__call__", EnumType):
             raise Obstacle(f"`{cls.__name__}(...)` does not compile")
@@ -30,7 +29,7 @@ def construct(state: State, cls: type, arguments: Arguments) -> Value:
     if classes.is_named_tuple(cls) and classes.is_generated(cls.__new__):
         _refuse_own(cls, ("__init__", *TUPLE_HOOKS))
         bound = bind(state, generated_signature(cls.__new__), arguments)
-        return record(cls, [bound[name] for name in classes.attribute_names(cls)])
+        return struct_of(cls, [bound[name] for name in classes.attribute_names(cls)])
     return _construct_object(state, cls, arguments)
 
 
@@ -48,7 +47,7 @@ def _refuse_descriptors(cls: type) -> None:
             raise Obstacle(f"a {cls.__name__}, whose `{name}` is a descriptor, does not compile")
 
 
-def _construct_object(state: State, cls: type, arguments: Arguments) -> Value:
+def _construct_object(state: State, cls: type, arguments: Arguments) -> TypedValue:
     initialiser = classes.member(cls, "__init__")
     is_plain = classes.has_method_of(cls, "__new__", object)
     if not (is_plain and (isinstance(initialiser, FunctionType) or initialiser is object.__init__)):
@@ -70,7 +69,7 @@ def _construct_object(state: State, cls: type, arguments: Arguments) -> Value:
     # An inherited `__init__` does not call a `__post_init__` that only the subclass has.
     has_finisher = "__post_init__" in initialiser.__code__.co_names
     if not has_finisher and tuple(fields) == classes.field_names(cls):
-        return record(cls, list(fields.values()))
+        return struct_of(cls, list(fields.values()))
     made = _blank(state, cls)
     for name, value in fields.items():
         members.set_attribute(state, made, name, value)
@@ -79,7 +78,7 @@ def _construct_object(state: State, cls: type, arguments: Arguments) -> Value:
     return _finished(state, made)
 
 
-def _dataclass_fields(state: State, cls: type, arguments: Arguments) -> dict[str, Value]:
+def _dataclass_fields(state: State, cls: type, arguments: Arguments) -> dict[str, TypedValue]:
     signature = generated_signature(classes.member(cls, "__init__"))
     bound, fields = bind(state, signature, arguments), {}
     for field in dataclasses.fields(cls):
@@ -96,17 +95,19 @@ def _dataclass_fields(state: State, cls: type, arguments: Arguments) -> dict[str
     return fields
 
 
-def _blank(state: State, cls: type) -> Value:
-    return record(cls, [memory.new_variable(state) for _ in classes.attribute_names(cls)])
+def _blank(state: State, cls: type) -> TypedValue:
+    return struct_of(cls, [memory.new_variable(state) for _ in classes.attribute_names(cls)])
 
 
-def _finished(state: State, made: Value) -> Value:
+def _finished(state: State, made: TypedValue) -> TypedValue:
     if classes.is_frozen(made.cls):
-        return record(made.cls, members.fields_of(state, made))
+        return struct_of(made.cls, members.fields_of(state, made))
     return made
 
 
-def replace_in_dataclass(state: State, original: Value, changes: dict[str, Value]) -> Value:
+def replace_in_dataclass(
+    state: State, original: TypedValue, changes: dict[str, TypedValue]
+) -> TypedValue:
     """Translate `dataclasses.replace`."""
     cls = original.cls
     if not dataclasses.is_dataclass(cls):
@@ -117,7 +118,9 @@ def replace_in_dataclass(state: State, original: Value, changes: dict[str, Value
     return construct(state, cls, Arguments([], fields))
 
 
-def replace_in_named_tuple(state: State, original: Value, changes: dict[str, Value]) -> Value:
+def replace_in_named_tuple(
+    state: State, original: TypedValue, changes: dict[str, TypedValue]
+) -> TypedValue:
     """Translate a named tuple's `_replace`, which calls neither `__new__` nor `__init__`."""
     cls = original.cls
     if not classes.is_named_tuple(cls):
@@ -127,9 +130,11 @@ def replace_in_named_tuple(state: State, original: Value, changes: dict[str, Val
         zip(classes.attribute_names(cls), members.fields_of(state, original), strict=True)
     )
     _check_names(state, cls, fields, changes)
-    return record(cls, list((fields | changes).values()))
+    return struct_of(cls, list((fields | changes).values()))
 
 
-def _check_names(state: State, cls: type, names: Iterable[str], changes: dict[str, Value]) -> None:
+def _check_names(
+    state: State, cls: type, names: Iterable[str], changes: dict[str, TypedValue]
+) -> None:
     if unknown := changes.keys() - names:
         state.trap_on_error(f"a {cls.__name__} has no field `{min(unknown)}`")

@@ -1,21 +1,20 @@
 """Translate binary and unary operators, subscripts and slices."""
 
 from cgt.compiler import ir
-from cgt.compiler.front import classes, members, memory, numbers
+from cgt.compiler.front import Obstacle, classes, members, memory, numbers
 from cgt.compiler.front.classes import MISSING
 from cgt.compiler.front.comparisons import folded_operator, is_not_implemented
 from cgt.compiler.front.folding import is_union_of_constants
-from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.state import State
-from cgt.compiler.front.types import INT, Array, Value, known, record
+from cgt.compiler.front.types import INT, Array, TypedValue, known, struct_of
 from cgt.compiler.ir import Operand
 from cgt.compiler.library import sequences
 
-LONGEST_JOINED_RECORD = 8
+LONGEST_JOINED_STRUCT = 8
 
 
-def unary(state: State, operation: str, operand: Value) -> Value:
-    def apply(value: Value) -> Value:
+def unary(state: State, operation: str, operand: TypedValue) -> TypedValue:
+    def apply(value: TypedValue) -> TypedValue:
         if folded := folded_operator(state, operation, value):
             return folded
         if numbers.is_number(value):
@@ -27,12 +26,12 @@ def unary(state: State, operation: str, operand: Value) -> Value:
     return state.split(operand, apply)
 
 
-def binary(state: State, operation: str, left: Value, right: Value) -> Value:
+def binary(state: State, operation: str, left: TypedValue, right: TypedValue) -> TypedValue:
     return state.split_both(left, right, lambda a, b: _binary(state, operation, a, b))
 
 
-def in_place(state: State, operation: str, left: Value, right: Value) -> Value:
-    def apply(target: Value, operand: Value) -> Value:
+def in_place(state: State, operation: str, left: TypedValue, right: TypedValue) -> TypedValue:
+    def apply(target: TypedValue, operand: TypedValue) -> TypedValue:
         if (method := members.special(target, f"__i{operation}__")) is not MISSING:
             if target.is_known:
                 memory.refuse_change(state, target)
@@ -43,7 +42,7 @@ def in_place(state: State, operation: str, left: Value, right: Value) -> Value:
     return state.split_both(left, right, apply)
 
 
-def _binary(state: State, operation: str, left: Value, right: Value) -> Value:
+def _binary(state: State, operation: str, left: TypedValue, right: TypedValue) -> TypedValue:
     if folded := folded_operator(state, operation, left, right):
         return folded
     if numbers.is_number(left) and numbers.is_number(right):
@@ -65,14 +64,14 @@ def _binary(state: State, operation: str, left: Value, right: Value) -> Value:
     )
 
 
-def concatenated(state: State, cls: type, given: list[Value]) -> Value:
+def concatenated(state: State, cls: type, given: list[TypedValue]) -> TypedValue:
     are_fixed = all(
-        memory.is_tuple_record(each) or (each.is_known and each.cls is tuple) for each in given
+        memory.is_tuple_struct(each) or (each.is_known and each.cls is tuple) for each in given
     )
     if cls is tuple and are_fixed:
         fields = [field for each in given for field in members.fields_of(state, each)]
-        if len(fields) <= LONGEST_JOINED_RECORD:
-            return record(tuple, fields)
+        if len(fields) <= LONGEST_JOINED_STRUCT:
+            return struct_of(tuple, fields)
     if cls is str:
         given = [known(str.__str__(each.constant)) if each.is_known else each for each in given]
     pieces = [piece for each in given for piece in memory.pieces_of(state, each)]
@@ -82,18 +81,18 @@ def concatenated(state: State, cls: type, given: list[Value]) -> Value:
 # Subscripts
 
 
-def as_index(state: State, index: Value) -> Operand:
-    def whole(value: Value) -> Value:
+def as_index(state: State, index: TypedValue) -> Operand:
+    def whole(value: TypedValue) -> TypedValue:
         if not numbers.is_integer(value):
             if members.special(value, "__index__") is not MISSING:
                 raise Obstacle(f"a {value.cls.__name__} does not compile as an index")
             state.trap_on_error(f"a {value.cls.__name__} is used as an int")
-        return Value(INT, (numbers.whole(state, value),))
+        return TypedValue(INT, (numbers.as_integer(state, value),))
 
     return state.split(index, whole).registers[0]
 
 
-def checked_index(state: State, container: Value, index: Value) -> Operand:
+def checked_index(state: State, container: TypedValue, index: TypedValue) -> Operand:
     """Normalise a negative index, and check it against the container's bounds."""
     code, number = state.code, state.word(as_index(state, index))
     if isinstance(container.type, Array):
@@ -104,7 +103,7 @@ def checked_index(state: State, container: Value, index: Value) -> Operand:
     return number
 
 
-def _is_sequence(container: Value, method: object) -> bool:
+def _is_sequence(container: TypedValue, method: object) -> bool:
     return isinstance(container.type, Array) or getattr(method, "__objclass__", None) in (
         tuple,
         list,
@@ -112,11 +111,11 @@ def _is_sequence(container: Value, method: object) -> bool:
     )
 
 
-def subscript(state: State, container: Value, index: Value) -> Value:
+def subscript(state: State, container: TypedValue, index: TypedValue) -> TypedValue:
     return state.split(container, lambda each: _subscript(state, each, index))
 
 
-def _subscript(state: State, container: Value, index: Value) -> Value:
+def _subscript(state: State, container: TypedValue, index: TypedValue) -> TypedValue:
     if folded := folded_operator(state, "getitem", container, index):
         return folded
     if container.is_known and is_union_of_constants(index):
@@ -135,9 +134,9 @@ def _subscript(state: State, container: Value, index: Value) -> Value:
     return memory.item_at(state, container, checked_index(state, container, index))
 
 
-def _slice(state: State, container: Value, bounds: Value) -> Value:
-    if memory.is_tuple_record(container) and bounds.is_known:
-        return record(tuple, container.pieces()[bounds.constant])
+def _slice(state: State, container: TypedValue, bounds: TypedValue) -> TypedValue:
+    if memory.is_tuple_struct(container) and bounds.is_known:
+        return struct_of(tuple, container.pieces()[bounds.constant])
     start, stop, step = members.fields_of(state, bounds)
     cls = next(each for each in (tuple, list, str) if issubclass(container.cls, each))
     if not (step.is_known and step.constant in (None, 1)):
@@ -152,11 +151,11 @@ def _slice(state: State, container: Value, bounds: Value) -> Value:
     return memory.assembled(state, list, [section]) if cls is list else memory.vector(cls, section)
 
 
-def _clamped(state: State, bound: Value, default: Operand, length: Operand) -> Operand:
+def _clamped(state: State, bound: TypedValue, default: Operand, length: Operand) -> Operand:
     if bound.is_known and bound.constant is None:
         return default
 
-    def given(value: Value) -> Value:
+    def given(value: TypedValue) -> TypedValue:
         return state.integer(default) if value.cls is type(None) else value
 
     code, number = state.code, state.word(as_index(state, state.split(bound, given)))
@@ -166,8 +165,8 @@ def _clamped(state: State, bound: Value, default: Operand, length: Operand) -> O
     return code.select(code.compare("slt", number, 0), from_end, from_start)
 
 
-def set_item(state: State, container: Value, index: Value, value: Value) -> None:
-    def assign(target: Value) -> None:
+def set_item(state: State, container: TypedValue, index: TypedValue, value: TypedValue) -> None:
+    def assign(target: TypedValue) -> None:
         method = members.special(target, "__setitem__")
         if target.is_known and method is not MISSING:
             memory.refuse_change(state, target)

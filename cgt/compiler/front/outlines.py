@@ -6,12 +6,11 @@ from types import GeneratorType
 
 from cgt.compiler import ir
 from cgt.compiler.builder import Builder
-from cgt.compiler.front import memory
+from cgt.compiler.front import Obstacle, Unreachable, memory
 from cgt.compiler.front.frames import Consumer
 from cgt.compiler.front.functions import inline
-from cgt.compiler.front.signals import Dead, Obstacle
 from cgt.compiler.front.state import State
-from cgt.compiler.front.types import NEVER, Reference, Value, record
+from cgt.compiler.front.types import NEVER, Reference, TypedValue, struct_of
 from cgt.compiler.ir import BIT, POINTER, Operand, Region, Role
 from cgt.compiler.library.marks import SyntheticClass
 
@@ -22,20 +21,23 @@ CALL = SyntheticClass()  # the class of a struct of a function and its arguments
 class OutlinedFunction:
     """A function of the IR. Its parameter types are the join of those at all of its calls."""
 
-    def __init__(self, state: State, key: Hashable, role: Role, call: Value) -> None:
-        self.given, self.gives = state.facts.cell((key, "given")), state.facts.cell((key, "gives"))
+    def __init__(self, state: State, key: Hashable, role: Role, call: TypedValue) -> None:
+        self.given, self.gives = (
+            state.inference.cell((key, "given")),
+            state.inference.cell((key, "gives")),
+        )
         self.function = ir.Function(f"f{len(state.module.functions)}", role)
         state.module.functions.append(self.function)
         self.given.admit(call.type)
         self.call_type = self.given.read()
         self.is_poisoned = False
 
-    def arguments(self, state: State, call: Value) -> Value:
+    def arguments(self, state: State, call: TypedValue) -> TypedValue:
         if self.is_poisoned:
             raise Obstacle
         self.given.admit(call.type)
         if self.given.read() != self.call_type:
-            raise Dead  # the types have widened, so there will be another pass
+            raise Unreachable  # the types have widened, so there will be another pass
         return state.convert(call, self.call_type)
 
 
@@ -45,7 +47,7 @@ def _writing(state: State, outline: OutlinedFunction) -> Iterator[Builder]:
     state.code, state.variables = Builder(outline.function), {}
     state.loops = state.sets.loops = ()
     try:
-        with suppress(Dead):
+        with suppress(Unreachable):
             yield state.code
     except Obstacle:
         outline.is_poisoned = True
@@ -54,9 +56,11 @@ def _writing(state: State, outline: OutlinedFunction) -> Iterator[Builder]:
         state.code, state.variables, state.loops, state.sets.loops = before
 
 
-def call(state: State, key: Hashable, function: Value, parameters: list[Value]) -> Value:
+def call(
+    state: State, key: Hashable, function: TypedValue, parameters: list[TypedValue]
+) -> TypedValue:
     """Call the outlined function with this key, translating it first if it is new."""
-    given = record(CALL, [function, *parameters])
+    given = struct_of(CALL, [function, *parameters])
     state.box_generators(given.type)
     state.sets.note_call(given.pieces())
     if key not in state.outlines:
@@ -75,12 +79,14 @@ def call(state: State, key: Hashable, function: Value, parameters: list[Value]) 
     results = state.code.compute_all("call", kinds, *arguments, detail=outline.function)
     if returned is NEVER:
         state.trap(ir.RAISED)
-    return Value(returned, results)
+    return TypedValue(returned, results)
 
 
-def start_generator(state: State, key: Hashable, function: Value, parameters: list[Value]) -> Value:
+def start_generator(
+    state: State, key: Hashable, function: TypedValue, parameters: list[TypedValue]
+) -> TypedValue:
     """Allocate a generator's frame in the arena, for `resume` to run."""
-    given = record(CALL, [function, *parameters])
+    given = struct_of(CALL, [function, *parameters])
     state.stored_type(given.type)
     if key not in state.outlines:
         outline = state.outlines[key] = OutlinedFunction(state, key, Role.RESUMABLE, given)
@@ -95,7 +101,7 @@ def start_generator(state: State, key: Hashable, function: Value, parameters: li
     }
     for at, content in words.items():
         code.store(content, generator, at, Region.HEADER)
-    return Value(Reference(GeneratorType, outline.gives), (generator,))
+    return TypedValue(Reference(GeneratorType, outline.gives), (generator,))
 
 
 def _write_generator(state: State, key: Hashable, outline: OutlinedFunction) -> None:
@@ -103,7 +109,7 @@ def _write_generator(state: State, key: Hashable, outline: OutlinedFunction) -> 
         own = code.register(POINTER)
         outline.function.parameters = [own]
 
-        def suspend(value: Value) -> None:
+        def suspend(value: TypedValue) -> None:
             state.sets.note_unknown_effect()
             outline.gives.admit(state.stored_type(value.type))
             item = memory.written(state, [value], outline.gives.read())
@@ -119,7 +125,7 @@ def _write_generator(state: State, key: Hashable, outline: OutlinedFunction) -> 
         code.do("return")
 
 
-def resume(state: State, generator: Value) -> Operand:
+def resume(state: State, generator: TypedValue) -> Operand:
     """Run a generator to its next `yield`, and return a bit that is 0 if it has ended instead."""
     state.sets.note_unknown_effect()
     (own,) = generator.registers
@@ -127,7 +133,7 @@ def resume(state: State, generator: Value) -> Operand:
     return state.code.compute("resume", BIT, function, own)
 
 
-def yielded(state: State, generator: Value) -> Value:
+def yielded(state: State, generator: TypedValue) -> TypedValue:
     """Load the value that a generator has just yielded."""
     assert isinstance(generator.type, Reference)
     item = state.code.load(POINTER, generator.registers[0], ir.YIELDED, Region.HEADER)

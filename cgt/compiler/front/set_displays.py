@@ -6,18 +6,18 @@ import sys
 from cgt.compiler.front import classes, iteration
 from cgt.compiler.front.folding import fold
 from cgt.compiler.front.state import Arguments, State
-from cgt.compiler.front.types import Value, known, record
+from cgt.compiler.front.types import TypedValue, known, struct_of
 from cgt.compiler.library import sets
 from cgt.runtime.codes import with_nested
 
 LEAST_PREBUILT = 3  # literals, from which CPython makes a frozenset when it compiles a display
 LITERAL = (ast.Constant, ast.Tuple, ast.UnaryOp, ast.BinOp, ast.Subscript)
 
-Part = tuple[bool, Value]
+Part = tuple[bool, TypedValue]
 """An element of a display: whether it is starred, and its value."""
 
 
-def evaluate(state: State, node: ast.Set) -> Value:
+def evaluate(state: State, node: ast.Set) -> TypedValue:
     if len(node.elts) >= LEAST_PREBUILT and (prebuilt := _prebuilt(state, node)):
         state.frame.node = node
         return _of_constants(state, [(True, known(prebuilt))])
@@ -35,14 +35,14 @@ def evaluate(state: State, node: ast.Set) -> Value:
     return result
 
 
-def evaluate_iterable(state: State, node: ast.expr) -> Value:
+def evaluate_iterable(state: State, node: ast.expr) -> TypedValue:
     """Evaluate what a loop runs over. For a display of literals, that is CPython's frozenset."""
     if isinstance(node, ast.Set) and (prebuilt := _prebuilt(state, node)):
         return known(prebuilt)
     return state.evaluate(node)
 
 
-def evaluate_first_iterable(state: State, node: ast.expr) -> Value:
+def evaluate_first_iterable(state: State, node: ast.expr) -> TypedValue:
     """Evaluate a comprehension's first iterable. Until Python 3.15 it is treated as a loop's."""
     if sys.version_info >= (3, 15):
         return state.evaluate(node)
@@ -59,19 +59,19 @@ def _part(state: State, node: ast.Set, element: ast.expr) -> Part:
     return True, value
 
 
-def _of_constants(state: State, parts: list[Part]) -> Value:
-    pairs = [record(tuple, [known(is_starred), value]) for is_starred, value in parts]
+def _of_constants(state: State, parts: list[Part]) -> TypedValue:
+    pairs = [struct_of(tuple, [known(is_starred), value]) for is_starred, value in parts]
     return fold(state, known(sets.displayed), Arguments(pairs)) or _made(state, parts)
 
 
-def _made(state: State, parts: list[Part]) -> Value:
+def _made(state: State, parts: list[Part]) -> TypedValue:
     result = state.call(sets.new_set)
     for part in parts:
         _include(state, result, part)
     return result
 
 
-def _include(state: State, result: Value, part: Part) -> None:
+def _include(state: State, result: TypedValue, part: Part) -> None:
     is_starred, value = part
     state.call(sets.Set.update if is_starred else sets.Set.add, result, value)
 

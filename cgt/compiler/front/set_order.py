@@ -25,11 +25,11 @@ from cgt.compiler.front.types import (
     BoxedVariable,
     Reference,
     Type,
-    Value,
+    TypedValue,
 )
 from cgt.compiler.ir import Operand
 from cgt.compiler.library import hash_tables, lookups, unordered_sets
-from cgt.compiler.library.table import FUNCTIONS
+from cgt.compiler.library.stand_ins import FUNCTIONS
 from cgt.compiler.source import NotCompiled
 
 # The functions of the library whose result is the same for any order of...
@@ -65,19 +65,19 @@ class SetLoop:
 class SetOrderAnalysis:
     """The analysis of which sets must keep their order, during one pass."""
 
-    def __init__(self, facts: Inference) -> None:
+    def __init__(self, inference: Inference) -> None:
         self.loops: tuple[SetLoop, ...] = ()  # that enclose the current code
         self.origins: dict[Operand, TypeCell] = {}  # of frozensets, by the pointer to their items
         self.unpacked: set[Operand] = set()  # the frozensets that come straight from a codec
         # For some unpacked frozensets, a function that finds a key without a search.
-        self.finders: dict[Operand, Callable[[Value], Value | None]] = {}
+        self.finders: dict[Operand, Callable[[TypedValue], TypedValue | None]] = {}
         self.has_tables = False  # whether any set keeps its order
         self._needed: list[Operand] = []  # the frozensets whose order is required
         # Stands for every frozenset, once the origin of one that is needed cannot be traced.
-        self.every_frozenset = facts.cell("every frozenset")
-        self._facts = facts
+        self.every_frozenset = inference.cell("every frozenset")
+        self._inference = inference
 
-    def require_order(self, items: Value) -> None:
+    def require_order(self, items: TypedValue) -> None:
         if items.is_known:
             return
         if not hash_tables.IS_PYTHON_KNOWN:
@@ -89,13 +89,15 @@ class SetOrderAnalysis:
         else:
             self._needed.append(items.registers[0])
 
-    def is_known_to_keep_order(self, items: Value) -> bool:
+    def is_known_to_keep_order(self, items: TypedValue) -> bool:
         if isinstance(items.type, Reference):
             return items.type.cell.keeps_order()
         origin = None if items.is_known else self.origins.get(items.registers[0])
         return origin is not None and origin.keeps_order()
 
-    def note_listing(self, items: Value, item: Type, frame: Frame, variables: Variables) -> None:
+    def note_listing(
+        self, items: TypedValue, item: Type, frame: Frame, variables: Variables
+    ) -> None:
         """Note that a set's items are read by their indices."""
         consumer = _consumer(frame)
         if not (consumer and _ignores_order(consumer, item, variables)):
@@ -104,7 +106,7 @@ class SetOrderAnalysis:
     # Loops
 
     @contextmanager
-    def loop(self, items: Value, youngest: int, carried: set[VariableKey]) -> Iterator[None]:
+    def loop(self, items: TypedValue, youngest: int, carried: set[VariableKey]) -> Iterator[None]:
         loop, outer = SetLoop(youngest, carried), self.loops
         self.loops = (*outer, loop)
         try:
@@ -119,7 +121,7 @@ class SetOrderAnalysis:
             loop.read.add(key)
 
     def note_assignment(
-        self, key: VariableKey, value: Value, frame: Frame, variables: Variables
+        self, key: VariableKey, value: TypedValue, frame: Frame, variables: Variables
     ) -> None:
         for loop in self.loops:
             if key not in loop.carried or _is_solver(frame):
@@ -141,7 +143,7 @@ class SetOrderAnalysis:
             if loop not in label.set_loops and not (is_answer or _is_solver(frame)):
                 loop.shows_order = True
 
-    def note_call(self, given: list[Value]) -> None:
+    def note_call(self, given: list[TypedValue]) -> None:
         """Note a call that is not inlined. It may change all that it can reach."""
         for loop in self.loops:
             for value in given:
@@ -178,7 +180,7 @@ class SetOrderAnalysis:
 
     def add_tables_to_constants(self, module: ir.Module) -> None:
         """Put a pointer to its hash table after the items of each constant set."""
-        for constant in self._facts.tables.values() if self.has_tables else ():
+        for constant in self._inference.tables.values() if self.has_tables else ():
             if type(constant.container) in classes.SETS and hash_tables.IS_PYTHON_KNOWN:
                 words = hash_tables.table_of_constant(constant.container)
                 table = (ctypes.c_int64 * len(words))(*words)

@@ -1,8 +1,8 @@
 """The state of one pass of translation, and the construction of control flow in SSA form.
 
 Translation is abstract interpretation: it runs the code on types. Each operation is handed
-`Value`s, emits the instructions that it needs, and returns a `Value`.
-An operation after which no code can be reached raises `Dead`.
+`TypedValue`s, emits the instructions that it needs, and returns a `TypedValue`.
+An operation after which no code can be reached raises `Unreachable`.
 """
 
 import ast
@@ -17,11 +17,11 @@ from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 from cgt.compiler import ir
 from cgt.compiler.builder import Builder
+from cgt.compiler.front import Obstacle, Unreachable
 from cgt.compiler.front.frames import Frame, Label, ProgramPoint, VariableKey, Variables
 from cgt.compiler.front.inference import Fallback, Inference, Site
 from cgt.compiler.front.lattice import family, join, join_all, widen
 from cgt.compiler.front.set_order import SetOrderAnalysis
-from cgt.compiler.front.signals import Dead, Obstacle
 from cgt.compiler.front.types import (
     INT,
     INTEGER,
@@ -31,8 +31,8 @@ from cgt.compiler.front.types import (
     TEMPLATE,
     Reference,
     Type,
+    TypedValue,
     Union,
-    Value,
     known,
 )
 from cgt.compiler.ir import WORD, Kind, Operand
@@ -48,9 +48,9 @@ POISON = known(object())  # the value of a variable whose assignment met an obst
 
 
 class Arguments(NamedTuple):
-    positional: Sequence[Value]
-    keywords: Mapping[str, Value] = {}
-    rest: Value | None = None  # a tuple of further positional arguments, of unknown length
+    positional: Sequence[TypedValue]
+    keywords: Mapping[str, TypedValue] = {}
+    rest: TypedValue | None = None  # a tuple of further positional arguments, of unknown length
 
 
 @dataclass(eq=False)
@@ -71,14 +71,14 @@ class PendingGenerator(SyntheticClass):
 class State(ABC):
     """One pass of translation: the module so far, the current frame and its variables."""
 
-    def __init__(self, facts: Inference, int_bits: int, wraps: bool) -> None:
-        self.facts, self.int_kind, self.wraps = facts, f"i{int_bits}", wraps
+    def __init__(self, inference: Inference, int_bits: int, wraps: bool) -> None:
+        self.inference, self.int_kind, self.wraps = inference, f"i{int_bits}", wraps
         self.module = ir.Module()
         self.obstacles: dict[Place | None, str] = {}
         self.outlines: dict[Hashable, OutlinedFunction] = {}
         self.variables: Variables = {}
         self.loops: tuple[object, ...] = ()  # that enclose the current code
-        self.sets = SetOrderAnalysis(facts)
+        self.sets = SetOrderAnalysis(inference)
         self.frames = 0
         self._visits: Counter[Hashable] = Counter()
         self.code: Builder
@@ -87,19 +87,19 @@ class State(ABC):
     # The modules of the translation call one another through these
 
     @abstractmethod
-    def evaluate(self, node: ast.expr) -> Value: ...
+    def evaluate(self, node: ast.expr) -> TypedValue: ...
 
     @abstractmethod
     def run(self, statements: Iterable[ast.stmt]) -> None: ...
 
     @abstractmethod
-    def apply(self, callee: Value, arguments: Arguments) -> Value: ...
+    def apply(self, callee: TypedValue, arguments: Arguments) -> TypedValue: ...
 
     @abstractmethod
-    def convert(self, value: Value, type_: Type) -> Value:
+    def convert(self, value: TypedValue, type_: Type) -> TypedValue:
         """Convert a value to a type that includes its own."""
 
-    def call(self, function: object, *arguments: Value) -> Value:
+    def call(self, function: object, *arguments: TypedValue) -> TypedValue:
         """Translate a call of a Python function, usually one of the library's."""
         return self.apply(known(function), Arguments(arguments))
 
@@ -114,13 +114,13 @@ class State(ABC):
         self._visits[key] += 1
         if len(self._visits) > MOST_SITES:
             raise Obstacle("the rules are too large, once every call is inlined")
-        sites = self.facts.sites
+        sites = self.inference.sites
         return sites.setdefault((key, self._visits[key]), len(sites) + 1)
 
     def fall_back(self, fallback: Fallback, key: Hashable) -> NoReturn:
         """Adopt a fallback for the next pass, and abandon the current path."""
-        self.facts.fall_back(fallback, key)
-        raise Dead
+        self.inference.fall_back(fallback, key)
+        raise Unreachable
 
     def stored_type(self, type_: Type, escapes: bool = True) -> Type:
         """Prepare for a value to be stored, or carried round a loop, and return its widened type.
@@ -145,21 +145,21 @@ class State(ABC):
         """Have every generator in a type boxed, from the next pass on."""
         if lazy := [part.cls for part in type_.walk() if isinstance(part.cls, PendingGenerator)]:
             for generator in lazy:
-                self.facts.fall_back(Fallback.BOX, generator.site)
-            raise Dead
+                self.inference.fall_back(Fallback.BOX, generator.site)
+            raise Unreachable
 
     def kinds(self, type_: Type) -> list[Kind]:
         return [self.int_kind if kind == INTEGER else kind for kind in type_.layout]
 
-    def fresh(self, type_: Type) -> Value:
+    def fresh(self, type_: Type) -> TypedValue:
         """Make a value of some type in new registers."""
-        return Value(type_, tuple(map(self.code.register, self.kinds(type_))))
+        return TypedValue(type_, tuple(map(self.code.register, self.kinds(type_))))
 
-    def integer(self, number: Operand) -> Value:
+    def integer(self, number: Operand) -> TypedValue:
         """Wrap a count or an index as a Python int."""
         if number.value is not None:
             return known(number.value)
-        return Value(INT, (self.code.resize(number, self.int_kind),))
+        return TypedValue(INT, (self.code.resize(number, self.int_kind),))
 
     def word(self, number: Operand) -> Operand:
         """Narrow an int to 64 bits for use as a count or an index, and trap if it does not fit."""
@@ -176,18 +176,18 @@ class State(ABC):
     def label(self) -> Label:
         return Label(self.frames, self.sets.loops)
 
-    def add_edge(self, point: ProgramPoint, label: Label, value: Value = NONE) -> None:
+    def add_edge(self, point: ProgramPoint, label: Label, value: TypedValue = NONE) -> None:
         self.sets.note_jump(label, self.frame)
         label.edges.append((point, value))
 
-    def arrive(self, label: Label, value: Value = NONE) -> None:
+    def arrive(self, label: Label, value: TypedValue = NONE) -> None:
         """Add a jump from here to a label. It is emitted by `land`, with any conversions."""
         self.add_edge(ProgramPoint(self.code.block, self.variables), label, value)
 
-    def leave(self, label: Label, value: Value = NONE) -> NoReturn:
+    def leave(self, label: Label, value: TypedValue = NONE) -> NoReturn:
         """Jump to a label, and abandon the current path."""
         self.arrive(label, value)
-        raise Dead
+        raise Unreachable
 
     def resume(self, point: ProgramPoint) -> None:
         self.code.block, self.variables = point
@@ -197,7 +197,7 @@ class State(ABC):
         self.code.do("branch", condition, detail=(yes, no))
         return ProgramPoint(yes, self.variables.copy()), ProgramPoint(no, self.variables)
 
-    def leave_if(self, condition: Operand, label: Label, value: Value = NONE) -> None:
+    def leave_if(self, condition: Operand, label: Label, value: TypedValue = NONE) -> None:
         if condition.value == 1:
             self.leave(label, value)
         if condition.value is None:
@@ -205,15 +205,15 @@ class State(ABC):
             self.add_edge(yes, label, value)
             self.resume(no)
 
-    def attempt(self, label: Label, action: Callable[[], Value | None]) -> None:
+    def attempt(self, label: Label, action: Callable[[], TypedValue | None]) -> None:
         """Translate an action and, if its end is reachable, jump to a label with its result."""
-        with suppress(Dead):
+        with suppress(Unreachable):
             self.arrive(label, action() or NONE)
 
-    def land(self, label: Label, wanted: Type = NEVER) -> Value:
+    def land(self, label: Label, wanted: Type = NEVER) -> TypedValue:
         """Continue at a label, and return the join of `wanted` and the values that were brought."""
         if not label.edges:
-            raise Dead
+            raise Unreachable
         points = [point for point, _ in label.edges]
         variables = points[0].variables
         if self.frames > label.youngest:
@@ -224,14 +224,18 @@ class State(ABC):
         return self._merge(points, variables.copy(), [value for _, value in label.edges], wanted)
 
     def _merge(
-        self, points: list[ProgramPoint], variables: Variables, brought: list[Value], wanted: Type
-    ) -> Value:
+        self,
+        points: list[ProgramPoint],
+        variables: Variables,
+        brought: list[TypedValue],
+        wanted: Type,
+    ) -> TypedValue:
         """Merge several paths, converting each variable that differs to the join of its types."""
         others = [point.variables for point in points[1:]]
         varying = dict.fromkeys(
             key for each in others for key, value in variables.items() if each.get(key) is not value
         )
-        columns: dict[VariableKey | None, list[Value]] = {None: brought}
+        columns: dict[VariableKey | None, list[TypedValue]] = {None: brought}
         for key in varying:
             if not all(key in each for each in others):
                 del variables[key]
@@ -244,15 +248,15 @@ class State(ABC):
         ends, rows = [], []
         for index, point in enumerate(points):
             self.resume(point)
-            with suppress(Dead):
+            with suppress(Unreachable):
                 values = [column[index] for column in columns.values()]
                 converted = list(map(self.convert, values, types))
                 rows.append([register for value in converted for register in value.registers])
                 ends.append(self.code.block)
         if not ends:
-            raise Dead
+            raise Unreachable
         registers = iter(self._meet(ends, rows))
-        merged = [Value(each, tuple([next(registers) for _ in each.layout])) for each in types]
+        merged = [TypedValue(each, tuple([next(registers) for _ in each.layout])) for each in types]
         variables.update((key, value) for key, value in zip(columns, merged, strict=True) if key)
         self.variables = variables
         return merged[0]
@@ -274,8 +278,11 @@ class State(ABC):
         return registers
 
     def either(
-        self, condition: Operand, yes: Callable[[], Value | None], no: Callable[[], Value | None]
-    ) -> Value:
+        self,
+        condition: Operand,
+        yes: Callable[[], TypedValue | None],
+        no: Callable[[], TypedValue | None],
+    ) -> TypedValue:
         """Branch on a bit, translate an action on each side, and merge their results."""
         if condition.value is not None:
             return (yes() if condition.value else no()) or NONE
@@ -285,13 +292,15 @@ class State(ABC):
             self.attempt(end, action)
         return self.land(end)
 
-    def has_member(self, union: Value, member: Type) -> Operand:
+    def has_member(self, union: TypedValue, member: Type) -> Operand:
         """Return the bit that says whether a union currently holds this member."""
         if (wanted := family(member)) not in map(family, union.type.parts):
             return ir.FALSE
-        return self.code.compare("eq", union.registers[0], self.facts.tag(wanted))
+        return self.code.compare("eq", union.registers[0], self.inference.tag(wanted))
 
-    def split(self, value: Value, action: Callable[[Value], Value | None]) -> Value:
+    def split(
+        self, value: TypedValue, action: Callable[[TypedValue], TypedValue | None]
+    ) -> TypedValue:
         """Translate an action once for each member of a union, and merge the results."""
         if value.type.cls is TEMPLATE:
             value = self.convert(value, STR)
@@ -308,8 +317,11 @@ class State(ABC):
         return self.land(end)
 
     def split_both(
-        self, left: Value, right: Value, action: Callable[[Value, Value], Value]
-    ) -> Value:
+        self,
+        left: TypedValue,
+        right: TypedValue,
+        action: Callable[[TypedValue, TypedValue], TypedValue],
+    ) -> TypedValue:
         return self.split(left, lambda one: self.split(right, lambda other: action(one, other)))
 
     # Loops
@@ -327,7 +339,7 @@ class State(ABC):
         """
         code, site = self.code, self.site("loop") if assigned else 0
         cells = {
-            key: self.facts.cell((site, index))
+            key: self.inference.cell((site, index))
             for index, key in enumerate(assigned)
             if self.variables.get(key, POISON) is not POISON
         }
@@ -353,7 +365,7 @@ class State(ABC):
                 cell.admit(self.stored_type(value.type, escapes=value is not carried[key]))
             if all(cell.read() == carried[key].type for key, cell in cells.items()):
                 go_round(following)
-        except Dead:
+        except Unreachable:
             pass
         finally:
             self.loops = outer
@@ -379,7 +391,7 @@ class State(ABC):
     def trap(self, reason: int) -> NoReturn:
         """Deoptimise: leave this position to Python. That is correct whatever Python then does."""
         self.code.do("trap", detail=reason)
-        raise Dead
+        raise Unreachable
 
     def guard(self, condition: Operand, reason: int) -> None:
         """Trap unless a condition holds."""

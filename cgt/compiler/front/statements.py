@@ -9,6 +9,8 @@ from typing import Any
 
 from cgt.compiler import ir
 from cgt.compiler.front import (
+    Obstacle,
+    Unreachable,
     expressions,
     functions,
     iteration,
@@ -20,11 +22,10 @@ from cgt.compiler.front import (
 )
 from cgt.compiler.front.frames import Consumer, Handler, Label, ProgramPoint, VariableKey
 from cgt.compiler.front.scopes import effects_of, is_cache
-from cgt.compiler.front.signals import Dead, Obstacle
 from cgt.compiler.front.state import POISON, Arguments, State
 from cgt.compiler.front.targets import Matcher
-from cgt.compiler.front.types import NONE, Reference, Value, known
-from cgt.compiler.library import primitives
+from cgt.compiler.front.types import NONE, Reference, TypedValue, known
+from cgt.compiler.library import intrinsics
 
 NEW_EACH_TIME = (ast.List, ast.ListComp, ast.Dict, ast.DictComp, ast.BinOp)
 
@@ -61,7 +62,7 @@ def _recover(state: State, node: ast.stmt, obstacle: Obstacle, before: ProgramPo
     frame.loops.append((state.label(), state.label()))
     for body in [] if isinstance(node, ast.FunctionDef | ast.ClassDef) else bodies:
         state.resume(ProgramPoint(before.block, before.variables | poisoned))
-        with suppress(Dead):
+        with suppress(Unreachable):
             run(state, body)
     frame.loops.pop()
     state.resume(ProgramPoint(before.block, before.variables | poisoned))
@@ -86,13 +87,13 @@ def _assign(state: State, node: ast.Assign | ast.AnnAssign) -> None:
     is_new = value.is_known and value.cls in (list, dict) and isinstance(node.value, NEW_EACH_TIME)
     if is_new and getattr(assigned[0], "id", None) in state.frame.routine.changed:
         # The routine changes this constant, so copy it now. That saves the pass that unfolds it.
-        value = state.call(primitives.copied, value, known(value.cls))
+        value = state.call(intrinsics.copied, value, known(value.cls))
     for target in assigned:
         targets.assign(state, target, value)
 
 
 def _augment(state: State, node: ast.AugAssign) -> None:
-    def updated(old: Value) -> Value:
+    def updated(old: TypedValue) -> TypedValue:
         operand = state.evaluate(node.value)
         state.frame.node = node
         return operators.in_place(state, expressions.BINARY[type(node.op)], old, operand)
@@ -210,11 +211,11 @@ def _body(state: State, node: ast.For | ast.While, broken: Label) -> None:
 def _for(state: State, node: ast.For) -> None:
     iterable, broken = set_displays.evaluate_iterable(state, node.iter), state.label()
 
-    def take(item: Value) -> None:
+    def take(item: TypedValue) -> None:
         targets.assign(state, node.target, item)
         _body(state, node, broken)
 
-    with suppress(Dead):
+    with suppress(Unreachable):
         state.frame.node = node
         iteration.iterate(state, iterable, Consumer(take, _assigned_in(state, node)))
         run(state, node.orelse)
@@ -227,7 +228,7 @@ def _while(state: State, node: ast.While) -> None:
 
     def step() -> list[ir.Operand]:
         going = state.label()
-        with suppress(Dead):
+        with suppress(Unreachable):
             expressions.decide(state, node.test, going, over)
         state.land(going)
         if not (state.frame.source.is_library or state.wraps):
@@ -235,7 +236,7 @@ def _while(state: State, node: ast.While) -> None:
         _body(state, node, broken)
         return []
 
-    with suppress(Dead):
+    with suppress(Unreachable):
         state.loop(_assigned_in(state, node), [], step)
         state.land(over)
         run(state, node.orelse)
@@ -249,7 +250,7 @@ def _try(state: State, node: ast.Try) -> None:
         raise Obstacle("`finally` does not compile")
     handlers = [Handler(_caught_by(state, each), state.label()) for each in node.handlers]
     end, frame = state.label(), state.frame
-    with suppress(Dead):
+    with suppress(Unreachable):
         frame.handlers += reversed(handlers)
         try:
             run(state, node.body)
@@ -258,7 +259,7 @@ def _try(state: State, node: ast.Try) -> None:
         run(state, node.orelse)
         state.arrive(end)
     for handler, clause in zip(handlers, node.handlers, strict=True):
-        with suppress(Dead):
+        with suppress(Unreachable):
             state.land(handler.label)
             if clause.name and _reads(clause, clause.name):
                 state.trap(ir.RAISED)
@@ -280,14 +281,14 @@ def _reads(node: ast.AST, name: str) -> bool:
 
 def _match(state: State, node: ast.Match) -> None:
     subject, end = state.evaluate(node.subject), state.label()
-    with suppress(Dead):
+    with suppress(Unreachable):
         for case in node.cases:
             fails = state.label()
-            with suppress(Dead):
+            with suppress(Unreachable):
                 Matcher(state, fails).bind(case.pattern, subject)
                 if case.guard:
                     passes = state.label()
-                    with suppress(Dead):
+                    with suppress(Unreachable):
                         expressions.decide(state, case.guard, passes, fails)
                     state.land(passes)
                 run(state, case.body)

@@ -5,16 +5,24 @@ from collections import deque
 from contextlib import suppress
 
 from cgt.compiler import ir
-from cgt.compiler.front import comparisons, iteration, members, memory, operators, variables
+from cgt.compiler.front import (
+    Obstacle,
+    Unreachable,
+    comparisons,
+    iteration,
+    members,
+    memory,
+    operators,
+    variables,
+)
 from cgt.compiler.front.frames import Label
-from cgt.compiler.front.signals import Dead, Obstacle
 from cgt.compiler.front.state import State
-from cgt.compiler.front.types import Value, known, record
+from cgt.compiler.front.types import TypedValue, known, struct_of
 from cgt.compiler.ir import Operand
 from cgt.compiler.library.marks import SyntheticClass
 
 
-def assign(state: State, target: ast.expr, value: Value) -> None:
+def assign(state: State, target: ast.expr, value: TypedValue) -> None:
     if isinstance(target, ast.Name):
         variables.assign(state, target.id, value)
     elif isinstance(target, ast.Subscript):
@@ -31,26 +39,26 @@ def assign(state: State, target: ast.expr, value: Value) -> None:
         raise Obstacle(f"assigning to `{ast.unparse(target)}` does not compile")
 
 
-def set_attribute(state: State, owner: Value, name: str, value: Value) -> None:
+def set_attribute(state: State, owner: TypedValue, name: str, value: TypedValue) -> None:
     name = state.frame.source.mangled(name)
     state.split(owner, lambda each: members.set_attribute(state, each, name, value))
 
 
-def _unpack(state: State, targets: list[ast.expr], sequence: Value) -> None:
+def _unpack(state: State, targets: list[ast.expr], sequence: TypedValue) -> None:
     star = next((at for at, each in enumerate(targets) if isinstance(each, ast.Starred)), None)
     state.require(has_length_for(state, sequence, len(targets), star), ValueError)
     for target, item in zip(targets, unpacked(state, sequence, len(targets), star), strict=True):
         assign(state, target.value if isinstance(target, ast.Starred) else target, item)
 
 
-def has_length_for(state: State, sequence: Value, count: int, star: int | None) -> ir.Operand:
+def has_length_for(state: State, sequence: TypedValue, count: int, star: int | None) -> ir.Operand:
     length = memory.length_of(state, sequence)
     if star is None:
         return state.code.compare("eq", length, count)
     return state.code.compare("sge", length, count - 1)
 
 
-def unpacked(state: State, sequence: Value, count: int, star: int | None) -> list[Value]:
+def unpacked(state: State, sequence: TypedValue, count: int, star: int | None) -> list[TypedValue]:
     """Unpack a sequence into `count` values. The one at index `star`, if any, is a list."""
     code, length = state.code, memory.length_of(state, sequence)
     constants = list(sequence.constant) if sequence.is_known else None
@@ -66,8 +74,8 @@ def unpacked(state: State, sequence: Value, count: int, star: int | None) -> lis
     return values
 
 
-def _middle(state: State, sequence: Value, before: int, after: int) -> Value:
-    if memory.is_tuple_record(sequence):
+def _middle(state: State, sequence: TypedValue, before: int, after: int) -> TypedValue:
+    if memory.is_tuple_struct(sequence):
         fields = sequence.pieces()
         return memory.assembled(state, list, fields[before : len(fields) - after])
     items = memory.items_of(state, sequence)
@@ -92,7 +100,7 @@ class Matcher:
     def __init__(self, state: State, fails: Label) -> None:
         self.state, self.fails = state, fails
 
-    def bind(self, pattern: ast.pattern, subject: Value) -> None:
+    def bind(self, pattern: ast.pattern, subject: TypedValue) -> None:
         captured = self.match(pattern, subject)
         for name, value in zip(_captured_names(pattern), captured.pieces(), strict=True):
             variables.assign(self.state, name, value)
@@ -100,7 +108,7 @@ class Matcher:
     def _require(self, condition: Operand) -> None:
         self.state.leave_if(self.state.code.negate(condition), self.fails)
 
-    def match(self, pattern: ast.pattern, subject: Value) -> Value:
+    def match(self, pattern: ast.pattern, subject: TypedValue) -> TypedValue:
         """Match a subject, and return a struct of its captures, in the order of their names."""
         state, found = self.state, {}
         if isinstance(pattern, ast.MatchValue):
@@ -119,28 +127,30 @@ class Matcher:
             )
         return self._captured(pattern, found)
 
-    def _captured(self, pattern: ast.pattern, found: dict[str, Value]) -> Value:
-        return record(CAPTURES, [found[name] for name in _captured_names(pattern)])
+    def _captured(self, pattern: ast.pattern, found: dict[str, TypedValue]) -> TypedValue:
+        return struct_of(CAPTURES, [found[name] for name in _captured_names(pattern)])
 
-    def _all(self, patterns: list[ast.pattern], subjects: list[Value]) -> dict[str, Value]:
-        found: dict[str, Value] = {}
+    def _all(
+        self, patterns: list[ast.pattern], subjects: list[TypedValue]
+    ) -> dict[str, TypedValue]:
+        found: dict[str, TypedValue] = {}
         for pattern, subject in zip(patterns, subjects, strict=True):
             captured = self.match(pattern, subject).pieces()
             found.update(zip(_captured_names(pattern), captured, strict=True))
         return found
 
-    def _any(self, patterns: list[ast.pattern], subject: Value) -> Value:
+    def _any(self, patterns: list[ast.pattern], subject: TypedValue) -> TypedValue:
         state, end = self.state, self.state.label()
-        with suppress(Dead):
+        with suppress(Unreachable):
             for pattern in patterns:
                 other = state.label()
-                with suppress(Dead):
+                with suppress(Unreachable):
                     state.leave(end, Matcher(state, other).match(pattern, subject))
                 state.land(other)
             state.leave(self.fails)
         return state.land(end)
 
-    def _open(self, pattern: ast.pattern, subject: Value) -> dict[str, Value]:
+    def _open(self, pattern: ast.pattern, subject: TypedValue) -> dict[str, TypedValue]:
         """Match the parts of a subject whose class is known."""
         state = self.state
         if isinstance(pattern, ast.MatchSequence):

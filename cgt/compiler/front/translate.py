@@ -9,12 +9,20 @@ from typing import NamedTuple
 
 from cgt.compiler import ir
 from cgt.compiler.builder import Builder
-from cgt.compiler.front import calls, conversions, expressions, numbers, statements
+from cgt.compiler.front import (
+    Obstacle,
+    TooNarrow,
+    Unreachable,
+    calls,
+    conversions,
+    expressions,
+    numbers,
+    statements,
+)
 from cgt.compiler.front.frames import Frame, library_source
 from cgt.compiler.front.inference import Inference
-from cgt.compiler.front.signals import Dead, Obstacle, TooNarrow
 from cgt.compiler.front.state import Arguments, State
-from cgt.compiler.front.types import ARRAYS, Type, Value, known
+from cgt.compiler.front.types import ARRAYS, Type, TypedValue, known
 from cgt.compiler.ir import POINTER, WORD
 from cgt.compiler.library import iterators
 from cgt.compiler.source import NotCompiled, Place
@@ -43,16 +51,16 @@ class Entry(NamedTuple):
 
 
 class Translator(State):
-    def evaluate(self, node: ast.expr) -> Value:
+    def evaluate(self, node: ast.expr) -> TypedValue:
         return expressions.evaluate(self, node)
 
     def run(self, nodes: Iterable[ast.stmt]) -> None:
         statements.run(self, nodes)
 
-    def apply(self, callee: Value, arguments: Arguments) -> Value:
+    def apply(self, callee: TypedValue, arguments: Arguments) -> TypedValue:
         return calls.apply(self, callee, arguments)
 
-    def convert(self, value: Value, type_: Type) -> Value:
+    def convert(self, value: TypedValue, type_: Type) -> TypedValue:
         return conversions.convert(self, value, type_)
 
     def write(self, entry: Entry) -> None:
@@ -68,14 +76,16 @@ class Translator(State):
             registers = tuple(map(code.register, (POINTER, WORD) if letter in ARRAYS else (WORD,)))
             function.parameters += registers
             given.append(
-                Value(ARRAYS[letter], registers) if letter in ARRAYS else self.integer(*registers)
+                TypedValue(ARRAYS[letter], registers)
+                if letter in ARRAYS
+                else self.integer(*registers)
             )
         if not self.wraps:
             code.do("restart")
         try:
-            with suppress(Dead):
+            with suppress(Unreachable):
                 result = self.apply(known(entry.function), Arguments(given))
-                code.do("return", self.word(numbers.whole(self, result)))
+                code.do("return", self.word(numbers.as_integer(self, result)))
         except Obstacle as obstacle:
             if obstacle.args:
                 self.obstacles.setdefault(None, str(obstacle))
@@ -95,23 +105,23 @@ def translate(entries: Sequence[Entry], least_bits: int = 64, wraps: bool = Fals
 
 
 def _translate(entries: Sequence[Entry], bits: int, wraps: bool) -> ir.Module:
-    facts = Inference()
-    while facts.passes < MOST_PASSES:
-        facts.begin_pass()
-        state = Translator(facts, bits, wraps)
+    inference = Inference()
+    while inference.passes < MOST_PASSES:
+        inference.begin_pass()
+        state = Translator(inference, bits, wraps)
         for entry in entries:
             state.write(entry)
         state.sets.trace(state.module)
-        if not facts.needs_another_pass:
+        if not inference.needs_another_pass:
             break
     if state.obstacles:
         raise NotCompiled(_listed(state.obstacles))
-    if facts.needs_another_pass:
+    if inference.needs_another_pass:
         raise NotCompiled("the types of their values keep changing.")
-    state.module.int_bits, state.module.held = bits, list(facts.tables.values())
+    state.module.int_bits, state.module.held = bits, list(inference.tables.values())
     state.sets.add_tables_to_constants(state.module)
-    state.module.asks_for_classes = facts.asks_for_classes
-    state.module.has_blurred = facts.has_blurred
+    state.module.asks_for_classes = inference.asks_for_classes
+    state.module.has_blurred = inference.has_blurred
     state.module.keeps_set_order = state.sets.has_tables
     return state.module
 

@@ -100,7 +100,7 @@ class Known(Type):
         return f"known {self.value!r:.40}"
 
 
-class Record(Type):
+class Struct(Type):
     """A struct of fields in registers: a short tuple, a dataclass, a range or a closure."""
 
     __slots__ = ("fields",)
@@ -114,7 +114,7 @@ class Record(Type):
         return self.fields
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Record) and (self.cls, self.fields) == (other.cls, other.fields)
+        return isinstance(other, Struct) and (self.cls, self.fields) == (other.cls, other.fields)
 
     def __hash__(self) -> int:
         return hash((self.cls, self.fields))
@@ -264,7 +264,7 @@ def class_of(type_: Type) -> type:
     return cls.imitates if isinstance(cls, SyntheticClass) else cls
 
 
-class Value:
+class TypedValue:
     """A value during translation: its type, and the registers that hold it at run time."""
 
     __slots__ = ("registers", "type")
@@ -285,12 +285,12 @@ class Value:
     def cls(self) -> type:
         return class_of(self.type)
 
-    def pieces(self) -> list["Value"]:
+    def pieces(self) -> list["TypedValue"]:
         """Split a struct into its fields, or a union into a value for each of its members."""
         at = 1 if isinstance(self.type, Union) else 0
         found = []
         for part in self.type.parts:
-            found.append(Value(part, self.registers[at : at + len(part.layout)]))
+            found.append(TypedValue(part, self.registers[at : at + len(part.layout)]))
             at += len(part.layout)
         return found
 
@@ -298,21 +298,21 @@ class Value:
         return f"<{self.type}>"
 
 
-def known(value: object) -> Value:
-    return Value(Known(value))
+def known(value: object) -> TypedValue:
+    return TypedValue(Known(value))
 
 
-def record(cls: type | SyntheticClass, fields: list[Value]) -> Value:
+def struct_of(cls: type | SyntheticClass, fields: list[TypedValue]) -> TypedValue:
     """Make a struct of some fields. A tuple or a slice of constants is itself a constant."""
     if cls in (tuple, slice) and all(field.is_known for field in fields):
         constants = [field.constant for field in fields]
         return known(tuple(constants) if cls is tuple else slice(*constants))
     registers = tuple([register for field in fields for register in field.registers])
-    return Value(Record(cls, tuple([field.type for field in fields])), registers)
+    return TypedValue(Struct(cls, tuple([field.type for field in fields])), registers)
 
 
-def boolean(bit: Operand) -> Value:
-    return Value(BOOL, (bit,)) if bit.value is None else known(bool(bit.value))
+def boolean(bit: Operand) -> TypedValue:
+    return TypedValue(BOOL, (bit,)) if bit.value is None else known(bool(bit.value))
 
 
 NONE = known(None)

@@ -6,24 +6,23 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from cgt.compiler import ir
-from cgt.compiler.front import memory
+from cgt.compiler.front import Obstacle, memory
 from cgt.compiler.front.frames import VariableKey
 from cgt.compiler.front.inference import Fallback
 from cgt.compiler.front.lattice import widen
-from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.state import POISON, State
-from cgt.compiler.front.types import BoxedVariable, Known, Union, Value, known
+from cgt.compiler.front.types import BoxedVariable, Known, TypedValue, Union, known
 
 UNBOUND = known(object())
 
 
-def declare(state: State, given: dict[str, Value]) -> None:
+def declare(state: State, given: dict[str, TypedValue]) -> None:
     """Initialise the variables of a new frame from its arguments."""
     frame, routine = state.frame, state.frame.routine
     for name in sorted(routine.locals):
         if name in routine.shared:
             state.variables[frame.number, name] = memory.new_variable(state)
-        elif state.facts.uses_fallback(Fallback.TRACK, (routine, name)):
+        elif state.inference.uses_fallback(Fallback.TRACK, (routine, name)):
             state.variables[frame.number, name] = UNBOUND
     for name, value in given.items():
         if name in routine.shared:
@@ -42,7 +41,7 @@ def is_local(state: State, name: str) -> bool:
     return name in state.frame.routine.locals or (state.frame.number, name) in state.variables
 
 
-def slot(state: State, name: str) -> Value:
+def slot(state: State, name: str) -> TypedValue:
     """Return what a local name is bound to, which for a shared variable is its box."""
     state.sets.note_read((state.frame.number, name))
     value = state.variables.get((state.frame.number, name))
@@ -55,7 +54,7 @@ def slot(state: State, name: str) -> Value:
     return value
 
 
-def read(state: State, name: str) -> Value:
+def read(state: State, name: str) -> TypedValue:
     if not is_local(state, name):
         return _outside(state, name)
     value = slot(state, name)
@@ -69,7 +68,7 @@ def read(state: State, name: str) -> Value:
     return value
 
 
-def _outside(state: State, name: str) -> Value:
+def _outside(state: State, name: str) -> TypedValue:
     source = state.frame.source
     try:
         if name in source.enclosing:
@@ -81,11 +80,11 @@ def _outside(state: State, name: str) -> Value:
         return known(getattr(builtins, name))
 
 
-def constant_named(state: State, value: object) -> Value:
-    return Value(state.facts.globals.setdefault(id(value), Known(value)))
+def constant_named(state: State, value: object) -> TypedValue:
+    return TypedValue(state.inference.globals.setdefault(id(value), Known(value)))
 
 
-def assign(state: State, name: str, value: Value) -> None:
+def assign(state: State, name: str, value: TypedValue) -> None:
     frame = state.frame
     key = frame.number, name
     if name in frame.routine.globals or (
@@ -102,13 +101,13 @@ def assign(state: State, name: str, value: Value) -> None:
 # Type narrowing
 
 
-Verdict: TypeAlias = Callable[[Value], bool | None]
+Verdict: TypeAlias = Callable[[TypedValue], bool | None]
 """Gives a test's result for one member of a union, or None if the type does not decide it."""
 
 
 def narrowed(
     state: State, test: ast.expr
-) -> tuple[dict[VariableKey, Value], dict[VariableKey, Value]]:
+) -> tuple[dict[VariableKey, TypedValue], dict[VariableKey, TypedValue]]:
     """Narrow types by a test: after `if x is not None`, the type of `x` excludes None.
 
     Return the variables that change if the test was true, and those that change if it was false.
@@ -126,14 +125,16 @@ def narrowed(
     return {key: only(value, yes)}, {key: only(value, no)}
 
 
-def only(union: Value, pieces: list[Value]) -> Value:
+def only(union: TypedValue, pieces: list[TypedValue]) -> TypedValue:
     """Narrow a union to some of its members."""
     if len(pieces) in (0, len(union.type.parts)):
         return union
     if len(pieces) == 1:
         return pieces[0]
     registers = [register for piece in pieces for register in piece.registers]
-    return Value(Union(tuple(piece.type for piece in pieces)), (union.registers[0], *registers))
+    return TypedValue(
+        Union(tuple(piece.type for piece in pieces)), (union.registers[0], *registers)
+    )
 
 
 def _subject(test: ast.expr) -> ast.expr:
@@ -157,7 +158,7 @@ def _verdict(state: State, test: ast.expr) -> Verdict | None:
     return None
 
 
-def _constant(state: State, node: ast.expr) -> Value | None:
+def _constant(state: State, node: ast.expr) -> TypedValue | None:
     """Evaluate an expression again if that is safe, and return its value if it is a constant."""
     plain = (ast.Name, ast.Constant, ast.Tuple, ast.BinOp, ast.BitOr, ast.Load)
     if not all(isinstance(each, plain) for each in ast.walk(node)):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import SupportsAbs, SupportsFloat, SupportsIndex
 
 from cgt.compiler.library import numpy_scalars
-from cgt.compiler.library.primitives import (
+from cgt.compiler.library.intrinsics import (
     NOTHING,
     as_float,
     as_index,

@@ -6,8 +6,7 @@ from collections.abc import Callable, Collection, Iterable, MutableSequence
 from types import GeneratorType
 from typing import Any
 
-from cgt.compiler.library.lookups import ABSENT
-from cgt.compiler.library.primitives import (
+from cgt.compiler.library.intrinsics import (
     as_count,
     as_index,
     at,
@@ -23,6 +22,7 @@ from cgt.compiler.library.primitives import (
     slice_view,
     trap,
 )
+from cgt.compiler.library.lookups import ABSENT
 from cgt.compiler.library.protocols import Buffer
 from cgt.compiler.library.sequences import (
     ListOrDeque,

@@ -12,8 +12,7 @@ from fractions import Fraction
 from types import BuiltinFunctionType, FunctionType, MethodType, NoneType
 from typing import Any
 
-from cgt.compiler.library.marks import classes_where, compile_time
-from cgt.compiler.library.primitives import (
+from cgt.compiler.library.intrinsics import (
     address_of,
     dispatch,
     fields,
@@ -24,6 +23,7 @@ from cgt.compiler.library.primitives import (
     setting_of,
     trap,
 )
+from cgt.compiler.library.marks import classes_where, compile_time
 from cgt.compiler.library.protocols import T
 
 CONTAINERS = (list, set, dict, deque, defaultdict, Counter, bytearray)

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, Generic, TypeAlias, TypeGuard
 
-from cgt.compiler.library.lookups import ABSENT
-from cgt.compiler.library.primitives import (
+from cgt.compiler.library.intrinsics import (
     NOTHING,
     admit_type,
     as_count,
@@ -28,6 +27,7 @@ from cgt.compiler.library.primitives import (
     stamp_of,
     trap,
 )
+from cgt.compiler.library.lookups import ABSENT
 from cgt.compiler.library.protocols import K, Pairs, T, V
 from cgt.compiler.library.sequences import remove_at
 

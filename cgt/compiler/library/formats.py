@@ -6,8 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple, SupportsInt
 
 from cgt.compiler.library import numpy_scalars
-from cgt.compiler.library.marks import compile_time
-from cgt.compiler.library.primitives import (
+from cgt.compiler.library.intrinsics import (
     NOTHING,
     as_index,
     as_int,
@@ -24,6 +23,7 @@ from cgt.compiler.library.primitives import (
     size,
     trap,
 )
+from cgt.compiler.library.marks import compile_time
 from cgt.compiler.library.strings import String
 
 DIGITS = string.digits + string.ascii_lowercase

@@ -12,8 +12,8 @@ its item was removed. The names, and the probing, are those of CPython's `Object
 import ctypes
 import sys
 
-from cgt.compiler.library.marks import apart
-from cgt.compiler.library.primitives import new_words, popcount, wrapping
+from cgt.compiler.library.intrinsics import new_words, popcount, wrapping
+from cgt.compiler.library.marks import noinline
 from cgt.compiler.library.protocols import IntArray
 
 # Whether this is a version of Python whose sets the tests compare with this model.
@@ -82,7 +82,7 @@ def claim(table: IntArray, hashed: int) -> int:
     return slot
 
 
-@apart
+@noinline
 def claim_all(table: IntArray, hashes: IntArray, count: int) -> None:
     """Fill an empty table, and replace each of `count` hashes by the rank of its slot."""
     if table[MASK] < 32:
@@ -117,7 +117,7 @@ def _next_probe(slot: int, perturb: int) -> int:
     return wrapping("add", wrapping("mul", slot, 5), perturb + 1)
 
 
-@apart
+@noinline
 def _probe(table: IntArray, hashed: int) -> int:
     """Find the first unused slot for a hash; or the last dummy on the way there, if any."""
     mask, perturb, dummy = table[MASK], hashed, NO_SLOT

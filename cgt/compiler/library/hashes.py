@@ -4,8 +4,7 @@ import dataclasses
 from collections.abc import Collection
 from typing import Any
 
-from cgt.compiler.library.marks import compile_time, recursive
-from cgt.compiler.library.primitives import (
+from cgt.compiler.library.intrinsics import (
     any_order,
     dispatch,
     fields,
@@ -15,6 +14,7 @@ from cgt.compiler.library.primitives import (
     trap,
     wrapping,
 )
+from cgt.compiler.library.marks import compile_time, recursive
 
 MODULUS = (1 << 61) - 1  # of a number's hash
 

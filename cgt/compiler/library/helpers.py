@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 
-from cgt.compiler.library.primitives import (
+from cgt.compiler.library.intrinsics import (
     NOTHING,
     as_count,
     at,

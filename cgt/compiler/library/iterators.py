@@ -5,8 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, R
 from types import GeneratorType
 from typing import Any, TypeGuard
 
-from cgt.compiler.library.marks import compile_time
-from cgt.compiler.library.primitives import (
+from cgt.compiler.library.intrinsics import (
     NOTHING,
     as_int,
     at,
@@ -22,6 +21,7 @@ from cgt.compiler.library.primitives import (
     stamp_of,
     trap,
 )
+from cgt.compiler.library.marks import compile_time
 from cgt.compiler.library.protocols import Comparable, T, U
 
 NO_DEFAULT: Any = object()  # not NOTHING, which the library itself passes to `next`

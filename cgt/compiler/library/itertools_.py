@@ -7,8 +7,7 @@ Each public function does at once what Python's does, such as checking its argum
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from fractions import Fraction
 
-from cgt.compiler.library.iterators import begin_iteration, map_rows
-from cgt.compiler.library.primitives import (
+from cgt.compiler.library.intrinsics import (
     NOTHING,
     as_count,
     at,
@@ -22,6 +21,7 @@ from cgt.compiler.library.primitives import (
     spend_fuel,
     trap,
 )
+from cgt.compiler.library.iterators import begin_iteration, map_rows
 from cgt.compiler.library.protocols import N, T, U
 
 

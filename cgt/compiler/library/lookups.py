@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 from cgt.compiler.library import numpy_scalars
+from cgt.compiler.library.intrinsics import at, may_hold, size, trap
 from cgt.compiler.library.marks import compile_time, recursive
-from cgt.compiler.library.primitives import at, may_hold, size, trap
 
 ABSENT = -1
 FEW = 4  # up to this many keys are searched one by one, and not hashed

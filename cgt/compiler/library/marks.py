@@ -17,7 +17,7 @@ def compile_time(function: F) -> F:
     return function
 
 
-def apart(function: F) -> F:
+def noinline(function: F) -> F:
     """Do not inline this function: compile it once for each list of argument types."""
     NOINLINE.add(function)
     return function

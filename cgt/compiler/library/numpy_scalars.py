@@ -10,8 +10,7 @@ from typing import Any, SupportsFloat
 
 import numpy as np
 
-from cgt.compiler.library.marks import compile_time
-from cgt.compiler.library.primitives import (
+from cgt.compiler.library.intrinsics import (
     ask_for_class,
     is_real,
     refuse,
@@ -19,6 +18,7 @@ from cgt.compiler.library.primitives import (
     to_python,
     trap,
 )
+from cgt.compiler.library.marks import compile_time
 
 INTEGERS = tuple(dict.fromkeys(np.dtype(code).type for code in np.typecodes["AllInteger"]))
 CLASSES: tuple[type, ...] = (np.bool, np.float64, *INTEGERS)

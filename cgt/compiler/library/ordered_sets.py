@@ -10,9 +10,7 @@ from typing import Any
 from cgt.compiler.library import hash_tables, unordered_sets
 from cgt.compiler.library.hash_tables import FILL, FINGER, LEAST_SLOTS, MASK, VERSION
 from cgt.compiler.library.hashes import hash_of
-from cgt.compiler.library.lookups import ABSENT
-from cgt.compiler.library.marks import apart
-from cgt.compiler.library.primitives import (
+from cgt.compiler.library.intrinsics import (
     admit_type,
     any_order,
     at,
@@ -34,6 +32,8 @@ from cgt.compiler.library.primitives import (
     table_of,
     trap,
 )
+from cgt.compiler.library.lookups import ABSENT
+from cgt.compiler.library.marks import noinline
 from cgt.compiler.library.protocols import Buffer, IntArray, T
 from cgt.compiler.library.unordered_sets import SETS, find
 
@@ -70,7 +70,7 @@ def _arrange(items: Buffer[T], count: int, table: IntArray) -> None:
         put(items, ranks[index], at(listed, index))
 
 
-@apart
+@noinline
 def _claim_slots(listed: Collection[T], table: IntArray) -> IntArray:
     """Fill an empty table, and give the rank of each item's slot."""
     spend_fuel(size(listed) * table[MASK] >> 5)
@@ -89,7 +89,7 @@ def _slots_to_grow(count: int) -> int:
     return _slots_beyond(count * (2 if count > LARGE else 4))
 
 
-@apart
+@noinline
 def _resize(target: Buffer[T], slots: int) -> None:
     _arrange(target, size(target), _replace_table(target, slots))
 
@@ -123,7 +123,7 @@ def index_by_hash(items: Collection[T], key: object) -> int:
     return index_of(any_order(items), key)
 
 
-@apart
+@noinline
 def _insert(target: Buffer[T], item: T) -> None:
     """Add an item that the set does not hold."""
     table = table_of(target)
@@ -194,7 +194,7 @@ def _update(items: Iterable[T], target: Buffer[T]) -> None:
         add(target, item)
 
 
-@apart
+@noinline
 def _merge(target: Buffer[T], source: Collection[T]) -> None:
     _reserve(target, size(source))
     table = table_of(target)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from numbers import Number
 from typing import Any, Protocol, SupportsFloat, TypeGuard
 
-from cgt.compiler.library.primitives import (
+from cgt.compiler.library.intrinsics import (
     as_float,
     as_index,
     is_integer,

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 from typing import Protocol
 
+from cgt.compiler.library.intrinsics import as_index, is_integer, trap
 from cgt.compiler.library.lookups import is_among
-from cgt.compiler.library.primitives import as_index, is_integer, trap
 
 
 class _Range(Collection[int], Protocol):

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, Protocol, TypeAlias
 
 from cgt.compiler.library import regex_parser as op
-from cgt.compiler.library.marks import SyntheticClass, apart
-from cgt.compiler.library.primitives import (
+from cgt.compiler.library.intrinsics import (
     NOTHING,
     as_count,
     at,
@@ -25,6 +24,7 @@ from cgt.compiler.library.primitives import (
     spend_fuel,
     trap,
 )
+from cgt.compiler.library.marks import SyntheticClass, noinline
 from cgt.compiler.library.regex_parser import ROW, Regex, number_of, parsed, parsed_template
 from cgt.compiler.library.sequences import are_equal
 from cgt.compiler.library.strings import is_plain
@@ -33,7 +33,7 @@ UNSET = -1  # in a slot
 FORGOTTEN = 0  # on the stack, for a fork that is cut: none leads to the first instruction
 
 
-@apart
+@noinline
 def _run(
     program: tuple[int, ...], slots: list[int], text: str, first: int, last: int, least_end: int
 ) -> bool:

@@ -6,9 +6,7 @@ from collections.abc import Callable, Collection, Iterable
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 from cgt.compiler.library import numpy_scalars
-from cgt.compiler.library.lookups import ABSENT
-from cgt.compiler.library.marks import recursive
-from cgt.compiler.library.primitives import (
+from cgt.compiler.library.intrinsics import (
     NOTHING,
     as_count,
     at,
@@ -34,6 +32,8 @@ from cgt.compiler.library.primitives import (
     spend_fuel,
     trap,
 )
+from cgt.compiler.library.lookups import ABSENT
+from cgt.compiler.library.marks import recursive
 from cgt.compiler.library.protocols import Buffer, Comparable, T, U
 
 LONGEST = 1 << 24  # more items than the arena holds

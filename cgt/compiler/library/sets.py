@@ -9,9 +9,7 @@ from typing import Any
 
 from cgt.compiler.library import ordered_sets as ordered
 from cgt.compiler.library import unordered_sets as unordered
-from cgt.compiler.library.lookups import ABSENT
-from cgt.compiler.library.marks import compile_time
-from cgt.compiler.library.primitives import (
+from cgt.compiler.library.intrinsics import (
     build_set,
     freeze,
     index_of_key,
@@ -20,6 +18,8 @@ from cgt.compiler.library.primitives import (
     shorten,
     size,
 )
+from cgt.compiler.library.lookups import ABSENT
+from cgt.compiler.library.marks import compile_time
 from cgt.compiler.library.protocols import Buffer, T
 from cgt.compiler.library.unordered_sets import SETS, find, is_within
 

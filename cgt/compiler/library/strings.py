@@ -4,9 +4,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, SupportsIndex, TypeAlias
 
-from cgt.compiler.library.lookups import ABSENT
-from cgt.compiler.library.marks import compile_time
-from cgt.compiler.library.primitives import (
+from cgt.compiler.library.intrinsics import (
     as_count,
     at,
     copied,
@@ -24,6 +22,8 @@ from cgt.compiler.library.primitives import (
     slice_view,
     trap,
 )
+from cgt.compiler.library.lookups import ABSENT
+from cgt.compiler.library.marks import compile_time
 from cgt.compiler.library.sequences import are_equal, repeated
 
 SPACES = " \t\n\r\x0b\x0c\x1c\x1d\x1e\x1f"

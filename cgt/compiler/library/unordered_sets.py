@@ -2,9 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
-from cgt.compiler.library.lookups import ABSENT
-from cgt.compiler.library.marks import recursive
-from cgt.compiler.library.primitives import (
+from cgt.compiler.library.intrinsics import (
     admit_type,
     any_order,
     at,
@@ -23,6 +21,8 @@ from cgt.compiler.library.primitives import (
     size,
     spend_fuel,
 )
+from cgt.compiler.library.lookups import ABSENT
+from cgt.compiler.library.marks import recursive
 from cgt.compiler.library.protocols import Buffer, T
 
 SETS = (set, frozenset)

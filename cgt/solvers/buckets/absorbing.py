@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cgt.compiler.library.primitives import prefetch
+from cgt.compiler.library.intrinsics import prefetch
 from cgt.model.keys import Ints
 from cgt.solvers.buckets.step import Step
 from cgt.solvers.buckets.weighing import hash_of

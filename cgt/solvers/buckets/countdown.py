@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cgt.compiler.library.primitives import prefetch
+from cgt.compiler.library.intrinsics import prefetch
 from cgt.errors import LimitError
 from cgt.model.grades import DRAWN, ENDING, WON
 from cgt.model.keys import Ints

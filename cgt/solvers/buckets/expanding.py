@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cgt.compiler.library.primitives import enter
+from cgt.compiler.library.intrinsics import call_entry
 from cgt.compiler.rules import CompiledRules
 from cgt.compiler.source import Surprise
 from cgt.model.flags import FLAG_BITS, FLAGS, NUMBER, PASSES, bits_of, reply, top_of
@@ -174,7 +174,7 @@ def ask(
 ) -> int:
     """Returns the first position whose stream has trapped or does not fit, or else `stop`."""
     for index in range(first, stop):
-        replies[index] = answer = enter(rules, context, records, index * words, streams, top)
+        replies[index] = answer = call_entry(rules, context, records, index * words, streams, top)
         top = top_of(answer)
         if answer < 0 or top > len(streams):
             return index

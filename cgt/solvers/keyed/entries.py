@@ -7,7 +7,7 @@ import numpy as np
 
 from cgt.compiler.back.machine import Context
 from cgt.compiler.front.translate import Entry
-from cgt.compiler.library.primitives import restart
+from cgt.compiler.library.intrinsics import restart
 from cgt.compiler.packing import unpack
 from cgt.compiler.program import compiled
 from cgt.model.keys import Ints, Packing

@@ -7,7 +7,7 @@ from typing import Generic
 import numpy as np
 
 from cgt.compiler.front.translate import Entry
-from cgt.compiler.library.primitives import enter, prefetch
+from cgt.compiler.library.intrinsics import call_entry, prefetch
 from cgt.compiler.rules import CompiledRules
 from cgt.model.flags import FLAG_BITS, FLAGS, NUMBER, UNWRITTEN, bits_of, reply, top_of
 from cgt.model.job import Job
@@ -48,7 +48,7 @@ def explore(
             if number == count:
                 status = DONE
                 break
-            stream = enter(rules, context, queue, number * words, out, 0)
+            stream = call_entry(rules, context, queue, number * words, out, 0)
         top, link = top_of(stream), starts[number]
         most = count + top // words
         if stream < 0:

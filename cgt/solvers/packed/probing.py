@@ -5,7 +5,7 @@ A slot is a record, and perhaps more words that the solver uses. A tag of 0 mark
 
 from typing import NamedTuple
 
-from cgt.compiler.library.primitives import stirred
+from cgt.compiler.library.intrinsics import xorshift_multiply
 from cgt.model.keys import Ints
 
 MIXER = -0x61C8864680B583EB  # 2**64 over the golden ratio
@@ -24,8 +24,8 @@ def hashed(words: int, tag: int, records: Ints, at: int) -> int:
     """A number of HASH_BITS bits, for the record at an index."""
     mixed: int = records[at] & ~tag
     for word in range(1, words):
-        mixed = stirred(mixed, 32, MIXER) ^ records[at + word]
-    mixed = stirred(stirred(mixed, 32, MIXER), 29, MIXER)
+        mixed = xorshift_multiply(mixed, 32, MIXER) ^ records[at + word]
+    mixed = xorshift_multiply(xorshift_multiply(mixed, 32, MIXER), 29, MIXER)
     return mixed >> (64 - HASH_BITS) & (1 << HASH_BITS) - 1
 
 

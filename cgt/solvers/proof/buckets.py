@@ -12,7 +12,7 @@ for both, a fence stands on each side of the entry, between it and the version.
 
 from typing import NamedTuple
 
-from cgt.compiler.library.primitives import enter, fence, stirred, swap_if
+from cgt.compiler.library.intrinsics import call_entry, compare_and_swap, fence, xorshift_multiply
 from cgt.model.keys import Ints, Packing
 from cgt.solvers.packed.probing import MIXER, Shape, Table
 from cgt.solvers.proof.frames import FILLED
@@ -64,7 +64,7 @@ class Buckets(NamedTuple):
         assert high + offset > 0
         bucket = self.table.home(records, at)
         version = slots[bucket] & ~1
-        if not swap_if(slots, bucket, version, version + 1):
+        if not compare_and_swap(slots, bucket, version, version + 1):
             return False
         fence()  # on Arm, the entry could otherwise be seen before the odd version
         chosen = bucket + 1
@@ -106,12 +106,12 @@ class PackedNodes(NamedTuple):
 
     def expand(self, at: int, top: int) -> int:
         pending, (_, slots, scale, shift) = self.pending, self.buckets.table
-        return enter(self.rules, self.context, pending, at, pending, top, slots, scale, shift)
+        return call_entry(self.rules, self.context, pending, at, pending, top, slots, scale, shift)
 
     def merit(self, at: int, side: int, points: int) -> int:
         if not self.rating:
             return MIDDLE
-        merit = enter(self.rating, self.context, self.pending, at, side, points)
+        merit = call_entry(self.rating, self.context, self.pending, at, side, points)
         return merit if merit > 0 else MIDDLE
 
     def bounds(self, at: int) -> tuple[int, int]:
@@ -126,8 +126,10 @@ class PackedNodes(NamedTuple):
         pending, tag = self.pending, self.buckets.table.shape.tag
         mixed: int = (pending[at] & ~tag) - (pending[earlier] & ~tag)
         for word in range(1, self.words):
-            mixed = stirred(mixed, 32, MIXER) + pending[at + word] - pending[earlier + word]
-        return stirred(mixed, 32, MIXER) >> 48 & CHANGES - 1
+            mixed = (
+                xorshift_multiply(mixed, 32, MIXER) + pending[at + word] - pending[earlier + word]
+            )
+        return xorshift_multiply(mixed, 32, MIXER) >> 48 & CHANGES - 1
 
     def mark(self, at: int, is_busy: bool) -> None:
         mixed = self.buckets.table.hash(self.pending, at)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from cgt.compiler.front.translate import Entry
-from cgt.compiler.library.primitives import prefetch
+from cgt.compiler.library.intrinsics import prefetch
 from cgt.compiler.packing import unpack
 from cgt.compiler.streams import BareRules, Parts, Stream, within_range
 from cgt.model.flags import LAST, Told, reply

@@ -12,7 +12,7 @@ says how the values in a position's stream make its own.
 
 from typing import Any
 
-from cgt.compiler.library.primitives import enter, prefetch
+from cgt.compiler.library.intrinsics import call_entry, prefetch
 from cgt.model.flags import FLAG_BITS, LAST, NUMBER, PASSES, UNWRITTEN, bits_of, top_of
 from cgt.model.grades import NO_MOVE, after_move, finished, grade_of_score, improve, score_of
 from cgt.model.keys import Ints
@@ -80,7 +80,7 @@ def search(
             status = TABLE_FULL
         else:
             if stream == UNWRITTEN:
-                stream = enter(rules, context, pending, at, pending, end)
+                stream = call_entry(rules, context, pending, at, pending, end)
             top, frame = top_of(stream), FRAME * depth
             if stream < 0:
                 status = TRAPPED

@@ -9,7 +9,7 @@ import numpy as np
 
 from cgt.compiler.back.machine import Context
 from cgt.compiler.front.translate import Entry
-from cgt.compiler.library.primitives import restart
+from cgt.compiler.library.intrinsics import restart
 from cgt.compiler.packing import unpack
 from cgt.compiler.source import NotCompiled
 from cgt.compiler.spaces import compilable

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from cgt.compiler.library.primitives import restart
+from cgt.compiler.library.intrinsics import restart
 from cgt.compiler.source import NotCompiled
 from cgt.errors import RulesError
 from cgt.model.theories.grundy import mex

@@ -1,7 +1,7 @@
 """The intrinsics that the library and the solvers' kernels are built from.
 
 An intrinsic has no body in Python. The translator emits its IR directly, by a function in
-`front/primitives/`. None of them checks bounds. The items of a dict are its pairs, in order.
+`front/intrinsics/`. None of them checks bounds. The items of a dict are its pairs, in order.
 """
 
 from collections.abc import Callable, Collection, Iterable, Sequence, Sized
@@ -348,12 +348,12 @@ def restart() -> None:
     raise NotImplementedError
 
 
-def enter(address: int, context: int, *arguments: object) -> int:
+def call_entry(address: int, context: int, *arguments: object) -> int:
     """Call an entry of another module by its address, with the address of its context."""
     raise NotImplementedError
 
 
-def stirred(number: int, shift: int, factor: int) -> int:
+def xorshift_multiply(number: int, shift: int, factor: int) -> int:
     """Return `(number ^ number >> shift) * factor`, wrapped to 64 bits: one round of a hash."""
     raise NotImplementedError
 
@@ -363,7 +363,7 @@ def fence() -> None:
     raise NotImplementedError
 
 
-def swap_if(array: IntArray, index: int, old: int, new: int) -> bool:
+def compare_and_swap(array: IntArray, index: int, old: int, new: int) -> bool:
     """Compare and swap a word atomically, and say whether it was swapped."""
     raise NotImplementedError
 

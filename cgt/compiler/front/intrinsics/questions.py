@@ -2,45 +2,45 @@
 
 from cgt.compiler import ir
 from cgt.compiler.front import (
+    Obstacle,
     classes,
     members,
     memory,
 )
+from cgt.compiler.front.intrinsics.registry import as_word, emits
 from cgt.compiler.front.lattice import may_hold, widen
-from cgt.compiler.front.primitives.registry import as_word, writes
-from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.state import Arguments, State
 from cgt.compiler.front.types import (
     CHAR,
     NEVER,
     Reference,
     Type,
+    TypedValue,
     Union,
-    Value,
     Vector,
     known,
-    record,
+    struct_of,
 )
-from cgt.compiler.library import primitives as own
+from cgt.compiler.library import intrinsics as own
 
 
-@writes(own.is_indexable, splits=1)
-def _is_indexable(_: State, value: Value) -> Value:
+@emits(own.is_indexable, splits=1)
+def _is_indexable(_: State, value: TypedValue) -> TypedValue:
     return known(memory.has_items(value) and value.cls not in classes.DICTS)
 
 
-@writes(own.is_known)
-def _is_known(_: State, value: Value) -> Value:
+@emits(own.is_known)
+def _is_known(_: State, value: TypedValue) -> TypedValue:
     return known(value.is_known)
 
 
-@writes(own.is_char)
-def _is_char(_: State, value: Value) -> Value:
+@emits(own.is_char)
+def _is_char(_: State, value: TypedValue) -> TypedValue:
     return known(value.cls is str and widen(value.type) is CHAR)
 
 
-@writes(own.holds_chars)
-def _holds_chars(state: State, value: Value) -> Value:
+@emits(own.holds_chars)
+def _holds_chars(state: State, value: TypedValue) -> TypedValue:
     is_flat = value.cls is not None and memory.has_items(value)
     return known(is_flat and _item_types(value.type) == {CHAR})
 
@@ -53,13 +53,13 @@ def _item_types(type_: Type) -> set[Type]:
     return {CHAR} if widen(type_) is CHAR else set(widen(type_).parts)
 
 
-@writes(own.may_hold)
-def _may_hold(_: State, value: Value, wanted: Value) -> Value:
+@emits(own.may_hold)
+def _may_hold(_: State, value: TypedValue, wanted: TypedValue) -> TypedValue:
     return known(may_hold(value.type, wanted.constant))
 
 
-@writes(own.holds_alike, splits=2)
-def _holds_alike(_: State, one: Value, other: Value) -> Value:
+@emits(own.holds_alike, splits=2)
+def _holds_alike(_: State, one: TypedValue, other: TypedValue) -> TypedValue:
     types = {*_item_types(one.type), *_item_types(other.type)} - {NEVER}
     parts = [part for each in types for part in each.walk()]
     # As 1 and True do, or 0.0 and -0.0.
@@ -67,26 +67,28 @@ def _holds_alike(_: State, one: Value, other: Value) -> Value:
     return known(len(types) < 2 and not may_differ)
 
 
-@writes(own.fields, splits=1)
-def _fields(state: State, value: Value) -> Value:
-    return record(tuple, members.fields_of(state, value))
+@emits(own.fields, splits=1)
+def _fields(state: State, value: TypedValue) -> TypedValue:
+    return struct_of(tuple, members.fields_of(state, value))
 
 
-@writes(own.dispatch, splits=2)
-def _dispatch(state: State, function: Value, value: Value, *others: Value) -> Value:
+@emits(own.dispatch, splits=2)
+def _dispatch(
+    state: State, function: TypedValue, value: TypedValue, *others: TypedValue
+) -> TypedValue:
     return state.apply(function, Arguments([value, *others]))
 
 
-@writes(own.trap)
+@emits(own.trap)
 def _trap(state: State) -> None:
     state.trap(ir.INEXACT)
 
 
-@writes(own.refuse)
-def _refuse(_: State, message: Value) -> None:
+@emits(own.refuse)
+def _refuse(_: State, message: TypedValue) -> None:
     raise Obstacle(message.constant)
 
 
-@writes(own.spend_fuel)
-def _spend(state: State, steps: Value) -> None:
+@emits(own.spend_fuel)
+def _spend(state: State, steps: TypedValue) -> None:
     state.code.do("spend", as_word(state, steps))

@@ -8,18 +8,18 @@ from types import BuiltinFunctionType, CodeType, FunctionType, WrapperDescriptor
 
 from cgt.compiler import ir
 from cgt.compiler.front import (
+    Obstacle,
     operators,
 )
-from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.state import Arguments, State
 from cgt.compiler.front.types import (
     NONE,
-    Value,
+    TypedValue,
 )
 from cgt.compiler.ir import WORD
-from cgt.compiler.library import primitives as own
+from cgt.compiler.library import intrinsics as own
 
-Emitter = Callable[..., Value | None]
+Emitter = Callable[..., TypedValue | None]
 """Emits an intrinsic's IR. It takes the state, and then a value for each argument."""
 
 
@@ -33,7 +33,7 @@ class Intrinsic:
     def signature(self) -> inspect.Signature:
         return inspect.signature(self.write)
 
-    def __call__(self, state: State, arguments: Arguments) -> Value:
+    def __call__(self, state: State, arguments: Arguments) -> TypedValue:
         if arguments.rest:
             raise Obstacle("`*` arguments of an unknown number do not compile here")
         try:
@@ -43,11 +43,13 @@ class Intrinsic:
             raise Obstacle("a builtin with these arguments does not compile") from None
         return self._split(state, list(arguments.positional), dict(arguments.keywords), 0)
 
-    def _split(self, state: State, given: list[Value], named: dict[str, Value], at: int) -> Value:
+    def _split(
+        self, state: State, given: list[TypedValue], named: dict[str, TypedValue], at: int
+    ) -> TypedValue:
         if at == min(self.splits, len(given)):
             return self.write(state, *given, **named) or NONE
 
-        def with_one(value: Value) -> Value:
+        def with_one(value: TypedValue) -> TypedValue:
             return self._split(state, [*given[:at], value, *given[at + 1 :]], named, at + 1)
 
         return state.split(given[at], with_one)
@@ -65,7 +67,7 @@ def intrinsic_for(function: object) -> Intrinsic | None:
     return INTRINSICS.get(key) if isinstance(key, PLAIN_CALLABLES) else None
 
 
-def writes(*functions: object, splits: int = 0) -> Callable[[Emitter], None]:
+def emits(*functions: object, splits: int = 0) -> Callable[[Emitter], None]:
     """Register the decorated function as the emitter of IR for calls of these functions."""
 
     def register(write: Emitter) -> None:
@@ -78,6 +80,6 @@ def writes(*functions: object, splits: int = 0) -> Callable[[Emitter], None]:
     return register
 
 
-def as_word(state: State, number: Value) -> ir.Operand:
+def as_word(state: State, number: TypedValue) -> ir.Operand:
     """Narrow an int to 64 bits with no check, where the library knows that it fits."""
     return state.code.resize(operators.as_index(state, number), WORD)

@@ -4,53 +4,55 @@ from collections import deque
 
 from cgt.compiler import ir
 from cgt.compiler.front import classes, comparisons, memory
+from cgt.compiler.front.intrinsics.containers import find
+from cgt.compiler.front.intrinsics.registry import as_word, emits
 from cgt.compiler.front.lattice import may_hold
-from cgt.compiler.front.primitives.containers import find
-from cgt.compiler.front.primitives.registry import as_word, writes
 from cgt.compiler.front.state import Arguments, State
 from cgt.compiler.front.types import (
     ARRAYS,
     NONE,
     Known,
-    Record,
     Reference,
-    Value,
+    Struct,
+    TypedValue,
     boolean,
     class_of,
     known,
 )
 from cgt.compiler.ir import POINTER, Operand
-from cgt.compiler.library import primitives as own
+from cgt.compiler.library import intrinsics as own
 
 
-@writes(own.build_set)
-def _build_set(state: State, unordered: Value, ordered: Value, *given: Value) -> Value:
-    cell = state.facts.cell(state.site("set"))
+@emits(own.build_set)
+def _build_set(
+    state: State, unordered: TypedValue, ordered: TypedValue, *given: TypedValue
+) -> TypedValue:
+    cell = state.inference.cell(state.site("set"))
     result = state.apply(ordered if cell.keeps_order() else unordered, Arguments(given))
     assert isinstance(result.type, Reference)
     cell.unite(result.type.cell)
     return result
 
 
-@writes(own.keeps_order, splits=1)
-def _keeps_order(state: State, items: Value) -> Value:
+@emits(own.keeps_order, splits=1)
+def _keeps_order(state: State, items: TypedValue) -> TypedValue:
     if not isinstance(items.type, Reference):
         memory.refuse_change(state, items)
     return known(items.type.cell.keeps_order())
 
 
-@writes(own.require_order, splits=1)
-def _require_order(state: State, items: Value) -> None:
+@emits(own.require_order, splits=1)
+def _require_order(state: State, items: TypedValue) -> None:
     state.sets.require_order(items)
 
 
-@writes(own.any_order, splits=1)
-def _any_order(state: State, items: Value) -> Value:
+@emits(own.any_order, splits=1)
+def _any_order(state: State, items: TypedValue) -> TypedValue:
     return memory.in_any_order(state, items)
 
 
-@writes(own.is_same_object, splits=2)
-def _is_same_object(state: State, one: Value, other: Value) -> Value:
+@emits(own.is_same_object, splits=2)
+def _is_same_object(state: State, one: TypedValue, other: TypedValue) -> TypedValue:
     can_change = [isinstance(each.type, Reference) for each in (one, other)]
     if one.cls is not other.cls or can_change[0] != can_change[1]:
         return known(False)
@@ -66,33 +68,33 @@ def _lacks_fitting_hash(cls: type) -> bool:
     return method is None or is_careless
 
 
-@writes(own.require_hash, splits=1)
-def _require_hash(state: State, key: Value) -> None:
-    objects = [class_of(part) for part in key.type.walk() if isinstance(part, Record | Known)]
+@emits(own.require_hash, splits=1)
+def _require_hash(state: State, key: TypedValue) -> None:
+    objects = [class_of(part) for part in key.type.walk() if isinstance(part, Struct | Known)]
     is_odd = any(map(_lacks_fitting_hash, objects))
     if is_odd or may_hold(key.type, (list, set, dict, deque, bytearray)):
         state.trap(ir.INEXACT)
 
 
-@writes(own.index_of_key, splits=2)
-def _index_of_key(state: State, container: Value, key: Value) -> Value:
+@emits(own.index_of_key, splits=2)
+def _index_of_key(state: State, container: TypedValue, key: TypedValue) -> TypedValue:
     is_probe = key.cls is set and container.cls in classes.SETS  # which Python takes as frozen
     if not is_probe:
         state.call(own.require_hash, key)
     return find(state, container, key)
 
 
-def _words(pointer: Operand) -> Value:
-    return Value(ARRAYS["a"], (pointer, ir.word(0)))  # its length is never asked for
+def _words(pointer: Operand) -> TypedValue:
+    return TypedValue(ARRAYS["a"], (pointer, ir.word(0)))  # its length is never asked for
 
 
-@writes(own.new_words)
-def _new_words(state: State, count: Value) -> Value:
+@emits(own.new_words)
+def _new_words(state: State, count: TypedValue) -> TypedValue:
     return _words(state.code.allocate(state.code.binary("mul", as_word(state, count), 8)))
 
 
-@writes(own.table_of, splits=1)
-def _table_of(state: State, items: Value) -> Value:
+@emits(own.table_of, splits=1)
+def _table_of(state: State, items: TypedValue) -> TypedValue:
     state.sets.require_order(items)
     state.sets.has_tables = True
     table = memory.hash_table_of(state, items)
@@ -101,13 +103,15 @@ def _table_of(state: State, items: Value) -> Value:
     return _words(table)
 
 
-@writes(own.set_table)
-def _set_table(state: State, items: Value, table: Value) -> None:
+@emits(own.set_table)
+def _set_table(state: State, items: TypedValue, table: TypedValue) -> None:
     state.sets.has_tables = True
     state.code.store(table.registers[0], items.registers[0], memory.TABLE, memory.HEADER)
 
 
-@writes(own.wrapping)
-def _wrapping(state: State, operation: Value, left: Value, right: Value) -> Value:
+@emits(own.wrapping)
+def _wrapping(
+    state: State, operation: TypedValue, left: TypedValue, right: TypedValue
+) -> TypedValue:
     words = as_word(state, left), as_word(state, right)
     return state.integer(state.code.compute(operation.constant, ir.WORD, *words))

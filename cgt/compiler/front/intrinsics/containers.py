@@ -3,10 +3,9 @@
 from collections import deque
 
 from cgt.compiler import ir
-from cgt.compiler.front import classes, comparisons, memory, numbers
+from cgt.compiler.front import Obstacle, classes, comparisons, memory, numbers
+from cgt.compiler.front.intrinsics.registry import as_word, emits
 from cgt.compiler.front.lattice import widen
-from cgt.compiler.front.primitives.registry import as_word, writes
-from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.state import State
 from cgt.compiler.front.types import (
     CHAR,
@@ -14,28 +13,28 @@ from cgt.compiler.front.types import (
     NEVER,
     NONE,
     Reference,
-    Value,
+    TypedValue,
     known,
 )
 from cgt.compiler.ir import WORD, Operand
+from cgt.compiler.library import intrinsics as own
 from cgt.compiler.library import lookups, ordered_sets
-from cgt.compiler.library import primitives as own
 from cgt.compiler.library.lookups import ABSENT, ConstantIndex
 
 
-def _items(state: State, container: Value) -> Value:
+def _items(state: State, container: TypedValue) -> TypedValue:
     if not memory.has_items(container):
         state.trap_on_error(f"a {container.cls.__name__} is no sequence")
     return container
 
 
-@writes(own.size, splits=1)
-def _size(state: State, container: Value) -> Value:
+@emits(own.size, splits=1)
+def _size(state: State, container: TypedValue) -> TypedValue:
     return state.integer(memory.length_of(state, _items(state, container)))
 
 
-@writes(own.at, splits=1)
-def _at(state: State, container: Value, index: Value) -> Value:
+@emits(own.at, splits=1)
+def _at(state: State, container: TypedValue, index: TypedValue) -> TypedValue:
     if container.is_known and index.is_known and memory.has_items(container):
         items = classes.items_of(container.constant)
         if 0 <= index.constant < len(items):
@@ -43,60 +42,60 @@ def _at(state: State, container: Value, index: Value) -> Value:
     return memory.item_at(state, _items(state, container), as_word(state, index))
 
 
-@writes(own.put, splits=1)
-def _put(state: State, container: Value, index: Value, value: Value) -> None:
+@emits(own.put, splits=1)
+def _put(state: State, container: TypedValue, index: TypedValue, value: TypedValue) -> None:
     memory.put(state, container, as_word(state, index), value)
 
 
-@writes(own.push, splits=1)
-def _push(state: State, container: Value, value: Value) -> None:
+@emits(own.push, splits=1)
+def _push(state: State, container: TypedValue, value: TypedValue) -> None:
     memory.push(state, container, value)
 
 
-@writes(own.push_all, splits=2)
-def _push_all(state: State, container: Value, sequence: Value) -> None:
+@emits(own.push_all, splits=2)
+def _push_all(state: State, container: TypedValue, sequence: TypedValue) -> None:
     if not isinstance(container.type, Reference):
         memory.refuse_change(state, container)
     for piece in memory.pieces_of(state, _items(state, sequence)):
-        if isinstance(piece, Value):
+        if isinstance(piece, TypedValue):
             memory.push(state, container, piece)
         else:
             memory.push_all(state, container, piece)
 
 
-@writes(own.shorten, splits=1)
-def _shorten(state: State, container: Value, length: Value) -> None:
+@emits(own.shorten, splits=1)
+def _shorten(state: State, container: TypedValue, length: TypedValue) -> None:
     memory.set_length(state, container, as_word(state, length))
 
 
-@writes(own.drop_first, splits=1)
-def _drop_first(state: State, container: Value) -> None:
+@emits(own.drop_first, splits=1)
+def _drop_first(state: State, container: TypedValue) -> None:
     memory.drop_first(state, container)
 
 
-@writes(own.new)
-def _new(state: State, cls: Value, setting: Value | None = None) -> Value:
+@emits(own.new)
+def _new(state: State, cls: TypedValue, setting: TypedValue | None = None) -> TypedValue:
     if setting and setting.type.layout:
         raise Obstacle("a defaultdict compiles only if its factory is a constant")
     return memory.empty(state, cls.constant, setting.type if setting else None)
 
 
-@writes(own.setting_of, splits=1)
-def _setting_of(state: State, container: Value) -> Value:
+@emits(own.setting_of, splits=1)
+def _setting_of(state: State, container: TypedValue) -> TypedValue:
     if container.is_known and container.cls is deque:
         return known(container.constant.maxlen)
     if not isinstance(container.type, Reference):
         state.trap(ir.INEXACT)  # a constant's type does not say
-    return Value(container.type.setting) if container.type.setting else NONE
+    return TypedValue(container.type.setting) if container.type.setting else NONE
 
 
-@writes(own.copied, splits=2)
-def _copied(state: State, container: Value, cls: Value) -> Value:
+@emits(own.copied, splits=2)
+def _copied(state: State, container: TypedValue, cls: TypedValue) -> TypedValue:
     return memory.assembled(state, cls.constant, memory.pieces_of(state, _items(state, container)))
 
 
-@writes(own.freeze, splits=2)
-def _freeze(state: State, container: Value, cls: Value) -> Value:
+@emits(own.freeze, splits=2)
+def _freeze(state: State, container: TypedValue, cls: TypedValue) -> TypedValue:
     if cls.constant is container.cls:
         return container
     is_set = cls.constant in classes.SETS
@@ -108,27 +107,29 @@ def _freeze(state: State, container: Value, cls: Value) -> Value:
     return memory.vector(cls.constant, items)
 
 
-@writes(own.slice_view, splits=1)
-def _slice_view(state: State, container: Value, start: Value, stop: Value) -> Value:
+@emits(own.slice_view, splits=1)
+def _slice_view(
+    state: State, container: TypedValue, start: TypedValue, stop: TypedValue
+) -> TypedValue:
     items, first = memory.listed(state, _items(state, container)), as_word(state, start)
     length = state.code.binary("sub", as_word(state, stop), first)
     part = memory.Items(items.type, memory.address(state, items, first), length)
     return memory.vector(str if container.cls is str else tuple, part)
 
 
-@writes(own.admit_type, splits=1)
-def _admit_type(state: State, container: Value, item: Value) -> None:
+@emits(own.admit_type, splits=1)
+def _admit_type(state: State, container: TypedValue, item: TypedValue) -> None:
     if isinstance(container.type, Reference):
         container.type.cell.admit(state.stored_type(item.type))
 
 
-@writes(own.index_of, splits=1)
-def _index_of(state: State, container: Value, key: Value) -> Value:
+@emits(own.index_of, splits=1)
+def _index_of(state: State, container: TypedValue, key: TypedValue) -> TypedValue:
     return find(state, _items(state, container), key)
 
 
-@writes(own.address_of, splits=1)
-def _address_of(state: State, container: Value) -> Value:
+@emits(own.address_of, splits=1)
+def _address_of(state: State, container: TypedValue) -> TypedValue:
     if not isinstance(container.type, Reference):
         state.trap(ir.INEXACT)
     container.type.cell.escape()
@@ -140,7 +141,7 @@ def _address_of(state: State, container: Value) -> Value:
 # Searching: by an index in a constant, and item by item in any other container
 
 
-def find(state: State, container: Value, key: Value) -> Value:
+def find(state: State, container: TypedValue, key: TypedValue) -> TypedValue:
     finder = state.sets.finders.get(container.registers[0]) if container.registers else None
     if finder and container.cls is frozenset and (index := finder(key)):
         return index
@@ -148,20 +149,20 @@ def find(state: State, container: Value, key: Value) -> Value:
         return state.call(ordered_sets.index_by_hash, container, key)
     if not container.is_known:
         return _searched(state, container, key)
-    indexes, constant = state.facts.indexes, container.constant
+    indexes, constant = state.inference.indexes, container.constant
     if id(constant) not in indexes:
         indexes[id(constant)] = ConstantIndex(constant)
     return state.split(key, lambda each: _looked_up(state, container, indexes[id(constant)], each))
 
 
-def _has_hash_table_for(state: State, container: Value, key: Value) -> bool:
+def _has_hash_table_for(state: State, container: TypedValue, key: TypedValue) -> bool:
     """Say whether an int is being looked up in an ordered set of ints, which has a hash table."""
     if container.cls not in classes.SETS or not state.sets.is_known_to_keep_order(container):
         return False
     return widen(key.type) is INT and memory.in_any_order(state, container).type.parts == (INT,)
 
 
-def _searched(state: State, container: Value, key: Value) -> Value:
+def _searched(state: State, container: TypedValue, key: TypedValue) -> TypedValue:
     end, items = state.label(), memory.in_any_order(state, container)
 
     def look_at(index: Operand) -> None:
@@ -169,7 +170,7 @@ def _searched(state: State, container: Value, key: Value) -> Value:
         item = item.pieces()[0] if container.cls in classes.DICTS else item
         state.leave_if(comparisons.equal(state, item, key), end, state.integer(index))
 
-    def look_at_all() -> Value:
+    def look_at_all() -> TypedValue:
         state.count(memory.length_of(state, container), look_at)
         return known(ABSENT)
 
@@ -177,10 +178,12 @@ def _searched(state: State, container: Value, key: Value) -> Value:
     return state.land(end)
 
 
-def _looked_up(state: State, container: Value, index: ConstantIndex, key: Value) -> Value:
+def _looked_up(
+    state: State, container: TypedValue, index: ConstantIndex, key: TypedValue
+) -> TypedValue:
     code = state.code
     if index.by is int and numbers.is_integer(key):
-        number = numbers.whole(state, key)
+        number = numbers.as_integer(state, key)
     elif index.by is str and widen(key.type) is CHAR:
         number = code.resize(state.convert(key, CHAR).registers[0], WORD)
     elif index.by is hash:

@@ -1,6 +1,6 @@
 """The builtins and methods that compile, each with the function that stands in for it.
 
-The few that are intrinsics, such as `len`, are in `front/primitives/`.
+The few that are intrinsics, such as `len`, are in `front/intrinsics/`.
 """
 
 import bisect

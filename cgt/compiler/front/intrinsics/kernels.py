@@ -4,29 +4,29 @@ from cgt.compiler import ir
 from cgt.compiler.front import (
     memory,
 )
-from cgt.compiler.front.primitives.registry import as_word, writes
+from cgt.compiler.front.intrinsics.registry import as_word, emits
 from cgt.compiler.front.state import State
 from cgt.compiler.front.types import (
     Array,
-    Value,
+    TypedValue,
     boolean,
 )
 from cgt.compiler.ir import POINTER, WORD
-from cgt.compiler.library import primitives as own
+from cgt.compiler.library import intrinsics as own
 
 
-@writes(own.restart)
+@emits(own.restart)
 def _restart(state: State) -> None:
     state.code.do("restart")
 
 
-@writes(own.prefetch)
-def _prefetch(state: State, array: Value, index: Value) -> None:
+@emits(own.prefetch)
+def _prefetch(state: State, array: TypedValue, index: TypedValue) -> None:
     state.code.do("prefetch", memory.place_in(state, array, as_word(state, index)))
 
 
-@writes(own.enter)
-def _enter(state: State, address: Value, *given: Value) -> Value:
+@emits(own.call_entry)
+def _call_entry(state: State, address: TypedValue, *given: TypedValue) -> TypedValue:
     words: list[ir.Operand] = []
     for value in given:
         words += value.registers if isinstance(value.type, Array) else [as_word(state, value)]
@@ -34,20 +34,24 @@ def _enter(state: State, address: Value, *given: Value) -> Value:
     return state.integer(state.code.compute("enter", WORD, function, *words))
 
 
-@writes(own.fence)
+@emits(own.fence)
 def _fence(state: State) -> None:
     state.code.do("fence")
 
 
-@writes(own.swap_if)
-def _swap_if(state: State, array: Value, index: Value, old: Value, new: Value) -> Value:
+@emits(own.compare_and_swap)
+def _compare_and_swap(
+    state: State, array: TypedValue, index: TypedValue, old: TypedValue, new: TypedValue
+) -> TypedValue:
     place = memory.place_in(state, array, as_word(state, index))
     words = as_word(state, old), as_word(state, new)
     return boolean(state.code.compute("swap", ir.BIT, place, *words))
 
 
-@writes(own.stirred)
-def _stirred(state: State, number: Value, places: Value, factor: Value) -> Value:
+@emits(own.xorshift_multiply)
+def _xorshift_multiply(
+    state: State, number: TypedValue, places: TypedValue, factor: TypedValue
+) -> TypedValue:
     code, word = state.code, as_word(state, number)
     word = code.binary("xor", word, code.binary("ashr", word, places.constant))
     return state.integer(code.binary("mul", word, factor.constant))

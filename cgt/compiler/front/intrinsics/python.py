@@ -10,6 +10,7 @@ from typing import Any, Union, get_args, get_origin
 
 from cgt.compiler import ir
 from cgt.compiler.front import (
+    Obstacle,
     classes,
     comparisons,
     members,
@@ -19,21 +20,20 @@ from cgt.compiler.front import (
 )
 from cgt.compiler.front.classes import MISSING
 from cgt.compiler.front.frames import LIBRARY
+from cgt.compiler.front.intrinsics.registry import emits
 from cgt.compiler.front.lattice import may_hold
-from cgt.compiler.front.primitives.registry import writes
-from cgt.compiler.front.signals import Obstacle
 from cgt.compiler.front.state import Arguments, State
 from cgt.compiler.front.types import (
     HELD_AS,
     INT,
     NONE,
-    Value,
+    TypedValue,
     boolean,
     known,
-    record,
+    struct_of,
 )
+from cgt.compiler.library import intrinsics as own
 from cgt.compiler.library import marks
-from cgt.compiler.library import primitives as own
 
 NAMED_TUPLE: Any = Arguments  # any named tuple will do: all share their methods' code
 ALWAYS_THERE = (*members.BINDING, staticmethod, classmethod, GetSetDescriptorType)
@@ -44,8 +44,8 @@ PLAIN_CLASSES = frozenset(
 CUSTOM_ORDER = marks.classes_where(partial(comparisons.overrides, names=members.COMPARISONS))
 
 
-@writes(len, splits=1)
-def _len(state: State, value: Value, /) -> Value:
+@emits(len, splits=1)
+def _len(state: State, value: TypedValue, /) -> TypedValue:
     if memory.has_items(value) and not comparisons.overrides(value.cls, ["__len__"]):
         return state.integer(memory.length_of(state, value))
     if value.is_known and hasattr(value.cls, "__len__") and value.cls is not range:
@@ -57,12 +57,12 @@ def _len(state: State, value: Value, /) -> Value:
     return state.integer(length)
 
 
-@writes(bool, operator.truth)
-def _bool(state: State, value: Value, /) -> Value:
+@emits(bool, operator.truth)
+def _bool(state: State, value: TypedValue, /) -> TypedValue:
     return boolean(comparisons.truth(state, value))
 
 
-def _refuse_stand_in(state: State, value: Value, function: str) -> None:
+def _refuse_stand_in(state: State, value: TypedValue, function: str) -> None:
     """Keep the rules from asking the class of a value that has another one in Python.
 
     A `map` is compiled as a generator, a `partial` as a closure, and a dict's view as a dataclass.
@@ -73,40 +73,40 @@ def _refuse_stand_in(state: State, value: Value, function: str) -> None:
         raise Obstacle(f"this {function}() does not compile for an iterator, a view or a function")
 
 
-def _note_class_test(state: State, value: Value, question: Callable[[type], object]) -> None:
+def _note_class_test(state: State, value: TypedValue, question: Callable[[type], object]) -> None:
     """Record a question about a class whose answer type coercion (True to 1) would change."""
     uncoerced = bool if value.cls is int else tuple if classes.is_named_tuple(value.cls) else None
     if value.cls in HELD_AS:
         uncoerced = HELD_AS[value.cls].cls
     is_own = state.frame.source.is_own
     if uncoerced and not is_own and question(uncoerced) != question(value.cls):
-        state.facts.ask_for_class()
+        state.inference.ask_for_class()
 
 
-@writes(own.ask_for_class)
+@emits(own.ask_for_class)
 def _ask_for_class(state: State) -> None:
-    state.facts.ask_for_class()
+    state.inference.ask_for_class()
 
 
-@writes(own.is_equal_item)
-def _is_equal_item(state: State, one: Value, other: Value) -> Value:
+@emits(own.is_equal_item)
+def _is_equal_item(state: State, one: TypedValue, other: TypedValue) -> TypedValue:
     return boolean(comparisons.equal(state, one, other))
 
 
-@writes(own.has_custom_order)
-def _has_custom_order(_: State, value: Value) -> Value:
+@emits(own.has_custom_order)
+def _has_custom_order(_: State, value: TypedValue) -> TypedValue:
     return known(may_hold(value.type, CUSTOM_ORDER))
 
 
-@writes(own.stamp_of, splits=1)
-def _stamp_of(state: State, container: Value) -> Value:
+@emits(own.stamp_of, splits=1)
+def _stamp_of(state: State, container: TypedValue) -> TypedValue:
     if not memory.has_items(container):
         state.trap_on_error(f"a {container.cls.__name__} is no container")
     return state.integer(memory.stamp_of(state, container))
 
 
-@writes(own.is_resumable)
-def _is_resumable(state: State) -> Value:
+@emits(own.is_resumable)
+def _is_resumable(state: State) -> TypedValue:
     # A library generator that is kept resumes those that are inlined in it, even after their end.
     frame = state.frame
     while frame.source.is_library and frame.caller and not frame.outline:
@@ -130,8 +130,8 @@ def _goes_by_class(cls: type) -> bool:
     return members.owner_of(type(cls), "__instancecheck__") in (type, ABCMeta)
 
 
-@writes(isinstance, splits=2)
-def _isinstance(state: State, value: Value, wanted: Value, /) -> Value:
+@emits(isinstance, splits=2)
+def _isinstance(state: State, value: TypedValue, wanted: TypedValue, /) -> TypedValue:
     if not wanted.is_known:
         raise Obstacle("isinstance() compiles only with constant classes")
     listed = _classes_in(state, wanted.constant)
@@ -145,20 +145,20 @@ def _isinstance(state: State, value: Value, wanted: Value, /) -> Value:
     return known(issubclass(value.cls, wanted.constant))
 
 
-@writes(type, splits=1)
-def _type(state: State, value: Value, /) -> Value:
+@emits(type, splits=1)
+def _type(state: State, value: TypedValue, /) -> TypedValue:
     _refuse_stand_in(state, value, "type")
     _note_class_test(state, value, lambda cls: cls)
     return known(value.cls)
 
 
-@writes(callable, splits=1)
-def _callable(_: State, value: Value, /) -> Value:
+@emits(callable, splits=1)
+def _callable(_: State, value: TypedValue, /) -> TypedValue:
     return known(classes.member(value.cls, "__call__") is not MISSING)
 
 
-@writes(hasattr, splits=2)
-def _hasattr(state: State, value: Value, name: Value, /) -> Value:
+@emits(hasattr, splits=2)
+def _hasattr(state: State, value: TypedValue, name: TypedValue, /) -> TypedValue:
     if not issubclass(name.cls, str):
         state.trap_on_error("the name of an attribute is no string")
     _refuse_stand_in(state, value, "hasattr")
@@ -181,8 +181,10 @@ def _hasattr(state: State, value: Value, name: Value, /) -> Value:
     return known(found is not MISSING)
 
 
-@writes(getattr, splits=2)
-def _getattr(state: State, value: Value, name: Value, default: Value | None = None, /) -> Value:
+@emits(getattr, splits=2)
+def _getattr(
+    state: State, value: TypedValue, name: TypedValue, default: TypedValue | None = None, /
+) -> TypedValue:
     if not issubclass(name.cls, str):
         state.trap_on_error("the name of an attribute is no string")
     if name.is_known:
@@ -195,72 +197,77 @@ def _getattr(state: State, value: Value, name: Value, default: Value | None = No
     )
 
 
-@writes(setattr, object.__setattr__, splits=2)
-def _setattr(state: State, owner: Value, name: Value, value: Value, /) -> Value:
-    def assign(constant: str) -> Value:
+@emits(setattr, object.__setattr__, splits=2)
+def _setattr(state: State, owner: TypedValue, name: TypedValue, value: TypedValue, /) -> TypedValue:
+    def assign(constant: str) -> TypedValue:
         members.set_attribute(state, owner, constant, value)
         return NONE
 
     return comparisons.specialise_on_name(state, name, classes.attribute_names(owner.cls), assign)
 
 
-@writes(own.make_struct)
-def _make(_: State, cls: Value, *fields: Value) -> Value:
-    return record(cls.constant, list(fields))
+@emits(own.make_struct)
+def _make(_: State, cls: TypedValue, *fields: TypedValue) -> TypedValue:
+    return struct_of(cls.constant, list(fields))
 
 
-@writes(range)
-def _range(state: State, *bounds: Value) -> Value:
+@emits(range)
+def _range(state: State, *bounds: TypedValue) -> TypedValue:
     if not 1 <= len(bounds) <= 3:
         state.trap_on_error("range() takes one to three arguments")
     padded = [known(0), *bounds, known(1)] if len(bounds) == 1 else [*bounds, known(1)]
     fields = [
         each
         if each.is_known and each.cls is int
-        else Value(INT, (operators.as_index(state, each),))
+        else TypedValue(INT, (operators.as_index(state, each),))
         for each in padded[:3]
     ]
     state.require(comparisons.truth(state, fields[2]), ValueError)
-    return record(range, fields)
+    return struct_of(range, fields)
 
 
-@writes(slice)
-def _slice(state: State, *bounds: Value) -> Value:
+@emits(slice)
+def _slice(state: State, *bounds: TypedValue) -> TypedValue:
     if not 1 <= len(bounds) <= 3:
         state.trap_on_error("slice() takes one to three arguments")
     padded = [NONE, *bounds, NONE] if len(bounds) == 1 else [*bounds, NONE]
-    return record(slice, padded[:3])
+    return struct_of(slice, padded[:3])
 
 
-@writes(super, splits=2)
-def _super(state: State, cls: Value, receiver: Value, /) -> Value:
+@emits(super, splits=2)
+def _super(state: State, cls: TypedValue, receiver: TypedValue, /) -> TypedValue:
     if not cls.is_known or cls.constant not in receiver.cls.__mro__:
         state.trap_on_error(
             f"super() is given a class that a {receiver.cls.__name__} does not inherit"
         )
-    return record(members.SUPER, [cls, receiver])
+    return struct_of(members.SUPER, [cls, receiver])
 
 
-@writes(NAMED_TUPLE._make.__func__.__code__)
-def _make_named_tuple(state: State, cls: Value, items: Value) -> Value:
+@emits(NAMED_TUPLE._make.__func__.__code__)
+def _make_named_tuple(state: State, cls: TypedValue, items: TypedValue) -> TypedValue:
     return state.apply(cls, Arguments([], rest=state.call(tuple, items)))
 
 
-@writes(NAMED_TUPLE._replace.__code__, splits=1)
-def _replace_in_named_tuple(state: State, original: Value, /, **changes: Value) -> Value:
+@emits(NAMED_TUPLE._replace.__code__, splits=1)
+def _replace_in_named_tuple(
+    state: State, original: TypedValue, /, **changes: TypedValue
+) -> TypedValue:
     return objects.replace_in_named_tuple(state, original, changes)
 
 
-@writes(dataclasses.replace, splits=1)
-def _replace_in_dataclass(state: State, original: Value, /, **changes: Value) -> Value:
+@emits(dataclasses.replace, splits=1)
+def _replace_in_dataclass(
+    state: State, original: TypedValue, /, **changes: TypedValue
+) -> TypedValue:
     return objects.replace_in_dataclass(state, original, changes)
 
 
 def _writes_operator(
-    function: Callable[..., object], write: Callable[[State, str, Value, Value], Value]
+    function: Callable[..., object],
+    write: Callable[[State, str, TypedValue, TypedValue], TypedValue],
 ) -> None:
     name = function.__name__.rstrip("_")
-    writes(function)(lambda state, a, b, /: write(state, name, a, b))
+    emits(function)(lambda state, a, b, /: write(state, name, a, b))
 
 
 for _name in ("add", "sub", "mul", "truediv", "floordiv", "mod"):

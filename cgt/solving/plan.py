@@ -17,7 +17,7 @@ from cgt.errors import CycleError, Error, InputError, LimitError, RulesError, Va
 from cgt.model.job import Job
 from cgt.protocol import P
 from cgt.solving.catalogue import SOLVERS
-from cgt.solving.selection import Choice, ranked_choices, reduction_for, refusal
+from cgt.solving.selection import SolverCost, ranked_choices, reduction_for, refusal
 from cgt.solving.solver import CompilingSolver, Reduction, Solver, SpeculativeSolver
 
 # Budgets, in positions.
@@ -28,7 +28,7 @@ PROOF_BEFORE_VALUES = 1_000_000
 VALUES_BEFORE_PROOF = 200_000
 GRAPH_BEFORE_DEEPENING = 200_000
 DEEPENING = 10_000_000
-PROOF_FOR_EACH_UNIT_OF_COST = 50_000  # of the sweep that it may spare
+PROOF_FOR_EACH_UNIT_OF_COST = 10_000  # of the sweep that it may spare
 PROOF_BEFORE_SWEEP = 30_000_000  # at most
 
 # Bounds on what a solver's `cost` says. No clock is read.
@@ -37,6 +37,8 @@ LONGEST_EXACT = 30.0  # where an estimate is to be had instead
 
 # With more options than this, most lead where others do, and a proof meets nearly every position.
 WIDE = 128
+
+SEARCH, FOR_CYCLES = "dfs", "graph"  # the solvers that a plan calls on by name
 
 SHORT_PROOF = "only the winner is wanted, and a short proof may do."
 
@@ -121,7 +123,7 @@ def _quick_try(solver: Solver, job: Job[P], budget: int, reason: str) -> Step:
 # The usual plan
 
 
-def _prover(ranked: list[Choice]) -> Solver | None:
+def _prover(ranked: list[SolverCost]) -> Solver | None:
     """Return the solver for proofs, if it takes the job and is not the cheapest anyway."""
     return next((each for _, each in ranked[1:] if each.declared_traits.proves), None)
 
@@ -134,7 +136,7 @@ def _is_wide(job: Job[P]) -> bool:
     return job.rules.has_more_options(job.position, WIDE)
 
 
-def _cheapest_or_proof(job: Job[P], ranked: list[Choice]) -> list[Step]:
+def _cheapest_or_proof(job: Job[P], ranked: list[SolverCost]) -> list[Step]:
     cost, cheapest = ranked[0]
     prover = _prover(ranked)
     if prover is None:
@@ -163,7 +165,7 @@ def _speculative_tries(job: Job[P], solvers: list[SpeculativeSolver]) -> list[St
     return steps
 
 
-def _quick_tries(job: Job[P], ranked: list[Choice]) -> list[Step]:
+def _quick_tries(job: Job[P], ranked: list[SolverCost]) -> list[Step]:
     cost, cheapest = ranked[0]
     prover = _prover(ranked)
     if job.winner and prover:
@@ -179,21 +181,24 @@ def _quick_tries(job: Job[P], ranked: list[Choice]) -> list[Step]:
     if is_search or traits.fills_space(job.position):
         return []
     reason = "the position may reach only a corner of its space."
-    return [_quick_try(SOLVERS.find("dfs")(), job, QUICK_TRY, reason)]
+    return [_quick_try(SOLVERS.find(SEARCH)(), job, QUICK_TRY, reason)]
 
 
 def _with_steps_for_cycles(
-    steps: list[Step], job: Job[P], ranked: list[Choice], is_named: bool = False
+    steps: list[Step], job: Job[P], ranked: list[SolverCost], is_named: bool = False
 ) -> list[Step]:
     """Have each step give way at a cycle, and add steps that can take one if those are needed."""
     if job.needs_an_end:
         return steps
     steps = [step._replace(errors=(*step.errors, CycleError)) for step in steps]
-    others = [each for _, each in ranked if not each.declared_traits.stops_at_cycles]
-    last = steps[-1].solver.declared_traits
-    if not (last.stops_at_cycles and others):
+    needs_more = all(
+        step.solver.declared_traits.stops_at_cycles for step in steps if not step.shares_time
+    )
+    graph = next((each for _, each in ranked if each.name == FOR_CYCLES), None)
+    if graph is None or not needs_more:
         return steps
-    listing = Step(others[0], job, "if the game has cycles.")
+    last = steps[-1].solver.declared_traits
+    listing = Step(graph, job, "if the game has cycles.")
     if not (job.winner and last.deepening and len(steps) == 1):
         return [*steps, listing]
     reason = "if that is large; one player may force a win in a few moves."
@@ -250,7 +255,7 @@ def _reduced(
 # Games of chance
 
 
-def _exact_or_estimated(job: Job[P], exact: Choice, estimator: Solver) -> list[Step]:
+def _exact_or_estimated(job: Job[P], exact: SolverCost, estimator: Solver) -> list[Step]:
     if exact.cost == math.inf:  # the size of the game is unknown
         reason = "it is exact, if the game is small enough."
         first = _quick_try(exact.solver, job, job.history.exact_budget, reason)

@@ -15,7 +15,7 @@ from cgt.solving.catalogue import SOLVERS, find_solver
 from cgt.solving.solver import Reduction, Saves, Solver
 
 
-class Choice(NamedTuple):
+class SolverCost(NamedTuple):
     """A solver that can take a job, with its own estimate of the seconds that it would need."""
 
     cost: float
@@ -67,21 +67,21 @@ def _pass_over(name: str, reason: str) -> None:
     note(f"The solver {name} is broken, and was passed over. {reason}")
 
 
-def choices(job: Job[P]) -> Iterator[Choice]:
+def choices(job: Job[P]) -> Iterator[SolverCost]:
     """Yield each installed solver that can take the job. A broken one is passed over."""
     _require_sound(job)
     for solver in _installed():
         try:
             if _refusal(solver, job) is None:
-                yield Choice(float(solver.cost(job)), solver)
+                yield SolverCost(float(solver.cost(job)), solver)
         except Exception as error:
             _pass_over(solver.name, str(fault(error, "while it was asked")))
 
 
-def ranked_choices(job: Job[P]) -> list[Choice]:
+def ranked_choices(job: Job[P]) -> list[SolverCost]:
     """Return the choices, best first: exact, then giving all that is asked, then cheap."""
 
-    def order(choice: Choice) -> tuple[bool, bool, float]:
+    def order(choice: SolverCost) -> tuple[bool, bool, float]:
         solver = choice.solver
         return not solver.declared_traits.exact, not _gives_all(solver, job), choice.cost
 

@@ -95,9 +95,6 @@ def _conjecture(file: Path) -> None:
         "    filled = [length for length in rows if length]\n"
         "    return len(filled) == filled[0] if len(set(filled)) == 1 else None\n"
     )
-    compiled = run(CGT, "conjecture", "waldo", file, "--json", repeat=3)
-    plain = run(CGT, "conjecture", "waldo", file, "--json", "--no-compile")
-    for done in (compiled, plain):
-        require((done.json["checked"], done.json["positions"]), (144, 2_704_156), "the claim")
-    show("a claim on all positions of Waldo's Nim 12×12", compiled.seconds, "s")
-    show("the same with --no-compile", plain.seconds / compiled.seconds, "×")
+    done = run(CGT, "conjecture", "waldo", file, "--json", repeat=3)
+    require((done.json["checked"], done.json["positions"]), (144, 2_704_156), "the claim")
+    show("a claim on all positions of Waldo's Nim 12×12", done.seconds, "s")

@@ -1,4 +1,4 @@
-"""cgt conjecture"""
+"""The command `cgt conjecture`."""
 
 import inspect
 import json
@@ -8,7 +8,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
-from typing import Any
 
 import typer
 
@@ -16,6 +15,7 @@ from cgt.cli import terminal
 from cgt.cli.request import NAMING, Json, Request, Roots, Shared, add_game_command
 from cgt.cli.words import Parameters
 from cgt.errors import InputError
+from cgt.protocol import P
 from cgt.runtime.loading import load_file
 from cgt.runtime.units import format_count, plural
 from cgt.solving.cache import solution_for, solved
@@ -31,6 +31,8 @@ MOST_SHOWN = 30  # moves of a counterexample
 
 
 class ClaimRequest(Request):
+    """A command line with a claim among its words."""
+
     def __init__(self, shared: Shared, parameters: Parameters) -> None:
         game, *words = shared.words or []
         claims = [found for word in words if (found := CLAIM.fullmatch(word))]
@@ -43,14 +45,15 @@ class ClaimRequest(Request):
 
 
 def _module(path: Path, game: type) -> ModuleType:
-    """The game's own file is not run again, which would make its classes a second time."""
+    """Load a claim's file. The game's own is not run again, as that would remake its classes."""
     own = sys.modules.get(game.__module__)
     if own and own.__file__ and Path(own.__file__) == path.resolve():
         return own
     return load_file(path)
 
 
-def _function(module: ModuleType, file: str, name: str | None) -> Callable[[Any], object]:
+def _function(module: ModuleType, file: str, name: str | None) -> Callable[[object], object]:
+    """Return the function of that name or, given None, the only one that the file defines."""
     own = [
         key
         for key, value in vars(module).items()
@@ -60,9 +63,10 @@ def _function(module: ModuleType, file: str, name: str | None) -> Callable[[Any]
         choices = f" Name one: {' or '.join(f'{file}:{key}' for key in own)}." if own else ""
         raise InputError(f"{file} defines {plural(len(own), 'function')}.{choices}")
     name = name or own[0]
-    if not callable(function := getattr(module, name, None)):
+    function: object = getattr(module, name, None)
+    if not callable(function):
         raise InputError(f"{file} has no function {name}.{suggestion(name, own)}")
-    return function  # type: ignore[no-any-return]
+    return function
 
 
 def conjecture(request: ClaimRequest, roots: Roots = None, as_json: Json = False) -> None:
@@ -82,17 +86,17 @@ def conjecture(request: ClaimRequest, roots: Roots = None, as_json: Json = False
             if as_json
             else _in_words(finding, solution, request)
         )
-    if finding.judgement:
+    if finding.counterexample:
         sys.stdout.flush()
         raise typer.Exit(REFUTED)
 
 
-def _in_json(finding: Finding[Any], solution: Solution[Any]) -> dict[str, Any]:
+def _in_json(finding: Finding[P], solution: Solution[P]) -> dict[str, object]:
     counterexample = None
-    if judgement := finding.judgement:
-        position = solution.job.rules.format(finding.smallest)
+    if finding.counterexample:
+        position, judgement = finding.counterexample
         counterexample = {
-            "position": position,
+            "position": solution.job.rules.format(position),
             "claimed": judgement.claimed,
             "found": judgement.found,
         }
@@ -107,26 +111,27 @@ def _in_json(finding: Finding[Any], solution: Solution[Any]) -> dict[str, Any]:
     }
 
 
-def _in_words(finding: Finding[Any], solution: Solution[Any], request: Request) -> str:
+def _in_words(finding: Finding[P], solution: Solution[P], request: Request) -> str:
     lines = [text.title(request.name, solution.job.shown_game(solution.job.position)), ""]
     checked, silent = plural(finding.checked, "position"), finding.positions - finding.checked
     rest = f" It says nothing of {format_count(silent)} more." if silent else ""
     if finding.counted == "up-to-symmetry":
         checked += ", up to symmetry"
         rest += " Their twins were not tested; --no-symmetry counts them too."
-    if not (judgement := finding.judgement):
+    if not finding.counterexample:
         return "\n".join([*lines, f"The claim holds for all {checked}.{rest}"])
+    position, judgement = finding.counterexample
     lines += [
         f"The claim fails for {format_count(finding.refuting)} of {checked}.{rest}",
         "The smallest counterexample:" if finding.is_smallest else "A counterexample:",
         "",
-        text.position(solution.job.rules, finding.smallest),
+        text.position(solution.job.rules, position),
         f"Claimed {judgement.noun}: {judgement.claimed}. Found: {judgement.found}.",
     ]
-    return "\n".join([*lines, *_moves(finding.smallest, solution, judgement.noun)])
+    return "\n".join([*lines, *_moves(position, solution, judgement.noun)])
 
 
-def _moves(position: Any, solution: Solution[Any], noun: str) -> list[str]:
+def _moves(position: P, solution: Solution[P], noun: str) -> list[str]:
     if solution.job.rules.is_over(position):
         return ["The game is over there."]
     if noun == "Grundy value":

@@ -17,8 +17,6 @@ def mixed(rows):
         return None
     if rows[0] == 2:
         return cgt.Outcome.WIN
-    if rows == (4, 3, 1, 0):
-        return 2**200 % 7 == 1 and rows[0] ** 90 > 0  # too large for compiled code
     return rows[1] == 3
 
 
@@ -26,16 +24,14 @@ def few_discs(position):
     return position[0].bit_count() == 2
 
 
-@pytest.mark.parametrize("compile", [False, True])
-def test_a_claim_over_a_space_is_judged_as_the_plain_solver_would(compile):
+def test_a_claim_over_a_space_is_judged_as_the_plain_solver_would():
     game = Waldo(rows=4, width=5)
-    solution, plain = cgt.solve(game, all=True, compile=compile), plain_solver(game)
+    solution, plain = cgt.solve(game, all=True), plain_solver(game)
     said = {rows: mixed(rows) for rows in solution.positions() if mixed(rows) is not None}
     wrong = [rows for rows in said if (said[rows] is True) != (plain(rows)[0] == -1)]
     finding = ClaimCheck(Claim(mixed, solution)).run()
     assert (finding.checked, finding.refuting) == (len(said), len(wrong))
     assert finding.smallest == min(wrong, key=lambda rows: (sum(rows), rows))
-    assert finding.compiled == compile
 
 
 @pytest.mark.parametrize("compile", [False, True])
@@ -85,6 +81,7 @@ def test_values_scores_and_draws():
         (Domineering(rows=1), lambda grid: cgt.Outcome.WIN, "left, right"),
         (Nim(), lambda heaps: None, "nothing is tested"),
         (Nim(), 3, "a function"),
+        (Nim(heaps=(0,)), lambda heaps, said=[True, False]: said.pop(), "one call to the next"),
     ],
 )
 def test_a_claim_that_makes_no_sense_is_refused(game, claim, named):

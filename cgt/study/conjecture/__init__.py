@@ -10,7 +10,7 @@ from cgt.solving.solution import Solution
 def counterexample(solution: Solution[P], claim: Callable[[P], object]) -> P | None:
     """Return a position at which a claim is wrong, or None if it holds for all.
 
-    The claim is held against all of `solution.positions()` and their twins. It returns True for a
+    The claim is tested on all of `solution.positions()` and their twins. It returns True for a
     loss and False for anything else; or an `Outcome`; or the Grundy value, the score or the
     `Value`; or None, to claim nothing. Test the result with `is None`, since a position may be 0.
     The counterexample is the smallest, unless there are too many to compare.

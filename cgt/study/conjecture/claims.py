@@ -1,13 +1,13 @@
-"""A claim is a user's function, which says something of each position. This judges what it says."""
+"""A claim: a user's function that gives the outcome or the value of a position."""
 
 import reprlib
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any, Generic, NamedTuple
+from typing import Generic, NamedTuple
 
 from cgt.errors import InputError
 from cgt.model.job import Job
-from cgt.model.theories import CanonicalForms, GrundyValues, Probabilities, Scores
+from cgt.model.theories import CanonicalForms, GrundyValues, Scores, Theory, V
 from cgt.model.theories.canonical import readable
 from cgt.protocol import Outcome, P
 from cgt.protocol.scalars import plain_numbers
@@ -19,7 +19,7 @@ from cgt.values.value import wrap
 
 
 class Judgement(NamedTuple):
-    """What was claimed and what is so, in the same terms: those of JSON."""
+    """What was claimed of a position and what was found, as `--json` writes them."""
 
     noun: str
     claimed: str | int
@@ -28,13 +28,15 @@ class Judgement(NamedTuple):
 
 
 def require_outcomes(job: Job[P]) -> None:
-    if isinstance(job.theory, Probabilities):
+    if job.theory.has_tolerance:
         raise InputError(
             f"{job.rules.name} is a game of chance: it has no wins and losses to claim."
         )
 
 
 class Claim(Generic[P]):
+    """A claim, with the solution against which it is judged."""
+
     def __init__(self, function: Callable[[P], object], solution: Solution[P]) -> None:
         if not callable(function):
             raise InputError(f"A claim is a function of a position, not {function!r}.")
@@ -43,21 +45,27 @@ class Claim(Generic[P]):
         self.name = getattr(function, "__name__", "the claim")
         self.is_partizan = bool(solution.job.rules.cases.players)
 
-    def said(self, position: P) -> object:
-        try:
-            return plain_numbers(self.function(position))
-        except Exception as error:
-            where = f"in {self.name}() at position {self.solution.job.rules.show(position)}"
-            raise fault(error, where) from error
+    def blame(self, error: Exception, position: P) -> BaseException:
+        """Return the error to raise for one in the claim's own code."""
+        where = f"in {self.name}() at position {self.solution.job.rules.show(position)}"
+        return fault(error, where)
 
-    def judge(self, position: P, label: str | None = None) -> Judgement | None:
-        """None if nothing is claimed. `label` is the position's outcome, if that is known."""
-        said = self.said(position)
-        if said is None:
-            return None
+    def judge(self, position: P) -> Judgement | None:
+        """Call the claim at a position and `compare`. Return None if it claims nothing."""
+        try:
+            said = self.function(position)
+        except Exception as error:
+            raise self.blame(error, position) from error
+        return None if said is None else self.compare(position, said)
+
+    def compare(self, position: P, said: object, outcome: Outcome | None = None) -> Judgement:
+        """Compare what the claim has said with the solution. A known `outcome` saves a look-up."""
+        said = plain_numbers(said)
         if isinstance(said, bool | Outcome | str):
+            if outcome is not None:
+                return self._of_outcome(position, said, str(outcome))
             theory = self.solution.job.theory
-            label = label or theory.label(value_of(self.solution, position, theory))
+            label = theory.label(value_of(self.solution, position, theory))
             return self._of_outcome(position, said, label)
         if isinstance(said, int | Fraction | Value):
             return self._of_value(position, said)
@@ -73,26 +81,32 @@ class Claim(Generic[P]):
         return Judgement("outcome", str(said), found, str(said) == found)
 
     def _of_value(self, position: P, said: int | Fraction | Value) -> Judgement:
+        if self.solution.job.rules.has_points:
+            return self._of_int(position, said, Scores)
+        if self.is_partizan:
+            found = wrap(self._found(position, said, CanonicalForms))
+            claimed = said if isinstance(said, Value) else Value.of(said)
+            if claimed == found:  # spares writing them out
+                return Judgement("value", "", "", True)
+            return Judgement("value", readable(claimed), readable(found), False)
+        if isinstance(said, Value):
+            nimber = Value.of(nimber=self._found(position, said, GrundyValues))
+            return Judgement("value", readable(said), str(nimber), said == nimber)
+        return self._of_int(position, said, GrundyValues)
+
+    def _of_int(self, position: P, said: object, theory: type[Theory[int]]) -> Judgement:
+        found = self._found(position, said, theory)
+        if not isinstance(said, int):
+            raise self._mistake(position, said, f"A {theory.noun} is an int.")
+        return Judgement(theory.noun, said, found, said == found)
+
+    def _found(self, position: P, said: object, theory: type[Theory[V]]) -> V:
+        """Return a position's value in the theory that the claim speaks of."""
         job = self.solution.job
-        theory: Any = CanonicalForms if self.is_partizan else GrundyValues
-        if job.rules.has_points:
-            theory = Scores
         if reason := job.lacks(theory):
             advice = f"There is no {theory.noun}: {reason}. Return True for a loss."
             raise self._mistake(position, said, advice)
-        found = value_of(self.solution, position, job.require(theory))
-        if self.is_partizan:
-            value = wrap(found)
-            claimed = said if isinstance(said, Value) else Value.of(said)
-            if claimed == value:  # spares writing them out
-                return Judgement("value", "", "", True)
-            return Judgement("value", readable(claimed), readable(value), False)
-        if isinstance(said, int):
-            return Judgement(theory.noun, said, found, said == found)
-        if isinstance(said, Value) and theory is GrundyValues:
-            nimber = Value.of(nimber=found)
-            return Judgement("value", readable(said), str(nimber), said == nimber)
-        raise self._mistake(position, said, f"A {theory.noun} is an int.")
+        return value_of(self.solution, position, job.require(theory))
 
     def _mistake(self, position: P, said: object, advice: str) -> InputError:
         where = self.solution.job.rules.show(position)

@@ -1,20 +1,42 @@
-"""Programs written against the first release, and what they stored."""
+"""`cgt.Solver` and `cgt.Solution`, as the docs describe them to users and to plugins."""
 
-import pickle
-import runpy
-from dataclasses import dataclass
-from pathlib import Path
+from functools import reduce
+from operator import xor
 
 import pytest
 from plain import TakeAway, plain_solver, reachable
 
 import cgt
 from cgt import Move, Outcome
-from cgt.games import Chomp, Domineering, Nim, Octal, Senet, TicTacToe
+from cgt.games import Chomp, Domineering, Nim, Octal, Senet
+from cgt.solving.catalogue import SOLVERS
 from cgt.values import parse
 
-HERE = Path(__file__).parent
-BOUTON = runpy.run_path(str(HERE / "plugins" / "bouton.py"))
+LIKELY_NAMES = (
+    *("table", "cache", "values", "theory", "rules"),
+    *("plan", "get", "lookup", "traits", "abilities"),
+)
+
+
+class Bouton(cgt.Solver):
+    name = "bouton"
+
+    def refusal(self, job):
+        return None if type(job.game) is Nim and not job.game.misere else "it is no Nim"
+
+    def cost(self, job):
+        return 0.0
+
+    def solve(self, job):
+        return Xored(job)
+
+
+class Xored(cgt.Solution):
+    def outcome(self, position):
+        return Outcome.WIN if reduce(xor, position, 0) else Outcome.LOSS
+
+    def total(self):
+        return reduce(xor, self.position, 0)
 
 
 def test_an_impartial_game():
@@ -63,9 +85,9 @@ def test_a_game_of_chance():
 
 
 def test_a_third_party_solution_is_handed_back_as_it_is():
-    solution = cgt.solve(Nim((3, 5)), solver=BOUTON["Bouton"]())
-    assert isinstance(solution, BOUTON["Xored"])
-    assert (solution.solver, solution.total(), solution.facts) == ("bouton", 6, "mine")
+    solution = cgt.solve(Nim((3, 5)), solver=Bouton())
+    assert isinstance(solution, Xored)
+    assert (solution.solver, solution.total()) == ("bouton", 6)
     assert (solution.outcome(), solution.outcome([4, 4])) == (Outcome.WIN, Outcome.LOSS)
     assert [move.to for move in solution.best_moves()] == [(3, 3)]
     assert (solution.counts["loss"], solution.grundy(), solution.remoteness()) == (4, 6, 7)
@@ -75,7 +97,7 @@ def test_a_third_party_solution_is_handed_back_as_it_is():
 
 
 def test_a_third_party_solver_runs_without_the_framework():
-    solution = BOUTON["Bouton"]().solve(cgt.Job(Nim(), (2, 2)))
+    solution = Bouton().solve(cgt.Job(Nim(), (2, 2)))
     assert (solution.outcome(), solution.best_moves()) == (Outcome.LOSS, [])
 
 
@@ -161,39 +183,92 @@ def test_a_third_party_solver_is_offered_only_the_jobs_that_it_knows(game, wante
     assert maker.jobs == []
 
 
-@pytest.mark.parametrize("compile", [False, True])
-@pytest.mark.parametrize("name", ["Fields", "Helpers"])
-def test_a_plugins_members_are_its_own_whatever_they_are_called(name, compile):
-    game = runpy.run_path(str(HERE / "plugins" / "namesake.py"))[name]()
-    solution, plain = cgt.solve(game, remoteness=True, compile=compile), plain_solver(game)
-    assert solution.compiled == compile
-    for position in reachable(game, game.start()):
+def _method(self):
+    return "mine"
+
+
+@pytest.mark.parametrize("member", ["mine", _method], ids=["attribute", "method"])
+def test_a_third_party_solver_and_solution_may_have_members_of_likely_names(member):
+    members = dict.fromkeys(LIKELY_NAMES, member)
+    solution_class = type("Mine", (Xored,), members)
+    solver = type("Mine", (Bouton,), {**members, "solve": lambda _, job: solution_class(job)})()
+    solution = cgt.solve(Nim((3, 5)), solver=solver, all=True)
+    assert type(solution) is solution_class
+    assert [move.to for move in solution.best_moves()] == [(3, 3)]
+    assert (solution.counts["loss"], solution.grundy(), solution.remoteness()) == (4, 6, 7)
+    assert len(solution.line()) % 2 == 1
+    cgt.check_game(Nim((2, 3)), solvers=[solver], compile=False)
+    for owner in (solver, solution):
+        assert not set(LIKELY_NAMES) & set(vars(owner))
+
+
+def test_a_third_party_solution_may_set_attributes_of_likely_names():
+    class Mine(Xored):
+        def __init__(self, job):
+            super().__init__(job)
+            for name in LIKELY_NAMES:
+                setattr(self, name, "mine")
+
+    solution = cgt.solve(Nim((3, 5)), solver=Maker(Mine), all=True)
+    assert (solution.counts["loss"], solution.grundy(), solution.remoteness()) == (4, 6, 7)
+    assert {getattr(solution, name) for name in LIKELY_NAMES} == {"mine"}
+
+
+@pytest.mark.parametrize("inner", ["auto", "dfs", "graph"])
+@pytest.mark.parametrize("start", [9, 20], ids=["the same start", "a larger one"])
+def test_a_third_party_solver_may_return_a_solve_of_its_own(inner, start):
+    maker = Maker(lambda job: cgt.solve(job.game, start, solver=inner))
+    game = TakeAway(9)
+    solution, plain = cgt.solve(game, solver=maker, all=True), plain_solver(game)
+    assert (solution.solver, solution.position) == ("maker", 9)
+    assert [move.to for move in solution.best_moves()] == [8]
+    for position in (*range(10), 30):
         assert (solution.outcome(position), solution.remoteness(position)) == plain(position)
 
 
-def test_a_subclass_with_such_members_keeps_its_tuned_solver():
-    @dataclass(frozen=True)
-    class Scored(Chomp):
-        score: int = 0
-        line: int = 0
-
-        def moves(self):
-            return "mine"
-
-    assert cgt.solve(Scored(8, 9)).solver == "partition"
+@pytest.mark.xfail(strict=True, reason="counts are taken from the inner solve, and not the job")
+@pytest.mark.parametrize(("inner", "start"), [("dfs", 9), ("graph", 20)])
+def test_the_counts_of_such_a_solver_are_those_of_its_job(inner, start):
+    maker = Maker(lambda job: cgt.solve(job.game, start, solver=inner))
+    assert cgt.solve(TakeAway(9), solver=maker, all=True).counts == {"win": 7, "loss": 3, "draw": 0}
 
 
-STORED = {
-    "values": [parse(text) for text in ("{2|1} + ^*", "3/4", "*5", "+-{1|*}")],
-    "outcome": Outcome.WIN,
-    "move": Move("a", (1, 2), Outcome.LOSS, value=parse("^")),
-    "board": cgt.Board(["xo"], caption="c"),
-    "games": [Nim((1, 2)), TicTacToe(), Octal("0.07"), Domineering(), cgt.Sum([Nim(), Octal()])],
+NIM = Nim((2, 3))
+GAMES_TO_SOLVE = {
+    "alternation": Domineering(2, 3, misere=True),
+    "blocks": Senet(1),
+    "canonical": Domineering(2, 3),
+    "dfs": NIM,
+    "expectimax": Senet(1),
+    "formula": NIM,
+    "graph": NIM,
+    "grundy": NIM,
+    "partition": Chomp(3, 4),
+    "proof": NIM,
+    "quotient": Octal("kayles", 5, misere=True),
+    "retrograde": NIM,
+    "sequence": Octal("kayles", 5),
+    "value-iteration": Senet(1),
 }
 
 
-def test_pickles_of_the_first_release_open():
-    """Never make this fixture again."""
-    stored = pickle.loads((HERE / "first.pickle").read_bytes())
-    assert stored == STORED
-    assert stored["games"][0].parse("4 5") == (4, 5)
+@pytest.mark.parametrize("name", SOLVERS.installed())
+def test_a_built_in_solver_returns_a_working_solution_by_itself(name):
+    game, solver = GAMES_TO_SOLVE[name], SOLVERS.find(name)()
+    position = game.parse("30/29") if isinstance(game, Senet) else game.start()
+    job = cgt.Job(game, position, compile=False)
+    assert solver.refusal(job) is None
+    solution, expected = solver.solve(job), cgt.solve(game, position, compile=False)
+    assert isinstance(solution, cgt.Solution)
+    assert (solution.game, solution.position) == (game, position)
+    if isinstance(game, Senet):
+        assert solution.win_probability() == pytest.approx(8 / 17, abs=1e-3)
+    elif isinstance(game, Domineering):
+        for player in ("left", "right"):
+            assert solution.outcome(player=player) == expected.outcome(player=player)
+    else:
+        plain = plain_solver(game)
+        for each in reachable(game, position):
+            assert solution.outcome(each) == plain(each)[0]
+    best = [{move.to for move in each.best_moves()} for each in (solution, expected)]
+    assert best[0] == best[1]

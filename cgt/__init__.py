@@ -68,7 +68,7 @@ __all__ = [
     "values",
 ]
 
-VIEWS["text/html"] = solution_html
+VIEWS["text/html"] = solution_html  # how a notebook shows a solution
 
 # Pickles from the first release name these classes by the modules that they were then in.
 _FORMER_MODULES = {

@@ -1,3 +1,5 @@
+"""The `cgt` command, and `python -m cgt`."""
+
 import gc
 import sys
 

@@ -7,14 +7,19 @@ import threading
 import traceback
 from collections.abc import Sequence
 from importlib import metadata
+from typing import TYPE_CHECKING
 
 import typer
+from typer.core import TyperGroup
 
 from cgt.cli import terminal
 from cgt.cli.terminal import BAD_INPUT, INTERRUPTED
 from cgt.errors import Error
 from cgt.runtime import system
 from cgt.runtime.faults import fault
+
+if TYPE_CHECKING:
+    from typer._click import Command
 
 COMMANDS = (
     "solve",
@@ -35,15 +40,26 @@ COMMANDS = (
 )
 
 
-def build(names: Sequence[str]) -> typer.Typer:
-    """The application with these commands. Each costs start-up time, so a run takes only one."""
+def _command_for(words: list[str]) -> tuple["Command", str, list[str]]:
+    """Return the command that some words ask for, its name in messages, and its arguments.
+
+    For a quick start, only that command is imported, and it is run directly: the top-level
+    command would import pydantic merely to read its own `--help`.
+    """
+    name = words[0]
+    if name in COMMANDS:
+        return _group_of([name]).commands[name], f"cgt {name}", words[1:]
+    return _group_of(COMMANDS), "cgt", words
+
+
+def _group_of(names: Sequence[str]) -> TyperGroup:
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
     app.callback(help="Solve, check and play combinatorial games. Start with: cgt solve waldo")(
         lambda: None
     )
     for name in names:
         importlib.import_module(f"cgt.cli.{name}").register(app)
-    return app
+    return typer.main.get_group(app)
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -52,12 +68,10 @@ def run(arguments: Sequence[str]) -> int:
     if words == ["--version"]:
         print(f"cgt {metadata.version('cgt-solver')}")
         return 0
-    command = typer.main.get_command(
-        build([word for word in words[:1] if word in COMMANDS] or COMMANDS)
-    )
+    command, name, words = _command_for(words or ["--help"])
     try:
         with terminal.notes():
-            return command.main(words or ["--help"], "cgt", standalone_mode=False) or 0
+            return command.main(words, name, standalone_mode=False) or 0
     except typer.TyperException as error:
         message = error.format_message() if hasattr(error, "format_message") else error
         terminal.say(f"Error: {message}")
@@ -81,6 +95,7 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
+    """Run the command that this process was started with, and exit."""
     sys.set_int_max_str_digits(0)  # heaps of any size
     system.set_up_streams()
     terminal.start_watchdog()
@@ -95,6 +110,6 @@ def main() -> None:
     if status == INTERRUPTED:
         terminal.leave(status, "Interrupted.")
     if any(not thread.daemon for thread in threading.enumerate()[1:]):
-        terminal.leave(status)  # no one is waiting for the compiler any more
-    gc.freeze()  # spares a last collection
+        terminal.leave(status)  # do not wait for a compilation that is no longer needed
+    gc.freeze()  # so that Python does not collect garbage as it exits
     sys.exit(status)

@@ -233,7 +233,7 @@ class Batch(Generic[P]):
         return self.rules.read(",".join(cells))
 
     def _read_cell(self, cell: str, alone: bool) -> P:
-        """The position that fills one cell, which may be `alone` on its line."""
+        """Read the position that fills one cell, which may be `alone` on its line."""
         if (bare := unguarded(cell)) != cell:
             # The default notation writes the str =a as '=a', where the apostrophe is no guard.
             is_quoted = cell.endswith("'") and not self._is_as_formatted(bare)

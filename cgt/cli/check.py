@@ -52,7 +52,7 @@ def check(
 
 
 def _report(line: str) -> None:
-    """The exit status is the verdict, so the check goes on though no one reads."""
+    """Print a line. If the pipe has closed the check goes on, as its status is the verdict."""
     try:
         print(line, flush=True)
     except BrokenPipeError:

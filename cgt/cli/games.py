@@ -2,10 +2,10 @@
 
 import dataclasses
 import json
-from typing import Any
 
 import typer
 
+from cgt.cli.columns import aligned
 from cgt.cli.request import Json
 from cgt.errors import Error
 from cgt.protocol import parameters
@@ -19,14 +19,15 @@ def games(as_json: Json = False) -> None:
     if as_json:
         print(json.dumps({"games": records}, default=repr))
         return
-    width = max((len(record["name"]) for record in records), default=0)
+    rows = []
     for record in records:
         about = f"BROKEN: {record['error']}" if "error" in record else record["summary"]
-        print(f"{record['name']:<{width}}  {about}")
+        rows.append([str(record["name"]), str(about)])
+    print(*aligned(rows), sep="\n")
     print("\n`cgt solve GAME --help` shows a game's parameters; `cgt new NAME` starts your own.")
 
 
-def _describe(name: str) -> dict[str, Any]:
+def _describe(name: str) -> dict[str, object]:
     try:
         kind = GAMES.find(name)
         defaults = {key: _default(field) for key, field in parameters.fields(kind).items()}
@@ -36,7 +37,7 @@ def _describe(name: str) -> dict[str, Any]:
     return {"name": name, "summary": summary, "parameters": defaults}
 
 
-def _default(field: dataclasses.Field[Any]) -> object:
+def _default(field: dataclasses.Field[object]) -> object:
     # A factory is not called, since it may be slow.
     return None if field.default is dataclasses.MISSING else parameters.shown(field.default)
 

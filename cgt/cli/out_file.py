@@ -7,7 +7,7 @@ from cgt.errors import InputError
 
 
 class OutFile:
-    """Checked before the work begins, and untouched unless it succeeds."""
+    """A file to write, which is checked before the work and touched only if that succeeds."""
 
     def __init__(self, path: Path | None, formats: Collection[str]) -> None:
         if path is None or path.suffix[1:].lower() not in formats:

@@ -23,7 +23,7 @@ from cgt.views import text
 
 COMMANDS = "Type a move, or: hint, moves, undo, quit."
 EXACT_BUDGET = 600_000  # positions of a game of chance, whose exact solve a player will wait for
-LISTED = 60  # moves
+LISTED = 60  # the most legal moves to list
 HINTS = {
     Outcome.WIN: "Hint: {} is a winning move.",
     Outcome.DRAW: "Hint: {} holds the draw.",
@@ -58,7 +58,8 @@ def play(
     if is_estimated:
         print("This game is too large to solve now. The machine searches, and may err at first.")
     print(COMMANDS)
-    match = Match(job, opponent, seed, machine=None if two_players else 0 if second else 1)
+    machine = 0 if second else 1
+    match = Match(job, opponent, seed, None if two_players else machine)
     with suppress(Quit):
         match.play()
         while _wants_another():
@@ -88,6 +89,8 @@ def _wants_another() -> bool:
 
 
 class Match(Generic[P]):
+    """Play at the terminal. `machine` is the player that the machine takes: 0, 1 or None."""
+
     def __init__(
         self,
         job: Job[P],
@@ -103,7 +106,7 @@ class Match(Generic[P]):
         return self._opponent()
 
     def play(self) -> None:
-        """One game, from the position solved for to its end."""
+        """Play one game, from the position solved for to its end."""
         referee = self.referee
         turn = referee.begin(self.job.position)
         history: list[Turn[P]] = []  # those in which a human has chosen
@@ -152,7 +155,7 @@ class Match(Generic[P]):
         return "My" if player == self.machine else "Your"
 
     def _ask_move(self, turn: Turn[P], can_undo: bool) -> P | None:
-        """The option that a human takes, or None to undo."""
+        """Ask a human for a move. Return its option, or None to undo."""
         if turn.case.throw is not None:
             print(self._legal_moves(turn))
         side = f", as {turn.case.player.title()}" if turn.case.player else ""
@@ -187,9 +190,8 @@ class Match(Generic[P]):
         if (outcome := self.opponent.outcome(turn)) is not None:
             return HINTS[outcome].format(referee.name(turn, self.opponent.choose(turn)))
         moves = sorted(self.opponent.rated(turn), key=lambda move: -(move.win_probability or 0))
-        kind = (
-            "" if verdict_on(self.opponent.solution, turn.position).source.exact else "estimated "
-        )
+        is_exact = verdict_on(self.opponent.solution, turn.position).source.exact
+        kind = "" if is_exact else "estimated "
         chances = [f"  {move.name}  {move.win_probability:.1%}" for move in moves]
         return "\n".join([f"Hint: the {kind}chance of winning after each move is", *chances])
 

@@ -68,4 +68,4 @@ def _fixed(settings: list[str]) -> dict[int, int]:
 
 
 def register(app: typer.Typer) -> None:
-    add_game_command(app, plot, yielding=("title", "xlabel", "ylabel"))
+    add_game_command(app, plot)

@@ -20,7 +20,7 @@ from cgt.views import latex, listing
 from cgt.views.spreadsheet import CsvWriter
 from cgt.views.text import words
 
-Row: TypeAlias = tuple[list[Any], list[Any]]  # the position or its coordinates, and its facts
+Row: TypeAlias = tuple[list[object], list[object]]  # the position or its coordinates, and its facts
 
 
 def positions(
@@ -83,7 +83,7 @@ def _rows(
     for position in listed:
         solution.job.limits.check_time()
         facts = _columns(solution, position) if needs_values else known
-        place: list[Any] = (
+        place: list[object] = (
             list(coordinates_of(position)) if names else [solution.job.rules.format(position)]
         )
         if names:
@@ -129,4 +129,4 @@ def _columns(solution: Solution[P], position: P) -> Facts:
 
 
 def register(app: typer.Typer) -> None:
-    add_game_command(app, positions, yielding=("roots", "sort", "coordinates"))
+    add_game_command(app, positions)

@@ -11,13 +11,13 @@ from cgt.cli.graph_files import is_file, read_graph, read_graphs
 from cgt.cli.words import Parameters, flag, reading
 from cgt.errors import InputError
 from cgt.protocol import Game, parameters
-from cgt.protocol.graph_notation import parse_graph
+from cgt.protocol.graph_notation import Graph, format_graph, parse_graph
 from cgt.protocol.notation import parse_int, parse_ints, split_list
 from cgt.runtime.lazy import Mapped
 from cgt.study.tabulate.family import Family, require_few
 from cgt.views.tabulation import Axis
 
-MOST_DIGITS = 300  # of the ends of a range, since all the numbers between them are listed
+MOST_DIGITS = 300  # in either end of a range, since every number between them is listed
 
 DOTS = r"(?:\.{2,3}|…)"
 NUMBER = r"-?\d+(?:_\d+)*"
@@ -25,11 +25,11 @@ RANGE = re.compile(rf"(?<!\d)(?<!\d_)({NUMBER}){DOTS}({NUMBER})")
 
 
 class Ranges(Parameters):
-    """Each axis of the table is one range, in the order in which they are typed."""
+    """Parameters that may be given ranges. Each range is an axis, in the order typed."""
 
-    def __init__(self, kind: type[Game[Any]], taken: Collection[str]) -> None:
-        super().__init__(kind, taken)
-        self._ranges: dict[str, Sequence[Any]] = {}
+    def __init__(self, kind: type[Game[Any]], options: Collection[str]) -> None:
+        super().__init__(kind, options)
+        self._ranges: dict[str, Sequence[object]] = {}
         self._axes: dict[str, list[Axis]] = {}
 
     def family(self) -> Family:
@@ -41,12 +41,13 @@ class Ranges(Parameters):
         return [axis for axes in self._axes.values() for axis in axes]
 
     def take_flags(self, words: list[str]) -> list[str]:
-        """The shell splits `1, 2, 3` and `1 .. 8`, which are put together again."""
+        """Join what the shell has split, such as `1, 2, 3` and `1 .. 8`, and set the flags."""
         joined: list[str] = []
         for word in words:
             last = joined[-1] if joined else "--"
-            goes_on = last.endswith((",", "..")) or (word[:2] == ".." and last[-1:].isdecimal())
-            if goes_on and re.match(r"\.*-?\d|\.\.+$", word) and re.search(r"\d", last):
+            is_split = last.endswith((",", "..")) or (word[:2] == ".." and last[-1:].isdecimal())
+            are_numbers = re.search(r"\d", last) and re.match(r"\.*-?\d|\.\.+$", word)
+            if is_split and are_numbers:
                 joined[-1] += word
             else:
                 joined.append(word)
@@ -67,14 +68,16 @@ class Ranges(Parameters):
             self.values[key] = values[0]
 
 
-def _read(name: str, text: str, read: Callable[[str], Any]) -> tuple[Sequence[Any], list[Axis]]:
-    """The values, and the axes that they run along. A single value has none."""
+def _read(
+    name: str, text: str, read: Callable[[str], object]
+) -> tuple[Sequence[object], list[Axis]]:
+    """Read a parameter's values, and the axes that they run along: none for a single value."""
     if read is parse_ints:
         return _tuples(name, text)
     if read is read_graph:
         return _graphs(name, text)
     if read is parse_int:
-        values: list[Any] = _numbers(text)
+        values: Sequence[object] = _numbers(text)
         varies = len(values) > 1 or ".." in _entries(text)[0]
     else:
         values = [read(entry.strip()) for entry in text.split(",")] if "," in text else [read(text)]
@@ -82,13 +85,13 @@ def _read(name: str, text: str, read: Callable[[str], Any]) -> tuple[Sequence[An
     return values, [Axis(name, values)] if varies else []
 
 
-def _closed_up(text: str) -> str:
-    """The text with each range as `1..8`, without spaces."""
+def _without_spaces(text: str) -> str:
+    """Spell each range in some text as `1..8`, without spaces."""
     return "..".join(piece.strip() for piece in re.split(DOTS, text))
 
 
 def _entries(text: str) -> list[str]:
-    return split_list(_closed_up(text))
+    return split_list(_without_spaces(text))
 
 
 def _number_or_span(entry: str) -> int | range:
@@ -119,27 +122,29 @@ def _numbers(text: str) -> list[int]:
     return numbers
 
 
-def _tuples(name: str, text: str) -> tuple[Sequence[Any], list[Axis]]:
+def _tuples(name: str, text: str) -> tuple[Sequence[object], list[Axis]]:
     entries = _entries(text)
-    return _filled_in(name, ",".join(entries), [*map(_number_or_span, entries)], tuple)
+    return _expand(name, ",".join(entries), [*map(_number_or_span, entries)], tuple)
 
 
-def _named_graphs(name: str, text: str) -> tuple[Sequence[Any], list[Axis]]:
-    text = _closed_up(text)
+def _named_graphs(name: str, text: str) -> tuple[Sequence[object], list[Axis]]:
+    text = _without_spaces(text)
     pieces: list[str | range] = []
     done = 0
     for found in RANGE.finditer(text):
         pieces += [text[done : found.start()], _span(found)]
         done = found.end()
-    return _filled_in(name, text, [*pieces, text[done:]], _graph_named)
+    return _expand(name, text, [*pieces, text[done:]], _graph_named)
 
 
-def _graph_named(pieces: list[object]) -> Any:
+def _graph_named(pieces: list[object]) -> Graph:
     return parse_graph("".join(map(str, pieces)))
 
 
-def _filling(pieces: Sequence[object], make: Callable[[list[Any]], Any], index: int) -> Any:
-    """One of the values that have a number in the place of each range. The last runs fastest."""
+def _nth_value(
+    pieces: Sequence[object], make: Callable[[list[object]], object], index: int
+) -> object:
+    """Make the `index`th value, by picking a number from each range. The last varies fastest."""
     filled: list[object] = []
     for piece in reversed(pieces):
         if isinstance(piece, range):
@@ -150,14 +155,14 @@ def _filling(pieces: Sequence[object], make: Callable[[list[Any]], Any], index: 
     return make(filled[::-1])
 
 
-def _filled_in(
-    name: str, text: str, pieces: Sequence[object], make: Callable[[list[Any]], Any]
-) -> tuple[Sequence[Any], list[Axis]]:
-    """Each range among the pieces of one value is an axis."""
+def _expand(
+    name: str, text: str, pieces: Sequence[object], make: Callable[[list[object]], object]
+) -> tuple[Sequence[object], list[Axis]]:
+    """List the values that a pattern such as `1..5,3` stands for, with an axis for each range."""
     spans = [piece for piece in pieces if isinstance(piece, range)]
     count = math.prod(map(len, spans))
     require_few(count, "Together the ranges give")
-    values = Mapped(partial(_filling, pieces, make), range(count))
+    values = Mapped(partial(_nth_value, pieces, make), range(count))
     _ = values[0], values[-1]  # a value that is out of bounds is refused now
     if len(spans) == 1:
         return values, [Axis(name, spans[0], Mapped(parameters.shown, values))]
@@ -167,11 +172,11 @@ def _filled_in(
     return values, list(map(Axis, names, spans))
 
 
-def _graphs(name: str, text: str) -> tuple[Sequence[Any], list[Axis]]:
+def _graphs(name: str, text: str) -> tuple[Sequence[object], list[Axis]]:
     if is_file(text.partition(",")[0]):
         graphs = read_graphs(text)
         require_few(len(graphs), "The file gives")
-        is_graph6 = parameters.shown(graphs[0]).startswith("g6:")  # however few lines it has
+        is_graph6 = format_graph(graphs[0]).startswith("g6:")  # however few lines it has
         is_range = is_graph6 or len(graphs) > 1
         return graphs, [Axis(name, Mapped(parameters.shown, graphs))] if is_range else []
     if "," not in text:

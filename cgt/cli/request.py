@@ -1,4 +1,4 @@
-"""What the commands that take a game have in common."""
+"""The options that commands on a game share, and the `Request` that is made from them."""
 
 import dataclasses
 import inspect
@@ -11,7 +11,7 @@ import typer
 from typer import Argument, Option
 
 from cgt.cli import terminal
-from cgt.cli.switches import YieldingSwitches
+from cgt.cli.command import GameCommand
 from cgt.cli.words import Parameters, flag
 from cgt.errors import InputError
 from cgt.model.job import History, Job
@@ -20,7 +20,7 @@ from cgt.model.shapes import remark_on, remark_on_each_shape
 from cgt.protocol import Game
 from cgt.protocol.parameters import fields
 from cgt.runtime.limits import Limits
-from cgt.solving.catalogue import GAMES, find_solver, suggestion
+from cgt.solving.catalogue import find_solver, suggestion
 from cgt.solving.entry import new_job, open_solution, open_table
 from cgt.solving.planner import Explain
 from cgt.solving.solution import Solution
@@ -48,7 +48,7 @@ Roots = Annotated[
 ]
 
 NAMING = "A game's name, file.py or file.py:Class; then its parameters, as --NAME VALUE"
-MOST_ERRORS = 10  # of a file of roots, that are shown
+MOST_ERRORS = 10  # how many bad lines of a file of roots are shown
 
 
 @dataclasses.dataclass
@@ -108,7 +108,7 @@ class Request:
 
     def __init__(self, shared: Shared, parameters: Parameters) -> None:
         assert shared.words
-        self.shared, self.typed = shared, list(shared.words)
+        self.shared, self.parameters, self.typed = shared, parameters, list(shared.words)
         name = shared.words[0]
         self.name = Path(name).name if ".py" in name else name.lower()
         self.limits = Limits(shared.memory, shared.time_limit)
@@ -131,7 +131,7 @@ class Request:
         return Batch(name, self.rules, self.shared.column or ())
 
     def read_roots(self, name: str | None, has_batch: bool = False) -> None:
-        """A line that cannot be read stops everything, as the solve would lack that start."""
+        """Read the file of --roots, if any. One bad line is an error, as it would be left out."""
         if name is None:
             if self.shared.column and not has_batch:
                 flags = [flag(key) for key in fields(type(self.game))]
@@ -148,7 +148,7 @@ class Request:
         remark_on_each_shape(self.rules, self.roots)
 
     def job(self, position: object = None, **wanted: object) -> Job[Any]:
-        """For a position, by default the one given or else the start."""
+        """Make the job for a position: by default the one given, or else the start."""
         return new_job(
             self.game,
             self.position if position is None else position,
@@ -171,13 +171,14 @@ class Request:
 
 
 def read_parameters(shared: Shared, parameters: Parameters) -> list[str]:
-    """Set all that the command gives, and return the words that are left."""
+    """Set the parameters that the command gives, and return the words of the position."""
     assert shared.words
     words = parameters.take_flags(shared.words[1:])
     for setting in shared.settings or ():
         key, equals, value = setting.partition("=")
         if not equals:
-            raise InputError(f"--set takes NAME=VALUE, not {setting!r}.")
+            form = f" Write --set set={setting}." if "set" in parameters.fields else ""
+            raise InputError(f"--set takes NAME=VALUE, not {setting!r}.{form}")
         parameters.set(key, value)
     if shared.misere is not None:
         parameters.values["misere"] = shared.misere
@@ -197,62 +198,36 @@ def add_game_command(
     app: typer.Typer,
     command: Callable[..., None],
     without: Collection[str] = (),
-    yielding: Collection[str] = (),
     request: Callable[[Shared, Parameters], object] = Request,
     arguments: tuple[str, str] | None = None,
 ) -> None:
     """Add a command whose first argument is a `request`, made from the shared options.
 
-    The options in `yielding` came after the first release, so a parameter of that name goes first.
-    `arguments` is the usage and the help of a command whose words are no GAME [POSITION].
+    `without` names the shared options that it does not take. `arguments` is the usage and the help
+    of a command whose words are not GAME [POSITION].
     """
     own = list(inspect.signature(command).parameters.values())[1:]
-    if any(p.name == "roots" for p in own):
-        yielding = (*yielding, "column")
-    else:  # it reads no file of positions
+    if not any(p.name == "roots" for p in own):  # it reads no file of positions
         without = (*without, "column")
     shared = [p for name, p in inspect.signature(Shared).parameters.items() if name not in without]
     if arguments:
         usage = Argument(metavar=arguments[0], help=arguments[1])
         shared[0] = shared[0].replace(annotation=Annotated[list[str] | None, usage])
-    with_values = [
-        p.name for p in own + shared if p.name in yielding and not isinstance(p.default, bool)
-    ]
-    switches = YieldingSwitches(yielding, with_values, repeatable=["column"])
 
     def run(context: typer.Context, **values: Any) -> None:
         options = Shared(**{p.name: values.pop(p.name) for p in shared})
-        game = switches.first_word(options.words or [])
-        parameters = _parameters(context, game, yielding) if game is not None else None
+        parameters: Parameters | None = context.obj
         if options.help:
             print(context.get_help() + (f"\n\n{parameters.help()}" if parameters else ""))
         elif parameters is None:
             raise InputError(f"Name a game: cgt {command.__name__} GAME. `cgt games` lists them.")
         else:
-            options.words, given = switches.settle(options.words or [], parameters.fields)
-            options.column = given.pop("column", None)
             try:
-                command(request(options, parameters), **values | given)
+                command(request(options, parameters), **values)
                 sys.stdout.flush()
             except BrokenPipeError:
                 terminal.abandon_output()
 
     context = next(iter(inspect.signature(run).parameters.values()))
     run.__signature__ = inspect.Signature([context, shared[0], *own, *shared[1:]])  # type: ignore[attr-defined]
-    app.command(
-        command.__name__,
-        cls=switches.command_class(),
-        help=command.__doc__,
-        add_help_option=False,
-        context_settings={"ignore_unknown_options": True},
-    )(run)
-
-
-def _parameters(context: typer.Context, game: str, yielding: Collection[str]) -> Parameters:
-    if game.startswith("-"):
-        raise InputError(f"{game} is no option of this command. Name the game before a parameter.")
-    kind = GAMES.find(game)
-    yielded = fields(kind).keys() & set(yielding)
-    options = [each for each in context.command.params if each.name not in yielded]
-    taken = [name for p in options for name in (*p.opts, *p.secondary_opts)]
-    return Parameters(kind, [name for name in taken if name[0] == "-"])
+    app.command(command.__name__, cls=GameCommand, help=command.__doc__, add_help_option=False)(run)

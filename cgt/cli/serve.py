@@ -1,13 +1,13 @@
 """cgt serve"""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 from urllib.parse import urlencode
 
 import typer
 from typer import Argument, Option
 
-from cgt.cli.grouping import GroupedCommand
+from cgt.cli.command import GameCommand
 from cgt.cli.request import Misere, Request, Settings, Shared
 from cgt.cli.terminal import INTERRUPTED
 from cgt.cli.words import Parameters
@@ -20,10 +20,9 @@ from cgt.runtime.units import parse_bytes
 from cgt.solving.catalogue import GAMES
 from cgt.views.text import words as in_words
 
-OWN_FLAGS = ("--port", "--memory", "--time-limit", "--table", "--set")
-
 
 def serve(
+    context: typer.Context,
     words: Annotated[
         list[str] | None,
         Argument(
@@ -52,13 +51,13 @@ def serve(
     Limits(memory, time_limit)  # refuses bad ones now, and not at the first request
     games = {name: name for name in GAMES.installed()}
     query = ""
-    if words and not words[0].startswith("-"):
+    if words:
         game = words[0]
         name = Path(game).name if ".py" in game.lower() else game.lower().replace("_", "-")
         games = {name: game} | {other: other for other in games if other != name}
         shared = Shared(words, settings, misere, table=table)
-        query = "?" + urlencode({"game": name, **_opening(shared)}, safe=",/:")
-    elif words or table or settings or misere is not None:
+        query = "?" + urlencode({"game": name, **_opening(shared, context.obj)}, safe=",/:")
+    elif table or settings or misere is not None:
         raise InputError("Name the game first: cgt serve GAME, and then its parameters or table.")
 
     def announce(address: str) -> None:
@@ -69,10 +68,9 @@ def serve(
     raise typer.Exit(INTERRUPTED)  # the server returns only on Ctrl-C
 
 
-def _opening(shared: Shared) -> dict[str, Any]:
-    """The parameters and the position, for the page's address. What is wrong is refused now."""
+def _opening(shared: Shared, given: Parameters) -> dict[str, str]:
+    """Check the parameters and the position, and return them as the query of the page's URL."""
     assert shared.words
-    given = Parameters(GAMES.find(shared.words[0]), OWN_FLAGS)
     if not (shared.words[1:] or shared.settings or shared.table or shared.misere is not None):
         return {}  # a parameter that has no default can be given on the page
     request = Request(shared, given)
@@ -92,4 +90,4 @@ def _opening(shared: Shared) -> dict[str, Any]:
 
 
 def register(app: typer.Typer) -> None:
-    app.command(cls=GroupedCommand, context_settings={"ignore_unknown_options": True})(serve)
+    app.command(cls=GameCommand)(serve)

@@ -87,14 +87,16 @@ def _note_the_exact_command(request: Request, solution: Solution[P]) -> None:
     words = [*request.typed, *(f"--set={each}" for each in request.shared.settings or ())]
     if request.game.misere:
         words.append("--misere")
-    words.append("--all")
+    words.append(request.parameters.option("--all"))
     if selection.ranked_choices(solution.job)[0].solver.declared_traits.saves is Saves.SHARDS:
-        words += ["--table", "DIR"]
+        words += [request.parameters.option("--table"), "DIR"]
     note(f"This is an estimate. For the exact answer: cgt solve {shlex.join(words)}")
 
 
 @dataclass
 class Answerer:
+    """Solves and prints one position, or each line of a batch."""
+
     request: Request
     view: Callable[[Report[Any]], str] | None  # None for JSON
     wanted: dict[str, bool]  # fields of the job
@@ -106,7 +108,8 @@ class Answerer:
         return self.request.solve(position, self._explain if self.explains else None, **self.wanted)
 
     def _explain(self, plan: list[Step]) -> None:
-        if list(map(str, plan)) != list(map(str, self.plan)):  # a batch may have many of one
+        """Print a plan, unless it is the same as for the batch's previous line."""
+        if list(map(str, plan)) != list(map(str, self.plan)):
             if self.view is None:
                 note(describe(plan))
             else:
@@ -158,7 +161,7 @@ class Answerer:
         return status
 
     def _solution_for(self, batch: "Batch[Any]") -> Solution[Any] | None:
-        """The table, or one sweep of the largest space, which answers most of the other lines."""
+        """Open the table or sweep the largest space, so that one solve answers most lines."""
         with terminal.working(self.request.limits):
             if self.request.table or self.request.roots:
                 return self._solve(None)
@@ -170,4 +173,4 @@ class Answerer:
 
 
 def register(app: typer.Typer) -> None:
-    add_game_command(app, solve, yielding=("winner", "line", "histogram", "roots", "explain"))
+    add_game_command(app, solve)

@@ -8,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 from cgt.cli import terminal
+from cgt.cli.columns import aligned
 from cgt.cli.request import Json, take_from_table
 from cgt.cli.words import Parameters
 from cgt.errors import TableError
@@ -50,7 +51,7 @@ def info(folder: Folder, as_json: Json = False) -> None:
         "positions": f"{format_count(table.positions)} ({table.counted}){counts and ': '}{counts}",
         "shards": f"{len(written)} of {shards}, {format_bytes(size)}: {state}",
     }
-    print("\n".join(f"{key:<12} {value}" for key, value in lines.items()))
+    print(*aligned(list(lines.items())), sep="\n")
 
 
 def _setting(name: str, stored: object) -> str:

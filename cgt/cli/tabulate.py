@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 from typer import Option
@@ -25,16 +25,18 @@ from cgt.views.spreadsheet import CsvWriter
 from cgt.views.tabulation import Axis, Layout, as_it_is, period_in_words
 from cgt.views.text import words
 
-MOST_EXPLAINED = 5  # of the cells that are marked
+MOST_EXPLAINED = 5  # how many of the cells without an answer get their reason shown
 WHOLE_NUMBERS = ("grundy", "remoteness", "score", "positions")  # which a b-file can hold
 
 
 class FamilyRequest:
+    """A game with ranges of parameters, and how to solve each setting."""
+
     def __init__(self, shared: Shared, parameters: Parameters) -> None:
         assert shared.words
         self.shared, self.source = shared, shared.words[0]
         self.limits = Limits(shared.memory, shared.time_limit)
-        self.ranges = Ranges(parameters.kind, parameters.taken)
+        self.ranges = Ranges(parameters.kind, parameters.options)
         if stray := read_parameters(shared, self.ranges):
             raise InputError(
                 f"tabulate solves each start, and takes no position such as {' '.join(stray)!r}. "
@@ -81,32 +83,32 @@ def tabulate(
     layout = Layout(table.varying, table.question.keys, request.ranges.axes())
     if format == "b-file":
         _require_sequence(layout)
-    record = Record(layout)
+    summary = Summary(layout)
     with terminal.progress(request.limits, beside_output=True):
-        rows = record.rows(table)
+        rows = summary.rows(table)
         rows = chain([next(rows)], rows)  # nothing is printed if there is only an error to give
         WRITERS[format](layout, rows)
-    for sentence in record.periods():
+    for sentence in summary.periods():
         if format == "text":
             print(f"\n{sentence}")
         else:
             note(sentence)
     sys.stdout.flush()
-    record.finish()
+    summary.finish()
 
 
-class Record:
-    """What is kept of the cells as they go by, to be reported at the end."""
+class Summary:
+    """Gathers the periods and the errors of a table's cells, to report them at the end."""
 
     def __init__(self, layout: Layout) -> None:
         self._axes = layout.axes
-        self._columns: dict[str, list[Any]] = {key: [] for key in layout.keys}
-        self._marked: list[Cell] = []
+        self._columns: dict[str, list[object]] = {key: [] for key in layout.keys}
+        self._failed: list[Cell] = []
 
     def rows(self, cells: Iterable[Cell]) -> Iterator[Facts]:
         for cell in cells:
             if cell.error:
-                self._marked.append(cell)
+                self._failed.append(cell)
             if len(self._axes) == 1:
                 for key, column in self._columns.items():
                     column.append(cell.answer[key])
@@ -119,15 +121,15 @@ class Record:
                 yield found
 
     def finish(self) -> None:
-        if not self._marked:
+        if not self._failed:
             return
-        terminal.say(f"Error: There is no answer for {plural(len(self._marked), 'setting')}.")
-        for cell in self._marked[:MOST_EXPLAINED]:
+        terminal.say(f"Error: There is no answer for {plural(len(self._failed), 'setting')}.")
+        for cell in self._failed[:MOST_EXPLAINED]:
             setting = ", ".join(f"{name} {words(value)}" for name, value in cell.setting.items())
             terminal.say(f"  {setting or 'the start'}: {cell.error}")
-        if self._marked[MOST_EXPLAINED:]:
-            terminal.say(f"  and {len(self._marked) - MOST_EXPLAINED:,} more")
-        all_invalid = all(cell.is_invalid for cell in self._marked)
+        if self._failed[MOST_EXPLAINED:]:
+            terminal.say(f"  and {len(self._failed) - MOST_EXPLAINED:,} more")
+        all_invalid = all(cell.is_invalid for cell in self._failed)
         raise typer.Exit(terminal.BAD_INPUT if all_invalid else terminal.LIMIT)
 
 
@@ -138,7 +140,7 @@ def _write_text(layout: Layout, rows: Iterable[Facts]) -> None:
 
 
 def _write_csv(layout: Layout, rows: Iterable[Facts]) -> None:
-    """A cell that has no answer is empty. A chance of winning comes with whether it is exact."""
+    """Write CSV, with an empty cell for no answer, and `exact` beside a chance of winning."""
     names = [*layout.varying, *layout.keys]
     if "win_probability" in names and "exact" not in names:
         names.append("exact")
@@ -175,12 +177,12 @@ def _require_sequence(layout: Layout) -> None:
 
 
 def _indices(axis: Axis) -> Sequence[int]:
-    """The numbers of a range or, if it is not of numbers, 1, 2, 3 and so on."""
+    """Return the numbers of a range or, if it is not of numbers, 1, 2, 3 and so on."""
     return axis.labels if type(axis.labels[0]) is int else range(1, len(axis.labels) + 1)
 
 
 def _write_b_file(layout: Layout, rows: Iterable[Facts]) -> None:
-    """A missing term is a comment. So is each term past a gap, as a b-file may have none."""
+    """Write a b-file. It may have no gap, so a missing term and all after it are comments."""
     (axis,), (key,) = layout.axes, layout.keys
     indices = _indices(axis)
     if indices is not axis.labels:

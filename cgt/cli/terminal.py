@@ -18,8 +18,8 @@ from cgt.runtime.notes import logger
 from cgt.runtime.units import format_count
 
 QUIET = 1.0  # seconds of work before any progress is shown
-REDRAW = 0.2
-LOG_EVERY = 10.0  # where standard error is a file
+REDRAW = 0.2  # seconds
+LOG_EVERY = 10.0  # seconds between lines of progress, where standard error is no terminal
 GRACE = 0.7  # seconds that a command has to tidy up after Ctrl-C
 
 BAD_INPUT, LIMIT, INTERRUPTED = 2, 3, 130
@@ -68,14 +68,16 @@ class _Display(threading.Thread):
         self._state = (done, total)
 
     def describe(self) -> str:
-        (done, total), (began, done_before) = self._state, self._began
+        done, total = self._state
+        began, done_before = self._began
         if status := self._limits.status:
             return status
         if not total:
             return f"{format_count(done)} positions so far" if done else "getting ready"
         text = f"{100 * done // total}% of {format_count(total)} positions"
-        if total - done < (done - done_before) * 10**9:
-            left = (total - done) / (done - done_before) * (time.monotonic() - began)
+        remaining, timed = total - done, done - done_before
+        if remaining < timed * 10**9:  # a longer forecast would mean nothing, and could overflow
+            left = remaining / timed * (time.monotonic() - began)
             text += f", {timedelta(seconds=round(left))} left"
         return text
 
@@ -93,23 +95,25 @@ class _Display(threading.Thread):
 
     def _draw_bar(self) -> None:
         from rich.console import Console
-        from rich.live import Live
-        from rich.progress_bar import ProgressBar
-        from rich.table import Table
+        from rich.progress import BarColumn, Progress, TextColumn
 
-        console = Console(stderr=True)
-        with Live(
-            console=console,
+        bar = Progress(
+            BarColumn(24),
+            TextColumn("{task.description}", markup=False),
+            console=Console(stderr=True, soft_wrap=self._shares_terminal),
             transient=True,
             auto_refresh=False,
             redirect_stdout=self._shares_terminal,
-        ) as live:
-            while not self.finished.wait(0):
+        )
+        # rich cannot make a task's total unknown again, so there is a task for each case.
+        known, unknown = (bar.add_task("", total=total, visible=False) for total in (1, None))
+        with bar:
+            while not self.finished.is_set():
                 done, total = self._state
-                share = done / total if total else 0
-                row = Table.grid(padding=(0, 1))
-                row.add_row(ProgressBar(1 if total else None, share, width=24), self.describe())
-                live.update(row, refresh=True)
+                share = done / total if total else 0  # the counts may be too large for floats
+                words = self.describe()
+                bar.update(known, description=words, completed=share, visible=bool(total))
+                bar.update(unknown, description=words, visible=not total, refresh=True)
                 self.finished.wait(REDRAW)
 
 
@@ -136,7 +140,7 @@ def progress(limits: Limits, beside_output: bool = False) -> Iterator[None]:
 
 
 def start_watchdog() -> None:
-    """Enforce Ctrl-C and the time limit on work that does not look up, such as an endless loop."""
+    """Enforce Ctrl-C and the time limit on work that never checks, such as an endless loop."""
     listener, alarm = socket.socketpair()
     listener.settimeout(REDRAW)
     alarm.setblocking(False)
@@ -164,5 +168,5 @@ def leave(status: int, message: str = "") -> NoReturn:
 
 
 def abandon_output() -> None:
-    """Whoever read standard output has gone, as `head` does. Write no more to it."""
+    """Discard all further output, once its reader has closed the pipe, as `head` does."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

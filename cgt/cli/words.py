@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from cgt.cli.columns import aligned
 from cgt.cli.graph_files import read_graph
 from cgt.errors import InputError
 from cgt.protocol import Game, parameters
@@ -14,6 +15,8 @@ from cgt.protocol.notation import parse_ints
 from cgt.solving.catalogue import create, suggestion
 from cgt.views import text
 
+OPTION_PREFIX = "--cgt-"  # `--cgt-line` is the option `--line`, whatever the game's parameters
+
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
@@ -21,6 +24,7 @@ def flag(name: str) -> str:
 
 @contextmanager
 def reading(name: str, value: str) -> Iterator[None]:
+    """Turn a ValueError into a message that names the parameter and the text given for it."""
     try:
         yield
     except InputError:  # about a file, and complete
@@ -30,16 +34,45 @@ def reading(name: str, value: str) -> Iterator[None]:
 
 
 class Parameters:
-    """The parameters of one game class, as the command line sets them."""
+    """The parameters of one game class, as set by a command that has these `options`."""
 
-    def __init__(self, kind: type[Game[Any]], taken: Collection[str]) -> None:
-        self.kind, self.taken = kind, taken
+    def __init__(self, kind: type[Game[Any]], options: Collection[str]) -> None:
+        self.kind, self.options = kind, options
         self.fields = parameters.fields(kind)
-        self.values: dict[str, Any] = {}
+        self.values: dict[str, object] = {}
+
+    def refuse_shared_names(self, words: list[str]) -> None:
+        """Raise if a word could be either an option of the command or a parameter of the game."""
+        for word in words:
+            typed = word.partition("=")[0].replace("_", "-")
+            if typed in self.options and (setting := self._setting_for(typed)):
+                raise InputError(
+                    f"{typed} is both an option of this command and a parameter of "
+                    f"{self.kind.__name__}.\nFor the parameter, write --set {setting}. "
+                    f"For the option, write {self.option(typed)}."
+                )
+
+    def option(self, name: str) -> str:
+        """Spell an option of the command, such as `--all`, so that no parameter has its name."""
+        return OPTION_PREFIX + name.removeprefix("--") if self._setting_for(name) else name
+
+    def _setting_for(self, option: str) -> str | None:
+        """Return what `--set` takes for the parameter that is spelt like an option, if any is."""
+        key = self._key(option.removeprefix("--"))
+        if key in ("misere", "set"):  # one means the same either way, and the other is the way out
+            return None
+        if key in self.fields:
+            return f"{key}=true" if self._is_bool(key) else f"{key}=VALUE"
+        negated = key.removeprefix("no_")
+        return f"{negated}=false" if self._is_bool(negated) else None
+
+    def _is_bool(self, key: str) -> bool:
+        return key in self.fields and parameters.reader(self.fields[key]) is parameters.parse_bool
 
     def take_flags(self, words: list[str]) -> list[str]:
         """Set each `--NAME VALUE`, and return the other words."""
-        words, others = words[::-1], []
+        words = words[::-1]  # a stack, with the next word on top
+        others = []
         while words:
             word = words.pop()
             if not (word.startswith("--") and word[2:3].isalpha()):
@@ -85,13 +118,13 @@ class Parameters:
     def _key(self, name: str) -> str:
         return name.strip().replace("-", "_")
 
-    def _reader(self, name: str) -> Callable[[str], Any]:
+    def _reader(self, name: str) -> Callable[[str], object]:
         field = self.fields.get(self._key(name))
         if field is None:
             flags = [flag(key) for key in self.fields]
             raise InputError(
                 f"There is no option or parameter {flag(name)}."
-                f"{suggestion(flag(name), [*flags, *self.taken])}\n"
+                f"{suggestion(flag(name), [*flags, *self.options])}\n"
                 f"The parameters of {self.kind.__name__} are {', '.join(flags)}."
             )
         read = parameters.reader(field)
@@ -107,25 +140,33 @@ class Parameters:
         return create(self.kind, self.values)
 
     def help(self) -> str:
-        rows = {}
-        for key, field in self.fields.items():
-            usage = f"--set {key}=VALUE" if flag(key) in self.taken else f"{flag(key)} VALUE"
-            if key == "misere":
-                usage = "--misere / --normal"
-            elif parameters.reader(field) is None:
-                usage = f"{key} (from Python only)"
-            elif parameters.reader(field) is parameters.parse_bool and flag(key) not in self.taken:
-                usage = f"{flag(key)} / {flag('no-' + key)}"
-            known = field.default is not dataclasses.MISSING
-            shown = text.parameter(field.default)
-            if key == "misere":
-                shown = "misère" if field.default is True else "normal"
-            rows[usage] = f"default: {shown}" if known else ""
-            if parameters.reader(field) is parse_graph:
-                rows[usage] = f"{SPELLINGS}; or FILE or FORMAT:FILE"
-                if (default := parameters.default(field)) is not None:
-                    rows[usage] += f"; default: {text.parameter(default)}"
-        width = max(map(len, rows))
-        lines = [f"  {usage:<{width}}  {default}".rstrip() for usage, default in rows.items()]
+        """Describe the game, and list each parameter with its default."""
+        rows = [["", self._usage(key), self._default(key)] for key in self.fields]
         heading = f"Parameters of {self.kind.__name__}:"
-        return "\n".join([text.description(self.kind), "", heading, *lines]).lstrip("\n")
+        lines = [text.description(self.kind), "", heading, *aligned(rows)]
+        if shared := [name for name in self.options if self._setting_for(name)]:
+            spelt = ", ".join(f"{name} as {self.option(name)}" for name in shared)
+            lines += ["", f"With this game, write the option {spelt}."]
+        return "\n".join(lines).lstrip("\n")
+
+    def _usage(self, key: str) -> str:
+        if key == "misere":
+            return "--misere / --normal"
+        if parameters.reader(self.fields[key]) is None:
+            return f"{key} (from Python only)"
+        flags = [flag(key), flag(f"no-{key}")] if self._is_bool(key) else [flag(key)]
+        if any(each in self.options for each in flags):
+            return f"--set {key}=VALUE"
+        return " / ".join(flags) if self._is_bool(key) else f"{flag(key)} VALUE"
+
+    def _default(self, key: str) -> str:
+        field = self.fields[key]
+        if parameters.reader(field) is parse_graph:
+            forms = f"{SPELLINGS}; or FILE or FORMAT:FILE"
+            default = parameters.default(field)
+            return forms if default is None else f"{forms}; default: {text.parameter(default)}"
+        if field.default is dataclasses.MISSING:
+            return ""
+        if key == "misere":
+            return "default: misère" if field.default is True else "default: normal"
+        return f"default: {text.parameter(field.default)}"

@@ -165,17 +165,6 @@ def test_column_serves_roots_and_needs_a_file(run):
     assert "Did you mean --columns" in run("solve", "connect-four", "--column", 3).err
 
 
-def test_column_yields_to_a_parameter(run, plugin):
-    path = plugin("""
-        @dataclass(frozen=True)
-        class Tower(cgt.Game):
-            column: int = 1
-            def start(self): return self.column
-            def options(self, n): return range(n)
-    """)
-    assert run("solve", path, "--column", 5, "--json").json["position"] == "5"
-
-
 @pytest.mark.parametrize(
     ("text", "said"),
     [

@@ -146,7 +146,7 @@ def test_the_first_command_imports_nothing_heavy():
     script = "from cgt.cli import run; import sys; run(['solve', 'waldo']); print(*sys.modules)"
     out = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     assert "472,391 losses" in out
-    assert not {"numba", "networkx", "rich"} & set(out.split())
+    assert not {"numba", "networkx", "rich", "pydantic", "platformdirs"} & set(out.split())
 
 
 def test_new_writes_a_working_plugin_and_overwrites_nothing(run, tmp_path):
@@ -175,3 +175,25 @@ def test_help_groups_the_options_by_purpose(run):
     headings = [line for line in run("solve", "--help").out.splitlines() if line.endswith(":")]
     assert headings[:4] == ["Arguments:", "Options:", "The game:", "How to solve it:"]
     assert "POSITION" not in run("tabulate", "--help").out
+
+
+def test_explain_gives_the_plan_first(run):
+    assert "partition" in run("solve", "chomp", "--explain").out.partition("chomp: ")[0]
+    assert run("solve", "chomp", "--explain", "--json").json["plan"][0] == "partition"
+    assert "plan" not in run("solve", "chomp", "--json").json
+
+
+def test_text_in_columns_is_neither_cut_nor_wrapped_nor_markup(run, plugin, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "20")
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    label = "[bold]:smile:[/]" + " long" * 20
+    path = plugin(f"""
+        @dataclass(frozen=True)
+        class Labelled(cgt.Game):
+            label: str = "{label}"
+            def start(self): return 0
+            def options(self, position): return ()
+    """)
+    assert f"  --label VALUE        default: {label}\n" in run("solve", path, "--help").out
+    lines = run("tabulate", path, "--label", f"{label},象棋").out.splitlines()
+    assert lines[1:] == [f"{label}  loss", f"象棋{' ' * (len(label) - 4)}  loss"]

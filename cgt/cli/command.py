@@ -1,0 +1,120 @@
+"""Parse a command that takes a game, and lay out its --help.
+
+The game's parameters are not known to the parser, which leaves them among the command's words.
+"""
+
+import inspect
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING, get_args
+
+import typer
+from typer.core import TyperCommand
+
+from cgt.cli.words import OPTION_PREFIX, Parameters
+from cgt.errors import Error, InputError
+from cgt.solving.catalogue import GAMES
+
+if TYPE_CHECKING:
+    from typer._click import Context, HelpFormatter
+
+OWN = "Options"  # those of one command, which come first
+GROUPS = {
+    "The game": ("settings", "misere"),
+    "How to solve it": ("solver", "no_symmetry", "compile", "tolerance"),
+    "Saved tables and clusters": ("table", "accept_edit", "cluster"),
+    "Limits": ("memory", "time_limit", "threads"),
+    "Help": ("debug", "help"),
+}
+TEXT_OR_SWITCH = (str, str | None, list[str] | None, bool, bool | None)
+
+
+class GameCommand(TyperCommand):
+    """A command whose argument `words` starts with a game.
+
+    Parsing leaves that game's `Parameters`, none of them set yet, in the context's `obj`.
+    """
+
+    ignore_unknown_options = True
+
+    def parse_args(self, ctx: "Context", args: list[str]) -> list[str]:
+        params = self.get_params(ctx)
+        options = [name for each in params for name in (*each.opts, *each.secondary_opts)]
+        options = [name for name in options if name.startswith("--")]
+        try:
+            plain_args = [_without_prefix(word, options) for word in args]
+            given, _, _ = self.make_parser(ctx).parse_args(plain_args)
+            ctx.obj = _parameters_of(given["words"][0], options) if given["words"] else None
+        except (typer.TyperException, InputError):
+            _refuse_shared_names_of_any_game(args, options)
+            raise
+        if ctx.obj is None:
+            _refuse_shared_names_of_any_game(args, options)
+        else:
+            ctx.obj.refuse_shared_names(args)
+
+        # Typer converts values with pydantic, whose import takes longer than a small solve.
+        # So it is given only those that need converting.
+        assert self.callback is not None
+        declared = inspect.signature(self.callback).parameters
+        for param in params:
+            value = given.get(param.name)
+            if param.name in declared and value in (None, ()):
+                continue  # it keeps its default
+            if param.name in declared and _is_text_or_switch(declared[param.name]):
+                ctx.params[param.name] = list(value) if isinstance(value, tuple) else value
+            else:
+                param.handle_parse_result(ctx, given, [])
+        return []
+
+    def format_options(self, ctx: "Context", formatter: "HelpFormatter") -> None:
+        """List the options in groups, by purpose."""
+        rows: dict[str, list[tuple[str, str]]] = {name: [] for name in ("Arguments", OWN, *GROUPS)}
+        for each in self.get_params(ctx):
+            if not (record := each.get_help_record(ctx)):
+                continue
+            if each.param_type_name == "argument":
+                rows["Arguments"].append((each.metavar or record[0], record[1]))
+            else:
+                group = next((name for name, names in GROUPS.items() if each.name in names), OWN)
+                rows[group].append(record)
+        for heading, listed in rows.items():
+            if listed:
+                with formatter.section(heading):
+                    formatter.write_dl(listed)
+
+
+def _is_text_or_switch(parameter: inspect.Parameter) -> bool:
+    annotated_type = get_args(parameter.annotation)[0]
+    return annotated_type in TEXT_OR_SWITCH
+
+
+def _without_prefix(word: str, options: Collection[str]) -> str:
+    """Turn `--cgt-line` into `--line`. Any word that is no option stays as it is."""
+    if not word.startswith(OPTION_PREFIX):
+        return word
+    plain = "--" + word.removeprefix(OPTION_PREFIX)
+    return plain if plain.partition("=")[0] in options else word
+
+
+def _parameters_of(game: str, options: Collection[str]) -> Parameters:
+    if game.startswith("-"):
+        raise InputError(f"{game} is no option of this command. Name the game before a parameter.")
+    return Parameters(GAMES.find(game), options)
+
+
+def _refuse_shared_names_of_any_game(args: list[str], options: Collection[str]) -> None:
+    """Look for a shared name as the reason why a command could not be parsed, or has no game.
+
+    In `--line 3 game.py` the parser takes 3 for the game, and in `--show game.py` it finds none.
+    """
+    for parameters in _games_named(args, options):
+        parameters.refuse_shared_names(args)
+
+
+def _games_named(args: list[str], options: Collection[str]) -> Iterator[Parameters]:
+    if not any(word.startswith("--") for word in args):
+        return
+    for word in args:
+        with suppress(Error):
+            yield _parameters_of(word, options)

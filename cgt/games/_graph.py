@@ -78,14 +78,14 @@ class GraphGame(Game[P]):
             yield region
 
     @cached_property
-    def _numbers(self) -> dict[Any, int]:
+    def _numbers(self) -> dict[object, int]:
         return {node: number for number, node in enumerate(self.graph)}
 
-    def _set_of(self, nodes: Iterable[Any]) -> int:
+    def _set_of(self, nodes: Iterable[object]) -> int:
         return sum(1 << self._numbers[node] for node in nodes)
 
     def checked_nodes(self, nodes: object) -> int:
-        """A set of nodes from outside: an int already, or a set of their labels."""
+        """Validate a set of nodes, given as an int or as a set of labels, and return the int."""
         if isinstance(nodes, set | frozenset):
             if strays := nodes - self._numbers.keys():
                 raise ValueError(f"{next(iter(strays))!r} is not a node of the graph")

@@ -20,7 +20,7 @@ Grid: TypeAlias = tuple[int, int, int]  # rows, columns, and the empty cells
 
 @functools.lru_cache(64)
 def first_column(rows: int, columns: int) -> int:
-    """A division would do it too, but past one word that is slow when compiled."""
+    """The cells of the first column. A loop, as dividing a long int is slow when compiled."""
     column = 0
     for _ in range(rows):
         column = column << columns + 1 | 1

@@ -15,7 +15,7 @@ Rows: TypeAlias = tuple[int, ...]
 
 
 def require_count(name: str, value: object, least: int = 1, most: int | None = None) -> int:
-    """The value as a plain int: one of NumPy's would overflow, and JSON cannot hold it."""
+    """Check a count, and return it as a plain int: NumPy's overflow, and JSON cannot hold them."""
     if not isinstance(value, int | Integral) or index(value) < least:
         raise ValueError(f"{name} must be a whole number, at least {least}, not {value!r}")
     if most is not None and index(value) > most:

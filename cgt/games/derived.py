@@ -15,6 +15,8 @@ LEFT, RIGHT, EITHER = range(3)
 
 @dataclasses.dataclass(frozen=True)
 class Derived(Game[Pair]):
+    """A game made from `original`, which starts at `root`."""
+
     original: Any
     root: Pair
 
@@ -30,7 +32,7 @@ class Derived(Game[Pair]):
 
 @likeness.register
 def _likeness(game: Derived) -> Likeness:
-    """Its twins are the original's. They keep no value, as it is no longer that game."""
+    """A derived game has its original's twins, but their values in a sum do not carry over."""
     original = likeness(game.original)
     return Likeness.WINNER if original is Likeness.VALUE else original
 

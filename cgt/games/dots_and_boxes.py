@@ -23,7 +23,7 @@ Cell = tuple[int, int]  # row, column
 
 
 class Lines(NamedTuple):
-    """The boxes that are complete are points already, so it is of no account whose they are."""
+    """A position. It leaves out who owns the complete boxes, as those have been scored."""
 
     drawn: int
     player: int
@@ -49,14 +49,14 @@ class DotsAndBoxes(ScoringGame[Lines]):
 
     @cached_property
     def bits(self) -> dict[Cell, int]:
-        """That of each line."""
+        """The cell of each line."""
         rows, columns = range(2 * self.rows + 1), range(2 * self.columns + 1)
         cells = [(row, column) for row in rows for column in columns if (row + column) % 2]
         return {cell: 1 << index for index, cell in enumerate(cells)}
 
     @cached_property
     def boxes(self) -> dict[Cell, int]:
-        """The four lines of each."""
+        """The four lines of each box."""
         bits = self.bits
         return {
             (r, c): bits[r - 1, c] | bits[r + 1, c] | bits[r, c - 1] | bits[r, c + 1]

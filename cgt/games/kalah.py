@@ -13,7 +13,7 @@ SIDES = ("South", "North")
 
 
 class Pits(NamedTuple):
-    """The stores are left out: a seed that reaches one is a point."""
+    """A position. It leaves out the stores, as a seed that reaches one has been scored."""
 
     seeds: tuple[int, ...]  # the pits of the player to move, and then the other's, as they are sown
     player: int  # 0 for South
@@ -76,7 +76,7 @@ class Kalah(ScoringGame[Pits]):
         return Pits(position.seeds, 0)
 
     def estimate(self, position: Pits) -> float:
-        """It is worth something to have the move, and seeds tend to stay on their side."""
+        """Guess the mover's lead: having the move helps, and seeds tend to stay on their side."""
         return 2 + self.score(position) / 4
 
     def validate(self, position: Pits) -> Pits:

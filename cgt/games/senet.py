@@ -40,7 +40,7 @@ def throw_sticks(random: Random) -> Sticks:
 
 
 def draw_sticks(sticks: Sticks) -> str:
-    """Side by side: thick for white, thin for black."""
+    """Draw the sticks side by side: thick for white, thin for black."""
     return "\n".join([" ".join("█" if white else "│" for white in sticks)] * 2)
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from cgt.errors import InputError
-from cgt.protocol import ChanceGame, Game, PartizanGame, ScoringGame, defines, replace
+from cgt.protocol import ChanceGame, Game, P, PartizanGame, ScoringGame, defines, replace
 from cgt.protocol.game import checked_moves, has_moves, named_options, owner
 from cgt.protocol.overrides import has_shortcut, likeness
 from cgt.protocol.twins import Likeness
@@ -27,7 +27,7 @@ class Sum(Game[Terms]):
 
     games: tuple[Game[Any], ...]
 
-    def __new__(cls, *arguments: Any, **keywords: Any) -> "Sum":
+    def __new__(cls, *arguments: object, **keywords: object) -> "Sum":
         games = arguments[0] if arguments else keywords.get("games")
         listed = games if isinstance(games, Collection) else ()  # an iterator must not be used up
         if cls is Sum and any(isinstance(game, PartizanGame) for game in listed):
@@ -78,7 +78,7 @@ class Sum(Game[Terms]):
 
     @cached_property
     def _have_twins(self) -> list[bool]:
-        """Twins that share only their winner may differ in a sum."""
+        """Whether each game's twins may be merged: in a sum they must have the same value."""
         return [likeness(game) >= Likeness.VALUE for game in self.games]
 
     def validate(self, position: Terms) -> Terms:
@@ -146,8 +146,8 @@ class PartizanSum(Sum, PartizanGame[Terms]):
         return [has_shortcut(game, "parts") for game in self.games]
 
 
-def _options(game: Game[Any], term: Any) -> Iterable[Any]:
-    """The guards on a sum see only its options, so the pairs of a term are checked here."""
+def _options(game: Game[P], term: P) -> Iterable[P]:
+    """Return a term's options, checking the pairs from its `moves`, which no one else sees."""
     if has_moves(type(game)):
         return (option for _, option in checked_moves(game, term))
     return game.options(term)
@@ -170,7 +170,7 @@ def _named_options(total: Sum, position: Terms) -> Iterator[tuple[str, Terms]]:
 
 @likeness.register
 def _likeness(total: Sum) -> Likeness:
-    """The least that the games whose twins are merged promise."""
+    """Return the weakest promise among the games whose twins the sum merges."""
     if owner(total, "normalize") is not Sum or not has_shortcut(total, "normalize"):
         return likeness.dispatch(Game)(total)
     if Likeness.VALUE not in map(likeness, total.games):

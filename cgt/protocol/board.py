@@ -55,7 +55,7 @@ def as_html(board: Board) -> str:
 
 
 def for_player(board: Board, player: int) -> Board:
-    """The board as it is shown when the first player (0) or the second (1) is to move."""
+    """Return the board as it is shown when the first player (0) or the second (1) is to move."""
     if board.sides is None:
         return board
     swap = dict(zip(board.sides, board.sides[::-1], strict=True)) if player else {}

@@ -1,11 +1,13 @@
 """What a game is: a start, and the options of each position. All else is optional."""
 
+import inspect
 import reprlib
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property, singledispatch
 from typing import Any, Generic, Self, TypeAlias, TypeVar
+from weakref import WeakSet
 
 from cgt.errors import RulesError
 from cgt.protocol import parameters, sources
@@ -16,6 +18,8 @@ from cgt.protocol.space import Space
 Position: TypeAlias = Hashable
 P = TypeVar("P", bound=Position)
 T = TypeVar("T")
+
+_checked: WeakSet[type] = WeakSet()  # the game classes whose hooks are known to fit
 
 
 class Outcome(IntEnum):
@@ -36,7 +40,7 @@ class Outcome(IntEnum):
 
 
 def replace(position: tuple[T, ...], index: int, value: T) -> tuple[T, ...]:
-    """The same tuple with one entry changed.
+    """Return a tuple with one entry changed.
 
     >>> cgt.replace((3, 4, 5), 1, 0)
     (3, 0, 5)
@@ -51,7 +55,7 @@ class Game(Generic[P]):
     """The rules of a game for two players. Define `start`, and `options` or `moves`.
 
     `moves(position)` yields `(move, option)`, where `str(move)` is the move's name. It is not
-    defined here, since a game with `options` may have a `moves` that means something else.
+    defined here, so that a parameter may have that name.
 
     Dataclass fields are the game's parameters. Rules describe normal play; under `misere` the
     framework swaps the wins and losses of finished positions.
@@ -59,15 +63,18 @@ class Game(Generic[P]):
 
     misere: bool = field(default=False, kw_only=True)
 
-    def __init_subclass__(cls, **keywords: Any) -> None:
+    def __init_subclass__(cls, **keywords: object) -> None:
         super().__init_subclass__(**keywords)
         sources.remember(cls)
         bases = filter(is_kind, cls.__mro__[1:])
         hooks = {name for base in bases for name, value in vars(base).items() if callable(value)}
         parameters.declare(cls, reserved=hooks)
 
-    def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
+    def __new__(cls, *arguments: object, **keywords: object) -> Self:
         parameters.fields(cls)  # finishes a class that needed no decorator
+        if cls not in _checked:
+            _require_fitting_hooks(cls)
+            _checked.add(cls)
         return super().__new__(cls)
 
     def start(self) -> P:
@@ -76,7 +83,7 @@ class Game(Generic[P]):
 
     def options(self, position: P) -> Iterable[P]:
         """Every position that one move reaches; none once the game is over."""
-        # This is compiled from its source, so the guards are apart, in `checked_moves`.
+        # This is compiled from its source, so `checked_moves` does the checking.
         for _, option in self.moves(position):  # type: ignore[attr-defined]
             yield option
 
@@ -145,13 +152,73 @@ def is_kind(cls: type) -> bool:
 
 
 def owner(game: Game[P], member: str) -> type:
-    """The class from which a game has a member."""
+    """Return the class that defines a member of a game."""
     return next(cls for cls in type(game).__mro__ if member in vars(cls))
 
 
 def has_moves(cls: type[Game[P]]) -> bool:
-    """Whether `moves` gives the options. Beside any other `options`, it is the plugin's own."""
+    """Whether a game is played by its `moves`, as it has no `options` method."""
     return cls.options is Game.options and callable(getattr(cls, "moves", None))
+
+
+def _require_fitting_hooks(cls: type[Game[P]]) -> None:
+    """Raise if a member is named like a hook, a method that cgt calls, but cannot serve as it."""
+    fields = parameters.fields(cls)
+    for name, arguments in _hooks_of(cls).items():
+        if name in fields and name in ("estimate", "moves"):
+            continue
+        if hasattr(cls, name) and not _takes(inspect.getattr_static(cls, name), arguments):
+            raise RulesError(
+                f"{cls.__name__}.{name} is named like the method {name}({', '.join(arguments)}), "
+                "which cgt calls, but does not fit it. Rename it, or make it that method."
+            )
+    if "moves" not in fields and (parent := _parent_that_ignores_moves(cls)):
+        raise RulesError(
+            f"{cls.__name__}.moves() would be ignored, as the game is played by "
+            f"{parent.__name__}.options(). Override options(), or rename moves() if it is a helper."
+        )
+
+
+def _hooks_of(cls: type[Game[P]]) -> dict[str, list[str]]:
+    """Return the hooks of a game's kind, each with the names of its arguments."""
+    hooks = {"estimate": ["position"]}
+    if cls.options is Game.options:
+        hooks["moves"] = ["position"]
+    for kind in filter(is_kind, reversed(cls.__mro__)):
+        for name, method in vars(kind).items():
+            if inspect.isfunction(method) and not name.startswith("_"):
+                hooks[name] = list(inspect.signature(method).parameters)[1:]
+    return hooks
+
+
+def _takes(member: object, arguments: list[str]) -> bool:
+    """Whether a member of a class is a method that can be called with these arguments."""
+    if isinstance(member, property | cached_property):
+        return False
+    if isinstance(member, staticmethod):
+        member = member.__func__
+    else:
+        member = member.__func__ if isinstance(member, classmethod) else member
+        arguments = ["self", *arguments]
+    if not inspect.isfunction(member):  # a decorator's object, whose arguments cannot be known
+        return callable(member) or hasattr(member, "__get__")
+    try:
+        inspect.signature(member, follow_wrapped=False).bind(*arguments)
+    except TypeError:
+        return False
+    return True
+
+
+def _parent_that_ignores_moves(cls: type[Game[P]]) -> type | None:
+    """Find the class whose `options` a game inherits, if the game adds a `moves` to no effect."""
+    with_options = [base for base in cls.__mro__ if "options" in vars(base)]
+    parent, kind = with_options[0], next(filter(is_kind, with_options))
+    if kind is not Game or parent is Game:  # no other kind has the hook `moves`
+        return None
+    if hasattr(parent, "moves") or not callable(getattr(cls, "moves", None)):
+        return None
+    code = getattr(inspect.unwrap(cls.options), "__code__", None)
+    return None if code and "moves" in code.co_names else parent
 
 
 def is_named_by_moves(game: Game[P]) -> bool:
@@ -162,7 +229,7 @@ def is_named_by_moves(game: Game[P]) -> bool:
 def checked_moves(
     game: Game[P], position: P, show: Callable[[P], str] = reprlib.repr
 ) -> Iterator[tuple[object, P]]:
-    """What `moves` yields, as long as that is pairs."""
+    """Yield the pairs of a game's `moves`, and raise RulesError on anything else."""
 
     def mistake(what: str) -> RulesError:
         return RulesError(
@@ -182,14 +249,14 @@ def checked_moves(
 
 @singledispatch  # so that a sum can have its own, with no new member of `Game`
 def named_options(game: Game[Any], position: Any) -> Iterator[tuple[str, Any]]:
-    """Each name that a player may use, with its option. An option may have several."""
+    """Yield each name of a move with its option. An option may have several names."""
     if is_named_by_moves(game):
         return ((str(move), option) for move, option in checked_moves(game, position))
     return ((game.name_move(position, option), option) for option in game.options(position))
 
 
 def match_move(game: Game[P], named: dict[str, P], text: str) -> P:
-    """The option, among those named, that a player's words stand for."""
+    """Find the option that a player's words stand for: by its exact name, or else loosely."""
     for spell in (str.strip, _loosely):
         matches = {option for name, option in named.items() if spell(name) == spell(text)}
         if len(matches) == 1:

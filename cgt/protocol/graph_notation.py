@@ -3,6 +3,7 @@
 import re
 import sys
 import warnings
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
 from cgt.protocol.notation import parse_int
@@ -24,8 +25,12 @@ def is_graph(value: object) -> TypeGuard[Graph]:
     return "networkx" in sys.modules and isinstance(value, sys.modules["networkx"].Graph)
 
 
+def is_graph_class(value: object) -> bool:
+    return "networkx" in sys.modules and value is sys.modules["networkx"].Graph
+
+
 def format_graph(graph: Graph) -> str:
-    """A graph that was read from text is named by that text. Another is given in graph6."""
+    """Name a graph: by the text that it was read from or, if it is small, in graph6."""
     import networkx as nx
 
     if graph.name:
@@ -37,7 +42,7 @@ def format_graph(graph: Graph) -> str:
 
 
 def as_notation(graph: Graph) -> str:
-    """Text that `parse_graph` reads back, though in graph6 the nodes lose their names."""
+    """Write a graph so that `parse_graph` reads it back. In graph6 the nodes lose their names."""
     import networkx as nx
 
     if family_of(str(graph.name)):
@@ -51,7 +56,7 @@ def family_of(text: str) -> str | None:
 
 
 def parse_graph(text: str) -> Graph:
-    """The nodes are numbered from 0, and those of a grid row by row."""
+    """Read a graph such as `grid:3x5`. Nodes are numbered from 0, in a grid row by row."""
     import networkx as nx
 
     family, size = family_of(text), text.partition(":")[2].strip()
@@ -97,14 +102,16 @@ def _sides(size: str) -> tuple[int, int]:
 
 
 def parse_graph6(code: str) -> Graph:
-    """Also reads sparse6, which starts with a colon."""
+    """Read graph6, or sparse6, which starts with a colon."""
     import networkx as nx
 
     if not re.fullmatch(r":?[?-~]+", code):
         raise ValueError("graph6 is written with the characters from ? to ~")
     if _nodes_of(code.removeprefix(":")) > MOST_NODES:
         raise ValueError(f"a graph may have at most {MOST_NODES:,} nodes")
-    read: Any = nx.from_sparse6_bytes if code.startswith(":") else nx.from_graph6_bytes
+    read: Callable[..., Graph] = (
+        nx.from_sparse6_bytes if code.startswith(":") else nx.from_graph6_bytes
+    )
     try:
         with warnings.catch_warnings(action="ignore"):
             graph: Graph = nx.Graph(read(code.encode()))
@@ -115,7 +122,7 @@ def parse_graph6(code: str) -> Graph:
 
 
 def _nodes_of(code: str) -> int:
-    """Read first, since a few characters of sparse6 can ask for billions of nodes."""
+    """Read only the number of nodes, since a few characters of sparse6 can ask for billions."""
     digits = code[0]
     if code.startswith("~~"):
         digits = code[2:8]

@@ -13,7 +13,7 @@ class Neighbours(Protocol):
 
 
 def components(nodes: Iterable[Node], neighbours: Neighbours) -> list[frozenset[Node]]:
-    """The connected parts of a set of nodes. Neighbours outside the set join nothing.
+    """List the connected parts of a set of nodes. Neighbours outside the set join nothing.
 
     The parts come in the order of their first nodes. A set of ints, of strings or of tuples of
     ints is taken in rising order.
@@ -42,7 +42,7 @@ def components(nodes: Iterable[Node], neighbours: Neighbours) -> list[frozenset[
 
 
 def _listed(nodes: Collection[Any]) -> list[Any]:
-    """List a set with each kind that can be sorted in rising order, so that its own cannot show."""
+    """Sort a set's nodes, type by type, so that the result does not depend on the set's order."""
     ints = sorted(node for node in nodes if isinstance(node, int))
     strings = sorted(node for node in nodes if isinstance(node, str))
     tuples = sorted(node for node in nodes if _is_tuple_of_ints(node))

@@ -54,7 +54,7 @@ class HeapGame(Game[tuple[int, ...]]):
 
 
 def checked_split(game: HeapGame, heap: int, split: tuple[int, ...]) -> tuple[int, ...]:
-    """What `splits` has yielded for a heap, if it is some smaller ones."""
+    """Return what `splits` has yielded for a heap, or raise unless it is smaller heaps."""
     try:
         left = tuple(split)
         for each in left:
@@ -71,7 +71,7 @@ def checked_split(game: HeapGame, heap: int, split: tuple[int, ...]) -> tuple[in
 
 
 def has_independent_heaps(game: HeapGame) -> bool:
-    """Whether they are known to be. A game's own `options` may move in several at once."""
+    """Whether each move is made in one heap. A game's own `options` may move in several."""
     return type(game).options is HeapGame.options
 
 
@@ -85,13 +85,13 @@ class PartizanGame(Game[P]):
         raise NotImplementedError
 
     def options(self, position: P) -> Iterable[P]:
-        """Those of both players."""
+        """The options of both players."""
         return (*self.left_options(position), *self.right_options(position))
 
 
 @singledispatch  # so that a game can have its own, with no new member of `PartizanGame`
 def names_of_move(game: PartizanGame[Any], position: Any, option: Any, player: object) -> list[str]:
-    """What a player's move is called. `name_move` cannot tell, where both reach one option."""
+    """List the names of one player's move. `name_move` is not told which player makes it."""
     return [game.name_move(position, option)]
 
 
@@ -124,7 +124,7 @@ class ChanceGame(Game[P]):
 class ScoringGame(Game[P]):
     """A game without cycles in which the players collect points, and the larger total wins.
 
-    A position need not hold the points so far: it is worth what the mover leads by from there on.
+    A position need not hold the points so far: its value is the mover's lead from there on.
     Under `misere` all points count against whoever gains them.
     """
 

@@ -33,7 +33,7 @@ class AmbiguousMemberError(ValueError):
 
 
 def classes_in(value: object) -> Iterator[type]:
-    """The enums and records within a position."""
+    """Yield the enums and records within a position."""
     if isinstance(value, Enum):
         yield type(value)
         return
@@ -44,7 +44,7 @@ def classes_in(value: object) -> Iterator[type]:
 
 
 def classes_beside(game: type) -> Iterator[type]:
-    """The enums and immutable records that the code of a game can name."""
+    """Yield the enums and immutable records that the code of a game can name."""
     for base in game.__mro__:
         if not _is_ours(base):
             values = [*vars(base).values(), *_module_values(base)]
@@ -52,7 +52,7 @@ def classes_beside(game: type) -> Iterator[type]:
 
 
 def _module_values(cls: type) -> Iterator[object]:
-    """What the module of a class holds, and the modules that it imports from its own folder."""
+    """Yield the globals of a class's module, and of the modules that it imports from beside it."""
     # Once a plugin has been loaded again, only its methods still know their own module.
     spaces = [method.__globals__ for method in vars(cls).values() if inspect.isfunction(method)]
     spaces.append(getattr(sys.modules.get(cls.__module__), "__dict__", {}))
@@ -73,7 +73,7 @@ def _is_ours(cls: type) -> bool:
     return cls.__module__.partition(".")[0] == "cgt"
 
 
-def _may_be_named(value: Any) -> bool:
+def _may_be_named(value: object) -> bool:
     if not isinstance(value, type):
         return False
     if issubclass(value, Enum):
@@ -85,7 +85,7 @@ def _may_be_named(value: Any) -> bool:
     return bool(getattr(getattr(value, "__dataclass_params__", None), "frozen", False))
 
 
-def _entries(value: Any) -> list[object]:
+def _entries(value: object) -> list[object]:
     if dataclasses.is_dataclass(value):
         return [getattr(value, field.name) for field in dataclasses.fields(value)]
     return list(value) if isinstance(value, tuple | frozenset) else []
@@ -140,7 +140,7 @@ class Reader:
                 self._spelt.setdefault(repr(member).strip(), []).append(member)
 
     def read(self, text: str, like: object) -> Any:
-        """The value that some text stands for, or None if there is none."""
+        """Return the value that some text stands for, or None if there is none."""
         try:
             python = self._pattern.sub(self._as_python, text.strip())
             with warnings.catch_warnings(action="ignore"):  # Python's, on what it takes for code
@@ -190,14 +190,14 @@ class Reader:
                     return flag | self._value(right, flag)
         return as_member(ast.literal_eval(node), like)
 
-    def _values(self, nodes: list[ast.expr], like: object) -> list[Any]:
+    def _values(self, nodes: list[ast.expr], like: object) -> list[object]:
         likes = _entries(like)
         if len(likes) != len(nodes) or isinstance(like, frozenset):
             uniform = len(set(map(type, likes))) == 1
             likes = [likes[0] if uniform else None] * len(nodes)
         return list(map(self._value, nodes, likes))
 
-    def _instance(self, name: str, call: ast.Call, like: object) -> Any:
+    def _instance(self, name: str, call: ast.Call, like: object) -> object:
         kind = self._records.get(name) or self._enums.get(name)
         if kind is None:
             raise ValueError(name)
@@ -226,7 +226,7 @@ def _member(kind: type | None, name: str) -> Enum:
 
 
 def as_member(value: object, like: object) -> object:
-    """The member of `like`'s enum that equals a plain value or is written as it; else the value."""
+    """Find the member of `like`'s enum that equals a value or is written as it; else the value."""
     if isinstance(like, Enum):
         for member in _members(type(like)):
             if member == value or repr(member) == repr(value):

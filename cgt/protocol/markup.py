@@ -24,7 +24,7 @@ def block(tag: str, words: str) -> str:
 
 
 def _literal(words: object) -> str:
-    """Text that is read neither as HTML nor, between two dollar signs, as TeX."""
+    """Escape text, so that it is read neither as HTML nor, between dollar signs, as TeX."""
     from html import escape  # which is slow to import
 
     return escape(str(words)).replace("$", "<span>$</span>")

@@ -22,7 +22,7 @@ GROUPED_BY_COMMAS = re.compile(r"(?<![\d,])\d{1,3}(?:,\d{3})+(?![\d,])")
 
 
 def plain(text: str) -> str:
-    """The text with full-width characters and the like as their ordinary forms.
+    """Replace full-width characters and the like by their ordinary forms.
 
     Superscripts, fractions and circled digits are refused: as ordinary digits they would run
     into their neighbours, and turn 10⁶ into 106.
@@ -40,7 +40,7 @@ def plain(text: str) -> str:
 
 
 def ambiguous_thousands(number: str) -> str:
-    """Why a number such as `1 200` is refused."""
+    """Say why a number such as `1 200` is refused."""
     groups = re.findall(r"\d+", number)
     return (
         f"{number!r} is ambiguous, as it may be one number or {len(groups)}; leave out thousands "
@@ -49,7 +49,7 @@ def ambiguous_thousands(number: str) -> str:
 
 
 def _refuse_thousands(text: str) -> None:
-    """Only plain spaces, with no other delimiter in sight, surely part two numbers: `1 200`."""
+    """Raise for what may be grouped thousands. `1 200` is two numbers only if spaces part all."""
     delimited = re.search(r"[,;\t]", unicodedata.normalize("NFKC", text))
     for number in GROUPED.findall(text):
         if delimited or re.search(r"[^\d ]| 0", number):
@@ -59,7 +59,7 @@ def _refuse_thousands(text: str) -> None:
 
 
 def parse_int(text: str) -> int:
-    """A whole number, as typed or pasted."""
+    """Read a whole number, as typed or pasted."""
     text = plain(text).strip()
     if GROUPED.fullmatch(text) or GROUPED_BY_COMMAS.fullmatch(text):
         raise ValueError(f"{text!r} is not a whole number; leave out thousands separators")
@@ -71,7 +71,7 @@ def parse_int(text: str) -> int:
 
 
 def split_list(text: str) -> list[str]:
-    """The entries of `3,4,5`, `3 4 5`, `3;4;5`, `(3, 4, 5)` or `[3 4 5]`."""
+    """Split `3,4,5`, `3 4 5`, `3;4;5`, `(3, 4, 5)` or `[3 4 5]` into its entries."""
     _refuse_thousands(text.strip())
     text = plain(text).strip()
     if text[:1] + text[-1:] in BRACKETS:
@@ -101,7 +101,7 @@ def format_ints(numbers: tuple[int, ...]) -> str:
 
 
 def parse_pair(text: str, example: str) -> tuple[int, int]:
-    """The two numbers of a move: `3 2`, `3x2` or `3,2`."""
+    """Read the two numbers of a move: `3 2`, `3x2` or `3,2`."""
     text = plain(text)
     try:
         first, second = parse_ints(re.sub("[xX×*:]", ",", text))
@@ -111,7 +111,7 @@ def parse_pair(text: str, example: str) -> tuple[int, int]:
 
 
 def parse_rows(text: str) -> tuple[int, ...]:
-    """Row lengths, where `12^2,7` or `12²,7` stands for `12,12,7`."""
+    """Read row lengths, where `12^2,7` or `12²,7` stands for `12,12,7`."""
     text = EXPONENT.sub(_with_caret, text)
     rows: list[int] = []
     for entry in split_list("^".join(piece.strip() for piece in text.split("^"))):
@@ -152,7 +152,7 @@ class Notation:
         # Not the reader: it knows classes that no position holds, and that may not pickle.
         return {"example": self.example, "flat": self.flat, "game": self.game}
 
-    def format(self, position: Any) -> str:
+    def format(self, position: object) -> str:
         position = plain_numbers(position)
         if self.flat and isinstance(position, tuple) and self._has_room_for(position):
             try:
@@ -201,7 +201,7 @@ class Notation:
             raise ValueError(f"write a position in the form {example!r}")
         return position
 
-    def _parse_numbers(self, text: str) -> Any:
+    def _parse_numbers(self, text: str) -> object:
         entries = parse_ints(text)
         if type(self.example) is int:
             if len(entries) != 1:

@@ -79,6 +79,6 @@ def likeness(game: Game[Any]) -> Likeness:
 
 
 def reaches_every_twin(game: Game[P]) -> bool:
-    """Whether play from the start is known to reach all the twins of whatever it reaches."""
+    """Whether play from the start is known to reach every twin of the positions it reaches."""
     source = owner(game, "normalize")  # a built-in game whose start is its own only twin says so
     return "_start_is_symmetric" in vars(source) and owner(game, "start") is source

@@ -2,22 +2,27 @@
 
 import dataclasses
 import inspect
-import re
 import sys
+import types
+import typing
 from collections.abc import Callable, Collection
-from typing import Any
+from typing import Any, TypeAlias
 
 from cgt.errors import RulesError
-from cgt.protocol.graph_notation import format_graph, is_graph, parse_graph
+from cgt.protocol.graph_notation import format_graph, is_graph, is_graph_class, parse_graph
 from cgt.protocol.notation import parse_int, parse_ints
 from cgt.protocol.scalars import plain_numbers
+
+Field: TypeAlias = dataclasses.Field[object]
 
 TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True)
 TRUTHS |= dict.fromkeys(("false", "no", "off", "0"), False)
 
+_modules: dict[Field, str] = {}  # where each field that is annotated with text was declared
+
 
 def declare(cls: type, reserved: Collection[str]) -> None:
-    """Make a new game class ready for the decorator, which has not run yet and may never."""
+    """Prepare a new game class for `@dataclass`, and refuse fields with `reserved` names."""
     if "__dataclass_fields__" in vars(cls):  # slots=True builds the class a second time
         return
     name = cls.__name__
@@ -46,7 +51,7 @@ def declare(cls: type, reserved: Collection[str]) -> None:
     cls.__annotations__ = annotations
 
 
-def _annotations(cls: type) -> dict[str, Any]:
+def _annotations(cls: type) -> dict[str, object]:
     if sys.version_info >= (3, 14):
         import annotationlib
 
@@ -55,8 +60,8 @@ def _annotations(cls: type) -> dict[str, Any]:
     return dict(inspect.get_annotations(cls))
 
 
-def fields(cls: type) -> dict[str, dataclasses.Field[Any]]:
-    """The parameters of a game class, with `misere` last."""
+def fields(cls: type) -> dict[str, Field]:
+    """Return the parameters of a game class, with `misere` last."""
     for base in reversed(cls.__mro__):
         if "_needs_decorator" in vars(base) and "__dataclass_fields__" not in vars(base):
             if declared := vars(base)["_needs_decorator"]:
@@ -65,16 +70,31 @@ def fields(cls: type) -> dict[str, dataclasses.Field[Any]]:
                     "Put @dataclass(frozen=True) above the class."
                 )
             dataclasses.dataclass(frozen=True)(base)
+    _note_modules(cls)
     ordered = sorted(dataclasses.fields(cls), key=lambda field: field.name == "misere")
     return {field.name: field for field in ordered if field.init}
+
+
+def _note_modules(cls: type) -> None:
+    """Note which module wrote each annotation that is text, since its names are looked up there."""
+    for field in dataclasses.fields(cls):
+        if isinstance(field.type, str) and field not in _modules:
+            # A subclass that changes only a default repeats the annotation of its base.
+            writers = [base for base in cls.__mro__ if _annotation(base, field.name) == field.type]
+            _modules[field] = writers[-1].__module__
+
+
+def _annotation(cls: type, name: str) -> object:
+    field = getattr(cls, "__dataclass_fields__", {}).get(name)
+    return field.type if field else None
 
 
 def values(game: object) -> dict[str, Any]:
     return {name: getattr(game, name) for name in fields(type(game))}
 
 
-def shown(value: Any) -> Any:
-    """A parameter's value as reports give it."""
+def shown(value: object) -> object:
+    """Return a parameter's value as reports give it: a graph by its name."""
     return format_graph(value) if is_graph(value) else value
 
 
@@ -82,14 +102,14 @@ def shown_values(game: object) -> dict[str, Any]:
     return {name: shown(value) for name, value in values(game).items()}
 
 
-def default(field: dataclasses.Field[Any]) -> Any:
-    """The value of a parameter that is not given, or None if it has none."""
+def default(field: Field) -> Any:
+    """Return the default of a parameter, or None if it has none."""
     value = field.default_factory() if callable(field.default_factory) else field.default
     return None if value is dataclasses.MISSING else value
 
 
 def from_numpy(game: object) -> dict[str, Any]:
-    """Plain values for those parameters that hold NumPy's numbers."""
+    """Return the parameters that hold NumPy's numbers, converted to Python's."""
     plain = {name: plain_numbers(value) for name, value in values(game).items()}
     return {name: value for name, value in plain.items() if value is not getattr(game, name)}
 
@@ -100,19 +120,37 @@ def parse_bool(text: str) -> bool:
     return TRUTHS[text.strip().lower()]
 
 
-def reader(field: dataclasses.Field[Any]) -> Callable[[str], Any] | None:
-    """How to read this parameter from text, or None if only Python can set it."""
-    # Going by the spelling also serves `from __future__ import annotations`.
-    kind = str(field.type)
-    if type(field.type) is type:
-        kind = field.type.__name__
-        if kind == "Graph":  # a plugin may have a class of that name
-            kind = f"{field.type.__module__}.Graph"
-    kind = re.sub(r"typing\.|\s|\|\s*None", "", kind)
-    kind = re.sub(r"^Optional\[(.*)]$", r"\1", kind)
-    if re.fullmatch(r"[tT]uple(\[int(,int|,\.\.\.)*])?", kind):
-        return parse_ints
-    if re.fullmatch(r"(nx|networkx[\w.]*)\.Graph(\[.*])?", kind):
+def reader(field: Field) -> Callable[[str], object] | None:
+    """Return what reads a parameter from text, or None if only Python can set it."""
+    kind = _type_of(field)
+    if typing.get_origin(kind) in (typing.Union, types.UnionType):
+        others = [each for each in typing.get_args(kind) if each is not types.NoneType]
+        kind = others[0] if len(others) == 1 else None
+    base = typing.get_origin(kind) or kind
+    if base is tuple:
+        return parse_ints if all(each in (int, ...) for each in typing.get_args(kind)) else None
+    if base is _Graph or is_graph_class(base):
         return parse_graph
-    readers: dict[str, Callable[[str], Any]] = {"int": parse_int, "bool": parse_bool, "str": str}
-    return readers.get(kind)
+    readers = ((int, parse_int), (bool, parse_bool), (str, str))
+    return next((read for known, read in readers if kind is known), None)
+
+
+class _Graph:
+    """Stands for `nx.Graph` in an annotation, as a game may import networkx only to check types."""
+
+    def __class_getitem__(cls, node: object) -> type:
+        return cls
+
+
+def _type_of(field: Field) -> object:
+    """Evaluate a field's annotation, or return None if it names what does not exist."""
+    annotated = types.SimpleNamespace(__annotations__={field.name: field.type})
+    networkx = types.SimpleNamespace(Graph=_Graph)
+    stand_ins = {"nx": networkx, "networkx": networkx, "Any": Any, "Optional": typing.Optional}
+    module = sys.modules.get(_modules.get(field, ""))
+    try:
+        return typing.get_type_hints(annotated, vars(module) if module else {}, stand_ins)[
+            field.name
+        ]
+    except (NameError, AttributeError, TypeError, SyntaxError):
+        return None

@@ -4,7 +4,7 @@ import copy
 import dataclasses
 import functools
 import operator
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
 T = TypeVar("T")
 
@@ -13,7 +13,7 @@ CONTAINERS = (tuple, frozenset)
 
 
 def plain_numbers(value: T) -> T:
-    """An equal value with Python's scalars for NumPy's; the same object if it has none."""
+    """Return an equal value with Python's scalars for NumPy's; itself, if it has none."""
     if type(value) in PYTHONS_OWN:
         return value
     if isinstance(value, CONTAINERS):
@@ -25,7 +25,7 @@ def plain_numbers(value: T) -> T:
     return _plain_fields(value)
 
 
-def _plain_items(items: tuple[Any, ...] | frozenset[Any]) -> object:
+def _plain_items(items: tuple[object, ...] | frozenset[object]) -> object:
     plain = list(map(plain_numbers, items))
     if all(map(operator.is_, plain, items)):
         return items
@@ -48,7 +48,7 @@ def _plain_fields(record: T) -> T:
 
 @functools.lru_cache(256)
 def _compared_fields(cls: type) -> tuple[str, ...]:
-    """Those of a dataclass. Any other field may refer back to the object that has it."""
+    """Name the fields that a dataclass compares. Others may refer back to their owner."""
     if not dataclasses.is_dataclass(cls) or not cls.__dataclass_params__.eq:  # type: ignore[attr-defined]
         return ()
     return tuple(field.name for field in dataclasses.fields(cls) if field.compare)

@@ -1,4 +1,4 @@
-"""What every ranking offers."""
+"""`Space`, the base class of every ranking of positions."""
 
 from collections.abc import Iterator
 from typing import Generic, TypeVar

@@ -17,7 +17,7 @@ NO_RULES = {*PRESENTATION, "_needs_decorator", "_rules_version"} - {"estimate"}
 def start_parameter() -> Any: ...
 @overload
 def start_parameter(default: T) -> T: ...
-def start_parameter(default: Any = dataclasses.MISSING) -> Any:
+def start_parameter(default: object = dataclasses.MISSING) -> Any:
     """Declare a field that only `start` reads, so that `tabulate` solves all its values at once.
 
     >>> from dataclasses import dataclass
@@ -45,8 +45,9 @@ def has_built_in_rules(cls: type) -> bool:
 
 
 def _is_declared(cls: type, name: str) -> bool:
-    """A subclass inherits a plugin's declaration, unless it has both new rules and a new default.
+    """Whether a field is a start parameter in a class, which may have inherited the declaration.
 
+    A subclass inherits a plugin's declaration, unless it has both new rules and a new default.
     A built-in game's declaration is about that game's rules alone.
     """
     marking = [base for base in cls.__mro__ if _is_marked(_field(base, name))]
@@ -58,12 +59,12 @@ def _is_declared(cls: type, name: str) -> bool:
     return _keeps_rules(cls, marking[0])
 
 
-def _field(cls: type, name: str) -> "dataclasses.Field[Any] | None":
-    fields: dict[str, dataclasses.Field[Any]] = getattr(cls, "__dataclass_fields__", {})
+def _field(cls: type, name: str) -> parameters.Field | None:
+    fields: dict[str, parameters.Field] = getattr(cls, "__dataclass_fields__", {})
     return fields.get(name)
 
 
-def _is_marked(field: "dataclasses.Field[Any] | None") -> bool:
+def _is_marked(field: parameters.Field | None) -> bool:
     return field is not None and MARK in field.metadata
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from enum import IntEnum
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from cgt.errors import RulesError
 
-Method = TypeVar("Method", bound=Callable[..., Any])
+Method = TypeVar("Method", bound=Callable[..., object])
 
 MARK = "_is_symmetric"  # the attribute that `symmetric` sets on a function
 

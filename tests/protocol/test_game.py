@@ -1,6 +1,7 @@
+import functools
 import re
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import pytest
 from hypothesis import given
@@ -8,8 +9,10 @@ from hypothesis import strategies as st
 from plain import TakeAway
 
 import cgt
-from cgt.games import Chomp, Nim, Waldo
-from cgt.protocol.notation import Notation
+from cgt.games import Chomp, Nim, Octal, Waldo
+from cgt.protocol import parameters
+from cgt.protocol.graph_notation import parse_graph
+from cgt.protocol.notation import Notation, parse_int, parse_ints
 from cgt.solving.catalogue import GAMES
 
 
@@ -35,14 +38,17 @@ def solvers_of(name, game):
 def test_every_installed_game_conforms(name, misere):
     smaller = {
         "waldo": {"rows": 6, "width": 5},
-        "connect-four": {"rows": 3},
+        "connect-four": {"rows": 2, "columns": 5},
+        "dots-and-boxes": {"rows": 1, "columns": 2},
         "senet": {"pieces": 1},
-        "kalah": {"pits": 3, "seeds": 2},
+        "kalah": {"pits": 3, "seeds": 1},
     }
     smaller |= {grid: {"rows": 3} for grid in ("cram", "domineering")}
     smaller |= {name: {"graph": "grid:2x3"} for name in ("snort", "col")}
     game = GAMES.find(name)(**smaller.get(name, {}), misere=misere)
-    lines = cgt.check_game(game, compile=not misere)
+    # The named octal games differ from `octal` only in their codes, so that alone is compiled.
+    is_named_octal = isinstance(game, Octal) and name != "octal"
+    lines = cgt.check_game(game, compile=not (misere or is_named_octal))
     (verdict,) = (line for line in lines if "with the rules" in line)
     heard = set(re.split(", | and ", verdict.partition(" agree")[0]))
     assert {solver for solver in heard if not solver.startswith("compiled")} == solvers_of(
@@ -88,6 +94,80 @@ def test_misere_stays_keyword_only_however_its_default_changes():
 def test_a_class_declared_wrongly_is_refused(body, message):
     with pytest.raises(cgt.RulesError, match=message):
         type("Wrong", (cgt.Game,), body)()
+
+
+@pytest.mark.parametrize(
+    ("base", "name", "member"),
+    [
+        (TakeAway, "estimate", lambda self: 0),
+        (TakeAway, "estimate", 20),
+        (TakeAway, "normalize", lambda self, position, side: position),
+        (TakeAway, "parts", (1, 2)),
+        (TakeAway, "board", property(lambda self: "...")),
+        (TakeAway, "turn", staticmethod(lambda self, position: 0)),
+        (cgt.Game, "moves", lambda self: ()),
+        (cgt.Game, "moves", 3),
+        (cgt.ScoringGame, "score", lambda self, position, player: 0),
+        (cgt.ChanceGame, "options", lambda self, position: ()),
+    ],
+)
+def test_a_member_that_does_not_fit_the_hook_of_its_name_is_refused(base, name, member):
+    with pytest.raises(cgt.RulesError, match=rf"Mine.{name} is named like .* Rename it"):
+        type("Mine", (base,), {name: member})()
+
+
+@pytest.mark.parametrize(
+    "member",
+    [
+        lambda self, heap, unused=0: heap % 4,
+        staticmethod(lambda heap: heap % 4),
+        classmethod(lambda cls, heap: heap % 4),
+        functools.cache(lambda self, heap: heap % 4),
+        functools.partialmethod(lambda self, modulus, heap: heap % modulus, 4),
+    ],
+)
+def test_a_hook_may_be_any_kind_of_method(member):
+    assert type("Mine", (TakeAway,), {"estimate": member})().estimate(7) == 3
+
+
+@pytest.mark.parametrize("compile", [False, True])
+def test_parameters_and_helpers_may_have_the_names_of_other_kinds_hooks(compile):
+    @dataclass(frozen=True)
+    class Namesake(cgt.Game):
+        estimate: int = 20
+        moves: int = 3
+
+        def start(self):
+            return self.estimate
+
+        def score(self):
+            return self.moves + 1
+
+        def options(self, heap):
+            return [heap - taken for taken in range(1, self.score()) if taken <= heap]
+
+    solution = cgt.solve(Namesake(), all=True, compile=compile)
+    assert (solution.compiled, sorted(solution.positions("loss"))) == (compile, [*range(0, 21, 4)])
+
+
+Heaps = tuple[int, ...]
+
+
+@pytest.mark.parametrize(
+    ("annotation", "read"),
+    [
+        *((each, parse_ints) for each in (Heaps, "Heaps", "Heaps | None", tuple, tuple[int, int])),
+        *((each, parse_int) for each in ("int", "Optional[int]", Annotated[int, "counters"])),
+        *((each, parse_graph) for each in ("nx.Graph", "nx.Graph[Any] | None", "networkx.Graph")),
+        *((each, None) for each in (float, int | str, tuple[str, ...], "Unknown", "no type", [])),
+    ],
+)
+def test_a_parameter_is_read_by_its_type_however_that_is_spelt(annotation, read):
+    body = {"__annotations__": {"given": annotation}, "__module__": __name__, "given": None}
+    base = dataclass(frozen=True)(type("Base", (cgt.Game,), body))
+    derived = type("Derived", (base,), {"__module__": "plain", "given": ()})
+    for kind in (derived, base):
+        assert parameters.reader(parameters.fields(kind)["given"]) is read
 
 
 @pytest.mark.parametrize("text", ["3,4,5", "3, 4, 5", "3 4 5", "(3,4,5)", "[3 4 5]", "3;4;5"])

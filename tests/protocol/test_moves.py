@@ -6,7 +6,7 @@ import pytest
 import cgt
 from cgt.games import Cram, Nim
 from cgt.model.kinds import rules_of
-from cgt.protocol.overrides import has_rules_of, has_shortcut
+from cgt.protocol.overrides import has_rules_of
 from cgt.tables.constants import digests
 
 MOST = 2
@@ -83,27 +83,33 @@ def test_an_own_name_move_wins():
         Renamed().parse_move(4, "half")
 
 
-def test_moves_beside_options_are_left_alone():
-    class Helpers(cgt.Game):
-        def moves(self):
-            return range(MOST)
-
-    class Derived(Helpers):
+def test_moves_beside_options_are_a_helper():
+    class Helped(cgt.Game):
         def start(self):
             return 3
+
+        def moves(self):
+            return range(MOST)
 
         def options(self, position):
             return range(position)
 
-    class Helped(Cram):
-        moves = Helpers.moves
+    assert (Helped().name_move(3, 1), Helped().parse_move(3, "1")) == ("1", 1)
+    assert set(digests(Helped())) == {"options"}
 
-    assert (Derived().name_move(3, 1), Derived().parse_move(3, "1")) == ("1", 1)
-    assert set(digests(Derived())) == {"options"}
-    assert has_rules_of(Helped(), Cram)
-    assert has_shortcut(Helped(), "normalize")
-    with pytest.raises(cgt.RulesError, match="has no options"):
-        cgt.solve(game_with(3))
+
+def test_moves_that_a_parent_would_ignore_are_refused():
+    class Template(cgt.Game):
+        def start(self):
+            return 3
+
+        def options(self, heap):
+            return [heap - taken for taken in self.moves(heap)]
+
+    ones = {"moves": lambda _, heap: [1] * (heap > 0)}
+    assert cgt.solve(type("Ones", (Template,), ones)(), remoteness=True).remoteness() == 3
+    with pytest.raises(cgt.RulesError, match=r"ignored, as the game is played by Cram.options"):
+        type("Ones", (Cram,), ones)()
 
 
 def test_other_moves_are_other_rules():

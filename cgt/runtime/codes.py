@@ -1,4 +1,4 @@
-"""Python's code objects."""
+"""Read bytecode, to find the globals and attributes that a function may use."""
 
 import dis
 from types import CodeType
@@ -9,7 +9,7 @@ ATTRIBUTE_LOADS = ("LOAD_ATTR", "LOAD_METHOD")
 
 
 def with_nested(code: CodeType) -> list[CodeType]:
-    """Some code, and that of every function, class and comprehension within it."""
+    """List a code object, and those of the functions, classes and comprehensions within it."""
     codes = [code]
     for each in codes:
         codes += [inner for inner in each.co_consts if isinstance(inner, CodeType)]

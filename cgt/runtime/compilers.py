@@ -4,7 +4,8 @@ import functools
 import importlib
 import os
 
-LLVMLITE, NUMBA = "llvmlite.binding", "numba"  # for rules and generic kernels; for tuned sweeps
+LLVMLITE = "llvmlite.binding"  # compiles rules and generic kernels
+NUMBA = "numba"  # compiles the tuned sweeps
 
 
 def is_jit_disabled() -> bool:
@@ -13,7 +14,7 @@ def is_jit_disabled() -> bool:
 
 
 def obstacle(library: str) -> str | None:
-    """Why it cannot be used. This imports it, which is slow, so ask only when it is needed."""
+    """Say why a library cannot be used, or return None. This imports it, which is slow."""
     if is_jit_disabled():
         return "NUMBA_DISABLE_JIT is set"
     return _failure_to_import(library)

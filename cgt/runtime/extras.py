@@ -1,12 +1,13 @@
-"""Import what only an extra installs."""
+"""Import optional dependencies."""
 
 import importlib
-from typing import Any
+from types import ModuleType
 
 from cgt.errors import InputError
 
 
-def require(module: str, extra: str) -> Any:
+def require(module: str, extra: str) -> ModuleType:
+    """Import a module, or raise an error that says how to install its extra."""
     try:
         return importlib.import_module(module)
     except ImportError as error:

@@ -27,7 +27,7 @@ def is_plugin_file(filename: str) -> bool:
 
 @functools.cache
 def is_users_file(filename: str) -> bool:
-    """Whether it belongs to a game that is not built in, and to no library that games use."""
+    """Whether a file is a user's plugin, and neither a built-in game nor a library."""
     path = Path(filename)
     if "site-packages" in path.parts and not LIBRARIES.isdisjoint(path.parts):
         return False
@@ -35,7 +35,7 @@ def is_users_file(filename: str) -> bool:
 
 
 def plugin_line(error: BaseException) -> str:
-    """The line of a plugin at which an error arose, as `file.py, line 7: code`."""
+    """Give the line of a plugin at which an error arose, as `file.py, line 7: code`."""
     if isinstance(error, SyntaxError) and error.filename:
         return f"{Path(error.filename).name}, line {error.lineno}: {(error.text or '').strip()}"
     frames = [f for f in traceback.extract_tb(error.__traceback__) if is_plugin_file(f.filename)]
@@ -50,7 +50,7 @@ def plugin_line(error: BaseException) -> str:
 
 
 def reason(error: ValueError) -> str:
-    """Why a game refuses some input. Unless it meant to raise, that may be a bug: name the line."""
+    """Say why a game refuses some input, with the plugin's line if the error may be a bug."""
     frames = traceback.extract_tb(error.__traceback__)
     if not any(is_users_file(frame.filename) for frame in frames) or _is_deliberate(error):
         return f"{error}."
@@ -58,7 +58,7 @@ def reason(error: ValueError) -> str:
 
 
 def _is_deliberate(error: BaseException) -> bool:
-    """Whether it comes from a `raise` in the plugin or in cgt, not from an operation or library."""
+    """Whether an error comes from a `raise` in the plugin or cgt, and not from an operation."""
     last = error.__traceback__
     assert last is not None
     while last.tb_next:
@@ -69,7 +69,7 @@ def _is_deliberate(error: BaseException) -> bool:
 
 
 def fault(error: Exception, doing: str) -> Error:
-    """What to raise in place of `error`, which arose while `doing` something with a plugin."""
+    """Return the error to raise in place of one from a plugin. `doing` says what was under way."""
     if isinstance(error, Error):
         return error
     if hasattr(error, "from_caller"):  # raised by a progress callback, to cancel

@@ -1,13 +1,20 @@
 """A sequence whose entries are made when they are wanted."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar, overload
+from typing import TypeVar, overload
 
+S = TypeVar("S")
 T = TypeVar("T")
 
 
 class Mapped(Sequence[T]):
-    def __init__(self, make: Callable[[Any], T], sources: Sequence[Any]) -> None:
+    """Like `map(make, sources)`, but with a length and indexing.
+
+    >>> Mapped(str, range(10**9))[-1]
+    '999999999'
+    """
+
+    def __init__(self, make: Callable[[S], T], sources: Sequence[S]) -> None:
         self._make, self._sources = make, sources
 
     def __len__(self) -> int:

@@ -1,8 +1,11 @@
 """Run a plugin's file as a module."""
 
 import importlib
+import io
+import linecache
 import re
 import sys
+import tokenize
 import zlib
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
@@ -26,12 +29,27 @@ def read_source(path: Path) -> bytes:
     return source
 
 
-def load_file(path: Path) -> ModuleType:
-    """Run a plugin's file as a module that can import its neighbours."""
+def source_text(path: Path) -> str:
+    """Read a source file as Python does: as UTF-8, unless it declares an encoding. Or as UTF-16."""
     try:
-        source = read_source(path)
+        data = path.read_bytes()
+        if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+            text = decoded(data, str(path), "Save it as UTF-8.")
+            # Tracebacks and the compiler get source from linecache, which cannot read UTF-16.
+            name = str(path.resolve())
+            linecache.cache[name] = (len(text), None, list(io.StringIO(text, newline=None)), name)
+            return text
+        with tokenize.open(path) as file:
+            return file.read()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except (SyntaxError, UnicodeError, LookupError) as error:
+        raise InputError(f"Cannot read {path} as text ({error}). Save it as UTF-8.") from error
+
+
+def load_file(path: Path) -> ModuleType:
+    """Run a plugin's file as a module that can import its neighbours."""
+    source = source_text(path)
     path = path.resolve()
     stem = re.sub(r"\W", "_", path.stem)
     module = ModuleType(f"cgt_plugin_{stem}_{zlib.crc32(bytes(path)):08x}")
@@ -44,6 +62,7 @@ def load_file(path: Path) -> ModuleType:
 
 @contextmanager
 def loading(what: str) -> Iterator[None]:
+    """Report whatever goes wrong in importing a plugin as that plugin's fault."""
     try:
         yield
     except SystemExit:

@@ -1,4 +1,4 @@
-"""How much memory and how many cores this process may use, container limits included."""
+"""The memory, the cores and the cache folder that this process may use."""
 
 import os
 from pathlib import Path
@@ -13,7 +13,7 @@ def resident_memory() -> int:
 
 
 def free_memory() -> int:
-    """Bytes that this process can still take."""
+    """Return how many bytes this process can still take, container limits included."""
     import psutil
 
     return max(0, int(min([psutil.virtual_memory().available, *system.memory_headroom()])))
@@ -24,6 +24,9 @@ def cores() -> int:
 
 
 def cache_folder() -> Path:
+    """Return where compiled code is kept. Raise RuntimeError if that needs a missing home."""
     if chosen := os.environ.get("CGT_CACHE_DIR"):
         return Path(chosen)
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "cgt")
+    from platformdirs import user_cache_path
+
+    return user_cache_path("cgt", appauthor=False).expanduser()

@@ -10,7 +10,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
 
 T = TypeVar("T")
 
@@ -29,7 +32,7 @@ LITTER = {
 
 
 def core_limits() -> Iterator[int]:
-    """Its affinity, and the quotas of its container in either version of cgroups."""
+    """Yield each limit on this process's cores: its affinity, and the quotas of its cgroups."""
     if hasattr(os, "sched_getaffinity"):
         yield len(os.sched_getaffinity(0))
     for folder in _groups("cpu"):
@@ -41,7 +44,7 @@ def core_limits() -> Iterator[int]:
 
 
 def memory_headroom() -> Iterator[int]:
-    """What is left of its address space, and under each limit of its container."""
+    """Yield the bytes left under each limit on this process: its address space and its cgroups."""
     import psutil
 
     if hasattr(psutil, "RLIMIT_AS"):
@@ -50,7 +53,7 @@ def memory_headroom() -> Iterator[int]:
         if address_space != psutil.RLIM_INFINITY:
             yield address_space - process.memory_info().vms
     for folder in _groups("memory"):
-        for limit, usage, cache in (
+        for limit, usage, prefix in (
             ("memory.max", "memory.current", ""),
             ("memory.high", "memory.current", ""),  # past which it would crawl
             ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_"),
@@ -60,11 +63,12 @@ def memory_headroom() -> Iterator[int]:
                 # The kernel gives up cached files before it refuses memory.
                 words = _read(folder / "memory.stat").split()
                 stat = dict(zip(words[::2], words[1::2], strict=False))
-                yield left + sum(int(stat.get(f"{cache}{k}active_file", 0)) for k in ("", "in"))
+                cached = (stat.get(prefix + key, 0) for key in ("active_file", "inactive_file"))
+                yield left + sum(map(int, cached))
 
 
 def _groups(controller: str) -> Iterator[Path]:
-    """This process's control group and all above it."""
+    """Yield the folders of this process's cgroup and of all above it."""
     with suppress(OSError):
         for line in _read(MEMBERSHIP).splitlines():
             _, controllers, name = line.split(":", 2)
@@ -85,7 +89,7 @@ def most_open_files() -> int:
 
 
 def zeroed_pages(size: int) -> mmap.mmap:
-    """So many bytes, in huge pages where there are any. They take no room until they are used."""
+    """Map `size` bytes of zeros, in huge pages if possible. They take no memory until used."""
     try:
         pages = mmap.mmap(-1, size) if WINDOWS else mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
     except OSError:
@@ -108,7 +112,7 @@ def give_back(pages: mmap.mmap, start: int, size: int) -> None:
 
 
 def trim_heap() -> None:
-    """GNU's allocator keeps what is freed in the middle of its heap, until it is told."""
+    """Return freed memory to the system. glibc keeps what is freed in the middle of its heap."""
     if LINUX:
         import ctypes
 
@@ -125,7 +129,7 @@ def is_litter(name: str) -> bool:
 
 
 def patiently(action: Callable[[], T]) -> T:
-    """Open, replace or remove a file. Windows refuses for as long as someone else is at it."""
+    """Open, replace or remove a file. Retry on Windows, which refuses while it is in use."""
     for pause in PAUSES if WINDOWS else ():
         with suppress(PermissionError):
             return action()
@@ -140,7 +144,7 @@ def sync_file(file: IO[bytes]) -> None:
 
 
 def _sync(descriptor: int) -> None:
-    """On macOS `fsync` leaves the data in the drive's cache, and F_FULLFSYNC empties that."""
+    """Flush a file to the disk. On macOS that takes F_FULLFSYNC, to empty the drive's cache."""
     if not WINDOWS:
         import fcntl
 
@@ -156,7 +160,7 @@ def _sync(descriptor: int) -> None:
 
 
 def sync_folder(path: Path) -> None:
-    """Make a rename last. Windows and some file systems cannot be asked."""
+    """Make a rename in a folder outlast a loss of power, where the system allows that."""
     with suppress(OSError):
         folder = os.open(path, os.O_RDONLY)
         try:
@@ -166,7 +170,7 @@ def sync_folder(path: Path) -> None:
 
 
 def reserve(file: IO[bytes], size: int) -> None:
-    """Take the disk for a file now, or a full one would show only as a crash in its map."""
+    """Allocate a file's space now, as a full disk would otherwise crash a write to its mapping."""
     file.truncate(size)
     if hasattr(os, "posix_fallocate"):
         os.posix_fallocate(file.fileno(), 0, size)
@@ -176,9 +180,9 @@ def reserve(file: IO[bytes], size: int) -> None:
 
 
 class _Redirected(io.FileIO):
-    """Windows says that a pipe's reader has gone by EINVAL, which elsewhere could mean anything."""
+    """Standard output on Windows, which reports a closed pipe as EINVAL, and not as EPIPE."""
 
-    def write(self, data: Any, /) -> int:
+    def write(self, data: "ReadableBuffer", /) -> int:
         try:
             return super().write(data)
         except OSError as error:
@@ -188,7 +192,7 @@ class _Redirected(io.FileIO):
 
 
 def set_up_streams() -> None:
-    """Files and pipes are UTF-8 with LF everywhere. A terminal shows what it lacks as escapes."""
+    """Use UTF-8 and line feeds for files and pipes. A terminal shows what it lacks as escapes."""
     if WINDOWS and sys.stdout is sys.__stdout__ and sys.stdout and not sys.stdout.isatty():
         redirected = _Redirected(sys.stdout.fileno(), "w", closefd=False)
         sys.stdout = io.TextIOWrapper(io.BufferedWriter(redirected), "utf-8")

@@ -1,4 +1,4 @@
-"""Amounts as people write them."""
+"""Read and write sizes and counts as people do: `4GB`, `1,000 positions`."""
 
 import math
 import re
@@ -10,7 +10,7 @@ SIZE = re.compile(r"(\d+(?:\.\d*)?(?:e\+?\d{1,3})?|\.\d+)\s*(?:([kmgtpe])(i?))?(
 
 
 def parse_bytes(amount: int | float | str) -> int:
-    """Bytes from `4GB`, `512 MiB`, `1.5g` or a plain number."""
+    """Read a number of bytes from `4GB`, `512 MiB`, `1.5g` or a plain number."""
     match = SIZE.fullmatch(str(amount).strip().lower())
     if match:
         power = PREFIXES.lower().index(match[2]) + 1 if match[2] else 0
@@ -39,5 +39,5 @@ def plural(count: int, noun: str, nouns: str = "") -> str:
 
 
 def times(count: int, seconds: float) -> float:
-    """The cost of so many steps, where the count may be past the range of floats."""
+    """Multiply a count of steps by the seconds of each, though it be too large for a float."""
     return min(count, 10**100) * seconds

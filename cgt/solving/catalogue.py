@@ -1,6 +1,5 @@
 """Find a game or a solver: by entry point, by `file.py` or by `file.py:Class`."""
 
-import difflib
 import functools
 import re
 from collections.abc import Iterable
@@ -29,6 +28,9 @@ _entry_points = functools.cache(metadata.entry_points)
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
+    """Return " Did you mean ...?" for a mistyped word, or "" if no choice is close."""
+    import difflib
+
     close = difflib.get_close_matches(word, list(choices), n=1, cutoff=0.7)
     return f" Did you mean {close[0]}?" if close else ""
 
@@ -86,7 +88,7 @@ SOLVERS = Catalogue("solver", Solver)
 
 
 def create(kind: type[Game[P]], values: dict[str, object]) -> Game[P]:
-    """A game from parameters that a user has typed."""
+    """Make a game from parameters that a user has typed."""
     for name, field in parameters.fields(kind).items():
         if name not in values and field.default is field.default_factory:  # both MISSING
             raise InputError(f"{kind.__name__} has no default for {name}. Give it a value.")
@@ -99,7 +101,7 @@ def create(kind: type[Game[P]], values: dict[str, object]) -> Game[P]:
 
 
 def find_solver(solver: str | Solver) -> Solver | None:
-    """The solver of that name; None stands for `auto`."""
+    """Return the solver of that name, or None for `auto`."""
     if isinstance(solver, Solver):
         return solver
     if not isinstance(solver, str):

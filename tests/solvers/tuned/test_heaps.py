@@ -182,10 +182,21 @@ def test_heaps_out_of_reach_are_refused(game, limits):
         cgt.solve(game, (10**18,), solver=Heaps(), **limits)
 
 
-def test_the_search_for_a_period_ends_unasked(monkeypatch):
+@pytest.mark.parametrize(
+    ("code", "compile", "heaps"),
+    [
+        ("0.6", True, "17,470"),
+        ("0.106", True, "19,653"),
+        ("0.6", False, "2,362"),
+        ("0.9E", False, "129"),
+    ],
+)
+def test_the_search_for_a_period_ends_after_a_fixed_amount_of_work(
+    monkeypatch, code, compile, heaps
+):
     monkeypatch.setattr("cgt.solvers.tuned.heaps.sequence.MOST_UNASKED", 0.05)
-    with pytest.raises(cgt.LimitError, match="no proven period"):
-        cgt.solve(Octal("officers", 10**18))
+    with pytest.raises(cgt.LimitError, match=f"no proven period within {heaps} heaps"):
+        cgt.solve(Octal(code, 10**18), compile=compile)
 
 
 @pytest.mark.parametrize("compile", [False, True])

@@ -133,6 +133,19 @@ def test_misere_sums_of_any_size_are_answered_from_a_quotient(run):
     assert run("solve", "subtraction", "--misere", 10**30 + 1, "--json").json["outcome"] == "loss"
 
 
+def test_refining_an_infinite_quotient_spends_its_budget(monkeypatch):
+    monkeypatch.setattr("cgt.solvers.tuned.quotients.BUDGETS", (5000,) * 4)
+    orders = []
+
+    def refined(old, *others):
+        orders.append(old.order)
+        return refining.refined(old, *others)
+
+    monkeypatch.setattr("cgt.solvers.tuned.quotients.quotient.refined", refined)
+    assert cgt.solve(Octal("0.31011", misere=True), (9, 9)).solver == "dfs"
+    assert max(orders) == 228
+
+
 @pytest.mark.parametrize(
     ("words", "named"),
     [("chomp", "no cgt.HeapGame"), ("kayles 5", "no position"), ("kayles --normal", "misère")],

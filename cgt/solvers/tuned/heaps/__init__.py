@@ -11,8 +11,9 @@ from cgt.model.theories import GrundyValues
 from cgt.protocol import HeapGame, P
 from cgt.protocol.kinds import has_independent_heaps
 from cgt.runtime.units import times
-from cgt.solvers.tuned.heaps.rules import Split, heap_rules, no_single_heaps, some_of
-from cgt.solvers.tuned.heaps.sequence import GrundySequence, method_for
+from cgt.solvers.tuned.heaps.methods import method_for
+from cgt.solvers.tuned.heaps.rules import Split, heap_rules, no_single_heaps, options_after
+from cgt.solvers.tuned.heaps.sequence import GrundySequence
 from cgt.solving.moves import Candidates
 from cgt.solving.solution import Solution
 from cgt.solving.solver import CompilingSolver, Run, Traits
@@ -27,6 +28,8 @@ DENSE = 10**8  # past this many heaps, a search that skips some of them is the o
 
 
 class Heaps(CompilingSolver):
+    """The solver `sequence`: a position's value is the XOR of those of its heaps."""
+
     name = "sequence"
     declared_traits = Traits((GrundyValues,))
 
@@ -47,12 +50,14 @@ class Heaps(CompilingSolver):
 
 
 def no_sequence(job: Job[P]) -> str | None:
-    """Why the values of single heaps do not settle the game, if they do not."""
+    """Say why the values of single heaps do not settle the game, or return None if they do."""
     is_plain = isinstance(job.game, HeapGame) and has_independent_heaps(job.game)
     return job.lacks(GrundyValues) if is_plain else no_single_heaps(job)
 
 
 class HeapSolution(Solution[Position]):
+    """Answers from a Grundy sequence, which it extends for larger heaps."""
+
     def __init__(self, job: Job[Position]) -> None:
         super().__init__(job, job.require(GrundyValues))
         self.sequence = GrundySequence(job)
@@ -74,7 +79,7 @@ class HeapSolution(Solution[Position]):
         return self.sequence.total(position)
 
     def candidate_options(self, position: Position, case: Case) -> Candidates[Position]:
-        return some_of(position, self._winning_moves(position))
+        return options_after(position, self._winning_moves(position))
 
     def _winning_moves(self, position: Position) -> Iterator[tuple[int, Split]]:
         sequence, total = self.sequence, self.sequence.total(position)

@@ -34,6 +34,7 @@ class Period(NamedTuple):
 
 
 def proven_period(values: Values, known: int, most_taken: int, most_left: int) -> Period | None:
+    """Return the least period, if the known values prove one."""
     window = max(known - (known - most_taken) // max(most_left, 1), 1)
     length = nearest_repeat(values, known, window)
     if length is None:
@@ -42,7 +43,7 @@ def proven_period(values: Values, known: int, most_taken: int, most_left: int) -
 
 
 def nearest_repeat(values: Values, known: int, window: int) -> int | None:
-    """The least shift at which the last `window` values occur again, from heap 1 on."""
+    """Return the least shift at which the last `window` values occur again, from heap 1 on."""
     if window >= known - 1:
         return None
     # Backwards, since `find` takes linear time and `rfind` may not.
@@ -55,7 +56,7 @@ def nearest_repeat(values: Values, known: int, window: int) -> int | None:
 
 
 def first_to_repeat(values: Values, start: int, length: int) -> int:
-    """The least heap from which the values repeat, given that they do from `start`."""
+    """Return the least heap from which the values repeat, given that they do from `start`."""
     low = 0
     while low < start:
         middle = (low + start) // 2

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from cgt.solvers.tuned.heaps.periods import Values
 from cgt.solvers.tuned.jit.kernel import inline, lean_kernel
 
-Array: TypeAlias = NDArray[Any]
+Array: TypeAlias = NDArray[np.integer | np.bool_]
 
 BLOCK = 64  # breaks tried between looks at the least unseen value
 FARTHEST = 2**62  # no computed heap allows a larger take
@@ -24,13 +24,16 @@ FARTHEST = 2**62  # no computed heap allows a larger take
 
 @inline
 def at(array: Array, index: int) -> Any:
-    """Spares the test for a negative index."""
+    """Return an entry, without Numba's test for a negative index."""
     return array[np.uint64(index)]
 
 
 @inline
 def least_unseen(seen: Array, heap: int, value: int) -> int:
-    """`seen[value] == heap` marks an option, so that nothing need be cleared between heaps."""
+    """Return the least value, from `value` on, that no option seen so far has.
+
+    `seen[value] == heap` marks an option, so that nothing need be cleared between heaps.
+    """
     while at(seen, value) == heap:
         value += 1
     return value
@@ -75,7 +78,10 @@ def settle_heaps(
     count: int,
     seen: Array,
 ) -> tuple[int, int]:
-    """Returns the first heap left, and the count of `rare` heaps. Stops at a value of a new bit."""
+    """Compute the heaps from `first` up to `last`, but stop at a value that needs a new bit.
+
+    Return the first heap left, and the new `count` of `rare` heaps.
+    """
     clearing, shrinking, breaking = takes
     for heap in range(first, last):
         see_unbroken(values, seen, heap, clearing, shrinking)
@@ -95,8 +101,8 @@ def settle_heaps(
     return last, count
 
 
-def best_mask(counts: Array) -> int:
-    """The mask that leaves the fewest heaps rare, or 0 if they are too many to be of use."""
+def best_mask(counts: NDArray[np.int64]) -> int:
+    """Return the mask that leaves the fewest heaps rare, or 0 if even those are too many."""
     excess = counts  # becomes, for each mask, rare heaps less common ones: a Hadamard transform
     for bit in range(len(counts).bit_length() - 1):
         clear, set_ = excess.reshape(-1, 2, 1 << bit).swapaxes(0, 1)
@@ -104,17 +110,29 @@ def best_mask(counts: Array) -> int:
     return int(excess.argmin()) if excess.min() < -counts.sum() / 2 else 0
 
 
+def count_rare(values: Values, known: int) -> int | None:
+    """Count the known heaps that are rare under the best mask. Return None if no mask helps."""
+    view = np.frombuffer(values, np.uint32)[:known]
+    bound = 1 << int(view.max()).bit_length()
+    counts = np.bincount(view, minlength=bound)
+    if not (mask := best_mask(counts)):
+        return None
+    is_rare = np.bitwise_count(np.arange(bound) & mask) % 2 == 0
+    return int(counts[is_rare].sum())
+
+
 class RareValues:
     """Runs the kernel, and chooses the mask again as the sequence grows."""
 
     mask: int
-    common: Array  # by value
-    rare: Array  # the heaps, in rising order
+    common: NDArray[np.bool_]  # by value
+    rare: NDArray[np.int64]  # the heaps, in rising order
 
-    def __init__(self, *takes: list[int]) -> None:
-        self.takes: Any = tuple(
-            np.array([take for take in kind if take < FARTHEST], np.int64) for kind in takes
-        )
+    def __init__(self, clearing: list[int], shrinking: list[int], breaking: list[int]) -> None:
+        def within_reach(takes: list[int]) -> Array:
+            return np.array([take for take in takes if take < FARTHEST], np.int64)
+
+        self.takes = within_reach(clearing), within_reach(shrinking), within_reach(breaking)
         self.reached = self.review_at = 0
 
     def settle(self, values: Values, first: int, last: int) -> int:
@@ -129,7 +147,7 @@ class RareValues:
         self.rare, self.reached = rare[:count], reached
         return reached
 
-    def _choose_mask(self, known: Array) -> None:
+    def _choose_mask(self, known: NDArray[np.uint32]) -> None:
         bound = 1 << int(known.max()).bit_length()  # above every XOR of known values
         breaks = len(self.takes[-1]) > 0
         self.mask = best_mask(np.bincount(known, minlength=bound)) if breaks else 0

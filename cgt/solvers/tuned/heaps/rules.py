@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from itertools import count, islice, takewhile
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from cgt.errors import RulesError
 from cgt.games.nim import Nim
@@ -18,11 +18,12 @@ from cgt.solving.moves import Candidates
 Split: TypeAlias = tuple[int, ...]
 Test: TypeAlias = Callable[[Split], bool]
 
-MOST_LISTED, SAMPLE = 100_000, 1000  # with more winning moves than the first, list the second
+MOST_LISTED = 100_000  # winning moves
+SAMPLE = 1000  # winning moves that are listed if there are more than that
 
 
 def no_single_heaps(job: Job[P]) -> str | None:
-    """Why a game is no plain sum of its heaps, in normal or misère play, if it is not."""
+    """Say why a game is no plain sum of its heaps, in normal or misère play, or return None."""
     if isinstance(job.game, Nim):
         return "it is no cgt.HeapGame, but the same game is one as octal --code '0.[3]'"
     if not isinstance(job.game, HeapGame):
@@ -35,13 +36,13 @@ def no_single_heaps(job: Job[P]) -> str | None:
 
 
 class HeapRules:
-    """Of any heap game, through its own `splits`."""
+    """The moves of single heaps in any heap game, by its own `splits`."""
 
     proves_periods = False
 
     def __init__(self, job: Job[P]) -> None:
         assert isinstance(job.game, HeapGame)
-        self.job: Job[Any] = job
+        self.job = job
         self.game = job.game
 
     def splits(self, heap: int) -> Iterator[Split]:
@@ -55,20 +56,24 @@ class HeapRules:
             raise rules.blame(error, (heap,)) from error
 
     def splits_where(self, heap: int, test: Test, period: Period | None) -> Iterator[Split]:
-        """Those that pass a test, in the game's order. The test must keep to the period."""
+        """Return the splits that pass a test, in the game's order. The test must be periodic."""
         return filter(test, Meter(self.job.limits).each(self.splits(heap)))
 
     def fewest_heaps(self, heap: int) -> int:
-        """How many heaps must be settled, at the least, to know this one."""
+        """Return how many heaps must be settled, at the least, to know this one."""
         return heap + 1
 
+    def moves_below(self, heap: int) -> int:
+        """Count roughly the moves of all smaller heaps together, or at least one for each."""
+        return heap
+
     def period(self, values: Values, known: int) -> Period | None:
-        """The least period, if so many known values prove it."""
+        """Return the least period, if so many known values prove it."""
         return None
 
 
 class CodedRules(HeapRules):
-    """Of a game with finitely many digits. Only for those does a theorem prove periods."""
+    """The moves of a game whose code ends. Only for such a game does a theorem prove periods."""
 
     proves_periods = True
 
@@ -82,6 +87,16 @@ class CodedRules(HeapRules):
     def fewest_heaps(self, heap: int) -> int:
         return min(heap, self.most_taken) + 1
 
+    def moves_below(self, heap: int) -> int:
+        # A heap of n breaks in two in about n / 2 ways, and in three in about n² / 12.
+        moves_by_pieces = {1: heap, 2: heap**2 // 4, 3: heap**3 // 36}
+        return sum(
+            moves
+            for digit in self.digits.values()
+            for pieces, moves in moves_by_pieces.items()
+            if digit & (1 << pieces)
+        )
+
     def period(self, values: Values, known: int) -> Period | None:
         return proven_period(values, known, self.most_taken, self.most_left)
 
@@ -91,13 +106,13 @@ class CodedRules(HeapRules):
             if rest >= 0 and digit & (LEAVE_ONE if rest else LEAVE_NONE) and test((rest,)):
                 yield (rest,)
             for pieces in (2, 3):
-                if digit & 1 << pieces:
+                if digit & (1 << pieces):
                     yield from self._breaks(rest, pieces, (), test, period)
 
     def _breaks(
         self, rest: int, pieces: int, smaller: Split, test: Test, period: Period | None
     ) -> Iterator[Split]:
-        """The splits that break `rest` into so many pieces, beside some `smaller` ones.
+        """Yield the splits that break `rest` into so many pieces, beside some `smaller` ones.
 
         Past the preperiod, a period can move from the least piece to the largest, with no change
         of value. So only those least pieces can pass that have passed a period earlier.
@@ -133,8 +148,8 @@ def heap_rules(job: Job[P]) -> HeapRules:
     return CodedRules(job) if is_coded and not repeats(game) else HeapRules(job)
 
 
-def some_of(position: Split, moves: Iterator[tuple[int, Split]]) -> Candidates[Split]:
-    """The options that some moves reach, each given as a heap's index and its split."""
+def options_after(position: Split, moves: Iterator[tuple[int, Split]]) -> Candidates[Split]:
+    """Return the options that some moves reach. A move is a heap's index and its split."""
     listed = list(islice(moves, MOST_LISTED + 1))
     complete = len(listed) <= MOST_LISTED
     options = (

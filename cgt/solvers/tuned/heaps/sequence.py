@@ -1,37 +1,30 @@
 """The Grundy values of single heaps, computed as far as they are asked for."""
 
-import math
 from array import array
 from collections.abc import Iterable, Iterator
 from functools import reduce
 from operator import xor
-from time import monotonic
 
 from cgt.compiler.source import NotCompiled
 from cgt.errors import LimitError
 from cgt.model.job import Job
 from cgt.model.theories.grundy import mex
 from cgt.protocol import P
-from cgt.solvers.tuned.heaps.digits import Digits
-from cgt.solvers.tuned.heaps.method import Method, Settle
+from cgt.solvers.tuned.heaps.methods import Settle, method_for
 from cgt.solvers.tuned.heaps.periods import Period, Values
-from cgt.solvers.tuned.heaps.rules import CodedRules, HeapRules, Split, heap_rules
-from cgt.solvers.tuned.heaps.splits import Splits
+from cgt.solvers.tuned.heaps.rules import Split, heap_rules
 
 BYTES_EACH = 20  # a value, and the copies made in the search for a period or a mask
 LEAST_GROWTH = 64  # heaps
 SURELY_FITS = 10**6  # heaps
-MOST_UNASKED = 60.0  # seconds spent unasked on a heap that only a period can reach
-
-
-def method_for(rules: HeapRules) -> Method:
-    if isinstance(rules, CodedRules) and rules.most_left <= 2:
-        return Digits(rules.digits)
-    return Splits(rules)
+MOST_UNASKED = 60.0  # by `Method.cost`, in search of a period, when there is no time limit
 
 
 class GrundySequence:
-    """`period` and `preperiod` are the least ones, and None unless a theorem proves them."""
+    """G(0), G(1) and so on for one heap game, extended on demand.
+
+    `period` and `preperiod` are the least ones, and None unless a theorem proves them.
+    """
 
     def __init__(self, job: Job[P]) -> None:
         self.job = job
@@ -76,7 +69,7 @@ class GrundySequence:
         return reduce(xor, map(self.value, heaps), 0)
 
     def values(self, up_to: int) -> Iterator[int]:
-        """G(0) to G(up_to)."""
+        """Return G(0) to G(up_to)."""
         return map(self.value, range(up_to + 1))
 
     def splits_of_value(self, heap: int, wanted: int) -> Iterator[Split]:
@@ -95,17 +88,13 @@ class GrundySequence:
         limits = self.job.limits
         self._require_room(self._rules.fewest_heaps(heap))
         fits = heap < SURELY_FITS or heap * BYTES_EACH < limits.allowance()
-        give_up = math.inf if fits or limits.time_limit else monotonic() + MOST_UNASKED
+        is_unbounded = not fits and not limits.time_limit
         with limits.meter(heap + 1 if fits else None) as meter:
             meter.done = self.known
             while self.known <= heap and not self._period:
-                if monotonic() > give_up:
-                    raise LimitError(
-                        f"{self.job.rules.name} has no proven period within {self.known:,} heaps, "
-                        "and this heap is out of reach without one. "
-                        "Give a --time-limit to search for longer, or try a smaller heap."
-                    )
                 if self.known == len(self._values):
+                    if is_unbounded:
+                        self._require_budget()
                     self._grow()
                 first = self.known
                 self._settle(min(heap + 1, first + meter.stride, len(self._values)))
@@ -113,11 +102,20 @@ class GrundySequence:
                     self.seek_period()
                 meter.advance(self.known - first)
 
+    def _require_budget(self) -> None:
+        """Give up the search for a period after a fixed amount of work."""
+        if self._method.cost(self._values, self.known, self.compiled) > MOST_UNASKED:
+            raise LimitError(
+                f"{self.job.rules.name} has no proven period within {self.known:,} heaps, "
+                "and this heap is out of reach without one. "
+                "Give a --time-limit to search for longer, or try a smaller heap."
+            )
+
     def _require_room(self, heaps: int) -> None:
         self.job.limits.require(heaps * BYTES_EACH, f"The Grundy sequence of {self.job.rules.name}")
 
     def _grow(self) -> None:
-        """By an eighth, so that little is computed past the heap that proves a period."""
+        """Add an eighth more room, so that little is computed past the proof of a period."""
         more = max(LEAST_GROWTH, self.known // 8)
         self._require_room(self.known + more)
         self._values = self._values + array("I", [0]) * more

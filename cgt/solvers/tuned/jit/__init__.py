@@ -1,4 +1,17 @@
-"""What the compiled sweeps share. Each module imports Numba, so import them late.
+"""What the compiled sweeps share. Each module of this package imports Numba, so import it late.
 
 They keep to Numba's documented interface, so that a new release of it does not break them.
 """
+
+from typing import Protocol
+
+
+class Buffer(Protocol):
+    """Integers, in a function that runs both compiled and in Python.
+
+    Compiled, it is given an array. In Python it is given a memoryview, which is quicker to index.
+    """
+
+    def __len__(self) -> int: ...
+    def __getitem__(self, index: int | tuple[int, int], /) -> int: ...
+    def __setitem__(self, index: int, value: int, /) -> None: ...

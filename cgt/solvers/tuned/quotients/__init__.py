@@ -9,7 +9,13 @@ from cgt.model.cases import Case
 from cgt.model.job import Job
 from cgt.model.theories import Outcomes
 from cgt.protocol import Outcome, P
-from cgt.solvers.tuned.heaps.rules import CodedRules, Split, heap_rules, no_single_heaps, some_of
+from cgt.solvers.tuned.heaps.rules import (
+    CodedRules,
+    Split,
+    heap_rules,
+    no_single_heaps,
+    options_after,
+)
 from cgt.solving.moves import Candidates
 from cgt.solving.solution import Solution
 from cgt.solving.solver import SpeculativeSolver
@@ -18,7 +24,7 @@ if TYPE_CHECKING:
     from cgt.solvers.tuned.quotients.quotient import Quotient
 
 # A quotient may be infinite, so its budget grows with the work that a search would have instead.
-BUDGETS = (0, 30_000, 150_000, 3_000_000)  # positions that candidates are tested on
+BUDGETS = (0, 30_000, 150_000, 3_000_000)  # in positions, as `candidate.Work` counts them
 # The sizes of position that divide those: in counters, or, if no move breaks a heap, in positions.
 COUNTERS = (30, 80, 200)
 POSITIONS = (20_000, 10**6, 10**8)
@@ -26,6 +32,8 @@ REACHABLE = 2000  # heaps, where no period can be proven
 
 
 class Quotients(SpeculativeSolver):
+    """The solver `quotient`: builds the misère quotient up to the position's largest heap."""
+
     name = "quotient"
 
     def refusal(self, job: Job[P]) -> str | None:
@@ -54,6 +62,8 @@ class Quotients(SpeculativeSolver):
 
 
 class QuotientSolution(Solution[Split]):
+    """Answers for every sum of the heaps that a quotient covers."""
+
     is_past_search = True
 
     def __init__(self, job: Job[Split], quotient: "Quotient") -> None:
@@ -69,7 +79,7 @@ class QuotientSolution(Solution[Split]):
     def candidate_options(self, position: Split, case: Case) -> Candidates[Split]:
         if self.stored_value(position) is Outcome.LOSS:
             return Candidates(())
-        return some_of(position, self._winning_moves(position))
+        return options_after(position, self._winning_moves(position))
 
     def _winning_moves(self, position: Split) -> Iterator[tuple[int, Split]]:
         quotient = self._quotient

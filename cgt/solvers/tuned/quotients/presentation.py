@@ -10,10 +10,11 @@ from cgt.solvers.tuned.quotients.candidate import IDENTITY, Candidate, Heaps, In
 
 
 class Presentation:
-    """The letters are the elements of some heaps, none of which the others generate.
+    """The generators and relations of a quotient.
 
-    An element's word is its least position. Replacing the left side of a relation by the right, for
-    as long as that is possible, turns any product into its word.
+    The generators are the elements of some heaps, none of which the others generate. An element's
+    word is its least position. Replacing the left side of a relation by the right, for as long as
+    that is possible, turns any product into its word.
     """
 
     def __init__(self, monoid: Candidate) -> None:
@@ -34,7 +35,7 @@ class Presentation:
         return [self.word(each) for each in self._positions if self._monoid.losses[each]]
 
     def relations(self) -> list[str]:
-        """One for each product that is no word, though it would be with any letter left out."""
+        """List a relation for each product that is no word, but is one with any letter left out."""
         words = set(self._positions.values())
         longer = {(heap, *word) for word in words for heap in self._letters if (heap,) >= word[:1]}
         return [
@@ -52,7 +53,7 @@ class Presentation:
 
 
 def _generators(monoid: Candidate) -> Ints:
-    """The heaps' elements, with the identity in place of each that the others generate."""
+    """Return the heaps' elements, with the identity in place of each that the others generate."""
     needed = least_positions(monoid.elements, monoid.order, monoid.times).generators[1:]
     elements = np.full_like(monoid.elements, IDENTITY)
     elements[needed] = monoid.elements[needed]
@@ -68,6 +69,6 @@ def _shortened(product: Heaps) -> Iterator[Heaps]:
 
 
 def _letter(number: int) -> str:
-    """After z come a', b' and so on."""
+    """Name a generator: a to z, then a', b' and so on."""
     primes, letter = divmod(number, len(ascii_lowercase))
     return ascii_lowercase[letter] + "'" * primes

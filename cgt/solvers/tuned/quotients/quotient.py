@@ -8,19 +8,30 @@ import numpy as np
 from cgt.errors import LimitError
 from cgt.model.job import Job
 from cgt.protocol import P
-from cgt.runtime.progress import Meter
 from cgt.solvers.tuned.heaps.periods import Period
-from cgt.solvers.tuned.heaps.rules import heap_rules
-from cgt.solvers.tuned.quotients.candidate import IDENTITY, Candidate, Heaps, Ints, elements_of
+from cgt.solvers.tuned.heaps.rules import Split, heap_rules
+from cgt.solvers.tuned.quotients.candidate import (
+    IDENTITY,
+    IN_PYTHON,
+    Candidate,
+    Heaps,
+    Ints,
+    Work,
+    elements_of,
+)
 from cgt.solvers.tuned.quotients.refining import refined
 from cgt.solvers.tuned.quotients.verifying import Verifier
 
 MOST_ROUNDS = 500  # of refining, for one heap
+SPLITS_AT_ONCE = 16  # that are counted as work
 NO_SPLITS = np.zeros((0, 1), np.int64)
 
 
 class Quotient:
-    """Whatever stops the work, `monoid` is the verified quotient of the heaps up to `last`."""
+    """A misère quotient that grows heap by heap.
+
+    Whatever stops the work, `monoid` is the verified quotient of the heaps up to `last`.
+    """
 
     def __init__(self, job: Job[P]) -> None:
         self.rules, self._limits = heap_rules(job), job.limits
@@ -52,31 +63,35 @@ class Quotient:
         """Go on as far as this heap, or until a period is proven."""
         with self._limits.meter() as meter:
             meter.describe = lambda _: f"heap {self.last + 1:,}, after order {self.monoid.order:,}"
+            work = Work(meter)
             while not self.knows(heap):
-                self._add_heap(meter)
-                values = array(
-                    "I", self.monoid.elements[self._stand_ins].astype(np.uint32).tobytes()
-                )
+                self._add_heap(work)
+                elements = self.monoid.elements[self._stand_ins]
+                values = array("I", elements.astype(np.uint32).tobytes())
                 self.period = self.rules.period(values, len(values))
-                meter.advance(1)
+                work.count(10 * len(values), positions=6)
 
-    def _add_heap(self, meter: Meter) -> None:
+    def _add_heap(self, work: Work) -> None:
         heap = self.last + 1
-        splits = self._splits_of(heap, meter)
+        splits = self._splits_of(heap, work)
         moves = splits.shape, splits.tobytes()
         first = self._first_with.get(moves, heap) if len(splits) else 0
         if first == heap:
             verifier, self._verifier = self._verifier, None  # it is spoilt if the work is cut short
-            self.monoid, self._verifier = self._with_new_heap(splits, verifier, meter)
+            self.monoid, self._verifier = self._with_new_heap(splits, verifier, work)
         else:
             self.monoid = self.monoid.with_heap(IDENTITY)
         self._first_with[moves] = first
         self._stand_ins.append(first)
         self._splits.append(splits if first == heap else NO_SPLITS)
 
-    def _splits_of(self, heap: int, meter: Meter) -> Ints:
-        """A row for each different one, filled up with zeros."""
-        splits = list(meter.each(self.rules.splits(heap)))
+    def _splits_of(self, heap: int, work: Work) -> Ints:
+        """Return a heap's different splits, each as a row that is padded with zeros."""
+        splits: list[Split] = []
+        for split in self.rules.splits(heap):
+            splits.append(split)
+            if len(splits) % SPLITS_AT_ONCE == 0:
+                work.count(SPLITS_AT_ONCE * IN_PYTHON, positions=0)
         if not splits:
             return NO_SPLITS
         width = max(1, *map(len, splits))
@@ -84,24 +99,26 @@ class Quotient:
         return np.unique(np.sort(np.array(self._stand_ins)[rows]), axis=0)
 
     def _with_new_heap(
-        self, splits: Ints, verifier: Verifier | None, meter: Meter
+        self, splits: Ints, verifier: Verifier | None, work: Work
     ) -> tuple[Candidate, Verifier]:
+        """Return the quotient with one more heap, and the verifier that has proven it."""
         heap, monoid = self.last + 1, self.monoid
         if verifier is None:
-            verifier = Verifier(monoid, meter)
+            verifier = Verifier(monoid, work)
             verifier.first_failure(self._splits)
         # Most heaps get an element that is there already.
         options = elements_of(splits, monoid.elements, monoid.times)
-        best: tuple[Heaps, int] = ((), IDENTITY)
+        latest_failure: Heaps = ()
+        best_element = IDENTITY
         for element in verifier.possible_elements(options):
             if (failure := verifier.add(heap, element, options)) is None:
                 return monoid.with_heap(element), verifier
-            best = max(best, (failure, element))
+            latest_failure, best_element = max((latest_failure, best_element), (failure, element))
         # The one that fails last is the best start for a larger monoid.
-        monoid, all_splits = monoid.with_heap(best[1]), [*self._splits, splits]
+        monoid, all_splits = monoid.with_heap(best_element), [*self._splits, splits]
         for _ in range(MOST_ROUNDS):
-            verifier = Verifier(monoid, meter)
+            verifier = Verifier(monoid, work)
             if (failure := verifier.first_failure(all_splits)) is None:
                 return monoid, verifier
-            monoid = refined(monoid, failure, all_splits, self._limits)
+            monoid = refined(monoid, failure, all_splits, work)
         raise LimitError(f"No candidate is right in {MOST_ROUNDS} rounds. It may be infinite.")

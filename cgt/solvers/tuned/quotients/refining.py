@@ -12,13 +12,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from cgt.errors import LimitError
-from cgt.runtime.limits import Limits
 from cgt.solvers.tuned.quotients.candidate import (
+    IN_PYTHON,
+    PRODUCT,
+    SORTING,
     Bools,
     Candidate,
     Heaps,
     Ints,
     Least,
+    Work,
     elements_of,
     least_positions,
 )
@@ -29,10 +32,11 @@ BYTES_EACH = 100  # roughly, for each element of an enlarged monoid
 
 
 class Enlarged:
-    """Its elements are pairs, each written as one number: an old element, and counts of heaps.
+    """A candidate's monoid, enlarged to count the heaps of a position at which it fails.
 
-    A heap that the failure has m times is counted up to m + 1, and past that by parity alone.
-    Then every position with the failure's counts contains the failure, and so is no less.
+    Its elements are pairs, each written as one number: an old element, and counts of heaps. A heap
+    that the failure has m times is counted up to m + 1, and past that by parity alone. Then every
+    position with the failure's counts contains the failure, and so is no less.
     """
 
     def __init__(self, old: Candidate, failure: Heaps) -> None:
@@ -51,27 +55,29 @@ class Enlarged:
         self.elements = old.elements + old.order * counted
 
     def times(self, a: Ints, b: Ints | int) -> Ints:
-        (counts_a, old_a), (counts_b, old_b) = (
-            divmod(a, self._old.order),
-            divmod(b, self._old.order),
-        )
+        counts_a, old_a = divmod(a, self._old.order)
+        counts_b, old_b = divmod(b, self._old.order)
         counts: Ints = self._counts[counts_a, counts_b]
         return counts * self._old.order + self._old.times(old_a, old_b)
 
 
-def refined(old: Candidate, failure: Heaps, splits: Sequence[Ints], limits: Limits) -> Candidate:
+def refined(old: Candidate, failure: Heaps, splits: Sequence[Ints], work: Work) -> Candidate:
+    """Return a candidate that is right for all positions up to the one at which `old` fails."""
     monoid = Enlarged(old, failure)
-    limits.require(BYTES_EACH * monoid.size, "The quotient")
+    work.limits.require(BYTES_EACH * monoid.size, "The quotient")
     least = least_positions(monoid.elements, monoid.size, monoid.times)
     index_of = np.zeros(monoid.size, np.int64)
     index_of[least.elements] = np.arange(len(least.elements))
     heaps = np.unique(least.generators[1:])
     # For each heap that is needed: by index, the element that adding it gives.
     steps = {h: index_of[monoid.times(least.elements, monoid.elements[h])] for h in heaps.tolist()}
-    losses = _outcomes(monoid, least, index_of, steps, splits, limits)
-    classes = _classes(losses, list(steps.values()), limits)
-    limits.require(4 * int(classes.max()) ** 2, "The quotient")
-    return _merged(classes, losses, least, steps, index_of[monoid.elements])
+    work.count(len(least.elements) * (2 * SORTING + len(heaps) * PRODUCT), 2 * len(least.layers))
+    losses = _outcomes(monoid, least, index_of, steps, splits, work)
+    classes = _classes(losses, list(steps.values()), work)
+    work.limits.require(4 * int(classes.max()) ** 2, "The quotient")
+    merged = _merged(classes, losses, least, steps, index_of[monoid.elements])
+    work.count(merged.order * (IN_PYTHON + merged.order) + len(classes) * SORTING)
+    return merged
 
 
 def _outcomes(
@@ -80,21 +86,24 @@ def _outcomes(
     index_of: Ints,
     steps: dict[int, Ints],
     splits: Sequence[Ints],
-    limits: Limits,
+    work: Work,
 ) -> Bools:
-    """Whether each least position loses, by the outcomes of the elements that its moves reach."""
+    """Find whether each least position loses, by the elements that its moves reach."""
     moves = []
     for heap in steps:
-        limits.check_time()
         having, rests = _without(heap, least, steps)
         options = elements_of(splits[heap], monoid.elements, monoid.times)
-        moves.append((having, index_of[monoid.times(least.elements[rests][:, None], options)]))
+        reached = index_of[monoid.times(least.elements[rests][:, None], options)]
+        moves.append((having, reached))
+        work.count(reached.size * PRODUCT + 2 * len(least.elements), 3 + len(least.layers) // 4)
     count = len(least.elements)
     is_loss, is_win = np.zeros((2, count), bool)
     is_win[0] = True  # the empty position
     # A move leads to an earlier element, so each round settles some more.
     while not (is_loss | is_win).all():
-        limits.check_time()
+        work.count(
+            sum(reached.size + SORTING * len(having) for having, reached in moves), len(moves)
+        )
         is_open = np.zeros(count, bool)
         for number, (having, reached) in enumerate(moves):
             is_win[having[is_loss[reached].any(axis=1)]] = True
@@ -106,7 +115,7 @@ def _outcomes(
 
 
 def _without(heap: int, least: Least, steps: dict[int, Ints]) -> tuple[Ints, Ints]:
-    """The indexes whose least positions have a heap; and those of the same, with one taken out."""
+    """Return the indexes of the least positions that have a heap, and of the same without it."""
     rests = np.where(least.generators == heap, least.parents, -1)
     for layer in least.layers:
         if (larger := int(least.generators[layer.start])) > heap:
@@ -116,13 +125,13 @@ def _without(heap: int, least: Least, steps: dict[int, Ints]) -> tuple[Ints, Int
     return having, rests[having]
 
 
-def _classes(losses: Bools, steps: list[Ints], limits: Limits) -> Ints:
+def _classes(losses: Bools, steps: list[Ints], work: Work) -> Ints:
     """Split the losses and the wins until adding a heap never parts two elements of a class."""
     classes, count = losses.astype(np.int64), 0
     while classes.max() >= count:
         count = int(classes.max()) + 1
-        limits.check_time()
         for step in steps:
+            work.count(len(classes) * SORTING)
             _, classes = np.unique(classes * len(classes) + classes[step], return_inverse=True)
     return classes
 
@@ -130,6 +139,7 @@ def _classes(losses: Bools, steps: list[Ints], limits: Limits) -> Ints:
 def _merged(
     classes: Ints, losses: Bools, least: Least, steps: dict[int, Ints], heaps: Ints
 ) -> Candidate:
+    """Return the candidate that has one element for each class."""
     firsts = np.sort(np.unique(classes, return_index=True)[1])
     if len(firsts) > MOST_ORDER:
         raise LimitError(f"The quotient grows past {MOST_ORDER:,} elements. It may be infinite.")

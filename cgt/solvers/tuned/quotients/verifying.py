@@ -22,18 +22,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cgt.runtime.progress import Meter
 from cgt.solvers.tuned.quotients.candidate import (
     IDENTITY,
+    IN_PYTHON,
     Bools,
     Candidate,
     Heaps,
     Ints,
+    Work,
     elements_of,
     least_positions,
 )
 
 CELLS = 1 << 22  # of a block of positions' safe elements, that are computed at once
+COMPARISON = 8  # the cost of comparing two safe sets, in reads of an entry
 
 
 class Block(NamedTuple):
@@ -45,30 +47,35 @@ class Block(NamedTuple):
 
 
 class Verifier:
-    """Takes the heaps one by one, each with its `options`: the elements that its moves leave."""
+    """Tests a candidate heap by heap. A heap's `options` are the elements that its moves leave."""
 
-    def __init__(self, candidate: Candidate, meter: Meter) -> None:
-        self._monoid, self._meter = candidate, meter
+    def __init__(self, candidate: Candidate, work: Work) -> None:
+        self._monoid, self._work = candidate, work
         self._loses = candidate.losses[candidate.table]  # whether each product does
         self._blocks: list[Block] = []
         self._unsafe: list[list[int]] = [[] for _ in range(candidate.order)]  # as bits, by element
+        work.count(candidate.order**2)
 
     def first_failure(self, splits: Sequence[Ints]) -> Heaps | None:
-        """Among the candidate's own heaps, given the splits of each."""
+        """Return the least position of the candidate's heaps at which it fails, if there is one."""
         monoid = self._monoid
         options = [elements_of(each, monoid.elements, monoid.times) for each in splits]
         bound = min(self._losses_to_losses(options), default=None)
-        for heap, each in enumerate(options[: bound[0] + 1] if bound else options):
+        self._work.count(positions=2 * len(splits))
+        if bound:
+            options = options[: bound[0] + 1]  # a position with a larger heap is no less
+        for heap, each in enumerate(options):
             if len(each) and (failure := self.add(heap, monoid.elements[heap], each)):
                 return min(failure, bound or failure)
         return bound
 
     def _winning(self, options: Ints) -> Bools:
-        """The elements beside which one of a heap's moves leaves a loss."""
+        """Mark the elements beside which one of a heap's moves leaves a loss."""
+        self._work.count(len(options) * self._monoid.order // 8)
         return np.asarray(self._loses[options].any(axis=0))
 
     def _losses_to_losses(self, options: Sequence[Ints]) -> Iterator[Heaps]:
-        """For each heap, the least loss in which a move in that heap leaves a loss."""
+        """Yield, for each heap, the least loss in which a move in that heap leaves a loss."""
         monoid = self._monoid
         least = least_positions(monoid.elements, monoid.order, monoid.times)
         for heap, each in enumerate(options):
@@ -77,24 +84,26 @@ class Verifier:
                 yield tuple(sorted((heap, *least.position(index)), reverse=True))
 
     def possible_elements(self, options: Ints) -> list[int]:
-        """For a new heap, those with which no loss has a move to a loss; the likeliest first."""
+        """List the elements for a new heap that give no loss a move to a loss, likeliest first."""
         winning = self._winning(options)
         possible = np.flatnonzero(~self._loses[:, winning].any(axis=1)).tolist()
+        self._work.count(self._loses.size // 4 + 2 * IN_PYTHON * len(possible))
         return sorted(possible, key=lambda each: not self._is_dropped(each, winning))
 
     def _is_dropped(self, element: int, winning: Bools) -> bool:
-        """Whether a heap is, and so all sums that have it."""
+        """Return whether a single heap is dropped, and with it all the sums that have it."""
         (unsafe,) = _as_bits(~(winning | self._loses[element])[None])
         return self._is_covered(element, unsafe)
 
     def _is_covered(self, element: int, unsafe: int) -> bool:
-        """Whether a position that has been kept is unsafe wherever this one is."""
+        """Return whether a position that has been kept is unsafe wherever this one is."""
         return not unsafe or any(unsafe & ~other == 0 for other in self._unsafe[element])
 
     def add(self, heap: int, element: int, options: Ints) -> Heaps | None:
-        """The least position with this as its largest heap, that lacks its move to a loss.
+        """Add a heap with an element, and return None; or, if that fails, return where.
 
-        If there is one, the heap is not added.
+        That is the least position, with this as its largest heap, that lacks its move to a loss.
+        The heap is then not added.
         """
         winning = self._winning(options)
         if self._is_dropped(element, winning):
@@ -105,6 +114,7 @@ class Verifier:
         waiting = [nothing, *self._blocks]
         for block in waiting:
             sums = block.safe[:, table[element]] | safe[table[block.elements]]
+            self._work.count(sums.size + IN_PYTHON * len(sums), positions=3)
             if not sums[:, IDENTITY].all():
                 del self._blocks[blocks:]
                 self._unsafe = [each[:n] for each, n in zip(self._unsafe, counts, strict=True)]
@@ -114,18 +124,19 @@ class Verifier:
                 positions = [(heap, *block.positions[index]) for index in kept]
                 self._blocks.append(Block(positions, elements[kept], sums[kept]))
                 waiting.append(self._blocks[-1])
-            self._meter.advance(len(elements))
         self._blocks = _merged(self._blocks, CELLS // len(safe))
         return None
 
     def _keep(self, elements: Ints, safe: Bools) -> list[int]:
-        kept = []
-        for index, (element, unsafe) in enumerate(
-            zip(elements.tolist(), _as_bits(~safe), strict=True)
-        ):
+        """Record the positions that no earlier one covers, and return their indexes."""
+        kept, compared = [], 0
+        positions = zip(elements.tolist(), _as_bits(~safe), strict=True)
+        for index, (element, unsafe) in enumerate(positions):
+            compared += len(self._unsafe[element])
             if not self._is_covered(element, unsafe):
                 self._unsafe[element].append(unsafe)
                 kept.append(index)
+        self._work.count(COMPARISON * compared, positions=0)
         return kept
 
 
@@ -134,15 +145,14 @@ def _as_bits(rows: Bools) -> list[int]:
 
 
 def _merged(blocks: list[Block], most: int) -> list[Block]:
-    """The same positions in fewer blocks, since each costs some time however small it is."""
+    """Join blocks up to `most` positions, since each costs some time however small it is."""
     merged = blocks[:1]
     for block in blocks[1:]:
         last = merged[-1]
         if len(last.positions) + len(block.positions) > most:
             merged.append(block)
         else:
-            elements, safe = (
-                np.concatenate(pair) for pair in zip(last[1:], block[1:], strict=True)
-            )
+            elements = np.concatenate([last.elements, block.elements])
+            safe = np.concatenate([last.safe, block.safe])
             merged[-1] = Block(last.positions + block.positions, elements, safe)
     return merged

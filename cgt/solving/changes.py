@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any, Generic, NamedTuple
+from typing import Generic, NamedTuple
 
 from cgt.model.job import Job
 from cgt.protocol import P
@@ -17,11 +17,11 @@ from cgt.tables.identity import fingerprint, source_files
 from cgt.tables.manifest import Manifest
 from cgt.tables.source_text import file_digest, with_all_imports
 
-NAMED = 3  # of a list, in a message
+MOST_NAMED = 3  # of the files or constants in a message
 
 
 class Changes(NamedTuple):
-    """With none of these, the rules are proven to be the table's own."""
+    """What puts a table's rules in doubt. With none of these, they are proven to be the same."""
 
     edits: list[str]  # the files that have been edited
     constants: list[str]  # the names of those that have changed
@@ -38,7 +38,17 @@ class Changes(NamedTuple):
         """Say why the table is in doubt, as a clause. It is empty if it is not."""
         if known := self.known():
             return known
-        return self.gaps[0] if self.gaps else _has_changed(self.memos) if self.memos else ""
+        if self.gaps:
+            return self.gaps[0]
+        return _has_changed(self.memos) if self.memos else ""
+
+    def likely_reason(self) -> str:
+        """Return a sentence on the cause of doubt, with a space before it, to add to a refusal."""
+        cause = self.cause()
+        return f" It was in doubt, as {cause}." if cause else ""
+
+
+UNCHANGED = Changes([], [], [], [])
 
 
 def _has_changed(names: list[str]) -> str:
@@ -46,11 +56,11 @@ def _has_changed(names: list[str]) -> str:
 
 
 def _listed(names: list[str]) -> str:
-    return ", ".join(names[:NAMED]) + (", and more" if names[NAMED:] else "")
+    return ", ".join(names[:MOST_NAMED]) + (", and more" if names[MOST_NAMED:] else "")
 
 
 class Fingerprint(Generic[P]):
-    """A plugin's rules as they are when it is taken. Take it before play, which may fill a memo."""
+    """Digests of a plugin's code, constants and files. Take it before play can fill a memo."""
 
     def __init__(self, job: Job[P], manifest: Manifest | None = None) -> None:
         """Give the `manifest` that it is to be compared with, if there is one."""
@@ -63,7 +73,7 @@ class Fingerprint(Generic[P]):
         is_old = manifest is not None and "rules" not in manifest.facts
         self._old_digests = constants.digests(game) if is_old else {}
 
-    def record(self, unsteady: Iterable[str] = ()) -> dict[str, Any]:
+    def record(self, unsteady: Iterable[str] = ()) -> dict[str, object]:
         """Return what a manifest is to hold as `facts.rules`."""
         files = defaultdict(list)  # by name alone, so that they may move
         for path in self._files:
@@ -75,12 +85,13 @@ class Fingerprint(Generic[P]):
         return _differences(self._digests, self._take().digests)
 
     def compare(self, manifest: Manifest) -> Changes:
+        """Return how these rules differ from those that a manifest records."""
         record = manifest.facts.get("rules", {})
         edits = [str(path) for path in self._files if _is_edited(path, record.get("files", {}))]
         if not edits and fingerprint(type(self._game)) != manifest.fingerprint:
             edits = [f"the source of {type(self._game).__name__}"]
         gaps = [f"{gap}, which no fingerprint covers" for gap in self.gaps]
-        if not gaps and is_marked("confirmed", self._pairing(manifest)):
+        if not gaps and is_marked("confirmed", self._check_key(manifest)):
             return Changes(edits, [], [], [])
         if not record:
             return self._compare_with_old(manifest, edits, gaps)
@@ -89,6 +100,7 @@ class Fingerprint(Generic[P]):
         return Changes(edits, [name for name in names if name not in memos], memos, gaps)
 
     def _compare_with_old(self, manifest: Manifest, edits: list[str], gaps: list[str]) -> Changes:
+        """Compare with a table from before `facts.rules`, which has `facts.constants` at most."""
         recorded = manifest.facts.get("constants", {})
         changed = [name for name, each in recorded.items() if self._old_digests.get(name) != each]
         missing: Iterable[str] = ["the rules' constants"]
@@ -97,12 +109,12 @@ class Fingerprint(Generic[P]):
         gaps += [f"an older cgt made it, and kept no full record of {each}" for each in missing]
         return Changes(edits, changed, [], gaps)
 
-    def remember_fit(self, manifest: Manifest) -> None:
-        """Note that a new solve by these rules has agreed with a table, so that none need again."""
+    def remember_check(self, manifest: Manifest) -> None:
+        """Remember that a new solve by these rules has agreed with a table, to spare another."""
         if not self.gaps:
-            mark("confirmed", self._pairing(manifest))
+            mark("confirmed", self._check_key(manifest))
 
-    def _pairing(self, manifest: Manifest) -> str:
+    def _check_key(self, manifest: Manifest) -> str:
         return f"{manifest.to_json()!r} {self._digests}"
 
 
@@ -111,4 +123,5 @@ def _is_edited(path: Path, recorded: Mapping[str, list[str]]) -> bool:
 
 
 def _differences(these: Mapping[str, str], those: Mapping[str, str]) -> list[str]:
+    """Return the names that only one side has, or whose digests differ."""
     return sorted({name for name, _ in these.items() ^ those.items()})

@@ -1,6 +1,7 @@
-"""What this user has done with tables, kept as marks in the cache, where no table can claim it.
+"""Remember which plugins this user has made tables with, and which tables have passed a check.
 
-A table is data: it never makes us run a stranger's file.
+Each fact is an empty file in the user's cache folder. It is not kept in the table, which may come
+from anyone, and must never make us run a stranger's file or skip a check.
 """
 
 import hashlib
@@ -13,7 +14,7 @@ from cgt.tables.identity import file_of
 
 
 def source_of(kind: type) -> str:
-    """What finds this class on the command line, or nothing."""
+    """Return what names a game class on the command line, or else an empty text."""
     for name, point in GAMES.installed().items():
         if point.value == f"{kind.__module__}:{kind.__qualname__}":
             return name
@@ -28,6 +29,7 @@ def remember_source(kind: type) -> None:
 
 
 def is_trusted(source: str) -> bool:
+    """Return whether a source that a manifest names may be run."""
     return source in GAMES.installed() or is_marked("sources", source)
 
 

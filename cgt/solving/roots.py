@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import overload
 
 from xxhash import xxh3_64_hexdigest
 
@@ -14,13 +14,14 @@ from cgt.protocol import P
 from cgt.tables.table import ROOTS, Table
 
 
-def recorded_roots(job: Job[P]) -> tuple[bytes, dict[str, Any]]:
+def recorded_roots(job: Job[P]) -> tuple[bytes, dict[str, int | str]]:
     """Return the file of a job's roots, and what the manifest is to say of it."""
     data = _listed(recordable(job.rules, start) for start in job.starts)
     return data, {"count": data.count(b"\n"), "checksum": xxh3_64_hexdigest(data)}
 
 
 def has_same_roots(table: Table, job: Job[P]) -> bool:
+    """Return whether a job has exactly the table's roots, without reading their file."""
     checksum = xxh3_64_hexdigest(_listed(map(job.rules.format, job.starts)))
     return bool(table.manifest.facts.get("roots", {}).get("checksum") == checksum)
 
@@ -30,12 +31,15 @@ def _listed(texts: Iterable[str]) -> bytes:
 
 
 def recordable(rules: Rules[P], position: P) -> str:
+    """Return a position's text, which must read back as the same position."""
     if rules.read(text := rules.format(position)) != position:
         raise TableError(f"A table cannot record {text}, as parse() does not read it back.")
     return text
 
 
 class StoredRoots(Sequence[P]):
+    """A table's roots. Their file is read and checked when the first of them is needed."""
+
     def __init__(self, table: Table, rules: Rules[P]) -> None:
         self._path, self._facts = table.folder / ROOTS, table.manifest.facts["roots"]
         self._rules = rules
@@ -53,7 +57,13 @@ class StoredRoots(Sequence[P]):
     def __len__(self) -> int:
         return int(self._facts["count"])
 
-    def __getitem__(self, index: Any) -> Any:
+    @overload
+    def __getitem__(self, index: int) -> P: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> list[P]: ...
+
+    def __getitem__(self, index: int | slice) -> P | list[P]:
         if isinstance(index, slice):
             return list(map(self._rules.read, self._texts[index]))
         return self._rules.read(self._texts[index])

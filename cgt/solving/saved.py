@@ -1,17 +1,26 @@
-"""Answer a job from a saved table: use it, finish it, mend it or create it."""
+"""Answer a job from a saved table. `_open` is the whole decision on how.
+
+matching        the reasons to refuse a table
+resolving       the checks by a new solve, for a table that is in doubt
+changes         how a plugin's rules differ from those that a table records
+roots           the file that lists a table's starts
+provenance      what this user has made or checked before
+"""
 
 import dataclasses
-from contextlib import suppress
-from typing import Generic
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import filterfalse
 
 from cgt.errors import CycleError, Error, InputError, OutOfDisk, TableError
 from cgt.model.job import Job
 from cgt.model.kinds import rules_of
 from cgt.protocol import P
 from cgt.runtime.notes import note
-from cgt.solving import planner
+from cgt.solving import matching, planner, resolving
 from cgt.solving.catalogue import find_solver
-from cgt.solving.matching import SOLVER_FOR_CYCLES, TableMatch
+from cgt.solving.changes import UNCHANGED, Changes
+from cgt.solving.matching import SOLVER_FOR_CYCLES, Match, TableQuery
 from cgt.solving.plan import Step
 from cgt.solving.planner import Explain
 from cgt.solving.provenance import remember_source
@@ -30,143 +39,221 @@ def open_saved(
     accept_edit: bool,
     explain: Explain | None,
 ) -> Solution[P]:
+    """Return the solution that a job's table holds, after making or finishing it if need be."""
     started = job.limits.now()
-    if job.table is None:  # a local cluster still needs a folder
+    table = job.table
+    if table is None:  # a local cluster still needs a folder
         if job.cluster != "local":
             raise InputError("A cluster needs --table, a folder that all its workers share.")
-        job = dataclasses.replace(job, table=Table.temporary())
-    assert job.table is not None
-    match = TableMatch(job, job.table, solver, position_given, accept_edit)
+        table = Table.temporary()
+        job = dataclasses.replace(job, table=table)
     with job.limits.clock():
-        stored = _Opening(match, explain).open()
-        rules = stored.job.rules
-        position = rules.admit(job.position)
-        if stored.stored_value(position) is None:
-            if position_given:
-                raise match.outside(position)
-            position = match.stand_in_for_start(stored)
-        match.require_roots(stored)
-        match.confirm(stored)
-        match.confirm_twins(stored)
-    stored.solver, stored.seconds = job.table.manifest.solver, job.limits.now() - started
+        stored, position = _open(
+            TableQuery(job, table, solver, position_given, accept_edit, explain)
+        )
+    stored.solver = table.manifest.solver
+    stored.seconds = job.limits.now() - started
     stored.on_demand.solver = None  # the table's own may not suit a position outside it
     roots = stored.job.roots
     if job.roots or (roots and position_given):  # then only what those reach is listed
-        roots = list(map(rules.admit, job.roots)) or [position]
+        roots = list(map(stored.job.rules.admit, job.roots)) or [position]
     return stored.restated(
         dataclasses.replace(stored.job, position=position, roots=roots, remoteness=job.remoteness)
     )
 
 
-class _Opening(Generic[P]):
-    def __init__(self, match: TableMatch[P], explain: Explain | None) -> None:
-        self.explain = explain
-        self.match, self.job, self.table = match, match.job, match.table
+def _open(query: TableQuery[P]) -> tuple[Solution[P], P]:
+    """Read, create or finish a table, and check it. Return it, and the position to answer for."""
+    table, limits = query.table, query.job.limits
 
-    def open(self) -> Solution[P]:
-        table, limits = self.table, self.job.limits
-        damage = {}
-        if table.has_work:
-            job = self.match.stored_job()
-            if table.is_complete and self.job.all:
-                damage = table.damage(limits)
-            if table.is_complete and not damage:
-                self.match.require_accepted()
-                self._tidy()
-                return self._finish(job)
-        try:
-            with table.writing(limits):  # another process may have done anything until now
-                return self._mend() if table.has_work else self._create()
-        except TableError as error:
-            if damage:
-                raise TableError(f"{next(iter(damage.values()))}\n{error}") from error
+    # Refuse a table of another game, or one that lacks what is asked for.
+    match = matching.match_table(query)
+    damage = table.damage(limits) if table.is_complete and query.job.all else {}
+
+    if match and table.is_complete and not damage:  # read it as it is, with no lock
+        matching.require_accepted(query, match.changes)
+        _remove_leftovers(query)
+        stored, changes = _read(query, match.job), match.changes
+    else:
+        with _writing(query, damage):
+            match = matching.match_table(query)  # another process may have written meanwhile
+            if match is None:  # there is no work to keep
+                stored, changes = _create(query)
+            elif (damage := table.damage(limits)) or not table.is_complete:  # finish or mend it
+                matching.require_unchanged(query, match.changes)
+                stored, changes = _finish(query, match, damage), match.changes
+            else:  # that process has finished it
+                matching.require_accepted(query, match.changes)
+                stored, changes = _read(query, match.job), match.changes
+
+    # Refuse a table that does not hold the positions that are asked about.
+    position = matching.position_to_answer(query, stored)
+    matching.require_roots(query, stored)
+
+    # Check what is in doubt by a new solve, and refuse the table if that disagrees.
+    if changes.cause():
+        resolving.check_rules(query, stored, changes)
+    if resolving.twins_may_differ(query, stored):
+        resolving.check_twins(query, stored)
+    return stored, position
+
+
+@contextmanager
+def _writing(query: TableQuery[P], damage: dict[int, TableError]) -> Iterator[None]:
+    """Hold the table's lock. An error meanwhile also names the damage that was to be mended."""
+    try:
+        with query.table.writing(query.job.limits):
+            yield
+    except TableError as error:
+        if damage:
+            first_damage, *_ = damage.values()
+            raise TableError(f"{first_damage}\n{error}") from error
+        raise
+
+
+# A complete table
+
+
+def _read(query: TableQuery[P], job: Job[P]) -> Solution[P]:
+    """Have the solver that wrote a complete table open it."""
+    solver = find_solver(query.table.manifest.solver)
+    assert solver  # only a table with no work has `auto`
+    job = dataclasses.replace(job, cluster=None)
+    if query.explain:
+        query.explain([Step(solver, job, "its table is complete, and is read.")])
+    if solver.declared_traits.saves is Saves.RECORDS:
+        return planner.run(solver, job)
+    return planner.solve(job, solver)
+
+
+def _remove_leftovers(query: TableQuery[P]) -> None:
+    """Remove the scratch files of a solve that was killed just as it had finished."""
+    table = query.table
+    if table.scratch.is_in_use:
+        with suppress(TableError, OutOfDisk), table.writing(query.job.limits):
+            if table.is_complete:
+                table.scratch.clear()
+
+
+# An unfinished or damaged table
+
+
+def _finish(query: TableQuery[P], match: Match[P], damage: dict[int, TableError]) -> Solution[P]:
+    """Go on with the work that a table has kept, and write its damaged shards again."""
+    table, job = query.table, match.job
+    if memos := match.changes.memos:  # no one value of theirs will have made the whole table
+        table.manifest.facts["rules"]["digests"] |= dict.fromkeys(memos, "")
+        table.save()
+    if table.is_pending:  # its search may yet meet a cycle, and give way to another solver
+        job.history.cyclic |= table.manifest.solver == SOLVER_FOR_CYCLES
+        return _solve_into(query, job, _explain_finishing(query))
+    for index, error in damage.items():
+        if not isinstance(error, Damage):  # a shard that cannot be read may be right
+            raise error
+        note(f"{error.problem} Rebuilding it.")
+        table.manifest.shards[index] = None
+    return planner.solve(job, find_solver(table.manifest.solver), _explain_finishing(query))
+
+
+def _explain_finishing(query: TableQuery[P]) -> Explain:
+    """Return what tells the plan for an unfinished table, less the steps that are behind it."""
+    begun_by = query.table.manifest.solver
+
+    def explain(steps: list[Step]) -> None:
+        *earlier, last = steps
+        is_skipped = planner._would_stop_at_known_cycle  # noqa: SLF001
+        first, *others = [*filterfalse(is_skipped, earlier), last]
+        if first.solver.name == begun_by:
+            first = first._replace(reason="it began the table, and finishes it.")
+        if query.explain:
+            query.explain([first, *others])
+
+    return explain
+
+
+# A new table
+
+
+def _create(query: TableQuery[P]) -> tuple[Solution[P], Changes]:
+    """Solve into a folder that has no work in it. Return also what puts the result in doubt."""
+    table, job = query.table, _job_for_new_table(query)
+    query.take_fingerprint(job)
+    try:
+        job = _claim(query, job)
+        doubts = _doubts_about_workers(query)
+        solution = _solve_into(query, job, query.explain)
+    except Error:
+        is_interrupted = job.limits.seconds_left() <= 0
+        if table.is_claimed and not (table.has_work or is_interrupted):
+            table.give_up()  # so that the folder is free for a job that can be done
+        raise
+    if query.position_given and not job.roots:
+        root = table.manifest.root
+        note(f"The new table holds {root} and what it reaches. For a larger one, leave it out.")
+    return solution, doubts
+
+
+def _job_for_new_table(query: TableQuery[P]) -> Job[P]:
+    """Return the job that was stopped here before it kept any work, or else the one asked."""
+    asked, table = query.job, query.table
+    if table.is_claimed and not _is_edited_since_claim(table, type(asked.game)):
+        job = matching.claimed_job(query)
+        remoteness = job.remoteness or table.manifest.remoteness
+        return dataclasses.replace(job, roots=list(job.roots), remoteness=remoteness)
+    game = asked.rules.call("fitted_to", asked.position)
+    position, *roots = map(rules_of(game).admit, asked.starts)
+    return dataclasses.replace(asked, game=game, position=position, roots=roots, all=True)
+
+
+def _is_edited_since_claim(table: Table, kind: type) -> bool:
+    return table.manifest.game == kind.__name__ and table.manifest.fingerprint != fingerprint(kind)
+
+
+def _claim(query: TableQuery[P], job: Job[P]) -> Job[P]:
+    """Record in the manifest what the table is to hold, in place of anything that was begun."""
+    job = dataclasses.replace(job, stored_by_twins=job.merges_twins)
+    identity = matching.identity_of(job, query.fingerprint)
+    roots_file = None
+    if job.roots:
+        roots_file, identity["facts"]["roots"] = recorded_roots(job)
+    query.table.claim(identity, roots_file)
+    remember_source(type(job.game))
+    return job
+
+
+def _doubts_about_workers(query: TableQuery[P]) -> Changes:
+    """Return the gaps in the fingerprint, through which a cluster's rules may differ from ours."""
+    rules = query.fingerprint
+    if not (rules and rules.gaps and query.job.cluster) or query.accept_edit:
+        return UNCHANGED
+    doubts = rules.compare(query.table.manifest)
+    note(
+        f"The workers may have other rules, as {doubts.cause()}. So the table will "
+        "be checked by a second solve, on this machine. --accept-edit vouches for them."
+    )
+    return doubts
+
+
+def _solve_into(query: TableQuery[P], job: Job[P], explain: Explain | None) -> Solution[P]:
+    """Solve into a table that has no layout yet. If twins make a false cycle, keep them apart."""
+    try:
+        return planner.solve(job, query.solver, explain)
+    except CycleError:
+        query.table.scratch.clear()
+        if job.cycles_are_real:
             raise
+        # As in memory, the plan is told once.
+        return _solve_into(query, _claim(query, job.with_twins_apart()), None)
+    finally:
+        with suppress(Error):  # a full disk must not hide what has stopped the solve
+            _record_memos(query)
 
-    def _tidy(self) -> None:
-        """Remove the work of a solve that was killed just as it had finished."""
-        if self.table.scratch.is_in_use:
-            with suppress(TableError, OutOfDisk), self.table.writing(self.job.limits):
-                if self.table.is_complete:
-                    self.table.scratch.clear()
 
-    def _mend(self) -> Solution[P]:
-        job = self.match.stored_job()
-        damage = self.table.damage(job.limits)
-        if self.table.is_complete and not damage:  # another process has finished it
-            self.match.require_accepted()
-            return self._finish(job)
-        self.match.prepare_to_finish()
-        if self.table.is_pending:
-            job.history.cyclic |= self.table.manifest.solver == SOLVER_FOR_CYCLES
-            return self._make(job)
-        for index, error in damage.items():
-            if not isinstance(error, Damage):  # unreadable is not wrong
-                raise error
-            note(f"{error.problem} Rebuilding it.")
-            self.table.manifest.shards[index] = None
-        return self._finish(job)
-
-    def _create(self) -> Solution[P]:
-        job = self._new_job()
-        self.match.take_fingerprint(job)
-        try:
-            job = self._claim_for(job)
-            self.match.doubt_workers()
-            answers = self._make(job)
-        except Error:
-            is_interrupted = job.limits.seconds_left() <= 0
-            if self.table.is_claimed and not (self.table.has_work or is_interrupted):
-                self.table.give_up()  # so that the folder is free for a job that can be done
-            raise
-        if self.match.position_given and not job.roots:
-            root = self.table.manifest.root
-            note(f"The new table holds {root} and what it reaches. For a larger one, leave it out.")
-        return answers
-
-    def _new_job(self) -> Job[P]:
-        """Return the job that was stopped here before it kept any work, or else the one asked."""
-        if self.table.is_claimed and not self._is_edited():
-            job = self.match.claimed_job()
-            remoteness = job.remoteness or self.table.manifest.remoteness
-            return dataclasses.replace(job, roots=list(job.roots), remoteness=remoteness)
-        game = self.job.rules.call("fitted_to", self.job.position)
-        position, *roots = map(rules_of(game).admit, self.job.starts)
-        return dataclasses.replace(self.job, game=game, position=position, roots=roots, all=True)
-
-    def _is_edited(self) -> bool:
-        kind, manifest = type(self.job.game), self.table.manifest
-        return manifest.game == kind.__name__ and manifest.fingerprint != fingerprint(kind)
-
-    def _claim_for(self, job: Job[P]) -> Job[P]:
-        """Tell the table what it is to hold, in place of anything that was begun."""
-        job = dataclasses.replace(job, stored_by_twins=job.merges_twins)
-        identity, roots = self.match.identity_of(job), None
-        if job.roots:
-            roots, identity["facts"]["roots"] = recorded_roots(job)
-        self.table.claim(identity, roots)
-        remember_source(type(job.game))
-        return job
-
-    def _make(self, job: Job[P]) -> Solution[P]:
-        try:
-            return self._finish(job)
-        except CycleError:
-            self.table.scratch.clear()
-            if job.cycles_are_real:
-                raise
-            return self._make(self._claim_for(job.with_twins_apart()))
-        finally:
-            with suppress(Error):  # a full disk must not hide what has stopped the solve
-                self.match.record_memos()
-
-    def _finish(self, job: Job[P]) -> Solution[P]:
-        table, solver = self.table, self.match.solver
-        if table.exists and not table.is_pending:
-            solver = find_solver(table.manifest.solver)
-        if table.is_complete:
-            job = dataclasses.replace(job, cluster=None)
-        if table.is_complete and solver and solver.declared_traits.saves is Saves.RECORDS:
-            if self.explain:
-                self.explain([Step(solver, job, "its table is read.")])
-            return planner.run(solver, job)
-        return planner.solve(job, solver, self.explain)
+def _record_memos(query: TableQuery[P]) -> None:
+    """Record the values that a solve has changed, so that they are not taken for constants."""
+    record = query.table.manifest.facts.get("rules")
+    if record and query.fingerprint:
+        unsteady = sorted({*record["unsteady"], *query.fingerprint.changed_by_play()})
+        if unsteady != record["unsteady"]:
+            record["unsteady"] = unsteady
+            query.table.save()

@@ -23,6 +23,8 @@ UNFINISHED = ".cgt-part"
 
 
 class Damage(TableError):
+    """A shard is missing, or differs from its manifest. It can be rebuilt."""
+
     def __init__(self, problem: str) -> None:
         super().__init__(problem)
         self.problem = problem
@@ -71,7 +73,7 @@ def remove(paths: Iterable[Path]) -> None:
 
 
 def write_whole(path: Path, parts: Iterable[bytes | memoryview]) -> None:
-    """After a crash at any moment, the file is either as it was or complete."""
+    """Write a file atomically: after a crash at any moment, it is either as it was or complete."""
     temporary = path.with_name(unique_name(UNFINISHED))
     try:
         with temporary.open("xb") as file:
@@ -88,6 +90,7 @@ def write_whole(path: Path, parts: Iterable[bytes | memoryview]) -> None:
 def write_shard(
     folder: Path, index: int, words: Words, page_bytes: int, tally: tuple[int, int]
 ) -> Receipt:
+    """Write a shard, and return its entry for the manifest. `tally` has its losses and draws."""
     # Our own header, so that the same words give the same file under every version of NumPy.
     fields = f"{{'descr': '<u8', 'fortran_order': False, 'shape': ({len(words)},), }}"
     header = b"\x93NUMPY\x01\x00\x76\x00" + fields.ljust(HEADER_BYTES - 11).encode() + b"\n"
@@ -135,7 +138,7 @@ class Pages:
         return self._words[index]
 
     def bytes_between(self, start: int, stop: int) -> bytes:
-        """Counted from its first word."""
+        """Return some checked bytes, counted from the shard's first word."""
         start, stop = HEADER_BYTES + start, HEADER_BYTES + stop
         for page in range(start // self.page_bytes, (stop - 1) // self.page_bytes + 1):
             if not self.checked[page]:
@@ -143,6 +146,7 @@ class Pages:
         return bytes(self._bytes[start:stop])
 
     def whole(self) -> Words:
+        """Check every page, and return all the words."""
         if (page := self.checked.find(0)) >= 0:
             while page >= 0:
                 self._check(page)
@@ -175,11 +179,11 @@ class ShardFiles:
         return ShardFiles, (self.folder, self.receipts, self.page_bytes)
 
     def read(self, index: int) -> Words:
-        """A whole shard, which takes no memory once it is dropped."""
+        """Return a whole shard, checked. It takes no memory once it is dropped."""
         return self._map(index).whole()
 
     def probe(self, index: int) -> Pages:
-        """A shard of which only a few words are wanted."""
+        """Return a shard for a few look-ups. It stays mapped for the next ones."""
         if (pages := self._open.get(index)) is None:
             if len(self._open) >= self._most_open:
                 self._open.pop(next(iter(self._open)), None)
@@ -190,12 +194,13 @@ class ShardFiles:
         return self.damage(index) is None
 
     def damage(self, index: int) -> TableError | None:
+        """Check a shard afresh, and return what is wrong with it, if anything."""
         self._open.pop(index, None)
         self._checked.pop(index, None)
         try:
             self.read(index)
         except TableError as error:
-            return error.with_traceback(None)  # which keeps it mapped, and on Windows in place
+            return error.with_traceback(None)  # a traceback would keep the file mapped
         return None
 
     def _map(self, index: int) -> Pages:

@@ -3,7 +3,7 @@
 import dataclasses
 import json
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypedDict
 
 from xxhash import xxh3_64_hexdigest
 
@@ -18,7 +18,7 @@ UNCHOSEN = "auto"  # the solver of a table that none has taken on yet
 
 
 class Receipt(NamedTuple):
-    """A shard that has been written."""
+    """The manifest's entry for a shard that has been written."""
 
     words: int
     checksums: str  # 16 hexadecimal digits for each page of its file
@@ -26,12 +26,27 @@ class Receipt(NamedTuple):
     draws: int
 
 
+class Identity(TypedDict):
+    """The fields of a manifest that say which job a table is for, and are known before a solve."""
+
+    game: str
+    source: str
+    fingerprint: str
+    parameters: dict[str, object]
+    root: str
+    counted: str
+    remoteness: bool
+    facts: dict[str, object]
+
+
 @dataclasses.dataclass
 class Manifest:
+    """The contents of manifest.json."""
+
     game: str  # the name of its class
     source: str  # where it was found: an installed name, or file.py:Class
     fingerprint: str
-    parameters: dict[str, Any]
+    parameters: dict[str, object]
     root: str
     solver: str
     remoteness: bool
@@ -40,7 +55,7 @@ class Manifest:
     layout: dict[str, Any]
     page_bytes: int
     shards: list[Receipt | None]
-    facts: dict[str, Any] = dataclasses.field(default_factory=dict)  # a solver's own
+    facts: dict[str, Any] = dataclasses.field(default_factory=dict)  # see docs/tables.md
     version: int = VERSION  # a table keeps its own, so that the cgt that began it still opens it
 
     @property
@@ -49,6 +64,7 @@ class Manifest:
 
     @property
     def missing(self) -> list[int]:
+        """The indexes of the shards that are still to be written."""
         return [index for index, receipt in enumerate(self.shards) if receipt is None]
 
     @property
@@ -58,6 +74,19 @@ class Manifest:
         losses = sum(receipt.losses for receipt in self.shards if receipt)
         draws = sum(receipt.draws for receipt in self.shards if receipt)
         return {"win": self.positions - losses - draws, "loss": losses, "draw": draws}
+
+    def identity(self) -> Identity:
+        """Return the identity of the same job for another table, with none of these facts."""
+        return Identity(
+            game=self.game,
+            source=self.source,
+            fingerprint=self.fingerprint,
+            parameters=self.parameters,
+            root=self.root,
+            counted=self.counted,
+            remoteness=self.remoteness,
+            facts={},
+        )
 
     def to_json(self) -> bytes:
         record = {"format": FORMAT, "version": self.version, **vars(self), "counts": self.counts}
@@ -77,8 +106,8 @@ class Manifest:
                 )
             if record.pop("checksum") != _checksum(record):
                 raise ValueError("it does not match its checksum")
-            values = {field.name: record[field.name] for field in dataclasses.fields(cls)[:-2]}
-            values["facts"], values["version"] = record.get("facts", {}), record["version"]
+            record.setdefault("facts", {})
+            values = {field.name: record[field.name] for field in dataclasses.fields(cls)}
             values["shards"] = [entry and Receipt(**entry) for entry in record["shards"]]
             return cls(**values)
         except OSError as error:
@@ -90,5 +119,5 @@ class Manifest:
             ) from error
 
 
-def _checksum(record: dict[str, Any]) -> str:
+def _checksum(record: dict[str, object]) -> str:
     return xxh3_64_hexdigest(json.dumps(record, sort_keys=True, separators=(",", ":")).encode())

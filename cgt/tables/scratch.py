@@ -14,12 +14,14 @@ PIECE = re.compile(f"[0-9a-f]+{re.escape(SUFFIX)}")
 
 
 class Scratch:
+    """A table's `scratch/`: a journal, and the files of sorted positions that it names."""
+
     def __init__(self, folder: Path) -> None:
         self.folder, self.journal = folder, folder / "journal"
 
     @property
     def is_in_use(self) -> bool:
-        """Whether a solve has left work here. Its pieces vouch for a journal that is damaged."""
+        """Whether a solve has left work here. Its pieces show that, if the journal is damaged."""
         if self.journal.is_symlink():
             return False
         return is_journal(self.journal) or bool(own_files(self.folder, SUFFIX))

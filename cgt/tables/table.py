@@ -27,7 +27,7 @@ from cgt.tables.files import (
     write_shard,
     write_whole,
 )
-from cgt.tables.manifest import Manifest, Receipt
+from cgt.tables.manifest import Identity, Manifest, Receipt
 from cgt.tables.scratch import Scratch
 from cgt.tables.shards import Words
 
@@ -38,11 +38,12 @@ MOST_PAGES = 1 << 20  # larger tables get larger pages, so that the manifest ope
 
 
 def page_size(words: int) -> int:
-    """For a table of about so many words."""
-    return PAGE_BYTES << (8 * words // (PAGE_BYTES * MOST_PAGES)).bit_length()
+    """Return the bytes that one checksum covers, in a table of about so many words."""
+    doublings = (8 * words // (PAGE_BYTES * MOST_PAGES)).bit_length()
+    return PAGE_BYTES << doublings
 
 
-def _unshaped() -> dict[str, Any]:
+def _unknown_layout() -> dict[str, Any]:
     """Return what a manifest says while the number of positions is not known."""
     return {"positions": 0, "layout": manifest.PENDING, "page_bytes": PAGE_BYTES, "shards": [None]}
 
@@ -52,6 +53,12 @@ def _is_foreign(name: str) -> bool:
 
 
 class Table:
+    """A folder with a manifest and shards, or a place for one.
+
+    A new table is *claimed* for a job, *exists* once a solver has begun it, *has work* once that
+    has written anything, and is *complete* when no shard is missing.
+    """
+
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder).expanduser().absolute()
         self.scratch = Scratch(self.folder / "scratch")
@@ -60,7 +67,7 @@ class Table:
 
     @classmethod
     def temporary(cls) -> Self:
-        """One whose folder goes when it does."""
+        """Return a table in a temporary folder, which is removed with the object."""
         table = cls(tempfile.mkdtemp(prefix="cgt-table-"))
         weakref.finalize(table, shutil.rmtree, table.folder, ignore_errors=True)
         return table
@@ -80,10 +87,12 @@ class Table:
 
     @property
     def has_work(self) -> bool:
+        """Whether it has shards or scratch files that a solve can go on from."""
         return self.exists and (any(self.manifest.shards) or self.scratch.is_in_use)
 
     @property
     def is_pending(self) -> bool:
+        """Whether a search has begun it, and does not yet know how many positions it has."""
         return self.exists and self.manifest.is_pending
 
     @property
@@ -101,6 +110,7 @@ class Table:
         return self._manifest
 
     def reload(self) -> None:
+        """Read the manifest, if there is one. Refuse a folder that has only other files."""
         self._manifest = None
         try:
             names = sorted(os.listdir(self.folder))
@@ -109,14 +119,14 @@ class Table:
         except OSError as error:
             raise TableError(f"Cannot use {self.folder} for a table: {error.strerror}.") from error
         if manifest.NAME in names:
-            self._adopt(Manifest.read(self.folder / manifest.NAME))
+            self._use_manifest(Manifest.read(self.folder / manifest.NAME))
         elif others := list(filter(_is_foreign, names)):
             raise TableError(
                 f"{self.folder} holds other files, such as {others[0]}, and no {manifest.NAME}. "
                 "Give a new or empty folder."
             )
 
-    def claim(self, identity: dict[str, Any], roots: bytes | None = None) -> None:
+    def claim(self, identity: Identity, roots: bytes | None = None) -> None:
         """Record what the table is to hold, in place of any claim under which no work is kept."""
         path = self.folder / ROOTS
         if roots is None:
@@ -125,7 +135,7 @@ class Table:
             write_whole(path, [roots])
         elif not (path.is_file() and path.read_bytes() == roots):
             raise TableError(f"{path} is in the way. Move it, or give a new or empty folder.")
-        self._adopt(Manifest(**identity, **_unshaped(), solver=manifest.UNCHOSEN))
+        self._use_manifest(Manifest(**identity, **_unknown_layout(), solver=manifest.UNCHOSEN))
         self.save()
 
     def give_up(self) -> None:
@@ -142,12 +152,12 @@ class Table:
         if self._has_roots:
             remove([self.folder / ROOTS])
 
-    def _adopt(self, found: Manifest) -> None:
+    def _use_manifest(self, found: Manifest) -> None:
         self._manifest = found
         self.files = ShardFiles(self.folder, found.shards, found.page_bytes)
 
     def damage(self, limits: Limits) -> dict[int, TableError]:
-        """Check every shard that has been written."""
+        """Check every shard that has been written. Return the errors, by the index of the shard."""
         written = {index: each for index, each in enumerate(self.manifest.shards) if each}
         found = {}
         with limits.meter(self.manifest.positions) as meter:
@@ -159,7 +169,7 @@ class Table:
 
     @contextmanager
     def writing(self, limits: Limits) -> Iterator[None]:
-        """Become the one process that writes here."""
+        """Lock the folder against other writers, and read the manifest again."""
         import filelock
 
         lock = filelock.FileLock(self.folder / LOCK)
@@ -199,7 +209,7 @@ class Table:
         self,
         solver: str,
         positions: int,
-        layout: dict[str, Any],
+        layout: dict[str, object],
         words: list[int],
         remoteness: bool,
     ) -> None:
@@ -210,23 +220,23 @@ class Table:
             return
         self.require_disk(8 * sum(words))
         shape = {"positions": positions, "layout": layout, "page_bytes": page_size(sum(words))}
-        self._describe(**shape, solver=solver, remoteness=remoteness, shards=[None] * len(words))
+        self._update(**shape, solver=solver, remoteness=remoteness, shards=[None] * len(words))
 
     def reserve(self, solver: str, remoteness: bool) -> None:
         """Claim the folder for a table whose size is not yet known, unless one is laid out."""
         if self.is_pending or not self.exists:
-            self._describe(**_unshaped(), solver=solver, remoteness=remoteness)
+            self._update(**_unknown_layout(), solver=solver, remoteness=remoteness)
 
-    def publish(self, positions: int, layout: dict[str, Any], shards: list[Receipt]) -> None:
+    def publish(self, positions: int, layout: dict[str, object], shards: list[Receipt]) -> None:
         """Complete a pending table, all of whose shards have been written."""
         page_bytes = page_size(positions)
-        self._describe(positions=positions, layout=layout, page_bytes=page_bytes, shards=shards)
+        self._update(positions=positions, layout=layout, page_bytes=page_bytes, shards=shards)
 
-    def _describe(self, **changes: Any) -> None:
-        self._adopt(dataclasses.replace(self.manifest, **changes))
+    def _update(self, **changes: Any) -> None:
+        self._use_manifest(dataclasses.replace(self.manifest, **changes))
         self.save()
 
-    def require_layout(self, layout: dict[str, Any]) -> None:
+    def require_layout(self, layout: dict[str, object]) -> None:
         if layout != self.manifest.layout:
             raise self.other_layout()
 
@@ -234,6 +244,7 @@ class Table:
         return TableError(f"{self.folder} was laid out for other rules. Solve into a new folder.")
 
     def write(self, index: int, words: Words, tally: tuple[int, int]) -> None:
+        """Write a shard and record it. `tally` has its counts of losses and draws."""
         self.record(index, write_shard(self.folder, index, words, self.manifest.page_bytes, tally))
 
     def record(self, index: int, receipt: Receipt) -> None:

@@ -12,7 +12,7 @@ from xxhash import xxh3_64_hexdigest
 import cgt
 from cgt.games import Nim
 from cgt.solvers.ranks import sweep
-from cgt.solving import matching
+from cgt.solving import matching, resolving
 from cgt.solving.catalogue import GAMES
 from cgt.tables import dependencies as walk
 from cgt.tables.constants import digests
@@ -34,7 +34,7 @@ HEAP = """
 @pytest.fixture(autouse=True)
 def _blind_samples(monkeypatch, tmp_path):
     """No sample sees a change, and no earlier test has vouched for a table."""
-    monkeypatch.setattr(matching.TableMatch, "_spot_check", lambda *_: None)
+    monkeypatch.setattr(resolving, "_spot_check", lambda *_: None)
     monkeypatch.setattr(matching, "sample_digest", lambda job: "")
     monkeypatch.setattr("cgt.solvers.keyed.require_storable", lambda job: None)
     monkeypatch.setenv("CGT_CACHE_DIR", str(tmp_path / "cache"))
@@ -230,7 +230,7 @@ def test_a_changed_constant_is_named(run, heap, tmp_path, monkeypatch):
     for more in ([], ["--accept-edit"]):
         result = run(*words, *more)
         assert (result.status, "does not fit" in result.err, "read P," in result.err) == (2, 1, 1)
-    monkeypatch.setattr(matching, "MOST_PROVEN", 0)
+    monkeypatch.setattr(matching, "MOST_CHECKED", 0)
     assert "read P, which has changed since the table was made. If the rules" in run(*words).err
 
 
@@ -278,7 +278,7 @@ def test_a_cycle_that_bears_the_old_answers_out_is_noticed(run, heap, tmp_path):
 
 
 def test_only_the_user_admits_a_large_table_unchecked(run, heap, tmp_path, monkeypatch):
-    monkeypatch.setattr(matching, "MOST_PROVEN", 0)
+    monkeypatch.setattr(matching, "MOST_CHECKED", 0)
     words = heap("", "read()")
     run(*words)
     assert "--accept-edit skips that" in run(*words).err
@@ -290,12 +290,12 @@ def test_only_the_user_admits_a_large_table_unchecked(run, heap, tmp_path, monke
 def test_a_value_that_changes_to_no_effect_is_no_obstacle(run, heap, monkeypatch):
     words = heap("import os; NOISE = os.urandom(16)", "(NOISE and 1)")
     assert [run(*words).json["outcome"] for _ in range(2)] == ["loss", "loss"]
-    monkeypatch.setattr(matching, "MOST_PROVEN", 0)  # a large table must be vouched for, once
+    monkeypatch.setattr(matching, "MOST_CHECKED", 0)  # a large table must be vouched for, once
     assert [run(*words, *more).status for more in ([], ["--accept-edit"], [])] == [2, 0, 0]
 
 
 def test_a_memo_is_no_obstacle(run, heap, tmp_path, monkeypatch):
-    monkeypatch.setattr(matching, "MOST_PROVEN", 0)
+    monkeypatch.setattr(matching, "MOST_CHECKED", 0)
     words = heap("MEMO = {}", "MEMO.setdefault(n, 1)")
     warm = GAMES.find(str(words[1]))()
     for _ in range(2):

@@ -3,6 +3,7 @@
 import gc
 import json
 import os
+import re
 import shutil
 import signal
 import time
@@ -23,7 +24,9 @@ from cgt.solvers.ranks import sweep
 from cgt.solving.cache import first_of
 from cgt.solving.catalogue import GAMES
 from cgt.solving.entry import open_solution
+from cgt.tables import pieces
 from cgt.tables import table as tables
+from cgt.tables.files import unique_name
 from cgt.tables.manifest import Manifest
 
 FIXTURES = Path(__file__).parent
@@ -389,6 +392,78 @@ def test_two_processes_share_a_folder(tmp_path):
     with start(*LARGE, tmp_path) as first, start(*LARGE, tmp_path) as second:
         answers = [json.loads(process.communicate()[0]) for process in (first, second)]
     assert [answer["counts"]["loss"] for answer in answers] == [LOSSES, LOSSES]
+
+
+def plans(result):
+    """Return the lines of all the plans that a command has printed."""
+    lines = (result.out + result.err).splitlines()
+    return [line.strip() for line in lines if re.match(r"(Note: )?Plan:|  \d\. ", line)]
+
+
+def explained(run, folder, *words):
+    """Return a solve's only plan, which must be the same in the JSON, and name its solver."""
+    twin = folder.with_name("twin")
+    shutil.rmtree(twin, ignore_errors=True)
+    if folder.exists():
+        shutil.copytree(folder, twin)
+    heading, *steps = plans(run("solve", *words, "--explain", "--table", folder))
+    as_json = run("solve", *words, "--explain", "--table", twin, "--json")
+    assert (heading, plans(as_json)[1:]) == ("Plan:", steps)
+    assert as_json.json["plan"] == [re.split("[ ,:]", step)[1] for step in steps]
+    assert as_json.json["solver"] in as_json.json["plan"]
+    return steps
+
+
+@pytest.mark.parametrize(
+    ("solver", "words"),
+    [
+        ("partition", "waldo --rows 3 --width 3"),
+        ("retrograde", "nim 2,3 --remoteness --no-compile"),
+        ("dfs", "tic-tac-toe xox/oxo/... --no-compile"),
+    ],
+)
+def test_a_table_has_one_plan_whether_new_complete_or_unfinished(run, tmp_path, solver, words):
+    folder, words = tmp_path / "t", words.split()
+    cheapest = f"1. {solver}: it is the cheapest solver that takes the job."
+    assert explained(run, folder, *words)[0] == cheapest
+    assert explained(run, folder, *words) == [f"1. {solver}: its table is complete, and is read."]
+    gc.collect()  # Windows will not remove a file that an old solution still maps
+    shards(folder)[-1].unlink()
+    finishing = [f"1. {solver}: it began the table, and finishes it."]
+    assert explained(run, folder, *words, "--all") == finishing
+
+
+@pytest.mark.parametrize(("solver", "later"), [("dfs", ["graph"]), ("graph", [])])
+def test_the_plan_for_an_interrupted_search_starts_with_its_solver(
+    run, tmp_path, monkeypatch, solver, later
+):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    folder, words = tmp_path / "t", ["tic-tac-toe", "xox/oxo/...", "--no-compile"]
+    with monkeypatch.context() as patch:
+        patch.setattr(tables.Table, "publish", interrupt)
+        assert run("solve", *words, "--solver", solver, "--table", folder).status == 130
+    table = tables.Table(folder)
+    table.scratch.create()  # so small a search keeps no work of its own
+    (table.scratch.folder / unique_name(pieces.SUFFIX)).touch()
+    assert (table.is_pending, table.has_work) == (True, True)
+    assert explained(run, folder, *words) == [
+        f"1. {solver}: it began the table, and finishes it.",
+        *(f"2. {name}: if the game has cycles." for name in later),
+    ]
+
+
+def test_a_table_that_is_checked_by_a_new_solve_has_one_plan(run, plugin, tmp_path):
+    path = plugin("""
+        class Heap(cgt.Game):
+            def start(self): return 3
+            def options(self, n): return range(getattr(n, "real"))
+    """)
+    run("solve", path, "--table", tmp_path / "t")
+    result = run("solve", path, "--table", tmp_path / "t", "--explain")
+    assert "by a new solve" in result.err
+    assert plans(result) == ["Plan:", "1. dfs: its table is complete, and is read."]
 
 
 def test_a_game_with_cycles_is_saved(run, tmp_path):

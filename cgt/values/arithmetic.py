@@ -5,16 +5,18 @@ from operator import attrgetter
 
 from cgt.errors import ValueTooLarge
 from cgt.values import dyadic
-from cgt.values.forms import ZERO, Form, Options, Simple, from_canonical, simple
+from cgt.values.forms import ZERO, Form, Options, Simple, from_canonical, interned, simple
 from cgt.values.memo import remember
 
 # What can be added to a form that is not simple, which takes a step for each up or nimber.
 MOST_ADDED_UPS = 1000
 MOST_ADDED_NIMBER = 127
 
-# These try the likely best options first.
+# Sort keys that put the likely best options first.
 _STOPS = attrgetter("stops")
 _RIGHT_STOPS = attrgetter("stops_from_the_right")
+
+_PAST_EVERY_STOP = 4 * dyadic.ONE << dyadic.BITS
 
 _ORDER: dict[tuple[Form, Form], bool] = {}
 _BUILT: dict[tuple[Options, Options], Form] = {}
@@ -24,39 +26,46 @@ _BIRTHDAYS: dict[Form, int] = {}
 
 
 def at_most(g: Form, h: Form) -> bool:
-    """G <= H, unless H <= some left option of G, or some right option of H <= G."""
+    """Return whether G <= H.
+
+    That holds unless H <= some left option of G, or some right option of H <= G. The stops often
+    settle it: G <= H needs each of G's to be at most H's. The loops test that first, to save calls.
+    """
     if g.left_stop > h.left_stop or g.right_stop > h.right_stop:
         return False
     if g is h or g.left_stop < h.right_stop:
         return True
-    if (known := _ORDER.get((g, h))) is not None:
+    pair = g, h
+    if (known := _ORDER.get(pair)) is not None:
         return known
     if isinstance(g, Simple) and isinstance(h, Simple):
-        lead = h.ups - g.ups
-        return lead > 1 or (lead == 1 and g.nimber ^ h.nimber != 1)
+        # They differ by some ups and a nimber. Of those with an up or more, only ^* is not > 0.
+        ups, nimber = h.ups - g.ups, g.nimber ^ h.nimber
+        return ups > 1 or (ups == 1 and nimber != 1)
     for option in g.left:
-        if at_most(h, option):
-            return remember(_ORDER, (g, h), False)
+        if h.right_stop <= option.right_stop and at_most(h, option):
+            return remember(_ORDER, pair, False)
     for option in h.right:
-        if at_most(option, g):
-            return remember(_ORDER, (g, h), False)
-    return remember(_ORDER, (g, h), True)
+        if option.left_stop <= g.left_stop and at_most(option, g):
+            return remember(_ORDER, pair, False)
+    return remember(_ORDER, pair, True)
 
 
 def build(left: Iterable[Form], right: Iterable[Form]) -> Form:
-    """The canonical form of {left | right}."""
+    """Return the canonical form of {left | right}."""
     key = (_greatest(left), _least(right))
     if known := _BUILT.get(key):
         return known
-    return remember(_BUILT, key, _as_number(*key) or _bypass(Form(*key)))
+    return remember(_BUILT, key, _as_number(*key) or _without_reversible(Form(*key)))
 
 
 def _greatest(options: Iterable[Form]) -> Options:
-    """In this order, an option can beat an earlier one only if their stops are the same."""
+    """Return Left's options that no other dominates, in an order that is the same for one set."""
     kept: list[Form] = []
+    # In this order, an option can dominate an earlier one only if their stops are the same.
     for option in sorted(options, key=_STOPS, reverse=True):
         if kept and option.left_stop < kept[0].right_stop:
-            break  # as are all the rest
+            break  # it is dominated, as are all the rest
         for rival in kept:
             if option.right_stop <= rival.right_stop and at_most(option, rival):
                 break
@@ -68,6 +77,7 @@ def _greatest(options: Iterable[Form]) -> Options:
 
 
 def _least(options: Iterable[Form]) -> Options:
+    """Return Right's options that no other dominates. This is `_greatest` in a mirror."""
     kept: list[Form] = []
     for option in sorted(options, key=_RIGHT_STOPS):
         if kept and option.right_stop > kept[0].left_stop:
@@ -83,10 +93,9 @@ def _least(options: Iterable[Form]) -> Options:
 
 
 def _as_number(left: Options, right: Options) -> Form | None:
-    """The simplest number that is <= no left option and >= no right option, if there is one."""
-    beyond = 4 * dyadic.ONE << dyadic.BITS
-    low = max([option.right_stop for option in left], default=-beyond)
-    high = min([option.left_stop for option in right], default=beyond)
+    """Return the simplest number that is <= no left option and >= no right option, if any is."""
+    low = max([option.right_stop for option in left], default=-_PAST_EVERY_STOP)
+    high = min([option.left_stop for option in right], default=_PAST_EVERY_STOP)
     if low > high:
         return None
     low_is_out = any(at_most(simple(low), option) for option in left)
@@ -96,27 +105,37 @@ def _as_number(left: Options, right: Options) -> Form | None:
     return simple(dyadic.simplest(low + low_is_out, high - high_is_out))
 
 
-def _bypass(game: Form) -> Form:
-    """Replace the reversible options of a game that equals no number."""
+def _without_reversible(game: Form) -> Form:
+    """Return the canonical form of a game that has no dominated option, and equals no number."""
     left, right = [], []
+    is_canonical = True
     pending = list(game.left)
     while pending:
         option = pending.pop()
-        if reply := next((to for to in option.right if at_most(to, game)), None):
-            pending += reply.left
+        for reply in option.right:
+            if at_most(reply, game):  # the option reverses through this reply
+                pending += reply.left
+                is_canonical = False
+                break
         else:
             left.append(option)
     pending = list(game.right)
     while pending:
         option = pending.pop()
-        if reply := next((to for to in option.left if at_most(game, to)), None):
-            pending += reply.right
+        for reply in option.left:
+            if at_most(game, reply):
+                pending += reply.right
+                is_canonical = False
+                break
         else:
             right.append(option)
+    if is_canonical:
+        return interned(game)
     return from_canonical(_greatest(left), _least(right))
 
 
 def add(g: Form, h: Form) -> Form:
+    """Return the canonical form of the disjunctive sum G + H."""
     if g is ZERO:
         return h
     if h is ZERO:
@@ -152,16 +171,20 @@ def _each_plus(options: Collection[Form], term: Form) -> list[Form]:
 
 
 def negate(g: Form) -> Form:
+    """Return -G, in which the players have changed places."""
     if isinstance(g, Simple):
         return simple(-g.number, -g.ups, g.nimber)
-    return _NEGATIVES.get(g) or remember(
-        _NEGATIVES, g, from_canonical([*map(negate, g.right)], [*map(negate, g.left)])
-    )
+    if known := _NEGATIVES.get(g):
+        return known
+    left, right = [*map(negate, g.right)], [*map(negate, g.left)]
+    return remember(_NEGATIVES, g, from_canonical(left, right))
 
 
 def birthday(g: Form) -> int:
+    """Return the height of the game tree of a canonical form."""
     if isinstance(g, Simple):
         # Each up is a day, and toggles a star on the way down to a nimber.
-        days = abs(g.ups) + max(g.nimber ^ g.ups % 2, 1) if g.ups else g.nimber
+        last_nimber = g.nimber ^ (g.ups % 2)
+        days = abs(g.ups) + max(last_nimber, 1) if g.ups else g.nimber
         return dyadic.birthday(g.number) + days
     return _BIRTHDAYS.get(g) or remember(_BIRTHDAYS, g, 1 + max(map(birthday, g.left + g.right)))

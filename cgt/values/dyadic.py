@@ -27,11 +27,13 @@ def to_fraction(number: int) -> Fraction:
 
 
 def options(number: int) -> tuple[list[int], list[int]]:
-    """Left's and Right's, in the canonical form."""
+    """Return Left's options and Right's, in a number's canonical form."""
     if number % ONE:
-        step = number & -number
+        step = number & -number  # its lowest bit: one over its denominator
         return [number - step], [number + step]
-    return [number - ONE] * (number > 0), [number + ONE] * (number < 0)
+    left = [number - ONE] if number > 0 else []
+    right = [number + ONE] if number < 0 else []
+    return left, right
 
 
 def birthday(number: int) -> int:
@@ -40,7 +42,7 @@ def birthday(number: int) -> int:
 
 
 def simplest(least: int, most: int) -> int:
-    """The number born first in a closed interval."""
+    """Return the number born first in a closed interval."""
     if least > most:
         raise _too_fine()
     if most < 0:
@@ -48,8 +50,9 @@ def simplest(least: int, most: int) -> int:
     if least <= 0:
         return 0
     # The coarsest grid that has a point in the interval, but none coarser than the integers.
-    step = min(1 << ((least - 1) ^ most).bit_length() - 1, ONE)
-    return least + -least % step
+    highest_differing_bit = ((least - 1) ^ most).bit_length() - 1
+    step = min(1 << highest_differing_bit, ONE)
+    return least + (-least % step)  # rounded up to the grid
 
 
 def _too_fine() -> ValueTooLarge:

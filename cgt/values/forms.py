@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Collection, Hashable
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import TypeAlias
 from weakref import WeakValueDictionary
 
 from cgt.errors import ValueTooLarge
@@ -16,7 +16,7 @@ Options: TypeAlias = tuple["Form", ...]
 
 
 class Form:
-    """The options of a game, and its stops in the units of `dyadic`."""
+    """A partizan game: Left's options, Right's options, and its stops in the units of `dyadic`."""
 
     is_number = False
 
@@ -28,7 +28,7 @@ class Form:
         self.stops_from_the_right = self.right_stop, self.left_stop
         self.depth: int = 1 + max([option.depth for option in left + right])
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return from_canonical, (self.left, self.right)
 
 
@@ -45,7 +45,7 @@ class Simple(Form):
         self.is_number = not (ups or nimber)
         self.depth = 0
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return simple, (self.number, self.ups, self.nimber)
 
     @cached_property
@@ -57,6 +57,7 @@ class Simple(Form):
         return self._options(-1)
 
     def _options(self, side: int) -> Options:
+        """Return Left's options for a `side` of 1, and Right's for -1."""
         number, lead = self.number, self.ups * side
         if lead == 0:
             if self.nimber > MOST_UNFOLDED:
@@ -74,20 +75,32 @@ _STORING = threading.Lock()
 
 
 def simple(number: int, ups: int = 0, nimber: int = 0) -> Form:
+    """Return the form of a number, in the units of `dyadic`, plus ups, plus a nimber."""
     key = (number, ups, nimber)
     if form := _FORMS.get(key):
         return form
-    if (abs(number) >> BITS | abs(ups) | nimber) >> BITS:
+    whole_part = abs(number) >> BITS
+    if (whole_part | abs(ups) | nimber) >> BITS:
         raise ValueTooLarge(f"A number, a count of ups or a nimber must be less than 2^{BITS}.")
     return _store(key, Simple(number, ups, nimber))
 
 
 def from_canonical(left: Collection[Form], right: Collection[Form]) -> Form:
-    """The form, other than a number, whose options are neither dominated nor reversible."""
+    """Return {left | right}. It must be no number, and have no dominated or reversible option."""
     key = (frozenset(left), frozenset(right))
-    if form := _FORMS.get(key) or _as_simple(*key):
-        return form
-    form = Form(tuple(left), tuple(right))
+    return _FORMS.get(key) or _store_new(key, Form(tuple(left), tuple(right)))
+
+
+def interned(form: Form) -> Form:
+    """Return the one stored copy of a canonical form. That is itself, if it is the first."""
+    key = (frozenset(form.left), frozenset(form.right))
+    return _FORMS.get(key) or _store_new(key, form)
+
+
+def _store_new(key: tuple[frozenset[Form], frozenset[Form]], form: Form) -> Form:
+    may_be_simple = form.depth == 1 and form.left_stop == form.right_stop
+    if may_be_simple and (found := _as_simple(*key)):
+        return found
     if form.depth > MOST_DEPTH:
         raise too_deep()
     return _store(key, form)
@@ -103,6 +116,7 @@ def _store(key: Hashable, form: Form) -> Form:
 
 
 def _as_simple(left: frozenset[Form], right: frozenset[Form]) -> Form | None:
+    """Return a canonical {left | right} as a number plus ups plus a nimber, if it is one."""
     options = [option for option in left | right if isinstance(option, Simple)]
     if len(options) < len(left | right) or len({option.number for option in options}) > 1:
         return None

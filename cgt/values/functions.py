@@ -18,7 +18,7 @@ class Function(NamedTuple):
 
 
 def _of_values(operation: Callable[..., Form], parameters: str) -> Function:
-    """A function that takes canonical forms, and gives one."""
+    """Make a function of written games from an operation on their canonical forms."""
     return Function(lambda *games: Canonical(operation(*(g.value for g in games))), parameters)
 
 
@@ -62,7 +62,7 @@ OTHER_NAMES = {
 
 
 def spelling(name: str) -> str:
-    """What `atomic_weight` and CGSuite's `AtomicWeight` have in common."""
+    """Return a name in a form in which `atomic_weight` equals CGSuite's `AtomicWeight`."""
     return name.replace("_", "").lower()
 
 

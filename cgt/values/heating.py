@@ -1,4 +1,4 @@
-"""Cooling, and the operations that add heat: each makes every move worth more, or less."""
+"""Cooling, heating, overheating and Norton's product: each taxes or rewards every move."""
 
 from collections.abc import Callable, Sequence
 
@@ -12,7 +12,7 @@ from cgt.values.thermograph import mean, temperature
 
 
 def _rewarded(g: Form, rewards: Sequence[Form], final: Callable[[Form], Form | None]) -> Form:
-    """The game in which each move also earns a reward, down to the forms that `final` gives."""
+    """Return G with a reward for each move. Where `final` gives a form, that replaces the game."""
     made: dict[Form, Form] = {}
 
     def of(form: Form) -> Form:
@@ -42,24 +42,24 @@ def cool(g: Form, tax: Form) -> Form:
 
 
 def heat(g: Form, by: Form) -> Form:
-    """Numbers stay as they are."""
+    """Reward each move with `by`, until a number is reached."""
     return _rewarded(g, [by], lambda form: form if form.is_number else None)
 
 
 def overheat(g: Form, unit: Form, by: Form) -> Form:
-    """Fractions are heated too, and each integer becomes so many copies of `unit`."""
+    """Reward each move with `by` until an integer n is reached, which becomes n times `unit`."""
     return _rewarded(g, [by], lambda form: _in_units(form, unit))
 
 
 def norton(g: Form, unit: Form) -> Form:
-    """Norton's product, which extends the multiples of a positive game from integers to games."""
+    """Return Norton's product: G copies of a positive unit, where G need be no integer."""
     if unit is ZERO or not at_most(ZERO, unit):
         raise InputError("The unit of a Norton product must be greater than 0.")
     return norton_by_incentives(g, unit, [*incentives(unit, LEFT), *incentives(unit, RIGHT)])
 
 
 def norton_by_incentives(g: Form, unit: Form, gains: Sequence[Form]) -> Form:
-    """Norton's product with a unit in any form, of which it needs only the incentives."""
+    """Return Norton's product with a unit in any form, of which it needs only the incentives."""
     rewards = [add(unit, gain) for gain in gains]
     return _rewarded(g, rewards, lambda form: _in_units(form, unit))
 

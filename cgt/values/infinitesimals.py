@@ -1,4 +1,4 @@
-"""The very small: how many ups an infinitesimal is like, and a value without its infinitesimals."""
+"""Atomic weights of infinitesimals, and reduced canonical forms, which leave infinitesimals out."""
 
 from cgt.errors import InputError
 from cgt.values import dyadic
@@ -20,7 +20,7 @@ def is_infinitesimal(g: Form) -> bool:
 
 
 def is_all_small(g: Form) -> bool:
-    """Whether, wherever play goes, both players can move or neither can."""
+    """Return whether, wherever play goes, both players can move or neither can."""
     if isinstance(g, Simple) or not is_infinitesimal(g):
         return is_infinitesimal(g)
     if (known := _ALL_SMALL.get(g)) is not None:
@@ -32,7 +32,7 @@ def is_all_small(g: Form) -> bool:
 
 
 def atomic_weight(g: Form) -> Form:
-    """The W for which G is like the Norton product W·^, beside a remote star."""
+    """Return the W for which G is like the Norton product W·^, beside a remote star."""
     if not is_infinitesimal(g):
         raise InputError("Only an infinitesimal has an atomic weight.")
     weight = _by_calculus(g)
@@ -48,7 +48,7 @@ def _is_weightless(g: Form) -> bool:
 
 
 def _remote_star(g: Form) -> Simple:
-    """A nimber that is none of those within a game."""
+    """Return a nimber that is larger than any within a game."""
     star = simple(0, 0, _largest_nimber(g) + 1)
     assert isinstance(star, Simple)
     return star
@@ -61,7 +61,7 @@ def _largest_nimber(g: Form) -> int:
 
 
 def _by_calculus(g: Form) -> Form:
-    """{Left's weights - 2 | Right's weights + 2}, unless that is an integer."""
+    """Return the weight {Left's weights - 2 | Right's weights + 2}, unless that is an integer."""
     if isinstance(g, Simple):
         return simple(g.ups * dyadic.ONE)
     if known := _WEIGHTS.get(g):
@@ -80,7 +80,7 @@ def _by_calculus(g: Form) -> Form:
 
 
 def _greatest_integer_below(bounds: list[Form]) -> Form:
-    """The greatest that is less than each bound, or confused with it."""
+    """Return the greatest integer that is less than each bound, or confused with it."""
     number = min(bound.left_stop for bound in bounds) // dyadic.ONE * dyadic.ONE
     if any(at_most(bound, simple(number)) for bound in bounds):
         number -= dyadic.ONE
@@ -91,7 +91,7 @@ def _greatest_integer_below(bounds: list[Form]) -> Form:
 
 
 def reduced(g: Form) -> Form:
-    """The simplest form that differs from G by an infinitesimal (Grossman and Siegel)."""
+    """Return the simplest form that differs from G by an infinitesimal (Grossman and Siegel)."""
     if g.left_stop == g.right_stop:
         return simple(g.left_stop)
     if known := _REDUCED.get(g):
@@ -102,7 +102,7 @@ def reduced(g: Form) -> Form:
 
 
 def _reduced_left(g: Form) -> list[Form]:
-    """Left's options, without those that are reversible or dominated but for an infinitesimal."""
+    """Return Left's options, less those reversible or dominated but for an infinitesimal."""
     pending, kept = [*map(reduced, g.left)], set()
     while pending:
         option = pending.pop()

@@ -1,4 +1,4 @@
-"""Bounded caches for the arithmetic. Filling them is also what lets a caller stop long work."""
+"""Bounded caches for the arithmetic. As they grow they call a watcher, which may stop the work."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,6 +19,7 @@ _WATCHER: ContextVar[Callable[[], object]] = ContextVar("watcher", default=lambd
 
 
 def remember(cache: dict[K, V], key: K, result: V) -> V:
+    """Put a result in a cache, and return it. A cache that is full is emptied."""
     cache[key] = result
     if not len(cache) % STRIDE:
         if len(cache) >= MOST_ENTRIES:
@@ -55,7 +56,7 @@ def bounded(advice: str) -> Iterator[None]:
 
 
 def guarded(function: Callable[..., V], *arguments: object) -> V:
-    """Call a recursive function. A long chain of ups can go deeper than any form is nested."""
+    """Call a function, and turn a RecursionError, as from a long chain of ups, into our error."""
     try:
         return function(*arguments)
     except RecursionError:

@@ -1,4 +1,4 @@
-"""Multiples, incentives, ordinal sums and misère outcomes."""
+"""Multiples, incentives, ordinal sums and outcome classes."""
 
 from typing import Literal, TypeAlias
 
@@ -15,7 +15,7 @@ _MISERE_WINS: dict[tuple[Form, int], bool] = {}
 
 
 def options(g: Form, side: int) -> Options:
-    """Those of the canonical form. A `Form` that is a number lists none itself."""
+    """Return a player's options, also for a number, whose `Form` lists none itself."""
     if g.is_number:
         return tuple(map(simple, dyadic.options(g.left_stop)[side]))
     return g.right if side == RIGHT else g.left
@@ -27,12 +27,12 @@ def as_integer(g: Form) -> int | None:
 
 
 def incentives(g: Form, side: int) -> list[Form]:
-    """The greatest incentives of the canonical form."""
+    """Return the greatest incentives of the canonical form."""
     return greatest_gains(g, options(g, side), side)
 
 
 def greatest_gains(g: Form, reached: Options, side: int) -> list[Form]:
-    """The greatest of what some moves gain: an option less the game or, for Right, the reverse."""
+    """Return the greatest gains of some moves: an option less the game; for Right, the reverse."""
     gains = {add(option, negate(g)) for option in reached}
     if side == RIGHT:
         gains = set(map(negate, gains))
@@ -40,7 +40,7 @@ def greatest_gains(g: Form, reached: Options, side: int) -> list[Form]:
 
 
 def multiple(g: Form, count: int) -> Form:
-    """The sum of so many copies, found by doubling."""
+    """Return the sum of so many copies, found by doubling."""
     if isinstance(g, Simple):
         return simple(g.number * count, g.ups * count, g.nimber * (count % 2))
     total = ZERO
@@ -52,14 +52,14 @@ def multiple(g: Form, count: int) -> Form:
 
 
 def ordinal_sum(base: Form, branch: Form) -> Form:
-    """G:H, in which a move in G also removes H, for G in canonical form."""
+    """Return G:H, in which a move in G also removes H, for G in canonical form."""
     if isinstance(base, Simple) and isinstance(branch, Simple) and _are_nimbers(base, branch):
         return simple(0, 0, base.nimber + branch.nimber)
     return ordinal_sum_of_options(options(base, LEFT), options(base, RIGHT), branch)
 
 
 def ordinal_sum_of_options(left: Options, right: Options, branch: Form) -> Form:
-    """{left | right}:H. It depends on the values of these options and of H, and on no more."""
+    """Return {left | right}:H. That depends only on the values of these options and of H."""
     made: dict[Form, Form] = {}
 
     def under(h: Form) -> Form:
@@ -80,7 +80,7 @@ def ordinal_sum_of_options(left: Options, right: Options, branch: Form) -> Form:
 
 
 def _under_integer(left: Options, right: Options, steps: int) -> Form:
-    """{left | right}:n, for n of at least 0."""
+    """Return {left | right}:n, for n of at least 0."""
     total = build(left, right)
     if (integer := as_integer(total)) is not None:
         # An integer grows by 1 a step, while that keeps it below the stops of Right's options.
@@ -101,7 +101,7 @@ def _are_nimbers(*forms: Simple) -> bool:
 
 
 def wins_in_misere(g: Form, side: int) -> bool:
-    """Whether a player wins the canonical form moving first, if having no move is a win."""
+    """Return whether a player wins the canonical form moving first, if having no move is a win."""
     if (integer := as_integer(g)) is not None:
         return integer >= 0 if side == RIGHT else integer <= 0
     if (known := _MISERE_WINS.get((g, side))) is not None:
@@ -111,11 +111,18 @@ def wins_in_misere(g: Form, side: int) -> bool:
 
 
 def misere_outcome_class(g: Form) -> OutcomeClass:
-    return outcome_class(wins_in_misere(g, LEFT), wins_in_misere(g, RIGHT))
+    return class_by_winners(wins_in_misere(g, LEFT), wins_in_misere(g, RIGHT))
 
 
-def outcome_class(left_wins: bool, right_wins: bool) -> OutcomeClass:
-    """The class of a game, from whether each player wins it moving first."""
+def outcome_class(g: Form) -> OutcomeClass:
+    """Return who wins in normal play. Only a stop of 0 leaves that to a comparison with 0."""
+    left_wins = g.left_stop > 0 if g.left_stop else not at_most(g, ZERO)
+    right_wins = g.right_stop < 0 if g.right_stop else not at_most(ZERO, g)
+    return class_by_winners(left_wins, right_wins)
+
+
+def class_by_winners(left_wins: bool, right_wins: bool) -> OutcomeClass:
+    """Return the outcome class of a game, from whether each player wins it moving first."""
     if left_wins:
         return "first" if right_wins else "left"
     return "right" if right_wins else "second"

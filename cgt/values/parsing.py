@@ -1,4 +1,4 @@
-"""Text in CGSuite's notation, as a game in the form that is written.
+"""Parse CGSuite's notation into a game in the form that is written. The grammar is this:
 
 compared = sum relation sum
 sum      = product {("+" | "-") product | "+-" product}
@@ -30,9 +30,8 @@ CONTEXT = 30  # characters on each side of a mistake
 SPACE = re.compile(r"\s*")
 PLUS_MINUS = r"\+-|±"
 RELATION = r"<=|>=|==|!=|<>|\|\||[<>=]"
-NAME = (
-    r"(?!v+(?:Tiny|Miny|(?![a-zA-Z_]))|Tiny|Miny)(?P<name>[a-zA-Z][a-zA-Z_]+)"  # no atom starts so
-)
+ATOM_OF_LETTERS = r"v+(?:Tiny|Miny|(?![a-zA-Z_]))|Tiny|Miny"  # downs and tinies are no names
+NAME = rf"(?!{ATOM_OF_LETTERS})(?P<name>[a-zA-Z][a-zA-Z_]+)"
 METHOD, OPERATOR = rf"\.{NAME}", rf"·|{NAME}"
 LOOPY = ("on", "off", "over", "under", "dud", "upon", "hot")
 ATOM = re.compile(
@@ -58,7 +57,7 @@ def read(text: str) -> Written:
 
 
 def read_comparison(text: str) -> tuple[Written, str, Written] | Written:
-    """Two games with the relation that stands between them; or the game, if there is only one."""
+    """Read two games with a relation between them, or else one game."""
     parser = Parser(text)
     game = parser.sum(0)
     relation = parser.take(RELATION)
@@ -68,6 +67,8 @@ def read_comparison(text: str) -> tuple[Written, str, Written] | Written:
 
 
 class Parser:
+    """A recursive descent parser. `depth` counts the brackets around the place being read."""
+
     def __init__(self, text: str) -> None:
         require_short(len(text))
         if re.search(f"(?<![0-9])[0-9]{{{MOST_DIGITS + 1}}}", text):
@@ -117,7 +118,7 @@ class Parser:
         return game
 
     def ordinal(self, depth: int) -> Written:
-        """A chain of ordinal sums. They are associative, and cheaper from the right."""
+        """Read a chain of ordinal sums. They are associative, and cheaper from the right."""
         terms = [self.term(depth)]
         while self.take(":"):
             terms.append(self.term(depth))
@@ -175,7 +176,7 @@ class Parser:
         return game
 
     def in_braces(self, depth: int, listing: bool = False) -> list[Written]:
-        """The game up to the closing brace or, if `listing` allows it, a list without bars."""
+        """Read the game up to the closing brace or, if `listing` allows it, a list without bars."""
         lists: list[list[Written]] = [[]]
         bars: list[Bars] = []
         while True:
@@ -209,9 +210,8 @@ class Parser:
         if not atom or not atom[0]:
             raise self.error("expected a value, such as 1/2, ^*, *3, +-1, {2|1} or Tiny(2)")
         denominator = int(atom["denominator"] or 1)
-        if not denominator or not dyadic.is_dyadic(
-            number := Fraction(int(atom["numerator"] or 0), denominator)
-        ):
+        number = Fraction(int(atom["numerator"] or 0), denominator) if denominator else None
+        if number is None or not dyadic.is_dyadic(number):
             raise self.error("a denominator must be a power of two", atom.start("denominator"))
         nimber = int(atom["nimber"] or 1) if atom["star"] else 0
         form = simple(dyadic.from_fraction(number), 0, nimber)
@@ -235,7 +235,7 @@ class Parser:
 
 
 def _sum_of_powers(count: int) -> Form:
-    """^[n], the sum of ^<1> to ^<n>, is {^[n-1] | *}."""
+    """Return ^[n], the sum of ^<1> to ^<n>, which is {^[n-1] | *}."""
     form = ZERO
     for _ in range(count):
         form = build([form], [simple(0, 0, 1)])

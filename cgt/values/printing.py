@@ -1,4 +1,4 @@
-"""Canonical forms as text, in CGSuite's notation."""
+"""Canonical forms as text: in CGSuite's notation, or in LaTeX."""
 
 from collections.abc import Iterable
 from fractions import Fraction
@@ -14,6 +14,8 @@ MOST_BARS = 4  # in a row; past that, braces read better
 
 
 class Text(NamedTuple):
+    """A form as text, before its outer braces are added."""
+
     body: str
     bars: int = 0  # the longest run in a body that still lacks its braces
 
@@ -28,7 +30,7 @@ class Signs:
         return str(number)
 
     def ups(self, count: int) -> str:
-        """Downs, if it is negative."""
+        """Write so many ups, or downs for a negative count."""
         arrow = "^" if count > 0 else "v"
         return arrow * abs(count) if abs(count) < 3 else f"{arrow}{abs(count)}"
 
@@ -36,14 +38,43 @@ class Signs:
         return "*" * nimber if nimber < 2 else f"*{nimber}"
 
     def tiny(self, number: str, name: str, size: str) -> str:
-        """`name` is Tiny or Miny."""
+        """Write a number plus a tiny. `name` is Tiny or Miny."""
         return f"{number}{name}({size})"
 
     def bars(self, count: int) -> str:
         return "|" * count
 
 
+class LatexSigns(Signs):
+    """The signs of Winning Ways, for LaTeX with no package."""
+
+    # Braces around a sign keep LaTeX from spacing it as an operator.
+    plus_minus = r"{\pm}"
+    open, close = r"\{", r"\}"
+
+    def number(self, number: Fraction) -> str:
+        size = str(abs(number))
+        if number.denominator > 1:
+            size = rf"\frac{{{abs(number.numerator)}}}{{{number.denominator}}}"
+        return "{-}" + size if number < 0 else size
+
+    def ups(self, count: int) -> str:
+        single, double = ("uparrow", "Uparrow") if count > 0 else ("downarrow", "Downarrow")
+        short_forms = {0: "", 1: rf"{{\{single}}}", 2: rf"{{\{double}}}"}
+        return short_forms.get(abs(count), rf"{{\{single}}}{abs(count)}")
+
+    def star(self, nimber: int) -> str:
+        return "{*}" * nimber if nimber < 2 else f"{{*}}{nimber}"
+
+    def tiny(self, number: str, name: str, size: str) -> str:
+        return f"{number}{{{'+' if name == 'Tiny' else '-'}}}_{{{size}}}"
+
+    def bars(self, count: int) -> str:
+        return r"\mid " if count == 1 else rf"\mathrel{{{'|' * count}}}"
+
+
 PLAIN = Signs()
+LATEX = LatexSigns()
 
 
 def show(g: Form, signs: Signs = PLAIN) -> str:
@@ -51,7 +82,7 @@ def show(g: Form, signs: Signs = PLAIN) -> str:
 
 
 def in_order(options: Iterable[Form]) -> list[Form]:
-    """Options as they are printed, which does not depend on how they were found."""
+    """Sort options as they are printed, which does not depend on how they were found."""
     return Printer().in_order(options)
 
 
@@ -61,6 +92,8 @@ def require_short(length: int) -> None:
 
 
 class Printer:
+    """Writes forms, each only once however often it is an option."""
+
     def __init__(self, signs: Signs = PLAIN) -> None:
         self._signs = signs
         self._texts: dict[Form, Text] = {}
@@ -104,7 +137,7 @@ class Printer:
         return sign + options if bare else f"{sign}({options})"
 
     def _tiny(self, g: Form) -> str | None:
-        """x + Tiny(G) is {x || x | x-G}, for G greater than some positive number."""
+        """Name {x || x | x-G} as x + Tiny(G), if G is greater than some positive number."""
         number = g.left_stop
         for name, form in (("Tiny", g), ("Miny", negate(g))):
             base = simple(form.left_stop)
@@ -128,7 +161,7 @@ class Printer:
         return Text(self._list(options))
 
     def _number(self, number: int) -> str:
-        """Nothing for 0, which is left out beside anything else."""
+        """Write a number that stands before ups or a nimber, where 0 is left out."""
         return self._signs.number(to_fraction(number)) if number else ""
 
     def _simple(self, g: Simple) -> str:

@@ -55,6 +55,7 @@ def temperature(g: Form) -> Fraction:
 
 
 def _at(wall: Wall, t: Fraction) -> Fraction:
+    """Return a wall's value at a temperature."""
     for (x0, t0), (x1, t1) in pairwise(wall):
         if t <= t1:
             return x0 + (x1 - x0) * (t - t0) / (t1 - t0)
@@ -62,11 +63,12 @@ def _at(wall: Wall, t: Fraction) -> Fraction:
 
 
 def _taxed(wall: Wall, sign: int, top: Fraction) -> Wall:
+    """Tilt an option's wall by the tax on a move, and extend it up to `top`."""
     return tuple((x + sign * t, t) for x, t in (*wall, (wall[-1][0], top)))
 
 
 def _events(a: Wall, b: Wall) -> list[Fraction]:
-    """The temperatures at which either wall bends, or the two cross."""
+    """Return the temperatures at which either wall bends, or the two cross."""
     gaps = [(t, _at(a, t) - _at(b, t)) for t in sorted({t for _, t in a + b})]
     crossings = [
         t0 + (t1 - t0) * gap0 / (gap0 - gap1)
@@ -85,6 +87,7 @@ def _up_to(wall: Wall, top: Fraction) -> Wall:
 
 
 def _corners(points: list[Point]) -> Wall:
+    """Drop the points that lie on a straight line between their neighbours."""
     slopes = [(x1 - x0) / (t1 - t0) for (x0, t0), (x1, t1) in pairwise(points)]
     sides = pairwise([None, *slopes, None])
     return tuple(

@@ -1,4 +1,4 @@
-"""Values as papers print them, put into the signs of a keyboard."""
+"""Turn the signs that papers print, such as ↑ and ½, into those of a keyboard."""
 
 import re
 from fractions import Fraction
@@ -53,5 +53,5 @@ def _tiny(found: re.Match[str]) -> str:
 
 
 def _mixed(found: re.Match[str]) -> str:
-    """1½ is 3/2."""
+    """Rewrite a mixed number, such as 1½, as a fraction."""
     return str(int(found[1] or 0) + Fraction(FRACTIONS[found[2]]))

@@ -1,14 +1,13 @@
-"""The public face of a canonical form."""
+"""`Value`, the public class for canonical forms, and `parse`, which reads one from text."""
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from typing import Any, TypeAlias, final
+from typing import TypeAlias, final
 
 from cgt.errors import InputError
-from cgt.values import dyadic, heating, infinitesimals, operations, parsing, printing, thermograph
+from cgt.values import dyadic, heating, infinitesimals, operations, printing, thermograph
 from cgt.values.arithmetic import add, at_most, birthday, build, negate
 from cgt.values.forms import ZERO, Form, simple
-from cgt.values.latex import LATEX
 from cgt.values.memo import bounded, guarded
 from cgt.values.operations import LEFT, RIGHT, OutcomeClass
 from cgt.values.thermograph import Thermograph
@@ -63,20 +62,18 @@ class Value:
 
     @property
     def left_incentives(self) -> tuple["Value", ...]:
-        """The greatest of what Left's moves gain: an option less this value."""
+        """Left's greatest incentives, each an option less this value."""
         return _in_order(guarded(operations.incentives, self._form, LEFT))
 
     @property
     def right_incentives(self) -> tuple["Value", ...]:
-        """The greatest of what Right's moves gain: this value less an option."""
+        """Right's greatest incentives, each this value less an option."""
         return _in_order(guarded(operations.incentives, self._form, RIGHT))
 
     @property
     def outcome_class(self) -> OutcomeClass:
         """Who wins: Left or Right whoever starts, or else the first or the second to move."""
-        if self._form is ZERO:
-            return "second"
-        return "left" if self >= 0 else "right" if self <= 0 else "first"
+        return guarded(operations.outcome_class, self._form)
 
     @property
     def misere_outcome_class(self) -> OutcomeClass:
@@ -115,7 +112,7 @@ class Value:
 
     @property
     def temperature(self) -> Fraction:
-        """That of a number with denominator d is -1/d."""
+        """The tax on each move at which the game freezes. A number with denominator d has -1/d."""
         return guarded(thermograph.temperature, self._form)
 
     @property
@@ -129,7 +126,7 @@ class Value:
         >>> parse("^^*").atomic_weight, parse("{^^|vv}").atomic_weight
         (2, *)
         """
-        return self._by(infinitesimals.atomic_weight)
+        return self._apply(infinitesimals.atomic_weight)
 
     @property
     def reduced(self) -> "Value":
@@ -138,7 +135,7 @@ class Value:
         >>> parse("{2*|1^}").reduced
         {2|1}
         """
-        return self._by(infinitesimals.reduced)
+        return self._apply(infinitesimals.reduced)
 
     def cool(self, by: Operand) -> "Value":
         """The value when each move is taxed `by`, a number greater than -1.
@@ -146,7 +143,7 @@ class Value:
         >>> parse("{4|0}").cool(1)
         {3|1}
         """
-        return self._by(heating.cool, by)
+        return self._apply(heating.cool, by)
 
     def heat(self, t: Operand) -> "Value":
         """The value when each move earns `t`, until a number is reached.
@@ -154,7 +151,7 @@ class Value:
         >>> parse("*").heat(2)
         +-2
         """
-        return self._by(heating.heat, t)
+        return self._apply(heating.heat, t)
 
     def overheat(self, s: Operand, t: Operand) -> "Value":
         """The value when each move earns `t`, down to an integer n, which is n times `s`.
@@ -162,7 +159,7 @@ class Value:
         >>> parse("1/2").overheat(1, 1)
         {1|0}
         """
-        return self._by(heating.overheat, s, t)
+        return self._apply(heating.overheat, s, t)
 
     def norton(self, unit: Operand) -> "Value":
         """Norton's product: this many copies of a positive `unit`, even if this is no integer.
@@ -170,7 +167,7 @@ class Value:
         >>> parse("1/2").norton(parse("^"))
         {^^*|v*}
         """
-        return self._by(heating.norton, unit)
+        return self._apply(heating.norton, unit)
 
     def ordinal_sum(self, other: Operand) -> "Value":
         """G:H, in which a move in the canonical form of G also removes H.
@@ -180,9 +177,9 @@ class Value:
         >>> Value.of(1).ordinal_sum(-1), Value([-1], [1]).ordinal_sum(1), parse("{-1|1}:1")
         (1/2, 1, 1/2)
         """
-        return self._by(operations.ordinal_sum, other)
+        return self._apply(operations.ordinal_sum, other)
 
-    def _by(self, operation: Callable[..., Form], *others: Operand) -> "Value":
+    def _apply(self, operation: Callable[..., Form], *others: Operand) -> "Value":
         return wrap(guarded(operation, self._form, *map(_form_of, others)))
 
     def confused_with(self, other: Operand) -> bool:
@@ -252,16 +249,16 @@ class Value:
         >>> print(parse("{1/2|^}").latex())
         \{\frac{1}{2}\mid {\uparrow}\}
         """
-        return guarded(printing.show, self._form, LATEX)
+        return guarded(printing.show, self._form, printing.LATEX)
 
     def _repr_latex_(self) -> str | None:
-        """For notebooks. They show a long value better as text."""
+        """Return LaTeX for a notebook, or None for a long value, which is better shown as text."""
         return f"${self.latex()}$" if len(str(self)) <= MOST_TYPESET else None
 
     def __format__(self, spec: str) -> str:
         return format(str(self), spec)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return wrap, (self._form,)
 
     def __deepcopy__(self, memo: object) -> "Value":
@@ -277,6 +274,8 @@ def parse(text: str) -> Value:
     >>> parse("{2|1} + ^* - 1/2")
     {3/2^*|1/2^*}
     """
+    from cgt.values import parsing  # which is slow to import, and no solve needs
+
     if not isinstance(text, str):
         raise InputError(f"Expected the text of a value, not {text!r}.")
     with bounded("The operators and methods of Value have no such limit."):
@@ -284,6 +283,7 @@ def parse(text: str) -> Value:
 
 
 def wrap(form: Form) -> Value:
+    """Return the `Value` of a canonical form. Pickles name this function."""
     value = object.__new__(Value)
     value._form = form
     return value

@@ -43,7 +43,7 @@ class Written(ABC):
 
 @dataclass(frozen=True)
 class Canonical(Written):
-    """What a name such as `3/4` or `^*` stands for, and what a function gives."""
+    """A game in canonical form: a name such as `3/4` or `^*`, or a function's result."""
 
     def _make_options(self, side: int) -> Sequence[Written]:
         return [Canonical(option) for option in operations.options(self.value, side)]
@@ -128,7 +128,7 @@ def multiple(game: Written, count: int) -> Written:
 
 
 def times(count: Written, game: Written) -> Written:
-    """A multiple. The integer may come second, unless both are integers."""
+    """Return a multiple of a game. The integer may come second, unless both are integers."""
     for factor, other in ((count, game), (game, count)):
         if (integer := operations.as_integer(factor.value)) is not None:
             return multiple(other, integer)
@@ -145,12 +145,12 @@ def ordinal_sum(base: Written, branch: Written) -> Written:
 
 
 def incentives(game: Written, side: int) -> list[Form]:
-    """The greatest incentives of a game as it is written."""
+    """Return the greatest incentives of a game as it is written."""
     return operations.greatest_gains(game.value, game.option_values(side), side)
 
 
 def misere_outcome_class(game: Written) -> OutcomeClass:
-    """Who wins a game as it is written, if the player who cannot move wins."""
+    """Return who wins a game as it is written, if the player who cannot move wins."""
     known: dict[tuple[Written, int], bool] = {}
     moves = 0
 
@@ -168,7 +168,7 @@ def misere_outcome_class(game: Written) -> OutcomeClass:
             known[position, side] = not options or not all(wins(to, 1 - side) for to in options)
         return known[position, side]
 
-    return operations.outcome_class(wins(game, LEFT), wins(game, RIGHT))
+    return operations.class_by_winners(wins(game, LEFT), wins(game, RIGHT))
 
 
 def _values(games: Sequence[Written]) -> Options:

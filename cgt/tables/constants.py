@@ -44,7 +44,7 @@ def digests(game: Game[P]) -> dict[str, str]:
 
 
 def unrecorded(game: Game[P], recorded: Collection[str], files: Iterable[Path]) -> Iterator[str]:
-    """Name what an old table says too little of, given its constants and the rules' files.
+    """Name what an old table does not fully record, given its constants and the rules' files.
 
     A digest leaves things out, such as the order of a dict. It is enough only where the hashed
     source makes the value out of nothing else.
@@ -84,7 +84,7 @@ def _constants(game: Game[P]) -> Iterator[tuple[str, object]]:
 
 
 def _evaluated(game: Game[P], name: str, value: object) -> object:
-    """A property, or a cached function of nothing but the game, stands for its result."""
+    """Return the result of a property or of a cached function with no arguments; else the value."""
     is_member = inspect.getattr_static(type(game), name, None) is value
     try:
         if is_member and isinstance(value, property | functools.cached_property):
@@ -137,7 +137,7 @@ def _text(value: object, within: tuple[int, ...], left_out: list[object]) -> str
 
 
 def _function_text(value: object) -> str:
-    """One may have been chosen in place of another. Lambdas differ only in where they stand."""
+    """Name a function, as a constant may hold one of several. A lambda is named by its line."""
     function = function_in(value)
     if function and function.__name__ == "<lambda>":
         return f"lambda at {first_line(function.__code__)}"

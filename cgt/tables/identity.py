@@ -6,6 +6,7 @@ import linecache
 import sys
 import time
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -15,10 +16,17 @@ from cgt.model.job import Job
 from cgt.protocol import Game, P, parameters, sources
 from cgt.protocol.graph_notation import Graph, is_graph
 from cgt.protocol.overrides import is_built_in
-from cgt.tables.source_text import hashed_text, imports_in, module_files, without_declarations
+from cgt.tables.source_text import (
+    follow_imports,
+    hashed_text,
+    imports_in,
+    module_files,
+    without_declarations,
+)
 
 
-def stored_parameters(game: Game[P]) -> dict[str, Any]:
+def stored_parameters(game: Game[P]) -> dict[str, object]:
+    """Return a game's parameters as a manifest records them, in JSON's types."""
     return {name: _plain(name, value) for name, value in parameters.values(game).items()}
 
 
@@ -35,10 +43,10 @@ def _plain(name: str, value: object) -> object:
     )
 
 
-def _plain_graph(name: str, graph: Graph) -> dict[str, Any]:
-    """All but its name. The order of the nodes is kept, since positions may depend on it."""
+def _plain_graph(name: str, graph: Graph) -> dict[str, object]:
+    """Record a graph but for its name. Its nodes keep their order, which positions may rely on."""
 
-    def pairs(attributes: dict[str, Any]) -> list[tuple[str, Any]]:
+    def pairs(attributes: dict[str, object]) -> list[tuple[str, object]]:
         return list(attributes.items())
 
     about = {key: value for key, value in graph.graph.items() if key != "name" and value != {}}
@@ -51,7 +59,7 @@ def _plain_graph(name: str, graph: Graph) -> dict[str, Any]:
 
 
 def restored(value: Any) -> Any:
-    """A parameter, from what a table has recorded of it."""
+    """Return a parameter's value, from what a manifest records of it."""
     if isinstance(value, dict):
         import networkx as nx
 
@@ -64,7 +72,10 @@ def restored(value: Any) -> Any:
 
 
 def fingerprint(kind: type) -> str:
-    """A built-in game declares a version, so that no upgrade orphans a table. Others are hashed."""
+    """Return a manifest's `fingerprint`: a digest of a plugin's source, or a version of the rules.
+
+    A built-in game has only the version, so that its tables outlast an upgrade of cgt.
+    """
     version = f"version {getattr(kind, '_rules_version', 0)}"
     if is_built_in(kind):
         return version
@@ -81,17 +92,17 @@ def fingerprint(kind: type) -> str:
 
 
 def sample_digest(job: Job[P]) -> str:
-    """A digest of what the rules do in a few games. It sees changes that no source file shows.
+    """Digest what the rules do in a few games, to catch changes that no source file shows.
 
     Saved tables hold it, so it must never be computed in another way.
     """
     rules, space, digest = job.rules, job.space, hashlib.sha256()
     position, moves = job.position, 0
 
-    def name(each: Any) -> str:
+    def name(each: P) -> str:
         if space is not None:
             return str(space.rank(each))
-        return _spelt(each if isinstance(each, tuple) else (each,))
+        return _stable_text(each if isinstance(each, tuple) else (each,))
 
     while moves < 3000:
         options = rules.some_options(position, 1001)
@@ -108,25 +119,28 @@ def sample_digest(job: Job[P]) -> str:
     return digest.hexdigest()
 
 
-def _spelt(value: Any) -> str:
-    """The same text for equal values, in every process."""
+def _stable_text(value: object) -> str:
+    """Return a text that is the same for equal values, in every process."""
     if isinstance(value, int):
         return str(int(value))
     if isinstance(value, frozenset):
-        return "{" + ", ".join(sorted(map(_spelt, value))) + "}"
+        return "{" + ", ".join(sorted(map(_stable_text, value))) + "}"
     if dataclasses.is_dataclass(value):
         value = tuple(getattr(value, field.name) for field in dataclasses.fields(value))
-    return "[" + ", ".join(map(_spelt, value)) + "]" if isinstance(value, tuple) else repr(value)
+    return (
+        "[" + ", ".join(map(_stable_text, value)) + "]" if isinstance(value, tuple) else repr(value)
+    )
 
 
 def file_of(kind: type) -> Path | None:
+    """Return the file that defines a class; None for a notebook's or the standard library's."""
     name = getattr(sys.modules.get(kind.__module__), "__file__", None)
     standard = kind.__module__.partition(".")[0] in sys.stdlib_module_names - {"__main__"}
     return Path(name).resolve() if name and not standard and Path(name).is_file() else None
 
 
 def source_files(kind: type) -> list[Path]:
-    """The files of a plugin's classes, and all that they import from beside them."""
+    """List the files of a plugin's classes, and all that they import from beside them."""
     found: dict[Path, None] = {}
     for base in kind.__mro__:
         if not is_built_in(base) and (path := file_of(base)):
@@ -137,13 +151,11 @@ def source_files(kind: type) -> list[Path]:
 
 def with_imports(path: Path, top: Path) -> list[Path]:
     """List a file, and all that it imports from the folder `top`, directly or not."""
-    files = [path]
-    for file in files:
-        files += dict.fromkeys(each for each in _imports_from(top, file) if each not in files)
-    return files
+    return follow_imports([path], partial(_imports_from, top))
 
 
 def _imports_from(top: Path, file: Path) -> Iterator[Path]:
+    # Not `is_editable`: an installed plugin's own files are hashed too, and tables hold the result.
     is_installed = "site-packages" in top.parts  # there, the neighbours are other projects
     for folder, parts in imports_in(file):
         folder = folder or top
@@ -153,7 +165,7 @@ def _imports_from(top: Path, file: Path) -> Iterator[Path]:
 
 
 def _cells(kind: type) -> Iterator[str]:
-    """The text of a class that has no file: its notebook cells, and those of what it calls."""
+    """Yield the text of a class that has no file: its notebook cells, and its helpers'."""
     functions = [value for value in vars(kind).values() if isinstance(value, FunctionType)]
     functions = [function for function in functions if not function.__name__.startswith("__")]
     yield repr(_scalars(value for name, value in vars(kind).items() if name[0] != "_"))
@@ -162,9 +174,12 @@ def _cells(kind: type) -> Iterator[str]:
         yield text or repr((function.__code__.co_code, _scalars(function.__code__.co_consts)))
         for name in function.__code__.co_names:
             used = function.__globals__.get(name)
-            is_helper = isinstance(used, FunctionType) and used.__module__ == kind.__module__
-            if is_helper and used not in functions:
-                functions.append(used)  # type: ignore[arg-type]
+            if (
+                isinstance(used, FunctionType)
+                and used.__module__ == kind.__module__
+                and used not in functions
+            ):
+                functions.append(used)
             yield repr(_scalars([used]))
 
 

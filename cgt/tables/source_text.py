@@ -1,4 +1,4 @@
-"""A plugin's source as a table sees it: its text, and the files that it imports.
+"""Find a plugin's source files, and digest their text.
 
 The line `@cgt.symmetric` changes no rule, so it is left out of every text and line number.
 """
@@ -10,7 +10,7 @@ import importlib.util
 import linecache
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from types import CodeType, UnionType
@@ -29,7 +29,10 @@ def without_declarations(text: str) -> str:
 
 
 def hashed_text(path: Path) -> str:
-    """Return a file without its declarations, with a character for each byte."""
+    """Return a file without its declarations, with a character for each byte.
+
+    Tables hold digests of these bytes, so the file's own encoding must play no part.
+    """
     data = path.read_bytes()
     encoding = UTF_16.get(data[:2], "latin-1")
     text = without_declarations(data.decode(encoding, "replace"))
@@ -44,10 +47,11 @@ def first_line(code: CodeType) -> int:
     """Return the line on which some code would start if its file had no declarations."""
     path = Path(code.co_filename)
     try:
-        lines = [line.decode("latin-1") for line in read_source(path).splitlines(keepends=True)]
+        source = read_source(path)
     except OSError:  # a notebook's cell
-        lines = linecache.getlines(code.co_filename)
-    above = "".join(lines[: code.co_firstlineno - 1])
+        source = "".join(linecache.getlines(code.co_filename)).encode(errors="replace")
+    lines = source.splitlines(keepends=True)
+    above = b"".join(lines[: code.co_firstlineno - 1]).decode("latin-1")  # only ASCII is sought
     return code.co_firstlineno - len(DECLARATION.findall(above))
 
 
@@ -84,13 +88,25 @@ def nodes_of(source: bytes, kinds: type | UnionType) -> list[ast.AST]:
 
 def with_all_imports(paths: Iterable[Path]) -> list[Path]:
     """List some files, and all that they import from any folder but those of installed packages."""
+    return follow_imports(paths, _editable_imports)
+
+
+def follow_imports(
+    paths: Iterable[Path], imported_by: Callable[[Path], Iterable[Path]]
+) -> list[Path]:
+    """List some files, and all that `imported_by` leads to from them, each once."""
     files = list(dict.fromkeys(paths))
-    for file in files:
-        for folder, parts in imports_in(file):
-            for top in [folder] if folder else _folders_with(parts[0]):
-                found = (each.resolve() for each in module_files(top, parts))
-                files += [each for each in found if is_editable(each) and each not in files]
+    for file in files:  # which grows meanwhile
+        for imported in imported_by(file):
+            if imported not in files:
+                files.append(imported)
     return files
+
+
+def _editable_imports(file: Path) -> Iterator[Path]:
+    for folder, parts in imports_in(file):
+        for top in [folder] if folder else _folders_with(parts[0]):
+            yield from filter(is_editable, map(Path.resolve, module_files(top, parts)))
 
 
 def is_editable(path: Path) -> bool:

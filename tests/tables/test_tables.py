@@ -92,8 +92,10 @@ def test_a_table_answers_as_plain_search_does(tmp_path, monkeypatch, game, wante
 @given(digraphs(acyclic=False))
 def test_random_games_survive_saving(tmp_path_factory, game):
     folder, truth = tmp_path_factory.mktemp("table"), cgt.solve(game, solver="graph")
-    cgt.solve(game, table=folder, remoteness=True)
-    saved = cgt.solve(game, table=folder)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("cgt.solving.matching.sample_digest", lambda job: "")  # slow to repeat
+        cgt.solve(game, table=folder, remoteness=True)
+        saved = cgt.solve(game, table=folder)
     for node in reachable(game, game.start()):
         assert saved.outcome(node) == truth.outcome(node)
         assert saved.remoteness(node) == truth.remoteness(node)

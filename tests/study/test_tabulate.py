@@ -2,6 +2,8 @@ import functools
 import json
 import os
 import re
+import subprocess
+import sys
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,7 +19,8 @@ from cgt.games.octal import Kayles
 from cgt.model.job import History
 from cgt.solving import planner
 from cgt.spaces import Box
-from cgt.study.tabulate import cells, schedule, table
+from cgt.study.tabulate import group, schedule, table
+from cgt.study.tabulate.notes import Note, OrderedNotes
 from cgt.study.tabulate.periods import apparent_period
 from cgt.study.tabulate.withheld import check_start_parameters
 
@@ -275,7 +278,7 @@ def test_a_start_that_stores_its_parameter_gets_the_right_losses():
 
 
 def test_a_side_effect_is_noticed_in_a_cell_that_the_sample_leaves_out(monkeypatch):
-    monkeypatch.setattr(cells, "MOST_SAMPLED", 2)
+    monkeypatch.setattr(group, "MOST_SAMPLED", 2)
     rows = cgt.tabulate(ByGlobal, n=[1, 1, 1, 3, 1, 1])
     assert [row["outcome"] for row in rows] == ["win", "win", "win", "loss", "win", "win"]
 
@@ -376,9 +379,9 @@ def test_a_cycle_in_one_cell_does_not_cost_the_others_their_values():
     assert [row["value"] for row in cgt.tabulate(Loop, n=[9, 2, 9, 3])] == [None, "2", None, "3"]
 
 
-def test_only_a_slow_plugin_without_start_parameters_gets_a_hint(monkeypatch, caplog):
+def test_only_a_large_table_of_a_plugin_without_start_parameters_gets_a_hint(monkeypatch, caplog):
     list(cgt.tabulate(CountUp, n=range(3)))
-    monkeypatch.setattr(table, "SLOW", 0)
+    monkeypatch.setattr(table, "HINTED_FROM", 2)
     list(cgt.tabulate(Take, most=[1, 2]))
     list(cgt.tabulate(Domineering, rows=1, columns=[1, 2], threads=1))
     assert caplog.messages == []
@@ -486,7 +489,7 @@ def test_an_invalid_setting_is_marked():
 def test_workers_give_the_same_rows_in_the_same_order(monkeypatch):
     ranges = {"rows": range(1, 4), "columns": range(1, 4), "ask": "value,outcome"}
     here = list(cgt.tabulate(Domineering, threads=1, **ranges))
-    monkeypatch.setattr(schedule, "QUICK", 0)
+    monkeypatch.setattr(schedule, "BUDGET_HERE", 0)
     monkeypatch.setattr(planner, "solve", None)  # so that nothing can be solved here
     assert list(cgt.tabulate(Domineering, threads=2, **ranges)) == here
 
@@ -510,6 +513,73 @@ def test_a_worker_that_dies_costs_one_cell_and_a_fault_stops_the_table(run, plug
     assert result.out.splitlines() == ["size,outcome", "0,win", "1,", "2,win"]
     assert result.status == 2
     assert "At size 3: ZeroDivisionError" in result.err
+
+
+LOOPS = """
+    @dataclass(frozen=True)
+    class Loops(cgt.PartizanGame):
+        n: int = 1
+        def start(self): return self.n
+        def left_options(self, n): return [n]
+        def right_options(self, n): return []
+    """
+
+
+def test_notes_are_the_same_wherever_cells_are_solved(run, plugin, monkeypatch, caplog):
+    words = ["tabulate", plugin(LOOPS), "--n", "1..6", "--ask", "outcome,value,solver", "--threads"]
+    here = run(*words, 1)
+    (note,) = caplog.messages
+    assert "has a cycle, 1 -> 1" in note
+    monkeypatch.setattr(schedule, "BUDGET_HERE", 0)
+    assert run(*words, 2).out == here.out
+    assert caplog.messages == [note, note]
+
+
+def test_a_note_waits_for_the_cells_before_its_own(caplog):
+    notes = OrderedNotes()
+    for each in (Note(2, "a", "late"), Note(1, "a", "early"), Note(0, "b", "at once")):
+        notes.add(each)
+    assert caplog.messages == ["at once"]
+    notes.advance_to(1)
+    notes.advance_to(2)
+    assert caplog.messages == ["at once", "early"]
+
+
+def test_a_workers_share_of_the_memory_does_not_change_the_solver(run, plugin, monkeypatch):
+    path = plugin("""
+        HOARD = {}
+
+        @dataclass(frozen=True)
+        class Hungry(cgt.Game):
+            copy: int = 1
+            def start(self): return 3000
+            def options(self, n):
+                HOARD[n] = b"x" * 25_000  # 75 MB in all
+                return [n - 1] if n else []
+        """)
+    monkeypatch.setattr(schedule, "BUDGET_HERE", 0)
+    words = "--copy 1,2 --ask solver --memory 100MB --no-compile --threads 2 --json"
+    assert [row["solver"] for row in run("tabulate", path, *words.split()).lines] == ["dfs", "dfs"]
+
+
+def test_a_group_that_is_broken_off_gives_each_row_once(monkeypatch):
+    ranges = {"heap": range(8), "takes": [(1, 2), (2, 3)]}
+    here = list(cgt.tabulate(Subtraction, threads=1, **ranges))
+    monkeypatch.setattr(schedule, "BUDGET_HERE", 5 * group.POSITIONS_PER_CELL)
+    monkeypatch.setattr(schedule, "most_workers", lambda wanted: 0)
+    assert list(cgt.tabulate(Subtraction, threads=2, **ranges)) == here
+
+
+def test_a_script_needs_no_guard_and_may_lie_beside_a_module_named_like_pythons(tmp_path):
+    (tmp_path / "signal.py").write_text("raise SystemExit('shadowed')")
+    (tmp_path / "script.py").write_text(
+        "import cgt\n"
+        "from cgt.games.octal import Kayles\n"
+        "print([row['grundy'] for row in cgt.tabulate(Kayles, heap=[3, 4], time_limit=60)])"
+    )
+    words = [sys.executable, "-P", "script.py"]
+    done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("[3, 1]\n", "")
 
 
 def test_a_parameter_keeps_its_column_beside_a_fact_of_its_name():

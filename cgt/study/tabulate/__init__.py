@@ -14,8 +14,8 @@ from cgt.runtime.limits import Limits
 from cgt.solving.catalogue import suggestion
 from cgt.study.tabulate.family import MOST_CELLS, Family, require_few
 
-OF_LIMITS = ("memory", "time_limit", "progress")
-OF_SOLVING = ("solver", "threads", "symmetry", "compile", "tolerance")
+LIMIT_OPTIONS = ("memory", "time_limit", "progress")
+SOLVE_OPTIONS = ("solver", "threads", "symmetry", "compile", "tolerance")
 
 
 def tabulate(
@@ -42,10 +42,10 @@ def tabulate(
         raise InputError(f"Expected a subclass of cgt.Game{hint}, not {game!r}.")
     fields = parameters.fields(game)
     options = {name: ranges.pop(name) for name in ranges.keys() - fields.keys()}
-    if unknown := options.keys() - {*OF_LIMITS, *OF_SOLVING}:
+    if unknown := options.keys() - {*LIMIT_OPTIONS, *SOLVE_OPTIONS}:
         name = min(unknown)
         raise InputError(f"{game.__name__} has no parameter {name}.{suggestion(name, fields)}")
-    limits = Limits(**{name: options.pop(name) for name in OF_LIMITS if name in options})
+    limits = Limits(**{name: options.pop(name) for name in LIMIT_OPTIONS if name in options})
     for name, value in ranges.items():
         is_of_ints = isinstance(value, list | set) and all(type(entry) is int for entry in value)
         if is_of_ints and value and parameters.reader(fields[name]) is parse_ints:
@@ -63,6 +63,7 @@ def tabulate(
 
 
 def _varies(value: object, reader: object) -> bool:
+    """Return whether an argument is a range, and not one value. `reader` parses the parameter."""
     if isinstance(value, tuple):
         return reader not in (None, parse_ints)  # only where a tuple cannot be the value itself
     if isinstance(value, str | bytes | frozenset | Mapping) or is_graph(value):
@@ -70,7 +71,7 @@ def _varies(value: object, reader: object) -> bool:
     return isinstance(value, Iterable)
 
 
-def _listed(name: str, values: Iterable[Any]) -> Sequence[Any]:
+def _listed(name: str, values: Iterable[object]) -> Sequence[object]:
     listed = list(islice(values, MOST_CELLS + 1))
     require_few(len(listed), f"The range of {name} gives")
     return [plain_numbers(value) for value in listed]

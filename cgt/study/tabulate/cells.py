@@ -1,43 +1,43 @@
-"""Solve the cells of a table, a group at a time. A group's cells differ only in their starts."""
+"""The cells of a table: what is asked of each, and what it holds once it is solved."""
 
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from cgt.errors import CycleError, Error, InputError, LimitError, OutOfMemory, RulesError
+from cgt.errors import CycleError, Error, InputError
 from cgt.model.job import History, Job
-from cgt.model.kinds import kind_of
-from cgt.model.theories import Facts
-from cgt.protocol import Game, parameters, start_parameters
+from cgt.model.kinds import Kind, kind_of
+from cgt.model.theories import Facts, GrundyValues, PartizanOutcomes
+from cgt.protocol import Game, P, parameters, start_parameters
 from cgt.protocol.overrides import is_built_in
-from cgt.runtime.faults import fault
-from cgt.runtime.limits import Limits, TrialOver
-from cgt.solvers.search import DepthFirst
-from cgt.solving.cache import first_of, solved, verdict_on
-from cgt.solving.catalogue import find_solver
+from cgt.runtime.limits import Limits
+from cgt.solving.cache import solution_for, verdict_on
+from cgt.solving.catalogue import find_solver, suggestion
 from cgt.solving.entry import new_job
+from cgt.solving.report import Contents, Report
 from cgt.solving.solution import Solution
-from cgt.study.tabulate.asking import Question
-from cgt.study.tabulate.covering import covering, size_of
-from cgt.study.tabulate.family import Family
-from cgt.study.tabulate.sharing import Started, sharing_for
+from cgt.study.tabulate.family import Family, Setting
 
-PACED = (8, 64)  # cells of a group, after which its pace is judged
-MOST_SEARCHED = 2_000_000  # positions of a space, past which its sweep outlasts compiling
-MOST_SAMPLED = 2000  # cells, to whose starts a space or the compiled rules are fitted
+# Keys of `cgt solve --json`, by what they need.
+WHO_WINS = PartizanOutcomes.keys
+SOURCE = ("solver", "compiled", "seconds")
+MOVES = ("position", "best_moves", "moves", "line")
+TOTALS = ("counted", "positions", "counts", "histogram", "longest")
+
+MOST_BEST_MOVES = 1000
 
 
 class Cell(NamedTuple):
+    """One setting of the parameters, with its answers or with the reason that it has none."""
+
     number: int
-    setting: dict[str, Any]
+    setting: Setting
     answer: Facts
     error: Error | None = None
 
     @property
     def is_invalid(self) -> bool:
-        """Whether this setting, unlike others perhaps, has no such answer."""
+        """Whether the game refuses this setting, or has no such answer for it."""
         return isinstance(self.error, InputError | CycleError)
 
     @property
@@ -47,212 +47,119 @@ class Cell(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Work:
-    """All that a process needs to solve any cell."""
+class Question:
+    """The keys of `cgt solve --json` that are asked of each cell."""
+
+    keys: tuple[str, ...]
+
+    def asks(self, keys: Collection[str]) -> bool:
+        return any(key in keys for key in self.keys)
+
+    @property
+    def is_about_value(self) -> bool:
+        """Whether the start's value is all that is asked, which another cell's solve may know."""
+        return not self.asks((*SOURCE, *MOVES, *TOTALS))
+
+    def job_fields(self, kind: Kind) -> dict[str, bool]:
+        """Return the fields of a `Job` whose solution can answer this."""
+        by_remoteness = self.asks(("histogram", "longest")) and "remoteness" in _value_keys(kind)
+        return {
+            "all": self.asks(TOTALS),
+            "grundy": "grundy" in self.keys,
+            "remoteness": "remoteness" in self.keys or by_remoteness,
+            "winner": set(self.keys) <= set(WHO_WINS),
+        }
+
+    def answer(self, solution: Solution[P], start: P) -> Facts:
+        solution = solution_for(solution, start)
+        verdict = verdict_on(solution, start)
+        facts = verdict.facts if self.is_about_value else self._report(solution, start)
+        if "outcome" in self.keys:
+            theory, value = verdict.values[0]
+            facts.setdefault("outcome", theory.label(value))  # in a partizan game, the class
+        answer = {key: facts.get(key) for key in self.keys}
+        return answer if verdict.source.exact else answer | {"exact": False}
+
+    def _report(self, solution: Solution[P], start: P) -> Facts:
+        contents = Contents(
+            show=MOST_BEST_MOVES,
+            moves="moves" in self.keys,
+            totals=self.asks(TOTALS),
+            line="line" in self.keys,
+            histogram=self.asks(("histogram", "longest")),
+        )
+        return Report(solution.job.rules.name, solution, start, contents).as_json()
+
+
+def read_question(ask: str | Iterable[str] | None, example: Job[P], either_play: bool) -> Question:
+    """Check the keys that a user asks for or, given None, choose one that suits the game.
+
+    `example` is the job of any valid cell. `either_play` says that `misere` is among the ranges.
+    """
+    if ask is None:
+        return Question((_default_key(example, either_play),))
+    words = ask.replace(",", " ").split() if isinstance(ask, str) else map(str, ask)
+    keys = tuple(dict.fromkeys(word.strip().lower().replace("-", "_") for word in words))
+    known = list(dict.fromkeys([*_value_keys(example.kind), *MOVES, *TOTALS, *SOURCE]))
+    choices = f"Of {example.rules.name}, ask for any of {', '.join(known)}."
+    if not keys:
+        raise InputError(f"Nothing is asked. {choices}")
+    for key in keys:
+        if key not in known:
+            raise InputError(f"Cannot ask for {key!r}.{suggestion(key, known)}\n{choices}")
+    return Question(keys)
+
+
+def _value_keys(kind: Kind) -> list[str]:
+    return [key for theory in kind.theories for key in theory.keys]
+
+
+def _default_key(job: Job[P], either_play: bool) -> str:
+    if either_play and "outcome" in _value_keys(job.kind):
+        return "outcome"
+    if not job.lacks(GrundyValues) and (job.rules.has_parts or job.spaced):
+        return "grundy"  # which then costs little more than the outcome
+    return job.outcome_theory.keys[0]
+
+
+@dataclass(frozen=True)
+class TableSpec:
+    """All that a process needs to solve any cell of a table."""
 
     family: Family
     question: Question
-    solver: str = "auto"
-    options: dict[str, Any] = field(default_factory=dict)  # further fields of each `Job`
-    noted: set[str] = field(default_factory=set)  # so that a note is not given for every cell
+    solver: str
+    options: Mapping[str, object]  # further fields of each `Job`
 
     @property
     def may_share(self) -> bool:
         """Whether one solve can answer the question for cells that have the same rules."""
         solver = find_solver(self.solver)
-        # A solver from outside may read any parameter.
+        # A plugin's solver may read any parameter.
         return self.question.is_about_value and (solver is None or is_built_in(type(solver)))
 
     @property
-    def shared(self) -> frozenset[str]:
+    def shared_ranges(self) -> frozenset[str]:
         """The ranges along which cells make a group."""
         names = start_parameters.declared(self.family.kind).intersection(self.family.ranges)
         return names if self.may_share else frozenset()
 
-    def shown(self, setting: dict[str, Any]) -> dict[str, Any]:
-        return {self.column(name): parameters.shown(value) for name, value in setting.items()}
-
     def column(self, name: str) -> str:
-        """A parameter's key in a row, where a fact may have its name."""
+        """Return a parameter's key in a row. It ends in `_` if a fact has the same name."""
         return f"{name}_" if name in (*self.question.keys, "error", "exact") else name
 
-    def job(self, game: Game[Any], limits: Limits, threads: int) -> Job[Any]:
+    def job(self, game: Game[P], limits: Limits, threads: int, history: History) -> Job[P]:
+        fields = {**self.options, **self.question.job_fields(kind_of(self.family.kind))}
         return new_job(
-            game,
-            None,
-            limits=limits,
-            threads=threads,
-            history=History(noted=self.noted),
-            **self.options,
-            **self.question.wanted(kind_of(self.family.kind)),
+            game, None, threads=threads, roots=None, limits=limits, history=history, **fields
         )
 
-    def failed(self, number: int, error: Error) -> Cell:
-        setting = self.shown(self.family.setting(number))
-        return Cell(number, setting, dict.fromkeys(self.question.keys), error)
+    def solved_cell(self, number: int, answer: Facts) -> Cell:
+        return Cell(number, self._shown_setting(number), answer)
 
+    def failed_cell(self, number: int, error: Error) -> Cell:
+        return Cell(number, self._shown_setting(number), dict.fromkeys(self.question.keys), error)
 
-class Group:
-    """Solves some cells in order, each within the limits, and keeps a solution for the next."""
-
-    def __init__(self, work: Work, cells: list[int], limits: Limits, threads: int) -> None:
-        self._work, self._cells, self._limits, self._threads = work, cells, limits, threads
-        self._solver = find_solver(work.solver)
-        self._sharing = sharing_for(work.family)
-        self._solution: Solution[Any] | None = None
-        self._search: Solution[Any] | None = None  # for the spaces that no sweep covers
-        self._sample: list[Started] = []  # it affects only the speed
-        self._most_swept = float("inf")  # positions, for the sake of other cells
-
-    def __iter__(self) -> Iterator[Cell]:
-        began = self._limits.now()
-        for done, number in enumerate(self._cells):
-            # Under a time limit, a later cell that is stuck must not hold up this one.
-            if done in PACED and self._limits.time_limit is None and not self._sharing.obstacle:
-                pace = (self._limits.now() - began) / done
-                self._look_ahead(seconds=pace * (len(self._cells) - done))
-            setting = self._work.family.setting(number)
-            try:
-                answer = self._answer(setting)
-            except TrialOver:  # of the schedule, and no failure of the cell
-                raise
-            except Error as error:
-                if isinstance(error, OutOfMemory):
-                    self._solution = self._search = None
-                yield self._work.failed(number, error.with_traceback(None))
-            except Exception as error:
-                yield self._work.failed(number, fault(error, "while tabulating"))
-            else:
-                yield Cell(number, self._work.shown(setting), answer)
-
-    def _answer(self, setting: dict[str, Any]) -> Facts:
-        if len(self._cells) > 1 and not self._sharing.obstacle:
-            with self._limits.clock():
-                cell = self._sharing.started(setting)
-                self._sample = self._sample or self._sampled() or [cell]
-            if not self._sharing.obstacle:
-                try:
-                    return self._answer_shared(cell)
-                finally:
-                    self._sharing.require_kept()
-        return self._answer_alone(setting)
-
-    def _answer_alone(self, setting: dict[str, Any]) -> Facts:
-        self._solution = self._search = None
-        with self._limits.clock():
-            job = self._work.job(self._work.family.game(setting), self._limits, self._threads)
-            if obstacle := self._sharing.obstacle:
-                job.note("sharing", f"Each setting is solved by itself, as {obstacle}.")
-            if job.spaced:
-                job = _without_a_proof(job)
-            return self._work.question.answer(solved(job, self._solver), job.position)
-
-    def _answer_shared(self, cell: Started) -> Facts:
-        question, solution = self._work.question, self._solution_for(cell)
-        with self._limits.clock():
-            if solution:
-                try:
-                    return question.answer(
-                        solution, self._sharing.stored_as(solution.job, cell.start)
-                    )
-                except LimitError:  # by itself it may need less, or may be estimated
-                    self._limits.check_time()
-            solution = self._solution = self._search = None  # to make room
-            job = self._job(cell)
-            solution = solved(job, self._solver)
-            # A solution that has had to settle for who wins would deny other cells their values.
-            is_as_asked = solution.exact and type(solution.job.theory) is type(job.theory)
-            if is_as_asked and not _is_swept(job):
-                self._solution = solution
-            return question.answer(solution, cell.start)
-
-    def _solution_for(self, cell: Started) -> Solution[Any] | None:
-        """Find or make a solution that serves this cell and others. None if it needs its own."""
-        if self._serves(cell.start):
-            return self._solution
-        self._solution = None  # to make room
-        job = self._job(cell)
-        self._solution = self._sweep_around(job)
-        return self._solution or self._search_in_place_of_sweep(job)
-
-    def _job(self, cell: Started) -> Job[Any]:
-        """Make a job that starts at one cell, and whose answers can serve the others."""
-        job = self._work.job(cell.game, self._limits, self._threads)
-        job.history.later_starts = self._later_starts
-        return _without_a_proof(self._sharing.for_all_cells(job))
-
-    def _look_ahead(self, seconds: float) -> None:
-        """One solve of the last cell may settle the others sooner than many small steps would."""
-        solution = self._solution
-        if not solution or solution.job.all or solution.job.theory.has_tolerance:
-            return
-        if solution.job.history.compiled and not first_of(solution).stores_all:
-            return  # a compiled search takes cheap steps, and loses its table if it is cut short
-        # If it fails, that is reported when its turn comes.
-        with suppress(InputError, LimitError, RulesError), self._limits.trial(seconds):
-            verdict_on(solution, self._sharing.stored_as(solution.job, self._sample[0].start))
-
-    def _serves(self, start: Any) -> bool:
-        """Whether the solution holds a start, or is of a search, which can go on to it."""
-        if self._solution is None:
-            return False
-        return (
-            self._sharing.holds(self._solution.job, start)
-            if _is_swept(self._solution.job)
-            else True
-        )
-
-    def _sweep_around(self, job: Job[Any]) -> Solution[Any] | None:
-        """Settle the whole space of a cell that covers this start, and some others."""
-        while _is_swept(job):
-            cover = covering(job, self._spaced_jobs, self._most_swept, self._sharing.holds)
-            if cover is None:
-                break
-            try:
-                return solved(cover.for_all(), self._solver)
-            except InputError:  # the solver that was asked for cannot
-                self._most_swept = 0
-            except LimitError:  # the next try must be much smaller, as each may take the time limit
-                self._most_swept = size_of(cover) / 4
-        return None
-
-    def _search_in_place_of_sweep(self, job: Job[Any]) -> Solution[Any] | None:
-        """One search serves small spaces that no sweep covers. Each sweep would compile anew."""
-        has_own_solver = self._solver or start_parameters.has_built_in_rules(type(job.game))
-        if has_own_solver or not _is_swept(job) or size_of(job) > MOST_SEARCHED:
-            return None
-        if self._search is None:
-            with suppress(OutOfMemory):  # then the sweep may fit
-                self._search = solved(job, DepthFirst())
-        return self._search
-
-    def _sampled(self) -> list[Started]:
-        """Start some valid cells, taken evenly from the last one back."""
-        sample, stride = [], 1 + len(self._cells) // MOST_SAMPLED
-        for number in self._cells[::-stride]:
-            with suppress(InputError, RulesError):
-                sample.append(self._sharing.started(self._work.family.setting(number)))
-        return sample
-
-    @cached_property
-    def _later_starts(self) -> list[Any]:
-        return [cell.start for cell in self._sample]
-
-    @cached_property
-    def _spaced_jobs(self) -> list[Job[Any]]:
-        """The jobs of the sampled cells that have spaces."""
-        jobs = []
-        for cell in self._sample:
-            with suppress(InputError, RulesError):
-                if (job := self._job(cell)).spaced:
-                    jobs.append(job)
-        return jobs
-
-
-def _without_a_proof(job: Job[Any]) -> Job[Any]:
-    """Ask for more than a bare proof, which uses no space and leaves too little for other cells."""
-    return replace(job, winner=False, has_no_value=True) if job.winner else job
-
-
-def _is_swept(job: Job[Any]) -> bool:
-    return job.spaced and not job.grundy  # Grundy values come from a search
+    def _shown_setting(self, number: int) -> Setting:
+        setting = self.family.setting(number)
+        return {self.column(name): parameters.shown(value) for name, value in setting.items()}

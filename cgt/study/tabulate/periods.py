@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 LEAST_REPEATED = 4  # entries that must agree with those a period before
 LEAST_SHARE = 0.25  # of the sequence, that must be periodic
@@ -15,17 +15,22 @@ class Period(NamedTuple):
     repeated: int  # how many entries bear it out
 
 
-def apparent_period(values: Sequence[Any]) -> Period | None:
-    """The one that explains the most entries, if it has been seen at least twice over."""
+def apparent_period(values: Sequence[object]) -> Period | None:
+    """Return the period that explains the most entries, if it is seen at least twice over.
+
+    >>> apparent_period([9, 0, 1, 0, 1, 0, 1, 0])
+    Period(start=1, length=2, step=0, repeated=5)
+    """
     found = [_repeating(values)]
-    is_numeric = all(type(value) is int for value in values)
-    if is_numeric and (period := _repeating([b - a for a, b in pairwise(values)])):
-        step = values[-1] - values[-1 - period.length]
+    numbers = [value for value in values if type(value) is int]
+    differences = [b - a for a, b in pairwise(numbers)]
+    if len(numbers) == len(values) and (period := _repeating(differences)):
+        step = numbers[-1] - numbers[-1 - period.length]
         found.append(period._replace(step=step) if step else None)
     return max(filter(None, found), key=lambda period: period.repeated, default=None)
 
 
-def _repeating(values: Sequence[Any]) -> Period | None:
+def _repeating(values: Sequence[object]) -> Period | None:
     best = None
     for size, repeated in enumerate(_borders(values[::-1]), start=1):
         length = size - repeated
@@ -35,8 +40,8 @@ def _repeating(values: Sequence[Any]) -> Period | None:
     return best
 
 
-def _borders(values: Sequence[Any]) -> list[int]:
-    """For each prefix, the length of the longest shorter one that also ends it, as in KMP."""
+def _borders(values: Sequence[object]) -> list[int]:
+    """Return KMP's failure function: for each prefix, the longest shorter one that also ends it."""
     borders = [0] * len(values)
     for end in range(1, len(values)):
         border = borders[end - 1]

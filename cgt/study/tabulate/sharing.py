@@ -1,4 +1,4 @@
-"""When one solve may answer several cells: they differ only in declared start parameters.
+"""Check that cells which differ only in declared start parameters can share one solve.
 
 A built-in game is taken at its word. A plugin could pass a parameter to its rules in three ways:
 
@@ -9,13 +9,13 @@ an attribute is derived from it         the cells' attributes differ, so they ar
 
 import pickle
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cgt.model.job import Job
 from cgt.model.kinds import rules_of
-from cgt.protocol import Game, start_parameters
+from cgt.protocol import Game, Position, start_parameters
 from cgt.protocol.overrides import is_built_in
-from cgt.study.tabulate.family import Family
+from cgt.study.tabulate.family import Family, Setting
 from cgt.study.tabulate.side_effects import PluginState
 from cgt.study.tabulate.withheld import Withheld, attributes_of
 
@@ -23,8 +23,8 @@ from cgt.study.tabulate.withheld import Withheld, attributes_of
 class Started(NamedTuple):
     """The game of a cell, and its start."""
 
-    game: Game[Any]
-    start: Any
+    game: Game[Position]
+    start: Position
 
 
 class Sharing:
@@ -35,19 +35,19 @@ class Sharing:
     def __init__(self, family: Family) -> None:
         self._family = family
 
-    def started(self, setting: dict[str, Any]) -> Started:
+    def started(self, setting: Setting) -> Started:
         game = self._family.game(setting)
         return Started(game, rules_of(game).start())
 
-    def for_all_cells(self, job: Job[Any]) -> Job[Any]:
-        """Turn a cell's job into one whose answers are right for the other cells too."""
+    def for_all_cells(self, job: Job[Position]) -> Job[Position]:
+        """Turn a cell's job into one whose solution is right for the other cells too."""
         return job
 
-    def stored_as(self, job: Job[Any], start: Any) -> Any:
+    def stored_as(self, job: Job[Position], start: Position) -> Position:
         """Put another cell's start in this job's form: Chomp adds empty rows to a smaller board."""
         return job.rules.admit(start)
 
-    def holds(self, job: Job[Any], start: Any) -> bool:
+    def holds(self, job: Job[Position], start: Position) -> bool:
         """Whether a job's space has another cell's start."""
         return job.space is not None and self.stored_as(job, start) in job.space
 
@@ -56,16 +56,16 @@ class Sharing:
 
 
 class PluginSharing(Sharing):
-    """Holds every cell's game against the first one, and hides the parameters from the rules."""
+    """Compares every cell's game with the first one, and hides the parameters from the rules."""
 
     def __init__(self, family: Family) -> None:
         super().__init__(family)
         self._names = start_parameters.declared(family.kind)
         self._state: PluginState | None = None
-        self._attributes: dict[str, Any] = {}  # of the first game
-        self._withheld: Withheld[Any] | None = None
+        self._attributes: dict[str, object] = {}  # of the first game
+        self._withheld: Withheld[Position] | None = None
 
-    def started(self, setting: dict[str, Any]) -> Started:
+    def started(self, setting: Setting) -> Started:
         if self._state is None:
             first = super().started(setting)
             self._adopt(first.game)
@@ -82,10 +82,10 @@ class PluginSharing(Sharing):
                 self.obstacle = f"the attribute {name} is not the same for all of them"
         return started
 
-    def for_all_cells(self, job: Job[Any]) -> Job[Any]:
+    def for_all_cells(self, job: Job[Position]) -> Job[Position]:
         return replace(job, game=self._withheld.game) if self._withheld else job
 
-    def stored_as(self, job: Job[Any], start: Any) -> Any:
+    def stored_as(self, job: Job[Position], start: Position) -> Position:
         # A plugin's `validate` may go by the very parameters that differ.
         return start if self._withheld else super().stored_as(job, start)
 
@@ -93,13 +93,13 @@ class PluginSharing(Sharing):
         if self._withheld:
             self._withheld.require_unread()
 
-    def _adopt(self, first: Game[Any]) -> None:
+    def _adopt(self, first: Game[Position]) -> None:
         self._attributes = self._other_attributes(first)
         if not start_parameters.has_built_in_rules(type(first)):
             self._withheld = Withheld(first, self._names)
         self._state = PluginState(first)
 
-    def _other_attributes(self, game: Game[Any]) -> dict[str, Any]:
+    def _other_attributes(self, game: Game[Position]) -> dict[str, object]:
         attributes = attributes_of(game)
         return {name: value for name, value in attributes.items() if name not in self._names}
 

@@ -7,14 +7,24 @@ from itertools import chain
 from operator import is_
 from pathlib import Path
 from types import FrameType, FunctionType, GeneratorType, ModuleType
-from typing import Any, NamedTuple
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from cgt.protocol.overrides import is_built_in
 from cgt.runtime.faults import is_users_file
 
 # The modules of Python's own containers and wrappers, which may hold a plugin's objects.
-OF_CONTAINERS = ("builtins", "collections", "functools", "types")
+CONTAINER_MODULES = ("builtins", "collections", "functools", "types")
 ATOMS = (int, float, str, bytes, type(None), FrameType, GeneratorType)
+
+
+@runtime_checkable
+class ByteBuffer(Protocol):
+    """An array of NumPy's or of the standard library's, or a memoryview."""
+
+    @property
+    def itemsize(self) -> int: ...
+
+    def tobytes(self) -> bytes: ...
 
 
 class Snapshot(NamedTuple):
@@ -42,8 +52,8 @@ class PluginState:
         self._packages = {base.__module__.partition(".")[0] for base in bases}
         self._packages -= sys.stdlib_module_names
         self._holders: list[object] = []
-        self._dicts: list[dict[Any, Any]] = []
-        self._arrays: list[Any] = []
+        self._dicts: list[dict[object, object]] = []
+        self._arrays: list[bytearray | ByteBuffer] = []
         queue, seen = [game], {id(game)}
         for value in queue:
             for inner in self._visit(value):
@@ -61,7 +71,7 @@ class PluginState:
         cls = type(value)
         if hasattr(cls, "cache_info"):
             return _held_by_cache(value)
-        if cls is bytearray or (hasattr(cls, "tobytes") and hasattr(cls, "itemsize")):
+        if type(value) is bytearray or (hasattr(cls, "tobytes") and isinstance(value, ByteBuffer)):
             self._arrays.append(value)
             return ()
         if not self._is_followed(value):
@@ -78,7 +88,7 @@ class PluginState:
         if isinstance(value, type | FunctionType):
             return self._is_plugins(value.__module__)
         module = type(value).__module__
-        return module in OF_CONTAINERS or self._is_plugins(module)
+        return module in CONTAINER_MODULES or self._is_plugins(module)
 
     def _is_plugins(self, module: str | None) -> bool:
         """Whether a module is in the game's own package, or is a user's file and not installed."""
@@ -99,5 +109,5 @@ def _held_by_cache(function: object) -> list[object]:
     return held
 
 
-def _bytes_of(array: Any) -> bytes:
+def _bytes_of(array: bytearray | ByteBuffer) -> bytes:
     return bytes(array if isinstance(array, bytearray) else array.tobytes())

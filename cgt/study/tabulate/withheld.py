@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Generic, NoReturn
+from typing import Generic, NoReturn
 
 from cgt.errors import RulesError
 from cgt.model.job import Job
@@ -21,7 +21,7 @@ from cgt.protocol import Game, P, start_parameters
 from cgt.runtime.faults import is_users_file
 
 
-def attributes_of(game: object) -> dict[str, Any]:
+def attributes_of(game: object) -> dict[str, object]:
     """Return all that an instance holds, in its dict and in any slots."""
     state = object.__getstate__(game)
     in_dict, in_slots = state if isinstance(state, tuple) else (state, None)
@@ -29,7 +29,7 @@ def attributes_of(game: object) -> dict[str, Any]:
 
 
 class Withheld(Generic[P]):
-    """Makes the copy, `game`, and remembers whether its rules have tried to read a parameter."""
+    """Holds `game`, a copy without some parameters, and records its rules' tries to read them."""
 
     def __init__(self, original: Game[P], names: Collection[str]) -> None:
         self._original, self._kind = original, type(original)
@@ -79,7 +79,7 @@ class Withheld(Generic[P]):
 class _Unreadable:
     """Stands in for a parameter's value. Python itself refuses arithmetic on it."""
 
-    def __init__(self, withheld: Withheld[Any], name: str) -> None:
+    def __init__(self, withheld: Withheld[P], name: str) -> None:
         self._withheld, self._name = withheld, name
 
     def __eq__(self, *others: object) -> NoReturn:

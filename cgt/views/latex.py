@@ -1,68 +1,75 @@
 """LaTeX that needs no package. Users' text stays text, whatever it holds."""
 
+import functools
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from cgt.errors import Error
 from cgt.model.theories import CanonicalForms
 from cgt.values import parse
 
-VALUES = CanonicalForms.keys  # the facts that are written as values are
-SPECIAL = {mark: "\\" + mark for mark in "#$%&_"} | {
-    "\\": r"\textbackslash{}",
-    "{": r"\{",
-    "}": r"\}",
-    "^": r"\^{}",
-    "~": r"\~{}",
-    "<": "$<$",
-    ">": "$>$",
-    "|": "$|$",
-    '"': r"\texttt{\char34}",
-    "`": r"\`{}",
-    # After the \\ that ends a row, these would be taken as its arguments.
-    "[": "{[}",
-    "*": "{*}",
-    "×": r"$\times$",
-    "−": "$-$",
-    "ß": r"\ss{}",
-}
-ACCENTS = {"\u0300": "`", "\u0301": "'", "\u0302": "^", "\u0303": "~", "\u0308": '"', "\u0327": "c"}
+VALUES = CanonicalForms.keys  # the facts that are set as game values, in math mode
+
+# pylatexenc knows far more characters than these, but half of its commands need a package.
+LATIN = re.compile("[ -~\xa1-\u017e]")
+LATIN_NOT_IN_PLAIN_FONTS = "«\xb8»ÐÞðþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų"
+GREEK_AND_MINUS = re.compile("[\u0391-\u03a1\u03a3-\u03c9\u2212]")
+
+# Patterns that pylatexenc would leave to be misread, and what to write for each.
+OWN_RULES = (
+    (r"\s", " "),
+    (r"([-'])(?=\1)", r"\1{}"),  # two in a row would be set as one sign
+    (r"([\[*])", r"{\1}"),  # after the \\ that ends a row, it would be taken as an argument
+    # In the default font these three are a dash and quotation marks.
+    (r"\|", "$|$"),
+    ('"', r"\\texttt{\\char34}"),
+    ("`", r"\\`{}"),
+)
 
 
 def escape(text: str) -> str:
-    escaped = "".join(map(_character, unicodedata.normalize("NFC", text)))
-    return re.sub(r"([-'])(?=\1)", r"\1{}", escaped)  # or two would be set as one sign
+    r"""Return LaTeX that shows a text. A character that pdfLaTeX lacks is shown as its code point.
+
+    >>> print(escape("50% of a_b ♞"))
+    50\% of a\_b U+265E
+    """
+    return _encoder()(re.sub(r"\S", _code_point_if_missing, unicodedata.normalize("NFC", text)))
 
 
-def _character(character: str) -> str:
-    if character in SPECIAL:
-        return SPECIAL[character]
-    if character.isspace():
-        return " "
-    if character.isascii() and character.isprintable():
-        return character
-    apart = unicodedata.normalize("NFD", character)
-    letter, accent = apart[0], apart[1:]
-    if letter.isascii() and letter.isalpha() and accent in ACCENTS:
-        return f"\\{ACCENTS[accent]}{{{letter}}}"
-    return f"U+{ord(character):04X}"  # which pdflatex might refuse as it is
+def _code_point_if_missing(found: re.Match[str]) -> str:
+    character = found[0]
+    is_latin = LATIN.match(character) and character not in LATIN_NOT_IN_PLAIN_FONTS
+    return character if is_latin or GREEK_AND_MINUS.match(character) else f"U+{ord(character):04X}"
+
+
+@functools.cache
+def _encoder() -> Callable[[str], str]:
+    from pylatexenc import latexencode
+
+    patterns = [(re.compile(pattern), written) for pattern, written in OWN_RULES]
+    own = latexencode.UnicodeToLatexConversionRule(latexencode.RULE_REGEX, patterns)
+    encoder = latexencode.UnicodeToLatexEncoder(
+        conversion_rules=[own, "defaults"], replacement_latex_protection="braces-after-macro"
+    )
+    encode: Callable[[str], str] = encoder.unicode_to_latex
+    return encode
 
 
 def fact(key: str, text: str) -> str:
-    """A cell that holds a fact of `cgt solve`, or a parameter."""
+    """Return LaTeX for a table's cell that holds a fact of `cgt solve`, or a parameter."""
     if re.fullmatch(r"-\d+", text):
         return f"${text}$"
     if key in VALUES:
         try:
             return f"${parse(text).latex()}$"
-        except Error:  # it is a mark, and no value
+        except Error:  # it is a mark such as ?, and no value
             pass
     return escape(text)
 
 
 def tabular(columns: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
-    """The lines of a table whose cells are LaTeX already. Each row is given as soon as it comes."""
+    """Yield the lines of a table whose cells are LaTeX already, each row as soon as it comes."""
     yield rf"\begin{{tabular}}{{{columns}}}"
     yield " & ".join(header) + r" \\"
     yield r"\hline"

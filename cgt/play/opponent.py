@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Generic
 
 from cgt.errors import LimitError
-from cgt.model.theories import Remoteness, Scores
+from cgt.model.rules import Rules
+from cgt.model.theories import Remoteness
 from cgt.model.theories.scores import outcome_of
 from cgt.play.referee import Referee, Turn
 from cgt.protocol import Outcome, P
@@ -14,9 +15,9 @@ from cgt.solving.cache import first_of, holds, solved, value_of
 from cgt.solving.moves import Move, best_moves, rated_moves
 from cgt.solving.solution import Solution
 
-SECONDS_FOR_REMOTENESS = 3.0  # that it is worth to someone waiting for a move
+SECONDS_FOR_REMOTENESS = 3.0  # of thinking time, for one move
 SECONDS_AFTER_FAILING = 0.4  # the next tries may find an ending that is small enough
-GUESSED_AMONG = 100
+GUESSED_AMONG = 100  # options, and replies to each
 LOOKED_AT = 1000  # options of a lost position
 
 
@@ -25,24 +26,26 @@ class Opponent(Generic[P]):
 
     def __init__(self, solution: Solution[P]) -> None:
         self.solution, self.rules = solution, solution.job.rules
-        self._timed: Solution[P] | None = None
+        self._with_remoteness: Solution[P] | None = None
         self._seconds = SECONDS_FOR_REMOTENESS
 
     def rated(self, turn: Turn[P]) -> list[Move[P]]:
-        """Scores and outcomes count the points so far too."""
+        """Rate every legal move. Scores and outcomes count the points so far too."""
         return [
             _with_lead(move, turn)
             for move in rated_moves(self.solution, turn.position, turn.case.given)
         ]
 
     def final_lead(self, turn: Turn[P]) -> int | None:
-        """That of the player to move, under best play; None in a game without points."""
-        if self.solution.job.lacks(Scores):
+        """Return the mover's lead at the end of best play; None in a game without points."""
+        theory = self.solution.job.outcome_theory
+        if "score" not in theory.rated_by:
             return None
-        return turn.lead + value_of(self.solution, turn.position, self.solution.job.require(Scores))
+        score: int = theory.facts(value_of(self.solution, turn.position, theory))["score"]
+        return turn.lead + score
 
     def outcome(self, turn: Turn[P]) -> Outcome | None:
-        """For the player to move; None where no outcome is sure."""
+        """Return the outcome for the player to move; None in a game of chance."""
         if (lead := self.final_lead(turn)) is not None:
             return outcome_of(lead)
         theory = self.solution.job.outcome_theory
@@ -51,10 +54,10 @@ class Opponent(Generic[P]):
         return theory.outcome(value_of(self.solution, turn.position, theory), turn.case.player)
 
     def choose(self, turn: Turn[P]) -> P:
-        """The option to take in a turn that has one."""
+        """Choose an option, in a turn that has at least one."""
         position = turn.position
         options = self.rules.some_options(position, LOOKED_AT, turn.case)
-        if len(options) == 1 and not self.rules.has_more_options(position, LOOKED_AT):
+        if is_forced(self.rules, turn):
             return options[0]
         if timed := self.timed_at(position):
             # Of the drawing moves, take one that leads to an end.
@@ -65,29 +68,29 @@ class Opponent(Generic[P]):
         return self._stubborn(position, options)
 
     def timed_at(self, position: P, most: float = SECONDS_FOR_REMOTENESS) -> Solution[P] | None:
-        """A solution of remoteness that holds this position, if one can be had in time."""
+        """Return a solution with a position's remoteness, if one takes under `most` seconds."""
         if self.solution.job.lacks(Remoteness):
             return None
         theory = self.solution.job.require(Remoteness)
-        if self._timed and holds(self._timed, position, theory):
-            return self._timed
+        if self._with_remoteness and holds(self._with_remoteness, position, theory):
+            return self._with_remoteness
         job = replace(self.solution.job.about(position, theory), quiet=True)
         if holds(self.solution, position, theory):
-            self._timed = self.solution.restated(job)
-            return self._timed
+            self._with_remoteness = self.solution.restated(job)
+            return self._with_remoteness
         if job.spaced and selection.ranked_choices(job)[0].cost > most / 2:
             return None
         if first_of(self.solution).is_past_search:
             self._seconds = min(self._seconds, SECONDS_AFTER_FAILING)
         seconds = min(most, self._seconds, job.limits.seconds_left() / 4)
         with suppress(LimitError), job.limits.trial(seconds):
-            self._timed = solved(job)
-            return self._timed
+            self._with_remoteness = solved(job)
+            return self._with_remoteness
         self._seconds = min(self._seconds, SECONDS_AFTER_FAILING)
         return None
 
     def _advancing(self, position: P, moves: list[Move[P]]) -> P:
-        """A best move that cannot go round in circles: the one by which a search proves the win."""
+        """Choose a best move that cannot go round in circles: that by which the win was proven."""
         job = self.solution.job
         if moves[0].outcome is Outcome.WIN and job.merges_twins and not job.theory.needs_an_end:
             proof = job.key(best_moves(self.solution, job.key(position))[0].to)
@@ -95,7 +98,7 @@ class Opponent(Generic[P]):
         return moves[0].to
 
     def _stubborn(self, position: P, options: list[P]) -> P:
-        """A losing move that leaves much to play for."""
+        """Choose a losing move that leaves much to play for."""
         space = self.solution.job.about(position, self.solution.job.theory).space
 
         def left_to_play(option: P) -> tuple[bool, int]:
@@ -104,8 +107,14 @@ class Opponent(Generic[P]):
         return max(options, key=left_to_play)
 
 
+def is_forced(rules: Rules[P], turn: Turn[P]) -> bool:
+    """Return whether a turn has just one option."""
+    options = rules.some_options(turn.position, LOOKED_AT, turn.case)
+    return len(options) == 1 and not rules.has_more_options(turn.position, LOOKED_AT)
+
+
 def guess(referee: Referee[P], turn: Turn[P]) -> P:
-    """Where a game is too large to solve: a win at once, or else a move that gives none away."""
+    """Choose a move without solving: one that wins at once, or else one that allows no such win."""
 
     def wins_at_once(turn: Turn[P], option: P) -> bool:
         following = referee.after(turn, option)

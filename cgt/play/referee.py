@@ -22,18 +22,20 @@ class Referee(Generic[P]):
         self.rules, self.random = rules, Random(seed)
 
     def open_cases(self, position: P, player: int) -> list[Case]:
-        """Those that may fall to a player."""
+        """Return the cases, such as throws, that a player may have at a position."""
         names = self.rules.cases.players
         name = names[player] if names else None
         return [case for case in self.rules.cases_at(position) if case.player == name]
 
     def begin(self, position: P, player: int = 0, lead: int = 0) -> Turn[P]:
+        """Start a player's turn, throwing the dice if the game has any."""
         if not (cases := self.open_cases(position, player)):
             return Turn(position, player, lead=lead)
         (case,) = self.random.choices(cases, [case.probability for case in cases])
         return Turn(position, player, case, lead)
 
     def after(self, turn: Turn[P], option: P) -> Turn[P]:
+        """Return the turn that follows a move."""
         lead = turn.lead + self.rules.points(turn.position, option)
         if self.rules.passes_turn(turn.position, option):
             return self.begin(option, 1 - turn.player, -lead)
@@ -60,11 +62,11 @@ class Referee(Generic[P]):
         return [self.name(turn, option) for option in self.options(turn, 2)] == ["pass"]
 
     def final_lead(self, turn: Turn[P]) -> int:
-        """That of the player to move in a finished game. Without points, 1 is a win."""
+        """Return the mover's lead in a finished game. In one without points, 1 is a win."""
         return turn.lead + self.rules.score(turn.position)
 
     def winner(self, turn: Turn[P]) -> int | None:
-        """The player who has won a finished game; None for a tie."""
+        """Return the player who has won a finished game; None for a tie."""
         if (lead := self.final_lead(turn)) == 0:
             return None
         return turn.player if lead > 0 else 1 - turn.player

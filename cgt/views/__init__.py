@@ -1,1 +1,1 @@
-"""Ways to show games and solutions. None of them names a game."""
+"""Show games and solutions: as text, in files, in plots and in a browser."""

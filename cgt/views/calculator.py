@@ -40,7 +40,7 @@ class Answer(NamedTuple):
 
 
 def calculate(expression: str, in_full: bool) -> Answer:
-    """`in_full` adds the facts that only JSON shows."""
+    """Evaluate an expression of `cgt value`. `in_full` adds the facts that only JSON shows."""
     for question in QUESTIONS:
         if (subject := _subject_of(question, expression)) is not None:
             return _answer(question, guarded(read, subject))
@@ -52,7 +52,7 @@ def calculate(expression: str, in_full: bool) -> Answer:
 
 
 def _subject_of(question: str, expression: str) -> str | None:
-    """The G of `question(G)` or of `G.question`."""
+    """Return G if the expression is `question(G)` or `G.question`."""
     call = re.fullmatch(r"\s*(?P<name>\w+)\s*\((?P<subject>.*)\)\s*", expression, re.DOTALL)
     if call and spelling(call["name"]) == spelling(question):
         depths = accumulate((mark == "(") - (mark == ")") for mark in call["subject"])

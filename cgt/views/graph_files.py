@@ -28,7 +28,7 @@ FILLS = {
 
 
 def export(solution: Solution[P], depth: int | None, format: str) -> bytes:
-    """The contents of a file in one of the `FORMATS`. Positions are written as they are typed."""
+    """Return a file's contents in one of the `FORMATS`, with positions as they are typed."""
     rules, graph = solution.job.rules, to_networkx(solution, depth)
     spell = spelt_out if format == "graphml" else str
     named = nx.relabel_nodes(graph, {position: spell(rules.format(position)) for position in graph})
@@ -55,7 +55,7 @@ def _graphml(graph: Graph) -> str:
 
 
 def _json(graph: Graph) -> str:
-    """What `networkx.node_link_graph` reads. Its own writer has changed its keys over time."""
+    """Write what `networkx.node_link_graph` reads. Its own writer's keys vary by version."""
     record = {
         "directed": True,
         "multigraph": graph.is_multigraph(),
@@ -71,11 +71,11 @@ def _dot(graph: Graph) -> str:
     for name, facts in graph.nodes.items():
         fill = FILLS.get(facts.get("outcome", ""), "white")
         lines.append(
-            f"{_quoted(name)} {_listed(facts, f'{name}: {_brief(facts)}', fillcolor=fill)}"
+            f"{_quoted(name)} {_attributes(facts, f'{name}: {_brief(facts)}', fillcolor=fill)}"
         )
     for source, target, facts in graph.edges(data=True):
         label = ": ".join(str(facts[key]) for key in ("player", "throw", "move") if key in facts)
-        lines.append(f"{_quoted(source)} -> {_quoted(target)} {_listed(facts, label)}")
+        lines.append(f"{_quoted(source)} -> {_quoted(target)} {_attributes(facts, label)}")
     return "digraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
 
 
@@ -85,7 +85,8 @@ def _brief(facts: Facts) -> str:
     return str(facts.get("value") or facts.get("score", facts["outcome"]))
 
 
-def _listed(facts: Facts, label: str, **looks: str) -> str:
+def _attributes(facts: Facts, label: str, **looks: str) -> str:
+    """Write the attributes of a node or an edge, in square brackets."""
     # Graphviz reads escapes and HTML entities in a label, and in nothing else.
     for special, escaped in (("\\", "\\\\"), ("&", "&amp;"), ('"', '\\"'), ("\n", "\\n")):
         label = label.replace(special, escaped)
@@ -95,7 +96,10 @@ def _listed(facts: Facts, label: str, **looks: str) -> str:
 
 
 def _quoted(value: object) -> str:
-    """Strings joined by + are one, and between < and > a backslash is only itself."""
+    """Write a value as a string of DOT.
+
+    Backslashes that quotes cannot hold go between < and >, and the pieces are joined by +.
+    """
     pieces = []
     for piece in filter(None, UNQUOTABLE.split(str(value))):
         escaped = piece.replace('"', '\\"')

@@ -1,4 +1,4 @@
-"""What is said of single heaps, in rows of text."""
+"""Lay out a sequence that has an entry for each heap size, as text."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,7 +6,7 @@ WIDTH = 120  # characters of the entries in a line, at the most
 
 
 def by_heap(entries: Sequence[object]) -> Iterator[str]:
-    """An entry for each heap from 0 on. A line starts with its first heap."""
+    """Yield lines of entries, for the heaps from 0 on. Each line is headed by its first heap."""
     texts = list(map(str, entries))
     margin, width = len(str(len(texts) - 1)), max(map(len, texts), default=1)
     row = next((count for count in (20, 10, 5) if count * (width + 1) <= WIDTH), 1)
@@ -15,7 +15,11 @@ def by_heap(entries: Sequence[object]) -> Iterator[str]:
 
 
 def in_runs(heaps: Sequence[int]) -> str:
-    """As in 0 to 4, 6, 7, 9."""
+    """List ascending heaps, with each run of three or more as a range.
+
+    >>> in_runs([0, 1, 2, 3, 4, 6, 7, 9])
+    '0 to 4, 6, 7, 9'
+    """
     runs: list[list[int]] = []
     for heap in heaps:
         if runs and runs[-1][-1] == heap - 1:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterable
-from typing import Any
 
 from cgt.errors import InputError
 from cgt.model.coordinates import coordinates, field_names, has_coordinates
@@ -12,7 +11,7 @@ from cgt.protocol.notation import is_flat
 
 
 def in_order(job: Job[P], positions: Iterable[P]) -> list[P]:
-    """By their coordinates, or else by their text, in which 9 comes before 10."""
+    """Sort positions by their coordinates, or else by their text, in which 9 comes before 10."""
     with job.limits.meter() as meter:
         listed = list(meter.each(positions))
     if has_coordinates(job) and all(is_flat(coordinates(each)) for each in listed):
@@ -20,7 +19,7 @@ def in_order(job: Job[P], positions: Iterable[P]) -> list[P]:
     return sorted(listed, key=lambda position: _natural(job.rules.format(position)))
 
 
-def _natural(text: str) -> list[Any]:
+def _natural(text: str) -> list[int | str]:
     pieces = re.split(r"([0-9]+)", text)  # the numbers are at the odd indexes
     return [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)]
 
@@ -34,7 +33,10 @@ def require_coordinates(job: Job[P]) -> None:
 
 
 def coordinate_names(job: Job[P], positions: Iterable[P], taken: Collection[str]) -> list[str]:
-    """The fields' names, or x1, x2 and so on, as far as the longest position goes."""
+    """Name the columns of coordinates: by the fields, or x1, x2 and so on.
+
+    A name that is `taken` by another column gets a trailing `_`.
+    """
     names = field_names(job.position)
     if not names:
         longest = max(len(coordinates(each)) for each in (job.position, *positions))

@@ -15,7 +15,7 @@ SHOWN = 20  # best moves
 
 
 def solution_html(solution: Solution[P]) -> str:
-    """The board, who wins, and how."""
+    """Show the board, who wins, and the best moves."""
     rules, position = solution.job.rules, solution.job.position
     board = rules.board(position)
     parts = [

@@ -1,15 +1,15 @@
 """A misère quotient, as facts and in words."""
 
 import textwrap
-from typing import Any
 
+from cgt.model.theories import Facts
 from cgt.runtime.units import plural
 from cgt.solvers.tuned.quotients.presentation import Presentation
 from cgt.solvers.tuned.quotients.quotient import Quotient
 from cgt.views.heaps import by_heap
 
 
-def facts_of(found: Quotient) -> dict[str, Any]:
+def facts_of(found: Quotient) -> Facts:
     written = Presentation(found.monoid)
     return {
         "order": found.monoid.order,
@@ -23,7 +23,7 @@ def facts_of(found: Quotient) -> dict[str, Any]:
     }
 
 
-def in_words(title: str, facts: dict[str, Any], found: Quotient) -> str:
+def in_words(title: str, facts: Facts, found: Quotient) -> str:
     extent, shown = f"the heaps up to {found.last:,}", facts["elements"]
     if period := found.period:
         extent, shown = "all heaps", shown[: period.start + period.length]
@@ -52,5 +52,6 @@ def in_words(title: str, facts: dict[str, Any], found: Quotient) -> str:
 
 
 def _listed(heading: str, entries: list[str]) -> str:
+    # Lines break only between entries: a space within one is hidden from textwrap.
     unbroken = ", ".join(entry.replace(" ", "\0") for entry in entries) or "none"
     return textwrap.fill(f"{heading}: {unbroken}", 100, subsequent_indent="  ").replace("\0", " ")

@@ -34,7 +34,7 @@ class CsvWriter:
 
 
 def guarded(text: str) -> str:
-    """The text, after an apostrophe if a spreadsheet would run it or change it.
+    """Return the text, after an apostrophe if a spreadsheet would run it or change it.
 
     >>> [guarded(text) for text in ("+-1", "1/2", "-1", "3,5")]
     ["'+-1", "'1/2", '-1', '3,5']
@@ -46,7 +46,7 @@ def guarded(text: str) -> str:
 
 
 def unguarded(cell: str) -> str:
-    """The cell without what may be a guard. Only the game can tell if `'=a'` has one."""
+    """Return the cell without what may be a guard. Only the game can tell if `'=a'` has one."""
     return cell.removeprefix(GUARD) if _is_misread(cell.lstrip(GUARD)) else cell
 
 

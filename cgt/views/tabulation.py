@@ -1,4 +1,4 @@
-"""A table of a family, laid out: one range gives a list, and two give a matrix."""
+"""Lay out the rows of `cgt tabulate`: one range gives a list, and two give a matrix."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,15 +10,17 @@ from cgt.study.tabulate.periods import apparent_period
 from cgt.views import latex
 from cgt.views.text import words
 
-Spell: TypeAlias = Callable[[str, str], str]  # a key and its text, to a cell of some format
+FormatCell: TypeAlias = Callable[[str, str], str]  # from a key and its fact as text
 
 UNKNOWN, ABSENT = "?", "-"
 
 
 class Axis(NamedTuple):
+    """One range of a table."""
+
     name: str
     labels: Sequence[Any]
-    values: Sequence[Any] = ()  # where a label is only part of one, as 3 is of the heaps 1,3
+    values: Sequence[object] = ()  # where a label is only part of one, as 3 is of the heaps 1,3
 
     @property
     def headings(self) -> Iterator[str]:
@@ -34,6 +36,8 @@ def _text(row: Facts, key: str) -> str:
 
 
 class Layout(NamedTuple):
+    """The headings of a table, and where each answer goes under them."""
+
     varying: Sequence[str]  # the parameters
     keys: Sequence[str]
     axes: Sequence[Axis]
@@ -42,31 +46,31 @@ class Layout(NamedTuple):
     def is_matrix(self) -> bool:
         return len(self.axes) == 2
 
-    def header(self, spell: Spell) -> list[str]:
+    def header(self, format_cell: FormatCell) -> list[str]:
         if not self.is_matrix:
-            return [spell("", name) for name in (*self.varying, *self.keys)]
+            return [format_cell("", name) for name in (*self.varying, *self.keys)]
         down, across = self.axes
-        corner = spell("", f"{down.name} \\ {across.name}")
-        return [corner, *(spell("", heading) for heading in across.headings)]
+        corner = format_cell("", f"{down.name} \\ {across.name}")
+        return [corner, *(format_cell("", heading) for heading in across.headings)]
 
-    def lines(self, rows: Iterable[Facts], spell: Spell) -> Iterator[list[str]]:
+    def lines(self, rows: Iterable[Facts], format_cell: FormatCell) -> Iterator[list[str]]:
         if not self.is_matrix:
             for row in rows:
-                setting = [spell("", words(row[name])) for name in self.varying]
-                yield [*setting, *self._answers(row, spell)]
+                setting = [format_cell("", words(row[name])) for name in self.varying]
+                yield [*setting, *self._answers(row, format_cell)]
             return
         down, across = self.axes
         remaining = iter(rows)
         for heading in down.headings:
-            cells = [self._cell(row, spell) for row in islice(remaining, len(across.labels))]
-            yield [spell("", heading), *cells]
-        next(remaining, None)  # lets it finish
+            cells = [self._cell(row, format_cell) for row in islice(remaining, len(across.labels))]
+            yield [format_cell("", heading), *cells]
+        next(remaining, None)  # so that the generator of rows runs to its end
 
-    def _answers(self, row: Facts, spell: Spell) -> list[str]:
-        return [spell(key, _text(row, key)) for key in self.keys]
+    def _answers(self, row: Facts, format_cell: FormatCell) -> list[str]:
+        return [format_cell(key, _text(row, key)) for key in self.keys]
 
-    def _cell(self, row: Facts, spell: Spell) -> str:
-        return UNKNOWN if "error" in row else " / ".join(self._answers(row, spell))
+    def _cell(self, row: Facts, format_cell: FormatCell) -> str:
+        return UNKNOWN if "error" in row else " / ".join(self._answers(row, format_cell))
 
     def as_latex(self, rows: Iterable[Facts]) -> Iterator[str]:
         header = self.header(latex.fact)
@@ -77,16 +81,18 @@ class Layout(NamedTuple):
 
 
 def as_it_is(key: str, text: str) -> str:
+    """Format a cell of plain text."""
     return text
 
 
-def period_in_words(axis: Axis, key: str, values: Sequence[Any]) -> str | None:
-    """Only along a range of evenly spaced numbers."""
-    if not isinstance(axis.labels[0], int) or None in values:
+def period_in_words(axis: Axis, key: str, values: Sequence[object]) -> str | None:
+    """Describe a column's apparent period, if it has one along evenly spaced numbers."""
+    labels = [label for label in axis.labels if isinstance(label, int)]
+    if len(labels) < len(axis.labels) or None in values:
         return None
-    if key in latex.VALUES and all(re.fullmatch(r"-?[0-9]+", value) for value in values):
-        values = list(map(int, values))
-    gaps = {b - a for a, b in pairwise(axis.labels)}
+    if key in latex.VALUES and all(re.fullmatch(r"-?[0-9]+", str(value)) for value in values):
+        values = [int(str(value)) for value in values]
+    gaps = {b - a for a, b in pairwise(labels)}
     if len(gaps) != 1 or min(gaps) < 1 or not (period := apparent_period(values)):
         return None
     growth = f", adding {period.step} each time," if period.step else ""

@@ -1,7 +1,6 @@
 """Boards and answers as plain text."""
 
 import inspect
-from typing import Any
 
 from cgt.model.rules import Rules, shorten
 from cgt.model.theories.canonical import readable
@@ -19,14 +18,14 @@ SOME_LINE = "A game that keeps the outcome, though the winner need not hurry, no
 
 
 def description(kind: type) -> str:
-    """A game's own docstring, never the one that a dataclass makes up or inherits."""
+    """Return a game's own docstring, never the one that a dataclass makes up or inherits."""
     own = vars(kind).get("__doc__")  # from Python 3.15, one that is made up is no str
     text = inspect.cleandoc(own) if isinstance(own, str) else ""
     return "" if text.startswith(f"{kind.__name__}(") else text
 
 
 def reversal(game: Game[P]) -> str:
-    """What to add to a game's description, which is of the play that it has by default."""
+    """Return a sentence to follow a game's description, if `misere` is not at its default."""
     if game.misere == parameters.default(parameters.fields(type(game))["misere"]):
         return ""
     return (
@@ -34,17 +33,22 @@ def reversal(game: Game[P]) -> str:
     )
 
 
-def parameter(value: Any) -> str:
-    return shorten(format_ints(value) if is_flat(value) else str(parameters.shown(value)))
+def parameter(value: object) -> str:
+    """Write a parameter's value for a title, cut short if it is long."""
+    return shorten(words(value) if is_flat(value) else str(parameters.shown(value)))
 
 
-def words(fact: Any) -> str:
-    """Any fact or parameter, on one line."""
+def words(fact: object) -> str:
+    """Write a fact or a parameter on one line.
+
+    >>> words(True), words((3, 4)), words([{"move": "a1"}, {"move": "b2", "player": "left"}])
+    ('true', '3,4', 'a1; left: b2')
+    """
     if isinstance(fact, str):
         return fact
     if isinstance(fact, bool):
         return str(fact).lower()
-    if is_flat(fact):
+    if isinstance(fact, tuple) and is_flat(fact):
         return format_ints(fact)
     if isinstance(fact, dict):
         if "move" in fact:
@@ -80,20 +84,21 @@ def draw(board: Board) -> str:
 
 
 def position(rules: Rules[P], shown: P, player: int = 0) -> str:
-    """The board, if the game describes one, above the position as it is typed."""
+    """Draw the board, if the game describes one, above the position as it is typed."""
     board = rules.board(shown)
     picture = draw(for_player(board, player)) if board else ""
     return f"{picture}\n\nPosition: {rules.format(shown)}".lstrip("\n")
 
 
 def _owner(move: Move[P]) -> str:
-    """The throw or the player that a move belongs to, in a game that has them."""
+    """Name the throw or the player that a move belongs to, in a game that has them."""
     if move.throw is not None:
         return f"throw {move.throw}:  "
     return f"{move.player.title():<5}  " if move.player else ""
 
 
 def move_table(rules: Rules[P], moves: list[Move[P]], rated: bool = False) -> list[str]:
+    """Return a line for each move. With `rated`, it says whether the move wins."""
     width = max((len(move.name) for move in moves), default=0)
     lines = []
     for move in moves:
@@ -117,7 +122,7 @@ def move_table(rules: Rules[P], moves: list[Move[P]], rated: bool = False) -> li
 
 
 def sentences(report: Report[P]) -> str:
-    """Say what the position is worth, in each theory that was asked for."""
+    """State the position's value, in each theory that was asked for."""
     return " ".join(wording_of(theory).sentence(value) for theory, value in report.values)
 
 
@@ -137,7 +142,7 @@ def heading(report: Report[P]) -> str:
 
 
 def in_full(report: Report[P]) -> str:
-    """The board, who wins, and how."""
+    """Return the text of `cgt solve`: the board, who wins, and how."""
     rules = report.rules
     lines = [title(report.name, report.game), "", position(rules, report.position)]
     if rules.is_over(report.position):
@@ -158,7 +163,7 @@ def in_full(report: Report[P]) -> str:
 
 
 def in_brief(report: Report[P]) -> str:
-    """One line, for a batch."""
+    """Return the text for one position of a batch: a line, and any lists that were asked for."""
     values = ", ".join(theory.brief(value) for theory, value in report.values)
     line = f"{report.rules.format(report.position)}: {values}"
     if names := [" ".join(f"{_owner(move)}{move.name}".split()) for move in report.best_moves]:
@@ -176,6 +181,7 @@ def in_brief(report: Report[P]) -> str:
 
 
 def _line(report: Report[P]) -> list[str]:
+    """Number the moves of the line of play, if the report has one."""
     if not report.line:
         return []
     rows = move_table(report.rules, report.line)

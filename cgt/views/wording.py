@@ -1,11 +1,11 @@
-"""The sentences in which a position's value is told, for each theory.
+"""The sentences in which a position's value is stated, for each theory.
 
 A theory that registers none gets plain ones, made from its `phrase`.
 """
 
 from collections.abc import Mapping
 from functools import singledispatch
-from typing import Any
+from typing import Generic
 
 from cgt.model.theories import (
     CanonicalForms,
@@ -52,25 +52,25 @@ EXTENTS = {
 }
 
 
-class Wording:
+class Wording(Generic[V]):
     """The words for a theory whose values say how play ends for the player to move."""
 
-    def __init__(self, theory: Theory[Any]) -> None:
+    def __init__(self, theory: Theory[V]) -> None:
         self.theory = theory
 
-    def sentence(self, value: Any) -> str:
-        """Say what a position with moves is worth."""
+    def sentence(self, value: V) -> str:
+        """State the value of a position that has moves."""
         return f"The position is {self.theory.phrase(value)}."
 
-    def ending(self, value: Any) -> str:
-        """Say what a position with no move is worth."""
+    def ending(self, value: V) -> str:
+        """State the value of a finished position."""
         return ENDINGS[self.theory.outcome(value)]
 
-    def heading(self, value: Any, count: int) -> str:
+    def heading(self, value: V, count: int) -> str:
         """Return what stands above so many best moves."""
         return f"{plural(count, 'best move')}:"
 
-    def remark(self, value: Any) -> str | None:
+    def remark(self, value: V) -> str | None:
         """Return a note on what the words and the JSON leave out, if they leave out anything."""
         return None
 
@@ -90,7 +90,7 @@ def _winning_moves(count: int) -> str:
     return f"{plural(count, 'winning move')}:" if count else "There is no winning move."
 
 
-class OfOutcomes(Wording):
+class OfOutcomes(Wording[Outcome]):
     def sentence(self, value: Outcome) -> str:
         return f"{VERDICTS[value]}."
 
@@ -100,7 +100,7 @@ class OfOutcomes(Wording):
         return _winning_moves(count)
 
 
-class OfRemoteness(Wording):
+class OfRemoteness(Wording[Timed]):
     def sentence(self, value: Timed) -> str:
         return f"{VERDICTS[value.outcome]}, {value.length}."
 
@@ -113,12 +113,12 @@ class OfRemoteness(Wording):
         return f"{plural(count, f'{adjectives[value.outcome]} move')}:"
 
 
-class OfGrundyValues(Wording):
+class OfGrundyValues(Wording[int]):
     def sentence(self, value: int) -> str:
         return f"Its Grundy value is {value}."
 
 
-class OfScores(Wording):
+class OfScores(Wording[int]):
     def sentence(self, value: int) -> str:
         if value == 0:
             return "From here on, with best play, the players score alike."
@@ -132,7 +132,7 @@ class OfScores(Wording):
         return f"The game is over: at the end the player to move {verb} {points}."
 
 
-class OfProbabilities(Wording):
+class OfProbabilities(Wording[float]):
     def sentence(self, value: float) -> str:
         chance = self.theory.brief(value)
         return f"The player to move, about to throw, wins with probability {chance}."
@@ -147,14 +147,14 @@ class OfProbabilities(Wording):
         return f"{plural(totals['positions'], 'unfinished position')}."
 
 
-class Partizan(Wording):
+class Partizan(Wording[V]):
     def _tally(self, counts: Mapping[str, int]) -> str:
         named = [f"{who} {count:,}" for who, count in counts.items() if who != "draw"]
         draws = f"; {counts['draw']:,} with a draw" if counts.get("draw") else ""
         return f", won by: {', '.join(named)}{draws}"
 
 
-class OfPartizanOutcomes(Partizan):
+class OfPartizanOutcomes(Partizan[Sides]):
     def sentence(self, value: Sides) -> str:
         if value.outcome_class:
             return f"With best play {WINNERS[value.outcome_class]}."
@@ -167,7 +167,7 @@ class OfPartizanOutcomes(Partizan):
         return super().heading(value, count) if Outcome.DRAW in value else _winning_moves(count)
 
 
-class OfCanonicalForms(Partizan):
+class OfCanonicalForms(Partizan[Form]):
     def sentence(self, value: Form) -> str:
         game = wrap(value)
         return (
@@ -197,7 +197,7 @@ def weight_sentence(value: Value) -> str:
 
 
 @singledispatch
-def wording_of(theory: Theory[V]) -> Wording:
+def wording_of(theory: Theory[V]) -> Wording[V]:
     """Return the words for a theory."""
     return Wording(theory)
 

@@ -6,5 +6,5 @@ NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def spelt_out(text: str) -> str:
-    """The text with each character that XML cannot hold written as in Python, such as \\ufffe."""
+    """Write each character that XML cannot hold as Python would, such as \\ufffe."""
     return NOT_IN_XML.sub(lambda found: found[0].encode("unicode_escape").decode(), text)

@@ -80,10 +80,19 @@ def opened(browser, address, **device):
     assert faults == []
 
 
-@pytest.fixture
-def page(browser, address):
+@pytest.fixture(scope="module")
+def tab(browser, address):
+    """One for most of the tests, since a new one takes longer than they do."""
     with opened(browser, address) as page:
         yield page
+
+
+@pytest.fixture
+def page(tab):
+    yield tab
+    tab.goto("about:blank")
+    tab.unroute_all(behavior="ignoreErrors")
+    tab.mouse.move(0, 0)
 
 
 @pytest.fixture
@@ -134,7 +143,7 @@ def test_hover_click_undo_and_reload(page):
     cell(page, 1, 3).hover()
     expect(page.locator(".taken")).to_have_count(4)
     cell(page, 1, 3).click()
-    expect(page.locator("#told")).to_have_text("Player 1: 2,4")
+    expect(page.locator("#last-moves")).to_have_text("Player 1: 2,4")
     expect(page.locator("#board .last")).to_have_count(4)
     button(page, "Undo").click()
     expect_position(page, "5,5,5")
@@ -240,7 +249,7 @@ def test_misere_turns_the_points_so_far_round_and_a_player_keeps_their_colour(pa
 
 
 def test_nothing_acts_on_a_turn_that_is_not_yet_shown(page):
-    page.goto("/?position=3,4&marks=off")  # as the first release had it, with no game named
+    page.goto("/?game=wythoff.py&position=3,4&marks=off")
     expect(page.locator("#board")).to_have_text("3,4")
     page.goto("/?game=domineering&position=./.&marks=off")
     expect_status(page, "Left (blue) to move")
@@ -294,7 +303,7 @@ def test_the_machines_throws_and_moves_stay_in_view(page):
     page.goto("/?game=senet&position=26/29&throw=1&machine=0&marks=off")
     expect(page.locator(".stick.white")).to_have_count(1)
     told = "Player 1 threw 1: 26-15 – falls into the trap at 27, and goes back to 15"
-    expect(page.locator("#told")).to_have_text(told)
+    expect(page.locator("#last-moves")).to_have_text(told)
     expect(cell(page, 1, 5).locator(".number")).to_have_text("15")
 
 
@@ -371,4 +380,4 @@ def test_an_edit_is_followed_and_a_board_too_large_is_played_by_hand(browser, tm
         expect_status(page, "Right (red) to move")
         expect(page.locator("#verdict")).to_contain_text("You can play on by hand")
         page.get_by_label("Machine plays").select_option("1")
-        expect(page.locator("#told")).to_contain_text("a guess")
+        expect(page.locator("#last-moves")).to_contain_text("a guess")

@@ -75,7 +75,7 @@ def test_each_throw_has_its_own_edges(export, ending):
 
 
 def test_an_estimate_is_marked(export, monkeypatch):
-    monkeypatch.setattr("cgt.solvers.expectimax.SECONDS", 0.01)
+    monkeypatch.setattr("cgt.solvers.expectimax.BUDGET", 100)
     assert "about 0." in export("senet", "--depth", 0, ending="dot").read_text()
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from cgt.spaces import Box, Partitions
 from cgt.values import parse
 from cgt.views.latex import escape
-from cgt.views.plots.shares import count_with
+from cgt.views.plots.grids import count_with
 
 NAMED = """
     from typing import NamedTuple
@@ -43,7 +43,10 @@ def test_values_in_latex(value, latex):
 
 
 def test_text_stays_text_in_latex(run):
-    assert escape("\\input{a_b}% é♞--") == r"\textbackslash{}input\{a\_b\}\% \'{e}U+265E-{}-"
+    assert escape("\\input{a_b}% é♞--") == r"\textbackslash{}input\{a\_b\}\% \'eU+265E-{}-"
+    assert escape('[*"|`\n\x00') == r"{[}{*}\texttt{\char34}$|$\`{} U+0000"
+    assert escape("Łoś e\u0301 β") == r"\L{}o\'s \'e \ensuremath{\beta}"
+    assert escape("ęЖℕ") == "U+0119U+0416U+2115"  # whose commands would need packages
     lines = run("positions", "domineering", "../.#", "--format", "latex", "--sort").out.splitlines()
     assert r"../.\# & first & ${*}$ \\" in lines
 

@@ -106,7 +106,7 @@ def test_moves_are_rated_for_their_maker(plot):
 
 
 def test_an_estimate_is_labelled(plot, monkeypatch):
-    monkeypatch.setattr("cgt.solvers.expectimax.SECONDS", 0.01)
+    monkeypatch.setattr("cgt.solvers.expectimax.BUDGET", 100)
     assert plot("senet", "--kind", "moves").get_title().startswith("Estimated")
 
 

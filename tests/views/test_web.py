@@ -3,6 +3,7 @@
 import os
 import socket
 import sys
+from contextlib import closing
 from urllib.parse import parse_qs
 
 import pytest
@@ -10,7 +11,9 @@ from plain import EXAMPLES, plain_solver, reachable
 
 import cgt
 from cgt.solving.catalogue import GAMES
-from cgt.views.web.question import Question
+from cgt.views.web.explorer import Explorer, ServerOptions
+from cgt.views.web.query import Query
+from cgt.views.web.supervisor import Supervisor
 
 pytest.importorskip("flask")
 
@@ -110,9 +113,11 @@ def test_a_pit_stands_for_its_own_move(client):
         assert [clicked(turn, f"{row},{pit}") for pit in range(4)] == list(map(list, names))
 
 
-def test_a_small_exact_solution_does_not_stand_in_the_way_of_a_large_game(client):
-    assert ask(client, "ratings", "senet", "29/30", throw="2")["exact"]
-    assert not ask(client, "ratings", "senet", None, throw="2")["exact"]
+def test_a_small_exact_solution_does_not_stand_in_the_way_of_a_large_game(monkeypatch):
+    monkeypatch.setattr("cgt.solvers.expectimax.BUDGET", 100)
+    explorer = Explorer(ServerOptions(seconds=60, memory=500_000_000))
+    assert explorer.ratings(Query("senet", (), "29/30", 0, "2"))["exact"]
+    assert not explorer.ratings(Query("senet", (), None, 0, "2"))["exact"]
 
 
 def test_the_command_opens_on_its_parameters_and_answers_from_a_table(run, tmp_path, monkeypatch):
@@ -166,6 +171,14 @@ def test_the_machine_wins_when_it_can(client):
     assert ask(client, "reply", "nim", "1,2,4") == {"name": "1 from 3", "to": "1,2,3", "player": 1}
 
 
+def test_a_forced_move_needs_no_solve(monkeypatch):
+    monkeypatch.setattr("cgt.solving.planner.solve", None)
+    explorer = Explorer(ServerOptions(seconds=60, memory=500_000_000))
+    move = explorer.reply(Query("senet", (), "26/29", 0, "1"))
+    assert (move["name"], move["to"]) == ("26-15", "29/15")
+    assert move["remark"] == "falls into the trap at 27, and goes back to 15"
+
+
 def test_a_huge_board_is_shown_but_not_solved(client):
     settings = {"rows": "25", "width": "25"}
     assert "memory" in ask(client, "ratings", "chomp", None, settings)["error"]
@@ -194,7 +207,7 @@ def test_bad_questions(client, sent, words):
 
 
 def test_only_its_own_page_is_answered(client):
-    for path in ("/", "/api/games", "/static/page.js"):
+    for path in ("/", "/api/catalogue", "/static/page.js"):
         assert client.get(path, headers={"Host": "other.test"}).status_code == 400
         with client.get(path, headers={"Host": "127.0.0.1:8765"}) as response:
             assert response.status_code == 200
@@ -203,29 +216,34 @@ def test_only_its_own_page_is_answered(client):
     assert client.get("/static/../app.py").status_code == 404
 
 
-@pytest.mark.parametrize(
-    ("position", "seconds", "words"),
-    [
-        ("10", 0.2, "time limit"),
-        ("20", 60, "memory limit"),
-        ("30", 60, "exited"),
-        ("40", 60, "ZeroDivisionError"),
-    ],
-)
-def test_the_server_outlives_an_unruly_plugin(plugin, position, seconds, words):
-    with application({"game": str(plugin(UNRULY))}, seconds, 1_000_000) as app:
-        assert words in ask(app.test_client(), "turn", "game", position)["error"]
-        if seconds > 1:
-            assert ask(app.test_client(), "turn", "game")["over"]
+def turn_of(supervisor, path, position=None):
+    return supervisor.ask("turn", Query(str(path), (), position, 0, None))
+
+
+def test_an_endless_loop_is_ended_at_the_time_limit(plugin, monkeypatch):
+    monkeypatch.setattr("cgt.views.web.supervisor.GRACE", 0)
+    supervisor = Supervisor(ServerOptions(seconds=0.2, memory=1_000_000))
+    with closing(supervisor), pytest.raises(cgt.LimitError, match="time limit"):
+        turn_of(supervisor, plugin(UNRULY), "10")
+
+
+def test_the_server_outlives_an_unruly_plugin(plugin):
+    path = plugin(UNRULY)
+    with closing(Supervisor(ServerOptions(seconds=60, memory=1_000_000))) as supervisor:
+        for position, words in [("20", "memory limit"), ("30", "exited"), ("40", "ZeroDivision")]:
+            with pytest.raises(cgt.Error, match=words):
+                turn_of(supervisor, path, position)
+            assert turn_of(supervisor, path)["over"]
 
 
 def test_an_edited_plugin_is_loaded_again(plugin):
     path = plugin(COUNTDOWN.format(3))
-    with application({"game": str(path)}, 60, 500_000_000) as app:
-        assert ask(app.test_client(), "turn", "game")["position"] == "3"
+    with closing(Supervisor(ServerOptions(seconds=60, memory=500_000_000))) as supervisor:
+        assert turn_of(supervisor, path)["position"] == "3"
         plugin(COUNTDOWN.format(4) + "\n    def format(self, position):\n        return '4'\n")
         os.utime(path, (0, 0))
-        assert "Mend format()" in ask(app.test_client(), "turn", "game")["error"]
+        with pytest.raises(cgt.RulesError, match="Mend format"):
+            turn_of(supervisor, path)
 
 
 def test_the_command_refuses_in_a_line(run, monkeypatch):
@@ -239,7 +257,7 @@ def test_the_command_refuses_in_a_line(run, monkeypatch):
 
 def test_an_edit_to_a_neighbour_counts_as_an_edit(plugin):
     neighbour = plugin("STEPS = 1", "rule.py")
-    question = Question(str(plugin("from rule import STEPS")), (), None, 0, None)
-    before = question.edited_at()
+    query = Query(str(plugin("from rule import STEPS")), (), None, 0, None)
+    before = query.edited_at()
     os.utime(neighbour, (0, 0))
-    assert question.edited_at() != before
+    assert query.edited_at() != before

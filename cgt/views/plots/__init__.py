@@ -40,9 +40,9 @@ STYLE = {
 
 
 def render(subject: Subject, kind: str | None, format: str) -> bytes:
-    """The contents of a file in one of the `FORMATS`; by default, of the kind that suits."""
+    """Return a file's contents in one of the `FORMATS`; by default, of the kind that suits."""
     styles, figures = (require(f"matplotlib.{name}", "plot") for name in ("style", "figure"))
-    kind = kind or _suitable(subject)
+    kind = kind or _default_kind(subject)
     if subject.chooses_coordinates and kind not in ("losses", "grundy"):
         raise InputError(f"--x, --y and --fix are for the kinds losses and grundy, not {kind}.")
     if subject.up_to is not None and kind != "sequence":
@@ -58,7 +58,7 @@ def render(subject: Subject, kind: str | None, format: str) -> bytes:
     return spelt_out(file.getvalue().decode()).encode() if format == "svg" else file.getvalue()
 
 
-def _suitable(subject: Subject) -> str:
+def _default_kind(subject: Subject) -> str:
     job = subject.job
     if subject.chooses_coordinates:
         return "losses"

@@ -20,18 +20,18 @@ from cgt.views.xml import spelt_out
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-QUICK = 20_000  # positions of a game whose squares are drawn unasked
+MOST_BY_DEFAULT = 20_000  # positions of a game whose default plot is `squares`
 MOST_BARS = 60
 MOST_NUMBERED = 14  # columns, for each square to show its value
 
 
 def suits_squares(subject: Subject) -> bool:
     board = subject.job.rules.board(subject.job.position)
-    return bool(board and board.sides and subject.reachable(QUICK))
+    return bool(board and board.sides and subject.reachable(MOST_BY_DEFAULT))
 
 
 def squares(axes: "Axes", subject: Subject) -> None:
-    """On each square, the mean over the unfinished positions where the mover has a piece on it."""
+    """Colour each square by the mean win chance where the player to move has a piece on it."""
     job, rules = subject.job, subject.job.rules
     board = rules.board(job.position)
     if board is None or board.sides is None or rules.cases.players:
@@ -54,7 +54,7 @@ def squares(axes: "Axes", subject: Subject) -> None:
     if not chances:
         raise InputError("The player to move never has a piece on the board. Try --kind moves.")
     _draw_board(axes, board, {square: fmean(each) for square, each in chances.items()})
-    subject.entitle(
+    subject.set_titles(
         axes,
         "Win chance of the player to move, with a piece on each square: "
         f"the mean over such positions reachable from {subject.position}",
@@ -90,7 +90,7 @@ def _labels(given: Sequence[object], count: int) -> list[str]:
 
 
 def moves(axes: "Axes", subject: Subject) -> None:
-    """A bar for each legal move. Every kind of game has this plot."""
+    """Draw a bar for each legal move. Every kind of game has this plot."""
     rules, position = subject.job.rules, subject.job.position
     if rules.is_over(position):
         raise InputError(f"There is no move to plot: the game is over at {subject.position}.")
@@ -106,7 +106,7 @@ def moves(axes: "Axes", subject: Subject) -> None:
     axes.set_yticks(range(len(rated)), [_name(move) for move in rated])
     axes.set(ylim=(len(rated) - 0.4, -0.6), ylabel="move")
     axes.spines[["top", "right"]].set_visible(False)
-    if rules.has_points:
+    if "score" in solution.job.theory.rated_by:
         what = "Score"
         axes.set(xlim=(min(0, *lengths) * 1.2 - 1, max(0, *lengths) * 1.2 + 1))
         axes.locator_params("x", integer=True)
@@ -115,7 +115,7 @@ def moves(axes: "Axes", subject: Subject) -> None:
         what = "Win chance" if exact else "Estimated win chance"
         axes.set(xlim=(0, 1))
         axes.set_xlabel(f"{what.lower()} of the player who makes it (a draw counts half)")
-    subject.entitle(axes, f"{what} after each move from {subject.position}")
+    subject.set_titles(axes, f"{what} after each move from {subject.position}")
     _set_height(axes, 2 + 0.22 * len(rated))
 
 

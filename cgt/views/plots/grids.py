@@ -12,12 +12,11 @@ from cgt.errors import InputError, LimitError
 from cgt.model.coordinates import coordinates, field_names
 from cgt.model.job import Job
 from cgt.model.theories import GrundyValues
-from cgt.model.theories.outcomes import WinLossDraw
-from cgt.protocol import Outcome, P
+from cgt.protocol import Outcome, P, Position
 from cgt.protocol.notation import is_flat
 from cgt.solving import census
 from cgt.solving.cache import value_of
-from cgt.views.plots.shares import can_count, count_with
+from cgt.spaces import Box, Partitions, Space
 from cgt.views.plots.subject import (
     BLUE,
     GREY,
@@ -27,15 +26,15 @@ from cgt.views.plots.subject import (
     ORANGE,
     SCALE,
     Subject,
+    integer_ticks,
     legend,
-    whole_ticks,
 )
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.collections import PolyCollection
 
-Cell = tuple[int, int]
+PlotCell = tuple[int, int]  # x and y of a cell of the plot
 
 COLOURS = {Outcome.WIN: GREY, Outcome.DRAW: ORANGE, Outcome.LOSS: BLUE}  # the last is on top
 CORNERS = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
@@ -49,7 +48,7 @@ class Plane:
     def __init__(self, subject: Subject) -> None:
         job, self.fixed = subject.job, subject.fixed
         self.subject, self.rules = subject, job.rules
-        if not isinstance(job.outcome_theory, WinLossDraw):
+        if "loss" not in job.outcome_theory.labels:
             raise InputError(f"{job.rules.name} has no plain wins and losses. Try --kind moves.")
         self.size = len(coordinates(job.position))
         self._require_numbers(job.position)
@@ -65,15 +64,15 @@ class Plane:
         if not (self.x or self.y):
             raise InputError("Every coordinate is fixed. Leave one or two to plot.")
 
-    def _require_numbers(self, position: Any) -> None:
+    def _require_numbers(self, position: Position) -> None:
         if not is_flat(entries := coordinates(position)) or not 0 < len(entries) == self.size:
             raise InputError(
                 "This plot needs positions that are all the same count of whole numbers, "
                 f"unlike {self.rules.show(position)}. Try --kind moves."
             )
 
-    def cell(self, position: Any) -> Cell | None:
-        """Where a position is drawn, if the fixed coordinates let it be."""
+    def cell(self, position: Position) -> PlotCell | None:
+        """Return where a position is drawn; None if it differs in a fixed coordinate."""
         self._require_numbers(position)
         entries = (0, *coordinates(position))
         if any(entries[coordinate] != value for coordinate, value in self.fixed.items()):
@@ -99,14 +98,16 @@ class Plane:
             axes.set_box_aspect(1 / 8 if self.x else 8)
         elif max(axes.dataLim.size) <= 2 * min(axes.dataLim.size):
             axes.set_aspect("equal")  # so that slopes look true
-        whole_ticks(axes)
+        integer_ticks(axes)
         where = "".join(f", {self.name(key)} = {value}" for key, value in self.fixed.items())
-        self.subject.entitle(axes, what + where)
+        self.subject.set_titles(axes, what + where)
 
 
 def losses(axes: "Axes", subject: Subject) -> None:
     plane = Plane(subject)
-    found: dict[Outcome, dict[Cell, list[Any]]] = {kind: defaultdict(list) for kind in COLOURS}
+    found: dict[Outcome, dict[PlotCell, list[Position]]] = {
+        kind: defaultdict(list) for kind in COLOURS
+    }
     for position, outcome in _outcomes(subject):
         if cell := plane.cell(position):
             found[outcome][cell].append(position)
@@ -120,8 +121,10 @@ def losses(axes: "Axes", subject: Subject) -> None:
     legend(axes, {str(kind): colour for kind, colour in present.items()})
 
 
-def _project(axes: "Axes", plane: Plane, found: Mapping[Outcome, Mapping[Cell, list[Any]]]) -> None:
-    """Colour a cell by its hidden coordinate if that says everything, or else by its share."""
+def _project(
+    axes: "Axes", plane: Plane, found: Mapping[Outcome, Mapping[PlotCell, list[Position]]]
+) -> None:
+    """Colour each cell by the hidden coordinate of its one loss, or else by its share of losses."""
     lost, (hidden, *more) = found[Outcome.LOSS], plane.hidden
     if others := {*found[Outcome.WIN], *found[Outcome.DRAW]} - set(lost):
         _paint(axes, others, color=GREY)
@@ -130,16 +133,18 @@ def _project(axes: "Axes", plane: Plane, found: Mapping[Outcome, Mapping[Cell, l
         totals = _totals(plane, found)
         _shade_shares(axes, {cell: len(lost[cell]) / totals[cell] for cell in lost})
     elif lost:
-        heights = {cell: position[hidden - 1] for cell, (position,) in lost.items()}
+        heights = {cell: coordinates(position)[hidden - 1] for cell, (position,) in lost.items()}
         _shade(axes, heights, f"{plane.name(hidden)} of the loss")
     over = "the rest" if more else plane.name(hidden)
     plane.finish(axes, f"Losses for the player to move, projected along {over}")
 
 
-def _totals(plane: Plane, found: Mapping[Outcome, Mapping[Cell, list[Any]]]) -> Mapping[Cell, int]:
-    """How many positions lie behind each cell that has a loss."""
+def _totals(
+    plane: Plane, found: Mapping[Outcome, Mapping[PlotCell, list[Position]]]
+) -> Mapping[PlotCell, int]:
+    """Count the positions that lie behind each cell that has a loss."""
     job, lost = plane.subject.job, found[Outcome.LOSS]
-    if can_count(job.space) and not job.rules.cases.of_heaps:
+    if type(job.space) in (Box, Partitions) and not job.rules.cases.of_heaps:
         axes = plane.x, plane.y
         givens = {cell: dict(zip(axes, cell, strict=True)) | dict(plane.fixed) for cell in lost}
         return {cell: count_with(job.space, given) for cell, given in givens.items()}
@@ -151,6 +156,24 @@ def _totals(plane: Plane, found: Mapping[Outcome, Mapping[Cell, list[Any]]]) -> 
             wins = meter.each(plane.subject.solve(all=True).positions(Outcome.WIN))
             totals.update(filter(None, map(plane.cell, wins)))
     return totals
+
+
+def count_with(space: Space[P] | None, given: Mapping[int, int]) -> int:
+    """Count the positions of a `Box` or of `Partitions` that have some coordinates given.
+
+    `given` has values by coordinate, counted from 1, and some position must have them all.
+    """
+    if isinstance(space, Box):
+        return math.prod(top + 1 for n, top in enumerate(space.tops, 1) if n not in given)
+    assert isinstance(space, Partitions)
+    rows = sorted((n, length) for n, length in given.items() if n <= space.rows)
+    # Between two rows that are given, the others descend from one length to the other.
+    return math.prod(
+        math.comb(longer - shorter + below - above - 1, below - above - 1)
+        for (above, longer), (below, shorter) in itertools.pairwise(
+            [(0, space.width), *rows, (space.rows + 1, 0)]
+        )
+    )
 
 
 def grundy(axes: "Axes", subject: Subject) -> None:
@@ -169,8 +192,8 @@ def grundy(axes: "Axes", subject: Subject) -> None:
     plane.finish(axes, "Grundy values")
 
 
-def _outcomes(subject: Subject) -> Iterator[tuple[Any, Outcome]]:
-    """Each position with its outcome. Where there are very many, the wins are left out."""
+def _outcomes(subject: Subject) -> Iterator[tuple[Position, Outcome]]:
+    """Yield each position with its outcome. Where there are very many, the wins are left out."""
     job = subject.job
     with job.limits.meter() as meter:
         if _is_listed_singly(job):
@@ -180,28 +203,29 @@ def _outcomes(subject: Subject) -> Iterator[tuple[Any, Outcome]]:
             )
             return
         solution = subject.solve(all=True)
-        for outcome in _worth_drawing(census.totals(solution)["counts"]):
+        for outcome in _outcomes_to_draw(census.totals(solution)["counts"]):
             yield from ((each, outcome) for each in meter.each(census.positions(solution, outcome)))
 
 
 def _is_listed_singly(job: Job[P]) -> bool:
-    """Whether a solve of all would list only one of some twins."""
+    """Return whether positions must be asked about one by one, as `--all` would merge twins."""
     return (job.rules.has_twins and not job.spaced) or job.rules.cases.of_heaps
 
 
-def _worth_drawing(counts: Mapping[str, int]) -> list[Outcome]:
+def _outcomes_to_draw(counts: Mapping[str, int]) -> list[Outcome]:
     if counts["loss"] + counts["draw"] > MOST_MARKS:
         raise LimitError(f"There are over {MOST_MARKS:,} positions to mark. Try a smaller game.")
     skipped = Outcome.WIN if counts["win"] > MOST_POSITIONS else None
     return [kind for kind in Outcome if counts[str(kind)] and kind is not skipped]
 
 
-def _few_positions(subject: Subject) -> Iterable[Any]:
-    """Every position to draw, twins apart, where each will be asked about on its own."""
+def _few_positions(subject: Subject) -> Iterable[Position]:
+    """List every position to draw, twins apart. Refuse too many to ask about one by one."""
     job = subject.job
     if job.rules.cases.of_heaps:  # whose own positions drop their empty heaps
-        if math.prod(heap + 1 for heap in job.position) <= MOST_POSITIONS:
-            return itertools.product(*(range(heap + 1) for heap in job.position))
+        sizes = [heap + 1 for heap in coordinates(job.position)]
+        if math.prod(sizes) <= MOST_POSITIONS:
+            return itertools.product(*map(range, sizes))
     elif job.space is not None:
         if job.space.size <= MOST_POSITIONS:
             return map(job.space.unrank, range(job.space.size))
@@ -210,7 +234,7 @@ def _few_positions(subject: Subject) -> Iterable[Any]:
     raise LimitError(f"This plot takes at most {MOST_POSITIONS:,} positions. Try a smaller game.")
 
 
-def _paint(axes: "Axes", cells: Iterable[Cell], **looks: Any) -> "PolyCollection":
+def _paint(axes: "Axes", cells: Iterable[PlotCell], **looks: Any) -> "PolyCollection":
     from matplotlib.collections import PolyCollection
 
     squares: Any = np.array(list(cells), float)[:, None, :] + CORNERS
@@ -221,7 +245,7 @@ def _paint(axes: "Axes", cells: Iterable[Cell], **looks: Any) -> "PolyCollection
     return painted
 
 
-def _shade_shares(axes: "Axes", shares: Mapping[Cell, float]) -> None:
+def _shade_shares(axes: "Axes", shares: Mapping[PlotCell, float]) -> None:
     from matplotlib.ticker import PercentFormatter
 
     painted = _paint(axes, shares, array=list(shares.values()), cmap=SCALE, edgecolor="face")
@@ -234,7 +258,7 @@ def _shade_shares(axes: "Axes", shares: Mapping[Cell, float]) -> None:
     axes.figure.colorbar(painted, label="share of losses", format=percent, extend=extend)
 
 
-def _shade(axes: "Axes", values: Mapping[Cell, int], label: str) -> None:
+def _shade(axes: "Axes", values: Mapping[PlotCell, int], label: str) -> None:
     from matplotlib.ticker import MaxNLocator
 
     least, most = min(values.values()), max(values.values())

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cgt.model.job import Job
 from cgt.model.walk import all_reached
+from cgt.protocol import Position
 from cgt.solving.solution import Solution
 from cgt.views import text
 from cgt.views.xml import spelt_out
@@ -33,14 +34,14 @@ class Labels(NamedTuple):
 
 @dataclass(frozen=True)
 class Subject:
-    """A job that is not yet solved, since each kind of plot needs a different solve.
+    """What to plot. Its job is not yet solved, since each kind of plot needs a different solve.
 
     `x`, `y` and the keys of `fixed` are coordinates: entries of a position, counted from 1.
     """
 
     name: str
     job: Job[Any]
-    solve: Callable[..., Solution[Any]]
+    solve: Callable[..., Solution[Position]]
     x: int | None = None
     y: int | None = None
     fixed: Mapping[int, int] = field(default_factory=dict)
@@ -51,14 +52,15 @@ class Subject:
     def chooses_coordinates(self) -> bool:
         return bool(self.fixed) or (self.x, self.y) != (None, None)
 
-    def reachable(self, most: int = MOST_POSITIONS) -> list[Any] | None:
+    def reachable(self, most: int = MOST_POSITIONS) -> list[Position] | None:
         return all_reached(self.job, [self.job.position], most)
 
     @property
     def position(self) -> str:
         return clipped(self.job.rules.show(self.job.position))
 
-    def entitle(self, axes: "Axes", what: str) -> None:
+    def set_titles(self, axes: "Axes", what: str) -> None:
+        """Put the game and `what` is drawn above the plot, or else the user's own title."""
         if self.labels.title is not None:
             axes.set_title(textwrap.fill(spelt_out(self.labels.title), 64))
             return
@@ -72,7 +74,7 @@ def clipped(words: str, most: int = 40) -> str:
     return words if len(words) <= most else words[: most - 3] + "..."
 
 
-def whole_ticks(axes: "Axes") -> None:
+def integer_ticks(axes: "Axes") -> None:
     axes.locator_params(integer=True, min_n_ticks=1)
     axes.ticklabel_format(useOffset=False, style="plain")
 

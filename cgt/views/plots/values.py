@@ -16,8 +16,8 @@ from cgt.views.plots.subject import (
     ORANGE,
     Subject,
     clipped,
+    integer_ticks,
     legend,
-    whole_ticks,
 )
 
 if TYPE_CHECKING:
@@ -33,9 +33,9 @@ def sequence(axes: "Axes", subject: Subject) -> None:
     size = 5 if last < 200 else 2
     axes.plot(values, "o", color=BLUE, markersize=size, mew=0, rasterized=last > MANY_MARKS)
     axes.set(xlabel="heap", ylabel="Grundy value")
-    whole_ticks(axes)
+    integer_ticks(axes)
     if found.period is None or found.preperiod is None:
-        subject.entitle(axes, f"Grundy values: no period is proven by the heaps up to {last:,}")
+        subject.set_titles(axes, f"Grundy values: no period is proven by the heaps up to {last:,}")
         return
     period, start = found.period, found.preperiod
     axes.axvspan(start - 0.5, start + period - 0.5, color=PALE_ORANGE, zorder=0)
@@ -43,11 +43,11 @@ def sequence(axes: "Axes", subject: Subject) -> None:
         for heap in range(start, last + 2, period):
             axes.axvline(heap - 0.5, color=ORANGE, linewidth=0.8, zorder=1)
     legend(axes, {"the first period": PALE_ORANGE})
-    subject.entitle(axes, f"Grundy values: proven period {period:,} from heap {start:,} on")
+    subject.set_titles(axes, f"Grundy values: proven period {period:,} from heap {start:,} on")
 
 
 def _heaps(job: Job[tuple[int, ...]], up_to: int | None) -> tuple[GrundySequence, int]:
-    """The sequence, and the last heap to show: by default, enough to see it repeat."""
+    """Return the sequence, and the last heap to show: by default, enough to see it repeat."""
     if up_to is not None:
         if up_to > MOST_MARKS:
             raise LimitError(f"A plot holds at most {MOST_MARKS:,} heaps. Lower --up-to.")
@@ -78,7 +78,7 @@ def thermograph(axes: "Axes", subject: Subject) -> None:
     axes.set(xlabel="value (better for Left to the left)", ylabel="temperature")
     axes.grid(alpha=0.3)
     axes.figure.legend(loc="outside lower center", ncols=3, frameon=False)
-    subject.entitle(
+    subject.set_titles(
         axes,
         f"Thermograph of {subject.position}, worth {clipped(str(value))}: "
         f"mean {value.mean}, temperature {value.temperature}",

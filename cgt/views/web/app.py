@@ -1,6 +1,7 @@
-"""The web server. It runs no game itself: each question goes to a worker."""
+"""The web server. It runs no game itself: each query goes to a worker."""
 
 import logging
+import re
 import socket
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -10,10 +11,9 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.serving import make_server
 
 from cgt.errors import Error, InputError, LimitError
-from cgt.views.web.adviser import Setup
-from cgt.views.web.question import Question
-from cgt.views.web.titles import title_of
-from cgt.views.web.worker import Displaced, Worker
+from cgt.views.web.explorer import ServerOptions
+from cgt.views.web.query import Query
+from cgt.views.web.supervisor import Displaced, Supervisor
 
 ADDRESS = "127.0.0.1"
 HEADERS = {
@@ -23,6 +23,14 @@ HEADERS = {
     ),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
+}
+IRREGULAR_TITLES = {
+    "waldo": "Waldo's Nim",
+    "dawsons-chess": "Dawson's Chess",
+    "dawsons-kayles": "Dawson's Kayles",
+    "tic-tac-toe": "Tic-tac-toe",
+    "octal": "Octal games",
+    "subtraction": "Subtraction games",
 }
 
 
@@ -42,8 +50,8 @@ def application(
     # A foreign Host is another site's name, rebound to this machine.
     app.config.update(TRUSTED_HOSTS=[ADDRESS, "localhost"], MAX_CONTENT_LENGTH=1 << 20)
     # With a worker each, the board still moves during a long solve.
-    setup = Setup(seconds, memory, table)
-    rules, solver = Worker(setup), Worker(setup)
+    options = ServerOptions(seconds, memory, table)
+    rules, solver = Supervisor(options), Supervisor(options)
     workers = dict.fromkeys(("game", "turn", "guess"), rules)
     workers |= dict.fromkeys(("ratings", "depths", "reply"), solver)
 
@@ -51,25 +59,20 @@ def application(
     def page() -> Response:
         return app.send_static_file("index.html")
 
-    @app.get("/api/games")
-    def names() -> list[str]:
-        """The first release's list, which stays for whoever has used it."""
-        return list(games)
-
     @app.get("/api/catalogue")
     def catalogue() -> dict[str, object]:
-        return {"titles": [(name, title_of(name)) for name in games], "opening": opening}
+        return {"titles": [(name, _title(name)) for name in games], "opening": opening}
 
     @app.post("/api/edition")
     def edition() -> dict[str, object]:
-        """What changes whenever a game's file is edited. Its digits are too many for a number."""
-        edited_at = Question.read(request.get_json(), games).edited_at()
+        """Return a stamp that changes with a game's file: text, as JavaScript would round it."""
+        edited_at = Query.read(request.get_json(), games).edited_at()
         return {"edition": edited_at and str(edited_at)}
 
     @app.post(f"/api/<any({', '.join(workers)}):topic>")
     def ask(topic: str) -> dict[str, object]:
         # Only JSON is taken, which another site's page cannot send without permission.
-        return workers[topic].ask(topic, Question.read(request.get_json(), games))
+        return workers[topic].ask(topic, Query.read(request.get_json(), games))
 
     @app.errorhandler(Error)
     def refuse(error: Error) -> tuple[dict[str, object], int]:
@@ -102,3 +105,13 @@ def listen(app: Flask, port: int, announce: Callable[[str], object]) -> None:
         server = make_server(ADDRESS, port, app, threaded=True, fd=listener.fileno())
         announce(f"http://{ADDRESS}:{listener.getsockname()[1]}/")
         server.serve_forever()
+
+
+def _title(name: str) -> str:
+    """Turn a name such as toads-and-frogs or my_game.py:Small into a title."""
+    if name in IRREGULAR_TITLES:
+        return IRREGULAR_TITLES[name]
+    words = re.split(r"[-_]", re.sub(r"\.py(:|$)", "_", name))
+    return " ".join(
+        word if word == "and" else word[:1].upper() + word[1:] for word in words
+    ).strip()

@@ -1,42 +1,107 @@
-"""The answers to the page's questions. Each public method of `Explorer` is one topic."""
+"""The answers to the page's queries, as a worker makes them."""
 
 import functools
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from cgt.errors import InputError, LimitError, RulesError
+from cgt.errors import InputError, LimitError, RulesError, TableError
+from cgt.model.job import Job
 from cgt.model.kinds import kind_of
 from cgt.model.rules import Rules, shorten
-from cgt.play.opponent import Opponent, guess
+from cgt.model.theories import Facts
+from cgt.play.opponent import Opponent, guess, is_forced
 from cgt.play.referee import Referee, Turn
-from cgt.protocol import Game, Outcome, P, parameters
-from cgt.solving.cache import verdict_on
+from cgt.protocol import Game, Outcome, P, Position, parameters
+from cgt.runtime.limits import Limits
+from cgt.solving.cache import holds, solved, verdict_on
 from cgt.solving.catalogue import GAMES, create
-from cgt.solving.entry import new_job
+from cgt.solving.entry import new_job, open_solution, open_table
 from cgt.solving.line import is_best_play, line
 from cgt.solving.moves import Move, rated_moves
+from cgt.solving.solution import Solution
 from cgt.views import text
 from cgt.views.text import words
-from cgt.views.web.adviser import KEPT, Adviser, Setup
-from cgt.views.web.question import Question
+from cgt.views.web.query import Query
 from cgt.views.web.scenes import scene_for
-from cgt.views.web.scenes.scene import Json, Scene
+from cgt.views.web.scenes.scene import Scene
 
 Settings: TypeAlias = tuple[tuple[str, str], ...]
 
 MOST_LISTED = 2000  # moves
 MOST_SCANNED = 50 * MOST_LISTED  # options, among which some may repeat
+KEPT = 4  # games, each with its solution
+
+# The machine's thinking time, in seconds.
 SECONDS_FOR_DEPTHS = 1.0
+SECONDS_FOR_VALUES = 3.0  # after which a proof of who wins must do
+SECONDS_IF_HURRIED = 2.0  # for the later positions of a game that has proved too large
+
+
+class ServerOptions(NamedTuple):
+    """What `cgt serve` was started with."""
+
+    seconds: float  # for one request
+    memory: int
+    table: str | None = None  # a finished one, of one game
+
+
+class Opponents:
+    """The machine players of the last few games, each with its solution."""
+
+    def __init__(self, options: ServerOptions) -> None:
+        self._options, self.limits = options, Limits(options.memory)
+        self._kept: dict[object, Opponent[Position]] = {}
+
+    @contextmanager
+    def at(
+        self, key: object, game: Game[Position], position: Position, hurried: bool
+    ) -> Iterator[Opponent[Position]]:
+        """Yield an opponent for a position, with the time limit running. `key` names the game."""
+        # A clock, since a search would spend most of a `time_limit` on every move.
+        with self.limits.clock(
+            min(self._options.seconds, SECONDS_IF_HURRIED if hurried else math.inf)
+        ):
+            opponent = self._kept.pop(key, None)
+            if opponent is None or not _can_answer(opponent.solution, position):
+                opponent = Opponent(self._solution(game, position))
+            self._kept = dict([*self._kept.items(), (key, opponent)][-KEPT:])
+            yield opponent
+
+    def _solution(self, game: Game[P], position: P) -> Solution[P]:
+        if self._options.table:
+            with suppress(TableError):  # it is for another game, or other parameters
+                job = new_job(game, None, limits=self.limits, table=open_table(self._options.table))
+                if _can_answer(solution := open_solution(job, position_given=False), position):
+                    return solution
+        return self._solved(new_job(game, position, limits=self.limits))
+
+    def _solved(self, job: Job[P]) -> Solution[P]:
+        if not job.theory.fallback:
+            return solved(job)
+        seconds = min(SECONDS_FOR_VALUES, self.limits.seconds_left() / 4)
+        with suppress(LimitError), self.limits.trial(seconds):
+            return solved(job)
+        return solved(job.without_value())
+
+
+def _can_answer(solution: Solution[P], position: P) -> bool:
+    """Return False if an exact solution might refuse the position, for needing an estimate."""
+    if solution.job.theory.has_tolerance and solution.exact:
+        return holds(solution, solution.job.rules.admit(position), solution.job.theory)
+    return True
 
 
 class Explorer:
-    def __init__(self, setup: Setup) -> None:
-        self._adviser = Adviser(setup)
+    """Each public method answers one topic, which is a route under /api."""
 
-    def game(self, question: Question) -> Json:
-        """The rules in words, and the parameters that text can set."""
-        kind = _find(question.source)
+    def __init__(self, options: ServerOptions) -> None:
+        self._opponents = Opponents(options)
+
+    def game(self, query: Query) -> Facts:
+        """Describe the rules, and list the parameters that text can set."""
+        kind = _find(query.source)
         fields = [field for field in parameters.fields(kind).values() if parameters.reader(field)]
         return {
             "about": text.description(kind),
@@ -44,17 +109,17 @@ class Explorer:
             "parameters": [
                 {
                     "name": field.name,
-                    "default": as_typed(parameters.default(field)),
+                    "default": _as_typed(parameters.default(field)),
                     "switch": parameters.reader(field) is parameters.parse_bool,
                 }
                 for field in fields
             ],
         }
 
-    def turn(self, question: Question) -> Json:
-        """The board and the legal moves. Nothing is solved, so any game can be played."""
-        scene = _scene(question.source, question.settings)
-        referee, rules, turn = scene.referee, scene.rules, _turn(scene.referee, question)
+    def turn(self, query: Query) -> Facts:
+        """Draw the board and list the legal moves. Nothing is solved, so any game can be played."""
+        scene = _scene(query.source, query.settings)
+        referee, rules, turn = scene.referee, scene.rules, _turn(scene.referee, query)
         over = referee.is_over(turn)
         options = [] if over else referee.options(turn, MOST_SCANNED)
         moves = [_move(scene, turn, option) for option in options[:MOST_LISTED]]
@@ -74,9 +139,9 @@ class Explorer:
             **_lead(referee, turn, over),
         }
 
-    def ratings(self, question: Question) -> Json:
-        """What each move is worth to its maker, by the position that it leaves."""
-        with self._solving(question) as (referee, opponent, turn):
+    def ratings(self, query: Query) -> Facts:
+        """Rate each move for its maker. Moves are keyed by the positions that they leave."""
+        with self._solving(query) as (referee, opponent, turn):
             moves, outcome = opponent.rated(turn), opponent.outcome(turn)
             verdict = verdict_on(opponent.solution, turn.position)
             unlisted = (move.name for move in moves[MOST_LISTED:] if move.outcome is Outcome.WIN)
@@ -94,17 +159,17 @@ class Explorer:
                 **_scores(referee, moves[:MOST_LISTED]),
             }
 
-    def depths(self, question: Question) -> Json:
-        """What takes longer than the ratings, and is left out if it takes too long."""
-        found: Json = {"remoteness": None, "line": None, "is_best_play": False}
-        with self._solving(question) as (referee, opponent, turn):
-            solution, limits = opponent.solution, self._adviser.limits
+    def depths(self, query: Query) -> Facts:
+        """Find each move's remoteness and a line of play. Either is None if it takes too long."""
+        found: Facts = {"remoteness": None, "line": None, "is_best_play": False}
+        with self._solving(query) as (referee, opponent, turn):
+            solution, limits = opponent.solution, self._opponents.limits
             if timed := opponent.timed_at(turn.position, SECONDS_FOR_DEPTHS):
                 solution, moves = timed, rated_moves(timed, turn.position)[:MOST_LISTED]
                 found["remoteness"] = {
                     referee.rules.format(each.to): each.remoteness for each in moves
                 }
-            if not solution.job.theory.has_tolerance:
+            if "outcome" in solution.job.outcome_theory.rated_by:  # a line of play keeps it
                 with suppress(LimitError), limits.trial(SECONDS_FOR_DEPTHS):
                     found["line"] = [
                         move.name for move in line(solution, turn.position, turn.case.player)
@@ -112,41 +177,45 @@ class Explorer:
                     found["is_best_play"] = is_best_play(solution, turn.position)
         return found
 
-    def reply(self, question: Question) -> Json:
-        """The machine's move."""
-        with self._solving(question) as (_, opponent, turn):
-            return _move(_scene(question.source, question.settings), turn, opponent.choose(turn))
+    def reply(self, query: Query) -> Facts:
+        """Choose the machine's move. One that is forced needs no solve."""
+        scene = _scene(query.source, query.settings)
+        turn = _turn(scene.referee, query)
+        if not scene.referee.is_over(turn) and is_forced(scene.rules, turn):
+            return _move(scene, turn, scene.referee.options(turn, 1)[0])
+        with self._solving(query) as (_, opponent, turn):
+            return _move(scene, turn, opponent.choose(turn))
 
-    def guess(self, question: Question) -> Json:
-        """A move for the machine where `reply` has passed a limit. Nothing is solved."""
-        scene = _scene(question.source, question.settings)
-        turn = _turn(scene.referee, question)
+    def guess(self, query: Query) -> Facts:
+        """Choose a move for the machine where `reply` has passed a limit. Nothing is solved."""
+        scene = _scene(query.source, query.settings)
+        turn = _turn(scene.referee, query)
         return _move(scene, turn, guess(scene.referee, turn)) | {"guess": True}
 
     @contextmanager
     def _solving(
-        self, question: Question
-    ) -> Iterator[tuple[Referee[Any], Opponent[Any], Turn[Any]]]:
-        key = (question.source, question.settings)
+        self, query: Query
+    ) -> Iterator[tuple[Referee[Position], Opponent[Position], Turn[Position]]]:
+        key = (query.source, query.settings)
         referee = _scene(*key).referee
-        turn = _turn(referee, question)
+        turn = _turn(referee, query)
         if referee.is_over(turn):
             raise InputError("The game is over.")
-        with self._adviser.on(key, referee.rules.game, turn.position, question.hurried) as opponent:
+        with self._opponents.at(key, referee.rules.game, turn.position, query.hurried) as opponent:
             yield referee, opponent, turn._replace(position=opponent.rules.admit(turn.position))
 
 
 @functools.cache
-def _find(source: str) -> type[Game[Any]]:
+def _find(source: str) -> type[Game[Position]]:
     return GAMES.find(source)
 
 
-def as_typed(value: object) -> str:
-    """A parameter as the page's form holds it."""
+def _as_typed(value: object) -> str:
+    """Write a parameter as the page's form holds it."""
     return words(parameters.shown(value))
 
 
-def _create(kind: type[Game[Any]], settings: Settings) -> Game[Any]:
+def _create(kind: type[Game[Position]], settings: Settings) -> Game[Position]:
     fields, values = parameters.fields(kind), {}
     for name, typed in settings:
         if name not in fields or not (read := parameters.reader(fields[name])):
@@ -159,24 +228,24 @@ def _create(kind: type[Game[Any]], settings: Settings) -> Game[Any]:
 
 
 @functools.lru_cache(KEPT)
-def _scene(source: str, settings: Settings) -> Scene[Any]:
+def _scene(source: str, settings: Settings) -> Scene[Position]:
     job = new_job(_create(_find(source), settings), None)
     return scene_for(Referee(job.theory.rules))  # a game that has no values is refused here already
 
 
-def _turn(referee: Referee[P], question: Question) -> Turn[P]:
+def _turn(referee: Referee[P], query: Query) -> Turn[P]:
     rules = referee.rules
-    position = rules.start() if question.position is None else rules.read(question.position)
-    turn = referee.begin(position, question.player, question.lead)
-    if question.throw is None or turn.case.throw is None:
+    position = rules.start() if query.position is None else rules.read(query.position)
+    turn = referee.begin(position, query.player, query.lead)
+    if query.throw is None or turn.case.throw is None:
         return turn
-    for case in referee.open_cases(position, question.player):
-        if str(case.throw) == question.throw:
+    for case in referee.open_cases(position, query.player):
+        if str(case.throw) == query.throw:
             return turn._replace(case=case)
-    raise InputError(f"{shorten(question.throw)!r} cannot be thrown at {rules.show(position)}.")
+    raise InputError(f"{shorten(query.throw)!r} cannot be thrown at {rules.show(position)}.")
 
 
-def _move(scene: Scene[P], turn: Turn[P], option: P) -> Json:
+def _move(scene: Scene[P], turn: Turn[P], option: P) -> Facts:
     referee = scene.referee
     following = referee.after(turn, option)
     return {
@@ -188,20 +257,19 @@ def _move(scene: Scene[P], turn: Turn[P], option: P) -> Json:
     }
 
 
-def _lead(referee: Referee[P], turn: Turn[P], is_over: bool = False) -> Json:
+def _lead(referee: Referee[P], turn: Turn[P], is_over: bool = False) -> Facts:
     if not referee.rules.has_points:
         return {}
     return {"lead": referee.final_lead(turn) if is_over else turn.lead}
 
 
-def _scores(referee: Referee[P], moves: list[Move[P]]) -> Json:
-    if not referee.rules.has_points:
-        return {}
-    return {"scores": {referee.rules.format(move.to): move.score for move in moves}}
+def _scores(referee: Referee[P], moves: list[Move[P]]) -> Facts:
+    scores = {referee.rules.format(move.to): move.score for move in moves if move.score is not None}
+    return {"scores": scores} if scores else {}
 
 
 def _written(rules: Rules[P], position: P) -> str:
-    """The page holds positions as text, so text that reads back as another would mislead it."""
+    """Write a position for the page, which holds only text. Refuse text that does not read back."""
     written = rules.format(position)
     if rules.read(written) != rules.admit(position):
         raise RulesError(

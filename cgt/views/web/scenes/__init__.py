@@ -1,4 +1,4 @@
-"""The scene for each game."""
+"""Scenes, which tell the page how to draw a game and how its moves are clicked."""
 
 from typing import Any
 
@@ -43,7 +43,8 @@ def scene_for(referee: Referee[P]) -> Scene[Any]:
     return Scene(referee)
 
 
-def _looks_like(game: Game[Any], original: type) -> bool:
+def _looks_like(game: Game[P], original: type) -> bool:
+    """Return whether a game has a built-in game's rules, and is shown and written as that is."""
     looks = ("board", "name_move", "format")
     return has_rules_of(game, original) and all(
         getattr(type(game), method) is getattr(original, method) for method in looks

@@ -1,49 +1,49 @@
-"""The built-in games whose boards say too little by themselves."""
+"""Scenes for the built-in games that need more than the general one can work out."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 from cgt.games import senet
 from cgt.games.kalah import Pits
 from cgt.games.senet import Pieces
+from cgt.model.theories import Facts
 from cgt.play.referee import Turn
-from cgt.protocol import Board
-from cgt.views.web.scenes.scene import Json, Scene, Way
+from cgt.protocol import Board, Position
+from cgt.views.web.scenes.scene import Scene, Way
 
 
-class Dominoes(Scene[Any]):
+class Dominoes(Scene[Position]):
     look = "dominoes"
 
-    def colours(self, turn: Turn[Any]) -> Sequence[str]:
+    def colours(self, turn: Turn[Position]) -> Sequence[str]:
         return ("blue", "red")
 
 
-class Chocolate(Scene[Any]):
+class Chocolate(Scene[Position]):
     look = "chocolate"
 
 
-class Toads(Scene[Any]):
+class Toads(Scene[Position]):
     look = "toads"
 
 
-class Boxes(Scene[Any]):
+class Boxes(Scene[Position]):
     look = "boxes"
 
-    def colours(self, turn: Turn[Any]) -> Sequence[str]:
+    def colours(self, turn: Turn[Position]) -> Sequence[str]:
         return ("blue", "red")
 
 
-class Noughts(Scene[Any]):
+class Noughts(Scene[Position]):
     """x moves first, so the pieces on the board tell whose move it is."""
 
     look, paints = "noughts", ("X", "O")
 
-    def board(self, turn: Turn[Any]) -> Board | None:
+    def board(self, turn: Turn[Position]) -> Board | None:
         board = super().board(turn)
         return board and replace(board, caption="", row_labels=())
 
-    def colours(self, turn: Turn[Any]) -> Sequence[str]:
+    def colours(self, turn: Turn[Position]) -> Sequence[str]:
         pieces = sum(map(self.rules.format(turn.position).count, "xo"))
         return self.paints if pieces % 2 == turn.player else self.paints[::-1]
 
@@ -86,5 +86,5 @@ class Race(Scene[Pieces]):
             return f"swaps with the enemy, who goes back to {square}" if option[0] != theirs else ""
         return super().remark(turn, option)
 
-    def extras(self, turn: Turn[Pieces]) -> Json:
+    def extras(self, turn: Turn[Pieces]) -> Facts:
         return {"numbers": senet.TRACK, "sticks": 4}

@@ -1,30 +1,30 @@
 """Games on graphs. The nodes are the cells of one row, each drawn at a place of its own."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import Any
 
 from cgt.games._graph import nodes_in
 from cgt.games.colouring import Colouring, Open
 from cgt.games.graph_kayles import NodeKayles
+from cgt.model.theories import Facts
 from cgt.play.referee import Turn
 from cgt.protocol import Board, Game, P, parameters
 from cgt.protocol.graph_notation import Graph, is_graph
 from cgt.protocol.kinds import names_of_move
-from cgt.views.web.scenes.scene import EMPTY, Json, Scene, Way
+from cgt.views.web.scenes.scene import EMPTY, Scene, Way
 
 MOST_NODES = 120  # that are drawn
 
 
 def graph_of(game: Game[P]) -> "Graph | None":
-    """The game's one parameter that is a graph, if that is small enough to draw."""
+    """Return the game's one parameter that is a graph, if that is small enough to draw."""
     graphs = [value for value in parameters.values(game).values() if is_graph(value)]
     return graphs[0] if len(graphs) == 1 and 0 < len(graphs[0]) <= MOST_NODES else None
 
 
 class GraphScene(Scene[P]):
-    """For a game whose position is the set of nodes that are left."""
+    """Draws a game whose position is the set of nodes that are left."""
 
     look = "graph"
 
@@ -34,7 +34,8 @@ class GraphScene(Scene[P]):
         assert graph is not None
         return graph
 
-    def symbols(self, position: Any) -> list[str]:
+    def symbols(self, position: P) -> list[str]:
+        assert isinstance(position, Container)
         return ["o" if node in position else EMPTY for node in self.graph]
 
     def board(self, turn: Turn[P]) -> Board:
@@ -61,7 +62,7 @@ class GraphScene(Scene[P]):
     def _numbers(self) -> dict[str, int]:
         return {label: number for number, label in enumerate(self.labels)}
 
-    def extras(self, turn: Turn[P]) -> Json:
+    def extras(self, turn: Turn[P]) -> Facts:
         numbers = {node: number for number, node in enumerate(self.graph)}
         return {
             "numbers": [self.labels],
@@ -71,12 +72,10 @@ class GraphScene(Scene[P]):
 
     @cached_property
     def _places(self) -> list[tuple[float, float]]:
-        """From 0 to 1, across and down."""
+        """Where each node is drawn: from 0 to 1, across and down."""
         found = _layout(self.graph)
-        across, down = (
-            _scaled([float(found[node][axis]) for node in self.graph]) for axis in (0, 1)
-        )
-        return list(zip(across, down, strict=True))
+        across, down = zip(*(map(float, found[node]) for node in self.graph), strict=True)
+        return list(zip(_scaled(across), _scaled(down), strict=True))
 
 
 class RemovalScene(GraphScene[int]):
@@ -102,7 +101,8 @@ class ColouringScene(GraphScene[Open]):
         return names_of_move(game, turn.position, option, turn.case.player)
 
 
-def _layout(graph: Graph) -> Any:
+def _layout(graph: Graph) -> Mapping[Hashable, Iterable[float]]:
+    """Return each node's place: the usual one in a named graph, or else by a spring layout."""
     import networkx as nx
 
     name = str(graph.name).lower()
@@ -117,6 +117,6 @@ def _layout(graph: Graph) -> Any:
     return nx.spring_layout(graph, seed=0, iterations=200)
 
 
-def _scaled(values: list[float]) -> list[float]:
+def _scaled(values: tuple[float, ...]) -> list[float]:
     least, span = min(values), max(values) - min(values)
     return [round((value - least) / span, 4) if span > 1e-9 else 0.5 for value in values]

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from cgt.games.octal import LEAVE_TWO, TakeAndBreak
+from cgt.model.theories import Facts
 from cgt.play.referee import Turn
 from cgt.protocol import HeapGame
-from cgt.views.web.scenes.scene import GONE, Change, Json, Scene, Way
+from cgt.views.web.scenes.scene import GONE, Change, Scene, Way
 
 Heaps = tuple[int, ...]
 
@@ -16,7 +17,7 @@ class HeapScene(Scene[Heaps]):
     look = "heaps"
 
     def ways(self, turn: Turn[Heaps], options: list[Heaps]) -> Iterator[Way]:
-        """If heaps can be broken, the same pieces can be left in either order."""
+        """Yield a way for each end of a heap at which a move could take its counters."""
         position, moves = turn.position, {option: move for move, option in enumerate(options)}
         breaks = self._breaks(position)
         for row, heap in enumerate(position):
@@ -30,7 +31,7 @@ class HeapScene(Scene[Heaps]):
                 for left in dict.fromkeys(lefts):
                     yield Way(move, _gap(row, heap, left, taken=heap - sum(pieces)))
 
-    def extras(self, turn: Turn[Heaps]) -> Json:
+    def extras(self, turn: Turn[Heaps]) -> Facts:
         if not self._breaks(turn.position):
             return {}
         return {"room": min(MOST_RESERVED, sum(turn.position) // 2)}
@@ -47,7 +48,7 @@ class HeapScene(Scene[Heaps]):
 
 
 def _gap(row: int, heap: int, left: int, taken: int) -> Change:
-    """The counters that go, after the `left` ones. If none does, the one that follows the break."""
+    """Mark the counters that go, after the first `left`. If none goes, mark the next one."""
     if taken <= 0:
         return {(row, min(left, heap - 1)): "o"}
     return {(row, column): GONE for column in range(left, left + taken)}

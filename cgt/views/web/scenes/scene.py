@@ -2,15 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any, Generic, NamedTuple, TypeAlias
+from typing import Generic, NamedTuple, TypeAlias
 
+from cgt.model.theories import Facts
 from cgt.play.referee import Referee, Turn
 from cgt.protocol import Board, P
 from cgt.protocol.board import for_player
 
-Cell: TypeAlias = tuple[int, int]  # row, column
-Change: TypeAlias = dict[Cell, str]  # the new symbols, with GONE for a cell that leaves the board
-Json: TypeAlias = dict[str, Any]
+Square: TypeAlias = tuple[int, int]  # row, column
+Change: TypeAlias = dict[Square, str]  # the new symbols, with GONE for a cell that leaves the board
 
 EMPTY, GONE = ".", ""
 PAINT = {"x": "black", "o": "gold"}  # as the page draws these symbols
@@ -21,11 +21,14 @@ class Way(NamedTuple):
 
     move: int  # its index among those listed
     change: Change
-    handles: Sequence[Cell] = ()  # the cells that stand for it; by default, those that it changes
+    handles: Sequence[Square] = ()  # the cells that stand for it; by default, those that it changes
 
 
 class Scene(Generic[P]):
-    """It can only compare the boards before and after a move. A subclass knows its game."""
+    """Draws a game for the page, and finds a move's cells by comparing boards before and after.
+
+    A subclass knows one game, and can do better.
+    """
 
     look = ""  # a class in the style sheet
 
@@ -39,7 +42,7 @@ class Scene(Generic[P]):
         return for_player(board, turn.player) if board else None
 
     def ways(self, turn: Turn[P], options: list[P]) -> Iterator[Way]:
-        """At least one for each option."""
+        """Yield the ways to click the moves: at least one for each option."""
         board = self.board(turn)
         assert board
         for move, option in enumerate(options):
@@ -47,14 +50,14 @@ class Scene(Generic[P]):
             yield Way(move, change, _column_of(board, self.referee.name(turn, option), change))
 
     def colours(self, turn: Turn[P]) -> Sequence[str] | None:
-        """By which the first and the second player know their pieces."""
+        """Return the colours of the first and the second player's pieces, if they have any."""
         if self.rules.cases.players:
             return ("blue", "red")
         board = self.rules.board(turn.position)
         return [PAINT.get(side, side) for side in board.sides] if board and board.sides else None
 
     def remark(self, turn: Turn[P], option: P) -> str:
-        """What a move does that its name does not say."""
+        """Say what a move does that its name does not say."""
         if self.referee.is_lost_turn(turn):
             return "the turn is lost"
         remarks = []
@@ -64,8 +67,8 @@ class Scene(Generic[P]):
             remarks.append("moves again")
         return " and ".join(remarks)
 
-    def extras(self, turn: Turn[P]) -> Json:
-        """Further parts of the picture."""
+    def extras(self, turn: Turn[P]) -> Facts:
+        """Return further keys for the picture."""
         return {}
 
     # What follows from those
@@ -80,8 +83,11 @@ class Scene(Generic[P]):
             if (new := _symbol(after, row, column)) != old
         }
 
-    def picture(self, turn: Turn[P], options: list[P]) -> Json | None:
-        """`changes` and `plays` have an entry for each way, and begin with one for each move."""
+    def picture(self, turn: Turn[P], options: list[P]) -> Facts | None:
+        """Return the board as the page takes it, if the game has one.
+
+        `changes` and `plays` have an entry for each way, and begin with one for each move.
+        """
         if (board := self.board(turn)) is None:
             return None
         ways = _first_ways_first(list(self.ways(turn, options)))
@@ -98,7 +104,7 @@ class Scene(Generic[P]):
         }
 
 
-def key(cell: Cell) -> str:
+def key(cell: Square) -> str:
     return f"{cell[0]},{cell[1]}"
 
 
@@ -107,8 +113,11 @@ def _symbol(board: Board, row: int, column: int) -> str:
     return rows[row][column] if row < len(rows) and column < len(rows[row]) else GONE
 
 
-def _column_of(board: Board, name: str, change: Change) -> list[Cell]:
-    """A move that bears the label of the one column that it changes has all its empty cells."""
+def _column_of(board: Board, name: str, change: Change) -> list[Square]:
+    """Return the cells to click for a move that is named after the one column that it changes.
+
+    As in Connect Four, any empty cell of the column will do. For other moves, return none.
+    """
     if name not in board.column_labels:
         return []
     column = board.column_labels.index(name)
@@ -128,8 +137,11 @@ def _first_ways_first(ways: list[Way]) -> list[Way]:
     return [firsts[move] for move in sorted(firsts)] + others
 
 
-def _clicks(ways: list[Way]) -> dict[Cell, list[int]]:
-    """A cell begins the smallest ways that it stands for, and any that would have no cell else."""
+def _clicks(ways: list[Way]) -> dict[Square, list[int]]:
+    """Map each cell to the indexes of the ways that a click on it may mean.
+
+    Those are the ways that change the fewest cells, and any that no cell would otherwise offer.
+    """
     standing_for = defaultdict(list)
     for number, way in enumerate(ways):
         for cell in way.handles or way.change:

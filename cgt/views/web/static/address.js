@@ -5,7 +5,7 @@ import { begin } from "./match.js";
 const SETTING = "set.";
 
 /** The match and the choices that a query names. The match is null for the page of all games. */
-export function read(search, firstGame) {
+export function read(search) {
   const query = new URLSearchParams(search);
   const settings = [...query]
     .filter(([key]) => key.startsWith(SETTING))
@@ -16,7 +16,7 @@ export function read(search, firstGame) {
     throw: query.get("throw"),
     lead: Number.parseInt(query.get("lead")) || 0,
   };
-  const game = query.get("game") ?? (query.size && !query.has("all") ? firstGame : null);
+  const game = query.get("game");
   const machine = query.get("machine");
   return {
     match: game && begin({ game, settings: Object.fromEntries(settings) }, now),

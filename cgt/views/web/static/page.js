@@ -107,7 +107,7 @@ async function watchFile() {
 function clear() {
   view = null;
   byId("game").value = match.game;
-  for (const id of ["status", "about", "told", "played", "line"]) byId(id).replaceChildren();
+  for (const id of ["status", "about", "last-moves", "played", "line"]) byId(id).replaceChildren();
   board.draw(match, null, null);
   setup.drawParameters([], {});
   setup.forgetTyping();
@@ -245,7 +245,7 @@ function connect() {
 
 async function open() {
   const { titles, opening } = await catalogue();
-  const named = address.read(location.search || opening, titles[0][0]);
+  const named = address.read(location.search || opening);
   if (!named.match) return gallery.draw(titles);
   byId("game").replaceChildren(...titles.map(([value, title]) => element("option", { value }, title)));
   byId("machine").value = named.machine;

@@ -4,7 +4,7 @@ import { byId, element } from "./dom.js";
 import { percent } from "./marks.js";
 
 const MOST_IN_LINE = 30; // moves
-const MOST_TOLD = 3;
+const MOST_LAST_MOVES = 3;
 const VERDICTS = {
   win: (name) => `${name} wins with best play.`,
   loss: (name) => `${name} loses against best play.`,
@@ -26,8 +26,8 @@ export function draw(view) {
   byId("played").scrollTop = byId("played").scrollHeight;
   // A person's last move stays beside all that the machine has done since.
   const own = match.past.findLastIndex(({ player }) => !view.isMachine(player));
-  const told = records.slice(Math.max(own, 0)).slice(-MOST_TOLD);
-  byId("told").replaceChildren(...told.map((text) => element("p", {}, text)));
+  const lastMoves = records.slice(Math.max(own, 0)).slice(-MOST_LAST_MOVES);
+  byId("last-moves").replaceChildren(...lastMoves.map((text) => element("p", {}, text)));
 }
 
 function nameOf({ game, turn, isMachine }, player) {
@@ -88,11 +88,11 @@ export function sayTooLarge(reason) {
 }
 
 function verdict({ outcome, value, exact, moves, scores, unlisted }, name) {
-  const worth = value ? ` The value is ${value}.` : "";
-  const beyond = unlisted ? ` One winning move, beyond those listed, is ${unlisted}.` : "";
+  const ofValue = value ? ` The value is ${value}.` : "";
+  const ofUnlisted = unlisted ? ` One winning move, beyond those listed, is ${unlisted}.` : "";
   const margin = scores ? Math.abs(Math.max(...Object.values(scores))) : 0;
   const points = margin ? ` The final margin is ${margin}.` : "";
-  if (outcome) return VERDICTS[outcome](name) + points + worth + beyond;
+  if (outcome) return VERDICTS[outcome](name) + points + ofValue + ofUnlisted;
   const chance = percent(Math.max(...Object.values(moves)), exact);
   return `${name} has a ${chance} chance with the best move${exact ? "" : " (an estimate)"}.`;
 }

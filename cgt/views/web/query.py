@@ -10,8 +10,10 @@ from cgt.tables.identity import with_imports
 
 
 @dataclass(frozen=True)
-class Question:
-    source: str  # an entry point or a file: the server's word, never the page's
+class Query:
+    """The body of a request. All of it is checked for its type, and the rest is up to the game."""
+
+    source: str  # an entry point or a file, from the server's list and never from the page
     settings: tuple[tuple[str, str], ...]
     position: str | None  # None for the start
     player: int
@@ -20,7 +22,7 @@ class Question:
     hurried: bool = False  # whether to take only a little of the time limit
 
     @classmethod
-    def read(cls, sent: object, games: Mapping[str, str]) -> "Question":
+    def read(cls, sent: object, games: Mapping[str, str]) -> "Query":
         defaults: dict[str, object] = {"settings": {}, "position": None, "player": 0, "throw": None}
         defaults |= {"lead": 0, "hurried": False}
         match defaults | sent if isinstance(sent, dict) else None:
@@ -40,7 +42,7 @@ class Question:
         raise InputError("The request is malformed. Reload the page.")
 
     def edited_at(self) -> int | None:
-        """A number that changes with the game's file and those that it imports, if it has one."""
+        """Return a number that changes with a plugin's file and its imports, if there is one."""
         file, suffix, _ = self.source.rpartition(".py")
         path = Path(file + suffix).expanduser()
         if not (suffix and path.is_file()):

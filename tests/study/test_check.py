@@ -8,9 +8,8 @@ from plain import RankedTakeAway, TakeAway
 import cgt
 from cgt.games import Nim, Waldo
 from cgt.model import grades
-from cgt.model.theories import Outcomes
 from cgt.spaces import Box
-from cgt.study.check import sample, solvers
+from cgt.study.check import crosscheck, sample, solvers
 
 check_game = functools.partial(cgt.check_game, compile=False)
 calls = itertools.count()
@@ -53,6 +52,8 @@ FAULTS = {
     "found no end": {"options": lambda self, n: [n + 1]},
     "(?s)NameError.*line \\d+": {"estimate": lambda self, n: undefined},  # noqa: F821
     "estimate\\(\\) returns None": {"estimate": lambda self, n: None},
+    "like the method estimate": {"estimate": lambda self: 0},
+    "does not fit it": {"estimate": 3},
     "fitted_to\\(\\) must return a game": {"fitted_to": lambda self, n: None},
     "declared symmetric, but": {"normalize": cgt.symmetric(lambda self, n: n % 4)},
     "returns 'win'": {"result": lambda self, n: "win"},
@@ -108,14 +109,53 @@ def hasty(best, offered):
     return min(best, offered) if best & 3 == offered & 3 else grades.improve(best, offered)
 
 
-def test_a_large_board_is_sampled_and_says_so():
+@pytest.fixture
+def small_sample(monkeypatch):
+    monkeypatch.setattr(sample, "PLAYOUTS", 2)
+    monkeypatch.setattr(sample, "NEAR_START", sample.Size(50, 500))
+    monkeypatch.setattr(crosscheck, "SPOT_CHECKS", 100)
+
+
+def test_a_large_board_is_sampled_and_says_so(small_sample):
     lines = check_game(Nim((10**9, 10**9, 7)), seed=3)
     assert "sample (seed 3)" in lines[-1]
 
 
-def test_a_solver_that_is_wrong_only_far_from_the_end_is_caught():
+def test_a_solver_that_is_wrong_only_far_from_the_end_is_caught(small_sample):
     with pytest.raises(cgt.RulesError, match="liar says"):
         check_game(Waldo(13, 12), solvers=[Liar(lambda rows: rows[-2] > 3)])
+
+
+@pytest.mark.parametrize(
+    ("most", "names"),
+    [
+        (sample.Size(10**6, 10**6), "dfs, graph and retrograde agree on all 301"),
+        (sample.Size(10**6, 100), "The game is too large"),
+    ],
+)
+def test_counts_decide_which_solvers_take_a_large_game(small_sample, monkeypatch, most, names):
+    small = sample.Size(20, 100)
+    monkeypatch.setattr(crosscheck, "effort_for", lambda _: crosscheck.Effort(small, small))
+    monkeypatch.setattr(solvers, "MOST_INTERPRETED", most)
+    assert check_game(RankedTakeAway(300))[-1].startswith(names)
+
+
+def test_an_estimate_of_a_chance_must_be_a_probability():
+    class Coin(cgt.ChanceGame):
+        def start(self):
+            return 2
+
+        def throws(self, heap):
+            return [("heads", 0.5), ("tails", 0.5)] if heap else []
+
+        def options(self, heap, throw):
+            return range(heap)
+
+        def estimate(self, heap):
+            return heap
+
+    with pytest.raises(cgt.RulesError, match=r"returns 2 at position 2\. Return a probability"):
+        check_game(Coin())
 
 
 def test_the_command_exits_with_1_on_a_fault(run, plugin):
@@ -172,7 +212,7 @@ class Ring(cgt.Game):
 
 def test_a_game_whose_ends_are_rare_is_solved_and_has_no_fault(monkeypatch):
     monkeypatch.setattr(sample, "NEAR_START", sample.Size(50, 500))
-    monkeypatch.setattr(solvers, "EFFORTS", {Outcomes: solvers.Effort(whole=sample.NEAR_START)})
+    monkeypatch.setattr(crosscheck, "effort_for", lambda _: crosscheck.Effort(sample.NEAR_START))
     lines = check_game(Ring())
     assert lines[2].startswith("No random game came to an end")
     assert "graph agrees with the rules" in lines[-1]

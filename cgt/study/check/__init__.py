@@ -1,4 +1,4 @@
-"""Test a game's rules, then hold all the solvers that apply against each other."""
+"""Test a game's rules, and then compare all the solvers that apply to it."""
 
 from collections.abc import Iterable, Iterator
 from random import Random
@@ -24,7 +24,7 @@ def check_game(
 ) -> list[str]:
     """Raise RulesError on the first fault; otherwise return a line for each check that passed.
 
-    `solvers` are held against the installed ones. `seed` picks the sample of a large game.
+    `solvers` are compared with the installed ones. `seed` picks the sample of a large game.
 
     >>> cgt.check_game(cgt.games.Nim(heaps=(2, 2)), compile=False)[1]
     'Positions and moves are read back as they are written.'
@@ -43,9 +43,9 @@ def check_game(
 def checks(job: Job[P], solvers: Iterable[Solver | None], seed: int) -> Iterator[str]:
     """Run the checks, and describe each as it passes."""
     # Every command imports this package, and only one needs these.
+    from cgt.study.check.crosscheck import CrossCheck
     from cgt.study.check.rules import check_rules, check_start
     from cgt.study.check.sample import Sample
-    from cgt.study.check.solvers import CrossCheck
 
     with job.limits.clock():
         check_start(job)

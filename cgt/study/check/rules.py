@@ -1,7 +1,6 @@
 """Tests of a plugin's rules that need no solver."""
 
 import copy
-import inspect
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from numbers import Real
@@ -29,7 +28,7 @@ MOST_MOVES = 100_000  # looked at by one test
 
 
 def check_start(job: Job[P]) -> None:
-    """What must be tested before anything else has called the rules, and filled their caches."""
+    """Run the tests that must come before anything else calls the rules, and fills their caches."""
     rules = job.rules
     if rules.start() != rules.start():
         raise RulesError(f"{rules.name}.start() differs from one call to the next. {BY_VALUE}")
@@ -43,18 +42,19 @@ def check_start(job: Job[P]) -> None:
 
 
 def check_rules(job: Job[P], sample: Sample[P]) -> Iterator[str]:
+    """Yield a line for each test that passes, and raise RulesError at the first fault."""
     rules = job.rules
     extent = "all" if sample.whole else "a sample of"
     extent += f" {plural(len(sample.positions), 'position')}"
 
-    each = max(20, min(MOST_OPTIONS, MOST_MOVES // len(sample.positions)))
-    each = MOST_OPTIONS if sample.whole else each
-    options = {position: _options(rules, position, each) for position in sample.positions}
-    has_estimate = _has_estimate(rules.game)
+    most_options = MOST_OPTIONS
+    if not sample.whole:
+        most_options = max(20, min(MOST_OPTIONS, MOST_MOVES // len(sample.positions)))
+    options = {position: _options(rules, position, most_options) for position in sample.positions}
     # Another order shows up state kept between calls, and a small game can afford more tries.
     for position in sample.positions[::-1] * max(1, 200 // len(sample.positions)):
         job.limits.check_time()
-        if _options(rules, position, each) != options[position]:
+        if _options(rules, position, most_options) != options[position]:
             raise RulesError(
                 f"{rules.name}.{_source(rules)} differs from one call to the next at position "
                 f"{rules.show(position)}. It must depend on the position alone. {BY_VALUE}"
@@ -65,14 +65,14 @@ def check_rules(job: Job[P], sample: Sample[P]) -> Iterator[str]:
             rules.points(position, option)
         if rules.has_turns:
             rules.turn(position)
-        _check_other_methods(rules, position, has_estimate)
+        _check_other_methods(job, position)
     yield f"Positions are hashable and unchanged, and options are repeatable, on {extent}."
 
     for position in sample.positions:
         job.limits.check_time()
         _check_notation(rules, position)
         for case in rules.cases_at(position):
-            _check_moves(rules, position, case, each, sample.random)
+            _check_moves(rules, position, case, most_options, sample.random)
         rules.board(position)
     yield "Positions and moves are read back as they are written."
 
@@ -88,7 +88,7 @@ def check_rules(job: Job[P], sample: Sample[P]) -> Iterator[str]:
 
 
 def _source(rules: Rules[P]) -> str:
-    """The method in which the plugin's author will look for a mistake in the options."""
+    """Name the method in which the plugin's author will look for a mistake in the options."""
     return "moves()" if rules.cases.has_moves else "options()"
 
 
@@ -104,8 +104,9 @@ def _options(rules: Rules[P], position: P, most: int) -> list[P]:
     return options
 
 
-def _check_other_methods(rules: Rules[P], position: P, has_estimate: bool) -> None:
-    """Call those that only some solves and commands do."""
+def _check_other_methods(job: Job[P], position: P) -> None:
+    """Call the methods that only some solves and commands use."""
+    rules = job.rules
     rules.parts(position)
     if rules.has_twins:
         rules.normalize(position)
@@ -114,24 +115,14 @@ def _check_other_methods(rules: Rules[P], position: P, has_estimate: bool) -> No
     for case in rules.cases_at(position):
         if case.throw is not None:
             rules.show_throw(case.throw)
-    if has_estimate:
+    if rules.has_estimate:
         estimate = rules.call("estimate", position)
-        if not isinstance(estimate, Real):
+        is_chance = job.theory.has_tolerance
+        if not isinstance(estimate, Real) or (is_chance and not 0 <= float(estimate) <= 1):
             raise RulesError(
                 f"{rules.name}.estimate() returns {estimate!r} at position "
-                f"{rules.show(position)}. Return a number."
+                f"{rules.show(position)}. Return a {'probability' if is_chance else 'number'}."
             )
-
-
-def _has_estimate(game: Game[P]) -> bool:
-    """Whether it has the hint, and not merely a field or a helper of that name."""
-    if not callable(getattr(type(game), "estimate", None)):
-        return False
-    try:
-        inspect.signature(game.estimate).bind("position")  # type: ignore[attr-defined]
-    except TypeError:
-        return False
-    return True
 
 
 def _check_notation(rules: Rules[P], position: P) -> None:
@@ -159,7 +150,7 @@ def _check_notation(rules: Rules[P], position: P) -> None:
 
 
 def _names(rules: Rules[P], position: P, case: Case, most: int) -> list[tuple[str, P]]:
-    """Those of the first moves, with every name that `moves` gives to one option."""
+    """List the first moves by name and option. `moves` may give one option several names."""
     if not is_named_by_moves(rules.game):
         options = rules.some_options(position, most, case)
         return [(rules.name_move(position, option, case), option) for option in options]

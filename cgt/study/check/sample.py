@@ -1,5 +1,6 @@
 """The positions on which a game is checked: all of a small game, a seeded sample of a large one."""
 
+from dataclasses import replace
 from itertools import islice
 from random import Random
 from typing import Generic, NamedTuple
@@ -11,6 +12,8 @@ from cgt.runtime.progress import Meter
 
 
 class Size(NamedTuple):
+    """A bound on the size of a game."""
+
     positions: int
     moves: int
 
@@ -20,10 +23,12 @@ PLAYOUTS = 24
 PLAYOUT_MOVES = 4_000_000  # looked at in all playouts together
 LONGEST_GAME = 1_000_000
 KEPT_OF_PLAYOUT = 40
+ENDINGS = 8
+WIDEST = 2_000_000  # options of one position that are counted
 
 
 def explore(job: Job[P], most: Size) -> tuple[list[P], bool]:
-    """The positions nearest to the job's, within some bounds, and whether they are all."""
+    """Return the positions nearest to the job's, within some bounds, and whether they are all."""
     moves_left = most.moves
 
     def options(position: P) -> list[P]:
@@ -35,6 +40,22 @@ def explore(job: Job[P], most: Size) -> tuple[list[P], bool]:
     nearest = breadth_first([job.position], options, Meter(job.limits))
     found = list(islice(nearest, most.positions + 1))
     return found[: most.positions], moves_left >= 0 and len(found) <= most.positions
+
+
+def mean_options(job: Job[P]) -> int:
+    """Estimate how many options a position of the space has, from those of the job's own."""
+    return len(job.rules.some_options(job.position, WIDEST)) // 4 + 1
+
+
+def positions_if_small(job: Job[P], most: Size) -> list[P]:
+    """Return all the positions of a job, or none if it is too large."""
+    if job.space is None:
+        found, is_whole = explore(job, most)
+        return found if is_whole else []
+    size = job.space.size
+    if size > most.positions or size * mean_options(job) > most.moves:
+        return []
+    return [job.space.unrank(rank) for rank in range(size)]
 
 
 class Sample(Generic[P]):
@@ -50,7 +71,7 @@ class Sample(Generic[P]):
         found = dict.fromkeys(self.near_start)
         for playout in range(PLAYOUTS):
             line = self._playout(stubborn=playout == 1 and not (self.whole or job.spaced))
-            found |= dict.fromkeys(random.sample(line, min(len(line), KEPT_OF_PLAYOUT)))
+            found |= dict.fromkeys(self.some(line, KEPT_OF_PLAYOUT))
             found |= dict.fromkeys(line[-3:])
         self.positions = list(found)
 
@@ -63,8 +84,30 @@ class Sample(Generic[P]):
         """Whether some game went on, through ever new positions, for as long as it was followed."""
         return self.longest >= LONGEST_GAME and not self.repeated
 
+    def some(self, positions: list[P], most: int) -> list[P]:
+        """Pick at most so many positions at random."""
+        return self.random.sample(positions, min(len(positions), most))
+
+    def endings(self, job: Job[P], most: Size) -> list[tuple[Job[P], list[P]]]:
+        """List small games that random play arrived at, smallest first, with their positions.
+
+        From the end of each random game, it goes back as far as the bounds allow.
+        """
+        endings: dict[P, tuple[Job[P], list[P]]] = {}
+        for line in self.finished[:ENDINGS]:
+            back, found = 1, None
+            while back <= len(line):
+                ending = replace(job, position=line[-back])
+                if not (positions := positions_if_small(ending, most)):
+                    break
+                found = ending, positions
+                back += 1 + back // 8
+            if found:
+                endings[found[0].position] = found
+        return sorted(endings.values(), key=lambda ending: len(ending[1]))
+
     def _playout(self, stubborn: bool) -> list[P]:
-        """A random game that repeats no position. A stubborn one puts off its end."""
+        """Play a random game that repeats no position. A stubborn one puts off its end."""
         rules = self.job.rules
         line, seen = [self.job.position], {self.job.position}
         # A space proves that play ends, so there is no need to see it happen.
@@ -82,7 +125,7 @@ class Sample(Generic[P]):
                 self.cycle = line.copy(), next(option for option in options if option in seen)
             if not fresh:
                 break
-            tries = self.random.sample(fresh, min(len(fresh), 4 if stubborn else 1))
+            tries = self.some(fresh, 4 if stubborn else 1)
             line.append(next((to for to in tries[:-1] if not rules.is_over(to)), tries[-1]))
             seen.add(line[-1])
         self.longest = max(self.longest, len(line) - 1)

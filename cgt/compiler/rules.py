@@ -8,8 +8,9 @@ import numpy as np
 
 from cgt.compiler import ir
 from cgt.compiler.back.machine import Context
+from cgt.compiler.program import Argument
 from cgt.compiler.source import NotCompiled, Surprise
-from cgt.compiler.streams import Gains, Options, Parts, Stream, Throws
+from cgt.compiler.streams import Parts, Stream, stream_for
 from cgt.compiler.trust import TESTED, Trusted
 from cgt.model.blur import blur_in
 from cgt.model.codecs import Misfit
@@ -17,8 +18,9 @@ from cgt.model.fitting import Unpackable
 from cgt.model.flags import FLAG_BITS, NUMBER, bits_of, top_of
 from cgt.model.job import Job
 from cgt.model.keys import Ints, Packing
+from cgt.model.theories import GrundyValues
 from cgt.model.walk import MOST_OPTIONS, lines_of_play
-from cgt.protocol import ChanceGame, P, PartizanGame
+from cgt.protocol import P
 
 T = TypeVar("T")
 
@@ -131,7 +133,8 @@ class CompiledRules(PackedRules[P], Trusted[P]):
     def _audit(self, record: Ints, context: Context) -> int:
         """Hold one position's stream against Python's. Returns the status of a trap, or 0."""
         out = np.empty(MOST_OPTIONS * self.packing.words, np.int64)
-        arguments = np.ascontiguousarray(record), 0, out, 0, *self.stream.further_arguments
+        further = self.stream.further_arguments
+        arguments: tuple[Argument, ...] = np.ascontiguousarray(record), 0, out, 0, *further
         status = self._program.call("expand", context, *arguments)
         if top_of(status) > len(out):
             return 0  # it would take Python too long
@@ -180,13 +183,9 @@ def fitted(
 
 def check_compiles(job: Job[P]) -> None:
     """Compile all of the rules that a solver might, and test them on a sample."""
-    kinds: list[type[Stream[P]]] = [Options, Parts] if job.rules.has_parts else [Options]
-    if isinstance(job.game, ChanceGame | PartizanGame):
-        kinds = [Throws if isinstance(job.game, ChanceGame) else Parts]
-    if job.rules.has_points:
-        kinds = [Gains]
-    for kind in reversed(kinds):
-        with_rules(kind(job), FLAG_BITS, lambda _: None)
+    if job.rules.has_parts and GrundyValues in job.kind.theories:
+        with_rules(Parts(job), FLAG_BITS, lambda _: None)
+    with_rules(stream_for(job), FLAG_BITS, lambda _: None)
 
 
 def kept_rules(stream: Stream[P]) -> CompiledRules[P] | None:

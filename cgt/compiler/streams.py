@@ -14,6 +14,7 @@ import numpy as np
 from cgt.compiler.front.translate import Entry
 from cgt.compiler.library.marks import noinline
 from cgt.compiler.packing import pack, unpack
+from cgt.compiler.program import Argument
 from cgt.compiler.source import NotCompiled
 from cgt.model.cases import SLACK
 from cgt.model.flags import (
@@ -23,6 +24,7 @@ from cgt.model.flags import (
     NUMBER,
     PASSES,
     SECOND,
+    Layout,
     Told,
     reply,
 )
@@ -36,7 +38,7 @@ MOST_POINTS = 1 << 23
 
 
 class Stream(Generic[P]):
-    further_arguments: tuple[Any, ...] = ()  # of its entry, in a call that is only a test
+    further_arguments: tuple[Argument, ...] = ()  # of its entry, in a call that is only a test
 
     def __init__(self, job: Job[P]) -> None:
         self.job, self.game = job, job.game
@@ -183,14 +185,14 @@ class Parts(Stream[P]):
 
     def __init__(self, job: Job[P]) -> None:
         super().__init__(job)
-        self.has_parts, self.is_partizan = job.rules.has_parts, job.rules.cases.several
+        self.has_parts, self.by_player = job.rules.has_parts, job.rules.cases.several
 
     def keys_of(self, position: P) -> list[P]:
         return list(map(self.job.key, self.job.rules.parts(position)))
 
     def write(self, packing: Packing, position: P, out: Ints, top: int) -> tuple[int, int]:
         game: Any = self.game
-        if not self.is_partizan:
+        if not self.by_player:
             return self._write_side(packing, game.options(position), 0, out, top)
         top, left = self._write_side(packing, game.left_options(position), 0, out, top)
         top, right = self._write_side(packing, game.right_options(position), SECOND, out, top)
@@ -286,6 +288,19 @@ class Chances:
         if not isinstance(other, Chances) or self.shares.keys() != other.shares.keys():
             return False
         return all(abs(self.shares[key] - other.shares[key]) < ROUNDING for key in self.shares)
+
+
+GENERATORS: dict[Layout, type[Stream[Any]]] = {
+    Layout.OPTIONS: Options,
+    Layout.GAINS: Gains,
+    Layout.PARTS: Parts,
+    Layout.THROWS: Throws,
+}
+
+
+def stream_for(job: Job[P]) -> Stream[P]:
+    """Return the generator that writes what the job's theory reads."""
+    return GENERATORS[job.theory.layout](job)
 
 
 def expand(stream: Stream[P], packing: Packing, records: Ints, at: int, out: Ints, top: int) -> int:

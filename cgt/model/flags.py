@@ -1,5 +1,6 @@
 """What the lowest bits of a record say, in the stream of a position (see compiler/streams.py)."""
 
+from enum import Enum, auto
 from typing import Any, TypeAlias
 
 FLAG_BITS = 3
@@ -13,6 +14,15 @@ UNWRITTEN = -1  # in place of a reply, until the rules have been asked
 
 Told: TypeAlias = tuple[list[tuple[Any, int]], int]
 """A stream as Python tells it: positions, or numbers, with their flags; and the two bits."""
+
+
+class Layout(Enum):
+    """What a successor buffer lists. A theory picks one, and a generator writes each."""
+
+    OPTIONS = auto()  # each option, and whether the turn passes
+    GAINS = auto()  # those, each followed by the points of its move
+    PARTS = auto()  # the parts of each option, player by player
+    THROWS = auto()  # the chance of each throw, followed by its options
 
 
 def reply(top: int, bits: int) -> int:

@@ -6,8 +6,8 @@ from typing import Any
 
 from cgt.errors import RulesError
 from cgt.model.cases import Cases
+from cgt.model.packed_values import outcome_of
 from cgt.model.rules import Rules
-from cgt.model.theories.scores import outcome_of
 from cgt.protocol import Outcome, P, ScoringGame
 from cgt.protocol.game import owner
 

@@ -3,24 +3,16 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
-from cgt.model.grades import ENDING, OUTCOMES, grade_of, score_of, timed_of
 from cgt.model.job import Job
-from cgt.model.theories import Outcomes, Remoteness, Scores, Theory, Timed
+from cgt.model.packed_values import OUTCOMES
+from cgt.model.theories import Outcomes, PackedFold, Remoteness, Theory
 from cgt.protocol import Outcome, P
 from cgt.solving.solution import Solution
 
 if TYPE_CHECKING:
     from cgt.model.keys import Ints, Packing
-
-Unpacked: TypeAlias = Outcome | Timed | int
-
-DECODERS: dict[type, Callable[[int], Unpacked]] = {
-    Outcomes: lambda grade: OUTCOMES[grade & ENDING],
-    Remoteness: timed_of,
-    Scores: score_of,
-}
 
 
 class Graded(Solution[P]):
@@ -45,27 +37,33 @@ class Graded(Solution[P]):
         for records, grades in self.runs():
             yield grades, partial(position_in, packing.unpack, records)
 
-    def stored_histogram(self) -> Mapping[Unpacked, int]:
+    def stored_histogram(self) -> Mapping[object, int]:
         import numpy as np
 
-        found: Counter[Unpacked] = Counter()
-        decode = DECODERS[type(self.stored_theory)]
+        found: Counter[object] = Counter()
         for grades, _ in self.grade_runs():
             self.job.limits.check_time()
             distinct, counts = np.unique(grades, return_counts=True)
             for grade, count in zip(distinct.tolist(), counts.tolist(), strict=True):
-                found[decode(grade)] += count
+                found[self.stored_theory.unpack(grade)] += count
         return found
 
-    def stored_positions_of_value(self, value: Any) -> Iterator[P]:
+    def stored_positions_of_value(self, value: object) -> Iterator[P]:
         for grades, position_at in self.grade_runs():
-            (indexes,) = (grades == grade_of(value)).nonzero()
+            (indexes,) = (grades == self.stored_theory.pack(value)).nonzero()
             yield from map(position_at, indexes.tolist())
 
-    def stored_value(self, position: P) -> Unpacked | None:
+    def stored_value(self, position: P) -> object:
         if (grade := self.grade(position)) is None:
             return None
-        return DECODERS[type(self.stored_theory)](grade)
+        return self.stored_theory.unpack(grade)
+
+
+def fold_of(job: Job[P]) -> PackedFold:
+    """Return the fold for a job's kernels. Its solver has made sure that the values pack."""
+    fold = job.theory.packed_fold
+    assert fold is not None
+    return fold
 
 
 def position_in(unpack: Callable[[Any], Iterable[P]], records: Any, index: int) -> P:

@@ -15,21 +15,18 @@ from cgt.compiler.library.intrinsics import prefetch
 from cgt.errors import CycleError
 from cgt.model.cases import PLAIN
 from cgt.model.flags import FLAG_BITS, PASSES
-from cgt.model.grades import (
+from cgt.model.job import Job
+from cgt.model.keys import Ints
+from cgt.model.packed_values import (
     DRAWN,
     ENDING,
     ENDLESS,
-    LOST,
     MOVE,
     OUTCOMES,
     WON,
-    after_move,
-    grade_of,
-    timed_of,
 )
-from cgt.model.job import Job
-from cgt.model.keys import Ints
 from cgt.model.theories import Remoteness, Timed
+from cgt.model.theories.outcomes import OutcomeFold
 from cgt.model.walk import first_keys
 from cgt.protocol import Outcome, P
 from cgt.protocol.twins import Likeness
@@ -46,7 +43,9 @@ UNKNOWN_SIZE = 2.0  # the cost with no space to go by: more than any search
 BYTES_EACH, COMPILED_BYTES_EACH = 200, 60
 BYTES_TO_GRADE = 24  # for each position, and 4 for each move
 MOST_POSITIONS = 1 << 30  # so that a source, or a grade, fits in 32 bits
-BY_RESULT = np.array([LOST, DRAWN, WON], np.uint32)
+FOLD = Remoteness.packed_fold
+BACKWARDS = OutcomeFold(step=-MOVE)  # from a position to the option of its best move
+BY_RESULT = np.array([FOLD.finished(result) for result in (-1, 0, 1)], np.uint32)
 CHUNK = 1 << 16
 AHEAD = 6  # places in the queue, by which memory is asked for before it is needed
 HEAD, TAIL = range(2)  # of the queue
@@ -129,7 +128,7 @@ class Analysed(Graded[P]):
             )
 
     def stored_items(self) -> Iterator[tuple[P, Timed]]:
-        return zip(self.stored_positions(), map(timed_of, self.grades.data), strict=True)
+        return zip(self.stored_positions(), map(Remoteness.unpack, self.grades.data), strict=True)
 
     def stored_positions(self, outcome: Outcome | None = None) -> Iterator[P]:
         is_wanted = np.isin(self.grades & ENDING, list(endings_of(outcome)))
@@ -148,7 +147,7 @@ class Settled:
     def options(self) -> list["Settled"]:
         if self.grade == ENDLESS:
             return [self]
-        return [Settled(after_move(self.grade, True, -MOVE))] if self.grade >= MOVE else []
+        return [Settled(BACKWARDS.after_move(self.grade, 0, True))] if self.grade >= MOVE else []
 
 
 class ExtendedGraph(Extension[P]):
@@ -162,7 +161,7 @@ class ExtendedGraph(Extension[P]):
             for option in rules.options(node):
                 value = self._values.get(key := job.key(option))
                 yield (
-                    key if value is None else Settled(grade_of(value)),
+                    key if value is None else Settled(self.stored_theory.pack(value)),
                     rules.passes_turn(node, option),
                 )
 
@@ -177,10 +176,7 @@ class ExtendedGraph(Extension[P]):
         if has_draws and self.merges_twins and not job.twins_agree(Likeness.PLAY, start):
             raise CycleError(f"The twins of {rules.name} may make cycles that play has not.")
         for key, grade in found.items():
-            timed = timed_of(grade)
-            self._values[key] = (
-                timed if isinstance(self.stored_theory, Remoteness) else timed.outcome
-            )
+            self._values[key] = self.stored_theory.unpack(grade)
 
 
 def grades_of(job: Job[P], streams: Streams, compiled: bool) -> Numbers:
@@ -255,7 +251,7 @@ def spread(
         for move in range(firsts[number], firsts[number + 1]):
             source = sources[move] >> 1
             if undecided[source]:
-                grade = after_move(grades[number], sources[move] & 1 == 1, MOVE)
+                grade = FOLD.after_move(grades[number], 0, sources[move] & 1 == 1)
                 undecided[source] -= 1
                 if ties or grade & ENDING == WON or not undecided[source]:
                     grades[source], undecided[source] = grade, 0

@@ -9,7 +9,6 @@ from contextlib import suppress
 
 from cgt.errors import InputError, OutOfMemory, TableError, Unsuited
 from cgt.model.job import Job
-from cgt.model.theories import Outcomes, Remoteness, Scores
 from cgt.protocol import P
 from cgt.runtime import compilers
 from cgt.solvers.extension import Extension
@@ -79,8 +78,8 @@ class ListingSolver(CompilingSolver):
         if job.table and job.table.is_claimed and job.table.manifest.version == 1:
             return "a table of version 1 is mended in memory"
         is_whole = job.all or not (self.declared_traits.stops_at_cycles or job.spaced)
-        if not (is_whole and isinstance(job.theory, Outcomes | Remoteness | Scores)):
-            return "it only settles the grades of all positions"
+        if not (is_whole and job.theory.packed_fold):
+            return "it only settles all positions, and only values that pack"
         return None
 
     def _in_memory_or_by_buckets(

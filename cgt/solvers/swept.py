@@ -6,8 +6,8 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
-from cgt.model.grades import DRAWN, LOST
 from cgt.model.job import Job
+from cgt.model.packed_values import DRAWN, LOST
 from cgt.protocol import Outcome, P
 from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_count

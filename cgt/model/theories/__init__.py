@@ -1,20 +1,22 @@
-"""What a position is worth: one theory for each kind of value."""
+"""The theories: one for each kind of value that a position can have."""
 
 from cgt.model.theories.canonical import CanonicalForms
 from cgt.model.theories.grundy import GrundyValues
-from cgt.model.theories.outcomes import Outcomes
+from cgt.model.theories.minimax import Minimax
+from cgt.model.theories.outcomes import Outcomes, Remoteness, Timed
 from cgt.model.theories.partizan import PartizanOutcomes
 from cgt.model.theories.probabilities import Estimates, Probabilities
-from cgt.model.theories.remoteness import Remoteness, Timed
 from cgt.model.theories.scores import Scores
-from cgt.model.theories.theory import Facts, Theory, V
+from cgt.model.theories.theory import Facts, PackedFold, Theory, V, WinLossDraw
 
 __all__ = [
     "CanonicalForms",
     "Estimates",
     "Facts",
     "GrundyValues",
+    "Minimax",
     "Outcomes",
+    "PackedFold",
     "PartizanOutcomes",
     "Probabilities",
     "Remoteness",
@@ -22,4 +24,5 @@ __all__ = [
     "Theory",
     "Timed",
     "V",
+    "WinLossDraw",
 ]

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from cgt.errors import LimitError, ValueTooLarge
 from cgt.model.cases import Case
 from cgt.model.theories.partizan import CLASSES, PartizanOutcomes, Sides
-from cgt.model.theories.theory import Facts, Options, Theory
+from cgt.model.theories.theory import Facts, MoveValues, Theory
 from cgt.protocol import Outcome, P, Position
 from cgt.protocol.twins import Likeness
 from cgt.values import Value
@@ -22,7 +22,7 @@ SIDES = {name: Sides(*outcomes) for outcomes, name in CLASSES.items()}
 
 
 def written(value: Value, most: int = MOST_IN_JSON) -> str | None:
-    """None for a value whose text would be too long. Who wins can still be said."""
+    """Return the text of a value, or None if it would be too long."""
     try:
         text = str(value)
     except LimitError:
@@ -35,7 +35,7 @@ def readable(value: Value) -> str:
 
 
 def weight_of(value: Value) -> str | None:
-    """The atomic weight of an all-small value, unless finding it passes a limit."""
+    """Return the atomic weight of an all-small value, unless finding it passes a limit."""
     try:
         return written(value.atomic_weight) if value.is_all_small else None
     except ValueTooLarge:
@@ -59,11 +59,11 @@ class CanonicalForms(Theory[Form]):
             return "they hold only where players alternate and the last move wins"
         return None
 
-    def finished(self, position: Position) -> Form:
+    def at_end(self, position: Position) -> Form:
         return ZERO
 
-    def combine(self, options: Options[Form]) -> Form:
-        (_, left), (_, right) = options
+    def combine(self, moves: MoveValues[Form]) -> Form:
+        (_, left), (_, right) = moves
         try:
             return build({*left}, {*right})
         except RecursionError:
@@ -96,8 +96,8 @@ class CanonicalForms(Theory[Form]):
     def rate(self, position: Position, case: Case, option: Position, form: Form) -> Facts:
         return {"outcome": self.implied(form).for_mover(case), "value": wrap(form)}
 
-    def best(self, form: Form, case: Case, options: Iterable[tuple[P, Form]]) -> list[P]:
-        return [to for to, form in options if self.implied(form).for_mover(case) is Outcome.WIN]
+    def best(self, form: Form, case: Case, moves: Iterable[tuple[P, Form]]) -> list[P]:
+        return [to for to, form in moves if self.implied(form).for_mover(case) is Outcome.WIN]
 
     def label(self, form: Form) -> str:
         return wrap(form).outcome_class

@@ -1,16 +1,16 @@
-"""The Nim heap that an impartial position is worth: the least number that no option has."""
+"""The Grundy value of an impartial position: the least number that no option has."""
 
 from collections.abc import Set
 
 from cgt.model.cases import Case
-from cgt.model.theories.outcomes import Outcomes, WinLossDraw
-from cgt.model.theories.theory import Facts, Options
+from cgt.model.theories.outcomes import Outcomes
+from cgt.model.theories.theory import Facts, MoveValues, WinLossDraw
 from cgt.protocol import Outcome, Position
 from cgt.protocol.twins import Likeness
 
 
 def mex(values: Set[int]) -> int:
-    """The least number that is not among them."""
+    """Return the least number, from 0, that is not among the values."""
     return next(value for value in range(len(values) + 1) if value not in values)
 
 
@@ -32,11 +32,11 @@ class GrundyValues(WinLossDraw[int]):
             return "it has result(), so play may end in a tie, or otherwise than by the last move"
         return None
 
-    def finished(self, position: Position) -> int:
+    def at_end(self, position: Position) -> int:
         return 0
 
-    def combine(self, options: Options[int]) -> int:
-        ((_, values),) = options
+    def combine(self, moves: MoveValues[int]) -> int:
+        ((_, values),) = moves
         return mex(set(values))
 
     def add(self, a: int, b: int) -> int:

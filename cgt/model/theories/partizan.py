@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cgt.errors import InputError
 from cgt.model.cases import Case
 from cgt.model.theories.outcomes import LOSS, OPPOSITE, WIN
-from cgt.model.theories.theory import Facts, Options, Theory
+from cgt.model.theories.theory import Facts, MoveValues, Theory
 from cgt.protocol import Outcome, P, Position
 from cgt.protocol.twins import Likeness
 
@@ -37,7 +37,7 @@ class Sides(NamedTuple):
         return self.left if player == "left" else self.right
 
     def for_mover(self, case: Case) -> Outcome:
-        """For the player who moves to a position with these outcomes."""
+        """Return the outcome for the player who moves to a position with these outcomes."""
         return OPPOSITE[self.of(OPPONENT[str(case.player)])]
 
 
@@ -58,23 +58,23 @@ class PartizanOutcomes(Theory[Sides]):
     def _stuck(self) -> Outcome:
         return WIN if self.rules.game.misere else LOSS
 
-    def finished(self, position: Position) -> Sides:
+    def at_end(self, position: Position) -> Sides:
         return Sides(self._stuck, self._stuck)
 
-    def combine(self, options: Options[Sides]) -> Sides:
+    def combine(self, moves: MoveValues[Sides]) -> Sides:
         left, right = (
             max((each.for_mover(case) for each in values), default=self._stuck)
-            for case, values in options
+            for case, values in moves
         )
         return Sides(left, right)
 
     def rate(self, position: Position, case: Case, option: Position, value: Sides) -> Facts:
         return {"outcome": value.for_mover(case)}
 
-    def best(self, value: Sides, case: Case, options: Iterable[tuple[P, Sides]]) -> list[P]:
+    def best(self, value: Sides, case: Case, moves: Iterable[tuple[P, Sides]]) -> list[P]:
         if (outcome := value.of(case.player)) is LOSS:
             return []
-        return [option for option, after in options if after.for_mover(case) is outcome]
+        return [option for option, after in moves if after.for_mover(case) is outcome]
 
     def label(self, value: Sides) -> str:
         return value.outcome_class or "draw"

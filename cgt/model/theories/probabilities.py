@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 
 from cgt.errors import InputError
 from cgt.model.cases import Case
-from cgt.model.theories.theory import Facts, Options, Theory
+from cgt.model.flags import Layout
+from cgt.model.theories.theory import Facts, MoveValues, Theory
 from cgt.protocol import Outcome, P, Position
 
 TIE = 1e-6  # moves whose chances differ by no more are equally good
@@ -14,7 +15,7 @@ UNFINISHED = "unfinished"  # the only positions that are counted
 
 
 class Probabilities(Theory[float]):
-    """A draw counts half."""
+    """The mover's chance to win, in which a draw counts half."""
 
     noun = "win probability"
     keys = ("win_probability", "exact", "tolerance")
@@ -22,26 +23,29 @@ class Probabilities(Theory[float]):
     has_tolerance = True
     rated_by = best_rated_by = ("win_probability",)
 
-    def finished(self, position: Position) -> float:
+    def at_end(self, position: Position) -> float:
         return (self.rules.result(position) + 1) / 2
 
-    def combine(self, options: Options[float]) -> float:
-        return sum(case.probability * (1 - min(chances)) for case, chances in options)
+    def move_value(self, position: Position, option: Position, value: float) -> float:
+        return 1 - value if self.rules.passes_turn(position, option) else value
 
-    def negate(self, value: float) -> float:
-        return 1 - value
+    def combine(self, moves: MoveValues[float]) -> float:
+        return sum(case.probability * max(chances) for case, chances in moves)
+
+    @property
+    def layout(self) -> Layout:
+        return Layout.THROWS
 
     def agree(self, a: float, b: float) -> bool:
         return abs(a - b) <= max(AGREEMENT, 3 * self.tolerance)
 
     def rate(self, position: Position, case: Case, option: Position, value: float) -> Facts:
-        passes_turn = self.rules.passes_turn(position, option)
-        return {"win_probability": 1 - value if passes_turn else value}
+        return {"win_probability": self.move_value(position, option, value)}
 
-    def best(self, value: float, case: Case, options: Iterable[tuple[P, float]]) -> list[P]:
-        ordered = sorted(options, key=lambda pair: pair[1])
-        _, least = ordered[0]
-        return [option for option, chance in ordered if chance - least <= TIE]
+    def best(self, value: float, case: Case, moves: Iterable[tuple[P, float]]) -> list[P]:
+        ordered = sorted(moves, key=lambda pair: pair[1], reverse=True)
+        _, most = ordered[0]
+        return [option for option, chance in ordered if most - chance <= TIE]
 
     def outcome(self, value: float, player: str | None = None) -> Outcome:
         raise InputError("A game of chance has no sure outcome. Ask for its win probability.")
@@ -68,7 +72,7 @@ class Probabilities(Theory[float]):
 
 
 class Estimates(Probabilities):
-    """The same from a search that cannot see to the end, with no bound on the error."""
+    """Chances from a search that cannot see to the end, with no bound on the error."""
 
     exact = False
 

@@ -1,4 +1,4 @@
-"""The keys and the grades of all the buckets, as solution."""
+"""The keys and the grades of all the buckets, as a solution."""
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cgt.compiler.rules import PackedRules
+from cgt.compiler.streams import stream_for
 from cgt.model.codecs import Misfit
-from cgt.model.grades import ENDING
 from cgt.model.keys import Ints, Packing
+from cgt.model.packed_values import ENDING
 from cgt.protocol import Outcome, P
 from cgt.solvers.buckets.absorbing import EMPTY, Index, slots_for
-from cgt.solvers.buckets.bench import Bench, stream_for
+from cgt.solvers.buckets.bench import Bench
 from cgt.solvers.buckets.foreman import Foreman
 from cgt.solvers.buckets.step import Step
 from cgt.solvers.buckets.weighing import ALL_BUCKETS, bucket_of, hash_of

@@ -8,7 +8,7 @@ from typing import Any, Generic
 
 from cgt.compiler.back.machine import Context
 from cgt.compiler.rules import CompiledRules, PackedRules
-from cgt.compiler.streams import Gains, Options, Stream
+from cgt.compiler.streams import stream_for
 from cgt.model.flags import FLAG_BITS
 from cgt.model.job import Job
 from cgt.model.keys import Packing
@@ -19,10 +19,6 @@ from cgt.solvers.keyed.codes import described, read_codec
 from cgt.solvers.keyed.recoding import Recoder
 from cgt.tables.pieces import HeldPieces, PieceFiles
 from cgt.tables.shipping import PortableJob
-
-
-def stream_for(job: Job[P]) -> Stream[P]:
-    return Gains(job) if job.rules.has_points else Options(job)
 
 
 class Seat:

@@ -16,12 +16,13 @@ import numpy as np
 
 from cgt.compiler.library.intrinsics import prefetch
 from cgt.errors import LimitError
-from cgt.model.grades import DRAWN, ENDING, WON
 from cgt.model.keys import Ints
+from cgt.model.packed_values import DRAWN, ENDING, WON
+from cgt.model.theories import PackedFold
 from cgt.solvers.buckets.foreman import SECONDS_A_BYTE, Foreman
 from cgt.solvers.buckets.step import Step, kind_for
 from cgt.solvers.buckets.turning import District, Links
-from cgt.solvers.buckets.weighing import BUCKETS, FINISHED, UNSETTLED, Weighing
+from cgt.solvers.buckets.weighing import BUCKETS, FINISHED, KEEPS_TURN, UNSETTLED
 from cgt.tables.pieces import Array, Column, Piece, bytes_of, sizes_of, within
 
 BYTES_OF_OFFER, SECONDS_OF_OFFER = 12, 15e-9
@@ -42,7 +43,7 @@ class Enough(IntEnum):
 class Rule(NamedTuple):
     """What is fixed when the kernels are compiled."""
 
-    weighing: Weighing
+    fold: PackedFold
     links: Links
     enough: Enough
 
@@ -65,10 +66,10 @@ class Countdown:
     """On disk, a round that changes little writes no states: the next hears its offers again."""
 
     def __init__(
-        self, foreman: Foreman, districts: list[District], weighing: Weighing, links: Links
+        self, foreman: Foreman, districts: list[District], fold: PackedFold, links: Links
     ) -> None:
         self._foreman, self._districts = foreman, districts
-        self._weighing, self._links = weighing, links
+        self._fold, self._links = fold, links
         self._states: list[State | None] = [None] * len(districts)
         self._starts = [district.buckets.start for district in districts]
         self._counts = np.array([district.degrees.items for district in districts])
@@ -77,7 +78,7 @@ class Countdown:
     def grades(self, may_cycle: bool) -> Column:
         """Unless play `may_cycle`, a position from which it can is left UNSETTLED."""
         for enough in (Enough.WIN, Enough.ANY) if may_cycle else (Enough.NONE,):
-            self._spread(Rule(self._weighing, self._links, enough))
+            self._spread(Rule(self._fold, self._links, enough))
         states = list(filter(None, self._states))
         foreman, grades = self._foreman, [state.grades for state in states]
         if not may_cycle:
@@ -204,7 +205,7 @@ class Post:
             return
         given = settled, grades, *map(step.bench.pieces.probe, (district.firsts, district.links))
         state[NEXT] = 0
-        while lacking := step.run(
+        while lacking := step.run_fold(
             make_offers, self._rule, *given, self._offers, self._routes, state
         ):
             self.send()
@@ -238,7 +239,9 @@ def hear_offers(
             index, offered = origin + (offers[at] & (1 << bits) - 1), offers[at] >> bits
             if left := unheard[index]:
                 if rule.enough == Enough.NONE:
-                    grades[index] = rule.weighing.better(grades[index], offered)
+                    best = grades[index]
+                    is_first = best == UNSETTLED
+                    grades[index] = offered if is_first else rule.fold.better(best, offered)
                 elif rule.enough == Enough.ANY or offered & ENDING == WON or left == 1:
                     grades[index], left = offered, 1
                 unheard[index], settled[count] = left - 1, index
@@ -269,7 +272,7 @@ def make_offers(
             return int(stop - first)
         for at in range(first, stop):
             link = links[at]
-            offered = rule.weighing.offer(grade, link, rule.links.points(link))
+            offered = rule.fold.after_move(grade, rule.links.points(link), not link & KEEPS_TURN)
             offers[size] = offered << rule.links.number_bits | rule.links.number(link)
             routes[size] = link & BUCKETS - 1
             size += 1

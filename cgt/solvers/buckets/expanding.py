@@ -18,11 +18,12 @@ from cgt.compiler.library.intrinsics import call_entry
 from cgt.compiler.rules import CompiledRules
 from cgt.compiler.source import Surprise
 from cgt.model.flags import FLAG_BITS, FLAGS, NUMBER, PASSES, bits_of, reply, top_of
-from cgt.model.grades import finished, grade_of_score
 from cgt.model.keys import Ints
+from cgt.model.theories import PackedFold
 from cgt.solvers.buckets.bench import Seat
 from cgt.solvers.buckets.step import Step, narrowed, whole
 from cgt.solvers.buckets.weighing import FINISHED, KEEPS_TURN, bucket_of, hash_of
+from cgt.solvers.graded import fold_of
 from cgt.tables.pieces import Array, Column, Piece
 
 SHARE_OF_BUFFER = 4  # a step has room for so many times its buffer
@@ -37,11 +38,11 @@ class Form(NamedTuple):
     """What is fixed of a stream when a kernel is compiled."""
 
     words: int
-    has_points: bool
+    holds_points: bool
 
 
 def form_of(step: Step) -> Form:
-    return Form(step.bench.packing.words, step.bench.job.rules.has_points)
+    return Form(step.bench.packing.words, fold_of(step.bench.job).reads_points)
 
 
 def sow(keys: Iterable[Any], step: Step) -> None:
@@ -56,7 +57,7 @@ def sow(keys: Iterable[Any], step: Step) -> None:
             step.advance(0)
         if not runs:
             return
-        _send(step, Form(rules.packing.words, has_points=False), np.concatenate(runs))
+        _send(step, Form(rules.packing.words, holds_points=False), np.concatenate(runs))
 
 
 def expand(frontier: Column, step: Step) -> None:
@@ -140,12 +141,12 @@ class Expansion:
     def _write(self) -> None:
         step, piece, streams = self._step, self._piece, self._streams[: self._top]
         degrees = self._replies[: self._count]
-        step.run(count_moves, self._form, streams, degrees)
+        step.run_fold(count_moves, (self._form.words, fold_of(step.bench.job)), streams, degrees)
         bounds = np.clip(piece.bounds - piece.bounds[0] - self._first, 0, self._count)
         step.write("degrees", narrowed(degrees), piece.first, bounds)
         routes, points = _send(step, self._form, streams)
         step.write("routes", routes, 0, whole(len(routes)))
-        if self._form.has_points:
+        if self._form.holds_points:
             step.write_narrowly("points", points, 0, whole(len(points)))
 
 
@@ -153,7 +154,7 @@ def _send(step: Step, form: Form, streams: Ints) -> tuple[Array, Ints]:
     """Write the options of some streams, which are spoilt. Returns their routes and points."""
     most = len(streams) // form.words
     routes = np.empty(most, np.uint16 if step.bench.job.rules.has_turns else np.uint8)
-    points = np.empty(most if form.has_points else 0, np.int64)
+    points = np.empty(most if form.holds_points else 0, np.int64)
     count = step.run(route, form, streams, routes, points)
     routes = routes if count == most else routes[:count].copy()
     options, bounds = step.deal(streams[: count * form.words], routes, form.words)
@@ -181,17 +182,18 @@ def ask(
     return stop
 
 
-def count_moves(form: Form, streams: Ints, replies: Ints) -> int:
-    """Turn the replies into degrees."""
+def count_moves(fixed: tuple[int, PackedFold], streams: Ints, replies: Ints) -> int:
+    """Turn the replies into degrees. The words of a record and the fold are fixed."""
+    words, fold = fixed
     start = 0
     for index in range(len(replies)):
         top = top_of(replies[index])
-        if form.has_points:  # a record and its points for each move; or else the score
-            moves = (top - start) // (2 * form.words)
-            grade = 0 if moves else grade_of_score(streams[start] >> FLAG_BITS)
+        if fold.reads_points:  # a record and its points for each move; or else the score
+            moves = (top - start) // (2 * words)
+            score = streams[start] >> FLAG_BITS
         else:
-            moves, grade = (top - start) // form.words, finished(bits_of(replies[index]) - 1)
-        replies[index] = 2 * moves if moves else 2 * grade + FINISHED
+            moves, score = (top - start) // words, bits_of(replies[index]) - 1
+        replies[index] = 2 * moves if moves else 2 * fold.finished(score) + FINISHED
         start = top
     return 0
 
@@ -200,11 +202,11 @@ def route(form: Form, streams: Ints, routes: Array, points: Ints) -> int:
     """Close up the options, with no flags, and say how many they are."""
     words, count = form.words, 0
     for at in range(0, len(streams), words):
-        if form.has_points and streams[at] & NUMBER:
+        if form.holds_points and streams[at] & NUMBER:
             continue
         keeps_turn = 0 if streams[at] & PASSES else KEEPS_TURN
         routes[count] = keeps_turn | bucket_of(hash_of(words, streams, at))
-        if form.has_points:
+        if form.holds_points:
             points[count] = streams[at + words] >> FLAG_BITS
         streams[count * words] = streams[at] & ~FLAGS
         for word in range(1, words):

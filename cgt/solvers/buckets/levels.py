@@ -10,25 +10,25 @@ from typing import Any
 import numpy as np
 
 from cgt.model.keys import Ints
+from cgt.model.packed_values import NO_MOVE
+from cgt.model.theories import PackedFold
 from cgt.solvers.buckets.foreman import Foreman
 from cgt.solvers.buckets.listing import Batch, Level, Listing
 from cgt.solvers.buckets.step import Step, narrowed
-from cgt.solvers.buckets.weighing import BUCKETS, FINISHED, NO_POINTS, UNSETTLED, Weighing
+from cgt.solvers.buckets.weighing import BUCKETS, FINISHED, KEEPS_TURN, NO_POINTS
 from cgt.tables.pieces import Array, Column, bounds_of, sizes_of, within
 
 BYTES_OF_REPLY, BYTES_TO_FOLD = 8, 12  # for each move; for each move and each position
 
 
-def grade_by_levels(foreman: Foreman, listing: Listing, weighing: Weighing) -> Column:
+def grade_by_levels(foreman: Foreman, listing: Listing, fold: PackedFold) -> Column:
     by_level: list[Column] = [[]]
     for depth, level in reversed(list(enumerate(listing.levels))):
         foreman.stage = f"grading level {depth}"
         replies, batches = _replies(foreman, level, by_level[-1]), level.batches
         sizes = np.array([batch.degrees.items + batch.routes.items for batch in batches])
         steps = [
-            partial(
-                _fold, weighing, some.start, batches[some.start : some.stop], within(replies, some)
-            )
+            partial(_fold, fold, some.start, batches[some.start : some.stop], within(replies, some))
             for some in foreman.cut(BYTES_TO_FOLD * sizes)
         ]
         by_level.append(foreman.run(steps).columns["grades"])
@@ -75,19 +75,17 @@ def reply(
     return 0
 
 
-def _fold(
-    weighing: Weighing, first: int, batches: list[Batch], replies: Column, step: Step
-) -> None:
+def _fold(fold: PackedFold, first: int, batches: list[Batch], replies: Column, step: Step) -> None:
     for index, batch in enumerate(batches, first):
         own, _ = step.gather(replies, range(index, index + 1))
         grades, routes = step.read(batch.degrees).astype(np.int64), step.read(batch.routes)
         points = step.read(batch.points, np.int64) if batch.points else NO_POINTS
-        step.run(fold, weighing, grades, routes, points, own, batch.options.bounds.copy())
+        step.run_fold(fold_moves, fold, grades, routes, points, own, batch.options.bounds.copy())
         step.write("grades", narrowed(grades), batch.degrees.first, batch.degrees.bounds)
 
 
-def fold(
-    weighing: Weighing, degrees: Ints, routes: Array, points: Ints, replies: Array, places: Ints
+def fold_moves(
+    fold: PackedFold, degrees: Ints, routes: Array, points: Ints, replies: Array, places: Ints
 ) -> int:
     """Turn the degrees into grades."""
     first = 0
@@ -96,13 +94,13 @@ def fold(
         if degree & FINISHED:
             degrees[index] = degree >> 1
             continue
-        best = UNSETTLED
+        best = NO_MOVE
         for move in range(first, first + (degree >> 1)):
             bucket = routes[move] & BUCKETS - 1
-            gained = points[move] if weighing.has_points else 0
-            best = weighing.better(
-                best, weighing.offer(replies[places[bucket]], routes[move], gained)
-            )
+            gained = points[move] if fold.reads_points else 0
+            passes_turn = not routes[move] & KEEPS_TURN
+            offered = fold.after_move(replies[places[bucket]], gained, passes_turn)
+            best = offered if best == NO_MOVE else fold.better(best, offered)
             places[bucket] += 1
         degrees[index], first = best, first + (degree >> 1)
     return 0

@@ -13,19 +13,21 @@ from cgt.compiler.rules import (
     kept_rules,
 )
 from cgt.compiler.source import NotCompiled, Surprise
+from cgt.compiler.streams import stream_for
 from cgt.errors import CycleError, Unsuited
 from cgt.model.fitting import Unpackable
 from cgt.model.flags import FLAG_BITS
-from cgt.model.grades import DRAWN, MOVE
 from cgt.model.job import Job
 from cgt.model.keys import Packing
+from cgt.model.packed_values import DRAWN
+from cgt.model.theories import Remoteness
 from cgt.model.walk import first_keys
 from cgt.protocol import P
 from cgt.runtime import compilers
 from cgt.runtime.notes import note
 from cgt.solvers import keyed
 from cgt.solvers.buckets.answers import Bucketed, Tally, tally
-from cgt.solvers.buckets.bench import Bench, Recipe, stream_for
+from cgt.solvers.buckets.bench import Bench, Recipe
 from cgt.solvers.buckets.countdown import Countdown
 from cgt.solvers.buckets.expanding import Stray
 from cgt.solvers.buckets.foreman import Foreman
@@ -33,8 +35,8 @@ from cgt.solvers.buckets.levels import grade_by_levels
 from cgt.solvers.buckets.listing import Lister, Listing
 from cgt.solvers.buckets.saving import Saving
 from cgt.solvers.buckets.turning import Links, turn_round
-from cgt.solvers.buckets.weighing import UNSETTLED, Weighing
-from cgt.solvers.graded import Graded
+from cgt.solvers.buckets.weighing import UNSETTLED
+from cgt.solvers.graded import Graded, fold_of
 from cgt.solvers.keyed.codes import described, read_codec
 from cgt.tables.journal import FIRST_ENTRY, Journal
 from cgt.tables.pieces import Column, DamagedScratch, HeldPieces, PieceFiles
@@ -235,15 +237,14 @@ class Solve(Generic[P]):
         return solution
 
     def _graded(self, foreman: Foreman, listing: Listing) -> tuple[Column, Tally]:
-        has_points = self.job.rules.has_points
-        timed = Weighing(has_points, MOVE)
-        weighing = timed if self._expects_cycles or self.job.remoteness else Weighing(has_points, 0)
+        timed = Remoteness.packed_fold  # the only fold that can settle a game with cycles
+        fold = timed if self._expects_cycles else fold_of(self.job)
         if listing.is_graded:
-            grades = grade_by_levels(foreman, listing, weighing)
+            grades = grade_by_levels(foreman, listing, fold)
             return grades, tally(foreman, grades)
-        links = Links(int(listing.counts.max()).bit_length(), has_points)
+        links = Links(int(listing.counts.max()).bit_length(), fold.reads_points)
         districts = turn_round(foreman, listing, links)
-        grades = Countdown(foreman, districts, weighing, links).grades(self._expects_cycles)
+        grades = Countdown(foreman, districts, fold, links).grades(self._expects_cycles)
         counted = tally(foreman, grades)
         if counted.endings[UNSETTLED] and not self._expects_cycles:
             cycle = foreman.decide(lambda: str(self._cycle(foreman.bench, listing.keys, grades)))

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from cgt.compiler.program import run_kernel
+from cgt.compiler.source import NotCompiled
 from cgt.model.keys import Ints
 from cgt.solvers.buckets.bench import Bench
 from cgt.solvers.buckets.weighing import BUCKETS
@@ -85,6 +86,13 @@ class Step:
         result = run_kernel(self.bench.job.limits, kernel, fixed, *arguments)
         self.advance(0)
         return result
+
+    def run_fold(self, kernel: Callable[..., int], fixed: object, *arguments: Any) -> int:
+        """Run a kernel that applies a theory's fold, which traps at a value that is too large."""
+        try:
+            return self.run(kernel, fixed, *arguments)
+        except AssertionError:
+            raise NotCompiled("a position's value is too large for a compiled search.") from None
 
     def report(self, name: str, *figures: object) -> None:
         self.output.figures[name] += figures

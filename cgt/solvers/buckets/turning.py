@@ -24,17 +24,18 @@ class Links(NamedTuple):
     """How they are packed. It compiles."""
 
     number_bits: int
-    has_points: bool
+    holds_points: bool
 
     def link(self, bucket: int, number: int, route: int, points: int) -> int:
-        raised = (points + MOST_POINTS) << self.number_bits if self.has_points else 0
+        raised = (points + MOST_POINTS) << self.number_bits if self.holds_points else 0
         return (raised | number) << ROUTE_BITS | route & KEEPS_TURN | bucket
 
     def number(self, link: int) -> int:
         return link >> ROUTE_BITS & (1 << self.number_bits) - 1
 
     def points(self, link: int) -> int:
-        return (link >> ROUTE_BITS + self.number_bits) - MOST_POINTS
+        raised = link >> ROUTE_BITS + self.number_bits
+        return raised - MOST_POINTS if self.holds_points else 0
 
     @property
     def kind(self) -> Any:
@@ -127,7 +128,7 @@ def name_sources(
             count = 0 if degrees[index] & FINISHED else degrees[index] >> 1
             number = numbers[bucket] + index - bounds[bucket]
             for move in range(first, first + count):
-                gained = points[move] if linking.has_points else 0
+                gained = points[move] if linking.holds_points else 0
                 links[move] = linking.link(first_bucket + bucket, number, routes[move], gained)
             first += count
     return 0

@@ -10,10 +10,8 @@ import numpy as np
 from cgt.errors import TableError
 from cgt.model.codecs import Codec, Misfit
 from cgt.model.fitting import Unpackable, tightest
-from cgt.model.grades import grade_of
 from cgt.model.job import Job
 from cgt.model.keys import Packing
-from cgt.model.theories import Remoteness
 from cgt.model.walk import lines_of_play
 from cgt.protocol import P
 from cgt.solvers.graded import Graded
@@ -49,11 +47,11 @@ def opened(job: Job[P], table: Table) -> Graded[P]:
 
 
 def saved(solution: Solution[P], table: Table) -> Graded[P]:
-    """Write solution that are in memory, and return them as the table has them."""
+    """Write a solution that is in memory, and return it as the table has it."""
     if is_of_version_1(table):
         records.mend(solution, table)
     else:
-        table.reserve(solution.solver, isinstance(solution.stored_theory, Remoteness))
+        table.reserve(solution.solver, solution.stored_theory.has_remoteness)
         try:
             _write(solution, table)
         except Unpackable as error:
@@ -82,7 +80,7 @@ def _write(solution: Solution[P], table: Table) -> None:
         highest = max(int(grades.max(initial=0)) for _, grades in solution.runs())
         packing, unsorted = _recoded(solution, solution.packing, tag_bits_for(highest))
     else:
-        highest = max(grade_of(value) for _, value in solution.stored_items())
+        highest = max(solution.stored_theory.pack(value) for _, value in solution.stored_items())
         if tag_bits_for(highest) > MOST_TAG_BITS:
             raise TableError(f"The scores of {job.rules.name} are too large for a table to hold.")
         packing = Packing(tightest(solution.stored_positions()), tag_bits_for(highest))

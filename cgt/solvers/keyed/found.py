@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cgt.model.grades import grade_of
 from cgt.model.keys import Ints
 from cgt.runtime.units import format_count
 from cgt.solving.solution import Solution
@@ -17,10 +16,10 @@ COPIES_TO_SORT = 4  # of records that have several words
 
 
 def runs_of_positions(solution: Solution[Any]) -> Iterator[tuple[list[Any], Ints]]:
-    """With their grades."""
-    items = solution.stored_items()
+    """Yield some positions at a time, with their grades."""
+    items, pack = solution.stored_items(), solution.stored_theory.pack
     while chunk := dict(islice(items, CHUNK)):
-        yield list(chunk), np.array([grade_of(value) for value in chunk.values()], np.int64)
+        yield list(chunk), np.array([pack(value) for value in chunk.values()], np.int64)
 
 
 def gathered(

@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cgt.model.codecs import Codec
-from cgt.model.grades import DRAWN, ENDING, LOST
 from cgt.model.job import Job
 from cgt.model.keys import Packing
+from cgt.model.packed_values import DRAWN, ENDING, LOST
 from cgt.runtime import compilers
 from cgt.solvers.keyed.codes import described, read_codec
 from cgt.solvers.numbered import Numbers, Steps

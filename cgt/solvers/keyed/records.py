@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from cgt.model.grades import DRAWN, ENDING, LOST
 from cgt.model.job import Job
 from cgt.model.keys import Ints
+from cgt.model.packed_values import DRAWN, ENDING, LOST
 from cgt.protocol import Outcome, P
 from cgt.solvers.graded import Graded, endings_of, position_in
 from cgt.solvers.keyed.columns import Columns, NotFlat

@@ -10,11 +10,11 @@ from cgt.compiler.source import NotCompiled, Surprise
 from cgt.errors import CycleError
 from cgt.model.cases import Case
 from cgt.model.job import Job
-from cgt.model.theories import GrundyValues, Theory
+from cgt.model.theories import GrundyValues, Scores, Theory
 from cgt.model.walk import watched
 from cgt.protocol import Outcome, P
 from cgt.runtime.units import format_count, plural
-from cgt.solvers.proof.outlook import Splitter
+from cgt.solvers.proof.outlook import Splitter, highest_score
 from cgt.solvers.proof.prover import Prover
 from cgt.solving.moves import Candidates
 from cgt.solving.solution import Solution
@@ -30,6 +30,8 @@ Ask = Callable[[P, int], tuple[int, int]]
 
 class Proven(Solution[P]):
     """Holds what has been asked. The prover's table makes the next question cheap."""
+
+    _hopeless: int  # the value of a position in which no move counts as best
 
     def __init__(self, job: Job[P], theory: Theory[Any], prover: Prover[P]) -> None:
         super().__init__(job, theory)
@@ -89,10 +91,7 @@ class Proven(Solution[P]):
 
     def _best_moves(self, position: P, search: Ask[P]) -> list[P]:
         job, best = self.job, []
-        if (
-            not job.rules.has_points
-            and self.stored_theory.outcome(self._values[position]) is Outcome.LOSS
-        ):
+        if self._values[position] == self._hopeless:
             return []
         options = list(dict.fromkeys(watched(job.rules.options(position), job.limits)))
 
@@ -138,9 +137,12 @@ class ByWindows(Proven[P]):
     """Outcomes or scores."""
 
     def __init__(self, job: Job[P], prover: Prover[P]) -> None:
-        super().__init__(job, job.theory, prover)
-        self._as_value = int if job.rules.has_points else Outcome
-        self._most = prover.infinite // 2 if job.rules.has_points else int(Outcome.WIN)
+        theory: Any = job.theory
+        super().__init__(job, theory, prover)
+        # A position's value is that of a finished one with the same score.
+        self._as_value = theory.finished
+        self._most = highest_score(job) or prover.infinite // 2
+        self._hopeless = -self._most
 
     def _value(self, position: P, ask: Ask[P]) -> Any:
         low, high, asked = -self._most, self._most, 0
@@ -161,16 +163,15 @@ class ByWindows(Proven[P]):
 
     def _value_if_best(self, position: P, option: P, ask: Ask[P]) -> Any:
         rules = self.job.rules
-        needed = self._values[position] - rules.points(position, option)
-        passes_turn = rules.passes_turn(position, option)
-        goal = 1 - needed if passes_turn else needed
+        points, passes_turn = rules.points(position, option), rules.passes_turn(position, option)
+        needed = Scores.before_move(self._values[position], points, passes_turn)
+        goal = needed + 1 if passes_turn else needed
         if rules.is_over(option):
             low = high = rules.score(option)
         else:
             low, high = ask(option, goal)
-        if passes_turn:
-            return self._as_value(-needed) if high < goal else None
-        return self._as_value(needed) if low >= goal else None
+        is_best = high < goal if passes_turn else low >= goal
+        return self._as_value(needed) if is_best else None
 
 
 class ByNimbers(Proven[P]):
@@ -179,7 +180,7 @@ class ByNimbers(Proven[P]):
     def __init__(self, job: Job[P], prover: Prover[P]) -> None:
         super().__init__(job, job.require(GrundyValues) if job.grundy else job.theory, prover)
         self._splitter = Splitter(job, job.rules)
-        self._lost = 0 if job.grundy else Outcome.LOSS
+        self._hopeless = 0 if job.grundy else Outcome.LOSS
 
     def _grundy(self, position: P, ask: Ask[P], is_exact: bool) -> int | None:
         """Its Grundy value. Unless that `is_exact`, NOT_ZERO may stand for any but 0."""
@@ -199,4 +200,4 @@ class ByNimbers(Proven[P]):
         return Outcome.WIN if value else Outcome.LOSS
 
     def _value_if_best(self, position: P, option: P, ask: Ask[P]) -> Any:
-        return self._lost if self._grundy(option, ask, False) == 0 else None
+        return self._hopeless if self._grundy(option, ask, False) == 0 else None

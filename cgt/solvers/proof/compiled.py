@@ -40,6 +40,7 @@ from cgt.solvers.proof.frames import (
     TRAPPED,
 )
 from cgt.solvers.proof.nimbers import Nimbers
+from cgt.solvers.proof.outlook import highest_score
 from cgt.solvers.proof.prover import FIRST_FRAMES, Method, Prover
 from cgt.solvers.proof.rating import rating_for
 from cgt.solvers.proof.streams import Prospects, Splittings
@@ -60,7 +61,7 @@ def with_prover(job: Job[P], method: Method, work: Callable[[Prover[P]], T]) -> 
     if method is Nimbers:
         stream, bits = Splittings(job), GRUNDY_BITS
     else:
-        stream, bits = Prospects(job), SCORE_BITS if job.rules.has_points else OUTCOME_BITS
+        stream, bits = Prospects(job), OUTCOME_BITS if highest_score(job) else SCORE_BITS
     tag_bits = 2 * bits + COST_BITS
     return with_rules(stream, tag_bits, lambda rules: work(Compiled(rules, method, bits)))
 

@@ -62,4 +62,4 @@ def unhinted(job: Job[Any], rules: Any) -> Merits | None:
     for options in families(job):
         if len({replies(job.rules, option, most) for option in options} - {0}) > 1:
             return ByReplies(rules, most)
-    return ByReplies(rules, 1) if job.rules.has_points or job.rules.has_turns else None
+    return ByReplies(rules, 1) if job.theory.moves_matter else None

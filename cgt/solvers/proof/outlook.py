@@ -8,6 +8,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from cgt.model.job import Job
+from cgt.model.theories import Scores
 
 MOST_REPLIES = 255  # that are counted
 WIDE = 128  # options of the root, past which counting the replies to each costs too much
@@ -20,6 +21,12 @@ def families(job: Job[Any]) -> list[list[Any]]:
     """The first options of some positions of random play."""
     games = job.rules.random_play(job.position, Random(0), NARROW + 1)
     return [options for _, options in islice(games, SAMPLED)]
+
+
+def highest_score(job: Job[Any]) -> int | None:
+    """Return the score that nothing beats, if the job's theory has one. A win scores 1."""
+    best = job.theory.best_possible
+    return None if best is None else int(best)
 
 
 def most_replies(job: Job[Any]) -> int:
@@ -45,7 +52,7 @@ class Outlook:
     """For `Windows`. It looks one move ahead for the end; in a narrow game of patterns, two."""
 
     def __init__(self, job: Job[Any], rules: Any) -> None:
-        self.rules = rules
+        self.rules, self.highest = rules, highest_score(job)
         self.sees_threats = job.rules.has_results and max(map(len, families(job))) <= NARROW
 
     def at(self, position: Any) -> tuple[int | None, list[Prospect]]:
@@ -63,9 +70,9 @@ class Outlook:
             else:
                 prospects.append(Prospect(option, passes_turn, points))
                 continue
-            gain = points - score if passes_turn else points + score
+            gain = Scores.after_move(score, points, passes_turn)
             floor = gain if floor is None else max(floor, gain)
-            if gain == 1 and not rules.has_points:  # nothing beats a win
+            if gain == self.highest:
                 prospects.clear()
                 break
         if floor is None and not prospects:

@@ -1,8 +1,9 @@
 """Alpha-beta with a null window: is a position worth at least its goal?
 
-    value = the most, over the moves, of points ± the option's value
+The recurrence is that of `Scores`, applied to bounds. Outcomes are searched as scores too, with no
+points: a win is 1, a draw 0 and a loss -1.
 
-A win is 1, a draw 0 and a loss -1. The stream starts with the *floor*: the best that a move which
+The stream starts with the *floor*: the best that a move which
 ends the game gives. Each other option follows, with a *note* of its points, and room for its merit:
 
     | floor | option | note | option | note ...
@@ -13,6 +14,7 @@ SO_FAR is the most that any option before the cursor can give.
 from typing import Any
 
 from cgt.model.flags import FLAG_BITS, NUMBER, PASSES
+from cgt.model.theories import Scores
 from cgt.solvers.proof.frames import (
     AT,
     CURSOR,
@@ -27,6 +29,8 @@ from cgt.solvers.proof.frames import (
     STAGE,
     Nodes,
 )
+
+after_move, before_move = Scores.after_move, Scores.before_move
 
 MERIT_BITS = 32  # of a note, below its points
 MERITS = (1 << MERIT_BITS) - 1
@@ -80,8 +84,9 @@ class Windows:
                 frames[frame + HIGH] = frames[frame + SO_FAR]
                 break
             _bring_forward(nodes, frames, frame)
-            points = _points(nodes, at)
-            wanted = points - goal + 1 if pending[at] & PASSES else goal - points
+            # Where the turn passes, the move reaches the goal if its option falls short of its own.
+            passes_turn = pending[at] & PASSES == PASSES
+            wanted = before_move(goal, _points(nodes, at), passes_turn) + passes_turn
             if frames[frame + STAGE]:  # the first has just been looked up, and all threads share it
                 low, high = nodes.bounds(at)
                 if Windows.is_settled(low, high, wanted):
@@ -136,8 +141,8 @@ def _for_mover(nodes: Nodes, at: int, low: int, high: int) -> tuple[int, int]:
     """The bounds on what a move gives, from those on its option."""
     points = _points(nodes, at)
     if nodes.pending[at] & PASSES:
-        return points - high, points - low
-    return points + low, points + high
+        return after_move(high, points, True), after_move(low, points, True)
+    return after_move(low, points, False), after_move(high, points, False)
 
 
 def _bring_forward(nodes: Nodes, frames: Any, frame: int) -> None:

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from cgt.model.grades import MOVE, NO_MOVE, WON, after_move, finished, improve
+from cgt.model.packed_values import NO_MOVE, WON
+from cgt.model.theories import Outcomes, PackedFold, Remoteness
 from cgt.solvers.numbered import Numbers
 
 AUDITED = 1 << 12  # below this rank every move is looked at, even after a winning one
@@ -23,26 +24,35 @@ def write_cell(cells: Numbers, bits: int, rank: int, grade: int) -> None:
     cells[at >> 5] |= grade << (at & 31)
 
 
-def step_for(bits: int) -> int:
-    return MOVE if bits == REMOTENESS_BITS else 0
+def fold_for(bits: int) -> PackedFold:
+    """Return the fold whose values fill cells of so many bits."""
+    return Remoteness.packed_fold if bits == REMOTENESS_BITS else Outcomes.packed_fold
+
+
+improve = Outcomes.packed_fold.better  # which is the same with remoteness
 
 
 class Grader:
     def __init__(self, rules: Any, game: Any, space: Any, bits: int) -> None:
         self.rules, self.game, self.space, self.bits = rules, game, space, bits
+        self.fold = fold_for(bits)
 
     def grade(self, cells: Numbers, position: Any, rank: int, is_audit: bool) -> tuple[int, int]:
         """The best that a move offers. In an audit, a digest of all the moves too."""
-        step = step_for(self.bits)
+        fold = self.fold
         best, digest = NO_MOVE, 0
         for option in self.game.options(position):
             lower = self.space.rank(option)
             if not 0 <= lower < rank:
                 return ASCENT, 0
             passes_turn = self.rules.passes_turn(position, option)
-            best = improve(best, after_move(read_cell(cells, self.bits, lower), passes_turn, step))
+            offered = fold.after_move(read_cell(cells, self.bits, lower), 0, passes_turn)
+            best = offered if best == NO_MOVE else improve(best, offered)
             if is_audit:
-                digest += (2 * (lower & DIGESTS >> 1) + passes_turn + 1) ** 2 & DIGESTS
+                move = 2 * (lower & (DIGESTS >> 1)) + passes_turn
+                digest += (move + 1) ** 2 & DIGESTS  # a sum, so that their order does not matter
             elif best == WON:
                 break
-        return finished(self.rules.result(position)) if best == NO_MOVE else best, digest
+        if best == NO_MOVE:
+            best = fold.finished(self.rules.result(position))
+        return best, digest

@@ -18,12 +18,12 @@ from cgt.compiler.program import Program, compiled
 from cgt.compiler.source import NotCompiled
 from cgt.compiler.spaces import Ranking, compilable
 from cgt.compiler.streams import BareRules
-from cgt.model.grades import ENDING, MOVE, NO_MOVE, WON, after_move, finished, improve
 from cgt.model.job import Job
 from cgt.model.keys import Ints
+from cgt.model.packed_values import ENDING, MOVE, NO_MOVE, WON, ending_of
 from cgt.protocol import P
 from cgt.solvers.numbered import Numbers
-from cgt.solvers.ranks.grader import Grader, read_cell, step_for, write_cell
+from cgt.solvers.ranks.grader import Grader, fold_for, read_cell, write_cell
 from cgt.tables.tasks import Advance
 
 STOPPED = -1  # in place of an end: the moves do not fit, or one does not lower the rank
@@ -51,7 +51,7 @@ def end_after(grader: Grader, rank: int, moves: Numbers, first: int) -> int:
             return STOPPED
         moves[size] = 2 * (rank - lower) + grader.rules.passes_turn(position, option)
         size += 1
-    return MOVE * size + (finished(grader.rules.result(position)) if size == first else 0)
+    return MOVE * size + (ending_of(grader.rules.result(position)) if size == first else 0)
 
 
 def list_moves(grader: Grader, ends: Ints, moves: Ints, first: int) -> int:
@@ -65,12 +65,13 @@ def list_moves(grader: Grader, ends: Ints, moves: Ints, first: int) -> int:
 
 
 def grade_survey(bits: int, cells: Numbers, ends: Numbers, moves: Numbers, first: int) -> int:
-    start = 0
+    fold, start = fold_for(bits), 0
     for index in range(len(ends)):
         rank, stop, best = first + index, ends[index] // MOVE, NO_MOVE
         for at in range(start, stop):
             grade = read_cell(cells, bits, rank - (moves[at] >> 1))
-            best = improve(best, after_move(grade, moves[at] & 1 == 1, step_for(bits)))
+            offered = fold.after_move(grade, 0, moves[at] & 1 == 1)
+            best = offered if best == NO_MOVE else fold.better(best, offered)
             if best == WON:
                 break
         write_cell(cells, bits, rank, ends[index] & ENDING if best == NO_MOVE else best)

@@ -9,8 +9,8 @@ import numpy as np
 from cgt.compiler.source import NotCompiled
 from cgt.compiler.spaces import Ranking
 from cgt.errors import RulesError
-from cgt.model.grades import ENDING
 from cgt.model.job import Job
+from cgt.model.packed_values import ENDING
 from cgt.protocol import P
 from cgt.runtime import compilers
 from cgt.runtime.limits import Limits

@@ -12,8 +12,9 @@ from typing import Any
 
 from cgt.errors import OutOfMemory
 from cgt.model.job import Job
-from cgt.model.theories import CanonicalForms, GrundyValues, Outcomes, Remoteness, Scores
+from cgt.model.theories import CanonicalForms, GrundyValues, Outcomes, Remoteness
 from cgt.protocol import P
+from cgt.protocol.overrides import is_built_in
 from cgt.runtime.units import times
 from cgt.solvers.extension import Extension
 from cgt.solvers.graph import ExtendedGraph
@@ -39,10 +40,18 @@ class DepthFirst(ListingSolver):
     )
 
     def refusal(self, job: Job[P]) -> str | None:
-        return "it saves only grades" if job.table and not self.compiles(job) else None
+        if job.table is None:
+            return None
+        if job.theory.packed_fold is None:
+            return f"a table holds packed values, and a {job.theory.noun} has no packing"
+        if is_built_in(type(job.theory)):
+            return None
+        from cgt.solvers.search.compiled import why_fold_fails
+
+        return why_fold_fails(job)
 
     def compiles(self, job: Job[P]) -> bool:
-        return isinstance(job.theory, Outcomes | Remoteness | Scores)  # each has a fold
+        return job.theory.packed_fold is not None
 
     def cost(self, job: Job[Any]) -> float:
         if job.space is None:

@@ -10,19 +10,20 @@ from typing import Generic
 import numpy as np
 
 from cgt.compiler.front.translate import Entry
+from cgt.compiler.program import kernels
 from cgt.compiler.rules import CompiledRules, with_rules
 from cgt.compiler.source import NotCompiled, Surprise
-from cgt.compiler.streams import Gains, Options, Parts
+from cgt.compiler.streams import Parts, stream_for
 from cgt.model.flags import UNWRITTEN, reply, top_of
-from cgt.model.grades import ENDING, MOVE, NO_MOVE, WON
 from cgt.model.job import Job
 from cgt.model.keys import Ints
-from cgt.model.theories import GrundyValues, Outcomes
+from cgt.model.packed_values import ENDING, NO_MOVE
+from cgt.model.theories import GrundyValues, PackedFold
 from cgt.model.walk import first_keys
 from cgt.protocol import Outcome, P
 from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_count
-from cgt.solvers.graded import Graded, counts_of, endings_of
+from cgt.solvers.graded import Graded, counts_of, endings_of, fold_of
 from cgt.solvers.packed.budget import Budget
 from cgt.solvers.packed.table import LOAD, SEEDS, HashTable
 from cgt.solvers.search import kernel
@@ -30,8 +31,8 @@ from cgt.solvers.search.interpreted import Search
 from cgt.solvers.search.kernel import AT, COUNT, DEPTH, END, FRAME, SLOT, SO_FAR, STORED, STREAM
 from cgt.solving.solution import Solution
 
-NEVER = -2  # equal to no grade
-ENDING_BITS, GRADE_BITS, GRUNDY_BITS = 3, 28, 20  # of a tag
+NEVER = 1 << 62  # equal to no packed value
+TAG_BITS, GRUNDY_BITS = 28, 20  # of a tag, where the theory gives no bound
 
 
 def search_grades(job: Job[P]) -> "CompiledGrades[P]":
@@ -39,9 +40,23 @@ def search_grades(job: Job[P]) -> "CompiledGrades[P]":
         size = job.space.size
         needed = 8 * size * 100 // round(100 * LOAD)
         job.limits.require(needed, f"A search of {format_count(size)} positions")
-    stream = Gains(job) if job.rules.has_points else Options(job)
-    tag_bits = ENDING_BITS if isinstance(job.theory, Outcomes) else GRADE_BITS
-    return with_rules(stream, tag_bits, lambda rules: CompiledGrades(job, rules))
+    packed_bits = job.theory.packed_bits
+    tag_bits = packed_bits + 1 if packed_bits else TAG_BITS  # the tag is raised by STORED
+    return with_rules(stream_for(job), tag_bits, lambda rules: CompiledGrades(job, rules))
+
+
+def why_fold_fails(job: Job[P]) -> str | None:
+    """Say why the fold of a job's theory does not compile, or return None if it does."""
+    try:
+        kernels(job.limits, Entry(_use_every_part, (fold_of(job),), "ii"))
+    except NotCompiled as reason:
+        return f"a table needs the fold of a {job.theory.noun} compiled, and {reason}"
+    return None
+
+
+def _use_every_part(fold: PackedFold, score: int, points: int) -> int:
+    packed = fold.finished(score)
+    return fold.better(packed, fold.after_move(packed, points, points > 0))
 
 
 def search_grundy(job: Job[P]) -> "CompiledGrundy[P]":
@@ -51,9 +66,11 @@ def search_grundy(job: Job[P]) -> "CompiledGrundy[P]":
 class Stack(Generic[P]):
     """Runs the kernel in one theory."""
 
-    def __init__(self, job: Job[P], rules: CompiledRules[P], values: type, settings: Ints) -> None:
+    def __init__(
+        self, job: Job[P], rules: CompiledRules[P], method: kernel.Method, settings: Ints
+    ) -> None:
         self.job, self.rules, self._settings = job, rules, settings
-        self.table = HashTable(job, rules, Entry(kernel.search, (values,), "aaaaiiii"))
+        self.table = HashTable(job, rules, Entry(kernel.search, (method,), "aaaaiiii"))
         self._words = rules.packing.words
         self._pending = np.zeros(4 * SEEDS * self._words, np.int64)
         self._frames = np.zeros(SEEDS * FRAME, np.int64)
@@ -129,12 +146,12 @@ class CompiledGrades(Graded[P]):
     def __init__(self, job: Job[P], rules: CompiledRules[P]) -> None:
         super().__init__(job, job.remoteness)
         self.packing, self.stores_all, self.merges_twins = rules.packing, job.all, job.merges_twins
-        if job.rules.has_points:
-            self._stack = Stack(job, rules, kernel.Leads, np.array([rules.packing.words]))
-        else:
-            step = MOVE if job.remoteness else 0
-            enough = NEVER if job.all or job.remoteness else WON
-            self._stack = Stack(job, rules, kernel.Grades, np.array([step, enough]))
+        theory = job.theory
+        enough = NEVER
+        if theory.best_possible is not None and not job.all:
+            enough = theory.pack(theory.best_possible)
+        method = kernel.Folding(fold_of(job), rules.packing.words)
+        self._stack = Stack(job, rules, method, np.array([enough]))
         self._stack.settle(first_keys(job), job.size)
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -168,7 +185,7 @@ class CompiledGrundy(Solution[P]):
     def __init__(self, job: Job[P], rules: CompiledRules[P]) -> None:
         super().__init__(job, job.require(GrundyValues))
         self.merges_twins = job.merges_twins
-        self._stack = Stack(job, rules, kernel.Mex, np.zeros(1 << GRUNDY_BITS, np.int64))
+        self._stack = Stack(job, rules, kernel.Mex(), np.zeros(1 << GRUNDY_BITS, np.int64))
         self._stack.settle(self._keys(job.position))
 
     def __reduce__(self) -> tuple[object, ...]:

@@ -22,7 +22,7 @@ BYTES_EACH = 100
 WATCHED = 256  # options of one position between reports
 NOTHING: Iterator[Any] = iter(())
 
-# Run that yields each key whose worth it lacks, and resumes once that is stored.
+# A generator that yields each key whose value it lacks, and resumes once that is stored.
 Task: TypeAlias = Generator[P, None, V]
 
 
@@ -143,13 +143,16 @@ class Descent(Generic[P, V]):
         """Store the value of a key, and of all that it needs, with no recursion.
 
         A position needs its options, whose values are `found` here; or else the keys that
-        `combine_parts` yields, which sees to the rest itself.
+        `combine_parts` yields, which sees to the rest itself. Where moves matter to the theory,
+        `found` has the values of the moves instead.
         """
         theory, by_parts, moves_matter = self.theory, self.search.by_parts, self.theory.moves_matter
         values = cast(dict[P, V | None], self.values)  # None while a key is open
         needs_of = self.combine_parts if by_parts else self.options
         normalize = None if by_parts else self.normalize
-        decisive = None if self.job.all else theory.decisive
+        decisive = theory.best_possible if moves_matter else theory.decisive
+        if self.job.all:
+            decisive = None
         look_up, work = values.get, self.work
         stack: list[tuple[P, Iterator[P], int, P]] = []  # the open keys, each waiting at a need
         found: list[V] = []  # for all of them, one after another
@@ -174,7 +177,7 @@ class Descent(Generic[P, V]):
                         needs = iter(needs_of(position, PLAIN))
                         break
                     if moves_matter:
-                        value = theory.for_opponent(position, need, value)
+                        value = theory.move_value(position, need, value)
                     if value is not last:  # a run of equal values counts once
                         found.append(last := value)
                         if value is decisive:
@@ -183,16 +186,18 @@ class Descent(Generic[P, V]):
                 else:
                     if by_parts:
                         value = self.values[position]
-                    elif len(found) > first:
+                    elif len(found) == first:
+                        value = values[position] = theory.at_end(position)
+                    elif moves_matter:
                         value = values[position] = theory.combine([(PLAIN, found[first:])])
                     else:
-                        value = values[position] = theory.finished(position)
+                        value = values[position] = theory.from_options(found[first:])
                     if not stack:
                         return
                     del found[first:]
                     position, needs, first, need = stack.pop()
                     if moves_matter:
-                        value = theory.for_opponent(position, need, value)
+                        value = theory.move_value(position, need, value)
                     found.append(last := value)
                     if value is decisive:
                         needs = NOTHING
@@ -217,7 +222,7 @@ class Descent(Generic[P, V]):
             by_case.append((case, found))
             is_finished = is_finished and not found
         theory = self.theory
-        values[position] = theory.finished(position) if is_finished else theory.combine(by_case)
+        values[position] = theory.at_end(position) if is_finished else theory.combine(by_case)
 
     def add_up(self, position: P) -> Task[P, V]:
         """The value of a position, from those of its parts."""

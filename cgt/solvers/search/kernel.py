@@ -6,16 +6,18 @@ holds the stream of each position on the stack, and `frames` has four words for 
     pending   | start | its options ... | options of one of those ... |
                           ^ AT          ^ END
 
-The loop is the same in every theory. `Grades`, `Leads` or `Mex`, fixed when the kernel is compiled,
-says how the values in a position's stream make its own.
+The loop is the same in every theory. Its method, `Folding` or `Mex`, is fixed when the kernel is
+compiled, and says how the values of a position's successors make its own.
 """
 
-from typing import Any
+from dataclasses import dataclass
+from typing import TypeAlias
 
 from cgt.compiler.library.intrinsics import call_entry, prefetch
 from cgt.model.flags import FLAG_BITS, LAST, NUMBER, PASSES, UNWRITTEN, bits_of, top_of
-from cgt.model.grades import NO_MOVE, after_move, finished, grade_of_score, improve, score_of
 from cgt.model.keys import Ints
+from cgt.model.packed_values import NO_MOVE
+from cgt.model.theories import PackedFold
 from cgt.solvers.packed.probing import Shape, Table
 
 ON_STACK, STORED = 1, 2
@@ -25,20 +27,19 @@ AT, END, SO_FAR, SLOT = range(FRAME)  # those of a frame; the state starts with 
 DEPTH, COUNT, STREAM = 3, 4, 5  # and goes on with these
 MOVED = -1  # in place of a slot, once the table has grown
 
-NO_SCORE = -1 << 62
 PREFETCHED = 16  # records of each position
 
 
 def search(
     shape: Shape,
-    values: "type[Grades | Leads | Mex]",
+    method: "Method",
     slots: Ints,
     scale: int,
     shift: int,
     pending: Ints,
     frames: Ints,
     state: Ints,
-    settings: Any,
+    settings: Ints,
     capacity: int,
     rules: int,
     context: int,
@@ -52,27 +53,29 @@ def search(
     while work > 0 and status == PAUSED:
         work -= 1
         # The start has all its options settled, since its best moves will be asked for.
-        if at == end or (values.is_enough(so_far, settings) and depth > 1):
+        if at == end or (method.is_enough(so_far, settings) and depth > 1):
             if depth == 0:
                 status = DONE
                 break
             depth -= 1
             frame = FRAME * depth
             at, first, slot = frames[frame + AT], frames[frame + END], frames[frame + SLOT]
-            value = values.close(shape, pending, first, end, so_far, settings)
+            value = method.close(shape, pending, first, end, so_far, settings)
             assert value + STORED <= tag
             if slot == MOVED:
                 slot = table.find(pending, at)
             slots[slot] += value + STORED - ON_STACK
-            so_far = values.take(frames[frame + SO_FAR], value, pending, at, settings)
+            if depth:  # or else it is a start, which no move leads to
+                so_far = method.take(frames[frame + SO_FAR], value, pending, at, settings)
             at, end = at + words, first
             continue
-        if values.has_numbers and pending[at] & NUMBER:
+        if method.has_numbers and pending[at] & NUMBER:
             at += words
             continue
         slot = table.find(pending, at)
         if slots[slot] & tag >= STORED:
-            so_far = values.take(so_far, (slots[slot] & tag) - STORED, pending, at, settings)
+            if depth:
+                so_far = method.take(so_far, (slots[slot] & tag) - STORED, pending, at, settings)
             at += words
         elif slots[slot] & tag == ON_STACK:
             status = CYCLE
@@ -92,69 +95,54 @@ def search(
                 table.store(slot, pending, at, ON_STACK)
                 frames[frame + AT], frames[frame + END] = at, end
                 frames[frame + SO_FAR], frames[frame + SLOT] = so_far, slot
-                at, end, so_far = end, top, values.begin(top == end, bits_of(stream))
+                at, end, so_far = end, top, method.begin(bits_of(stream))
                 depth, count, stream = depth + 1, count + 1, UNWRITTEN
     state[AT], state[END], state[SO_FAR] = at, end, so_far
     state[DEPTH], state[COUNT], state[STREAM] = depth, count, stream
     return status
 
 
-class Grades:
-    """grade = the best that a move offers.
+@dataclass(frozen=True)
+class Folding:
+    """The method of any theory that has a fold: a position's value is that of its best move.
 
-    `so_far` is the best grade. The settings are what a move adds to a grade, and the grade at which
-    to stop looking.
+    `so_far` is the best packed value, or a negative number before the first move. The one setting
+    is the packed value at which to stop looking.
     """
 
-    has_numbers = False
+    fold: PackedFold
+    words: int  # of a record
 
-    @staticmethod
-    def begin(is_empty: bool, bits: int) -> int:
-        """The first `so_far`, given the two bits of a stream."""
-        return finished(bits - 1) if is_empty else NO_MOVE
+    @property
+    def has_numbers(self) -> bool:
+        return self.fold.reads_points
 
-    @staticmethod
-    def take(so_far: int, grade: int, pending: Ints, at: int, settings: Any) -> int:
-        """Take in the value of the record `at`."""
-        return improve(so_far, after_move(grade, pending[at] & PASSES == PASSES, settings[0]))
+    def begin(self, bits: int) -> int:
+        """Return the first `so_far`. It keeps the two bits, for a position that has no moves."""
+        return NO_MOVE - bits
 
-    @staticmethod
-    def is_enough(so_far: int, settings: Any) -> bool:
-        return bool(so_far == settings[1])
+    def take(self, so_far: int, packed: int, pending: Ints, at: int, settings: Ints) -> int:
+        """Take in the value of the record `at`. If the move has points, they follow it."""
+        points = pending[at + self.words] >> FLAG_BITS if self.fold.reads_points else 0
+        offered = self.fold.after_move(packed, points, pending[at] & PASSES == PASSES)
+        return offered if so_far < 0 else self.fold.better(so_far, offered)
 
-    @staticmethod
-    def close(shape: Shape, pending: Ints, first: int, end: int, so_far: int, settings: Any) -> int:
-        """The value of the position whose stream runs from `first` up to `end`."""
-        return so_far
+    def is_enough(self, so_far: int, settings: Ints) -> bool:
+        return bool(so_far == settings[0])
 
-
-class Leads:
-    """score = the most that a move gains, with its option's score added or taken away.
-
-    `so_far` is the best score, and the table holds it as a grade. The one setting is the words of a
-    record, since the points of a move follow its option.
-    """
-
-    has_numbers = True
-
-    @staticmethod
-    def begin(is_empty: bool, bits: int) -> int:
-        return NO_SCORE
-
-    @staticmethod
-    def take(so_far: int, grade: int, pending: Ints, at: int, settings: Any) -> int:
-        points, score = pending[at + settings[0]] >> FLAG_BITS, score_of(grade)
-        return int(max(so_far, points - score if pending[at] & PASSES else points + score))
-
-    @staticmethod
-    def is_enough(so_far: int, settings: Any) -> bool:
-        return False
-
-    @staticmethod
-    def close(shape: Shape, pending: Ints, first: int, end: int, so_far: int, settings: Any) -> int:
-        return grade_of_score(pending[first] >> FLAG_BITS if so_far == NO_SCORE else so_far)
+    def close(
+        self, shape: Shape, pending: Ints, first: int, end: int, so_far: int, settings: Ints
+    ) -> int:
+        """Return the value of the position whose successors run from `first` up to `end`."""
+        if so_far >= 0:
+            return so_far
+        if self.fold.reads_points:
+            return self.fold.finished(pending[first] >> FLAG_BITS)
+        bits = NO_MOVE - so_far
+        return self.fold.finished(bits - 1)
 
 
+@dataclass(frozen=True)
 class Mex:
     """Grundy value = the least number that is not the XOR of some option's parts.
 
@@ -165,20 +153,20 @@ class Mex:
     has_numbers = False
 
     @staticmethod
-    def begin(is_empty: bool, bits: int) -> int:
+    def begin(bits: int) -> int:
         return bits
 
     @staticmethod
-    def take(so_far: int, value: int, pending: Ints, at: int, seen: Any) -> int:
+    def take(so_far: int, value: int, pending: Ints, at: int, seen: Ints) -> int:
         pending[at] |= value << 1
         return so_far
 
     @staticmethod
-    def is_enough(so_far: int, seen: Any) -> bool:
+    def is_enough(so_far: int, seen: Ints) -> bool:
         return False
 
     @staticmethod
-    def close(shape: Shape, pending: Ints, first: int, end: int, has_bare: int, seen: Any) -> int:
+    def close(shape: Shape, pending: Ints, first: int, end: int, has_bare: int, seen: Ints) -> int:
         most = min((end - first) // shape.words + 1, len(seen) - 1)
         for value in range(most + 1):
             seen[value] = 0
@@ -194,3 +182,6 @@ class Mex:
             value += 1
         assert value <= shape.tag >> 1
         return value
+
+
+Method: TypeAlias = Folding | Mex

@@ -9,8 +9,8 @@ from typing import Any
 from cgt.games import Chomp, Waldo
 from cgt.games._pieces import Rows
 from cgt.model.cases import Case
-from cgt.model.grades import LOST, WON
 from cgt.model.job import Job
+from cgt.model.packed_values import LOST, WON
 from cgt.protocol import Outcome, has_rules_of
 from cgt.runtime import compilers
 from cgt.runtime.limits import NEGLIGIBLE

@@ -1,4 +1,4 @@
-"""Machine code between positions and records: what `model/codecs.py` does, written in the IR."""
+"""Emit IR that packs positions into records and back, with the arithmetic of model/codecs.py."""
 
 import functools
 from collections.abc import Callable
@@ -24,8 +24,18 @@ from cgt.compiler.front.types import (
 from cgt.compiler.ir import MISFIT, WORD, Kind, Operand, Region
 from cgt.compiler.library import intrinsics, sequences
 from cgt.compiler.library.lookups import ABSENT
-from cgt.model.blur import blur_in, is_mild
-from cgt.model.codecs import Choice, Codec, Either, Fields, Marks, Misfit, Number, Run
+from cgt.model.codecs import (
+    Choice,
+    Codec,
+    Either,
+    Fields,
+    Marks,
+    Misfit,
+    Number,
+    Run,
+    coercion_in,
+    is_mild,
+)
 from cgt.model.keys import Packing
 
 pack = intrinsics.declared("pack")  # (packing, position, tag, array, index)
@@ -109,7 +119,7 @@ def encode(state: State, codec: Codec, value: TypedValue) -> Operand:
     kind = _kind(codec)
 
     def of_one_class(each: TypedValue) -> TypedValue:
-        if each.cls in HELD_AS and _may_blur(state):  # NumPy's numbers are stored as Python's
+        if each.cls in HELD_AS and _may_coerce(state):  # NumPy's numbers are stored as Python's
             each = numbers.to_python(each)
         if each.is_known:
             return TypedValue(
@@ -119,7 +129,7 @@ def encode(state: State, codec: Codec, value: TypedValue) -> Operand:
             state.trap(MISFIT)
         if isinstance(codec, Number | Fields):
             decoded = int if isinstance(codec, Number) else codec.cls
-            if each.cls is not decoded and not (is_mild(each.cls, decoded) and _may_blur(state)):
+            if each.cls is not decoded and not (is_mild(each.cls, decoded) and _may_coerce(state)):
                 state.trap(MISFIT)
         if isinstance(codec, Run | Marks):
             each = memory.in_any_order(state, each)
@@ -129,8 +139,8 @@ def encode(state: State, codec: Codec, value: TypedValue) -> Operand:
     return state.split(value, of_one_class).registers[0]
 
 
-def _may_blur(state: State) -> bool:
-    """If not, Python is left to say why the rules cannot be compiled."""
+def _may_coerce(state: State) -> bool:
+    """Note a type coercion, and say whether it is harmless. If not, Python will name it."""
     state.inference.has_blurred = True
     return not state.inference.asks_for_classes
 
@@ -141,7 +151,7 @@ def _encode_constant(state: State, codec: Codec, value: TypedValue) -> int:
     except Misfit:
         state.trap(MISFIT)
     pair = value.constant, codec.decode(code)
-    if blur_in(*pair, allows_mild=False) and blur_in(*pair, allows_mild=_may_blur(state)):
+    if coercion_in(*pair, allows_mild=False) and coercion_in(*pair, allows_mild=_may_coerce(state)):
         state.trap(MISFIT)
     return code
 
@@ -197,11 +207,11 @@ def _encode_run(state: State, codec: Run, value: TypedValue) -> Operand:
     if codec.shortest == codec.longest:
         length, extra = ir.word(codec.longest), ir.word(0)
 
-    def digit_at(index: Operand) -> Operand:
+    def as_held(index: Operand) -> Operand:
         return encode(state, codec.item, memory.item_at(state, value, index))
 
-    if codec.cls is frozenset:
-        digit_at = _in_order(state, codec.item, length, digit_at)
+    is_set = codec.cls is frozenset
+    digit_at = _in_order(state, codec.item, length, as_held) if is_set else as_held
 
     def step(index: Operand, number: Operand) -> list[Operand]:
         return [_append(state, number, base, digit_at(index))]
@@ -210,7 +220,10 @@ def _encode_run(state: State, codec: Run, value: TypedValue) -> Operand:
     return _append(state, number, lengths, extra)
 
 
-def _in_order(state: State, item: Codec, length: Operand, digit_at: Any) -> Any:
+def _in_order(
+    state: State, item: Codec, length: Operand, digit_at: Callable[[Operand], Operand]
+) -> Callable[[Operand], Operand]:
+    """Sort a run of digits, and return a function that reads the sorted run by index."""
     _require_wide_enough(state, Number(0, item.size))
     digits = memory.empty(state, list)
 
@@ -254,7 +267,7 @@ def decode(state: State, codec: Codec, number: Operand) -> TypedValue:
 
 
 def _last_digit(state: State, number: Operand, base: int) -> tuple[Operand, Operand]:
-    """The other digits, and the last."""
+    """Divide a number by a base. Return the other digits, and the last."""
     code = state.code
     if base.bit_length() > ir.bits_of(number.kind):
         return ir.constant(number.kind, 0), number
@@ -286,7 +299,7 @@ def _decode_fields(state: State, codec: Fields, number: Operand) -> TypedValue:
 
 
 def _room_for(state: State, item: Codec, length: Operand) -> memory.Items:
-    """The type of an item is found by decoding one in a block that is never reached."""
+    """Allocate room for decoded items, whose type is found by decoding one in dead code."""
     block, variables = state.code.block, state.variables.copy()
     state.code.block, type_ = state.code.new_block(), join_all([])
     with suppress(Unreachable):
@@ -367,7 +380,7 @@ def _is_made_of_ints(codec: Codec, type_: Type) -> bool:
 
 
 def _place_of(state: State, codec: Codec, key: TypedValue) -> tuple[Operand, Operand]:
-    """Whether a key that is made of ints has a code, and that code if so."""
+    """Encode a key that is made of ints. Return whether it has a code, and the code if so."""
     code = state.code
     if isinstance(codec, Number):
         number = code.binary("sub", numbers.as_integer(state, key), codec.least)

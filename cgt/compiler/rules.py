@@ -9,11 +9,10 @@ import numpy as np
 from cgt.compiler import ir
 from cgt.compiler.back.machine import Context
 from cgt.compiler.program import Argument
-from cgt.compiler.source import NotCompiled, Surprise
-from cgt.compiler.streams import Parts, Stream, stream_for
+from cgt.compiler.source import KeyOverflow, NotCompiled
+from cgt.compiler.successors import Expander, Parts, expander_for
 from cgt.compiler.trust import TESTED, Trusted
-from cgt.model.blur import blur_in
-from cgt.model.codecs import Misfit
+from cgt.model.codecs import Misfit, coercion_in
 from cgt.model.fitting import Unpackable
 from cgt.model.flags import FLAG_BITS, NUMBER, bits_of, top_of
 from cgt.model.job import Job
@@ -27,18 +26,18 @@ T = TypeVar("T")
 LONG = 3.0  # seconds of work, after which the rules are optimised thoroughly
 AUDIT_PERIOD = 20_000  # one position in so many is held against Python's
 AUDIT_SHARE = 0.02  # or fewer, to keep within this share of the time
-MOST_SURPRISES = 12
+MOST_OVERFLOWS = 12
 OUTGROWN = "its positions keep outgrowing their keys."
 ONE_CLASS = "Keep to one class for each part of a position."
 WORD = 1 << 64  # a negative number is held as its remainder by this
 
 
 class PackedRules(Generic[P]):
-    """The rules in Python, asked and answering in records."""
+    """A game's rules run in Python, taking and giving records as a kernel would."""
 
-    def __init__(self, stream: Stream[P], packing: Packing) -> None:
-        self.stream, self.packing, self.job = stream, packing, stream.job
-        self._has_blurred = False  # whether some position's key unpacks to another class
+    def __init__(self, expander: Expander[P], packing: Packing) -> None:
+        self.expander, self.packing, self.job = expander, packing, expander.job
+        self._has_coerced = False  # whether some position's key unpacks to another class
 
     @property
     def _asks_for_classes(self) -> bool:
@@ -49,44 +48,46 @@ class PackedRules(Generic[P]):
         try:
             return self.packing.rows_of([self._encode(key) for key in keys])
         except Misfit:
-            raise Surprise(keys) from None
+            raise KeyOverflow(keys) from None
 
     def _encode(self, key: P) -> int:
-        """Its record, with no tag. The rules will be handed what that unpacks to."""
+        """Return a key's record, with no tag. Refuse one that would unpack to a different thing."""
         codec = self.packing.codec
         code = codec.encode(key)
         decoded = codec.decode(code)
-        if blur_in(key, decoded, allows_mild=False):
-            if blur := blur_in(key, decoded, allows_mild=not self._asks_for_classes):
+        if coercion_in(key, decoded, allows_mild=False):
+            if coercion := coercion_in(key, decoded, allows_mild=not self._asks_for_classes):
                 raise NotCompiled(
-                    f"the position {self.job.rules.show(key)} holds {blur[0]!r}, which its key "
-                    f"cannot tell from {blur[1]!r}. {ONE_CLASS}"
+                    f"the position {self.job.rules.show(key)} holds {coercion[0]!r}, which its key "
+                    f"cannot tell from {coercion[1]!r}. {ONE_CLASS}"
                 )
-            self._has_blurred = True
+            self._has_coerced = True
         return code << self.packing.tag_bits
 
-    def told(self, record: Ints) -> tuple[list[int], int]:
-        """A position's stream, with each record as one number, and its two bits."""
+    def in_python(self, record: Ints) -> tuple[list[int], int]:
+        """Expand a position in Python. Return its records, each as one number, and the two bits."""
         (position,) = self.packing.unpack(record)
-        return self._told_at(position)
+        return self._in_python_at(position)
 
-    def _told_at(self, position: P) -> tuple[list[int], int]:
-        found, bits = self.stream.told(position)
+    def _in_python_at(self, position: P) -> tuple[list[int], int]:
+        found, bits = self.expander.in_python(position)
         try:
             numbers = [
                 ((each << FLAG_BITS) % WORD if flags == NUMBER else self._encode(each)) | flags
                 for each, flags in found
             ]
         except Misfit:
-            raise Surprise([each for each, flags in found if flags != NUMBER]) from None
+            raise KeyOverflow([each for each, flags in found if flags != NUMBER]) from None
         return numbers, bits
 
 
 class CompiledRules(PackedRules[P], Trusted[P]):
-    def __init__(self, stream: Stream[P], packing: Packing, sample: list[P]) -> None:
-        PackedRules.__init__(self, stream, packing)
+    """A game's rules in machine code, audited against Python's as the solve goes on."""
+
+    def __init__(self, expander: Expander[P], packing: Packing, sample: list[P]) -> None:
+        PackedRules.__init__(self, expander, packing)
         self.sample, self._audited, self._next_audit = sample, 0, 0.0
-        Trusted.__init__(self, stream.job, stream.entry(packing))
+        Trusted.__init__(self, expander.job, expander.entry(packing))
 
     @property
     def _asks_for_classes(self) -> bool:
@@ -102,13 +103,16 @@ class CompiledRules(PackedRules[P], Trusted[P]):
         return [self._audit(each, context) for each in records]
 
     def _compare_with_unpacked(self, position: P, record: Ints) -> None:
-        """A frozenset that comes out of a key may have another order than the one that went in."""
-        (numbers, bits), (others, other_bits) = self._told_at(position), self.told(record)
-        if bits != other_bits or self.stream.essence(numbers) != self.stream.essence(others):
+        """Raise NotCompiled if a position's moves change once it is packed and unpacked.
+
+        A frozenset that comes out of a key may have another order than the one that went in.
+        """
+        (numbers, bits), (others, other_bits) = self._in_python_at(position), self.in_python(record)
+        if bits != other_bits or self.expander.essence(numbers) != self.expander.essence(others):
             raise self._differ(position)
 
     def watch(self, record: Ints, positions: int, context: Context) -> None:
-        """Call this whenever a kernel pauses, with a record that it has met and its count."""
+        """Audit and optimise as needed. Call it when a kernel pauses, with a record just met."""
         limits = self.job.limits
         if limits.now() > self._compiled_at + LONG:
             self.improve()
@@ -119,9 +123,9 @@ class CompiledRules(PackedRules[P], Trusted[P]):
             self._next_audit = started + (limits.now() - started) / AUDIT_SHARE
 
     def stand_in(self, record: Ints, status: int, positions: int) -> tuple[Ints, int]:
-        """A position's stream and its two bits, after a trap. The `address` may change."""
-        numbers, bits = self.told(record)
-        if (self._has_blurred or self._program.has_blurred) and ir.may_skip_code(~status):
+        """Expand in Python a position that has trapped. This may change `address`."""
+        numbers, bits = self.in_python(record)
+        if (self._has_coerced or self._program.has_blurred) and ir.may_skip_code(~status):
             # The code beyond the trap may never have been translated, and may ask for a class.
             raise NotCompiled(
                 f"{self._program.reason(status)}, and their keys cannot tell True from 1, or a "
@@ -131,52 +135,55 @@ class CompiledRules(PackedRules[P], Trusted[P]):
         return self.packing.rows_of(numbers).ravel(), bits
 
     def _audit(self, record: Ints, context: Context) -> int:
-        """Hold one position's stream against Python's. Returns the status of a trap, or 0."""
+        """Compare one position's successors with Python's. Return the status of a trap, or 0."""
         out = np.empty(MOST_OPTIONS * self.packing.words, np.int64)
-        further = self.stream.further_arguments
+        further = self.expander.further_arguments
         arguments: tuple[Argument, ...] = np.ascontiguousarray(record), 0, out, 0, *further
         status = self._program.call("expand", context, *arguments)
         if top_of(status) > len(out):
             return 0  # it would take Python too long
-        numbers, bits = self.told(record)
+        numbers, bits = self.in_python(record)
         if status < 0:
             return status
-        found, essence = self.packing.numbers_of(out[: top_of(status)]), self.stream.essence
+        found, essence = self.packing.numbers_of(out[: top_of(status)]), self.expander.essence
         if bits_of(status) != bits or (found != numbers and essence(found) != essence(numbers)):
             raise self._differ(self.packing.unpack(record)[0])
         return 0
 
 
-def with_rules(stream: Stream[P], tag_bits: int, work: Callable[[CompiledRules[P]], T]) -> T:
+def with_rules(expander: Expander[P], tag_bits: int, work: Callable[[CompiledRules[P]], T]) -> T:
     """Do some work with keys fitted to a sample, and start again if they prove too narrow."""
-    job, kept = stream.job, stream.job.history.machine_code
-    rules = kept_rules(stream)
+    job, kept = expander.job, expander.job.history.machine_code
+    rules = kept_rules(expander)
     if rules and rules.packing.tag_bits != tag_bits:
         rules = None
     sample = rules.sample if rules else []
     strays: list[P] = [] if rules else job.some_starts
-    for surprises in range(MOST_SURPRISES):
+    for overflows in range(MOST_OVERFLOWS):
         try:
             if strays:
-                packing, sample = fitted(stream, tag_bits, sample, strays, surprises)
-                rules = kept["rules"] = CompiledRules(stream, packing, sample)
+                packing, sample = fitted(expander, tag_bits, sample, strays, overflows)
+                rules = kept["rules"] = CompiledRules(expander, packing, sample)
             assert rules
             job.history.compiled = True
             return work(rules)
-        except Surprise as surprise:
-            strays = surprise.args[0]
+        except KeyOverflow as overflow:
+            strays = overflow.args[0]
     raise NotCompiled(OUTGROWN)
 
 
 def fitted(
-    stream: Stream[P], tag_bits: int, sample: list[P], strays: list[P], surprises: int
+    expander: Expander[P], tag_bits: int, sample: list[P], strays: list[P], overflows: int
 ) -> tuple[Packing, list[P]]:
-    """Keys for a sample, and for some more positions and their play; and that larger sample."""
+    """Fit keys to a sample, to some stray positions and to play from those.
+
+    Return the packing and the enlarged sample.
+    """
     try:
-        with stream.job.limits.compiling():
-            Packing.fitting(_glimpsed(stream, strays[-1]), tag_bits)  # to refuse soon
-            sample = list(dict.fromkeys([*sample, *_sampled(stream, strays)]))
-            return Packing.fitting(sample, tag_bits, surprises), sample
+        with expander.job.limits.compiling():
+            Packing.fitting(_glimpsed(expander, strays[-1]), tag_bits)  # to refuse soon
+            sample = list(dict.fromkeys([*sample, *_sampled(expander, strays)]))
+            return Packing.fitting(sample, tag_bits, overflows), sample
     except Unpackable as error:
         raise NotCompiled(f"its positions cannot be packed, as {error}") from None
 
@@ -185,27 +192,27 @@ def check_compiles(job: Job[P]) -> None:
     """Compile all of the rules that a solver might, and test them on a sample."""
     if job.rules.has_parts and GrundyValues in job.kind.theories:
         with_rules(Parts(job), FLAG_BITS, lambda _: None)
-    with_rules(stream_for(job), FLAG_BITS, lambda _: None)
+    with_rules(expander_for(job), FLAG_BITS, lambda _: None)
 
 
-def kept_rules(stream: Stream[P]) -> CompiledRules[P] | None:
-    """Those that were last compiled, if they write the same stream."""
-    rules: CompiledRules[P] | None = stream.job.history.machine_code.get("rules")
+def kept_rules(expander: Expander[P]) -> CompiledRules[P] | None:
+    """Return the rules that were last compiled, if they were for the same kind of expander."""
+    rules: CompiledRules[P] | None = expander.job.history.machine_code.get("rules")
     if rules is None:
         return None
-    old = rules.stream
-    is_same = type(old) is type(stream) and old.game is stream.game
-    is_alike = old.job.limits is stream.job.limits and old.merges_twins == stream.merges_twins
+    old = rules.expander
+    is_same = type(old) is type(expander) and old.game is expander.game
+    is_alike = old.job.limits is expander.job.limits and old.merges_twins == expander.merges_twins
     return rules if is_same and is_alike else None
 
 
-def _glimpsed(stream: Stream[P], root: P) -> list[P]:
-    positions = [root, *stream.job.rules.some_options(root, 1)]
-    return [key for position in positions for key in stream.keys_of(position)]
+def _glimpsed(expander: Expander[P], root: P) -> list[P]:
+    positions = [root, *expander.job.rules.some_options(root, 1)]
+    return [key for position in positions for key in expander.keys_of(position)]
 
 
-def _sampled(stream: Stream[P], roots: list[P]) -> Iterable[P]:
-    """Keys that a search from some positions may meet."""
-    job = stream.job
+def _sampled(expander: Expander[P], roots: list[P]) -> Iterable[P]:
+    """Return a sample of the keys that a search from some positions may meet."""
+    job = expander.job
     positions = [*roots, *lines_of_play(job, roots[-1], job.space if job.all else None)]
-    return [key for position in positions for key in stream.keys_of(position)]
+    return [key for position in positions for key in expander.keys_of(position)]

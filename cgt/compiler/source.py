@@ -31,8 +31,8 @@ class NotCompiled(Exception):
         super().__init__(f"{place}: {reason}" if place else reason)
 
 
-class Surprise(Exception):
-    """Key overflow: some position does not fit the packing that was chosen."""
+class KeyOverflow(Exception):
+    """Some position does not fit the packing that was chosen."""
 
 
 def definition(function: FunctionType) -> ast.FunctionDef | ast.Lambda:

@@ -16,7 +16,7 @@ RARE, BEARABLE = 0.002, 0.3  # shares of positions: that overflow, and that trap
 
 
 class Trusted(Generic[P]):
-    """An entry that has a game's rules in it. Raises NotCompiled if they must stay in Python."""
+    """Compiled rules under watch. Raises NotCompiled if they must stay in Python."""
 
     def __init__(self, job: Job[P], entry: Entry) -> None:
         self.job, self._entry = job, entry
@@ -24,12 +24,12 @@ class Trusted(Generic[P]):
         self._compile(WIDTHS[0])
 
     def _test(self) -> list[int]:
-        """Hold some positions against Python's. For each, the status of its trap, or 0."""
+        """Compare some positions with Python's. Return the status of each one's trap, or 0."""
         raise NotImplementedError
 
     @property
     def address(self) -> int:
-        """Of the entry's machine code, for a kernel to call."""
+        """The address of the entry's machine code, for a kernel to call."""
         return self._program.address(self._entry.name)
 
     def improve(self) -> None:

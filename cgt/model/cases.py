@@ -35,7 +35,10 @@ PLAIN, LEFT, RIGHT = Case(), Case("left"), Case("right")
 
 
 class Cases(Generic[P]):
-    """One case, as both players have the same options. `Rules` guards every call of these."""
+    """The options of a plain game: one case, since both players have the same.
+
+    `Rules` guards every call of these methods.
+    """
 
     required: tuple[str, ...] = ("options",)  # the methods that a game must define
     players: tuple[str, ...] = ()  # the names of the first and the second, where they differ
@@ -54,13 +57,13 @@ class Cases(Generic[P]):
         return self.game.options(position)
 
     def checked_options(self, position: P, case: Case) -> Iterable[P]:
-        """`options`, with a guard on the pairs from `moves` that a hot loop does without."""
+        """Return `options`, checking each pair from `moves` as a hot loop would not."""
         if self.has_moves:
             return (option for _, option in checked_moves(self.game, position, self.show))
         return self.options(position, case)
 
     def method(self, case: Case) -> str:
-        """Which of the game's methods gives the options."""
+        """Return the name of the game's method that gives the options."""
         return "moves" if self.has_moves else "options"
 
     def name_move(self, position: P, option: P, case: Case) -> str:
@@ -71,7 +74,7 @@ class Cases(Generic[P]):
         return self.game.name_move(position, option)
 
     def _names_as_far_as(self, position: P, option: P) -> dict[P, str]:
-        """The first name of each option, kept so that naming them all is not quadratic."""
+        """Name the options at least as far as one. The names are kept for the next call."""
         last, names = self._last_named
         if last == position and option in names:
             return names
@@ -90,7 +93,7 @@ class Cases(Generic[P]):
         return self.game.parse_move(position, text)
 
     def unknown(self, position: P, given: object) -> str:
-        """Why a player or a throw that was asked for picks no case."""
+        """Return the message for a player or a throw that picks no case."""
         return f"{self.name} has no players or throws to choose from, such as {given!r}."
 
 
@@ -139,7 +142,7 @@ class ByThrow(Cases[P]):
     several = True
 
     def at(self, position: P) -> Sequence[Case]:
-        """The throws that can happen, with probabilities that sum to 1."""
+        """Return the throws that can happen, with probabilities that sum to 1."""
         chances: dict[Hashable, float] = {}
         for pair in self.game.throws(position) or ():
             throw, chance = self._checked(pair, position)

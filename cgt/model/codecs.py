@@ -11,12 +11,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+ATOMS = frozenset({int, str, bool, type(None)})
+
 
 class Misfit(Exception):
     """A value is not among those that a codec holds."""
 
 
 class Codec:
+    """A one-to-one map between some values and the ints below `size`."""
+
     size: int
 
     def encode(self, value: Any) -> int:
@@ -26,12 +30,12 @@ class Codec:
         raise NotImplementedError
 
     def takes(self, cls: type) -> bool:
-        """Whether it is meant for values of this class."""
+        """Say whether the codec is meant for values of this class."""
         raise NotImplementedError
 
 
 def radices(sizes: Sequence[int]) -> list[int]:
-    """The bases of some digits. Past one word they are powers of two, which spares a division."""
+    """Return the base of each digit. Past one word they are powers of two, to spare a division."""
     if math.prod(sizes) <= 1 << 64:
         return list(sizes)
     return [1 << (size - 1).bit_length() for size in sizes]
@@ -152,7 +156,7 @@ class Run(Codec):
 
     @cached_property
     def bases(self) -> tuple[int, int]:
-        """That of an item, and that of the length."""
+        """The base of an item's digit, and that of the length's."""
         first, *_, last = radices(
             [self.item.size] * max(self.longest, 1) + [self.longest - self.shortest + 1]
         )
@@ -251,3 +255,42 @@ class Either(Codec):
                 return choice.decode(code)
             code -= choice.size
         return self.choices[-1].decode(code)
+
+
+def is_mild(given: type, decoded: type) -> bool:
+    """Say whether only a test of class, such as `is True`, can detect a type coercion."""
+    if (given, decoded) == (bool, int):
+        return True
+    if given is not tuple or not issubclass(decoded, tuple):
+        return False
+    own = {name for cls in decoded.__mro__ if cls not in tuple.__mro__ for name in vars(cls)}
+    operators = {name for name in own if callable(getattr(tuple, name, None))}
+    return operators <= {"__new__", "__repr__", "__getnewargs__", "__class_getitem__"}
+
+
+def coercion_in(given: Any, decoded: Any, allows_mild: bool) -> tuple[Any, Any] | None:
+    """Find a part of a value that has come back from its code as another class.
+
+    Equal values share a code, so `True` may come back as `1`. Return the part and what it has come
+    back as, or None if there is no such type coercion.
+    """
+    cls = type(given)
+    if cls is not type(decoded) and not (allows_mild and is_mild(cls, type(decoded))):
+        return given, decoded
+    if cls in ATOMS:
+        return None
+    if isinstance(given, tuple | frozenset):
+        classes = {*map(type, given), *map(type, decoded)}
+        if classes <= ATOMS and not {int, bool} <= classes:  # a short cut, for most positions
+            return None
+    if isinstance(given, tuple):
+        pairs = list(zip(given, decoded, strict=True))
+    elif isinstance(given, frozenset):
+        twins = {item: item for item in decoded}
+        pairs = [(item, twins[item]) for item in given]
+    elif dataclasses.is_dataclass(cls):
+        names = [field.name for field in dataclasses.fields(cls)]
+        pairs = [(getattr(given, name), getattr(decoded, name)) for name in names]
+    else:
+        return None
+    return next(filter(None, (coercion_in(*pair, allows_mild) for pair in pairs)), None)

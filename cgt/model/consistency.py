@@ -36,6 +36,7 @@ def hold_to_rules(
 
 
 def smallest(job: Job[P], positions: set[P]) -> P:
+    """Pick, of some wrong positions, the one that best shows the fault."""
     if job.space is not None:
         return min(positions, key=job.space.rank)
     # A fault spreads to the positions that lead to it, so look where it does not come from.

@@ -28,7 +28,7 @@ class Unpackable(Exception):
 
 
 def fit(values: Iterable[Any], is_tight: bool = False, depth: int = 0) -> Codec:
-    """The least codec for these. It `is_tight` inside a set, where each code costs a bit."""
+    """Return the smallest codec for some values. Set `is_tight` where each code costs a bit."""
     if depth > DEEPEST:
         raise Unpackable("they nest too deeply.")
     families: dict[Any, list[Any]] = {}
@@ -57,7 +57,7 @@ def fit(values: Iterable[Any], is_tight: bool = False, depth: int = 0) -> Codec:
 
 
 def _family(cls: type, example: object) -> Any:
-    """Values that may be equal are of one family. That of None has the single objects."""
+    """Return a class's family: values that may be equal share one. Singletons have None."""
     if issubclass(cls, NUMBERS) and (cls in (*NUMBERS, bool) or issubclass(cls, Enum)):
         return int
     if cls in (str, bytes, frozenset):
@@ -158,7 +158,7 @@ def _fit_tuples(values: list[Any], named: set[type], is_tight: bool, depth: int)
 
 
 def _are_alike(columns: list[tuple[Any, ...]]) -> bool:
-    """Whether some class is met in every column, and if it has a length, one length too."""
+    """Say whether every column has some one class and, for a sequence, some one length."""
     shapes = [
         {(type(each), len(each) if type(each) in (tuple, str, bytes) else 0) for each in column}
         for column in columns
@@ -189,7 +189,10 @@ def _bits(codec: Codec) -> float:
 
 
 def roomier(codec: Codec, steps: int, is_free: bool, is_tight: bool = False) -> Codec:
-    """With room for larger numbers and longer runs. If that `is_free`, even where few were seen."""
+    """Widen a codec for larger numbers and longer runs, by so many steps.
+
+    A range of very few numbers is widened only if the room `is_free`, costing no further word.
+    """
 
     def inner(each: Codec, is_tight: bool = is_tight) -> Codec:
         return roomier(each, steps, is_free, is_tight)
@@ -231,16 +234,17 @@ def _roomier_number(number: Number, steps: int, is_free: bool, is_tight: bool) -
 
 
 def tightest(values: Iterable[Any]) -> Codec:
-    """The codec of a table. If that of a sample holds all the values, it is that of them all.
+    """Return the codec for a table's positions, which does not depend on how they were sampled.
 
-    So it does not matter which sample is taken. `fit` keeps to that by choosing only on grounds
-    that further values can overturn by not fitting, and in no other way.
+    If the codec of a sample holds all the values, it is the codec of them all. `fit` keeps to that
+    by choosing only on grounds that further values can overturn by not fitting, and in no other
+    way.
     """
     return _rounded(fit(values, is_tight=True))
 
 
 def _rounded(codec: Codec) -> Codec:
-    """With large numbers up to powers of two, so that a sample need not have the very largest."""
+    """Round large ranges up to powers of two, so that a sample need not have the extremes."""
     if isinstance(codec, Fields):
         return Fields(codec.cls, tuple(map(_rounded, codec.fields)))
     if isinstance(codec, Either):

@@ -1,4 +1,8 @@
-"""What the lowest bits of a record say, in the stream of a position (see compiler/streams.py)."""
+"""The layout of a successor buffer, in which the rules list a position's moves for a kernel.
+
+It holds records, each a key or a number above three bits of flags. Two further bits go with the
+whole buffer. The expanders of compiler/successors.py write it.
+"""
 
 from enum import Enum, auto
 from typing import Any, TypeAlias
@@ -12,12 +16,12 @@ CERTAIN = 1 << 59  # a throw's chance is held as so many parts of this
 
 UNWRITTEN = -1  # in place of a reply, until the rules have been asked
 
-Told: TypeAlias = tuple[list[tuple[Any, int]], int]
-"""A stream as Python tells it: positions, or numbers, with their flags; and the two bits."""
+Successors: TypeAlias = tuple[list[tuple[Any, int]], int]
+"""A successor buffer in Python: positions or numbers, each with its flags; and the two bits."""
 
 
 class Layout(Enum):
-    """What a successor buffer lists. A theory picks one, and a generator writes each."""
+    """What a successor buffer lists. A theory picks one, and an expander writes each."""
 
     OPTIONS = auto()  # each option, and whether the turn passes
     GAINS = auto()  # those, each followed by the points of its move
@@ -26,7 +30,7 @@ class Layout(Enum):
 
 
 def reply(top: int, bits: int) -> int:
-    """What the rules tell a kernel: where a stream ends, and its two bits. A trap is negative."""
+    """Make the rules' reply to a kernel: the buffer's end, and its two bits. A trap is negative."""
     return top << 2 | bits
 
 

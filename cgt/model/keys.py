@@ -15,29 +15,33 @@ from cgt.model.fitting import Unpackable, fit, roomier
 Ints = NDArray[np.int64]
 
 MOST_WORDS = 128  # of a record
-FEW_SURPRISES = 2
+FEW_OVERFLOWS = 2
 STEPS = (1, 2, 3, 4, 6, 8, 12, 16, 20, 24, 28, 32, 40, 48, 56)  # of room, that are tried
 
 
 @dataclass(frozen=True, eq=False)
 class Packing:
-    """The words of a record run from the lowest, so the tag is in the first."""
+    """A codec and a width of tag. A record's words run from the lowest, so the tag is first."""
 
     codec: Codec
     tag_bits: int
 
     @classmethod
-    def fitting(cls, positions: Iterable[Any], tag_bits: int, surprises: int = 0) -> Self:
-        """With more room for each time that a position has not fitted, and all that is free."""
+    def fitting(cls, positions: Iterable[Any], tag_bits: int, overflows: int = 0) -> Self:
+        """Choose a packing for a sample of positions.
+
+        It leaves more room for each key overflow so far, and also takes any room that costs no
+        further word.
+        """
         least = fit(positions)
-        packing = cls(roomier(least, surprises, False), tag_bits)
-        if surprises <= FEW_SURPRISES and packing.words > cls(least, tag_bits).words:
-            packing, surprises = cls(least, tag_bits), 0  # that room is not yet worth a word
+        packing = cls(roomier(least, overflows, False), tag_bits)
+        if overflows <= FEW_OVERFLOWS and packing.words > cls(least, tag_bits).words:
+            packing, overflows = cls(least, tag_bits), 0  # that room is not yet worth a word
         if (words := packing.words) > MOST_WORDS:
             raise Unpackable(f"one takes more than {8 * MOST_WORDS} bytes.")
         for is_free in (False, True):
             wider = packing
-            for steps in (surprises + more for more in STEPS):
+            for steps in (overflows + more for more in STEPS):
                 roomy = cls(roomier(least, steps, is_free), tag_bits)
                 if roomy.words > words:
                     break
@@ -50,7 +54,7 @@ class Packing:
         return -(-((self.codec.size - 1).bit_length() + self.tag_bits) // 64)
 
     def pack(self, positions: Sequence[Any], tags: Iterable[int] | None = None) -> Ints:
-        """A row for each position. Raises Misfit if one does not fit."""
+        """Return a row of words for each position. Raise Misfit if one does not fit."""
         numbers = [self.codec.encode(position) << self.tag_bits for position in positions]
         if tags is not None:
             numbers = [number | tag for number, tag in zip(numbers, tags, strict=True)]

@@ -2,10 +2,9 @@
 
 from typing import Any, NamedTuple, cast
 
-from cgt.errors import InputError
-from cgt.games.derived import Derived
+from cgt.errors import Error, InputError, RulesError
+from cgt.games.derived import Derived, Pair
 from cgt.model.cases import ByPlayer, ByThrow, Cases, OfHeaps
-from cgt.model.derived import DerivedRules
 from cgt.model.rules import Rules
 from cgt.model.scoring import ScoringRules
 from cgt.model.theories import (
@@ -20,8 +19,12 @@ from cgt.model.theories import (
 )
 from cgt.protocol import ChanceGame, Game, HeapGame, P, PartizanGame, ScoringGame
 
+LOOKED_AT = 1000  # options of a derived game's original, in search of a mistake
+
 
 class Kind(NamedTuple):
+    """A base class of games, with how its options are divided and what values it has."""
+
     base: type
     cases: type[Cases[Any]]
     theories: tuple[type[Theory[Any]], ...]  # the first is what is asked by default
@@ -46,7 +49,24 @@ def kind_of(game_class: type) -> Kind:
     return next(kind for kind in KINDS if issubclass(game_class, kind.base))
 
 
+class DerivedRules(Rules[Pair]):
+    """The rules of a game that a solver has made. Messages speak only of the user's own."""
+
+    def __init__(self, game: Derived, original: Rules[Any]) -> None:
+        super().__init__(game, Cases)
+        self._original, self.name = original, original.name
+        self.has_estimate = original.has_estimate
+
+    def blame(self, error: Exception, position: Any) -> Error:
+        try:
+            self._original.some_options(position[0], LOOKED_AT)
+        except RulesError as named:
+            return named
+        return super().blame(error, position)
+
+
 def rules_of(game: Game[P]) -> Rules[P]:
+    """Return guarded rules for a game of any kind."""
     if not isinstance(game, Game):
         hint = f", such as {game.__name__}()" if isinstance(game, type) else ""
         raise InputError(f"Expected an instance of cgt.Game{hint}, not {game!r}.")

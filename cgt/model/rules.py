@@ -60,17 +60,18 @@ class Rules(Generic[P]):
     # Naming mistakes
 
     def show(self, position: P) -> str:
-        """A position for a message, even if the game cannot format it."""
+        """Format a position for a message, even if the game cannot."""
         try:
             return shorten(str(self.game.format(position)))
         except Exception:
             return reprlib.repr(position)
 
     def blame(self, error: Exception, position: Any) -> Error:
+        """Turn an exception from the game into an error that names the position."""
         return fault(error, f"in {self.name} at position {self.show(position)}")
 
     def diagnose(self, error: Exception, position: P) -> Error:
-        """Like `blame`, for a hot loop: the guards that it skipped may have better words."""
+        """Do as `blame`, after first running the guards that a hot loop has skipped."""
         if not isinstance(error, Error | MemoryError):
             try:
                 self.some_options(position, 1000)
@@ -101,7 +102,7 @@ class Rules(Generic[P]):
         return self.admit(start)
 
     def admit(self, position: P) -> P:
-        """The stored form of a position that comes from outside."""
+        """Validate a position that comes from outside, and return its stored form."""
         try:
             stored = self.game.validate(plain_numbers(position))
         except ValueError as error:
@@ -120,7 +121,7 @@ class Rules(Generic[P]):
         return stored
 
     def read(self, text: str) -> P:
-        """The position that a user's text stands for."""
+        """Return the position that a user's text stands for."""
         shown = shorten(text.strip())
         try:
             position = self.game.validate(self.game.parse(text.strip()))
@@ -134,7 +135,7 @@ class Rules(Generic[P]):
 
     @functools.cached_property
     def _allows_negatives(self) -> bool:
-        """Unless the game has its own say, whether some random play meets a negative number."""
+        """Whether the game parses or validates for itself, or random play meets a negative."""
         if defines(self.game, "validate") or defines(self.game, "parse"):
             return True
         games = islice(self.random_play(self.start(), Random(0), GLIMPSED), SEEN_IN_PLAY)
@@ -166,7 +167,7 @@ class Rules(Generic[P]):
     # Moves
 
     def cases_at(self, position: P, given: object = None) -> Sequence[Case]:
-        """All of a position's cases, or that of the player or the throw given."""
+        """Return all of a position's cases, or only that of the player or the throw given."""
         try:
             cases = self.cases.at(position)
         except Exception as error:
@@ -178,7 +179,7 @@ class Rules(Generic[P]):
         raise InputError(self.cases.unknown(position, given))
 
     def options(self, position: P, case: Case | None = None) -> Iterator[P]:
-        """Those of one case or of all, as the game yields them, repeats included."""
+        """Yield the options of one case or of all, in the game's order, repeats included."""
         try:
             before = snapshot(position) if self.is_editable(position) else None
             for each in self.cases.at(position) if case is None else [case]:
@@ -196,18 +197,21 @@ class Rules(Generic[P]):
             raise self.blame(error, position) from error
 
     def quick_options(self, root: P) -> Callable[[P, Case], Iterable[P]]:
-        """`options` without its guards, unless positions are mutable and so could be edited."""
+        """Return `options` without its guards, unless the game could edit its positions."""
         return self.options if self.is_editable(root) else self.cases.options
 
     def some_options(self, position: P, most: int, case: Case | None = None) -> list[P]:
-        """The distinct ones among the first options."""
+        """Return the distinct options among the first `most`."""
         return list(dict.fromkeys(islice(self.options(position, case), most)))
 
     def has_more_options(self, position: P, than: int) -> bool:
         return next(islice(self.options(position), than, None), None) is not None
 
     def random_play(self, root: P, random: Random, most: int) -> Iterator[tuple[P, list[P]]]:
-        """Game after game, for ever: each position with `most` options, or at the end the root."""
+        """Play random games for ever, yielding each position with up to `most` options.
+
+        A finished position is given the root as its option.
+        """
         options = [root]
         while True:
             position = random.choice(options)
@@ -224,7 +228,7 @@ class Rules(Generic[P]):
         return str(name)
 
     def read_move(self, position: P, text: str, case: Case = PLAIN) -> P:
-        """The option that a player's words stand for."""
+        """Return the option that a player's words stand for."""
         try:
             option = self.cases.parse_move(position, text.strip(), case)
             legal = list(islice(self.options(position, case), CONFIRMED))
@@ -245,7 +249,7 @@ class Rules(Generic[P]):
         return not self.some_options(position, 1)
 
     def result(self, position: P) -> Outcome:
-        """The outcome of a finished position, misère included."""
+        """Return the outcome of a finished position, misère included."""
         result = self.call("result", position)
         if isinstance(result, bool) or result not in (-1, 0, 1):
             raise RulesError(
@@ -255,11 +259,11 @@ class Rules(Generic[P]):
         return Outcome(-result if self.game.misere else result)
 
     def points(self, position: P, option: P) -> int:
-        """What a move gains at once. Only a scoring game has any."""
+        """Return what a move gains at once. Only a scoring game has any points."""
         return 0
 
     def score(self, position: P) -> int:
-        """What a finished position gains for the player to move: by default, 1 for a win."""
+        """Return what a finished position gains for the player to move: by default, 1 for a win."""
         return int(self.result(position))
 
     def turn(self, position: P) -> int:
@@ -295,7 +299,7 @@ class Rules(Generic[P]):
         return space
 
     def checked_rank(self, space: Space[P], position: P) -> int:
-        """The rank of a position in the space, provided that `unrank` gives the position back."""
+        """Return a position's rank in the space, checking that `unrank` gives it back."""
         rank = space.rank(position)
         if not 0 <= rank < space.size or space.unrank(rank) != position:
             raise RulesError(
@@ -320,7 +324,7 @@ class Rules(Generic[P]):
                 f"{problem}. Mend space(), or remove it."
             )
 
-    def _answer(self, method: str, position: Any) -> Any:
+    def _answer(self, method: str, position: Any) -> object:
         if (answer := self.call(method, position)) is None:
             raise RulesError(f"{self.name}.{method}() returns nothing at {self.show(position)}.")
         return answer
@@ -336,7 +340,7 @@ class Rules(Generic[P]):
             ) from None
 
     def is_editable(self, position: P) -> bool:
-        """Goes by the first position of each type, since looking through one is slow."""
+        """Say whether a position has mutable parts, going by the first seen of its type."""
         if type(position) not in self._editable:
             self._editable[type(position)] = bool(snapshot(position))
         return self._editable[type(position)]
@@ -344,7 +348,7 @@ class Rules(Generic[P]):
     def _unedited(
         self, options: Iterable[P], position: P, before: Snapshot, method: str
     ) -> Iterator[P]:
-        """Look after every option, since a search may ask for no more."""
+        """Yield the options, raising RulesError as soon as the game edits a position in place."""
         watched: list[tuple[P, Snapshot]] = [(position, before)]
         for option in options:
             self._require_unchanged(watched, method)

@@ -24,7 +24,7 @@ MOST_TWINS = 250_000  # that are visited in search of the ones that `normalize` 
 def breadth_first(
     roots: Iterable[P], options: Callable[[P], Iterable[P]], meter: Meter
 ) -> Iterator[P]:
-    """All that some positions can reach, nearest first, each as soon as it is found."""
+    """Yield all that some positions can reach, nearest first, each as soon as it is found."""
     queue = list(dict.fromkeys(roots))
     seen = set(queue)
     yield from queue
@@ -40,14 +40,14 @@ def breadth_first(
 
 
 def all_reached(job: Job[P], roots: Iterable[P], most: int) -> list[P] | None:
-    """All that play can reach from some positions, twins apart, or None if that is too many."""
+    """List all that play can reach, twins apart. Return None if that is more than `most`."""
     with job.limits.meter() as meter:
         found = list(islice(breadth_first(roots, job.rules.options, meter), most + 1))
     return found if len(found) <= most else None
 
 
 def watched(options: Iterable[P], limits: Limits) -> Iterator[P]:
-    """The same options, with a look at the limits if there are very many."""
+    """Yield the options, checking the limits now and then if there are very many."""
     meter = None
     for number, option in enumerate(options, 1):
         if number % WATCHED == 0:
@@ -58,7 +58,7 @@ def watched(options: Iterable[P], limits: Limits) -> Iterator[P]:
 
 
 def everything(job: Job[P], meter: Meter) -> Iterator[P]:
-    """What a job counts: its whole space or, without one, the keys of all that is reachable."""
+    """Yield the positions that a job counts: its space, or else the keys of all it reaches."""
     if job.space is not None:
         return meter.each(map(job.space.unrank, range(job.space.size)))
 
@@ -69,9 +69,9 @@ def everything(job: Job[P], meter: Meter) -> Iterator[P]:
 
 
 def first_keys(job: Job[P]) -> Iterator[P]:
-    """Where a search starts: the whole space, or the key of each start.
+    """Yield the keys from which a search starts: the whole space, or that of each start.
 
-    A start may be a twin with other moves than its key, and then their keys are wanted too.
+    A start may be a twin with other moves than its key, and then their keys are yielded too.
     """
     if job.all and job.space is not None:
         yield from map(job.space.unrank, range(job.space.size))
@@ -86,13 +86,13 @@ def first_keys(job: Job[P]) -> Iterator[P]:
 
 
 def played(job: Job[P], meter: Meter) -> Iterable[P]:
-    """Positions that play reaches: one for each key, which is the key itself where it can be."""
+    """Return one position that play reaches for each key: the key itself, where it can be."""
     if not job.merges_twins:
         return breadth_first(job.starts, job.rules.options, meter)
     chosen: dict[P, P] = {job.key(start): start for start in reversed(job.starts)}
     visited = 0
 
-    def worth_visiting(position: P) -> Iterator[P]:
+    def to_visit(position: P) -> Iterator[P]:
         for option in job.rules.options(position):
             key = job.key(option)
             is_new = key not in chosen
@@ -101,13 +101,13 @@ def played(job: Job[P], meter: Meter) -> Iterable[P]:
             if is_new or visited < MOST_TWINS:
                 yield option
 
-    for _ in breadth_first(job.starts, worth_visiting, meter):
+    for _ in breadth_first(job.starts, to_visit, meter):
         visited += 1
     return chosen.values()
 
 
 def wander(job: Job[P], space: Space[P] | None, random: Random | None = None) -> list[P]:
-    """A seeded sample, from random games played to their end and from all over a space."""
+    """Return a seeded sample of positions, from random games and from all over a space."""
     random = random or Random(0)
     found = dict.fromkeys([job.position])
     if space is not None:
@@ -123,7 +123,7 @@ def wander(job: Job[P], space: Space[P] | None, random: Random | None = None) ->
 
 
 def lines_of_play(job: Job[P], root: P, space: Space[P] | None = None) -> list[P]:
-    """A small seeded sample that reaches far: some whole games, and the options along them.
+    """Return a small seeded sample that reaches far: whole games, and options along them.
 
     The first two games always take the first and the last option, as a search does.
     """

@@ -1,4 +1,4 @@
-"""Answer for positions outside a game that has been settled whole, by what is settled.
+"""Extend a solution of a whole game to positions outside it.
 
 Only the new positions are solved, in Python. Wherever play leads back inside, it is looked up.
 """
@@ -34,7 +34,7 @@ class Extension(Solution[P]):
         """Put a position that is not yet held into `_values`."""
         raise NotImplementedError
 
-    def stored_value(self, position: P) -> Any:
+    def stored_value(self, position: P) -> object:
         return self._values.get(self.job.key(position))
 
     def store_also(self, position: P) -> None:

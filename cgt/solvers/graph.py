@@ -7,7 +7,6 @@ lost once its count of other moves falls to zero. What is never reached in this 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -33,16 +32,16 @@ from cgt.protocol.twins import Likeness
 from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_count, times
 from cgt.solvers.extension import Extension
-from cgt.solvers.graded import Graded, counts_of, endings_of, position_in
 from cgt.solvers.listing import ListingSolver
-from cgt.solvers.numbered import Numbering, Numbers, Steps, Streams, explore_in_python
+from cgt.solvers.numbered import Adjacency, Numbering, Numbers, Steps, explore_in_python
+from cgt.solvers.packed_solution import PackedSolution, counts_of, endings_of, position_in
 from cgt.solving.solver import Run, Saves, Traits
 
 SECONDS_EACH = 100e-6
 UNKNOWN_SIZE = 2.0  # the cost with no space to go by: more than any search
 BYTES_EACH, COMPILED_BYTES_EACH = 200, 60
-BYTES_TO_GRADE = 24  # for each position, and 4 for each move
-MOST_POSITIONS = 1 << 30  # so that a source, or a grade, fits in 32 bits
+BYTES_TO_SOLVE = 24  # for each position, and 4 for each move
+MOST_POSITIONS = 1 << 30  # so that a source, or a packed value, fits in 32 bits
 FOLD = Remoteness.packed_fold
 BACKWARDS = OutcomeFold(step=-MOVE)  # from a position to the option of its best move
 BY_RESULT = np.array([FOLD.finished(result) for result in (-1, 0, 1)], np.uint32)
@@ -74,16 +73,16 @@ class Graph(ListingSolver):
 def _in_python(job: Job[P]) -> "Analysed[P]":
     options, passes_turn = job.rules.quick_options(job.position), job.rules.passes_turn
 
-    def stream_of(position: P) -> Iterator[tuple[P, int]]:
+    def successors_of(position: P) -> Iterator[tuple[P, int]]:
         return ((job.key(each), passes_turn(position, each)) for each in options(position, PLAIN))
 
-    numbering, streams = explore_in_python(job, first_keys(job), stream_of)
-    return Analysed(job, numbering, grades_of(job, streams, compiled=False))
+    numbering, adjacency = explore_in_python(job, first_keys(job), successors_of)
+    return Analysed(job, numbering, solve_graph(job, adjacency, compiled=False))
 
 
 def _compiled(job: Job[P]) -> "Analysed[P]":
     from cgt.compiler.rules import with_rules
-    from cgt.compiler.streams import Options
+    from cgt.compiler.successors import Options
     from cgt.solvers.packed.explore import Exploration
 
     found = with_rules(
@@ -93,68 +92,74 @@ def _compiled(job: Job[P]) -> "Analysed[P]":
         meter.done = found.count
         if found.count > MOST_POSITIONS:
             raise found.table.budget.exhausted(meter)
-        found.table.budget.take(BYTES_TO_GRADE * found.count + 4 * len(found.streams.links), meter)
-    solution = Analysed(job, found.numbering(), grades_of(job, found.streams, compiled=True))
+        found.table.budget.take(
+            BYTES_TO_SOLVE * found.count + 4 * len(found.adjacency.links), meter
+        )
+    solution = Analysed(job, found.numbering(), solve_graph(job, found.adjacency, compiled=True))
     solution.compiled, solution.packing = True, found.packing
     return solution
 
 
-class Analysed(Graded[P]):
-    def __init__(self, job: Job[P], numbering: Numbering[P], grades: Numbers) -> None:
+class Analysed(PackedSolution[P]):
+    """The outcome and the remoteness of every position of a graph."""
+
+    def __init__(self, job: Job[P], numbering: Numbering[P], values: Numbers) -> None:
         super().__init__(job, with_remoteness=True)
         self.stores_all, self.merges_twins = job.all or not job.spaced, job.merges_twins
-        self.numbering, self.grades = numbering, grades
-        if (grades & ENDING >= DRAWN).any():
+        self.numbering, self.values = numbering, values
+        if (values & ENDING >= DRAWN).any():
             job.require_real_cycles()
 
-    def grade(self, position: P) -> int | None:
+    def packed_value(self, position: P) -> int | None:
         number = self.numbering.number(self.job.key(position))
-        return None if number is None else int(self.grades[number])
+        return None if number is None else int(self.values[number])
 
     def __getstate__(self) -> dict[str, object]:
         return {**vars(self), "packing": None}  # its numbering is unpickled as Python's
 
     def runs(self) -> Iterator[tuple[Ints, Ints]]:
-        for at in range(0, len(self.grades), CHUNK):
+        for at in range(0, len(self.values), CHUNK):
             run = slice(at, at + CHUNK)
-            yield self.numbering.records[run], self.grades[run].astype(np.int64)
+            yield self.numbering.records[run], self.values[run].astype(np.int64)
 
-    def grade_runs(self) -> Iterator[tuple[Ints, Callable[[int], P]]]:
-        for at in range(0, len(self.grades), CHUNK):
+    def value_runs(self) -> Iterator[tuple[Ints, Callable[[int], P]]]:
+        for at in range(0, len(self.values), CHUNK):
             numbers = range(at, at + CHUNK)
             yield (
-                self.grades[at : at + CHUNK],
+                self.values[at : at + CHUNK],
                 partial(position_in, self.numbering.positions, numbers),
             )
 
     def stored_items(self) -> Iterator[tuple[P, Timed]]:
-        return zip(self.stored_positions(), map(Remoteness.unpack, self.grades.data), strict=True)
+        return zip(self.stored_positions(), map(Remoteness.unpack, self.values.data), strict=True)
 
     def stored_positions(self, outcome: Outcome | None = None) -> Iterator[P]:
-        is_wanted = np.isin(self.grades & ENDING, list(endings_of(outcome)))
+        is_wanted = np.isin(self.values & ENDING, list(endings_of(outcome)))
         return self.numbering.positions(np.flatnonzero(is_wanted))
 
     def stored_counts(self) -> Mapping[str, int]:
-        return counts_of(np.bincount(self.grades & ENDING, minlength=ENDING + 1).tolist())
+        return counts_of(np.bincount(self.values & ENDING, minlength=ENDING + 1).tolist())
 
 
 @dataclass(frozen=True)
 class Settled:
-    """Stands for any position with this grade, by a line of forced moves that is as long."""
+    """Stands for any position with this packed value, by a line of forced moves that is as long."""
 
-    grade: int
+    packed: int
 
     def options(self) -> list["Settled"]:
-        if self.grade == ENDLESS:
+        if self.packed == ENDLESS:
             return [self]
-        return [Settled(BACKWARDS.after_move(self.grade, 0, True))] if self.grade >= MOVE else []
+        return [Settled(BACKWARDS.after_move(self.packed, 0, True))] if self.packed >= MOVE else []
 
 
 class ExtendedGraph(Extension[P]):
+    """Solves the graph of the new positions, in which those already known are `Settled`."""
+
     def settle(self, start: P) -> None:
         job, rules = self.job, self.job.rules
 
-        def stream_of(node: Any) -> Iterator[tuple[Any, int]]:
+        def successors_of(node: P | Settled) -> Iterator[tuple[P | Settled, int]]:
             if isinstance(node, Settled):
                 yield from ((option, True) for option in node.options())
                 return
@@ -165,42 +170,45 @@ class ExtendedGraph(Extension[P]):
                     rules.passes_turn(node, option),
                 )
 
-        def result_of(node: Any) -> int:
-            return OUTCOMES[node.grade] if isinstance(node, Settled) else rules.result(node)
+        def result_of(node: P | Settled) -> int:
+            return OUTCOMES[node.packed] if isinstance(node, Settled) else rules.result(node)
 
-        numbering, streams = explore_in_python(job, [job.key(start)], stream_of, result_of)
-        grades = grades_of(job, streams, compiled=False).tolist()
-        nodes = zip(numbering.positions(range(len(grades))), grades, strict=True)
-        found = {node: grade for node, grade in nodes if not isinstance(node, Settled)}
-        has_draws = any(grade & ENDING >= DRAWN for grade in found.values())
+        numbering, adjacency = explore_in_python(job, [job.key(start)], successors_of, result_of)
+        values = solve_graph(job, adjacency, compiled=False).tolist()
+        nodes = zip(numbering.positions(range(len(values))), values, strict=True)
+        found = {node: packed for node, packed in nodes if not isinstance(node, Settled)}
+        has_draws = any(packed & ENDING >= DRAWN for packed in found.values())
         if has_draws and self.merges_twins and not job.twins_agree(Likeness.PLAY, start):
             raise CycleError(f"The twins of {rules.name} may make cycles that play has not.")
-        for key, grade in found.items():
-            self._values[key] = self.stored_theory.unpack(grade)
+        for key, packed in found.items():
+            self._values[key] = self.stored_theory.unpack(packed)
 
 
-def grades_of(job: Job[P], streams: Streams, compiled: bool) -> Numbers:
-    starts, bits, links = streams
+def solve_graph(job: Job[P], adjacency: Adjacency, compiled: bool) -> Numbers:
+    """Return the packed value, with remoteness, of each position of a graph."""
+    starts, bits, links = adjacency
     steps = Steps(
-        job, compiled, {count_arrivals: "aaaii", turn_round: "aaauii", spread: "auuuuaii"}
+        job, compiled, {count_arrivals: "aaaii", reverse_edges: "aaauii", spread: "auuuuaii"}
     )
     undecided = np.diff(starts).astype(np.uint32)  # how many moves may yet not lose
-    grades = np.where(undecided, np.uint32(ENDLESS), BY_RESULT[bits])
+    values = np.where(undecided, np.uint32(ENDLESS), BY_RESULT[bits])
     finished = np.flatnonzero(undecided == 0)
-    with job.limits.meter(len(grades)) as meter:
+    with job.limits.meter(len(values)) as meter:
         # The moves into position n will be those from `firsts[n]` up to `firsts[n + 1]`.
         firsts, sources = np.zeros(len(starts), np.int64), np.empty(len(links), np.uint32)
         _through(meter, lambda *span: steps.run(count_arrivals, starts, links, firsts, *span))
         np.cumsum(firsts, out=firsts)
-        _through(meter, lambda *span: steps.run(turn_round, starts, links, firsts, sources, *span))
-        queue = np.empty(len(grades), np.uint32)
+        _through(
+            meter, lambda *span: steps.run(reverse_edges, starts, links, firsts, sources, *span)
+        )
+        queue = np.empty(len(values), np.uint32)
         for ties in (False, True):  # a tie is worth reaching only where nothing wins
-            seeds = finished[(grades[finished] == DRAWN) == ties]
+            seeds = finished[(values[finished] == DRAWN) == ties]
             queue[: len(seeds)], ends = seeds, np.array([0, len(seeds)])
-            arrays = firsts, sources, undecided, grades, queue, ends
+            arrays = firsts, sources, undecided, values, queue, ends
             while done := steps.run(spread, *arrays, int(ties), meter.stride):
                 meter.advance(done)
-    return grades
+    return values
 
 
 def _through(meter: Meter, step: Callable[[int, int], object]) -> None:
@@ -218,10 +226,10 @@ def count_arrivals(starts: Ints, links: Ints, counts: Ints, first: int, last: in
     return 0
 
 
-def turn_round(
+def reverse_edges(
     starts: Ints, links: Ints, ends: Ints, sources: Numbers, first: int, last: int
 ) -> int:
-    """A source is twice the number moved from, plus one if the turn passes."""
+    """List each move under its target: as twice its source, plus one if the turn passes."""
     for number in range(first, last):
         for link in range(starts[number], starts[number + 1]):
             target = links[link] >> FLAG_BITS
@@ -234,13 +242,13 @@ def spread(
     firsts: Ints,
     sources: Numbers,
     undecided: Numbers,
-    grades: Numbers,
+    values: Numbers,
     queue: Numbers,
     ends: Ints,
     ties: int,
     work: int,
 ) -> int:
-    """Pass on the grades of so many positions of the queue. Says how many there were."""
+    """Pass back the values of up to `work` positions of the queue. Return how many there were."""
     head, tail = ends[HEAD], ends[TAIL]
     done = 0
     while done < work and head + done < tail:
@@ -251,10 +259,10 @@ def spread(
         for move in range(firsts[number], firsts[number + 1]):
             source = sources[move] >> 1
             if undecided[source]:
-                grade = FOLD.after_move(grades[number], 0, sources[move] & 1 == 1)
+                packed = FOLD.after_move(values[number], 0, sources[move] & 1 == 1)
                 undecided[source] -= 1
-                if ties or grade & ENDING == WON or not undecided[source]:
-                    grades[source], undecided[source] = grade, 0
+                if ties or packed & ENDING == WON or not undecided[source]:
+                    values[source], undecided[source] = packed, 0
                     queue[tail] = source
                     tail += 1
         done += 1

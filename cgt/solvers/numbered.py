@@ -3,7 +3,7 @@
 import sys
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, Generic, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -13,13 +13,16 @@ from cgt.model.keys import Ints
 from cgt.protocol import P
 from cgt.protocol.scalars import plain_numbers
 
+if TYPE_CHECKING:
+    from cgt.compiler.program import Argument
+
 Numbers: TypeAlias = Any  # a NumPy array; or in Python, which reads that slowly, a view of one
 
 
-class Streams(NamedTuple):
-    """Position n has the links from `starts[n]` up to `starts[n + 1]`, and the two `bits[n]`.
+class Adjacency(NamedTuple):
+    """A game's graph: position n has `links[starts[n]:starts[n + 1]]`, and the two `bits[n]`.
 
-    A link is a record of its stream, with a position's number in place of the code.
+    A link is a record of its successor buffer, with a position's number in place of the code.
     """
 
     starts: Numbers
@@ -28,6 +31,8 @@ class Streams(NamedTuple):
 
 
 class Numbering(Generic[P]):
+    """A two-way map between keys and their numbers."""
+
     records: Ints  # by number, if the positions are packed
 
     def __init__(self, positions: list[P], numbers: dict[P, int]) -> None:
@@ -43,10 +48,13 @@ class Numbering(Generic[P]):
 def explore_in_python(
     job: Job[P],
     seeds: Iterable[P],
-    stream_of: Callable[[P], Iterable[tuple[Any, int]]],
+    successors_of: Callable[[P], Iterable[tuple[Any, int]]],
     result_of: Callable[[P], int] | None = None,
-) -> tuple[Numbering[P], Streams]:
-    """The two bits are one more than the result, for a position whose stream is empty."""
+) -> tuple[Numbering[P], Adjacency]:
+    """Number all that some seeds reach, and return that numbering with the graph.
+
+    The two bits of a position that has no successors are one more than its result.
+    """
     result_of = result_of or job.rules.result
     starts, bits, links = array("q", [0]), array("B"), array("q")
     with job.limits.meter() as meter:
@@ -54,7 +62,7 @@ def explore_in_python(
         positions, work, meter.done = list(numbers), meter.stride, 0
         for position in positions:
             try:
-                for key, flags in stream_of(position):
+                for key, flags in successors_of(position):
                     number = key if flags == NUMBER else numbers.setdefault(key, len(positions))
                     if number == len(positions) and flags != NUMBER:
                         positions.append(plain_numbers(key))
@@ -68,7 +76,7 @@ def explore_in_python(
             bits.append(0 if len(links) > starts[-1] else result_of(position) + 1)
             starts.append(len(links))
     arrays = (np.frombuffer(each, each.typecode) for each in (starts, bits, links))
-    return Numbering(positions, numbers), Streams(*arrays)
+    return Numbering(positions, numbers), Adjacency(*arrays)
 
 
 class Steps:
@@ -80,7 +88,7 @@ class Steps:
     def __init__(
         self, job: Job[P], compiled: bool, functions: dict[Callable[..., int], str]
     ) -> None:
-        """With each function go the letters of its parameters, as in an `Entry`."""
+        """Take each function with the letters of its parameters, as in an `Entry`."""
         self._program = None
         if compiled:
             from cgt.compiler.front.translate import Entry
@@ -89,7 +97,7 @@ class Steps:
             entries = [Entry(function, (), letters) for function, letters in functions.items()]
             self._program = kernels(job.limits, *entries)
 
-    def run(self, function: Callable[..., int], *arguments: Any) -> int:
+    def run(self, function: Callable[..., int], *arguments: "Argument") -> int:
         if self._program is None:
             return function(*[getattr(each, "data", each) for each in arguments])
         result = self._program.call(function.__name__, None, *arguments)

@@ -1,4 +1,4 @@
-"""Grade a whole space in rank order, in as little as one bit a position."""
+"""Solve a whole space in rank order, in as little as one bit a position."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -70,18 +70,18 @@ class Ranked(Swept[P]):
         if self._wants_compiled:
             self._sweep.compile()
 
-    def grade_runs(self) -> Iterator[tuple[Ints, Callable[[int], P]]]:
+    def value_runs(self) -> Iterator[tuple[Ints, Callable[[int], P]]]:
         def unrank(first: int, index: int) -> P:
             return self._space.unrank(first + index)
 
         for index, shard in enumerate(self._sweep.shards):
-            for first, grades in cells.unpack(self._store.read(index), self._bits):
-                run = grades[: shard.positions - first].view(np.int64)
+            for first, values in cells.unpack(self._store.read(index), self._bits):
+                run = values[: shard.positions - first].view(np.int64)
                 yield run, partial(unrank, index * self._sweep.span + first)
 
     @contextmanager
     def _crew(self, table: "Table") -> Iterator[Crew]:
-        """The shards are graded here, as each reads all before it. A cluster runs the rules."""
+        """Yield the threads that solve the shards. A cluster only runs the rules for them."""
         from cgt.tables import cluster
         from cgt.tables.shipping import PortableJob
 

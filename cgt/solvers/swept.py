@@ -11,7 +11,7 @@ from cgt.model.packed_values import DRAWN, LOST
 from cgt.protocol import Outcome, P
 from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_count
-from cgt.solvers.graded import Graded, counts_of, endings_of
+from cgt.solvers.packed_solution import PackedSolution, counts_of, endings_of
 from cgt.tables import cells, sweeping
 from cgt.tables.shards import Store, Sweep, Tally, Words
 from cgt.tables.tasks import Crew
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 ANY_CORES = 1 << 16  # on a worker, Dask says how many shards are solved at once
 
 
-class GradeSweep(Sweep, Protocol):
+class LocatingSweep(Sweep, Protocol):
     """A sweep that knows where its positions are."""
 
     def locate(self, position: Any) -> tuple[int, int]:
@@ -37,12 +37,12 @@ def tally_cells(bits: int, words: Words) -> tuple[int, int]:
     return cells.count_flag(words, bits, LOST), cells.count_flag(words, bits, DRAWN)
 
 
-class Swept(Graded[P]):
-    """By default, the shards are packed grades with zeros in the gaps."""
+class Swept(PackedSolution[P]):
+    """A solution in shards, which by default hold packed values with zeros in the gaps."""
 
     stores_all = True
     _bits = 1
-    _sweep: GradeSweep
+    _sweep: LocatingSweep
     _store: Store
 
     def __init__(self, job: Job[P]) -> None:
@@ -53,11 +53,11 @@ class Swept(Graded[P]):
     # What each sweep supplies.
 
     def _layout(self) -> dict[str, Any]:
-        """What a reader of the shards needs to know."""
+        """Return what a reader of the shards needs to know, for the manifest."""
         raise NotImplementedError
 
     def _least_bytes(self) -> int:
-        """The size of the table at the least, known at once even if it is absurd."""
+        """Return a lower bound on the table's size, quickly even if that is absurd."""
         return self._space.size * self._bits // 8
 
     def _prepare(self) -> None:
@@ -65,7 +65,7 @@ class Swept(Graded[P]):
         raise NotImplementedError
 
     def _recipe(self) -> Callable[[], Sweep]:
-        """Builds the sweep on another machine."""
+        """Return a function that builds the sweep on another machine."""
         raise NotImplementedError
 
     def _tally(self) -> Tally:
@@ -129,7 +129,7 @@ class Swept(Graded[P]):
 
     # Answering.
 
-    def grade(self, position: P) -> int | None:
+    def packed_value(self, position: P) -> int | None:
         if position not in self._space:
             return None
         shard, cell = self._sweep.locate(position)

@@ -21,7 +21,7 @@ from cgt.compiler import rules
 from cgt.compiler.back.machine import Context
 from cgt.compiler.library import stand_ins
 from cgt.compiler.source import NotCompiled
-from cgt.compiler.streams import Options
+from cgt.compiler.successors import Options
 from cgt.games import Chomp, ConnectFour, Nim, Waldo
 from cgt.model.keys import Packing
 from cgt.solvers.packed.pages import Pages

@@ -119,9 +119,9 @@ def samples(is_mixed=True):
     return families(is_mixed).flatmap(lambda family: st.lists(family, min_size=1, max_size=6))
 
 
-def fitted(sample, tag_bits=2, surprises=0):
+def fitted(sample, tag_bits=2, overflows=0):
     try:
-        return Packing.fitting(sample, tag_bits, surprises)
+        return Packing.fitting(sample, tag_bits, overflows)
     except Unpackable as error:
         if "named tuples" not in str(error) and "bytes." not in str(error):
             raise
@@ -175,8 +175,8 @@ def test_codes_are_equal_just_where_values_are(sample):
 @given(samples(), st.integers(1, 40), st.integers(0, 9))
 @example([(-(2**63), 2**63 - 1), (2**63, -(2**63) - 1)], 2, 3)
 @example([b"\xff\0", b"a"], 2, 9)
-def test_a_roomier_packing_still_holds_its_sample(sample, tag_bits, surprises):
-    if packing := fitted(sample, tag_bits, surprises):
+def test_a_roomier_packing_still_holds_its_sample(sample, tag_bits, overflows):
+    if packing := fitted(sample, tag_bits, overflows):
         records = packing.pack(sample, [2**tag_bits - 1] * len(sample))
         assert records.shape == (len(sample), packing.words)
         assert packing.unpack(records) == sample

@@ -186,7 +186,7 @@ def test_buckets_leave_some_games_to_a_search(game, monkeypatch):
     monkeypatch.setattr(foreman, "MANY_PHASES", 20)
     monkeypatch.setattr(foreman, "SHORT_PHASE", 1)
     answers = answers_to(game, compile=True)
-    assert (len(tried), type(answers).__name__) == (1, "CompiledGrades")
+    assert (len(tried), type(answers).__name__) == (1, "CompiledSearch")
     assert answers.stored_counts()["loss"] == (1 if isinstance(game, Wide) else 6667)
 
 

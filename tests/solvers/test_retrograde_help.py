@@ -1,4 +1,4 @@
-"""`retrograde` with helpers that run its rules, and with its grades in a file."""
+"""`retrograde` with helpers that run its rules, and with its packed values in a file."""
 
 from dataclasses import dataclass
 

@@ -97,7 +97,7 @@ def assert_right(folder, game):
     for position in positions:
         assert stored.stored_theory.outcome(stored.stored_value(position)) == plain(position)[0]
         if stored.with_remoteness:
-            assert stored.grade(position) // 4 == plain(position)[1]
+            assert stored.packed_value(position) // 4 == plain(position)[1]
     keys, listed = set(map(book.job.key, positions)), list(stored.stored_positions())
     assert (len(listed), set(listed)) == (len(keys), keys)
     assert set(stored.stored_positions(cgt.Outcome.LOSS)) == {

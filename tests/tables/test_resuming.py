@@ -169,15 +169,15 @@ def test_a_command_resumes_after_a_full_disk_a_kill_and_ctrl_c(tmp_path):
 
 def test_a_bit_that_flips_during_a_solve_is_noticed(stopper, tmp_path, monkeypatch):
     stopper.solve(-1, ConnectFour(3, 2), tmp_path / "whole")
-    grade, flips = solve.grade_by_levels, [1]
+    by_levels, flips = solve.solve_by_levels, [1]
 
-    def after_a_flip(foreman, listing, weighing):
+    def after_a_flip(foreman, listing, fold):
         if flips.pop():
             path = foreman.bench.pieces.folder / listing.batches[-1].degrees.name
             path.write_bytes(bytes([path.read_bytes()[0] ^ 2]) + path.read_bytes()[1:])
-        return grade(foreman, listing, weighing)
+        return by_levels(foreman, listing, fold)
 
-    monkeypatch.setattr(solve, "grade_by_levels", after_a_flip)
+    monkeypatch.setattr(solve, "solve_by_levels", after_a_flip)
     flips[:] = 0, 1
     stopper.solve(-1, ConnectFour(3, 2), tmp_path / "once")
     assert contents(tmp_path / "once") == contents(tmp_path / "whole")

@@ -5,8 +5,8 @@ Positions are spread over *buckets* by their hashes, and numbered within each. T
 writes new ones, so it can run anywhere, and again after a crash.
 
     listing, by expanding and absorbing     find the positions, a level at a time, and their moves
-    levels                                  grade them, if every move leads one level deeper
-    turning, countdown                      grade them otherwise
+    levels                                  evaluate them, if every move leads one level deeper
+    turning, countdown                      evaluate them otherwise
     saving, or answers                      sort them into a table, or keep them in memory
 
     solve                                   those in order
@@ -15,12 +15,12 @@ writes new ones, so it can run anywhere, and again after a crash.
 
     level      the positions at one distance from the starts
     batch      positions of a level that are expanded together
-    degree     how many moves a position has; or, with none, its grade (weighing.py)
+    degree     how many moves a position has; or, with none, its packed value (routes.py)
     route      the bucket that a move leads to
     target     the number, in that bucket, of the position that it leads to
     link       a move turned round: the bucket and the number that it comes from
     district   some buckets, with the links of their positions
-    offer      the grade that a move would give its maker, sent along a link
+    offer      the packed value that a move would give its maker, sent along a link
 
 Say that A, in bucket 0, moves to B in bucket 7 and to C in bucket 2. Expanding A writes the degree
 of two moves, the routes 7 and 2, and the options, dealt by bucket: C, B. Absorbing finds that B is

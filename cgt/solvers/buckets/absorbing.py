@@ -12,8 +12,8 @@ import numpy as np
 
 from cgt.compiler.library.intrinsics import prefetch
 from cgt.model.keys import Ints
+from cgt.solvers.buckets.routes import hash_of
 from cgt.solvers.buckets.step import Step
-from cgt.solvers.buckets.weighing import hash_of
 from cgt.tables.pieces import Array, Column
 
 NEW = -1  # in place of a number

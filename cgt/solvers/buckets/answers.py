@@ -1,4 +1,4 @@
-"""The keys and the grades of all the buckets, as a solution."""
+"""The keys and the packed values of all the buckets, as a solution."""
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cgt.compiler.rules import PackedRules
-from cgt.compiler.streams import stream_for
+from cgt.compiler.successors import expander_for
 from cgt.model.codecs import Misfit
 from cgt.model.keys import Ints, Packing
 from cgt.model.packed_values import ENDING
@@ -15,29 +15,29 @@ from cgt.protocol import Outcome, P
 from cgt.solvers.buckets.absorbing import EMPTY, Index, slots_for
 from cgt.solvers.buckets.bench import Bench
 from cgt.solvers.buckets.foreman import Foreman
+from cgt.solvers.buckets.routes import ALL_BUCKETS, bucket_of, hash_of
 from cgt.solvers.buckets.step import Step
-from cgt.solvers.buckets.weighing import ALL_BUCKETS, bucket_of, hash_of
-from cgt.solvers.graded import Graded, counts_of, endings_of
+from cgt.solvers.packed_solution import PackedSolution, counts_of, endings_of
 from cgt.tables.pieces import Array, Column
 
 CHUNK = 1 << 12  # records that are unpacked at a time
 
 
 class Tally(NamedTuple):
-    endings: list[int]  # how many grades have each
+    endings: list[int]  # how many packed values have each
     highest: int
 
 
-def tally(foreman: Foreman, grades: Column) -> Tally:
-    cuts = foreman.cut(np.array([2 * piece.items * piece.item_bytes for piece in grades]))
+def tally(foreman: Foreman, values: Column) -> Tally:
+    cuts = foreman.cut(np.array([2 * piece.items * piece.item_bytes for piece in values]))
     figures = foreman.run(
-        [partial(_tally, grades[some.start : some.stop]) for some in cuts]
+        [partial(_tally, values[some.start : some.stop]) for some in cuts]
     ).figures
     return Tally(np.sum(figures["endings"], axis=0).tolist(), max(figures["highest"]))
 
 
-def _tally(grades: Column, step: Step) -> None:
-    for some in map(step.read, grades):
+def _tally(values: Column, step: Step) -> None:
+    for some in map(step.read, values):
         endings = some.astype(np.uint8) & ENDING
         step.report(
             "endings", [int(np.count_nonzero(endings == each)) for each in range(ENDING + 1)]
@@ -49,20 +49,25 @@ class Opened(NamedTuple):
     """One bucket, ready for looking up."""
 
     records: Ints
-    grades: Array
+    values: Array
     slots: Array
 
 
-class Bucketed(Graded[P]):
+class Bucketed(PackedSolution[P]):
     stores_all = True
     packing: Packing
 
     def __init__(
-        self, bench: Bench[P], keys: Column, grades: Column, endings: list[int], is_timed: bool
+        self, bench: Bench[P], keys: Column, values: Column, endings: list[int], is_timed: bool
     ) -> None:
         super().__init__(bench.job, is_timed)
         self.packing, self.merges_twins = bench.packing, bench.job.merges_twins
-        self._pieces, self._keys, self._grades, self._endings = bench.pieces, keys, grades, endings
+        self._pieces, self._keys, self._packed_values, self._endings = (
+            bench.pieces,
+            keys,
+            values,
+            endings,
+        )
         self._opened: dict[int, Opened] = {}
 
     def __getstate__(self) -> dict[str, object]:
@@ -70,41 +75,41 @@ class Bucketed(Graded[P]):
 
     @cached_property
     def _step(self) -> Step:
-        bench = Bench(self.job, PackedRules(stream_for(self.job), self.packing), self._pieces)
+        bench = Bench(self.job, PackedRules(expander_for(self.job), self.packing), self._pieces)
         return Step(bench, lambda _: None, room=0, is_durable=False)
 
     def _gathered(self, bucket: int) -> tuple[Ints, Array]:
         buckets = range(bucket, bucket + 1)
         records, _ = self._step.gather(self._keys, buckets, np.int64)
-        grades, _ = self._step.gather(self._grades, buckets)
-        return records, grades
+        values, _ = self._step.gather(self._packed_values, buckets)
+        return records, values
 
-    def grade(self, position: P) -> int | None:
+    def packed_value(self, position: P) -> int | None:
         try:
             record = self.packing.pack([self.job.key(position)])
         except Misfit:
             return None
         run, words = self._step.run, self.packing.words
         if (bucket := run(find_bucket, words, record)) not in self._opened:
-            records, grades = self._gathered(bucket)
-            slots = np.zeros(slots_for(len(grades)), np.uint32)
+            records, values = self._gathered(bucket)
+            slots = np.zeros(slots_for(len(values)), np.uint32)
             run(fill_slots, words, records, slots)
-            self._opened[bucket] = Opened(records, grades, slots)
-        records, grades, slots = self._opened[bucket]
+            self._opened[bucket] = Opened(records, values, slots)
+        records, values, slots = self._opened[bucket]
         held = run(look_up, words, records, slots, record)
-        return None if held == EMPTY else int(grades[held - 1])
+        return None if held == EMPTY else int(values[held - 1])
 
     def runs(self) -> Iterator[tuple[Ints, Ints]]:
-        for records, grades in map(self._gathered, ALL_BUCKETS):
-            yield records.reshape(-1, self.packing.words), grades.astype(np.int64)
+        for records, values in map(self._gathered, ALL_BUCKETS):
+            yield records.reshape(-1, self.packing.words), values.astype(np.int64)
 
     def stored_counts(self) -> Mapping[str, int]:
         return counts_of(self._endings)
 
     def stored_positions(self, outcome: Outcome | None = None) -> Iterator[P]:
         endings = list(endings_of(outcome))
-        for records, grades in self.runs():
-            wanted = records[np.isin(grades & ENDING, endings)]
+        for records, values in self.runs():
+            wanted = records[np.isin(values & ENDING, endings)]
             for at in range(0, len(wanted), CHUNK):
                 yield from self.packing.unpack(wanted[at : at + CHUNK])
 

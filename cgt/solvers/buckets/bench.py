@@ -8,7 +8,7 @@ from typing import Any, Generic
 
 from cgt.compiler.back.machine import Context
 from cgt.compiler.rules import CompiledRules, PackedRules
-from cgt.compiler.streams import stream_for
+from cgt.compiler.successors import expander_for
 from cgt.model.flags import FLAG_BITS
 from cgt.model.job import Job
 from cgt.model.keys import Packing
@@ -67,9 +67,9 @@ class Recipe:
 
     def __call__(self) -> Bench[Any]:
         job = self._job.open()
-        stream, packing = stream_for(job), Packing(read_codec(job, self._codec), FLAG_BITS)
+        expander, packing = expander_for(job), Packing(read_codec(job, self._codec), FLAG_BITS)
         if not self._compiled:
-            return Bench(job, PackedRules(stream, packing), PieceFiles(self._scratch))
-        rules = CompiledRules(stream, packing, sample=[])  # they have had their first test
+            return Bench(job, PackedRules(expander, packing), PieceFiles(self._scratch))
+        rules = CompiledRules(expander, packing, sample=[])  # they have had their first test
         rules.improve()
         return Bench(job, rules, PieceFiles(self._scratch))

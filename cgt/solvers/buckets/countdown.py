@@ -1,7 +1,7 @@
-"""Grade any game by working back from its finished positions, in *rounds*.
+"""Evaluate any game by working back from its finished positions, in *rounds*.
 
-A position that is settled sends an *offer* along each of its links: the grade that the move would
-give. Each position counts the offers that it has yet to hear, and is settled by the last.
+A position that is settled sends an *offer* along each of its links: the value of that move for its
+maker. Each position counts the offers that it has yet to hear, and is settled by the last.
 
 Where play may go round, some never hear the last. There a winning offer settles a position at
 once, which is right as all the offers of a round are equally remote. Ties come afterwards: any
@@ -20,9 +20,9 @@ from cgt.model.keys import Ints
 from cgt.model.packed_values import DRAWN, ENDING, WON
 from cgt.model.theories import PackedFold
 from cgt.solvers.buckets.foreman import SECONDS_A_BYTE, Foreman
+from cgt.solvers.buckets.routes import BUCKETS, FINISHED, KEEPS_TURN, UNSETTLED, VALUES
 from cgt.solvers.buckets.step import Step, kind_for
 from cgt.solvers.buckets.turning import District, Links
-from cgt.solvers.buckets.weighing import BUCKETS, FINISHED, KEEPS_TURN, UNSETTLED
 from cgt.tables.pieces import Array, Column, Piece, bytes_of, sizes_of, within
 
 BYTES_OF_OFFER, SECONDS_OF_OFFER = 12, 15e-9
@@ -52,12 +52,12 @@ class State(NamedTuple):
     """Of a district: how many offers each position has yet to hear, and the best so far."""
 
     unheard: Piece
-    grades: Piece
+    values: Piece
 
 
 class Round(NamedTuple):
     rule: Rule
-    highest: int  # grade that has been offered
+    highest: int  # packed value that has been offered
     is_first: bool
     is_kept: bool  # whether its states are written
 
@@ -75,20 +75,20 @@ class Countdown:
         self._counts = np.array([district.degrees.items for district in districts])
         self._highest = self._rounds = 0
 
-    def grades(self, may_cycle: bool) -> Column:
+    def values(self, may_cycle: bool) -> Column:
         """Unless play `may_cycle`, a position from which it can is left UNSETTLED."""
         for enough in (Enough.WIN, Enough.ANY) if may_cycle else (Enough.NONE,):
             self._spread(Rule(self._fold, self._links, enough))
         states = list(filter(None, self._states))
-        foreman, grades = self._foreman, [state.grades for state in states]
+        foreman, values = self._foreman, [state.values for state in states]
         if not may_cycle:
             cuts = foreman.cut(np.array([4 * bytes_of(state) for state in states]))
             steps = [partial(_close, states[some.start : some.stop]) for some in cuts]
-            closed = foreman.run(steps).columns["grades"]
-            foreman.free(grades)
-            grades = closed
+            closed = foreman.run(steps).columns[VALUES]
+            foreman.free(values)
+            values = closed
         foreman.free([state.unheard for state in states])
-        return grades
+        return values
 
     def _spread(self, rule: Rule) -> None:
         unkept: list[Column] = []  # the offers of each round since the states were written
@@ -127,7 +127,7 @@ class Countdown:
         made = foreman.run(steps)
         if round_.is_kept:
             for index, *state in zip(
-                busy, made.columns["unheard"], made.columns["grades"], strict=True
+                busy, made.columns["unheard"], made.columns[VALUES], strict=True
             ):
                 foreman.free(list(self._states[index] or ()))
                 self._states[index] = State(*state)
@@ -148,48 +148,48 @@ def _count(
 ) -> None:
     post, heard = Post(step, round_.rule), [step.gather(offers, buckets) for offers in unkept]
     for district, state in own:
-        unheard, grades = _opened(step, district, state)
-        grades = grades.astype(np.promote_types(grades.dtype, kind_for(round_.highest)), copy=False)
+        unheard, values = _opened(step, district, state)
+        values = values.astype(np.promote_types(values.dtype, kind_for(round_.highest)), copy=False)
         positions, first = district.degrees.bounds, district.buckets.start
         if round_.is_first:
-            settled = _finished(round_.rule.enough, unheard, grades)
+            settled = _finished(round_.rule.enough, unheard, values)
         for offers, bounds in heard:
             bounds = bounds[first - buckets.start :][: len(positions)]
             settled = np.empty(bounds[-1] - bounds[0], np.int64)
-            arrays = offers, bounds, positions, unheard, grades, settled
+            arrays = offers, bounds, positions, unheard, values, settled
             settled = settled[: step.run(hear_offers, round_.rule, *arrays)]
-        post.offer(district, grades, settled)
+        post.offer(district, values, settled)
         if round_.is_kept:
             step.write("unheard", unheard, first, positions)
-            step.write("grades", grades, first, positions)
+            step.write(VALUES, values, first, positions)
     post.send()
 
 
 def _opened(step: Step, district: District, state: State | None) -> tuple[Array, Array]:
     if state:
-        return step.bench.pieces.edit(state.unheard), step.bench.pieces.edit(state.grades)
+        return step.bench.pieces.edit(state.unheard), step.bench.pieces.edit(state.values)
     degrees = step.read(district.degrees)
     halves, is_finished = degrees >> 1, (degrees & FINISHED).astype(bool)
     return np.where(is_finished, 0, halves), np.where(is_finished, halves, UNSETTLED)
 
 
 def _close(states: list[State], step: Step) -> None:
-    for unheard, grades in states:
-        closed = np.where(step.read(unheard) == 0, step.read(grades), UNSETTLED)
-        step.write("grades", closed, grades.first, grades.bounds)
+    for unheard, values in states:
+        closed = np.where(step.read(unheard) == 0, step.read(values), UNSETTLED)
+        step.write(VALUES, closed, values.first, values.bounds)
 
 
-def _finished(enough: Enough, unheard: Array, grades: Array) -> Ints:
+def _finished(enough: Enough, unheard: Array, values: Array) -> Ints:
     """The positions that make the first offers."""
     if enough is Enough.ANY:
-        return np.flatnonzero(grades == DRAWN)
+        return np.flatnonzero(values == DRAWN)
     if enough is Enough.WIN:
-        return np.flatnonzero((unheard == 0) & (grades != DRAWN))
+        return np.flatnonzero((unheard == 0) & (values != DRAWN))
     return np.flatnonzero(unheard == 0)
 
 
 class Post:
-    """Holds offers until there are enough to deal out.   offer = | grade | number |"""
+    """Holds offers until there are enough to deal out.   offer = | packed value | number |"""
 
     def __init__(self, step: Step, rule: Rule) -> None:
         self._step, self._rule = step, rule
@@ -199,11 +199,11 @@ class Post:
     def _allocate(self, size: int) -> None:
         self._offers, self._routes = np.empty(size, np.int64), np.empty(size, np.uint8)
 
-    def offer(self, district: District, grades: Array, settled: Ints) -> None:
+    def offer(self, district: District, values: Array, settled: Ints) -> None:
         step, state = self._step, self._state
         if not len(settled):
             return
-        given = settled, grades, *map(step.bench.pieces.probe, (district.firsts, district.links))
+        given = settled, values, *map(step.bench.pieces.probe, (district.firsts, district.links))
         state[NEXT] = 0
         while lacking := step.run_fold(
             make_offers, self._rule, *given, self._offers, self._routes, state
@@ -228,7 +228,7 @@ def hear_offers(
     bounds: Ints,
     positions: Ints,
     unheard: Array,
-    grades: Array,
+    values: Array,
     settled: Ints,
 ) -> int:
     """Returns how many positions they settle. `bounds` and `positions` divide the buckets."""
@@ -239,11 +239,11 @@ def hear_offers(
             index, offered = origin + (offers[at] & (1 << bits) - 1), offers[at] >> bits
             if left := unheard[index]:
                 if rule.enough == Enough.NONE:
-                    best = grades[index]
+                    best = values[index]
                     is_first = best == UNSETTLED
-                    grades[index] = offered if is_first else rule.fold.better(best, offered)
+                    values[index] = offered if is_first else rule.fold.better(best, offered)
                 elif rule.enough == Enough.ANY or offered & ENDING == WON or left == 1:
-                    grades[index], left = offered, 1
+                    values[index], left = offered, 1
                 unheard[index], settled[count] = left - 1, index
                 count += left == 1  # with no branch, which could not be predicted
     return count
@@ -252,7 +252,7 @@ def hear_offers(
 def make_offers(
     rule: Rule,
     settled: Ints,
-    grades: Array,
+    values: Array,
     firsts: Array,
     links: Array,
     offers: Ints,
@@ -266,13 +266,13 @@ def make_offers(
             prefetch(firsts, settled[place + 2 * AHEAD])
             prefetch(links, firsts[settled[place + AHEAD]])
         index = settled[place]
-        first, stop, grade = firsts[index], firsts[index + 1], grades[index]
+        first, stop, packed = firsts[index], firsts[index + 1], values[index]
         if size + stop - first > len(offers):
             state[NEXT], state[SIZE] = place, size
             return int(stop - first)
         for at in range(first, stop):
             link = links[at]
-            offered = rule.fold.after_move(grade, rule.links.points(link), not link & KEEPS_TURN)
+            offered = rule.fold.after_move(packed, rule.links.points(link), not link & KEEPS_TURN)
             offers[size] = offered << rule.links.number_bits | rule.links.number(link)
             routes[size] = link & BUCKETS - 1
             size += 1

@@ -16,14 +16,14 @@ import numpy as np
 
 from cgt.compiler.library.intrinsics import call_entry
 from cgt.compiler.rules import CompiledRules
-from cgt.compiler.source import Surprise
+from cgt.compiler.source import KeyOverflow
 from cgt.model.flags import FLAG_BITS, FLAGS, NUMBER, PASSES, bits_of, reply, top_of
 from cgt.model.keys import Ints
 from cgt.model.theories import PackedFold
 from cgt.solvers.buckets.bench import Seat
+from cgt.solvers.buckets.routes import FINISHED, KEEPS_TURN, bucket_of, hash_of
 from cgt.solvers.buckets.step import Step, narrowed, whole
-from cgt.solvers.buckets.weighing import FINISHED, KEEPS_TURN, bucket_of, hash_of
-from cgt.solvers.graded import fold_of
+from cgt.solvers.packed_solution import fold_of
 from cgt.tables.pieces import Array, Column, Piece
 
 SHARE_OF_BUFFER = 4  # a step has room for so many times its buffer
@@ -35,7 +35,7 @@ class Stray(Exception):
 
 
 class Form(NamedTuple):
-    """What is fixed of a stream when a kernel is compiled."""
+    """What is fixed of a successor buffer when a kernel is compiled."""
 
     words: int
     holds_points: bool
@@ -75,8 +75,8 @@ class Expansion:
     def __init__(self, step: Step, seat: Seat, piece: Piece) -> None:
         self._step, self._seat, self._piece, self._form = step, seat, piece, form_of(step)
         self._records = step.read(piece)
-        self._streams = np.empty(step.room // 8 // SHARE_OF_BUFFER, np.int64)
-        self._replies = np.empty(min(piece.items, len(self._streams) // 2 + 1), np.int64)
+        self._successors = np.empty(step.room // 8 // SHARE_OF_BUFFER, np.int64)
+        self._replies = np.empty(min(piece.items, len(self._successors) // 2 + 1), np.int64)
         self._first = self._count = 0  # the positions of this batch
 
     @property
@@ -104,12 +104,14 @@ class Expansion:
             if not isinstance(rules, CompiledRules):
                 with bench.lock:
                     while self._count < stop:
-                        numbers, bits = rules.told(record := records[self._count * words :][:words])
+                        numbers, bits = rules.in_python(
+                            record := records[self._count * words :][:words]
+                        )
                         if not self._add(rules.packing.rows_of(numbers).ravel(), bits):
                             return False
                 return True
             before, context = self._count, self._seat.context
-            arguments = records, self._streams, self._replies, before, stop, self._top
+            arguments = records, self._successors, self._replies, before, stop, self._top
             self._count = self._step.run(ask, words, *arguments, rules.address, context.address)
             record = records[min(self._count, stop - 1) * words :][:words]
             with bench.lock:
@@ -121,43 +123,43 @@ class Expansion:
                     bench.expanded += 1
                     return self._add(*rules.stand_in(record, status, bench.expanded))
             return self._make_room(top_of(status))
-        except Surprise:
+        except KeyOverflow:
             raise Stray(*bench.packing.numbers_of(record)) from None
 
-    def _add(self, stream: Ints, bits: int) -> bool:
+    def _add(self, records: Ints, bits: int) -> bool:
         start = self._top
-        if not self._make_room(top := start + len(stream)):
+        if not self._make_room(top := start + len(records)):
             return False
-        self._streams[start:top], self._replies[self._count] = stream, reply(top, bits)
+        self._successors[start:top], self._replies[self._count] = records, reply(top, bits)
         self._count += 1
         return True
 
     def _make_room(self, top: int) -> bool:
         """The buffer grows only for a position that fills it alone."""
-        if top > len(self._streams) and not self._count:
-            self._streams = np.empty(top, np.int64)
-        return top <= len(self._streams)
+        if top > len(self._successors) and not self._count:
+            self._successors = np.empty(top, np.int64)
+        return top <= len(self._successors)
 
     def _write(self) -> None:
-        step, piece, streams = self._step, self._piece, self._streams[: self._top]
+        step, piece, successors = self._step, self._piece, self._successors[: self._top]
         degrees = self._replies[: self._count]
-        step.run_fold(count_moves, (self._form.words, fold_of(step.bench.job)), streams, degrees)
+        step.run_fold(count_moves, (self._form.words, fold_of(step.bench.job)), successors, degrees)
         bounds = np.clip(piece.bounds - piece.bounds[0] - self._first, 0, self._count)
         step.write("degrees", narrowed(degrees), piece.first, bounds)
-        routes, points = _send(step, self._form, streams)
+        routes, points = _send(step, self._form, successors)
         step.write("routes", routes, 0, whole(len(routes)))
         if self._form.holds_points:
             step.write_narrowly("points", points, 0, whole(len(points)))
 
 
-def _send(step: Step, form: Form, streams: Ints) -> tuple[Array, Ints]:
-    """Write the options of some streams, which are spoilt. Returns their routes and points."""
-    most = len(streams) // form.words
+def _send(step: Step, form: Form, successors: Ints) -> tuple[Array, Ints]:
+    """Write out the options in a buffer, which is spoilt. Return their routes and points."""
+    most = len(successors) // form.words
     routes = np.empty(most, np.uint16 if step.bench.job.rules.has_turns else np.uint8)
     points = np.empty(most if form.holds_points else 0, np.int64)
-    count = step.run(route, form, streams, routes, points)
+    count = step.run(route, form, successors, routes, points)
     routes = routes if count == most else routes[:count].copy()
-    options, bounds = step.deal(streams[: count * form.words], routes, form.words)
+    options, bounds = step.deal(successors[: count * form.words], routes, form.words)
     step.write("options", options, 0, bounds, form.words)
     return routes, points[:count]
 
@@ -165,7 +167,7 @@ def _send(step: Step, form: Form, streams: Ints) -> tuple[Array, Ints]:
 def ask(
     words: int,
     records: Ints,
-    streams: Ints,
+    successors: Ints,
     replies: Ints,
     first: int,
     stop: int,
@@ -173,16 +175,18 @@ def ask(
     rules: int,
     context: int,
 ) -> int:
-    """Returns the first position whose stream has trapped or does not fit, or else `stop`."""
+    """Expand some positions. Return the first that traps or does not fit, or else `stop`."""
     for index in range(first, stop):
-        replies[index] = answer = call_entry(rules, context, records, index * words, streams, top)
+        replies[index] = answer = call_entry(
+            rules, context, records, index * words, successors, top
+        )
         top = top_of(answer)
-        if answer < 0 or top > len(streams):
+        if answer < 0 or top > len(successors):
             return index
     return stop
 
 
-def count_moves(fixed: tuple[int, PackedFold], streams: Ints, replies: Ints) -> int:
+def count_moves(fixed: tuple[int, PackedFold], successors: Ints, replies: Ints) -> int:
     """Turn the replies into degrees. The words of a record and the fold are fixed."""
     words, fold = fixed
     start = 0
@@ -190,7 +194,7 @@ def count_moves(fixed: tuple[int, PackedFold], streams: Ints, replies: Ints) -> 
         top = top_of(replies[index])
         if fold.reads_points:  # a record and its points for each move; or else the score
             moves = (top - start) // (2 * words)
-            score = streams[start] >> FLAG_BITS
+            score = successors[start] >> FLAG_BITS
         else:
             moves, score = (top - start) // words, bits_of(replies[index]) - 1
         replies[index] = 2 * moves if moves else 2 * fold.finished(score) + FINISHED
@@ -198,18 +202,18 @@ def count_moves(fixed: tuple[int, PackedFold], streams: Ints, replies: Ints) -> 
     return 0
 
 
-def route(form: Form, streams: Ints, routes: Array, points: Ints) -> int:
+def route(form: Form, successors: Ints, routes: Array, points: Ints) -> int:
     """Close up the options, with no flags, and say how many they are."""
     words, count = form.words, 0
-    for at in range(0, len(streams), words):
-        if form.holds_points and streams[at] & NUMBER:
+    for at in range(0, len(successors), words):
+        if form.holds_points and successors[at] & NUMBER:
             continue
-        keeps_turn = 0 if streams[at] & PASSES else KEEPS_TURN
-        routes[count] = keeps_turn | bucket_of(hash_of(words, streams, at))
+        keeps_turn = 0 if successors[at] & PASSES else KEEPS_TURN
+        routes[count] = keeps_turn | bucket_of(hash_of(words, successors, at))
         if form.holds_points:
-            points[count] = streams[at + words] >> FLAG_BITS
-        streams[count * words] = streams[at] & ~FLAGS
+            points[count] = successors[at + words] >> FLAG_BITS
+        successors[count * words] = successors[at] & ~FLAGS
         for word in range(1, words):
-            streams[count * words + word] = streams[at + word]
+            successors[count * words + word] = successors[at + word]
         count += 1
     return count

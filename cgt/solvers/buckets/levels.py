@@ -1,7 +1,7 @@
-"""Grade a game in which every move leads one level deeper, from the last level to the first.
+"""Evaluate a game in which every move leads one level deeper, from the last level to the first.
 
-Each bucket *replies* to the options that it was sent with their grades, in the same order. Each
-batch then follows its routes through those replies, and *folds* them into grades of its own.
+Each bucket *replies* to the options that it was sent with their values, in the same order. Each
+batch then follows its routes through those replies, and *folds* them into packed values of its own.
 """
 
 from functools import partial
@@ -14,26 +14,26 @@ from cgt.model.packed_values import NO_MOVE
 from cgt.model.theories import PackedFold
 from cgt.solvers.buckets.foreman import Foreman
 from cgt.solvers.buckets.listing import Batch, Level, Listing
+from cgt.solvers.buckets.routes import BUCKETS, FINISHED, KEEPS_TURN, NO_POINTS, VALUES
 from cgt.solvers.buckets.step import Step, narrowed
-from cgt.solvers.buckets.weighing import BUCKETS, FINISHED, KEEPS_TURN, NO_POINTS
 from cgt.tables.pieces import Array, Column, bounds_of, sizes_of, within
 
 BYTES_OF_REPLY, BYTES_TO_FOLD = 8, 12  # for each move; for each move and each position
 
 
-def grade_by_levels(foreman: Foreman, listing: Listing, fold: PackedFold) -> Column:
+def solve_by_levels(foreman: Foreman, listing: Listing, fold: PackedFold) -> Column:
     by_level: list[Column] = [[]]
     for depth, level in reversed(list(enumerate(listing.levels))):
-        foreman.stage = f"grading level {depth}"
+        foreman.stage = f"solving level {depth}"
         replies, batches = _replies(foreman, level, by_level[-1]), level.batches
         sizes = np.array([batch.degrees.items + batch.routes.items for batch in batches])
         steps = [
             partial(_fold, fold, some.start, batches[some.start : some.stop], within(replies, some))
             for some in foreman.cut(BYTES_TO_FOLD * sizes)
         ]
-        by_level.append(foreman.run(steps).columns["grades"])
+        by_level.append(foreman.run(steps).columns[VALUES])
         foreman.free(replies, *([batch.degrees, *batch.moves] for batch in batches))
-    return [piece for grades in reversed(by_level) for piece in grades]
+    return [piece for values in reversed(by_level) for piece in values]
 
 
 def _replies(foreman: Foreman, level: Level, deeper: Column) -> Column:
@@ -54,23 +54,23 @@ def _reply(
 ) -> None:
     """`sent` has how many options each batch sent to each of the buckets."""
     numbers, _ = step.gather(targets, buckets, np.uint32)
-    grades, bounds = step.gather(deeper, buckets)
-    replies, ends = np.empty(len(numbers), grades.dtype), bounds_of(sent.sum(axis=1))
-    step.run(reply, None, numbers, grades, bounds[:-1] - counts, sent, ends[:-1].copy(), replies)
+    values, bounds = step.gather(deeper, buckets)
+    replies, ends = np.empty(len(numbers), values.dtype), bounds_of(sent.sum(axis=1))
+    step.run(reply, None, numbers, values, bounds[:-1] - counts, sent, ends[:-1].copy(), replies)
     step.write("replies", replies, 0, ends)
 
 
 def reply(
-    _: None, targets: Array, grades: Array, origins: Ints, sent: Ints, places: Ints, replies: Array
+    _: None, targets: Array, values: Array, origins: Ints, sent: Ints, places: Ints, replies: Array
 ) -> int:
-    """The position n of a bucket has its grade at `origins[bucket] + n`."""
+    """The position n of a bucket has its packed value at `origins[bucket] + n`."""
     move = 0
     for bucket in range(len(origins)):
         origin = origins[bucket]
         for batch in range(len(places)):
             place, count = places[batch], sent[batch * len(origins) + bucket]
             for each in range(count):
-                replies[place + each] = grades[origin + targets[move + each]]
+                replies[place + each] = values[origin + targets[move + each]]
             places[batch], move = place + count, move + count
     return 0
 
@@ -78,16 +78,16 @@ def reply(
 def _fold(fold: PackedFold, first: int, batches: list[Batch], replies: Column, step: Step) -> None:
     for index, batch in enumerate(batches, first):
         own, _ = step.gather(replies, range(index, index + 1))
-        grades, routes = step.read(batch.degrees).astype(np.int64), step.read(batch.routes)
+        values, routes = step.read(batch.degrees).astype(np.int64), step.read(batch.routes)
         points = step.read(batch.points, np.int64) if batch.points else NO_POINTS
-        step.run_fold(fold_moves, fold, grades, routes, points, own, batch.options.bounds.copy())
-        step.write("grades", narrowed(grades), batch.degrees.first, batch.degrees.bounds)
+        step.run_fold(fold_moves, fold, values, routes, points, own, batch.options.bounds.copy())
+        step.write(VALUES, narrowed(values), batch.degrees.first, batch.degrees.bounds)
 
 
 def fold_moves(
     fold: PackedFold, degrees: Ints, routes: Array, points: Ints, replies: Array, places: Ints
 ) -> int:
-    """Turn the degrees into grades."""
+    """Turn the degrees into packed values."""
     first = 0
     for index in range(len(degrees)):
         degree: Any = degrees[index]

@@ -14,8 +14,8 @@ from cgt.runtime.units import format_count
 from cgt.solvers.buckets.absorbing import absorb
 from cgt.solvers.buckets.expanding import expand, sow
 from cgt.solvers.buckets.foreman import Foreman
+from cgt.solvers.buckets.routes import BUCKETS
 from cgt.solvers.buckets.step import Step
-from cgt.solvers.buckets.weighing import BUCKETS
 from cgt.tables.pieces import Column, Piece, bytes_of, sizes_of, within
 
 MOST_NUMBERS = 1 << 30  # of a bucket, and of the options that come to it from one level
@@ -50,7 +50,7 @@ class Listing:
     counts: Ints = field(default_factory=lambda: np.zeros(BUCKETS, np.int64))
     keys: Column = field(default_factory=list)
     levels: list[Level] = field(default_factory=list)
-    is_graded: bool = True  # whether every move leads one level deeper
+    is_layered: bool = True  # whether every move leads one level deeper
 
     @property
     def batches(self) -> list[Batch]:
@@ -126,7 +126,7 @@ class Lister:
         self._tiers.append((0, keys))
         listing.keys += keys
         listing.counts = listing.counts + sizes_of(keys, BUCKETS)
-        listing.is_graded &= not any(made.figures["returns"])
+        listing.is_layered &= not any(made.figures["returns"])
         foreman.positions = int(listing.counts.sum())
         foreman.foreseen = SHARE_OF_KEYS * self._record_bytes * foreman.positions
         return keys, made.columns["targets"]

@@ -1,6 +1,6 @@
 """Sort the buckets into a table.
 
-Each key is recoded, with its grade, and dealt out to one of some *slices* of records, whose limits
+Each key is recoded, with its value, and dealt out to one of some *slices* of records, whose limits
 come from a sample. The size of each slice then shows which of them a shard has to sort.
 """
 
@@ -31,8 +31,8 @@ SIGN = -1 << 63
 
 
 class Saving:
-    def __init__(self, foreman: Foreman, listing: Listing, grades: Column, highest: int) -> None:
-        self._foreman, self._listing, self._grades = foreman, listing, grades
+    def __init__(self, foreman: Foreman, listing: Listing, values: Column, highest: int) -> None:
+        self._foreman, self._listing, self._packed_values = foreman, listing, values
         self._highest, self._tag_bits = highest, tag_bits_for(highest)
         shards = Gaps.fitting(foreman.bench.packing.codec, highest, foreman.positions).shards
         self._slices = min(MOST_SLICES, 1 << (SLICES_EACH * shards - 1).bit_length())
@@ -41,7 +41,7 @@ class Saving:
         foreman, job = self._foreman, self._foreman.job
         foreman.stage = "sorting"
         codec, records = self._dealt_out()
-        foreman.free(self._listing.keys, self._grades)
+        foreman.free(self._listing.keys, self._packed_values)
         foreman.stage, foreman.foreseen = "writing the table", 0
         layout = layout_for(job, table, read_codec(job, codec), self._highest, foreman.positions)
         ends = bounds_of(sizes_of(records, self._slices))
@@ -68,7 +68,9 @@ class Saving:
             firsts = np.array(limits, np.int64)
             recode = partial(_recode, codec, self._tag_bits, foreman.positions, firsts)
             steps = [
-                partial(recode, buckets, within(keys, buckets), within(self._grades, buckets))
+                partial(
+                    recode, buckets, within(keys, buckets), within(self._packed_values, buckets)
+                )
                 for buckets in foreman.cut(sizes, SECONDS_TO_RECODE * foreman.positions)
             ]
             made = foreman.run(steps, makes=bytes_of(keys) // 2)
@@ -111,13 +113,13 @@ def _recode(
     limits: Ints,
     buckets: range,
     keys: Column,
-    grades: Column,
+    values: Column,
     step: Step,
 ) -> None:
     recoder = step.bench.recoder(codec, tag_bits, positions)
     run = (
         step.gather(keys, buckets, np.int64)[0].reshape(-1, recoder.source.words),
-        step.gather(grades, buckets)[0],
+        step.gather(values, buckets)[0],
     )
     try:
         (records,) = recoder.each([run], partial(step.advance, 0))

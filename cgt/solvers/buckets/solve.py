@@ -5,15 +5,15 @@ from contextlib import contextmanager
 from typing import Any, Generic, NamedTuple
 
 from cgt.compiler.rules import (
-    MOST_SURPRISES,
+    MOST_OVERFLOWS,
     OUTGROWN,
     CompiledRules,
     PackedRules,
     fitted,
     kept_rules,
 )
-from cgt.compiler.source import NotCompiled, Surprise
-from cgt.compiler.streams import stream_for
+from cgt.compiler.source import KeyOverflow, NotCompiled
+from cgt.compiler.successors import expander_for
 from cgt.errors import CycleError, Unsuited
 from cgt.model.fitting import Unpackable
 from cgt.model.flags import FLAG_BITS
@@ -31,13 +31,13 @@ from cgt.solvers.buckets.bench import Bench, Recipe
 from cgt.solvers.buckets.countdown import Countdown
 from cgt.solvers.buckets.expanding import Stray
 from cgt.solvers.buckets.foreman import Foreman
-from cgt.solvers.buckets.levels import grade_by_levels
+from cgt.solvers.buckets.levels import solve_by_levels
 from cgt.solvers.buckets.listing import Lister, Listing
+from cgt.solvers.buckets.routes import UNSETTLED
 from cgt.solvers.buckets.saving import Saving
 from cgt.solvers.buckets.turning import Links, turn_round
-from cgt.solvers.buckets.weighing import UNSETTLED
-from cgt.solvers.graded import Graded, fold_of
 from cgt.solvers.keyed.codes import described, read_codec
+from cgt.solvers.packed_solution import PackedSolution, fold_of
 from cgt.tables.journal import FIRST_ENTRY, Journal
 from cgt.tables.pieces import Column, DamagedScratch, HeldPieces, PieceFiles
 from cgt.tables.tasks import Crew
@@ -55,7 +55,7 @@ class Opening(NamedTuple):
     method: int
     codec: dict[str, Any]
     sample: list[int]  # codes
-    surprises: int
+    overflows: int
     may_cycle: bool
     is_distrusted: bool  # whether the compiled rules have been given up
 
@@ -70,15 +70,15 @@ class Solve(Generic[P]):
     def __init__(
         self, job: Job[P], name: str, may_cycle: bool, insists: bool, compiled: bool
     ) -> None:
-        self.job, self.table, self.stream = job, job.table, stream_for(job)
+        self.job, self.table, self.expander = job, job.table, expander_for(job)
         self._name, self._may_cycle = name, may_cycle
         self._insists, self._compiled = insists, compiled
         self._expects_cycles = may_cycle
         self._is_distrusted = not compiled and job.compile is not False
         self._sample: list[P] = []
-        self._surprises = 0
+        self._overflows = 0
 
-    def run(self) -> Graded[P]:
+    def run(self) -> PackedSolution[P]:
         with self.job.limits.compiling():
             if reason := compilers.obstacle(compilers.LLVMLITE):
                 raise self._unsuited(f"{reason}.")
@@ -97,10 +97,10 @@ class Solve(Generic[P]):
                         raise
                     note(f"The work that was kept has been damaged: {error} Starting again.")
                     strays, was_damaged = [], True
-                except Surprise as surprise:
+                except KeyOverflow as overflow:
                     if self.job.limits.now() > started + SECONDS_WORTH_A_NOTE:
                         note("A position is larger than any before. Starting again, with room.")
-                    strays, self._surprises = surprise.args[0], self._surprises + 1
+                    strays, self._overflows = overflow.args[0], self._overflows + 1
                 except (NotCompiled, Unsuited) as error:
                     if self.table and rules:  # or else they have not compiled, and spoilt nothing
                         self.table.scratch.clear()
@@ -128,7 +128,7 @@ class Solve(Generic[P]):
         if opening.is_distrusted and self._compiled:
             raise NotCompiled("they were given up earlier in this solve.")
         codec = read_codec(self.job, opening.codec)
-        self._sample, self._surprises = list(map(codec.decode, opening.sample)), opening.surprises
+        self._sample, self._overflows = list(map(codec.decode, opening.sample)), opening.overflows
         self._expects_cycles = opening.may_cycle
         self._insists = True  # to give way would throw the work away
         note(f"Going on with the work that is kept in {self.table and self.table.folder}.")
@@ -147,25 +147,25 @@ class Solve(Generic[P]):
             Journal(table.journal),
             list(map(packing.codec.encode, self._sample)),
         )
-        settings = self._surprises, self._may_cycle, self._is_distrusted
+        settings = self._overflows, self._may_cycle, self._is_distrusted
         journal.record(OPENING, Opening(METHOD, described(packing.codec), codes, *settings))
         return packing, journal
 
     def _packing(self, strays: list[P]) -> Packing:
         """An attempt alone may have fitted keys already, and compiled the rules for them."""
-        if not (self._sample or strays) and (rules := kept_rules(self.stream)):
+        if not (self._sample or strays) and (rules := kept_rules(self.expander)):
             self._sample = rules.sample
             if rules.packing.tag_bits == FLAG_BITS:
                 return rules.packing
-        if self._surprises == MOST_SURPRISES:
+        if self._overflows == MOST_OVERFLOWS:
             raise self._unsuited(OUTGROWN)
         try:
             packing, self._sample = fitted(
-                self.stream,
+                self.expander,
                 FLAG_BITS,
                 self._sample,
                 strays or self.job.some_starts,
-                self._surprises,
+                self._overflows,
             )
         except NotCompiled as error:
             raise self._unsuited(error) from None
@@ -198,17 +198,17 @@ class Solve(Generic[P]):
 
     def _rules(self, packing: Packing) -> PackedRules[P]:
         if not self._compiled:
-            return PackedRules(self.stream, packing)
-        rules = kept_rules(self.stream)
+            return PackedRules(self.expander, packing)
+        rules = kept_rules(self.expander)
         if rules is None or rules.packing is not packing:
-            rules = CompiledRules(self.stream, packing, self._sample)
+            rules = CompiledRules(self.expander, packing, self._sample)
         rules.improve()
         self.job.history.compiled = True
         return rules
 
     # The stages
 
-    def _attempt(self, rules: PackedRules[P], journal: Journal, client: Any) -> Graded[P]:
+    def _attempt(self, rules: PackedRules[P], journal: Journal, client: Any) -> PackedSolution[P]:
         job, table = self.job, self.table
         bench = Bench(job, rules, PieceFiles(table.scratch.folder) if table else HeldPieces())
         with self._crew(bench, client) as crew, job.limits.meter() as meter:
@@ -216,53 +216,55 @@ class Solve(Generic[P]):
             try:
                 listing = Lister(foreman, shuns_width=not self._expects_cycles).finish()
             except Stray as stray:
-                rules.told(rules.packing.rows_of(stray.args))  # raises Surprise, with the positions
+                rules.in_python(
+                    rules.packing.rows_of(stray.args)
+                )  # raises KeyOverflow, with the positions
                 raise NotCompiled(
                     "they give other options each time that they are asked."
                 ) from None
-            grades, counted = self._graded(foreman, listing)
+            values, counted = self._evaluated(foreman, listing)
             if any(counted.endings[DRAWN:]) and self._may_cycle:
                 job.require_real_cycles()
-            solution: Graded[P]
+            solution: PackedSolution[P]
             if table:
                 try:
-                    Saving(foreman, listing, grades, counted.highest).into(table)
+                    Saving(foreman, listing, values, counted.highest).into(table)
                 except Unpackable as error:
                     raise keyed.unstorable(job, error) from None
                 table.scratch.clear()
                 solution = keyed.opened(job, table)
             else:
-                solution = Bucketed(bench, listing.keys, grades, counted.endings, self._is_timed)
+                solution = Bucketed(bench, listing.keys, values, counted.endings, self._is_timed)
         solution.compiled = self._compiled
         return solution
 
-    def _graded(self, foreman: Foreman, listing: Listing) -> tuple[Column, Tally]:
+    def _evaluated(self, foreman: Foreman, listing: Listing) -> tuple[Column, Tally]:
         timed = Remoteness.packed_fold  # the only fold that can settle a game with cycles
         fold = timed if self._expects_cycles else fold_of(self.job)
-        if listing.is_graded:
-            grades = grade_by_levels(foreman, listing, fold)
-            return grades, tally(foreman, grades)
+        if listing.is_layered:
+            values = solve_by_levels(foreman, listing, fold)
+            return values, tally(foreman, values)
         links = Links(int(listing.counts.max()).bit_length(), fold.reads_points)
         districts = turn_round(foreman, listing, links)
-        grades = Countdown(foreman, districts, fold, links).grades(self._expects_cycles)
-        counted = tally(foreman, grades)
+        values = Countdown(foreman, districts, fold, links).values(self._expects_cycles)
+        counted = tally(foreman, values)
         if counted.endings[UNSETTLED] and not self._expects_cycles:
-            cycle = foreman.decide(lambda: str(self._cycle(foreman.bench, listing.keys, grades)))
+            cycle = foreman.decide(lambda: str(self._cycle(foreman.bench, listing.keys, values)))
             if not self._may_cycle:
                 raise CycleError(cycle)  # `graph` may take the journal over, and go on from here
-            foreman.free(grades)
-            grades = Countdown(foreman, districts, timed, links).grades(may_cycle=True)
-            counted = tally(foreman, grades)
+            foreman.free(values)
+            values = Countdown(foreman, districts, timed, links).values(may_cycle=True)
+            counted = tally(foreman, values)
         foreman.free(*([each.degrees, each.firsts, each.links] for each in districts))
-        return grades, counted
+        return values, counted
 
-    def _cycle(self, bench: Bench[P], keys: Column, grades: Column) -> CycleError:
+    def _cycle(self, bench: Bench[P], keys: Column, values: Column) -> CycleError:
         """From a position that is unsettled, some move leads to another."""
         job = self.job
 
         def is_unsettled(key: P) -> bool:
             meter.advance(1)
-            return Bucketed(bench, keys, grades, [], False).grade(key) == UNSETTLED
+            return Bucketed(bench, keys, values, [], False).packed_value(key) == UNSETTLED
 
         with job.limits.budget(STEPS_TO_NAME_A_CYCLE), job.limits.meter() as meter:
             path = dict.fromkeys([position := next(filter(is_unsettled, first_keys(job)))])

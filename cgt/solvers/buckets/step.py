@@ -11,7 +11,7 @@ from cgt.compiler.program import run_kernel
 from cgt.compiler.source import NotCompiled
 from cgt.model.keys import Ints
 from cgt.solvers.buckets.bench import Bench
-from cgt.solvers.buckets.weighing import BUCKETS
+from cgt.solvers.buckets.routes import BUCKETS
 from cgt.tables.pieces import Array, Column, Piece, bounds_of, items_before, within
 from cgt.tables.tasks import Advance
 

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cgt.compiler.streams import MOST_POINTS
+from cgt.compiler.successors import MOST_POINTS
 from cgt.model.keys import Ints
 from cgt.solvers.buckets.foreman import Foreman
 from cgt.solvers.buckets.listing import Batch, Listing
+from cgt.solvers.buckets.routes import BUCKETS, FINISHED, KEEPS_TURN, NO_POINTS, ROUTE_BITS
 from cgt.solvers.buckets.step import Step, kind_for, whole
-from cgt.solvers.buckets.weighing import BUCKETS, FINISHED, KEEPS_TURN, NO_POINTS, ROUTE_BITS
 from cgt.tables.pieces import Array, Column, Piece, bytes_of, sizes_of, within
 
 TURNS = 8  # in which a phase is done, so that what it has read can be freed as it goes

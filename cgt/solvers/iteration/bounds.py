@@ -8,7 +8,7 @@ from cgt.solvers.numbered import Numbers
 
 
 def initial(chart: Chart[P]) -> tuple[Numbers, Numbers, int]:
-    """Each position's two bounds; which positions are sure to end; how many are unfinished."""
+    """Return the first bounds, which positions are sure to end, and how many are unfinished."""
     finished = np.diff(chart.arrays.throws) == 0
     values = chart.results / 2
     bounds = np.stack([np.where(finished, values, 0), np.where(finished, values, 1)], axis=1)
@@ -24,7 +24,10 @@ def mark_endings(
     first: int,
     last: int,
 ) -> int:
-    """Play can be forced to end if, after some throw, every move leads where it can be."""
+    """Mark the positions where, after some throw, every move leads to one that is marked.
+
+    Play from those is sure to end. Return 1 if any is newly marked.
+    """
     changed = 0
     for number in range(last - 1, first - 1, -1):
         for row in range(throws[number], throws[number + 1]):
@@ -48,9 +51,9 @@ def narrow(
     first: int,
     last: int,
 ) -> int:
-    """value = Σ chance × the best move's value, which is 1 − its option's if the turn passes.
+    """Tighten the bounds of some positions. Return whether a gap is too wide, and closing.
 
-    Says whether some gap is still too wide, and closing.
+    value = Σ chance × the best move's value, which is 1 − its option's if the turn passes
     """
     again, tolerance = False, tolerances[0]
     for number in range(last - 1, first - 1, -1):

@@ -8,9 +8,9 @@ import numpy as np
 from cgt.model.flags import CERTAIN, FLAG_BITS, NUMBER, PASSES
 from cgt.model.job import Job
 from cgt.protocol import P
-from cgt.solvers.numbered import Numbering, Numbers, Streams, explore_in_python
+from cgt.solvers.numbered import Adjacency, Numbering, Numbers, explore_in_python
 
-BYTES_OF_POSITION, BYTES_OF_LINK = 42, 16  # beyond the streams, at the most
+BYTES_OF_POSITION, BYTES_OF_LINK = 42, 16  # beyond the successor buffers, at the most
 MOST_POSITIONS = 1 << 31  # so that a target fits in 32 bits
 
 
@@ -24,8 +24,10 @@ class Arrays(NamedTuple):
 
 
 class Chart(Generic[P]):
-    def __init__(self, numbering: Numbering[P], streams: Streams) -> None:
-        starts, bits, links = streams
+    """The graph of a game of chance, in the arrays that value iteration sweeps."""
+
+    def __init__(self, numbering: Numbering[P], adjacency: Adjacency) -> None:
+        starts, bits, links = adjacency
         self.numbering, self.results = numbering, bits.copy()  # twice a finished position's value
         is_throw = (links.astype(np.uint8) & NUMBER).astype(bool)
         places = np.flatnonzero(is_throw)
@@ -45,18 +47,18 @@ class Chart(Generic[P]):
 def chart_in_python(job: Job[P]) -> Chart[P]:
     rules = job.rules
 
-    def stream_of(position: P) -> Iterator[tuple[Any, int]]:
+    def successors_of(position: P) -> Iterator[tuple[Any, int]]:
         for case in rules.cases_at(position):
             yield int(case.probability * CERTAIN), NUMBER
             for option in rules.options(position, case):
                 yield job.key(option), rules.passes_turn(position, option)
 
-    return Chart(*explore_in_python(job, map(job.key, job.starts), stream_of))
+    return Chart(*explore_in_python(job, map(job.key, job.starts), successors_of))
 
 
 def chart_compiled(job: Job[P]) -> Chart[P]:
     from cgt.compiler.rules import with_rules
-    from cgt.compiler.streams import Throws
+    from cgt.compiler.successors import Throws
     from cgt.solvers.packed.explore import Exploration
 
     seeds = list(map(job.key, job.starts))
@@ -66,6 +68,6 @@ def chart_compiled(job: Job[P]) -> Chart[P]:
         if found.count > MOST_POSITIONS:
             raise budget.exhausted(meter)
         budget.take(
-            BYTES_OF_POSITION * found.count + BYTES_OF_LINK * len(found.streams.links), meter
+            BYTES_OF_POSITION * found.count + BYTES_OF_LINK * len(found.adjacency.links), meter
         )
-        return Chart(found.numbering(), found.streams)
+        return Chart(found.numbering(), found.adjacency)

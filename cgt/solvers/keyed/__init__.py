@@ -1,4 +1,4 @@
-"""The table of `dfs` and `graph`: their positions, sorted, with their grades.
+"""The table of `dfs` and `graph`: their positions, sorted, with their packed values.
 
 gaps, gapped                the layout, and its reader
 codes, recoding             its codec as JSON; a search's records as the table's
@@ -14,12 +14,12 @@ from cgt.model.job import Job
 from cgt.model.keys import Packing
 from cgt.model.walk import lines_of_play
 from cgt.protocol import P
-from cgt.solvers.graded import Graded
 from cgt.solvers.keyed import records
 from cgt.solvers.keyed.codes import described
 from cgt.solvers.keyed.found import gathered, runs_of_positions
 from cgt.solvers.keyed.gapped import Gapped
 from cgt.solvers.keyed.gaps import Gaps, Records, tag_bits_for
+from cgt.solvers.packed_solution import PackedSolution
 from cgt.solving.solution import Solution
 from cgt.tables.table import Table
 
@@ -42,11 +42,11 @@ def is_of_version_1(table: Table) -> bool:
     return table.exists and table.manifest.layout["kind"] == "records"
 
 
-def opened(job: Job[P], table: Table) -> Graded[P]:
+def opened(job: Job[P], table: Table) -> PackedSolution[P]:
     return (records.Recorded if is_of_version_1(table) else Gapped)(job, table)
 
 
-def saved(solution: Solution[P], table: Table) -> Graded[P]:
+def saved(solution: Solution[P], table: Table) -> PackedSolution[P]:
     """Write a solution that is in memory, and return it as the table has it."""
     if is_of_version_1(table):
         records.mend(solution, table)
@@ -69,22 +69,22 @@ def layout_for(job: Job[P], table: Table, codec: Codec, highest: int, count: int
     if table.is_pending:
         return Gaps.fitting(codec, highest, count)
     layout = Gaps.of(job, table)
-    if (layout.codec, layout.positions) != (codec, count) or highest >> layout.grade_bits:
+    if (layout.codec, layout.positions) != (codec, count) or highest >> layout.value_bits:
         raise table.other_layout()
     return layout
 
 
 def _write(solution: Solution[P], table: Table) -> None:
     job = solution.job
-    if isinstance(solution, Graded) and solution.packing:
-        highest = max(int(grades.max(initial=0)) for _, grades in solution.runs())
+    if isinstance(solution, PackedSolution) and solution.packing:
+        highest = max(int(values.max(initial=0)) for _, values in solution.runs())
         packing, unsorted = _recoded(solution, solution.packing, tag_bits_for(highest))
     else:
         highest = max(solution.stored_theory.pack(value) for _, value in solution.stored_items())
         if tag_bits_for(highest) > MOST_TAG_BITS:
             raise TableError(f"The scores of {job.rules.name} are too large for a table to hold.")
         packing = Packing(tightest(solution.stored_positions()), tag_bits_for(highest))
-        runs = (packing.pack(some, grades.tolist()) for some, grades in runs_of_positions(solution))
+        runs = (packing.pack(some, values.tolist()) for some, values in runs_of_positions(solution))
         unsorted = gathered(solution, packing.words, runs)
     layout = layout_for(job, table, packing.codec, highest, len(unsorted))
     ordered, written = _sorted(unsorted), {}
@@ -96,7 +96,9 @@ def _write(solution: Solution[P], table: Table) -> None:
     layout.record(table, written)
 
 
-def _recoded(solution: Graded[P], source: Packing, tag_bits: int) -> tuple[Packing, Records]:
+def _recoded(
+    solution: PackedSolution[P], source: Packing, tag_bits: int
+) -> tuple[Packing, Records]:
     from cgt.solvers.keyed.recoding import WITNESSES, Misfits, Recoder, Witnesses
 
     limits, count = solution.job.limits, sum(solution.stored_counts().values())

@@ -11,32 +11,32 @@ from cgt.compiler.library.intrinsics import restart
 from cgt.compiler.packing import unpack
 from cgt.compiler.program import compiled
 from cgt.model.keys import Ints, Packing
-from cgt.solvers.graded import Graded
 from cgt.solvers.keyed.columns import NotFlat, entries_of, is_like
 from cgt.solvers.keyed.found import runs_of_positions
+from cgt.solvers.packed_solution import PackedSolution
 from cgt.solving.solution import Solution
 
 
 def entries_in(solution: Solution[Any]) -> Iterator[tuple[Ints, Ints]]:
-    """Runs of rows, with their grades. Raises NotFlat for other positions."""
-    if isinstance(solution, Graded) and solution.packing:
+    """Runs of rows, with their packed values. Raises NotFlat for other positions."""
+    if isinstance(solution, PackedSolution) and solution.packing:
         yield from _unpacked(solution, solution.packing)
         return
-    for positions, grades in runs_of_positions(solution):
+    for positions, values in runs_of_positions(solution):
         if not all(is_like(position, solution.job.position) for position in positions):
             raise NotFlat
-        yield np.array(list(map(entries_of, positions)), np.int64), grades
+        yield np.array(list(map(entries_of, positions)), np.int64), values
 
 
-def _unpacked(solution: Graded[Any], packing: Packing) -> Iterator[tuple[Ints, Ints]]:
+def _unpacked(solution: PackedSolution[Any], packing: Packing) -> Iterator[tuple[Ints, Ints]]:
     root, context = solution.job.position, Context()
     constants = packing, len(root) if isinstance(root, tuple) else None
     program = compiled(solution.job.limits, [Entry(write_entries, constants, "aa")])
-    for records, grades in solution.runs():
+    for records, values in solution.runs():
         entries = np.empty((len(records), len(entries_of(root))), np.int64)
         if program.call("write_entries", context, records, entries):
             raise NotFlat
-        yield entries, grades
+        yield entries, values
 
 
 def write_entries(packing: Packing, length: int | None, records: Ints, out: Ints) -> int:

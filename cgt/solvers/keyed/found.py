@@ -16,7 +16,7 @@ COPIES_TO_SORT = 4  # of records that have several words
 
 
 def runs_of_positions(solution: Solution[Any]) -> Iterator[tuple[list[Any], Ints]]:
-    """Yield some positions at a time, with their grades."""
+    """Yield some positions at a time, with their packed values."""
     items, pack = solution.stored_items(), solution.stored_theory.pack
     while chunk := dict(islice(items, CHUNK)):
         yield list(chunk), np.array([pack(value) for value in chunk.values()], np.int64)

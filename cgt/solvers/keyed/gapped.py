@@ -12,13 +12,13 @@ from cgt.model.job import Job
 from cgt.model.keys import Ints
 from cgt.model.packed_values import ENDING
 from cgt.protocol import Outcome, P
-from cgt.solvers.graded import Graded, endings_of
 from cgt.solvers.keyed.gaps import BLOCK, DIGIT, DIGIT_BITS, MORE, Gaps, number_in
+from cgt.solvers.packed_solution import PackedSolution, endings_of
 from cgt.tables import cells
 from cgt.tables.table import Table
 
 
-class Gapped(Graded[P]):
+class Gapped(PackedSolution[P]):
     stores_all = True
 
     def __init__(self, job: Job[P], table: Table) -> None:
@@ -32,7 +32,7 @@ class Gapped(Graded[P]):
     def stored_counts(self) -> Mapping[str, int]:
         return self._counts
 
-    def grade(self, position: P) -> int | None:
+    def packed_value(self, position: P) -> int | None:
         try:
             code = self._layout.codec.encode(self.job.key(position))
         except Misfit:
@@ -40,27 +40,27 @@ class Gapped(Graded[P]):
         if code < self._firsts[0]:
             return None
         shard = bisect_right(self._firsts, code) - 1
-        words, (grades, _), width = self._files.probe(shard), self._sections[shard], self._width
+        words, (values, _), width = self._files.probe(shard), self._sections[shard], self._width
 
         def first_code(entry: int) -> int:
             return number_in([words[at] for at in range(entry, entry + width - 1)])
 
         key = words.__getitem__ if width == 2 else first_code
-        block = bisect_right(range(0, grades, width), code, key=key) - 1
+        block = bisect_right(range(0, values, width), code, key=key) - 1
         for place, found in enumerate(self._codes(shard, block), block * BLOCK):
             if found == code:
-                bits = self._layout.grade_bits
-                return cells.read(words, 64 * grades // bits + place, bits)
+                bits = self._layout.value_bits
+                return cells.read(words, 64 * values // bits + place, bits)
             if found > code:
                 break
         return None
 
     def _codes(self, shard: int, block: int) -> Iterator[int]:
         """Those of one block. The zeros that pad a shard repeat its last."""
-        words, (grades, gaps) = self._files.probe(shard), self._sections[shard]
+        words, (values, gaps) = self._files.probe(shard), self._sections[shard]
         entry, following = block * self._width, (block + 1) * self._width
         *first, start = (words[at] for at in range(entry, following))
-        stop = words[following + self._width - 1] if following < grades else 8 * (len(words) - gaps)
+        stop = words[following + self._width - 1] if following < values else 8 * (len(words) - gaps)
         yield (code := number_in(first))
         shift = 0
         for byte in words.bytes_between(8 * gaps + start, 8 * gaps + stop):
@@ -71,12 +71,12 @@ class Gapped(Graded[P]):
                 shift = 0
                 yield code
 
-    def _grades(self) -> Iterator[tuple[int, int, Ints]]:
-        """Runs of grades, each with its shard and the place there of its first."""
-        for shard, (grades, gaps) in enumerate(self._sections):
+    def _packed_values(self) -> Iterator[tuple[int, int, Ints]]:
+        """Runs of packed values, each with its shard and the place there of its first."""
+        for shard, (values, gaps) in enumerate(self._sections):
             count = len(self._layout.places(shard))
-            words = self._files.read(shard)[grades:gaps]
-            for first, run in cells.unpack(words, self._layout.grade_bits):
+            words = self._files.read(shard)[values:gaps]
+            for first, run in cells.unpack(words, self._layout.value_bits):
                 yield shard, first, run[: count - first].view(np.int64)
 
     def _position(self, shard: int, first: int, index: int) -> P:
@@ -86,15 +86,15 @@ class Gapped(Graded[P]):
         )
         return position
 
-    def grade_runs(self) -> Iterator[tuple[Ints, Callable[[int], P]]]:
-        for shard, first, grades in self._grades():
-            yield grades, partial(self._position, shard, first)
+    def value_runs(self) -> Iterator[tuple[Ints, Callable[[int], P]]]:
+        for shard, first, values in self._packed_values():
+            yield values, partial(self._position, shard, first)
 
     def stored_positions(self, outcome: Outcome | None = None) -> Iterator[P]:
         endings, decode = list(endings_of(outcome)), self._layout.codec.decode
-        for shard, first, grades in self._grades():
+        for shard, first, values in self._packed_values():
             block, codes = -1, []
-            for place in (first + np.flatnonzero(np.isin(grades & ENDING, endings))).tolist():
+            for place in (first + np.flatnonzero(np.isin(values & ENDING, endings))).tolist():
                 if place // BLOCK != block:
                     block = place // BLOCK
                     codes = list(self._codes(shard, block))

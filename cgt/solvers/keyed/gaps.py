@@ -1,8 +1,8 @@
 """The layout `gaps`: sorted codes, each held as its distance from the one before.
 
-    a shard:   | for each block, its first code and where its gaps start | grades | gaps |
+    a shard:   | for each block, its first code and where its gaps start | packed values | gaps |
 
-docs/tables.md specifies it. It depends only on the positions and their grades.
+docs/tables.md specifies it. It depends only on the positions and their packed values.
 """
 
 from collections.abc import Mapping
@@ -46,15 +46,15 @@ class Stored(NamedTuple):
 @dataclass(frozen=True)
 class Gaps:
     codec: Codec
-    grade_bits: int
+    value_bits: int
     positions: int
     span: int  # positions to a shard
 
     @classmethod
-    def fitting(cls, codec: Codec, highest_grade: int, positions: int) -> Self:
-        grade_bits = 1 << (tag_bits_for(highest_grade) - 1).bit_length()
+    def fitting(cls, codec: Codec, highest_value: int, positions: int) -> Self:
+        value_bits = 1 << (tag_bits_for(highest_value) - 1).bit_length()
         span = LEAST_SPAN << ((positions - 1) // (LEAST_SPAN * MOST_SHARDS)).bit_length()
-        return cls(codec, grade_bits, positions, span)
+        return cls(codec, value_bits, positions, span)
 
     @classmethod
     def of(cls, job: Job[Any], table: Table) -> Self:
@@ -67,7 +67,7 @@ class Gaps:
         return cls(codec, layout["grade_bits"], positions, layout["span"])
 
     def describe(self) -> dict[str, Any]:
-        sizes = {"grade_bits": self.grade_bits, "span": self.span}
+        sizes = {"grade_bits": self.value_bits, "span": self.span}
         return {"kind": "gaps", "codec": described(self.codec), **sizes}
 
     @property
@@ -83,18 +83,18 @@ class Gaps:
         return range(shard * self.span, min(self.positions, (shard + 1) * self.span))
 
     def sections(self, shard: int) -> tuple[int, int]:
-        """The words at which its grades and its gaps start."""
+        """The words at which its packed values and its gaps start."""
         count = len(self.places(shard))
-        grades = -(-count // BLOCK) * (self.code_words + 1)
-        return grades, grades + cells.words_for(count, self.grade_bits)
+        values = -(-count // BLOCK) * (self.code_words + 1)
+        return values, values + cells.words_for(count, self.value_bits)
 
     def write(
         self, job: Job[Any], folder: Path, shard: int, records: Records, tag_bits: int
     ) -> Stored:
-        """`records` are sorted, and tagged with their grades."""
+        """`records` are sorted, and tagged with their packed values."""
         compiles = self.positions > FEW and not compilers.obstacle(compilers.LLVMLITE)
         steps = Steps(job, compiles, {write_gaps: "ubai"})
-        blocks, grades, gaps, size, losses, draws = [], [], [], 0, 0, 0
+        blocks, values, gaps, size, losses, draws = [], [], [], 0, 0, 0
         for at in range(0, len(records), CHUNK):
             chunk = records[at : at + CHUNK]
             codes, tags = (
@@ -103,13 +103,13 @@ class Gaps:
             )
             data, starts = _encoded(codes, steps)
             blocks.append(np.column_stack([codes[::BLOCK], starts + np.uint64(size)]).ravel())
-            grades.append(cells.pack(tags, self.grade_bits))
+            values.append(cells.pack(tags, self.value_bits))
             gaps.append(data)
             size += len(data)
             endings = tags.astype(np.uint8) & ENDING
             losses += int(np.count_nonzero(endings == LOST))
             draws += int(np.count_nonzero(endings >= DRAWN))
-        words = np.concatenate([*blocks, *grades, cells.as_words(np.concatenate(gaps))])
+        words = np.concatenate([*blocks, *values, cells.as_words(np.concatenate(gaps))])
         receipt = write_shard(folder, shard, words, page_size(self.positions), (losses, draws))
         return Stored(f"{number_in(words[: self.code_words].tolist()):x}", receipt)
 
@@ -132,8 +132,8 @@ class Gaps:
             table.record(shard, stored.receipt)
 
 
-def tag_bits_for(highest_grade: int) -> int:
-    return max(highest_grade, ENDING).bit_length()
+def tag_bits_for(highest_value: int) -> int:
+    return max(highest_value, ENDING).bit_length()
 
 
 def number_in(words: list[int]) -> int:

@@ -10,10 +10,10 @@ from cgt.model.job import Job
 from cgt.model.keys import Ints
 from cgt.model.packed_values import DRAWN, ENDING, LOST
 from cgt.protocol import Outcome, P
-from cgt.solvers.graded import Graded, endings_of, position_in
 from cgt.solvers.keyed.columns import Columns, NotFlat
 from cgt.solvers.keyed.found import CHUNK, gathered
 from cgt.solvers.keyed.gaps import Records
+from cgt.solvers.packed_solution import PackedSolution, endings_of, position_in
 from cgt.solving.solution import Solution
 from cgt.tables.table import Table
 
@@ -44,7 +44,7 @@ def mend(solution: Solution[P], table: Table) -> None:
         job.limits.check_time()
 
 
-class Recorded(Graded[P]):
+class Recorded(PackedSolution[P]):
     stores_all = True
 
     def __init__(self, job: Job[P], table: Table) -> None:
@@ -58,7 +58,7 @@ class Recorded(Graded[P]):
     def _key(self, record: list[int]) -> list[int]:
         return [record[0] & ~self._tag, *record[1:]]
 
-    def grade(self, position: P) -> int | None:
+    def packed_value(self, position: P) -> int | None:
         if (key := self._layout.record(self.job.key(position))) is None:
             return None
         shard, words = self._files.probe(max(bisect_right(self._firsts, key) - 1, 0)), len(key)
@@ -79,10 +79,10 @@ class Recorded(Graded[P]):
             for at in range(0, len(records), CHUNK):
                 yield records[at : at + CHUNK]
 
-    def grade_runs(self) -> Iterator[tuple[Ints, Callable[[int], P]]]:
+    def value_runs(self) -> Iterator[tuple[Ints, Callable[[int], P]]]:
         for chunk in self._chunks():
-            grades = chunk[:, 0].view(np.int64) & self._tag
-            yield grades, partial(position_in, self._layout.positions, chunk)
+            values = chunk[:, 0].view(np.int64) & self._tag
+            yield values, partial(position_in, self._layout.positions, chunk)
 
     def stored_positions(self, outcome: Outcome | None = None) -> Iterator[P]:
         endings = list(endings_of(outcome))

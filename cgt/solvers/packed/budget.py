@@ -16,12 +16,14 @@ LEAST_GROWTH = 0.02  # of an array, to be worth moving it
 
 
 class Budget:
+    """The bytes that one solve has taken for its arrays."""
+
     def __init__(self, limits: Limits) -> None:
         self.limits, self.taken = limits, 0
         self._allowed: int | None = None
 
     def room(self, wanted: int) -> int:
-        """So many more bytes or, if there are not that many, nearly all that there are."""
+        """Return how many more bytes may be taken: those wanted, or nearly all that remain."""
         if self.limits.is_negligible(self.taken + wanted):
             return wanted
         if self._allowed is None:
@@ -38,7 +40,7 @@ class Budget:
         self.taken += more
 
     def enlarged(self, array: NDArray[Entry], least: int, meter: Meter) -> NDArray[Entry]:
-        """An array of at least so many entries: itself, or a copy with as many again as fit."""
+        """Return the array if it has `least` entries, or else a copy of up to twice the length."""
         if least <= len(array):
             return array
         wanted = max(2 * len(array), least) * array.itemsize

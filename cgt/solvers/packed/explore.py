@@ -1,4 +1,4 @@
-"""Number every position that some can reach, nearest first, and keep the stream of each."""
+"""Number every reachable position, breadth first, and keep the successors of each."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -14,12 +14,12 @@ from cgt.model.job import Job
 from cgt.model.keys import Ints
 from cgt.protocol import P
 from cgt.runtime.progress import Meter
-from cgt.solvers.numbered import Numbering, Numbers, Streams
+from cgt.solvers.numbered import Adjacency, Numbering, Numbers
 from cgt.solvers.packed.probing import Shape, Table
 from cgt.solvers.packed.table import SEEDS, HashTable
 
 PAUSED, DONE, FULL, TRAPPED = range(4)
-NEXT, COUNT, STREAM, SEEDING = range(4)  # the state that is kept between calls
+NEXT, COUNT, REPLY, SEEDING = range(4)  # the state that is kept between calls
 FIRST_SIZE = 1 << 12
 
 
@@ -39,19 +39,22 @@ def explore(
     context: int,
     work: int,
 ) -> int:
-    """The kernel. The last word of a slot is its position's number, and `queue` has the records."""
+    """Go on exploring for about `work` records, and say why it stopped.
+
+    The last word of a slot is its position's number, and `queue` has the records in that order.
+    """
     table, words = Table(shape, slots, scale, shift), shape.words
-    number, count, stream = state[NEXT], state[COUNT], state[STREAM]
+    number, count, answer = state[NEXT], state[COUNT], state[REPLY]
     status = PAUSED
     while work > 0:
-        if stream == UNWRITTEN:
+        if answer == UNWRITTEN:
             if number == count:
                 status = DONE
                 break
-            stream = call_entry(rules, context, queue, number * words, out, 0)
-        top, link = top_of(stream), starts[number]
+            answer = call_entry(rules, context, queue, number * words, out, 0)
+        top, link = top_of(answer), starts[number]
         most = count + top // words
-        if stream < 0:
+        if answer < 0:
             status = TRAPPED
             break
         if top > len(out) or most > capacity or most >= len(starts) or most > len(bits):
@@ -76,14 +79,16 @@ def explore(
         if state[SEEDING]:
             work = 0
         else:
-            starts[number + 1], bits[number] = link, bits_of(stream)
+            starts[number + 1], bits[number] = link, bits_of(answer)
             number, work = number + 1, work - 1 - top
-        stream = UNWRITTEN
-    state[NEXT], state[COUNT], state[STREAM] = number, count, stream
+        answer = UNWRITTEN
+    state[NEXT], state[COUNT], state[REPLY] = number, count, answer
     return status
 
 
 class Exploration(Generic[P]):
+    """Explores a game from some seeds with compiled rules, and holds the graph that it finds."""
+
     def __init__(self, job: Job[P], rules: CompiledRules[P], seeds: Iterable[P]) -> None:
         self.job, self.rules, self.packing = job, rules, rules.packing
         self.table = HashTable(job, rules, Entry(explore, (), "aabaaaiiii"), spare=1)
@@ -94,7 +99,7 @@ class Exploration(Generic[P]):
             seeds = iter(seeds)
             while some := list(islice(seeds, SEEDS)):
                 self._give(rules.records(some).ravel(), 0, meter)
-                while self._state[STREAM] != UNWRITTEN:
+                while self._state[REPLY] != UNWRITTEN:
                     self._step(meter)
             self._state[SEEDING] = False
             while self._step(meter) != DONE:
@@ -102,23 +107,23 @@ class Exploration(Generic[P]):
         self.count = count = int(self._state[COUNT])
         self.records = self._queue[: count * self.packing.words].reshape(count, self.packing.words)
         links = self._links[: self._starts[count]]
-        self.streams = Streams(self._starts[: count + 1], self._bits[:count], links)
+        self.adjacency = Adjacency(self._starts[: count + 1], self._bits[:count], links)
 
     def _give(self, records: Ints, bits: int, meter: Meter) -> None:
         self._out = self.table.budget.enlarged(self._out, len(records), meter)
-        self._out[: len(records)], self._state[STREAM] = records, reply(len(records), bits)
+        self._out[: len(records)], self._state[REPLY] = records, reply(len(records), bits)
 
     def _step(self, meter: Meter) -> int:
         table, state, words = self.table, self._state, self.packing.words
         arrays = self._queue, self._starts, self._bits, self._links, self._out, state
         status = table.run(meter, *arrays)
-        number, count, stream, is_seeding = state.tolist()
+        number, count, answer, is_seeding = state.tolist()
         meter.advance(count - meter.done)
         record = self._queue[number * words :][:words]
         if status == TRAPPED:
-            self._give(*self.rules.stand_in(record, stream, number), meter)
+            self._give(*self.rules.stand_in(record, answer, number), meter)
         elif status == FULL:
-            self._make_room(top_of(stream), meter)
+            self._make_room(top_of(answer), meter)
         elif status == PAUSED and number < count and not is_seeding:
             self.rules.watch(record, number, table.context)
         return status
@@ -127,7 +132,7 @@ class Exploration(Generic[P]):
         enlarged, state, words = self.table.budget.enlarged, self._state, self.packing.words
         most = int(state[COUNT]) + top // words
         if top > len(self._out):
-            self._out, state[STREAM] = enlarged(self._out, top, meter), UNWRITTEN
+            self._out, state[REPLY] = enlarged(self._out, top, meter), UNWRITTEN
         while most > self.table.capacity:
             self.table.grow(meter)
         self._queue = enlarged(self._queue, most * words, meter)

@@ -13,7 +13,7 @@ HASH_BITS, SCALE_BITS = 52, 10  # so that their product fits a word
 
 
 class Shape(NamedTuple):
-    """What is fixed when a kernel is compiled."""
+    """The sizes of a table's records and slots, which are fixed when a kernel is compiled."""
 
     words: int  # of a record
     width: int  # of a slot
@@ -21,7 +21,7 @@ class Shape(NamedTuple):
 
 
 def hashed(words: int, tag: int, records: Ints, at: int) -> int:
-    """A number of HASH_BITS bits, for the record at an index."""
+    """Return a hash of HASH_BITS bits for the record at an index."""
     mixed: int = records[at] & ~tag
     for word in range(1, words):
         mixed = xorshift_multiply(mixed, 32, MIXER) ^ records[at + word]
@@ -30,7 +30,7 @@ def hashed(words: int, tag: int, records: Ints, at: int) -> int:
 
 
 class Table(NamedTuple):
-    """It has scale * 2**(HASH_BITS - shift) slots."""
+    """The slots of a hash table, of which there are scale * 2**(HASH_BITS - shift)."""
 
     shape: Shape
     slots: Ints
@@ -41,7 +41,7 @@ class Table(NamedTuple):
         return hashed(self.shape.words, self.shape.tag, records, at)
 
     def home(self, records: Ints, at: int) -> int:
-        """Where probing for a record starts. Hashes keep their order as a table grows."""
+        """Return the slot where probing starts. Hashes keep their order as a table grows."""
         return (self.hash(records, at) * self.scale >> self.shift) * self.shape.width
 
     def holds(self, slot: int, records: Ints, at: int) -> bool:
@@ -51,7 +51,7 @@ class Table(NamedTuple):
         return not differs
 
     def find(self, records: Ints, at: int) -> int:
-        """The slot that holds a record, or the empty one where it belongs."""
+        """Return the slot that holds a record, or the empty one where it belongs."""
         (_, width, tag), slots = self.shape, self.slots
         slot = self.home(records, at)
         while slots[slot] & tag and not self.holds(slot, records, at):

@@ -1,13 +1,13 @@
 """Own the memory of a hash table of records: grow it, and read it from Python."""
 
 from collections.abc import Iterator
-from typing import Any, Generic
+from typing import Generic
 
 import numpy as np
 
 from cgt.compiler.back.machine import Context
 from cgt.compiler.front.translate import Entry
-from cgt.compiler.program import kernels
+from cgt.compiler.program import Argument, kernels
 from cgt.compiler.rules import CompiledRules
 from cgt.compiler.source import NotCompiled
 from cgt.model.codecs import Misfit
@@ -30,7 +30,7 @@ TABLE = "aii"  # the first parameters of every kernel: the slots, the scale and 
 
 
 class HashTable(Generic[P]):
-    """With the kernel that fills it, whose first constant is the table's shape."""
+    """A hash table of records, and the kernel that fills it, whose first constant is its shape."""
 
     def __init__(self, job: Job[P], rules: CompiledRules[P], kernel: Entry, spare: int = 0) -> None:
         self.job, self.rules, self.packing = job, rules, rules.packing
@@ -45,11 +45,11 @@ class HashTable(Generic[P]):
         )
         self._allocate(FIRST_SLOTS)
 
-    def _call(self, entry: str, *arguments: Any) -> int:
+    def _call(self, entry: str, *arguments: Argument) -> int:
         pages = self._pages
         return self._program.call(entry, None, pages.slots, pages.scale, pages.shift, *arguments)
 
-    def run(self, meter: Meter, *arguments: Any) -> int:
+    def run(self, meter: Meter, *arguments: Argument) -> int:
         """Call the kernel. It also takes the capacity, the rules, their context and the work."""
         rules = self.rules.address, self.context.address
         status = self._call(
@@ -62,7 +62,7 @@ class HashTable(Generic[P]):
     # Memory
 
     def _allocate(self, slots: int) -> None:
-        """About so many slots, all empty."""
+        """Replace the slots by about so many empty ones."""
         self._pages = Pages(slots, self.shape.width)
         self.slots = self._pages.slots
         self._fill_to(SMALL_LOAD if self._is_small(2) else LOAD)
@@ -108,7 +108,7 @@ class HashTable(Generic[P]):
             yield self.slots[at :: self.shape.width][:CHUNK] & self.shape.tag
 
     def records(self, least_tag: int) -> Iterator[tuple[Ints, Ints]]:
-        """Runs of the records with at least this tag, and by how much their tags exceed it."""
+        """Yield runs of the records whose tag is at least `least_tag`, with each tag less that."""
         rows = self.slots.reshape(-1, self.shape.width)
         for index, tags in enumerate(self.tags()):
             found = np.flatnonzero(tags >= least_tag)

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any, Self
 
-from cgt.compiler.source import NotCompiled, Surprise
+from cgt.compiler.source import KeyOverflow, NotCompiled
 from cgt.errors import CycleError
 from cgt.model.cases import Case
 from cgt.model.job import Job
@@ -48,11 +48,11 @@ class Proven(Solution[P]):
     # What each method supplies
 
     def _value(self, position: P, ask: Ask[P]) -> Any:
-        """None if what it is told does not settle that."""
+        """Return a position's value, or None if the bounds from `ask` do not settle it."""
         raise NotImplementedError
 
     def _value_if_best(self, position: P, option: P, ask: Ask[P]) -> Any:
-        """The option's value, if what it is told makes this a best move; or else None."""
+        """Return an option's value if the bounds from `ask` make it best, or else None."""
         raise NotImplementedError
 
     # Asking
@@ -113,7 +113,7 @@ class Proven(Solution[P]):
     def _try(self, position: P, with_moves: bool) -> None:
         """Where this proof cannot take a position, a new solve will."""
         if self._prover:
-            with suppress(Surprise, NotCompiled, CycleError):
+            with suppress(KeyOverflow, NotCompiled, CycleError):
                 self.settle(position, with_moves)
 
     def store_also(self, position: P) -> None:

@@ -14,7 +14,7 @@ import numpy as np
 
 from cgt.compiler.back.machine import Context
 from cgt.compiler.rules import CompiledRules, with_rules
-from cgt.compiler.streams import Stream
+from cgt.compiler.successors import Expander
 from cgt.model.flags import FLAGS, UNWRITTEN, reply, top_of
 from cgt.model.job import Job
 from cgt.model.keys import Ints
@@ -22,6 +22,7 @@ from cgt.protocol import P
 from cgt.runtime.progress import Meter
 from cgt.solvers.proof import kernel
 from cgt.solvers.proof.buckets import CHANGES, COST_BITS, INFINITE, MARKS, STOP
+from cgt.solvers.proof.expanders import Prospects, Splittings
 from cgt.solvers.proof.frames import (
     AT,
     DEPTH,
@@ -34,16 +35,15 @@ from cgt.solvers.proof.frames import (
     MARKED,
     NODES,
     PAUSED,
+    REPLY,
     STACK_FULL,
     STATE,
-    STREAM,
     TRAPPED,
 )
 from cgt.solvers.proof.nimbers import Nimbers
 from cgt.solvers.proof.outlook import highest_score
 from cgt.solvers.proof.prover import FIRST_FRAMES, Method, Prover
 from cgt.solvers.proof.rating import rating_for
-from cgt.solvers.proof.streams import Prospects, Splittings
 from cgt.solvers.proof.table import BoundsTable
 
 T = TypeVar("T")
@@ -57,13 +57,13 @@ PADDING = 16  # words, that keep the states of two threads out of one cache line
 
 
 def with_prover(job: Job[P], method: Method, work: Callable[[Prover[P]], T]) -> T:
-    stream: Stream[P]
+    expander: Expander[P]
     if method is Nimbers:
-        stream, bits = Splittings(job), GRUNDY_BITS
+        expander, bits = Splittings(job), GRUNDY_BITS
     else:
-        stream, bits = Prospects(job), OUTCOME_BITS if highest_score(job) else SCORE_BITS
+        expander, bits = Prospects(job), OUTCOME_BITS if highest_score(job) else SCORE_BITS
     tag_bits = 2 * bits + COST_BITS
-    return with_rules(stream, tag_bits, lambda rules: work(Compiled(rules, method, bits)))
+    return with_rules(expander, tag_bits, lambda rules: work(Compiled(rules, method, bits)))
 
 
 class Stack:
@@ -77,7 +77,7 @@ class Stack:
 
     def begin(self, record: Ints, goal: int) -> None:
         self.pending[: len(record)] = record
-        self.state[DEPTH], self.state[STREAM], self.state[MARKED] = 0, UNWRITTEN, 0
+        self.state[DEPTH], self.state[REPLY], self.state[MARKED] = 0, UNWRITTEN, 0
         kernel.begin(self.frames, 0, 0, len(record), goal, self.state[NODES])
 
     @property
@@ -159,24 +159,24 @@ class Compiled(Prover[P]):
         return self._table.call("prove", *arrays, *addresses, stack.context.address, work)
 
     def _serve(self, stack: Stack, status: int, count: int) -> None:
-        at, first, stream = stack.frame[AT], int(stack.frame[FIRST]), int(stack.state[STREAM])
+        at, first, answer = stack.frame[AT], int(stack.frame[FIRST]), int(stack.state[REPLY])
         record = stack.pending[at : at + self._words]
         if status == PAUSED:
             self._rules.watch(record, count, stack.context)
         elif status == TRAPPED:
-            records, bits = self._rules.stand_in(record, stream, count)
+            records, bits = self._rules.stand_in(record, answer, count)
             top = first + len(records)
             self._lengthen(stack, top)
-            stack.pending[first:top], stack.state[STREAM] = records, reply(top, bits)
+            stack.pending[first:top], stack.state[REPLY] = records, reply(top, bits)
         elif status == STACK_FULL:
             path = stack.path(self._words)
             path[:, 0] &= ~FLAGS
             ordered = path[np.lexsort(path.T)]
             if (ordered[1:] == ordered[:-1]).all(axis=1).any():
                 self._require_no_cycle(self._rules.packing.unpack(path))
-            if top_of(stream) > len(stack.pending):
-                self._lengthen(stack, top_of(stream))
-                stack.state[STREAM] = UNWRITTEN
+            if top_of(answer) > len(stack.pending):
+                self._lengthen(stack, top_of(answer))
+                stack.state[REPLY] = UNWRITTEN
             else:
                 stack.frames = self._enlarged(stack, stack.frames, 2 * len(stack.frames))
 

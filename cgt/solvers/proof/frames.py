@@ -1,10 +1,10 @@
 """The layout of a proof's stack, which both methods share.
 
-A *node* is a position that is being asked about. `pending` holds the stream of each node on the
+A *node* is a position that is being asked about. `pending` holds the successors of each node on the
 path from the root, and `frames` has a row for each:
 
-    pending   | root | its stream ... | the stream of one option ... |
-                ^ AT   ^ FIRST   ^ CURSOR   ^ END
+    pending   | root | its successors ... | those of one option ... |
+                ^ AT   ^ FIRST  ^ CURSOR   ^ END
 """
 
 from typing import Any, Protocol
@@ -24,7 +24,7 @@ FRAME = 10  # words
 ) = range(FRAME)
 
 STATE = 5  # words, that are kept between calls
-DEPTH, NODES, STREAM, MARKED, FILLED = range(STATE)
+DEPTH, NODES, REPLY, MARKED, FILLED = range(STATE)
 
 PAUSED, DONE, STACK_FULL, TRAPPED = range(4)
 NO_OPTION = -1
@@ -49,7 +49,7 @@ class Nodes(Protocol):
         """A bound this large, or nearly, is no bound at all."""
 
     def expand(self, at: int, top: int) -> int:
-        """Write a node's stream from `top`, and give the rules' reply."""
+        """Write a node's successor buffer from `top`, and give the rules' reply."""
 
     def merit(self, at: int, side: int, points: int) -> int:
         """See `Merits`."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from cgt.errors import LimitError, OutOfMemory
-from cgt.model.flags import FLAG_BITS, NUMBER, UNWRITTEN, Told, reply
+from cgt.model.flags import FLAG_BITS, NUMBER, UNWRITTEN, Successors, reply
 from cgt.model.job import Job
 from cgt.protocol import P
 from cgt.runtime.progress import Meter
@@ -18,19 +18,19 @@ from cgt.solvers.proof.frames import (
     HIGH,
     LOW,
     NODES,
+    REPLY,
     STACK_FULL,
     STATE,
-    STREAM,
 )
+from cgt.solvers.proof.in_python import NimbersInPython, WindowsInPython
 from cgt.solvers.proof.merits import Merits, hinted, unhinted
 from cgt.solvers.proof.nimbers import Nimbers
 from cgt.solvers.proof.prover import FIRST_FRAMES, Method, Prover
-from cgt.solvers.proof.told import TellsNimbers, TellsWindows
 from cgt.solvers.proof.windows import MIDDLE
 
 BYTES_EACH = 300  # of an entry, at a guess; the real size of the process is watched too
 BYTES_OF_A_WORD = 40  # on the stack
-LARGEST = 1 << 400  # number in a stream, so that no sum of them nears `infinite`
+LARGEST = 1 << 400  # number in a successor buffer, so that no sum of them nears `infinite`
 UNKNOWN = (-(1 << 500), 1 << 500, 0)
 
 
@@ -41,10 +41,10 @@ class Interpreted(Prover[P]):
         super().__init__(job, method)
         size = max(job.limits.memory or sys.maxsize, prover.LEAST_BYTES)
         if method is Nimbers:
-            self.nodes = ListedNodes(TellsNimbers(job), None, size)
+            self.nodes = ListedNodes(NimbersInPython(job), None, size)
         else:
             merits = hinted(job) or unhinted(job, job.rules)
-            self.nodes = ListedNodes(TellsWindows(job), merits, size)
+            self.nodes = ListedNodes(WindowsInPython(job), merits, size)
         self._frames, self._is_full = [0] * FRAME * FIRST_FRAMES, False
 
     def bounds(self, key: P) -> tuple[int, int]:
@@ -55,7 +55,7 @@ class Interpreted(Prover[P]):
 
     def _search(self, key: P, goal: int, meter: Meter) -> tuple[int, int]:
         nodes, frames, state = self.nodes, self._frames, [0] * STATE
-        nodes.pending[:], state[STREAM] = (0, key), UNWRITTEN
+        nodes.pending[:], state[REPLY] = (0, key), UNWRITTEN
         kernel.begin(frames, 0, 0, nodes.words, goal, 0)
         while True:
             before = state[NODES]
@@ -87,16 +87,18 @@ class ListedNodes:
 
     words, infinite = 2, UNKNOWN[1]
 
-    def __init__(self, tell: Callable[[Any], Told], merits: Merits | None, size: int) -> None:
+    def __init__(
+        self, expand: Callable[[Any], Successors], merits: Merits | None, size: int
+    ) -> None:
         self._merits = merits
-        self._tell, self.capacity = tell, max(2, size // BYTES_EACH)
+        self._expand, self.capacity = expand, max(2, size // BYTES_EACH)
         self.table: dict[Any, tuple[int, int, int]] = {}  # the bounds, and their cost
         self.pending: list[Any] = []
         self.history = [0, 0]
 
     def expand(self, at: int, top: int) -> int:
         pending = self.pending
-        found, bits = self._tell(pending[at + 1])
+        found, bits = self._expand(pending[at + 1])
         del pending[top:]
         for each, flags in found:
             if flags != NUMBER:

@@ -26,8 +26,8 @@ from cgt.solvers.proof.frames import (
     NO_OPTION,
     NODES,
     PAUSED,
+    REPLY,
     STACK_FULL,
-    STREAM,
     TRAPPED,
     Nodes,
 )
@@ -47,22 +47,22 @@ def search(
     method: type[Windows | Nimbers], nodes: Nodes, frames: Any, state: Any, work: int
 ) -> int:
     """Go on for about `work` nodes, and say why it stopped. Once done, frame 0 has the bounds."""
-    depth, count, stream, marked = state[DEPTH], state[NODES], state[STREAM], state[MARKED]
+    depth, count, answer, marked = state[DEPTH], state[NODES], state[REPLY], state[MARKED]
     last, status = count + work, PAUSED
     while True:
         frame = FRAME * depth
         if frames[frame + END] == UNWRITTEN:
-            if stream == UNWRITTEN:
-                stream = nodes.expand(frames[frame + AT], frames[frame + FIRST])
-            if stream < 0:
+            if answer == UNWRITTEN:
+                answer = nodes.expand(frames[frame + AT], frames[frame + FIRST])
+            if answer < 0:
                 status = TRAPPED
                 break
-            if top_of(stream) > len(nodes.pending) or frame + 2 * FRAME > len(frames):
+            if top_of(answer) > len(nodes.pending) or frame + 2 * FRAME > len(frames):
                 status = STACK_FULL
                 break
-            frames[frame + END] = top_of(stream)
-            method.open(nodes, frames, frame, bits_of(stream))
-            count, stream = count + 1, UNWRITTEN
+            frames[frame + END] = top_of(answer)
+            method.open(nodes, frames, frame, bits_of(answer))
+            count, answer = count + 1, UNWRITTEN
             if count % LOOK == 0:
                 depth, marked = _look_around(method, nodes, frames, depth, marked)
                 frame = FRAME * depth
@@ -86,7 +86,7 @@ def search(
             break
         depth -= 1
         method.take(nodes, frames, frame - FRAME, low, high)
-    state[DEPTH], state[NODES], state[STREAM], state[MARKED] = depth, count, stream, marked
+    state[DEPTH], state[NODES], state[REPLY], state[MARKED] = depth, count, answer, marked
     return status
 
 

@@ -5,7 +5,7 @@ one of value 1, and stops past its goal. An option's value is the XOR of its par
 largest part are valued exactly, which leaves the same kind of question about that one (Lemoine and
 Viennot, "Nimbers are inevitable").
 
-The stream has the parts of each option, with LAST on the largest. LOW is the value that is looked
+The buffer has the parts of each option, with LAST on the largest. LOW is the value that is looked
 for, and SO_FAR the XOR of the parts before the cursor.
 """
 

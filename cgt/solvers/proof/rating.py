@@ -7,7 +7,7 @@ from cgt.compiler.front.translate import Entry
 from cgt.compiler.packing import unpack
 from cgt.compiler.rules import CompiledRules
 from cgt.compiler.source import NotCompiled
-from cgt.compiler.streams import BareRules
+from cgt.compiler.successors import BareRules
 from cgt.compiler.trust import TESTED, Trusted
 from cgt.model.keys import Ints, Packing
 from cgt.protocol import P

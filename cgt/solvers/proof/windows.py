@@ -3,8 +3,8 @@
 The recurrence is that of `Scores`, applied to bounds. Outcomes are searched as scores too, with no
 points: a win is 1, a draw 0 and a loss -1.
 
-The stream starts with the *floor*: the best that a move which
-ends the game gives. Each other option follows, with a *note* of its points, and room for its merit:
+The successor buffer starts with the *floor*: the best that a move which ends the game gives. Each
+other option follows, with a *note* of its points, and room for its merit:
 
     | floor | option | note | option | note ...
 

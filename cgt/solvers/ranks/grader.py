@@ -1,4 +1,4 @@
-"""Grade a position from those of lower rank. The same code runs in Python and compiled."""
+"""Evaluate a position from those of lower rank. The same code runs in Python and compiled."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from cgt.solvers.numbered import Numbers
 
 AUDITED = 1 << 12  # below this rank every move is looked at, even after a winning one
 WIN_BITS, DRAW_BITS, REMOTENESS_BITS = 1, 2, 32  # of a cell
-ASCENT = -2  # in place of a grade, where some move does not lower the rank
+ASCENT = -2  # in place of a packed value, where some move does not lower the rank
 DIGESTS = (1 << 31) - 1
 
 
@@ -18,10 +18,10 @@ def read_cell(cells: Numbers, bits: int, rank: int) -> int:
     return int(cells[at >> 5] >> (at & 31) & (1 << bits) - 1)
 
 
-def write_cell(cells: Numbers, bits: int, rank: int, grade: int) -> None:
+def write_cell(cells: Numbers, bits: int, rank: int, packed: int) -> None:
     """Fill a cell that holds zero."""
     at = rank * bits
-    cells[at >> 5] |= grade << (at & 31)
+    cells[at >> 5] |= packed << (at & 31)
 
 
 def fold_for(bits: int) -> PackedFold:
@@ -32,12 +32,12 @@ def fold_for(bits: int) -> PackedFold:
 improve = Outcomes.packed_fold.better  # which is the same with remoteness
 
 
-class Grader:
+class Evaluator:
     def __init__(self, rules: Any, game: Any, space: Any, bits: int) -> None:
         self.rules, self.game, self.space, self.bits = rules, game, space, bits
         self.fold = fold_for(bits)
 
-    def grade(self, cells: Numbers, position: Any, rank: int, is_audit: bool) -> tuple[int, int]:
+    def evaluate(self, cells: Numbers, position: Any, rank: int, is_audit: bool) -> tuple[int, int]:
         """The best that a move offers. In an audit, a digest of all the moves too."""
         fold = self.fold
         best, digest = NO_MOVE, 0

@@ -1,4 +1,4 @@
-"""A table of grades that is too large for memory, in a file that the system pages in and out."""
+"""Packed values that are too many for memory, in a file that the system pages in and out."""
 
 import mmap
 import tempfile

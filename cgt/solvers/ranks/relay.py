@@ -1,7 +1,7 @@
-"""Grade a run of ranks with help. One thread must do so in order, but others can run the rules.
+"""Evaluate a run of ranks with help. One thread must do so in order, but others can run the rules.
 
-In each *lap* the helpers survey some ranks ahead. Meanwhile that thread grades the surveys of the
-lap before, which is quick, and then the ranks up to the helpers', from the rules.
+In each *lap* the helpers survey some ranks ahead. Meanwhile that thread evaluates the surveys of
+the lap before, which is quick, and then the ranks up to the helpers', from the rules.
 """
 
 import threading
@@ -17,12 +17,14 @@ from cgt.tables.tasks import Advance, Crew, Task
 MOST_MOVES = 1 << 21  # of one survey
 LAP = 15  # times the least task that is worth handing out
 FIRST_RANKS = 256
-SHARE_WORTH_HAVING = 0.7  # of the time that the rules take, to grade the same ranks from a survey
+SHARE_WORTH_HAVING = (
+    0.7  # of the time that the rules take, to evaluate the same ranks from a survey
+)
 LAPS_TO_JUDGE = 20
 
 
-class Grading(Protocol):
-    """Either is called only once all lower ranks are graded."""
+class Evaluating(Protocol):
+    """Either is called only once all lower ranks are evaluated."""
 
     def by_rules(self, first: int, last: int, advance: Advance) -> None: ...
 
@@ -49,21 +51,21 @@ class Pace:
 
 
 class Relay:
-    def __init__(self, crew: Crew, sweep: Grading) -> None:
+    def __init__(self, crew: Crew, sweep: Evaluating) -> None:
         self._crew, self._sweep = crew, sweep
-        self._ruling, self._surveying, self._grading = Pace(), Pace(), Pace()
+        self._ruling, self._surveying, self._evaluating = Pace(), Pace(), Pace()
         self._most_ranks = MOST_MOVES // 4  # of a survey, lest their moves not fit
         self._laps, self._lateness = 0, 0.0
 
     @property
     def _pays(self) -> bool:
         """A survey lists every move, where the rules stop at the first that wins."""
-        is_cheaper = self._grading.seconds(1) < SHARE_WORTH_HAVING * self._ruling.seconds(1)
+        is_cheaper = self._evaluating.seconds(1) < SHARE_WORTH_HAVING * self._ruling.seconds(1)
         return self._laps < LAPS_TO_JUDGE or is_cheaper
 
-    def grade(self, first: int, last: int, advance: Advance) -> None:
+    def evaluate(self, first: int, last: int, advance: Advance) -> None:
         stopped, surveys, rank = threading.Event(), list[Survey](), first
-        handed_out = first  # the ranks below this are graded, or in `surveys`
+        handed_out = first  # the ranks below this are evaluated, or in `surveys`
         with ThreadPoolExecutor(1) as pool:
             try:
                 while rank < last:
@@ -71,7 +73,7 @@ class Relay:
                     started, future = monotonic(), pool.submit(self._survey, runs, stopped)
                     for each in surveys:
                         self._rule(rank, each.first, advance)
-                        self._grade(each, advance)
+                        self._evaluate(each, advance)
                         rank = each.stop
                     self._rule(rank, own_stop, advance)
                     rank, handed_out = own_stop, runs[-1].stop if runs else own_stop
@@ -83,11 +85,11 @@ class Relay:
                 stopped.set()
 
     def _plan(self, first: int, last: int, surveys: list[Survey]) -> tuple[int, list[range]]:
-        """Up to where this thread is to grade, and the runs to be surveyed after that."""
+        """Up to where this thread is to evaluate, and the runs to be surveyed after that."""
         lap = LAP * self._crew.least_seconds
         length = max(1, min(self._most_ranks, self._surveying.ranks(lap)))
         seconds = self._surveying.seconds(length) + self._lateness if self._pays else lap
-        seconds -= self._grading.seconds(sum(len(each.ends) for each in surveys))
+        seconds -= self._evaluating.seconds(sum(len(each.ends) for each in surveys))
         stop = min(last, first + max(FIRST_RANKS, self._ruling.ranks(seconds)))
         starts = range(stop, last, length)[: self._crew.size if self._pays else 0]
         return stop, [range(start, min(last, start + length)) for start in starts]
@@ -121,7 +123,7 @@ class Relay:
         self._sweep.by_rules(first, last, advance)
         self._ruling.add(monotonic() - started, last - first)
 
-    def _grade(self, each: Survey, advance: Advance) -> None:
+    def _evaluate(self, each: Survey, advance: Advance) -> None:
         started = monotonic()
         self._sweep.by_survey(each, advance)
-        self._grading.add(monotonic() - started, len(each.ends))
+        self._evaluating.add(monotonic() - started, len(each.ends))

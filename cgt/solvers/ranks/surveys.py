@@ -1,6 +1,6 @@
-"""A *survey* lists the moves of a run of ranks. It reads no grades, so any thread or worker can.
+"""A *survey* lists the moves of a run of ranks. It reads no values, so any thread or worker can.
 
-end  = | how many moves there are so far | the grade, if this rank has none |
+end  = | how many moves there are so far | the packed value, if this rank has none |
 move = | by how much it lowers the rank | whether the turn passes |
 """
 
@@ -17,20 +17,20 @@ from cgt.compiler.library.intrinsics import restart
 from cgt.compiler.program import Program, compiled
 from cgt.compiler.source import NotCompiled
 from cgt.compiler.spaces import Ranking, compilable
-from cgt.compiler.streams import BareRules
+from cgt.compiler.successors import BareRules
 from cgt.model.job import Job
 from cgt.model.keys import Ints
 from cgt.model.packed_values import ENDING, MOVE, NO_MOVE, WON, ending_of
 from cgt.protocol import P
 from cgt.solvers.numbered import Numbers
-from cgt.solvers.ranks.grader import Grader, fold_for, read_cell, write_cell
+from cgt.solvers.ranks.grader import Evaluator, fold_for, read_cell, write_cell
 from cgt.tables.tasks import Advance
 
 STOPPED = -1  # in place of an end: the moves do not fit, or one does not lower the rank
 
 
 class Survey(NamedTuple):
-    """It may stop short of the ranks that were asked for. Whoever grades those finds out why."""
+    """It may stop short of the ranks that were asked for. Whoever evaluates those finds out why."""
 
     first: int
     ends: Ints
@@ -42,35 +42,35 @@ class Survey(NamedTuple):
         return self.first + len(self.ends)
 
 
-def end_after(grader: Grader, rank: int, moves: Numbers, first: int) -> int:
+def end_after(evaluator: Evaluator, rank: int, moves: Numbers, first: int) -> int:
     """List the moves of one rank, from an index on."""
-    position, size = grader.space.unrank(rank), first
-    for option in grader.game.options(position):
-        lower = grader.space.rank(option)
+    position, size = evaluator.space.unrank(rank), first
+    for option in evaluator.game.options(position):
+        lower = evaluator.space.rank(option)
         if size == len(moves) or not 0 <= lower < rank:
             return STOPPED
-        moves[size] = 2 * (rank - lower) + grader.rules.passes_turn(position, option)
+        moves[size] = 2 * (rank - lower) + evaluator.rules.passes_turn(position, option)
         size += 1
-    return MOVE * size + (ending_of(grader.rules.result(position)) if size == first else 0)
+    return MOVE * size + (ending_of(evaluator.rules.result(position)) if size == first else 0)
 
 
-def list_moves(grader: Grader, ends: Ints, moves: Ints, first: int) -> int:
+def list_moves(evaluator: Evaluator, ends: Ints, moves: Ints, first: int) -> int:
     end = 0
     for index in range(len(ends)):
         restart()
-        ends[index] = end = end_after(grader, first + index, moves, end // MOVE)
+        ends[index] = end = end_after(evaluator, first + index, moves, end // MOVE)
         if end == STOPPED:
             break
     return 0
 
 
-def grade_survey(bits: int, cells: Numbers, ends: Numbers, moves: Numbers, first: int) -> int:
+def evaluate_survey(bits: int, cells: Numbers, ends: Numbers, moves: Numbers, first: int) -> int:
     fold, start = fold_for(bits), 0
     for index in range(len(ends)):
         rank, stop, best = first + index, ends[index] // MOVE, NO_MOVE
         for at in range(start, stop):
-            grade = read_cell(cells, bits, rank - (moves[at] >> 1))
-            offered = fold.after_move(grade, 0, moves[at] & 1 == 1)
+            packed = read_cell(cells, bits, rank - (moves[at] >> 1))
+            offered = fold.after_move(packed, 0, moves[at] & 1 == 1)
             best = offered if best == NO_MOVE else fold.better(best, offered)
             if best == WON:
                 break
@@ -84,10 +84,10 @@ class Surveyor(Generic[P]):
 
     def __init__(self, job: Job[P], compiles: bool) -> None:
         assert job.space is not None
-        self._plain = Grader(job.rules, job.rules, Ranking(job.space), 0)
+        self._plain = Evaluator(job.rules, job.rules, Ranking(job.space), 0)
         self._program: Program | None = None
         if compiles:
-            fast = Grader(BareRules(job), job.game, compilable(job.space), 0)
+            fast = Evaluator(BareRules(job), job.game, compilable(job.space), 0)
             with suppress(NotCompiled):
                 self._program = compiled(job.limits, [Entry(list_moves, (fast,), "aai")])
                 self._program.improve(job.limits)
@@ -112,7 +112,7 @@ class Surveyor(Generic[P]):
 
     def _list_in_python(self, ranks: range, ends: Ints, moves: Ints) -> None:
         end = 0
-        with suppress(Exception):  # which is met again, and named, when that rank is graded
+        with suppress(Exception):  # which is met again, and named, when that rank is evaluated
             for index, rank in enumerate(ranks):
                 ends[index] = end = end_after(self._plain, rank, moves.data, end // MOVE)
                 if end == STOPPED:

@@ -23,7 +23,7 @@ from cgt.solvers.ranks.grader import (
     DRAW_BITS,
     REMOTENESS_BITS,
     WIN_BITS,
-    Grader,
+    Evaluator,
     write_cell,
 )
 from cgt.solvers.ranks.paged import Paged
@@ -87,7 +87,7 @@ class RankSweep(Generic[P]):
         return cells.words_for(self.space.size, self.bits)
 
     def page_into(self, table: "Table") -> None:
-        """Keep the grades in a file beside a table, as they do not fit in memory."""
+        """Keep the packed values in a file beside a table, as they do not fit in memory."""
         if self._paged is None:
             unwritten = table.manifest.missing if table.exists else range(len(self.shards))
             table.require_disk(8 * (self._length + sum(self.shards[i].words for i in unwritten)))
@@ -124,7 +124,7 @@ class RankSweep(Generic[P]):
             self._consider_threads((self.job.limits.now() - started) / (stop - rank))
             rank = stop
         if self._relay:
-            self._relay.grade(rank, last, advance)
+            self._relay.evaluate(rank, last, advance)
         self._held.add(index)
         return self._words(index)
 
@@ -140,7 +140,7 @@ class RankSweep(Generic[P]):
         while first < last:
             stop = min(last, first + self._pace.stride)
             self._pace.restart()
-            self._grade(first, stop)
+            self._evaluate(first, stop)
             self._pace.advance(0)
             self._reached = stop
             self._report(stop - first, advance)
@@ -148,13 +148,13 @@ class RankSweep(Generic[P]):
 
     def by_survey(self, survey: "Survey", advance: Advance) -> None:
         from cgt.compiler.program import run_kernel
-        from cgt.solvers.ranks.surveys import grade_survey
+        from cgt.solvers.ranks.surveys import evaluate_survey
 
         first, ends, moves, _ = survey
         if compilers.obstacle(compilers.LLVMLITE):
-            grade_survey(self.bits, self._cells.data, ends.data, moves.data, first)
+            evaluate_survey(self.bits, self._cells.data, ends.data, moves.data, first)
         else:
-            run_kernel(self.job.limits, grade_survey, self.bits, self._cells, ends, moves, first)
+            run_kernel(self.job.limits, evaluate_survey, self.bits, self._cells, ends, moves, first)
         self._reached = survey.stop
         self._report(len(ends), advance)
 
@@ -168,30 +168,30 @@ class RankSweep(Generic[P]):
 
         self._kernel = CompiledRanks(self.job, self._cells, self.bits)
 
-    def _grade(self, first: int, last: int) -> None:
+    def _evaluate(self, first: int, last: int) -> None:
         while self._kernel and first < last:
             try:
-                first = self._kernel.grade(first, last)
+                first = self._kernel.evaluate(first, last)
             except NotCompiled as reason:  # what it has written so far is right
                 first, self._kernel = self._kernel.reached, None
                 note_fallback(self.job, reason)
-            self._grade_in_python(first, min(first + 1, last))
+            self._evaluate_in_python(first, min(first + 1, last))
             first += 1
-        self._grade_in_python(first, last)
+        self._evaluate_in_python(first, last)
 
-    def _grade_in_python(self, first: int, last: int) -> None:
+    def _evaluate_in_python(self, first: int, last: int) -> None:
         rules, space, table = self.job.rules, self.space, self._cells.data
         position = self.job.position
         is_guarded = first < AUDITED or rules.is_editable(position)
-        grader = Grader(rules, rules if is_guarded else rules.game, Ranking(space), self.bits)
+        evaluator = Evaluator(rules, rules if is_guarded else rules.game, Ranking(space), self.bits)
         try:
             for rank in range(first, last):
                 position = space.unrank(rank)
-                grade, _ = grader.grade(table, position, rank, rank < AUDITED)
-                if grade == ASCENT:
+                packed, _ = evaluator.evaluate(table, position, rank, rank < AUDITED)
+                if packed == ASCENT:
                     rules.require_descent(space, position, rank, rules.options(position))
                     raise RulesError(f"{rules.name}.options() differs from one call to the next.")
-                write_cell(table, self.bits, rank, grade)
+                write_cell(table, self.bits, rank, packed)
         except Exception as error:
             raise rules.diagnose(error, position) from error
 
@@ -199,7 +199,7 @@ class RankSweep(Generic[P]):
         return divmod(self.space.rank(position), self.span)
 
     def positions(self, index: int, words: Words, ending: int) -> Iterator[P]:
-        for first, grades in cells.unpack(words, self.bits):
-            found = first + np.flatnonzero(grades & ENDING == ending)
+        for first, values in cells.unpack(words, self.bits):
+            found = first + np.flatnonzero(values & ENDING == ending)
             found = found[found < self.shards[index].positions] + index * self.span
             yield from map(self.space.unrank, found.tolist())

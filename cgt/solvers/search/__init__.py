@@ -1,7 +1,7 @@
 """Memoised depth-first search, in any theory.
 
     value(position) = the sum of value(part) over its parts
-    value(part)     = what the theory makes of the values of its options
+    value(part)     = what the theory makes of the values of its moves
 
 `interpreted` keeps a dict and a stack of generators. `kernel` keeps packed records in a hash table
 and a stack of arrays, which `compiled` owns. The solvers here differ in the theory that they pick.
@@ -81,9 +81,9 @@ class DepthFirst(ListingSolver):
                 return search.finish()
             with suppress(OutOfMemory), job.limits.budget(GLANCE):
                 search.finish()  # which soon meets a cycle, if the game is full of them
-            from cgt.solvers.search.compiled import search_grades
+            from cgt.solvers.search.compiled import search_by_fold
 
-            return search_grades(job)
+            return search_by_fold(job)
 
         return run
 

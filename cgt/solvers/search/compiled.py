@@ -12,8 +12,8 @@ import numpy as np
 from cgt.compiler.front.translate import Entry
 from cgt.compiler.program import kernels
 from cgt.compiler.rules import CompiledRules, with_rules
-from cgt.compiler.source import NotCompiled, Surprise
-from cgt.compiler.streams import Parts, stream_for
+from cgt.compiler.source import KeyOverflow, NotCompiled
+from cgt.compiler.successors import Parts, expander_for
 from cgt.model.flags import UNWRITTEN, reply, top_of
 from cgt.model.job import Job
 from cgt.model.keys import Ints
@@ -23,26 +23,26 @@ from cgt.model.walk import first_keys
 from cgt.protocol import Outcome, P
 from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_count
-from cgt.solvers.graded import Graded, counts_of, endings_of, fold_of
 from cgt.solvers.packed.budget import Budget
 from cgt.solvers.packed.table import LOAD, SEEDS, HashTable
+from cgt.solvers.packed_solution import PackedSolution, counts_of, endings_of, fold_of
 from cgt.solvers.search import kernel
 from cgt.solvers.search.interpreted import Search
-from cgt.solvers.search.kernel import AT, COUNT, DEPTH, END, FRAME, SLOT, SO_FAR, STORED, STREAM
+from cgt.solvers.search.kernel import AT, COUNT, DEPTH, END, FRAME, REPLY, SLOT, SO_FAR, STORED
 from cgt.solving.solution import Solution
 
 NEVER = 1 << 62  # equal to no packed value
 TAG_BITS, GRUNDY_BITS = 28, 20  # of a tag, where the theory gives no bound
 
 
-def search_grades(job: Job[P]) -> "CompiledGrades[P]":
+def search_by_fold(job: Job[P]) -> "CompiledSearch[P]":
     if job.all and job.space is not None:
         size = job.space.size
         needed = 8 * size * 100 // round(100 * LOAD)
         job.limits.require(needed, f"A search of {format_count(size)} positions")
     packed_bits = job.theory.packed_bits
     tag_bits = packed_bits + 1 if packed_bits else TAG_BITS  # the tag is raised by STORED
-    return with_rules(stream_for(job), tag_bits, lambda rules: CompiledGrades(job, rules))
+    return with_rules(expander_for(job), tag_bits, lambda rules: CompiledSearch(job, rules))
 
 
 def why_fold_fails(job: Job[P]) -> str | None:
@@ -64,7 +64,7 @@ def search_grundy(job: Job[P]) -> "CompiledGrundy[P]":
 
 
 class Stack(Generic[P]):
-    """Runs the kernel in one theory."""
+    """The arrays of the compiled search, and the loop that serves its kernel."""
 
     def __init__(
         self, job: Job[P], rules: CompiledRules[P], method: kernel.Method, settings: Ints
@@ -74,7 +74,7 @@ class Stack(Generic[P]):
         self._words = rules.packing.words
         self._pending = np.zeros(4 * SEEDS * self._words, np.int64)
         self._frames = np.zeros(SEEDS * FRAME, np.int64)
-        self._state = np.array([0] * STREAM + [UNWRITTEN])
+        self._state = np.array([0] * REPLY + [UNWRITTEN])
         self._usable = True  # until a search is cut short, and leaves its marks in the table
 
     def value(self, key: P) -> int | None:
@@ -85,7 +85,7 @@ class Stack(Generic[P]):
     def extend(self, keys: Iterable[P]) -> None:
         if self._usable:
             self.table.budget = Budget(self.job.limits)
-            with suppress(Surprise, NotCompiled):  # then a new solve takes over
+            with suppress(KeyOverflow, NotCompiled):  # then a new solve takes over
                 self.settle(keys)
 
     def settle(self, keys: Iterable[P], total: int | None = None) -> None:
@@ -105,7 +105,7 @@ class Stack(Generic[P]):
     def _step(self, meter: Meter) -> int:
         table, state, before = self.table, self._state, int(self._state[COUNT])
         status = table.run(meter, self._pending, self._frames, state, self._settings)
-        at, end, _, depth, count, stream = state.tolist()
+        at, end, _, depth, count, answer = state.tolist()
         meter.advance(count - before)
         frames = self._frames[: depth * FRAME].reshape(depth, FRAME)
         if status == kernel.PAUSED and depth:
@@ -114,15 +114,15 @@ class Stack(Generic[P]):
             table.grow(meter)
             frames[:, SLOT] = kernel.MOVED
         elif status == kernel.STACK_FULL:
-            if top_of(stream) > len(self._pending):
-                state[STREAM] = UNWRITTEN
-            self._pending = table.budget.enlarged(self._pending, top_of(stream), meter)
+            if top_of(answer) > len(self._pending):
+                state[REPLY] = UNWRITTEN
+            self._pending = table.budget.enlarged(self._pending, top_of(answer), meter)
             self._frames = table.budget.enlarged(self._frames, (depth + 1) * FRAME, meter)
         elif status == kernel.TRAPPED:
-            records, bits = self.rules.stand_in(self._record(at), stream, count)
+            records, bits = self.rules.stand_in(self._record(at), answer, count)
             top = end + len(records)
             self._pending = table.budget.enlarged(self._pending, top, meter)
-            self._pending[end:top], state[STREAM] = records, reply(top, bits)
+            self._pending[end:top], state[REPLY] = records, reply(top, bits)
         elif status == kernel.CYCLE:
             places = np.append(frames[:, AT], at)[:, None] + np.arange(self._words)
             *path, repeated = table.packing.unpack(self._pending[places])
@@ -131,7 +131,7 @@ class Stack(Generic[P]):
 
 
 def _as_dict(solution: Solution[P], stack: Stack[P], by_parts: bool) -> tuple[object, ...]:
-    """Machine code cannot be pickled, so a compiled search is unpickled as one in Python."""
+    """Return a `__reduce__` that unpickles a compiled search as one in Python."""
     search = Search(solution.job, solution.stored_theory, by_parts)
     for records, _ in stack.table.records(STORED):
         for key in stack.table.packing.unpack(records):
@@ -140,7 +140,7 @@ def _as_dict(solution: Solution[P], stack: Stack[P], by_parts: bool) -> tuple[ob
     return object.__new__, (Search,), {**vars(search), "solver": solution.solver}
 
 
-class CompiledGrades(Graded[P]):
+class CompiledSearch(PackedSolution[P]):
     compiled = True
 
     def __init__(self, job: Job[P], rules: CompiledRules[P]) -> None:
@@ -161,7 +161,7 @@ class CompiledGrades(Graded[P]):
         if not self.stores_all:
             self._stack.extend([self.job.key(position)])
 
-    def grade(self, position: P) -> int | None:
+    def packed_value(self, position: P) -> int | None:
         return self._stack.value(self.job.key(position))
 
     def runs(self) -> Iterator[tuple[Ints, Ints]]:
@@ -175,8 +175,8 @@ class CompiledGrades(Graded[P]):
 
     def stored_positions(self, outcome: Outcome | None = None) -> Iterator[P]:
         endings = list(endings_of(outcome))
-        for records, grades in self.runs():
-            yield from self._stack.rules.packing.unpack(records[np.isin(grades & ENDING, endings)])
+        for records, values in self.runs():
+            yield from self._stack.rules.packing.unpack(records[np.isin(values & ENDING, endings)])
 
 
 class CompiledGrundy(Solution[P]):

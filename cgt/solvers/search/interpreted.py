@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import reduce
-from typing import Any, Generic, Self, TypeAlias, cast
+from typing import Generic, Never, Self, TypeAlias, cast
 
 from cgt.model.cases import PLAIN, Case
 from cgt.model.job import Job
@@ -20,14 +20,18 @@ from cgt.solving.solution import Solution
 
 BYTES_EACH = 100
 WATCHED = 256  # options of one position between reports
-NOTHING: Iterator[Any] = iter(())
+NOTHING: Iterator[Never] = iter(())
 
 # A generator that yields each key whose value it lacks, and resumes once that is stored.
 Task: TypeAlias = Generator[P, None, V]
 
 
 class Search(Solution[P], Generic[P, V]):
-    """With `by_parts`, only parts are searched. `keeps_sums` is for theories that add slowly."""
+    """A dict of values, filled depth first.
+
+    With `by_parts`, only parts are searched. `keeps_sums` stores whole positions too, for a theory
+    whose sums are slow.
+    """
 
     stored_theory: Theory[V]
 
@@ -225,7 +229,7 @@ class Descent(Generic[P, V]):
         values[position] = theory.at_end(position) if is_finished else theory.combine(by_case)
 
     def add_up(self, position: P) -> Task[P, V]:
-        """The value of a position, from those of its parts."""
+        """Return the value of a position, from those of its parts."""
         values, keeps_sums = self.values, self.search.keeps_sums
         total = None
         for part in self.parts(position):
@@ -244,7 +248,7 @@ class Descent(Generic[P, V]):
         return total
 
     def report(self) -> int:
-        """Tell the meter, and return how much work to do before the next time."""
+        """Report progress, and return how much work to do before the next report."""
         self.meter.advance(len(self.values) - self.reported)
         self.reported = len(self.values)
         self.check_limits()

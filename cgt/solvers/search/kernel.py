@@ -1,7 +1,7 @@
 """The search, in the Python that compiles. It calls the rules by their address.
 
 In the table (packed/probing.py) a record's tag is ON_STACK, or its value plus STORED. `pending`
-holds the stream of each position on the stack, and `frames` has four words for each level:
+holds the successors of each position on the stack, and `frames` has four words for each level:
 
     pending   | start | its options ... | options of one of those ... |
                           ^ AT          ^ END
@@ -24,7 +24,7 @@ ON_STACK, STORED = 1, 2
 PAUSED, DONE, TABLE_FULL, STACK_FULL, TRAPPED, CYCLE = range(6)
 FRAME = 4  # words
 AT, END, SO_FAR, SLOT = range(FRAME)  # those of a frame; the state starts with the first three
-DEPTH, COUNT, STREAM = 3, 4, 5  # and goes on with these
+DEPTH, COUNT, REPLY = 3, 4, 5  # and goes on with these
 MOVED = -1  # in place of a slot, once the table has grown
 
 PREFETCHED = 16  # records of each position
@@ -48,7 +48,7 @@ def search(
     """Go on with the search for about `work` records, and say why it stopped."""
     table, (words, _, tag) = Table(shape, slots, scale, shift), shape
     at, end, so_far = state[AT], state[END], state[SO_FAR]
-    depth, count, stream = state[DEPTH], state[COUNT], state[STREAM]
+    depth, count, answer = state[DEPTH], state[COUNT], state[REPLY]
     status = PAUSED
     while work > 0 and status == PAUSED:
         work -= 1
@@ -82,10 +82,10 @@ def search(
         elif count == capacity:
             status = TABLE_FULL
         else:
-            if stream == UNWRITTEN:
-                stream = call_entry(rules, context, pending, at, pending, end)
-            top, frame = top_of(stream), FRAME * depth
-            if stream < 0:
+            if answer == UNWRITTEN:
+                answer = call_entry(rules, context, pending, at, pending, end)
+            top, frame = top_of(answer), FRAME * depth
+            if answer < 0:
                 status = TRAPPED
             elif top > len(pending) or frame + FRAME > len(frames):
                 status = STACK_FULL
@@ -95,10 +95,10 @@ def search(
                 table.store(slot, pending, at, ON_STACK)
                 frames[frame + AT], frames[frame + END] = at, end
                 frames[frame + SO_FAR], frames[frame + SLOT] = so_far, slot
-                at, end, so_far = end, top, method.begin(bits_of(stream))
-                depth, count, stream = depth + 1, count + 1, UNWRITTEN
+                at, end, so_far = end, top, method.begin(bits_of(answer))
+                depth, count, answer = depth + 1, count + 1, UNWRITTEN
     state[AT], state[END], state[SO_FAR] = at, end, so_far
-    state[DEPTH], state[COUNT], state[STREAM] = depth, count, stream
+    state[DEPTH], state[COUNT], state[REPLY] = depth, count, answer
     return status
 
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from cgt.compiler.rules import with_rules
-from cgt.compiler.streams import Parts
+from cgt.compiler.successors import Parts
 from cgt.model.cases import LEFT, RIGHT
 from cgt.model.flags import FLAG_BITS, FLAGS, LAST, SECOND
 from cgt.model.job import Job
 from cgt.model.theories import CanonicalForms, Theory
 from cgt.protocol import P
 from cgt.runtime.progress import Meter
-from cgt.solvers.numbered import Numbering, Numbers, Steps, Streams
+from cgt.solvers.numbered import Adjacency, Numbering, Numbers, Steps
 from cgt.solvers.packed.explore import Exploration
 from cgt.solving.solution import Solution
 from cgt.values.forms import Form
@@ -22,15 +22,15 @@ LAST_OF_SECOND = LAST | SECOND
 
 
 def compiled_forms(job: Job[P]) -> "CompiledForms[P] | None":
-    """The value of every part that play reaches; or None if it has a cycle."""
-    stream = Parts(job)
-    seeds = stream.keys_of(job.position)
-    found = with_rules(stream, FLAG_BITS, lambda rules: Exploration(job, rules, seeds))
-    order = _options_first(job, found.streams)
+    """Find the value of every part that play reaches. Return None if there is a cycle."""
+    expander = Parts(job)
+    seeds = expander.keys_of(job.position)
+    found = with_rules(expander, FLAG_BITS, lambda rules: Exploration(job, rules, seeds))
+    order = _options_first(job, found.adjacency)
     if len(order) < found.count:
         return None
     with job.limits.meter(found.count) as meter:
-        values = _values(job.require(CanonicalForms), found.streams, order, meter)
+        values = _values(job.require(CanonicalForms), found.adjacency, order, meter)
     return CompiledForms(job, found.numbering(), values)
 
 
@@ -55,9 +55,9 @@ class CompiledForms(Solution[P]):
         return zip(keys, self._values, strict=True)
 
 
-def _options_first(job: Job[P], streams: Streams) -> Numbers:
-    """The numbers of the positions, each after those of its stream. A cycle cuts the list short."""
-    starts, bits, links = streams
+def _options_first(job: Job[P], adjacency: Adjacency) -> Numbers:
+    """Order the positions' numbers so that each follows its successors. A cycle cuts it short."""
+    starts, bits, links = adjacency
     marks, places = np.zeros(len(bits), np.uint8), starts[:-1].copy()
     stack, order = np.empty((2, len(bits)), np.int64)
     steps = Steps(job, True, {sort_topologically: "aaabaa"})
@@ -67,7 +67,7 @@ def _options_first(job: Job[P], streams: Streams) -> Numbers:
 def sort_topologically(
     starts: Numbers, links: Numbers, places: Numbers, marks: Numbers, stack: Numbers, order: Numbers
 ) -> int:
-    """Depth first. `places` has how far each position has gone through its stream."""
+    """Sort depth first. `places` has how far each position has gone through its successors."""
     closed = 0
     for root in range(len(marks)):
         stack[0], depth = root, 1 if marks[root] == UNSEEN else 0
@@ -87,10 +87,10 @@ def sort_topologically(
     return closed
 
 
-def _values(theory: Theory[Form], streams: Streams, order: Numbers, meter: Meter) -> list[Form]:
-    starts, bits = streams.starts.data, streams.bits.data
-    parts = (streams.links >> FLAG_BITS).data
-    flags = (streams.links.astype(np.uint8) & FLAGS).tobytes()
+def _values(theory: Theory[Form], adjacency: Adjacency, order: Numbers, meter: Meter) -> list[Form]:
+    starts, bits = adjacency.starts.data, adjacency.bits.data
+    parts = (adjacency.links >> FLAG_BITS).data
+    flags = (adjacency.links.astype(np.uint8) & FLAGS).tobytes()
     add, zero = theory.add, theory.zero()
     values = [zero] * len(order)
     sums: dict[tuple[Form, Form], Form] = {}

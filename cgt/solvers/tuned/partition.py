@@ -161,7 +161,7 @@ class SweptChomp(SweptRows):
             sweep.room = (limits.allowance() - sweep.scratch) // 8
         self._compile(sweep)
 
-    def grade(self, position: Rows) -> int | None:
+    def packed_value(self, position: Rows) -> int | None:
         if position not in self._space:
             return None
         index, rank = self._sweep.locate(position)

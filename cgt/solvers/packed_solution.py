@@ -1,4 +1,4 @@
-"""Answers that are held as grades."""
+"""Solutions that hold packed values (model/packed_values.py), in memory or in a table."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -12,10 +12,14 @@ from cgt.protocol import Outcome, P
 from cgt.solving.solution import Solution
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from cgt.model.keys import Ints, Packing
 
 
-class Graded(Solution[P]):
+class PackedSolution(Solution[P]):
+    """A solution that stores packed values, and has its theory unpack them."""
+
     packing: "Packing | None" = None  # if it holds its positions as records
 
     def __init__(self, job: Job[P], with_remoteness: bool) -> None:
@@ -23,40 +27,41 @@ class Graded(Solution[P]):
         super().__init__(job, theory)
         self.with_remoteness = with_remoteness
 
-    def grade(self, position: P) -> int | None:
+    def packed_value(self, position: P) -> int | None:
+        """Return a position's packed value, or None if it is not held."""
         raise NotImplementedError
 
     def runs(self) -> Iterator[tuple["Ints", "Ints"]]:
-        """With a packing: its records, some at a time, and their grades."""
+        """Yield its records, some at a time, with their packed values. It must have a `packing`."""
         raise NotImplementedError
 
-    def grade_runs(self) -> Iterator[tuple["Ints", Callable[[int], P]]]:
-        """All its grades, some at a time, with what gives the position at an index of those."""
+    def value_runs(self) -> Iterator[tuple["Ints", Callable[[int], P]]]:
+        """Yield its packed values, some at a time, with a function from index to position."""
         packing = self.packing
         assert packing is not None
-        for records, grades in self.runs():
-            yield grades, partial(position_in, packing.unpack, records)
+        for records, values in self.runs():
+            yield values, partial(position_in, packing.unpack, records)
 
     def stored_histogram(self) -> Mapping[object, int]:
         import numpy as np
 
         found: Counter[object] = Counter()
-        for grades, _ in self.grade_runs():
+        for values, _ in self.value_runs():
             self.job.limits.check_time()
-            distinct, counts = np.unique(grades, return_counts=True)
-            for grade, count in zip(distinct.tolist(), counts.tolist(), strict=True):
-                found[self.stored_theory.unpack(grade)] += count
+            distinct, counts = np.unique(values, return_counts=True)
+            for packed, count in zip(distinct.tolist(), counts.tolist(), strict=True):
+                found[self.stored_theory.unpack(packed)] += count
         return found
 
     def stored_positions_of_value(self, value: object) -> Iterator[P]:
-        for grades, position_at in self.grade_runs():
-            (indexes,) = (grades == self.stored_theory.pack(value)).nonzero()
+        for values, position_at in self.value_runs():
+            (indexes,) = (values == self.stored_theory.pack(value)).nonzero()
             yield from map(position_at, indexes.tolist())
 
     def stored_value(self, position: P) -> object:
-        if (grade := self.grade(position)) is None:
+        if (packed := self.packed_value(position)) is None:
             return None
-        return self.stored_theory.unpack(grade)
+        return self.stored_theory.unpack(packed)
 
 
 def fold_of(job: Job[P]) -> PackedFold:
@@ -66,13 +71,15 @@ def fold_of(job: Job[P]) -> PackedFold:
     return fold
 
 
-def position_in(unpack: Callable[[Any], Iterable[P]], records: Any, index: int) -> P:
+def position_in(
+    unpack: Callable[[Any], Iterable[P]], records: "NDArray[Any] | range", index: int
+) -> P:
     (position,) = unpack(records[index : index + 1])
     return position
 
 
 def counts_of(by_ending: Iterable[int]) -> Mapping[str, int]:
-    """Counts by outcome, from how many grades have each ending."""
+    """Return counts by outcome, given how many packed values have each ending."""
     counts = dict.fromkeys(Outcomes.labels, 0)
     for outcome, count in zip(OUTCOMES, by_ending, strict=False):
         counts[str(outcome)] += count
@@ -80,5 +87,5 @@ def counts_of(by_ending: Iterable[int]) -> Mapping[str, int]:
 
 
 def endings_of(outcome: Outcome | None) -> Iterator[int]:
-    """Those that have an outcome, or all."""
+    """Yield the endings that stand for an outcome, or all of them for None."""
     return (ending for ending, each in enumerate(OUTCOMES) if outcome in (None, each))

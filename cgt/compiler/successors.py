@@ -1,11 +1,12 @@
-"""What the rules tell a kernel about a position: a *stream* of records, and two further bits.
+"""Expanders: they write a position's successors to a buffer, for a kernel to read.
 
-Each kind of stream is written twice. `write` is compiled with the rules, and just raises at a
-mistake. `told` runs in Python, with every guard; it checks the other, and stands in after a trap.
+Each layout of model/flags.py has one, which does its work twice over. `write` is compiled with the
+rules, and just raises at a mistake. `in_python` has every guard: it is the check on `write`, and
+stands in for it after a trap.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from typing import Any, Generic
 
@@ -25,7 +26,7 @@ from cgt.model.flags import (
     PASSES,
     SECOND,
     Layout,
-    Told,
+    Successors,
     reply,
 )
 from cgt.model.job import Job
@@ -37,7 +38,9 @@ ROUNDING = 1 << 16  # parts of CERTAIN
 MOST_POINTS = 1 << 23
 
 
-class Stream(Generic[P]):
+class Expander(Generic[P]):
+    """Lists the successors of the positions of one job's game."""
+
     further_arguments: tuple[Argument, ...] = ()  # of its entry, in a call that is only a test
 
     def __init__(self, job: Job[P]) -> None:
@@ -45,21 +48,21 @@ class Stream(Generic[P]):
         self.has_turns, self.merges_twins = job.rules.has_turns, job.merges_twins
 
     def write(self, packing: Packing, position: P, out: Ints, top: int) -> tuple[int, int]:
-        """The new top, and the two bits."""
+        """Write a position's records to `out` from `top`. Return the new top, and the two bits."""
         raise NotImplementedError
 
     def entry(self, packing: Packing) -> Entry:
         return Entry(expand, (self, packing), "aiai")
 
-    def told(self, position: P) -> Told:
+    def in_python(self, position: P) -> Successors:
         raise NotImplementedError
 
     def essence(self, numbers: Sequence[int]) -> object:
-        """What is left of some records once their order is forgotten, which a set does not keep."""
+        """Reduce some records to a form that ignores their order, for comparison with Python's."""
         return set(numbers)
 
     def keys_of(self, position: P) -> list[P]:
-        """What stands for a position in a stream."""
+        """Return the keys under which a position is stored: its own, or those of its parts."""
         return [self.job.key(position)]
 
     def turn(self, position: P) -> int:
@@ -73,7 +76,7 @@ class Stream(Generic[P]):
         return int(self.turn(option) != turn) if self.has_turns else PASSES
 
     def ending(self, position: P) -> int:
-        """One more than the result."""
+        """Return the two bits of a finished position: 0 for a loss, 1 for a draw, 2 for a win."""
         result = self.game.result(position)
         assert not isinstance(result, bool)
         assert result in (-1, 0, 1)
@@ -81,7 +84,7 @@ class Stream(Generic[P]):
 
     @noinline
     def push(self, packing: Packing, position: P, flags: int, out: Ints, top: int) -> int:
-        """Past the end of `out`, records are only counted."""
+        """Write one record, and return the new top. Past the end of `out`, only count it."""
         if top + packing.words <= len(out):
             key = self.game.normalize(position) if self.merges_twins else position
             pack(packing, key, flags, out, top)
@@ -95,31 +98,31 @@ class Stream(Generic[P]):
         return top + packing.words
 
 
-class BareRules:
-    """What compiled code asks of `Rules`. Where that would name a mistake, this just raises."""
+class BareRules(Generic[P]):
+    """The part of `Rules` that compiled code calls. At a mistake it raises, with no message."""
 
-    def __init__(self, job: Job[Any]) -> None:
-        self.stream, self.has_points = Stream(job), job.rules.has_points
+    def __init__(self, job: Job[P]) -> None:
+        self.expander, self.has_points = Expander(job), job.rules.has_points
         self.game: Any = job.game
         self.has_parts = job.rules.has_parts
         self.sign = -1 if job.game.misere else 1
 
-    def options(self, position: Any) -> Any:
-        return self.game.options(position)
+    def options(self, position: P) -> Iterable[P]:
+        return self.expander.game.options(position)
 
-    def parts(self, position: Any) -> Any:
-        return self.game.parts(position) if self.has_parts else (position,)
+    def parts(self, position: P) -> Iterable[P]:
+        return self.expander.game.parts(position) if self.has_parts else (position,)
 
-    def passes_turn(self, position: Any, option: Any) -> bool:
-        return self.stream.passes(self.stream.turn(position), option) == 1
+    def passes_turn(self, position: P, option: P) -> bool:
+        return self.expander.passes(self.expander.turn(position), option) == 1
 
-    def result(self, position: Any) -> int:
-        return self.stream.ending(position) - 1
+    def result(self, position: P) -> int:
+        return self.expander.ending(position) - 1
 
-    def points(self, position: Any, option: Any) -> int:
+    def points(self, position: P, option: P) -> int:
         return self._counted(self.game.points(position, option)) if self.has_points else 0
 
-    def score(self, position: Any) -> int:
+    def score(self, position: P) -> int:
         return (
             self._counted(self.game.score(position)) if self.has_points else self.result(position)
         )
@@ -130,8 +133,8 @@ class BareRules:
         return self.sign * int(points)
 
 
-class Options(Stream[P]):
-    """A record for each option. The two bits are the `ending`, if there is none."""
+class Options(Expander[P]):
+    """Writes a record for each option. If there is none, the two bits are the `ending`."""
 
     def write(self, packing: Packing, position: P, out: Ints, top: int) -> tuple[int, int]:
         first, turn = top, self.turn(position)
@@ -139,15 +142,15 @@ class Options(Stream[P]):
             top = self.push(packing, option, self.passes(turn, option), out, top)
         return top, self.ending(position) if top == first else 0
 
-    def told(self, position: P) -> Told:
+    def in_python(self, position: P) -> Successors:
         job, rules = self.job, self.job.rules
         options = watched(rules.options(position), self.job.limits)
         found = [(job.key(each), int(rules.passes_turn(position, each))) for each in options]
         return found, 0 if found else rules.result(position) + 1
 
 
-class Gains(Stream[P]):
-    """Each option of a scoring game, followed by its points. If there is none, the score alone."""
+class Gains(Expander[P]):
+    """Writes each option, followed by its move's points. If there is none, the score alone."""
 
     def __init__(self, job: Job[P]) -> None:
         super().__init__(job)
@@ -162,7 +165,7 @@ class Gains(Stream[P]):
             top = self.push_number(packing, self.rules.score(position), out, top)
         return top, 0
 
-    def told(self, position: P) -> Told:
+    def in_python(self, position: P) -> Successors:
         job, rules = self.job, self.job.rules
         found: list[tuple[Any, int]] = []
         for option in watched(rules.options(position), self.job.limits):
@@ -180,8 +183,8 @@ def within_range(points: int) -> int:
     return points
 
 
-class Parts(Stream[P]):
-    """The parts of each option. A bit for each player says whether some option has no parts."""
+class Parts(Expander[P]):
+    """Writes the parts of each option. A bit for each player says if some option has no parts."""
 
     def __init__(self, job: Job[P]) -> None:
         super().__init__(job)
@@ -199,7 +202,7 @@ class Parts(Stream[P]):
         return top, left | right << 1
 
     def _write_side(
-        self, packing: Packing, options: Any, side: int, out: Ints, top: int
+        self, packing: Packing, options: Iterable[P], side: int, out: Ints, top: int
     ) -> tuple[int, int]:
         has_bare = 0
         for option in options:
@@ -216,7 +219,7 @@ class Parts(Stream[P]):
             top = self.push(packing, part, side, out, top)
         return top
 
-    def told(self, position: P) -> Told:
+    def in_python(self, position: P) -> Successors:
         rules, bare = self.job.rules, 0
         found: list[tuple[Any, int]] = []
         for side, case in enumerate(rules.cases_at(position)):
@@ -237,8 +240,8 @@ class Parts(Stream[P]):
         return options
 
 
-class Throws(Stream[P]):
-    """Each throw, and then its options. The two bits are the `ending`, if there is no throw."""
+class Throws(Expander[P]):
+    """Writes each throw, and then its options. If there is none, the two bits are the `ending`."""
 
     def write(self, packing: Packing, position: P, out: Ints, top: int) -> tuple[int, int]:
         game: Any = self.game
@@ -256,7 +259,7 @@ class Throws(Stream[P]):
         assert not has_throws or abs(total - 1) <= SLACK
         return top, self.ending(position) if top == first else 0
 
-    def told(self, position: P) -> Told:
+    def in_python(self, position: P) -> Successors:
         job, rules = self.job, self.job.rules
         found: list[tuple[Any, int]] = []
         for case in rules.cases_at(position):
@@ -290,7 +293,7 @@ class Chances:
         return all(abs(self.shares[key] - other.shares[key]) < ROUNDING for key in self.shares)
 
 
-GENERATORS: dict[Layout, type[Stream[Any]]] = {
+EXPANDERS: dict[Layout, type[Expander[Any]]] = {
     Layout.OPTIONS: Options,
     Layout.GAINS: Gains,
     Layout.PARTS: Parts,
@@ -298,12 +301,14 @@ GENERATORS: dict[Layout, type[Stream[Any]]] = {
 }
 
 
-def stream_for(job: Job[P]) -> Stream[P]:
-    """Return the generator that writes what the job's theory reads."""
-    return GENERATORS[job.theory.layout](job)
+def expander_for(job: Job[P]) -> Expander[P]:
+    """Return the expander that writes what the job's theory reads."""
+    return EXPANDERS[job.theory.layout](job)
 
 
-def expand(stream: Stream[P], packing: Packing, records: Ints, at: int, out: Ints, top: int) -> int:
-    """The entry that a kernel calls. If the top that it gives is past the end, call it again."""
-    top, bits = stream.write(packing, unpack(packing, records, at), out, top)
+def expand(
+    expander: Expander[P], packing: Packing, records: Ints, at: int, out: Ints, top: int
+) -> int:
+    """Expand the record at an index. If the new top is past the end of `out`, call it again."""
+    top, bits = expander.write(packing, unpack(packing, records, at), out, top)
     return reply(top, bits)

@@ -1,4 +1,4 @@
-"""The streams of a proof, compiled.
+"""The compiled expanders of a proof.
 
 Each asks for an option's bucket as soon as it has the key, and goes on with the other options while
 that comes from memory.
@@ -12,20 +12,20 @@ import numpy as np
 from cgt.compiler.front.translate import Entry
 from cgt.compiler.library.intrinsics import prefetch
 from cgt.compiler.packing import unpack
-from cgt.compiler.streams import BareRules, Parts, Stream, within_range
-from cgt.model.flags import LAST, Told, reply
+from cgt.compiler.successors import BareRules, Expander, Parts, within_range
+from cgt.model.flags import LAST, Successors, reply
 from cgt.model.job import Job
 from cgt.model.keys import Ints, Packing
 from cgt.protocol import P
 from cgt.solvers.packed.probing import Shape, Table
 from cgt.solvers.packed.table import TABLE
 from cgt.solvers.proof.buckets import shape_of
+from cgt.solvers.proof.in_python import NimbersInPython, WindowsInPython
 from cgt.solvers.proof.outlook import Outlook, Splitter
-from cgt.solvers.proof.told import TellsNimbers, TellsWindows
 from cgt.solvers.proof.windows import MERIT_BITS
 
 
-class Prefetching(Stream[P]):
+class Prefetching(Expander[P]):
     further_arguments = np.zeros(1, np.int64), 0, 0
 
     def entry(self, packing: Packing) -> Entry:
@@ -46,7 +46,7 @@ class Prefetching(Stream[P]):
 
 
 def expand(
-    stream: Prefetching[Any],
+    expander: Prefetching[Any],
     packing: Packing,
     shape: Shape,
     records: Ints,
@@ -58,7 +58,7 @@ def expand(
     shift: int,
 ) -> int:
     table = Table(shape, slots, scale, shift)
-    return reply(*stream.write_for(table, packing, unpack(packing, records, at), out, top))
+    return reply(*expander.write_for(table, packing, unpack(packing, records, at), out, top))
 
 
 class Prospects(Prefetching[P]):
@@ -66,7 +66,7 @@ class Prospects(Prefetching[P]):
 
     def __init__(self, job: Job[P]) -> None:
         super().__init__(job)
-        self.outlook, self._tell = Outlook(job, BareRules(job)), TellsWindows(job)
+        self.outlook, self._expand = Outlook(job, BareRules(job)), WindowsInPython(job)
 
     def write_for(
         self, table: Table, packing: Packing, position: P, out: Ints, top: int
@@ -78,8 +78,8 @@ class Prospects(Prefetching[P]):
             top = self.push_number(packing, points << MERIT_BITS, out, top)
         return top, int(floor is not None)
 
-    def told(self, position: P) -> Told:
-        found, has_floor = self._tell(position)
+    def in_python(self, position: P) -> Successors:
+        found, has_floor = self._expand(position)
         within_range(found[0][0])
         for note, _ in found[2::2]:
             within_range(note >> MERIT_BITS)
@@ -94,7 +94,7 @@ class Splittings(Prefetching[P], Parts[P]):
 
     def __init__(self, job: Job[P]) -> None:
         super().__init__(job)
-        self.splitter, self._tell = Splitter(job, BareRules(job)), TellsNimbers(job)
+        self.splitter, self._expand = Splitter(job, BareRules(job)), NimbersInPython(job)
 
     def write_for(
         self, table: Table, packing: Packing, position: P, out: Ints, top: int
@@ -106,5 +106,5 @@ class Splittings(Prefetching[P], Parts[P]):
                 top = self.push_for(table, packing, part, flags, out, top)
         return top, int(has_bare)
 
-    def told(self, position: P) -> Told:
-        return self._tell(position)
+    def in_python(self, position: P) -> Successors:
+        return self._expand(position)

@@ -1,7 +1,7 @@
 """How a move and a count of moves are held. All of this compiles.
 
 route  = | whether the mover keeps the turn | its option's bucket |
-degree = twice the count of a position's moves; or, with none, twice its grade and FINISHED
+degree = twice the count of a position's moves; or, with none, twice its packed value and FINISHED
 """
 
 import numpy as np
@@ -16,6 +16,7 @@ BUCKETS = KEEPS_TURN = 1 << BUCKET_BITS
 ROUTE_BITS = BUCKET_BITS + 1
 ALL_BUCKETS = range(BUCKETS)
 FINISHED = 1
+VALUES = "grades"  # the column of packed values, by the name that saved journals have for it
 NO_POINTS = np.zeros(1, np.int64)  # what a kernel is given for them, in a game that has none
 UNSETTLED = ENDLESS  # as a position stays, if play from it can only go round
 

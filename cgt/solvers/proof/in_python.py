@@ -1,9 +1,9 @@
-"""The streams of a proof as Python tells them: positions, or numbers, each with its flags."""
+"""Expand a proof's positions in Python: into positions and numbers, each with its flags."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from cgt.model.flags import LAST, NUMBER, Told
+from cgt.model.flags import LAST, NUMBER, Successors
 from cgt.model.job import Job
 from cgt.model.walk import watched
 from cgt.solvers.proof.outlook import Outlook, Splitter
@@ -24,11 +24,11 @@ class WatchedRules:
         return watched(self._job.rules.options(position), self._job.limits)
 
 
-class TellsWindows:
+class WindowsInPython:
     def __init__(self, job: Job[Any]) -> None:
         self.job, self.outlook = job, Outlook(job, WatchedRules(job))
 
-    def __call__(self, position: Any) -> Told:
+    def __call__(self, position: Any) -> Successors:
         floor, prospects = self.outlook.at(position)
         found: list[tuple[Any, int]] = [(floor or 0, NUMBER)]
         for prospect in prospects:
@@ -37,11 +37,11 @@ class TellsWindows:
         return found, int(floor is not None)
 
 
-class TellsNimbers:
+class NimbersInPython:
     def __init__(self, job: Job[Any]) -> None:
         self.job, self.splitter = job, Splitter(job, WatchedRules(job))
 
-    def __call__(self, position: Any) -> Told:
+    def __call__(self, position: Any) -> Successors:
         has_bare, options = self.splitter.at(position)
         found: list[tuple[Any, int]] = []
         for *smaller, (_, largest) in options:

@@ -42,7 +42,7 @@ HINTS = {
 
 @functools.cache
 def _hinted_class(cls, hint):
-    return type(cls.__name__, (cls,), {"estimate": HINTS[hint]})
+    return type(cls.__name__, (cls,), {"estimate": HINTS[hint]} if HINTS[hint] else {})
 
 
 def hinted(game, hint):

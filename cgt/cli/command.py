@@ -4,8 +4,7 @@ The game's parameters are not known to the parser, which leaves them among the c
 """
 
 import inspect
-from collections.abc import Collection, Iterator
-from contextlib import suppress
+from collections.abc import Collection
 from typing import TYPE_CHECKING, get_args
 
 import typer
@@ -46,10 +45,10 @@ class GameCommand(TyperCommand):
             given, _, _ = self.make_parser(ctx).parse_args(plain_args)
             ctx.obj = _parameters_of(given["words"][0], options) if given["words"] else None
         except (typer.TyperException, InputError):
-            _refuse_shared_names_of_any_game(args, options)
+            _explain_by_shared_name(args, options)
             raise
         if ctx.obj is None:
-            _refuse_shared_names_of_any_game(args, options)
+            _explain_by_shared_name(args, options)
         else:
             ctx.obj.refuse_shared_names(args)
 
@@ -103,18 +102,18 @@ def _parameters_of(game: str, options: Collection[str]) -> Parameters:
     return Parameters(GAMES.find(game), options)
 
 
-def _refuse_shared_names_of_any_game(args: list[str], options: Collection[str]) -> None:
-    """Look for a shared name as the reason why a command could not be parsed, or has no game.
+def _explain_by_shared_name(args: list[str], options: Collection[str]) -> None:
+    """Raise if a shared name is why a command could not be parsed, or seems to have no game.
 
     In `--line 3 game.py` the parser takes 3 for the game, and in `--show game.py` it finds none.
+    So where an option comes first, the game is the first word that names one.
     """
-    for parameters in _games_named(args, options):
-        parameters.refuse_shared_names(args)
-
-
-def _games_named(args: list[str], options: Collection[str]) -> Iterator[Parameters]:
     if not any(word.startswith("--") for word in args):
         return
-    for word in args:
-        with suppress(Error):
-            yield _parameters_of(word, options)
+    for word in args if args[0].startswith("-") else args[:1]:
+        try:
+            parameters = _parameters_of(word, options)
+        except Error:
+            continue
+        parameters.refuse_shared_names(args)
+        return

@@ -264,3 +264,12 @@ def test_a_solve_goes_on_without_a_compiler(tmp_path, library, words, key, value
     result = command(*words, "--json", env={"PYTHONPATH": path})
     assert "cannot be imported (it will not load)" in result.stderr
     assert json.loads(result.stdout)[key] == value
+
+
+@pytest.mark.skipif(not system.LINUX, reason="other systems have other folders")
+def test_the_cache_folder_is_the_chosen_one_or_else_the_systems(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setenv("CGT_CACHE_DIR", str(tmp_path / "chosen"))
+    assert machine.cache_folder() == tmp_path / "chosen"
+    monkeypatch.delenv("CGT_CACHE_DIR")
+    assert machine.cache_folder() == tmp_path / "cgt"

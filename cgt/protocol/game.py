@@ -165,9 +165,10 @@ def _require_fitting_hooks(cls: type[Game[P]]) -> None:
     """Raise if a member is named like a hook, a method that cgt calls, but cannot serve as it."""
     fields = parameters.fields(cls)
     for name, arguments in _hooks_of(cls).items():
-        if name in fields and name in ("estimate", "moves"):
-            continue
-        if hasattr(cls, name) and not _takes(inspect.getattr_static(cls, name), arguments):
+        member = inspect.getattr_static(cls, name, None)
+        if name in ("estimate", "moves") and (member is None or name in fields):
+            continue  # `Game` has neither, so a game may lack them or have parameters so named
+        if not _takes(member, arguments):
             raise RulesError(
                 f"{cls.__name__}.{name} is named like the method {name}({', '.join(arguments)}), "
                 "which cgt calls, but does not fit it. Rename it, or make it that method."

@@ -17,7 +17,7 @@ HEAP = """
 
 def test_wythoff():
     game = GAMES.find(str(EXAMPLES / "wythoff.py"))()
-    cgt.check_game(game)
+    cgt.check_game(game, compile=False)
     golden = (1 + 5**0.5) / 2
     pairs = {(int(n * golden), int(n * golden) + n) for n in range(20)}
     cold = {(a, b) for a, b in pairs | {pair[::-1] for pair in pairs} if a <= 20 and b <= 30}

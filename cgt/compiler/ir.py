@@ -138,7 +138,7 @@ class Module:
     held: list[object] = field(default_factory=list)  # memory that the code points into
     int_bits: int = 64
     asks_for_classes: bool = False  # whether the code could tell True from 1
-    has_blurred: bool = False  # whether packing coerces types, such as True to 1
+    has_coerced: bool = False  # whether packing coerces types, such as True to 1
     keeps_set_order: bool = False  # whether the code could observe the order of a set
 
     def __str__(self) -> str:

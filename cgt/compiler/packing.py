@@ -141,7 +141,7 @@ def encode(state: State, codec: Codec, value: TypedValue) -> Operand:
 
 def _may_coerce(state: State) -> bool:
     """Note a type coercion, and say whether it is harmless. If not, Python will name it."""
-    state.inference.has_blurred = True
+    state.inference.has_coerced = True
     return not state.inference.asks_for_classes
 
 

@@ -53,7 +53,7 @@ class Program:
         except Exception as error:  # a fault of the compiler's need not stop the solve
             raise NotCompiled(f"the compiler has failed, with {error!r:.200}.") from error
         self.int_bits, self.asks_for_classes = self._module.int_bits, self._module.asks_for_classes
-        self.has_blurred = self._module.has_blurred
+        self.has_coerced = self._module.has_coerced
         self.keeps_set_order = self._module.keeps_set_order
 
     def _adopt(self, machine: MachineCode) -> None:

@@ -125,7 +125,7 @@ class CompiledRules(PackedRules[P], Trusted[P]):
     def stand_in(self, record: Ints, status: int, positions: int) -> tuple[Ints, int]:
         """Expand in Python a position that has trapped. This may change `address`."""
         numbers, bits = self.in_python(record)
-        if (self._has_coerced or self._program.has_blurred) and ir.may_skip_code(~status):
+        if (self._has_coerced or self._program.has_coerced) and ir.may_skip_code(~status):
             # The code beyond the trap may never have been translated, and may ask for a class.
             raise NotCompiled(
                 f"{self._program.reason(status)}, and their keys cannot tell True from 1, or a "

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Generic
 
 from cgt.errors import LimitError
+from cgt.model.packed_values import outcome_of
 from cgt.model.rules import Rules
 from cgt.model.theories import Remoteness
-from cgt.model.theories.scores import outcome_of
 from cgt.play.referee import Referee, Turn
 from cgt.protocol import Outcome, P
 from cgt.solving import selection

@@ -103,7 +103,7 @@ def _best(
         every = Candidates(job.rules.options(position, case))
         options, complete = source.candidate_options(position, case) or every
         valued = (
-            (to, theory.for_opponent(position, to, value_after_move(solution, source, to, theory)))
+            (to, theory.move_value(position, to, value_after_move(solution, source, to, theory)))
             for to in meter.each(options)
         )
         best = list(dict.fromkeys(theory.best(value, case, valued)))

@@ -7,7 +7,8 @@ from plain import RankedTakeAway, TakeAway
 
 import cgt
 from cgt.games import Nim, Waldo
-from cgt.model import grades
+from cgt.model.theories.outcomes import OutcomeFold
+from cgt.solvers.ranks.evaluator import fold_for
 from cgt.spaces import Box
 from cgt.study.check import crosscheck, sample, solvers
 
@@ -97,16 +98,21 @@ def test_a_wrong_solver_is_caught_on_the_smallest_position(game):
 
 
 def test_a_wrong_remoteness_is_caught(monkeypatch):
-    monkeypatch.setattr("cgt.solvers.ranks.grader.improve", hasty)
+    monkeypatch.setattr(
+        "cgt.solvers.ranks.evaluator.fold_for", lambda bits: Hasty(fold_for(bits).step)
+    )
     with pytest.raises(
         cgt.RulesError, match=r"dfs says loss, in 4 moves.*retrograde says loss, in 2"
     ):
         check_game(Nim((2, 2)))
 
 
-def hasty(best, offered):
+class Hasty(OutcomeFold):
     """A loser who does not delay."""
-    return min(best, offered) if best & 3 == offered & 3 else grades.improve(best, offered)
+
+    @staticmethod
+    def better(a, b):
+        return min(a, b) if a & 3 == b & 3 else OutcomeFold.better(a, b)
 
 
 @pytest.fixture

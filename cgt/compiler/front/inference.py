@@ -137,7 +137,7 @@ class Inference:
             False  # whether this pass has relied on something that proved wrong
         )
         self.asks_for_classes = False  # whether the rules could tell True from 1
-        self.has_blurred = False  # whether packing has coerced a type, assuming that they cannot
+        self.has_coerced = False  # whether packing has coerced a type, assuming that they cannot
         self.sites: dict[Hashable, Site] = {}
         self.sources: dict[Hashable, FunctionSource] = {}  # by function
         self.globals: dict[int, Known] = {}  # by id, as the type of a large table is slow to find
@@ -176,7 +176,7 @@ class Inference:
         """Record that the rules can tell True from 1, which rules out type coercion."""
         if not self.asks_for_classes:
             self.asks_for_classes = True
-            self.needs_another_pass |= self.has_blurred
+            self.needs_another_pass |= self.has_coerced
 
     def tag(self, family: Hashable) -> int:
         """Return the number that stands for this family of types in every union."""

@@ -121,7 +121,7 @@ def _translate(entries: Sequence[Entry], bits: int, wraps: bool) -> ir.Module:
     state.module.int_bits, state.module.held = bits, list(inference.tables.values())
     state.sets.add_tables_to_constants(state.module)
     state.module.asks_for_classes = inference.asks_for_classes
-    state.module.has_blurred = inference.has_blurred
+    state.module.has_coerced = inference.has_coerced
     state.module.keeps_set_order = state.sets.has_tables
     return state.module
 

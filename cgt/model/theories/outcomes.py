@@ -20,7 +20,6 @@ from cgt.model.packed_values import (
 )
 from cgt.model.theories.minimax import Minimax
 from cgt.model.theories.theory import Facts, V
-from cgt.model.theories.theory import WinLossDraw as WinLossDraw
 from cgt.protocol import Outcome, P, Position
 from cgt.protocol.twins import Likeness
 from cgt.runtime.units import plural

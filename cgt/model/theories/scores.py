@@ -1,7 +1,6 @@
 """The mover's final lead under best play, counting only the points that are still to come."""
 
 from cgt.model.cases import Case
-from cgt.model.packed_values import outcome_of as outcome_of
 from cgt.model.packed_values import pack_signed, unpack_signed
 from cgt.model.theories.minimax import Minimax
 from cgt.model.theories.theory import Facts

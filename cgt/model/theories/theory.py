@@ -65,8 +65,6 @@ class Theory(Generic[V]):
     def agree(self, a: V, b: V) -> bool:
         return a == b
 
-    for_opponent = property(lambda self: self.move_value)  # as solving/moves.py calls it
-
     # Short cuts for a search
 
     best_possible: V | None = None  # a move of this value makes the others of no account

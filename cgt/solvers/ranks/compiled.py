@@ -17,7 +17,7 @@ from cgt.model.keys import Ints
 from cgt.model.walk import MOST_OPTIONS
 from cgt.protocol import P
 from cgt.solvers.numbered import Numbers
-from cgt.solvers.ranks.grader import ASCENT, AUDITED, Evaluator, write_cell
+from cgt.solvers.ranks.evaluator import ASCENT, AUDITED, Evaluator, write_cell
 
 REACHED, VALUE, DIGEST = range(3)
 LARGE = 10**6  # ranks, which are worth a thorough optimiser

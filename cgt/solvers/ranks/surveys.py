@@ -23,7 +23,7 @@ from cgt.model.keys import Ints
 from cgt.model.packed_values import ENDING, MOVE, NO_MOVE, WON, ending_of
 from cgt.protocol import P
 from cgt.solvers.numbered import Numbers
-from cgt.solvers.ranks.grader import Evaluator, fold_for, read_cell, write_cell
+from cgt.solvers.ranks.evaluator import Evaluator, fold_for, read_cell, write_cell
 from cgt.tables.tasks import Advance
 
 STOPPED = -1  # in place of an end: the moves do not fit, or one does not lower the rank

@@ -17,7 +17,7 @@ from cgt.runtime.limits import Limits
 from cgt.runtime.progress import Meter
 from cgt.runtime.units import times
 from cgt.solvers.numbered import Numbers
-from cgt.solvers.ranks.grader import (
+from cgt.solvers.ranks.evaluator import (
     ASCENT,
     AUDITED,
     DRAW_BITS,

@@ -29,9 +29,6 @@ def fold_for(bits: int) -> PackedFold:
     return Remoteness.packed_fold if bits == REMOTENESS_BITS else Outcomes.packed_fold
 
 
-improve = Outcomes.packed_fold.better  # which is the same with remoteness
-
-
 class Evaluator:
     def __init__(self, rules: Any, game: Any, space: Any, bits: int) -> None:
         self.rules, self.game, self.space, self.bits = rules, game, space, bits
@@ -47,7 +44,7 @@ class Evaluator:
                 return ASCENT, 0
             passes_turn = self.rules.passes_turn(position, option)
             offered = fold.after_move(read_cell(cells, self.bits, lower), 0, passes_turn)
-            best = offered if best == NO_MOVE else improve(best, offered)
+            best = offered if best == NO_MOVE else fold.better(best, offered)
             if is_audit:
                 move = 2 * (lower & (DIGESTS >> 1)) + passes_turn
                 digest += (move + 1) ** 2 & DIGESTS  # a sum, so that their order does not matter

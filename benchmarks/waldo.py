@@ -45,7 +45,7 @@ def main() -> None:
     require(small.json["counts"]["loss"], 472_391, "12×12")
     show("12×12 whole command", small.seconds, "s")
     show(
-        "12×12 command / importing numpy and typer", small.seconds / imports.seconds, "×", most=2.5
+        "12×12 command / importing numpy and typer", small.seconds / imports.seconds, "×", most=2.2
     )
 
     plain = yardstick("waldo_plain", 16, 16)

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 SHARE_KEPT = 0.1  # of the limit of memory: a first solution that takes less never makes room
-EXTENDED_IN_PYTHON = 20_000  # positions, past which a new solve that may be compiled does better
+EXTENDED_IN_PYTHON = 10_000  # positions, past which a new solve that may be compiled does better
 SHARE_EXTENDED = 0.02  # or this share of a whole solution's positions, if that is more
 
 ALWAYS_CONFIRMED = 100  # positions; few enough that a long batch is hardly slowed

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Generic, NamedTuple
 
 from cgt.errors import InputError
 from cgt.model.job import Job
-from cgt.model.theories import Facts, Remoteness, Scores, Timed
+from cgt.model.theories import Facts, Remoteness, Timed
 from cgt.model.walk import played
 from cgt.protocol import Outcome, P
 from cgt.protocol.overrides import reaches_every_twin
@@ -44,7 +44,7 @@ class Histogram(NamedTuple, Generic[P]):
 
 
 def require_histogram(job: Job[P]) -> None:
-    if job.lacks(Remoteness) and job.lacks(Scores):
+    if job.lacks(Remoteness) and not job.rules.has_points:
         raise InputError(
             f"{job.rules.name} has no histogram, as its positions have neither a remoteness nor a "
             "score. --all counts them."

@@ -9,7 +9,7 @@ from cgt.errors import InputError, LimitError
 from cgt.games.derived import LEFT, RIGHT, Alternating
 from cgt.model.cases import Case
 from cgt.model.job import Job
-from cgt.model.theories import Remoteness, Scores
+from cgt.model.theories import Remoteness
 from cgt.protocol import Outcome, P
 from cgt.runtime.progress import Meter
 from cgt.runtime.units import plural
@@ -45,7 +45,7 @@ def is_best_play(solution: "Solution[P]", position: P) -> bool:
     """Whether `line` is sure to have the fastest win and slowest loss, or the best scores."""
     with solution.on_demand.lock:
         timed = _timed_if_known(solution_for(solution, position), position)
-        return isinstance(timed.job.theory, Remoteness | Scores)
+        return timed.job.remoteness or timed.job.rules.has_points
 
 
 def _timed_if_known(solution: "Solution[P]", position: P) -> "Solution[P]":
@@ -81,7 +81,7 @@ def _follow(solution: "Solution[P]", position: P, player: str | None) -> tuple[l
 
 
 def _choice(solution: "Solution[P]", position: P, case: Case, options: list[P]) -> P:
-    if isinstance(solution.job.theory, Remoteness):  # of drawing moves too, take the quickest
+    if solution.job.remoteness:  # of drawing moves too, take the quickest
         best = best_moves(solution, position)
         return min(best, key=lambda move: (move.remoteness is None, move.remoteness or 0)).to
     for option in best_options(solution, position, case, just_one=True):

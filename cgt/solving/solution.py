@@ -298,7 +298,7 @@ class Solution(Generic[P]):
         """Take what a plugin's solver has returned, perhaps from a `cgt.solve` of its own."""
         if not hasattr(self, "job"):  # its constructor need not call ours
             self.job = job
-        return self if self.job is job else self.restated(job)
+        return self if self.job is job else _Delegating(job, self)
 
 
 def _with_default_and_validation(own: Callable[..., object]) -> Any:
@@ -323,3 +323,14 @@ def _with_default_and_validation(own: Callable[..., object]) -> Any:
 
     vars(outcome)["checked"] = checked
     return outcome
+
+
+class _Delegating(Solution[P]):
+    """Answers a job by the outcomes of a solution that was made for another, perhaps larger."""
+
+    def __init__(self, job: Job[P], inner: Solution[P]) -> None:
+        super().__init__(job, job.require(Outcomes))
+        self._inner, self.compiled = inner, inner.compiled
+
+    def stored_value(self, position: P) -> Outcome:
+        return self._inner.outcome(position)

@@ -226,7 +226,6 @@ def test_a_third_party_solver_may_return_a_solve_of_its_own(inner, start):
         assert (solution.outcome(position), solution.remoteness(position)) == plain(position)
 
 
-@pytest.mark.xfail(strict=True, reason="counts are taken from the inner solve, and not the job")
 @pytest.mark.parametrize(("inner", "start"), [("dfs", 9), ("graph", 20)])
 def test_the_counts_of_such_a_solver_are_those_of_its_job(inner, start):
     maker = Maker(lambda job: cgt.solve(job.game, start, solver=inner))

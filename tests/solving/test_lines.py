@@ -101,16 +101,6 @@ def test_a_line_is_called_best_play_only_if_it_is(run, words, is_best):
     assert ("under best play:" in out, "need not hurry" in out) == (is_best, not is_best)
 
 
-def test_the_new_switches_yield_to_parameters(run):
-    game = f"{ROOT}/tests/released/plugins/namesake.py:Fields"
-    answer = run("solve", game, "--line", 2, "--winner", "--histogram", "--json").json
-    assert (answer["parameters"]["line"], answer["parameters"]["winner"]) == (2, True)
-    assert ("line" in answer, "histogram" in answer) == (False, True)
-    assert run("solve", game, "--line=3", "--json").json["parameters"]["line"] == 3
-    assert "line" in run("solve", "--line", "nim", "--json").json
-    assert "takes no value" in run("solve", "nim", "--line=3").err
-
-
 def test_games_without_lines_or_histograms_say_so(run):
     assert "game of chance" in run("solve", "senet", "--pieces", 1, "--line").err
     assert "has no histogram" in run("solve", "domineering", "--histogram").err

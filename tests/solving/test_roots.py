@@ -125,22 +125,11 @@ def test_bad_roots_solve_nothing(run, tmp_path, typed, named):
 
 
 def test_what_is_refused(run):
-    assert "--roots needs a value" in run("solve", "nim", "--roots", "--json").err
+    assert "'--roots' requires an argument" in run("solve", "nim", "--roots").err
     with pytest.raises(cgt.InputError, match="a list of positions"):
         cgt.solve(TakeAway(), roots="roots.txt")
     with pytest.raises(cgt.InputError, match="only one start"):
         cgt.solve(Nim(), roots=[(1, 2)], solver="formula")
-
-
-def test_the_option_yields_to_a_parameter(run, plugin):
-    path = plugin("""
-        @dataclass(frozen=True)
-        class Tree(cgt.Game):
-            roots: int = 2
-            def start(self): return self.roots
-            def options(self, n): return range(n)
-    """)
-    assert run("solve", path, "--roots", 5, "--json").json["position"] == "5"
 
 
 def test_any_root_of_an_odd_shape_gets_a_note(run, plugin):

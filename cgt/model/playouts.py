@@ -13,7 +13,7 @@ FRUITLESS = 3  # games in a row that meet nothing new, after which no more are p
 
 
 class Playouts(Generic[P]):
-    """Plays from a root until it has seen about so many moves."""
+    """Random games from a root, played until about so many moves have been seen."""
 
     def __init__(self, rules: Rules[P], root: P, moves: int) -> None:
         self.games: list[list[P]] = []

@@ -11,7 +11,7 @@ import io
 import itertools
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any, Generic
+from typing import Generic
 
 from cgt.errors import RulesError
 from cgt.model.playouts import OPTIONS_TAKEN, Playouts
@@ -26,23 +26,28 @@ from cgt.runtime.faults import IMMUTABLE
 PROBED = 50  # options that are asked for twice
 PLAYED = 300  # moves that are seen in random games
 COMPARED = 20  # pairs of equal positions among those
-TELLING = 200  # results in a cache, after which it is not looked into again
+ENOUGH_RESULTS = 200  # results in a cache, after which it is not looked into again
 USED_UP = "An iterator can be gone through only once: remove the cache, or keep a tuple."
 BY_VALUE = "Positions must compare by value: use tuples, strings or frozen dataclasses."
-DELIBERATE = frozenset({"next", "tee"})  # rules with these names know what an iterator is
+ITERATOR_NAMES = frozenset({"next", "tee"})  # rules with these names know what an iterator is
 NEVER_USED_UP = (itertools.count, itertools.cycle, itertools.repeat, io.IOBase)
 
 
 class Probe(Generic[P]):
+    """Tests a plugin's rules for those mistakes. Each test raises RulesError if it finds one."""
+
     def __init__(self, rules: Rules[P]) -> None:
         self.rules, self._reads = rules, Reads(type(rules.game))
-        self._suspects = list(self._reads.values)
+        self._watched = list(self._reads.values)
 
     def __reduce__(self) -> tuple[object, ...]:
         return Probe, (self.rules,)
 
     def test_at(self, position: P) -> None:
-        """Call this before anything else has asked the rules about the position."""
+        """Test that a position's options are repeatable, and that the rules do not edit it.
+
+        Call this before anything else has asked the rules about the position.
+        """
         rules = self.rules
         once, again = (list(islice(rules.options(position), PROBED)) for _ in range(2))
         if len(again) < len(once):
@@ -58,7 +63,7 @@ class Probe(Generic[P]):
                 f"{rules.show(position)}. {BY_VALUE}"
             )
         if rules.cases.has_moves and again:
-            self._require_whole(position, again[0])
+            self._require_move_and_option(position, again[0])
         for each in (position, *again):
             if before := snapshot(each):
                 for method in ("normalize", "parts"):
@@ -103,8 +108,8 @@ class Probe(Generic[P]):
                 "equal, as True and 1 are."
             )
 
-    def _require_whole(self, position: P, option: P) -> None:
-        """A position of two entries, yielded with no move, passes for a move and an option."""
+    def _require_move_and_option(self, position: P, option: P) -> None:
+        """Catch a `moves` that yields a position of two entries in place of (move, option)."""
         if isinstance(position, tuple) and len(position) == 2 and not isinstance(option, tuple):
             try:
                 self.rules.some_options(option, 1)
@@ -115,26 +120,28 @@ class Probe(Generic[P]):
                 ) from error
 
     def test_caches(self) -> None:
-        """Call this after the rules have run, and have filled their caches."""
+        """Test that no cache keeps an iterator. Call this after the rules have run."""
         for name, value in vars(self.rules.game).items():  # which has its cached properties
             if name in self._reads.names:
-                self._require_lasting(name, [value, *contents(value)])
-        for name, value in self._suspects:
-            self._require_lasting(name, kept := _kept_by(value))
-            if len(kept) >= TELLING:
-                self._suspects = [pair for pair in self._suspects if pair[1] is not value]
+                self._require_no_iterator(name, [value, *contents(value)])
+        for name, value in self._watched:
+            kept = _kept_by(value)
+            self._require_no_iterator(name, kept)
+            if len(kept) >= ENOUGH_RESULTS:
+                self._watched = [pair for pair in self._watched if pair[1] is not value]
 
-    def _require_lasting(self, name: str, kept: list[object]) -> None:
-        if any(map(self._wears_out, kept)):
+    def _require_no_iterator(self, name: str, kept: list[object]) -> None:
+        if any(map(self._gets_used_up, kept)):
             raise RulesError(f"In {self.rules.name}, {name} keeps an iterator. {USED_UP}")
 
-    def _wears_out(self, value: object) -> bool:
+    def _gets_used_up(self, value: object) -> bool:
         if not isinstance(value, Iterator) or isinstance(value, NEVER_USED_UP):
             return False
-        return DELIBERATE.isdisjoint(self._reads.names)
+        return ITERATOR_NAMES.isdisjoint(self._reads.names)
 
 
-def _kept_by(value: Any) -> list[object]:
+def _kept_by(value: object) -> list[object]:
+    """List what a container or a cached function holds."""
     if isinstance(value, staticmethod | classmethod):
         value = value.__func__
     if not is_cached(value):

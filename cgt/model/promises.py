@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import reduce
 from itertools import tee
-from typing import Any, Generic
+from typing import Any, Generic, TypeVar
 
 from cgt.errors import RulesError, ValueTooLarge
 from cgt.games.sums import Sum
@@ -23,6 +23,8 @@ from cgt.protocol.game import owner
 from cgt.protocol.overrides import is_built_in
 from cgt.protocol.twins import Likeness
 
+W = TypeVar("W")  # a value in another theory
+
 # The budgets of one test, in moves.
 PLAYED = 2500  # in random games
 COMPARED = 300  # of their positions, with those of their twins and parts
@@ -33,7 +35,7 @@ THOROUGH = 5  # times those budgets
 
 
 class Promises(Generic[P]):
-    """Those that a job may rely on. What the built-in games promise is left to their own tests."""
+    """Tests the promises that a job may rely on. Built-in games are left to their own tests."""
 
     def __init__(self, job: Job[P]) -> None:
         self.job = job
@@ -78,7 +80,7 @@ class Promises(Generic[P]):
             raise
 
     def _test(self, rules: Rules[P], root: P, effort: int) -> bool:
-        """Test the positions of some random games. Returns whether any of them was in doubt."""
+        """Test the positions of some random games. Return whether any of them was in doubt."""
         playouts, substitution = Playouts(rules, root, effort * PLAYED), self.substitution
         search = SmallSearch(rules, substitution, effort * SEARCHED) if substitution else None
         moves_left, has_doubts = effort * COMPARED, False
@@ -96,14 +98,15 @@ class Promises(Generic[P]):
         return has_doubts
 
 
-class Substitution(Generic[P]):
-    """The promise that a position's parts, its twin or both are worth what it is, in a theory."""
+class Substitution(Generic[P, V]):
+    """The promise that a position's parts, its twin or both have its value, in a theory."""
 
-    def __init__(self, theory: Theory[Any], by_parts: bool, by_twins: bool) -> None:
+    def __init__(self, theory: Theory[V], by_parts: bool, by_twins: bool) -> None:
         self.theory, self.by_parts, self.by_twins = theory, by_parts, by_twins
 
     @staticmethod
-    def promised(job: Job[P], likeness: Likeness) -> "Substitution[P] | None":
+    def promised(job: Job[P], likeness: Likeness) -> "Substitution[P, Any] | None":
+        """Return what a job's game promises, in the strongest theory that it has, if anything."""
         by_twins = likeness in (Likeness.WINNER, Likeness.VALUE)
         by_parts = job.rules.has_parts and _is_plugins(job, "parts")
         if by_parts or likeness is Likeness.VALUE:
@@ -121,12 +124,15 @@ class Substitution(Generic[P]):
         return list(map(rules.normalize, parts)) if self.by_twins else parts
 
     def is_in_doubt(self, rules: Rules[P], position: P) -> bool:
-        """Whether its options could contradict it. They cannot if its twin has the same moves."""
+        """Return whether a position's options could refute the promise.
+
+        They cannot if it is one part, and its twin has the same moves.
+        """
         if self.by_parts and rules.parts(position) != [position]:
             return not rules.has_more_options(position, WIDEST)
         return self.by_twins and differs_from_twin(rules, position)
 
-    def require_consistent(self, position: P, theory: Theory[V], value: Callable[[P], V]) -> None:
+    def require_consistent(self, position: P, theory: Theory[W], value: Callable[[P], W]) -> None:
         """Raise RulesError if a position's value is not what its options make it."""
         claimed, expected = value(position), theory.expected(position, value)
         if theory.agree(claimed, expected):
@@ -148,13 +154,13 @@ class TooLarge(Exception):
     """A small search has passed its limit, or met a cycle."""
 
 
-class SmallSearch(Generic[P]):
+class SmallSearch(Generic[P, V]):
     """A memoised search that substitutes as the solvers do, within a budget of moves."""
 
-    def __init__(self, rules: Rules[P], substitution: Substitution[P], moves: int) -> None:
+    def __init__(self, rules: Rules[P], substitution: Substitution[P, V], moves: int) -> None:
         self.substitution, self._budget = substitution, moves
         self._theory = type(substitution.theory)(rules)
-        self._values: dict[P, Any] = {}
+        self._values: dict[P, V] = {}
         self._open: set[P] = set()
         self._spent = self._limit = 0
 
@@ -163,21 +169,21 @@ class SmallSearch(Generic[P]):
         return self._spent >= self._budget
 
     def try_to_refute(self, position: P) -> None:
-        """Hold a position against its options, unless that takes too many moves."""
+        """Compare a position's value with its options', unless that takes too many moves."""
         self._limit = self._spent + SEARCHED_EACH
         self._open.clear()
         arithmetic = self._theory.working(lambda: self._spend(SEARCHED_EACH // 3))
         with suppress(TooLarge, ValueTooLarge), arithmetic:
             self.substitution.require_consistent(position, self._theory, self._value)
 
-    def _value(self, position: P) -> Any:
+    def _value(self, position: P) -> V:
         self._spend(1)
         values = [self._searched(key) for key in self.substitution.substitutes(position)]
         if self.substitution.by_parts:
             return reduce(self._theory.add, values, self._theory.zero())
         return values[0]
 
-    def _searched(self, key: P) -> Any:
+    def _searched(self, key: P) -> V:
         if key not in self._values:
             if key in self._open or len(self._open) == DEEPEST:
                 raise TooLarge

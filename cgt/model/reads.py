@@ -6,9 +6,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 from types import FunctionType, ModuleType
-from typing import Any
 
-from cgt.protocol import Game, ScoringGame
+from cgt.protocol import Game, P, ScoringGame
 from cgt.protocol.game import has_moves
 from cgt.runtime.codes import with_nested
 from cgt.runtime.faults import is_users_file
@@ -23,7 +22,7 @@ OF_A_SPACE = ("rank", "unrank")
 LOOKED_INTO = 200  # entries of a container, in search of functions and objects
 
 
-def rule_methods(game_class: type[Game[Any]]) -> list[str]:
+def rule_methods(game_class: type[Game[P]]) -> list[str]:
     """Name the methods on which a game's answers depend."""
     names = list(RULES)
     if has_moves(game_class):  # any other `moves` is no rule, and must not change a digest
@@ -34,12 +33,13 @@ def rule_methods(game_class: type[Game[Any]]) -> list[str]:
 
 
 class Reads:
-    """Goes by the names in the code, and runs none of it. So it may list more than is read.
+    """The names and values that a game's rules mention, found without running them.
 
-    It may also list less, so it serves only to find faults, and to compute older tables' digests.
+    It may list more than is read, or less. So it serves only to find faults, and to compute older
+    tables' digests.
     """
 
-    def __init__(self, game_class: type[Game[Any]]) -> None:
+    def __init__(self, game_class: type[Game[P]]) -> None:
         self.names = set(rule_methods(game_class))  # every global and attribute that they mention
         self.values: list[tuple[str, object]] = []  # what those names stand for
         self._owners: list[object] = [game_class]  # where an attribute may be looked up
@@ -92,7 +92,7 @@ class Reads:
 
 
 def contents(value: object) -> list[object]:
-    """The first entries of a container, or the attributes of a plugin's object."""
+    """List the first entries of a container, or the attributes of a plugin's object."""
     if isinstance(value, Mapping):
         return list(islice(value.values(), LOOKED_INTO))
     if isinstance(value, tuple | list | set | frozenset):
@@ -101,13 +101,14 @@ def contents(value: object) -> list[object]:
 
 
 def attributes(value: object) -> dict[str, object]:
+    """Return an object's own attributes, those in slots included."""
     slots = [name for cls in type(value).__mro__ for name in getattr(cls, "__slots__", ())]
     names = [name for name in (*getattr(value, "__dict__", ()), *slots) if name[:2] != "__"]
     return {name: getattr(value, name, None) for name in names}
 
 
 def function_in(value: object) -> FunctionType | None:
-    """The function behind a method, a property or a cache."""
+    """Return the function behind a method, a property or a cache."""
     while not isinstance(value, FunctionType):
         if isinstance(value, property):
             value = value.fget
@@ -123,19 +124,19 @@ def function_in(value: object) -> FunctionType | None:
 
 
 def is_cached(value: object) -> bool:
-    """Whether `functools.cache` or `lru_cache` keeps its results."""
+    """Return whether a value is a function under `functools.cache` or `lru_cache`."""
     return callable(value) and hasattr(type(value), "cache_info")
 
 
 def _members(owner: object) -> Iterator[tuple[str, object]]:
-    """Those of a plugin's own module, or of its class and that class's bases."""
+    """Yield the members of a plugin's own module, or of its class and that class's bases."""
     for each in owner.__mro__ if isinstance(owner, type) else [owner]:
         if is_users(each):
             yield from list(vars(each).items())
 
 
 def is_users(owner: object) -> bool:
-    """Whether a class or a module belongs to a plugin, and not to cgt, Python or a library."""
+    """Return whether a class or a module is a plugin's, and not of cgt, Python or a library."""
     module = owner if isinstance(owner, ModuleType) else inspect.getmodule(owner)
     if file := getattr(module, "__file__", None):
         return is_users_file(file)

@@ -1,4 +1,4 @@
-"""Notice a position from outside that has a length which play never gives, as it may be a slip."""
+"""Point out a user's position whose length play never seems to give, as it may be a slip."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -15,11 +15,14 @@ PLAYED = 3000  # moves that are seen in random games
 
 
 def remark_on_each_shape(rules: Rules[P], positions: Iterable[P]) -> None:
-    for position in islice({_length(each): each for each in positions}.values(), MOST_SHAPES):
+    """Call `remark_on` for one position of each length, for the first few lengths."""
+    by_length = {_length(position): position for position in positions}
+    for position in islice(by_length.values(), MOST_SHAPES):
         remark_on(rules, position)
 
 
 def remark_on(rules: Rules[P], position: P) -> None:
+    """Give a note if a position's length differs from one that random play always keeps."""
     if defines(rules.game, "validate"):
         return
     with suppress(Error):  # the game may have no use for its start

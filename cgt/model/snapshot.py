@@ -19,12 +19,19 @@ MOST_ENTRIES = 200  # a position may refer to large tables that all share
 
 
 def snapshot(position: object) -> Snapshot:
-    """All in a position that could change. An immutable one has nothing."""
+    """Record everything in a position that could be edited. An immutable one gives nothing.
+
+    >>> snapshot((1, 2)), snapshot([7])
+    ({}, {(): 1, (0,): 7})
+    """
     return dict(islice(_entries(position, (), editable=False), MOST_ENTRIES))
 
 
 def is_unchanged(position: object, before: Snapshot) -> bool:
-    """What has been added since is a cache, unless it changed the length of something."""
+    """Return whether all that a snapshot has recorded of a position is still so.
+
+    Anything added since is taken for a cache, unless it has changed the length of a container.
+    """
     if not before:
         return True
     now = dict(islice(_entries(position, (), editable=False), 2 * MOST_ENTRIES))
@@ -32,6 +39,7 @@ def is_unchanged(position: object, before: Snapshot) -> bool:
 
 
 def _entries(value: object, path: Path, editable: bool) -> Iterator[tuple[Path, object]]:
+    """Yield what to record of a value. It is `editable` if something mutable holds it."""
     if isinstance(value, ATOMS):
         if editable:
             yield path, value

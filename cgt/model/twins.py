@@ -36,7 +36,10 @@ def play_at(rules: Rules[P], position: P, key: Callable[[P], P] = lambda each: e
 
 
 def differs_from_twin(rules: Rules[P], position: P) -> bool:
-    """Whether the two have other moves, or end otherwise. Very wide positions are not compared."""
+    """Return whether a position and its twin have different moves, or end differently.
+
+    Positions with very many options are not compared.
+    """
     twin = rules.normalize(position)
     if twin == position or any(rules.has_more_options(each, WIDEST) for each in (position, twin)):
         return False
@@ -55,7 +58,10 @@ def require_symmetry(rules: Rules[P], position: P) -> None:
 
 
 class TwinProof(Generic[P]):
-    """Tests every position that play reaches. It gives up for good at a difference or its limit."""
+    """Proves that twins play alike, by testing every position that play reaches.
+
+    It gives up for good once it finds a difference, or has looked at `MOST_MOVES` moves.
+    """
 
     def __init__(self, rules: Rules[P]) -> None:
         self.rules = rules
@@ -64,7 +70,7 @@ class TwinProof(Generic[P]):
         self._proven: set[P] = set()
 
     def covers(self, roots: Iterable[P], limits: Limits) -> bool:
-        """Whether twins play alike in all the play from some positions."""
+        """Return whether twins play alike in all the play from some positions."""
         return all(root in self._proven or self._prove(root, limits) for root in roots)
 
     def why_apart(self) -> str:

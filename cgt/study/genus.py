@@ -17,18 +17,20 @@ from cgt.solvers.tuned.heaps.rules import Split, heap_rules
 
 
 class Pair(NamedTuple):
-    """The two values that tell a tame genus."""
+    """The two Grundy values, normal and misère, that determine a tame genus."""
 
     grundy: int
     misere: int
 
 
 class Genus(NamedTuple):
+    """The genus of a position, and what is needed to find whether others are tame."""
+
     grundy: int
     exponents: tuple[int, ...]  # the last two repeat for ever
     nim_heap: int | None  # the one that it equals in every misère sum, if any
     is_tame: bool
-    # What its options are, as far as the genus of a position before it needs.
+    # Those of its options that are Nim heaps, or tame, by which a move to it can be reversed.
     nim_options: frozenset[int]
     tame_options: frozenset[Pair]
 
@@ -43,7 +45,7 @@ class Genus(NamedTuple):
         return self.exponents[-2 + (index - len(self.exponents)) % 2]
 
     def __str__(self) -> str:
-        """3 for a Nim heap, 3^3 for another tame game, and 3^1431 for a wild one."""
+        """Write 3 for a Nim heap, 3^3 for another tame game, and 3^1431 for a wild one."""
         if self.nim_heap is not None:
             return str(self.nim_heap)
         shown = self.exponents[:1] if self.is_tame else self.exponents
@@ -53,7 +55,7 @@ class Genus(NamedTuple):
 
 
 def genus_of(options: Collection[Genus]) -> Genus:
-    """That of a position, from those of its options."""
+    """Return the genus of a position, given that of each option."""
     grundy, exponents = mex({option.grundy for option in options}), _exponents(options)
     nims = frozenset(option.nim_heap for option in options if option.nim_heap is not None)
     tame = frozenset(Pair(option.grundy, option.misere) for option in options if option.is_tame)
@@ -76,7 +78,10 @@ def _exponents(options: Collection[Genus]) -> tuple[int, ...]:
 
 
 def _nim_heap(options: Collection[Genus], nims: frozenset[int], misere: int) -> int | None:
-    """Conway's rule: each smaller Nim heap is an option, and any other move can be undone."""
+    """Return the Nim heap that a position equals, if any.
+
+    By Conway's rule, each smaller Nim heap is an option, and any other move is reversible.
+    """
     size = mex(set(nims))
     others = [each for each in options if each.nim_heap is None or each.nim_heap > size]
     if size == 0 and misere == 0:  # unlike a heap of 0, it is a loss
@@ -85,7 +90,10 @@ def _nim_heap(options: Collection[Genus], nims: frozenset[int], misere: int) -> 
 
 
 def _is_tame(options: Collection[Genus], tame: frozenset[Pair], grundy: int, misere: int) -> bool:
-    """It has a Nim position's genus, the tame options give that, and wild moves can be undone."""
+    """Return whether a position is tame.
+
+    Its tame options alone must give it a Nim position's genus, and wild moves must be reversible.
+    """
     if grundy != misere and {grundy, misere} != {0, 1}:
         return False
     if mex({pair.grundy for pair in tame}) != grundy:
@@ -101,7 +109,7 @@ def _is_tame(options: Collection[Genus], tame: frozenset[Pair], grundy: int, mis
 
 
 class Genera:
-    """A search of all the sums that single heaps reach."""
+    """Finds the genus of each heap, by a search of all the sums that it can break into."""
 
     def __init__(self, job: Job[P]) -> None:
         self._rules, self._limits = heap_rules(job), job.limits
@@ -113,11 +121,13 @@ class Genera:
         self._splits: list[set[Split]] = [set()]
 
     def up_to(self, last: int) -> Iterator[Genus]:
+        """Yield the genus of each heap from 0 to `last`."""
         yield self._known[()]
         with self._limits.meter() as meter:
             meter.describe = lambda _: f"heap {len(self._standing_for):,} of {last:,}"
             for heap in range(1, last + 1):
-                self._splits.append(set(map(self._plain, meter.each(self._rules.splits(heap)))))
+                splits = meter.each(self._rules.splits(heap))
+                self._splits.append(set(map(self._simplified, splits)))
                 genus = self._search((heap,), meter)
                 size = genus.nim_heap
                 self._standing_for.append(
@@ -125,7 +135,8 @@ class Genera:
                 )
                 yield genus
 
-    def _plain(self, split: Split) -> Split:
+    def _simplified(self, split: Split) -> Split:
+        """Replace each heap by the one that stands for it, and leave out those that equal 0."""
         return tuple(filter(None, (self._standing_for[heap] for heap in split)))
 
     def _options(self, position: Split) -> set[Split]:

@@ -9,7 +9,10 @@ from cgt.solvers.tuned.heaps.rules import CodedRules, heap_rules, no_single_heap
 from cgt.solving import planner
 from cgt.study.genus import Genera, Genus
 
-UP_TO, UP_TO_FOR_PROOF, UP_TO_FOR_GENUS = 1000, 10_000, 39  # the last heap, by default
+# The last heap, by default.
+UP_TO = 1000
+UP_TO_FOR_PROOF = 10_000
+UP_TO_FOR_GENUS = 39
 
 
 def default_up_to(job: Job[tuple[int, ...]]) -> int:
@@ -22,16 +25,16 @@ def default_up_to(job: Job[tuple[int, ...]]) -> int:
 
 
 def grundy_sequence(job: Job[tuple[int, ...]], up_to: int) -> GrundySequence:
-    """The values of the heaps from 0 to `up_to`, with their period if those heaps prove it."""
+    """Return the values of the heaps from 0 to `up_to`, with any period that they prove."""
     _require_sequence(job)
-    answers = planner.solve(replace(job, position=(up_to,) if up_to else ()), Heaps())
-    assert isinstance(answers, HeapSolution)
-    answers.sequence.seek_period()
-    return answers.sequence
+    solution = planner.solve(replace(job, position=(up_to,) if up_to else ()), Heaps())
+    assert isinstance(solution, HeapSolution)
+    solution.sequence.seek_period()
+    return solution.sequence
 
 
 def genus_sequence(job: Job[tuple[int, ...]], up_to: int) -> tuple[list[Genus], LimitError | None]:
-    """That of each heap from 0 on, and the limit that has stopped the work early, if any has."""
+    """Return the genus of each heap from 0 on, and any limit that has stopped the work early."""
     if reason := no_single_heaps(job):
         raise InputError(f"Cannot list the genus of each heap for {job.rules.name}: {reason}.")
     found: list[Genus] = []

@@ -1,4 +1,4 @@
-"""Hold a sample of a saved table against the rules."""
+"""Test a sample of a saved table against the rules."""
 
 from random import Random
 
@@ -14,7 +14,7 @@ SAMPLED = 3000  # positions of a space
 
 
 def verify_sample(game: Game[P], table: Table, limits: Limits, random: Random) -> int:
-    """Test all that the table holds of each position, and return how many those were."""
+    """Test what a table holds for some random positions, and return how many were tested."""
     asked = new_job(game, None, table=table, limits=limits, remoteness=table.manifest.remoteness)
     stored = first_of(open_solution(asked, position_given=False))
     job = stored.job

@@ -17,6 +17,8 @@ Heaps = tuple[int, ...]
 
 
 class Formula(Solver):
+    """Answers Nim at once, with no search."""
+
     name = "formula"
     declared_traits = Traits((Outcomes, GrundyValues))
 
@@ -33,15 +35,17 @@ class Formula(Solver):
 
 
 class Bouton(Solution[Heaps]):
-    """Heaps that XOR to zero are lost. Misère play turns that round once no heap exceeds one."""
+    """Bouton's rule: heaps that XOR to zero lose. Misère play reverses that if none exceeds 1."""
 
     def candidate_options(self, position: Heaps, case: Case) -> Candidates[Heaps]:
         return Candidates(self._balancing(position))
 
     def _balancing(self, position: Heaps) -> Iterator[Heaps]:
+        """Yield the options that may be losses."""
         total = reduce(xor, position, 0)
         for heap, size in enumerate(position):
-            for left in sorted({0, 1, size ^ total} if self.job.game.misere else {size ^ total}):
+            sizes = {0, 1, size ^ total} if self.job.game.misere else {size ^ total}
+            for left in sorted(sizes):
                 if left < size:
                     yield replace(position, heap, left)
 
@@ -69,7 +73,7 @@ class Misere(Bouton):
 
 
 def count_balanced(tops: Heaps) -> int:
-    """How many tuples up to `tops`, entry by entry, XOR to zero.
+    """Count the tuples up to `tops`, entry by entry, that XOR to zero.
 
     Group them by the highest bit at which some entry falls below its top. That entry's lower
     bits are then free, and exactly one choice of them balances the rest.

@@ -85,10 +85,11 @@ def test_a_board_in_many_shards_agrees(many_shards, board, misere):
 
 @pytest.mark.parametrize("board", [(2, 2), (2, 130), (3, 20), (4, 14), (5, 10), (7, 8)])
 def test_every_way_of_sweeping_finds_the_plain_losses(board):
-    plain = plain_solver(Chomp(*board))
-    expected = [
-        rank for rank, shape in enumerate(shapes(Partitions(*board))) if plain(shape)[0] < 0
-    ]
+    game, lost, expected = Chomp(*board), set(), []
+    for rank, shape in enumerate(shapes(Partitions(*board))):  # every move lowers the rank
+        if rank and lost.isdisjoint(game.options(shape)):  # the empty board is a win
+            lost.add(shape)
+            expected.append(rank)
     for compiled in (False, True):
         for step in (None, 64, 192):
             assert losses_of(*board, compiled, step) == expected

@@ -32,14 +32,26 @@ class Shatter(cgt.HeapGame):
             yield ()
 
 
+@functools.cache
+def nim_options(heaps):
+    return {
+        tuple(sorted(filter(None, cgt.replace(heaps, at, left))))
+        for at, size in enumerate(heaps)
+        for left in range(size)
+    }
+
+
 def plain_values(game, finished):
     """The Grundy value of some heaps beside some Nim heaps, with that of the end given."""
 
     @functools.cache
+    def options(heaps):
+        return {tuple(sorted(option)) for option in game.options(heaps)}
+
+    @functools.cache
     def value(heaps, nim=()):
-        reached = {value(tuple(sorted(option)), nim) for option in game.options(heaps)}
-        for at, size in enumerate(nim):
-            reached |= {value(heaps, tuple(sorted(cgt.replace(nim, at, n)))) for n in range(size)}
+        reached = {value(option, nim) for option in options(heaps)}
+        reached |= {value(heaps, option) for option in nim_options(nim)}
         return next(n for n in count() if n not in reached) if reached else finished
 
     return value

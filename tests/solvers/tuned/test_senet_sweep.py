@@ -59,11 +59,15 @@ def solve(pieces, **options):
 solved = functools.cache(solve)
 
 
+@functools.cache
+def options_by_throw(position):
+    return [(chance, [*GAME.options(position, throw)]) for throw, chance in GAME.throws(position)]
+
+
 def backed_up(position, value):
     """One step of value iteration, by the plain rules."""
     return sum(
-        chance * max(1 - value(option) for option in GAME.options(position, throw))
-        for throw, chance in GAME.throws(position)
+        chance * (1 - min(map(value, options))) for chance, options in options_by_throw(position)
     )
 
 
@@ -138,7 +142,7 @@ def test_five_pieces_are_refused_without_the_memory():
 
 
 def test_the_table_does_not_depend_on_the_threads(tmp_path, monkeypatch):
-    monkeypatch.setattr(sweep, "RUN", 64)
+    monkeypatch.setattr(sweep, "RUN", 1024)
     for threads in (1, 4):
         solve(2, table=tmp_path / str(threads), threads=threads)
     assert shards(tmp_path / "1") == shards(tmp_path / "4")

@@ -18,6 +18,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from plain import posix_only
 
+from cgt.solvers.tuned.jit.kernel import kernel
 from cgt.solvers.tuned.waldo import footprint, lanes, layout_for, seconds, sweep_for
 from cgt.solvers.tuned.waldo.arrays import ArraySweep
 from cgt.solvers.tuned.waldo.lanes import LaneSweep
@@ -26,6 +27,7 @@ from cgt.solvers.tuned.waldo.sieve import CompiledSieveSweep, SieveSweep
 from cgt.tables.sweeping import in_memory
 
 quick = settings(derandomize=True, deadline=None, max_examples=30, database=None)
+MOST_SHARDS = 100  # of a random layout; more would only take longer
 
 
 @cache
@@ -88,7 +90,8 @@ def small_layouts(draw):
     rows, width = draw(st.integers(3, 8)), draw(st.integers(1, 7))
     prefix = draw(st.integers(2, rows - 1))
     inner = draw(st.integers(2, rows + 1 - prefix))
-    return Layout(rows, width, prefix, inner, draw(st.sampled_from([1, 5, 40, 1000])))
+    layouts = [Layout(rows, width, prefix, inner, words) for words in (1, 5, 40, 1000)]
+    return draw(st.sampled_from([each for each in layouts if len(each.shards) <= MOST_SHARDS]))
 
 
 @pytest.mark.parametrize("method", [ArraySweep, SieveSweep, CompiledSieveSweep])
@@ -238,7 +241,7 @@ def test_reference_counts(rows, width, count, compiled):
 
 
 def test_a_pickled_sweep_solves_from_the_mapped_shards_that_it_names(tmp_path):
-    from cgt.solvers.tuned.waldo.inheriting import inherit
+    from cgt.solvers.tuned.waldo.kernels import inherit
 
     sweep = LaneSweep(Layout(7, 7, 2, 3, 40), misere=True)
     table = solve(sweep)
@@ -304,6 +307,4 @@ def test_a_processor_with_only_the_basic_instructions_follows_the_rules():
 
 def test_a_kernel_runs_with_nowhere_to_cache_it():
     # A function from outside the package is never cached.
-    run_python(
-        "from cgt.solvers.tuned.jit.kernel import kernel; assert kernel(lambda x: x + 1)(1) == 2"
-    )
+    assert kernel(lambda x: x + 1)(1) == 2

@@ -11,9 +11,9 @@ Visit the shapes in rank order, depth first. A shape is a loss if it is in no ro
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-Buffer = Any  # an array when compiled, and a memoryview, which is quicker, when not
+from cgt.solvers.tuned.jit import Buffer
 
 FULL = 2**64 - 1  # Numba takes it as unsigned, so all words are made from it rather than 0 or 1
 NATURAL = 2**63 - 1  # masking an index with this spares Numba's sign test: 20% of the time
@@ -36,7 +36,7 @@ class Walk(NamedTuple):
 def settle(walk: Walk, top: int, length: int, longest: int, rank: int) -> int:
     """Settle all tails as the row at level `top` grows from `length` to `longest`.
 
-    `rank` is that of the first such shape. Returns the number of losses.
+    `rank` is that of the first such shape. Return the number of losses.
     """
     level, limit, found = top, longest, 0
     while level < top or length <= limit:
@@ -59,7 +59,10 @@ def settle(walk: Walk, top: int, length: int, longest: int, rank: int) -> int:
 
 
 def settle_last_row(walk: Walk, limit: int, rank: int, found: int) -> int:
-    """The shortest last row out of the shade is a loss, and any longer one can be bitten to it."""
+    """Settle the last row, and return the new number of losses.
+
+    The shortest length out of the shade is a loss, and any longer one can be bitten to it.
+    """
     for word in range(limit // 64 + 1):
         lit = FULL ^ walk.bits[walk.shade[1] + word]
         if lit:
@@ -69,7 +72,7 @@ def settle_last_row(walk: Walk, limit: int, rank: int, found: int) -> int:
 
 
 def settle_last_three_rows(walk: Walk, limit: int, rank: int, found: int) -> int:
-    """A short cut for where the time goes, under a row of fewer than 64 squares.
+    """Settle the last three rows, where the time goes, under a row of fewer than 64 squares.
 
     Few tails (a, b, c) are out of the shade by now, and most of those are losses. So test them one
     by one: bit c of by_a[b] or of by_b is set if a bite in that row leaves a loss.
@@ -99,7 +102,7 @@ def settle_last_three_rows(walk: Walk, limit: int, rank: int, found: int) -> int
 
 
 def lengths_cut_to(length: int, width: int) -> int:
-    """A bit for each length of row that has `length` squares once it is cut down to `width`."""
+    """Set a bit for each length of row that becomes `length` when it is cut down to `width`."""
     return (FULL << length) & FULL if length == width else bit(length)
 
 
@@ -115,7 +118,7 @@ def record(walk: Walk, lowest: int, rank: int, found: int) -> int:
 def cast(walk: Walk, level: int, length: int, rank: int, first: int, last: int) -> bool:
     """Grow a row to `length`, and shade its tails from `first`, a multiple of 64, up to `last`.
 
-    Returns whether any of them may be a loss.
+    Return whether any of them may be a loss.
     """
     level &= NATURAL
     walk.length[level], walk.rank[level] = length, rank
@@ -124,9 +127,10 @@ def cast(walk: Walk, level: int, length: int, rank: int, first: int, last: int) 
 
 
 def widen(walk: Walk, level: int, length: int, first: int, last: int) -> None:
-    """The new tails come last, in runs by how many of their rows have the new length.
+    """Extend a row's shadow to the tails that its new length allows.
 
-    Cutting a run with k such rows gives the old tails that start with k full rows: the last ones.
+    The new tails come last, in runs by how many of their rows have the new length. Cutting a run
+    with k such rows gives the old tails that start with k full rows: the last ones.
     """
     if length == 0:
         walk.bits[walk.shadow[level] & NATURAL] = 0
@@ -142,7 +146,7 @@ def widen(walk: Walk, level: int, length: int, first: int, last: int) -> None:
 
 
 def merge(walk: Walk, level: int, rank: int, first: int, last: int) -> bool:
-    """A row's shade is its shadow and a slice of the shade above. Returns whether it has a gap."""
+    """Make a row's shade from its shadow and the shade above. Return whether it has a gap."""
     bits, shadow, shade = walk.bits, walk.shadow[level], walk.shade[level]
     above = 64 * walk.shade[level + 1] + rank - walk.rank[level + 1]
     common = merged = FULL
@@ -162,8 +166,8 @@ def append(bits: Buffer, to: int, source: int, count: int) -> None:
         bits[word + more] = read(bits, source - kept + 64 * more)
 
 
-def read(bits: Buffer, at: int) -> Any:
-    """The 64 bits from bit `at` on."""
+def read(bits: Buffer, at: int) -> int:
+    """Return the 64 bits from bit `at` on."""
     word, shift = (at & NATURAL) >> 6, at & 63
     return (bits[word] >> shift | bits[word + 1] << 1 << (63 - shift)) & FULL
 
@@ -182,7 +186,7 @@ def lowest_bit(word: int) -> int:
 
 @cache
 def compiled() -> tuple[Callable[..., int], Callable[..., bool]]:
-    """`settle` and `cast`, for a walk made of arrays."""
+    """Compile `settle` and `cast`, for a walk made of arrays."""
     from numba.extending import overload
 
     from cgt.solvers.tuned.jit.bits import ctz

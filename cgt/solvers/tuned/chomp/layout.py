@@ -27,7 +27,10 @@ BATCH = 1 << 17  # row lengths unranked at a time
 
 
 class Layout:
-    """Takes and gives positions as they lie on the board. `rows` and `width` are transposed."""
+    """The shards and ranks of one board.
+
+    Its methods take and give positions as they lie on the board. `rows` and `width` are transposed.
+    """
 
     def __init__(self, rows: int, width: int) -> None:
         if rows < 1 or width < 1:
@@ -39,11 +42,11 @@ class Layout:
         self.shards = -(-self.width // self.span)
 
     def lengths(self, index: int) -> range:
-        """The lengths of the first row in a shard, the empty board aside."""
+        """Return the lengths of the first row in a shard, the empty board aside."""
         return range(index * self.span + 1, min((index + 1) * self.span, self.width) + 1)
 
     def ranks(self, index: int) -> tuple[int, int]:
-        """A shard's first rank, and the one after its last."""
+        """Return a shard's first rank, and the one after its last."""
         lengths = self.lengths(index)
         return self.first_rank(lengths.start) if index else 0, self.first_rank(lengths.stop)
 
@@ -51,13 +54,13 @@ class Layout:
         return comb(length + self.rows - 1, self.rows)
 
     def locate(self, position: Sequence[int]) -> tuple[int, int]:
-        """The shard and the rank of a position, which may be padded with zeros."""
+        """Return the shard and the rank of a position, which may be padded with zeros."""
         if self.transposed:
             position = [bisect_left(position, -column, key=neg) for column in range(self.rows)]
         return max(position[0] - 1, 0) // self.span, self.box.rank(tuple(position[: self.rows]))
 
     def positions(self, index: int, losses: Words, lost: bool) -> Iterator[tuple[int, ...]]:
-        """The losses or the wins of a shard, each with a length for every row."""
+        """Yield the losses or the wins of a shard, each with a length for every row."""
         batch = 1 + BATCH // (self.width if self.transposed else self.rows)
         if lost:
             for at in range(0, len(losses), batch):
@@ -78,7 +81,7 @@ class Layout:
 
 
 def unrank(box: Partitions, ranks: Integers) -> Integers:
-    """The shapes that have some ascending ranks, one to a column."""
+    """Return the shapes that have some ascending ranks, one to a column."""
     shapes = np.zeros((box.rows, len(ranks)), np.int64)
     if box.rows > 1 and len(ranks):
         counts = count_shapes(box.rows, box.unrank(int(ranks[-1]))[0])
@@ -90,7 +93,7 @@ def unrank(box: Partitions, ranks: Integers) -> Integers:
 
 
 def count_shapes(rows: int, width: int) -> Integers:
-    """At [r, w], how many shapes fit in r rows of width w."""
+    """Count, at [r, w], how many shapes fit in r rows of width w."""
     counts = np.ones((rows + 1, width + 1), np.int64)
     for row in range(rows):
         np.cumsum(counts[row], out=counts[row + 1])
@@ -98,5 +101,5 @@ def count_shapes(rows: int, width: int) -> Integers:
 
 
 def between(losses: Words, first: int, last: int) -> Words:
-    """The losses from the rank `first` up to `last`."""
+    """Return the losses from the rank `first` up to `last`."""
     return losses[bisect_left(losses, first) : bisect_left(losses, last)]

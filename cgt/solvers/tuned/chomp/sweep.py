@@ -59,7 +59,10 @@ class ChompSweep:
         return tails // 8 + 8 * rows * (width + 8) + 8 * self.expected_losses(self.step)
 
     def expected_losses(self, positions: int) -> int:
-        """A fit: a board has from 1.2 (square) to 3.4 (thin) losses in rows × width positions."""
+        """Estimate the losses among so many positions, to plan for memory.
+
+        A board has from 1.2 (square) to 3.4 (thin) losses in each rows × width positions.
+        """
         rows, width = self.layout.rows, self.layout.width
         positions = 0 if self.one_loss else min(positions, self.layout.box.size)
         return 1 + positions * (34 * width - 22 * rows) // (10 * rows * width**2)
@@ -96,7 +99,7 @@ class ChompSweep:
         return np.frombuffer(losses, np.uint64)
 
     def _resume(self, index: int, read: Read, advance: Advance) -> "Walker":
-        """Only the first row's shadow outlives a shard, and the earlier losses determine it."""
+        """Rebuild the first row's shadow from earlier shards' losses. Nothing else carries over."""
         self._waiting.clear()
         walker = Walker(self.layout, self.step, self.compiled)
         for earlier in range(index):
@@ -117,7 +120,7 @@ class ChompSweep:
             )
 
     def locate(self, position: Sequence[int]) -> tuple[int, int]:
-        """The shard of a position, and the rank that it lists if the position is a loss."""
+        """Return the shard of a position, and the rank that it lists if the position is a loss."""
         return self.layout.locate(position)
 
     def positions(self, index: int, words: Words, lost: bool) -> Iterator[tuple[int, ...]]:
@@ -144,7 +147,7 @@ class Walker:
         triples = unrank(narrow, np.arange(narrow.size)).T.astype(np.uint8, order="C")
         struck = np.zeros(64, np.uint64)
         arrays = self.bits, shadow, shade, length, rank, self.tails, triples, struck, self.losses
-        self.walk = kernels.Walk(*(each if compiled else each.data for each in arrays))
+        self.walk = kernels.Walk._make(each if compiled else each.data for each in arrays)
         self.settle, self.cast = kernels.compiled() if compiled else (kernels.settle, kernels.cast)
 
     def sweep(self, level: int, lengths: range, rank: int) -> Iterator[tuple[int, Words]]:
@@ -178,7 +181,7 @@ class Walker:
             yield None
 
     def _run(self, level: int, lengths: range) -> tuple[int, int]:
-        """The last of the lengths that make up one step, and the positions in that step."""
+        """Return the last of the lengths that make up one step, and the positions in that step."""
 
         def positions(longest: int) -> int:
             return comb(longest + level + 1, level + 1) - comb(lengths.start + level, level + 1)

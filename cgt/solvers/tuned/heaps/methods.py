@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
 from operator import xor
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from cgt.compiler.library.intrinsics import restart
 from cgt.compiler.source import NotCompiled
@@ -19,10 +19,8 @@ from cgt.protocol import HeapGame
 from cgt.runtime import compilers
 from cgt.solvers.tuned.heaps.periods import Values
 from cgt.solvers.tuned.heaps.rules import CodedRules, HeapRules
+from cgt.solvers.tuned.jit import Buffer
 from cgt.solving.solver import COMPILE_SECONDS
-
-if TYPE_CHECKING:
-    from cgt.solvers.tuned.jit import Buffer
 
 Settle: TypeAlias = Callable[[Values, int, int], int]
 """Fills in the heaps from `first`, at most up to `last`, and returns the first that it left."""
@@ -105,9 +103,9 @@ class Digits(Method):
 
 def settle_heaps(
     game: HeapGame,
-    values: "Buffer",
-    seen: "Buffer",
-    reached: "Buffer",
+    values: Buffer,
+    seen: Buffer,
+    reached: Buffer,
     bound: int,
     first: int,
     last: int,

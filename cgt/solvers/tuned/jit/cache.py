@@ -19,7 +19,6 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import numba
 import psutil
@@ -33,14 +32,14 @@ VERSION_NAME = "cgt_kernels_[0-9a-f]{32}"
 KERNEL_NAME = r"[0-9a-f]{32}\.(kernel|tmp)"
 CHECKSUM_BYTES = hashlib.sha256().digest_size
 
-Function = Callable[..., Any]
+Function = Callable[..., object]
 Files = dict[str, bytes]  # by their paths within Numba's folder
 
 _configuring = threading.Lock()
 
 
 def path_for(function: Function, signature: object) -> Path | None:
-    """Where a compiled form is kept, if the package's source is all that it depends on."""
+    """Return where a compiled form is kept, or None if it depends on more than cgt's source."""
     code = function.__code__
     if function.__closure__ or not Path(code.co_filename).is_relative_to(PACKAGE):
         return None
@@ -54,8 +53,8 @@ def path_for(function: Function, signature: object) -> Path | None:
 
 
 def first_call(
-    function: Function, arguments: tuple[Any, ...], path: Path | None
-) -> tuple[Function, Any]:
+    function: Function, arguments: tuple[object, ...], path: Path | None
+) -> tuple[Function, object]:
     """Load or compile a function by calling it, and return the compiled form and the result.
 
     Later calls must have the same types, as the folder that Numba knows is gone by then.
@@ -84,7 +83,8 @@ def first_call(
 
 
 def _cached_in(folder: Path, function: Function) -> Function:
-    """Numba reads these settings as it decorates. With its other locators it might go elsewhere."""
+    """Have Numba compile a function on its first call, with its cache in one folder."""
+    # Numba reads these settings as it decorates. With its other locators it might go elsewhere.
     with _configuring:
         before = config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES
         config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = str(folder), "UserProvidedCacheLocator"
@@ -107,7 +107,7 @@ def _unpack(files: Files, folder: Path) -> None:
 
 
 def _load(path: Path) -> Files:
-    """Nothing if the file is missing or damaged. Numba then compiles, and it is replaced."""
+    """Read a kernel's files, or none if it is missing or damaged. Numba then compiles it anew."""
     try:
         stored = path.read_bytes()
     except OSError:
@@ -117,7 +117,7 @@ def _load(path: Path) -> Files:
 
 
 def _store(path: Path, files: Files) -> None:
-    """Readers find the old file or the new one, never a part."""
+    """Write a kernel's files so that readers find the old or the new, never a part."""
     if path.parent.name != _version():  # a sweep imported late may be of a later version
         return
     content = pickle.dumps(files)
@@ -131,7 +131,7 @@ def _store(path: Path, files: Files) -> None:
 
 
 def _checksum(path: Path, content: bytes) -> bytes:
-    """It covers the name, so that no file can pass for another."""
+    """Hash a file's content with its name, so that no file can pass for another."""
     return hashlib.sha256(f"{path.parent.name}/{path.name}".encode() + content).digest()
 
 
@@ -165,7 +165,7 @@ def _named(folder: Path, pattern: str) -> list[Path]:
 
 
 def _version() -> str:
-    """A name for the package's source. OSError if that may not be the code that runs.
+    """Name this version of cgt's source. Raise OSError if that may not be the code that runs.
 
     A process that outlives an upgrade must not store its old code under the new name.
     """
@@ -184,5 +184,5 @@ def _version() -> str:
 
 @functools.cache
 def _started() -> float:
-    """Before any source was imported. This module's own import may come long after."""
+    """Return when this process started, which is before it imported any source."""
     return psutil.Process().create_time()

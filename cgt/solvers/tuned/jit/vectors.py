@@ -6,11 +6,14 @@ An address need not be aligned, and nothing checks it.
 
 import operator
 from collections.abc import Callable
-from typing import Any, Protocol, Self, cast
+from typing import TYPE_CHECKING, Protocol, Self, cast
 
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, overload, register_model
+
+if TYPE_CHECKING:
+    from numba.core.base import BaseContext
 
 WORDS, BYTES = 8, 64  # of a vector
 WORD = ir.IntType(64)
@@ -18,7 +21,7 @@ VECTOR = ir.VectorType(WORD, WORDS)
 
 
 class Vector(Protocol):
-    """Each operator acts on the eight words one by one. They have no sign."""
+    """Eight unsigned words. Each operator acts on them one by one."""
 
     def __or__(self, other: Self) -> Self: ...
     def __and__(self, other: Self) -> Self: ...
@@ -28,11 +31,11 @@ class Vector(Protocol):
 
 
 class VectorType(types.Type):  # type: ignore[misc]
-    """What Numba knows a vector as."""
+    """Numba's type for a `Vector`."""
 
 
 class VectorModel(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, kind: Any) -> None:
+    def __init__(self, manager: object, kind: types.Type) -> None:
         super().__init__(manager, kind, VECTOR)
 
 
@@ -40,9 +43,14 @@ register_model(VectorType)(VectorModel)
 vector = VectorType("cgt_vector")
 
 
-def _loader(kind: Any, held: ir.Type) -> Any:
-    def load(typing: Any, address: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _loader(kind: types.Type, held: ir.Type) -> object:
+    def load(typing: object, address: types.Type) -> tuple[object, object]:
+        def emit(
+            context: "BaseContext",
+            builder: ir.IRBuilder,
+            signature: object,
+            arguments: list[ir.Value],
+        ) -> ir.Value:
             return builder.load(builder.inttoptr(arguments[0], held.as_pointer()), align=1)
 
         return kind(types.int64), emit
@@ -50,9 +58,14 @@ def _loader(kind: Any, held: ir.Type) -> Any:
     return intrinsic(load)
 
 
-def _storer(kind: Any, held: ir.Type) -> Any:
-    def store(typing: Any, address: Any, value: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _storer(kind: types.Type, held: ir.Type) -> object:
+    def store(typing: object, address: types.Type, value: types.Type) -> tuple[object, object]:
+        def emit(
+            context: "BaseContext",
+            builder: ir.IRBuilder,
+            signature: object,
+            arguments: list[ir.Value],
+        ) -> ir.Value:
             builder.store(arguments[1], builder.inttoptr(arguments[0], held.as_pointer()), align=1)
             return context.get_dummy_value()
 
@@ -61,8 +74,10 @@ def _storer(kind: Any, held: ir.Type) -> Any:
     return intrinsic(store)
 
 
-def _repeated(typing: Any, word: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _repeated(typing: object, word: types.Type) -> tuple[object, object]:
+    def emit(
+        context: "BaseContext", builder: ir.IRBuilder, signature: object, arguments: list[ir.Value]
+    ) -> ir.Value:
         result = VECTOR(None)
         for index in range(WORDS):
             result = builder.insert_element(result, arguments[0], WORD(index))
@@ -71,10 +86,14 @@ def _repeated(typing: Any, word: Any) -> Any:
     return vector(types.int64), emit
 
 
-def _blend(typing: Any, count: Any, first: Any, rest: Any) -> Any:
-    """The lowest `count` bytes of `first`, and the others of `rest`. The count is from 0 to 64."""
+def _blend(
+    typing: object, count: types.Type, first: types.Type, rest: types.Type
+) -> tuple[object, object]:
+    """Take the lowest `count` bytes, from 0 to 64, of `first`, and the others of `rest`."""
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    def emit(
+        context: "BaseContext", builder: ir.IRBuilder, signature: object, arguments: list[ir.Value]
+    ) -> ir.Value:
         count, first, rest = arguments
         octets = ir.VectorType(ir.IntType(8), BYTES)
         one = builder.insert_element(octets(None), builder.trunc(count, octets.element), WORD(0))
@@ -86,9 +105,14 @@ def _blend(typing: Any, count: Any, first: Any, rest: Any) -> Any:
     return vector(types.int64, vector, vector), emit
 
 
-def _define(operators: list[Callable[[Any, Any], Any]], instruction: str) -> None:
-    def typed(typing: Any, one: Any, other: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _define(operators: list[Callable[..., object]], instruction: str) -> None:
+    def typed(typing: object, one: types.Type, other: types.Type) -> tuple[object, object]:
+        def emit(
+            context: "BaseContext",
+            builder: ir.IRBuilder,
+            signature: object,
+            arguments: list[ir.Value],
+        ) -> ir.Value:
             return getattr(builder, instruction)(*arguments)
 
         return vector(vector, vector), emit

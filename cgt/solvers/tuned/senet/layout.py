@@ -30,6 +30,8 @@ Position = tuple[int, int]
 
 
 class Group(NamedTuple):
+    """What the positions of one group have in common."""
+
     mine: int  # the mover's pieces on the track
     theirs: int
     my_haven: int  # bit 0 is square 28
@@ -59,7 +61,7 @@ class Group(NamedTuple):
 
     @property
     def order(self) -> tuple[int, int, Self, Self]:
-        """Puts a group beside its mirror, and after all the others that it leads to."""
+        """A sort key that puts a group beside its mirror, and after all that it leads to."""
         return sum(self.pieces), self.on_track, min(self, self.mirror), self
 
 
@@ -97,7 +99,7 @@ def start(pieces: int) -> Position:
 
 
 def locate(position: Position) -> tuple[Group, int]:
-    """The group of a position, and its place there."""
+    """Return the group of a position, and its place there."""
     mover, other = position
     squares = [square for square in range(TRACK) if (mover | other) >> square & 1]
     mine = [piece for piece, square in enumerate(squares) if mover >> square & 1]
@@ -106,5 +108,5 @@ def locate(position: Position) -> tuple[Group, int]:
 
 
 def _rank(bits: list[int]) -> int:
-    """The number of smaller masks with as many bits."""
+    """Count the smaller masks with as many bits as this one, which is given by its set bits."""
     return sum(comb(bit, count) for count, bit in enumerate(bits, 1))

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from functools import lru_cache
 from math import comb
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cgt.solvers.tuned.senet.layout import TRACK, Group, Pair
 
-Array = NDArray[Any]
+Array = NDArray[np.integer]
 HALF = TRACK // 2
 THROWS = (1, 2, 3, 4)
 
@@ -33,7 +33,7 @@ class Side(NamedTuple):
 
 
 def masks(width: int, count: int) -> Array:
-    """All the masks of that width with so many bits set, ascending."""
+    """Return all the masks of that width with so many bits set, ascending."""
     found = np.zeros(1, np.int32)
     for held in range(count):
         found = np.concatenate([found[: comb(top, held)] | 1 << top for top in range(held, width)])
@@ -51,6 +51,8 @@ def track(count: int) -> Track:
 
 
 def sides(pair: Pair, read: Callable[[Group], Array]) -> tuple[Side, Side]:
+    """Return the moves of a group and of its mirror. `read` gives a finished group's values."""
+
     def stored(group: Group | None) -> Array:
         if group is None:
             return np.zeros((0, 0), np.uint16)
@@ -69,15 +71,16 @@ def sides(pair: Pair, read: Callable[[Group], Array]) -> tuple[Side, Side]:
 
 
 def entering(group: Group, throw: int) -> Group | None:
-    """The group after a move from square 26 into the haven, before the turn passes."""
-    square = 1 << throw >> 2
+    """Return the group after a move from square 26 into the haven, before the turn passes."""
+    square = (1 << throw) >> 2  # a throw of 2 reaches square 28, which is bit 0
     if not square or not group.mine or square & (group.my_haven | group.their_haven):
         return None
     return group._replace(mine=group.mine - 1, my_haven=group.my_haven | square)
 
 
 def bearing_off(group: Group, throw: int) -> Group | None:
-    square = 8 >> throw
+    """Return the group after a move off the board, before the turn passes."""
+    square = 8 >> throw  # a throw of 1 leaves square 30, which is bit 2
     return group._replace(my_haven=group.my_haven ^ square) if group.my_haven & square else None
 
 
@@ -87,7 +90,7 @@ def _links(mine: int, theirs: int) -> tuple[Array, Array]:
     colourings = masks(count, mine)
     owns = colourings[:, None] >> np.arange(count) & 1
 
-    def links(able: Array, order: list[int]) -> Array:
+    def links(able: NDArray[np.bool_], order: list[int]) -> Array:
         after = owns[able][:, order] @ (1 << np.arange(count))
         # Exchanging the colours reverses the order of the colourings.
         mirrored = len(colourings) - 1 - np.searchsorted(colourings, after)

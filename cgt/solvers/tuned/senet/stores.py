@@ -27,14 +27,18 @@ STRIDE = 1 << 20  # values handled between looks at the limits
 
 def round_into(stored: Array, values: Array, limits: Limits) -> None:
     """Drop the guard bits. The two arrays may start at the same address."""
+    half = 1 << (GUARD_BITS - 1)
     for at in range(0, len(values), STRIDE):
-        part = values[at : at + STRIDE] + (1 << GUARD_BITS - 1) >> GUARD_BITS
+        part = (values[at : at + STRIDE] + half) >> GUARD_BITS
         stored[at : at + len(part)] = part
         limits.check_time()
 
 
 class InMemory:
-    """One array. A pair is solved where it will stay, spilling into the room of those after it."""
+    """Keeps all the groups in one array.
+
+    A pair is solved where it will stay, spilling into the room of those after it.
+    """
 
     def __init__(self, layout: Layout, limits: Limits) -> None:
         self.limits = limits
@@ -69,7 +73,7 @@ class InMemory:
 
 
 class OnDisk:
-    """A table, with only the pair in progress and the groups that it leads to in memory.
+    """Keeps the groups in a table. Only the pair in progress and what it leads to are in memory.
 
     A checkpoint is that pair's values, in parts that each start with their XXH3-64. The sweeps
     converge from any values, so parts may be of different ages, or lost.

@@ -10,8 +10,7 @@ from math import comb
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from cgt.solvers.tuned.waldo.layout import Layout
-from cgt.solvers.tuned.waldo.packing import pack, unpack, words_for
+from cgt.solvers.tuned.waldo.layout import Layout, pack, unpack, words_for
 from cgt.solvers.tuned.waldo.ranks import Bools, Ints, count_table, ranks_after_adding, ways
 from cgt.solvers.tuned.waldo.sweep import WaldoSweep
 from cgt.tables.shards import Read, Words
@@ -19,6 +18,8 @@ from cgt.tables.tasks import Advance
 
 
 class ArraySweep(WaldoSweep):
+    """Solves any layout by NumPy, with a byte for each position."""
+
     @property
     def scratch(self) -> int:
         layout = self.layout
@@ -57,7 +58,7 @@ class ArraySweep(WaldoSweep):
         return pack(padded)
 
     def _united(self, index: int, left: int, read: Read) -> Words:
-        """For each box, the union of the boxes of `left` tokens that its moves reach."""
+        """Return, for each box, the union of the boxes of `left` tokens that its moves reach."""
         layout = self.layout
         tokens, prefixes = layout.shards[index]
         reached = ranks_after_adding(layout.counts, layout.prefix_totals(index), tokens - left)
@@ -72,12 +73,12 @@ class ArraySweep(WaldoSweep):
 
 
 def empty_boxes(layout: Layout, misere: bool) -> Bools:
-    """Whether each box with no tokens is lost. Together they are a board with fewer rows."""
+    """Mark the lost boxes among those with no tokens, which form a board with fewer rows."""
     return plain_losses(layout.prefix - 1, layout.width, misere)
 
 
 def occupied(layout: Layout, tokens: int) -> Bools:
-    """Which bits of a box are not padding."""
+    """Mark the bits of a box that are not padding."""
     inner_tokens = ways(layout.counts[: layout.stacks - layout.inner + 1], tokens)[0]
     sizes = layout.counts[layout.inner - 1, inner_tokens]
     runs = np.column_stack([sizes, 64 * words_for(sizes) - sizes]).ravel()
@@ -85,7 +86,7 @@ def occupied(layout: Layout, tokens: int) -> Bools:
 
 
 def plain_losses(rows: int, width: int, misere: bool) -> Bools:
-    """Whether each position of a board is lost, in order of rank."""
+    """Mark the lost positions of a board, in order of rank."""
     if not rows:
         return np.array([not misere])
     if rows == 1:  # a move reaches every shorter row, so there is one loss
@@ -125,7 +126,7 @@ def interleave(levels: Sequence[Bools], counts: Ints) -> Bools:
 
 
 def successors(counts: Ints, tokens: int) -> list[Ints]:
-    """At [s][j, n], the rank of way n of s tokens after one more goes on stack j.
+    """Return, at [s][j, n], the rank of way n of s tokens after one more goes on stack j.
 
     Adding it keeps the order, so these are the ways of s + 1 tokens with one on stack j.
     """
@@ -149,7 +150,7 @@ def inherit(won: Bools, lost: Bools, counts: Ints, tokens: int, left: int) -> No
 
 
 def settle(won: Bools, counts: Ints, onto: Sequence[Ints]) -> Bools:
-    """The losses of boxes, given the positions that win by leaving them.
+    """Return the losses of boxes, given the positions that win by leaving them.
 
     Let P(m) be the losses with m tokens on `top` and none above, and Rj(m) the positions among
     those that win by a move onto stack j. With x + j for x with one more token on stack j:

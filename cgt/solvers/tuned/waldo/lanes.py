@@ -18,7 +18,7 @@ from cgt.tables.shards import Read, Words
 from cgt.tables.tasks import Advance
 
 if TYPE_CHECKING:
-    from cgt.solvers.tuned.waldo.inheriting import Sources
+    from cgt.solvers.tuned.waldo.kernels import Sources
 
 BATCH, LEAST_BATCH = 1024, 64  # boxes; fewer where they are large
 BATCH_WORDS = 2**22  # that a batch should keep within
@@ -31,11 +31,11 @@ BYTES_AN_EMPTY_BOX = 6  # while NumPy solves them
 SPARE_WORDS = 8  # a vector past the end of the buffer
 
 
-class Desk:
+class ThreadMemory:
     """One thread's memory. It is kept from shard to shard, as new pages are dear."""
 
     def __init__(self, layout: Layout, size: int) -> None:
-        from cgt.solvers.tuned.waldo.walking import Scratch
+        from cgt.solvers.tuned.waldo.kernels import Scratch
 
         # The kernels get only addresses, so this keeps the memory alive. The squares come first,
         # as a word before the buffer is read too.
@@ -46,7 +46,7 @@ class Desk:
 
 
 class LaneSweep(WaldoSweep):
-    """For layouts with at least two stacks in the prefix, and at least two inner ones."""
+    """Solves by the kernels. The layout needs two stacks or more in the prefix, and two inner."""
 
     @property
     def compiled(self) -> bool:
@@ -75,9 +75,7 @@ class LaneSweep(WaldoSweep):
         tiny.solve(1, lambda _: np.zeros(2, np.uint64), lambda _: None)
 
     def solve(self, index: int, read: Read, advance: Advance) -> Words:
-        from cgt.solvers.tuned.waldo.inheriting import inherit
-        from cgt.solvers.tuned.waldo.settling import settle
-        from cgt.solvers.tuned.waldo.walking import Stacks, Stretch
+        from cgt.solvers.tuned.waldo.kernels import Stacks, Stretch, inherit, settle
 
         layout = self.layout
         tokens, prefixes = layout.shards[index]
@@ -88,7 +86,7 @@ class LaneSweep(WaldoSweep):
         counts = layout.counts[: layout.prefix]
         prefix = Stacks(counts, terms(counts), layout.prefix, layout.width - tokens)
         box = Stacks(layout.spans, terms(layout.spans), layout.inner, tokens)
-        desk, box_words = self._desk, layout.box_words(tokens)
+        memory, box_words = self._memory, layout.box_words(tokens)
         # Not `zeros`, whose pages would each fault twice: when first read, and when first written.
         boxes = np.full((len(prefixes), box_words), 0, np.uint64)
         batch = self._batch(tokens)
@@ -99,16 +97,16 @@ class LaneSweep(WaldoSweep):
         ]
         for sources in self._sources(index, read):
             for stretch in stretches:
-                inherit(prefix, box, stretch, sources, desk.scratch)
+                inherit(prefix, box, stretch, sources, memory.scratch)
                 advance(0)
         for stretch in stretches:
-            settle(box, stretch, desk.scratch)
+            settle(box, stretch, memory.scratch)
             advance(stretch.boxes * layout.box_positions(tokens))
         return boxes.ravel()
 
     def _sources(self, index: int, read: Read) -> Iterator[Sources]:
-        """The shards that one reads, a few levels at a time. Each lot is held until the next."""
-        from cgt.solvers.tuned.waldo.inheriting import Sources
+        """Yield the shards that one reads, a few levels at a time, each lot held until the next."""
+        from cgt.solvers.tuned.waldo.kernels import Sources
 
         layout, held, fewest = self.layout, [], 0
         addresses = np.zeros(len(layout.shards), np.int64)
@@ -122,7 +120,7 @@ class LaneSweep(WaldoSweep):
                 held, fewest = [], left + 1
 
     def _checked(self, shard: int, words: Words) -> Words:
-        """The kernels check no bounds."""
+        """Return a shard's words if they have the right size, as the kernels check no bounds."""
         expected = self.shards[shard].words
         if words.shape != (expected,) or words.strides != (8,):
             raise ValueError(f"shard {shard} has {words.size} words, not {expected}")
@@ -137,12 +135,12 @@ class LaneSweep(WaldoSweep):
         return threading.local()
 
     @property
-    def _desk(self) -> Desk:
+    def _memory(self) -> ThreadMemory:
         own = self._by_thread
-        if not hasattr(own, "desk"):
-            own.desk = Desk(self.layout, self.scratch)
-        desk: Desk = own.desk
-        return desk
+        if not hasattr(own, "memory"):
+            own.memory = ThreadMemory(self.layout, self.scratch)
+        memory: ThreadMemory = own.memory
+        return memory
 
 
 def _address(words: Words) -> int:

@@ -25,18 +25,45 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, islice
 from math import comb
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from cgt.solvers.tuned.waldo.packing import find_bits, words_for
-from cgt.solvers.tuned.waldo.ranks import Ints, count_table, rank, ranks_after_adding, unrank
+from cgt.solvers.tuned.jit import Buffer
+from cgt.solvers.tuned.waldo.ranks import Bools, Ints, count_table, rank, ranks_after_adding, unrank
 from cgt.tables.shards import Words
 
 MOST_POSITIONS = 2**62  # ranks are 64-bit
 LEAST_MEAN_BOX = 800  # positions
 MOST_BOXES = 2**27  # as each process solves all the empty ones, at several bytes each
 LENGTHS_AT_ONCE = 2**18  # bounds the memory of `positions`
+
+Count = TypeVar("Count", int, Ints)
+
+
+def words_for(bits: Count) -> Count:
+    """Count the words that hold a number of bits, or each of an array of numbers."""
+    return (bits + 63) >> 6
+
+
+def find_bits(words: Words, value: bool, most: int) -> Iterator[Ints]:
+    """Yield the indices of the bits with a value, at most `most` at a time."""
+    step = 4096
+    for start in range(0, len(words), step):
+        found = 64 * start + np.flatnonzero(unpack(words[start : start + step]) == value)
+        for first in range(0, len(found), most):
+            yield found[first : first + most]
+
+
+def unpack(words: Words) -> Bools:
+    """Return the bits of some words, the lowest first."""
+    octets = words.astype("<u8", copy=False).view(np.uint8)
+    return np.unpackbits(octets, bitorder="little").view(np.bool_)
+
+
+def pack(bits: Bools) -> Words:
+    octets = np.packbits(bits, bitorder="little")
+    return np.pad(octets, (0, -len(octets) % 8)).view("<u8")
 
 
 class Boxes(NamedTuple):
@@ -47,7 +74,7 @@ class Boxes(NamedTuple):
 
 
 def _between(lows: list[int], highs: list[int]) -> list[int]:
-    """In order, all that lie between a low and its high, ends included."""
+    """List in order the numbers that lie between a low and its high, ends included."""
     numbers: set[int] = set()
     for low, high in zip(lows, highs, strict=True):
         numbers.update(range(low, high + 1))
@@ -56,6 +83,8 @@ def _between(lows: list[int], highs: list[int]) -> list[int]:
 
 @dataclass(frozen=True)
 class Layout:
+    """A board, with the three numbers that place its bits."""
+
     rows: int
     width: int
     prefix: int
@@ -68,7 +97,7 @@ class Layout:
 
     @classmethod
     def of(cls, rows: int, width: int) -> Self:
-        """The layout of a new table."""
+        """Return the layout of a new table."""
         positions = comb(rows + width, rows)
         if not 2**24 < positions <= MOST_POSITIONS or rows < 5 or width > 255:
             return cls.plain(rows, width)
@@ -82,7 +111,7 @@ class Layout:
 
     @classmethod
     def of_version_1(cls, rows: int, width: int) -> Self:
-        """The layout of a table in version 1 of the format."""
+        """Return the layout of a table in version 1 of the format."""
         positions = comb(rows + width, rows)
         if not 2**24 < positions <= MOST_POSITIONS or rows < 5 or width > 255:
             return cls.plain(rows, width)
@@ -100,7 +129,7 @@ class Layout:
         fitting = (n for n in range(2, longest) if comb(width + rows - n, width) <= box_limit)
         return cls(rows, width, next(fitting, longest), inner, max(2**18, positions // 2**13))
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self.rows, self.width, self.prefix, self.inner, self.shard_words)
 
     @property
@@ -115,7 +144,7 @@ class Layout:
 
     @cached_property
     def spans(self) -> Ints:
-        """The same in bits of a box, with the padding of the blocks once `top` is above them."""
+        """`counts` as bits of a box, with the padding of the blocks once `top` is above them."""
         if self.inner == self.stacks:
             return self.counts[: self.stacks]
         spans = self.counts[: self.stacks].copy()
@@ -185,12 +214,12 @@ class Layout:
         return unrank(self.counts[: self.prefix], self.width - tokens, ranks)[0]
 
     @cached_property
-    def _views(self) -> tuple[Any, Any]:
+    def _views(self) -> tuple[Buffer, Buffer]:
         """The counts and spans, in the form that Python indexes fastest."""
         return self.counts.data, self.spans.data
 
     def locate(self, position: Sequence[int]) -> tuple[int, int]:
-        """The shard and bit of a position: non-increasing row lengths that fit the board."""
+        """Return the shard and bit of a position: non-increasing row lengths that fit the board."""
         counts, spans = self._views
         if not self.prefix:
             return 0, rank(counts, self.width, (*position, 0))
@@ -203,7 +232,7 @@ class Layout:
         return self._first_shards[tokens] + shard, start + bit
 
     def positions(self, index: int, words: Words, lost: bool) -> Iterator[tuple[int, ...]]:
-        """The losses or the wins among a shard's words, in the order of their bits."""
+        """Yield the losses or the wins among a shard's words, in the order of their bits."""
         tokens = self.shards[index].tokens
         box_bits = 64 * self.box_words(tokens)
         prefix_lengths = self.width - self.prefix_totals(index)

@@ -6,21 +6,22 @@ The same functions run as plain Python and compiled.
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from cgt.solvers.tuned.jit import Buffer
 from cgt.solvers.tuned.waldo.layout import Layout
+from cgt.solvers.tuned.waldo.ranks import Ints
 from cgt.solvers.tuned.waldo.sweep import WaldoSweep
 from cgt.tables.shards import Read, Words
 from cgt.tables.tasks import Advance
 
-Buffer = Any  # an array when compiled, and a memoryview, which is quicker, when not
 Sift = Callable[[Buffer, Buffer, Buffer, Buffer, int, int], int]
 
 
 class SieveSweep(WaldoSweep):
-    """For the plain layout only."""
+    """Solves the plain layout, in Python."""
 
     @property
     def scratch(self) -> int:
@@ -40,12 +41,14 @@ class SieveSweep(WaldoSweep):
         return lost
 
     def _sift(
-        self, lost: Buffer, counts: Buffer, heights: Buffer, totals: Buffer, start: int
+        self, lost: NDArray[np.uint8], counts: Ints, heights: Ints, totals: Ints, start: int
     ) -> int:
         return sift(lost.data, counts.data, heights.data, totals.data, start, 2**16)
 
 
 class CompiledSieveSweep(SieveSweep):
+    """Solves the plain layout, compiled by Numba."""
+
     @property
     def compiled(self) -> bool:
         return True
@@ -54,7 +57,7 @@ class CompiledSieveSweep(SieveSweep):
         CompiledSieveSweep(Layout.plain(1, 1), self.misere).solve(0, [].__getitem__, lambda _: None)
 
     def _sift(
-        self, lost: Buffer, counts: Buffer, heights: Buffer, totals: Buffer, start: int
+        self, lost: NDArray[np.uint8], counts: Ints, heights: Ints, totals: Ints, start: int
     ) -> int:
         return _compiled_sift()(lost, counts, heights, totals, start, 2**22)
 
@@ -127,7 +130,7 @@ def strike_predecessors(
 def rank_without(
     counts: Buffer, heights: Buffer, totals: Buffer, filled: int, source: int, lifted: int
 ) -> int:
-    """The rank of what is left when tokens are lifted from the listed stack `source`."""
+    """Return the rank of what is left when tokens are lifted from the listed stack `source`."""
     rank = 0
     for i in range(filled):
         total = totals[i] - (lifted if i <= source else 0)

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import Any
 
 from cgt.solvers.tuned.waldo.layout import Layout
 from cgt.tables.shards import Read, Shard, Words
@@ -19,7 +18,7 @@ class WaldoSweep(ABC):
     layout: Layout
     misere: bool
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self.layout, self.misere)
 
     @property
@@ -54,12 +53,12 @@ class WaldoSweep(ABC):
 
     @abstractmethod
     def solve(self, index: int, read: Read, advance: Advance) -> Words:
-        """The words of one shard."""
+        """Return the words of one shard."""
 
     def locate(self, position: Sequence[int]) -> tuple[int, int]:
-        """The shard and bit of a position: non-increasing row lengths that fit the board."""
+        """Return the shard and bit of a position: non-increasing row lengths that fit the board."""
         return self.layout.locate(position)
 
     def positions(self, index: int, words: Words, lost: bool) -> Iterator[tuple[int, ...]]:
-        """The losses or the wins of a shard, each with a length for every row."""
+        """Return the losses or the wins of a shard, each with a length for every row."""
         return self.layout.positions(index, words, lost)

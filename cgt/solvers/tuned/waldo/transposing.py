@@ -37,7 +37,7 @@ def exchange(upper: Vector, lower: Vector, gap: int) -> tuple[Vector, Vector]:
 
 @inline
 def exchange_eight(first: int, gap: int) -> None:
-    """Three rounds of exchanges, on eight rows `gap` apart, which stay in registers meanwhile."""
+    """Do three rounds of exchanges on eight rows `gap` apart, which stay in registers meanwhile."""
     step = gap * BYTES
     middle = first + 4 * step
     a, b, c, d = load(first), load(first + step), load(first + 2 * step), load(first + 3 * step)
@@ -68,7 +68,7 @@ def transpose(squares: int) -> None:
 
 @inline
 def copy_words(target: int, source: int, words: int) -> None:
-    """Up to a vector of them."""
+    """Copy some words, at most a vector of them."""
     if words == WORDS:
         store(target, load(source))
     else:
@@ -78,7 +78,7 @@ def copy_words(target: int, source: int, words: int) -> None:
 
 @inline
 def into_lanes(boxes: int, count: int, box_words: int, lanes: int, squares: int) -> None:
-    """It may write up to a word past the end of the lanes."""
+    """Transpose boxes into lanes. It may write up to a word past the end of the lanes."""
     pitch = pitch_for(count)
     for strip in range(0, box_words, WORDS):
         words = min(WORDS, box_words - strip)

@@ -1,7 +1,7 @@
 """Solve a whole space in rank order, in as little as one bit a position."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
@@ -20,7 +20,6 @@ from cgt.tables import cells
 from cgt.tables.tasks import Crew
 
 if TYPE_CHECKING:
-    from cgt.tables.shipping import PortableJob
     from cgt.tables.table import Table
 
 SECONDS_EACH, COMPILED_SECONDS_EACH = 30e-6, 0.2e-6
@@ -81,23 +80,11 @@ class Ranked(Swept[P]):
 
     @contextmanager
     def _crew(self, table: "Table") -> Iterator[Crew]:
-        """Yield the threads that solve the shards. A cluster only runs the rules for them."""
-        from cgt.tables import cluster
-        from cgt.tables.shipping import PortableJob
-
-        job = self.job
-        with ExitStack() as stack:
-            if job.cluster:
-                set_up = partial(_surveyor, PortableJob(job), self._sweep.compiled)
-                client = stack.enter_context(cluster.connect(job.cluster, job.threads))
-                self._sweep.accept_help(
-                    stack.enter_context(cluster.workers(client, table.folder, set_up))
-                )
-                stack.callback(self._sweep.accept_help, None)
-            yield self._threads(table)
-
-
-def _surveyor(job: "PortableJob", compiles: bool) -> object:
-    from cgt.solvers.ranks.surveys import Surveyor
-
-    return Surveyor(job.open(), compiles)
+        """Solve the shards here, even if the job names a cluster: each needs all before it."""
+        if self.job.cluster:
+            self.job.note(
+                "cluster",
+                "retrograde solves the ranks in order, so it runs on this machine and not on the "
+                "cluster.",
+            )
+        yield self._threads(table)

@@ -1,4 +1,4 @@
-"""`retrograde` with helpers that run its rules, and with its packed values in a file."""
+"""`retrograde` in Python and compiled, in memory and from a file."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ from plain import plain_solver
 from tabling import contents
 
 import cgt
-from cgt.solvers.ranks import relay, sweep
+from cgt.solvers.ranks import sweep
 from cgt.solvers.ranks.paged import Paged
 
 
@@ -37,31 +37,12 @@ class Corner(cgt.Game):
         return cgt.Outcome(position[0] % 3 - 1)
 
 
-@pytest.fixture
-def surveyed(monkeypatch):
-    """How many ranks each survey has covered."""
-    counts, by_survey = [], sweep.RankSweep.by_survey
-
-    def counted(self, survey, advance):
-        counts.append(len(survey.ends))
-        by_survey(self, survey, advance)
-
-    monkeypatch.setattr(sweep.RankSweep, "by_survey", counted)
-    for name, value in {"TIMED": 0, "WORTH_HELP": 0, "LEAST_SHARD": 8192}.items():
-        monkeypatch.setattr(sweep, name, value)
-    monkeypatch.setattr(relay, "LAP", 0.001)
-    monkeypatch.setattr(relay, "MOST_MOVES", 500)  # so that the first survey stops short
-    monkeypatch.setattr(relay, "FIRST_RANKS", 256)
-    return counts
-
-
 @pytest.mark.parametrize("remoteness", [False, True])
-def test_helpers_change_nothing(surveyed, remoteness):
+def test_compiled_shards_agree_with_a_plain_solver(monkeypatch, remoteness):
+    monkeypatch.setattr(sweep, "LEAST_SHARD", 8192)
     game, truth = Corner(), plain_solver(Corner())
-    solved = cgt.solve(
-        game, all=True, remoteness=remoteness, solver="retrograde", compile=True, threads=3
-    )
-    assert sum(surveyed) > 100
+    solved = cgt.solve(game, all=True, remoteness=remoteness, solver="retrograde", compile=True)
+    assert solved.compiled
     space = game.space(game.start())
     for position in map(space.unrank, range(space.size)):
         assert solved.outcome(position) == truth(position)[0]
@@ -69,14 +50,27 @@ def test_helpers_change_nothing(surveyed, remoteness):
             assert solved.remoteness(position) == truth(position)[1]
 
 
-def test_a_move_that_ascends_is_still_named(surveyed):
+def test_a_move_that_ascends_is_named():
     class Ascending(Corner):
         def options(self, position):
             return [(120, 120, 0)] if position == (40, 9, 0) else [*Corner.options(self, position)]
 
     with pytest.raises(cgt.RulesError, match="from 40,9,0 to 120,120,0"):
-        cgt.solve(Ascending(), all=True, solver="retrograde", compile=True, threads=2)
-    assert surveyed
+        cgt.solve(Ascending(), all=True, solver="retrograde", compile=True)
+
+
+def test_threads_and_a_cluster_give_the_same_table(plugin, run, tmp_path):
+    heap = plugin("""
+        class Heap(cgt.Game):
+            def start(self): return 200
+            def space(self, root): return cgt.spaces.Box(root)
+            def options(self, n): return range(max(0, n - 3), n)
+    """)
+    words = ["solve", heap, "--solver", "retrograde", "--no-compile", "--table"]
+    assert "cluster" not in run(*words, tmp_path / "one", "--threads", 1).err
+    result = run(*words, tmp_path / "many", "--threads", 3, "--cluster", "local")
+    assert result.err.count("runs on this machine") == 1
+    assert contents(tmp_path / "many") == contents(tmp_path / "one")
 
 
 def test_past_memory_it_goes_on_from_disk(tmp_path, monkeypatch):

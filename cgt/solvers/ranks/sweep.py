@@ -12,10 +12,8 @@ from cgt.errors import RulesError
 from cgt.model.job import Job
 from cgt.model.packed_values import ENDING
 from cgt.protocol import P
-from cgt.runtime import compilers
 from cgt.runtime.limits import Limits
 from cgt.runtime.progress import Meter
-from cgt.runtime.units import times
 from cgt.solvers.numbered import Numbers
 from cgt.solvers.ranks.evaluator import (
     ASCENT,
@@ -30,19 +28,14 @@ from cgt.solvers.ranks.paged import Paged
 from cgt.solving.solver import note_fallback
 from cgt.tables import cells
 from cgt.tables.shards import Read, Shard, Words
-from cgt.tables.tasks import Advance, Crew
-from cgt.tables.threads import Threads
+from cgt.tables.tasks import Advance
 
 if TYPE_CHECKING:
     from cgt.solvers.ranks.compiled import CompiledRanks
-    from cgt.solvers.ranks.relay import Relay
-    from cgt.solvers.ranks.surveys import Survey
     from cgt.tables.table import Table
 
 LEAST_SHARD = 1 << 20  # positions
 MOST_SHARDS = 64
-TIMED = 1 << 17  # ranks, after which their pace is a guide
-WORTH_HELP = 2.0  # seconds of work that are left
 
 
 def cell_bits(job: Job[P]) -> int:
@@ -68,12 +61,11 @@ class RankSweep(Generic[P]):
         self._held: set[int] = set()  # the shards that are in `_table`
         self._reached = 0  # the ranks below this are too, if a shard was left half done
         self._kernel: CompiledRanks[P] | None = None
-        self._relay: Relay | None = None
         self._paged: Paged | None = None
         self._pace = Meter(Limits())
 
     def __getstate__(self) -> dict[str, object]:
-        state = {**vars(self), "_kernel": None, "_relay": None, "_paged": None}
+        state = {**vars(self), "_kernel": None, "_paged": None}
         if self._paged:  # then the shards are read from their files
             state.pop("_table", None)
         return state
@@ -92,11 +84,6 @@ class RankSweep(Generic[P]):
             unwritten = table.manifest.missing if table.exists else range(len(self.shards))
             table.require_disk(8 * (self._length + sum(self.shards[i].words for i in unwritten)))
             self._paged = Paged(table.folder, self._length, self.job.limits.allowance())
-
-    def accept_help(self, crew: Crew | None) -> None:
-        from cgt.solvers.ranks.relay import Relay
-
-        self._relay = Relay(crew, self) if crew else None
 
     @property
     def _cells(self) -> Numbers:
@@ -118,45 +105,16 @@ class RankSweep(Generic[P]):
         last = first + self.shards[index].positions
         rank = min(max(first, self._reached), last)
         advance(rank - first)
-        while rank < last and (self._relay is None or rank < AUDITED):
-            started, stop = self.job.limits.now(), min(last, rank + self._pace.stride)
-            self.by_rules(rank, stop, advance)
-            self._consider_threads((self.job.limits.now() - started) / (stop - rank))
-            rank = stop
-        if self._relay:
-            self._relay.evaluate(rank, last, advance)
-        self._held.add(index)
-        return self._words(index)
-
-    def _consider_threads(self, seconds_each: float) -> None:
-        job, seconds_left = self.job, times(self.space.size - self._reached, seconds_each)
-        is_long = self._reached > TIMED and seconds_left > WORTH_HELP
-        if is_long and self._kernel and job.threads > 1 and not self._relay:
-            from cgt.solvers.ranks.surveys import Surveyor
-
-            self.accept_help(Threads(Surveyor(job, compiles=True), job.threads - 1))
-
-    def by_rules(self, first: int, last: int, advance: Advance) -> None:
-        while first < last:
-            stop = min(last, first + self._pace.stride)
+        while rank < last:
+            stop = min(last, rank + self._pace.stride)
             self._pace.restart()
-            self._evaluate(first, stop)
+            self._evaluate(rank, stop)
             self._pace.advance(0)
             self._reached = stop
-            self._report(stop - first, advance)
-            first = stop
-
-    def by_survey(self, survey: "Survey", advance: Advance) -> None:
-        from cgt.compiler.program import run_kernel
-        from cgt.solvers.ranks.surveys import evaluate_survey
-
-        first, ends, moves, _ = survey
-        if compilers.obstacle(compilers.LLVMLITE):
-            evaluate_survey(self.bits, self._cells.data, ends.data, moves.data, first)
-        else:
-            run_kernel(self.job.limits, evaluate_survey, self.bits, self._cells, ends, moves, first)
-        self._reached = survey.stop
-        self._report(len(ends), advance)
+            self._report(stop - rank, advance)
+            rank = stop
+        self._held.add(index)
+        return self._words(index)
 
     def _report(self, positions: int, advance: Advance) -> None:
         if self._paged:

@@ -75,10 +75,12 @@ def by_horizon(game, nodes=None):
 
 
 def reachable(game, position):
-    seen = [position]
-    for position in seen:
-        seen += set(game.options(position)).difference(seen)
-    return seen
+    listed, seen = [position], {position}
+    for position in listed:
+        new = set(game.options(position)) - seen
+        seen |= new
+        listed += new
+    return listed
 
 
 @dataclass(frozen=True)

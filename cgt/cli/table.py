@@ -15,7 +15,7 @@ from cgt.errors import TableError
 from cgt.runtime.limits import Limits
 from cgt.runtime.units import format_bytes, format_count, plural
 from cgt.solving.catalogue import GAMES
-from cgt.solving.provenance import is_trusted
+from cgt.solving.saved.provenance import is_trusted
 from cgt.study.verify import verify_sample
 from cgt.tables.files import shard_path
 from cgt.tables.table import Table

@@ -168,7 +168,7 @@ def open_solution(
     """Do a job, whose position was either asked for or is merely the start."""
     if job.table is None and job.cluster is None:
         return solved(job, solver, explain)
-    from cgt.solving.saved import open_saved
+    from cgt.solving.saved.opening import open_saved
 
     solution = open_saved(job, solver, position_given, accept_edit, explain)
     confirm(solution, solution.job.position)

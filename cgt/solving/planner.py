@@ -64,7 +64,7 @@ class _FalseCycle(Exception):
 
 def _follow(steps: list[Step]) -> "Solution[Any]":
     for step, following in pairwise(steps):
-        if not _would_stop_at_known_cycle(step) and (solution := _try(step, following)) is not None:
+        if not would_stop_at_known_cycle(step) and (solution := _try(step, following)) is not None:
             return solution
     last = steps[-1]
     try:
@@ -136,7 +136,7 @@ def _merges_unlike_twins(job: Job[P]) -> bool:
     return job.rules.likeness < Likeness.PLAY and job.merges_twins
 
 
-def _would_stop_at_known_cycle(step: Step) -> bool:
+def would_stop_at_known_cycle(step: Step) -> bool:
     """Return whether an earlier step or job has met a cycle that this step would meet too."""
     job = step.job
     if not (job.history.cyclic and step.solver.declared_traits.stops_at_cycles):

@@ -7,7 +7,7 @@ from cgt.protocol import Game, P
 from cgt.runtime.limits import Limits
 from cgt.solving.cache import can_tell, first_of
 from cgt.solving.entry import new_job, open_solution
-from cgt.solving.matching import hold_table_to_rules
+from cgt.solving.saved.matching import hold_table_to_rules
 from cgt.tables.table import Table
 
 SAMPLED = 3000  # positions of a space

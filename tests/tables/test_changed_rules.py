@@ -12,8 +12,8 @@ from xxhash import xxh3_64_hexdigest
 import cgt
 from cgt.games import Nim
 from cgt.solvers.ranks import sweep
-from cgt.solving import matching, resolving
 from cgt.solving.catalogue import GAMES
+from cgt.solving.saved import matching, resolving
 from cgt.tables import dependencies as walk
 from cgt.tables.constants import digests
 from cgt.tables.dependencies import dependencies

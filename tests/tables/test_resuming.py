@@ -15,8 +15,8 @@ from tabling import contents, start
 import cgt
 from cgt.games import ConnectFour
 from cgt.solvers.buckets import foreman, solve
-from cgt.solving import matching
 from cgt.solving.catalogue import GAMES
+from cgt.solving.saved import matching
 from cgt.tables.journal import Journal
 from cgt.tables.pieces import PieceFiles
 

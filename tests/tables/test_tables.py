@@ -93,7 +93,7 @@ def test_a_table_answers_as_plain_search_does(tmp_path, monkeypatch, game, wante
 def test_random_games_survive_saving(tmp_path_factory, game):
     folder, truth = tmp_path_factory.mktemp("table"), cgt.solve(game, solver="graph")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("cgt.solving.matching.sample_digest", lambda job: "")  # slow to repeat
+        patch.setattr("cgt.solving.saved.matching.sample_digest", lambda job: "")  # slow to repeat
         cgt.solve(game, table=folder, remoteness=True)
         saved = cgt.solve(game, table=folder)
     for node in reachable(game, game.start()):

@@ -34,7 +34,7 @@ def tabulate(
     {'columns': 1, 'grundy': 1}
     {'columns': 2, 'grundy': 0}
     """
-    from cgt.solving.provenance import source_of
+    from cgt.solving.saved.provenance import source_of
     from cgt.study.tabulate.table import Tabulation  # these would slow every start of cgt
 
     if not (isinstance(game, type) and issubclass(game, Game)):

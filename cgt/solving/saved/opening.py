@@ -1,11 +1,4 @@
-"""Answer a job from a saved table. `_open` is the whole decision on how.
-
-matching        the reasons to refuse a table
-resolving       the checks by a new solve, for a table that is in doubt
-changes         how a plugin's rules differ from those that a table records
-roots           the file that lists a table's starts
-provenance      what this user has made or checked before
-"""
+"""Read, create or finish a saved table for a job. `_open` is the whole decision."""
 
 import dataclasses
 from collections.abc import Iterator
@@ -17,14 +10,15 @@ from cgt.model.job import Job
 from cgt.model.kinds import rules_of
 from cgt.protocol import P
 from cgt.runtime.notes import note
-from cgt.solving import matching, planner, resolving
+from cgt.solving import planner
 from cgt.solving.catalogue import find_solver
-from cgt.solving.changes import UNCHANGED, Changes
-from cgt.solving.matching import SOLVER_FOR_CYCLES, Match, TableQuery
 from cgt.solving.plan import Step
 from cgt.solving.planner import Explain
-from cgt.solving.provenance import remember_source
-from cgt.solving.roots import recorded_roots
+from cgt.solving.saved import matching, resolving
+from cgt.solving.saved.changes import UNCHANGED, Changes
+from cgt.solving.saved.matching import SOLVER_FOR_CYCLES, Match, TableQuery
+from cgt.solving.saved.provenance import remember_source
+from cgt.solving.saved.roots import recorded_roots
 from cgt.solving.solution import Solution
 from cgt.solving.solver import Saves, Solver
 from cgt.tables.files import Damage
@@ -161,8 +155,7 @@ def _explain_finishing(query: TableQuery[P]) -> Explain:
 
     def explain(steps: list[Step]) -> None:
         *earlier, last = steps
-        is_skipped = planner._would_stop_at_known_cycle  # noqa: SLF001
-        first, *others = [*filterfalse(is_skipped, earlier), last]
+        first, *others = [*filterfalse(planner.would_stop_at_known_cycle, earlier), last]
         if first.solver.name == begun_by:
             first = first._replace(reason="it began the table, and finishes it.")
         if query.explain:

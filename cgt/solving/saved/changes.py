@@ -9,8 +9,8 @@ from typing import Generic, NamedTuple
 from cgt.model.job import Job
 from cgt.protocol import P
 from cgt.protocol.literals import classes_beside
-from cgt.solving.provenance import is_marked, mark
-from cgt.solving.roots import recordable
+from cgt.solving.saved.provenance import is_marked, mark
+from cgt.solving.saved.roots import recordable
 from cgt.tables import constants
 from cgt.tables.dependencies import dependencies
 from cgt.tables.identity import fingerprint, source_files

@@ -1,6 +1,6 @@
 """The reasons to refuse a saved table: it is for another game, or lacks something that is asked.
 
-Each refusal is a TableError that names the difference. saved.py has the order in which they apply.
+Each refusal is a TableError that names the difference. opening.py applies them in order.
 """
 
 import dataclasses
@@ -18,10 +18,10 @@ from cgt.protocol.twins import Likeness
 from cgt.runtime.notes import note
 from cgt.runtime.units import plural
 from cgt.solving.cache import in_terms_of
-from cgt.solving.changes import UNCHANGED, Changes, Fingerprint
 from cgt.solving.planner import Explain
-from cgt.solving.provenance import source_of
-from cgt.solving.roots import StoredRoots, has_same_roots, recordable
+from cgt.solving.saved.changes import UNCHANGED, Changes, Fingerprint
+from cgt.solving.saved.provenance import source_of
+from cgt.solving.saved.roots import StoredRoots, has_same_roots, recordable
 from cgt.solving.solution import Solution
 from cgt.solving.solver import Solver
 from cgt.tables.identity import fingerprint, sample_digest, stored_parameters

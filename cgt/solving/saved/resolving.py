@@ -19,8 +19,8 @@ from cgt.runtime.units import format_count
 from cgt.solving import planner
 from cgt.solving.cache import in_terms_of
 from cgt.solving.catalogue import find_solver
-from cgt.solving.changes import Changes, Fingerprint
-from cgt.solving.matching import (
+from cgt.solving.saved.changes import Changes, Fingerprint
+from cgt.solving.saved.matching import (
     SOLVER_FOR_CYCLES,
     TableQuery,
     WrongValue,
@@ -28,7 +28,7 @@ from cgt.solving.matching import (
     is_large,
     refusal,
 )
-from cgt.solving.provenance import remember_source, source_of
+from cgt.solving.saved.provenance import remember_source, source_of
 from cgt.solving.solution import Solution
 from cgt.tables.identity import fingerprint
 from cgt.tables.table import Table

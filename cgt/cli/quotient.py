@@ -15,7 +15,7 @@ from cgt.solvers.tuned.heaps.rules import no_single_heaps
 from cgt.views import text
 
 UP_TO, UP_TO_FOR_PROOF = 30, 1000  # the last heap, by default
-MOST_UNASKED = 60.0  # seconds, if neither a heap nor a time limit is given
+MOST_UNASKED = 3_000_000  # positions, if neither a heap nor a time limit is given
 
 
 def quotient(
@@ -26,7 +26,7 @@ def quotient(
             min=0,
             metavar="N",
             help=f"The last heap. Default: {UP_TO}, or {UP_TO_FOR_PROOF} in search of a period; "
-            f"and then at most {MOST_UNASKED:g} s, without --time-limit.",
+            f"and then at most {MOST_UNASKED:,} positions, without --time-limit.",
         ),
     ] = None,
     as_json: Json = False,
@@ -47,14 +47,19 @@ def quotient(
     if reason := no_single_heaps(job):
         raise InputError(f"{job.rules.name} has no quotient of heaps: {reason}.")
     found, limits, stopped = Quotient(job), job.limits, None
-    seconds = limits.time_limit
+    budget = None
     if up_to is None:
         up_to = UP_TO_FOR_PROOF if found.rules.proves_periods else UP_TO
-        seconds = limits.time_limit or MOST_UNASKED
+        budget = None if limits.time_limit else MOST_UNASKED
     started = limits.now()
     try:
-        with terminal.progress(limits), limits.clock(seconds):
+        with terminal.progress(limits), limits.clock(), limits.budget(budget):
             found.reach(up_to)
+        if not found.knows(up_to):
+            raise LimitError(
+                f"The work stops after {MOST_UNASKED:,} positions, as the quotient may be "
+                "infinite. To go further, give --up-to or --time-limit."
+            )
     except LimitError as error:
         stopped = error
     rules = {name: value for name, value in parameters.values(job.game).items() if name != "heap"}

@@ -220,3 +220,10 @@ def test_the_genus_past_a_limit_gives_the_heaps_that_are_finished(run):
     result = run("sequence", "kayles", "--misere", "--up-to", 999, "--time-limit", 0.2, "--json")
     assert result.status == 3
     assert f"Heap {len(result.lines[0]['genus']) - 1} is the last" in result.err
+
+
+def test_a_quotient_with_no_last_heap_stops_after_so_many_positions(run, monkeypatch):
+    monkeypatch.setattr("cgt.cli.quotient.MOST_UNASKED", 2000)
+    result = run("quotient", "dawsons-kayles", "--json")
+    assert (result.status, result.lines[0]["complete"]) == (3, False)
+    assert "stops after 2,000 positions" in result.err

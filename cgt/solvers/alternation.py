@@ -1,23 +1,46 @@
-"""Who wins a partizan game, with no values: put the player to move into the position."""
+"""Who wins a partizan game, with no canonical forms.
 
+The player to move is put into the position. That makes a plain game, the *alternating game*, which
+any solver can take.
+"""
+
+import gc
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from typing import Generic
 
+from cgt.errors import CycleError, OutOfMemory
 from cgt.games.derived import EITHER, LEFT, RIGHT, Alternating, AlternatingEverywhere, Pair
 from cgt.model.cases import Case
 from cgt.model.job import Job
+from cgt.model.keys import Ints
 from cgt.model.theories import PartizanOutcomes
 from cgt.model.theories.partizan import Sides
-from cgt.protocol import P
+from cgt.protocol import Outcome, P
+from cgt.solvers.graph import Analysed, ExtendedGraph
+from cgt.solvers.numbered import Numbering, Numbers
+from cgt.solvers.partizan_graph import (
+    PartizanGraph,
+    class_counts,
+    graph_of_positions,
+    options_first,
+    outcomes_by_retrograde,
+    outcomes_in_order,
+)
 from cgt.solvers.search import TO_A_WINNING_MOVE
+from cgt.solvers.search.interpreted import Search
 from cgt.solving import planner
 from cgt.solving.cache import value_of
 from cgt.solving.moves import Candidates, best_options
 from cgt.solving.selection import refusal
 from cgt.solving.solution import Solution
-from cgt.solving.solver import Reduction, Solver, Traits
+from cgt.solving.solver import CompilingSolver, Reduction, Run, Solver, Traits
 
 
 class Alternation(Reduction):
+    """The solver `alternation`, which hands the alternating game to another solver."""
+
     name = "alternation"
     declared_traits = Traits((PartizanOutcomes,), proves=True, takes_roots=True)
 
@@ -46,6 +69,10 @@ class AlternationBy(Solver):
         return refusal(self._solver, _alternating(job, job.all))
 
     def solve(self, job: Job[P]) -> Solution[P]:
+        if job.all and not self._is_named:
+            with suppress(OutOfMemory):
+                return WholeAlternation(self._solver).solve(job)
+            gc.collect()  # the solver itself may do with less memory, as it need keep no moves
         # A graph cannot grow, so have it hold every position that may be asked about.
         is_whole = job.all or (job.history.cyclic and not job.winner and not self._is_named)
         alternating = planner.run(self._solver, _alternating(job, is_whole))
@@ -53,7 +80,37 @@ class AlternationBy(Solver):
         return Alternated(job, alternating)
 
 
+class WholeAlternation(CompilingSolver):
+    """Settles all positions by the method of `dfs` or `graph`, on the partizan game's own graph.
+
+    That asks the rules once about each position, where the alternating game would ask twice.
+    """
+
+    def __init__(self, solver: Solver) -> None:
+        self.name, self._stops_at_cycles = solver.name, solver.declared_traits.stops_at_cycles
+
+    def begin(self, job: Job[P]) -> Run[P]:
+        if self._stops_at_cycles:
+            everywhere = _alternating(job, is_whole=True)
+            Search(everywhere, everywhere.theory).glance()
+
+        def run(compiled: bool) -> Solution[P]:
+            graph = graph_of_positions(job, compiled)
+            return CountedSides(job, graph, self._packed_values(job, graph), self.name)
+
+        return run
+
+    def _packed_values(self, job: Job[P], graph: PartizanGraph[P]) -> Numbers:
+        if not self._stops_at_cycles:
+            return outcomes_by_retrograde(job, graph)
+        order = options_first(job, graph)
+        if order is None:
+            raise CycleError(f"{job.rules.name} has a cycle, {job.consequence_of_a_cycle}.")
+        return outcomes_in_order(job, graph, order)
+
+
 def _alternating(job: Job[P], is_whole: bool) -> Job[Pair]:
+    """Return the job on the alternating game. If whole, it reaches all that the two players can."""
     kind, player = (AlternatingEverywhere, EITHER) if is_whole else (Alternating, LEFT)
     game = kind(job.game, (job.position, player), misere=job.game.misere)
     roots = [(root, player) for root in job.roots]
@@ -61,7 +118,7 @@ def _alternating(job: Job[P], is_whole: bool) -> Job[Pair]:
 
 
 class Alternated(Solution[P]):
-    """Asks a solution of the alternating game, which solves on demand what it lacks."""
+    """Both players' outcomes, looked up in a solution of the alternating game, or solved by it."""
 
     def __init__(self, job: Job[P], alternating: Solution[Pair]) -> None:
         super().__init__(job, job.require(PartizanOutcomes))
@@ -79,3 +136,40 @@ class Alternated(Solution[P]):
         player = LEFT if case.player == "left" else RIGHT
         best = best_options(self._alternating, (position, player))
         return Candidates([option for option, _ in best])
+
+
+class CountedSides(Alternated[P]):
+    """Both players' outcomes at every position of a graph, with the counts of their classes."""
+
+    def __init__(self, job: Job[P], graph: PartizanGraph[P], values: Numbers, solver: str) -> None:
+        reduced = replace(_alternating(job, is_whole=False), stored_by_twins=job.merges_twins)
+        alternating = Analysed(reduced, NodeNumbering(graph.numbering), values)
+        alternating.solver, alternating.compiled = solver, graph.compiled
+        alternating.extended_by = ExtendedGraph
+        super().__init__(job, alternating)
+        self._numbering, self._size = graph.numbering, graph.size
+        self._counts = class_counts(job, values)
+
+    def stored_positions(self, outcome: Outcome | None = None) -> Iterator[P]:
+        if outcome is not None:
+            return super().stored_positions(outcome)
+        return self._numbering.positions(range(self._size))
+
+    def stored_counts(self) -> Mapping[str, int]:
+        return self._counts
+
+
+class NodeNumbering(Numbering[Pair], Generic[P]):
+    """Numbers the alternating game: position n is 2n with Left to move, and 2n + 1 with Right."""
+
+    def __init__(self, positions: Numbering[P]) -> None:
+        self._of_positions = positions
+
+    def number(self, key: Pair) -> int | None:
+        position, player = key
+        number = self._of_positions.number(position)
+        return None if number is None else 2 * number + player
+
+    def positions(self, numbers: Sequence[int] | Ints) -> Iterator[Pair]:
+        positions = self._of_positions.positions([number // 2 for number in numbers])
+        return zip(positions, (int(number % 2) for number in numbers), strict=True)

@@ -14,6 +14,7 @@ from cgt.values import Value
 from cgt.values.arithmetic import add, build
 from cgt.values.forms import ZERO, Form, too_deep
 from cgt.values.memo import watched
+from cgt.values.operations import outcome_class
 from cgt.values.value import wrap
 
 TOO_LONG = "too long to write"
@@ -79,7 +80,7 @@ class CanonicalForms(Theory[Form]):
         return ZERO
 
     def implied(self, form: Form) -> Sides:
-        return SIDES[wrap(form).outcome_class]
+        return SIDES[outcome_class(form)]
 
     @contextmanager
     def working(self, check_limits: Callable[[], None]) -> Iterator[None]:
@@ -100,7 +101,7 @@ class CanonicalForms(Theory[Form]):
         return [to for to, form in moves if self.implied(form).for_mover(case) is Outcome.WIN]
 
     def label(self, form: Form) -> str:
-        return wrap(form).outcome_class
+        return outcome_class(form)
 
     def outcome(self, form: Form, player: str | None = None) -> Outcome:
         return self.implied(form).of(player)

@@ -55,15 +55,16 @@ class PartizanOutcomes(Theory[Sides]):
         return None
 
     @property
-    def _stuck(self) -> Outcome:
+    def stuck(self) -> Outcome:
+        """The outcome for a player who has no move."""
         return WIN if self.rules.game.misere else LOSS
 
     def at_end(self, position: Position) -> Sides:
-        return Sides(self._stuck, self._stuck)
+        return Sides(self.stuck, self.stuck)
 
     def combine(self, moves: MoveValues[Sides]) -> Sides:
         left, right = (
-            max((each.for_mover(case) for each in values), default=self._stuck)
+            max((each.for_mover(case) for each in values), default=self.stuck)
             for case, values in moves
         )
         return Sides(left, right)

@@ -7,10 +7,8 @@
 and a stack of arrays, which `compiled` owns. The solvers here differ in the theory that they pick.
 """
 
-from contextlib import suppress
 from typing import Any
 
-from cgt.errors import OutOfMemory
 from cgt.model.job import Job
 from cgt.model.theories import CanonicalForms, GrundyValues, Outcomes, Remoteness
 from cgt.protocol import P
@@ -27,7 +25,6 @@ from cgt.spaces.partitions import count_within
 
 SECONDS_EACH, COMPILED_SECONDS_EACH = 50e-6, 1e-6
 SECONDS_TO_UNRANK = 15e-6  # in Python, even for the compiled search
-GLANCE = 200  # positions in Python, before even a search that must be compiled
 LARGE = 10**8  # positions; in such a box, a thin shape is better searched than swept
 # With no space to go by, these costs only put the solvers in order.
 BY_PARTS, TO_A_WINNING_MOVE, TO_EVERY_MOVE = 0.5, 1.0, 1.5
@@ -79,8 +76,7 @@ class DepthFirst(ListingSolver):
         def run(compiled: bool) -> Solution[P]:
             if not compiled:
                 return search.finish()
-            with suppress(OutOfMemory), job.limits.budget(GLANCE):
-                search.finish()  # which soon meets a cycle, if the game is full of them
+            search.glance()
             from cgt.solvers.search.compiled import search_by_fold
 
             return search_by_fold(job)
@@ -134,20 +130,19 @@ class Canonical(CompilingSolver):
         return True
 
     def compile_seconds(self, job: Job[P]) -> float:
-        return 1.5 * COMPILE_SECONDS  # it spares only the part of the work that the rules do
+        # For one position, compiling spares less: the arithmetic on values stays in Python.
+        return COMPILE_SECONDS if job.all else 1.5 * COMPILE_SECONDS
 
     def begin(self, job: Job[P]) -> Run[P]:
         search = Search(job, job.require(CanonicalForms), by_parts=True, keeps_sums=True)
 
         def run(compiled: bool) -> Solution[P]:
-            if compiled:
-                from cgt.solvers.search.partizan import compiled_forms
+            if not (compiled or job.all):
+                return search.finish()
+            from cgt.solvers.search.partizan import compiled_forms, count_all
 
-                if forms := compiled_forms(job):  # or else the search will name the cycle
-                    if not job.all:
-                        return forms
-                    search.compiled = True
-                    search.values.update(forms.by_part())
-            return search.finish()
+            if job.all:
+                return count_all(search, compiled)
+            return compiled_forms(job) or search.finish()  # which names the cycle
 
         return run

@@ -1,12 +1,14 @@
-"""The search in Python."""
+"""Memoised depth-first search in Python, with a dict for its transposition table."""
 
 import sys
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
 from typing import Generic, Never, Self, TypeAlias, cast
 
+from cgt.errors import OutOfMemory
 from cgt.model.cases import PLAIN, Case
 from cgt.model.job import Job
 from cgt.model.theories import Theory, V
@@ -19,6 +21,7 @@ from cgt.solvers.extension import Extension
 from cgt.solving.solution import Solution
 
 BYTES_EACH = 100
+GLANCE = 200  # positions in Python, before even a search that must be compiled
 WATCHED = 256  # options of one position between reports
 NOTHING: Iterator[Never] = iter(())
 
@@ -42,7 +45,16 @@ class Search(Solution[P], Generic[P, V]):
         self.stores_all, self.merges_twins = job.all, job.merges_twins
         self.by_parts, self.keeps_sums = by_parts, keeps_sums
         assert by_parts or not job.rules.cases.several, "only the search by parts keeps cases apart"
-        self.values: dict[P, V] = {}
+        self.values: dict[P, V] = {}  # by key; budgets count these
+        # By position as the rules give it, to save splitting and normalising it again.
+        has_other_names = job.rules.has_parts or job.merges_twins
+        self.known: dict[P, V] = {} if keeps_sums and has_other_names else self.values
+
+    def build_on(self, values: dict[P, V]) -> None:
+        """Go on from some other values of keys, in place of those found so far."""
+        if self.known is self.values:
+            self.known = values
+        self.values = values
 
     def finish(self) -> Self:
         """Do the job, or what is left of it."""
@@ -53,14 +65,25 @@ class Search(Solution[P], Generic[P, V]):
             self._settle(everything(job, Meter(job.limits, size)), size)
         elif job.all and self.by_parts:
             self._settle(everything(job, Meter(job.limits)))
-        elif job.roots:
-            self._settle(first_keys(job))
         else:
-            self._settle([job.position])
-            if not self.by_parts:
-                # Whoever asks who wins will ask how: settle the moves within the same limits.
-                self._settle(job.rules.options(job.position))
+            self.settle_starts()
         return self
+
+    def settle_starts(self) -> None:
+        """Find the value of the job's position, and of each of its roots."""
+        job = self.job
+        self._settle(first_keys(job) if job.roots else [job.position])
+        if not (self.by_parts or job.roots):
+            # Whoever asks who wins will ask how: settle the moves within the same limits.
+            self._settle(job.rules.options(job.position))
+
+    def glance(self) -> None:
+        """Search a few positions. That raises CycleError soon, if the game is full of cycles."""
+        with suppress(OutOfMemory), self.job.limits.budget(GLANCE):
+            if self.by_parts:
+                self.settle_starts()
+            else:
+                self.finish()
 
     def store_also(self, position: P) -> None:
         # Searching on from elsewhere would add strangers to the positions counted.
@@ -76,14 +99,14 @@ class Search(Solution[P], Generic[P, V]):
     def stored_value(self, position: P) -> V | None:
         if not self.by_parts:
             return self.values.get(self.job.key(position))
-        if self.keeps_sums and position in self.values:
-            return self.values[position]
-        keys = list(map(self.job.key, self.job.rules.parts(position)))
-        if not all(key in self.values for key in keys):
-            return None
-        return reduce(
-            self.stored_theory.add, (self.values[key] for key in keys), self.stored_theory.zero()
-        )
+        if self.keeps_sums and (value := self.known.get(position)) is not None:
+            return value
+        terms = []
+        for part in self.job.rules.parts(position):
+            if (value := self.values.get(self.job.key(part))) is None:
+                return None
+            terms.append(value)
+        return reduce(self.stored_theory.add, terms, self.stored_theory.zero())
 
     def stored_items(self) -> Iterator[tuple[P, V]]:
         return super().stored_items() if self.by_parts else iter(self.values.items())
@@ -109,7 +132,7 @@ class ExtendedSearch(Extension[P]):
     def settle(self, start: P) -> None:
         job = replace(self.job, all=False, stored_by_twins=self.merges_twins)
         search = Search(job, self.stored_theory)
-        search.values = self._values
+        search.build_on(self._values)
         search.store_also(start)
 
 
@@ -120,6 +143,7 @@ class Descent(Generic[P, V]):
         job = search.job
         self.search, self.job, self.meter = search, job, meter
         self.rules, self.theory, self.values = job.rules, search.stored_theory, search.values
+        self.known = search.known
         self.options = job.rules.quick_options(job.position)
         self.normalize = job.game.normalize if job.merges_twins else None
         self.parts, self.add = job.rules.parts, search.stored_theory.add
@@ -214,11 +238,11 @@ class Descent(Generic[P, V]):
 
     def combine_parts(self, position: P, _: Case) -> Task[P, None]:
         """Store the value of a key, from the parts of its options in every case."""
-        values, by_case, is_finished = self.values, [], True
+        known, by_case, is_finished = self.known, [], True
         for case in self.rules.cases.at(position):
             found = []
             for option in self.options(position, case):
-                if (value := values.get(option)) is None:
+                if (value := known.get(option)) is None:
                     value = yield from self.add_up(option)
                 found.append(value)
                 if not len(found) % WATCHED:  # options that need nothing never reach `descend`
@@ -226,25 +250,26 @@ class Descent(Generic[P, V]):
             by_case.append((case, found))
             is_finished = is_finished and not found
         theory = self.theory
-        values[position] = theory.at_end(position) if is_finished else theory.combine(by_case)
+        value = theory.at_end(position) if is_finished else theory.combine(by_case)
+        self.values[position] = known[position] = value
 
     def add_up(self, position: P) -> Task[P, V]:
         """Return the value of a position, from those of its parts."""
-        values, keeps_sums = self.values, self.search.keeps_sums
+        values, known, keeps_sums = self.values, self.known, self.search.keeps_sums
         total = None
         for part in self.parts(position):
-            if (value := values.get(part)) is None:
+            if (value := known.get(part)) is None:
                 key = self.rules.normalize(part) if self.normalize else part
-                if values.get(key) is None:
+                if (value := values.get(key)) is None:
                     yield key
-                value = values[key]
+                    value = values[key]
                 if keeps_sums:
-                    values[part] = value
+                    known[part] = value
             total = value if total is None else self.add(total, value)
         if total is None:
             total = self.theory.zero()
         if keeps_sums:
-            values[position] = total
+            known[position] = total
         return total
 
     def report(self) -> int:
@@ -256,4 +281,4 @@ class Descent(Generic[P, V]):
 
     def check_limits(self) -> None:
         self.job.limits.check_time()
-        self.meter.watch_memory(reserve=2 * sys.getsizeof(self.values))
+        self.meter.watch_memory(reserve=2 * sys.getsizeof(self.known))

@@ -1,120 +1,160 @@
-"""Canonical forms with the rules compiled. They find every part; the arithmetic is Python's."""
+"""Canonical forms from the graph of a partizan game, and the counts of its outcome classes."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 
-import numpy as np
-
-from cgt.compiler.rules import with_rules
-from cgt.compiler.successors import Parts
+from cgt.compiler.source import NotCompiled
 from cgt.model.cases import LEFT, RIGHT
-from cgt.model.flags import FLAG_BITS, FLAGS, LAST, SECOND
+from cgt.model.flags import FLAG_BITS, SECOND
 from cgt.model.job import Job
-from cgt.model.theories import CanonicalForms, Theory
-from cgt.protocol import P
-from cgt.runtime.progress import Meter
-from cgt.solvers.numbered import Adjacency, Numbering, Numbers, Steps
-from cgt.solvers.packed.explore import Exploration
+from cgt.model.keys import Ints
+from cgt.model.theories import CanonicalForms
+from cgt.protocol import Outcome, P
+from cgt.solvers.extension import Backed
+from cgt.solvers.numbered import Adjacency
+from cgt.solvers.partizan_graph import (
+    PartizanGraph,
+    class_counts,
+    compiles_kernels,
+    graph_of_parts,
+    graph_of_positions,
+    options_first,
+    outcomes_in_order,
+)
+from cgt.solvers.search.interpreted import Search
+from cgt.solvers.search.terms import forms_by_terms
 from cgt.solving.solution import Solution
+from cgt.solving.solver import note_fallback
 from cgt.values.forms import Form
 
-UNSEEN, OPEN, CLOSED = range(3)
-LAST_OF_SECOND = LAST | SECOND
 
-
-def compiled_forms(job: Job[P]) -> "CompiledForms[P] | None":
+def compiled_forms(job: Job[P]) -> "NumberedForms[P] | None":
     """Find the value of every part that play reaches. Return None if there is a cycle."""
-    expander = Parts(job)
-    seeds = expander.keys_of(job.position)
-    found = with_rules(expander, FLAG_BITS, lambda rules: Exploration(job, rules, seeds))
-    order = _options_first(job, found.adjacency)
-    if len(order) < found.count:
-        return None
-    with job.limits.meter(found.count) as meter:
-        values = _values(job.require(CanonicalForms), found.adjacency, order, meter)
-    return CompiledForms(job, found.numbering(), values)
+    graph = graph_of_parts(job)
+    order = options_first(job, graph)
+    return None if order is None else NumberedForms(job, graph, order)
 
 
-class CompiledForms(Solution[P]):
-    compiled = True
+def count_all(search: Search[P, Form], compiled: bool) -> Solution[P]:
+    """Do a job for all positions, going on from what a search by parts holds.
+
+    The counts need only who wins, so no whole position of a game with parts is given a value
+    until it is asked for.
+    """
+    job = search.job
+    if job.rules.has_parts:
+        _value_starts(search, compiled)
+    else:
+        search.glance()
+    graph = graph_of_positions(job, compiled)
+    order = options_first(job, graph)
+    if order is None:  # the search names the cycle, unless parts or twins do away with it
+        return search.finish()
+    if job.rules.has_parts:
+        return CountedForms(search, graph, class_counts(job, outcomes_in_order(job, graph, order)))
+    forms = NumberedForms(job, graph, order)
+    search.build_on(Backed(forms))
+    search.settle_starts()
+    return CountedForms(search, graph, forms.stored_counts())
+
+
+def _value_starts(search: Search[P, Form], compiled: bool) -> None:
+    job = search.job
+    if compiled and any(search.stored_value(start) is None for start in job.starts):
+        try:
+            if forms := compiled_forms(job):
+                search.build_on(Backed(forms))
+        except NotCompiled as reason:  # the moves may yet compile without `parts`
+            note_fallback(job, reason)
+    search.settle_starts()
+
+
+class NumberedForms(Solution[P]):
+    """The canonical form of every part in a graph."""
+
     stored_theory: CanonicalForms
 
-    def __init__(self, job: Job[P], numbering: Numbering[P], values: list[Form]) -> None:
+    def __init__(self, job: Job[P], graph: PartizanGraph[P], order: Ints) -> None:
         super().__init__(job, job.require(CanonicalForms))
-        self.merges_twins, self._numbering, self._values = job.merges_twins, numbering, values
+        self.merges_twins, self.compiled, self.stores_all = job.merges_twins, graph.compiled, False
+        self._numbering, self._forms = graph.numbering, _forms_in_order(job, graph, order)
 
     def stored_value(self, position: P) -> Form | None:
         total = self.stored_theory.zero()
         for part in self.job.rules.parts(position):
             if (number := self._numbering.number(self.job.key(part))) is None:
                 return None
-            total = self.stored_theory.add(total, self._values[number])
+            total = self.stored_theory.add(total, self._forms[number])
         return total
 
-    def by_part(self) -> Iterator[tuple[P, Form]]:
-        keys = self._numbering.positions(range(len(self._values)))
-        return zip(keys, self._values, strict=True)
+    def stored_counts(self) -> Mapping[str, int]:
+        counts: Counter[str] = Counter()
+        for form, count in Counter(self._forms).items():
+            counts[self.stored_theory.label(form)] += count
+        return counts
 
 
-def _options_first(job: Job[P], adjacency: Adjacency) -> Numbers:
-    """Order the positions' numbers so that each follows its successors. A cycle cuts it short."""
-    starts, bits, links = adjacency
-    marks, places = np.zeros(len(bits), np.uint8), starts[:-1].copy()
-    stack, order = np.empty((2, len(bits)), np.int64)
-    steps = Steps(job, True, {sort_topologically: "aaabaa"})
-    return order[: steps.run(sort_topologically, starts, links, places, marks, stack, order)]
+class CountedForms(Solution[P]):
+    """A search by parts, beside the list of all positions and the counts of their classes."""
+
+    def __init__(
+        self, search: Search[P, Form], graph: PartizanGraph[P], counts: Mapping[str, int]
+    ) -> None:
+        super().__init__(search.job, search.stored_theory)
+        self.merges_twins, self.compiled = search.merges_twins, graph.compiled
+        self._search, self._counts = search, counts
+        self._numbering, self._size = graph.numbering, graph.size
+
+    def stored_value(self, position: P) -> Form | None:
+        with self.stored_theory.working(self.job.limits.check_time):  # a sum may take long
+            return self._search.stored_value(position)
+
+    def store_also(self, position: P) -> None:
+        self._search.store_also(position)
+
+    def held_value(self, position: P) -> Form | None:
+        self.store_also(position)  # play in a part that was left out may make new ones
+        return self.stored_value(position)
+
+    def stored_positions(self, outcome: Outcome | None = None) -> Iterator[P]:
+        if outcome is not None:
+            return super().stored_positions(outcome)
+        return self._numbering.positions(range(self._size))
+
+    def stored_counts(self) -> Mapping[str, int]:
+        return self._counts
 
 
-def sort_topologically(
-    starts: Numbers, links: Numbers, places: Numbers, marks: Numbers, stack: Numbers, order: Numbers
-) -> int:
-    """Sort depth first. `places` has how far each position has gone through its successors."""
-    closed = 0
-    for root in range(len(marks)):
-        stack[0], depth = root, 1 if marks[root] == UNSEEN else 0
-        while depth:
-            number = stack[depth - 1]
-            marks[number] = OPEN
-            if places[number] == starts[number + 1]:
-                marks[number], order[closed] = CLOSED, number
-                depth, closed = depth - 1, closed + 1
-                continue
-            part = links[places[number]] >> FLAG_BITS
-            places[number] += 1
-            if marks[part] == OPEN:
-                return closed
-            if marks[part] == UNSEEN:
-                stack[depth], depth = part, depth + 1
-    return closed
-
-
-def _values(theory: Theory[Form], adjacency: Adjacency, order: Numbers, meter: Meter) -> list[Form]:
-    starts, bits = adjacency.starts.data, adjacency.bits.data
-    parts = (adjacency.links >> FLAG_BITS).data
-    flags = (adjacency.links.astype(np.uint8) & FLAGS).tobytes()
-    add, zero = theory.add, theory.zero()
-    values = [zero] * len(order)
-    sums: dict[tuple[Form, Form], Form] = {}
+def _forms_in_order(job: Job[P], graph: PartizanGraph[P], order: Ints) -> list[Form]:
+    """Return the canonical form of each part of a graph. In `order`, each follows its options."""
+    theory = job.require(CanonicalForms)
 
     def check_limits() -> None:
         meter.limits.check_time()
         meter.watch_memory()
 
-    with theory.working(check_limits):
-        for number in meter.each(order.data):
-            left = [zero] if bits[number] & 1 else []
-            right = [zero] if bits[number] & 2 else []
-            first, last, total = starts[number], starts[number + 1], zero
-            for part, flag in zip(parts[first:last], flags[first:last], strict=True):
-                value = values[part]
-                if total is not zero:
-                    pair = total, value
-                    value = sums.get(pair) or sums.setdefault(pair, add(total, value))
-                    total = zero
-                if flag == LAST:
-                    left.append(value)
-                elif flag == LAST_OF_SECOND:
-                    right.append(value)
-                else:
-                    total = value
-            values[number] = theory.combine([(LEFT, left), (RIGHT, right)])
-    return values
+    with job.limits.meter(graph.size) as meter, theory.working(check_limits):
+        if compiles_kernels(job, graph):
+            return forms_by_terms(job, graph.adjacency, order, meter)
+        return _forms_of_whole_options(theory, graph.adjacency, meter.each(order.data))
+
+
+def _forms_of_whole_options(
+    theory: CanonicalForms, adjacency: Adjacency, order: Iterable[int]
+) -> list[Form]:
+    """Do the same in Python, for a graph made in Python, in which each link is a whole option."""
+    starts, links = adjacency.starts.data, adjacency.links.data
+    forms = [theory.zero()] * len(adjacency.bits)
+    combined: dict[tuple[frozenset[Form], frozenset[Form]], Form] = {}
+    for number in order:
+        left, right = [], []
+        for link in links[starts[number] : starts[number + 1]]:
+            if link & SECOND:
+                right.append(forms[link >> FLAG_BITS])
+            else:
+                left.append(forms[link >> FLAG_BITS])
+        options = frozenset(left), frozenset(right)
+        if (form := combined.get(options)) is None:
+            form = combined[options] = theory.combine([(LEFT, left), (RIGHT, right)])
+        forms[number] = form
+    return forms

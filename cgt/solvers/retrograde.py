@@ -1,9 +1,13 @@
-"""Solve a whole space in rank order, in as little as one bit a position."""
+"""The solver `retrograde`: backward induction over a whole space, in the order of its ranks.
+
+Every move lowers the rank, so a position's options are settled before it is. The rank is also the
+index of a position's value, so no keys are stored, and a position takes as little as one bit.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -22,10 +26,12 @@ from cgt.tables.tasks import Crew
 if TYPE_CHECKING:
     from cgt.tables.table import Table
 
-SECONDS_EACH, COMPILED_SECONDS_EACH = 30e-6, 0.2e-6
+SECONDS_EACH, COMPILED_SECONDS_EACH = 30e-6, 0.2e-6  # for a position, roughly
 
 
 class Retrograde(CompilingSolver):
+    """Gives outcomes or remoteness, for any game that has a `space`."""
+
     name = "retrograde"
     declared_traits = Traits((Outcomes, Remoteness), Saves.SHARDS)
 
@@ -43,6 +49,8 @@ class Retrograde(CompilingSolver):
 
 
 class Ranked(Swept[P]):
+    """A solution that holds a packed value for each rank of the space."""
+
     solver = "retrograde"
     _sweep: "RankSweep[P]"
 
@@ -55,7 +63,7 @@ class Ranked(Swept[P]):
         self._wants_compiled = compiled
         return self.settle()
 
-    def _layout(self) -> dict[str, Any]:
+    def _layout(self) -> dict[str, object]:
         return {"kind": "ranks", "bits": self._bits, "span": self._sweep.span}
 
     def _prepare(self) -> None:

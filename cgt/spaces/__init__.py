@@ -1,4 +1,4 @@
-"""Rankings: a dense number for each position, so that a table needs no keys."""
+"""Spaces: each gives its positions dense numbers, their ranks, so that a table needs no keys."""
 
 from cgt.protocol.space import Space
 from cgt.spaces.box import Box

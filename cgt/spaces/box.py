@@ -1,6 +1,6 @@
-"""Tuples whose entries only shrink, such as heaps."""
+"""`Box`, the space of tuples whose entries only shrink, such as heaps."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import accumulate
 from numbers import Integral
 from operator import index, le, mul
@@ -30,8 +30,10 @@ class Box(Space[Any]):
             self.root = _shaped_like(root, self.tops)
         if min(self.tops, default=0) < 0:
             raise ValueError(f"a Box holds no negative entry, such as {min(self.tops)}")
-        *weights, self.size = accumulate((top + 1 for top in self.tops[::-1]), mul, initial=1)
-        self.weights = tuple(weights[::-1])
+        # A rank is a number in mixed radix: an entry weighs the product of the radices after it.
+        radices = [top + 1 for top in reversed(self.tops)]
+        *weights, self.size = accumulate(radices, mul, initial=1)
+        self.weights = tuple(reversed(weights))
 
     def __repr__(self) -> str:
         return f"Box({self.root})"
@@ -63,7 +65,7 @@ class Box(Space[Any]):
         return _shaped_like(self.root, entries)
 
 
-def _shaped_like(root: Any, entries: Iterable[int]) -> tuple[int, ...]:
-    """A named tuple keeps its names."""
-    shaped: tuple[int, ...] = type(root)(*entries) if hasattr(root, "_fields") else tuple(entries)
-    return shaped
+def _shaped_like(root: tuple[int, ...], entries: Iterable[int]) -> tuple[int, ...]:
+    """Make a tuple of some entries, which is a named tuple if `root` is one."""
+    make: Callable[..., tuple[int, ...]] = type(root)
+    return make(*entries) if hasattr(root, "_fields") else tuple(entries)

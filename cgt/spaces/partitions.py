@@ -1,4 +1,4 @@
-"""Staircase shapes in a rectangle."""
+"""`Partitions`, the space of the staircase shapes (Young diagrams) that fit in a rectangle."""
 
 from itertools import accumulate
 from math import comb
@@ -23,8 +23,8 @@ class Partitions(Space[tuple[int, ...]]):
         if not 0 <= rows <= self.length or width < 0:
             raise ValueError(f"{self!r} needs 0 <= rows <= length and 0 <= width")
         self.size = comb(rows + width, rows)
-        self._heights = range(rows, 0, -1)
-        self._below = range(rows - 1, -1, -1)
+        self._heights = range(rows, 0, -1)  # for each row, how many there are from it down
+        self._below = range(rows - 1, -1, -1)  # and how many below it
 
     def __repr__(self) -> str:
         padding = f", length={self.length}" if self.length != self.rows else ""
@@ -49,6 +49,7 @@ class Partitions(Space[tuple[int, ...]]):
         entries = [0] * self.length
         most = self.width
         for row, height in enumerate(self._heights):
+            # Bisect for the longest row that has no more than `rank` shapes before it.
             least = 0
             while least < most:
                 middle = (least + most + 1) // 2
@@ -62,7 +63,7 @@ class Partitions(Space[tuple[int, ...]]):
 
 
 def count_within(space: Partitions, shape: tuple[int, ...]) -> int:
-    """How many shapes fit inside this one; or the size, if counting them would take long."""
+    """Count the shapes that fit inside one. For a huge shape, return the space's size instead."""
     if sum(shape) > 10**6:
         return space.size
     counts = [1]  # by the length of the row reached, from the last row up

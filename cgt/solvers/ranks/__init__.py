@@ -1,1 +1,1 @@
-"""The sweep of `retrograde`: in Python and compiled, alone and with help."""
+"""The sweep of `retrograde`, in Python and compiled."""

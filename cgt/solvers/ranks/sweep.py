@@ -1,20 +1,24 @@
-"""The ranks of a space in order, cut into shards."""
+"""Evaluate every rank of a space in order, one shard at a time, in Python or compiled."""
 
+import mmap
+import tempfile
 from collections.abc import Iterator
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Generic
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cgt.compiler.source import NotCompiled
-from cgt.compiler.spaces import Ranking
+from cgt.compiler.spaces import PlainRanking
 from cgt.errors import RulesError
 from cgt.model.job import Job
 from cgt.model.packed_values import ENDING
 from cgt.protocol import P
+from cgt.runtime import machine, system
 from cgt.runtime.limits import Limits
 from cgt.runtime.progress import Meter
-from cgt.solvers.numbered import Numbers
 from cgt.solvers.ranks.evaluator import (
     ASCENT,
     AUDITED,
@@ -24,9 +28,9 @@ from cgt.solvers.ranks.evaluator import (
     Evaluator,
     write_cell,
 )
-from cgt.solvers.ranks.paged import Paged
 from cgt.solving.solver import note_fallback
 from cgt.tables import cells
+from cgt.tables.files import UNFINISHED, write_error
 from cgt.tables.shards import Read, Shard, Words
 from cgt.tables.tasks import Advance
 
@@ -39,39 +43,64 @@ MOST_SHARDS = 64
 
 
 def cell_bits(job: Job[P]) -> int:
-    """One bit tells a win from a loss; a game with its own `result` may also draw."""
+    """Return the bits that a value needs. Only a game with its own `result` can be drawn."""
     if job.remoteness:
         return REMOTENESS_BITS
     return DRAW_BITS if job.rules.has_results else WIN_BITS
 
 
+class PagedWords:
+    """An array of zeros too large for memory, in a file that the system pages in and out."""
+
+    def __init__(self, folder: Path, length: int, most_bytes: int) -> None:
+        try:
+            # The file has no name, so it goes however the process ends.
+            with tempfile.TemporaryFile(dir=folder, suffix=UNFINISHED) as file:
+                system.reserve(file, 8 * length)
+                self._mapped = mmap.mmap(file.fileno(), 8 * length)
+        except OSError as error:
+            raise write_error(folder, error) from error
+        self.words: Words = np.frombuffer(self._mapped, np.uint64)
+        self._ceiling = machine.resident_memory() + most_bytes
+
+    def trim(self) -> None:
+        """Give the pages back to the system, if the process has grown by over `most_bytes`."""
+        if machine.resident_memory() > self._ceiling:
+            system.give_back(self._mapped, 0, len(self._mapped))
+
+
 class RankSweep(Generic[P]):
-    """Shards are runs of ranks. A move may lead anywhere below, so each reads all before it."""
+    """The sweep of `retrograde`. A shard is a run of `span` ranks.
+
+    A move may lead to any lower rank, so each shard needs all those before it. They are solved one
+    after another, as slices of one array that holds the values of the whole space.
+    """
 
     def __init__(self, job: Job[P]) -> None:
         assert job.space is not None
         self.job, self.space, self.bits = job, job.space, cell_bits(job)
         size = self.space.size
-        self.span = LEAST_SHARD * -(-size // (LEAST_SHARD * MOST_SHARDS))
+        multiple = (size - 1) // (LEAST_SHARD * MOST_SHARDS) + 1
+        self.span = multiple * LEAST_SHARD
         sizes = [min(self.span, size - at) for at in range(0, size, self.span)]
         self.shards = [
             Shard(size, cells.words_for(size, self.bits), range(index))
             for index, size in enumerate(sizes)
         ]
-        self._held: set[int] = set()  # the shards that are in `_table`
+        self._held: set[int] = set()  # the shards that are in `_all_words`
         self._reached = 0  # the ranks below this are too, if a shard was left half done
         self._kernel: CompiledRanks[P] | None = None
-        self._paged: Paged | None = None
-        self._pace = Meter(Limits())
+        self._paged: PagedWords | None = None
+        self._pace = Meter(Limits())  # says how many ranks to do between reports of progress
 
     def __getstate__(self) -> dict[str, object]:
         state = {**vars(self), "_kernel": None, "_paged": None}
         if self._paged:  # then the shards are read from their files
-            state.pop("_table", None)
+            state.pop("_all_words", None)
         return state
 
     @cached_property
-    def _table(self) -> Words:
+    def _all_words(self) -> Words:
         return self._paged.words if self._paged else np.zeros(self._length, np.uint64)
 
     @property
@@ -83,20 +112,22 @@ class RankSweep(Generic[P]):
         if self._paged is None:
             unwritten = table.manifest.missing if table.exists else range(len(self.shards))
             table.require_disk(8 * (self._length + sum(self.shards[i].words for i in unwritten)))
-            self._paged = Paged(table.folder, self._length, self.job.limits.allowance())
+            self._paged = PagedWords(table.folder, self._length, self.job.limits.allowance())
 
     @property
-    def _cells(self) -> Numbers:
-        return self._table.view(np.uint32)
+    def _cells(self) -> NDArray[np.uint32]:
+        return self._all_words.view(np.uint32)
 
     def _words(self, index: int) -> Words:
-        return self._table[index * self.span * self.bits // 64 :][: self.shards[index].words]
+        start = cells.words_for(index * self.span, self.bits)
+        return self._all_words[start : start + self.shards[index].words]
 
     @property
     def compiled(self) -> bool:
         return self._kernel is not None
 
     def solve(self, index: int, read: Read, advance: Advance) -> Words:
+        """Return the words of a shard. After an interruption, it goes on from where it was."""
         for earlier in set(range(index)) - self._held:
             self._words(earlier)[:] = read(earlier)
             self._report(0, advance)
@@ -122,11 +153,14 @@ class RankSweep(Generic[P]):
         advance(positions)
 
     def compile(self) -> None:
-        from cgt.solvers.ranks.compiled import CompiledRanks
+        """Compile the kernel for the ranks that are left, or raise NotCompiled."""
+        with self.job.limits.compiling():  # loading the compiler is part of that
+            from cgt.solvers.ranks.compiled import CompiledRanks
 
         self._kernel = CompiledRanks(self.job, self._cells, self.bits)
 
     def _evaluate(self, first: int, last: int) -> None:
+        """Evaluate some ranks by the kernel, if any, and in Python each one where it traps."""
         while self._kernel and first < last:
             try:
                 first = self._kernel.evaluate(first, last)
@@ -141,7 +175,8 @@ class RankSweep(Generic[P]):
         rules, space, table = self.job.rules, self.space, self._cells.data
         position = self.job.position
         is_guarded = first < AUDITED or rules.is_editable(position)
-        evaluator = Evaluator(rules, rules if is_guarded else rules.game, Ranking(space), self.bits)
+        moves = rules if is_guarded else rules.game
+        evaluator = Evaluator(rules, moves, PlainRanking(space), self.bits)
         try:
             for rank in range(first, last):
                 position = space.unrank(rank)
@@ -154,10 +189,12 @@ class RankSweep(Generic[P]):
             raise rules.diagnose(error, position) from error
 
     def locate(self, position: P) -> tuple[int, int]:
+        """Return the shard and the cell of a position."""
         return divmod(self.space.rank(position), self.span)
 
     def positions(self, index: int, words: Words, ending: int) -> Iterator[P]:
+        """Yield the positions of a shard that are WON, LOST or DRAWN, as `ending` says."""
         for first, values in cells.unpack(words, self.bits):
-            found = first + np.flatnonzero(values & ENDING == ending)
+            found = first + np.flatnonzero((values & ENDING) == ending)
             found = found[found < self.shards[index].positions] + index * self.span
             yield from map(self.space.unrank, found.tolist())

@@ -7,13 +7,13 @@ from plain import plain_solver
 from tabling import contents
 
 import cgt
-from cgt.solvers.ranks import sweep
-from cgt.solvers.ranks.paged import Paged
+from cgt.games import Waldo
+from cgt.solvers.ranks import compiled, sweep
 
 
 @dataclass(frozen=True)
 class Corner(cgt.Game):
-    """With ties and extra turns."""
+    """A game on a Box, with ties and extra turns."""
 
     side: int = 120
 
@@ -39,8 +39,9 @@ class Corner(cgt.Game):
 
 @pytest.mark.parametrize("remoteness", [False, True])
 def test_compiled_shards_agree_with_a_plain_solver(monkeypatch, remoteness):
-    monkeypatch.setattr(sweep, "LEAST_SHARD", 8192)
-    game, truth = Corner(), plain_solver(Corner())
+    monkeypatch.setattr(sweep, "LEAST_SHARD", 2048)
+    game = Corner(60)
+    truth = plain_solver(game)
     solved = cgt.solve(game, all=True, remoteness=remoteness, solver="retrograde", compile=True)
     assert solved.compiled
     space = game.space(game.start())
@@ -48,6 +49,55 @@ def test_compiled_shards_agree_with_a_plain_solver(monkeypatch, remoteness):
         assert solved.outcome(position) == truth(position)[0]
         if remoteness:
             assert solved.remoteness(position) == truth(position)[1]
+
+
+class Overflowing(Waldo):
+    """Waldo's Nim, but its compiled rules trap at a few positions, which Python then evaluates."""
+
+    def options(self, position):
+        if position[1:4] == (5, 3, 3) and (position[0] + 2) ** 300 < 0:
+            return
+        yield from Waldo.options(self, position)
+
+
+def test_a_compiled_sweep_goes_on_after_traps_and_audits(monkeypatch):
+    monkeypatch.setattr(compiled, "RANKS_BETWEEN_AUDITS", 101)
+    in_python, write_cell = [], sweep.write_cell
+
+    def recorded(cells, bits, rank, packed):
+        in_python.append(rank)
+        write_cell(cells, bits, rank, packed)
+
+    monkeypatch.setattr(sweep, "write_cell", recorded)
+    game, root = Overflowing(6, 7), (7, 7, 7, 7, 7, 0)
+    solved = cgt.solve(game, root, all=True, remoteness=True, solver="retrograde", compile=True)
+    space, truth = game.space(root), plain_solver(game)
+    assert in_python == [space.rank(each) for each in space if each[1:4] == (5, 3, 3)]
+    for position in space:
+        assert (solved.outcome(position), solved.remoteness(position)) == truth(position)[:2]
+
+
+def test_the_ranks_that_are_audited_are_fixed(monkeypatch):
+    """Python is made to disagree at one rank, which the first test does not sample."""
+    monkeypatch.setattr(compiled, "RANKS_BETWEEN_AUDITS", 101)
+
+    class Countdown(cgt.Game):
+        def start(self):
+            return 1000
+
+        def space(self, root):
+            return cgt.spaces.Box(root)
+
+        def options(self, heap):
+            return [heap - 1] if heap else []
+
+    class Disagreeing(compiled.PlainRanking):
+        def rank(self, heap):
+            return 0 if heap == 301 else heap
+
+    monkeypatch.setattr(compiled, "PlainRanking", Disagreeing)
+    with pytest.raises(cgt.RulesError, match=r"position 302\. .*--no-compile"):
+        cgt.solve(Countdown(), all=True, solver="retrograde", compile=True)
 
 
 def test_a_move_that_ascends_is_named():
@@ -74,8 +124,8 @@ def test_threads_and_a_cluster_give_the_same_table(plugin, run, tmp_path):
 
 
 def test_past_memory_it_goes_on_from_disk(tmp_path, monkeypatch):
-    trims, trim = [], Paged.trim
-    monkeypatch.setattr(Paged, "trim", lambda self: trims.append(trim(self)))
+    trims, trim = [], sweep.PagedWords.trim
+    monkeypatch.setattr(sweep.PagedWords, "trim", lambda self: trims.append(trim(self)))
     wanted = {"all": True, "remoteness": True, "solver": "retrograde"}
     with pytest.raises(cgt.LimitError, match="With --table DIR"):
         cgt.solve(Corner(), memory="50kB", **wanted)

@@ -10,11 +10,11 @@ import gc
 import io
 import itertools
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, zip_longest
+from random import Random
 from typing import Generic
 
 from cgt.errors import RulesError
-from cgt.model.playouts import OPTIONS_TAKEN, Playouts
 from cgt.model.reads import Reads, contents, is_cached
 from cgt.model.rules import Rules, shorten
 from cgt.model.snapshot import is_unchanged, snapshot
@@ -31,6 +31,42 @@ USED_UP = "An iterator can be gone through only once: remove the cache, or keep 
 BY_VALUE = "Positions must compare by value: use tuples, strings or frozen dataclasses."
 ITERATOR_NAMES = frozenset({"next", "tee"})  # rules with these names know what an iterator is
 NEVER_USED_UP = (itertools.count, itertools.cycle, itertools.repeat, io.IOBase)
+
+# The bounds of random games.
+OPTIONS_TAKEN = 100  # of one position
+LONGEST = 200  # moves of one game
+FRUITLESS = 3  # games in a row that meet nothing new, after which no more are played
+
+
+class Playouts(Generic[P]):
+    """Seeded random games from a root, played until about so many moves have been seen."""
+
+    def __init__(self, rules: Rules[P], root: P, moves: int) -> None:
+        self.games: list[list[P]] = []
+        self.options: dict[P, list[P]] = {}  # of each position in them
+        self._rules, self._random, self._moves_left = rules, Random(0), moves
+        fruitless = 0
+        while self._moves_left > 0 and fruitless < FRUITLESS:
+            known = len(self.options)
+            self.games.append(self._play(root))
+            fruitless = fruitless + 1 if len(self.options) == known else 0
+
+    def from_the_end(self) -> list[P]:
+        """List the positions: the last of each game, then the last but one of each, and so on."""
+        rounds = zip_longest(*map(reversed, self.games))
+        return list(dict.fromkeys(p for each in rounds for p in each if p is not None))
+
+    def _play(self, position: P) -> list[P]:
+        game: list[P] = []
+        while self._moves_left > 0 and len(game) < LONGEST:
+            game.append(position)
+            if position not in self.options:
+                self.options[position] = list(islice(self._rules.options(position), OPTIONS_TAKEN))
+                self._moves_left -= len(self.options[position]) + 1
+            if not self.options[position]:
+                break
+            position = self._random.choice(self.options[position])
+        return game
 
 
 class Probe(Generic[P]):

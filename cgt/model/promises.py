@@ -3,19 +3,15 @@
 The tests are bounded, so passing them proves nothing: an answer still rests on the promise.
 """
 
-import copy
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import reduce
-from itertools import tee
 from typing import Any, Generic, TypeVar
 
 from cgt.errors import RulesError, ValueTooLarge
 from cgt.games.sums import Sum
-from cgt.model.cases import Case
 from cgt.model.job import Job
-from cgt.model.playouts import Playouts
-from cgt.model.rules import Rules
+from cgt.model.probe import Playouts
 from cgt.model.theories import CanonicalForms, GrundyValues, Outcomes, Theory, V
 from cgt.model.twins import WIDEST, differs_from_twin, require_symmetry
 from cgt.protocol import P
@@ -51,21 +47,20 @@ class Promises(Generic[P]):
         """Raise RulesError if a promise fails in some random games from a position."""
         if not self or root in self.job.history.tested:
             return
-        rules = _remembering_options(self.job.rules)
         with self._refuting():
             if self.is_symmetric:
-                require_symmetry(rules, root)
-            has_doubts = self._test(rules, root, effort=1)
+                require_symmetry(self.job.rules, root)
+            has_doubts = self._test(root, effort=1)
             # Twins that are no mirror images deserve a longer look. Parts are always in doubt.
             if has_doubts and self.substitution and not self.substitution.by_parts:
-                self._test(rules, root, effort=THOROUGH)
+                self._test(root, effort=THOROUGH)
 
     def hold_to_options(self, position: P, theory: Theory[V], value: Callable[[P], V]) -> None:
         """Raise RulesError if a solver's answer rests on a promise, and its options refute that."""
         with self._refuting():
             if self.is_symmetric:
                 require_symmetry(self.job.rules, position)
-            if self.substitution and self.substitution.is_in_doubt(self.job.rules, position):
+            if self.substitution and self.substitution.is_in_doubt(position):
                 self.substitution.require_consistent(position, theory, value)
 
     @contextmanager
@@ -79,10 +74,11 @@ class Promises(Generic[P]):
             self.job.history.refutation = str(error)
             raise
 
-    def _test(self, rules: Rules[P], root: P, effort: int) -> bool:
+    def _test(self, root: P, effort: int) -> bool:
         """Test the positions of some random games. Return whether any of them was in doubt."""
-        playouts, substitution = Playouts(rules, root, effort * PLAYED), self.substitution
-        search = SmallSearch(rules, substitution, effort * SEARCHED) if substitution else None
+        rules, substitution = self.job.rules, self.substitution
+        playouts = Playouts(rules, root, effort * PLAYED)
+        search = SmallSearch(substitution, effort * SEARCHED) if substitution else None
         moves_left, has_doubts = effort * COMPARED, False
         self.job.history.tested.add(root)
         for position in playouts.from_the_end():  # since endings are cheap to search
@@ -92,7 +88,7 @@ class Promises(Generic[P]):
             self.job.history.tested.add(position)
             if self.is_symmetric:
                 require_symmetry(rules, position)
-            if search and not search.is_spent and search.substitution.is_in_doubt(rules, position):
+            if search and not search.is_spent and search.substitution.is_in_doubt(position):
                 has_doubts = True
                 search.try_to_refute(position)
         return has_doubts
@@ -123,11 +119,12 @@ class Substitution(Generic[P, V]):
         parts = rules.parts(position) if self.by_parts else [position]
         return list(map(rules.normalize, parts)) if self.by_twins else parts
 
-    def is_in_doubt(self, rules: Rules[P], position: P) -> bool:
+    def is_in_doubt(self, position: P) -> bool:
         """Return whether a position's options could refute the promise.
 
         They cannot if it is one part, and its twin has the same moves.
         """
+        rules = self.theory.rules
         if self.by_parts and rules.parts(position) != [position]:
             return not rules.has_more_options(position, WIDEST)
         return self.by_twins and differs_from_twin(rules, position)
@@ -157,9 +154,9 @@ class TooLarge(Exception):
 class SmallSearch(Generic[P, V]):
     """A memoised search that substitutes as the solvers do, within a budget of moves."""
 
-    def __init__(self, rules: Rules[P], substitution: Substitution[P, V], moves: int) -> None:
+    def __init__(self, substitution: Substitution[P, V], moves: int) -> None:
         self.substitution, self._budget = substitution, moves
-        self._theory = type(substitution.theory)(rules)
+        self._theory = substitution.theory
         self._values: dict[P, V] = {}
         self._open: set[P] = set()
         self._spent = self._limit = 0
@@ -200,18 +197,3 @@ class SmallSearch(Generic[P, V]):
 
 def _is_plugins(job: Job[P], method: str) -> bool:
     return isinstance(job.game, Sum) or not is_built_in(owner(job.game, method))
-
-
-def _remembering_options(rules: Rules[P]) -> Rules[P]:
-    """Return a copy of the rules that runs a game's `options` only once for each position."""
-    started: dict[tuple[P, Case], Iterator[P]] = {}
-
-    def options(position: P, case: Case | None = None) -> Iterator[P]:
-        for each in rules.cases_at(position) if case is None else [case]:
-            if (position, each) not in started:
-                (started[position, each],) = tee(rules.options(position, each), 1)
-            yield from copy.copy(started[position, each])
-
-    remembering = copy.copy(rules)
-    remembering.options = options  # type: ignore[method-assign]
-    return remembering

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import islice
 
 from cgt.errors import Error
-from cgt.model.playouts import Playouts
+from cgt.model.probe import Playouts
 from cgt.model.rules import Rules
 from cgt.protocol import P, defines
 from cgt.runtime.notes import note

@@ -1,6 +1,5 @@
 """A false `normalize` or `parts` is an error that shows the positions, from a solve too."""
 
-import collections
 import dataclasses
 
 import pytest
@@ -9,7 +8,6 @@ from plain import TakeAway, plain_solver
 import cgt
 from cgt.games import Cram, Domineering
 from cgt.model import promises
-from cgt.solving.entry import new_job
 
 
 @dataclasses.dataclass(frozen=True)
@@ -154,15 +152,3 @@ def test_a_shared_table_is_tested_beyond_its_first_cell():
 
     with pytest.raises(cgt.RulesError, match="3,3 is of Grundy value 0 by its parts"):
         list(cgt.tabulate(Shared, size=range(6), special=3))
-
-
-def test_the_tests_run_the_rules_once_for_each_position():
-    calls = collections.Counter()
-
-    class Counted(Hex):
-        def options(self, board):
-            calls[board] += 1
-            return super().options(board)
-
-    promises.Promises(new_job(Counted(), None)).test_play(Counted().start())
-    assert set(calls.values()) == {1}

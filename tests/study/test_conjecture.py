@@ -31,7 +31,7 @@ def test_a_claim_over_a_space_is_judged_as_the_plain_solver_would():
     wrong = [rows for rows in said if (said[rows] is True) != (plain(rows)[0] == -1)]
     finding = ClaimCheck(Claim(mixed, solution)).run()
     assert (finding.checked, finding.refuting) == (len(said), len(wrong))
-    assert finding.smallest == min(wrong, key=lambda rows: (sum(rows), rows))
+    assert finding.counterexample[0] == min(wrong, key=lambda rows: (sum(rows), rows))
 
 
 @pytest.mark.parametrize("compile", [False, True])
@@ -42,7 +42,9 @@ def test_without_a_space_the_smallest_reaches_the_fewest(compile):
     wrong = [p for p in positions if few_discs(p) != (plain(p)[0] == -1)]
     finding = ClaimCheck(Claim(few_discs, solution)).run()
     assert (finding.checked, finding.refuting) == (len(positions), len(wrong))
-    assert len(reachable(game, finding.smallest)) == min(len(reachable(game, p)) for p in wrong)
+    assert len(reachable(game, finding.counterexample[0])) == min(
+        len(reachable(game, p)) for p in wrong
+    )
     assert finding.compiled == compile
 
 
@@ -136,8 +138,8 @@ def test_a_claim_is_held_against_every_twin(monkeypatch, most_looked_up):
     ("limit", "heading"),
     [
         ("", "The smallest counterexample:"),
-        ("smallest.MOST_KEPT", "A counterexample:"),
-        ("smallest.MOST_WALKED", "A counterexample:"),
+        ("checking.MOST_KEPT", "A counterexample:"),
+        ("checking.MOST_WALKED", "A counterexample:"),
         ("checking.MOST_WITH_TWINS", "A counterexample:"),
     ],
 )

@@ -389,8 +389,7 @@ def test_only_a_large_table_of_a_plugin_without_start_parameters_gets_a_hint(mon
     assert caplog.messages == [table.HINT]
 
 
-def test_a_valid_setting_is_found_wherever_it_is(monkeypatch):
-    monkeypatch.setattr(table, "SPREAD", 2)
+def test_a_valid_setting_is_found_wherever_it_is():
     assert [row["outcome"] for row in cgt.tabulate(Take, heap=[-1, 1, -1])] == [None, "win", None]
 
 

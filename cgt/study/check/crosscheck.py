@@ -225,7 +225,7 @@ def _job_to_check(job: Job[P], sample: Sample[P]) -> Job[P]:
         return job
     if sample.whole:
         return solved(replace(job, compile=False)).job
-    return job.without_value() if sample.repeated else job
+    return job.without_value() if sample.cycle else job
 
 
 def _require_twins_agree(job: Job[P], theory: Theory[V], positions: list[P]) -> None:

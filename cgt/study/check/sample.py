@@ -63,12 +63,12 @@ class Sample(Generic[P]):
 
     def __init__(self, job: Job[P], random: Random) -> None:
         self.job, self.random = job, random
-        self.near_start, self.whole = explore(job, NEAR_START)
+        near_start, self.whole = explore(job, NEAR_START)
         self.finished: list[list[P]] = []  # random games that came to an end
         self.cycle: tuple[list[P], P] | None = None  # a game, and a position that it could repeat
         self.longest = 0
         self._moves_left = PLAYOUT_MOVES
-        found = dict.fromkeys(self.near_start)
+        found = dict.fromkeys(near_start)
         for playout in range(PLAYOUTS):
             line = self._playout(stubborn=playout == 1 and not (self.whole or job.spaced))
             found |= dict.fromkeys(self.some(line, KEPT_OF_PLAYOUT))
@@ -76,13 +76,9 @@ class Sample(Generic[P]):
         self.positions = list(found)
 
     @property
-    def repeated(self) -> bool:
-        return self.cycle is not None
-
-    @property
     def endless(self) -> bool:
         """Whether some game went on, through ever new positions, for as long as it was followed."""
-        return self.longest >= LONGEST_GAME and not self.repeated
+        return self.longest >= LONGEST_GAME and not self.cycle
 
     def some(self, positions: list[P], most: int) -> list[P]:
         """Pick at most so many positions at random."""

@@ -24,4 +24,5 @@ def counterexample(solution: Solution[P], claim: Callable[[P], object]) -> P | N
 
     if not isinstance(solution, Solution):
         raise InputError(f"Expected what cgt.solve returns, not {solution!r}.")
-    return ClaimCheck(Claim(claim, solution)).run().smallest
+    found = ClaimCheck(Claim(claim, solution)).run().counterexample
+    return found[0] if found else None

@@ -19,7 +19,7 @@ from cgt.solving.solution import Solution
 from cgt.study.tabulate.cells import Cell, TableSpec
 from cgt.study.tabulate.family import Setting
 from cgt.study.tabulate.notes import Note, NoteCatcher
-from cgt.study.tabulate.sharing import Started, sharing_for
+from cgt.study.tabulate.sharing import Sharing, Started
 
 POSITIONS_PER_CELL = 4  # that could be solved in the time that making a cell's game and row takes
 LAST_CELL_TRIED_AFTER = (8, 64)  # cells
@@ -46,7 +46,7 @@ class Group:
         self._spec, self._cells, self._limits, self._threads = spec, cells, limits, threads
         self._notes = NoteCatcher(admit)
         self._solver = find_solver(spec.solver)
-        self._sharing = sharing_for(spec.family)
+        self._sharing = Sharing(spec.family)
         self._solution: Solution[Position] | None = None
         self._search: Solution[Position] | None = None  # for the spaces that no sweep covers
         self._sample: list[Started] = []  # it affects only the speed

@@ -28,24 +28,35 @@ class Started(NamedTuple):
 
 
 class Sharing:
-    """Makes the games of one group's cells. Those of a built-in game need no guard."""
+    """Makes the games of one group's cells.
 
-    obstacle: str | None = None  # why the cells cannot share a solve after all
+    For a plugin, it compares every game with the first, and hides the parameters from the rules.
+    """
 
     def __init__(self, family: Family) -> None:
+        self.obstacle: str | None = None  # why the cells cannot share a solve after all
         self._family = family
+        self._names = start_parameters.declared(family.kind)
+        self._state: PluginState | None = None  # once a plugin's first game has been made
+        self._attributes: dict[str, object] = {}  # of that game
+        self._withheld: Withheld[Position] | None = None
 
     def started(self, setting: Setting) -> Started:
-        game = self._family.game(setting)
-        return Started(game, rules_of(game).start())
+        if self._state is not None:
+            return self._start_and_compare(setting, self._state)
+        started = self._start(setting)
+        if not is_built_in(self._family.kind):
+            self._adopt(started.game)
+        return started
 
     def for_all_cells(self, job: Job[Position]) -> Job[Position]:
         """Turn a cell's job into one whose solution is right for the other cells too."""
-        return job
+        return replace(job, game=self._withheld.game) if self._withheld else job
 
     def stored_as(self, job: Job[Position], start: Position) -> Position:
         """Put another cell's start in this job's form: Chomp adds empty rows to a smaller board."""
-        return job.rules.admit(start)
+        # A plugin's `validate` may go by the very parameters that differ.
+        return start if self._withheld else job.rules.admit(start)
 
     def holds(self, job: Job[Position], start: Position) -> bool:
         """Whether a job's space has another cell's start."""
@@ -53,45 +64,25 @@ class Sharing:
 
     def require_kept(self) -> None:
         """Raise RulesError if the rules have broken the declaration."""
+        if self._withheld:
+            self._withheld.require_unread()
 
+    def _start(self, setting: Setting) -> Started:
+        game = self._family.game(setting)
+        return Started(game, rules_of(game).start())
 
-class PluginSharing(Sharing):
-    """Compares every cell's game with the first one, and hides the parameters from the rules."""
-
-    def __init__(self, family: Family) -> None:
-        super().__init__(family)
-        self._names = start_parameters.declared(family.kind)
-        self._state: PluginState | None = None
-        self._attributes: dict[str, object] = {}  # of the first game
-        self._withheld: Withheld[Position] | None = None
-
-    def started(self, setting: Setting) -> Started:
-        if self._state is None:
-            first = super().started(setting)
-            self._adopt(first.game)
-            return first
-        before = self._state.snapshot()
+    def _start_and_compare(self, setting: Setting, state: PluginState) -> Started:
+        before = state.snapshot()
         try:
-            started = super().started(setting)
+            started = self._start(setting)
         finally:  # a setting may be refused after it has been stored
-            if not self._state.snapshot().is_same(before):
+            if not state.snapshot().is_same(before):
                 self.obstacle = "start() or __post_init__ changes something outside the game"
         attributes = self._other_attributes(started.game)
         for name in sorted(attributes.keys() | self._attributes.keys()):
             if not _are_identical(attributes.get(name, ...), self._attributes.get(name, ...)):
                 self.obstacle = f"the attribute {name} is not the same for all of them"
         return started
-
-    def for_all_cells(self, job: Job[Position]) -> Job[Position]:
-        return replace(job, game=self._withheld.game) if self._withheld else job
-
-    def stored_as(self, job: Job[Position], start: Position) -> Position:
-        # A plugin's `validate` may go by the very parameters that differ.
-        return start if self._withheld else super().stored_as(job, start)
-
-    def require_kept(self) -> None:
-        if self._withheld:
-            self._withheld.require_unread()
 
     def _adopt(self, first: Game[Position]) -> None:
         self._attributes = self._other_attributes(first)
@@ -102,10 +93,6 @@ class PluginSharing(Sharing):
     def _other_attributes(self, game: Game[Position]) -> dict[str, object]:
         attributes = attributes_of(game)
         return {name: value for name, value in attributes.items() if name not in self._names}
-
-
-def sharing_for(family: Family) -> Sharing:
-    return Sharing(family) if is_built_in(family.kind) else PluginSharing(family)
 
 
 def _are_identical(one: object, other: object) -> bool:

@@ -2,12 +2,12 @@
 
 import gc
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import chain
 from operator import is_
 from pathlib import Path
 from types import FrameType, FunctionType, GeneratorType, ModuleType
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import NamedTuple
 
 from cgt.protocol.overrides import is_built_in
 from cgt.runtime.faults import is_users_file
@@ -15,16 +15,6 @@ from cgt.runtime.faults import is_users_file
 # The modules of Python's own containers and wrappers, which may hold a plugin's objects.
 CONTAINER_MODULES = ("builtins", "collections", "functools", "types")
 ATOMS = (int, float, str, bytes, type(None), FrameType, GeneratorType)
-
-
-@runtime_checkable
-class ByteBuffer(Protocol):
-    """An array of NumPy's or of the standard library's, or a memoryview."""
-
-    @property
-    def itemsize(self) -> int: ...
-
-    def tobytes(self) -> bytes: ...
 
 
 class Snapshot(NamedTuple):
@@ -53,7 +43,7 @@ class PluginState:
         self._packages -= sys.stdlib_module_names
         self._holders: list[object] = []
         self._dicts: list[dict[object, object]] = []
-        self._arrays: list[bytearray | ByteBuffer] = []
+        self._arrays: list[Callable[[], bytes]] = []  # each returns an array's bytes
         queue, seen = [game], {id(game)}
         for value in queue:
             for inner in self._visit(value):
@@ -64,15 +54,18 @@ class PluginState:
     def snapshot(self) -> Snapshot:
         # The collector lists what an object holds, whatever its type, but for the keys of a dict.
         objects = [*gc.get_referents(*self._holders), *chain.from_iterable(self._dicts)]
-        return Snapshot(objects, list(map(_bytes_of, self._arrays)))
+        return Snapshot(objects, [read() for read in self._arrays])
 
     def _visit(self, value: object) -> Iterable[object]:
         """Watch an object, if it can change, and return those that it leads to."""
         cls = type(value)
         if hasattr(cls, "cache_info"):
             return _held_by_cache(value)
-        if type(value) is bytearray or (hasattr(cls, "tobytes") and isinstance(value, ByteBuffer)):
-            self._arrays.append(value)
+        if type(value) is bytearray:
+            self._arrays.append(lambda: bytes(value))
+            return ()
+        if hasattr(cls, "tobytes") and hasattr(value, "itemsize"):  # an array, or a memoryview
+            self._arrays.append(lambda: bytes(cls.tobytes(value)))
             return ()
         if not self._is_followed(value):
             return ()
@@ -107,7 +100,3 @@ def _held_by_cache(function: object) -> list[object]:
         is_of_results = type(each) is dict and each is not getattr(function, "__dict__", None)
         held += each.values() if is_of_results else [each]
     return held
-
-
-def _bytes_of(array: bytearray | ByteBuffer) -> bytes:
-    return bytes(array if isinstance(array, bytearray) else array.tobytes())

@@ -1,7 +1,6 @@
 """A table of a family: its cells, in order, as they are solved."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain
 
 from cgt.errors import InputError, LimitError
 from cgt.model.job import Job
@@ -17,7 +16,6 @@ from cgt.study.tabulate.family import Family
 from cgt.study.tabulate.notes import OrderedNotes
 from cgt.study.tabulate.schedule import Schedule
 
-SPREAD = 1000  # cells that are tried first, in search of one whose setting is valid
 HINTED_FROM = 100  # cells, in a table of a plugin that shares no solve
 HINT = (
     "Each setting is solved by itself. If only start() reads a parameter, one solve can serve all "
@@ -96,10 +94,9 @@ class Tabulation:
 def _first_valid(
     family: Family, threads: int | None, options: Mapping[str, object]
 ) -> Job[Position]:
-    """Find a valid cell, and return its job. If there is none, raise the first one's error."""
-    numbers = range(len(family))
+    """Return the job of the first valid cell. If there is none, raise the first one's error."""
     first_error = None
-    for number in chain(numbers[:: 1 + len(numbers) // SPREAD], numbers):
+    for number in range(len(family)):
         try:
             game = family.game(family.setting(number))
             rules_of(game).start()

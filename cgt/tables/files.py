@@ -102,7 +102,7 @@ def write_shard(
     ]
     receipt = Receipt(len(words), "".join(map(xxh3_64_hexdigest, pages)), *tally)
     # A crash may have come between writing this very file and recording it.
-    if not ShardFiles(folder, {index: receipt}, page_bytes).is_intact(index):
+    if ShardFiles(folder, {index: receipt}, page_bytes).damage(index):
         write_whole(shard_path(folder, index), [header, data])
     return receipt
 
@@ -189,9 +189,6 @@ class ShardFiles:
                 self._open.pop(next(iter(self._open)), None)
             pages = self._open[index] = self._map(index)
         return pages
-
-    def is_intact(self, index: int) -> bool:
-        return self.damage(index) is None
 
     def damage(self, index: int) -> TableError | None:
         """Check a shard afresh, and return what is wrong with it, if anything."""

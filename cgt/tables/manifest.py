@@ -3,7 +3,7 @@
 import dataclasses
 import json
 from pathlib import Path
-from typing import Any, NamedTuple, Self, TypedDict
+from typing import Any, NamedTuple, Self
 
 from xxhash import xxh3_64_hexdigest
 
@@ -24,19 +24,6 @@ class Receipt(NamedTuple):
     checksums: str  # 16 hexadecimal digits for each page of its file
     losses: int
     draws: int
-
-
-class Identity(TypedDict):
-    """The fields of a manifest that say which job a table is for, and are known before a solve."""
-
-    game: str
-    source: str
-    fingerprint: str
-    parameters: dict[str, object]
-    root: str
-    counted: str
-    remoteness: bool
-    facts: dict[str, object]
 
 
 @dataclasses.dataclass
@@ -74,19 +61,6 @@ class Manifest:
         losses = sum(receipt.losses for receipt in self.shards if receipt)
         draws = sum(receipt.draws for receipt in self.shards if receipt)
         return {"win": self.positions - losses - draws, "loss": losses, "draw": draws}
-
-    def identity(self) -> Identity:
-        """Return the identity of the same job for another table, with none of these facts."""
-        return Identity(
-            game=self.game,
-            source=self.source,
-            fingerprint=self.fingerprint,
-            parameters=self.parameters,
-            root=self.root,
-            counted=self.counted,
-            remoteness=self.remoteness,
-            facts={},
-        )
 
     def to_json(self) -> bytes:
         record = {"format": FORMAT, "version": self.version, **vars(self), "counts": self.counts}

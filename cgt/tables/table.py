@@ -3,6 +3,7 @@
 import dataclasses
 import itertools
 import os
+import re
 import shutil
 import tempfile
 import weakref
@@ -27,12 +28,14 @@ from cgt.tables.files import (
     write_shard,
     write_whole,
 )
-from cgt.tables.manifest import Identity, Manifest, Receipt
-from cgt.tables.scratch import Scratch
+from cgt.tables.journal import is_journal
+from cgt.tables.manifest import Manifest, Receipt
+from cgt.tables.pieces import SUFFIX
 from cgt.tables.shards import Words
 
 LOCK = "cgt.lock"
 ROOTS = "cgt-roots.jsonl"
+PIECE = re.compile(f"[0-9a-f]+{re.escape(SUFFIX)}")
 PAGE_BYTES = 1 << 16
 MOST_PAGES = 1 << 20  # larger tables get larger pages, so that the manifest opens quickly
 
@@ -43,9 +46,10 @@ def page_size(words: int) -> int:
     return PAGE_BYTES << doublings
 
 
-def _unknown_layout() -> dict[str, Any]:
-    """Return what a manifest says while the number of positions is not known."""
-    return {"positions": 0, "layout": manifest.PENDING, "page_bytes": PAGE_BYTES, "shards": [None]}
+def unknown_layout(solver: str = manifest.UNCHOSEN) -> dict[str, Any]:
+    """Return the fields of a manifest while the number of positions is not known."""
+    shape = {"positions": 0, "layout": manifest.PENDING, "page_bytes": PAGE_BYTES, "shards": [None]}
+    return shape | {"solver": solver}
 
 
 def _is_foreign(name: str) -> bool:
@@ -126,7 +130,7 @@ class Table:
                 "Give a new or empty folder."
             )
 
-    def claim(self, identity: Identity, roots: bytes | None = None) -> None:
+    def claim(self, wanted: Manifest, roots: bytes | None = None) -> None:
         """Record what the table is to hold, in place of any claim under which no work is kept."""
         path = self.folder / ROOTS
         if roots is None:
@@ -135,7 +139,7 @@ class Table:
             write_whole(path, [roots])
         elif not (path.is_file() and path.read_bytes() == roots):
             raise TableError(f"{path} is in the way. Move it, or give a new or empty folder.")
-        self._use_manifest(Manifest(**identity, **_unknown_layout(), solver=manifest.UNCHOSEN))
+        self._use_manifest(wanted)
         self.save()
 
     def give_up(self) -> None:
@@ -225,7 +229,7 @@ class Table:
     def reserve(self, solver: str, remoteness: bool) -> None:
         """Claim the folder for a table whose size is not yet known, unless one is laid out."""
         if self.is_pending or not self.exists:
-            self._update(**_unknown_layout(), solver=solver, remoteness=remoteness)
+            self._update(**unknown_layout(solver), remoteness=remoteness)
 
     def publish(self, positions: int, layout: dict[str, object], shards: list[Receipt]) -> None:
         """Complete a pending table, all of whose shards have been written."""
@@ -253,3 +257,43 @@ class Table:
 
     def save(self) -> None:
         write_whole(self.folder / manifest.NAME, [self.manifest.to_json()])
+
+
+class Scratch:
+    """A table's `scratch/`, in which an unfinished solve keeps its work.
+
+    It has a journal, and the files of sorted positions that it names. It may hold a user's too.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.journal = folder, folder / "journal"
+
+    @property
+    def is_in_use(self) -> bool:
+        """Whether a solve has left work here. Its pieces show that, if the journal is damaged."""
+        if self.journal.is_symlink():
+            return False
+        return is_journal(self.journal) or bool(own_files(self.folder, SUFFIX))
+
+    def create(self) -> None:
+        if os.path.lexists(self.journal):
+            raise TableError(
+                f"The solve needs the name {self.journal}, and that file is not its own. "
+                "Move it away, or give a new folder."
+            )
+        try:
+            self.folder.mkdir(exist_ok=True)
+        except OSError as error:
+            raise write_error(self.folder, error) from error
+
+    def clear(self) -> None:
+        """Remove what a solve has written, and the folder if that was all."""
+        if not self.is_in_use:
+            return
+        remove([*own_files(self.folder, SUFFIX), *own_files(self.folder, UNFINISHED)])
+        with suppress(OSError), self.journal.open(encoding="latin-1") as lines:
+            for line in lines:  # only this shows which pieces an older release wrote
+                remove(self.folder / name for name in PIECE.findall(line))
+        remove([self.journal])
+        with suppress(OSError):
+            self.folder.rmdir()

@@ -16,8 +16,7 @@ from cgt.solvers.tuned.senet.layout import Layout
 from cgt.solvers.tuned.senet.stores import OnDisk
 from cgt.tables.files import UNFINISHED, unique_name
 from cgt.tables.journal import Journal
-from cgt.tables.scratch import Scratch
-from cgt.tables.table import Table
+from cgt.tables.table import Scratch, Table
 
 GAME = ConnectFour(3, 2)
 LIKE_OURS = [

@@ -21,12 +21,12 @@ from cgt.solving.cache import in_terms_of
 from cgt.solving.planner import Explain
 from cgt.solving.saved.changes import UNCHANGED, Changes, Fingerprint
 from cgt.solving.saved.provenance import source_of
-from cgt.solving.saved.roots import StoredRoots, has_same_roots, recordable
+from cgt.solving.saved.roots import has_same_roots, recordable, stored_roots
 from cgt.solving.solution import Solution
 from cgt.solving.solver import Solver
 from cgt.tables.identity import fingerprint, sample_digest, stored_parameters
-from cgt.tables.manifest import Identity, Manifest
-from cgt.tables.table import Table
+from cgt.tables.manifest import Manifest
+from cgt.tables.table import Table, unknown_layout
 
 SOLVER_FOR_CYCLES = "graph"
 MOST_CHECKED = 1_000_000  # positions of a table that is solved again when its rules have changed
@@ -61,10 +61,10 @@ class WrongValue(TableError):
     """A table's values are not those that the rules give."""
 
 
-def identity_of(job: Job[P], rules: Fingerprint[P] | None) -> Identity:
-    """Return what a new table's manifest says of its job. Later jobs are matched against that."""
+def new_manifest(job: Job[P], rules: Fingerprint[P] | None) -> Manifest:
+    """Return the manifest that claims a new table for a job. Later jobs are matched against it."""
     kind = type(job.game)
-    identity = Identity(
+    manifest = Manifest(
         game=kind.__name__,
         source=source_of(kind),
         fingerprint=fingerprint(kind),
@@ -72,15 +72,15 @@ def identity_of(job: Job[P], rules: Fingerprint[P] | None) -> Identity:
         root=recordable(job.rules, job.position),
         counted=job.counted,
         remoteness=job.remoteness,
-        facts={},
+        **unknown_layout(),
     )
     if rules:
-        identity["facts"] = {
+        manifest.facts = {
             "conduct": sample_digest(job),
             "rules": rules.record(),
             "start": job.rules.format(job.rules.start()),
         }
-    return identity
+    return manifest
 
 
 # The game, and the way that it was solved
@@ -124,7 +124,7 @@ def claimed_job(query: TableQuery[P]) -> Job[P]:
     if differences:
         raise refusal(table, f"for {'; '.join(differences)}")
     rules = rules_of(game)
-    roots = StoredRoots(table, rules) if "roots" in manifest.facts else ()
+    roots = stored_roots(table, rules)
     position = rules.read(manifest.root)
     return dataclasses.replace(job, game=game, position=position, roots=roots, all=True)
 

@@ -205,11 +205,11 @@ def _is_edited_since_claim(table: Table, kind: type) -> bool:
 def _claim(query: TableQuery[P], job: Job[P]) -> Job[P]:
     """Record in the manifest what the table is to hold, in place of anything that was begun."""
     job = dataclasses.replace(job, stored_by_twins=job.merges_twins)
-    identity = matching.identity_of(job, query.fingerprint)
+    manifest = matching.new_manifest(job, query.fingerprint)
     roots_file = None
     if job.roots:
-        roots_file, identity["facts"]["roots"] = recorded_roots(job)
-    query.table.claim(identity, roots_file)
+        roots_file, manifest.facts["roots"] = recorded_roots(job)
+    query.table.claim(manifest, roots_file)
     remember_source(type(job.game))
     return job
 

@@ -31,7 +31,8 @@ from cgt.solving.saved.matching import (
 from cgt.solving.saved.provenance import remember_source, source_of
 from cgt.solving.solution import Solution
 from cgt.tables.identity import fingerprint
-from cgt.tables.table import Table
+from cgt.tables.manifest import VERSION
+from cgt.tables.table import Table, unknown_layout
 
 SPOT_CHECKS = 20  # positions that may show at once that a table is wrong
 WIDEST = 100_000  # options of one of those
@@ -77,7 +78,7 @@ def _difference_from_new_solve(table: Table, stored: Solution[P]) -> str | None:
     old = table.manifest
     with TemporaryDirectory(prefix="cgt-table-", ignore_cleanup_errors=True) as folder:
         new = Table(folder)
-        new.claim(old.identity())
+        new.claim(replace(old, **unknown_layout(), facts={}, version=VERSION))
         job = replace(stored.job, table=new, cluster=None, history=History(), quiet=True)
         try:
             fresh = planner.solve(job, find_solver(old.solver))

@@ -1,9 +1,9 @@
 """The starts of a table that has several. They are in a file beside it, and are seldom read."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import overload
+from typing import Generic
 
 from xxhash import xxh3_64_hexdigest
 
@@ -11,6 +11,7 @@ from cgt.errors import TableError
 from cgt.model.job import Job
 from cgt.model.rules import Rules
 from cgt.protocol import P
+from cgt.runtime.lazy import Mapped
 from cgt.tables.table import ROOTS, Table
 
 
@@ -37,8 +38,15 @@ def recordable(rules: Rules[P], position: P) -> str:
     return text
 
 
-class StoredRoots(Sequence[P]):
-    """A table's roots. Their file is read and checked when the first of them is needed."""
+def stored_roots(table: Table, rules: Rules[P]) -> Sequence[P]:
+    """Return a table's roots, or none if it has only one start."""
+    if "roots" not in table.manifest.facts:
+        return ()
+    return Mapped(RootsFile(table, rules).root, range(table.manifest.facts["roots"]["count"]))
+
+
+class RootsFile(Generic[P]):
+    """The file of a table's roots. It is read and checked when the first of them is needed."""
 
     def __init__(self, table: Table, rules: Rules[P]) -> None:
         self._path, self._facts = table.folder / ROOTS, table.manifest.facts["roots"]
@@ -54,19 +62,5 @@ class StoredRoots(Sequence[P]):
             raise TableError(f"{self._path} is damaged. Restore it, or solve into a new folder.")
         return list(map(json.loads, data.splitlines()))
 
-    def __len__(self) -> int:
-        return int(self._facts["count"])
-
-    @overload
-    def __getitem__(self, index: int) -> P: ...
-
-    @overload
-    def __getitem__(self, index: slice) -> list[P]: ...
-
-    def __getitem__(self, index: int | slice) -> P | list[P]:
-        if isinstance(index, slice):
-            return list(map(self._rules.read, self._texts[index]))
+    def root(self, index: int) -> P:
         return self._rules.read(self._texts[index])
-
-    def __iter__(self) -> Iterator[P]:
-        return map(self._rules.read, self._texts)

@@ -98,11 +98,15 @@ class Cases(Generic[P]):
 
 
 class OfHeaps(Cases[P]):
+    """The options of a heap game: one case, which the game derives from its `splits`."""
+
     required = ("splits",)
     of_heaps = True
 
 
 class ByPlayer(Cases[P]):
+    """The options of a partizan game: one case for Left, and one for Right."""
+
     game: PartizanGame[P]
     required = ("left_options", "right_options")
     players = ("left", "right")
@@ -137,6 +141,8 @@ class ByPlayer(Cases[P]):
 
 
 class ByThrow(Cases[P]):
+    """The options of a game of chance: one case for each throw."""
+
     game: ChanceGame[P]
     required = ("throws", "options")
     several = True

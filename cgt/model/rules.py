@@ -18,7 +18,7 @@ from cgt.protocol.space import Space
 from cgt.runtime.faults import IMMUTABLE, fault, reason
 
 CONFIRMED = 100_000  # with more options than this, parse_move is taken at its word
-GLIMPSED = 100  # options of each position in a random game
+OPTIONS_IN_PLAY = 100  # options of each position in a random game
 SEEN_IN_PLAY = 5000  # positions that tell whether a game has negative numbers
 SHOWN_OF_CYCLE = 8  # positions
 SHOWN = 200  # characters of a position in a message
@@ -29,6 +29,7 @@ def shorten(text: str) -> str:
 
 
 def _least(position: object) -> int:
+    """Return the least entry of an int or a flat tuple of ints, and 0 for any other position."""
     entries = position if isinstance(position, tuple) else (position,)
     return min(entries, default=0) if is_flat(entries) else 0
 
@@ -71,7 +72,7 @@ class Rules(Generic[P]):
         return fault(error, f"in {self.name} at position {self.show(position)}")
 
     def diagnose(self, error: Exception, position: P) -> Error:
-        """Do as `blame`, after first running the guards that a hot loop has skipped."""
+        """Name the mistake behind an exception from a hot loop, by running the skipped guards."""
         if not isinstance(error, Error | MemoryError):
             try:
                 self.some_options(position, 1000)
@@ -80,12 +81,14 @@ class Rules(Generic[P]):
         return self.blame(error, position)
 
     def cycle(self, path: list[P], repeated: P, problem: str) -> CycleError:
+        """Return the error for a path that has come back to `repeated`, showing the cycle."""
         names = [self.show(position) for position in (*path[path.index(repeated) :], repeated)]
         if len(names) > SHOWN_OF_CYCLE:
             names[SHOWN_OF_CYCLE - 2 : -1] = ["..."]
         return CycleError(f"{self.name} has a cycle, {' -> '.join(names)}, {problem}.")
 
     def call(self, method: str, position: Hashable) -> Any:
+        """Call one of the game's methods by name, and blame the game for what it raises."""
         try:
             return getattr(self.game, method)(position)
         except Exception as error:
@@ -138,7 +141,8 @@ class Rules(Generic[P]):
         """Whether the game parses or validates for itself, or random play meets a negative."""
         if defines(self.game, "validate") or defines(self.game, "parse"):
             return True
-        games = islice(self.random_play(self.start(), Random(0), GLIMPSED), SEEN_IN_PLAY)
+        play = self.random_play(self.start(), Random(0), OPTIONS_IN_PLAY)
+        games = islice(play, SEEN_IN_PLAY)
         return any(_least(each) < 0 for position, options in games for each in (position, *options))
 
     def format(self, position: P) -> str:
@@ -276,7 +280,7 @@ class Rules(Generic[P]):
         return int(turn)
 
     def passes_turn(self, position: P, option: P) -> bool:
-        """Whether the other player moves next."""
+        """Return whether the other player moves next."""
         return not self.has_turns or self.turn(position) != self.turn(option)
 
     # Spaces

@@ -1,4 +1,4 @@
-"""Visit positions without solving them."""
+"""List or sample the positions that play reaches, without solving them."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -13,9 +13,9 @@ from cgt.runtime.limits import Limits
 from cgt.runtime.progress import Meter
 
 MOST_OPTIONS = 2000  # looked at in one sampled position
-WANDERED = 10_000  # moves looked at in one sample
-GLIMPSED = 2400  # and in a small one
-FEW = 8  # options of each position that go into that
+MOVES_IN_SAMPLE = 10_000  # that `wander` looks at
+MOVES_IN_LINES = 2400  # that `lines_of_play` looks at
+FEW = 8  # options of each position that `lines_of_play` keeps
 RANKS = 100  # sampled from a space
 WATCHED = 4096  # positions between looks at the memory
 MOST_TWINS = 250_000  # that are visited in search of the ones that `normalize` chooses
@@ -112,7 +112,7 @@ def wander(job: Job[P], space: Space[P] | None, random: Random | None = None) ->
     found = dict.fromkeys([job.position])
     if space is not None:
         found |= dict.fromkeys(space.unrank(random.randrange(space.size)) for _ in range(RANKS))
-    moves = WANDERED
+    moves = MOVES_IN_SAMPLE
     for position, options in job.rules.random_play(job.position, random, MOST_OPTIONS):
         found[position] = None
         moves -= len(options) + 2  # a position costs something itself
@@ -131,10 +131,10 @@ def lines_of_play(job: Job[P], root: P, space: Space[P] | None = None) -> list[P
     if space is not None:
         ranks = [space.size - 1, *(random.randrange(space.size) for _ in range(RANKS))]
         found |= dict.fromkeys(map(space.unrank, ranks))
-    moves = GLIMPSED
+    moves = MOVES_IN_LINES
     for game in count():
         position, seen, before = root, {root}, moves
-        while before - moves < GLIMPSED // 4:
+        while before - moves < MOVES_IN_LINES // 4:
             options = job.rules.some_options(position, MOST_OPTIONS)
             found |= dict.fromkeys(
                 options if len(options) < FEW else options[:: len(options) // FEW]
@@ -142,7 +142,10 @@ def lines_of_play(job: Job[P], root: P, space: Space[P] | None = None) -> list[P
             moves -= min(len(options), 4 * FEW) + 2
             if not (fresh := [option for option in options if option not in seen]):
                 break
-            position = fresh[-game] if game < 2 else random.choice(fresh)
+            if game < 2:
+                position = fresh[0] if game == 0 else fresh[-1]
+            else:
+                position = random.choice(fresh)
             seen.add(position)
             found[position] = None
             job.limits.check_time()

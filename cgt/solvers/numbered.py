@@ -1,4 +1,7 @@
-"""A game as numbered positions and arrays of moves. `packed/explore.py` compiles this."""
+"""A game's graph, as numbered positions and arrays of moves.
+
+It is found here in Python, and in `packed/explore.py` with the rules compiled.
+"""
 
 import sys
 from array import array
@@ -59,7 +62,8 @@ def explore_in_python(
     starts, bits, links = array("q", [0]), array("B"), array("q")
     with job.limits.meter() as meter:
         numbers = {seed: number for number, seed in enumerate(dict.fromkeys(meter.each(seeds)))}
-        positions, work, meter.done = list(numbers), meter.stride, 0
+        positions, work = list(numbers), meter.stride
+        meter.done = 0  # the seeds are counted again below, with all the rest
         for position in positions:
             try:
                 for key, flags in successors_of(position):
@@ -67,7 +71,8 @@ def explore_in_python(
                     if number == len(positions) and flags != NUMBER:
                         positions.append(plain_numbers(key))
                     links.append(number << FLAG_BITS | flags)
-                    if not (work := work - 1):
+                    work -= 1
+                    if not work:
                         meter.advance(len(positions) - meter.done)
                         meter.watch_memory(reserve=3 * sys.getsizeof(numbers))
                         work = meter.stride
@@ -75,14 +80,15 @@ def explore_in_python(
                 raise job.rules.diagnose(error, position) from error
             bits.append(0 if len(links) > starts[-1] else result_of(position) + 1)
             starts.append(len(links))
+        meter.done = len(positions)  # all of them, however seldom it has reported
     arrays = (np.frombuffer(each, each.typecode) for each in (starts, bits, links))
     return Numbering(positions, numbers), Adjacency(*arrays)
 
 
 class Steps:
-    """Runs some functions on arrays, compiled or as they are.
+    """Runs some kernels, either compiled or as plain Python.
 
-    Each takes arrays, then ints, and gives an int. Compiled, its ints wrap round.
+    A kernel takes arrays, then ints, and returns an int. Compiled, its ints wrap round.
     """
 
     def __init__(

@@ -1,4 +1,4 @@
-"""The solver `grundy` as it is installed: it solves each game of a `cgt.Sum` by itself."""
+"""The solver `grundy`, extended to solve each game of a `cgt.Sum` by itself."""
 
 from dataclasses import replace
 from functools import reduce
@@ -16,6 +16,8 @@ from cgt.solving.solver import Run
 
 
 class GrundyWithSums(search.Grundy):
+    """Adds the Grundy values of a sum's games, and searches any other game."""
+
     def cost(self, job: Job[P]) -> float:
         return search.BY_PARTS if has_rules_of(job.game, Sum) else super().cost(job)
 
@@ -32,7 +34,7 @@ class GrundyWithSums(search.Grundy):
 
 
 class Termwise(Solution[Terms], Generic[V]):
-    """Each game has its own solution, and so whichever solver suits it."""
+    """The solution of a sum: one solution for each of its games, by whichever solver suits that."""
 
     stored_theory: Theory[V]
 

@@ -32,6 +32,7 @@ def written(value: Value, most: int = MOST_IN_JSON) -> str | None:
 
 
 def readable(value: Value) -> str:
+    """Return the text of a value for a sentence, or words that say that it is too long."""
     return written(value, MOST_IN_TEXT) or TOO_LONG
 
 
@@ -44,6 +45,8 @@ def weight_of(value: Value) -> str | None:
 
 
 class CanonicalForms(Theory[Form]):
+    """The theory of partizan games in normal play, whose values can be added."""
+
     noun = "canonical form"
     keys = ("value", "temperature", "mean", "atomic_weight")
     labels = ("left", "right", "first", "second")

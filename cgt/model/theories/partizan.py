@@ -1,4 +1,4 @@
-"""Who wins a partizan game when each player moves first. Misère play and cycles have this too."""
+"""Who wins a partizan game when each player moves first, even in misère play or with cycles."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -42,6 +42,8 @@ class Sides(NamedTuple):
 
 
 class PartizanOutcomes(Theory[Sides]):
+    """The theory whose value is a pair of outcomes: Left's moving first, and Right's."""
+
     noun = "outcome"
     keys = ("outcome", "outcome_class", "outcomes")
     labels = (*CLASSES.values(), "draw")

@@ -4,7 +4,8 @@
     value(part)     = what the theory makes of the values of its moves
 
 `interpreted` keeps a dict and a stack of generators. `kernel` keeps packed records in a hash table
-and a stack of arrays, which `compiled` owns. The solvers here differ in the theory that they pick.
+and a stack of arrays, which `compiled` owns. For partizan games, `partizan` and `terms` work on a
+numbered graph instead. The solvers here differ in the theory that they pick.
 """
 
 from typing import Any
@@ -31,6 +32,8 @@ BY_PARTS, TO_A_WINNING_MOVE, TO_EVERY_MOVE = 0.5, 1.0, 1.5
 
 
 class DepthFirst(ListingSolver):
+    """The solver `dfs`: a search of whole positions, in the theory that the job asks for."""
+
     name = "dfs"
     declared_traits = Traits(
         (Outcomes, Remoteness), Saves.RECORDS, stops_at_cycles=True, takes_roots=True, generic=True
@@ -67,7 +70,7 @@ class DepthFirst(ListingSolver):
         return not job.spaced
 
     def extension_type(self, job: Job[P]) -> type[Extension[P]]:
-        """The new positions may have cycles, which only a graph can take."""
+        """Extend by a graph where the theory allows cycles, as new positions may have them."""
         return ExtendedSearch if job.theory.needs_an_end else ExtendedGraph
 
     def begin_in_memory(self, job: Job[P]) -> Run[P]:
@@ -85,6 +88,8 @@ class DepthFirst(ListingSolver):
 
 
 class Grundy(CompilingSolver):
+    """The solver `grundy`: a search for Grundy values, by parts if the game has them."""
+
     name = "grundy"
     declared_traits = Traits((GrundyValues,), stops_at_cycles=True)
 
@@ -115,6 +120,8 @@ class Grundy(CompilingSolver):
 
 
 class Canonical(CompilingSolver):
+    """The solver `canonical`: a search by parts for the canonical forms of a partizan game."""
+
     name = "canonical"
     declared_traits = Traits((CanonicalForms,), stops_at_cycles=True, takes_roots=True)
 
@@ -143,6 +150,6 @@ class Canonical(CompilingSolver):
 
             if job.all:
                 return count_all(search, compiled)
-            return compiled_forms(job) or search.finish()  # which names the cycle
+            return compiled_forms(job) or search.finish()  # if there is a cycle, this names it
 
         return run

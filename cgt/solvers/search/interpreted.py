@@ -30,10 +30,10 @@ Task: TypeAlias = Generator[P, None, V]
 
 
 class Search(Solution[P], Generic[P, V]):
-    """A dict of values, filled depth first.
+    """A solution that is a dict of values, filled by depth-first search.
 
-    With `by_parts`, only parts are searched. `keeps_sums` stores whole positions too, for a theory
-    whose sums are slow.
+    With `by_parts`, only parts are searched, and a position's value is the sum of theirs.
+    `keeps_sums` remembers those sums, for a theory in which adding is slow.
     """
 
     stored_theory: Theory[V]
@@ -86,7 +86,7 @@ class Search(Solution[P], Generic[P, V]):
                 self.finish()
 
     def store_also(self, position: P) -> None:
-        # Searching on from elsewhere would add strangers to the positions counted.
+        # A search of all positions counts its dict, so nothing unreachable may be added to that.
         if self.by_parts or not self.stores_all:
             with self.job.limits.meter() as meter:
                 Descent(self, meter).run([position])
@@ -129,6 +129,8 @@ class Search(Solution[P], Generic[P, V]):
 
 
 class ExtendedSearch(Extension[P]):
+    """Settles new positions by a search, which stops at those that are already solved."""
+
     def settle(self, start: P) -> None:
         job = replace(self.job, all=False, stored_by_twins=self.merges_twins)
         search = Search(job, self.stored_theory)
@@ -170,9 +172,9 @@ class Descent(Generic[P, V]):
     def descend(self, position: P) -> None:
         """Store the value of a key, and of all that it needs, with no recursion.
 
-        A position needs its options, whose values are `found` here; or else the keys that
-        `combine_parts` yields, which sees to the rest itself. Where moves matter to the theory,
-        `found` has the values of the moves instead.
+        A position's *needs* are its options, and `found` collects their values; or the values of
+        the moves to them, where moves matter to the theory. In a search by parts, its needs are the
+        keys that `combine_parts` yields, and that generator stores the value itself.
         """
         theory, by_parts, moves_matter = self.theory, self.search.by_parts, self.theory.moves_matter
         values = cast(dict[P, V | None], self.values)  # None while a key is open
@@ -184,7 +186,8 @@ class Descent(Generic[P, V]):
         look_up, work = values.get, self.work
         stack: list[tuple[P, Iterator[P], int, P]] = []  # the open keys, each waiting at a need
         found: list[V] = []  # for all of them, one after another
-        first, last = 0, None  # where those of `position` start, and the latest
+        first = 0  # where those of `position` start
+        last = None  # the latest of them
         try:
             values[position] = None
             needs = iter(needs_of(position, PLAIN))

@@ -142,8 +142,10 @@ def lines_of_play(job: Job[P], root: P, space: Space[P] | None = None) -> list[P
             moves -= min(len(options), 4 * FEW) + 2
             if not (fresh := [option for option in options if option not in seen]):
                 break
-            if game < 2:
-                position = fresh[0] if game == 0 else fresh[-1]
+            if game == 0:
+                position = fresh[0]
+            elif game == 1:
+                position = fresh[-1]
             else:
                 position = random.choice(fresh)
             seen.add(position)

@@ -17,7 +17,7 @@ from cgt.games import Domineering, ToadsAndFrogs
 from cgt.solvers import alternation, partizan_graph
 from cgt.solvers.search import Canonical
 from cgt.solving import planner
-from cgt.values import Value
+from cgt.values import Value, arithmetic
 
 CLASSES = {(1, -1): "left", (-1, 1): "right", (1, 1): "first", (-1, -1): "second"}
 
@@ -149,6 +149,17 @@ def test_a_value_that_is_too_large_leaves_who_wins(caplog):
     solution = cgt.solve(TwoDigraphs(left, right), all=True, compile=True)
     assert solution.counts == {"left": 397, "right": 0, "first": 2, "second": 1, "draw": 0}
     assert "Only who wins is given. The value is nested too deeply" in caplog.text
+
+
+def test_a_move_to_a_sum_that_is_too_large_leaves_who_wins(caplog, monkeypatch):
+    monkeypatch.setattr(arithmetic, "MOST_ADDED_NIMBER", 1)
+    monkeypatch.setattr(arithmetic, "_SUMS", {})
+    # The nodes are 0, *, *2, 1, -1, +-1, and {*2,1|}, which is 2.
+    left = (), (0,), (0, 1), (0,), (), (3,), (2, 3)
+    right = (), (0,), (0, 1), (), (0,), (4,), ()
+    solution = cgt.solve(PairsWithParts(left, right), all=True, compile=False)
+    assert [move.to for move in solution.best_moves()] == [(6, 3)]
+    assert "Only who wins is given. At most" in caplog.text
 
 
 class WithoutNodeThree(TwoDigraphs):

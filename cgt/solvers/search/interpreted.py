@@ -62,9 +62,9 @@ class Search(Solution[P], Generic[P, V]):
         if job.all and job.space is not None:
             size = job.space.size
             job.limits.require(size * BYTES_EACH, f"A search of {format_count(size)} positions")
-            self._settle(everything(job, Meter(job.limits, size)), size)
+            self.settle(everything(job, Meter(job.limits, size)), size)
         elif job.all and self.by_parts:
-            self._settle(everything(job, Meter(job.limits)))
+            self.settle(everything(job, Meter(job.limits)))
         else:
             self.settle_starts()
         return self
@@ -72,10 +72,10 @@ class Search(Solution[P], Generic[P, V]):
     def settle_starts(self) -> None:
         """Find the value of the job's position, and of each of its roots."""
         job = self.job
-        self._settle(first_keys(job) if job.roots else [job.position])
+        self.settle(first_keys(job) if job.roots else [job.position])
         if not (self.by_parts or job.roots):
             # Whoever asks who wins will ask how: settle the moves within the same limits.
-            self._settle(job.rules.options(job.position))
+            self.settle(job.rules.options(job.position))
 
     def glance(self) -> None:
         """Search a few positions. That raises CycleError soon, if the game is full of cycles."""
@@ -91,7 +91,8 @@ class Search(Solution[P], Generic[P, V]):
             with self.job.limits.meter() as meter:
                 Descent(self, meter).run([position])
 
-    def _settle(self, positions: Iterable[P], total: int | None = None) -> None:
+    def settle(self, positions: Iterable[P], total: int | None = None) -> None:
+        """Find the values of some positions, of which there may be a known `total`."""
         with self.job.limits.meter(total) as meter:
             meter.done = len(self.values)  # so that an interruption does not add to a budget
             Descent(self, meter).run(positions)

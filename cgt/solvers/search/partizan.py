@@ -67,6 +67,8 @@ def _value_starts(search: Search[P, Form], compiled: bool) -> None:
         except NotCompiled as reason:  # the moves may yet compile without `parts`
             note_fallback(job, reason)
     search.settle_starts()
+    # The best moves come with their values. If one is too large, the plan must hear of it now.
+    search.settle(job.rules.options(job.position))
 
 
 class NumberedForms(Solution[P]):

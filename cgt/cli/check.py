@@ -8,6 +8,7 @@ import typer
 from typer import Option
 
 from cgt.cli import terminal
+from cgt.cli.command import TABLE_OPTIONS
 from cgt.cli.request import Json, Request, add_game_command
 from cgt.errors import RulesError
 from cgt.solving.catalogue import find_solver
@@ -60,6 +61,4 @@ def _report(line: str) -> None:
 
 
 def register(app: typer.Typer) -> None:
-    add_game_command(
-        app, check, without=("solver", "no_symmetry", "table", "accept_edit", "cluster")
-    )
+    add_game_command(app, check, without=("solver", "no_symmetry", *TABLE_OPTIONS))

@@ -17,11 +17,12 @@ from cgt.solving.catalogue import GAMES
 if TYPE_CHECKING:
     from typer._click import Context, HelpFormatter
 
+TABLE_OPTIONS = ("table", "accept_edit", "cluster")
 OWN = "Options"  # those of one command, which come first
 GROUPS = {
     "The game": ("settings", "misere"),
     "How to solve it": ("solver", "no_symmetry", "compile", "tolerance"),
-    "Saved tables and clusters": ("table", "accept_edit", "cluster"),
+    "Saved tables and clusters": TABLE_OPTIONS,
     "Limits": ("memory", "time_limit", "threads"),
     "Help": ("debug", "help"),
 }

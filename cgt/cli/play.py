@@ -99,11 +99,8 @@ class Match(Generic[P]):
         machine: int | None,
     ) -> None:
         self.job, self.rules, self.machine = job, job.rules, machine
-        self.referee, self._opponent = Referee(job.rules, seed), opponent
-
-    @property
-    def opponent(self) -> Opponent[P]:
-        return self._opponent()
+        self.referee = Referee(job.rules, seed)
+        self.opponent = opponent  # solves the game when it is first called
 
     def play(self) -> None:
         """Play one game, from the position solved for to its end."""
@@ -124,7 +121,7 @@ class Match(Generic[P]):
                 (option,) = referee.options(turn, 1)
             elif turn.player == self.machine:
                 with terminal.working(self.job.limits):
-                    option = self.opponent.choose(turn)
+                    option = self.opponent().choose(turn)
                 print(f"My move: {referee.name(turn, option)}")
             elif (chosen := self._ask_move(turn, can_undo=bool(history))) is None:
                 turn = history.pop()
@@ -183,14 +180,14 @@ class Match(Generic[P]):
                     print(error, COMMANDS, sep="\n")
 
     def _hint(self, turn: Turn[P]) -> str:
-        referee = self.referee
-        if (lead := self.opponent.final_lead(turn)) is not None:
-            name = referee.name(turn, self.opponent.choose(turn))
+        referee, opponent = self.referee, self.opponent()
+        if (lead := opponent.final_lead(turn)) is not None:
+            name = referee.name(turn, opponent.choose(turn))
             return f"Hint: {name} is best. It leads to a final score of {signed(lead)}."
-        if (outcome := self.opponent.outcome(turn)) is not None:
-            return HINTS[outcome].format(referee.name(turn, self.opponent.choose(turn)))
-        moves = sorted(self.opponent.rated(turn), key=lambda move: -(move.win_probability or 0))
-        is_exact = verdict_on(self.opponent.solution, turn.position).source.exact
+        if (outcome := opponent.outcome(turn)) is not None:
+            return HINTS[outcome].format(referee.name(turn, opponent.choose(turn)))
+        moves = sorted(opponent.rated(turn), key=lambda move: -(move.win_probability or 0))
+        is_exact = verdict_on(opponent.solution, turn.position).source.exact
         kind = "" if is_exact else "estimated "
         chances = [f"  {move.name}  {move.win_probability:.1%}" for move in moves]
         return "\n".join([f"Hint: the {kind}chance of winning after each move is", *chances])

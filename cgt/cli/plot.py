@@ -42,13 +42,14 @@ def plot(
     ylabel: Annotated[str | None, Option(metavar="TEXT", help="For the axis upward.")] = None,
 ) -> None:
     """Draw a solved game. It shows its losses, Grundy values, thermograph or win chances."""
-    from cgt.views.plots import FORMATS, Labels, Subject, render
+    from cgt.views.plots import FORMATS, Subject, render
 
     file = OutFile(out, FORMATS)
     job = request.job()
     solve = partial(request.solve, job.position)  # never the start of a table instead
-    labels = Labels(title, xlabel, ylabel)
-    subject = Subject(request.name, job, solve, x, y, _fixed(fix or []), up_to, labels)
+    subject = Subject(
+        request.name, job, solve, x, y, _fixed(fix or []), up_to, title, xlabel, ylabel
+    )
     with terminal.working(request.limits):
         contents = render(subject, kind, file.format)
     file.write(contents)

@@ -38,7 +38,6 @@ def positions(
     remoteness: Remoteness = False,
     grundy: Grundy = False,
     roots: Roots = None,
-    all: Annotated[bool, Option("--all", hidden=True)] = True,
     as_json: Annotated[bool, Option("--json", help="The same as --format jsonl.")] = False,
     sort: Annotated[
         bool, Option("--sort", help="In the order of their coordinates, or else of their text.")

@@ -8,6 +8,7 @@ import typer
 from typer import Option
 
 from cgt.cli import terminal
+from cgt.cli.command import TABLE_OPTIONS
 from cgt.cli.request import NAMING, Json, Request, add_game_command
 from cgt.errors import InputError, LimitError
 from cgt.protocol import parameters
@@ -82,10 +83,5 @@ def quotient(
 
 
 def register(app: typer.Typer) -> None:
-    without = ("solver", "no_symmetry", "compile", "tolerance", "threads")
-    add_game_command(
-        app,
-        quotient,
-        without=(*without, "table", "accept_edit", "cluster"),
-        arguments=("GAME", f"{NAMING}."),
-    )
+    without = ("solver", "no_symmetry", "compile", "tolerance", "threads", *TABLE_OPTIONS)
+    add_game_command(app, quotient, without, arguments=("GAME", f"{NAMING}."))

@@ -8,6 +8,7 @@ import typer
 from typer import Option
 
 from cgt.cli import terminal
+from cgt.cli.command import TABLE_OPTIONS
 from cgt.cli.request import NAMING, Json, Request, add_game_command
 from cgt.errors import InputError
 from cgt.protocol import parameters
@@ -136,17 +137,5 @@ def _verdict(found: GrundySequence, up_to: int) -> str:
 
 
 def register(app: typer.Typer) -> None:
-    add_game_command(
-        app,
-        sequence,
-        arguments=("GAME", f"{NAMING}."),
-        without=(
-            "solver",
-            "no_symmetry",
-            "tolerance",
-            "table",
-            "accept_edit",
-            "cluster",
-            "threads",
-        ),
-    )
+    without = ("solver", "no_symmetry", "tolerance", "threads", *TABLE_OPTIONS)
+    add_game_command(app, sequence, without, arguments=("GAME", f"{NAMING}."))

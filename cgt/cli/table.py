@@ -18,6 +18,7 @@ from cgt.solving.catalogue import GAMES
 from cgt.solving.saved.provenance import is_trusted
 from cgt.study.verify import verify_sample
 from cgt.tables.files import shard_path
+from cgt.tables.identity import restored
 from cgt.tables.table import Table
 from cgt.views import text
 
@@ -43,22 +44,16 @@ def info(folder: Folder, as_json: Json = False) -> None:
         return
     counts = ", ".join(f"{kind} {format_count(n)}" for kind, n in (table.counts or {}).items())
     state = "complete" if not table.missing else "partial; solve with --all --table to finish it"
+    settings = [f"{key} {text.parameter(restored(each))}" for key, each in table.parameters.items()]
     lines = {
         "game": f"{name}, rules {table.fingerprint}",
-        "parameters": ", ".join(_setting(*each) for each in table.parameters.items()),
+        "parameters": ", ".join(settings),
         "solved from": table.root,
         "solver": f"{table.solver}, with remoteness" if table.remoteness else table.solver,
         "positions": f"{format_count(table.positions)} ({table.counted}){counts and ': '}{counts}",
         "shards": f"{len(written)} of {shards}, {format_bytes(size)}: {state}",
     }
     print(*aligned(list(lines.items())), sep="\n")
-
-
-def _setting(name: str, stored: object) -> str:
-    from cgt.tables.identity import restored
-
-    is_graph = isinstance(stored, dict)
-    return f"{name} {text.parameter(restored(stored) if is_graph else stored)}"
 
 
 def verify(

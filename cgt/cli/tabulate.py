@@ -11,6 +11,7 @@ from typer import Option
 
 from cgt.cli import terminal
 from cgt.cli.columns import print_aligned
+from cgt.cli.command import TABLE_OPTIONS
 from cgt.cli.ranges import Ranges
 from cgt.cli.request import NAMING, Shared, add_game_command, read_parameters
 from cgt.cli.words import Parameters, flag
@@ -207,11 +208,5 @@ WRITERS = {
 
 
 def register(app: typer.Typer) -> None:
-    without = ("table", "accept_edit", "cluster")
-    add_game_command(
-        app,
-        tabulate,
-        without=without,
-        request=FamilyRequest,
-        arguments=("GAME", f"{NAMING} or --NAME RANGE."),
-    )
+    usage = ("GAME", f"{NAMING} or --NAME RANGE.")
+    add_game_command(app, tabulate, without=TABLE_OPTIONS, request=FamilyRequest, arguments=usage)

@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import Self, TypeAlias
 
-from cgt.games._pieces import MOST_DRAWN, require_count, sizes, store_count
+from cgt.games._pieces import require_count, sizes, store_count
 from cgt.protocol import Board, Game
+from cgt.protocol.board import MOST_DRAWN
 
 MOST_SIDE = 200
 

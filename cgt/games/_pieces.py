@@ -7,7 +7,6 @@ from operator import index
 from typing import Self, TypeAlias
 
 from cgt.protocol import Game
-from cgt.protocol.board import MOST_DRAWN as MOST_DRAWN
 from cgt.protocol.notation import MOST_ROWS, format_ints, parse_rows
 from cgt.spaces import Partitions
 

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from cgt.games._pieces import MOST_DRAWN, store_count
-from cgt.protocol import Board, Game, Outcome
+from cgt.games._pieces import store_count
+from cgt.protocol import Board, Game, Outcome, symmetric
+from cgt.protocol.board import MOST_DRAWN
 from cgt.protocol.notation import plain
-from cgt.protocol.twins import symmetric
 
 # A bit for each cell, and a spare one above each column, so that no line wraps round:
 #

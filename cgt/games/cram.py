@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cgt.games._grid import Grid, GridGame, least_reflection, placements
-from cgt.protocol.twins import symmetric
+from cgt.protocol import symmetric
 
 
 class Cram(GridGame):

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from cgt.games._grid import Grid, GridGame, least_reflection, placements
-from cgt.protocol import PartizanGame
-from cgt.protocol.twins import symmetric
+from cgt.protocol import PartizanGame, symmetric
 
 
 class Domineering(GridGame, PartizanGame[Grid]):

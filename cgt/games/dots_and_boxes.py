@@ -7,8 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from cgt.games._pieces import store_count
-from cgt.protocol import Board, ScoringGame
-from cgt.protocol.twins import symmetric
+from cgt.protocol import Board, ScoringGame, symmetric
 
 MOST_SIDE = 10
 BYTE = 8

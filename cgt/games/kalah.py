@@ -4,10 +4,10 @@ import dataclasses
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cgt.games._pieces import MOST_DRAWN, sizes, store_count
-from cgt.protocol import Board, ScoringGame, start_parameter
+from cgt.games._pieces import sizes, store_count
+from cgt.protocol import Board, ScoringGame, start_parameter, symmetric
+from cgt.protocol.board import MOST_DRAWN
 from cgt.protocol.notation import format_ints, parse_ints
-from cgt.protocol.twins import symmetric
 
 SIDES = ("South", "North")
 

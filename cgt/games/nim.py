@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Self
 
-from cgt.games._pieces import MOST_DRAWN, Rows, sizes
+from cgt.games._pieces import Rows, sizes
 from cgt.protocol import Board, Game, replace, start_parameter
+from cgt.protocol.board import MOST_DRAWN
 from cgt.protocol.notation import parse_pair
 from cgt.spaces import Box
 

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from cgt.protocol import Board, Game, Outcome, replace
-from cgt.protocol.twins import symmetric
+from cgt.protocol import Board, Game, Outcome, replace, symmetric
 
 Cells = tuple[int, ...]  # in reading order
 

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from cgt.games._pieces import MOST_DRAWN
-from cgt.protocol import Board, PartizanGame
-from cgt.protocol.twins import symmetric
+from cgt.protocol import Board, PartizanGame, symmetric
+from cgt.protocol.board import MOST_DRAWN
 
 MOST_SQUARES = 1000
 JAM = "ttff"  # none of these four moves again, and nothing gets past them

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from cgt.games._pieces import MOST_DRAWN, RowGame, Rows, count_filled, sizes
+from cgt.games._pieces import RowGame, Rows, count_filled, sizes
 from cgt.protocol import Board, replace, start_parameter
+from cgt.protocol.board import MOST_DRAWN
 from cgt.protocol.notation import parse_pair
 
 

@@ -80,13 +80,15 @@ def _note_modules(cls: type) -> None:
     for field in dataclasses.fields(cls):
         if isinstance(field.type, str) and field not in _modules:
             # A subclass that changes only a default repeats the annotation of its base.
-            writers = [base for base in cls.__mro__ if _annotation(base, field.name) == field.type]
+            namesakes = [(base, field_of(base, field.name)) for base in cls.__mro__]
+            writers = [base for base, each in namesakes if each and each.type == field.type]
             _modules[field] = writers[-1].__module__
 
 
-def _annotation(cls: type, name: str) -> object:
-    field = getattr(cls, "__dataclass_fields__", {}).get(name)
-    return field.type if field else None
+def field_of(cls: type, name: str) -> Field | None:
+    """Return the dataclass field of that name, if a class has one."""
+    declared: dict[str, Field] = getattr(cls, "__dataclass_fields__", {})
+    return declared.get(name)
 
 
 def values(game: object) -> dict[str, Any]:

@@ -50,18 +50,13 @@ def _is_declared(cls: type, name: str) -> bool:
     A subclass inherits a plugin's declaration, unless it has both new rules and a new default.
     A built-in game's declaration is about that game's rules alone.
     """
-    marking = [base for base in cls.__mro__ if _is_marked(_field(base, name))]
+    marking = [base for base in cls.__mro__ if _is_marked(parameters.field_of(base, name))]
     if name == "misere" or not marking:
         return False
-    field = _field(marking[0], name)
-    if any(is_built_in(base) and _field(base, name) is field for base in marking):
+    field = parameters.field_of(marking[0], name)
+    if any(is_built_in(base) and parameters.field_of(base, name) is field for base in marking):
         return has_built_in_rules(cls)
     return _keeps_rules(cls, marking[0])
-
-
-def _field(cls: type, name: str) -> parameters.Field | None:
-    fields: dict[str, parameters.Field] = getattr(cls, "__dataclass_fields__", {})
-    return fields.get(name)
 
 
 def _is_marked(field: parameters.Field | None) -> bool:

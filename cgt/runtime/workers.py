@@ -17,6 +17,7 @@ from multiprocessing.connection import Connection, wait
 from typing import Generic, TypeAlias, TypeVar
 
 from cgt import errors
+from cgt.runtime.system import WINDOWS
 
 Request = TypeVar("Request")
 Reply = TypeVar("Reply")
@@ -96,7 +97,7 @@ def most_workers(wanted: int) -> int:
     """Return how many of the workers that are wanted this process can have at once."""
     if multiprocessing.current_process().daemon:  # it is in someone else's pool
         return 0
-    return min(wanted, MOST_ON_WINDOWS) if sys.platform == "win32" else wanted
+    return min(wanted, MOST_ON_WINDOWS) if WINDOWS else wanted
 
 
 def sendable(error: errors.Error) -> errors.Error:

@@ -55,27 +55,18 @@ def _graphml(graph: Graph) -> str:
 
 
 def _json(graph: Graph) -> str:
-    """Write what `networkx.node_link_graph` reads. Its own writer's keys vary by version."""
-    record = {
-        "directed": True,
-        "multigraph": graph.is_multigraph(),
-        "graph": graph.graph,
-        "nodes": [{"id": name, **facts} for name, facts in graph.nodes.items()],
-        "edges": [{"source": a, "target": b, **facts} for a, b, facts in graph.edges(data=True)],
-    }
-    return json.dumps(record) + "\n"
+    return json.dumps(nx.node_link_data(graph, edges="edges")) + "\n"
 
 
 def _dot(graph: Graph) -> str:
     lines = ["node [shape=box, style=filled]"]
     for name, facts in graph.nodes.items():
         fill = FILLS.get(facts.get("outcome", ""), "white")
-        lines.append(
-            f"{_quoted(name)} {_attributes(facts, f'{name}: {_brief(facts)}', fillcolor=fill)}"
-        )
+        attributes = _attributes(facts, f"{name}: {_brief(facts)}")
+        lines.append(f'{_quoted(name)} [{attributes}, fillcolor="{fill}"]')
     for source, target, facts in graph.edges(data=True):
         label = ": ".join(str(facts[key]) for key in ("player", "throw", "move") if key in facts)
-        lines.append(f"{_quoted(source)} -> {_quoted(target)} {_attributes(facts, label)}")
+        lines.append(f"{_quoted(source)} -> {_quoted(target)} [{_attributes(facts, label)}]")
     return "digraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
 
 
@@ -85,14 +76,13 @@ def _brief(facts: Facts) -> str:
     return str(facts.get("value") or facts.get("score", facts["outcome"]))
 
 
-def _attributes(facts: Facts, label: str, **looks: str) -> str:
-    """Write the attributes of a node or an edge, in square brackets."""
+def _attributes(facts: Facts, label: str) -> str:
+    """Write the attributes of a node or an edge: its facts, and then its label."""
     # Graphviz reads escapes and HTML entities in a label, and in nothing else.
     for special, escaped in (("\\", "\\\\"), ("&", "&amp;"), ('"', '\\"'), ("\n", "\\n")):
         label = label.replace(special, escaped)
-    attributes = {key: _quoted(fact) for key, fact in facts.items()}
-    attributes |= {"label": f'"{label}"'} | {key: _quoted(look) for key, look in looks.items()}
-    return f"[{', '.join(f'{key}={value}' for key, value in attributes.items())}]"
+    attributes = [f"{key}={_quoted(fact)}" for key, fact in facts.items()]
+    return ", ".join([*attributes, f'label="{label}"'])
 
 
 def _quoted(value: object) -> str:

@@ -7,8 +7,6 @@ import networkx as nx
 from cgt.cli.cells import DELIMITERS, split_cells
 from cgt.cli.graph_files.edges import could_be_header
 from cgt.cli.graph_files.rows import (
-    NO_COMMENT,
-    SEPARATOR,
     Row,
     are_numbers,
     is_number,
@@ -52,6 +50,7 @@ def read_adjacency_list(source: Source, lines: list[Line]) -> Graph:
     if not body:
         raise source.empty()
     is_numbered = are_numbers(row.cell(0) for row in body)
+    graph: Graph = nx.Graph()
     for row in body:
         if not row.cell(0):
             raise source.malformed(row.line, "a line starts with a node, as in 1: 2 5")
@@ -59,11 +58,7 @@ def read_adjacency_list(source: Source, lines: list[Line]) -> Graph:
             require_node(source, row, node)
             if is_numbered and not is_number(node) and source.format is None:
                 raise source.malformed(row.line, f"{node[:40]!r} is not the number of a node")
-    graph: Graph = nx.parse_adjlist(
-        [SEPARATOR.join(filter(None, row.cells)) for row in body],
-        comments=NO_COMMENT,
-        delimiter=SEPARATOR,
-    )
+        nx.add_star(graph, filter(None, row.cells))
     if "header" not in source.options:
         leave_out_titles(source, rows[:start], set(graph))
     return graph

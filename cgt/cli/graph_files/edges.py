@@ -7,13 +7,10 @@ look for another reading of the same rows; what they find is reported as an erro
 
 import re
 from dataclasses import dataclass
-from typing import Any
 
 import networkx as nx
 
 from cgt.cli.graph_files.rows import (
-    NO_COMMENT,
-    SEPARATOR,
     WHOLE_NUMBER,
     Row,
     are_distinct,
@@ -383,7 +380,7 @@ def _index_or_node(source: Source) -> InputError:
 
 def _graph(source: Source, body: list[Row], columns: Columns) -> Graph:
     is_numbered = any(are_numbers(map(row.cell, columns.ends)) for row in body)
-    lines = []
+    graph: Graph = nx.Graph()
     for row in body:
         ends = [row.cell(column) for column in columns.ends]
         if not all(ends) or (MARK.fullmatch(ends[1]) and (row.cells[2:] or ends[0] == ends[1])):
@@ -393,9 +390,10 @@ def _graph(source: Source, body: list[Row], columns: Columns) -> Graph:
             if is_numbered and NO_NUMBER.fullmatch(node):
                 raise source.malformed(row.line, f"{node!r} stands where a node's number should")
         weight = "" if columns.weight is None else row.cell(columns.weight).replace(",", ".")
-        lines.append(SEPARATOR.join([*ends, weight] if is_number(weight) else ends))
-    weights: Any = [("weight", float)]  # networkx's stubs lack this form of `data`
-    graph: Graph = nx.parse_edgelist(lines, NO_COMMENT, SEPARATOR, data=weights)
+        if is_number(weight):
+            graph.add_edge(ends[0], ends[1], weight=float(weight))
+        else:
+            graph.add_edge(ends[0], ends[1])
     return graph
 
 

@@ -16,9 +16,6 @@ DASH = re.compile(r"--|->| - ")
 NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 
-# These part the cells of a row where networkx is to read it, and mark a comment. No cell has them.
-SEPARATOR, NO_COMMENT = "\0", "\r"
-
 
 class Row(NamedTuple):
     line: Line

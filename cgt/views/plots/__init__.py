@@ -9,13 +9,13 @@ from cgt.model.coordinates import has_coordinates
 from cgt.runtime.extras import require
 from cgt.solvers.tuned.heaps import no_sequence
 from cgt.views.plots import chances, grids, values
-from cgt.views.plots.subject import Labels, Subject
+from cgt.views.plots.subject import Subject
 from cgt.views.xml import spelt_out
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-__all__ = ["FORMATS", "Labels", "Subject", "render"]
+__all__ = ["FORMATS", "Subject", "render"]
 
 FORMATS = ("png", "svg", "pdf")
 KINDS: dict[str, Callable[["Axes", Subject], None]] = {
@@ -50,7 +50,7 @@ def render(subject: Subject, kind: str | None, format: str) -> bytes:
     with styles.context(["default", STYLE]):
         figure, file = figures.Figure(), io.BytesIO()
         KINDS[kind](axes := figure.add_subplot(), subject)
-        for axis, label in ((axes.xaxis, subject.labels.x), (axes.yaxis, subject.labels.y)):
+        for axis, label in ((axes.xaxis, subject.xlabel), (axes.yaxis, subject.ylabel)):
             if label is not None:
                 axis.set_label_text(spelt_out(label))
         date = "CreationDate" if format == "pdf" else "Date"

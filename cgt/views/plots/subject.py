@@ -2,8 +2,8 @@
 
 import textwrap
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from cgt.model.job import Job
 from cgt.model.walk import all_reached
@@ -21,15 +21,8 @@ SCALE = "viridis"
 
 MOST_POSITIONS = 250_000  # that are looked at one by one
 MOST_MARKS = 1_000_000
+MOST_CHARACTERS = 40  # of a position, a move or a value that a plot names
 MANY_MARKS = 5000  # more are drawn as pixels even in an SVG file, which would be huge
-
-
-class Labels(NamedTuple):
-    """A user's own words, in place of the usual ones."""
-
-    title: str | None = None
-    x: str | None = None
-    y: str | None = None
 
 
 @dataclass(frozen=True)
@@ -42,11 +35,14 @@ class Subject:
     name: str
     job: Job[Any]
     solve: Callable[..., Solution[Position]]
-    x: int | None = None
-    y: int | None = None
-    fixed: Mapping[int, int] = field(default_factory=dict)
-    up_to: int | None = None
-    labels: Labels = field(default_factory=Labels)
+    x: int | None
+    y: int | None
+    fixed: Mapping[int, int]
+    up_to: int | None
+    # The user's own words, in place of the usual ones.
+    title: str | None
+    xlabel: str | None
+    ylabel: str | None
 
     @property
     def chooses_coordinates(self) -> bool:
@@ -61,17 +57,17 @@ class Subject:
 
     def set_titles(self, axes: "Axes", what: str) -> None:
         """Put the game and `what` is drawn above the plot, or else the user's own title."""
-        if self.labels.title is not None:
-            axes.set_title(textwrap.fill(spelt_out(self.labels.title), 64))
+        if self.title is not None:
+            axes.set_title(textwrap.fill(spelt_out(self.title), 64))
             return
         game = text.title(self.name, self.job.shown_game(self.job.position))
         axes.figure.suptitle(textwrap.fill(spelt_out(game), 60, max_lines=2))
         axes.set_title(textwrap.fill(what, 64, max_lines=3))
 
 
-def clipped(words: str, most: int = 40) -> str:
+def clipped(words: str) -> str:
     words = spelt_out(words)
-    return words if len(words) <= most else words[: most - 3] + "..."
+    return words if len(words) <= MOST_CHARACTERS else words[: MOST_CHARACTERS - 3] + "..."
 
 
 def integer_ticks(axes: "Axes") -> None:

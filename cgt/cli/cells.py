@@ -24,14 +24,6 @@ def records(text: str) -> dict[int, str]:
     return rows
 
 
-def without_margin(table: list[list[str]]) -> list[list[str]]:
-    """Remove the empty columns at the left of a table. A title may stand in them."""
-    indents = [next((place for place, cell in enumerate(row) if cell), 0) for row in table]
-    full = [indent for indent, row in zip(indents, table, strict=True) if any(row[indent + 1 :])]
-    margin = min(full or indents, default=0)
-    return [row[min(margin, indent) :] for indent, row in zip(indents, table, strict=True)]
-
-
 def delimiter_in(line: str) -> str | None:
     unquoted = re.sub(r'"[^"]*"', "", line)
     return next((mark for mark in DELIMITERS if mark in unquoted), None)

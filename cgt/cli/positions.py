@@ -1,8 +1,9 @@
 """cgt positions"""
 
 import json
+import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Annotated, Any, Literal, TypeAlias
 
 import typer
@@ -10,13 +11,17 @@ from typer import Option
 
 from cgt.cli import terminal
 from cgt.cli.request import Grundy, Remoteness, Request, Roots, add_game_command
+from cgt.errors import InputError
 from cgt.model.coordinates import coordinates as coordinates_of
+from cgt.model.coordinates import field_names, has_coordinates
+from cgt.model.job import Job
 from cgt.model.theories import Facts
 from cgt.protocol import P
+from cgt.protocol.notation import is_flat
 from cgt.solving import census
 from cgt.solving.cache import value_of
 from cgt.solving.solution import Solution
-from cgt.views import latex, listing
+from cgt.views import latex
 from cgt.views.spreadsheet import CsvWriter
 from cgt.views.text import words
 
@@ -50,19 +55,19 @@ def positions(
     request.read_roots(roots)
     format = "jsonl" if as_json else format
     if coordinates:
-        listing.require_coordinates(request.job())
+        _require_coordinates(request.job())
     with terminal.working(request.limits):
         solution = request.solve(all=True, remoteness=remoteness, grundy=grundy)
         listed: Iterable[Any] = census.positions_labelled(solution, outcome)
         keys = list(_columns(solution, solution.job.position))
         if sort:
-            listed = listing.in_order(solution.job, listed)
+            listed = _in_order(solution.job, listed)
         names = None
         if coordinates:
             # Outside a space, only a look at all positions tells how long they get.
             listed = listed if solution.job.spaced else list(listed)
             lengths = [] if solution.job.spaced else listed
-            names = listing.coordinate_names(solution.job, lengths, taken=["position", *keys])
+            names = _coordinate_names(solution.job, lengths, taken=["position", *keys])
     if format == "text":
         keys = [key for key in keys if key in ("remoteness", "grundy")]
     with request.limits.clock():
@@ -125,6 +130,40 @@ def _columns(solution: Solution[P], position: P) -> Facts:
     for theory in solution.job.theories:
         columns |= theory.columns(value_of(solution, position, theory))
     return columns
+
+
+def _in_order(job: Job[P], positions: Iterable[P]) -> list[P]:
+    """Sort positions by their coordinates, or else by their text, in which 9 comes before 10."""
+    with job.limits.meter() as meter:
+        listed = list(meter.each(positions))
+    if has_coordinates(job) and all(is_flat(coordinates_of(each)) for each in listed):
+        return sorted(listed, key=coordinates_of)
+    return sorted(listed, key=lambda position: _natural(job.rules.format(position)))
+
+
+def _natural(text: str) -> list[int | str]:
+    pieces = re.split(r"([0-9]+)", text)  # the numbers are at the odd indexes
+    return [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)]
+
+
+def _require_coordinates(job: Job[P]) -> None:
+    if not (has_coordinates(job) or field_names(job.position)):
+        raise InputError(
+            "--coordinates needs positions that are numbers, or that have named fields, unlike "
+            f"{job.rules.show(job.position)}."
+        )
+
+
+def _coordinate_names(job: Job[P], positions: Iterable[P], taken: Collection[str]) -> list[str]:
+    """Name the columns of coordinates: by the fields, or x1, x2 and so on.
+
+    A name that is `taken` by another column gets a trailing `_`.
+    """
+    names = field_names(job.position)
+    if not names:
+        longest = max(len(coordinates_of(each)) for each in (job.position, *positions))
+        names = tuple(f"x{number}" for number in range(1, longest + 1))
+    return [f"{name}_" if name in taken else name for name in names]
 
 
 def register(app: typer.Typer) -> None:

@@ -14,6 +14,7 @@ from cgt.errors import InputError, LimitError
 from cgt.protocol import parameters
 from cgt.solvers.tuned.heaps.rules import no_single_heaps
 from cgt.views import text
+from cgt.views.heaps import quotient_facts, quotient_in_words
 
 UP_TO, UP_TO_FOR_PROOF = 30, 1000  # the last heap, by default
 MOST_UNASKED = 3_000_000  # positions, if neither a heap nor a time limit is given
@@ -37,8 +38,7 @@ def quotient(
     It gives the outcome of every sum.
     If a limit is reached, the quotient up to the last heap finished is shown, with exit status 3.
     """
-    from cgt.solvers.tuned.quotients.quotient import Quotient
-    from cgt.views.quotients import facts_of, in_words  # these need NumPy
+    from cgt.solvers.tuned.quotients.quotient import Quotient  # which needs NumPy
 
     if request.position is not None or "--heap" in request.typed:
         raise InputError("A quotient has no position. Give its last heap as --up-to N.")
@@ -69,14 +69,14 @@ def quotient(
         "parameters": parameters.shown_values(job.game) | {"misere": True},
         "up_to": found.last if stopped else up_to,
         "complete": not stopped,
-        **facts_of(found),
+        **quotient_facts(found),
         "seconds": round(limits.now() - started, 6),
     }
     settings = [
         f"{name} {text.parameter(value)}" for name, value in rules.items() if name != "misere"
     ]
     title = ": ".join(filter(None, [request.name, ", ".join(settings)]))
-    print(json.dumps(facts, default=repr) if as_json else in_words(title, facts, found))
+    print(json.dumps(facts, default=repr) if as_json else quotient_in_words(title, facts, found))
     if stopped:
         sys.stdout.flush()
         raise LimitError(f"Heap {found.last:,} is the last that was finished. {stopped}")

@@ -22,7 +22,7 @@ from cgt.study.sequence import (
     genus_sequence,
     grundy_sequence,
 )
-from cgt.views.heaps import by_heap, in_runs
+from cgt.views.heaps import NO_PERIOD_CLAIMED, by_heap, in_runs
 from cgt.views.spreadsheet import CsvWriter
 
 SHOWN = 100
@@ -133,7 +133,7 @@ def _verdict(found: GrundySequence, up_to: int) -> str:
         return f"Proven: period {found.period:,} from heap {found.preperiod:,} on."
     if found.provable:
         return f"No period is proven by the heaps up to {up_to:,}. A larger --up-to may prove one."
-    return "No period is claimed: they are proven only for subtraction games and codes that end."
+    return NO_PERIOD_CLAIMED
 
 
 def register(app: typer.Typer) -> None:

@@ -1,12 +1,18 @@
 """A picture of a position, described once for every view."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from itertools import zip_longest
 
-from cgt.protocol import markup
-
 MOST_DRAWN = 40  # rows or columns of a built-in game; a larger board is shown as text
+
+# For Jupyter. No colour of text or background is set, so every theme works.
+STYLES = {
+    "td": "border: 1px solid #8888; min-width: 2em; height: 2em; padding: 0; text-align: center",
+    "th": "border: none; padding: 0 0.4em; text-align: center; font-weight: normal; opacity: 0.7",
+    "tr": "background: none",
+    "table": "border-collapse: collapse; font-family: monospace",
+}
 
 
 @dataclass(frozen=True)
@@ -45,15 +51,6 @@ class Board:
         return as_html(self)
 
 
-def as_html(board: Board) -> str:
-    board = for_player(board, 0)
-    rows = [markup.row("", "th", board.column_labels)] if board.column_labels else []
-    for cells, label in zip_longest(board.cells, board.row_labels[: len(board.cells)]):
-        symbols = ("" if cell == "." else cell for cell in cells)
-        rows.append(markup.row(label or "", "td", symbols))
-    return markup.styled("table", "".join(rows)) + markup.block("pre", board.caption)
-
-
 def for_player(board: Board, player: int) -> Board:
     """Return the board as it is shown when the first player (0) or the second (1) is to move."""
     if board.sides is None:
@@ -62,3 +59,34 @@ def for_player(board: Board, player: int) -> Board:
     cells = [[swap.get(cell, cell) for cell in row] for row in board.cells]
     caption = f"{board.caption}\n{board.sides[player]} to move".strip()
     return replace(board, cells=cells, caption=caption, sides=None)
+
+
+def as_html(board: Board) -> str:
+    """Return a board as an HTML table, above its caption."""
+    board = for_player(board, 0)
+    rows = [_row("", "th", board.column_labels)] if board.column_labels else []
+    for cells, label in zip_longest(board.cells, board.row_labels[: len(board.cells)]):
+        symbols = ("" if cell == "." else cell for cell in cells)
+        rows.append(_row(label or "", "td", symbols))
+    return _styled("table", "".join(rows)) + html_block("pre", board.caption)
+
+
+def _row(label: object, tag: str, cells: Iterable[object]) -> str:
+    shown = "".join(_styled(tag, _literal(cell)) for cell in cells)
+    return _styled("tr", _styled("th", _literal(label)) + shown)
+
+
+def _styled(tag: str, html: str) -> str:
+    return f'<{tag} style="{STYLES[tag]}">{html}</{tag}>'
+
+
+def html_block(tag: str, words: str) -> str:
+    """Return an HTML element that holds some text, or nothing if the text is empty."""
+    return f"<{tag}>{_literal(words)}</{tag}>" if words else ""
+
+
+def _literal(words: object) -> str:
+    """Escape text, so that it is read neither as HTML nor, between dollar signs, as TeX."""
+    from html import escape  # which is slow to import
+
+    return escape(str(words)).replace("$", "<span>$</span>")

@@ -13,7 +13,7 @@ from cgt.model.theories import Facts
 from cgt.protocol import P
 from cgt.solving.graph import to_networkx
 from cgt.solving.solution import Solution
-from cgt.views.xml import spelt_out
+from cgt.views.text import spelt_out
 
 Graph: TypeAlias = "nx.DiGraph[str]"
 

@@ -1,8 +1,19 @@
-"""Lay out a sequence that has an entry for each heap size, as text."""
+"""Put in words what is known of a heap game: a sequence with its period, or a misère quotient."""
 
+import textwrap
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from cgt.model.theories import Facts
+from cgt.runtime.units import plural
+
+if TYPE_CHECKING:
+    from cgt.solvers.tuned.quotients.quotient import Quotient
 
 WIDTH = 120  # characters of the entries in a line, at the most
+NO_PERIOD_CLAIMED = (
+    "No period is claimed: they are proven only for subtraction games and codes that end."
+)
 
 
 def by_heap(entries: Sequence[object]) -> Iterator[str]:
@@ -29,3 +40,51 @@ def in_runs(heaps: Sequence[int]) -> str:
     return ", ".join(
         f"{run[0]} to {run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs
     )
+
+
+def quotient_facts(found: "Quotient") -> Facts:
+    from cgt.solvers.tuned.quotients.presentation import Presentation  # which needs NumPy
+
+    written = Presentation(found.monoid)
+    return {
+        "order": found.monoid.order,
+        "p_portion": len(losses := written.losses()),
+        "period": found.period.length if found.period else None,
+        "preperiod": found.period.start if found.period else None,
+        "generators": written.generators,
+        "relations": written.relations(),
+        "losses": losses,
+        "elements": [written.word(found.element([heap])) for heap in range(found.last + 1)],
+    }
+
+
+def quotient_in_words(title: str, facts: Facts, found: "Quotient") -> str:
+    extent, shown = f"the heaps up to {found.last:,}", facts["elements"]
+    if period := found.period:
+        extent, shown = "all heaps", shown[: period.start + period.length]
+        verdict = f"Proven: period {period.length:,} from heap {period.start:,} on."
+    elif found.rules.proves_periods:
+        verdict = "No period is proven by these heaps."
+    else:
+        verdict = NO_PERIOD_CLAIMED
+    return "\n".join(
+        [
+            title,
+            "",
+            f"The misère quotient for {extent} has order {facts['order']:,}.",
+            "",
+            _listed("Generators", facts["generators"]),
+            _listed("Relations", facts["relations"]),
+            _listed(f"P-portion, of {plural(facts['p_portion'], 'element')}", facts["losses"]),
+            "",
+            "Each heap's element:",
+            *by_heap(shown),
+            verdict,
+        ]
+    )
+
+
+def _listed(heading: str, entries: list[str]) -> str:
+    # Lines break only between entries: a space within one is hidden from textwrap.
+    unbroken = ", ".join(entry.replace(" ", "\0") for entry in entries) or "none"
+    return textwrap.fill(f"{heading}: {unbroken}", 100, subsequent_indent="  ").replace("\0", " ")

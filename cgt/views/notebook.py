@@ -2,8 +2,7 @@
 
 from cgt.errors import LimitError
 from cgt.protocol import P
-from cgt.protocol.board import as_html
-from cgt.protocol.markup import block
+from cgt.protocol.board import as_html, html_block
 from cgt.runtime.units import format_count
 from cgt.solving.cache import verdict_on
 from cgt.solving.report import Contents, Report
@@ -19,9 +18,9 @@ def solution_html(solution: Solution[P]) -> str:
     rules, position = solution.job.rules, solution.job.position
     board = rules.board(position)
     parts = [
-        block("h4", text.title(rules.name, solution.job.shown_game(position))),
+        html_block("h4", text.title(rules.name, solution.job.shown_game(position))),
         as_html(board) if board else "",
-        block("p", f"Position: {rules.show(position)}"),
+        html_block("p", f"Position: {rules.show(position)}"),
         _verdict(solution, position),
     ]
     return f"<div>{''.join(parts)}</div>"
@@ -33,12 +32,11 @@ def _verdict(solution: Solution[P], position: P) -> str:
         report = Report(rules.name, solution, position, Contents(SHOWN))
     except LimitError as error:  # rating the moves can take more than the solve did
         theory, value = verdict_on(solution, position).values[0]
-        return block("p", wording_of(theory).sentence(value)) + block("p", str(error))
+        return html_block("p", wording_of(theory).sentence(value)) + html_block("p", str(error))
     if rules.is_over(position):
-        return block("p", text.ending(report))
+        return html_block("p", text.ending(report))
     moves = text.move_table(rules, report.best_moves)
     if report.more_moves:
         moves.append(f"  and {format_count(report.more_moves)} more")
-    return block("p", f"{text.sentences(report)} {text.heading(report)}") + block(
-        "pre", "\n".join(moves)
-    )
+    verdict = f"{text.sentences(report)} {text.heading(report)}"
+    return html_block("p", verdict) + html_block("pre", "\n".join(moves))

@@ -1,6 +1,7 @@
 """Boards and answers as plain text."""
 
 import inspect
+import re
 
 from cgt.model.rules import Rules, shorten
 from cgt.model.theories.canonical import readable
@@ -15,6 +16,7 @@ from cgt.views.wording import VERBS, wording_of
 
 BEST_LINE = "A game under best play:"
 SOME_LINE = "A game that keeps the outcome, though the winner need not hurry, nor the loser delay:"
+NOT_IN_XML = "[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 
 def description(kind: type) -> str:
@@ -209,3 +211,8 @@ def _histogram(report: Report[P]) -> list[str]:
 
 def _cell(fact: object) -> str:
     return f"{fact:,}" if isinstance(fact, int) else str(fact)
+
+
+def spelt_out(text: str) -> str:
+    """Write each character that XML cannot hold as Python would, such as \\ufffe."""
+    return re.sub(NOT_IN_XML, lambda found: found[0].encode("unicode_escape").decode(), text)

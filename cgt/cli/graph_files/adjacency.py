@@ -6,8 +6,10 @@ import networkx as nx
 
 from cgt.cli.cells import DELIMITERS, split_cells
 from cgt.cli.graph_files.edges import could_be_header
-from cgt.cli.graph_files.rows import (
+from cgt.cli.graph_files.source import (
+    Line,
     Row,
+    Source,
     are_numbers,
     is_number,
     leave_out_titles,
@@ -15,7 +17,6 @@ from cgt.cli.graph_files.rows import (
     split_rows,
     words_of,
 )
-from cgt.cli.graph_files.source import Line, Source
 from cgt.protocol.graph_notation import Graph
 
 WITH_COLON = re.compile(r"([^:,;\t]+):([^:]*)")

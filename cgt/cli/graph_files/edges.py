@@ -10,9 +10,10 @@ from dataclasses import dataclass
 
 import networkx as nx
 
-from cgt.cli.graph_files.rows import (
+from cgt.cli.graph_files.source import (
     WHOLE_NUMBER,
     Row,
+    Source,
     are_distinct,
     are_numbers,
     counts_up,
@@ -20,7 +21,6 @@ from cgt.cli.graph_files.rows import (
     leave_out_titles,
     require_node,
 )
-from cgt.cli.graph_files.source import Source
 from cgt.errors import InputError
 from cgt.protocol.graph_notation import Graph
 from cgt.runtime.notes import note

@@ -9,12 +9,16 @@ import networkx as nx
 
 from cgt.cli.graph_files import nauty
 from cgt.cli.graph_files.adjacency import has_colons, read_adjacency_list
-from cgt.cli.graph_files.dimacs import problem_in, read_dimacs
 from cgt.cli.graph_files.edges import read_edges
-from cgt.cli.graph_files.markup import read_gml, read_graphml, read_pajek
 from cgt.cli.graph_files.matrices import has_matrix_header, read_matrix
-from cgt.cli.graph_files.rows import WHOLE_NUMBER, filled_lines, split_rows
-from cgt.cli.graph_files.source import Line, Source
+from cgt.cli.graph_files.source import WHOLE_NUMBER, Line, Source, filled_lines, split_rows
+from cgt.cli.graph_files.standards import (
+    problem_in,
+    read_dimacs,
+    read_gml,
+    read_graphml,
+    read_pajek,
+)
 from cgt.protocol.graph_notation import MOST_SPELT, SPELLINGS, Graph, family_of
 from cgt.runtime.notes import note
 from cgt.runtime.text_files import read_text

@@ -7,8 +7,14 @@ import networkx as nx
 import numpy as np
 
 from cgt.cli.graph_files.edges import PLAIN_HEADINGS, named_ends
-from cgt.cli.graph_files.rows import Row, are_distinct, counts_up, is_number, leave_out_titles
-from cgt.cli.graph_files.source import Source
+from cgt.cli.graph_files.source import (
+    Row,
+    Source,
+    are_distinct,
+    counts_up,
+    is_number,
+    leave_out_titles,
+)
 from cgt.errors import InputError
 from cgt.protocol.graph_notation import Graph
 

@@ -7,8 +7,7 @@ import networkx as nx
 
 from cgt.cli.graph_files.adjacency import read_adjacency_list
 from cgt.cli.graph_files.matrices import read_matrix
-from cgt.cli.graph_files.rows import split_rows, words_of
-from cgt.cli.graph_files.source import Line, Source
+from cgt.cli.graph_files.source import Line, Source, split_rows, words_of
 from cgt.protocol.graph_notation import Graph, parse_graph6
 from cgt.runtime.lazy import Mapped
 

@@ -10,7 +10,7 @@ from cgt.runtime.extras import require
 from cgt.solvers.tuned.heaps import no_sequence
 from cgt.views.plots import chances, grids, values
 from cgt.views.plots.subject import Subject
-from cgt.views.xml import spelt_out
+from cgt.views.text import spelt_out
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

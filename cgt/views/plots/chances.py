@@ -14,8 +14,8 @@ from cgt.protocol.board import Board
 from cgt.solving.cache import value_of
 from cgt.solving.moves import Move, rated_moves
 from cgt.views.plots.subject import BLUE, MOST_POSITIONS, SCALE, Subject, clipped
+from cgt.views.text import spelt_out
 from cgt.views.wording import VERBS
-from cgt.views.xml import spelt_out
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -10,7 +10,7 @@ from cgt.model.walk import all_reached
 from cgt.protocol import Position
 from cgt.solving.solution import Solution
 from cgt.views import text
-from cgt.views.xml import spelt_out
+from cgt.views.text import spelt_out
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -14,11 +14,12 @@ if TYPE_CHECKING:
 
 
 def _words(text: str) -> list[str]:
+    """Split a list of nodes at its spaces, commas, semicolons and brackets."""
     return re.findall(r"[^\s,;(){}\[\]]+", text)
 
 
 def nodes_in(nodes: int) -> Iterator[int]:
-    """The number of each node in a set."""
+    """Yield the number of each node in a set, in rising order: 0, 1 and 4 for 0b10011."""
     while nodes:
         lowest = nodes & -nodes
         nodes ^= lowest
@@ -60,14 +61,14 @@ class GraphGame(Game[P]):
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        """A word for each node: its label, or else its number."""
+        """The name of each node: its label as one word or, if labels clash, its number."""
         words = ["_".join(_words(str(node))) for node in self.graph]
         if "" in words or len(set(words)) < len(words):
             return tuple(map(str, range(len(words))))
         return tuple(words)
 
     def regions(self, nodes: int) -> Iterator[int]:
-        """The connected parts of a set of nodes."""
+        """Yield the connected components of a set of nodes, each as a set."""
         while nodes:
             region, waiting = 0, nodes & -nodes
             while waiting:
@@ -96,7 +97,7 @@ class GraphGame(Game[P]):
 
 
 class RemovalGame(GraphGame[int]):
-    """A position is the set of nodes that are left."""
+    """A game of removing nodes from a graph. A position is the set of nodes that are left."""
 
     def start(self) -> int:
         return self.all_nodes

@@ -21,51 +21,55 @@ Grid: TypeAlias = tuple[int, int, int]  # rows, columns, and the empty cells
 
 @functools.lru_cache(64)
 def first_column(rows: int, columns: int) -> int:
-    """The cells of the first column. A loop, as dividing a long int is slow when compiled."""
+    """Return the bitboard of the first column. It loops, as compiled long division is slow."""
     column = 0
     for _ in range(rows):
-        column = column << columns + 1 | 1
+        column = (column << (columns + 1)) | 1
     return column
 
 
 def all_cells(rows: int, columns: int) -> int:
+    """Return the bitboard of the whole board, without its spare bits."""
     return first_column(rows, columns) * ((1 << columns) - 1)
 
 
 def placements(grid: Grid, upright: bool) -> Iterator[Grid]:
-    """The grid after each way to place a domino that stands upright, or lies flat."""
+    """Yield the grid after each way to place a domino that stands upright, or lies flat."""
     rows, columns, empty = grid
     step = columns + 1 if upright else 1
-    places = empty & empty >> step
+    places = empty & (empty >> step)
     while places:
         cell = places & -places
         places ^= cell
-        yield (rows, columns, empty ^ cell ^ cell << step)
+        yield (rows, columns, empty ^ cell ^ (cell << step))
 
 
 def flip_rows(cells: int, stride: int) -> int:
+    """Turn a shape upside down, within the rows that it spans from the top."""
     flipped, row = 0, (1 << stride) - 1
     while cells:
-        flipped = flipped << stride | cells & row
+        flipped = (flipped << stride) | (cells & row)
         cells >>= stride
     return flipped
 
 
 def flip_columns(cells: int, column: int) -> int:
+    """Mirror a shape, within the columns that it spans from `column`, the first one."""
     flipped = 0
     while cells:
         edge = cells & column
-        flipped = flipped << 1 | edge
+        flipped = (flipped << 1) | edge
         cells = (cells ^ edge) >> 1
     return flipped
 
 
 def least_reflection(rows: int, columns: int, cells: int) -> int:
-    """The least of a shape's four reflections, each pushed into the top left corner."""
+    """Return the least of a shape's four reflections, each pushed into the top left corner."""
     if not cells:
         return 0
     stride, column = columns + 1, first_column(rows, columns)
-    cells >>= ((cells & -cells).bit_length() - 1) // stride * stride
+    top_row = ((cells & -cells).bit_length() - 1) // stride
+    cells >>= top_row * stride
     while not cells & column:
         cells >>= 1
     mirrored = flip_columns(cells, column)
@@ -88,17 +92,18 @@ class GridGame(Game[Grid]):
         return (self.rows, self.columns, all_cells(self.rows, self.columns))
 
     def parts(self, position: Grid) -> Iterator[Grid]:
-        """The connected regions in which a domino fits."""
+        """Yield the connected regions in which a domino fits."""
         rows, columns, empty = position
         stride = columns + 1
-        empty &= empty << 1 | empty >> 1 | empty << stride | empty >> stride
+        empty &= (empty << 1) | (empty >> 1) | (empty << stride) | (empty >> stride)
         while empty:
+            # A flood fill from the lowest cell, in which `fresh` is the frontier.
             region, fresh = 0, empty & -empty
             while fresh:
                 fresh |= empty & ~(empty + fresh)  # the carry runs to the end of each row
                 region |= fresh
                 empty ^= fresh
-                fresh = (fresh >> 1 | fresh << stride | fresh >> stride) & empty
+                fresh = ((fresh >> 1) | (fresh << stride) | (fresh >> stride)) & empty
             yield (rows, columns, region)
 
     def validate(self, position: Grid) -> Grid:

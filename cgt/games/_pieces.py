@@ -28,7 +28,7 @@ def store_count(game: object, name: str, least: int = 1, most: int | None = None
 
 
 def sizes(position: Iterable[int]) -> Rows:
-    """The sizes of some rows or heaps, as plain ints."""
+    """Check the sizes of some rows or heaps, and return them as plain ints."""
     try:
         entries = tuple(map(index, position))
     except TypeError:
@@ -39,7 +39,7 @@ def sizes(position: Iterable[int]) -> Rows:
 
 
 def count_filled(position: Rows) -> int:
-    """How many rows are not empty."""
+    """Count the rows that are not empty."""
     filled = 0
     for length in position:
         filled += length > 0
@@ -74,6 +74,7 @@ class RowGame(Game[Rows]):
         return format_ints(position[: len(position) - position.count(0)] or (0,))
 
     def _padded(self, position: Rows) -> Rows:
+        """Add or drop empty rows at the end, to make up `rows`. No filled row is dropped."""
         if len(position) == self.rows:
             return position
         filled = len(position) - position.count(0)

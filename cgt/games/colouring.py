@@ -14,10 +14,10 @@ MARKS = {(0, 0): "#", (1, 0): "l", (0, 1): "r", (1, 1): "."}
 
 
 class Colouring(GraphGame[Open], PartizanGame[Open]):
-    """A colour matters only for what it forbids, so a position is who may colour each node."""
+    """A game of colouring nodes. A position records only who may still colour each node."""
 
     def colour(self, mine: int, theirs: int, node: int) -> Open:
-        """What stays open to the mover and to the other, once the mover has coloured a node."""
+        """Return the nodes open to the mover and to the other, after the mover colours a node."""
         raise NotImplementedError
 
     def start(self) -> Open:
@@ -58,7 +58,7 @@ class Colouring(GraphGame[Open], PartizanGame[Open]):
     def format(self, position: Open) -> str:
         left, right = position
         nodes = range(len(self.graph))
-        return "".join(MARKS[left >> n & 1, right >> n & 1] for n in nodes) or "{}"
+        return "".join(MARKS[(left >> n) & 1, (right >> n) & 1] for n in nodes) or "{}"
 
     def name_move(self, position: Open, option: Open) -> str:
         player = "left" if option in self.left_options(position) else "right"
@@ -67,6 +67,7 @@ class Colouring(GraphGame[Open], PartizanGame[Open]):
 
 @names_of_move.register
 def _nodes_coloured(game: Colouring, position: Open, option: Open, player: object) -> list[str]:
+    """Name every node by which a player can reach an option."""
     (mine, theirs), wanted = position, option
     if player == "right":
         (theirs, mine), wanted = position, (option[1], option[0])
@@ -84,7 +85,7 @@ class Snort(Colouring):
     _rules_version = 1
 
     def colour(self, mine: int, theirs: int, node: int) -> Open:
-        return (mine & ~(1 << node), theirs & ~(1 << node | self.neighbours[node]))
+        return (mine & ~(1 << node), theirs & ~((1 << node) | self.neighbours[node]))
 
 
 class Col(Colouring):
@@ -97,4 +98,4 @@ class Col(Colouring):
     _rules_version = 1
 
     def colour(self, mine: int, theirs: int, node: int) -> Open:
-        return (mine & ~(1 << node | self.neighbours[node]), theirs & ~(1 << node))
+        return (mine & ~((1 << node) | self.neighbours[node]), theirs & ~(1 << node))

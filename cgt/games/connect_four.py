@@ -61,46 +61,49 @@ class ConnectFour(Game[Discs]):
         return min(position, (self.mirror(position[0]), self.mirror(position[1])))
 
     def estimate(self, position: Discs) -> int:
-        """Count against the mover the cells that would give the other four, and central discs."""
+        """Rate a position lower for each of the opponent's threats and central discs."""
         mine, theirs = position
         threats = self.threats(theirs) & ~(mine | theirs)
         central = sum((theirs & band).bit_count() for band in self.bands)
         return -8 * threats.bit_count() - central
 
     def threats(self, discs: int) -> int:
-        """The cells that would complete a line. Masking first keeps the numbers within a word."""
-        found = (discs & discs >> 1 & discs >> 2) << 3
+        """Return the cells that would complete a line. Masking before a shift avoids overflow."""
+        found = (discs & (discs >> 1) & (discs >> 2)) << 3  # above three in a column
         for step in (self.height - 1, self.height, self.height + 1):
-            second, third, fourth = discs >> step, discs >> 2 * step, discs >> 3 * step
-            found |= second & third & fourth | (discs & third & fourth) << step
-            found |= (discs & second & fourth) << 2 * step | (discs & second & third) << 3 * step
+            second, third, fourth = discs >> step, discs >> (2 * step), discs >> (3 * step)
+            # A line of four may lack its first, second, third or fourth cell.
+            found |= second & third & fourth
+            found |= (discs & third & fourth) << step
+            found |= (discs & second & fourth) << (2 * step)
+            found |= (discs & second & third) << (3 * step)
         return found & self.bands[0]
 
     @cached_property
     def bands(self) -> list[int]:
-        """The whole board, then without its outer columns, and so on inwards."""
+        """The bitboards of the whole board, of all but its outer columns, and so on inwards."""
         column = (1 << self.rows) - 1
         return [
-            sum(column << each * self.height for each in range(margin, self.columns - margin))
+            sum(column << (each * self.height) for each in range(margin, self.columns - margin))
             for margin in range((self.columns + 1) // 2)
         ]
 
     def landing(self, filled: int, column: int) -> int:
-        """The lowest empty cell of a column, or 0 if it is full."""
-        bottom = 1 << column * self.height
-        return (filled + bottom) & bottom * ((1 << self.rows) - 1)
+        """Return the bit of the lowest empty cell of a column, or 0 if the column is full."""
+        bottom = 1 << (column * self.height)
+        return (filled + bottom) & (bottom * ((1 << self.rows) - 1))
 
     def has_four(self, discs: int) -> bool:
         for step in (1, self.height - 1, self.height, self.height + 1):
-            pairs = discs & discs >> step
-            if pairs & pairs >> 2 * step:
+            pairs = discs & (discs >> step)
+            if pairs & (pairs >> (2 * step)):
                 return True
         return False
 
     def mirror(self, discs: int) -> int:
-        mirrored = 0
+        mirrored, first_column = 0, (1 << self.rows) - 1
         for _ in range(self.columns):
-            mirrored = mirrored << self.height | discs & (1 << self.rows) - 1
+            mirrored = (mirrored << self.height) | (discs & first_column)
             discs >>= self.height
         return mirrored
 
@@ -109,7 +112,7 @@ class ConnectFour(Game[Discs]):
         filled = mine | theirs
         if mine & theirs or filled < 0 or self.mirror(self.mirror(filled)) != filled:
             raise ValueError("discs overlap, or lie outside the board")
-        floor = sum(1 << column * self.height for column in range(self.columns))
+        floor = sum(1 << (column * self.height) for column in range(self.columns))
         if filled & (filled + floor):
             raise ValueError("a disc floats above an empty cell")
         if theirs.bit_count() - mine.bit_count() not in (0, 1):
@@ -133,12 +136,12 @@ class ConnectFour(Game[Discs]):
         discs = dict.fromkeys(".xo", 0)
         for row, marks in enumerate(reversed(rows)):
             for column, mark in enumerate(marks):
-                discs[mark] |= 1 << column * self.height + row
+                discs[mark] |= 1 << (column * self.height + row)
         x, o = discs["x"], discs["o"]
         return (x, o) if x.bit_count() <= o.bit_count() else (o, x)
 
     def _columns_played(self, text: str) -> list[str]:
-        """The moves of `4455`, `4,4,5,5` or `44 55`. Data sets put a score after the moves."""
+        """Split `4455`, `4,4,5,5` or `44 55` into moves. Refuse what may end in a score."""
         first, *rest = re.split(r"([\s,;]+)", re.sub(r"^[\s,;]+|[\s,;]+$", "", text))
         gaps, numbers = rest[::2], [first, *rest[1::2]]
         if self.columns < 10 and len(first) > 1:
@@ -152,15 +155,15 @@ class ConnectFour(Game[Discs]):
         columns = [column for group in groups for column in group]
         column_pattern = r"\d" if self.columns < 10 else r"\d+"
         are_columns = all(re.fullmatch(column_pattern, column) for column in columns)
-        if not are_columns or (len(groups) > 1 and not self._are_rounds(groups)):
+        if not are_columns or (len(groups) > 1 and not self._are_groups_of_moves(groups)):
             raise ValueError(
                 "it looks like moves followed by a score or other numbers; give the moves alone, "
                 "as 2,2,3 with one kind of delimiter, and in a batch head their column 'position'"
             )
         return columns
 
-    def _are_rounds(self, groups: list[list[str]]) -> bool:
-        """Whether these are moves in groups of one size, the second of which is no score."""
+    def _are_groups_of_moves(self, groups: list[list[str]]) -> bool:
+        """Tell whether these are moves in groups of one size, and the second is no score."""
         size, second = len(groups[0]), groups[1]
         highest_score = (self.columns * self.rows + 1) // 2  # the discs of one player
         return (
@@ -171,6 +174,7 @@ class ConnectFour(Game[Discs]):
         )
 
     def _after(self, columns: list[str]) -> Discs:
+        """Return the position that these moves reach from the start."""
         position = self.start()
         for number, column in enumerate(columns, start=1):
             try:
@@ -210,7 +214,8 @@ class ConnectFour(Game[Discs]):
         cells = range(self.columns * self.height)
         return "/".join(
             "".join(
-                marks[(mine >> c & 1) + 2 * (theirs >> c & 1)] for c in cells[row :: self.height]
+                marks[((mine >> c) & 1) + 2 * ((theirs >> c) & 1)]
+                for c in cells[row :: self.height]
             )
             for row in reversed(range(self.rows))
         )

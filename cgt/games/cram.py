@@ -29,12 +29,12 @@ class Cram(GridGame):
 
 
 def transpose(rows: int, columns: int, cells: int) -> int:
-    """The shape with its rows and columns exchanged, or 0 if that leaves the board."""
+    """Exchange the rows and columns of a shape. Return 0 if it would then leave the board."""
     turned, stride = 0, columns + 1
     while cells:
         row, column = divmod(cells.bit_length() - 1, stride)
         if row >= columns or column >= rows:
             return 0
-        cells ^= 1 << row * stride + column
-        turned |= 1 << column * stride + row
+        cells ^= 1 << (row * stride + column)
+        turned |= 1 << (column * stride + row)
     return turned

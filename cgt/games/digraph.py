@@ -57,7 +57,7 @@ class DigraphGame(Game[Position]):
 
     @cached_property
     def _nodes(self) -> dict[str, Position]:
-        """By name, in the plainest spelling that can be typed and tells all nodes apart."""
+        """The nodes by name, in the plainest spelling that can be typed and tells all apart."""
         for spell in (str, repr):
             nodes = {spell(node): node for node in self.graph}
             if len(nodes) == len(self.graph) and all(map(_can_be_typed, nodes)):

@@ -22,17 +22,15 @@ class Domineering(GridGame, PartizanGame[Grid]):
         return placements(position, upright=False)
 
     def estimate(self, position: Grid) -> int:
-        """Left's lead in dominoes that fit, with more weight on those that Right cannot block."""
+        """Count Left's lead in dominoes that fit. Those that cannot be blocked count twice."""
         _, columns, empty = position
         stride = columns + 1
-        upright, flat = empty & empty >> stride, empty & empty >> 1
-        only_upright, only_flat = (
-            empty & ~(flat | flat << 1),
-            empty & ~(upright | upright << stride),
-        )
-        fitting = _apart(upright, stride) - _apart(flat, 1)
-        safe = _apart(only_upright & only_upright >> stride, stride)
-        safe -= _apart(only_flat & only_flat >> 1, 1)
+        upright, flat = empty & (empty >> stride), empty & (empty >> 1)
+        only_upright = empty & ~(flat | (flat << 1))
+        only_flat = empty & ~(upright | (upright << stride))
+        fitting = _count_disjoint(upright, stride) - _count_disjoint(flat, 1)
+        safe = _count_disjoint(only_upright & (only_upright >> stride), stride)
+        safe -= _count_disjoint(only_flat & (only_flat >> 1), 1)
         return 4 * (fitting + safe) + upright.bit_count() - flat.bit_count()
 
     @symmetric
@@ -41,11 +39,11 @@ class Domineering(GridGame, PartizanGame[Grid]):
         return (rows, columns, least_reflection(rows, columns, empty))
 
 
-def _apart(places: int, step: int) -> int:
-    """How many dominoes fit at once, given the first cell of each that fits by itself."""
+def _count_disjoint(places: int, step: int) -> int:
+    """Count the dominoes that fit at once, given the first cell of each that fits by itself."""
     count = 0
     while places:
         firsts = places & ~(places << step)
         count += firsts.bit_count()
-        places &= ~(firsts | firsts << step)
+        places &= ~(firsts | (firsts << step))
     return count

@@ -48,14 +48,14 @@ class DotsAndBoxes(ScoringGame[Lines]):
 
     @cached_property
     def bits(self) -> dict[Cell, int]:
-        """The cell of each line."""
+        """The bit of each line, by its cell."""
         rows, columns = range(2 * self.rows + 1), range(2 * self.columns + 1)
         cells = [(row, column) for row in rows for column in columns if (row + column) % 2]
         return {cell: 1 << index for index, cell in enumerate(cells)}
 
     @cached_property
     def boxes(self) -> dict[Cell, int]:
-        """The four lines of each box."""
+        """The bits of the four lines around each box, by its cell."""
         bits = self.bits
         return {
             (r, c): bits[r - 1, c] | bits[r + 1, c] | bits[r, c - 1] | bits[r, c + 1]
@@ -65,7 +65,7 @@ class DotsAndBoxes(ScoringGame[Lines]):
 
     @cached_property
     def beside(self) -> list[list[int]]:
-        """The one or two boxes of each line."""
+        """For each line, the one or two boxes that it borders, as in `boxes`."""
         return [[box for box in self.boxes.values() if box & bit] for bit in self.bits.values()]
 
     def start(self) -> Lines:
@@ -77,18 +77,19 @@ class DotsAndBoxes(ScoringGame[Lines]):
     def options(self, position: Lines) -> Iterator[Lines]:
         drawn, player = position
         for line in range(len(self.bits)):
-            if not drawn >> line & 1:
-                after = drawn | 1 << line
+            if not (drawn >> line) & 1:
+                after = drawn | (1 << line)
                 yield Lines(after, player if self.completed(after, line) else 1 - player)
 
     def completed(self, drawn: int, line: int) -> int:
+        """Count the boxes beside a line that have all four of their lines drawn."""
         return sum(drawn & box == box for box in self.beside[line])
 
     def points(self, position: Lines, option: Lines) -> int:
         return self.completed(option.drawn, (position.drawn ^ option.drawn).bit_length() - 1)
 
     def estimate(self, position: Lines) -> int:
-        """The boxes that can be taken at once."""
+        """Count the boxes that can be taken at once."""
         return sum((box & ~position.drawn).bit_count() == 1 for box in self.boxes.values())
 
     @symmetric
@@ -97,20 +98,20 @@ class DotsAndBoxes(ScoringGame[Lines]):
         for tables in self.reflections:
             image = 0
             for index, table in enumerate(tables):
-                image |= table[position.drawn >> BYTE * index & 255]
+                image |= table[(position.drawn >> (BYTE * index)) & 255]
             least = min(least, image)
         return Lines(least, 0)
 
     @cached_property
     def reflections(self) -> list[list[list[int]]]:
-        """For each symmetry and each byte of the lines, what each value of that byte becomes."""
+        """Lookup tables: for each symmetry and each byte of `drawn`, the image of each value."""
         bottom, right = 2 * self.rows, 2 * self.columns
         images = [[(r, right - c) for r, c in self.bits], list(self.bits)]
         images += [[(bottom - r, c) for r, c in image] for image in images]
         if self.rows == self.columns:
             images += [[(c, r) for r, c in image] for image in images]
         images.remove(list(self.bits))
-        return [_by_bytes([self.bits[cell] for cell in image]) for image in images]
+        return [_byte_tables([self.bits[cell] for cell in image]) for image in images]
 
     def validate(self, position: Lines) -> Lines:
         drawn, player = position
@@ -156,7 +157,8 @@ class DotsAndBoxes(ScoringGame[Lines]):
         )
 
 
-def _by_bytes(bits: list[int]) -> list[list[int]]:
+def _byte_tables(bits: list[int]) -> list[list[int]]:
+    """Turn a permutation, given as the image of each bit, into a lookup table for each byte."""
     tables = []
     for first in range(0, len(bits), BYTE):
         table = [0]

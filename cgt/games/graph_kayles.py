@@ -15,7 +15,7 @@ class NodeKayles(RemovalGame):
 
     def moves(self, position: int) -> Iterator[tuple[str, int]]:
         for node in nodes_in(position):
-            yield self.names[node], position & ~(1 << node | self.neighbours[node])
+            yield self.names[node], position & ~((1 << node) | self.neighbours[node])
 
 
 class ArcKayles(RemovalGame):
@@ -28,10 +28,10 @@ class ArcKayles(RemovalGame):
 
     def options(self, position: int) -> Iterator[int]:
         for node in nodes_in(position):
-            rest = position ^ 1 << node
+            rest = position ^ (1 << node)
             earlier = (1 << node) - 1
             for other in nodes_in(position & self.neighbours[node] & ~earlier):
-                yield rest ^ 1 << other
+                yield rest ^ (1 << other)
 
     def name_move(self, position: int, option: int) -> str:
         return self.format(position ^ option)

@@ -52,6 +52,7 @@ class Kalah(ScoringGame[Pits]):
                     yield pit + 1, self.sown(position, pit)
 
     def sown(self, position: Pits, pit: int) -> Pits:
+        """Return the position after the mover sows a pit, counted from 0."""
         store = self.pits
         ring = [*position.seeds[:store], 0, *position.seeds[store:]]
         hand, ring[pit] = ring[pit], 0
@@ -97,7 +98,7 @@ class Kalah(ScoringGame[Pits]):
         return Pits(rows[player] + rows[1 - player], player)
 
     def sides(self, position: Pits) -> tuple[tuple[int, ...], tuple[int, ...]]:
-        """South's pits, and North's."""
+        """Return South's pits, and North's."""
         mine, theirs = position.seeds[: self.pits], position.seeds[self.pits :]
         return (theirs, mine) if position.player else (mine, theirs)
 

@@ -75,23 +75,24 @@ class TakeAndBreak(HeapGame):
         take = heap - sum(left)
         if take < 0:
             raise ValueError("a heap cannot grow")
-        if not _digit(self, take) & 1 << len(left):
+        if not _digit(self, take) & (1 << len(left)):
             leaving = ("nothing", "one heap", "two heaps", "three heaps")[len(left)]
             raise ValueError(f"you cannot take {take} and leave {leaving}")
         return (*position[:index], *left, *position[index + 1 :])
 
 
-# These are no methods, since a subclass may have members of any name.
+# These are functions, as methods could clash with the members of a user's subclass.
 
 
 @functools.lru_cache(64)
 def _repeating(code: str) -> tuple[int, tuple[int, ...]]:
-    """The number taken from which a code's digits repeat for ever, and those digits, if any."""
+    """Return the place at which a code's digits start to repeat, and the repeating digits."""
     written, _, repeated = code.replace(".", "").removesuffix("]").partition("[")
     return len(written), tuple(int(digit, 16) for digit in repeated)
 
 
 def _cycle_of(game: object) -> tuple[int, tuple[int, ...]]:
+    """Return `_repeating` of a game's code. A game without a code has no repeating digits."""
     return _repeating(game.code) if isinstance(game, Octal) else (0, ())
 
 
@@ -101,6 +102,7 @@ def repeats(game: object) -> bool:
 
 
 def _digit(game: TakeAndBreak, take: int) -> int:
+    """Return the digit for taking so many counters, which is 0 if that is never legal."""
     first, repeated = _cycle_of(game)
     if repeated and take >= first:
         return repeated[(take - first) % len(repeated)]
@@ -108,7 +110,7 @@ def _digit(game: TakeAndBreak, take: int) -> int:
 
 
 def _takes_from(game: TakeAndBreak, heap: int) -> Iterator[tuple[int, int]]:
-    """Each number that might be taken from a heap, with its digit."""
+    """Yield each number of counters that might be taken from a heap, with its digit."""
     yield from game.digits.items()
     first, repeated = _cycle_of(game)
     if repeated:

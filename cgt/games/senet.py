@@ -49,7 +49,7 @@ def distance(sticks: Sticks) -> int:
 
 
 def bit(square: int) -> int:
-    return 0 if square == OFF else 1 << square - 1
+    return 0 if square == OFF else 1 << (square - 1)
 
 
 def squares(side: int) -> tuple[int, ...]:
@@ -57,11 +57,12 @@ def squares(side: int) -> tuple[int, ...]:
 
 
 def landing(square: int, throw: int) -> int:
+    """Return the square on which a move ends. The trap sends a piece back."""
     return REBIRTH if square + throw == TRAP else square + throw
 
 
 def legality(position: Pieces, square: int, throw: int) -> Legality:
-    """Whether the mover may move a piece from this square by this throw."""
+    """Tell whether the mover may move the piece on a square by a throw, and if it captures."""
     mine, theirs = position
     target = square + throw
     if not (0 < throw <= 4 and 0 < square < OFF and mine & bit(square)) or square < GATE < target:
@@ -74,12 +75,12 @@ def legality(position: Pieces, square: int, throw: int) -> Legality:
 
 
 def first_movable(position: Pieces, throw: int) -> int | None:
-    """The square of the mover's hindmost piece that can move, if any can."""
+    """Return the square of the mover's hindmost piece that can move, if any can."""
     return next((s for s in squares(position[0]) if legality(position, s, throw)), None)
 
 
 def turns_left(square: int) -> float:
-    """Roughly how many turns a lone piece needs to leave from here."""
+    """Estimate how many turns a lone piece needs to leave the board from this square."""
     return 1 / CHANCES[OFF - square] if square > TRAP else 6 + (GATE - square) / 2
 
 

@@ -130,7 +130,7 @@ class PartizanSum(Sum, PartizanGame[Terms]):
         yield from self.right_options(position)
 
     def parts(self, position: Terms) -> Iterator[Terms]:
-        """Each part of each term, with None for all the other games."""
+        """Yield each part of each term, as a position with None for all the other games."""
         nothing = (None,) * len(position)
         for index, (game, term) in enumerate(self._terms(position)):
             if term is not None:
@@ -159,7 +159,7 @@ def _in_game(name: str, index: int) -> str:
 
 @named_options.register(Sum)
 def _named_options(total: Sum, position: Terms) -> Iterator[tuple[str, Terms]]:
-    """Every name that a move has in its own game, unless a subclass has other moves or names."""
+    """Yield every name that a move has in its own game, unless a subclass renames or adds moves."""
     if (type(total).options, type(total).name_move) != (Sum.options, Sum.name_move):
         yield from named_options.dispatch(Game)(total, position)
         return

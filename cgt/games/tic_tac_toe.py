@@ -42,7 +42,7 @@ class TicTacToe(Game[Cells]):
         return Outcome.LOSS if has_line(position, X + O - mover(position)) else Outcome.DRAW
 
     def estimate(self, position: Cells) -> int:
-        """The mover's lead in lines that are still open."""
+        """Count the mover's lead in lines that are still open."""
         mine, theirs = mover(position), X + O - mover(position)
         lines = [(position[a], position[b], position[c]) for a, b, c in LINES]
         return sum((theirs not in line) - (mine not in line) for line in lines)

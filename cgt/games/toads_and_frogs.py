@@ -31,7 +31,7 @@ class ToadsAndFrogs(PartizanGame[str]):
         yield from rewrites(position, ".tf", "ft.")
 
     def estimate(self, position: str) -> int:
-        """Left's lead in the gaps that pieces have still to pass."""
+        """Count Left's lead in the empty squares that the pieces have still to pass."""
         lead = behind = 0
         ahead = position.count(".")
         for mark in position:
@@ -81,6 +81,7 @@ class ToadsAndFrogs(PartizanGame[str]):
 
 
 def rewrites(strip: str, old: str, new: str) -> Iterator[str]:
+    """Yield the strip with one occurrence of `old` replaced by `new`, for each occurrence."""
     at = strip.find(old)
     while at >= 0:
         yield strip[:at] + new + strip[at + len(old) :]

@@ -86,7 +86,7 @@ def _split_at_colons(lines: list[Line]) -> list[Row]:
 
 
 def _first_node(source: Source, rows: list[Row]) -> int:
-    """Count the rows of titles and header."""
+    """Return the index of the first row that lists a node, below any titles and header."""
     top = next(place for place, row in enumerate(rows) if row.cells)
     if "no-header" in source.options:
         return top

@@ -37,6 +37,8 @@ INDEX_HEADING = re.compile(r"|#|unnamed:\d+")
 
 @dataclass
 class Columns:
+    """Which columns hold an edge's two nodes and its weight, counted from 0."""
+
     ends: tuple[int, int]
     weight: int | None
 
@@ -61,6 +63,7 @@ def read_edges(source: Source, rows: list[Row]) -> Graph:
 
 
 def _refuse_edges_on_one_line(source: Source, body: list[Row]) -> None:
+    """Raise an error for a line such as `1-2, 2-3`, unless the user has named the format."""
     if source.format is not None:
         return
     for row in body:
@@ -82,6 +85,7 @@ def named_ends(row: Row, pairs: list[tuple[str, str]]) -> tuple[int, int] | None
 
 
 def _headings(row: Row) -> list[str]:
+    """Return a row's cells in one spelling, so that `Node 1` and `node_1` are alike."""
     return [re.sub(r"[ _.]", "", cell).casefold() for cell in row.cells]
 
 
@@ -89,7 +93,7 @@ def _headings(row: Row) -> list[str]:
 
 
 def _first_edge(source: Source, rows: list[Row]) -> int:
-    """Count the rows of titles and header."""
+    """Return the index of the first row that is an edge, below any titles and header."""
     top = next((place for place, row in enumerate(rows) if not row.is_lone), None)
     if top is None:
         raise _not_an_edge(source, rows[0])
@@ -164,7 +168,7 @@ def _without_digits(name: str) -> str:
 
 
 def _words_above_numbers(rows: list[Row]) -> int:
-    """Count the rows of words above edges that join only numbers. Such rows are headings."""
+    """Count the rows of words at the top, if all the edges below join numbers. Else return 0."""
     start = 0
     while start < len(rows) and not any(map(is_number, rows[start].cells[:2])):
         start += 1
@@ -195,6 +199,7 @@ def _header_or_edge(source: Source, row: Row) -> InputError:
 
 
 def _refuse_counts(source: Source, rows: list[Row]) -> None:
+    """Raise an error if the first row could count the nodes and the edges below it."""
     if "header" not in source.options and _could_be_counts(rows[0], rows[1:]):
         line = f"line {rows[0].line.number}"
         raise source.ambiguous(
@@ -239,6 +244,7 @@ def _read_counted(source: Source, rows: list[Row]) -> Graph:
 
 
 def _columns(source: Source, header: Row | None, body: list[Row]) -> Columns:
+    """Find the columns of the nodes and of the weight. Raise an error if they are in doubt."""
     headings = _headings(header) if header else []
     shift = 1 if header and _lacks_index_heading(source, header, body) else 0
     weight = next((at + shift for at, each in enumerate(headings) if each in WEIGHTS), None)
@@ -361,6 +367,7 @@ def _first_columns(body: list[Row]) -> list[list[str]]:
 
 
 def _kind(cells: list[str]) -> str:
+    """Classify some cells as all `whole` numbers, all `decimal` numbers, or `text`."""
     if all(map(WHOLE_NUMBER.fullmatch, cells)):
         return "whole"
     return "decimal" if are_numbers(cells) else "text"

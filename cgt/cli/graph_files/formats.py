@@ -61,6 +61,7 @@ def read_file(text: str) -> Sequence[Graph]:
 
 
 def _open(text: str) -> Source:
+    """Read [FORMAT:]FILE, and take its format from that prefix or else from its suffix."""
     prefix, colon, path = text.partition(":")
     format: str | None
     format, *options = prefix.lower().split("+")
@@ -148,7 +149,7 @@ def _name_of_file(source: Source) -> str:
 
 
 def _name_among_others(graph: Graph) -> str:
-    """Name one of a file's several graphs by its shape, so that --graph takes the name back."""
+    """Name one of a file's several graphs in graph6 or sparse6, which --graph can read back."""
     numbered = nx.convert_node_labels_to_integers(graph)
     is_plain = len(graph) <= MOST_SPELT and not nx.number_of_selfloops(graph)
     write = nx.to_graph6_bytes if is_plain else nx.to_sparse6_bytes

@@ -37,16 +37,20 @@ def read_matrix(source: Source, rows: list[Row]) -> Graph:
     """Make an edge of each entry that is not 0."""
     matrix = _find_matrix([_with_digits_apart(row, rows[-1]) for row in rows])
     if matrix is None:
-        raise _fault(source, rows)
+        raise _not_a_matrix(source, rows)
     entries = np.array(matrix.entries)
     names, columns = matrix.row_names, matrix.column_names
     if names and _folded(names) == _folded(columns):
         spell = str if set(names) == set(columns) else str.casefold
         place = {spell(name): column for column, name in enumerate(columns)}
         entries = entries[:, [place[spell(name)] for name in names]]
-    elif columns and (not names or (counts_up(names) and not _are_made_up(columns))):
+    elif columns and (not names or (counts_up(names) and not _are_default_headings(columns))):
         names = columns
-    elif columns and not _are_made_up(columns) and columns != list(map(_as_r_heading, names)):
+    elif (
+        columns
+        and not _are_default_headings(columns)
+        and columns != list(map(_as_r_heading, names))
+    ):
         raise InputError(f"The rows and the columns of {source.name} name different nodes.")
     names = names or [str(number) for number in range(len(entries))]
     leave_out_titles(source, matrix.titles, set(names))
@@ -68,7 +72,7 @@ def has_matrix_header(source: Source, rows: list[Row]) -> bool:
             raise _matrix_or_edges(source)
         return False
     names, columns = matrix.row_names, matrix.column_names
-    if columns and _are_made_up(columns) and counts_up(names):
+    if columns and _are_default_headings(columns) and counts_up(names):
         # pandas and R put the same numbers around a list of edges that has as many rows.
         if not _could_be_adjacency(matrix.entries):
             return False
@@ -88,7 +92,7 @@ def _matrix_or_edges(source: Source) -> InputError:
 
 
 def _could_be_damaged_matrix(rows: list[Row]) -> bool:
-    """Tell whether rows that make no square are mostly 0 and 1, or have their names as headings."""
+    """Tell whether rows look like a matrix, square or not: mostly 0 and 1, or named as columns."""
     first, *others = [row for row in rows if not row.is_lone] or rows
     headings = {cell for cell in first.cells if cell and not is_number(cell)}
     if not first.cells[0] and len(headings) > 1 and headings <= {row.cells[0] for row in others}:
@@ -126,6 +130,7 @@ def _find_matrix(rows: list[Row]) -> Matrix | None:
 
 
 def _has_entries(row: Row, width: int) -> bool:
+    """Tell whether a row has `width` cells, all numbers but the first, which may be a name."""
     if len(row.cells) != width or not row.cells[0]:
         return False
     return all(_entry(cell) is not None for cell in row.cells[1:])
@@ -143,17 +148,19 @@ def _with_digits_apart(row: Row, last: Row) -> Row:
     return row
 
 
-def _are_made_up(headings: list[str]) -> bool:
+def _are_default_headings(headings: list[str]) -> bool:
     """Tell whether these are what pandas or R call columns that have no names: 0, V1 or X1 on."""
     return counts_up([heading.lstrip("VXvx") for heading in headings])
 
 
 def _as_r_heading(name: str) -> str:
+    """Spell a name as R does in a header: `New York` as `New.York`, and `1` as `X1`."""
     heading = re.sub(r"\W", ".", name)
     return heading if name[0].isalpha() else f"X{heading}"
 
 
 def _could_be_adjacency(entries: list[list[float]]) -> bool:
+    """Tell whether a square of numbers is symmetric, has a zero diagonal, or is all 0 and 1."""
     square = np.array(entries)
     has_no_loop, is_symmetric = not square.diagonal().any(), np.array_equal(square, square.T)
     if len(square) < 3:  # any two edges that share a node come close
@@ -167,8 +174,8 @@ def _could_be_edges(entries: list[list[float]]) -> bool:
     return are_distinct(pairs) and all(len(pair) == 2 for pair in pairs)
 
 
-def _fault(source: Source, rows: list[Row]) -> InputError:
-    """Name the last row that keeps these from being a matrix."""
+def _not_a_matrix(source: Source, rows: list[Row]) -> InputError:
+    """Make the error for rows that are no matrix. It names the last bad row, if there is one."""
     width = len(rows[-1].cells)
     for row in reversed(rows[1:]):
         if not _has_entries(row, width):

@@ -31,7 +31,7 @@ def read_graph6(source: Source, lines: list[Line]) -> Sequence[Graph]:
         code = HEADER.sub("", line.text).strip()
         if not code or REMARK.match(code):
             continue
-        if not _has_its_length(code):
+        if not _is_small_graph6(code):
             try:
                 parse_graph6(code)
             except ValueError as error:
@@ -40,8 +40,8 @@ def read_graph6(source: Source, lines: list[Line]) -> Sequence[Graph]:
     return Mapped(parse_graph6, codes)
 
 
-def _has_its_length(code: str) -> bool:
-    """Pass the sound graph6 of a small graph quickly: it has six pairs of nodes to a character."""
+def _is_small_graph6(code: str) -> bool:
+    """Tell quickly whether this is valid graph6 of up to 62 nodes: six pairs to a character."""
     nodes = ord(code[0]) - ord("?")
     pairs = nodes * (nodes - 1) // 2
     return bool(re.fullmatch(r"[?-}][?-~]*", code)) and len(code) == 1 + (pairs + 5) // 6

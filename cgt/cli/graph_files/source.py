@@ -26,6 +26,8 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Source:
+    """A graph file, with what the user said of its format. It makes the errors that name it."""
+
     path: str
     text: str
     format: str | None  # as the user or the suffix gives it
@@ -62,6 +64,8 @@ class Source:
 
 
 class Row(NamedTuple):
+    """A line of a graph file, split into cells."""
+
     line: Line
     cells: list[str]  # without the empty ones at the end
 
@@ -110,6 +114,7 @@ def filled_lines(source: Source) -> list[Line]:
 
 
 def split_rows(source: Source, lines: list[Line]) -> list[Row]:
+    """Split lines into cells, at the delimiter that the file uses. Empty rows are dropped."""
     texts = [_without_wrapping(line.text) for line in lines]
     delimiter = _delimiter_of(texts)
     table = []
@@ -133,7 +138,7 @@ def _without_margin(table: list[list[str]]) -> list[list[str]]:
 
 
 def _delimiter_of(texts: list[str]) -> str:
-    """Find what parts the cells: of the marks in the last row, the one that most rows have."""
+    """Choose the delimiter: of those in the last row, the one that most rows have."""
     bare = [re.sub(QUOTED, "x", text).strip(DELIMITERS + " ") for text in texts]
     last = next((text for text in reversed(bare) if len(words_of(text)) > 1), "")
     marks = [mark for mark in DELIMITERS if mark in last]
@@ -149,6 +154,7 @@ def _without_wrapping(text: str) -> str:
 
 
 def _cells(text: str, delimiter: str) -> list[str]:
+    """Split one line. Where the delimiter is a space, a dash or an arrow may join two nodes."""
     if delimiter != " ":
         cells = split_cells(text, delimiter)
     elif len(ends := DASH.split(text.rstrip(",;"))) == 2 and '"' not in text:
@@ -176,7 +182,7 @@ def _in_plain_digits(cell: str) -> str:
 
 
 def leave_out_titles(source: Source, titles: Iterable[Row], nodes: set[str]) -> None:
-    """Note the rows above the graph, and refuse one that may be a mistyped part of it."""
+    """Give a note for each row above the graph. Refuse one that may be a mistyped part of it."""
     for row in titles:
         words = words_of(row.line.text)
         if are_numbers(words) or (len(words) <= 3 and nodes.intersection(words[:2])):

@@ -1,6 +1,7 @@
 """The proof, against the plain solver and against published results."""
 
 import functools
+import itertools
 import math
 import pickle
 import random
@@ -27,16 +28,15 @@ import cgt
 from cgt import Outcome
 from cgt.games import ConnectFour, Cram, Domineering, DotsAndBoxes, Kalah, Octal
 from cgt.model.theories.grundy import mex
-from cgt.solvers.proof import Horizon, compiled, interpreted, prover
+from cgt.solvers.proof import IterativeDeepening, Proof, compiled, prover
 from cgt.solving import planner
 from cgt.solving.catalogue import GAMES
 
 HINTS = {
     "none": None,
     "random": lambda self, position: random.uniform(-9, 9),
-    "raises": lambda self, position: 1 // (hash(position) % 5),
+    "huge": lambda self, position: (hash(position) % 3 - 1) * 10**400,
     "nan": lambda self, position: math.nan if hash(position) % 2 else math.inf,
-    "text": lambda self, position: "promising",
 }
 
 
@@ -64,14 +64,14 @@ class ScoredAfterAll(ScoredDag, Drawn):
 @pytest.fixture
 def tiny_table(monkeypatch):
     """Two entries in Python, and one bucket when compiled. Lists Python's evictions."""
-    evictions, forget = [], interpreted.ListedNodes._forget_the_cheap  # noqa: SLF001
+    evictions, forget = [], prover.PythonNodes._evict_cheaper_half  # noqa: SLF001
     monkeypatch.setattr(prover, "LEAST_BYTES", 1)
-    monkeypatch.setattr(interpreted, "BYTES_EACH", 1 << 62)
-    monkeypatch.setattr(interpreted.Interpreted, "_watch_memory", lambda *_: None)
+    monkeypatch.setattr(prover, "BYTES_EACH", 1 << 62)
+    monkeypatch.setattr(prover.PythonProver, "_watch_memory", lambda *_: None)
     monkeypatch.setattr(
-        interpreted.ListedNodes, "_forget_the_cheap", lambda self: evictions.append(forget(self))
+        prover.PythonNodes, "_evict_cheaper_half", lambda self: evictions.append(forget(self))
     )
-    monkeypatch.setattr("cgt.solvers.proof.table.BYTES_A_SECOND", 0)
+    monkeypatch.setattr("cgt.solvers.proof.buckets.BYTES_A_SECOND", 0)
     return evictions
 
 
@@ -203,9 +203,9 @@ def test_random_games_with_cycles(tiny_table):
 
 @settings(max_examples=100)
 @given(digraphs(acyclic=False))
-def test_the_horizon_finds_every_win_and_claims_no_draw(game):
+def test_iterative_deepening_finds_every_win_and_claims_no_draw(game):
     outcome, _ = by_horizon(game)[game.start()]
-    work = Horizon().begin(cgt.Job(game, game.start(), winner=True))
+    work = IterativeDeepening().begin(cgt.Job(game, game.start(), winner=True))
     if outcome == 0:
         with pytest.raises(cgt.LimitError, match="Neither player"):
             work(False)
@@ -230,19 +230,55 @@ def test_random_partizan_games(game, hint, winner, solver):
 
 @pytest.mark.parametrize("threads", [1, 2, 5])
 def test_threads_share_a_table_that_is_far_too_small(threads, monkeypatch):
-    monkeypatch.setattr(compiled, "ALONE", 10.0)
+    monkeypatch.setattr(compiled, "ALONE", 10)
     limits = {"solver": "proof", "compile": True, "threads": threads, "memory": "64kB"}
     assert cgt.solve(ConnectFour(6, 4), winner=True, **limits).outcome() is Outcome.LOSS
     assert cgt.solve(Cram(3, 7), grundy=True, **limits).grundy() == cgt.solve(Cram(3, 7)).grundy()
     assert cgt.solve(Kalah(4, 2), **limits).score() == 6
 
 
-@pytest.mark.parametrize("hint", ["random", "raises"])
-def test_a_hint_that_does_not_compile_costs_only_itself(hint, caplog):
-    game = hinted(TakeAway(1001), hint)
-    solution = cgt.solve(game, winner=True, compile=True)
+def test_a_hint_that_does_not_compile_costs_only_itself(caplog):
+    solution = cgt.solve(hinted(TakeAway(1001), "random"), winner=True, compile=True)
     assert (solution.compiled, [move.to for move in solution.best_moves()]) == (True, [1000])
-    assert ("estimate() does not compile" in caplog.text) == (hint == "random")
+    assert "estimate() does not compile" in caplog.text
+
+
+@pytest.mark.parametrize("compile", [False, True])
+def test_a_hint_that_raises_deep_in_the_search_shows_its_line(compile):
+    class Faulty(TakeAway):
+        def estimate(self, position):
+            return 1 // (position // 4 - 100)
+
+    with pytest.raises(cgt.RulesError, match=r"(?s)ZeroDivisionError.*position // 4 - 100"):
+        cgt.solve(Faulty(1001), winner=True, compile=compile)
+
+
+@pytest.mark.parametrize("game", [TakeAway(21), Domineering(3, 3)])
+@pytest.mark.parametrize("guess", [None, "3"])
+def test_a_hint_that_gives_no_number_is_named(game, guess):
+    mine = type("Mine", (type(game),), {"estimate": lambda self, position: guess})(**vars(game))
+    with pytest.raises(cgt.RulesError, match=rf"Mine.estimate\(\) returns {guess!r} .* rename"):
+        cgt.solve(mine, solver="proof", winner=True, compile=False)
+
+
+def test_a_hint_is_not_asked_about_a_finished_position():
+    class Dividing(TakeAway):
+        def estimate(self, position):
+            return 1 / position
+
+    assert cgt.solve(Dividing(6), winner=True, compile=False).best_moves()[0].to == 4
+
+
+def test_a_budget_counts_the_same_nodes_whatever_the_clock_says(monkeypatch):
+    def nodes(seconds):
+        monkeypatch.setattr("cgt.runtime.progress.STEP", seconds)  # which sets a round's length
+        monkeypatch.setattr(compiled, "monotonic", itertools.count(0, seconds).__next__)
+        job = cgt.Job(ConnectFour(6, 4), (0, 0), winner=True, compile=True, threads=2)
+        with job.limits.budget(10**7):
+            Proof().solve(job)
+        return job.limits.positions_counted
+
+    assert nodes(0.001) == nodes(100) > compiled.ALONE
 
 
 class Trapping(TakeAway):
@@ -253,7 +289,7 @@ class Trapping(TakeAway):
 
 
 def test_python_stands_in_for_a_position_on_any_thread(monkeypatch):
-    monkeypatch.setattr(compiled, "ALONE", 10.0)
+    monkeypatch.setattr(compiled, "ALONE", 10)
     solution = cgt.solve(Trapping(5002), winner=True, compile=True, threads=3)
     assert (solution.compiled, solution.best_moves()[0].to) == (True, 5000)
 

@@ -1,11 +1,13 @@
-"""Who wins, by a search that lists nothing, and whose table forgets what it has no room for.
+"""The solver `proof`: a depth-first search with a transposition table, which lists no positions.
 
-kernel                  the loop, and `frames` its stack
-windows, nimbers        its two methods
-outlook, merits         what they ask of the rules, and how they order moves
-prover                  what runs the loop: `interpreted`, or `compiled` over `buckets`
-answers                 from a job to the prover's questions
-horizon                 games with cycles
+solution      finds values and best moves by a series of questions to a prover (MTD)
+deepening     iterative deepening, for games with cycles
+prover        runs the kernel in Python; `compiled` runs it in machine code, on many threads
+kernel        the depth-first loop, and its parallel scheme (ABDADA); `frames` draws its stack
+alphabeta     null-window search with the history heuristic, for outcomes and scores
+nimbers       the search for impartial games with parts
+lookahead     expands a node; `ordering` is the static move ordering; `expanders` compiles both
+buckets       the transposition table of a compiled proof
 """
 
 import math
@@ -16,8 +18,8 @@ from cgt.protocol import P
 from cgt.solving.solver import CompilingSolver, Run, Traits
 
 
-class Horizon(CompilingSolver):
-    """Looks ever further ahead. It cannot prove a draw, so only a plan calls on it."""
+class IterativeDeepening(CompilingSolver):
+    """Finds a forced win in a game with cycles. It cannot prove a draw, so only a plan uses it."""
 
     name = "proof"
     declared_traits = Traits((Outcomes,), proves=True)
@@ -26,15 +28,20 @@ class Horizon(CompilingSolver):
         return "it does not count positions" if job.all else None
 
     def begin(self, job: Job[P]) -> Run[P]:
-        from cgt.solvers.proof.horizon import deepening
+        from cgt.solvers.proof.deepening import deepening
 
         return deepening(job)
 
 
 class Proof(CompilingSolver):
+    """Finds an outcome, a score or a Grundy value in any memory, but stops at a cycle."""
+
     name = "proof"
     declared_traits = Traits(
-        (Outcomes, Scores, GrundyValues), stops_at_cycles=True, proves=True, deepening=Horizon()
+        (Outcomes, Scores, GrundyValues),
+        stops_at_cycles=True,
+        proves=True,
+        deepening=IterativeDeepening(),
     )
 
     def refusal(self, job: Job[P]) -> str | None:
@@ -44,7 +51,7 @@ class Proof(CompilingSolver):
         return math.inf  # unknown; the planner turns to it where listing proves too dear
 
     def begin(self, job: Job[P]) -> Run[P]:
-        from cgt.solvers.proof.starting import Starter
+        from cgt.solvers.proof.solution import ProofRunner
 
-        starter = Starter(job)
-        return lambda compiled: starter.run(compiled, lambda answers: answers.finish())
+        runner = ProofRunner(job)
+        return lambda compiled: runner.run(compiled, lambda solution: solution.finish())

@@ -1,43 +1,69 @@
-"""The table of bounds that threads share, in the Python that compiles. Its ints wrap round.
+"""The transposition table that the threads of a compiled proof share.
 
-A position has one *bucket*, and takes the place there of the entry that cost the fewest nodes.
+It holds a lower and an upper bound for each position, beside the position's whole key. A position
+hashes to one *bucket*. If that is full, it replaces the entry whose subtree was the smallest.
 
-    bucket   | version | record | record | record | padding
-    tag      cost | high | low          (the cost as a logarithm; the bounds offset to be positive)
+    bucket   | version | entry | entry | entry | padding |      a multiple of four words
+
+    entry    | key | cost      | high | low  |                  high bits first
+                     COST_BITS   bits   bits                    these three are the *tag*
+
+The cost is the logarithm of the subtree's size. The bounds are offset to be positive, and the
+extremes of their fields stand for no bound. An empty entry has a tag of 0.
 
 A writer makes the version odd while it works, and gives up if it already is. A reader that sees the
 version change finds nothing. So no one waits, and no one reads half an entry. This is a *seqlock*:
 for both, a fence stands on each side of the entry, between it and the version.
+
+`Buckets`, `look_up` and `move_in` are compiled, and their ints wrap round.
 """
 
-from typing import NamedTuple
+from contextlib import suppress
+from typing import Generic, NamedTuple
 
-from cgt.compiler.library.intrinsics import call_entry, compare_and_swap, fence, xorshift_multiply
+import numpy as np
+
+from cgt.compiler.front.translate import Entry
+from cgt.compiler.library.intrinsics import compare_and_swap, fence
+from cgt.compiler.program import Argument, kernels
+from cgt.compiler.source import NotCompiled
+from cgt.model.codecs import Misfit
+from cgt.model.job import Job
 from cgt.model.keys import Ints, Packing
-from cgt.solvers.packed.probing import MIXER, Shape, Table
-from cgt.solvers.proof.frames import FILLED
-from cgt.solvers.proof.kernel import search
-from cgt.solvers.proof.nimbers import Nimbers
-from cgt.solvers.proof.windows import MIDDLE, Windows
+from cgt.protocol import P
+from cgt.solvers.packed.budget import Budget
+from cgt.solvers.packed.pages import Pages
+from cgt.solvers.packed.probing import Shape, Table
+from cgt.solvers.packed.table import TABLE
+from cgt.solvers.proof import prover
 
 WAYS = 3  # entries of a bucket
 COST_BITS = 5
 MOST_COST = (1 << COST_BITS) - 1
 INFINITE = 1 << 60
-CHANGES, MARKS = 1 << 15, 1 << 14  # how many a history tells apart; slots for the marks
-STOP = MARKS + 8  # beyond the marks, in a cache line of its own: whether a thread has stopped
+
+LOAD = 0.15  # at which it may grow; in a fuller one, some buckets overflow already
+# Clearing and filling new memory takes time too. At this pace that is about a tenth of it.
+BYTES_A_SECOND = 50 << 20
+QUICK_BYTES = 1 << 25  # up to which it grows fourfold
+LEAST_GROWTH = 0.2
 
 
 def shape_of(packing: Packing) -> Shape:
-    width = -(-(1 + WAYS * packing.words) // 4) * 4  # so that few buckets straddle a cache line
+    """Return the layout of a bucket for keys of this packing."""
+    used = 1 + WAYS * packing.words
+    width = (used + 3) // 4 * 4  # so that few buckets straddle a cache line
     return Shape(packing.words, width, (1 << packing.tag_bits) - 1)
 
 
 class Buckets(NamedTuple):
+    """The table as a kernel sees it."""
+
     table: Table
     bits: int  # of a bound
 
     def bounds(self, records: Ints, at: int) -> tuple[int, int]:
+        """Return the bounds that are stored for the position at `records[at]`."""
         slots, bucket = self.table.slots, self.table.home(records, at)
         version, tag = slots[bucket], 0
         fence()
@@ -51,15 +77,15 @@ class Buckets(NamedTuple):
         return self.bounds_in(tag)
 
     def bounds_in(self, tag: int) -> tuple[int, int]:
-        """The least and the greatest that a field can hold stand for no bound."""
-        most, offset = (1 << self.bits) - 1, 1 << self.bits - 1
-        low, high = tag & most, tag >> self.bits & most
+        """Decode the two bounds of a tag."""
+        most, offset = (1 << self.bits) - 1, 1 << (self.bits - 1)
+        low, high = tag & most, (tag >> self.bits) & most
         return low - offset if low else -INFINITE, high - offset if high < most else INFINITE
 
     def store(self, records: Ints, at: int, low: int, high: int, cost: int) -> bool:
-        """Add to what is known of a record. Says whether that has filled an empty entry."""
+        """Tighten or add a position's bounds. Return whether that has filled an empty entry."""
         slots, (words, _, tag) = self.table.slots, self.table.shape
-        most, offset = (1 << self.bits) - 1, 1 << self.bits - 1
+        most, offset = (1 << self.bits) - 1, 1 << (self.bits - 1)
         assert low + offset < most  # or else the value is too large to hold
         assert high + offset > 0
         bucket = self.table.home(records, at)
@@ -72,113 +98,28 @@ class Buckets(NamedTuple):
             if slots[slot] & tag and self.table.holds(slot, records, at):
                 known_low, known_high = self.bounds_in(slots[slot])
                 low, high = max(low, known_low), min(high, known_high)
-                chosen, cost = slot, max(cost, (slots[slot] & tag) >> 2 * self.bits)
+                chosen, cost = slot, max(cost, (slots[slot] & tag) >> (2 * self.bits))
                 break
-            if slots[slot] & tag < slots[chosen] & tag:
+            if (slots[slot] & tag) < (slots[chosen] & tag):  # the cost is the highest field
                 chosen = slot
-        was_empty = slots[chosen] & tag == 0
-        fields = min(high + offset, most) << self.bits | max(low + offset, 0)
-        self.table.store(chosen, records, at, cost << 2 * self.bits | fields)
+        was_empty = (slots[chosen] & tag) == 0
+        fields = (min(high + offset, most) << self.bits) | max(low + offset, 0)
+        self.table.store(chosen, records, at, (cost << (2 * self.bits)) | fields)
         fence()
         slots[bucket] = version + 2
         return bool(was_empty)
 
 
-class PackedNodes(NamedTuple):
-    """`Nodes`, for one thread."""
-
-    buckets: Buckets
-    pending: Ints
-    history: Ints
-    marks: Ints
-    state: Ints
-    rules: int
-    rating: int  # 0 if there is none
-    context: int
-
-    @property
-    def words(self) -> int:
-        return self.buckets.table.shape.words
-
-    @property
-    def infinite(self) -> int:
-        return INFINITE
-
-    def expand(self, at: int, top: int) -> int:
-        pending, (_, slots, scale, shift) = self.pending, self.buckets.table
-        return call_entry(self.rules, self.context, pending, at, pending, top, slots, scale, shift)
-
-    def merit(self, at: int, side: int, points: int) -> int:
-        if not self.rating:
-            return MIDDLE
-        merit = call_entry(self.rating, self.context, self.pending, at, side, points)
-        return merit if merit > 0 else MIDDLE
-
-    def bounds(self, at: int) -> tuple[int, int]:
-        return self.buckets.bounds(self.pending, at)
-
-    def store(self, at: int, low: int, high: int, cost: int) -> None:
-        if self.buckets.store(self.pending, at, low, high, min(cost.bit_length(), MOST_COST)):
-            self.state[FILLED] += 1
-
-    def change(self, earlier: int, at: int) -> int:
-        """A code is a number with a digit for each cell, so a move tends to add the same to it."""
-        pending, tag = self.pending, self.buckets.table.shape.tag
-        mixed: int = (pending[at] & ~tag) - (pending[earlier] & ~tag)
-        for word in range(1, self.words):
-            mixed = (
-                xorshift_multiply(mixed, 32, MIXER) + pending[at + word] - pending[earlier + word]
-            )
-        return xorshift_multiply(mixed, 32, MIXER) >> 48 & CHANGES - 1
-
-    def mark(self, at: int, is_busy: bool) -> None:
-        mixed = self.buckets.table.hash(self.pending, at)
-        self.marks[mixed & MARKS - 1] = mixed if is_busy else 0
-
-    def is_busy(self, at: int) -> bool:
-        mixed = self.buckets.table.hash(self.pending, at)
-        return bool(self.marks[mixed & MARKS - 1] == mixed)
-
-    def is_stopped(self) -> bool:
-        return bool(self.marks[STOP])
-
-
-# The entries. Each takes the shape and the bits of a bound as constants, and then the table.
-
-
-def prove(
-    method: type[Windows | Nimbers],
-    shape: Shape,
-    bits: int,
-    slots: Ints,
-    scale: int,
-    shift: int,
-    pending: Ints,
-    frames: Ints,
-    state: Ints,
-    history: Ints,
-    marks: Ints,
-    rules: int,
-    rating: int,
-    context: int,
-    work: int,
-) -> int:
-    buckets = Buckets(Table(shape, slots, scale, shift), bits)
-    nodes = PackedNodes(buckets, pending, history, marks, state, rules, rating, context)
-    status = search(method, nodes, frames, state, work)
-    marks[STOP] = 1
-    return status
-
-
 def look_up(
     shape: Shape, bits: int, slots: Ints, scale: int, shift: int, record: Ints, out: Ints
 ) -> int:
+    """Write a position's two bounds to `out`."""
     out[0], out[1] = Buckets(Table(shape, slots, scale, shift), bits).bounds(record, 0)
     return 0
 
 
 def move_in(shape: Shape, bits: int, slots: Ints, scale: int, shift: int, old: Ints) -> int:
-    """Take over the entries of some buckets of a smaller table. No thread is searching."""
+    """Rehash some buckets of a smaller table into this one, while no thread is searching."""
     table = Table(shape, slots, scale, shift)
     for bucket in range(0, len(old), shape.width):
         for at in range(bucket + 1, bucket + 1 + WAYS * shape.words, shape.words):
@@ -189,3 +130,57 @@ def move_in(shape: Shape, bits: int, slots: Ints, scale: int, shift: int, old: I
                         table.store(slot, old, at, old[at] & shape.tag)
                         break
     return 0
+
+
+class TranspositionTable(Generic[P]):
+    """Owns the table's memory, and the kernels that use it. It grows while the limit allows."""
+
+    def __init__(self, job: Job[P], packing: Packing, bits: int, search: Entry) -> None:
+        self.job, self.packing, self._budget = job, packing, Budget(job.limits)
+        shape = self._shape = shape_of(packing)
+        width = shape.width
+        self.program = kernels(
+            job.limits,
+            search,
+            Entry(look_up, (shape, bits), TABLE + "aa"),
+            Entry(move_in, (shape, bits), TABLE + "a"),
+        )
+        self._pages = Pages(max(1, prover.LEAST_BYTES // (8 * width)), width)
+        self._budget.taken, self._can_grow = self._pages.slots.nbytes, True
+
+    def call(self, entry: str, *arguments: Argument) -> int:
+        """Run a kernel, with the table before its other arguments."""
+        pages = self._pages
+        status = self.program.call(entry, None, pages.slots, pages.scale, pages.shift, *arguments)
+        if status < 0:  # a kernel asserts nothing else
+            raise NotCompiled("a position's value is too large for a compiled search.")
+        return status
+
+    def bounds(self, key: P) -> tuple[int, int]:
+        found = np.array([-INFINITE, INFINITE])
+        with suppress(Misfit):
+            self.call("look_up", self.packing.pack([key]), found)
+        low, high = found.tolist()
+        return low, high
+
+    def make_room(self, filled: int, seconds: float) -> None:
+        """Grow if enough entries are filled, and the search has run long enough to repay it."""
+        old, width = self._pages, self._shape.width
+        if not self._can_grow or filled < LOAD * WAYS * len(old.slots) / width:
+            return
+        size = old.slots.nbytes
+        if size > BYTES_A_SECOND * seconds:
+            return
+        more = self._budget.room(3 * size if size < QUICK_BYTES else size)
+        if more < LEAST_GROWTH * size:
+            self._can_grow = False
+            return
+        try:
+            self._pages = Pages((size + more) // (8 * width), width)
+        except MemoryError:
+            self._can_grow = False
+            return
+        self._budget.taken += self._pages.slots.nbytes - size
+        for run in old.drained():
+            self.call("move_in", run)
+            self.job.limits.check_time()

@@ -1,16 +1,17 @@
-"""The loop of a proof. The same code runs in Python and compiled.
+"""The depth-first loop of a proof, on an explicit stack. It runs in Python, and compiled too.
 
-Threads all start at the root, and share a table of bounds. Each marks the nodes that it has been in
-for a while, and the others leave those till last (Weill's ABDADA). No answer rests on a mark, or on
-the table's keeping anything: a node hands its bounds straight to its parent.
+The parallel scheme is a simplified form of Weill's ABDADA. All threads start at the root and share
+the transposition table. Every so often each marks its path as busy, and the others defer those
+nodes. No value rests on a mark, or on the table's keeping anything: a node hands its bounds
+straight to its parent.
 
-A repeated position is searched again like any other, so every proof is a finite tree of real moves.
-Where that leads round and round, the stack grows, and its owner notices.
+A repeated position is searched again like any other, so every proof is a finite tree of real moves,
+and there is no graph history interaction. A search that goes round a cycle fills the stack, and the
+prover then looks for the repetition.
 """
 
-from typing import Any
-
 from cgt.model.flags import UNWRITTEN, bits_of, top_of
+from cgt.solvers.proof.alphabeta import AlphaBeta
 from cgt.solvers.proof.frames import (
     AT,
     BEFORE,
@@ -30,23 +31,24 @@ from cgt.solvers.proof.frames import (
     STACK_FULL,
     TRAPPED,
     Nodes,
+    Words,
 )
 from cgt.solvers.proof.nimbers import Nimbers
-from cgt.solvers.proof.windows import Windows
 
-LOOK = 256  # nodes between looks at what other threads have found
-MOST_MARKED = 128  # levels
+Method = type[AlphaBeta | Nimbers]
+
+SYNC_INTERVAL = 256  # nodes between looks at what other threads have found
+MOST_MARKED = 128  # levels of a path
 
 
-def begin(frames: Any, frame: int, at: int, first: int, goal: int, count: int) -> None:
+def begin(frames: Words, frame: int, at: int, first: int, goal: int, count: int) -> None:
+    """Set up the frame of the node at `at`, whose successors will go from `first`."""
     frames[frame + AT], frames[frame + FIRST], frames[frame + END] = at, first, UNWRITTEN
     frames[frame + GOAL], frames[frame + BEFORE] = goal, count
 
 
-def search(
-    method: type[Windows | Nimbers], nodes: Nodes, frames: Any, state: Any, work: int
-) -> int:
-    """Go on for about `work` nodes, and say why it stopped. Once done, frame 0 has the bounds."""
+def search(method: Method, nodes: Nodes, frames: Words, state: Words, work: int) -> int:
+    """Search up to `work` more nodes, and return a status. At DONE, frame 0 has the bounds."""
     depth, count, answer, marked = state[DEPTH], state[NODES], state[REPLY], state[MARKED]
     last, status = count + work, PAUSED
     while True:
@@ -57,14 +59,14 @@ def search(
             if answer < 0:
                 status = TRAPPED
                 break
-            if top_of(answer) > len(nodes.pending) or frame + 2 * FRAME > len(frames):
+            if top_of(answer) > len(nodes.buffers) or frame + 2 * FRAME > len(frames):
                 status = STACK_FULL
                 break
             frames[frame + END] = top_of(answer)
             method.open(nodes, frames, frame, bits_of(answer))
             count, answer = count + 1, UNWRITTEN
-            if count % LOOK == 0:
-                depth, marked = _look_around(method, nodes, frames, depth, marked)
+            if count % SYNC_INTERVAL == 0:
+                depth, marked = _synchronise(method, nodes, frames, depth, marked)
                 frame = FRAME * depth
             if count >= last or nodes.is_stopped():
                 break
@@ -74,8 +76,8 @@ def search(
             depth += 1
             continue
         low, high, cost = frames[frame + LOW], frames[frame + HIGH], count - frames[frame + BEFORE]
-        method.learn(nodes, frames, frame, cost)
-        # What one look at the rules settles is not worth a place, unless it is a first move.
+        method.update_history(nodes, frames, frame, cost)
+        # A node that the lookahead has settled is not worth an entry, unless it is a first move.
         if frames[frame + END] > frames[frame + FIRST] + nodes.words or depth <= 1:
             nodes.store(frames[frame + AT], low, high, cost)
         if depth < marked:
@@ -85,17 +87,17 @@ def search(
             status = DONE
             break
         depth -= 1
-        method.take(nodes, frames, frame - FRAME, low, high)
+        method.back_up(nodes, frames, frame - FRAME, low, high)
     state[DEPTH], state[NODES], state[REPLY], state[MARKED] = depth, count, answer, marked
     return status
 
 
-def _look_around(
-    method: type[Windows | Nimbers], nodes: Nodes, frames: Any, depth: int, marked: int
+def _synchronise(
+    method: Method, nodes: Nodes, frames: Words, depth: int, marked: int
 ) -> tuple[int, int]:
-    """Mark the path, and go back to any node on it that another thread has settled.
+    """Mark the path as busy, and unwind to any node on it that another thread has settled.
 
-    Gives the new depth, and how many levels are marked.
+    Return the new depth, and how many levels are marked.
     """
     levels = min(depth, MOST_MARKED)
     for level in range(levels):

@@ -1,15 +1,18 @@
-"""Grundy values, worked out only as far as they are needed: is a part's value just its goal?
+"""Search an impartial game by nimbers, only as far as needed: does a part's equal its goal?
 
-The value is the least number that no option has, so a node looks for an option of value 0, then for
+The Grundy value is the mex of the options', so a node looks for an option of value 0, then for
 one of value 1, and stops past its goal. An option's value is the XOR of its parts'. All but its
 largest part are valued exactly, which leaves the same kind of question about that one (Lemoine and
 Viennot, "Nimbers are inevitable").
 
-The buffer has the parts of each option, with LAST on the largest. LOW is the value that is looked
-for, and SO_FAR the XOR of the parts before the cursor.
-"""
+A node's successor buffer has the parts of each option, with the flag LAST on the largest:
 
-from typing import Any
+    buffer   | part | part | part, LAST | part, LAST | part | part, LAST | ...
+               one option                 another      a third
+
+In its frame, LOW is the value that is being looked for, and SO_FAR is the XOR of the current
+option's parts before the cursor.
+"""
 
 from cgt.model.flags import LAST
 from cgt.solvers.proof.frames import (
@@ -24,31 +27,35 @@ from cgt.solvers.proof.frames import (
     SO_FAR,
     STAGE,
     Nodes,
+    Words,
 )
 
-# The stages of the search for one value. Options that other threads have are left to a second pass.
+# The stages of the search for one value. Options that other threads are in wait for a second pass.
 NONE_SKIPPED, SOME_SKIPPED, SECOND_PASS = range(3)
 SEEN = 62  # values that one look at the table can rule out
 
 
 class Nimbers:
-    option_flag = LAST  # which one record of each option has
-    learns = False
+    """The steps of the search, for the loop in kernel.py. `frame` is an index into `frames`."""
+
+    option_flag = LAST  # a flag that exactly one record of each option has
+    has_history = False
 
     @staticmethod
     def is_settled(low: int, high: int, goal: int) -> bool:
+        """Return whether the value is known, or is known to be above the goal."""
         return low > goal or low == high
 
     @staticmethod
-    def open(nodes: Nodes, frames: Any, frame: int, has_bare: int) -> None:
-        """An option with no parts has the value 0."""
+    def open(nodes: Nodes, frames: Words, frame: int, has_bare: int) -> None:
+        """Start a node. If some option has no parts, and so the value 0, `has_bare` is 1."""
         low, _ = nodes.bounds(frames[frame + AT])
         frames[frame + HIGH] = nodes.infinite
         _look_for(nodes, frames, frame, max(low, has_bare))
 
     @staticmethod
-    def choose(nodes: Nodes, frames: Any, frame: int) -> tuple[int, int]:
-        """The next part to search, and its goal."""
+    def choose(nodes: Nodes, frames: Words, frame: int) -> tuple[int, int]:
+        """Return the next part to search and its goal, or NO_OPTION if the node is settled."""
         while not Nimbers.is_settled(
             frames[frame + LOW], frames[frame + HIGH], frames[frame + GOAL]
         ):
@@ -60,11 +67,11 @@ class Nimbers:
                 else:
                     frames[frame + HIGH] = frames[frame + LOW]
                 continue
-            is_last = nodes.pending[at] & LAST
+            is_last = nodes.buffers[at] & LAST
             wanted = frames[frame + LOW] ^ frames[frame + SO_FAR] if is_last else nodes.infinite
             low, high = nodes.bounds(at)
             if Nimbers.is_settled(low, high, wanted):
-                Nimbers.take(nodes, frames, frame, low, high)
+                Nimbers.back_up(nodes, frames, frame, low, high)
             elif is_last and frames[frame + STAGE] != SECOND_PASS and nodes.is_busy(at):
                 frames[frame + CURSOR], frames[frame + SO_FAR] = at + nodes.words, 0
                 frames[frame + STAGE] = SOME_SKIPPED
@@ -73,11 +80,11 @@ class Nimbers:
         return NO_OPTION, 0
 
     @staticmethod
-    def take(nodes: Nodes, frames: Any, frame: int, low: int, high: int) -> None:
-        """Take in the bounds of the part in hand."""
+    def back_up(nodes: Nodes, frames: Words, frame: int, low: int, high: int) -> None:
+        """Apply the bounds of the part at the cursor to its node, and move the cursor on."""
         at, total = frames[frame + CURSOR], frames[frame + SO_FAR] ^ low
         frames[frame + CURSOR] = at + nodes.words
-        if not nodes.pending[at] & LAST:
+        if not nodes.buffers[at] & LAST:
             frames[frame + SO_FAR] = total
         elif low == high and total == frames[frame + LOW]:
             _look_for(nodes, frames, frame, total + 1)
@@ -85,20 +92,21 @@ class Nimbers:
             frames[frame + SO_FAR] = 0
 
     @staticmethod
-    def learn(nodes: Nodes, frames: Any, frame: int, cost: int) -> None:
-        pass
+    def update_history(nodes: Nodes, frames: Words, frame: int, cost: int) -> None:
+        """Do nothing, as this search orders options by their size alone."""
 
 
-def _look_for(nodes: Nodes, frames: Any, frame: int, value: int) -> None:
+def _look_for(nodes: Nodes, frames: Words, frame: int, value: int) -> None:
     """Start on the least value, from this one up, that the table does not give some option."""
-    seen, total, is_known = 0, 0, True
+    seen = 0  # bit n is set if some option has `value + n`
+    total, is_known = 0, True
     for at in range(frames[frame + FIRST], frames[frame + END], nodes.words):
         low, high = nodes.bounds(at)
         is_known = is_known and low == high
         total ^= low
-        if nodes.pending[at] & LAST:
+        if nodes.buffers[at] & LAST:
             if is_known and 0 <= total - value < SEEN:
-                seen |= 1 << total - value
+                seen |= 1 << (total - value)
             total, is_known = 0, True
     while seen & 1:
         seen, value = seen >> 1, value + 1

@@ -1,44 +1,49 @@
-"""The solution of a proof: a position's value and its best moves, each from a few questions."""
+"""The solution of a proof: it finds values and best moves by putting questions to a prover."""
 
 import functools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
-from typing import Any, Self
+from typing import Any, Generic, Self, TypeVar
 
 from cgt.compiler.source import KeyOverflow, NotCompiled
 from cgt.errors import CycleError
 from cgt.model.cases import Case
 from cgt.model.job import Job
-from cgt.model.theories import GrundyValues, Scores, Theory
+from cgt.model.theories import GrundyValues, Scores, Theory, V
 from cgt.model.walk import watched
 from cgt.protocol import Outcome, P
 from cgt.runtime.units import format_count, plural
-from cgt.solvers.proof.outlook import Splitter, highest_score
-from cgt.solvers.proof.prover import Prover
+from cgt.solvers.proof.alphabeta import AlphaBeta
+from cgt.solvers.proof.kernel import Method
+from cgt.solvers.proof.lookahead import Splitter, highest_score
+from cgt.solvers.proof.nimbers import Nimbers
+from cgt.solvers.proof.prover import Prover, PythonProver
 from cgt.solving.moves import Candidates
 from cgt.solving.solution import Solution
 
+T = TypeVar("T")
+
 MOST_KEPT = 100_000  # values
 STEPS = 4  # questions that creep up on a score, before the steps start to double
-NOT_ZERO = -1
+NOT_ZERO = -1  # stands for a Grundy value of which no more is known
 MOST_COUNTED = 10_000  # first moves, for the sake of the progress shown
 
 Ask = Callable[[P, int], tuple[int, int]]
-"""Gives bounds on a position, given a goal: by a search, or only by a look in the table."""
+"""Returns bounds on a position, given a goal: by a search, or from the transposition table."""
 
 
-class Proven(Solution[P]):
-    """Holds what has been asked. The prover's table makes the next question cheap."""
+class ProofSolution(Solution[P]):
+    """Holds the values found so far. Its prover's transposition table makes further ones cheap."""
 
     _hopeless: int  # the value of a position in which no move counts as best
 
-    def __init__(self, job: Job[P], theory: Theory[Any], prover: Prover[P]) -> None:
+    def __init__(self, job: Job[P], theory: Theory[V], prover: Prover[P]) -> None:
         super().__init__(job, theory)
         self.compiled, self.merges_twins = prover.compiled, job.merges_twins
         self._prover: Prover[P] | None = prover  # which a pickle leaves behind
         self._infinite = prover.infinite
-        self._values: dict[P, Any] = {}
+        self._values: dict[P, int] = {}
         self._best: dict[P, list[P]] = {}
         self._left: int | None = None  # moves that are still to be tested for being best
 
@@ -47,11 +52,11 @@ class Proven(Solution[P]):
 
     # What each method supplies
 
-    def _value(self, position: P, ask: Ask[P]) -> Any:
+    def _value(self, position: P, ask: Ask[P]) -> int | None:
         """Return a position's value, or None if the bounds from `ask` do not settle it."""
         raise NotImplementedError
 
-    def _value_if_best(self, position: P, option: P, ask: Ask[P]) -> Any:
+    def _value_if_best(self, position: P, option: P, ask: Ask[P]) -> int | None:
         """Return an option's value if the bounds from `ask` make it best, or else None."""
         raise NotImplementedError
 
@@ -63,7 +68,9 @@ class Proven(Solution[P]):
 
     @contextmanager
     def _searching(self, root: P) -> Iterator[Ask[P]]:
-        job, prover, self._left = self.job, self._prover, None
+        """Provide a function that searches, under one meter that reports the progress."""
+        job, prover = self.job, self._prover
+        self._left = None
         assert prover is not None
         moves = functools.cache(lambda: len(job.rules.some_options(root, MOST_COUNTED)))
 
@@ -77,15 +84,19 @@ class Proven(Solution[P]):
             yield lambda position, goal: prover.ask(job.key(position), goal, meter)
 
     def finish(self) -> Self:
+        """Settle the job's own position."""
         self.settle(self.job.position, with_moves=True)
         return self
 
     def settle(self, position: P, with_moves: bool) -> None:
+        """Search for a position's value, and for its best moves if they are wanted."""
         if len(self._values) > MOST_KEPT:
             self._values, self._best = {}, {}
         with self._searching(position) as search:
             if position not in self._values:
-                self._values[position] = self._value(position, search)
+                value = self._value(position, search)
+                assert value is not None  # a search settles what it is asked
+                self._values[position] = value
             if with_moves and position not in self._best:
                 self._best[position] = self._best_moves(position, search)
 
@@ -111,7 +122,7 @@ class Proven(Solution[P]):
         return best
 
     def _try(self, position: P, with_moves: bool) -> None:
-        """Where this proof cannot take a position, a new solve will."""
+        """Settle a position if this prover can. If not, a new solve will be made for it."""
         if self._prover:
             with suppress(KeyOverflow, NotCompiled, CycleError):
                 self.settle(position, with_moves)
@@ -119,7 +130,7 @@ class Proven(Solution[P]):
     def store_also(self, position: P) -> None:
         self._try(position, with_moves=self.job.winner)
 
-    def stored_value(self, position: P) -> Any:
+    def stored_value(self, position: P) -> int | None:
         if position in self._values or self._prover is None:
             return self._values.get(position)
         return self._value(position, self._look_up)
@@ -133,18 +144,18 @@ class Proven(Solution[P]):
         return Candidates(self._best[position]) if position in self._best else None
 
 
-class ByWindows(Proven[P]):
-    """Outcomes or scores."""
+class AlphaBetaSolution(ProofSolution[P]):
+    """Finds an outcome or a score by a series of null-window searches, in the manner of MTD."""
 
     def __init__(self, job: Job[P], prover: Prover[P]) -> None:
         theory: Any = job.theory
         super().__init__(job, theory, prover)
         # A position's value is that of a finished one with the same score.
-        self._as_value = theory.finished
+        self._as_value: Callable[[int], int] = theory.finished
         self._most = highest_score(job) or prover.infinite // 2
         self._hopeless = -self._most
 
-    def _value(self, position: P, ask: Ask[P]) -> Any:
+    def _value(self, position: P, ask: Ask[P]) -> int | None:
         low, high, asked = -self._most, self._most, 0
         while low < high:
             goal = self._goal(low, high, asked)
@@ -155,13 +166,13 @@ class ByWindows(Proven[P]):
         return self._as_value(low)
 
     def _goal(self, low: int, high: int, asked: int) -> int:
-        """Ask first for a win, and go on from the bound that has been found."""
+        """Choose the next goal: a win first, then steps from the bound found, then bisection."""
         step = 1 << max(0, asked - STEPS)
         if low == -self._most:
             return 1 if high == self._most else max(high + 1 - step, low + 1)
         return low + step if high == self._most else (low + high + 1) // 2
 
-    def _value_if_best(self, position: P, option: P, ask: Ask[P]) -> Any:
+    def _value_if_best(self, position: P, option: P, ask: Ask[P]) -> int | None:
         rules = self.job.rules
         points, passes_turn = rules.points(position, option), rules.passes_turn(position, option)
         needed = Scores.before_move(self._values[position], points, passes_turn)
@@ -174,8 +185,8 @@ class ByWindows(Proven[P]):
         return self._as_value(needed) if is_best else None
 
 
-class ByNimbers(Proven[P]):
-    """Grundy values; or outcomes, which spare the value of a position's largest part."""
+class NimberSolution(ProofSolution[P]):
+    """Finds a Grundy value, or an outcome, which does not need the value of the largest part."""
 
     def __init__(self, job: Job[P], prover: Prover[P]) -> None:
         super().__init__(job, job.require(GrundyValues) if job.grundy else job.theory, prover)
@@ -183,7 +194,7 @@ class ByNimbers(Proven[P]):
         self._hopeless = 0 if job.grundy else Outcome.LOSS
 
     def _grundy(self, position: P, ask: Ask[P], is_exact: bool) -> int | None:
-        """Its Grundy value. Unless that `is_exact`, NOT_ZERO may stand for any but 0."""
+        """Return a Grundy value, or None if unsettled. Unless `is_exact`, it may be NOT_ZERO."""
         total, parts = 0, self._splitter.by_size(position)
         for index, (_, part) in enumerate(parts, 1):
             goal = total if index == len(parts) and not is_exact else self._infinite
@@ -193,11 +204,36 @@ class ByNimbers(Proven[P]):
             total ^= low
         return total
 
-    def _value(self, position: P, ask: Ask[P]) -> Any:
+    def _value(self, position: P, ask: Ask[P]) -> int | None:
         value = self._grundy(position, ask, self.job.grundy)
         if value is None or self.job.grundy:
             return value
         return Outcome.WIN if value else Outcome.LOSS
 
-    def _value_if_best(self, position: P, option: P, ask: Ask[P]) -> Any:
+    def _value_if_best(self, position: P, option: P, ask: Ask[P]) -> int | None:
         return self._hopeless if self._grundy(option, ask, False) == 0 else None
+
+
+class ProofRunner(Generic[P]):
+    """Chooses a job's method of search, and sets up a solution with a prover for it."""
+
+    def __init__(self, job: Job[P]) -> None:
+        self.job = job
+        sums_hold = job.grundy or (job.rules.has_parts and not job.lacks(GrundyValues))
+        self._method: Method = Nimbers if sums_hold else AlphaBeta
+        self._solution_class = NimberSolution if sums_hold else AlphaBetaSolution
+        self._in_python: ProofSolution[P] | None = None
+
+    def run(self, compiled: bool, work: Callable[[ProofSolution[P]], T]) -> T:
+        """Call `work` with a solution whose prover is compiled, or is in Python."""
+        job = self.job
+        if not compiled:
+            # Work that the clock has cut short is resumed, unless that would change a count.
+            if self._in_python is None or job.limits.has_budget:
+                self._in_python = self._solution_class(job, PythonProver(job, self._method))
+            return work(self._in_python)
+        from cgt.solvers.proof.compiled import with_prover
+
+        return with_prover(
+            job, self._method, lambda prover: work(self._solution_class(job, prover))
+        )

@@ -12,6 +12,7 @@ import cgt
 from cgt.games import Senet, senet
 from cgt.games.senet import Legality
 from cgt.play.referee import Referee
+from cgt.solvers import iteration
 from cgt.solvers.expectimax import Expectimax
 from cgt.solving import planner
 
@@ -123,6 +124,17 @@ class Dice(cgt.ChanceGame):
 
     def result(self, position):
         return cgt.Outcome(position - 1)
+
+
+@pytest.mark.parametrize(("compile", "kernels"), [(None, [False, True]), (False, [False])])
+def test_long_sweeps_are_compiled_even_if_the_rules_are_not(compile, kernels, monkeypatch):
+    made, steps = [], iteration.Steps
+    monkeypatch.setattr(iteration, "MOST_IN_PYTHON", 20)
+    monkeypatch.setattr(iteration, "Steps", lambda *given: made.append(given[1]) or steps(*given))
+    game = Dice(((0,), (0,), (2,), (2, 3)), (0, 0, 1, 0))
+    job = cgt.Job(game, 2, compile=compile, tolerance=1e-12)
+    solution = iteration.ValueIteration().begin(job)(False)
+    assert (made, solution.stored_value(2)) == (kernels, pytest.approx(1, abs=1e-12))
 
 
 @st.composite

@@ -6,7 +6,7 @@ same arithmetic as machine code. Saved tables hold codes, so a codec's arithmeti
 
 import dataclasses
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -23,10 +23,12 @@ class Codec:
 
     size: int
 
-    def encode(self, value: Any) -> int:
+    def encode(self, value: object) -> int:
+        """Return a value's code. Raise Misfit if the codec does not hold it."""
         raise NotImplementedError
 
     def decode(self, code: int) -> Any:
+        """Return the value of a code. Its class is whatever the game's positions hold."""
         raise NotImplementedError
 
     def takes(self, cls: type) -> bool:
@@ -56,10 +58,10 @@ class Number(Codec):
     def takes(self, cls: type) -> bool:
         return cls is int or cls is bool
 
-    def encode(self, value: Any) -> int:
-        if not (type(value) in (int, bool) and 0 <= value - self.least < self.size):
-            raise Misfit
-        return int(value - self.least)
+    def encode(self, value: object) -> int:
+        if (type(value) is int or type(value) is bool) and 0 <= value - self.least < self.size:
+            return value - self.least
+        raise Misfit
 
     def decode(self, code: int) -> int:
         return code + self.least
@@ -69,26 +71,26 @@ class Number(Codec):
 class Choice(Codec):
     """One of some listed values: characters, None, the members of an enum."""
 
-    values: tuple[Any, ...]
+    values: tuple[Hashable, ...]
 
     @cached_property
     def size(self) -> int:  # type: ignore[override]
         return max(len(self.values), 1)
 
     @cached_property
-    def _codes(self) -> dict[Any, int]:
+    def _codes(self) -> dict[object, int]:
         return {value: code for code, value in enumerate(self.values)}
 
     def takes(self, cls: type) -> bool:
         return any(type(value) is cls for value in self.values)
 
-    def encode(self, value: Any) -> int:
+    def encode(self, value: object) -> int:
         try:
             return self._codes[value]
         except (KeyError, TypeError):
             raise Misfit from None
 
-    def decode(self, code: int) -> Any:
+    def decode(self, code: int) -> Hashable:
         return self.values[code]
 
 
@@ -108,7 +110,7 @@ class Fields(Codec):
         return math.prod(self.bases)
 
     @cached_property
-    def _from_the_lowest(self) -> Sequence[tuple[Callable[[int], Any], int]]:
+    def _from_the_lowest(self) -> Sequence[tuple[Callable[[int], object], int]]:
         decoders = [field.decode for field in self.fields]
         return list(zip(reversed(decoders), reversed(self.bases), strict=True))
 
@@ -119,7 +121,7 @@ class Fields(Codec):
     def takes(self, cls: type) -> bool:
         return cls is self.cls or (cls is tuple and issubclass(self.cls, tuple))
 
-    def encode(self, value: Any) -> int:
+    def encode(self, value: object) -> int:
         _require(self.takes(type(value)))
         parts = value if isinstance(value, tuple) else [getattr(value, n) for n in self._names]
         _require(len(parts) == len(self.fields))
@@ -128,20 +130,20 @@ class Fields(Codec):
             code = code * base + field.encode(part)
         return code
 
-    def decode(self, code: int) -> Any:
+    def decode(self, code: int) -> object:
         parts = []
         for decode, base in self._from_the_lowest:
             parts.append(decode(code % base))
             code //= base
         if issubclass(self.cls, tuple):
             return tuple.__new__(self.cls, parts[::-1])
-        made: object = object.__new__(self.cls)  # its __post_init__ has had its say already
+        made: object = object.__new__(self.cls)  # its __post_init__ ran before it was encoded
         for name, part in zip(self._names, reversed(parts), strict=True):
             object.__setattr__(made, name, part)
         return made
 
 
-def _collected(cls: type, items: Iterable[Any]) -> Any:
+def _collected(cls: type, items: Iterable[Any]) -> object:
     return "".join(items) if cls is str else cls(items)
 
 
@@ -176,7 +178,7 @@ class Run(Codec):
             code = code * base + digit
         return code * lengths + len(value) - self.shortest
 
-    def decode(self, code: int) -> Any:
+    def decode(self, code: int) -> object:
         (base, lengths), items = self.bases, []
         code, extra = divmod(code, lengths)
         for _ in range(self.shortest + extra):
@@ -217,8 +219,8 @@ class Marks(Codec):
         _require(max(places, default=0) < self.bits)
         return sum(1 << place for place in places)
 
-    def decode(self, code: int) -> Any:
-        items: list[Any] = []
+    def decode(self, code: int) -> object:
+        items: list[object] = []
         while code:
             place = (code & -code).bit_length() - 1
             items.append(self.item.decode(place - len(items) * self.gap))
@@ -239,7 +241,7 @@ class Either(Codec):
     def takes(self, cls: type) -> bool:
         return any(choice.takes(cls) for choice in self.choices)
 
-    def encode(self, value: Any) -> int:
+    def encode(self, value: object) -> int:
         first = 0
         for choice in self.choices:
             if choice.takes(type(value)):
@@ -249,7 +251,7 @@ class Either(Codec):
             return self.choices[0].encode(value)
         raise Misfit
 
-    def decode(self, code: int) -> Any:
+    def decode(self, code: int) -> object:
         for choice in self.choices[:-1]:
             if code < choice.size:
                 return choice.decode(code)
@@ -268,7 +270,7 @@ def is_mild(given: type, decoded: type) -> bool:
     return operators <= {"__new__", "__repr__", "__getnewargs__", "__class_getitem__"}
 
 
-def coercion_in(given: Any, decoded: Any, allows_mild: bool) -> tuple[Any, Any] | None:
+def coercion_in(given: object, decoded: Any, allows_mild: bool) -> tuple[object, object] | None:
     """Find a part of a value that has come back from its code as another class.
 
     Equal values share a code, so `True` may come back as `1`. Return the part and what it has come

@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Hashable, Iterable, Sized
 from enum import Enum, Flag
 from fractions import Fraction
 from functools import cached_property
@@ -27,11 +27,11 @@ class Unpackable(Exception):
     """Some value has no codec. The message says why."""
 
 
-def fit(values: Iterable[Any], is_tight: bool = False, depth: int = 0) -> Codec:
+def fit(values: Iterable[object], is_tight: bool = False, depth: int = 0) -> Codec:
     """Return the smallest codec for some values. Set `is_tight` where each code costs a bit."""
     if depth > DEEPEST:
         raise Unpackable("they nest too deeply.")
-    families: dict[Any, list[Any]] = {}
+    families: dict[type | None, list[Any]] = {}
     by_class: dict[type, list[Any]] = {}
     for value in values:
         by_class.setdefault(type(value), []).append(value)
@@ -56,7 +56,7 @@ def fit(values: Iterable[Any], is_tight: bool = False, depth: int = 0) -> Codec:
     return codecs[0] if len(codecs) == 1 else Either(tuple(codecs))
 
 
-def _family(cls: type, example: object) -> Any:
+def _family(cls: type, example: object) -> type | None:
     """Return a class's family: values that may be equal share one. Singletons have None."""
     if issubclass(cls, NUMBERS) and (cls in (*NUMBERS, bool) or issubclass(cls, Enum)):
         return int
@@ -90,12 +90,12 @@ def _compares_by_fields(cls: Any, example: object) -> bool:
     )
 
 
-def _fit_family(family: Any, values: list[Any], is_tight: bool, depth: int) -> Codec:
+def _fit_family(family: type | None, values: list[Any], is_tight: bool, depth: int) -> Codec:
     classes = set(map(type, values))
     if family is int and int in classes and classes <= {int, bool}:
         least = min(0, *set(values))
         return Number(int(least), max(values) - least + 1)
-    if family in (int, None):
+    if family is None or family is int:
         return _listed(values, classes)
     if family is str:
         return _fit_strings(set(values))
@@ -110,10 +110,10 @@ def _fit_family(family: Any, values: list[Any], is_tight: bool, depth: int) -> C
     return Fields(family, tuple(fit(column, is_tight, depth + 1) for column in columns))
 
 
-def _listed(values: list[Any], classes: set[type]) -> Choice:
+def _listed(values: list[Hashable], classes: set[type]) -> Choice:
     if any(value != value for value in values):
         raise Unpackable("they hold a NaN, which equals nothing.")
-    others: list[Any] = [False, True] if bool in classes else []
+    others: list[Hashable] = [False, True] if bool in classes else []
     for cls in classes:
         if issubclass(cls, Enum) and not issubclass(cls, Flag):
             others += cls
@@ -127,7 +127,7 @@ def _fit_strings(texts: set[str]) -> Codec:
     return _fit_run(str, texts, Choice(tuple(sorted(set().union(*texts)))))
 
 
-def _fit_sets(sets: list[frozenset[Any]], depth: int) -> Codec:
+def _fit_sets(sets: list[frozenset[object]], depth: int) -> Codec:
     item = fit(chain.from_iterable(sets), True, depth + 1)
     run = Run(frozenset, item, 0, max(map(len, sets)))
     if item.size <= min(MOST_MARKS, max(64, 2 * _bits(run))):
@@ -135,7 +135,9 @@ def _fit_sets(sets: list[frozenset[Any]], depth: int) -> Codec:
     return run
 
 
-def _fit_tuples(values: list[Any], named: set[type], is_tight: bool, depth: int) -> Codec:
+def _fit_tuples(
+    values: list[tuple[object, ...]], named: set[type], is_tight: bool, depth: int
+) -> Codec:
     lengths = set(map(len, values))
     if len(named) > 1 or (named and len(lengths) > 1):
         raise Unpackable("named tuples stand where other kinds of tuple do too.")
@@ -166,7 +168,7 @@ def _are_alike(columns: list[tuple[Any, ...]]) -> bool:
     return bool(set.intersection(*shapes))
 
 
-def _run_of(cls: type, values: Collection[Any], item: Codec) -> Run:
+def _run_of(cls: type, values: Collection[Sized], item: Codec) -> Run:
     lengths = set(map(len, values))
     return Run(cls, item, min(lengths) if len(lengths) == 1 else 0, max(lengths))
 
@@ -233,7 +235,7 @@ def _roomier_number(number: Number, steps: int, is_free: bool, is_tight: bool) -
     return Number(least, min(size, limit - least))
 
 
-def tightest(values: Iterable[Any]) -> Codec:
+def tightest(values: Iterable[object]) -> Codec:
     """Return the codec for a table's positions, which does not depend on how they were sampled.
 
     If the codec of a sample holds all the values, it is the codec of them all. `fit` keeps to that

@@ -1,15 +1,17 @@
 """A plugin's plain rules, compiled, against the same rules under a dict and against C."""
 
 import time
+from pathlib import Path
 
 import cgt
 from benchmarks.measure import require, show, solve, yardstick
+from benchmarks.plain_four import PlainFour
 
 EVERY_POSITION = "--all --no-symmetry --compile"
 
 
 def under_a_dict(game: cgt.Game) -> int:
-    """What anyone would write first. Returns how many positions it settled."""
+    """Solve a game by a memoised search. Return how many positions it has."""
     values = {}
 
     def value(position):
@@ -22,7 +24,26 @@ def under_a_dict(game: cgt.Game) -> int:
     return len(values)
 
 
+def plugin() -> None:
+    """Time a user's own file. With no --compile, the solve includes its start in Python."""
+    started = time.perf_counter()
+    require(under_a_dict(PlainFour()), 3_945_711, "plain_four.py")
+    plain = time.perf_counter() - started
+    path = Path(__file__).with_name("plain_four.py")
+    whole = solve("--all", path, repeat=4)
+    require((whole.json["positions"], whole.json["compiled"]), (3_945_711, True), path.name)
+    show("plain_four.py under a dict", plain, "s")
+    show("plain_four.py --all solve", whole.json["seconds"], "s")
+    show("plain_four.py --all whole command", whole.seconds, "s")
+    show("plain_four.py dict / solve", plain / whole.json["seconds"], "×", least=25)
+    for words in ("--all --threads 1", ""):
+        answer = solve(words, path, repeat=3).json
+        require(answer["outcome"], "draw", path.name)
+        show(f"plain_four.py {words or 'with no options'} solve", answer["seconds"], "s")
+
+
 def main() -> None:
+    plugin()
     started = time.perf_counter()
     require(under_a_dict(cgt.games.ConnectFour(5, 4)), 3_945_711, "Connect Four 5×4")
     plain = time.perf_counter() - started

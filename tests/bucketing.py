@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import cgt
-from cgt.solvers.buckets import countdown, foreman, listing, turning
+from cgt.solvers.buckets import countdown, forward, reversing, scheduler
 from cgt.solvers.keyed import gaps, recoding
 from cgt.solvers.listing import ListingSolver
 
@@ -15,25 +15,25 @@ def start_by_buckets(patch):
 
 
 def force_buckets(patch, room=512):
-    """With steps so small that even a small game needs many. Returns a list of the solves."""
+    """Send every job to buckets, in tiny tasks. Return a list that gains each solver's name."""
     solves, either = [], ListingSolver._in_memory_or_by_buckets  # noqa: SLF001
 
     def only_buckets(solver, job, in_memory, compiled):
         if not (compiled or job.table):
             return either(solver, job, in_memory, compiled)
         solves.append(solver.name)
-        return solver._by_buckets(job, compiled, insists=True)  # noqa: SLF001
+        return solver._by_buckets(job, compiled, may_give_way=False)  # noqa: SLF001
 
     patch.setattr(ListingSolver, "_in_memory_or_by_buckets", only_buckets)
     patch.setattr(ListingSolver, "starts_in_python", lambda solver, job: False)
     for name in ("LEAST_ROOM", "MOST_ROOM", "MOST_ROOM_BESIDE_PIECES"):
-        patch.setattr(foreman, name, room)
-    patch.setattr(listing, "JOINED", 3)
-    patch.setattr(turning, "TURNS", 2)
-    patch.setattr(turning, "LARGE_PIECE", 16)
+        patch.setattr(scheduler, name, room)
+    patch.setattr(forward, "JOINED", 3)
+    patch.setattr(reversing, "WAVES", 2)
+    patch.setattr(reversing, "LARGE_PIECE", 16)
     patch.setattr(countdown, "SHARE_REPLAYED", 0.3)
     patch.setattr(gaps, "LEAST_SPAN", 100)
-    patch.setattr(recoding, "WITNESSES", 2)
+    patch.setattr(recoding, "SAMPLED", 2)
     return solves
 
 

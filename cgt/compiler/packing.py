@@ -76,16 +76,18 @@ def _place(state: State, array: TypedValue, at: TypedValue) -> Operand:
 
 
 def _kind(codec: Codec) -> Kind:
-    return f"i{64 * max(1, -(-(codec.size - 1).bit_length() // 64))}"
+    """Return the narrowest int of whole words that holds a codec's codes."""
+    words = max(1, ((codec.size - 1).bit_length() + 63) // 64)
+    return f"i{64 * words}"
 
 
 @functools.cache
 def _raw(kind: Kind) -> Type:
-    """The type of a code, which is no value of Python's."""
+    """Return the type of a code, which is no value of Python's."""
     return Scalar(kind, Codec, kind)
 
 
-def _fold(
+def _carry(
     state: State, length: Operand, start: list[Operand], step: Callable[..., list[Operand]]
 ) -> list[Operand]:
     """Carry some registers through the indices below a length. `step` takes the index first."""
@@ -107,7 +109,7 @@ def _from_the_end(state: State, length: Operand, index: Operand) -> Operand:
 
 
 def _require_wide_enough(state: State, codec: Number) -> None:
-    limit = 1 << ir.bits_of(state.int_kind) - 1
+    limit = 1 << (ir.bits_of(state.int_kind) - 1)
     if codec.least < -limit or codec.least + codec.size > limit:
         raise TooNarrow
 
@@ -116,6 +118,7 @@ def _require_wide_enough(state: State, codec: Number) -> None:
 
 
 def encode(state: State, codec: Codec, value: TypedValue) -> Operand:
+    """Emit the computation of a value's code. It traps if the codec does not hold the value."""
     kind = _kind(codec)
 
     def of_one_class(each: TypedValue) -> TypedValue:
@@ -157,6 +160,7 @@ def _encode_constant(state: State, codec: Codec, value: TypedValue) -> int:
 
 
 def _append(state: State, number: Operand, base: int, digit: Operand) -> Operand:
+    """Emit `number * base + digit`."""
     code = state.code
     digit = code.resize(digit, number.kind, signed=False)
     if base.bit_length() > ir.bits_of(number.kind):  # then all the other digits have base 1
@@ -216,7 +220,7 @@ def _encode_run(state: State, codec: Run, value: TypedValue) -> Operand:
     def step(index: Operand, number: Operand) -> list[Operand]:
         return [_append(state, number, base, digit_at(index))]
 
-    (number,) = _fold(state, length, [ir.constant(_kind(codec), 0)], step)
+    (number,) = _carry(state, length, [ir.constant(_kind(codec), 0)], step)
     return _append(state, number, lengths, extra)
 
 
@@ -249,7 +253,7 @@ def _encode_marks(state: State, codec: Marks, value: TypedValue) -> Operand:
         bit = code.binary("shl", ir.constant(kind, 1), code.resize(place, kind, signed=False))
         return [code.binary("or", mask, bit), digit]
 
-    return _fold(state, length, [ir.constant(kind, 0), ir.word(0)], step)[0]
+    return _carry(state, length, [ir.constant(kind, 0), ir.word(0)], step)[0]
 
 
 def _encode_either(state: State, codec: Either, value: TypedValue) -> Operand:
@@ -262,6 +266,7 @@ def _encode_either(state: State, codec: Either, value: TypedValue) -> Operand:
 
 
 def decode(state: State, codec: Codec, number: Operand) -> TypedValue:
+    """Emit the construction of the value that has a code."""
     number = state.code.resize(number, _kind(codec), signed=False)
     return DECODERS[type(codec)](state, codec, number)
 
@@ -334,7 +339,7 @@ def _decode_run(state: State, codec: Run, number: Operand) -> TypedValue:
         _put(state, items, _from_the_end(state, length, index), codec.item, digit)
         return [rest]
 
-    _fold(state, length, [number], step)
+    _carry(state, length, [number], step)
     return _finished(state, codec, items)
 
 
@@ -351,7 +356,7 @@ def _decode_marks(state: State, codec: Marks, mask: Operand) -> TypedValue:
         _put(state, items, at, codec.item, digit)
         return [code.binary("and", rest, code.binary("sub", rest, 1))]
 
-    _fold(state, length, [mask], step)
+    _carry(state, length, [mask], step)
     unpacked = _finished(state, codec, items)
     if unpacked.registers[0] in state.sets.unpacked:
         state.sets.finders[unpacked.registers[0]] = functools.partial(_index_in, state, codec, mask)

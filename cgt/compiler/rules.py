@@ -45,6 +45,7 @@ class PackedRules(Generic[P]):
         return True
 
     def records(self, keys: list[P]) -> Ints:
+        """Pack some keys, a row for each. Raise KeyOverflow if one does not fit."""
         try:
             return self.packing.rows_of([self._encode(key) for key in keys])
         except Misfit:
@@ -107,7 +108,8 @@ class CompiledRules(PackedRules[P], Trusted[P]):
 
         A frozenset that comes out of a key may have another order than the one that went in.
         """
-        (numbers, bits), (others, other_bits) = self._in_python_at(position), self.in_python(record)
+        numbers, bits = self._in_python_at(position)
+        others, other_bits = self.in_python(record)
         if bits != other_bits or self.expander.essence(numbers) != self.expander.essence(others):
             raise self._differ(position)
 
@@ -158,31 +160,31 @@ def with_rules(expander: Expander[P], tag_bits: int, work: Callable[[CompiledRul
     if rules and rules.packing.tag_bits != tag_bits:
         rules = None
     sample = rules.sample if rules else []
-    strays: list[P] = [] if rules else job.some_starts
+    misfits: list[P] = [] if rules else job.some_starts
     for overflows in range(MOST_OVERFLOWS):
         try:
-            if strays:
-                packing, sample = fitted(expander, tag_bits, sample, strays, overflows)
+            if misfits:
+                packing, sample = fitted(expander, tag_bits, sample, misfits, overflows)
                 rules = kept["rules"] = CompiledRules(expander, packing, sample)
             assert rules
             job.history.compiled = True
             return work(rules)
         except KeyOverflow as overflow:
-            strays = overflow.args[0]
+            misfits = overflow.args[0]
     raise NotCompiled(OUTGROWN)
 
 
 def fitted(
-    expander: Expander[P], tag_bits: int, sample: list[P], strays: list[P], overflows: int
+    expander: Expander[P], tag_bits: int, sample: list[P], misfits: list[P], overflows: int
 ) -> tuple[Packing, list[P]]:
-    """Fit keys to a sample, to some stray positions and to play from those.
+    """Fit keys to a sample, to some positions that it lacks, and to play from those.
 
     Return the packing and the enlarged sample.
     """
     try:
         with expander.job.limits.compiling():
-            Packing.fitting(_glimpsed(expander, strays[-1]), tag_bits)  # to refuse soon
-            sample = list(dict.fromkeys([*sample, *_sampled(expander, strays)]))
+            Packing.fitting(_first_keys(expander, misfits[-1]), tag_bits)  # to refuse soon
+            sample = list(dict.fromkeys([*sample, *_sampled(expander, misfits)]))
             return Packing.fitting(sample, tag_bits, overflows), sample
     except Unpackable as error:
         raise NotCompiled(f"its positions cannot be packed, as {error}") from None
@@ -206,7 +208,8 @@ def kept_rules(expander: Expander[P]) -> CompiledRules[P] | None:
     return rules if is_same and is_alike else None
 
 
-def _glimpsed(expander: Expander[P], root: P) -> list[P]:
+def _first_keys(expander: Expander[P], root: P) -> list[P]:
+    """Return the keys of a position and of one of its options."""
     positions = [root, *expander.job.rules.some_options(root, 1)]
     return [key for position in positions for key in expander.keys_of(position)]
 

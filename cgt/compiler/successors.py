@@ -52,9 +52,11 @@ class Expander(Generic[P]):
         raise NotImplementedError
 
     def entry(self, packing: Packing) -> Entry:
+        """Return the function to compile, which a kernel calls to expand a record."""
         return Entry(expand, (self, packing), "aiai")
 
     def in_python(self, position: P) -> Successors:
+        """List what `write` would write, by the checked rules."""
         raise NotImplementedError
 
     def essence(self, numbers: Sequence[int]) -> object:
@@ -73,6 +75,7 @@ class Expander(Generic[P]):
         return int(turn)
 
     def passes(self, turn: int, option: P) -> int:
+        """Return the flag PASSES if the other player is to move in the option, or else 0."""
         return int(self.turn(option) != turn) if self.has_turns else PASSES
 
     def ending(self, position: P) -> int:
@@ -92,7 +95,7 @@ class Expander(Generic[P]):
 
     def push_number(self, packing: Packing, number: int, out: Ints, top: int) -> int:
         if top + packing.words <= len(out):
-            out[top] = number << FLAG_BITS | NUMBER
+            out[top] = (number << FLAG_BITS) | NUMBER
             for word in range(1, packing.words):
                 out[top + word] = 0
         return top + packing.words
@@ -167,7 +170,7 @@ class Gains(Expander[P]):
 
     def in_python(self, position: P) -> Successors:
         job, rules = self.job, self.job.rules
-        found: list[tuple[Any, int]] = []
+        found: list[tuple[P | int, int]] = []
         for option in watched(rules.options(position), self.job.limits):
             found.append((job.key(option), int(rules.passes_turn(position, option))))
             found.append((within_range(rules.points(position, option)), NUMBER))
@@ -178,6 +181,7 @@ class Gains(Expander[P]):
 
 
 def within_range(points: int) -> int:
+    """Return some points, or raise NotCompiled if they are too many for a kernel."""
     if abs(points) >= MOST_POINTS:
         raise NotCompiled(f"a compiled search takes no score of {MOST_POINTS:,} or more.")
     return points
@@ -199,7 +203,7 @@ class Parts(Expander[P]):
             return self._write_side(packing, game.options(position), 0, out, top)
         top, left = self._write_side(packing, game.left_options(position), 0, out, top)
         top, right = self._write_side(packing, game.right_options(position), SECOND, out, top)
-        return top, left | right << 1
+        return top, left | (right << 1)
 
     def _write_side(
         self, packing: Packing, options: Iterable[P], side: int, out: Ints, top: int
@@ -221,7 +225,7 @@ class Parts(Expander[P]):
 
     def in_python(self, position: P) -> Successors:
         rules, bare = self.job.rules, 0
-        found: list[tuple[Any, int]] = []
+        found: list[tuple[P | int, int]] = []
         for side, case in enumerate(rules.cases_at(position)):
             for option in watched(rules.options(position, case), self.job.limits):
                 keys = self.keys_of(option)
@@ -261,7 +265,7 @@ class Throws(Expander[P]):
 
     def in_python(self, position: P) -> Successors:
         job, rules = self.job, self.job.rules
-        found: list[tuple[Any, int]] = []
+        found: list[tuple[P | int, int]] = []
         for case in rules.cases_at(position):
             found.append((int(case.probability * CERTAIN), NUMBER))
             for option in watched(rules.options(position, case), self.job.limits):

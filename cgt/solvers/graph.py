@@ -51,6 +51,8 @@ HEAD, TAIL = range(2)  # of the queue
 
 
 class Graph(ListingSolver):
+    """The solver `graph`: it lists every position and move, and then works back."""
+
     name = "graph"
     declared_traits = Traits((Remoteness,), Saves.RECORDS, takes_roots=True)
 
@@ -143,7 +145,7 @@ class Analysed(PackedSolution[P]):
 
 @dataclass(frozen=True)
 class Settled:
-    """Stands for any position with this packed value, by a line of forced moves that is as long."""
+    """A node that stands for any position with this packed value: a forced line of that length."""
 
     packed: int
 
@@ -196,9 +198,9 @@ def solve_graph(job: Job[P], adjacency: Adjacency, compiled: bool) -> Numbers:
     with job.limits.meter(len(values)) as meter:
         # The moves into position n will be those from `firsts[n]` up to `firsts[n + 1]`.
         firsts, sources = np.zeros(len(starts), np.int64), np.empty(len(links), np.uint32)
-        _through(meter, lambda *span: steps.run(count_arrivals, starts, links, firsts, *span))
+        _in_strides(meter, lambda *span: steps.run(count_arrivals, starts, links, firsts, *span))
         np.cumsum(firsts, out=firsts)
-        _through(
+        _in_strides(
             meter, lambda *span: steps.run(reverse_edges, starts, links, firsts, sources, *span)
         )
         queue = np.empty(len(values), np.uint32)
@@ -211,7 +213,8 @@ def solve_graph(job: Job[P], adjacency: Adjacency, compiled: bool) -> Numbers:
     return values
 
 
-def _through(meter: Meter, step: Callable[[int, int], object]) -> None:
+def _in_strides(meter: Meter, step: Callable[[int, int], object]) -> None:
+    """Call `step(first, last)` over all of a meter's positions, looking at the limits between."""
     first, count = 0, meter.total or 0
     while first < count:
         last = min(count, first + meter.stride)
@@ -221,6 +224,7 @@ def _through(meter: Meter, step: Callable[[int, int], object]) -> None:
 
 
 def count_arrivals(starts: Ints, links: Ints, counts: Ints, first: int, last: int) -> int:
+    """Count the moves of some positions, each under its target."""
     for link in range(starts[first], starts[last]):
         counts[links[link] >> FLAG_BITS] += 1
     return 0
@@ -229,12 +233,12 @@ def count_arrivals(starts: Ints, links: Ints, counts: Ints, first: int, last: in
 def reverse_edges(
     starts: Ints, links: Ints, ends: Ints, sources: Numbers, first: int, last: int
 ) -> int:
-    """List each move under its target: as twice its source, plus one if the turn passes."""
+    """List each move under its target, as the bits | its source | the turn passes |."""
     for number in range(first, last):
         for link in range(starts[number], starts[number + 1]):
             target = links[link] >> FLAG_BITS
             ends[target] -= 1
-            sources[ends[target]] = 2 * number + (links[link] & PASSES)
+            sources[ends[target]] = (number << 1) | (links[link] & PASSES)
     return 0
 
 
@@ -257,9 +261,9 @@ def spread(
             prefetch(firsts, queue[head + done + 2 * AHEAD])
             prefetch(sources, firsts[queue[head + done + AHEAD]])
         for move in range(firsts[number], firsts[number + 1]):
-            source = sources[move] >> 1
+            source, passes_turn = sources[move] >> 1, sources[move] & PASSES == PASSES
             if undecided[source]:
-                packed = FOLD.after_move(values[number], 0, sources[move] & 1 == 1)
+                packed = FOLD.after_move(values[number], 0, passes_turn)
                 undecided[source] -= 1
                 if ties or packed & ENDING == WON or not undecided[source]:
                     values[source], undecided[source] = packed, 0

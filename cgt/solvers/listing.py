@@ -4,10 +4,10 @@ A job that settles everything starts in memory, on one thread. If it proves larg
 by buckets, which use all cores and can work from disk. The solution is the same either way.
 """
 
-import gc
+import traceback
 from contextlib import suppress
 
-from cgt.errors import InputError, OutOfMemory, TableError, Unsuited
+from cgt.errors import Error, InputError, OutOfMemory, TableError, Unsuited
 from cgt.model.job import Job
 from cgt.protocol import P
 from cgt.runtime import compilers
@@ -15,19 +15,21 @@ from cgt.solvers.extension import Extension
 from cgt.solving.solution import Solution
 from cgt.solving.solver import CompilingSolver, Run
 
-# Positions after which buckets take over.
-MOST_COMPILED_IN_MEMORY = 400_000
+# Positions after which buckets take over. Their kernels take as long to compile as a search takes
+# over a million or two, so any fewer would slow the games that are only a little larger.
+MOST_COMPILED_IN_MEMORY = 1_000_000
 MOST_INTERPRETED_IN_MEMORY = 100_000  # only with a table, as then buckets keep the work so far
 
 
 class ListingSolver(CompilingSolver):
-    """A subclass supplies `begin_in_memory` and `extension_type`."""
+    """A solver that stores the positions that it meets, in memory, by buckets or in a table."""
 
     def begin_in_memory(self, job: Job[P]) -> Run[P]:
+        """Set up to solve a job on one thread, as `begin` does."""
         raise NotImplementedError
 
     def extension_type(self, job: Job[P]) -> type[Extension[P]]:
-        """Return what answers for positions outside one of its whole solutions."""
+        """Return the class that solves positions which lie outside one of its whole solutions."""
         raise NotImplementedError
 
     def solve(self, job: Job[P]) -> Solution[P]:
@@ -86,16 +88,15 @@ class ListingSolver(CompilingSolver):
         self, job: Job[P], in_memory: Run[P], compiled: bool
     ) -> Solution[P]:
         if job.cluster:
-            return self._by_buckets(job, compiled, insists=True)
+            return self._by_buckets(job, compiled, may_give_way=False)
         if not (compiled or job.table):  # rules in Python gain nothing from threads
             return in_memory(compiled)
         if not _has_work_to_resume(job):
             most = MOST_COMPILED_IN_MEMORY if compiled else MOST_INTERPRETED_IN_MEMORY
             with suppress(OutOfMemory), job.limits.budget(most):
-                return in_memory(compiled)
-            gc.collect()  # a search that was cut short is held by its own traceback
+                return _freed_if_cut_short(in_memory, compiled)
         try:
-            return self._by_buckets(job, compiled, insists=False)
+            return self._by_buckets(job, compiled, may_give_way=True)
         except Unsuited:  # the game is very deep, or very wide
             pass
         except OutOfMemory:
@@ -107,14 +108,24 @@ class ListingSolver(CompilingSolver):
         except OutOfMemory:
             if job.table is None:
                 raise
-        return self._by_buckets(job, compiled, insists=True)
+        return self._by_buckets(job, compiled, may_give_way=False)
 
-    def _by_buckets(self, job: Job[P], compiled: bool, insists: bool) -> Solution[P]:
-        """Unless it `insists`, raise Unsuited for a game that is better solved in memory."""
-        from cgt.solvers.buckets.solve import Solve
+    def _by_buckets(self, job: Job[P], compiled: bool, may_give_way: bool) -> Solution[P]:
+        """Solve by buckets. If they `may_give_way`, a very deep or wide game raises Unsuited."""
+        with job.limits.compiling():  # as with every solver, its import is not part of the time
+            from cgt.solvers.buckets.solve import BucketSolve
 
         may_cycle = not self.declared_traits.stops_at_cycles
-        return Solve(job, self.name, may_cycle, insists, compiled).run()
+        return BucketSolve(job, self.name, may_cycle, may_give_way, compiled).run()
+
+
+def _freed_if_cut_short(run: Run[P], compiled: bool) -> Solution[P]:
+    """Call `run`. If it raises, free its arrays now, and not at some later garbage collection."""
+    try:
+        return run(compiled)
+    except Error as error:
+        traceback.clear_frames(error.__traceback__)
+        raise
 
 
 def _has_work_to_resume(job: Job[P]) -> bool:

@@ -14,8 +14,7 @@ from cgt.runtime.units import format_count
 from cgt.solvers.packed_solution import PackedSolution, counts_of, endings_of
 from cgt.tables import cells, sweeping
 from cgt.tables.shards import Store, Sweep, Tally, Words
-from cgt.tables.tasks import Crew
-from cgt.tables.threads import Threads
+from cgt.tables.tasks import Executor, Threads
 
 if TYPE_CHECKING:
     from cgt.tables.table import Table
@@ -27,13 +26,14 @@ class LocatingSweep(Sweep, Protocol):
     """A sweep that knows where its positions are."""
 
     def locate(self, position: Any) -> tuple[int, int]:
-        """The shard and the cell of a position."""
+        """Return the shard and the cell of a position."""
 
     def positions(self, index: int, words: Words, ending: Any, /) -> Iterator[Any]:
-        """The positions of a shard that are WON, LOST or DRAWN."""
+        """Yield the positions of a shard that are WON, LOST or DRAWN."""
 
 
 def tally_cells(bits: int, words: Words) -> tuple[int, int]:
+    """Count the losses and the draws in a shard of packed values."""
     return cells.count_flag(words, bits, LOST), cells.count_flag(words, bits, DRAWN)
 
 
@@ -74,6 +74,7 @@ class Swept(PackedSolution[P]):
     # Solving.
 
     def settle(self) -> Self:
+        """Solve every shard that the job's table lacks; or, with no table, all of them."""
         if (table := self.job.table) is None:
             self._prepare()
             with self._meter(range(len(self._sweep.shards))) as meter:
@@ -93,11 +94,11 @@ class Swept(PackedSolution[P]):
         words = [shard.words for shard in self._sweep.shards]
         table.begin(self.solver, self._space.size, self._layout(), words, self.job.remoteness)
         self._store = table.files
-        with self._crew(table) as crew, self._meter(table.manifest.missing) as meter:
-            self.compiled = sweeping.into_table(self._sweep, table, crew, meter.advance)
+        with self._crew(table) as executor, self._meter(table.manifest.missing) as meter:
+            self.compiled = sweeping.into_table(self._sweep, table, executor, meter.advance)
 
     @contextmanager
-    def _crew(self, table: "Table") -> Iterator[Crew]:
+    def _crew(self, table: "Table") -> Iterator[Executor]:
         job = self.job
         if job.cluster is None:
             yield self._threads(table)
@@ -108,17 +109,15 @@ class Swept(PackedSolution[P]):
         set_up = partial(sweeping.Writer, self._recipe(), self._tally(), *where, ANY_CORES)
         with (
             cluster.connect(job.cluster, job.threads) as client,
-            cluster.workers(client, table.folder, set_up) as crew,
+            cluster.workers(client, table.folder, set_up) as executor,
         ):
-            yield crew
+            yield executor
 
     def _threads(self, table: "Table") -> Threads:
-        cores, where = (
-            sweeping.useful_threads(self._sweep, self.job.threads),
-            (table.folder, table.manifest.page_bytes),
-        )
-        bench = sweeping.Writer(lambda: self._sweep, self._tally(), *where, cores)
-        return Threads(bench, 1 if cores == 1 else 2 * cores)  # so that no core waits for the disk
+        cores = sweeping.useful_threads(self._sweep, self.job.threads)
+        where = table.folder, table.manifest.page_bytes
+        writer = sweeping.Writer(lambda: self._sweep, self._tally(), *where, cores)
+        return Threads(writer, 1 if cores == 1 else 2 * cores)  # so that no core waits for the disk
 
     def _meter(self, wanted: Iterable[int]) -> AbstractContextManager[Meter]:
         positions = sum(self._sweep.shards[index].positions for index in wanted)

@@ -1,27 +1,33 @@
-"""Small numbers packed into 64-bit words, lowest bits first."""
+"""Small numbers packed into 64-bit words, lowest bits first. With cells of 16 bits:
+
+     63                               0
+    | cell 3 | cell 2 | cell 1 | cell 0 |   word 0
+    | cell 7 | cell 6 | cell 5 | cell 4 |   word 1
+
+The bits of a cell are a power of two, so that none lies across two words.
+"""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cgt.tables.shards import Words
+from cgt.tables.shards import WordReader, Words
 
 CHUNK = 1 << 16  # words at a time, to stay in cache
 
 
 def words_for(cells: int, bits: int) -> int:
-    return -(-cells * bits // 64)
+    return (cells * bits + 63) // 64
 
 
-def read(words: Any, cell: int, bits: int) -> int:
-    at = cell * bits
-    return int(words[at >> 6] >> (at & 63) & (1 << bits) - 1)
+def read(words: WordReader, cell: int, bits: int) -> int:
+    word, shift = divmod(cell * bits, 64)
+    return int((words[word] >> shift) & ((1 << bits) - 1))
 
 
 def count_flag(words: Words, bits: int, flag: int) -> int:
-    """How many cells have the one bit `flag` set."""
+    """Count the cells that have the one bit `flag` set."""
     if flag >> bits:
         return 0
     mask = np.uint64(sum(flag << shift for shift in range(0, 64, bits)))
@@ -31,7 +37,7 @@ def count_flag(words: Words, bits: int, flag: int) -> int:
 
 
 def unpack(words: Words, bits: int) -> Iterator[tuple[int, NDArray[np.uint64]]]:
-    """Runs of cells, each with the index of its first."""
+    """Yield runs of cells, each with the index of its first."""
     shifts = np.arange(0, 64, bits, dtype=np.uint64)
     step = CHUNK // len(shifts)
     for at in range(0, len(words), step):
@@ -40,7 +46,7 @@ def unpack(words: Words, bits: int) -> Iterator[tuple[int, NDArray[np.uint64]]]:
 
 
 def pack(numbers: NDArray[np.uint64], bits: int) -> Words:
-    """`bits` is a power of two."""
+    """Pack each number into a cell. The last word is padded with zeros."""
     if bits >= 8:
         data = numbers.astype(f"<u{bits // 8}").view(np.uint8)
     else:
@@ -52,4 +58,5 @@ def pack(numbers: NDArray[np.uint64], bits: int) -> Words:
 
 
 def as_words(data: NDArray[np.uint8]) -> Words:
+    """Return some bytes as words, the last of them padded with zeros."""
     return np.append(data, np.zeros(-len(data) % 8, np.uint8)).view(np.uint64)

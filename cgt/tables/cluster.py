@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
 from pathlib import Path
 from time import monotonic, sleep
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias
 
 from xxhash import xxh3_64_hexdigest
 
@@ -21,7 +21,12 @@ from cgt.runtime.extras import require
 from cgt.runtime.progress import STEP
 from cgt.runtime.units import format_bytes
 from cgt.tables.files import UNFINISHED, unique_name, write_whole
-from cgt.tables.tasks import Advance, Finished, Task
+from cgt.tables.tasks import Advance, Finished, R, Task
+
+if TYPE_CHECKING:
+    import distributed
+
+Client: TypeAlias = "distributed.Client"
 
 CONNECT_SECONDS = 3
 WORKER_SECONDS = 10  # to wait for a first worker
@@ -44,7 +49,8 @@ class Assignment:
 
 
 @functools.lru_cache(1)
-def _bench(assignment: Assignment) -> object:
+def _worker_context(assignment: Assignment) -> object:
+    """Set up this worker's context, once for each solve, if the worker is fit to take part."""
     if not assignment.token.exists():
         raise TableError(
             f"A worker cannot see {assignment.token.parent}. "
@@ -57,27 +63,25 @@ def _bench(assignment: Assignment) -> object:
 
 @functools.cache
 def _release() -> str:
-    """A digest of cgt's source, whatever its line endings."""
+    """Return a digest of cgt's source, whatever its line endings."""
     paths = Path(__file__).parents[1].rglob("*.py")
     return xxh3_64_hexdigest("".join(sorted(path.read_text("utf-8") for path in paths)).encode())
 
 
-def _perform(
-    assignment: Assignment, work: Callable[..., Any], needed: list[Any]
-) -> tuple[Any, int]:
-    """A task's result, and how many positions it has reported."""
+def _perform(assignment: Assignment, work: Callable[..., R], needed: list[R]) -> tuple[R, int]:
+    """Run a task on a worker. Return its result, and how many positions it has reported."""
     with _SETTING_UP:
-        bench = _bench(assignment)
+        context = _worker_context(assignment)
     reports: list[int] = []
-    return work(bench, reports.append, *needed), sum(reports)
+    return work(context, reports.append, *needed), sum(reports)
 
 
 @contextmanager
-def connect(address: str, threads: int) -> Iterator[Any]:
-    """A client of the scheduler at an address, or of a new cluster on loopback for `local`."""
+def connect(address: str, threads: int) -> Iterator[Client]:
+    """Connect to Dask's scheduler at an address or, for `local`, to a new cluster on loopback."""
     distributed = require("distributed", extra="cluster")
     with ExitStack() as stack:
-        target: Any = address
+        target = address
         if address == "local":
             target = distributed.LocalCluster(
                 n_workers=threads,
@@ -124,8 +128,8 @@ def connect(address: str, threads: int) -> Iterator[Any]:
 
 
 @contextmanager
-def workers(client: Any, folder: Path, set_up: Callable[[], object]) -> Iterator["Workers"]:
-    """`set_up` makes a bench, on whichever machine calls it."""
+def workers(client: Client, folder: Path, set_up: Callable[[], object]) -> Iterator["Workers"]:
+    """Yield an executor on a client's workers. Each calls `set_up` for its worker context."""
     token = folder / unique_name(UNFINISHED)
     write_whole(token, [])
     try:
@@ -135,30 +139,30 @@ def workers(client: Any, folder: Path, set_up: Callable[[], object]) -> Iterator
 
 
 class Workers:
-    """Runs each task once those that it needs have ended, and sends their results with it.
+    """An executor on Dask. A task is sent with the results of those that it needs.
 
     No future is kept once its result is here, so Dask runs again only what a dead worker had begun.
     """
 
     least_seconds = 0.06
 
-    def __init__(self, client: Any, assignment: Assignment) -> None:
+    def __init__(self, client: Client, assignment: Assignment) -> None:
         self._client, self._assignment = client, assignment
         self._watched = self._populated = self._unpaused = monotonic()
         self._patience = 2 * STEP
         self.size = max(1, sum(client.nthreads().values()))
 
-    def run(self, tasks: Mapping[int, Task], finished: Finished, advance: Advance) -> None:
+    def run(self, tasks: Mapping[int, Task[R]], finished: Finished[R], advance: Advance) -> None:
         order = TopologicalSorter({index: task.needs for index, task in tasks.items()})
         order.prepare()
-        results: dict[int, Any] = {}
-        running: dict[int, Any] = {}  # futures
+        results: dict[int, R] = {}
+        running: dict[int, distributed.Future] = {}
         ended: queue.SimpleQueue[int] = queue.SimpleQueue()
 
         def submit_ready() -> None:
             for index in order.get_ready():
-                work, needs = tasks[index]
-                needed = [results[each] for each in needs]
+                work = tasks[index].work
+                needed = [results[each] for each in tasks[index].needs]
                 perform = functools.partial(_perform, self._assignment, work, needed)
                 running[index] = self._client.submit(perform, key=f"cgt-{secrets.token_hex(8)}")
                 running[index].add_done_callback(lambda _, index=index: ended.put(index))
@@ -168,7 +172,8 @@ class Workers:
             while running:
                 with suppress(queue.Empty):
                     index = ended.get(timeout=2 * STEP)
-                    if done := self._fetched(running[index]):
+                    done: tuple[R, int] | None = self._fetched(running[index])
+                    if done:
                         results[index], positions = done
                         running.pop(index).release()
                         order.done(index)
@@ -183,25 +188,25 @@ class Workers:
             for future in running.values():
                 future.release()
 
-    def _fetched(self, future: Any) -> tuple[Any, int] | None:
-        """None if the result went with its worker, and is being made again."""
+    def _fetched(self, future: "distributed.Future") -> tuple[R, int] | None:
+        """Return a result, or None if it was lost with its worker, and is being made again."""
         import distributed
 
         try:
-            result: tuple[Any, int] = future.result(timeout=self._patience)
+            result: tuple[R, int] = future.result(timeout=self._patience)
         except TimeoutError:
             self._patience *= 2  # or a result that is slow to send would never arrive
             return None
         except distributed.KilledWorker as error:
             raise LimitError(
-                "One step killed every worker that tried it. If they ran out of memory, start them "
+                "One task killed every worker that tried it. If they ran out of memory, start them "
                 "with a higher --memory-limit; the same command resumes."
             ) from error
         self._patience = max(2 * STEP, self._patience * 0.9)
         return result
 
     def _watch(self) -> None:
-        """Dask would wait for ever, where no worker is left or all are paused."""
+        """Raise if no worker is left, or all are paused, as Dask would then wait for ever."""
         if (now := monotonic()) < self._watched + WATCH_SECONDS:
             return
         self._watched, found = now, []

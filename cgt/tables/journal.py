@@ -26,7 +26,7 @@ def is_journal(path: Path) -> bool:
 
 
 class Journal:
-    """With no path, it keeps nothing."""
+    """The named entries of a journal, up to any damaged line. With no path, it keeps nothing."""
 
     def __init__(self, path: Path | None) -> None:
         self._path, self._size = path, 0
@@ -47,6 +47,7 @@ class Journal:
         return self._path is not None
 
     def record(self, name: str, value: object, is_durable: bool = False) -> None:
+        """Add an entry to the file. If it `is_durable`, it will outlast a loss of power."""
         if self._path is None:
             return
         text = json.dumps([name, value], separators=(",", ":")).encode() + b"\n"

@@ -18,10 +18,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cgt.errors import TableError
+from cgt.model.keys import Ints
 from cgt.runtime import system
 from cgt.tables.files import own_files, remove, unique_name, write_error
 
-Array: TypeAlias = NDArray[Any]
+Array: TypeAlias = NDArray[np.integer]
 
 SUFFIX = ".piece"
 PAGE_WORDS = 512
@@ -33,15 +34,18 @@ class DamagedScratch(TableError):
 
 
 class Piece(NamedTuple):
-    """Bucket `first + i` has the items from `bounds[i]` up to `bounds[i + 1]`."""
+    """The description of a stored array, or of some of its buckets.
+
+    Bucket `first + i` has the items from `bounds[i]` up to `bounds[i + 1]`.
+    """
 
     name: str
     words: int  # that the whole piece takes
-    kind: str  # of an entry, as NumPy spells it
+    dtype: str  # of an entry, as NumPy spells it
     width: int  # entries to an item
     least: int  # that has been taken off each entry
     first: int
-    bounds: Array
+    bounds: Ints
 
     @property
     def last(self) -> int:
@@ -54,54 +58,55 @@ class Piece(NamedTuple):
 
     @property
     def item_bytes(self) -> int:
-        return np.dtype(self.kind).itemsize * self.width
+        return np.dtype(self.dtype).itemsize * self.width
 
     def to_json(self) -> list[object]:
         return [*self[:-1], np.diff(self.bounds).tolist()]
 
     @classmethod
     def from_json(cls, entry: list[Any]) -> Self:
-        name, words, kind, width, least, first, sizes = entry
-        return cls(name, words, kind, width, least, first, bounds_of(sizes))
+        name, words, dtype, width, least, first, sizes = entry
+        return cls(name, words, dtype, width, least, first, bounds_of(sizes))
 
 
 Column: TypeAlias = list[Piece]
 
 
-def bounds_of(sizes: Array | list[int]) -> Array:
+def bounds_of(sizes: Array | list[int]) -> Ints:
+    """Return where each of some runs starts, and the last ends: sizes 2, 3 give 0, 2, 5."""
     bounds = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=bounds[1:])
     return bounds
 
 
 def within(column: Column, buckets: range) -> Column:
-    """The parts of its pieces that hold items of some buckets."""
+    """Return the parts of a column's pieces that hold items of some buckets."""
     parts, start, stop = [], buckets.start, buckets.stop
-    for piece in column:  # each step looks at every piece, so this avoids calls
-        name, words, kind, width, least, first, bounds = piece
+    for piece in column:  # each task looks at every piece, so this avoids calls
+        name, words, dtype, width, least, first, bounds = piece
         last = first + len(bounds) - 1
         if first >= stop or last <= start:
             continue
         if first < start or last > stop:
             bounds = bounds[max(0, start - first) : stop - first + 1]
-            piece = Piece(name, words, kind, width, least, max(first, start), bounds)
+            piece = Piece(name, words, dtype, width, least, max(first, start), bounds)
         if bounds[0] < bounds[-1]:
             parts.append(piece)
     return parts
 
 
-def items_before(column: Column, buckets: range) -> Array:
-    """At [i, j], the items of piece j before bucket i of the range, or before its end."""
+def items_before(column: Column, buckets: range) -> Ints:
+    """Count, at [i, j], the items of piece j before bucket i of the range, or before its end."""
     bounds = np.concatenate([piece.bounds for piece in column])
     lengths = np.array([len(piece.bounds) for piece in column])
     firsts, origins = np.array([piece.first for piece in column]), bounds_of(lengths)[:-1]
     places = np.arange(buckets.start, buckets.stop + 1)[:, None] - firsts
-    before: Array = bounds[origins + places.clip(0, lengths - 1)] - bounds[origins]
+    before: Ints = bounds[origins + places.clip(0, lengths - 1)] - bounds[origins]
     return before
 
 
-def sizes_of(column: Column, buckets: int) -> Array:
-    """How many items each of so many buckets has."""
+def sizes_of(column: Column, buckets: int) -> Ints:
+    """Count the items that a column has in each of the first so many buckets."""
     sizes = np.zeros(buckets, np.int64)
     for piece in column:
         sizes[piece.first : piece.last] += piece.bounds[1:] - piece.bounds[:-1]
@@ -113,7 +118,7 @@ def bytes_of(column: Iterable[Piece]) -> int:
 
 
 def _new_name() -> str:
-    """No name is used twice, so a worker that was given up for dead can spoil nothing."""
+    """Name a piece. No name is used twice, so a worker given up for dead can spoil nothing."""
     return unique_name(SUFFIX)
 
 
@@ -124,21 +129,22 @@ class HeldPieces:
         self._arrays: dict[str, Array] = {}
 
     def write(self, array: Array, is_durable: bool) -> str:
-        """Returns its name."""
-        self._arrays[name := _new_name()] = array
+        """Keep an array, and return its name."""
+        name = _new_name()
+        self._arrays[name] = array
         return name
 
     def read(self, piece: Piece) -> Array:
-        """Its entries as they are stored."""
+        """Return a piece's entries as they are stored."""
         start, stop = piece.bounds[0] * piece.width, piece.bounds[-1] * piece.width
         return self._arrays[piece.name][start:stop]
 
     def probe(self, piece: Piece) -> Array:
-        """A whole piece, of which little may be read."""
+        """Return a whole piece, of which little may be read."""
         return self._arrays[piece.name]
 
     def edit(self, piece: Piece) -> Array:
-        """A whole piece to be changed. Here that uses it up."""
+        """Hand over a whole piece to be changed. It cannot be read again."""
         return self._arrays.pop(piece.name)
 
     def drop(self, piece: Piece) -> None:
@@ -146,7 +152,7 @@ class HeldPieces:
 
 
 def _checksums(data: Array, first_page: int) -> Array:
-    """Of some bytes that start a page. They are mere sums, as every read has to wait for them."""
+    """Return a checksum for each page of some bytes: a mere sum, as every read waits for it."""
     whole = len(data) // 8
     words = data[: 8 * whole].view(np.uint64)
     starts = np.arange(0, (len(data) + 7) // 8, PAGE_WORDS)
@@ -158,14 +164,14 @@ def _checksums(data: Array, first_page: int) -> Array:
 
 
 class PieceFiles:
-    """The same, with a file for each. Whatever is read is checked."""
+    """Pieces in files, with the methods of `HeldPieces`. Whatever is read is checked."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._probed: set[str] = set()
 
     def write(self, array: Array, is_durable: bool) -> str:
-        """Only if it `is_durable` is the file sure to outlast a loss of power."""
+        """Write a file, and return its name. If it `is_durable`, it outlasts a loss of power."""
         path, data = self.folder / _new_name(), array.view(np.uint8)
         try:
             with path.open("xb") as file:
@@ -180,12 +186,12 @@ class PieceFiles:
         start, stop = (int(piece.bounds[end]) * piece.item_bytes for end in (0, -1))
         first, last = start // (8 * PAGE_WORDS), -(-stop // (8 * PAGE_WORDS))
         data = self._pages(piece, first * PAGE_WORDS, last * PAGE_WORDS)
-        return data[start % (8 * PAGE_WORDS) :][: stop - start].view(piece.kind)
+        return data[start % (8 * PAGE_WORDS) :][: stop - start].view(piece.dtype)
 
     edit = read
 
     def _pages(self, piece: Piece, start: int, stop: int) -> Array:
-        """The bytes between two words, each of which starts a page."""
+        """Read and check the bytes between two words, each of which starts a page."""
         data = np.empty(8 * (min(stop, piece.words) - start), np.uint8)
         found = np.empty(-(-len(data) // (8 * PAGE_WORDS)), np.uint64)
         with self._opened(piece) as file:
@@ -219,11 +225,11 @@ class PieceFiles:
             self._probed.add(piece.name)
         with self._opened(piece) as file:
             mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        return np.frombuffer(mapped, piece.kind, piece.items * piece.width)
+        return np.frombuffer(mapped, piece.dtype, piece.items * piece.width)
 
     def drop(self, piece: Piece) -> None:
         remove([self.folder / piece.name])
 
     def keep_only(self, names: Container[str]) -> None:
-        """Remove what steps that were cut short have left."""
+        """Remove what tasks that were cut short have left."""
         remove(path for path in own_files(self.folder, SUFFIX) if path.name not in names)

@@ -1,7 +1,7 @@
 """A long solve as a series of shards, each a pure function of the shards that it reads."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,30 +26,40 @@ class Sweep(Protocol):
 
     @property
     def shards(self) -> Sequence[Shard]:
-        """Each reads only shards that come before it."""
+        """The shards in order. Each reads only shards that come before it."""
 
     @property
     def compiled(self) -> bool:
         """Whether it runs, or has run, compiled."""
 
     def solve(self, index: int, read: Read, advance: Advance) -> Words:
-        """The words of one shard.
+        """Return the words of one shard.
 
         `read(i)` gives the words of shard i, which may be read-only.
         """
+
+
+class WordReader(Protocol):
+    """Gives the words of a shard one at a time, as Python's ints."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, index: int, /) -> int: ...
 
 
 class Store(Protocol):
     """Where the solved shards are."""
 
     def read(self, index: int) -> Words:
-        """A whole shard."""
+        """Return a whole shard."""
 
-    def probe(self, index: int) -> Any:
-        """A shard as a sequence of ints, of which only a few will be read."""
+    def probe(self, index: int) -> WordReader:
+        """Return a shard of which only a few words will be read."""
 
 
-class InMemory:
+class HeldShards:
+    """A store of shards in memory."""
+
     def __init__(self) -> None:
         self._shards: dict[int, Words] = {}
 
@@ -59,5 +69,5 @@ class InMemory:
     def read(self, index: int) -> Words:
         return self._shards[index]
 
-    def probe(self, index: int) -> Any:
+    def probe(self, index: int) -> WordReader:
         return self._shards[index].data

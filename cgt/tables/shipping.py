@@ -2,24 +2,24 @@
 
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Generic
 
 from cgt.errors import TableError
 from cgt.model.job import Job
 from cgt.model.kinds import rules_of
-from cgt.protocol import Game, parameters
+from cgt.protocol import Game, P, parameters
 from cgt.protocol.overrides import is_built_in
 from cgt.runtime.loading import load_file
 from cgt.tables.dependencies import dependencies
 from cgt.tables.identity import file_of, sample_digest, source_files
 
 
-class _PortableGame:
-    """Pickles without naming the plugin's module, which the other machine may not have."""
+class _PortableGame(Generic[P]):
+    """A game that pickles with its plugin's files, as the other machine may not have them."""
 
-    def __init__(self, game: Game[Any]) -> None:
+    def __init__(self, game: Game[P]) -> None:
         kind, path = type(game), file_of(type(game))
-        self.game: Game[Any] | None = game
+        self.game: Game[P] | None = game
         # Dask sends a script's or a notebook's classes by value. A package must be installed.
         importable = "." in kind.__module__ or kind.__module__ == "__main__"
         if path and not (is_built_in(kind) or importable or "." in kind.__qualname__):
@@ -31,7 +31,7 @@ class _PortableGame:
                 if each.is_relative_to(path.parent)
             }
 
-    def open(self) -> Game[Any]:
+    def open(self) -> Game[P]:
         if self.game is None:
             self._folder = tempfile.TemporaryDirectory(prefix="cgt-plugin-")
             for name, source in self.files.items():
@@ -44,22 +44,25 @@ class _PortableGame:
         return self.game
 
 
-class PortableJob:
-    """A worker may have another environment or another version of a package, and so other rules."""
+class PortableJob(Generic[P]):
+    """A job that pickles. `open` refuses it if the rules behave differently there.
 
-    def __init__(self, job: Job[Any]) -> None:
+    A worker may have another environment or another version of a package, and so other rules.
+    """
+
+    def __init__(self, job: Job[P]) -> None:
         assert job.table
         self._game, self._root = _PortableGame(job.game), job.rules.format(job.position)
         self._merges_twins = job.merges_twins
-        self._conduct = sample_digest(self._job_of(job.game))
+        self._sample_digest = sample_digest(self._job_of(job.game))
         # Play may have filled a memo, so a value may be as it was or as it is.
         self._before = job.table.manifest.facts.get("rules", {}).get("digests", {})
         self._now = _digests(self._job_of(job.game))
 
-    def _job_of(self, game: Game[Any]) -> Job[Any]:
+    def _job_of(self, game: Game[P]) -> Job[P]:
         return Job(game, rules_of(game).read(self._root), stored_by_twins=self._merges_twins)
 
-    def open(self) -> Job[Any]:
+    def open(self) -> Job[P]:
         job = self._job_of(self._game.open())
         found = _digests(job)
         names = [
@@ -69,7 +72,7 @@ class PortableJob:
         ]
         if names:
             difference = f"they read {', '.join(names)}, which has another value there"
-        elif sample_digest(job) != self._conduct:
+        elif sample_digest(job) != self._sample_digest:
             difference = "they allow other moves or results there"
         else:
             return job
@@ -79,7 +82,7 @@ class PortableJob:
         )
 
 
-def _digests(job: Job[Any]) -> dict[str, str]:
+def _digests(job: Job[P]) -> dict[str, str]:
     """Fingerprint the rules by their bytecode, as a script's classes arrive without their file."""
     if is_built_in(type(job.game)):
         return {}

@@ -1,7 +1,9 @@
 """Solves by buckets, each held against a solver that knows only the rules."""
 
 import dataclasses
+import gc
 import pickle
+import weakref
 from collections import Counter
 from dataclasses import dataclass
 
@@ -14,10 +16,11 @@ from tabling import contents
 
 import cgt
 from cgt.games import ConnectFour, Nim, TicTacToe
-from cgt.solvers.buckets import foreman, listing, solve
+from cgt.solvers.buckets import forward, solve
 from cgt.solvers.buckets.answers import Bucketed
 from cgt.solvers.graph import Graph
 from cgt.solvers.keyed import gaps
+from cgt.solvers.packed import table as hash_table
 from cgt.solving import planner
 from cgt.solving.cache import first_of
 from cgt.solving.entry import new_job, open_solution, open_table
@@ -28,19 +31,19 @@ def solves(monkeypatch):
     return force_buckets(monkeypatch)
 
 
-def answers_to(game, table=None, **wanted):
-    """With no book around them, so that nothing is solved on demand."""
+def solution_of(game, table=None, **wanted):
+    """Return the solver's own solution, which solves nothing on demand."""
     table = table and open_table(table)
     return first_of(open_solution(new_job(game, None, all=True, threads=2, table=table, **wanted)))
 
 
-def assert_timed(answers, game, truth):
-    keys = {answers.job.key(position) for position in truth}
+def assert_timed(solution, game, truth):
+    keys = {solution.job.key(position) for position in truth}
     for position, (outcome, remoteness) in truth.items():
-        worth = answers.stored_value(position)
-        assert (worth.outcome, worth.remoteness) == (outcome, remoteness)
-    assert Counter(answers.stored_positions()) == Counter(keys)
-    assert +Counter(answers.stored_counts()) == Counter(
+        value = solution.stored_value(position)
+        assert (value.outcome, value.remoteness) == (outcome, remoteness)
+    assert Counter(solution.stored_positions()) == Counter(keys)
+    assert +Counter(solution.stored_counts()) == Counter(
         str(cgt.Outcome(truth[key][0])) for key in keys
     )
 
@@ -60,8 +63,8 @@ def test_random_games(tmp_path_factory, game, solver):
             game, roots=roots, solver=solver, remoteness=True, table=folder, compile=False
         )
     assert solves
-    for node, worth in by_horizon(game, list(roots)).items():
-        assert (solved.outcome(node), solved.remoteness(node)) == worth
+    for node, value in by_horizon(game, list(roots)).items():
+        assert (solved.outcome(node), solved.remoteness(node)) == value
 
 
 @settings(max_examples=15)
@@ -69,10 +72,10 @@ def test_random_games(tmp_path_factory, game, solver):
 def test_random_scoring_games(tmp_path_factory, game):
     with pytest.MonkeyPatch.context() as patch:
         solves = force_buckets(patch, room=64)
-        answers = answers_to(game, tmp_path_factory.mktemp("t"), compile=False)
+        solution = solution_of(game, tmp_path_factory.mktemp("t"), compile=False)
     assert solves == ["dfs"]
     for node in reachable(game, game.start()):
-        assert answers.stored_value(node) == plain_scores(game)(node)
+        assert solution.stored_value(node) == plain_scores(game)(node)
 
 
 @pytest.mark.parametrize(
@@ -82,27 +85,29 @@ def test_random_scoring_games(tmp_path_factory, game):
 )
 def test_compiled_in_memory_and_on_disk(game, tmp_path, monkeypatch):
     monkeypatch.setattr(gaps, "LEAST_SPAN", 100)
-    answers_to(game, tmp_path / "alone", remoteness=True, compile=False)
+    solution_of(game, tmp_path / "alone", remoteness=True, compile=False)
     solves, truth = (
         force_buckets(monkeypatch, room=4096),
         by_horizon(game) if isinstance(game, Chase) else truth_of(game),
     )
-    held = answers_to(game, remoteness=True, compile=True)
+    held = solution_of(game, remoteness=True, compile=True)
     assert (type(held), held.compiled) == (Bucketed, True)
     assert_timed(held, game, truth)
     assert_timed(pickle.loads(pickle.dumps(held)), game, truth)
     solves.clear()
-    assert_timed(answers_to(game, tmp_path / "buckets", remoteness=True, compile=True), game, truth)
+    assert_timed(
+        solution_of(game, tmp_path / "buckets", remoteness=True, compile=True), game, truth
+    )
     assert solves
     assert contents(tmp_path / "buckets") == contents(tmp_path / "alone")
 
 
 @pytest.mark.parametrize("game", [Purses(), cgt.games.DotsAndBoxes(1, 2, misere=True)], ids=repr)
 def test_scores_compiled(game, solves):
-    answers, truth = answers_to(game, compile=True), plain_scores(game)
-    assert type(answers) is Bucketed
+    solution, truth = solution_of(game, compile=True), plain_scores(game)
+    assert type(solution) is Bucketed
     for position in reachable(game, game.start()):
-        assert answers.stored_value(position) == truth(position)
+        assert solution.stored_value(position) == truth(position)
 
 
 def test_a_space_is_listed_whole(solves):
@@ -122,18 +127,18 @@ def test_a_late_cycle_is_named_or_handed_over(solves, monkeypatch, tmp_path):
         cgt.solve(LateLoop(), solver="dfs", table=tmp_path, compile=False)
     assert not (tmp_path / "scratch").exists()
     listed = []
-    finish = listing.expand
+    finish = forward.expand
     monkeypatch.setattr(
-        listing, "expand", lambda keys, step: listed.extend(keys) or finish(keys, step)
+        forward, "expand", lambda keys, workspace: listed.extend(keys) or finish(keys, workspace)
     )
-    answers = answers_to(LateLoop(), tmp_path, compile=False)
-    assert (solves, answers.solver) == (["dfs", "dfs", "graph"], "graph")
+    solution = solution_of(LateLoop(), tmp_path, compile=False)
+    assert (solves, solution.solver) == (["dfs", "dfs", "graph"], "graph")
     assert sum(piece.items for piece in listed) == 35  # each position once, for both solvers
-    assert_timed(answers, LateLoop(), by_horizon(LateLoop()))
+    assert_timed(solution, LateLoop(), by_horizon(LateLoop()))
 
 
 @dataclass(frozen=True)
-class Strays(cgt.Game):
+class Outlier(cgt.Game):
     """One position, which no sample meets, has an option of another size and an overflow."""
 
     def start(self):
@@ -150,13 +155,13 @@ class Strays(cgt.Game):
 
 
 @pytest.mark.parametrize("compiles", [True, False])
-def test_keys_are_widened_for_a_stray(solves, tmp_path, monkeypatch, compiles):
+def test_keys_are_widened_for_a_larger_position(solves, tmp_path, monkeypatch, compiles):
     starts, begun = [], solve.fitted
     monkeypatch.setattr(solve, "fitted", lambda *given: starts.append(given[-1]) or begun(*given))
-    answers = answers_to(Strays(), tmp_path, compile=compiles)
-    assert (starts, answers.compiled) == ([0, 1], compiles)
-    for position, (outcome, _) in truth_of(Strays()).items():
-        assert answers.stored_value(position) == outcome
+    solution = solution_of(Outlier(), tmp_path, compile=compiles)
+    assert (starts, solution.compiled) == ([0, 1], compiles)
+    for position, (outcome, _) in truth_of(Outlier()).items():
+        assert solution.stored_value(position) == outcome
 
 
 def test_a_mistake_in_the_rules_is_named(solves, plugin, run):
@@ -180,14 +185,34 @@ class Wide(TakeAway):
 
 @pytest.mark.parametrize("game", [TakeAway(20_000, 2), Wide(3000)], ids=["deep", "wide"])
 def test_buckets_leave_some_games_to_a_search(game, monkeypatch):
-    tried, run = [], solve.Solve.run
-    monkeypatch.setattr(solve.Solve, "run", lambda self: tried.append(self) or run(self))
+    tried, run = [], solve.BucketSolve.run
+    monkeypatch.setattr(solve.BucketSolve, "run", lambda self: tried.append(self) or run(self))
     start_by_buckets(monkeypatch)
-    monkeypatch.setattr(foreman, "MANY_PHASES", 20)
-    monkeypatch.setattr(foreman, "SHORT_PHASE", 1)
-    answers = answers_to(game, compile=True)
-    assert (len(tried), type(answers).__name__) == (1, "CompiledSearch")
-    assert answers.stored_counts()["loss"] == (1 if isinstance(game, Wide) else 6667)
+    solution = solution_of(game, compile=True)
+    assert (len(tried), type(solution).__name__) == (1, "CompiledSearch")
+    assert solution.stored_counts()["loss"] == (1 if isinstance(game, Wide) else 6667)
+
+
+def test_the_search_that_buckets_replace_is_freed_before_they_start(monkeypatch):
+    tables, allocate, run = [], hash_table.Pages, solve.BucketSolve.run
+
+    def watched(*given):
+        pages = allocate(*given)
+        tables.append(weakref.ref(pages.slots))
+        return pages
+
+    def checked(self):
+        assert {table() is None for table in tables} == {True}
+        return run(self)
+
+    monkeypatch.setattr(hash_table, "Pages", watched)
+    monkeypatch.setattr(solve.BucketSolve, "run", checked)
+    monkeypatch.setattr("cgt.solvers.listing.MOST_COMPILED_IN_MEMORY", 2000)
+    gc.disable()
+    try:
+        assert type(solution_of(ConnectFour(4, 3), compile=True)) is Bucketed
+    finally:
+        gc.enable()
 
 
 def test_past_memory_a_table_is_advised_and_serves(run, tmp_path):
@@ -205,8 +230,8 @@ def test_buckets_that_use_an_earlier_jobs_compiled_rules_solve_their_own_job(mon
     game = TakeAway(40)
     first = new_job(game, 30, all=True, compile=True)
     planner.solve(first)
-    answers = planner.solve(dataclasses.replace(first, position=31))
-    assert (answers.job.position, sum(answers.stored_counts().values())) == (31, 32)
+    solution = planner.solve(dataclasses.replace(first, position=31))
+    assert (solution.job.position, sum(solution.stored_counts().values())) == (31, 32)
 
 
 def test_work_kept_by_buckets_is_removed_if_the_table_is_finished_in_memory(tmp_path, monkeypatch):

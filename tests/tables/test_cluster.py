@@ -7,7 +7,6 @@ import signal
 import socket
 import subprocess
 import sys
-import threading
 import time
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -17,10 +16,11 @@ import distributed
 import psutil
 import pytest
 from plain import command, linux_only
-from tabling import LARGE, contents, shards, start, wait_for_shards
+from tabling import contents, shards, start
 
 import cgt
 from cgt.model.job import Job
+from cgt.solvers.buckets.scheduler import Scheduler
 from cgt.solvers.retrograde import Ranked
 from cgt.solving.catalogue import GAMES
 from cgt.tables import cluster
@@ -28,16 +28,14 @@ from cgt.tables.shipping import PortableJob
 from cgt.tables.table import Table
 from cgt.tables.tasks import Task
 
-HEAPS = """
-    from helpers import MOST
-    class Heaps(cgt.Game):
-        def start(self): return (1500, 1500)
-        def space(self, root): return cgt.spaces.Box(root)
-        def options(self, p):
-            for heap in range(2):
-                for taken in range(1, min(MOST, p[heap]) + 1):
-                    yield cgt.replace(p, heap, p[heap] - taken)
-"""
+WALDO = ["waldo", "--rows", 15, "--width", 15, "--json", "--table"]
+
+
+@pytest.fixture(autouse=True)
+def patience(monkeypatch):
+    """On a busy machine, Dask's processes may take long to start."""
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 60)
+    monkeypatch.setattr(cluster, "WORKER_SECONDS", 60)
 
 
 @contextmanager
@@ -72,21 +70,22 @@ def two_workers(tmp_path):
         yield address, workers
 
 
-def test_a_cluster_gives_the_same_shards_though_a_worker_dies(two_workers, plugin, tmp_path, run):
+def test_a_cluster_gives_the_same_shards_though_a_worker_dies(
+    two_workers, tmp_path, run, monkeypatch
+):
     address, workers = two_workers
-    plugin("MOST = 3", "rules/helpers.py")
-    heaps = [plugin(HEAPS, "rules/heaps.py"), "--json", "--table"]
-    answer = run("solve", *heaps, tmp_path / "far", "--cluster", address).json
-    assert (answer["solver"], answer["compiled"]) == ("retrograde", True)
-    run("solve", *heaps, tmp_path / "near")
-    assert len(shards(tmp_path / "far")) == 3
-    assert contents(tmp_path / "far") == contents(tmp_path / "near")
+    run("solve", *WALDO, tmp_path / "local")
+    recorded, record = [], Table.record
 
-    with start(*LARGE, tmp_path / "shared", "--cluster", address) as process:
-        wait_for_shards(tmp_path / "shared", 12, process)
-        workers[0].kill()
-        assert process.wait(100) == 0, process.stderr.read()
-    run("solve", *LARGE, tmp_path / "local")
+    def record_and_kill(table, index, receipt):
+        record(table, index, receipt)
+        recorded.append(index)
+        if len(recorded) == 2:
+            workers[0].kill()
+
+    monkeypatch.setattr(Table, "record", record_and_kill)
+    assert run("solve", *WALDO, tmp_path / "shared", "--cluster", address).status == 0
+    assert len(recorded) == len(shards(tmp_path / "local")) > 4
     assert contents(tmp_path / "shared") == contents(tmp_path / "local")
 
 
@@ -102,7 +101,7 @@ def test_a_dead_workers_finished_tasks_are_not_run_again(two_workers, tmp_path):
     address, workers = two_workers
     log, results = str(tmp_path / "log"), {}
 
-    def count(index, bench, advance, before=0):
+    def count(index, context, advance, before=0):
         with open(log, "a") as file:
             print(index, os.getpid(), file=file)
         return before + 1
@@ -116,8 +115,8 @@ def test_a_dead_workers_finished_tasks_are_not_run_again(two_workers, tmp_path):
             next(each for each in workers if (index, each.pid) in runs()).kill()
 
     tasks = {i: Task(partial(count, i), [i - 1] if i else []) for i in range(15)}
-    with cluster.connect(address, 1) as client, cluster.workers(client, tmp_path, int) as crew:
-        crew.run(tasks, finished, lambda _: None)
+    with cluster.connect(address, 1) as client, cluster.workers(client, tmp_path, int) as executor:
+        executor.run(tasks, finished, lambda _: None)
     assert results == {index: index + 1 for index in tasks}
     assert [index for index, _ in runs() if index <= 9] == list(range(10))
 
@@ -153,48 +152,77 @@ def test_a_missing_extra_is_named(tmp_path):
     assert 'pip install ".[cluster]"' in result.stderr
 
 
+TRAP = """
+    import contextlib, os
+    def spring():
+        if os.getpid() != {parent}:
+            with contextlib.suppress(FileNotFoundError):
+                os.remove({token!r})
+                os._exit(1)
+"""
 CHASE = """
-    import os, cgt.tables.cluster
-    cgt.tables.cluster.Workers.least_seconds = 0.005  # or a quick machine would send nothing away
+    from helpers import STEPS
+    {imports}
     @dataclass(frozen=True)
     class Chase(cgt.Game):
-        cells: int = 700
+        cells: int = 12
         def start(self): return (0, self.cells // 2, "cat")
         def options(self, p):
             cat, mouse, mover = p
-            {spy}
-            for step in (1, -3, 17, 101) if cat != mouse else ():
+            {trap}
+            for step in STEPS if cat != mouse else ():
                 if mover == "cat": yield (cat + step) % self.cells, mouse, "mouse"
                 elif step != 1: yield cat, (mouse * 3 + step) % self.cells, "cat"
 """
 
 
-def test_any_plugin_runs_on_a_cluster_though_a_worker_dies(two_workers, plugin, tmp_path, run):
-    address, workers = two_workers
-    spy = f"open({str(tmp_path)!r} + f'/pid-{{os.getpid()}}', 'w').close() if cat == 9 else None"
-    words = [plugin(CHASE.format(spy=spy), "slow.py"), "--cells", 150, "--no-compile", "--table"]
-    with start(*words, tmp_path / "far", "--cluster", address, "--accept-edit") as process:
-        while not (busy := [each for each in workers if (tmp_path / f"pid-{each.pid}").exists()]):
-            assert process.poll() is None, process.stderr.read()
-            time.sleep(0.005)
-        busy[0].kill()
-        assert process.wait(100) == 0, process.stderr.read()
-    assert all((tmp_path / f"pid-{each.pid}").exists() for each in workers)
-    run("solve", *words, tmp_path / "near")
+def test_any_plugin_runs_on_a_cluster_though_a_worker_dies(
+    two_workers, plugin, tmp_path, run, monkeypatch
+):
+    address, _ = two_workers
+    # A phase of one task would not be sent away, and small ones are cut by their expected time.
+    monkeypatch.setattr(Scheduler, "_count_tasks", lambda scheduler, size, seconds: 2)
+    plugin("STEPS = (1, -3, 17, 101)", "rules/helpers.py")
+
+    def solve(path, folder, *words):
+        return run("solve", path, "--json", "--table", tmp_path / folder, *words).json
+
+    # Whichever worker first calls the rules ends there, in the midst of a task.
+    token = tmp_path / "token"
+    token.touch()
+    plugin(TRAP.format(parent=os.getpid(), token=str(token)), "rules/trap.py")
+    path = plugin(
+        CHASE.format(imports="from trap import spring", trap="spring()"), "rules/trapped.py"
+    )
+    solve(path, "far", "--no-compile", "--cluster", address, "--accept-edit")
+    assert not token.exists()
+    solve(path, "near", "--no-compile")
     assert contents(tmp_path / "far") == contents(tmp_path / "near")
 
-    words = [plugin(CHASE.format(spy="")), "--json", "--table"]
-    assert run("solve", *words, tmp_path / "compiled", "--cluster", address).json["compiled"]
-    run("solve", *words, tmp_path / "local")
+    path = plugin(CHASE.format(imports="", trap=""), "rules/chase.py")
+    assert solve(path, "compiled", "--cluster", address)["compiled"]
+    solve(path, "local", "--no-compile")
     assert contents(tmp_path / "compiled") == contents(tmp_path / "local")
 
 
 def test_a_worker_that_dies_before_the_first_shard(two_workers, run, tmp_path, monkeypatch):
     address, workers = two_workers
-    workers[0].send_signal(signal.SIGSTOP)  # so the scheduler still counts on it
-    threading.Timer(2, workers[0].kill).start()
-    words = ["waldo", "--rows", 14, "--width", 14, "--table", tmp_path / "t", "--json"]
-    assert run("solve", *words, "--cluster", address).json["counts"]["loss"] == 6_988_236
+    with cluster.connect(address, 1) as client:
+        pids = client.run(os.getpid)
+    for worker in workers:
+        worker.send_signal(signal.SIGSTOP)  # so the scheduler still counts on it
+    killed = []
+
+    def kill_one_that_has_a_task(executor):
+        busy = [name for name, tasks in distributed.Client.current().processing().items() if tasks]
+        if busy and not killed:
+            killed.append(pids[busy[0]])
+            for worker in workers:
+                worker.send_signal(signal.SIGKILL if worker.pid in killed else signal.SIGCONT)
+
+    monkeypatch.setattr(cluster.Workers, "_watch", kill_one_that_has_a_task)
+    answer = run("solve", "waldo", "--json", "--table", tmp_path / "t", "--cluster", address).json
+    assert (answer["counts"]["loss"], len(killed)) == (472_391, 1)
 
 
 def test_workers_that_are_paused_for_lack_of_memory(tmp_path, run, monkeypatch):

@@ -91,14 +91,14 @@ def manifest_of(folder):
 
 def assert_right(folder, game):
     """The table alone is asked, so nothing that it lacks can be solved on demand."""
-    book = open_solution(new_job(game, None, table=open_table(folder)), position_given=False)
-    stored, plain = first_of(book), plain_solver(game)
+    solution = open_solution(new_job(game, None, table=open_table(folder)), position_given=False)
+    stored, plain = first_of(solution), plain_solver(game)
     positions = reachable(game, game.start())
     for position in positions:
         assert stored.stored_theory.outcome(stored.stored_value(position)) == plain(position)[0]
         if stored.with_remoteness:
             assert stored.packed_value(position) // 4 == plain(position)[1]
-    keys, listed = set(map(book.job.key, positions)), list(stored.stored_positions())
+    keys, listed = set(map(solution.job.key, positions)), list(stored.stored_positions())
     assert (len(listed), set(listed)) == (len(keys), keys)
     assert set(stored.stored_positions(cgt.Outcome.LOSS)) == {
         key for key in keys if plain(key)[0] < 0

@@ -1,23 +1,24 @@
-"""A solve by buckets goes on from its last finished step, whatever has stopped it."""
+"""A solve by buckets goes on from its last finished task, whatever has stopped it."""
 
 import json
 import shutil
 import signal
-import time
+import subprocess
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from bucketing import Chase, LateLoop, Purses, force_buckets, start_by_buckets
 from plain import command, posix_only
-from tabling import contents, start
+from tabling import contents
 
 import cgt
 from cgt.games import ConnectFour
-from cgt.solvers.buckets import foreman, solve
+from cgt.solvers.buckets import scheduler, solve
 from cgt.solving.catalogue import GAMES
 from cgt.solving.saved import matching
-from cgt.tables.journal import Journal
+from cgt.tables.journal import FIRST_ENTRY, Journal
 from cgt.tables.pieces import PieceFiles
 
 LARGE = ["connect-four", "--columns", 5, "--no-symmetry", "--memory", "10MB", "--json", "--table"]
@@ -61,7 +62,7 @@ def stopper(monkeypatch):
 
 
 @pytest.mark.parametrize("game", [ConnectFour(3, 2), Chase(5), Purses(), LateLoop()], ids=repr)
-def test_a_solve_is_resumed_at_every_step(stopper, game, tmp_path):
+def test_a_solve_is_resumed_at_every_task(stopper, game, tmp_path):
     stopper.solve(-1, game, tmp_path / "whole")
     expected, stopper.names, runs = stopper.names, [], 1
     while not stopper.solve(1, game, tmp_path / "pieces"):
@@ -69,6 +70,21 @@ def test_a_solve_is_resumed_at_every_step(stopper, game, tmp_path):
     assert stopper.names == expected  # so nothing that was finished has been done again
     assert runs == len(expected) > 50
     assert contents(tmp_path / "pieces") == contents(tmp_path / "whole")
+
+
+@pytest.mark.parametrize(
+    ("game", "middle"),
+    [
+        (ConnectFour(2, 2), ["grading level"]),
+        (Chase(5), ["turning the moves round", "working back, round"]),
+    ],
+    ids=["layered", "cyclic"],
+)
+def test_stages_keep_the_names_that_saved_journals_have(stopper, game, middle, tmp_path):
+    stopper.solve(-1, game, tmp_path)
+    stages = dict.fromkeys(name.strip("0123456789. ") for name in stopper.names)
+    listing = ["opening", "listing the starts", "listing level"]
+    assert list(stages) == [*listing, *middle, "sorting", "writing the table"]
 
 
 def tear_the_journal(scratch):
@@ -100,7 +116,7 @@ def test_damaged_scratch_is_never_trusted(stopper, tmp_path, harm, starts_again)
     harm(tmp_path / "t" / "scratch")
     stopper.names.clear()
     assert stopper.solve(-1, Chase(), tmp_path / "t")
-    assert (solve.OPENING in stopper.names) == starts_again
+    assert (FIRST_ENTRY in stopper.names) == starts_again
     assert contents(tmp_path / "t") == contents(tmp_path / "whole")
 
 
@@ -124,20 +140,37 @@ def test_a_solve_that_cannot_fit_stops_early_and_keeps_its_work(stopper, tmp_pat
             stopper.solve(-1, ConnectFour(3, 3), tmp_path)
         assert usage(tmp_path).free > 0
     assert stopper.solve(-1, ConnectFour(3, 3), tmp_path)
-    assert stopper.names.count(solve.OPENING) == 1
+    assert stopper.names.count(FIRST_ENTRY) == 1
 
 
 def test_progress_shows_the_disk(stopper, tmp_path, monkeypatch):
-    shown, status = [], foreman.Foreman.run
+    shown, status = [], scheduler.Scheduler.run
 
     def run(self, *given, **named):
         shown.append(self.meter.describe(0))
         return status(self, *given, **named)
 
-    monkeypatch.setattr(foreman.Foreman, "run", run)
+    monkeypatch.setattr(scheduler.Scheduler, "run", run)
     stopper.solve(-1, ConnectFour(3, 3), tmp_path)
     assert "at least 0 bytes needed" in shown[0]
     assert "kB of disk in use" in shown[-1]
+
+
+# The command, which sends itself a signal once it has added 30 entries to its journal.
+SIGNALLED = """
+import itertools, os, runpy, sys
+from cgt.tables.journal import Journal
+
+stop, entries, record = int(sys.argv.pop(1)), itertools.count(1), Journal.record
+
+def record_and_signal(*given):
+    record(*given)
+    if next(entries) == 30:
+        os.kill(os.getpid(), stop)
+
+Journal.record = record_and_signal
+runpy.run_module("cgt", run_name="__main__")
+"""
 
 
 @posix_only
@@ -155,12 +188,10 @@ def test_a_command_resumes_after_a_full_disk_a_kill_and_ctrl_c(tmp_path):
     assert (full.returncode, "disk is full" in full.stderr) == (3, True)
     for stop, status in ((signal.SIGKILL, -9), (signal.SIGINT, 130)):
         kept = journal.read_bytes().rpartition(b"\n")[0]
-        with start(*LARGE, tmp_path / "t") as process:
-            while journal.stat().st_size < len(kept) + 30_000:
-                assert process.poll() is None, process.stderr.read()
-                time.sleep(0.002)
-            process.send_signal(stop)
-            assert process.wait() == status
+        words = [sys.executable, "-c", SIGNALLED, int(stop), "solve", *LARGE, tmp_path / "t"]
+        stopped = subprocess.run(list(map(str, words)), capture_output=True, text=True, check=False)
+        assert stopped.returncode == status, stopped.stderr
+        assert journal.stat().st_size > len(kept) + 1
         assert journal.read_bytes().startswith(kept)
     assert json.loads(command("solve", *LARGE, tmp_path / "t").stdout)["positions"] == 3_945_711
     cgt.solve(ConnectFour(5, 4), symmetry=False, table=tmp_path / "whole")
@@ -171,11 +202,11 @@ def test_a_bit_that_flips_during_a_solve_is_noticed(stopper, tmp_path, monkeypat
     stopper.solve(-1, ConnectFour(3, 2), tmp_path / "whole")
     by_levels, flips = solve.solve_by_levels, [1]
 
-    def after_a_flip(foreman, listing, fold):
+    def after_a_flip(scheduler, listing, fold):
         if flips.pop():
-            path = foreman.bench.pieces.folder / listing.batches[-1].degrees.name
+            path = scheduler.context.pieces.folder / listing.batches[-1].degrees.name
             path.write_bytes(bytes([path.read_bytes()[0] ^ 2]) + path.read_bytes()[1:])
-        return by_levels(foreman, listing, fold)
+        return by_levels(scheduler, listing, fold)
 
     monkeypatch.setattr(solve, "solve_by_levels", after_a_flip)
     flips[:] = 0, 1
@@ -188,7 +219,7 @@ def test_a_bit_that_flips_during_a_solve_is_noticed(stopper, tmp_path, monkeypat
 
 def test_a_solve_that_has_become_durable_stays_so(stopper, tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(foreman, "DURABLE_AFTER", -1)
+        patch.setattr(scheduler, "DURABLE_AFTER", -1)
         assert not stopper.solve(20, Chase(), tmp_path)
     durable, write = [], PieceFiles.write
     monkeypatch.setattr(
@@ -202,10 +233,9 @@ def test_a_resumed_solve_does_not_give_way(tmp_path, monkeypatch):
     stopper = Stopper(monkeypatch)
     start_by_buckets(monkeypatch)
     assert not stopper.solve(30, Chase(), tmp_path)
-    monkeypatch.setattr(foreman, "MANY_PHASES", 0)
-    monkeypatch.setattr(foreman, "SHORT_PHASE", 1)
+    monkeypatch.setattr(scheduler, "DEEP", 0)
     assert stopper.solve(-1, Chase(), tmp_path)
-    assert stopper.names.count(solve.OPENING) == 1
+    assert stopper.names.count(FIRST_ENTRY) == 1
     assert "writing the table" in stopper.names[-1]
 
 

@@ -1,23 +1,23 @@
 """Sort the buckets into a table.
 
-Each key is recoded, with its value, and dealt out to one of some *slices* of records, whose limits
-come from a sample. The size of each slice then shows which of them a shard has to sort.
+This is a sample sort. Each key is recoded, with its value, and sent to one of some *slices* of
+records, whose limits come from a sample. The size of each slice then shows which of them a shard
+has to sort.
 """
 
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from cgt.model.keys import Ints
-from cgt.solvers.buckets.foreman import Foreman
-from cgt.solvers.buckets.listing import Listing
-from cgt.solvers.buckets.step import Step
+from cgt.solvers.buckets.forward import Listing
+from cgt.solvers.buckets.scheduler import Scheduler
+from cgt.solvers.buckets.workspace import Workspace
 from cgt.solvers.keyed import layout_for
-from cgt.solvers.keyed.codes import described, read_codec
-from cgt.solvers.keyed.gaps import Gaps, Stored, tag_bits_for
-from cgt.solvers.keyed.recoding import Misfits, Witnesses
+from cgt.solvers.keyed.codes import Description, described, read_codec
+from cgt.solvers.keyed.gaps import Gaps, StoredShard, tag_bits_for
+from cgt.solvers.keyed.recoding import CodecSample, Misfits
 from cgt.tables.manifest import Receipt
 from cgt.tables.pieces import Array, Column, bounds_of, bytes_of, sizes_of, within
 from cgt.tables.table import Table
@@ -27,79 +27,85 @@ SAMPLED_EACH = 16  # positions for each slice
 LEAST_SAMPLE = 4096
 SECONDS_TO_RECODE = 50e-9
 SEARCHED = 512  # records at a time
-SIGN = -1 << 63
+SIGN = -1 << 63  # flipped, it makes a signed comparison an unsigned one
 
 
 class Saving:
-    def __init__(self, foreman: Foreman, listing: Listing, values: Column, highest: int) -> None:
-        self._foreman, self._listing, self._packed_values = foreman, listing, values
+    """Writes a table of the listed keys, with their packed values, which go up to `highest`."""
+
+    def __init__(
+        self, scheduler: Scheduler, listing: Listing, values: Column, highest: int
+    ) -> None:
+        self._scheduler, self._listing, self._packed_values = scheduler, listing, values
         self._highest, self._tag_bits = highest, tag_bits_for(highest)
-        shards = Gaps.fitting(foreman.bench.packing.codec, highest, foreman.positions).shards
+        shards = Gaps.fitting(scheduler.context.packing.codec, highest, scheduler.positions).shards
         self._slices = min(MOST_SLICES, 1 << (SLICES_EACH * shards - 1).bit_length())
 
     def into(self, table: Table) -> None:
-        foreman, job = self._foreman, self._foreman.job
-        foreman.stage = "sorting"
-        codec, records = self._dealt_out()
-        foreman.free(self._listing.keys, self._packed_values)
-        foreman.stage, foreman.foreseen = "writing the table", 0
-        layout = layout_for(job, table, read_codec(job, codec), self._highest, foreman.positions)
+        scheduler, job = self._scheduler, self._scheduler.job
+        scheduler.begin("sorting")
+        codec, records = self._sliced()
+        scheduler.free(self._listing.keys, self._packed_values)
+        scheduler.begin("writing the table")
+        scheduler.foreseen = 0
+        layout = layout_for(job, table, read_codec(job, codec), self._highest, scheduler.positions)
         ends = bounds_of(sizes_of(records, self._slices))
-        wanted = foreman.decide(lambda: layout.wanted(table))
+        wanted = scheduler.decide(lambda: layout.wanted(table))
         write = partial(_write, layout.describe(), layout.positions, self._tag_bits, table.folder)
-        steps = []
+        bodies = []
         for shard in wanted:
             places = layout.places(shard)
             first = int(np.searchsorted(ends, places.start, side="right")) - 1
             slices = range(first, int(np.searchsorted(ends, places.stop)))
             skipped = places.start - int(ends[first])
-            steps.append(partial(write, shard, slices, within(records, slices), skipped))
-        written = foreman.run(steps, makes=foreman.positions).figures["shards"]
-        stored = [Stored(first_code, Receipt(*receipt)) for first_code, receipt in written]
+            bodies.append(partial(write, shard, slices, within(records, slices), skipped))
+        written = scheduler.run(bodies, writes=scheduler.positions).figures["shards"]
+        stored = [StoredShard(first_code, Receipt(*receipt)) for first_code, receipt in written]
         layout.record(table, dict(zip(wanted, stored, strict=True)))
 
-    def _dealt_out(self) -> tuple[dict[str, Any], Column]:
-        """The table's codec, and the records in that."""
-        foreman, keys = self._foreman, self._listing.keys
+    def _sliced(self) -> tuple[Description, Column]:
+        """Return the table's codec, and the records in that, by slice."""
+        scheduler, keys = self._scheduler, self._listing.keys
         misfits: list[int] = []
-        sizes = 8 * (4 * foreman.bench.packing.words + 2) * self._listing.counts
+        sizes = 8 * (4 * scheduler.context.packing.words + 2) * self._listing.counts
         while True:
-            codec, limits = foreman.decide(partial(self._survey, misfits))
+            codec, limits = scheduler.decide(partial(self._fit, misfits))
             firsts = np.array(limits, np.int64)
-            recode = partial(_recode, codec, self._tag_bits, foreman.positions, firsts)
-            steps = [
+            recode = partial(_recode, codec, self._tag_bits, scheduler.positions, firsts)
+            bodies = [
                 partial(
                     recode, buckets, within(keys, buckets), within(self._packed_values, buckets)
                 )
-                for buckets in foreman.cut(sizes, SECONDS_TO_RECODE * foreman.positions)
+                for buckets in scheduler.cut(sizes, SECONDS_TO_RECODE * scheduler.positions)
             ]
-            made = foreman.run(steps, makes=bytes_of(keys) // 2)
+            made = scheduler.run(bodies, writes=bytes_of(keys) // 2)
             if not made.figures["misfits"]:
                 return codec, made.columns["records"]
-            foreman.free(made.pieces)
+            scheduler.free(made.pieces)
             misfits += made.figures["misfits"]
 
-    def _survey(self, misfits: list[int]) -> tuple[dict[str, Any], list[list[int]]]:
-        """A codec that holds a sample and the misfits so far, and where each slice starts."""
-        bench, step = self._foreman.bench, self._foreman.own_step()
+    def _fit(self, misfits: list[int]) -> tuple[Description, list[list[int]]]:
+        """Fit a codec to a sample and the misfits so far. Return it, and each slice's start."""
+        context, workspace = self._scheduler.context, self._scheduler.workspace()
         size = max(LEAST_SAMPLE, SAMPLED_EACH * self._slices)
         buckets = range(int(np.searchsorted(np.cumsum(self._listing.counts)[:-1], size)) + 1)
         runs = [
-            step.read(piece).reshape(-1, piece.width)
+            workspace.read(piece).reshape(-1, piece.width)
             for piece in within(self._listing.keys, buckets)
         ]
-        sample = np.concatenate(runs)[:: max(1, sum(map(len, runs)) // size)]
-        witnesses = Witnesses(bench.packing, sample)
-        witnesses.add(misfits)
+        sample = np.concatenate(runs, dtype=np.int64)[:: max(1, sum(map(len, runs)) // size)]
+        fitting = CodecSample(context.packing, sample)
+        fitting.add(misfits)
         while True:
-            codec = described(witnesses.codec())
-            recoder = bench.recoder(codec, self._tag_bits, self._foreman.positions)
+            codec = described(fitting.codec())
+            recoder = context.recoder(codec, self._tag_bits, self._scheduler.positions)
             try:
                 (records,) = recoder.each(
-                    [(sample, np.zeros(len(sample), np.int64))], self._foreman.job.limits.check_time
+                    [(sample, np.zeros(len(sample), np.int64))],
+                    self._scheduler.job.limits.check_time,
                 )
             except Misfits as more:
-                witnesses.add(*more.args)
+                fitting.add(*more.args)
             else:
                 records = records[np.lexsort(records.view(np.uint64).T)]
                 firsts = np.arange(self._slices) * len(records) // self._slices
@@ -107,33 +113,34 @@ class Saving:
 
 
 def _recode(
-    codec: dict[str, Any],
+    codec: Description,
     tag_bits: int,
     positions: int,
     limits: Ints,
     buckets: range,
     keys: Column,
     values: Column,
-    step: Step,
+    workspace: Workspace,
 ) -> None:
-    recoder = step.bench.recoder(codec, tag_bits, positions)
+    """Write some buckets' records by slice, or else report those that the codec does not hold."""
+    recoder = workspace.context.recoder(codec, tag_bits, positions)
     run = (
-        step.gather(keys, buckets, np.int64)[0].reshape(-1, recoder.source.words),
-        step.gather(values, buckets)[0],
+        workspace.gather(keys, buckets, np.int64)[0].reshape(-1, recoder.source.words),
+        workspace.gather(values, buckets)[0],
     )
     try:
-        (records,) = recoder.each([run], partial(step.advance, 0))
+        (records,) = recoder.each([run], partial(workspace.advance, 0))
     except Misfits as misfits:
-        step.report("misfits", *misfits.args[0])
+        workspace.report("misfits", *misfits.args[0])
         return
     words, slices = recoder.target.words, np.zeros(len(records), np.uint16)
-    step.run(find_slices, words, records, limits, slices)
-    dealt, bounds = step.deal(records.ravel(), slices, words, buckets=len(limits))
-    step.write("records", dealt, 0, bounds, words)
+    workspace.run(find_slices, words, records, limits, slices)
+    grouped, bounds = workspace.scatter(records.ravel(), slices, words, buckets=len(limits))
+    workspace.write("records", grouped, 0, bounds, words)
 
 
 def _write(
-    described: dict[str, Any],
+    description: Description,
     positions: int,
     tag_bits: int,
     folder: Path,
@@ -141,24 +148,24 @@ def _write(
     slices: range,
     records: Column,
     skipped: int,
-    step: Step,
+    workspace: Workspace,
 ) -> None:
-    """The shard starts so many records into its first slice."""
-    job, words = step.bench.job, records[0].width
-    entries, bounds = step.gather(records, slices)
+    """Sort some slices, and write the shard that starts `skipped` records into the first."""
+    job, words = workspace.context.job, records[0].width
+    entries, bounds = workspace.gather(records, slices)
     if words == 1:
         for first, stop in zip(bounds[:-1].tolist(), bounds[1:].tolist(), strict=True):
             entries[first:stop].view(np.uint64).sort()
     else:
         spare = np.empty(int(np.diff(bounds).max()) * words, np.int64)
-        step.run(sort_slices, words, entries, bounds, spare)
-    layout = Gaps.read(job, described, positions)
+        workspace.run(sort_slices, words, entries, bounds, spare)
+    layout = Gaps.read(job, description, positions)
     own = entries.view(np.uint64).reshape(-1, words)[skipped:][: len(layout.places(shard))]
-    step.report("shards", layout.write(job, folder, shard, own, tag_bits))
+    workspace.report("shards", layout.write(job, folder, shard, own, tag_bits))
 
 
 def _is_less(words: int, these: Ints, this: int, those: Ints, that: int) -> bool:
-    """Of two records, given their indices. Their words have no sign, and run from the lowest."""
+    """Compare two records, given their indices. Their words are unsigned, the lowest first."""
     is_less = False
     for word in range(words):
         one, other = these[this * words + word] ^ SIGN, those[that * words + word] ^ SIGN
@@ -167,7 +174,7 @@ def _is_less(words: int, these: Ints, this: int, those: Ints, that: int) -> bool
 
 
 def find_slices(words: int, records: Ints, limits: Ints, slices: Array) -> int:
-    """A binary search. Each halving is made for many records, so that none waits for the last."""
+    """Find each record's slice by binary search. Many go in step, so their loads overlap."""
     for first in range(0, len(slices), SEARCHED):
         stop, stride = min(first + SEARCHED, len(slices)), len(limits) // words >> 1
         while stride:
@@ -179,7 +186,7 @@ def find_slices(words: int, records: Ints, limits: Ints, slices: Array) -> int:
 
 
 def sort_slices(words: int, records: Ints, bounds: Ints, spare: Ints) -> int:
-    """A merge sort of each, which goes to `spare` and back."""
+    """Sort each slice by merging, to `spare` and back."""
     for index in range(len(bounds) - 1):
         start, count, length = bounds[index], bounds[index + 1] - bounds[index], 1
         while length < count:
@@ -192,7 +199,7 @@ def sort_slices(words: int, records: Ints, bounds: Ints, spare: Ints) -> int:
 def _merge(
     words: int, source: Ints, start: int, target: Ints, place: int, count: int, length: int
 ) -> None:
-    """So many records, which are sorted in runs of a length, into runs of twice that."""
+    """Merge `count` records, which are in sorted runs of a length, into runs of twice that."""
     for first in range(start, start + count, 2 * length):
         middle, stop = min(first + length, start + count), min(first + 2 * length, start + count)
         left, right = first, middle
@@ -203,4 +210,6 @@ def _merge(
             taken = right if takes_right else left
             for word in range(words):
                 target[place * words + word] = source[taken * words + word]
-            left, right, place = left + (not takes_right), right + takes_right, place + 1
+            left += not takes_right
+            right += takes_right
+            place += 1

@@ -2,6 +2,7 @@
 
 gaps, gapped                the layout, and its reader
 codes, recoding             its codec as JSON; a search's records as the table's
+found                       a solution in memory, some positions at a time
 records, columns, entries   the layout of version 1
 """
 
@@ -17,7 +18,7 @@ from cgt.protocol import P
 from cgt.solvers.keyed import records
 from cgt.solvers.keyed.codes import described
 from cgt.solvers.keyed.found import gathered, runs_of_positions
-from cgt.solvers.keyed.gapped import Gapped
+from cgt.solvers.keyed.gapped import GapsSolution
 from cgt.solvers.keyed.gaps import Gaps, Records, tag_bits_for
 from cgt.solvers.packed_solution import PackedSolution
 from cgt.solving.solution import Solution
@@ -43,7 +44,10 @@ def is_of_version_1(table: Table) -> bool:
 
 
 def opened(job: Job[P], table: Table) -> PackedSolution[P]:
-    return (records.Recorded if is_of_version_1(table) else Gapped)(job, table)
+    """Return the solution that a complete table holds."""
+    if is_of_version_1(table):
+        return records.RecordsSolution(job, table)
+    return GapsSolution(job, table)
 
 
 def saved(solution: Solution[P], table: Table) -> PackedSolution[P]:
@@ -65,7 +69,7 @@ def saved(solution: Solution[P], table: Table) -> PackedSolution[P]:
 
 
 def layout_for(job: Job[P], table: Table, codec: Codec, highest: int, count: int) -> Gaps:
-    """A table that is being mended keeps the one that it has."""
+    """Return the layout for `count` positions. A table that is being mended keeps its own."""
     if table.is_pending:
         return Gaps.fitting(codec, highest, count)
     layout = Gaps.of(job, table)
@@ -99,19 +103,20 @@ def _write(solution: Solution[P], table: Table) -> None:
 def _recoded(
     solution: PackedSolution[P], source: Packing, tag_bits: int
 ) -> tuple[Packing, Records]:
-    from cgt.solvers.keyed.recoding import WITNESSES, Misfits, Recoder, Witnesses
+    """Return the table's packing, and all of a solution's records in that, unsorted."""
+    from cgt.solvers.keyed.recoding import SAMPLED, CodecSample, Misfits, Recoder
 
     limits, count = solution.job.limits, sum(solution.stored_counts().values())
-    sample = np.concatenate([run[:: 1 + count // WITNESSES] for run, _ in solution.runs()])
-    witnesses = Witnesses(source, sample)
+    sample = np.concatenate([run[:: 1 + count // SAMPLED] for run, _ in solution.runs()])
+    fitting = CodecSample(source, sample)
     while True:
-        recoder = Recoder(limits, source, Packing(witnesses.codec(), tag_bits), count)
+        recoder = Recoder(limits, source, Packing(fitting.codec(), tag_bits), count)
         try:
             return recoder.target, gathered(
                 solution, recoder.target.words, recoder.each(solution.runs(), limits.check_time)
             )
         except Misfits as misfits:
-            witnesses.add(*misfits.args)
+            fitting.add(*misfits.args)
 
 
 def _sorted(rows: Records) -> Records:

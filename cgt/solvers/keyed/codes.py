@@ -1,21 +1,25 @@
-"""A codec as JSON, which a manifest holds."""
+"""Write a codec as JSON, for a manifest or a journal, and read it back."""
 
 from collections.abc import Iterator
 from enum import Enum, Flag
 from fractions import Fraction
-from typing import Any
+from typing import Any, Generic, TypeAlias
 
 from cgt.errors import TableError
 from cgt.model.codecs import Choice, Codec, Either, Fields, Marks, Number, Run
 from cgt.model.job import Job
 from cgt.model.walk import lines_of_play
+from cgt.protocol import P
 from cgt.protocol.literals import classes_beside, classes_in
+
+Description: TypeAlias = dict[str, Any]
+"""The JSON object of a codec or a layout, as docs/tables.md specifies it."""
 
 PLAIN_CLASSES = {cls.__name__: cls for cls in (tuple, str, bytes, frozenset)}
 
 
-def described(codec: Codec) -> dict[str, Any]:
-    """As JSON. Numbers that may be large are strings, which every reader keeps exact."""
+def described(codec: Codec) -> Description:
+    """Return a codec as JSON. Numbers that may be large are strings, which stay exact."""
     match codec:
         case Number(least, size):
             return {"codec": "number", "least": str(least), "size": str(size)}
@@ -37,7 +41,7 @@ def described(codec: Codec) -> dict[str, Any]:
     return {"codec": "either", "choices": list(map(described, codec.choices))}
 
 
-def _described_value(value: Any) -> Any:
+def _described_value(value: object) -> object:
     if value is None or type(value) in (bool, str):
         return value
     if type(value) in (int, float, Fraction, complex):
@@ -49,18 +53,19 @@ def _described_value(value: Any) -> Any:
     raise TableError(f"A table cannot record a position that holds {value!r}.")
 
 
-def read_codec(job: Job[Any], entry: dict[str, Any]) -> Codec:
+def read_codec(job: Job[P], entry: Description) -> Codec:
+    """Rebuild a codec from its JSON, with the classes of a job's game."""
     return _Reader(job).codec(entry)
 
 
-class _Reader:
-    """Names are looked up among the game's own classes. Nothing is imported, and nothing run."""
+class _Reader(Generic[P]):
+    """Reads codecs. It looks names up among the game's own classes, and imports nothing."""
 
-    def __init__(self, job: Job[Any]) -> None:
+    def __init__(self, job: Job[P]) -> None:
         self._job = job
         self._classes: dict[str, Any] = dict(PLAIN_CLASSES)
 
-    def _candidates(self) -> Iterator[type]:
+    def _known_classes(self) -> Iterator[type]:
         yield from classes_in(self._job.position)
         yield from classes_beside(type(self._job.game))
         for position in lines_of_play(self._job, self._job.position):
@@ -68,13 +73,13 @@ class _Reader:
 
     def _class(self, name: str) -> Any:
         if name not in self._classes:
-            found = next((cls for cls in self._candidates() if cls.__name__ == name), None)
+            found = next((cls for cls in self._known_classes() if cls.__name__ == name), None)
             if found is None:
                 raise TableError(f"The table's positions hold a {name}, which the game has not.")
             self._classes[name] = found
         return self._classes[name]
 
-    def codec(self, entry: dict[str, Any]) -> Codec:
+    def codec(self, entry: Description) -> Codec:
         match entry["codec"]:
             case "number":
                 return Number(int(entry["least"]), int(entry["size"]))
@@ -90,7 +95,7 @@ class _Reader:
                 return Marks(self._class(entry["class"]), item, entry["bits"], entry["descends"])
         return Either(tuple(map(self.codec, entry["choices"])))
 
-    def _value(self, entry: Any) -> Any:
+    def _value(self, entry: object) -> object:
         if not isinstance(entry, dict):
             return entry
         if "number" in entry:

@@ -1,4 +1,8 @@
-"""Records of ints, or of flat tuples of them, with each entry in its own bits."""
+"""The records of a table of version 1: ints, or flat tuples of them, each entry in its own bits.
+
+| ... | entry 1 - least | entry 0 - least | packed value |   word 0, and more words as needed
+                                             `tag_bits`
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,6 +13,8 @@ from numpy.typing import NDArray
 
 from cgt.model.job import Job
 from cgt.model.keys import Ints
+from cgt.protocol import P
+from cgt.solvers.keyed.codes import Description
 
 MOST_ENTRIES = 100
 
@@ -22,7 +28,7 @@ def entries_of(position: Any) -> tuple[Any, ...]:
 
 
 def is_like(position: object, root: object) -> bool:
-    """Whether it is an int of one word, or a plain tuple of them, as the root is."""
+    """Say whether a position is an int of one word, or a plain tuple of them, as the root is."""
     entries = entries_of(position)
     return (
         (type(position) is tuple) == (type(root) is tuple) == isinstance(root, tuple)
@@ -42,15 +48,15 @@ class Field(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Columns:
-    """The low `tag_bits` of a record's first word are left for its tag."""
+class RecordLayout:
+    """Packs positions that are shaped like `root` into records, and unpacks them."""
 
     tag_bits: int
     fields: tuple[Field, ...]
-    root: Any
+    root: object
 
     @classmethod
-    def read(cls, job: Job[Any], layout: dict[str, Any]) -> Self:
+    def read(cls, job: Job[P], layout: Description) -> Self:
         fields = tuple(Field(**field) for field in layout["fields"])
         return cls(layout["tag_bits"], fields, job.position)
 
@@ -58,8 +64,8 @@ class Columns:
     def words(self) -> int:
         return self.fields[-1].word + 1
 
-    def record(self, position: Any) -> list[int] | None:
-        """The words of a record with a tag of zero, or None if the position does not fit."""
+    def record(self, position: object) -> list[int] | None:
+        """Return the words of a record with a tag of zero, or None if the position does not fit."""
         if not is_like(position, self.root):
             return None
         record = [0] * self.words
@@ -72,13 +78,13 @@ class Columns:
         return record
 
     def pack_all(self, entries: Ints, tags: Ints) -> NDArray[np.uint64]:
-        """A record for each row of entries."""
+        """Return a record for each row of entries."""
         records = np.zeros((len(entries), self.words), np.int64)
         records[:, 0] = tags
         for column, (word, shift, bits, least) in zip(entries.T, self.fields, strict=True):
             if len(column) and (column.min() < least or int(column.max()) - least >> bits):
                 raise NotFlat
-            records[:, word] |= column - np.int64(least) << shift
+            records[:, word] |= (column - np.int64(least)) << shift
         return records.view(np.uint64)
 
     def positions(self, records: NDArray[np.uint64]) -> Iterable[Any]:

@@ -1,7 +1,6 @@
 """The positions of a search as rows of ints, for a table of version 1."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
@@ -11,14 +10,15 @@ from cgt.compiler.library.intrinsics import restart
 from cgt.compiler.packing import unpack
 from cgt.compiler.program import compiled
 from cgt.model.keys import Ints, Packing
+from cgt.protocol import P
 from cgt.solvers.keyed.columns import NotFlat, entries_of, is_like
 from cgt.solvers.keyed.found import runs_of_positions
 from cgt.solvers.packed_solution import PackedSolution
 from cgt.solving.solution import Solution
 
 
-def entries_in(solution: Solution[Any]) -> Iterator[tuple[Ints, Ints]]:
-    """Runs of rows, with their packed values. Raises NotFlat for other positions."""
+def entries_in(solution: Solution[P]) -> Iterator[tuple[Ints, Ints]]:
+    """Yield runs of rows, with their packed values. Raise NotFlat for other positions."""
     if isinstance(solution, PackedSolution) and solution.packing:
         yield from _unpacked(solution, solution.packing)
         return
@@ -28,7 +28,7 @@ def entries_in(solution: Solution[Any]) -> Iterator[tuple[Ints, Ints]]:
         yield np.array(list(map(entries_of, positions)), np.int64), values
 
 
-def _unpacked(solution: PackedSolution[Any], packing: Packing) -> Iterator[tuple[Ints, Ints]]:
+def _unpacked(solution: PackedSolution[P], packing: Packing) -> Iterator[tuple[Ints, Ints]]:
     root, context = solution.job.position, Context()
     constants = packing, len(root) if isinstance(root, tuple) else None
     program = compiled(solution.job.limits, [Entry(write_entries, constants, "aa")])

@@ -1,13 +1,13 @@
-"""What a search has found in memory, some positions at a time."""
+"""Read a solution that is in memory, some positions at a time, to write it to a table."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cgt.model.keys import Ints
+from cgt.protocol import P
 from cgt.runtime.units import format_count
 from cgt.solving.solution import Solution
 
@@ -15,7 +15,7 @@ CHUNK = 1 << 16
 COPIES_TO_SORT = 4  # of records that have several words
 
 
-def runs_of_positions(solution: Solution[Any]) -> Iterator[tuple[list[Any], Ints]]:
+def runs_of_positions(solution: Solution[P]) -> Iterator[tuple[list[P], Ints]]:
     """Yield some positions at a time, with their packed values."""
     items, pack = solution.stored_items(), solution.stored_theory.pack
     while chunk := dict(islice(items, CHUNK)):
@@ -23,9 +23,9 @@ def runs_of_positions(solution: Solution[Any]) -> Iterator[tuple[list[Any], Ints
 
 
 def gathered(
-    solution: Solution[Any], words: int, runs: Iterable[NDArray[Any]]
+    solution: Solution[P], words: int, runs: Iterable[NDArray[np.integer]]
 ) -> NDArray[np.uint64]:
-    """The records of all its positions in one array, if there is memory to sort that."""
+    """Join runs of a solution's records into one array, if there is memory to sort that."""
     limits, count = solution.job.limits, sum(solution.stored_counts().values())
     needed = 8 * words * count * (1 if words == 1 else COPIES_TO_SORT)
     limits.require(solution.bytes_kept + needed, f"Sorting {format_count(count)} positions")

@@ -18,7 +18,9 @@ from cgt.tables import cells
 from cgt.tables.table import Table
 
 
-class Gapped(PackedSolution[P]):
+class GapsSolution(PackedSolution[P]):
+    """A solution that is read from such a table. A query decodes only one block."""
+
     stores_all = True
 
     def __init__(self, job: Job[P], table: Table) -> None:
@@ -56,7 +58,7 @@ class Gapped(PackedSolution[P]):
         return None
 
     def _codes(self, shard: int, block: int) -> Iterator[int]:
-        """Those of one block. The zeros that pad a shard repeat its last."""
+        """Yield the codes of one block. The zeros that pad a shard repeat its last."""
         words, (values, gaps) = self._files.probe(shard), self._sections[shard]
         entry, following = block * self._width, (block + 1) * self._width
         *first, start = (words[at] for at in range(entry, following))
@@ -72,7 +74,7 @@ class Gapped(PackedSolution[P]):
                 yield code
 
     def _packed_values(self) -> Iterator[tuple[int, int, Ints]]:
-        """Runs of packed values, each with its shard and the place there of its first."""
+        """Yield runs of packed values, each with its shard and the place there of its first."""
         for shard, (values, gaps) in enumerate(self._sections):
             count = len(self._layout.places(shard))
             words = self._files.read(shard)[values:gaps]

@@ -1,6 +1,7 @@
 """The layout `gaps`: sorted codes, each held as its distance from the one before.
 
     a shard:   | for each block, its first code and where its gaps start | packed values | gaps |
+    a gap:     bytes of | more bytes follow | 7 bits of the distance |, the lowest bits first
 
 docs/tables.md specifies it. It depends only on the positions and their packed values.
 """
@@ -8,7 +9,7 @@ docs/tables.md specifies it. It depends only on the positions and their packed v
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,8 +18,9 @@ from cgt.model.codecs import Codec
 from cgt.model.job import Job
 from cgt.model.keys import Packing
 from cgt.model.packed_values import DRAWN, ENDING, LOST
+from cgt.protocol import P
 from cgt.runtime import compilers
-from cgt.solvers.keyed.codes import described, read_codec
+from cgt.solvers.keyed.codes import Description, described, read_codec
 from cgt.solvers.numbered import Numbers, Steps
 from cgt.tables import cells
 from cgt.tables.files import write_shard
@@ -36,7 +38,7 @@ LIMB_BITS = 32
 Records = NDArray[np.uint64]
 
 
-class Stored(NamedTuple):
+class StoredShard(NamedTuple):
     """A shard that has been written."""
 
     first_code: str
@@ -45,6 +47,8 @@ class Stored(NamedTuple):
 
 @dataclass(frozen=True)
 class Gaps:
+    """The layout of one table: its codec, and how its positions are shared among its shards."""
+
     codec: Codec
     value_bits: int
     positions: int
@@ -52,21 +56,22 @@ class Gaps:
 
     @classmethod
     def fitting(cls, codec: Codec, highest_value: int, positions: int) -> Self:
+        """Return the layout of a new table. Its bits and its span are powers of two."""
         value_bits = 1 << (tag_bits_for(highest_value) - 1).bit_length()
         span = LEAST_SPAN << ((positions - 1) // (LEAST_SPAN * MOST_SHARDS)).bit_length()
         return cls(codec, value_bits, positions, span)
 
     @classmethod
-    def of(cls, job: Job[Any], table: Table) -> Self:
+    def of(cls, job: Job[P], table: Table) -> Self:
         layout, positions = table.manifest.layout, table.manifest.positions
         return cls.read(job, layout, positions)
 
     @classmethod
-    def read(cls, job: Job[Any], layout: dict[str, Any], positions: int) -> Self:
+    def read(cls, job: Job[P], layout: Description, positions: int) -> Self:
         codec = read_codec(job, layout["codec"])
         return cls(codec, layout["grade_bits"], positions, layout["span"])
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self) -> Description:
         sizes = {"grade_bits": self.value_bits, "span": self.span}
         return {"kind": "gaps", "codec": described(self.codec), **sizes}
 
@@ -79,28 +84,26 @@ class Gaps:
         return -(-self.positions // self.span)
 
     def places(self, shard: int) -> range:
-        """Those of its positions, in the sorted list of all."""
+        """Return the places of a shard's positions, in the sorted list of all."""
         return range(shard * self.span, min(self.positions, (shard + 1) * self.span))
 
     def sections(self, shard: int) -> tuple[int, int]:
-        """The words at which its packed values and its gaps start."""
+        """Return the words at which a shard's packed values and its gaps start."""
         count = len(self.places(shard))
         values = -(-count // BLOCK) * (self.code_words + 1)
         return values, values + cells.words_for(count, self.value_bits)
 
     def write(
-        self, job: Job[Any], folder: Path, shard: int, records: Records, tag_bits: int
-    ) -> Stored:
-        """`records` are sorted, and tagged with their packed values."""
+        self, job: Job[P], folder: Path, shard: int, records: Records, tag_bits: int
+    ) -> StoredShard:
+        """Write a shard of `records`, which are sorted, and tagged with their packed values."""
         compiles = self.positions > FEW and not compilers.obstacle(compilers.LLVMLITE)
         steps = Steps(job, compiles, {write_gaps: "ubai"})
         blocks, values, gaps, size, losses, draws = [], [], [], 0, 0, 0
         for at in range(0, len(records), CHUNK):
             chunk = records[at : at + CHUNK]
-            codes, tags = (
-                _untagged(chunk, tag_bits)[:, : self.code_words],
-                chunk[:, 0] & np.uint64((1 << tag_bits) - 1),
-            )
+            codes = _untagged(chunk, tag_bits)[:, : self.code_words]
+            tags = chunk[:, 0] & np.uint64((1 << tag_bits) - 1)
             data, starts = _encoded(codes, steps)
             blocks.append(np.column_stack([codes[::BLOCK], starts + np.uint64(size)]).ravel())
             values.append(cells.pack(tags, self.value_bits))
@@ -111,13 +114,13 @@ class Gaps:
             draws += int(np.count_nonzero(endings >= DRAWN))
         words = np.concatenate([*blocks, *values, cells.as_words(np.concatenate(gaps))])
         receipt = write_shard(folder, shard, words, page_size(self.positions), (losses, draws))
-        return Stored(f"{number_in(words[: self.code_words].tolist()):x}", receipt)
+        return StoredShard(f"{number_in(words[: self.code_words].tolist()):x}", receipt)
 
     def wanted(self, table: Table) -> list[int]:
-        """The shards that are to be written."""
+        """Return the shards that are still to be written."""
         return list(range(self.shards)) if table.is_pending else table.manifest.missing
 
-    def record(self, table: Table, written: Mapping[int, Stored]) -> None:
+    def record(self, table: Table, written: Mapping[int, StoredShard]) -> None:
         """Enter the shards in the manifest, which then is complete."""
         if table.is_pending:
             shards = [written[shard] for shard in range(self.shards)]
@@ -147,7 +150,7 @@ def _untagged(records: Records, tag_bits: int) -> Records:
 
 
 def _encoded(codes: Records, steps: Steps) -> tuple[NDArray[np.uint8], Words]:
-    """The bytes of the gaps, and where those of each block start."""
+    """Return the bytes of the gaps between sorted codes, and where those of each block start."""
     gaps, borrow = np.zeros(codes.shape, np.uint64), np.zeros(len(codes) - 1, bool)
     for word in range(codes.shape[1]):
         after, before = codes[1:, word], codes[:-1, word]
@@ -162,7 +165,7 @@ def _encoded(codes: Records, steps: Steps) -> tuple[NDArray[np.uint8], Words]:
 
 
 def write_gaps(limbs: Numbers, data: Numbers, starts: Numbers, width: int) -> int:
-    """Each gap has `width` limbs, and is written seven bits to a byte, the lowest first."""
+    """Write each gap, which has `width` limbs of 32 bits, as a varint. Return the bytes used."""
     size = 0
     for row in range(len(limbs) // width):
         if row % BLOCK == 0:
@@ -173,14 +176,18 @@ def write_gaps(limbs: Numbers, data: Numbers, starts: Numbers, width: int) -> in
             top -= 1
         held, bits = 0, 0
         for limb in range(row * width, top):
-            held, bits = held | limbs[limb] << bits, bits + LIMB_BITS
+            held |= limbs[limb] << bits
+            bits += LIMB_BITS
             while bits >= DIGIT_BITS:
-                data[size] = held & DIGIT | MORE
-                held, bits, size = held >> DIGIT_BITS, bits - DIGIT_BITS, size + 1
+                data[size] = (held & DIGIT) | MORE
+                held >>= DIGIT_BITS
+                bits -= DIGIT_BITS
+                size += 1
         held |= limbs[top] << bits
         while held > DIGIT:
-            data[size] = held & DIGIT | MORE
-            held, size = held >> DIGIT_BITS, size + 1
+            data[size] = (held & DIGIT) | MORE
+            held >>= DIGIT_BITS
+            size += 1
         data[size] = held
         size += 1
     return size

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 
@@ -16,10 +15,11 @@ from cgt.model.codecs import Codec, Misfit
 from cgt.model.fitting import tightest
 from cgt.model.keys import Ints, Packing
 from cgt.runtime.limits import Limits
+from cgt.tables.pieces import Array
 
 CHUNK = 1 << 16  # records
 MISFITS_OF_CHUNK, MOST_MISFITS = 8, 200  # that are reported
-WITNESSES = 2000  # positions to which a first codec is fitted
+SAMPLED = 2000  # positions to which a first codec is fitted
 FEW, MANY = 5000, 10**7  # records: not worth compiling for, and worth a thorough optimiser
 
 
@@ -30,6 +30,7 @@ class Misfits(Exception):
 def recode(
     source: Packing, target: Packing, records: Ints, tags: Ints, out: Ints, reached: Ints
 ) -> int:
+    """Recode the rows from `reached[0]`, which is kept up to date in case one of them traps."""
     for row in range(reached[0], len(tags)):
         reached[0] = row
         restart()
@@ -40,7 +41,7 @@ def recode(
 
 
 class Recoder:
-    """Made for about so many records. Threads may share it."""
+    """Recodes records, compiled if their `count` makes that pay. Threads may share it."""
 
     def __init__(self, limits: Limits, source: Packing, target: Packing, count: int) -> None:
         self.source, self.target = source, target
@@ -51,14 +52,16 @@ class Recoder:
         if self._program and count > MANY:
             self._program.improve(limits)
 
-    def each(self, runs: Iterable[tuple[Ints, Ints]], pause: Callable[[], None]) -> Iterator[Ints]:
+    def each(
+        self, runs: Iterable[tuple[Array, Array]], pause: Callable[[], None]
+    ) -> Iterator[Ints]:
         """Recode runs of records, with their tags. At the end, raise any Misfits from all over."""
         context, misfits = Context(), []
         for records, tags in runs:
             out = np.empty((len(tags), self.target.words), np.int64)
             for at in range(0, len(tags), CHUNK):
                 rows = slice(at, at + CHUNK)
-                chunk = np.ascontiguousarray(records[rows, : self.source.words])
+                chunk = np.ascontiguousarray(records[rows, : self.source.words], np.int64)
                 misfits += self._fill(out[rows], chunk, tags[rows].astype(np.int64), context)
                 pause()
             if not misfits:
@@ -67,7 +70,10 @@ class Recoder:
             raise Misfits(misfits[:: 1 + len(misfits) // MOST_MISFITS])
 
     def _fill(self, out: Ints, records: Ints, tags: Ints, context: Context) -> list[int]:
-        """Python does each row at which the machine code traps, and the last again as a test."""
+        """Recode one chunk into `out`, and return some of its misfits.
+
+        Python does each row at which the machine code traps, and the last again as a test.
+        """
         misfits: list[int] = []
         reached = np.zeros(1, np.int64)
         while reached[0] < len(tags) and len(misfits) < MISFITS_OF_CHUNK:
@@ -87,13 +93,13 @@ class Recoder:
         return self.target.pack(self.source.unpack(record), [int(tag)]).ravel()
 
 
-class Witnesses:
+class CodecSample:
     """Some of the positions of a search, to which the codec of its table is fitted."""
 
     def __init__(self, source: Packing, records: Ints) -> None:
         self._source = source
-        self._positions: list[Any] = source.unpack(
-            records[:: 1 + len(records) // WITNESSES, : source.words]
+        self._positions: list[object] = source.unpack(
+            records[:: 1 + len(records) // SAMPLED, : source.words]
         )
 
     def add(self, misfits: Iterable[int]) -> None:

@@ -10,7 +10,7 @@ from cgt.model.job import Job
 from cgt.model.keys import Ints
 from cgt.model.packed_values import DRAWN, ENDING, LOST
 from cgt.protocol import Outcome, P
-from cgt.solvers.keyed.columns import Columns, NotFlat
+from cgt.solvers.keyed.columns import NotFlat, RecordLayout
 from cgt.solvers.keyed.found import CHUNK, gathered
 from cgt.solvers.keyed.gaps import Records
 from cgt.solvers.packed_solution import PackedSolution, endings_of, position_in
@@ -21,9 +21,10 @@ SHARD_RECORDS = 1 << 22
 
 
 def mend(solution: Solution[P], table: Table) -> None:
+    """Write the shards that a table of version 1 lacks, from a solution that is in memory."""
     from cgt.solvers.keyed.entries import entries_in  # a query needs no compiler
 
-    job, layout = solution.job, Columns.read(solution.job, table.manifest.layout)
+    job, layout = solution.job, RecordLayout.read(solution.job, table.manifest.layout)
     try:
         records = gathered(
             solution, layout.words, (layout.pack_all(*run) for run in entries_in(solution))
@@ -44,14 +45,16 @@ def mend(solution: Solution[P], table: Table) -> None:
         job.limits.check_time()
 
 
-class Recorded(PackedSolution[P]):
+class RecordsSolution(PackedSolution[P]):
+    """A solution that is read from a table in this layout, by binary search."""
+
     stores_all = True
 
     def __init__(self, job: Job[P], table: Table) -> None:
         super().__init__(job, table.manifest.remoteness)
         self.merges_twins, self._counts = job.merges_twins, table.manifest.counts or {}
         layout, self._files = table.manifest.layout, table.files
-        self._layout = Columns.read(job, layout)
+        self._layout = RecordLayout.read(job, layout)
         self._tag = (1 << self._layout.tag_bits) - 1
         self._firsts = [self._key([int(w, 16) for w in each]) for each in layout["first_records"]]
 

@@ -42,6 +42,9 @@ def explore(
     """Go on exploring for about `work` records, and say why it stopped.
 
     The last word of a slot is its position's number, and `queue` has the records in that order.
+    Each record of a successor buffer gives one link, with the same flags:
+
+        | the successor's number; or, if flagged NUMBER, that number | flags |
     """
     table, words = Table(shape, slots, scale, shift), shape.words
     number, count, answer = state[NEXT], state[COUNT], state[REPLY]
@@ -73,14 +76,16 @@ def explore(
                     table.store(slot, out, at, 1)
                     for word in range(words):
                         queue[count * words + word] = slots[slot + word]
-                    slots[slot + words], count = count, count + 1
-                links[link] = slots[slot + words] << FLAG_BITS | out[at] & FLAGS
+                    slots[slot + words] = count
+                    count += 1
+                links[link] = (slots[slot + words] << FLAG_BITS) | (out[at] & FLAGS)
             link += 1
         if state[SEEDING]:
             work = 0
         else:
             starts[number + 1], bits[number] = link, bits_of(answer)
-            number, work = number + 1, work - 1 - top
+            number += 1
+            work -= 1 + top
         answer = UNWRITTEN
     state[NEXT], state[COUNT], state[REPLY] = number, count, answer
     return status
@@ -110,6 +115,7 @@ class Exploration(Generic[P]):
         self.adjacency = Adjacency(self._starts[: count + 1], self._bits[:count], links)
 
     def _give(self, records: Ints, bits: int, meter: Meter) -> None:
+        """Hand the kernel some records, as if the rules had written them."""
         self._out = self.table.budget.enlarged(self._out, len(records), meter)
         self._out[: len(records)], self._state[REPLY] = records, reply(len(records), bits)
 
@@ -145,6 +151,8 @@ class Exploration(Generic[P]):
 
 
 class PackedNumbering(Numbering[P]):
+    """The numbers of an exploration's positions, read from its hash table."""
+
     def __init__(self, table: HashTable[P], records: Ints) -> None:
         self.table, self.records = table, records
 

@@ -21,7 +21,7 @@ class Pages:
         self.slots: Ints = np.frombuffer(self._mapped, np.int64)
 
     def drained(self) -> Iterator[Ints]:
-        """Runs of slots, each given back once it has been read, if the system allows.
+        """Yield runs of slots, each given back once it has been read, if the system allows.
 
         A larger table fills from the front as this one empties, so both never stand whole.
         """

@@ -1,6 +1,9 @@
 """A hash table of records that probes linearly, in the Python that compiles. Its ints wrap round.
 
 A slot is a record, and perhaps more words that the solver uses. A tag of 0 marks an empty slot.
+
+    | low bits of the code | tag |   | more of the code |   | the solver's own |
+               word 0                  up to `words`          up to `width`
 """
 
 from typing import NamedTuple
@@ -26,7 +29,7 @@ def hashed(words: int, tag: int, records: Ints, at: int) -> int:
     for word in range(1, words):
         mixed = xorshift_multiply(mixed, 32, MIXER) ^ records[at + word]
     mixed = xorshift_multiply(xorshift_multiply(mixed, 32, MIXER), 29, MIXER)
-    return mixed >> (64 - HASH_BITS) & (1 << HASH_BITS) - 1
+    return (mixed >> (64 - HASH_BITS)) & ((1 << HASH_BITS) - 1)
 
 
 class Table(NamedTuple):
@@ -42,7 +45,7 @@ class Table(NamedTuple):
 
     def home(self, records: Ints, at: int) -> int:
         """Return the slot where probing starts. Hashes keep their order as a table grows."""
-        return (self.hash(records, at) * self.scale >> self.shift) * self.shape.width
+        return ((self.hash(records, at) * self.scale) >> self.shift) * self.shape.width
 
     def holds(self, slot: int, records: Ints, at: int) -> bool:
         differs = (self.slots[slot] ^ records[at]) & ~self.shape.tag
@@ -61,7 +64,7 @@ class Table(NamedTuple):
         return slot
 
     def store(self, slot: int, records: Ints, at: int, tag: int) -> None:
-        self.slots[slot] = records[at] & ~self.shape.tag | tag
+        self.slots[slot] = (records[at] & ~self.shape.tag) | tag
         for word in range(1, self.shape.words):
             self.slots[slot + word] = records[at + word]
 
@@ -71,6 +74,7 @@ def locate(shape: Shape, slots: Ints, scale: int, shift: int, record: Ints) -> i
 
 
 def rehash(shape: Shape, slots: Ints, scale: int, shift: int, old: Ints) -> int:
+    """Copy the filled slots of `old` into a table that has none of their records."""
     table = Table(shape, slots, scale, shift)
     for at in range(0, len(old), shape.width):
         if old[at] & shape.tag:

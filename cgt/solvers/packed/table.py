@@ -96,6 +96,7 @@ class HashTable(Generic[P]):
     # Records
 
     def slot_of(self, key: P) -> Ints | None:
+        """Return the words of the slot that holds a key, or None if none does."""
         try:
             slot = self._call("locate", self.packing.pack([key]))
         except Misfit:
@@ -104,6 +105,7 @@ class HashTable(Generic[P]):
         return self.slots[slot : slot + self.shape.width] if is_filled else None
 
     def tags(self) -> Iterator[Ints]:
+        """Yield the tags of all the slots, a run at a time."""
         for at in range(0, len(self.slots), CHUNK * self.shape.width):
             yield self.slots[at :: self.shape.width][:CHUNK] & self.shape.tag
 

@@ -36,6 +36,7 @@ TAG_BITS, GRUNDY_BITS = 28, 20  # of a tag, where the theory gives no bound
 
 
 def search_by_fold(job: Job[P]) -> "CompiledSearch[P]":
+    """Solve a job by the compiled search, in a theory that has a packed fold."""
     if job.all and job.space is not None:
         size = job.space.size
         needed = 8 * size * 100 // round(100 * LOAD)
@@ -63,14 +64,14 @@ def search_grundy(job: Job[P]) -> "CompiledGrundy[P]":
     return with_rules(Parts(job), GRUNDY_BITS, lambda rules: CompiledGrundy(job, rules))
 
 
-class Stack(Generic[P]):
+class SearchDriver(Generic[P]):
     """The arrays of the compiled search, and the loop that serves its kernel."""
 
     def __init__(
-        self, job: Job[P], rules: CompiledRules[P], method: kernel.Method, settings: Ints
+        self, job: Job[P], rules: CompiledRules[P], evaluator: kernel.Evaluator, settings: Ints
     ) -> None:
         self.job, self.rules, self._settings = job, rules, settings
-        self.table = HashTable(job, rules, Entry(kernel.search, (method,), "aaaaiiii"))
+        self.table = HashTable(job, rules, Entry(kernel.search, (evaluator,), "aaaaiiii"))
         self._words = rules.packing.words
         self._pending = np.zeros(4 * SEEDS * self._words, np.int64)
         self._frames = np.zeros(SEEDS * FRAME, np.int64)
@@ -83,13 +84,16 @@ class Stack(Generic[P]):
         return tag - STORED if tag >= STORED else None
 
     def extend(self, keys: Iterable[P]) -> None:
+        """Settle some more positions if that can be done in this table, and otherwise give up."""
         if self._usable:
             self.table.budget = Budget(self.job.limits)
             with suppress(KeyOverflow, NotCompiled):  # then a new solve takes over
                 self.settle(keys)
 
     def settle(self, keys: Iterable[P], total: int | None = None) -> None:
-        self._usable, keys, state = False, iter(keys), self._state
+        """Search from each of some keys."""
+        self._usable = False
+        keys, state = iter(keys), self._state
         with self.job.limits.meter(total) as meter:
             while seeds := list(islice(keys, SEEDS)):
                 end = len(seeds) * self._words
@@ -103,6 +107,7 @@ class Stack(Generic[P]):
         return self._pending[at : at + self._words]
 
     def _step(self, meter: Meter) -> int:
+        """Run the kernel until it stops, deal with the cause, and return its status."""
         table, state, before = self.table, self._state, int(self._state[COUNT])
         status = table.run(meter, self._pending, self._frames, state, self._settings)
         at, end, _, depth, count, answer = state.tolist()
@@ -130,17 +135,19 @@ class Stack(Generic[P]):
         return status
 
 
-def _as_dict(solution: Solution[P], stack: Stack[P], by_parts: bool) -> tuple[object, ...]:
+def _as_dict(solution: Solution[P], driver: SearchDriver[P], by_parts: bool) -> tuple[object, ...]:
     """Return a `__reduce__` that unpickles a compiled search as one in Python."""
     search = Search(solution.job, solution.stored_theory, by_parts)
-    for records, _ in stack.table.records(STORED):
-        for key in stack.table.packing.unpack(records):
+    for records, _ in driver.table.records(STORED):
+        for key in driver.table.packing.unpack(records):
             if (value := solution.stored_value(key)) is not None:
                 search.values[key] = value
     return object.__new__, (Search,), {**vars(search), "solver": solution.solver}
 
 
 class CompiledSearch(PackedSolution[P]):
+    """The packed values that a compiled search has found, left in its hash table."""
+
     compiled = True
 
     def __init__(self, job: Job[P], rules: CompiledRules[P]) -> None:
@@ -150,53 +157,55 @@ class CompiledSearch(PackedSolution[P]):
         enough = NEVER
         if theory.best_possible is not None and not job.all:
             enough = theory.pack(theory.best_possible)
-        method = kernel.Folding(fold_of(job), rules.packing.words)
-        self._stack = Stack(job, rules, method, np.array([enough]))
-        self._stack.settle(first_keys(job), job.size)
+        evaluator = kernel.Folding(fold_of(job), rules.packing.words)
+        self._driver = SearchDriver(job, rules, evaluator, np.array([enough]))
+        self._driver.settle(first_keys(job), job.size)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _as_dict(self, self._stack, by_parts=False)
+        return _as_dict(self, self._driver, by_parts=False)
 
     def store_also(self, position: P) -> None:
         if not self.stores_all:
-            self._stack.extend([self.job.key(position)])
+            self._driver.extend([self.job.key(position)])
 
     def packed_value(self, position: P) -> int | None:
-        return self._stack.value(self.job.key(position))
+        return self._driver.value(self.job.key(position))
 
     def runs(self) -> Iterator[tuple[Ints, Ints]]:
-        return self._stack.table.records(STORED)
+        return self._driver.table.records(STORED)
 
     def stored_counts(self) -> Mapping[str, int]:
         tallies = np.zeros(ENDING + 1, np.int64)
-        for tags in self._stack.table.tags():
-            tallies += np.bincount(tags[tags >= STORED] - STORED & ENDING, minlength=ENDING + 1)
+        for tags in self._driver.table.tags():
+            tallies += np.bincount((tags[tags >= STORED] - STORED) & ENDING, minlength=ENDING + 1)
         return counts_of(tallies.tolist())
 
     def stored_positions(self, outcome: Outcome | None = None) -> Iterator[P]:
         endings = list(endings_of(outcome))
         for records, values in self.runs():
-            yield from self._stack.rules.packing.unpack(records[np.isin(values & ENDING, endings)])
+            yield from self._driver.rules.packing.unpack(records[np.isin(values & ENDING, endings)])
 
 
 class CompiledGrundy(Solution[P]):
+    """The Grundy values of the parts that a compiled search has met."""
+
     compiled = True
 
     def __init__(self, job: Job[P], rules: CompiledRules[P]) -> None:
         super().__init__(job, job.require(GrundyValues))
         self.merges_twins = job.merges_twins
-        self._stack = Stack(job, rules, kernel.Mex(), np.zeros(1 << GRUNDY_BITS, np.int64))
-        self._stack.settle(self._keys(job.position))
+        self._driver = SearchDriver(job, rules, kernel.Mex(), np.zeros(1 << GRUNDY_BITS, np.int64))
+        self._driver.settle(self._keys(job.position))
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _as_dict(self, self._stack, by_parts=self.job.rules.has_parts)
+        return _as_dict(self, self._driver, by_parts=self.job.rules.has_parts)
 
     def _keys(self, position: P) -> list[P]:
         return list(map(self.job.key, self.job.rules.parts(position)))
 
     def store_also(self, position: P) -> None:
-        self._stack.extend(self._keys(position))
+        self._driver.extend(self._keys(position))
 
     def stored_value(self, position: P) -> int | None:
-        values = list(map(self._stack.value, self._keys(position)))
+        values = list(map(self._driver.value, self._keys(position)))
         return None if None in values else reduce(xor, values, 0)

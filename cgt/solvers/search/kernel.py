@@ -6,7 +6,7 @@ holds the successors of each position on the stack, and `frames` has four words 
     pending   | start | its options ... | options of one of those ... |
                           ^ AT          ^ END
 
-The loop is the same in every theory. Its method, `Folding` or `Mex`, is fixed when the kernel is
+The loop is the same in every theory. Its evaluator, `Folding` or `Mex`, is fixed when the kernel is
 compiled, and says how the values of a position's successors make its own.
 """
 
@@ -32,7 +32,7 @@ PREFETCHED = 16  # records of each position
 
 def search(
     shape: Shape,
-    method: "Method",
+    evaluator: "Evaluator",
     slots: Ints,
     scale: int,
     shift: int,
@@ -53,29 +53,29 @@ def search(
     while work > 0 and status == PAUSED:
         work -= 1
         # The start has all its options settled, since its best moves will be asked for.
-        if at == end or (method.is_enough(so_far, settings) and depth > 1):
+        if at == end or (evaluator.is_enough(so_far, settings) and depth > 1):
             if depth == 0:
                 status = DONE
                 break
             depth -= 1
             frame = FRAME * depth
             at, first, slot = frames[frame + AT], frames[frame + END], frames[frame + SLOT]
-            value = method.close(shape, pending, first, end, so_far, settings)
+            value = evaluator.close(shape, pending, first, end, so_far, settings)
             assert value + STORED <= tag
             if slot == MOVED:
                 slot = table.find(pending, at)
             slots[slot] += value + STORED - ON_STACK
             if depth:  # or else it is a start, which no move leads to
-                so_far = method.take(frames[frame + SO_FAR], value, pending, at, settings)
+                so_far = evaluator.take(frames[frame + SO_FAR], value, pending, at, settings)
             at, end = at + words, first
             continue
-        if method.has_numbers and pending[at] & NUMBER:
+        if evaluator.has_numbers and pending[at] & NUMBER:
             at += words
             continue
         slot = table.find(pending, at)
         if slots[slot] & tag >= STORED:
             if depth:
-                so_far = method.take(so_far, (slots[slot] & tag) - STORED, pending, at, settings)
+                so_far = evaluator.take(so_far, (slots[slot] & tag) - STORED, pending, at, settings)
             at += words
         elif slots[slot] & tag == ON_STACK:
             status = CYCLE
@@ -95,8 +95,10 @@ def search(
                 table.store(slot, pending, at, ON_STACK)
                 frames[frame + AT], frames[frame + END] = at, end
                 frames[frame + SO_FAR], frames[frame + SLOT] = so_far, slot
-                at, end, so_far = end, top, method.begin(bits_of(answer))
-                depth, count, answer = depth + 1, count + 1, UNWRITTEN
+                at, end, so_far = end, top, evaluator.begin(bits_of(answer))
+                depth += 1
+                count += 1
+                answer = UNWRITTEN
     state[AT], state[END], state[SO_FAR] = at, end, so_far
     state[DEPTH], state[COUNT], state[REPLY] = depth, count, answer
     return status
@@ -104,7 +106,7 @@ def search(
 
 @dataclass(frozen=True)
 class Folding:
-    """The method of any theory that has a fold: a position's value is that of its best move.
+    """The evaluator of any theory that has a fold: a position's value is that of its best move.
 
     `so_far` is the best packed value, or a negative number before the first move. The one setting
     is the packed value at which to stop looking.
@@ -147,7 +149,9 @@ class Mex:
     """Grundy value = the least number that is not the XOR of some option's parts.
 
     The tag of a part comes to hold its value, above the flag LAST. `so_far` is 1 if some option has
-    no parts. The settings are scratch.
+    no parts. The settings are scratch, in which `close` marks the values that it has seen.
+
+        a part in `pending`:   | its code | its Grundy value | LAST |
     """
 
     has_numbers = False
@@ -184,4 +188,4 @@ class Mex:
         return value
 
 
-Method: TypeAlias = Folding | Mex
+Evaluator: TypeAlias = Folding | Mex

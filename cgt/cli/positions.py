@@ -19,7 +19,7 @@ from cgt.model.theories import Facts
 from cgt.protocol import P
 from cgt.protocol.notation import is_flat
 from cgt.solving import census
-from cgt.solving.cache import value_of
+from cgt.solving.cache import solution_for, value_of
 from cgt.solving.solution import Solution
 from cgt.views import latex
 from cgt.views.spreadsheet import CsvWriter
@@ -92,7 +92,7 @@ def _rows(
         )
         if names:
             place += [None] * (len(names) - len(place))
-        yield place, [facts[key] for key in keys]
+        yield place, [facts.get(key) for key in keys]
 
 
 def _write_text(names: list[str], keys: list[str], rows: Iterable[Row]) -> None:
@@ -127,6 +127,7 @@ WRITERS = {"text": _write_text, "csv": _write_csv, "jsonl": _write_jsonl, "latex
 
 def _columns(solution: Solution[P], position: P) -> Facts:
     columns: Facts = {}
+    solution = solution_for(solution, position)  # which lacks the value, if that is too large
     for theory in solution.job.theories:
         columns |= theory.columns(value_of(solution, position, theory))
     return columns

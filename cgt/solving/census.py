@@ -10,7 +10,7 @@ from cgt.model.walk import played
 from cgt.protocol import Outcome, P
 from cgt.protocol.overrides import reaches_every_twin
 from cgt.runtime.progress import Meter
-from cgt.solving.cache import value_of, whole_solution
+from cgt.solving.cache import solution_for, value_of, whole_solution
 
 if TYPE_CHECKING:
     from cgt.solving.solution import Solution
@@ -97,8 +97,14 @@ def positions_labelled(solution: "Solution[P]", label: str | None) -> Iterator[P
             f"In {rules.name} it matters who moves, so an outcome is left, right, first, second "
             f"or draw, not {label!r}."
         )
-    every = positions(solution)
-    return (each for each in every if theory.label(value_of(solution, each, theory)) == label)
+    return (each for each in positions(solution) if _outcome_class(solution, each) == label)
+
+
+def _outcome_class(solution: "Solution[P]", position: P) -> str:
+    """Return the label of a partizan position, even if its value is too large to find."""
+    source = solution_for(solution, position)
+    theory = source.job.theory
+    return theory.label(value_of(source, position, theory))
 
 
 def positions(solution: "Solution[P]", outcome: Outcome | None = None) -> Iterator[P]:

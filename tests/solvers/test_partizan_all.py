@@ -162,6 +162,23 @@ def test_a_move_to_a_sum_that_is_too_large_leaves_who_wins(caplog, monkeypatch):
     assert "Only who wins is given. At most" in caplog.text
 
 
+def test_a_deep_sum_that_is_too_large_is_still_listed(run, monkeypatch):
+    class Deep(PairsWithParts):
+        def start(self):
+            return (8, 3)
+
+    monkeypatch.setattr(arithmetic, "MOST_ADDED_NIMBER", 1)
+    monkeypatch.setattr(arithmetic, "_SUMS", {})
+    # The nodes are 0, *, *2, +-1 by way of 1 and -1, and then the numbers 2, 3 and 4.
+    left = (), (0,), (0, 1), (4,), (0,), (), (2, 4), (6,), (7,)
+    right = (), (0,), (0, 1), (5,), (), (0,), (), (), ()
+    monkeypatch.setattr("cgt.solving.catalogue.GAMES.find", lambda name: Deep)
+    monkeypatch.setattr("cgt.cli.words.Parameters.game", lambda _: Deep(left, right))
+    rows = run("positions", "deep", "--outcome", "first", "--json").lines
+    assert {"position": "2,3", "outcome": "first", "value": None} in rows
+    assert {"position": "0,3", "outcome": "first", "value": "+-1"} in rows
+
+
 class WithoutNodeThree(TwoDigraphs):
     def parts(self, node):
         return [] if node == 3 else [node]

@@ -6,6 +6,7 @@ import math
 import pickle
 import random
 from dataclasses import dataclass
+from unittest import mock
 
 import pytest
 from hypothesis import given, settings
@@ -201,6 +202,7 @@ def test_random_games_with_cycles(tiny_table):
     assert heard == {"proof", "graph"}
 
 
+@mock.patch("cgt.solvers.proof.deepening.MAX_DEPTH", 15)  # as these graphs have at most 14 nodes
 @settings(max_examples=100)
 @given(digraphs(acyclic=False))
 def test_iterative_deepening_finds_every_win_and_claims_no_draw(game):
@@ -228,12 +230,17 @@ def test_random_partizan_games(game, hint, winner, solver):
             assert len(found) == (min(1, len(keeps)) if winner else len(keeps))
 
 
+@functools.cache
+def cram_by_listing():
+    return cgt.solve(Cram(3, 7)).grundy()
+
+
 @pytest.mark.parametrize("threads", [1, 2, 5])
 def test_threads_share_a_table_that_is_far_too_small(threads, monkeypatch):
     monkeypatch.setattr(compiled, "ALONE", 10)
     limits = {"solver": "proof", "compile": True, "threads": threads, "memory": "64kB"}
     assert cgt.solve(ConnectFour(6, 4), winner=True, **limits).outcome() is Outcome.LOSS
-    assert cgt.solve(Cram(3, 7), grundy=True, **limits).grundy() == cgt.solve(Cram(3, 7)).grundy()
+    assert cgt.solve(Cram(3, 7), grundy=True, **limits).grundy() == cram_by_listing()
     assert cgt.solve(Kalah(4, 2), **limits).score() == 6
 
 
@@ -269,6 +276,17 @@ def test_a_hint_is_not_asked_about_a_finished_position():
     assert cgt.solve(Dividing(6), winner=True, compile=False).best_moves()[0].to == 4
 
 
+def test_the_one_best_move_is_the_same_however_the_proof_is_run(monkeypatch):
+    monkeypatch.setattr(compiled, "ALONE", 10)
+    game, random_moves = DotsAndBoxes(2, 2), random.Random(1)
+    ways = [{"compile": False}, {"compile": True, "threads": 1}, {"compile": True, "threads": 3}]
+    solutions = [cgt.solve(game, solver="proof", winner=True, **way) for way in ways]
+    position = game.start()
+    while options := list(game.options(position)):
+        assert len({solution.best_moves(position)[0].to for solution in solutions}) == 1
+        position = random_moves.choice(options)
+
+
 def test_a_budget_counts_the_same_nodes_whatever_the_clock_says(monkeypatch):
     def nodes(seconds):
         monkeypatch.setattr("cgt.runtime.progress.STEP", seconds)  # which sets a round's length
@@ -295,7 +313,8 @@ def test_python_stands_in_for_a_position_on_any_thread(monkeypatch):
 
 
 @pytest.mark.parametrize("compile", [False, True])
-def test_depth_is_no_limit_but_play_without_end_is(compile):
+def test_depth_is_no_limit_but_play_without_end_is(compile, monkeypatch):
+    monkeypatch.setattr(prover, "LEAST_STACK_BYTES", 1 << 20)
     assert cgt.solve(TakeAway(20_000), winner=True, compile=compile).outcome() is Outcome.LOSS
 
     class Upwards(TakeAway):
@@ -379,7 +398,7 @@ def test_progress_names_nodes_and_first_moves():
 
 def test_a_time_limit_holds():
     with pytest.raises(cgt.LimitError, match="time limit"):
-        cgt.solve(ConnectFour(7, 6), winner=True, time_limit=1.5)
+        cgt.solve(ConnectFour(7, 6), winner=True, time_limit=0.7)
 
 
 @pytest.mark.parametrize("compile", [False, True])

@@ -3,7 +3,6 @@
 import functools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import islice
 from typing import Any, Generic, Self, TypeVar
 
 from cgt.compiler.source import KeyOverflow, NotCompiled
@@ -14,10 +13,11 @@ from cgt.model.theories import GrundyValues, Scores, Theory, V
 from cgt.model.walk import watched
 from cgt.protocol import Outcome, P
 from cgt.runtime.units import format_count, plural
-from cgt.solvers.proof.alphabeta import AlphaBeta
+from cgt.solvers.proof.alphabeta import PRIORITY_MASK, AlphaBeta
 from cgt.solvers.proof.kernel import Method
 from cgt.solvers.proof.lookahead import Splitter, highest_score
 from cgt.solvers.proof.nimbers import Nimbers
+from cgt.solvers.proof.ordering import MoveOrdering, ordering_in_python
 from cgt.solvers.proof.prover import Prover, PythonProver
 from cgt.solving.moves import Candidates
 from cgt.solving.solution import Solution
@@ -58,6 +58,10 @@ class ProofSolution(Solution[P]):
 
     def _value_if_best(self, position: P, option: P, ask: Ask[P]) -> int | None:
         """Return an option's value if the bounds from `ask` make it best, or else None."""
+        raise NotImplementedError
+
+    def _search_order(self, position: P, option: P) -> int:
+        """Return a key that sorts options as the search would without history or other threads."""
         raise NotImplementedError
 
     # Asking
@@ -105,12 +109,10 @@ class ProofSolution(Solution[P]):
         if self._values[position] == self._hopeless:
             return []
         options = list(dict.fromkeys(watched(job.rules.options(position), job.limits)))
-
-        def is_proven(option: P) -> bool:
-            return self._value_if_best(position, option, self._look_up) is not None
-
-        if job.winner:  # the move that has proved the value needs no search
-            options[:0] = islice(filter(is_proven, options), 1)
+        if job.winner:
+            # The move that the search came to first depends on its threads and its history. So
+            # take the first best move in a fixed order. Usually the table has settled it already.
+            options.sort(key=lambda option: self._search_order(position, option))
         for index, option in enumerate(options):
             self._left = None if job.winner else len(options) - index
             job.limits.check_time()
@@ -155,6 +157,22 @@ class AlphaBetaSolution(ProofSolution[P]):
         self._most = highest_score(job) or prover.infinite // 2
         self._hopeless = -self._most
 
+    def __getstate__(self) -> dict[str, object]:
+        return {**super().__getstate__(), "_ordering": None}
+
+    @functools.cached_property
+    def _ordering(self) -> MoveOrdering[P] | None:
+        return ordering_in_python(self.job)
+
+    def _search_order(self, position: P, option: P) -> int:
+        rules = self.job.rules
+        if rules.is_over(option):
+            return -PRIORITY_MASK  # before any other move
+        if self._ordering is None:
+            return 0
+        side = -1 if rules.passes_turn(position, option) else 1
+        return -self._ordering.in_python(option, side, rules.points(position, option))
+
     def _value(self, position: P, ask: Ask[P]) -> int | None:
         low, high, asked = -self._most, self._most, 0
         while low < high:
@@ -192,6 +210,9 @@ class NimberSolution(ProofSolution[P]):
         super().__init__(job, job.require(GrundyValues) if job.grundy else job.theory, prover)
         self._splitter = Splitter(job, job.rules)
         self._hopeless = 0 if job.grundy else Outcome.LOSS
+
+    def _search_order(self, position: P, option: P) -> int:
+        return max((size for size, _ in self._splitter.by_size(option)), default=0)
 
     def _grundy(self, position: P, ask: Ask[P], is_exact: bool) -> int | None:
         """Return a Grundy value, or None if unsettled. Unless `is_exact`, it may be NOT_ZERO."""

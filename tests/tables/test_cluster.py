@@ -28,7 +28,7 @@ from cgt.tables.shipping import PortableJob
 from cgt.tables.table import Table
 from cgt.tables.tasks import Task
 
-WALDO = ["waldo", "--rows", 15, "--width", 15, "--json", "--table"]
+WALDO = ["waldo", "--rows", 14, "--width", 14, "--json", "--table"]
 
 
 @pytest.fixture(autouse=True)

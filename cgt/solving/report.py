@@ -13,6 +13,8 @@ from cgt.solving.moves import Move, SomeMoves, rated_moves
 from cgt.solving.solution import Solution
 from cgt.values import Value
 
+FIELDS_OF_BEST_MOVES = ("score", "win_probability")  # the only ratings that JSON gives for those
+
 
 class Contents(NamedTuple):
     show: int  # the most best moves to list
@@ -47,6 +49,7 @@ class Report(Generic[P]):
         self.seconds = source.seconds + job.limits.now() - started
 
     def as_json(self) -> Facts:
+        of_best = [field for field in self.theory.rated_by if field in FIELDS_OF_BEST_MOVES]
         record = {
             "game": self.name,
             "parameters": parameters.shown_values(self.game),
@@ -54,7 +57,7 @@ class Report(Generic[P]):
             "solver": self.solver,
             "compiled": self.compiled,
             **self._facts,
-            "best_moves": [self._move(move, self.theory.best_rated_by) for move in self.best_moves],
+            "best_moves": [self._move(move, of_best) for move in self.best_moves],
         }
         if self.more_moves or not self.has_all_best_moves:
             record["more_moves"] = True
@@ -62,7 +65,7 @@ class Report(Generic[P]):
             fields = [field for theory in self.job.theories for field in theory.rated_by]
             record["moves"] = [self._move(move, fields) for move in self.moves]
         if self.line is not None:
-            record["line"] = [self._move(move, self.theory.best_rated_by) for move in self.line]
+            record["line"] = [self._move(move, of_best) for move in self.line]
             record["line_is_best_play"] = self.line_is_best_play
         if self.histogram:
             rows, longest = self.histogram

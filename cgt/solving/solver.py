@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from cgt.compiler.source import NotCompiled
 from cgt.errors import OutOfMemory
 from cgt.model.job import Job
-from cgt.model.theories import Outcomes, Theory, V
+from cgt.model.theories import Minimax, Outcomes, Theory, V
 from cgt.protocol import P
 
 if TYPE_CHECKING:
@@ -44,14 +44,14 @@ class Traits:
     stops_at_cycles: bool = False  # whether it raises CycleError on meeting one
     proves: bool = False  # whether it says who wins in any memory, by listing nothing
     takes_roots: bool = False  # whether it settles what several starts reach
-    generic: bool = False  # whether it also gives any theory that has no solvers of its own
+    generic: bool = False  # whether it also gives any `Minimax` theory, by its fold
     deepening: "Solver | None" = None  # a variant that finds forced wins in a game with cycles
     # Whether play from a position is known to reach most of its space.
     fills_space: Callable[[Any], bool] = lambda position: False
 
     def gives(self, wanted: Theory[V]) -> bool:
         """Return whether the solver's values are in that theory, or determine those that are."""
-        if self.generic and not wanted.has_own_solvers:
+        if self.generic and isinstance(wanted, Minimax):
             return True
         return any(theory.tells(wanted) for theory in self.theories)
 

@@ -52,7 +52,6 @@ class CanonicalForms(Theory[Form]):
     labels = ("left", "right", "first", "second")
     rated_by = ("outcome", "value")
     implies = fallback = PartizanOutcomes
-    has_own_solvers = True
     twins_need = Likeness.VALUE
     needs_an_end = True
 

@@ -19,7 +19,6 @@ class GrundyValues(WinLossDraw[int]):
     keys = ("grundy",)
     implies = Outcomes
     rated_by = ("grundy",)
-    has_own_solvers = True
     needs_an_end = True
     twins_need = Likeness.VALUE
 

@@ -127,7 +127,6 @@ class Remoteness(ByOutcomeFold[Timed]):
     """Who wins, and in how many moves, if the loser delays and all others hurry."""
 
     packed_fold = OutcomeFold(step=MOVE)
-    has_remoteness = True
     implies = Outcomes
     noun = "remoteness"
     keys = ("remoteness",)

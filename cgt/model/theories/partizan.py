@@ -48,7 +48,6 @@ class PartizanOutcomes(Theory[Sides]):
     keys = ("outcome", "outcome_class", "outcomes")
     labels = (*CLASSES.values(), "draw")
     rated_by = ("outcome",)
-    has_own_solvers = True
     twins_need = Likeness.WINNER
 
     def refusal(self) -> str | None:

@@ -19,9 +19,8 @@ class Probabilities(Theory[float]):
 
     noun = "win probability"
     keys = ("win_probability", "exact", "tolerance")
-    has_own_solvers = True
     has_tolerance = True
-    rated_by = best_rated_by = ("win_probability",)
+    rated_by = ("win_probability",)
 
     def at_end(self, position: Position) -> float:
         return (self.rules.result(position) + 1) / 2

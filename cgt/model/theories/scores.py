@@ -39,7 +39,6 @@ class Scores(Minimax[int]):
     noun = "score"
     keys = ("score", "outcome")
     rated_by = ("outcome", "score")
-    best_rated_by = ("score",)
 
     def rate(self, position: Position, case: Case, option: Position, value: int) -> Facts:
         lead = self.move_value(position, option, value)

@@ -96,7 +96,6 @@ class Theory(Generic[V]):
     # Kernels and tables
 
     packed_bits: ClassVar[int | None] = None  # that hold any packed value, if there is a bound
-    has_remoteness: ClassVar[bool] = False  # as a table's manifest records
 
     @property
     def layout(self) -> Layout:
@@ -122,7 +121,6 @@ class Theory(Generic[V]):
     implies: ClassVar["type[Theory[Any]] | None"] = None  # a theory whose values these determine
     fallback: ClassVar["type[Theory[Any]] | None"] = None  # which serves where this one cannot
     twins_need = Likeness.PLAY  # what twins must have in common, to have the same value
-    has_own_solvers = False  # whether `dfs` should leave it to them
     needs_an_end = False  # whether a game with cycles has no such value
     exact = True  # False for an estimate
     has_tolerance = False  # whether values are right only to a tolerance
@@ -143,7 +141,6 @@ class Theory(Generic[V]):
     # Moves
 
     rated_by: tuple[str, ...] = ()  # the fields of a `Move` that `rate` fills in
-    best_rated_by: tuple[str, ...] = ()  # those of them that are worth giving for a best move
 
     def rate(self, position: Position, case: Case, option: Position, value: V) -> Facts:
         """Return the facts of a move to an option that has this value."""

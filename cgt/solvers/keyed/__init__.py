@@ -55,7 +55,7 @@ def saved(solution: Solution[P], table: Table) -> PackedSolution[P]:
     if is_of_version_1(table):
         records.mend(solution, table)
     else:
-        table.reserve(solution.solver, solution.stored_theory.has_remoteness)
+        table.reserve(solution.solver, "remoteness" in solution.stored_theory.keys)
         try:
             _write(solution, table)
         except Unpackable as error:

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable, Sequence
 
 from cgt.compiler import ir
-from cgt.compiler.ir import BIT, POINTER, WORD, Block, Instruction, Kind, Operand, Region
+from cgt.compiler.ir import BIT, POINTER, WORD, Block, Instruction, MachineType, Operand, Region
 
 FOLDED: dict[str, Callable[[int, int], int]] = {
     "add": operator.add,
@@ -34,7 +34,7 @@ class Builder:
         self.registers = 0
         self.block = self.new_block()
 
-    def register(self, kind: Kind) -> Operand:
+    def register(self, kind: MachineType) -> Operand:
         self.registers += 1
         return Operand(kind, f"%r{self.registers}")
 
@@ -48,7 +48,7 @@ class Builder:
         self.block.instructions.append(Instruction(operation, (), operands, detail))
 
     def compute(
-        self, operation: str, kind: Kind, *operands: Operand, detail: object = None
+        self, operation: str, kind: MachineType, *operands: Operand, detail: object = None
     ) -> Operand:
         """Append an instruction that has one result, and return its register."""
         result = self.register(kind)
@@ -56,7 +56,11 @@ class Builder:
         return result
 
     def compute_all(
-        self, operation: str, kinds: Sequence[Kind], *operands: Operand, detail: object = None
+        self,
+        operation: str,
+        kinds: Sequence[MachineType],
+        *operands: Operand,
+        detail: object = None,
     ) -> tuple[Operand, ...]:
         """Append an instruction that has any number of results."""
         results = tuple(map(self.register, kinds))
@@ -103,7 +107,7 @@ class Builder:
             return yes
         return self.compute("select", yes.kind, condition, yes, no)
 
-    def resize(self, number: Operand, kind: Kind, signed: bool = True) -> Operand:
+    def resize(self, number: Operand, kind: MachineType, signed: bool = True) -> Operand:
         """Extend an int to more bits, or truncate it to fewer."""
         if number.kind == kind:
             return number
@@ -123,7 +127,7 @@ class Builder:
             return pointer
         return self.compute("offset", POINTER, pointer, distance)
 
-    def load(self, kind: Kind, pointer: Operand, at: int, region: Region) -> Operand:
+    def load(self, kind: MachineType, pointer: Operand, at: int, region: Region) -> Operand:
         return self.compute("load", kind, self.offset(pointer, at), detail=region)
 
     def store(self, value: Operand, pointer: Operand, at: int, region: Region) -> None:

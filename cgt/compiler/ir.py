@@ -10,17 +10,17 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, NamedTuple, TypeAlias
 
-Kind: TypeAlias = str
+MachineType: TypeAlias = str
 """The machine type of a register: one of the names below, or "i" and any number of bits."""
 
 BIT, SHORT, WORD, REAL, POINTER = "i1", "i32", "i64", "double", "ptr"
 
 
-def bits_of(kind: Kind) -> int:
+def bits_of(kind: MachineType) -> int:
     return 64 if kind in (REAL, POINTER) else int(kind[1:])
 
 
-def bytes_of(kind: Kind) -> int:
+def bytes_of(kind: MachineType) -> int:
     return (bits_of(kind) + 7) // 8
 
 
@@ -29,14 +29,14 @@ class Operand:
 
     __slots__ = ("kind", "text", "value")
 
-    def __init__(self, kind: Kind, text: str, value: Any = None) -> None:
+    def __init__(self, kind: MachineType, text: str, value: Any = None) -> None:
         self.kind, self.text, self.value = kind, text, value
 
     def __repr__(self) -> str:
         return repr(self.value) if self.kind == REAL and self.value is not None else self.text
 
 
-def constant(kind: Kind, value: float) -> Operand:
+def constant(kind: MachineType, value: float) -> Operand:
     if kind == REAL:
         return Operand(kind, "0x" + struct.pack(">d", value).hex(), float(value))
     if kind == POINTER:
@@ -96,7 +96,7 @@ class Function:
     name: str
     role: Role
     parameters: list[Operand] = field(default_factory=list)
-    returns: tuple[Kind, ...] = ()
+    returns: tuple[MachineType, ...] = ()
     blocks: list[Block] = field(default_factory=list)
 
     def lines(self) -> Iterator[str]:

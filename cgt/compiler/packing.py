@@ -21,7 +21,7 @@ from cgt.compiler.front.types import (
     known,
     struct_of,
 )
-from cgt.compiler.ir import MISFIT, WORD, Kind, Operand, Region
+from cgt.compiler.ir import MISFIT, WORD, MachineType, Operand, Region
 from cgt.compiler.library import intrinsics, sequences
 from cgt.compiler.library.lookups import ABSENT
 from cgt.model.codecs import (
@@ -75,14 +75,14 @@ def _place(state: State, array: TypedValue, at: TypedValue) -> Operand:
     return memory.place_in(state, array, state.code.resize(numbers.as_integer(state, at), WORD))
 
 
-def _kind(codec: Codec) -> Kind:
+def _kind(codec: Codec) -> MachineType:
     """Return the narrowest int of whole words that holds a codec's codes."""
     words = max(1, ((codec.size - 1).bit_length() + 63) // 64)
     return f"i{64 * words}"
 
 
 @functools.cache
-def _raw(kind: Kind) -> Type:
+def _raw(kind: MachineType) -> Type:
     """Return the type of a code, which is no value of Python's."""
     return Scalar(kind, Codec, kind)
 

@@ -110,7 +110,9 @@ class CompiledRules(PackedRules[P], Trusted[P]):
         """
         numbers, bits = self._in_python_at(position)
         others, other_bits = self.in_python(record)
-        if bits != other_bits or self.expander.essence(numbers) != self.expander.essence(others):
+        if bits != other_bits or self.expander.unordered(numbers) != self.expander.unordered(
+            others
+        ):
             raise self._differ(position)
 
     def watch(self, record: Ints, positions: int, context: Context) -> None:
@@ -124,7 +126,7 @@ class CompiledRules(PackedRules[P], Trusted[P]):
             self._audited = positions
             self._next_audit = started + (limits.now() - started) / AUDIT_SHARE
 
-    def stand_in(self, record: Ints, status: int, positions: int) -> tuple[Ints, int]:
+    def after_trap(self, record: Ints, status: int, positions: int) -> tuple[Ints, int]:
         """Expand in Python a position that has trapped. This may change `address`."""
         numbers, bits = self.in_python(record)
         if (self._has_coerced or self._program.has_coerced) and ir.may_skip_code(~status):
@@ -147,8 +149,8 @@ class CompiledRules(PackedRules[P], Trusted[P]):
         numbers, bits = self.in_python(record)
         if status < 0:
             return status
-        found, essence = self.packing.numbers_of(out[: top_of(status)]), self.expander.essence
-        if bits_of(status) != bits or (found != numbers and essence(found) != essence(numbers)):
+        found, unordered = self.packing.numbers_of(out[: top_of(status)]), self.expander.unordered
+        if bits_of(status) != bits or (found != numbers and unordered(found) != unordered(numbers)):
             raise self._differ(self.packing.unpack(record)[0])
         return 0
 

@@ -59,7 +59,7 @@ class Expander(Generic[P]):
         """List what `write` would write, by the checked rules."""
         raise NotImplementedError
 
-    def essence(self, numbers: Sequence[int]) -> object:
+    def unordered(self, numbers: Sequence[int]) -> object:
         """Reduce some records to a form that ignores their order, for comparison with Python's."""
         return set(numbers)
 
@@ -176,7 +176,7 @@ class Gains(Expander[P]):
             found.append((within_range(rules.points(position, option)), NUMBER))
         return found or [(within_range(rules.score(position)), NUMBER)], 0
 
-    def essence(self, numbers: Sequence[int]) -> object:
+    def unordered(self, numbers: Sequence[int]) -> object:
         return set(zip_longest(numbers[::2], numbers[1::2]))
 
 
@@ -234,7 +234,7 @@ class Parts(Expander[P]):
                 found += zip(keys, flags, strict=False)
         return found, bare
 
-    def essence(self, numbers: Sequence[int]) -> object:
+    def unordered(self, numbers: Sequence[int]) -> object:
         options, parts = set(), []
         for number in numbers:
             parts.append(number & ~LAST)
@@ -272,7 +272,7 @@ class Throws(Expander[P]):
                 found.append((job.key(option), int(rules.passes_turn(position, option))))
         return found, 0 if found else rules.result(position) + 1
 
-    def essence(self, numbers: Sequence[int]) -> object:
+    def unordered(self, numbers: Sequence[int]) -> object:
         return Chances(numbers)
 
 

@@ -18,7 +18,7 @@ from cgt.model.keys import Ints
 from cgt.model.theories import PartizanOutcomes
 from cgt.model.theories.partizan import Sides
 from cgt.protocol import Outcome, P
-from cgt.solvers.graph import Analysed, ExtendedGraph
+from cgt.solvers.graph import ExtendedGraph, GraphSolution
 from cgt.solvers.numbered import Numbering, Numbers
 from cgt.solvers.partizan_graph import (
     PartizanGraph,
@@ -143,7 +143,7 @@ class CountedSides(Alternated[P]):
 
     def __init__(self, job: Job[P], graph: PartizanGraph[P], values: Numbers, solver: str) -> None:
         reduced = replace(_alternating(job, is_whole=False), stored_by_twins=job.merges_twins)
-        alternating = Analysed(reduced, NodeNumbering(graph.numbering), values)
+        alternating = GraphSolution(reduced, NodeNumbering(graph.numbering), values)
         alternating.solver, alternating.compiled = solver, graph.compiled
         alternating.extended_by = ExtendedGraph
         super().__init__(job, alternating)

@@ -63,7 +63,7 @@ class Graph(ListingSolver):
         return ExtendedGraph
 
     def begin_in_memory(self, job: Job[P]) -> Run[P]:
-        def run(compiled: bool) -> Analysed[P]:
+        def run(compiled: bool) -> GraphSolution[P]:
             if job.all and job.space is not None:
                 size, each = job.space.size, COMPILED_BYTES_EACH if compiled else BYTES_EACH
                 job.limits.require(size * each, f"A graph of {format_count(size)} positions")
@@ -72,17 +72,17 @@ class Graph(ListingSolver):
         return run
 
 
-def _in_python(job: Job[P]) -> "Analysed[P]":
+def _in_python(job: Job[P]) -> "GraphSolution[P]":
     options, passes_turn = job.rules.quick_options(job.position), job.rules.passes_turn
 
     def successors_of(position: P) -> Iterator[tuple[P, int]]:
         return ((job.key(each), passes_turn(position, each)) for each in options(position, PLAIN))
 
     numbering, adjacency = explore_in_python(job, first_keys(job), successors_of)
-    return Analysed(job, numbering, solve_graph(job, adjacency, compiled=False))
+    return GraphSolution(job, numbering, solve_graph(job, adjacency, compiled=False))
 
 
-def _compiled(job: Job[P]) -> "Analysed[P]":
+def _compiled(job: Job[P]) -> "GraphSolution[P]":
     from cgt.compiler.rules import with_rules
     from cgt.compiler.successors import Options
     from cgt.solvers.packed.explore import Exploration
@@ -97,12 +97,14 @@ def _compiled(job: Job[P]) -> "Analysed[P]":
         found.table.budget.take(
             BYTES_TO_SOLVE * found.count + 4 * len(found.adjacency.links), meter
         )
-    solution = Analysed(job, found.numbering(), solve_graph(job, found.adjacency, compiled=True))
+    solution = GraphSolution(
+        job, found.numbering(), solve_graph(job, found.adjacency, compiled=True)
+    )
     solution.compiled, solution.packing = True, found.packing
     return solution
 
 
-class Analysed(PackedSolution[P]):
+class GraphSolution(PackedSolution[P]):
     """The outcome and the remoteness of every position of a graph."""
 
     def __init__(self, job: Job[P], numbering: Numbering[P], values: Numbers) -> None:

@@ -64,7 +64,7 @@ class Swept(PackedSolution[P]):
         """Refuse what will not fit in memory, and compile."""
         raise NotImplementedError
 
-    def _recipe(self) -> Callable[[], Sweep]:
+    def _sweep_factory(self) -> Callable[[], Sweep]:
         """Return a function that builds the sweep on another machine."""
         raise NotImplementedError
 
@@ -94,11 +94,11 @@ class Swept(PackedSolution[P]):
         words = [shard.words for shard in self._sweep.shards]
         table.begin(self.solver, self._space.size, self._layout(), words, self.job.remoteness)
         self._store = table.files
-        with self._crew(table) as executor, self._meter(table.manifest.missing) as meter:
+        with self._executor(table) as executor, self._meter(table.manifest.missing) as meter:
             self.compiled = sweeping.into_table(self._sweep, table, executor, meter.advance)
 
     @contextmanager
-    def _crew(self, table: "Table") -> Iterator[Executor]:
+    def _executor(self, table: "Table") -> Iterator[Executor]:
         job = self.job
         if job.cluster is None:
             yield self._threads(table)
@@ -106,7 +106,7 @@ class Swept(PackedSolution[P]):
         from cgt.tables import cluster
 
         where = table.folder, table.manifest.page_bytes
-        set_up = partial(sweeping.Writer, self._recipe(), self._tally(), *where, ANY_CORES)
+        set_up = partial(sweeping.Writer, self._sweep_factory(), self._tally(), *where, ANY_CORES)
         with (
             cluster.connect(job.cluster, job.threads) as client,
             cluster.workers(client, table.folder, set_up) as executor,

@@ -40,9 +40,6 @@ class Executor(Protocol):
         """Run each task after those that it needs. The callbacks run on the calling thread."""
 
 
-Crew = Executor
-
-
 class Threads:
     """An executor with `size` threads, which share one worker context."""
 

@@ -24,7 +24,7 @@ from cgt.compiler.source import NotCompiled
 from cgt.compiler.successors import Options
 from cgt.games import Chomp, ConnectFour, Nim, Waldo
 from cgt.model.keys import Packing
-from cgt.solvers.packed.pages import Pages
+from cgt.solvers.packed.pages import SlotMemory
 from cgt.solving.catalogue import GAMES
 
 NEIGHBOURS = ((1,), (0, 2), (1, 3), (2,))
@@ -341,7 +341,7 @@ def test_without_numbas_compiler_a_solve_runs_or_says_why_not(words, status, sai
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="Windows does not fork")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_forked_process_writes_to_its_own_arena_and_its_own_table():
-    context, pages = Context(), Pages(100, 1)
+    context, pages = Context(), SlotMemory(100, 1)
     top = ctypes.c_int64.from_address(context.address).value
     in_arena = ctypes.c_int64.from_address(top)
     in_arena.value = pages.slots[0] = 1

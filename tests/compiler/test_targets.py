@@ -10,7 +10,7 @@ from compiler.harness import Compiled, load
 from cgt.compiler.back.llvm import lower
 from cgt.compiler.back.machine import optimised
 from cgt.compiler.front.translate import Entry, translate
-from cgt.solvers.packed.probing import Shape, Table
+from cgt.solvers.packed.probing import Shape, Slots
 from cgt.solvers.proof.buckets import Buckets, look_up
 
 TARGETS = [
@@ -52,7 +52,7 @@ def test_code_is_emitted(triple, processor, bits):
 
 
 def store_bounds(shape, bits, slots, scale, shift, record, bounds):
-    buckets = Buckets(Table(shape, slots, scale, shift), bits)
+    buckets = Buckets(Slots(shape, slots, scale, shift), bits)
     return int(buckets.store(record, 0, bounds[0], bounds[1], 1))
 
 

@@ -13,7 +13,7 @@ from cgt.model.cases import Cases
 from cgt.model.packed_values import pack_signed, unpack_signed
 from cgt.model.scoring import ScoringRules
 from cgt.model.theories import Minimax
-from cgt.solvers.buckets.answers import Bucketed
+from cgt.solvers.buckets.solution import BucketSolution
 from cgt.solving.cache import first_of
 
 
@@ -121,7 +121,7 @@ def test_it_is_compiled():
 def test_it_is_solved_by_buckets_on_two_threads(monkeypatch, most):
     force_buckets(monkeypatch)
     solution = cgt.solve(game := Coins(ROW, most), all=True, compile=True, threads=2)
-    assert (type(solution), solution.compiled) == (Bucketed, True)
+    assert (type(solution), solution.compiled) == (BucketSolution, True)
     assert_right(solution, game)
 
 

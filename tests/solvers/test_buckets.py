@@ -17,7 +17,7 @@ from tabling import contents
 import cgt
 from cgt.games import ConnectFour, Nim, TicTacToe
 from cgt.solvers.buckets import forward, solve
-from cgt.solvers.buckets.answers import Bucketed
+from cgt.solvers.buckets.solution import BucketSolution
 from cgt.solvers.graph import Graph
 from cgt.solvers.keyed import gaps
 from cgt.solvers.packed import table as hash_table
@@ -91,7 +91,7 @@ def test_compiled_in_memory_and_on_disk(game, tmp_path, monkeypatch):
         by_horizon(game) if isinstance(game, Chase) else truth_of(game),
     )
     held = solution_of(game, remoteness=True, compile=True)
-    assert (type(held), held.compiled) == (Bucketed, True)
+    assert (type(held), held.compiled) == (BucketSolution, True)
     assert_timed(held, game, truth)
     assert_timed(pickle.loads(pickle.dumps(held)), game, truth)
     solves.clear()
@@ -105,7 +105,7 @@ def test_compiled_in_memory_and_on_disk(game, tmp_path, monkeypatch):
 @pytest.mark.parametrize("game", [Purses(), cgt.games.DotsAndBoxes(1, 2, misere=True)], ids=repr)
 def test_scores_compiled(game, solves):
     solution, truth = solution_of(game, compile=True), plain_scores(game)
-    assert type(solution) is Bucketed
+    assert type(solution) is BucketSolution
     for position in reachable(game, game.start()):
         assert solution.stored_value(position) == truth(position)
 
@@ -194,7 +194,7 @@ def test_buckets_leave_some_games_to_a_search(game, monkeypatch):
 
 
 def test_the_search_that_buckets_replace_is_freed_before_they_start(monkeypatch):
-    tables, allocate, run = [], hash_table.Pages, solve.BucketSolve.run
+    tables, allocate, run = [], hash_table.SlotMemory, solve.BucketSolve.run
 
     def watched(*given):
         pages = allocate(*given)
@@ -205,12 +205,12 @@ def test_the_search_that_buckets_replace_is_freed_before_they_start(monkeypatch)
         assert {table() is None for table in tables} == {True}
         return run(self)
 
-    monkeypatch.setattr(hash_table, "Pages", watched)
+    monkeypatch.setattr(hash_table, "SlotMemory", watched)
     monkeypatch.setattr(solve.BucketSolve, "run", checked)
     monkeypatch.setattr("cgt.solvers.listing.MOST_COMPILED_IN_MEMORY", 2000)
     gc.disable()
     try:
-        assert type(solution_of(ConnectFour(4, 3), compile=True)) is Bucketed
+        assert type(solution_of(ConnectFour(4, 3), compile=True)) is BucketSolution
     finally:
         gc.enable()
 

@@ -8,7 +8,7 @@ from tabling import contents
 
 import cgt
 from cgt.games import Waldo
-from cgt.solvers.ranks import compiled, sweep
+from cgt.solvers.retrograde import compiled, sweep
 
 
 @dataclass(frozen=True)

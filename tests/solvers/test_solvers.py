@@ -9,7 +9,7 @@ from plain import Digraph, RankedTakeAway, TakeAway, digraphs, plain_solver
 import cgt
 from cgt import Outcome
 from cgt.games import Chomp, Nim, Waldo
-from cgt.solvers.ranks import sweep
+from cgt.solvers.retrograde import sweep
 from cgt.solving import selection
 from cgt.solving.entry import new_job
 from cgt.solving.plan import plan

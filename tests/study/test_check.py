@@ -8,7 +8,7 @@ from plain import RankedTakeAway, TakeAway
 import cgt
 from cgt.games import Nim, Waldo
 from cgt.model.theories.outcomes import OutcomeFold
-from cgt.solvers.ranks.evaluator import fold_for
+from cgt.solvers.retrograde.evaluator import fold_for
 from cgt.spaces import Box
 from cgt.study.check import crosscheck, sample, solvers
 
@@ -99,7 +99,7 @@ def test_a_wrong_solver_is_caught_on_the_smallest_position(game):
 
 def test_a_wrong_remoteness_is_caught(monkeypatch):
     monkeypatch.setattr(
-        "cgt.solvers.ranks.evaluator.fold_for", lambda bits: Hasty(fold_for(bits).step)
+        "cgt.solvers.retrograde.evaluator.fold_for", lambda bits: Hasty(fold_for(bits).step)
     )
     with pytest.raises(
         cgt.RulesError, match=r"dfs says loss, in 4 moves.*retrograde says loss, in 2"

@@ -11,7 +11,7 @@ from xxhash import xxh3_64_hexdigest
 
 import cgt
 from cgt.games import Nim
-from cgt.solvers.ranks import sweep
+from cgt.solvers.retrograde import sweep
 from cgt.solving.catalogue import GAMES
 from cgt.solving.saved import matching, resolving
 from cgt.tables import dependencies as walk

@@ -277,7 +277,7 @@ def test_what_workers_make_is_checked_if_the_rules_have_no_whole_fingerprint(
             patch.setenv("CGT_TEST_STEP", "2" if self.job.cluster else "1")
             yield self._threads(table)
 
-    monkeypatch.setattr(Ranked, "_crew", elsewhere)
+    monkeypatch.setattr(Ranked, "_executor", elsewhere)
     path = plugin("""
         import os
         class Heap(cgt.Game):

@@ -20,7 +20,7 @@ from xxhash import xxh3_64_hexdigest
 import cgt
 from cgt.games import Chomp, ConnectFour, Nim, TicTacToe, Waldo
 from cgt.solvers.keyed import gaps
-from cgt.solvers.ranks import sweep
+from cgt.solvers.retrograde import sweep
 from cgt.solving.cache import first_of
 from cgt.solving.catalogue import GAMES
 from cgt.solving.entry import open_solution

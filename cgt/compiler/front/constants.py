@@ -106,7 +106,7 @@ def _register_contents(state: State, value: Any, type_: Type) -> list[float | St
     return [value]
 
 
-def _bytes(kind: ir.Kind, number: float | StaticData) -> bytes:
+def _bytes(kind: ir.MachineType, number: float | StaticData) -> bytes:
     if kind == REAL:
         return struct.pack("<d", number)
     if isinstance(number, StaticData):

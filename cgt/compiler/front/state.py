@@ -35,7 +35,7 @@ from cgt.compiler.front.types import (
     Union,
     known,
 )
-from cgt.compiler.ir import WORD, Kind, Operand
+from cgt.compiler.ir import WORD, MachineType, Operand
 from cgt.compiler.library.marks import SyntheticClass
 from cgt.compiler.source import Place
 
@@ -148,7 +148,7 @@ class State(ABC):
                 self.inference.fall_back(Fallback.BOX, generator.site)
             raise Unreachable
 
-    def kinds(self, type_: Type) -> list[Kind]:
+    def kinds(self, type_: Type) -> list[MachineType]:
         return [self.int_kind if kind == INTEGER else kind for kind in type_.layout]
 
     def fresh(self, type_: Type) -> TypedValue:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cgt.compiler.ir import BIT, POINTER, REAL, SHORT, WORD, Kind, Operand
+from cgt.compiler.ir import BIT, POINTER, REAL, SHORT, WORD, MachineType, Operand
 from cgt.compiler.library import numpy_scalars
 from cgt.compiler.library.marks import SyntheticClass
 
@@ -24,7 +24,7 @@ LONGEST_BY_VALUE = 16  # a longer tuple is the same constant only if it is the s
 class Type:
     __slots__ = ("cls", "layout")
     cls: Any  # Python's class, or a `SyntheticClass`; None for a union and for NEVER
-    layout: tuple[Kind, ...]
+    layout: tuple[MachineType, ...]
 
     @property
     def parts(self) -> tuple["Type", ...]:
@@ -39,7 +39,7 @@ class Type:
 class Scalar(Type):
     __slots__ = ("name",)
 
-    def __init__(self, name: str, cls: type | None, *layout: Kind) -> None:
+    def __init__(self, name: str, cls: type | None, *layout: MachineType) -> None:
         self.name, self.cls, self.layout = name, cls, layout
 
     def __repr__(self) -> str:
@@ -245,7 +245,7 @@ class Array(Vector):
 
     __slots__ = ("stored",)
 
-    def __init__(self, item: Type, stored: Kind) -> None:
+    def __init__(self, item: Type, stored: MachineType) -> None:
         super().__init__(type(f"array of {stored}", (), {}), item)
         self.stored = stored  # ints narrower than a word are unsigned
 

@@ -151,7 +151,7 @@ class Expansion:
                     return True
                 if (status := int(self._replies[self._count])) < 0:
                     context.expanded += 1
-                    return self._add(*rules.stand_in(record, status, context.expanded))
+                    return self._add(*rules.after_trap(record, status, context.expanded))
         except KeyOverflow:
             raise OverflowAt(*rules.packing.numbers_of(record)) from None
         return self._make_room(top_of(status))

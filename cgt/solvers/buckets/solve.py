@@ -26,7 +26,6 @@ from cgt.protocol import P
 from cgt.runtime import compilers
 from cgt.runtime.notes import note
 from cgt.solvers import keyed
-from cgt.solvers.buckets.answers import Bucketed, ValueCounts, count_values
 from cgt.solvers.buckets.context import PortableContext, WorkerContext
 from cgt.solvers.buckets.countdown import Countdown
 from cgt.solvers.buckets.expanding import OverflowAt
@@ -36,6 +35,7 @@ from cgt.solvers.buckets.reversing import EdgeLayout, reverse_moves
 from cgt.solvers.buckets.routes import UNSETTLED
 from cgt.solvers.buckets.saving import Saving
 from cgt.solvers.buckets.scheduler import Scheduler
+from cgt.solvers.buckets.solution import BucketSolution, ValueCounts, count_values
 from cgt.solvers.keyed.codes import Description, described, read_codec
 from cgt.solvers.packed_solution import PackedSolution, fold_of
 from cgt.tables.journal import FIRST_ENTRY, Journal
@@ -240,7 +240,7 @@ class BucketSolve(Generic[P]):
                 table.scratch.clear()
                 solution = keyed.opened(job, table)
             else:
-                solution = Bucketed(
+                solution = BucketSolution(
                     context, listing.keys, values, counted.endings, self._has_remoteness
                 )
         solution.compiled = self._compiled
@@ -277,7 +277,7 @@ class BucketSolve(Generic[P]):
 
         def is_unsettled(key: P) -> bool:
             meter.advance(1)
-            return Bucketed(context, keys, values, [], False).packed_value(key) == UNSETTLED
+            return BucketSolution(context, keys, values, [], False).packed_value(key) == UNSETTLED
 
         with job.limits.budget(MOVES_TO_NAME_A_CYCLE), job.limits.meter() as meter:
             position = next(filter(is_unsettled, first_keys(job)))

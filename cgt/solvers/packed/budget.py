@@ -15,7 +15,7 @@ SHARE_OF_ROOM = 0.95  # that an array takes of the last of the memory, leaving s
 LEAST_GROWTH = 0.02  # of an array, to be worth moving it
 
 
-class Budget:
+class MemoryAccount:
     """The bytes that one solve has taken for its arrays."""
 
     def __init__(self, limits: Limits) -> None:

@@ -15,7 +15,7 @@ from cgt.model.keys import Ints
 from cgt.protocol import P
 from cgt.runtime.progress import Meter
 from cgt.solvers.numbered import Adjacency, Numbering, Numbers
-from cgt.solvers.packed.probing import Shape, Table
+from cgt.solvers.packed.probing import Shape, Slots
 from cgt.solvers.packed.table import SEEDS, HashTable
 
 PAUSED, DONE, FULL, TRAPPED = range(4)
@@ -46,7 +46,7 @@ def explore(
 
         | the successor's number; or, if flagged NUMBER, that number | flags |
     """
-    table, words = Table(shape, slots, scale, shift), shape.words
+    table, words = Slots(shape, slots, scale, shift), shape.words
     number, count, answer = state[NEXT], state[COUNT], state[REPLY]
     status = PAUSED
     while work > 0:
@@ -127,7 +127,7 @@ class Exploration(Generic[P]):
         meter.advance(count - meter.done)
         record = self._queue[number * words :][:words]
         if status == TRAPPED:
-            self._give(*self.rules.stand_in(record, answer, number), meter)
+            self._give(*self.rules.after_trap(record, answer, number), meter)
         elif status == FULL:
             self._make_room(top_of(answer), meter)
         elif status == PAUSED and number < count and not is_seeding:

@@ -11,8 +11,8 @@ from cgt.solvers.packed.probing import HASH_BITS, SCALE_BITS
 CHUNK = 1 << 18  # slots at a time, where a whole table is gone through
 
 
-class Pages:
-    """About so many slots, all empty, with the `scale` and the `shift` of their `Table`."""
+class SlotMemory:
+    """About so many slots, all empty, with the `scale` and the `shift` of their `Slots`."""
 
     def __init__(self, count: int, width: int) -> None:
         doublings = max(0, count.bit_length() - SCALE_BITS)

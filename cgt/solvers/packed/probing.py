@@ -32,7 +32,7 @@ def hashed(words: int, tag: int, records: Ints, at: int) -> int:
     return (mixed >> (64 - HASH_BITS)) & ((1 << HASH_BITS) - 1)
 
 
-class Table(NamedTuple):
+class Slots(NamedTuple):
     """The slots of a hash table, of which there are scale * 2**(HASH_BITS - shift)."""
 
     shape: Shape
@@ -70,12 +70,12 @@ class Table(NamedTuple):
 
 
 def locate(shape: Shape, slots: Ints, scale: int, shift: int, record: Ints) -> int:
-    return Table(shape, slots, scale, shift).find(record, 0)
+    return Slots(shape, slots, scale, shift).find(record, 0)
 
 
 def rehash(shape: Shape, slots: Ints, scale: int, shift: int, old: Ints) -> int:
     """Copy the filled slots of `old` into a table that has none of their records."""
-    table = Table(shape, slots, scale, shift)
+    table = Slots(shape, slots, scale, shift)
     for at in range(0, len(old), shape.width):
         if old[at] & shape.tag:
             slot = table.home(old, at)

@@ -16,8 +16,8 @@ from cgt.model.keys import Ints
 from cgt.protocol import P
 from cgt.runtime import system
 from cgt.runtime.progress import Meter
-from cgt.solvers.packed.budget import LEAST_GROWTH, Budget
-from cgt.solvers.packed.pages import CHUNK, Pages
+from cgt.solvers.packed.budget import LEAST_GROWTH, MemoryAccount
+from cgt.solvers.packed.pages import CHUNK, SlotMemory
 from cgt.solvers.packed.probing import Shape, locate, rehash
 
 LOAD = 0.68  # at which the table grows
@@ -36,7 +36,7 @@ class HashTable(Generic[P]):
         self.job, self.rules, self.packing = job, rules, rules.packing
         words = self.packing.words
         self.shape = Shape(words, words + spare, (1 << self.packing.tag_bits) - 1)
-        self.budget, self.context, self._kernel = Budget(job.limits), Context(), kernel.name
+        self.budget, self.context, self._kernel = MemoryAccount(job.limits), Context(), kernel.name
         self._program = kernels(
             job.limits,
             Entry(kernel.function, (self.shape, *kernel.constants), TABLE + kernel.parameters),
@@ -63,7 +63,7 @@ class HashTable(Generic[P]):
 
     def _allocate(self, slots: int) -> None:
         """Replace the slots by about so many empty ones."""
-        self._pages = Pages(slots, self.shape.width)
+        self._pages = SlotMemory(slots, self.shape.width)
         self.slots = self._pages.slots
         self._fill_to(SMALL_LOAD if self._is_small(2) else LOAD)
 

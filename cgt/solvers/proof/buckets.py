@@ -31,9 +31,9 @@ from cgt.model.codecs import Misfit
 from cgt.model.job import Job
 from cgt.model.keys import Ints, Packing
 from cgt.protocol import P
-from cgt.solvers.packed.budget import Budget
-from cgt.solvers.packed.pages import Pages
-from cgt.solvers.packed.probing import Shape, Table
+from cgt.solvers.packed.budget import MemoryAccount
+from cgt.solvers.packed.pages import SlotMemory
+from cgt.solvers.packed.probing import Shape, Slots
 from cgt.solvers.packed.table import TABLE
 from cgt.solvers.proof import prover
 
@@ -59,7 +59,7 @@ def shape_of(packing: Packing) -> Shape:
 class Buckets(NamedTuple):
     """The table as a kernel sees it."""
 
-    table: Table
+    table: Slots
     bits: int  # of a bound
 
     def bounds(self, records: Ints, at: int) -> tuple[int, int]:
@@ -114,13 +114,13 @@ def look_up(
     shape: Shape, bits: int, slots: Ints, scale: int, shift: int, record: Ints, out: Ints
 ) -> int:
     """Write a position's two bounds to `out`."""
-    out[0], out[1] = Buckets(Table(shape, slots, scale, shift), bits).bounds(record, 0)
+    out[0], out[1] = Buckets(Slots(shape, slots, scale, shift), bits).bounds(record, 0)
     return 0
 
 
 def move_in(shape: Shape, bits: int, slots: Ints, scale: int, shift: int, old: Ints) -> int:
     """Rehash some buckets of a smaller table into this one, while no thread is searching."""
-    table = Table(shape, slots, scale, shift)
+    table = Slots(shape, slots, scale, shift)
     for bucket in range(0, len(old), shape.width):
         for at in range(bucket + 1, bucket + 1 + WAYS * shape.words, shape.words):
             if old[at] & shape.tag:
@@ -136,7 +136,7 @@ class TranspositionTable(Generic[P]):
     """Owns the table's memory, and the kernels that use it. It grows while the limit allows."""
 
     def __init__(self, job: Job[P], packing: Packing, bits: int, search: Entry) -> None:
-        self.job, self.packing, self._budget = job, packing, Budget(job.limits)
+        self.job, self.packing, self._budget = job, packing, MemoryAccount(job.limits)
         shape = self._shape = shape_of(packing)
         width = shape.width
         self.program = kernels(
@@ -145,7 +145,7 @@ class TranspositionTable(Generic[P]):
             Entry(look_up, (shape, bits), TABLE + "aa"),
             Entry(move_in, (shape, bits), TABLE + "a"),
         )
-        self._pages = Pages(max(1, prover.LEAST_BYTES // (8 * width)), width)
+        self._pages = SlotMemory(max(1, prover.LEAST_BYTES // (8 * width)), width)
         self._budget.taken, self._can_grow = self._pages.slots.nbytes, True
 
     def call(self, entry: str, *arguments: Argument) -> int:
@@ -176,7 +176,7 @@ class TranspositionTable(Generic[P]):
             self._can_grow = False
             return
         try:
-            self._pages = Pages((size + more) // (8 * width), width)
+            self._pages = SlotMemory((size + more) // (8 * width), width)
         except MemoryError:
             self._can_grow = False
             return

@@ -23,7 +23,7 @@ from cgt.model.job import Job
 from cgt.model.keys import Ints
 from cgt.protocol import P
 from cgt.runtime.progress import Meter
-from cgt.solvers.packed.probing import MIXER, Shape, Table
+from cgt.solvers.packed.probing import MIXER, Shape, Slots
 from cgt.solvers.packed.table import TABLE
 from cgt.solvers.proof import kernel
 from cgt.solvers.proof.alphabeta import NEUTRAL
@@ -157,7 +157,7 @@ def prove(
     work: int,
 ) -> int:
     """Run the kernel on one thread, and then stop the others. The first three are constants."""
-    buckets = Buckets(Table(shape, slots, scale, shift), bits)
+    buckets = Buckets(Slots(shape, slots, scale, shift), bits)
     nodes = CompiledNodes(buckets, buffers, history, busy, state, rules, ordering, context)
     status = kernel.search(method, nodes, frames, state, work)
     busy[STOP] = 1
@@ -301,7 +301,7 @@ class CompiledProver(Prover[P]):
         if status == PAUSED:
             self._rules.watch(record, count, stack.context)
         elif status == TRAPPED:
-            records, bits = self._rules.stand_in(record, answer, count)
+            records, bits = self._rules.after_trap(record, answer, count)
             top = first + len(records)
             self._lengthen(stack, top)
             stack.buffers[first:top], stack.state[REPLY] = records, reply(top, bits)

@@ -21,7 +21,7 @@ from cgt.model.flags import LAST, Successors, reply
 from cgt.model.job import Job
 from cgt.model.keys import Ints, Packing
 from cgt.protocol import P
-from cgt.solvers.packed.probing import Shape, Table
+from cgt.solvers.packed.probing import Shape, Slots
 from cgt.solvers.packed.table import TABLE
 from cgt.solvers.proof.alphabeta import PRIORITY_BITS
 from cgt.solvers.proof.buckets import shape_of
@@ -38,13 +38,13 @@ class Prefetching(Expander[P]):
         return Entry(expand, (self, packing, shape_of(packing)), "aiai" + TABLE)
 
     def write_for(
-        self, table: Table, packing: Packing, position: P, out: Ints, top: int
+        self, table: Slots, packing: Packing, position: P, out: Ints, top: int
     ) -> tuple[int, int]:
         """Do as `Expander.write`, prefetching from a table."""
         raise NotImplementedError
 
     def push_for(
-        self, table: Table, packing: Packing, position: P, flags: int, out: Ints, top: int
+        self, table: Slots, packing: Packing, position: P, flags: int, out: Ints, top: int
     ) -> int:
         """Do as `Expander.push`, and prefetch the position's bucket."""
         following = self.push(packing, position, flags, out, top)
@@ -66,7 +66,7 @@ def expand(
     shift: int,
 ) -> int:
     """Expand the record at an index, and return the reply. This is the compiled entry."""
-    table = Table(shape, slots, scale, shift)
+    table = Slots(shape, slots, scale, shift)
     return reply(*expander.write_for(table, packing, unpack(packing, records, at), out, top))
 
 
@@ -79,7 +79,7 @@ class LookaheadExpander(Prefetching[P]):
         self._guarded = Lookahead(job, WatchedRules(job))
 
     def write_for(
-        self, table: Table, packing: Packing, position: P, out: Ints, top: int
+        self, table: Slots, packing: Packing, position: P, out: Ints, top: int
     ) -> tuple[int, int]:
         floor, moves = self.lookahead.expand(position)
         top = self.push_number(packing, 0 if floor is None else floor, out, top)
@@ -95,7 +95,7 @@ class LookaheadExpander(Prefetching[P]):
             within_range(note >> PRIORITY_BITS)
         return found, has_floor
 
-    def essence(self, numbers: Sequence[int]) -> object:
+    def unordered(self, numbers: Sequence[int]) -> object:
         return numbers[0], set(zip(numbers[1::2], numbers[2::2], strict=True))
 
 
@@ -108,7 +108,7 @@ class SplittingExpander(Prefetching[P], Parts[P]):
         self._guarded = Splitter(job, WatchedRules(job))
 
     def write_for(
-        self, table: Table, packing: Packing, position: P, out: Ints, top: int
+        self, table: Slots, packing: Packing, position: P, out: Ints, top: int
     ) -> tuple[int, int]:
         has_bare, options = self.splitter.expand(position)
         for parts in options:

@@ -23,7 +23,7 @@ from cgt.model.walk import first_keys
 from cgt.protocol import Outcome, P
 from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_count
-from cgt.solvers.packed.budget import Budget
+from cgt.solvers.packed.budget import MemoryAccount
 from cgt.solvers.packed.table import LOAD, SEEDS, HashTable
 from cgt.solvers.packed_solution import PackedSolution, counts_of, endings_of, fold_of
 from cgt.solvers.search import kernel
@@ -86,7 +86,7 @@ class SearchDriver(Generic[P]):
     def extend(self, keys: Iterable[P]) -> None:
         """Settle some more positions if that can be done in this table, and otherwise give up."""
         if self._usable:
-            self.table.budget = Budget(self.job.limits)
+            self.table.budget = MemoryAccount(self.job.limits)
             with suppress(KeyOverflow, NotCompiled):  # then a new solve takes over
                 self.settle(keys)
 
@@ -124,7 +124,7 @@ class SearchDriver(Generic[P]):
             self._pending = table.budget.enlarged(self._pending, top_of(answer), meter)
             self._frames = table.budget.enlarged(self._frames, (depth + 1) * FRAME, meter)
         elif status == kernel.TRAPPED:
-            records, bits = self.rules.stand_in(self._record(at), answer, count)
+            records, bits = self.rules.after_trap(self._record(at), answer, count)
             top = end + len(records)
             self._pending = table.budget.enlarged(self._pending, top, meter)
             self._pending[end:top], state[REPLY] = records, reply(top, bits)

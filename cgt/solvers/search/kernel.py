@@ -18,7 +18,7 @@ from cgt.model.flags import FLAG_BITS, LAST, NUMBER, PASSES, UNWRITTEN, bits_of,
 from cgt.model.keys import Ints
 from cgt.model.packed_values import NO_MOVE
 from cgt.model.theories import PackedFold
-from cgt.solvers.packed.probing import Shape, Table
+from cgt.solvers.packed.probing import Shape, Slots
 
 ON_STACK, STORED = 1, 2
 PAUSED, DONE, TABLE_FULL, STACK_FULL, TRAPPED, CYCLE = range(6)
@@ -46,7 +46,7 @@ def search(
     work: int,
 ) -> int:
     """Go on with the search for about `work` records, and say why it stopped."""
-    table, (words, _, tag) = Table(shape, slots, scale, shift), shape
+    table, (words, _, tag) = Slots(shape, slots, scale, shift), shape
     at, end, so_far = state[AT], state[END], state[SO_FAR]
     depth, count, answer = state[DEPTH], state[COUNT], state[REPLY]
     status = PAUSED

@@ -21,7 +21,7 @@ from cgt.model.theories import CanonicalForms
 from cgt.protocol import P
 from cgt.runtime.progress import Meter
 from cgt.solvers.numbered import Adjacency, Numbers, Steps
-from cgt.solvers.packed.budget import Budget
+from cgt.solvers.packed.budget import MemoryAccount
 from cgt.values.forms import Form
 
 LEFT_OPTION, RIGHT_OPTION, FIRST_SUMMAND, SECOND_SUMMAND = range(4)
@@ -120,7 +120,7 @@ def number_terms(
 
 def forms_by_terms(job: Job[P], adjacency: Adjacency, order: Ints, meter: Meter) -> list[Form]:
     """Return the canonical form of each part of a graph. In `order`, each follows its options."""
-    theory, budget = job.require(CanonicalForms), Budget(job.limits)
+    theory, budget = job.require(CanonicalForms), MemoryAccount(job.limits)
     steps = Steps(job, True, {number_terms: "abaaaaaaaaaaa"})
     slots = 1 << len(order).bit_length()
     budget.take(8 * (slots + 3 * len(order)), meter)
@@ -147,7 +147,7 @@ def forms_by_terms(job: Job[P], adjacency: Adjacency, order: Ints, meter: Meter)
     return [forms[term] for term in term_of.data]
 
 
-def _with_room(terms: Terms, more: int, budget: Budget, meter: Meter) -> Terms:
+def _with_room(terms: Terms, more: int, budget: MemoryAccount, meter: Meter) -> Terms:
     """Return the table with room for so many more terms, of two operands each on average."""
     count = int(terms.state[COUNT])
     most = count + more + 1

@@ -96,9 +96,9 @@ class SweptRows(Swept[Rows]):
 class SweptWaldo(SweptRows):
     @cached_property
     def _sweep(self) -> waldo.WaldoSweep:  # type: ignore[override]
-        return self._recipe()()  # type: ignore[return-value]
+        return self._sweep_factory()()  # type: ignore[return-value]
 
-    def _recipe(self) -> Callable[[], Sweep]:
+    def _sweep_factory(self) -> Callable[[], Sweep]:
         return partial(
             waldo.sweep_for, self._chosen_layout(), self.job.game.misere, self._wants_compiled
         )

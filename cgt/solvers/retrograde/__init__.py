@@ -17,11 +17,11 @@ from cgt.model.keys import Ints
 from cgt.model.theories import Outcomes, Remoteness
 from cgt.protocol import P
 from cgt.runtime.units import times
-from cgt.solvers.ranks.sweep import RankSweep, cell_bits
+from cgt.solvers.retrograde.sweep import RankSweep, cell_bits
 from cgt.solvers.swept import Swept
 from cgt.solving.solver import COMPILE_SECONDS, CompilingSolver, Run, Saves, Traits
 from cgt.tables import cells
-from cgt.tables.tasks import Crew
+from cgt.tables.tasks import Executor
 
 if TYPE_CHECKING:
     from cgt.tables.table import Table
@@ -87,7 +87,7 @@ class Ranked(Swept[P]):
                 yield run, partial(unrank, index * self._sweep.span + first)
 
     @contextmanager
-    def _crew(self, table: "Table") -> Iterator[Crew]:
+    def _executor(self, table: "Table") -> Iterator[Executor]:
         """Solve the shards here, even if the job names a cluster: each needs all before it."""
         if self.job.cluster:
             self.job.note(

@@ -19,7 +19,7 @@ from cgt.protocol import P
 from cgt.runtime import machine, system
 from cgt.runtime.limits import Limits
 from cgt.runtime.progress import Meter
-from cgt.solvers.ranks.evaluator import (
+from cgt.solvers.retrograde.evaluator import (
     ASCENT,
     AUDITED,
     DRAW_BITS,
@@ -35,7 +35,7 @@ from cgt.tables.shards import Read, Shard, Words
 from cgt.tables.tasks import Advance
 
 if TYPE_CHECKING:
-    from cgt.solvers.ranks.compiled import CompiledRanks
+    from cgt.solvers.retrograde.compiled import CompiledRanks
     from cgt.tables.table import Table
 
 LEAST_SHARD = 1 << 20  # positions
@@ -155,7 +155,7 @@ class RankSweep(Generic[P]):
     def compile(self) -> None:
         """Compile the kernel for the ranks that are left, or raise NotCompiled."""
         with self.job.limits.compiling():  # loading the compiler is part of that
-            from cgt.solvers.ranks.compiled import CompiledRanks
+            from cgt.solvers.retrograde.compiled import CompiledRanks
 
         self._kernel = CompiledRanks(self.job, self._cells, self.bits)
 

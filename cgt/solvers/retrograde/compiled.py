@@ -17,7 +17,7 @@ from cgt.errors import RulesError
 from cgt.model.job import Job
 from cgt.model.walk import MOST_OPTIONS
 from cgt.protocol import P
-from cgt.solvers.ranks.evaluator import ASCENT, AUDITED, Evaluator, write_cell
+from cgt.solvers.retrograde.evaluator import ASCENT, AUDITED, Evaluator, write_cell
 
 REACHED, VALUE, DIGEST = range(3)  # indices in the kernel's report
 LARGE = 10**6  # ranks, past which the thorough optimiser pays

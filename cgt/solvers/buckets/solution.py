@@ -53,7 +53,7 @@ class IndexedBucket(NamedTuple):
     slots: Array
 
 
-class Bucketed(PackedSolution[P]):
+class BucketSolution(PackedSolution[P]):
     """A solution that is kept by bucket. A bucket is indexed at the first query that needs it."""
 
     stores_all = True

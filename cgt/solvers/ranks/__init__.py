@@ -1,1 +1,0 @@
-"""The sweep of `retrograde`, in Python and compiled."""

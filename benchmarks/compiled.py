@@ -65,4 +65,4 @@ def main() -> None:
     waldo = solve("waldo --solver retrograde", repeat=4).json
     require(waldo["counts"]["loss"], 472_391, "Waldo 12×12")
     show("Waldo 12×12 by retrograde", waldo["seconds"], "s")
-    show("Waldo 12×12 retrograde / waldo_plain.c", waldo["seconds"] / c.seconds, "×", most=10)
+    show("Waldo 12×12 retrograde / waldo_plain.c", waldo["seconds"] / c.seconds, "×", most=8)

@@ -8,7 +8,7 @@
     moves, census, line     a solution's moves, its counts and lists, and a whole game
     report, graph           a solution as `cgt solve` gives it, and as a networkx graph
     catalogue               finds games and solvers by name
-    saved                   answers a job from a saved table
+    saved/                  answers a job from a saved table
 
 Nothing here imports a solver. They are all found by name, as a plugin's is.
 """

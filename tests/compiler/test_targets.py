@@ -11,7 +11,7 @@ from cgt.compiler.back.llvm import lower
 from cgt.compiler.back.machine import optimised
 from cgt.compiler.front.translate import Entry, translate
 from cgt.solvers.packed.probing import Shape, Slots
-from cgt.solvers.proof.buckets import Buckets, look_up
+from cgt.solvers.proof.transposition import Buckets, look_up
 
 TARGETS = [
     ("aarch64-unknown-linux-gnu", "generic"),

@@ -72,7 +72,7 @@ def tiny_table(monkeypatch):
     monkeypatch.setattr(
         prover.PythonNodes, "_evict_cheaper_half", lambda self: evictions.append(forget(self))
     )
-    monkeypatch.setattr("cgt.solvers.proof.buckets.BYTES_A_SECOND", 0)
+    monkeypatch.setattr("cgt.solvers.proof.transposition.BYTES_A_SECOND", 0)
     return evictions
 
 

@@ -27,14 +27,6 @@ from cgt.solvers.packed.probing import MIXER, Shape, Slots
 from cgt.solvers.packed.table import TABLE
 from cgt.solvers.proof import kernel
 from cgt.solvers.proof.alphabeta import NEUTRAL
-from cgt.solvers.proof.buckets import (
-    COST_BITS,
-    INFINITE,
-    MOST_COST,
-    Buckets,
-    TranspositionTable,
-    shape_of,
-)
 from cgt.solvers.proof.expanders import LookaheadExpander, SplittingExpander, compiled_ordering
 from cgt.solvers.proof.frames import (
     AT,
@@ -58,6 +50,14 @@ from cgt.solvers.proof.kernel import Method
 from cgt.solvers.proof.lookahead import highest_score
 from cgt.solvers.proof.nimbers import Nimbers
 from cgt.solvers.proof.prover import FIRST_FRAMES, Prover
+from cgt.solvers.proof.transposition import (
+    COST_BITS,
+    INFINITE,
+    MOST_COST,
+    Buckets,
+    TranspositionTable,
+    shape_of,
+)
 
 T = TypeVar("T")
 

@@ -44,8 +44,7 @@ def play(
     seed: Annotated[int | None, Option(metavar="N", help="Makes the throws repeatable.")] = None,
 ) -> None:
     """Play against the machine, or a second person."""
-    request.history.exact_budget = EXACT_BUDGET
-    opponent = cache(lambda: Opponent(request.solve(winner=True)))
+    opponent = cache(lambda: Opponent(request.solve(winner=True, exact_budget=EXACT_BUDGET)))
     if two_players and not request.table:  # then only a hint needs a solve
         job, is_estimated = request.job(), False
     else:

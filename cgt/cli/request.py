@@ -22,7 +22,7 @@ from cgt.protocol.parameters import fields
 from cgt.runtime.limits import Limits
 from cgt.solving.catalogue import find_solver, suggestion
 from cgt.solving.entry import new_job, open_solution, open_table
-from cgt.solving.planner import Explain
+from cgt.solving.runner import Explain
 from cgt.solving.solution import Solution
 
 if TYPE_CHECKING:
@@ -163,7 +163,7 @@ class Request:
         )
 
     def solve(
-        self, position: object = None, explain: Explain | None = None, **wanted: bool
+        self, position: object = None, explain: Explain | None = None, **wanted: int
     ) -> Solution[Any]:
         job = self.job(position, table=self.table, cluster=self.shared.cluster, **wanted)
         given = position is not None or self.position is not None or bool(self.roots)

@@ -4,7 +4,7 @@ import json
 import shlex
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -20,7 +20,7 @@ from cgt.solving import selection
 from cgt.solving.cache import holds
 from cgt.solving.census import require_histogram
 from cgt.solving.line import require_lines
-from cgt.solving.plan import Step, describe
+from cgt.solving.plan import Explanation, Step, explanation
 from cgt.solving.report import Contents, Report
 from cgt.solving.solution import Solution
 from cgt.solving.solver import Saves
@@ -102,28 +102,34 @@ class Answerer:
     wanted: dict[str, bool]  # fields of the job
     contents: Contents
     explains: bool
-    plan: list[Step] = field(default_factory=list)  # of the latest solve
+    plan: Explanation | None = None  # as last printed
 
     def _solve(self, position: object) -> Solution[Any]:
         return self.request.solve(position, self._explain if self.explains else None, **self.wanted)
 
-    def _explain(self, plan: list[Step]) -> None:
+    def _explain(self, steps: list[Step]) -> None:
+        self._print_plan(explanation(steps))
+
+    def _print_plan(self, plan: Explanation) -> None:
         """Print a plan, unless it is the same as for the batch's previous line."""
-        if list(map(str, plan)) != list(map(str, self.plan)):
-            if self.view is None:
-                note(describe(plan))
-            else:
-                print(describe(plan), end="\n\n", flush=True)
+        if plan == self.plan:
+            return
         self.plan = plan
+        if self.view is None:
+            note(plan.text)
+        else:
+            print(plan.text, end="\n\n", flush=True)
 
     def _shown(self, report: Report[Any]) -> str:
         if remark := wording_of(report.theory).remark(report.value):
             report.job.note("remark", remark)
+        if self.explains and report.plan and not self.request.table:
+            self._print_plan(report.plan)  # a line of a batch may have had a solve of its own
         if self.view is not None:
             return self.view(report)
         record = report.as_json()
-        if self.explains:
-            record["plan"] = [step.solver.name for step in self.plan]
+        if self.plan:
+            record["plan"] = self.plan.solvers
         return json.dumps(record, default=repr)
 
     def answer(self, solution: Solution[Any] | None, position: object) -> Solution[Any]:
@@ -151,7 +157,7 @@ class Answerer:
                 remark_on(self.request.rules, position)
                 if shares:
                     solution = self.answer(solution, position)
-                    if solution.job.has_no_value:  # though the next line may have one
+                    if solution.job.has_no_value or not solution.exact:  # the next may do better
                         solution = None
                 else:
                     self.answer(None, position)

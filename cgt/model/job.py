@@ -31,11 +31,11 @@ EXACT_BUDGET = 2_000_000  # positions, past which a game of chance is estimated
 SAMPLED_ROOTS = 500  # to which keys are fitted
 
 
-class Unpickled(dict[str, Any]):
+class DroppedOnPickle(dict[str, Any]):
     """Holds what cannot be pickled, and comes back from a pickle empty."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Unpickled, ()
+        return DroppedOnPickle, ()
 
 
 @dataclass
@@ -43,7 +43,7 @@ class History:
     """What a job has learnt of its game, shared with the jobs that follow from it."""
 
     compiled: bool = False
-    machine_code: Unpickled = field(default_factory=Unpickled)  # that a later job may use again
+    machine_code: DroppedOnPickle = field(default_factory=DroppedOnPickle)  # for later jobs
     later_starts: Sequence[Any] = ()  # that later jobs will have, and that code should suit too
     seconds_in_python: float = 0.0  # of solves that could have been compiled
     cyclic: bool = False
@@ -51,7 +51,6 @@ class History:
     tested: set[Any] = field(default_factory=set)  # where `normalize` and `parts` were tested
     refutation: str | None = None  # the error that such a test has raised
     twin_proof: TwinProof[Any] | None = None  # once more is needed of twins than is promised
-    exact_budget: int = EXACT_BUDGET
     exact_solutions: "deque[Solution[Any]]" = field(default_factory=lambda: deque(maxlen=KEPT))
     noted: set[str] = field(default_factory=set)  # the topics of the notes given
 
@@ -71,6 +70,7 @@ class Job(Generic[P]):
     table: "Table | None" = field(default=None, kw_only=True)
     cluster: str | None = field(default=None, kw_only=True)
     tolerance: float = field(default=1e-6, kw_only=True)
+    exact_budget: int = field(default=EXACT_BUDGET, kw_only=True, repr=False)
     roots: Sequence[P] = field(default=(), kw_only=True, repr=False)  # further starts
     threads: int = field(default=1, kw_only=True)
     limits: Limits = field(default_factory=Limits, kw_only=True, repr=False)
@@ -189,7 +189,7 @@ class Job(Generic[P]):
 
     @property
     def needs_an_end(self) -> bool:
-        """Whether a game with cycles has not all that is wanted."""
+        """Whether some value that is wanted is undefined in a game with cycles."""
         return any(theory.needs_an_end for theory in self.theories)
 
     def cycle_error(self, path: list[P], repeated: P) -> CycleError:

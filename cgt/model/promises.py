@@ -55,7 +55,7 @@ class Promises(Generic[P]):
             if has_doubts and self.substitution and not self.substitution.by_parts:
                 self._test(root, effort=THOROUGH)
 
-    def hold_to_options(self, position: P, theory: Theory[V], value: Callable[[P], V]) -> None:
+    def check_recurrence(self, position: P, theory: Theory[V], value: Callable[[P], V]) -> None:
         """Raise RulesError if a solver's answer rests on a promise, and its options refute that."""
         with self._refuting():
             if self.is_symmetric:

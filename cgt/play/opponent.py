@@ -80,7 +80,7 @@ class Opponent(Generic[P]):
             return self._with_remoteness
         if job.spaced and selection.ranked_choices(job)[0].cost > most / 2:
             return None
-        if first_of(self.solution).is_past_search:
+        if first_of(self.solution).search_would_be_long:
             self._seconds = min(self._seconds, SECONDS_AFTER_FAILING)
         seconds = min(most, self._seconds, job.limits.seconds_left() / 4)
         with suppress(LimitError), job.limits.trial(seconds):

@@ -20,6 +20,7 @@ Progress: TypeAlias = Callable[[int, int | None], None]
 T = TypeVar("T")
 
 SHARE_OF_FREE = 0.9
+SHARE_WORTH_FREEING = 0.1  # of the limit of memory
 NEGLIGIBLE = 32 << 20  # bytes that are taken without asking the machine
 STUCK = 2.0  # seconds past the time limit, at which a process is ended from outside the rules
 STUCK_MESSAGE = "The time limit was reached, within one long call of the rules."
@@ -99,13 +100,19 @@ class Limits:
         return 0 if self.memory is None else machine.resident_memory() - self._compile_bytes
 
     @contextmanager
-    def beside(self, held: int) -> Iterator[None]:
+    def reserving(self, held: int) -> Iterator[None]:
         """Leave some work only what remains of the limit, with so many bytes kept already."""
         self._held += held
         try:
             yield
         finally:
             self._held -= held
+
+    def is_for_lack_of_reserve(self, error: Error) -> bool:
+        """Return whether work has run out of memory, and might not if less were reserved."""
+        if not (isinstance(error, OutOfMemory) and self.memory):
+            return False
+        return self._held > SHARE_WORTH_FREEING * self.memory and error.needed <= self.memory
 
     # Time
 
@@ -181,6 +188,10 @@ class Limits:
         finally:
             pool.shutdown(wait=future.done())
         return future.result()
+
+    def seconds_allowed(self) -> float:
+        """Return the length of the shortest limit of time that is in force. No clock is read."""
+        return min([self.time_limit or math.inf, *(each.seconds for each in self._deadlines)])
 
     def seconds_left(self) -> float:
         return min((deadline.at - monotonic() for deadline in self._deadlines), default=math.inf)

@@ -16,7 +16,7 @@ from cgt.model.cases import Case
 from cgt.model.job import Job
 from cgt.model.keys import Ints
 from cgt.model.theories import PartizanOutcomes
-from cgt.model.theories.partizan import Sides
+from cgt.model.theories.partizan import OutcomePair
 from cgt.protocol import Outcome, P
 from cgt.solvers.graph import ExtendedGraph, GraphSolution
 from cgt.solvers.numbered import Numbering, Numbers
@@ -30,7 +30,7 @@ from cgt.solvers.partizan_graph import (
 )
 from cgt.solvers.search import TO_A_WINNING_MOVE
 from cgt.solvers.search.interpreted import Search
-from cgt.solving import planner
+from cgt.solving import runner
 from cgt.solving.cache import value_of
 from cgt.solving.moves import Candidates, best_options
 from cgt.solving.selection import refusal
@@ -54,7 +54,7 @@ class Alternation(Reduction):
         return AlternationBy(solver, is_named)
 
     def solve(self, job: Job[P]) -> Solution[P]:
-        return planner.solve(job, self)  # whose plan says which solver takes the reduced job
+        return runner.solve(job, self)  # whose plan says which solver takes the reduced job
 
 
 class AlternationBy(Solver):
@@ -62,8 +62,12 @@ class AlternationBy(Solver):
 
     def __init__(self, solver: Solver, is_named: bool) -> None:
         self._solver, self._is_named, self.name = solver, is_named, solver.name
-        stops_at_cycles = solver.declared_traits.stops_at_cycles
-        self.declared_traits = replace(Alternation.declared_traits, stops_at_cycles=stops_at_cycles)
+        traits = solver.declared_traits
+        self.declared_traits = replace(
+            Alternation.declared_traits,
+            stops_at_cycles=traits.stops_at_cycles,
+            proves=traits.proves,
+        )
 
     def refusal(self, job: Job[P]) -> str | None:
         return refusal(self._solver, _alternating(job, job.all))
@@ -75,7 +79,7 @@ class AlternationBy(Solver):
             gc.collect()  # the solver itself may do with less memory, as it need keep no moves
         # A graph cannot grow, so have it hold every position that may be asked about.
         is_whole = job.all or (job.history.cyclic and not job.winner and not self._is_named)
-        alternating = planner.run(self._solver, _alternating(job, is_whole))
+        alternating = runner.run(self._solver, _alternating(job, is_whole))
         alternating.on_demand.solver = self._solver if self._is_named else None
         return Alternated(job, alternating)
 
@@ -126,11 +130,11 @@ class Alternated(Solution[P]):
         self._alternating = alternating
         self.stored_value(job.position)  # so that Right's start is settled within the same limits
 
-    def stored_value(self, position: P) -> Sides:
+    def stored_value(self, position: P) -> OutcomePair:
         theory = self._alternating.job.theory
         left = value_of(self._alternating, (position, LEFT), theory)
         right = value_of(self._alternating, (position, RIGHT), theory)
-        return Sides(left, right)
+        return OutcomePair(left, right)
 
     def candidate_options(self, position: P, case: Case) -> Candidates[P]:
         player = LEFT if case.player == "left" else RIGHT

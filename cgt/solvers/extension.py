@@ -7,10 +7,13 @@ from typing import Any
 
 from cgt.model.theories import V
 from cgt.protocol import P
+from cgt.solving.cache import ADDED_IN_PYTHON
 from cgt.solving.solution import Solution
 
+SHARE_ADDED = 0.02  # of the positions of the whole solution
 
-class Backed(dict[P, V]):
+
+class LayeredValues(dict[P, V]):
     """A dict of the values of new positions, whose `get` also looks in an earlier solution."""
 
     def __init__(self, inside: Solution[P]) -> None:
@@ -27,9 +30,12 @@ class Extension(Solution[P]):
         super().__init__(inside.job, inside.stored_theory)
         self.solver, self.seconds, self.compiled = inside.solver, inside.seconds, inside.compiled
         self.merges_twins, self.stores_all = inside.merges_twins, False
-        self.could_compile = inside.job.compile is not False
-        self.extends_count = sum(inside.stored_counts().values())
-        self._values: Backed[P, Any] = Backed(inside)
+        self.on_demand.plan = inside.on_demand.plan
+        # Past this many new positions in all, a new solve does better than one in Python.
+        count = sum(inside.stored_counts().values())
+        self.on_demand.left_in_python = max(ADDED_IN_PYTHON, int(SHARE_ADDED * count))
+        self.could_compile = True
+        self._values: LayeredValues[P, Any] = LayeredValues(inside)
 
     def settle(self, start: P) -> None:
         """Put a position that is not yet held into `_values`."""

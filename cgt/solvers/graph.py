@@ -24,7 +24,7 @@ from cgt.model.packed_values import (
     OUTCOMES,
     WON,
 )
-from cgt.model.theories import Remoteness, Timed
+from cgt.model.theories import Remoteness, TimedOutcome
 from cgt.model.theories.outcomes import OutcomeFold
 from cgt.model.walk import first_keys
 from cgt.protocol import Outcome, P
@@ -93,8 +93,8 @@ def _compiled(job: Job[P]) -> "GraphSolution[P]":
     with job.limits.meter() as meter:
         meter.done = found.count
         if found.count > MOST_POSITIONS:
-            raise found.table.budget.exhausted(meter)
-        found.table.budget.take(
+            raise found.table.memory.exhausted(meter)
+        found.table.memory.take(
             BYTES_TO_SOLVE * found.count + 4 * len(found.adjacency.links), meter
         )
     solution = GraphSolution(
@@ -134,7 +134,7 @@ class GraphSolution(PackedSolution[P]):
                 partial(position_in, self.numbering.positions, numbers),
             )
 
-    def stored_items(self) -> Iterator[tuple[P, Timed]]:
+    def stored_items(self) -> Iterator[tuple[P, TimedOutcome]]:
         return zip(self.stored_positions(), map(Remoteness.unpack, self.values.data), strict=True)
 
     def stored_positions(self, outcome: Outcome | None = None) -> Iterator[P]:
@@ -146,41 +146,43 @@ class GraphSolution(PackedSolution[P]):
 
 
 @dataclass(frozen=True)
-class Settled:
+class KnownNode:
     """A node that stands for any position with this packed value: a forced line of that length."""
 
     packed: int
 
-    def options(self) -> list["Settled"]:
+    def options(self) -> list["KnownNode"]:
         if self.packed == ENDLESS:
             return [self]
-        return [Settled(BACKWARDS.after_move(self.packed, 0, True))] if self.packed >= MOVE else []
+        return (
+            [KnownNode(BACKWARDS.after_move(self.packed, 0, True))] if self.packed >= MOVE else []
+        )
 
 
 class ExtendedGraph(Extension[P]):
-    """Solves the graph of the new positions, in which those already known are `Settled`."""
+    """Solves the graph of the new positions, in which those already known are `KnownNode`."""
 
     def settle(self, start: P) -> None:
         job, rules = self.job, self.job.rules
 
-        def successors_of(node: P | Settled) -> Iterator[tuple[P | Settled, int]]:
-            if isinstance(node, Settled):
+        def successors_of(node: P | KnownNode) -> Iterator[tuple[P | KnownNode, int]]:
+            if isinstance(node, KnownNode):
                 yield from ((option, True) for option in node.options())
                 return
             for option in rules.options(node):
                 value = self._values.get(key := job.key(option))
                 yield (
-                    key if value is None else Settled(self.stored_theory.pack(value)),
+                    key if value is None else KnownNode(self.stored_theory.pack(value)),
                     rules.passes_turn(node, option),
                 )
 
-        def result_of(node: P | Settled) -> int:
-            return OUTCOMES[node.packed] if isinstance(node, Settled) else rules.result(node)
+        def result_of(node: P | KnownNode) -> int:
+            return OUTCOMES[node.packed] if isinstance(node, KnownNode) else rules.result(node)
 
         numbering, adjacency = explore_in_python(job, [job.key(start)], successors_of, result_of)
         values = solve_graph(job, adjacency, compiled=False).tolist()
         nodes = zip(numbering.positions(range(len(values))), values, strict=True)
-        found = {node: packed for node, packed in nodes if not isinstance(node, Settled)}
+        found = {node: packed for node, packed in nodes if not isinstance(node, KnownNode)}
         has_draws = any(packed & ENDING >= DRAWN for packed in found.values())
         if has_draws and self.merges_twins and not job.twins_agree(Likeness.PLAY, start):
             raise CycleError(f"The twins of {rules.name} may make cycles that play has not.")
@@ -192,7 +194,7 @@ def solve_graph(job: Job[P], adjacency: Adjacency, compiled: bool) -> Numbers:
     """Return the packed value, with remoteness, of each position of a graph."""
     starts, bits, links = adjacency
     steps = Steps(
-        job, compiled, {count_arrivals: "aaaii", reverse_edges: "aaauii", spread: "auuuuaii"}
+        job, compiled, {count_arrivals: "aaaii", reverse_edges: "aaauii", propagate: "auuuuaii"}
     )
     undecided = np.diff(starts).astype(np.uint32)  # how many moves may yet not lose
     values = np.where(undecided, np.uint32(ENDLESS), BY_RESULT[bits])
@@ -210,7 +212,7 @@ def solve_graph(job: Job[P], adjacency: Adjacency, compiled: bool) -> Numbers:
             seeds = finished[(values[finished] == DRAWN) == ties]
             queue[: len(seeds)], ends = seeds, np.array([0, len(seeds)])
             arrays = firsts, sources, undecided, values, queue, ends
-            while done := steps.run(spread, *arrays, int(ties), meter.stride):
+            while done := steps.run(propagate, *arrays, int(ties), meter.stride):
                 meter.advance(done)
     return values
 
@@ -244,7 +246,7 @@ def reverse_edges(
     return 0
 
 
-def spread(
+def propagate(
     firsts: Ints,
     sources: Numbers,
     undecided: Numbers,

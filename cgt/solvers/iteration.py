@@ -104,10 +104,10 @@ def graph_compiled(job: Job[P]) -> ChanceGraph[P]:
     seeds = list(map(job.key, job.starts))
     found = with_rules(Throws(job), FLAG_BITS, lambda rules: Exploration(job, rules, seeds))
     with job.limits.meter() as meter:
-        meter.done, budget = found.count, found.table.budget
+        meter.done, memory = found.count, found.table.memory
         if found.count > MOST_POSITIONS:
-            raise budget.exhausted(meter)
-        budget.take(
+            raise memory.exhausted(meter)
+        memory.take(
             BYTES_OF_POSITION * found.count + BYTES_OF_LINK * len(found.adjacency.links), meter
         )
         return ChanceGraph(found.numbering(), found.adjacency)

@@ -94,7 +94,7 @@ class ListingSolver(CompilingSolver):
         if not _has_work_to_resume(job):
             most = MOST_COMPILED_IN_MEMORY if compiled else MOST_INTERPRETED_IN_MEMORY
             with suppress(OutOfMemory), job.limits.budget(most):
-                return _freed_if_cut_short(in_memory, compiled)
+                return _freed_if_cut_short(in_memory, compiled)  # or, past the budget, go on below
         try:
             return self._by_buckets(job, compiled, may_give_way=True)
         except Unsuited:  # the game is very deep, or very wide

@@ -17,7 +17,7 @@ from cgt.model.job import Job
 from cgt.model.keys import Ints
 from cgt.model.packed_values import ENDING, NO_MOVE, OUTCOMES
 from cgt.model.theories import PartizanOutcomes, Remoteness
-from cgt.model.theories.partizan import Sides
+from cgt.model.theories.partizan import OutcomePair
 from cgt.protocol import P
 from cgt.runtime import compilers
 from cgt.solvers.graph import BYTES_TO_SOLVE, MOST_POSITIONS, solve_graph
@@ -226,6 +226,6 @@ def class_counts(job: Job[P], values: Numbers) -> Counter[str]:
     for pair, count in enumerate(np.bincount(pairs).tolist()):
         if count:
             left, right = divmod(pair, len(OUTCOMES))
-            sides = Sides(OUTCOMES[left], OUTCOMES[right])
+            sides = OutcomePair(OUTCOMES[left], OUTCOMES[right])
             counts[job.require(PartizanOutcomes).label(sides)] += count
     return counts

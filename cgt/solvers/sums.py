@@ -30,7 +30,7 @@ class GrundyWithSums(search.Grundy):
         return not has_rules_of(job.game, Sum)
 
     def compiles(self, job: Job[P]) -> bool:
-        return not has_rules_of(job.game, Sum)  # the planner sees to each of its games
+        return not has_rules_of(job.game, Sum)  # the runner sees to each of its games
 
 
 class Termwise(Solution[Terms], Generic[V]):

@@ -2,7 +2,7 @@
 
     entry                   `cgt.solve`: turns a user's arguments into a job
     plan, selection         which solvers are tried for a job, and in what order
-    planner                 follows that plan
+    runner                  follows that plan
     solver, solution        what every solver is, and what it returns
     cache                   solves on demand what a solution does not hold
     moves, census, line     a solution's moves, its counts and lists, and a whole game

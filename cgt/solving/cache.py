@@ -9,6 +9,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
@@ -18,7 +19,9 @@ from cgt.model.promises import Promises
 from cgt.model.theories import Facts, Theory, V
 from cgt.protocol import P
 from cgt.protocol.overrides import is_built_in
-from cgt.solving import planner, selection
+from cgt.runtime.limits import SHARE_WORTH_FREEING
+from cgt.solving import runner, selection
+from cgt.solving.plan import QUICK_TRY, Explanation
 from cgt.solving.solver import Solver
 
 if TYPE_CHECKING:
@@ -27,9 +30,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-SHARE_KEPT = 0.1  # of the limit of memory: a first solution that takes less never makes room
-EXTENDED_IN_PYTHON = 10_000  # positions, past which a new solve that may be compiled does better
-SHARE_EXTENDED = 0.02  # or this share of a whole solution's positions, if that is more
+ADDED_IN_PYTHON = 10_000  # positions, past which a new solve that may be compiled does better
 
 ALWAYS_CONFIRMED = 100  # positions; few enough that a long batch is hardly slowed
 TEST_SPACING = 1.5  # by which the count of questions grows from one test of play to the next
@@ -42,7 +43,8 @@ class Cache(Generic[P]):
     def __init__(self) -> None:
         self.lock = threading.RLock()
         self.solver: Solver | None = None  # as the user named it
-        self.first: Solution[P] | None = None  # that its owner stands in front of, if any
+        self.plan: Explanation | None = None  # by which its owner was made
+        self.first: Solution[P] | None = None  # the solver's own, if that is not the owner
         self.recent: deque[Solution[P]] = deque(maxlen=KEPT)
         self.whole: Solution[P] | None = None  # that holds all the positions of the job
         self.extension: Solution[P] | None = None  # of a first solution that is whole
@@ -50,14 +52,16 @@ class Cache(Generic[P]):
         self.totals: Facts | None = None
         self.histogram: Histogram[P] | None = None
         self.bytes = 0  # by which those have grown the process
-        self.extended = 0  # positions that have been added to its owner in Python
+        self.left_in_python = ADDED_IN_PYTHON  # positions that may yet be added to its owner
 
         self.promises: Promises[P] | None = None
         self.confirmed: set[P] = set()
         self.questions, self.next_test = 0, 1  # so far, and at the next test of play
 
     def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "lock"}
+        """Leave out the lock, and a plugin's solver, which may hold anything."""
+        solver = self.solver if is_built_in(type(self.solver)) else None
+        return {**vars(self), "lock": None, "solver": solver}
 
     def __setstate__(self, state: dict[str, object]) -> None:
         vars(self).update(state, lock=threading.RLock())
@@ -78,12 +82,12 @@ class Verdict(NamedTuple, Generic[P]):
 
 
 def solved(
-    job: Job[P], solver: Solver | None = None, explain: planner.Explain | None = None
+    job: Job[P], solver: Solver | None = None, explain: runner.Explain | None = None
 ) -> "Solution[P]":
     """Do a job in memory, and return a solution that is ready for further questions."""
-    solution = planner.solve(job, solver, explain)
+    solution = runner.solve(job, solver, explain)
     limit = job.limits.memory
-    if limit and solution.bytes_kept > SHARE_KEPT * limit and is_built_in(type(solution)):
+    if limit and solution.bytes_kept > SHARE_WORTH_FREEING * limit and is_built_in(type(solution)):
         solution = solution.restated(solution.job)  # which can let go of it, to make room
     confirm(solution, job.position)
     return solution
@@ -139,7 +143,7 @@ def value_after_move(
     solution: "Solution[P]", source: "Solution[P]", option: P, theory: Theory[V]
 ) -> V:
     """Return an option's value, from the `source` of its position's value if that has it."""
-    if can_tell(source, theory, option):
+    if is_usable_for(source, theory, option):
         value = source.stored_option_value(option)
         if value is not None:
             return in_terms_of(theory, source, value)
@@ -151,23 +155,23 @@ def holds(solution: "Solution[P]", position: P, theory: Theory[V]) -> bool:
     """Return whether the job's own solve has given a position's value."""
     with solution.on_demand.lock:
         first = first_of(solution)
-        return can_tell(first, theory, position) and first.stored_value(position) is not None
+        return is_usable_for(first, theory, position) and first.stored_value(position) is not None
 
 
-def can_tell(solution: "Solution[P]", theory: Theory[V], position: P) -> bool:
+def is_usable_for(solution: "Solution[P]", theory: Theory[V], position: P) -> bool:
     """Return whether a value that a solution stores for a position may be used in a theory."""
-    if not (solution.stored_theory is theory or solution.stored_theory.tells(theory)):
+    if not (solution.stored_theory is theory or solution.stored_theory.determines(theory)):
         return False
     if not solution.merges_twins or solution.job.twins_agree(theory.twins_need, position):
         return True
     check = solution.checked_by
-    if check is None or not check.job.theory.tells(theory):
+    if check is None or not check.job.theory.determines(theory):
         return False
     return check.stored_value(position) is not None
 
 
 def in_terms_of(theory: Theory[V], solution: "Solution[P]", value: Any) -> V:
-    """Convert a value that a solution stores into a theory that it `can_tell`."""
+    """Convert a value that a solution stores into a theory that it `is_usable_for`."""
     stored = solution.stored_theory
     converted: V = value if isinstance(stored, type(theory)) else stored.implied(value)
     return converted
@@ -188,7 +192,7 @@ def solution_for(solution: "Solution[P]", position: P) -> "Solution[P]":
         except (CycleError, ValueTooLarge) as error:
             if cache.who_wins is None:
                 job.history.cyclic |= isinstance(error, CycleError)
-                planner.note_no_value(job, error)
+                runner.note_no_value(job, error)
                 cache.who_wins = solved(job.about(position, job.theory).without_value())
             return cache.who_wins
     return solution
@@ -200,8 +204,8 @@ def whole_solution(solution: "Solution[P]", theory: Theory[V] | None = None) -> 
     with cache.lock:
         first = first_of(solution)
         whole = first if first.stores_all else cache.whole
-        if theory and (whole is None or not can_tell(whole, theory, job.position)):
-            other = job.about(job.position, theory).for_all()
+        if theory and (whole is None or not is_usable_for(whole, theory, job.position)):
+            other = replace(job.about(job.position, theory), all=True, roots=job.roots)
             return _within_memory(solution, partial(_solve, solution, other))
         if whole is None:
             del first  # so that it can make room
@@ -212,7 +216,7 @@ def whole_solution(solution: "Solution[P]", theory: Theory[V] | None = None) -> 
 def _sources(solution: "Solution[P]", position: P, theory: Theory[V]) -> "Iterator[Solution[P]]":
     cache = solution.on_demand
     for source in (first_of(solution), *cache.recent, cache.extension, cache.whole):
-        if source is not None and can_tell(source, theory, position):
+        if source is not None and is_usable_for(source, theory, position):
             yield source
 
 
@@ -245,16 +249,15 @@ def _extend_to(
 def _extend(source: "Solution[P]", position: P) -> None:
     """Have a solution settle one more position, unless a new solve would do better."""
     history, limits = source.job.history, source.job.limits
-    budget = None
+    budget, cache = source.growth_budget, source.on_demand
     if source.could_compile:  # many short steps in Python are as slow as a long one
-        allowed = max(EXTENDED_IN_PYTHON, int(SHARE_EXTENDED * source.extends_count))
-        budget = allowed - source.on_demand.extended
-        if budget <= 0:
+        if cache.left_in_python <= 0:
             return
+        budget = cache.left_in_python
     started, counted = limits.now(), limits.positions_counted
     with suppress(CycleError, OutOfMemory, ValueTooLarge), limits.budget(budget):
         source.store_also(position)
-    source.on_demand.extended += limits.positions_counted - counted
+    cache.left_in_python -= limits.positions_counted - counted
     if source.could_compile:
         history.seconds_in_python += limits.now() - started
     if history.probe:
@@ -262,7 +265,10 @@ def _extend(source: "Solution[P]", position: P) -> None:
 
 
 def _add(solution: "Solution[P]", position: P, theory: Theory[V]) -> "tuple[Solution[P], V]":
-    added = _solve(solution, solution.job.about(position, theory))
+    job = solution.job.about(position, theory)
+    if not solution.exact:  # the game has proved too large, but an ending may be small enough
+        job = replace(job, exact_budget=QUICK_TRY)
+    added = _solve(solution, job)
     if solution.exact and not added.exact:
         raise LimitError(
             f"{solution.job.rules.show(position)} is outside this exact solution, and too large to "
@@ -276,7 +282,7 @@ def _solve(solution: "Solution[P]", job: Job[P]) -> "Solution[P]":
     solver = solution.on_demand.solver
     if solver is not None and not selection.suits(solver, job):
         solver = None
-    return planner.solve(job, solver, may_fall_back=False)
+    return runner.solve(job, solver, may_fall_back=False)
 
 
 def _within_memory(solution: "Solution[P]", work: Callable[[], T]) -> T:
@@ -288,7 +294,7 @@ def _within_memory(solution: "Solution[P]", work: Callable[[], T]) -> T:
     try:
         if held < limits.memory:
             try:
-                with limits.beside(max(held, 0)):
+                with limits.reserving(max(held, 0)):
                     return work()
             except OutOfMemory as error:
                 if error.needed > limits.memory:  # no amount of room would do
@@ -305,7 +311,7 @@ def _make_room(solution: "Solution[P]", limit: int) -> None:
     cache.recent.clear()
     cache.extension = cache.whole = None
     solution.job.history.exact_solutions.clear()
-    if cache.first is not None and cache.first.bytes_kept > SHARE_KEPT * limit:
+    if cache.first is not None and cache.first.bytes_kept > SHARE_WORTH_FREEING * limit:
         cache.first = None
     gc.collect()  # a search that was cut short is held by its own traceback
 
@@ -334,14 +340,14 @@ def confirm(solution: "Solution[P]", position: P) -> None:
             cache.next_test = int(TEST_SPACING * cache.questions) + 1
             cache.promises.test_play(position)
         with suppress(CycleError, OutOfMemory, ValueTooLarge), job.limits.budget(SOLVED_TO_CONFIRM):
-            _hold_to_options(solution, cache.promises, position)
+            _check_recurrence(solution, cache.promises, position)
         cache.confirmed.add(position)
 
 
-def _hold_to_options(solution: "Solution[P]", promises: Promises[P], position: P) -> None:
+def _check_recurrence(solution: "Solution[P]", promises: Promises[P], position: P) -> None:
     theory = solution.job.theory
     source, _ = find_unconfirmed(solution, position, theory)
-    if can_tell(source, source.stored_theory, position):
+    if is_usable_for(source, source.stored_theory, position):
         theory = source.stored_theory
     value_of_option = partial(value_after_move, solution, source, theory=theory)
-    promises.hold_to_options(position, theory, value_of_option)
+    promises.check_recurrence(position, theory, value_of_option)

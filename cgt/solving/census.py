@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Generic, NamedTuple
 
 from cgt.errors import InputError
 from cgt.model.job import Job
-from cgt.model.theories import Facts, Remoteness, Timed
+from cgt.model.theories import Facts, Remoteness, TimedOutcome
 from cgt.model.walk import played
 from cgt.protocol import Outcome, P
 from cgt.protocol.overrides import reaches_every_twin
@@ -66,7 +66,9 @@ def _histogram_of(whole: "Solution[P]") -> Histogram[P]:
     found = whole.stored_histogram()
     values = sorted(found, key=_order)
     rows = [whole.stored_theory.columns(value) | {"positions": found[value]} for value in values]
-    wins = [each for each in values if isinstance(each, Timed) and each.outcome is Outcome.WIN]
+    wins = [
+        each for each in values if isinstance(each, TimedOutcome) and each.outcome is Outcome.WIN
+    ]
     if not wins:
         return Histogram(rows, None)
     with whole.job.limits.meter() as meter:
@@ -74,9 +76,9 @@ def _histogram_of(whole: "Solution[P]") -> Histogram[P]:
         return Histogram(rows, min(longest, key=whole.job.rules.format))
 
 
-def _order(value: Timed | int) -> tuple[float, ...]:
+def _order(value: TimedOutcome | int) -> tuple[float, ...]:
     """Sort wins, draws and losses, each from the quickest; or scores from the highest."""
-    return (-value.outcome, value.moves) if isinstance(value, Timed) else (-value,)
+    return (-value.outcome, value.moves) if isinstance(value, TimedOutcome) else (-value,)
 
 
 # Listing

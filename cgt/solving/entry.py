@@ -16,8 +16,8 @@ from cgt.runtime.limits import Limits, Progress
 from cgt.runtime.notes import note
 from cgt.solving.cache import confirm, solved
 from cgt.solving.catalogue import find_solver
-from cgt.solving.plan import Step, describe
-from cgt.solving.planner import Explain
+from cgt.solving.plan import Step, explanation
+from cgt.solving.runner import Explain
 from cgt.solving.solution import Solution
 from cgt.solving.solver import Solver
 
@@ -88,7 +88,7 @@ def solve(
 
 
 def note_plan(steps: list[Step]) -> None:
-    note(describe(steps))
+    note(explanation(steps).text)
 
 
 def new_job(

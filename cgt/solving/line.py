@@ -34,21 +34,21 @@ def line(solution: "Solution[P]", position: P, player: str | None = None) -> lis
     job = solution.job
     require_lines(job)
     with job.limits.clock(), solution.on_demand.lock:
-        solution = _timed_if_known(solution_for(solution, position), position)
+        solution = _with_remoteness_if_known(solution_for(solution, position), position)
         moves, comes_round = _follow(solution, position, player)
         if comes_round and moves[-1].outcome is not Outcome.DRAW:
-            return _hurried(solution, position, player)
+            return _fastest_line(solution, position, player)
     return moves
 
 
 def is_best_play(solution: "Solution[P]", position: P) -> bool:
     """Whether `line` is sure to have the fastest win and slowest loss, or the best scores."""
     with solution.on_demand.lock:
-        timed = _timed_if_known(solution_for(solution, position), position)
+        timed = _with_remoteness_if_known(solution_for(solution, position), position)
         return timed.job.remoteness or timed.job.rules.has_points
 
 
-def _timed_if_known(solution: "Solution[P]", position: P) -> "Solution[P]":
+def _with_remoteness_if_known(solution: "Solution[P]", position: P) -> "Solution[P]":
     if solution.job.lacks(Remoteness):
         return solution
     theory = solution.job.require(Remoteness)
@@ -95,7 +95,7 @@ def _holds_out(solution: "Solution[P]", option: P) -> tuple[bool, bool]:
     return bool(replies), not any(map(solution.job.rules.is_over, replies))
 
 
-def _hurried(solution: "Solution[P]", position: P, player: str | None) -> list[Move[P]]:
+def _fastest_line(solution: "Solution[P]", position: P, player: str | None) -> list[Move[P]]:
     """Winning moves can go round in circles. The fastest cannot."""
     job = solution.job
     if not job.rules.cases.players:

@@ -8,6 +8,17 @@ question gets the same method on every machine. The usual plan is drawn from the
     the cheapest solver     with a budget, if a proof can follow it
     a proof                 which needs no more memory than it is given
     a solver for cycles     if one of the others meets a cycle
+
+    the cheapest is   wanted       steps (* has a budget)
+    a formula, or a short sweep    it alone
+    a long sweep      the moves    dfs*, the sweep
+    a long sweep      the winner   proof*, the sweep, proof
+    a search          everything   the search, graph
+    a search          the moves    the search*, proof, graph
+    a search          the winner   proof, graph*, iterative deepening*, graph
+    a wide search     the winner   proof*, the search*, proof, graph
+
+Partizan games and games of chance have plans of their own, at the end of this file.
 """
 
 import math
@@ -51,10 +62,11 @@ class Step(NamedTuple):
     reason: str
     budget: int | None = None  # of positions
     errors: tuple[type[Error], ...] = ()
-    shares_time: bool = False  # whether it leaves half of a time limit to the later steps
+    is_a_try: bool = False  # whether it leaves half of any time limit to the later steps
 
     def __str__(self) -> str:
-        budget = f", for up to {self.budget:,} positions" if self.budget else ""
+        unit = "nodes" if self.solver.declared_traits.proves else "positions"
+        budget = f", for up to {self.budget:,} {unit}" if self.budget else ""
         return f"{self.solver.name}{budget}: {self.reason}"
 
 
@@ -77,9 +89,16 @@ def plan(job: Job[P], solver: Solver | None = None, may_fall_back: bool = True) 
     return _by_auto(job)
 
 
-def describe(steps: list[Step]) -> str:
-    """Return a plan as `--explain` prints it."""
-    return "\n".join(["Plan:", *(f"  {number}. {step}" for number, step in enumerate(steps, 1))])
+class Explanation(NamedTuple):
+    """A plan as `--explain` gives it."""
+
+    solvers: list[str]
+    text: str
+
+
+def explanation(steps: list[Step]) -> Explanation:
+    lines = [f"  {number}. {step}" for number, step in enumerate(steps, 1)]
+    return Explanation([step.solver.name for step in steps], "\n".join(["Plan:", *lines]))
 
 
 def _by_named_solver(job: Job[P], solver: Solver) -> list[Step]:
@@ -91,7 +110,9 @@ def _by_named_solver(job: Job[P], solver: Solver) -> list[Step]:
             f"The solver {solver.name} cannot take this job: {reason}. Try --solver auto."
         )
     if isinstance(solver, Reduction):
-        return _reduced(job, solver, _by_auto(solver.reduce(job)))
+        first, *others = _reduced(job, solver, _by_auto(solver.reduce(job)))
+        reason = f"{solver.name} was asked for by name, and hands the job on to it."
+        return [first._replace(reason=reason), *others]
     steps = [Step(solver, job, "it was asked for by name.")]
     if solver.declared_traits.deepening:
         return _with_steps_for_cycles(steps, job, ranked_choices(job), is_named=True)
@@ -117,7 +138,7 @@ def _cheapest(job: Job[P], solver: Solver) -> Step:
 
 
 def _quick_try(solver: Solver, job: Job[P], budget: int, reason: str) -> Step:
-    return Step(solver, job, reason, budget, (LimitError,), shares_time=True)
+    return Step(solver, job, reason, budget, (LimitError,), is_a_try=True)
 
 
 # The usual plan
@@ -192,7 +213,7 @@ def _with_steps_for_cycles(
         return steps
     steps = [step._replace(errors=(*step.errors, CycleError)) for step in steps]
     needs_more = all(
-        step.solver.declared_traits.stops_at_cycles for step in steps if not step.shares_time
+        step.solver.declared_traits.stops_at_cycles for step in steps if not step.is_a_try
     )
     graph = next((each for _, each in ranked if each.name == FOR_CYCLES), None)
     if graph is None or not needs_more:
@@ -201,13 +222,13 @@ def _with_steps_for_cycles(
     listing = Step(graph, job, "if the game has cycles.")
     if not (job.winner and last.deepening and len(steps) == 1):
         return [*steps, listing]
-    reason = "if that is large; one player may force a win in a few moves."
+    reason = "if it has cycles and is large; a player may force a win in a few moves."
     deepening = _quick_try(last.deepening, job, DEEPENING, reason)
     return [
         *steps,
         listing._replace(budget=GRAPH_BEFORE_DEEPENING, errors=(LimitError,)),
-        deepening._replace(budget=None, shares_time=False) if is_named else deepening,
-        listing._replace(reason="if no win is found; it can prove a draw too."),
+        deepening._replace(budget=None, is_a_try=False) if is_named else deepening,
+        listing._replace(reason="if no such win is found; it can prove a draw too."),
     ]
 
 
@@ -235,7 +256,10 @@ def _values_or_proof(job: Job[P], cheapest: Solver, reduction: Reduction) -> lis
     if prover is None:  # as all positions are wanted
         steps = [values._replace(budget=None), _cheapest(reduced, ranked[0].solver)]
     else:
-        steps = [values, Step(prover, reduced, "if not; only the winner is wanted.")]
+        steps = [
+            values,
+            Step(prover, reduced, "if there are too many values to find."),
+        ]
         if len(job.rules.parts(job.position)) == 1:
             steps.insert(0, _quick_try(prover, reduced, PROOF_BEFORE_VALUES, SHORT_PROOF))
     return _reduced(job, reduction, _with_steps_for_cycles(steps, reduced, ranked))
@@ -258,9 +282,9 @@ def _reduced(
 def _exact_or_estimated(job: Job[P], exact: SolverCost, estimator: Solver) -> list[Step]:
     if exact.cost == math.inf:  # the size of the game is unknown
         reason = "it is exact, if the game is small enough."
-        first = _quick_try(exact.solver, job, job.history.exact_budget, reason)
-    elif exact.cost <= min(LONGEST_EXACT, job.limits.seconds_left() / 4):
-        first = _cheapest(job, exact.solver)._replace(errors=(LimitError,), shares_time=True)
+        first = _quick_try(exact.solver, job, job.exact_budget, reason)
+    elif exact.cost <= min(LONGEST_EXACT, job.limits.seconds_allowed() / 4):
+        first = _cheapest(job, exact.solver)._replace(errors=(LimitError,), is_a_try=True)
     else:
         return [Step(estimator, job, "the game is too large to solve exactly without --all.")]
     return [first, Step(estimator, job, "if the game is too large; it gives an estimate.")]

@@ -33,6 +33,7 @@ class Report(Generic[P]):
         has_totals = contents.totals and (job.all or first_of(solution).stores_all)
         source = verdict_on(solution, position, [job.theory]).source
         self.solver, self.compiled, self.exact = source.solver, source.compiled, source.exact
+        self.plan = source.on_demand.plan
         started = job.limits.now()
         verdict = verdict_on(solution, position)
         self.values, self._facts = verdict.values, verdict.facts

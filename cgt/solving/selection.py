@@ -38,7 +38,7 @@ def _require_sound(job: Job[P]) -> None:
 
 def _refusal(solver: Solver, job: Job[P]) -> str | None:
     traits = solver.declared_traits
-    if not traits.gives(job.theory):
+    if not traits.supports(job.theory):
         return f"it gives no {job.theory.noun}"
     if isinstance(job.game, Derived) and not is_built_in(type(solver)):
         return "it is offered only games as their authors wrote them"
@@ -83,11 +83,11 @@ def ranked_choices(job: Job[P]) -> list[SolverCost]:
 
     def order(choice: SolverCost) -> tuple[bool, bool, float]:
         solver = choice.solver
-        return not solver.declared_traits.exact, not _gives_all(solver, job), choice.cost
+        return not solver.declared_traits.exact, not _supports_all(solver, job), choice.cost
 
     ranked = sorted(choices(job), key=order)
     if not (ranked and ranked[0].solver.declared_traits.exact):
-        able = [each for each in _installed() if each.declared_traits.gives(job.theory)]
+        able = [each for each in _installed() if each.declared_traits.supports(job.theory)]
         reasons = [f"\n  {each.name}: {refusal(each, job) or 'it is inexact'}" for each in able]
         raise InputError(
             f"No installed solver can take this job for {job.rules.name}.{''.join(reasons)}"
@@ -95,13 +95,13 @@ def ranked_choices(job: Job[P]) -> list[SolverCost]:
     return ranked
 
 
-def _gives_all(solver: Solver, job: Job[P]) -> bool:
-    return all(map(solver.declared_traits.gives, job.theories))
+def _supports_all(solver: Solver, job: Job[P]) -> bool:
+    return all(map(solver.declared_traits.supports, job.theories))
 
 
 def reduction_for(solver: Solver, job: Job[P]) -> Reduction | None:
     """Return what turns a job into one that a solver may take, if the solver needs that."""
-    if is_built_in(type(solver)) and not solver.declared_traits.gives(job.theory):
+    if is_built_in(type(solver)) and not solver.declared_traits.supports(job.theory):
         for each in _installed():
             if isinstance(each, Reduction) and refusal(each, job) is None:
                 return each
@@ -112,4 +112,4 @@ def suits(solver: Solver, job: Job[P]) -> bool:
     """Return whether a solver that was named for one job should take another that follows."""
     if reduction := reduction_for(solver, job):
         solver = reduction.by(solver, is_named=True)
-    return refusal(solver, job) is None and _gives_all(solver, job)
+    return refusal(solver, job) is None and _supports_all(solver, job)

@@ -193,8 +193,8 @@ class Solution(Generic[P]):
     could_compile = False  # whether a new solve might be compiled where this one was not
     # What builds on it for further positions, where `store_also` would spoil its counts.
     extended_by: "Callable[[Solution[P]], Solution[P]] | None" = None
-    extends_count = 0  # of an extension: the positions of the solution that it extends
-    is_past_search = False  # whether its solver is used only where a search would be long
+    growth_budget: int | None = None  # of positions that `store_also` may add at one time
+    search_would_be_long = False  # whether its solver is used only where a search would be long
     bytes_kept = 0  # known only under a limit of memory
 
     @cached_property
@@ -271,7 +271,7 @@ class Solution(Generic[P]):
             values = map(self.held_value, everything(self.job, meter))
             return Counter(map(self.stored_theory.label, values))
 
-    # What the planner and the cache use
+    # What the runner and the cache use
 
     @cached_property
     def on_demand(self) -> Cache[P]:

@@ -49,11 +49,11 @@ class Traits:
     # Whether play from a position is known to reach most of its space.
     fills_space: Callable[[Any], bool] = lambda position: False
 
-    def gives(self, wanted: Theory[V]) -> bool:
+    def supports(self, wanted: Theory[V]) -> bool:
         """Return whether the solver's values are in that theory, or determine those that are."""
         if self.generic and isinstance(wanted, Minimax):
             return True
-        return any(theory.tells(wanted) for theory in self.theories)
+        return any(theory.determines(wanted) for theory in self.theories)
 
     @property
     def exact(self) -> bool:

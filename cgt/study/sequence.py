@@ -6,7 +6,7 @@ from cgt.errors import InputError, LimitError
 from cgt.model.job import Job
 from cgt.solvers.tuned.heaps import GrundySequence, Heaps, HeapSolution, no_sequence
 from cgt.solvers.tuned.heaps.rules import CodedRules, heap_rules, no_single_heaps
-from cgt.solving import planner
+from cgt.solving import runner
 from cgt.study.genus import Genera, Genus
 
 # The last heap, by default.
@@ -27,7 +27,7 @@ def default_up_to(job: Job[tuple[int, ...]]) -> int:
 def grundy_sequence(job: Job[tuple[int, ...]], up_to: int) -> GrundySequence:
     """Return the values of the heaps from 0 to `up_to`, with any period that they prove."""
     _require_sequence(job)
-    solution = planner.solve(replace(job, position=(up_to,) if up_to else ()), Heaps())
+    solution = runner.solve(replace(job, position=(up_to,) if up_to else ()), Heaps())
     assert isinstance(solution, HeapSolution)
     solution.sequence.seek_period()
     return solution.sequence

@@ -5,7 +5,7 @@ from random import Random
 from cgt.model.walk import wander
 from cgt.protocol import Game, P
 from cgt.runtime.limits import Limits
-from cgt.solving.cache import can_tell, first_of
+from cgt.solving.cache import first_of, is_usable_for
 from cgt.solving.entry import new_job, open_solution
 from cgt.solving.saved.matching import hold_table_to_rules
 from cgt.tables.table import Table
@@ -24,7 +24,7 @@ def verify_sample(game: Game[P], table: Table, limits: Limits, random: Random) -
     # Remoteness that twins have spoilt is never given out, so it is no fault.
     theory = (
         stored.stored_theory
-        if can_tell(stored, stored.stored_theory, job.position)
+        if is_usable_for(stored, stored.stored_theory, job.position)
         else job.outcome_theory
     )
     hold_table_to_rules(table, stored, theory, sample)

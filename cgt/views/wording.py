@@ -17,11 +17,11 @@ from cgt.model.theories import (
     Remoteness,
     Scores,
     Theory,
-    Timed,
+    TimedOutcome,
     V,
 )
 from cgt.model.theories.canonical import MOST_IN_JSON, MOST_IN_TEXT, weight_of, written
-from cgt.model.theories.partizan import Sides
+from cgt.model.theories.partizan import OutcomePair
 from cgt.protocol import Outcome
 from cgt.runtime.units import plural
 from cgt.values import Value
@@ -100,11 +100,11 @@ class OfOutcomes(Wording[Outcome]):
         return _winning_moves(count)
 
 
-class OfRemoteness(Wording[Timed]):
-    def sentence(self, value: Timed) -> str:
+class OfRemoteness(Wording[TimedOutcome]):
+    def sentence(self, value: TimedOutcome) -> str:
         return f"{VERDICTS[value.outcome]}, {value.length}."
 
-    def heading(self, value: Timed, count: int) -> str:
+    def heading(self, value: TimedOutcome, count: int) -> str:
         adjectives = {
             Outcome.WIN: "fastest winning",
             Outcome.DRAW: "drawing",
@@ -154,16 +154,16 @@ class Partizan(Wording[V]):
         return f", won by: {', '.join(named)}{draws}"
 
 
-class OfPartizanOutcomes(Partizan[Sides]):
-    def sentence(self, value: Sides) -> str:
+class OfPartizanOutcomes(Partizan[OutcomePair]):
+    def sentence(self, value: OutcomePair) -> str:
         if value.outcome_class:
             return f"With best play {WINNERS[value.outcome_class]}."
         return f"Moving first, Left {VERBS[value.left]} and Right {VERBS[value.right]}."
 
-    def ending(self, value: Sides) -> str:
+    def ending(self, value: OutcomePair) -> str:
         return ENDINGS[value.left]
 
-    def heading(self, value: Sides, count: int) -> str:
+    def heading(self, value: OutcomePair, count: int) -> str:
         return super().heading(value, count) if Outcome.DRAW in value else _winning_moves(count)
 
 

@@ -68,8 +68,11 @@ def test_the_limit_of_memory_holds_over_a_batch(plugin, more):
 
     def peak(lines):
         typed = "".join(f"{line},1500\n" for line in range(1, lines + 1))  # each takes 15 MB
-        result = command("solve", fat, "--batch", "-", *options, input=typed)
-        assert (result.returncode, result.stdout.count(": loss")) == (0, lines), result.stderr
+        result = command("solve", fat, "--batch", "-", *options, "--json", input=typed)
+        assert (result.returncode, result.stdout.count('"outcome": "loss"')) == (0, lines), (
+            result.stderr
+        )
+        assert '"proof"' not in result.stdout  # what earlier lines keep does not change the method
         return 1000 * int(result.stderr.split()[-1])
 
     assert peak(20) - peak(1) < 13e6

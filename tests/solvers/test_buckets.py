@@ -21,7 +21,7 @@ from cgt.solvers.buckets.solution import BucketSolution
 from cgt.solvers.graph import Graph
 from cgt.solvers.keyed import gaps
 from cgt.solvers.packed import table as hash_table
-from cgt.solving import planner
+from cgt.solving import runner
 from cgt.solving.cache import first_of
 from cgt.solving.entry import new_job, open_solution, open_table
 
@@ -229,8 +229,8 @@ def test_buckets_that_use_an_earlier_jobs_compiled_rules_solve_their_own_job(mon
     force_buckets(monkeypatch)
     game = TakeAway(40)
     first = new_job(game, 30, all=True, compile=True)
-    planner.solve(first)
-    solution = planner.solve(dataclasses.replace(first, position=31))
+    runner.solve(first)
+    solution = runner.solve(dataclasses.replace(first, position=31))
     assert (solution.job.position, sum(solution.stored_counts().values())) == (31, 32)
 
 

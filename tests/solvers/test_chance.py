@@ -14,7 +14,7 @@ from cgt.games.senet import Legality
 from cgt.play.referee import Referee
 from cgt.solvers import iteration
 from cgt.solvers.expectimax import Expectimax
-from cgt.solving import planner
+from cgt.solving import runner
 
 GAME = Senet()
 
@@ -189,7 +189,7 @@ def test_a_large_game_is_estimated_and_says_so(run):
 def test_search_uses_the_exact_values_that_it_has():
     exact = cgt.solve(GAME, GAME.parse("1,3/2,4"))
     job = exact.job.about(position := GAME.parse("5,9/7,20"), exact.job.theory)
-    estimated = planner.solve(job, Expectimax())
+    estimated = runner.solve(job, Expectimax())
     assert math.isclose(
         estimated.stored_value(position), exact.win_probability(position), abs_tol=1e-4
     )

@@ -16,7 +16,7 @@ import cgt
 from cgt.games import Domineering, ToadsAndFrogs
 from cgt.solvers import alternation, partizan_graph
 from cgt.solvers.search import Canonical
-from cgt.solving import planner
+from cgt.solving import runner
 from cgt.values import Value, arithmetic
 
 CLASSES = {(1, -1): "left", (-1, 1): "right", (1, 1): "first", (-1, -1): "second"}
@@ -129,7 +129,7 @@ def test_larger_games(kind, cyclic, misere, solver, compile):
 def test_kernels_are_compiled_for_rules_that_run_in_python(misere, monkeypatch):
     monkeypatch.setattr(partizan_graph, "LINKS_WORTH_COMPILING", 0)
     game = random_game(TwoDigraphs, 40, cyclic=False, misere=misere)
-    solution = planner.solve(cgt.Job(game, game.start(), all=True))
+    solution = runner.solve(cgt.Job(game, game.start(), all=True))
     check(game, solution, range(40))
 
 
@@ -234,7 +234,7 @@ def test_a_budget_counts_the_same_positions_compiled_or_not(whole, compile):
     def fits(budget):
         job = cgt.Job(game, "ttt..fff", all=whole, compile=compile)
         with job.limits.budget(budget):
-            return planner.run(Canonical(), job).compiled == compile
+            return runner.run(Canonical(), job).compiled == compile
         return False
 
     assert fits(len(found))

@@ -30,7 +30,7 @@ from cgt import Outcome
 from cgt.games import ConnectFour, Cram, Domineering, DotsAndBoxes, Kalah, Octal
 from cgt.model.theories.grundy import mex
 from cgt.solvers.proof import IterativeDeepening, Proof, compiled, prover
-from cgt.solving import planner
+from cgt.solving import runner
 from cgt.solving.catalogue import GAMES
 
 HINTS = {
@@ -391,7 +391,7 @@ def test_progress_names_nodes_and_first_moves():
     limits, said = cgt.runtime.limits.Limits(), []
     limits.progress = lambda *_: said.append(limits.status)
     job = cgt.Job(ConnectFour(6, 5), (0, 0), winner=True, compile=True, limits=limits)
-    planner.solve(job)
+    runner.solve(job)
     assert said[-1].endswith("of 6 first moves settled")
     assert " nodes, " in said[-1]
 

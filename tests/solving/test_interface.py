@@ -1,5 +1,6 @@
 """`cgt.Solver` and `cgt.Solution`, as the docs describe them to users and to plugins."""
 
+import pickle
 from functools import reduce
 from operator import xor
 
@@ -271,3 +272,15 @@ def test_a_built_in_solver_returns_a_working_solution_by_itself(name):
             assert solution.outcome(each) == plain(each)[0]
     best = [{move.to for move in each.best_moves()} for each in (solution, expected)]
     assert best[0] == best[1]
+
+
+def test_a_pickled_solution_leaves_a_plugins_solver_behind():
+    maker = Maker(lambda job: cgt.solve(job.game, job.position))  # a lambda cannot be pickled
+    copy = pickle.loads(pickle.dumps(cgt.solve(TakeAway(9), solver=maker)))
+    assert (copy.outcome(), copy.outcome(12), copy.remoteness()) == (1, -1, 5)
+
+
+def test_a_solution_by_a_quotient_can_be_pickled():
+    solution = cgt.solve(Octal("kayles", 5, misere=True), solver="quotient")
+    copy = pickle.loads(pickle.dumps(solution))
+    assert [copy.outcome((heap,)) for heap in (4, 5, 9)] == [-1, 1, -1]

@@ -1,5 +1,6 @@
 """A plan is short, depends on no clock, and can be shown."""
 
+import importlib
 import itertools
 import logging
 from contextlib import suppress
@@ -13,6 +14,7 @@ import cgt
 from cgt.games import Domineering, Nim, Octal, Senet, TicTacToe, Waldo
 from cgt.runtime import limits, progress
 from cgt.solving import plan as plans
+from cgt.solving.cache import verdict_on
 from cgt.solving.catalogue import GAMES, find_solver
 from cgt.solving.entry import new_job
 from cgt.solving.plan import plan
@@ -101,8 +103,7 @@ def test_a_budget_decides_between_exact_and_estimated(monkeypatch):
     monkeypatch.setattr("cgt.solvers.expectimax.BUDGET", 200)
 
     def solved(budget):
-        job = new_job(Race(), None, compile=False)
-        job.history.exact_budget = budget
+        job = new_job(Race(), None, compile=False, exact_budget=budget)
         return cgt.solving.cache.solved(job)
 
     assert (solved(5000).solver, solved(5000).exact) == ("value-iteration", True)
@@ -124,8 +125,7 @@ def test_a_game_that_hardly_ever_ends_is_estimated():
         def throws(self, position):
             return [] if max(position) == self.goal else [(0, 1 - 1e-9), (1, 1e-9)]
 
-    job = new_job(Rare(1), None, compile=False)
-    job.history.exact_budget = 1000
+    job = new_job(Rare(1), None, compile=False, exact_budget=1000)
     assert cgt.solving.cache.solved(job).solver == "expectimax"
 
 
@@ -167,3 +167,43 @@ def test_explain_in_python_goes_to_the_logger(caplog):
     with caplog.at_level(logging.INFO, "cgt"):
         cgt.solve(Nim(), explain=True)
     assert caplog.messages == ["Plan:\n  1. formula: it is the cheapest solver that takes the job."]
+
+
+def test_each_line_of_a_batch_has_the_plan_that_answered_it(run):
+    words = "solve", "kayles", "--misere", "--batch", "-", "--explain", "--json"
+    small, large = run(*words, typed="5\n100\n").lines
+    assert (small["solver"], small["plan"]) == ("dfs", ["dfs", "proof", "graph"])
+    assert (large["solver"], large["plan"]) == ("quotient", ["quotient", "dfs", "proof", "graph"])
+
+
+@pytest.mark.parametrize("compile", [False, True])
+def test_a_later_question_keeps_to_the_budget_of_the_search(monkeypatch, compile):
+    monkeypatch.setattr(plans, "SEARCH_WITHOUT_ESTIMATE", 1000)
+    solution = cgt.solve(TakeAway(10, 1), compile=compile)
+    assert verdict_on(solution, 900).source.solver == "dfs"
+    assert verdict_on(solution, 3000).source.solver == "proof"
+
+
+def test_a_question_outside_a_whole_solution_need_not_list_an_endless_game():
+    class Endless(cgt.Game):
+        def start(self):
+            return 1
+
+        def options(self, position):
+            return [0, position + 1] if position > 5 else {1: [0], 5: [6]}.get(position, [])
+
+    assert cgt.solve(Endless(), all=True, compile=False).outcome(5) is cgt.Outcome.LOSS
+
+
+def test_an_estimate_leaves_the_next_line_of_a_batch_exact(run, monkeypatch):
+    real = new_job
+    monkeypatch.setattr(
+        importlib.import_module("cgt.cli.request"),
+        "new_job",
+        lambda *given, **wanted: real(*given, exact_budget=3000, **wanted),
+    )
+    monkeypatch.setattr("cgt.solving.catalogue.GAMES.find", lambda name: Race)
+    monkeypatch.setattr("cgt.solving.cache.QUICK_TRY", 1)
+    monkeypatch.setattr("cgt.solvers.expectimax.BUDGET", 200)
+    words = "solve", "race", "--goal", 100, "--batch", "-", "--json", "--no-compile"
+    assert [line["exact"] for line in run(*words, typed="0,0\n95,95\n").lines] == [False, True]

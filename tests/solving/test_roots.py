@@ -11,7 +11,7 @@ from plain import EXAMPLES, TakeAway, by_horizon, digraphs, plain_scores, plain_
 
 import cgt
 from cgt.games import Domineering, Nim, TicTacToe
-from cgt.solving import planner
+from cgt.solving import runner
 from cgt.solving.catalogue import GAMES
 
 
@@ -28,7 +28,7 @@ def test_roots_and_later_questions(tmp_path_factory, game, data):
     solved = cgt.solve(game, roots=roots, table=table, remoteness=is_timed)
     assert (solved.position, solved.counted) == (roots[0], "reachable")
     with pytest.MonkeyPatch.context() as patch:
-        patch.delattr(planner, "solve")  # so every question must be answered from what is held
+        patch.delattr(runner, "solve")  # so every question must be answered from what is held
         for node in data.draw(st.permutations(nodes)):
             assert solved.outcome(node) == truth[node][0]
             if is_timed:
@@ -54,7 +54,7 @@ def test_a_later_question_asks_the_rules_only_of_new_positions():
 
 def test_later_scores(tmp_path, monkeypatch):
     solved = cgt.solve(Purses(), table=tmp_path)
-    monkeypatch.delattr(planner, "solve")
+    monkeypatch.delattr(runner, "solve")
     assert solved.score((7, 6, 1)) == plain_scores(Purses())((7, 6, 1))
 
 
@@ -140,3 +140,10 @@ def test_any_root_of_an_odd_shape_gets_a_note(run, plugin):
     """)
     result = run("solve", path, "--roots", "-", typed="1,2\n3,4\n1,2,3")
     assert "it has 3 entries, not 2" in result.err
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_a_histogram_covers_all_the_roots(tmp_path, is_saved):
+    solution = cgt.solve(TakeAway(3, 2), roots=[3, 10], table=tmp_path if is_saved else None)
+    assert sum(row["positions"] for row in solution.histogram()) == solution.size == 11
+    assert solution.longest() == 10

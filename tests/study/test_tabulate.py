@@ -17,7 +17,7 @@ from cgt.compiler import trust
 from cgt.games import Chomp, Domineering, Kalah, Nim, NodeKayles, Senet, Subtraction, Waldo
 from cgt.games.octal import Kayles
 from cgt.model.job import History
-from cgt.solving import planner
+from cgt.solving import runner
 from cgt.spaces import Box
 from cgt.study.tabulate import group, schedule, table
 from cgt.study.tabulate.notes import Note, OrderedNotes
@@ -239,8 +239,8 @@ class NarrowChomp(Chomp):
 
 @pytest.fixture
 def solves(monkeypatch):
-    made, solve = [], planner.solve
-    monkeypatch.setattr(planner, "solve", lambda job, *more: made.append(job) or solve(job, *more))
+    made, solve = [], runner.solve
+    monkeypatch.setattr(runner, "solve", lambda job, *more: made.append(job) or solve(job, *more))
     return made
 
 
@@ -359,7 +359,7 @@ def test_cells_that_share_a_solve_compile_once_for_each_theory(
 
 def test_many_short_solves_in_python_lead_to_compiling():
     history = History(seconds_in_python=60.0)
-    assert planner.solve(cgt.Job(Take(), 5, history=history)).compiled
+    assert runner.solve(cgt.Job(Take(), 5, history=history)).compiled
 
 
 def test_a_cycle_in_one_cell_does_not_cost_the_others_their_values():
@@ -489,7 +489,7 @@ def test_workers_give_the_same_rows_in_the_same_order(monkeypatch):
     ranges = {"rows": range(1, 4), "columns": range(1, 4), "ask": "value,outcome"}
     here = list(cgt.tabulate(Domineering, threads=1, **ranges))
     monkeypatch.setattr(schedule, "BUDGET_HERE", 0)
-    monkeypatch.setattr(planner, "solve", None)  # so that nothing can be solved here
+    monkeypatch.setattr(runner, "solve", None)  # so that nothing can be solved here
     assert list(cgt.tabulate(Domineering, threads=2, **ranges)) == here
 
 

@@ -332,7 +332,7 @@ def test_a_table_with_no_work_yet_gives_way_to_an_edit(run, heap, monkeypatch):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr("cgt.solving.planner.solve", interrupt)
+        patch.setattr("cgt.solving.runner.solve", interrupt)
         assert run(*heap("", "1")).status == 130
     assert run(*heap("", "2")).json["outcome"] == "win"
 

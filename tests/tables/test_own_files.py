@@ -126,7 +126,7 @@ def test_only_senets_own_checkpoints_are_removed(tmp_path, monkeypatch):
             store.write(pair, np.zeros((len(pair), pair[0].size), np.int32))
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("cgt.solving.planner.solve", write_zeros)
+    monkeypatch.setattr("cgt.solving.runner.solve", write_zeros)
     with pytest.raises(KeyboardInterrupt):
         cgt.solve(Senet(1), table=tmp_path, solver="blocks")
     assert files_in(tmp_path) == set(LIKE_OURS)

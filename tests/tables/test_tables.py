@@ -336,7 +336,7 @@ def test_a_folder_is_free_again_after_a_solve_that_could_not_begin(run, tmp_path
 
 
 @pytest.mark.parametrize(
-    "stopped_in", ["cgt.solving.planner.solve", "cgt.tables.table.Table.record"]
+    "stopped_in", ["cgt.solving.runner.solve", "cgt.tables.table.Table.record"]
 )
 def test_a_table_with_no_shard_yet_keeps_its_parameters(run, tmp_path, monkeypatch, stopped_in):
     def interrupt(*_):

@@ -128,7 +128,7 @@ def test_what_xml_cannot_hold_is_spelt_out(export, plugin, run, tmp_path):
 @pytest.mark.parametrize("limit", ["MOST_POSITIONS", "MOST_MOVES"])
 def test_too_large_a_graph_is_refused_before_the_solve(run, tmp_path, monkeypatch, limit):
     monkeypatch.setattr(view, limit, 50)
-    monkeypatch.delattr("cgt.solving.planner.solve")
+    monkeypatch.delattr("cgt.solving.runner.solve")
     (path := tmp_path / "old.dot").write_text("precious")
     result = run("graph", "waldo", "--out", path)
     assert (result.status, path.read_text()) == (3, "precious")

@@ -172,7 +172,7 @@ def test_the_machine_wins_when_it_can(client):
 
 
 def test_a_forced_move_needs_no_solve(monkeypatch):
-    monkeypatch.setattr("cgt.solving.planner.solve", None)
+    monkeypatch.setattr("cgt.solving.runner.solve", None)
     explorer = Explorer(ServerOptions(seconds=60, memory=500_000_000))
     move = explorer.reply(Query("senet", (), "26/29", 0, "1"))
     assert (move["name"], move["to"]) == ("26-15", "29/15")

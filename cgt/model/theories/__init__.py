@@ -3,7 +3,7 @@
 from cgt.model.theories.canonical import CanonicalForms
 from cgt.model.theories.grundy import GrundyValues
 from cgt.model.theories.minimax import Minimax
-from cgt.model.theories.outcomes import Outcomes, Remoteness, Timed
+from cgt.model.theories.outcomes import Outcomes, Remoteness, TimedOutcome
 from cgt.model.theories.partizan import PartizanOutcomes
 from cgt.model.theories.probabilities import Estimates, Probabilities
 from cgt.model.theories.scores import Scores
@@ -22,7 +22,7 @@ __all__ = [
     "Remoteness",
     "Scores",
     "Theory",
-    "Timed",
+    "TimedOutcome",
     "V",
     "WinLossDraw",
 ]

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from cgt.errors import LimitError, ValueTooLarge
 from cgt.model.cases import Case
-from cgt.model.theories.partizan import CLASSES, PartizanOutcomes, Sides
+from cgt.model.theories.partizan import CLASSES, OutcomePair, PartizanOutcomes
 from cgt.model.theories.theory import Facts, MoveValues, Theory
 from cgt.protocol import Outcome, P, Position
 from cgt.protocol.twins import Likeness
@@ -19,7 +19,7 @@ from cgt.values.value import wrap
 
 TOO_LONG = "too long to write"
 MOST_IN_TEXT, MOST_IN_JSON = 1000, 100_000  # characters of a value
-SIDES = {name: Sides(*outcomes) for outcomes, name in CLASSES.items()}
+OUTCOME_PAIRS = {name: OutcomePair(*outcomes) for outcomes, name in CLASSES.items()}
 
 
 def written(value: Value, most: int = MOST_IN_JSON) -> str | None:
@@ -81,14 +81,15 @@ class CanonicalForms(Theory[Form]):
     def zero(self) -> Form:
         return ZERO
 
-    def implied(self, form: Form) -> Sides:
-        return SIDES[outcome_class(form)]
+    def implied(self, form: Form) -> OutcomePair:
+        return OUTCOME_PAIRS[outcome_class(form)]
 
     @contextmanager
     def working(self, check_limits: Callable[[], None]) -> Iterator[None]:
         # The arithmetic keeps all that it makes, so looking for garbage meanwhile only costs time.
         collecting = gc.isenabled()
-        gc.disable()
+        if collecting:  # or else another thread has stopped it, and will start it again
+            gc.disable()
         try:
             with watched(check_limits):
                 yield

@@ -3,7 +3,8 @@
     value(position) = finished(score)                                   with no moves
     value(position) = the better of after_move(value(option), points, passes_turn)   over its moves
 
-Every general solver takes the rule from here, in Python or compiled.
+`dfs` solves any such theory by its fold, in Python, compiled or by buckets. `graph`, `retrograde`
+and `proof` take from here the folds of the theories that they are for.
 """
 
 from collections.abc import Iterable, Sequence

@@ -81,7 +81,7 @@ class ByOutcomeFold(Minimax[V]):
 class Outcomes(ByOutcomeFold[Outcome]):
     packed_fold = OutcomeFold(step=0)
     packed_bits = ENDING_BITS
-    best_possible, decisive = WIN, LOSS
+    cutoff_value, cutoff_option = WIN, LOSS
     twins_need = Likeness.WINNER
     noun = "outcome"
     keys = ("outcome",)
@@ -107,7 +107,7 @@ class Outcomes(ByOutcomeFold[Outcome]):
         return str(value)
 
 
-class Timed(NamedTuple):
+class TimedOutcome(NamedTuple):
     """An outcome with its remoteness."""
 
     outcome: Outcome
@@ -123,7 +123,7 @@ class Timed(NamedTuple):
         return "and never ends" if moves is None else f"in {plural(moves, 'move')}"
 
 
-class Remoteness(ByOutcomeFold[Timed]):
+class Remoteness(ByOutcomeFold[TimedOutcome]):
     """Who wins, and in how many moves, if the loser delays and all others hurry."""
 
     packed_fold = OutcomeFold(step=MOVE)
@@ -133,29 +133,33 @@ class Remoteness(ByOutcomeFold[Timed]):
     rated_by = ("outcome", "remoteness")
 
     @staticmethod
-    def pack(value: Timed) -> int:
+    def pack(value: TimedOutcome) -> int:
         moves = value.remoteness
         return ENDLESS if moves is None else MOVE * moves + ending_of(value.outcome)
 
     @staticmethod
     @lru_cache(REMEMBERED)  # so that the positions of a search share their values
-    def unpack(packed: int) -> Timed:
+    def unpack(packed: int) -> TimedOutcome:
         ending = packed & ENDING
-        return Timed(OUTCOMES[ending], math.inf if ending == ENDLESS else int(packed) // MOVE)
+        return TimedOutcome(
+            OUTCOMES[ending], math.inf if ending == ENDLESS else int(packed) // MOVE
+        )
 
-    def rate(self, position: Position, case: Case, option: Position, value: Timed) -> Facts:
+    def rate(self, position: Position, case: Case, option: Position, value: TimedOutcome) -> Facts:
         return super().rate(position, case, option, value) | {"remoteness": value.remoteness}
 
-    def best(self, value: Timed, case: Case, moves: Iterable[tuple[P, Timed]]) -> list[P]:
+    def best(
+        self, value: TimedOutcome, case: Case, moves: Iterable[tuple[P, TimedOutcome]]
+    ) -> list[P]:
         if value.outcome is DRAW:  # any move that keeps the draw will do
             return [option for option, move_value in moves if move_value.outcome is DRAW]
         return super().best(value, case, moves)
 
-    def outcome(self, value: Timed, player: str | None = None) -> Outcome:
+    def outcome(self, value: TimedOutcome, player: str | None = None) -> Outcome:
         return value.outcome
 
-    def facts(self, value: Timed) -> Facts:
+    def facts(self, value: TimedOutcome) -> Facts:
         return {"outcome": str(value.outcome), "remoteness": value.remoteness}
 
-    def brief(self, value: Timed) -> str:
+    def brief(self, value: TimedOutcome) -> str:
         return f"{value.outcome}, {value.length}"

@@ -14,7 +14,7 @@ OPPONENT = {"left": "right", "right": "left"}
 CLASSES = {(WIN, LOSS): "left", (LOSS, WIN): "right", (WIN, WIN): "first", (LOSS, LOSS): "second"}
 
 
-class Sides(NamedTuple):
+class OutcomePair(NamedTuple):
     """Each player's own outcome, moving first."""
 
     left: Outcome
@@ -41,7 +41,7 @@ class Sides(NamedTuple):
         return OPPOSITE[self.of(OPPONENT[str(case.player)])]
 
 
-class PartizanOutcomes(Theory[Sides]):
+class PartizanOutcomes(Theory[OutcomePair]):
     """The theory whose value is a pair of outcomes: Left's moving first, and Right's."""
 
     noun = "outcome"
@@ -60,39 +60,41 @@ class PartizanOutcomes(Theory[Sides]):
         """The outcome for a player who has no move."""
         return WIN if self.rules.game.misere else LOSS
 
-    def at_end(self, position: Position) -> Sides:
-        return Sides(self.stuck, self.stuck)
+    def at_end(self, position: Position) -> OutcomePair:
+        return OutcomePair(self.stuck, self.stuck)
 
-    def combine(self, moves: MoveValues[Sides]) -> Sides:
+    def combine(self, moves: MoveValues[OutcomePair]) -> OutcomePair:
         left, right = (
             max((each.for_mover(case) for each in values), default=self.stuck)
             for case, values in moves
         )
-        return Sides(left, right)
+        return OutcomePair(left, right)
 
-    def rate(self, position: Position, case: Case, option: Position, value: Sides) -> Facts:
+    def rate(self, position: Position, case: Case, option: Position, value: OutcomePair) -> Facts:
         return {"outcome": value.for_mover(case)}
 
-    def best(self, value: Sides, case: Case, moves: Iterable[tuple[P, Sides]]) -> list[P]:
+    def best(
+        self, value: OutcomePair, case: Case, moves: Iterable[tuple[P, OutcomePair]]
+    ) -> list[P]:
         if (outcome := value.of(case.player)) is LOSS:
             return []
         return [option for option, after in moves if after.for_mover(case) is outcome]
 
-    def label(self, value: Sides) -> str:
+    def label(self, value: OutcomePair) -> str:
         return value.outcome_class or "draw"
 
-    def outcome(self, value: Sides, player: str | None = None) -> Outcome:
+    def outcome(self, value: OutcomePair, player: str | None = None) -> Outcome:
         return value.of(player)
 
-    def facts(self, value: Sides) -> Facts:
+    def facts(self, value: OutcomePair) -> Facts:
         facts = {"value": None, "outcome_class": value.outcome_class, "outcomes": value.facts}
         return facts | {"temperature": None, "mean": None, "atomic_weight": None}
 
-    def columns(self, value: Sides) -> Facts:
+    def columns(self, value: OutcomePair) -> Facts:
         return {"outcome": self.label(value), **value.facts}
 
-    def brief(self, value: Sides) -> str:
+    def brief(self, value: OutcomePair) -> str:
         return value.outcome_class or f"left {value.left}, right {value.right}"
 
-    def phrase(self, value: Sides) -> str:
+    def phrase(self, value: OutcomePair) -> str:
         return f"a {value.left} for Left and a {value.right} for Right"

@@ -67,8 +67,8 @@ class Theory(Generic[V]):
 
     # Short cuts for a search
 
-    best_possible: V | None = None  # a move of this value makes the others of no account
-    decisive: V | None = None  # the value of such a move's option, if the turn passes
+    cutoff_value: V | None = None  # a move of this value makes the others of no account
+    cutoff_option: V | None = None  # the value of such a move's option, if the turn passes
 
     @property
     def moves_matter(self) -> bool:
@@ -126,7 +126,7 @@ class Theory(Generic[V]):
     has_tolerance = False  # whether values are right only to a tolerance
 
     @classmethod
-    def tells(cls, wanted: "Theory[Any]") -> bool:
+    def determines(cls, wanted: "Theory[Any]") -> bool:
         """Return whether a value in this theory determines the value in another."""
         return issubclass(cls, type(wanted)) or cls.implies is type(wanted)
 

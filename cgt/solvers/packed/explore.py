@@ -116,7 +116,7 @@ class Exploration(Generic[P]):
 
     def _give(self, records: Ints, bits: int, meter: Meter) -> None:
         """Hand the kernel some records, as if the rules had written them."""
-        self._out = self.table.budget.enlarged(self._out, len(records), meter)
+        self._out = self.table.memory.enlarged(self._out, len(records), meter)
         self._out[: len(records)], self._state[REPLY] = records, reply(len(records), bits)
 
     def _step(self, meter: Meter) -> int:
@@ -135,7 +135,7 @@ class Exploration(Generic[P]):
         return status
 
     def _make_room(self, top: int, meter: Meter) -> None:
-        enlarged, state, words = self.table.budget.enlarged, self._state, self.packing.words
+        enlarged, state, words = self.table.memory.enlarged, self._state, self.packing.words
         most = int(state[COUNT]) + top // words
         if top > len(self._out):
             self._out, state[REPLY] = enlarged(self._out, top, meter), UNWRITTEN

@@ -16,7 +16,7 @@ from cgt.model.keys import Ints
 from cgt.protocol import P
 from cgt.runtime import system
 from cgt.runtime.progress import Meter
-from cgt.solvers.packed.budget import LEAST_GROWTH, MemoryAccount
+from cgt.solvers.packed.memory import LEAST_GROWTH, MemoryAccount
 from cgt.solvers.packed.pages import CHUNK, SlotMemory
 from cgt.solvers.packed.probing import Shape, locate, rehash
 
@@ -36,7 +36,7 @@ class HashTable(Generic[P]):
         self.job, self.rules, self.packing = job, rules, rules.packing
         words = self.packing.words
         self.shape = Shape(words, words + spare, (1 << self.packing.tag_bits) - 1)
-        self.budget, self.context, self._kernel = MemoryAccount(job.limits), Context(), kernel.name
+        self.memory, self.context, self._kernel = MemoryAccount(job.limits), Context(), kernel.name
         self._program = kernels(
             job.limits,
             Entry(kernel.function, (self.shape, *kernel.constants), TABLE + kernel.parameters),
@@ -78,15 +78,15 @@ class HashTable(Generic[P]):
         """Raise the capacity: by more slots while there is memory, and then by a higher load."""
         old, pages = self.slots, self._pages
         kept = 0 if system.can_give_back() else old.nbytes  # until the new slots are filled
-        more = self.budget.room(kept + old.nbytes * (3 if self._is_small(4) else 1)) - kept
+        more = self.memory.room(kept + old.nbytes * (3 if self._is_small(4) else 1)) - kept
         if more < LEAST_GROWTH * old.nbytes:
             if self._load == LAST_LOAD:
-                raise self.budget.exhausted(meter)
+                raise self.memory.exhausted(meter)
             self._fill_to(LAST_LOAD)
             return
         held = self.capacity
         self._allocate((old.nbytes + more) // (8 * self.shape.width))
-        self.budget.taken += self.slots.nbytes - old.nbytes
+        self.memory.taken += self.slots.nbytes - old.nbytes
         if self.capacity <= held:
             self._fill_to(LAST_LOAD)
         for run in pages.drained():

@@ -1,13 +1,13 @@
 """The solver `proof`: a depth-first search with a transposition table, which lists no positions.
 
-solution      finds values and best moves by a series of questions to a prover (MTD)
-deepening     iterative deepening, for games with cycles
-prover        runs the kernel in Python; `compiled` runs it in machine code, on many threads
-kernel        the depth-first loop, and its parallel scheme (ABDADA); `frames` draws its stack
-alphabeta     null-window search with the history heuristic, for outcomes and scores
-nimbers       the search for impartial games with parts
-lookahead     expands a node; `ordering` is the static move ordering; `expanders` compiles both
-buckets       the transposition table of a compiled proof
+solution        finds values and best moves by a series of questions to a prover (MTD)
+deepening       iterative deepening, for games with cycles
+prover          runs the kernel in Python; `compiled` runs it in machine code, on many threads
+kernel          the depth-first loop, and its parallel scheme (ABDADA); `frames` draws its stack
+alphabeta       null-window search with the history heuristic, for outcomes and scores
+nimbers         the search for impartial games with parts
+lookahead       expands a node; `ordering` is the static move ordering; `expanders` compiles both
+transposition   the transposition table of a compiled proof
 """
 
 import math
@@ -48,7 +48,7 @@ class Proof(CompilingSolver):
         return "it does not count positions" if job.all else None
 
     def cost(self, job: Job[P]) -> float:
-        return math.inf  # unknown; the planner turns to it where listing proves too dear
+        return math.inf  # unknown; a plan turns to it where listing proves too dear
 
     def begin(self, job: Job[P]) -> Run[P]:
         from cgt.solvers.proof.solution import ProofRunner

@@ -59,7 +59,7 @@ def sampled_options(job: Job[P]) -> list[list[P]]:
 
 def highest_score(job: Job[P]) -> int | None:
     """Return the score that nothing beats, if the job's theory has one. A win scores 1."""
-    best = job.theory.best_possible
+    best = job.theory.cutoff_value
     return None if best is None else int(best)
 
 

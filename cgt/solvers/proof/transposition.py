@@ -31,7 +31,7 @@ from cgt.model.codecs import Misfit
 from cgt.model.job import Job
 from cgt.model.keys import Ints, Packing
 from cgt.protocol import P
-from cgt.solvers.packed.budget import MemoryAccount
+from cgt.solvers.packed.memory import MemoryAccount
 from cgt.solvers.packed.pages import SlotMemory
 from cgt.solvers.packed.probing import Shape, Slots
 from cgt.solvers.packed.table import TABLE
@@ -136,7 +136,7 @@ class TranspositionTable(Generic[P]):
     """Owns the table's memory, and the kernels that use it. It grows while the limit allows."""
 
     def __init__(self, job: Job[P], packing: Packing, bits: int, search: Entry) -> None:
-        self.job, self.packing, self._budget = job, packing, MemoryAccount(job.limits)
+        self.job, self.packing, self._memory = job, packing, MemoryAccount(job.limits)
         shape = self._shape = shape_of(packing)
         width = shape.width
         self.program = kernels(
@@ -146,7 +146,7 @@ class TranspositionTable(Generic[P]):
             Entry(move_in, (shape, bits), TABLE + "a"),
         )
         self._pages = SlotMemory(max(1, prover.LEAST_BYTES // (8 * width)), width)
-        self._budget.taken, self._can_grow = self._pages.slots.nbytes, True
+        self._memory.taken, self._can_grow = self._pages.slots.nbytes, True
 
     def call(self, entry: str, *arguments: Argument) -> int:
         """Run a kernel, with the table before its other arguments."""
@@ -171,7 +171,7 @@ class TranspositionTable(Generic[P]):
         size = old.slots.nbytes
         if size > BYTES_A_SECOND * seconds:
             return
-        more = self._budget.room(3 * size if size < QUICK_BYTES else size)
+        more = self._memory.room(3 * size if size < QUICK_BYTES else size)
         if more < LEAST_GROWTH * size:
             self._can_grow = False
             return
@@ -180,7 +180,7 @@ class TranspositionTable(Generic[P]):
         except MemoryError:
             self._can_grow = False
             return
-        self._budget.taken += self._pages.slots.nbytes - size
+        self._memory.taken += self._pages.slots.nbytes - size
         for run in old.drained():
             self.call("move_in", run)
             self.job.limits.check_time()

@@ -23,7 +23,7 @@ from cgt.model.walk import first_keys
 from cgt.protocol import Outcome, P
 from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_count
-from cgt.solvers.packed.budget import MemoryAccount
+from cgt.solvers.packed.memory import MemoryAccount
 from cgt.solvers.packed.table import LOAD, SEEDS, HashTable
 from cgt.solvers.packed_solution import PackedSolution, counts_of, endings_of, fold_of
 from cgt.solvers.search import kernel
@@ -86,7 +86,7 @@ class SearchDriver(Generic[P]):
     def extend(self, keys: Iterable[P]) -> None:
         """Settle some more positions if that can be done in this table, and otherwise give up."""
         if self._usable:
-            self.table.budget = MemoryAccount(self.job.limits)
+            self.table.memory = MemoryAccount(self.job.limits)
             with suppress(KeyOverflow, NotCompiled):  # then a new solve takes over
                 self.settle(keys)
 
@@ -121,12 +121,12 @@ class SearchDriver(Generic[P]):
         elif status == kernel.STACK_FULL:
             if top_of(answer) > len(self._pending):
                 state[REPLY] = UNWRITTEN
-            self._pending = table.budget.enlarged(self._pending, top_of(answer), meter)
-            self._frames = table.budget.enlarged(self._frames, (depth + 1) * FRAME, meter)
+            self._pending = table.memory.enlarged(self._pending, top_of(answer), meter)
+            self._frames = table.memory.enlarged(self._frames, (depth + 1) * FRAME, meter)
         elif status == kernel.TRAPPED:
             records, bits = self.rules.after_trap(self._record(at), answer, count)
             top = end + len(records)
-            self._pending = table.budget.enlarged(self._pending, top, meter)
+            self._pending = table.memory.enlarged(self._pending, top, meter)
             self._pending[end:top], state[REPLY] = records, reply(top, bits)
         elif status == kernel.CYCLE:
             places = np.append(frames[:, AT], at)[:, None] + np.arange(self._words)
@@ -155,8 +155,8 @@ class CompiledSearch(PackedSolution[P]):
         self.packing, self.stores_all, self.merges_twins = rules.packing, job.all, job.merges_twins
         theory = job.theory
         enough = NEVER
-        if theory.best_possible is not None and not job.all:
-            enough = theory.pack(theory.best_possible)
+        if theory.cutoff_value is not None and not job.all:
+            enough = theory.pack(theory.cutoff_value)
         evaluator = kernel.Folding(fold_of(job), rules.packing.words)
         self._driver = SearchDriver(job, rules, evaluator, np.array([enough]))
         self._driver.settle(first_keys(job), job.size)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import reduce
 from typing import Generic, Never, Self, TypeAlias, cast
 
-from cgt.errors import OutOfMemory
+from cgt.errors import Error, OutOfMemory
 from cgt.model.cases import PLAIN, Case
 from cgt.model.job import Job
 from cgt.model.theories import Theory, V
@@ -166,6 +166,8 @@ class Descent(Generic[P, V]):
                     for key in keys:
                         if key not in self.values:
                             self.descend(key)
+        except Error:
+            raise
         except Exception as error:
             raise self.rules.diagnose(error, self.in_hand) from error
         self.meter.done += len(self.values) - self.reported
@@ -181,9 +183,9 @@ class Descent(Generic[P, V]):
         values = cast(dict[P, V | None], self.values)  # None while a key is open
         needs_of = self.combine_parts if by_parts else self.options
         normalize = None if by_parts else self.normalize
-        decisive = theory.best_possible if moves_matter else theory.decisive
+        cutoff_option = theory.cutoff_value if moves_matter else theory.cutoff_option
         if self.job.all:
-            decisive = None
+            cutoff_option = None
         look_up, work = values.get, self.work
         stack: list[tuple[P, Iterator[P], int, P]] = []  # the open keys, each waiting at a need
         found: list[V] = []  # for all of them, one after another
@@ -212,7 +214,7 @@ class Descent(Generic[P, V]):
                         value = theory.move_value(position, need, value)
                     if value is not last:  # a run of equal values counts once
                         found.append(last := value)
-                        if value is decisive:
+                        if value is cutoff_option:
                             needs = NOTHING
                             break
                 else:
@@ -231,7 +233,7 @@ class Descent(Generic[P, V]):
                     if moves_matter:
                         value = theory.move_value(position, need, value)
                     found.append(last := value)
-                    if value is decisive:
+                    if value is cutoff_option:
                         needs = NOTHING
         except BaseException:
             for unfinished in (position, *(each for each, *_ in stack)):

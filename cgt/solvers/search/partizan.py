@@ -10,7 +10,7 @@ from cgt.model.job import Job
 from cgt.model.keys import Ints
 from cgt.model.theories import CanonicalForms
 from cgt.protocol import Outcome, P
-from cgt.solvers.extension import Backed
+from cgt.solvers.extension import LayeredValues
 from cgt.solvers.numbered import Adjacency
 from cgt.solvers.partizan_graph import (
     PartizanGraph,
@@ -53,7 +53,7 @@ def count_all(search: Search[P, Form], compiled: bool) -> Solution[P]:
     if job.rules.has_parts:
         return CountedForms(search, graph, class_counts(job, outcomes_in_order(job, graph, order)))
     forms = NumberedForms(job, graph, order)
-    search.build_on(Backed(forms))
+    search.build_on(LayeredValues(forms))
     search.settle_starts()
     return CountedForms(search, graph, forms.stored_counts())
 
@@ -63,7 +63,7 @@ def _value_starts(search: Search[P, Form], compiled: bool) -> None:
     if compiled and any(search.stored_value(start) is None for start in job.starts):
         try:
             if forms := compiled_forms(job):
-                search.build_on(Backed(forms))
+                search.build_on(LayeredValues(forms))
         except NotCompiled as reason:  # the moves may yet compile without `parts`
             note_fallback(job, reason)
     search.settle_starts()

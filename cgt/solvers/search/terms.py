@@ -21,7 +21,7 @@ from cgt.model.theories import CanonicalForms
 from cgt.protocol import P
 from cgt.runtime.progress import Meter
 from cgt.solvers.numbered import Adjacency, Numbers, Steps
-from cgt.solvers.packed.budget import MemoryAccount
+from cgt.solvers.packed.memory import MemoryAccount
 from cgt.values.forms import Form
 
 LEFT_OPTION, RIGHT_OPTION, FIRST_SUMMAND, SECOND_SUMMAND = range(4)
@@ -120,10 +120,10 @@ def number_terms(
 
 def forms_by_terms(job: Job[P], adjacency: Adjacency, order: Ints, meter: Meter) -> list[Form]:
     """Return the canonical form of each part of a graph. In `order`, each follows its options."""
-    theory, budget = job.require(CanonicalForms), MemoryAccount(job.limits)
+    theory, memory = job.require(CanonicalForms), MemoryAccount(job.limits)
     steps = Steps(job, True, {number_terms: "abaaaaaaaaaaa"})
     slots = 1 << len(order).bit_length()
-    budget.take(8 * (slots + 3 * len(order)), meter)
+    memory.take(8 * (slots + 3 * len(order)), meter)
     widths = np.diff(adjacency.starts)
     term_of = np.zeros(len(order), np.int64)
     scratch = np.zeros(widths.max(initial=0) + 4, np.int64)
@@ -132,7 +132,7 @@ def forms_by_terms(job: Job[P], adjacency: Adjacency, order: Ints, meter: Meter)
     forms = [theory.zero()]  # by term
     first_with = {theory.zero(): 0}
     while len(batch := order[meter.done :][: min(BATCH, meter.stride)]):
-        terms = _with_room(terms, len(batch) + int(widths[batch].sum()), budget, meter)
+        terms = _with_room(terms, len(batch) + int(widths[batch].sum()), memory, meter)
         steps.run(number_terms, *adjacency, batch, term_of, scratch, *terms)
         ends_view, operands_view, equal_view = (
             terms.ends.data,
@@ -147,16 +147,16 @@ def forms_by_terms(job: Job[P], adjacency: Adjacency, order: Ints, meter: Meter)
     return [forms[term] for term in term_of.data]
 
 
-def _with_room(terms: Terms, more: int, budget: MemoryAccount, meter: Meter) -> Terms:
+def _with_room(terms: Terms, more: int, memory: MemoryAccount, meter: Meter) -> Terms:
     """Return the table with room for so many more terms, of two operands each on average."""
     count = int(terms.state[COUNT])
     most = count + more + 1
     return terms._replace(
-        chain=budget.enlarged(terms.chain, most, meter),
-        ends=budget.enlarged(terms.ends, most, meter),
-        operands=budget.enlarged(terms.operands, int(terms.ends[count]) + 2 * more, meter),
-        equal=budget.enlarged(terms.equal, most, meter),
-        stamps=budget.enlarged(terms.stamps, ROLES * most, meter),
+        chain=memory.enlarged(terms.chain, most, meter),
+        ends=memory.enlarged(terms.ends, most, meter),
+        operands=memory.enlarged(terms.operands, int(terms.ends[count]) + 2 * more, meter),
+        equal=memory.enlarged(terms.equal, most, meter),
+        stamps=memory.enlarged(terms.stamps, ROLES * most, meter),
     )
 
 

@@ -18,7 +18,7 @@ from cgt.protocol.twins import Likeness
 from cgt.runtime.notes import note
 from cgt.runtime.units import plural
 from cgt.solving.cache import in_terms_of
-from cgt.solving.planner import Explain
+from cgt.solving.runner import Explain
 from cgt.solving.saved.changes import UNCHANGED, Changes, Fingerprint
 from cgt.solving.saved.provenance import source_of
 from cgt.solving.saved.roots import has_same_roots, recordable, stored_roots

@@ -10,10 +10,10 @@ from cgt.model.job import Job
 from cgt.model.kinds import rules_of
 from cgt.protocol import P
 from cgt.runtime.notes import note
-from cgt.solving import planner
+from cgt.solving import runner
 from cgt.solving.catalogue import find_solver
 from cgt.solving.plan import Step
-from cgt.solving.planner import Explain
+from cgt.solving.runner import Explain
 from cgt.solving.saved import matching, resolving
 from cgt.solving.saved.changes import UNCHANGED, Changes
 from cgt.solving.saved.matching import SOLVER_FOR_CYCLES, Match, TableQuery
@@ -116,8 +116,8 @@ def _read(query: TableQuery[P], job: Job[P]) -> Solution[P]:
     if query.explain:
         query.explain([Step(solver, job, "its table is complete, and is read.")])
     if solver.declared_traits.saves is Saves.RECORDS:
-        return planner.run(solver, job)
-    return planner.solve(job, solver)
+        return runner.run(solver, job)
+    return runner.solve(job, solver)
 
 
 def _remove_leftovers(query: TableQuery[P]) -> None:
@@ -146,7 +146,7 @@ def _finish(query: TableQuery[P], match: Match[P], damage: dict[int, TableError]
             raise error
         note(f"{error.problem} Rebuilding it.")
         table.manifest.shards[index] = None
-    return planner.solve(job, find_solver(table.manifest.solver), _explain_finishing(query))
+    return runner.solve(job, find_solver(table.manifest.solver), _explain_finishing(query))
 
 
 def _explain_finishing(query: TableQuery[P]) -> Explain:
@@ -155,7 +155,7 @@ def _explain_finishing(query: TableQuery[P]) -> Explain:
 
     def explain(steps: list[Step]) -> None:
         *earlier, last = steps
-        first, *others = [*filterfalse(planner.would_stop_at_known_cycle, earlier), last]
+        first, *others = [*filterfalse(runner.would_stop_at_known_cycle, earlier), last]
         if first.solver.name == begun_by:
             first = first._replace(reason="it began the table, and finishes it.")
         if query.explain:
@@ -230,7 +230,7 @@ def _doubts_about_workers(query: TableQuery[P]) -> Changes:
 def _solve_into(query: TableQuery[P], job: Job[P], explain: Explain | None) -> Solution[P]:
     """Solve into a table that has no layout yet. If twins make a false cycle, keep them apart."""
     try:
-        return planner.solve(job, query.solver, explain)
+        return runner.solve(job, query.solver, explain)
     except CycleError:
         query.table.scratch.clear()
         if job.cycles_are_real:

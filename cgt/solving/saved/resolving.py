@@ -16,7 +16,7 @@ from cgt.protocol import P
 from cgt.protocol.twins import Likeness
 from cgt.runtime.notes import note
 from cgt.runtime.units import format_count
-from cgt.solving import planner
+from cgt.solving import runner
 from cgt.solving.cache import in_terms_of
 from cgt.solving.catalogue import find_solver
 from cgt.solving.saved.changes import Changes, Fingerprint
@@ -81,7 +81,7 @@ def _difference_from_new_solve(table: Table, stored: Solution[P]) -> str | None:
         new.claim(replace(old, **unknown_layout(), facts={}, version=VERSION))
         job = replace(stored.job, table=new, cluster=None, history=History(), quiet=True)
         try:
-            fresh = planner.solve(job, find_solver(old.solver))
+            fresh = runner.solve(job, find_solver(old.solver))
         except CycleError as error:
             return str(error)
         if new.manifest.positions != old.positions:
@@ -129,7 +129,7 @@ def check_twins(query: TableQuery[P], stored: Solution[P]) -> None:
         f"does not promise enough for this question. {HOW_TO_DECLARE}"
     )
     job = stored.job.with_twins_apart()
-    apart = planner.solve(
+    apart = runner.solve(
         replace(job, remoteness=query.job.remoteness, table=None, cluster=None, history=History())
     )
     if difference := _first_difference(stored, apart, theory, may_lack=True):

@@ -91,7 +91,7 @@ class Participants(Generic[P]):
         solvers = {
             solver.name: solver
             for _, solver in selection.choices(job)
-            if solver.declared_traits.gives(theory)
+            if solver.declared_traits.supports(theory)
         }
         solvers.pop(Proof.name, None)  # which is too slow at answering for every position
         return self._solve_by(job, solvers)

@@ -64,7 +64,7 @@ class Quotients(SpeculativeSolver):
 class QuotientSolution(Solution[Split]):
     """Answers for every sum of the heaps that a quotient covers."""
 
-    is_past_search = True
+    search_would_be_long = True
 
     def __init__(self, job: Job[Split], quotient: "Quotient") -> None:
         super().__init__(job, job.require(Outcomes))

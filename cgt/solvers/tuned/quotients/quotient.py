@@ -44,6 +44,9 @@ class Quotient:
         self._stand_ins = [0]
         self._verifier: Verifier | None = None
 
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_verifier": None}  # which holds a meter, and is made again at need
+
     @property
     def last(self) -> int:
         return len(self.monoid.elements) - 1

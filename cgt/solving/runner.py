@@ -15,7 +15,7 @@ from cgt.protocol import P
 from cgt.protocol.overrides import is_built_in
 from cgt.protocol.twins import Likeness
 from cgt.runtime.faults import fault
-from cgt.solving.plan import QUICK_TRY, Step, plan
+from cgt.solving.plan import Step, explanation, plan
 from cgt.solving.selection import choices
 from cgt.solving.solver import Solver
 
@@ -52,8 +52,9 @@ def solve(
         try:
             solution = _follow(steps)
         except _FalseCycle:
-            solution = _follow(plan(job.with_twins_apart(), solver, may_fall_back))
-    solution.on_demand.solver = solver
+            steps = plan(job.with_twins_apart(), solver, may_fall_back)
+            solution = _follow(steps)
+    solution.on_demand.solver, solution.on_demand.plan = solver, explanation(steps)
     solution.seconds = max(0.0, job.limits.now() - started)
     return solution
 
@@ -78,11 +79,13 @@ def _follow(steps: list[Step]) -> "Solution[Any]":
 def _try(step: Step, following: Step) -> "Solution[Any] | None":
     """Run a step that is not the last. Return None if it gives way."""
     job, limits = step.job, step.job.limits
-    seconds = limits.seconds_left() / 2 if step.shares_time else math.inf
+    seconds = limits.seconds_left() / 2 if step.is_a_try else math.inf
     counted = limits.positions_counted
     try:
         with limits.trial(seconds), limits.budget(step.budget):
-            solution = run(step.solver, job)
+            solution = run(step.solver, job)  # past the budget, this leaves the `with` block
+            if not step.is_a_try:
+                solution.growth_budget = step.budget
             if not following.solver.declared_traits.exact:
                 job.history.exact_solutions.append(solution)  # of use to later estimates
             return solution
@@ -92,14 +95,14 @@ def _try(step: Step, following: Step) -> "Solution[Any] | None":
             raise _FalseCycle from error
         if not isinstance(error, step.errors):
             raise
+        if limits.is_for_lack_of_reserve(error):  # the cache will make room, and try again
+            raise
         limits.check_time()
         job.history.cyclic |= is_cycle
         if following.job.has_no_value and not job.has_no_value:
             note_no_value(job, error)
     if limits.memory or limits.positions_counted - counted > WORTH_COLLECTING:
         gc.collect()  # a search that was cut short is held by its own traceback
-    if not following.solver.declared_traits.exact:
-        job.history.exact_budget = QUICK_TRY  # a later ending may yet be small enough
     return None
 
 
@@ -110,6 +113,8 @@ def run(solver: Solver, job: Job[P]) -> "Solution[P]":
         returned = solver.solve(job)
     except OutOfMemory as error:
         error.args = (f"{error}{_advice_on_memory(job)}",)
+        raise
+    except Error:
         raise
     except Exception as error:
         raise fault(error, f"in the solver {solver.name}") from error

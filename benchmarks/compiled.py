@@ -36,6 +36,8 @@ def plugin() -> None:
     show("plain_four.py --all solve", whole.json["seconds"], "s")
     show("plain_four.py --all whole command", whole.seconds, "s")
     show("plain_four.py dict / solve", plain / whole.json["seconds"], "×", least=25)
+    at_once = solve("--all --compile", path, repeat=4).json["seconds"]
+    show("plain_four.py dict / solve with --compile", plain / at_once, "×", least=25)
     for words in ("--all --threads 1", ""):
         answer = solve(words, path, repeat=3).json
         require(answer["outcome"], "draw", path.name)

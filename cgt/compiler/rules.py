@@ -12,11 +12,12 @@ from cgt.compiler.program import Argument
 from cgt.compiler.source import KeyOverflow, NotCompiled
 from cgt.compiler.successors import Expander, Parts, expander_for
 from cgt.compiler.trust import TESTED, Trusted
+from cgt.model.arrays import Ints
 from cgt.model.codecs import Misfit, coercion_in
 from cgt.model.fitting import Unpackable
 from cgt.model.flags import FLAG_BITS, NUMBER, bits_of, top_of
 from cgt.model.job import Job
-from cgt.model.keys import Ints, Packing
+from cgt.model.keys import Packing
 from cgt.model.theories import GrundyValues
 from cgt.model.walk import MOST_OPTIONS, lines_of_play
 from cgt.protocol import P

@@ -17,6 +17,7 @@ from cgt.compiler.library.marks import noinline
 from cgt.compiler.packing import pack, unpack
 from cgt.compiler.program import Argument
 from cgt.compiler.source import NotCompiled
+from cgt.model.arrays import Ints
 from cgt.model.cases import SLACK
 from cgt.model.flags import (
     CERTAIN,
@@ -30,7 +31,7 @@ from cgt.model.flags import (
     reply,
 )
 from cgt.model.job import Job
-from cgt.model.keys import Ints, Packing
+from cgt.model.keys import Packing
 from cgt.model.walk import watched
 from cgt.protocol import P
 

@@ -9,10 +9,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from cgt.model.arrays import Ints
 from cgt.model.codecs import Codec
 from cgt.model.fitting import Unpackable, fit, roomier
-
-Ints = NDArray[np.int64]
 
 MOST_WORDS = 128  # of a record
 FEW_OVERFLOWS = 2

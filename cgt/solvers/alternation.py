@@ -12,9 +12,9 @@ from typing import Generic
 
 from cgt.errors import CycleError, OutOfMemory
 from cgt.games.derived import EITHER, LEFT, RIGHT, Alternating, AlternatingEverywhere, Pair
+from cgt.model.arrays import Ints
 from cgt.model.cases import Case
 from cgt.model.job import Job
-from cgt.model.keys import Ints
 from cgt.model.theories import PartizanOutcomes
 from cgt.model.theories.partizan import OutcomePair
 from cgt.protocol import Outcome, P

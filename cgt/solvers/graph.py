@@ -12,10 +12,10 @@ import numpy as np
 
 from cgt.compiler.library.intrinsics import prefetch
 from cgt.errors import CycleError
+from cgt.model.arrays import Ints
 from cgt.model.cases import PLAIN
 from cgt.model.flags import FLAG_BITS, PASSES
 from cgt.model.job import Job
-from cgt.model.keys import Ints
 from cgt.model.packed_values import (
     DRAWN,
     ENDING,

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeAlias
 
 import numpy as np
 
+from cgt.model.arrays import Ints
 from cgt.model.flags import FLAG_BITS, NUMBER
 from cgt.model.job import Job
-from cgt.model.keys import Ints
 from cgt.protocol import P
 from cgt.protocol.scalars import plain_numbers
 

@@ -14,7 +14,8 @@ from cgt.solving.solution import Solution
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from cgt.model.keys import Ints, Packing
+    from cgt.model.arrays import Ints
+    from cgt.model.keys import Packing
 
 
 class PackedSolution(Solution[P]):

@@ -11,10 +11,10 @@ from typing import Generic, NamedTuple
 
 import numpy as np
 
+from cgt.model.arrays import Ints
 from cgt.model.cases import LEFT, RIGHT
 from cgt.model.flags import FLAG_BITS, LAST, PASSES, SECOND
 from cgt.model.job import Job
-from cgt.model.keys import Ints
 from cgt.model.packed_values import ENDING, NO_MOVE, OUTCOMES
 from cgt.model.theories import PartizanOutcomes, Remoteness
 from cgt.model.theories.partizan import OutcomePair

@@ -4,7 +4,6 @@ import errno
 import mmap
 import os
 import re
-import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -47,7 +46,7 @@ def write_error(path: Path, error: OSError) -> Error:
 
 def unique_name(suffix: str) -> str:
     """Make a name for a temporary file: random digits, and their checksum to mark it as ours."""
-    digits = secrets.token_hex(6)
+    digits = os.urandom(6).hex()
     return f"{digits}{_signature(digits)}{suffix}"
 
 

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cgt.errors import TableError
-from cgt.model.keys import Ints
+from cgt.model.arrays import Ints
 from cgt.runtime import system
 from cgt.tables.files import own_files, remove, unique_name, write_error
 

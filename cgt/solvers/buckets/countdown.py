@@ -16,7 +16,7 @@ import numpy as np
 
 from cgt.compiler.library.intrinsics import prefetch
 from cgt.errors import LimitError
-from cgt.model.keys import Ints
+from cgt.model.arrays import Ints
 from cgt.model.packed_values import DRAWN, ENDING, WON
 from cgt.model.theories import PackedFold
 from cgt.solvers.buckets.reversing import EdgeLayout, Partition

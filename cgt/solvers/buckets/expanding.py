@@ -17,8 +17,8 @@ import numpy as np
 from cgt.compiler.library.intrinsics import call_entry
 from cgt.compiler.rules import CompiledRules
 from cgt.compiler.source import KeyOverflow
+from cgt.model.arrays import Ints
 from cgt.model.flags import FLAG_BITS, FLAGS, NUMBER, PASSES, bits_of, reply, top_of
-from cgt.model.keys import Ints
 from cgt.model.theories import PackedFold
 from cgt.protocol import P
 from cgt.solvers.buckets.context import ThreadState

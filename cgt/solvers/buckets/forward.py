@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cgt.errors import LimitError
-from cgt.model.keys import Ints
+from cgt.model.arrays import Ints
 from cgt.model.walk import first_keys
 from cgt.runtime.units import format_count
 from cgt.solvers.buckets.expanding import expand, send_starts

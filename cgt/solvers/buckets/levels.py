@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from cgt.model.keys import Ints
+from cgt.model.arrays import Ints
 from cgt.model.packed_values import NO_MOVE
 from cgt.model.theories import PackedFold
 from cgt.solvers.buckets.forward import Level, Listing, MoveBatch

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cgt.compiler.library.intrinsics import prefetch
-from cgt.model.keys import Ints
+from cgt.model.arrays import Ints
 from cgt.solvers.buckets.routes import hash_of
 from cgt.solvers.buckets.workspace import Workspace
 from cgt.tables.pieces import Array, Column

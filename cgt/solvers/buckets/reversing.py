@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cgt.compiler.successors import MOST_POINTS
-from cgt.model.keys import Ints
+from cgt.model.arrays import Ints
 from cgt.solvers.buckets.forward import Listing, MoveBatch
 from cgt.solvers.buckets.routes import (
     BUCKETS,

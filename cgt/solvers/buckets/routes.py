@@ -10,8 +10,8 @@ degree   | the number of moves         |  0  |     for a position that has moves
 
 import numpy as np
 
+from cgt.model.arrays import Ints
 from cgt.model.flags import FLAGS
-from cgt.model.keys import Ints
 from cgt.model.packed_values import ENDLESS
 from cgt.solvers.packed.probing import HASH_BITS, hashed
 

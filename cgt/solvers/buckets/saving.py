@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cgt.model.keys import Ints
+from cgt.model.arrays import Ints
 from cgt.solvers.buckets.forward import Listing
 from cgt.solvers.buckets.scheduler import Scheduler
 from cgt.solvers.buckets.workspace import Workspace

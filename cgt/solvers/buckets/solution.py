@@ -8,8 +8,9 @@ import numpy as np
 
 from cgt.compiler.rules import PackedRules
 from cgt.compiler.successors import expander_for
+from cgt.model.arrays import Ints
 from cgt.model.codecs import Misfit
-from cgt.model.keys import Ints, Packing
+from cgt.model.keys import Packing
 from cgt.model.packed_values import ENDING
 from cgt.protocol import Outcome, P
 from cgt.solvers.buckets.context import WorkerContext

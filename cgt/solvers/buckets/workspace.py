@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 
 from cgt.compiler.program import Argument, run_kernel
 from cgt.compiler.source import NotCompiled
-from cgt.model.keys import Ints
+from cgt.model.arrays import Ints
 from cgt.protocol import P
 from cgt.solvers.buckets.context import WorkerContext
 from cgt.solvers.buckets.routes import BUCKETS

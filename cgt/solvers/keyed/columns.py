@@ -11,8 +11,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from cgt.model.arrays import Ints
 from cgt.model.job import Job
-from cgt.model.keys import Ints
 from cgt.protocol import P
 from cgt.solvers.keyed.codes import Description
 

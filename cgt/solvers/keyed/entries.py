@@ -9,7 +9,8 @@ from cgt.compiler.front.translate import Entry
 from cgt.compiler.library.intrinsics import restart
 from cgt.compiler.packing import unpack
 from cgt.compiler.program import compiled
-from cgt.model.keys import Ints, Packing
+from cgt.model.arrays import Ints
+from cgt.model.keys import Packing
 from cgt.protocol import P
 from cgt.solvers.keyed.columns import NotFlat, entries_of, is_like
 from cgt.solvers.keyed.found import runs_of_positions

@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from cgt.model.keys import Ints
+from cgt.model.arrays import Ints
 from cgt.protocol import P
 from cgt.runtime.units import format_count
 from cgt.solving.solution import Solution

@@ -7,9 +7,9 @@ from itertools import islice
 
 import numpy as np
 
+from cgt.model.arrays import Ints
 from cgt.model.codecs import Misfit
 from cgt.model.job import Job
-from cgt.model.keys import Ints
 from cgt.model.packed_values import ENDING
 from cgt.protocol import Outcome, P
 from cgt.solvers.keyed.gaps import BLOCK, DIGIT, DIGIT_BITS, MORE, Gaps, number_in

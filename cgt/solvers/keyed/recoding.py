@@ -11,9 +11,10 @@ from cgt.compiler.library.intrinsics import restart
 from cgt.compiler.packing import pack, unpack
 from cgt.compiler.program import Program, compiled
 from cgt.compiler.source import NotCompiled
+from cgt.model.arrays import Ints
 from cgt.model.codecs import Codec, Misfit
 from cgt.model.fitting import tightest
-from cgt.model.keys import Ints, Packing
+from cgt.model.keys import Packing
 from cgt.runtime.limits import Limits
 from cgt.tables.pieces import Array
 

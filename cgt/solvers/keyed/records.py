@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
+from cgt.model.arrays import Ints
 from cgt.model.job import Job
-from cgt.model.keys import Ints
 from cgt.model.packed_values import DRAWN, ENDING, LOST
 from cgt.protocol import Outcome, P
 from cgt.solvers.keyed.columns import NotFlat, RecordLayout

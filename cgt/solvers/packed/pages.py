@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cgt.model.keys import Ints
+from cgt.model.arrays import Ints
 from cgt.runtime import system
 from cgt.solvers.packed.probing import HASH_BITS, SCALE_BITS
 

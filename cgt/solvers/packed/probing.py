@@ -9,7 +9,7 @@ A slot is a record, and perhaps more words that the solver uses. A tag of 0 mark
 from typing import NamedTuple
 
 from cgt.compiler.library.intrinsics import xorshift_multiply
-from cgt.model.keys import Ints
+from cgt.model.arrays import Ints
 
 MIXER = -0x61C8864680B583EB  # 2**64 over the golden ratio
 HASH_BITS, SCALE_BITS = 52, 10  # so that their product fits a word

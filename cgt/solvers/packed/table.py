@@ -10,9 +10,9 @@ from cgt.compiler.front.translate import Entry
 from cgt.compiler.program import Argument, kernels
 from cgt.compiler.rules import CompiledRules
 from cgt.compiler.source import NotCompiled
+from cgt.model.arrays import Ints
 from cgt.model.codecs import Misfit
 from cgt.model.job import Job
-from cgt.model.keys import Ints
 from cgt.protocol import P
 from cgt.runtime import system
 from cgt.runtime.progress import Meter

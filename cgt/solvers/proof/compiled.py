@@ -18,9 +18,9 @@ from cgt.compiler.front.translate import Entry
 from cgt.compiler.library.intrinsics import call_entry, xorshift_multiply
 from cgt.compiler.rules import CompiledRules, with_rules
 from cgt.compiler.successors import Expander
+from cgt.model.arrays import Ints
 from cgt.model.flags import FLAGS, UNWRITTEN, reply, top_of
 from cgt.model.job import Job
-from cgt.model.keys import Ints
 from cgt.protocol import P
 from cgt.runtime.progress import Meter
 from cgt.solvers.packed.probing import MIXER, Shape, Slots

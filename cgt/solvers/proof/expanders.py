@@ -17,9 +17,10 @@ from cgt.compiler.rules import CompiledRules
 from cgt.compiler.source import NotCompiled
 from cgt.compiler.successors import BareRules, Expander, Parts, within_range
 from cgt.compiler.trust import TESTED, Trusted
+from cgt.model.arrays import Ints
 from cgt.model.flags import LAST, Successors, reply
 from cgt.model.job import Job
-from cgt.model.keys import Ints, Packing
+from cgt.model.keys import Packing
 from cgt.protocol import P
 from cgt.solvers.packed.probing import Shape, Slots
 from cgt.solvers.packed.table import TABLE

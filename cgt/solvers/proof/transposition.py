@@ -27,9 +27,10 @@ from cgt.compiler.front.translate import Entry
 from cgt.compiler.library.intrinsics import compare_and_swap, fence
 from cgt.compiler.program import Argument, kernels
 from cgt.compiler.source import NotCompiled
+from cgt.model.arrays import Ints
 from cgt.model.codecs import Misfit
 from cgt.model.job import Job
-from cgt.model.keys import Ints, Packing
+from cgt.model.keys import Packing
 from cgt.protocol import P
 from cgt.solvers.packed.memory import MemoryAccount
 from cgt.solvers.packed.pages import SlotMemory

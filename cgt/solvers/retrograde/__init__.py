@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from cgt.errors import OutOfMemory
+from cgt.model.arrays import Ints
 from cgt.model.job import Job
-from cgt.model.keys import Ints
 from cgt.model.theories import Outcomes, Remoteness
 from cgt.protocol import P
 from cgt.runtime.units import times

@@ -14,9 +14,9 @@ from cgt.compiler.program import kernels
 from cgt.compiler.rules import CompiledRules, with_rules
 from cgt.compiler.source import KeyOverflow, NotCompiled
 from cgt.compiler.successors import Parts, expander_for
+from cgt.model.arrays import Ints
 from cgt.model.flags import UNWRITTEN, reply, top_of
 from cgt.model.job import Job
-from cgt.model.keys import Ints
 from cgt.model.packed_values import ENDING, NO_MOVE
 from cgt.model.theories import GrundyValues, PackedFold
 from cgt.model.walk import first_keys

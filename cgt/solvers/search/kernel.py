@@ -14,8 +14,8 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from cgt.compiler.library.intrinsics import call_entry, prefetch
+from cgt.model.arrays import Ints
 from cgt.model.flags import FLAG_BITS, LAST, NUMBER, PASSES, UNWRITTEN, bits_of, top_of
-from cgt.model.keys import Ints
 from cgt.model.packed_values import NO_MOVE
 from cgt.model.theories import PackedFold
 from cgt.solvers.packed.probing import Shape, Slots

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
 from cgt.compiler.source import NotCompiled
+from cgt.model.arrays import Ints
 from cgt.model.cases import LEFT, RIGHT
 from cgt.model.flags import FLAG_BITS, SECOND
 from cgt.model.job import Job
-from cgt.model.keys import Ints
 from cgt.model.theories import CanonicalForms
 from cgt.protocol import Outcome, P
 from cgt.solvers.extension import LayeredValues

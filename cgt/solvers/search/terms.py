@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cgt.model.arrays import Ints
 from cgt.model.cases import LEFT, RIGHT
 from cgt.model.flags import FLAG_BITS, LAST, SECOND
 from cgt.model.job import Job
-from cgt.model.keys import Ints
 from cgt.model.theories import CanonicalForms
 from cgt.protocol import P
 from cgt.runtime.progress import Meter

@@ -49,7 +49,9 @@ LONGEST_EXACT = 30.0  # where an estimate is to be had instead
 # With more options than this, most lead where others do, and a proof meets nearly every position.
 WIDE = 128
 
-SEARCH, FOR_CYCLES = "dfs", "graph"  # the solvers that a plan calls on by name
+# The solvers that a plan calls on by name.
+SOLVER_FOR_SEARCH = "dfs"
+SOLVER_FOR_CYCLES = "graph"
 
 SHORT_PROOF = "only the winner is wanted, and a short proof may do."
 
@@ -194,7 +196,8 @@ def _quick_tries(job: Job[P], ranked: list[SolverCost]) -> list[Step]:
             return [_quick_try(prover, job, QUICK_TRY, SHORT_PROOF)] if _is_wide(job) else []
         if cost > LONG_SWEEP:
             budget = min(cost * PROOF_FOR_EACH_UNIT_OF_COST, PROOF_BEFORE_SWEEP)
-            return [_quick_try(prover, job, int(round(budget, -4)), SHORT_PROOF)]
+            rounded = int(round(budget, -4))  # to ten thousands, as --explain prints it
+            return [_quick_try(prover, job, rounded, SHORT_PROOF)]
     traits = cheapest.declared_traits
     if cost <= LONG_SWEEP or not job.spaced or job.all or job.needs_an_end:
         return []
@@ -202,7 +205,7 @@ def _quick_tries(job: Job[P], ranked: list[SolverCost]) -> list[Step]:
     if is_search or traits.fills_space(job.position):
         return []
     reason = "the position may reach only a corner of its space."
-    return [_quick_try(SOLVERS.find(SEARCH)(), job, QUICK_TRY, reason)]
+    return [_quick_try(SOLVERS.find(SOLVER_FOR_SEARCH)(), job, QUICK_TRY, reason)]
 
 
 def _with_steps_for_cycles(
@@ -212,11 +215,11 @@ def _with_steps_for_cycles(
     if job.needs_an_end:
         return steps
     steps = [step._replace(errors=(*step.errors, CycleError)) for step in steps]
-    needs_more = all(
+    all_stop_at_cycles = all(
         step.solver.declared_traits.stops_at_cycles for step in steps if not step.is_a_try
     )
-    graph = next((each for _, each in ranked if each.name == FOR_CYCLES), None)
-    if graph is None or not needs_more:
+    graph = next((each for _, each in ranked if each.name == SOLVER_FOR_CYCLES), None)
+    if graph is None or not all_stop_at_cycles:
         return steps
     last = steps[-1].solver.declared_traits
     listing = Step(graph, job, "if the game has cycles.")

@@ -28,7 +28,6 @@ from cgt.tables.identity import fingerprint, sample_digest, stored_parameters
 from cgt.tables.manifest import Manifest
 from cgt.tables.table import Table, unknown_layout
 
-SOLVER_FOR_CYCLES = "graph"
 MOST_CHECKED = 1_000_000  # positions of a table that is solved again when its rules have changed
 
 

@@ -12,11 +12,11 @@ from cgt.protocol import P
 from cgt.runtime.notes import note
 from cgt.solving import runner
 from cgt.solving.catalogue import find_solver
-from cgt.solving.plan import Step
+from cgt.solving.plan import SOLVER_FOR_CYCLES, Step
 from cgt.solving.runner import Explain
 from cgt.solving.saved import matching, resolving
 from cgt.solving.saved.changes import UNCHANGED, Changes
-from cgt.solving.saved.matching import SOLVER_FOR_CYCLES, Match, TableQuery
+from cgt.solving.saved.matching import Match, TableQuery
 from cgt.solving.saved.provenance import remember_source
 from cgt.solving.saved.roots import recorded_roots
 from cgt.solving.solution import Solution

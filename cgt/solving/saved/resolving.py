@@ -19,9 +19,9 @@ from cgt.runtime.units import format_count
 from cgt.solving import runner
 from cgt.solving.cache import in_terms_of
 from cgt.solving.catalogue import find_solver
+from cgt.solving.plan import SOLVER_FOR_CYCLES
 from cgt.solving.saved.changes import Changes, Fingerprint
 from cgt.solving.saved.matching import (
-    SOLVER_FOR_CYCLES,
     TableQuery,
     WrongValue,
     hold_table_to_rules,

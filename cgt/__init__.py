@@ -24,6 +24,7 @@ from cgt.protocol import (
     start_parameter,
     symmetric,
 )
+from cgt.protocol.boards import SWAP, Grid, HexGrid, Layout, Pieces, Symmetry
 from cgt.protocol.graphs import components
 from cgt.protocol.notation import Notation
 from cgt.solving.entry import solve
@@ -36,24 +37,30 @@ from cgt.study.tabulate import tabulate
 from cgt.views.notebook import solution_html
 
 __all__ = [
+    "SWAP",
     "Board",
     "ChanceGame",
     "DigraphGame",
     "Error",
     "Game",
+    "Grid",
     "HeapGame",
+    "HexGrid",
     "InputError",
     "Job",
+    "Layout",
     "LimitError",
     "Move",
     "Outcome",
     "PartizanGame",
+    "Pieces",
     "Position",
     "RulesError",
     "ScoringGame",
     "Solution",
     "Solver",
     "Sum",
+    "Symmetry",
     "TableError",
     "check_game",
     "components",

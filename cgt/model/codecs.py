@@ -11,6 +11,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from cgt.protocol.boards import Pieces
+from cgt.protocol.boards.cells import cells_in, mask_of
+from cgt.protocol.boards.equipment import Equipment
+
 ATOMS = frozenset({int, str, bool, type(None)})
 
 
@@ -226,6 +230,70 @@ class Marks(Codec):
             items.append(self.item.decode(place - len(items) * self.gap))
             code &= code - 1
         return _collected(self.cls, reversed(items) if self.descends else items)
+
+
+class Plane:
+    """One bit of the digit of each cell, where a board's digits are written in binary.
+
+    A cell's digit is 0 if it is empty, and otherwise counts from 1 among the symbols that may stand
+    there. With two symbols that may stand anywhere, the two planes are just their masks.
+    """
+
+    def __init__(self, allowed: Sequence[int], bit: int) -> None:
+        sources: list[list[int]] = [[] for _ in allowed]
+        for cell in range(max(allowed).bit_length()):
+            symbols = [number for number, mask in enumerate(allowed) if mask >> cell & 1]
+            for digit, number in enumerate(symbols, 1):
+                if digit >> bit & 1:
+                    sources[number].append(cell)
+        self.sources = list(map(mask_of, sources))  # for each symbol, where it sets this bit
+        self.cells = sorted({cell for cells in sources for cell in cells})  # where any does
+        self.has_gaps = self.cells != list(range(len(self.cells)))
+
+    def gather(self, masks: Sequence[int]) -> int:
+        """Return this bit of each of `cells`, side by side."""
+        plane = sum(mask & source for mask, source in zip(masks, self.sources, strict=True))
+        return mask_of(map(self.cells.index, cells_in(plane))) if self.has_gaps else plane
+
+    def scatter(self, bits: int) -> int:
+        """Move the bits from `gather` back to their cells."""
+        return mask_of(self.cells[at] for at in cells_in(bits)) if self.has_gaps else bits
+
+
+@dataclass(frozen=True)
+class Placement(Codec):
+    """Every `Pieces` of one equipment: the planes, from the highest bit, and last the turn."""
+
+    equipment: Equipment
+
+    @cached_property
+    def planes(self) -> list[Plane]:
+        allowed = self.equipment.allowed
+        planes = [Plane(allowed, bit) for bit in reversed(range(len(allowed).bit_length()))]
+        return [plane for plane in planes if plane.cells]
+
+    @cached_property
+    def size(self) -> int:  # type: ignore[override]
+        return 2 << sum(len(plane.cells) for plane in self.planes)
+
+    def takes(self, cls: type) -> bool:
+        return cls is Pieces
+
+    def encode(self, value: Any) -> int:
+        _require(type(value) is Pieces and value.equipment is self.equipment)
+        code = 0
+        for plane in self.planes:
+            code = code << len(plane.cells) | plane.gather(value.masks)
+        return code << 1 | int(value.turn)
+
+    def decode(self, code: int) -> Pieces:
+        code, turn = divmod(code, 2)
+        masks = list(self.equipment.allowed)
+        for plane in reversed(self.planes):
+            code, bits = divmod(code, 1 << len(plane.cells))
+            held = plane.scatter(bits)
+            masks = [mask & ~(held ^ own) for mask, own in zip(masks, plane.sources, strict=True)]
+        return Pieces(self.equipment, tuple(masks), turn)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
-from cgt.model.codecs import Choice, Codec, Either, Fields, Marks, Number, Run
+from cgt.model.codecs import Choice, Codec, Either, Fields, Marks, Number, Placement, Run
+from cgt.protocol.boards import Pieces
 
 OTHER_NUMBERS = (float, complex, Fraction)
 NUMBERS = (int, *OTHER_NUMBERS)
@@ -60,7 +61,7 @@ def _family(cls: type, example: object) -> type | None:
     """Return a class's family: values that may be equal share one. Singletons have None."""
     if issubclass(cls, NUMBERS) and (cls in (*NUMBERS, bool) or issubclass(cls, Enum)):
         return int
-    if cls in (str, bytes, frozenset):
+    if cls in (str, bytes, frozenset, Pieces):
         return cls
     if cls is tuple or (hasattr(cls, "_fields") and cls.__eq__ is tuple.__eq__):
         return tuple
@@ -70,7 +71,7 @@ def _family(cls: type, example: object) -> type | None:
         return cls
     raise Unpackable(
         f"they hold a {cls.__name__}. Use numbers, strings, bytes, None, enums, tuples, "
-        "frozensets, and frozen dataclasses that compare by all their fields."
+        "frozensets, Pieces, and frozen dataclasses that compare by all their fields."
     )
 
 
@@ -103,6 +104,8 @@ def _fit_family(family: type | None, values: list[Any], is_tight: bool, depth: i
         return _run_of(bytes, values, Number(0, max(chain.from_iterable(values), default=0) + 1))
     if family is frozenset:
         return _fit_sets(values, depth)
+    if family is Pieces:
+        return _fit_pieces(values)
     if family is tuple:
         return _fit_tuples(values, classes - {tuple}, is_tight, depth)
     names = [field.name for field in dataclasses.fields(family)]
@@ -135,6 +138,13 @@ def _fit_sets(sets: list[frozenset[object]], depth: int) -> Codec:
     return run
 
 
+def _fit_pieces(values: list[Pieces]) -> Placement:
+    first, *others = dict.fromkeys(each.equipment for each in values)
+    if others:
+        raise Unpackable(f"their pieces are now on {first}, and now on {others[0]}. Keep to one.")
+    return Placement(first)
+
+
 def _fit_tuples(
     values: list[tuple[object, ...]], named: set[type], is_tight: bool, depth: int
 ) -> Codec:
@@ -160,12 +170,16 @@ def _fit_tuples(
 
 
 def _are_alike(columns: list[tuple[Any, ...]]) -> bool:
-    """Say whether every column has some one class and, for a sequence, some one length."""
-    shapes = [
-        {(type(each), len(each) if type(each) in (tuple, str, bytes) else 0) for each in column}
-        for column in columns
-    ]
+    """Say whether some one shape is in every column."""
+    shapes = [set(map(_shape, column)) for column in columns]
     return bool(set.intersection(*shapes))
+
+
+def _shape(value: Any) -> object:
+    """Return a value's class, with its length if it is a sequence; or the equipment of pieces."""
+    if type(value) is Pieces:
+        return value.equipment
+    return type(value), len(value) if type(value) in (tuple, str, bytes) else 0
 
 
 def _run_of(cls: type, values: Collection[Sized], item: Codec) -> Run:

@@ -9,11 +9,12 @@ from typing import TypeAlias
 
 from cgt.model.reads import attributes
 from cgt.protocol import Game
+from cgt.protocol.boards import Pieces
 
 Path: TypeAlias = tuple[object, ...]  # the attributes and indices that lead into a position
 Snapshot: TypeAlias = dict[Path, object]
 
-ATOMS = (int, float, str, bytes, Enum, type(None))
+ATOMS = (int, float, str, bytes, Enum, type(None), Pieces)
 DEEPEST = 5
 MOST_ENTRIES = 200  # a position may refer to large tables that all share
 

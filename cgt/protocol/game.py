@@ -12,8 +12,10 @@ from weakref import WeakSet
 from cgt.errors import RulesError
 from cgt.protocol import parameters, sources
 from cgt.protocol.board import Board
+from cgt.protocol.boards.declared import DeclaredSymmetries, declared_symmetries
 from cgt.protocol.notation import Notation
 from cgt.protocol.space import Space
+from cgt.protocol.twins import symmetric
 
 Position: TypeAlias = Hashable
 P = TypeVar("P", bound=Position)
@@ -95,9 +97,14 @@ class Game(Generic[P]):
         """Whose move it is, 0 or 1. Unless a game defines this, the players alternate."""
         raise NotImplementedError
 
+    @symmetric
     def normalize(self, position: P) -> P:
-        """One chosen twin of the position. Twins have the same winner; see `cgt.symmetric`."""
-        return position
+        """One chosen twin of the position. Twins have the same winner; see `cgt.symmetric`.
+
+        By default that is the least of its images under a board game's `symmetries`.
+        """
+        declared = self._declared_symmetries
+        return position if declared is None else declared.least(position)
 
     def space(self, root: P) -> Space[P] | None:
         """A ranking that holds all that `root` can reach, in which every move lowers the rank."""
@@ -144,6 +151,15 @@ class Game(Generic[P]):
     @cached_property
     def _notation(self) -> Notation:
         return Notation(self.start(), type(self))
+
+    @cached_property
+    def _declared_symmetries(self) -> DeclaredSymmetries[P] | None:
+        return declared_symmetries(self, may_swap=True)
+
+
+def symmetries_of(game: Game[P]) -> DeclaredSymmetries[P] | None:
+    """Return a board game's `symmetries`, unless a `normalize` of its own takes their place."""
+    return game._declared_symmetries if owner(game, "normalize") is Game else None  # noqa: SLF001
 
 
 def is_kind(cls: type) -> bool:

@@ -2,11 +2,12 @@
 
 import reprlib
 from collections.abc import Iterable
-from functools import singledispatch
+from functools import cached_property, singledispatch
 from typing import Any
 
 from cgt.errors import RulesError
 from cgt.protocol.board import MOST_DRAWN, Board
+from cgt.protocol.boards.declared import DeclaredSymmetries, declared_symmetries
 from cgt.protocol.game import Game, P, match_move
 from cgt.protocol.notation import format_ints, parse_ints
 from cgt.protocol.twins import symmetric
@@ -87,6 +88,11 @@ class PartizanGame(Game[P]):
     def options(self, position: P) -> Iterable[P]:
         """The options of both players."""
         return (*self.left_options(position), *self.right_options(position))
+
+    @cached_property
+    def _declared_symmetries(self) -> DeclaredSymmetries[P] | None:
+        # To exchange the sides is to negate the value, so that gives no twin.
+        return declared_symmetries(self, may_swap=False)
 
 
 @singledispatch  # so that a game can have its own, with no new member of `PartizanGame`

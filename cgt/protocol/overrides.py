@@ -5,7 +5,7 @@ from functools import singledispatch
 from typing import Any
 
 from cgt.protocol import parameters
-from cgt.protocol.game import Game, P, has_moves, is_kind, owner
+from cgt.protocol.game import Game, P, has_moves, is_kind, owner, symmetries_of
 from cgt.protocol.kinds import HeapGame, PartizanGame, has_independent_heaps
 from cgt.protocol.twins import Likeness, is_symmetric
 
@@ -24,6 +24,8 @@ def is_built_in(defined: object) -> bool:
 def defines(game: Game[P], method: str) -> bool:
     """Whether a game has its own version of an optional method."""
     if method == "options" and has_moves(type(game)):
+        return True
+    if method == "normalize" and symmetries_of(game):
         return True
     source = owner(game, method)
     if isinstance(game, HeapGame) and source is HeapGame:

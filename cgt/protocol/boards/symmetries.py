@@ -1,0 +1,226 @@
+"""Symmetries of a board, and the group that some of them generate."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from operator import index
+from typing import overload
+
+from cgt.protocol.boards.cells import Cells, cells_in, checked_cell, mask_of
+from cgt.protocol.boards.equipment import Equipment
+from cgt.protocol.boards.pieces import Pieces
+
+MOST_SYMMETRIES = 2000
+MOST_TABLE_BITS = 1 << 30  # of a group's lookup table
+
+
+class Symmetry:
+    """A permutation of cells, which takes each cell to `images[cell]`.
+
+    `a @ b` applies `b` and then `a`. Call one on a cell, a set of cells or a `Pieces`:
+
+    >>> grid = cgt.Grid(2, 2)
+    >>> grid.mirror
+    Symmetry((1, 0, 3, 2))
+    >>> (grid.mirror @ cgt.SWAP)(grid.pieces("x./.."))
+    Pieces('.o/..:o')
+    """
+
+    __slots__ = ("_images", "_swaps")
+
+    def __init__(self, images: Iterable[int], swaps: bool = False) -> None:
+        try:
+            self._images = tuple(map(index, images))
+        except TypeError:
+            raise TypeError("a Symmetry takes the image of each cell, in order, as ints") from None
+        if missing := set(range(len(self._images))) - set(self._images):
+            raise ValueError(
+                f"a Symmetry is a permutation of the cells 0 to {len(self._images) - 1}, but none "
+                f"goes to cell {min(missing)}"
+            )
+        self._swaps = bool(swaps)
+
+    @property
+    def images(self) -> tuple[int, ...]:
+        """The image of each cell. `SWAP` has none: it moves no cell, on any board."""
+        return self._images
+
+    @property
+    def swaps(self) -> bool:
+        """Whether it also exchanges the sides and the turn."""
+        return self._swaps
+
+    def __matmul__(self, other: "Symmetry") -> "Symmetry":
+        if not isinstance(other, Symmetry):
+            return NotImplemented
+        images = self._images or other._images
+        if self._images and other._images:
+            other._require_size(len(self._images))
+            images = tuple([self._images[cell] for cell in other._images])
+        return Symmetry(images, self._swaps != other._swaps)
+
+    @overload
+    def __call__(self, subject: int) -> int: ...
+    @overload
+    def __call__(self, subject: Pieces) -> Pieces: ...
+    @overload
+    def __call__(self, subject: Iterable[int]) -> Cells: ...
+    def __call__(self, subject: int | Pieces | Iterable[int]) -> int | Pieces | Cells:
+        # This is compiled with the rules that call it.
+        if isinstance(subject, Pieces):
+            return self.image_of_pieces(subject)
+        if isinstance(subject, Iterable):
+            return frozenset(self._image_of_cell(cell) for cell in subject)
+        return self._image_of_cell(subject)
+
+    def _image_of_cell(self, cell: int) -> int:
+        return self.images[checked_cell(cell, len(self.images))] if self.images else cell
+
+    def image_of_pieces(self, pieces: Pieces) -> Pieces:
+        self.require_fit(pieces.equipment)
+        masks = [mask_of(map(self._image_of_cell, cells_in(mask))) for mask in pieces.masks]
+        masks = [masks[number] for number in symbol_order(pieces.equipment, self._swaps)]
+        return Pieces(pieces.equipment, tuple(masks), pieces.turn ^ self._swaps)
+
+    def require_fit(self, equipment: Equipment) -> None:
+        """Raise ValueError unless this takes every position of some equipment to another."""
+        self._require_size(equipment.size)
+        first, second = equipment.sides
+        if self._swaps and len(first) != len(second):
+            raise ValueError(
+                f"SWAP pairs the sides' symbols, but {first} and {second} differ in length"
+            )
+        names, symbols = equipment.layout.names, equipment.symbols
+        for number, other in enumerate(symbol_order(equipment, self._swaps)):
+            for cell in cells_in(equipment.allowed[number]):
+                image = self._image_of_cell(cell)
+                if not equipment.allowed[other] >> image & 1:
+                    raise ValueError(
+                        f"a symmetry takes {symbols[number]} on {names[cell]} to {symbols[other]} "
+                        f"on {names[image]}, where `only` does not let it stand"
+                    )
+
+    def _require_size(self, size: int) -> None:
+        if self._images and len(self._images) != size:
+            raise ValueError(f"a symmetry of {len(self._images)} cells does not fit {size} cells")
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Symmetry):
+            return NotImplemented
+        return (self._images, self._swaps) == (other._images, other._swaps)
+
+    def __hash__(self) -> int:
+        return hash((self._images, self._swaps))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Symmetry, (self._images, self._swaps)
+
+    def __repr__(self) -> str:
+        if not self._swaps:
+            return f"Symmetry({self._images})"
+        return f"Symmetry({self._images}) @ SWAP" if self._images else "SWAP"
+
+
+SWAP = Symmetry((), swaps=True)
+"""The symmetry that exchanges the two sides, symbol for symbol, and the turn."""
+
+
+def symbol_order(equipment: Equipment, swaps: bool) -> list[int]:
+    """List the number of the symbol that each symbol becomes."""
+    numbers, half = list(range(len(equipment.symbols))), len(equipment.sides[0])
+    return numbers[half : 2 * half] + numbers[:half] + numbers[2 * half :] if swaps else numbers
+
+
+class Group:
+    """All the products of some symmetries. It finds the least image of a `Pieces`.
+
+    That is a lookup for each byte of a mask. A table's entry has the byte's image under every
+    symmetry, side by side in *lanes*, so the `|` of a few entries has all the mask's images:
+
+        tables[0][low byte]     | lane 0 | lane 1 | lane 2 | ...
+        tables[1][next byte]    | lane 0 | lane 1 | lane 2 | ...
+    """
+
+    def __init__(self, equipment: Equipment, symmetries: Iterable[Symmetry]) -> None:
+        self.equipment = equipment
+        identity = Symmetry(range(equipment.size))
+        self.elements = [identity]
+        self.generators: list[Symmetry] = []  # those given, less any that earlier ones generate
+        for symmetry in symmetries:
+            symmetry.require_fit(equipment)
+            if symmetry @ identity not in self.elements:
+                self.generators.append(symmetry)
+                self.elements = _generated(identity, self.generators)
+        self.swaps = any(each.swaps for each in self.generators)
+        self.lane_bits = 32 if equipment.size <= 32 else (equipment.size + 63) // 64 * 64
+        if len(self.elements) * self.lane_bits * equipment.size * 32 > MOST_TABLE_BITS:
+            raise ValueError(
+                f"{len(self.elements):,} symmetries are too many for {equipment.size:,} cells"
+            )
+
+    def least(self, pieces: Pieces) -> Pieces:
+        """Return the least of all the images of some pieces."""
+        if pieces.equipment is not self.equipment:
+            raise ValueError(
+                f"the symmetries are those of {self.equipment}, but these pieces are on "
+                f"{pieces.equipment}"
+            )
+        # The least image has turn 0 if any has, so only half of such a group need be tried.
+        swaps = self.swaps and pieces.turn == 1
+        tables, masks = self._tables[swaps], pieces.masks
+        images = [self._images(tables, masks[each]) for each in symbol_order(self.equipment, swaps)]
+        return Pieces(self.equipment, min(zip(*images, strict=True)), pieces.turn ^ swaps)
+
+    def coset(self, swaps: bool) -> list[Symmetry]:
+        """List the elements that exchange the sides, or those that do not."""
+        return [each for each in self.elements if each.swaps == swaps]
+
+    def _images(self, tables: list[list[int]], mask: int) -> list[int]:
+        lanes, full = 0, (1 << self.lane_bits) - 1
+        for table in tables:
+            lanes |= table[mask & 0xFF]
+            mask >>= 8
+        return [lanes >> shift & full for shift in self._shifts]
+
+    @cached_property
+    def _shifts(self) -> range:
+        return range(0, len(self.coset(False)) * self.lane_bits, self.lane_bits)
+
+    @cached_property
+    def _tables(self) -> list[list[list[int]]]:
+        halves = (False, True) if self.swaps else (False,)
+        return [byte_tables(self.coset(swaps), self.lane_bits) for swaps in halves]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Group, (self.equipment, self.generators)
+
+
+def byte_tables(symmetries: Sequence[Symmetry], lane_bits: int) -> list[list[int]]:
+    """Tabulate the images of each byte of a mask, with a lane for each symmetry."""
+    of_cells = [
+        sum(1 << (lane * lane_bits + image) for lane, image in enumerate(images))
+        for images in zip(*(each.images for each in symmetries), strict=True)
+    ]
+    return tables_by_byte(of_cells)
+
+
+def tables_by_byte(of_bits: Sequence[int]) -> list[list[int]]:
+    """Extend a value for each bit of a mask to one for each of its bytes, by `|`."""
+    tables = []
+    for first in range(0, len(of_bits), 8):
+        table = [0]
+        for value in of_bits[first : first + 8]:
+            table += [entry | value for entry in table]
+        tables.append(table)
+    return tables
+
+
+def _generated(identity: Symmetry, generators: list[Symmetry]) -> list[Symmetry]:
+    elements, seen = [identity], {identity}
+    for element in elements:
+        for generator in generators:
+            if (product := generator @ element) not in seen:
+                seen.add(product)
+                elements.append(product)
+        if len(elements) > MOST_SYMMETRIES:
+            raise ValueError(f"they generate more than {MOST_SYMMETRIES:,} symmetries; list fewer")
+    return elements

@@ -2,26 +2,35 @@
 
 import inspect
 import reprlib
+from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property, singledispatch
-from typing import Any, Generic, Self, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeAlias, TypeVar
 from weakref import WeakSet
 
 from cgt.errors import RulesError
 from cgt.protocol import parameters, sources
 from cgt.protocol.board import Board
 from cgt.protocol.boards.declared import DeclaredSymmetries, declared_symmetries
+from cgt.protocol.boards.positions import slot_in
 from cgt.protocol.notation import Notation
 from cgt.protocol.space import Space
 from cgt.protocol.twins import symmetric
+
+if TYPE_CHECKING:
+    from cgt.protocol.boards.forms import Form
+    from cgt.protocol.boards.move_names import MoveNames
 
 Position: TypeAlias = Hashable
 P = TypeVar("P", bound=Position)
 T = TypeVar("T")
 
 _checked: WeakSet[type] = WeakSet()  # the game classes whose hooks are known to fit
+# A move's name depends on the other moves, so all are named at once. These are the latest.
+_named: deque[tuple[object, object, "MoveNames"]] = deque(maxlen=8)
 
 
 class Outcome(IntEnum):
@@ -134,7 +143,7 @@ class Game(Generic[P]):
     def name_move(self, position: P, option: P) -> str:
         """What players call the move from `position` to `option`."""
         if not has_moves(type(self)):
-            return self.format(option)
+            return default_name(self, position, option, "options")
         for move, reached in checked_moves(self, position):
             if reached == option:
                 return str(move)
@@ -150,7 +159,12 @@ class Game(Generic[P]):
 
     @cached_property
     def _notation(self) -> Notation:
-        return Notation(self.start(), type(self))
+        start = self.start()
+        if slot_in(start) is None:
+            return Notation(start, type(self))
+        from cgt.protocol.board_notation import notation_for
+
+        return notation_for(start, type(self))
 
     @cached_property
     def _declared_symmetries(self) -> DeclaredSymmetries[P] | None:
@@ -160,6 +174,11 @@ class Game(Generic[P]):
 def symmetries_of(game: Game[P]) -> DeclaredSymmetries[P] | None:
     """Return a board game's `symmetries`, unless a `normalize` of its own takes their place."""
     return game._declared_symmetries if owner(game, "normalize") is Game else None  # noqa: SLF001
+
+
+def form_of(game: Game[P]) -> "Form | None":
+    """Return the form of a board game's positions, or None for any other game."""
+    return getattr(game._notation, "form", None)  # noqa: SLF001
 
 
 def is_kind(cls: type) -> bool:
@@ -264,16 +283,52 @@ def checked_moves(
         yield pair[0], pair[1]
 
 
+def has_board_names(game: Game[P]) -> bool:
+    """Whether a game's moves are named by what they change on its board."""
+    is_default = is_kind(owner(game, "name_move")) and not has_moves(type(game))
+    return is_default and form_of(game) is not None
+
+
+def board_names(game: Game[P], position: P, method: str, *throw: object) -> "MoveNames":
+    """Name all the options that a method of a board game gives, such as `left_options`."""
+    from cgt.protocol.boards.move_names import MoveNames
+
+    question = (position, method, throw)
+    for asked, earlier, names in tuple(_named):
+        if asked is game and earlier == question:
+            return names
+    form = form_of(game)
+    assert form
+    names = MoveNames(form, position, getattr(game, method)(position, *throw), game.format)
+    _named.appendleft((game, question, names))
+    return names
+
+
+def default_name(game: Game[P], position: P, option: P, method: str, *throw: object) -> str:
+    """Name a move by what it changes on the board, or else by the position that it leaves."""
+    names = board_names(game, position, method, *throw).names if form_of(game) else {}
+    return names.get(option) or game.format(option)
+
+
+def spelt_options(names: "MoveNames") -> Iterator[tuple[str, Any]]:
+    """Yield each spelling of each move with its option, the name first."""
+    return ((each, option) for option, spellings in names.spellings.items() for each in spellings)
+
+
 @singledispatch  # so that a sum can have its own, with no new member of `Game`
 def named_options(game: Game[Any], position: Any) -> Iterator[tuple[str, Any]]:
     """Yield each name of a move with its option. An option may have several names."""
     if is_named_by_moves(game):
         return ((str(move), option) for move, option in checked_moves(game, position))
+    if has_board_names(game):
+        return spelt_options(board_names(game, position, "options"))
     return ((game.name_move(position, option), option) for option in game.options(position))
 
 
 def match_move(game: Game[P], named: dict[str, P], text: str) -> P:
     """Find the option that a player's words stand for: by its exact name, or else loosely."""
+    if has_board_names(game):
+        return _match_board_move(game, named, text)
     for spell in (str.strip, _loosely):
         matches = {option for name, option in named.items() if spell(name) == spell(text)}
         if len(matches) == 1:
@@ -284,6 +339,22 @@ def match_move(game: Game[P], named: dict[str, P], text: str) -> P:
         if option in named.values():
             return option
     raise ValueError("it is not one of the legal moves")
+
+
+def _match_board_move(game: Game[P], named: dict[str, P], text: str) -> P:
+    from cgt.protocol.boards.move_names import loose_matches, suggestion
+
+    if text.strip() in named:
+        return named[text.strip()]
+    form = form_of(game)
+    assert form
+    matches: list[P] = loose_matches(named, text, form.equipment.layout.names)
+    if len(matches) == 1:
+        return matches[0]
+    with suppress(ValueError):  # a move may also be called by the position that it leaves
+        if not matches and (option := game.validate(game.parse(text))) in named.values():
+            return option
+    raise ValueError(suggestion(named, text, matches))
 
 
 def _loosely(text: str) -> list[str]:

@@ -8,9 +8,20 @@ from typing import Any
 from cgt.errors import RulesError
 from cgt.protocol.board import MOST_DRAWN, Board
 from cgt.protocol.boards.declared import DeclaredSymmetries, declared_symmetries
-from cgt.protocol.game import Game, P, match_move
+from cgt.protocol.game import (
+    Game,
+    P,
+    board_names,
+    default_name,
+    form_of,
+    has_board_names,
+    match_move,
+    spelt_options,
+)
 from cgt.protocol.notation import format_ints, parse_ints
 from cgt.protocol.twins import symmetric
+
+BY_PLAYER = {"left": "left_options", "right": "right_options"}
 
 
 class HeapGame(Game[tuple[int, ...]]):
@@ -89,6 +100,17 @@ class PartizanGame(Game[P]):
         """The options of both players."""
         return (*self.left_options(position), *self.right_options(position))
 
+    def name_move(self, position: P, option: P) -> str:
+        if form_of(self) is None:
+            return super().name_move(position, option)
+        # Each player's moves are named apart, so that both may call a placement `b2`.
+        left, right = (board_names(self, position, method).names for method in BY_PLAYER.values())
+        names = [each[option] for each in (left, right) if option in each]
+        if len(set(names)) == 2:  # both have the move, and its one name must suit both
+            taken = {name for each in (left, right) for to, name in each.items() if to != option}
+            names = [name for name in names if name not in taken]
+        return names[0] if names else self.format(option)
+
     @cached_property
     def _declared_symmetries(self) -> DeclaredSymmetries[P] | None:
         # To exchange the sides is to negate the value, so that gives no twin.
@@ -98,7 +120,10 @@ class PartizanGame(Game[P]):
 @singledispatch  # so that a game can have its own, with no new member of `PartizanGame`
 def names_of_move(game: PartizanGame[Any], position: Any, option: Any, player: object) -> list[str]:
     """List the names of one player's move. `name_move` is not told which player makes it."""
-    return [game.name_move(position, option)]
+    name = game.name_move(position, option)
+    if not has_board_names(game):
+        return [name]
+    return [name, *board_names(game, position, BY_PLAYER[str(player)]).spellings.get(option, ())]
 
 
 class ChanceGame(Game[P]):
@@ -113,9 +138,12 @@ class ChanceGame(Game[P]):
         raise NotImplementedError
 
     def name_move(self, position: P, option: P, throw: Any) -> str:  # type: ignore[override]
-        return self.format(option)
+        return default_name(self, position, option, "options", throw)
 
     def parse_move(self, position: P, text: str, throw: Any) -> P:  # type: ignore[override]
+        if has_board_names(self):
+            names = board_names(self, position, "options", throw)
+            return match_move(self, dict(spelt_options(names)), text)
         options = self.options(position, throw)
         return match_move(self, {self.name_move(position, to, throw): to for to in options}, text)
 

@@ -17,9 +17,13 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from cgt.protocol.boards.equipment import Equipment
+from cgt.protocol.boards.pieces import Pieces, read_pieces
+
 MOST_FLAGS = 12  # to learn a flag's own repr, each of its 2**n unions is written out
 # Text may name these, as in int(5).
 NAMED_TYPES = {kind.__name__: kind for kind in (int, float, complex, bool, bytes, tuple)}
+TYPES_READ = NAMED_TYPES | {"str": str}
 
 # A string that is never closed counts too, or the search would start again at each quote in it.
 STRING = r"""'(?:[^'\\]|\\.)*'?|"(?:[^"\\]|\\.)*"?"""
@@ -28,8 +32,8 @@ LOCAL_SCOPE = r"(?<![\w.])(?:[\w.]+<locals>\.)+"  # before a dataclass that is m
 NOT_A_LITERAL = (SyntaxError, ValueError, TypeError, RecursionError, MemoryError)
 
 
-class AmbiguousMemberError(ValueError):
-    """Several members are written in the same way."""
+class LiteralError(ValueError):
+    """Some text has the shape of a value, but is ambiguous or holds a faulty board."""
 
 
 def classes_in(value: object) -> Iterator[type]:
@@ -41,6 +45,14 @@ def classes_in(value: object) -> Iterator[type]:
         yield type(value)
     for entry in _entries(value):
         yield from classes_in(entry)
+
+
+def equipment_in(value: object) -> Iterator[Equipment]:
+    """Yield the equipment of each `Pieces` within a position."""
+    if isinstance(value, Pieces):
+        yield value.equipment
+    for entry in _entries(value):
+        yield from equipment_in(entry)
 
 
 def classes_beside(game: type) -> Iterator[type]:
@@ -110,14 +122,15 @@ def _is_literal(text: str) -> bool:
 
 
 class Reader:
-    """Like `ast.literal_eval`, but always immutable, and able to read frozensets, records and
-    members. Of two classes with one name, the first is meant.
+    """Like `ast.literal_eval`, but always immutable, and able to read frozensets, records,
+    members and `Pieces`. Of two classes with one name, the first is meant.
 
     Throughout, `like` is what an example position holds in the place being read, or None. It
     tells apart what is written alike, such as the number 1 and a member whose repr is `1`.
     """
 
-    def __init__(self, classes: Iterable[type]) -> None:
+    def __init__(self, classes: Iterable[type], equipment: Iterable[Equipment] = ()) -> None:
+        self._equipment = list(dict.fromkeys(equipment))
         self._records: dict[str, type] = {}
         self._enums: dict[str, type[Enum]] = {}
         self._spelt: dict[str, list[Enum]] = {}
@@ -147,7 +160,7 @@ class Reader:
                 tree = ast.parse(python, mode="eval")
             value = self._value(tree.body, like)
             return None if isinstance(value, dict | set) else value
-        except AmbiguousMemberError:
+        except LiteralError:
             raise
         except NOT_A_LITERAL:
             return None
@@ -174,9 +187,13 @@ class Reader:
                 return frozenset(self._value(entries, like))
             case ast.Call(ast.Name("frozenset"), [], []):
                 return frozenset()
-            case ast.Call(ast.Name(name), [entry], []) if name in NAMED_TYPES:
-                if type(value := self._value(entry, None)) is NAMED_TYPES[name]:
+            case ast.Call(ast.Name(name), [entry], []) if name in TYPES_READ:
+                if type(value := self._value(entry, None)) is TYPES_READ[name]:
                     return value
+            case ast.Call(
+                ast.Name("Pieces") | ast.Attribute(attr="Pieces"), [ast.Constant(str(text))], []
+            ) if self._equipment:
+                return self._pieces(text, like)
             case ast.Call(ast.Name(name) | ast.Attribute(attr=name)):
                 return self._instance(name, node, like)
             case ast.Subscript(ast.Name("spelt"), ast.Constant(str(text))) if text in self._spelt:
@@ -210,12 +227,24 @@ class Reader:
         }
         return kind(*self._values(call.args, like), **named)
 
+    def _pieces(self, text: str, like: object) -> Pieces:
+        """Read a board with the equipment that the example has in its place, or else anywhere."""
+        readings, errors = [], []
+        for equipment in [like.equipment] if isinstance(like, Pieces) else self._equipment:
+            try:
+                readings.append(read_pieces(equipment, text))
+            except ValueError as error:
+                errors.append(str(error))
+        if len(readings) != 1:
+            raise LiteralError(f"{text!r} fits several boards" if readings else errors[0])
+        return readings[0]
+
     def _only_member(self, text: str, like: object) -> Enum:
         members = self._spelt[text]
         members = [member for member in members if type(member) is type(like)] or members
         if len(members) > 1:
             names = " or ".join(f"{type(member).__name__}.{member.name}" for member in members)
-            raise AmbiguousMemberError(f"{text!r} is ambiguous; write {names}")
+            raise LiteralError(f"{text!r} is ambiguous; write {names}")
         return members[0]
 
 

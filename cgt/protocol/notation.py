@@ -7,7 +7,14 @@ from enum import Enum
 from functools import cached_property
 from typing import Any
 
-from cgt.protocol.literals import NAMED_TYPES, Reader, as_member, classes_beside, classes_in
+from cgt.protocol.literals import (
+    NAMED_TYPES,
+    Reader,
+    as_member,
+    classes_beside,
+    classes_in,
+    equipment_in,
+)
 from cgt.protocol.scalars import plain_numbers
 
 MOST_ROWS = 100_000
@@ -227,4 +234,4 @@ class Notation:
     @cached_property
     def _reader(self) -> Reader:
         beside = classes_beside(self.game) if self.game else ()
-        return Reader([*classes_in(self.example), *beside])
+        return Reader([*classes_in(self.example), *beside], equipment_in(self.example))

@@ -5,6 +5,7 @@
 
 import functools
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -166,6 +167,7 @@ def read_pieces(equipment: Equipment, text: str) -> Pieces:
     """Read a symbol or a dot for each cell, and then perhaps a colon and the side to move."""
     if not isinstance(text, str):
         raise TypeError(f'pieces are written as one string, such as "x../.o.", not {text!r}')
+    text = "".join(mark if mark in equipment.numbers else _ordinary(mark) for mark in text)
     board, colon, mover = text.partition(":")
     rows = ["".join(row.split()) for row in re.split(r"[/\n]", board)]
     rows = [row for row in rows if row]
@@ -175,6 +177,14 @@ def read_pieces(equipment: Equipment, text: str) -> Pieces:
     for cell, symbol in enumerate("".join(rows)):
         pieces = pieces.put(cell, symbol)
     return pieces
+
+
+def _ordinary(mark: str) -> str:
+    """Undo what keyboards and editors make of a character: a full-width form, or `…` for `...`."""
+    if mark in "\ufe0e\ufe0f":  # these ask for the character before as text, or as an emoji
+        return ""
+    is_restyled = "\uff01" <= mark <= "\uff5e" or mark == "…"
+    return unicodedata.normalize("NFKC", mark) if is_restyled else mark
 
 
 def _turn_of(equipment: Equipment, mover: str) -> int:

@@ -161,7 +161,10 @@ def _fit_tuples(
     if named or is_tight or len(columns) < 2 or not _are_alike(columns):
         return apart
     # What one cell of a board has held, another may.
-    item = fit(pooled, is_tight, depth + 1)
+    try:
+        item = fit(pooled, is_tight, depth + 1)
+    except Unpackable:  # as in a sum of games on different layouts
+        return apart
     if len(columns) * _bits(item) > 1.5 * _bits(apart) + len(columns):
         return apart
     if len(columns) <= MOST_FIELDS:
@@ -176,9 +179,7 @@ def _are_alike(columns: list[tuple[Any, ...]]) -> bool:
 
 
 def _shape(value: Any) -> object:
-    """Return a value's class, with its length if it is a sequence; or the equipment of pieces."""
-    if type(value) is Pieces:
-        return value.equipment
+    """Return a value's class, with its length if it is a sequence."""
     return type(value), len(value) if type(value) in (tuple, str, bytes) else 0
 
 

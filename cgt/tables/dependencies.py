@@ -11,6 +11,7 @@ once.
 import dataclasses
 import hashlib
 import inspect
+import json
 import marshal
 import sys
 from abc import ABCMeta
@@ -32,11 +33,13 @@ from typing import Any, NamedTuple
 
 from cgt.model.reads import is_cached, rule_methods
 from cgt.protocol import Game, P, parameters
+from cgt.protocol.boards import Pieces
 from cgt.protocol.game import is_kind
 from cgt.protocol.overrides import PRESENTATION, is_built_in
 from cgt.runtime.codes import attribute_names, global_reads, has_import, with_nested
 from cgt.runtime.faults import is_users_file
 from cgt.tables import known
+from cgt.tables.boards import BOARD_TYPES, BoardValue, described_value
 from cgt.tables.reflection import (
     attributes_formatted_by,
     classes_in,
@@ -225,13 +228,15 @@ class _Walk:
         texts = list(map(self._text, listed))
         return _digest(texts if is_ordered else sorted(texts))
 
-    def _new_text(self, value: object) -> str:
+    def _new_text(self, value: Any) -> str:
         if isinstance(value, ModuleType):
             return self._gap(f"the module {value.__name__} is used as a value")
         if isinstance(value, FunctionType) and is_users_file(value.__code__.co_filename):
             return self._function_label(value)
         if isinstance(value, CodeType):
             return self._bytecode(value)
+        if type(value) in BOARD_TYPES:
+            return self._board_text(value)
         if is_plugin_class(type(value)) or type(value) in known.STATES:
             return self._object_text(value)
         if name := known.pure_name(value):
@@ -239,6 +244,8 @@ class _Walk:
             return name
         if type(value).__module__ == "functools" and is_cached(value):
             return self._cache_label(value)
+        if isinstance(value, MethodType) and type(value.__self__) in BOARD_TYPES:
+            return self._joined(["method", value.__name__, value.__self__])
         if isinstance(value, MethodType):
             return self._joined(["method", value.__func__, value.__self__])
         if isinstance(value, BuiltinMethodType) and is_bound_to_data(value):
@@ -248,6 +255,15 @@ class _Walk:
         if (state := known.library_state(value)) is not None:
             return self._joined(state)
         return self._unknown(value)
+
+    def _board_text(self, value: BoardValue) -> str:
+        """Describe a layout, pieces or a symmetry by what it was made of, not by its caches."""
+        self._names.add("symmetries")  # of a board game, which `Game.normalize` reads
+        if not isinstance(value, Pieces):
+            return _digest([json.dumps(described_value(value))])
+        held = value.equipment
+        symbols = [*held.sides, held.neutral, *held.allowed]
+        return self._joined(["Pieces", held.layout, *symbols, *value.masks, value.turn])
 
     def _built_in_text(self, value: object) -> str:
         if not dataclasses.is_dataclass(value):

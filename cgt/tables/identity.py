@@ -14,8 +14,11 @@ from typing import Any
 from cgt.errors import TableError
 from cgt.model.job import Job
 from cgt.protocol import Game, P, parameters, sources
+from cgt.protocol.boards import Pieces
 from cgt.protocol.graph_notation import Graph, is_graph
 from cgt.protocol.overrides import is_built_in
+from cgt.tables.boards import BOARD_TYPES, described_value, read_value
+from cgt.tables.reflection import classes_in
 from cgt.tables.source_text import (
     follow_imports,
     hashed_text,
@@ -30,16 +33,23 @@ def stored_parameters(game: Game[P]) -> dict[str, object]:
     return {name: _plain(name, value) for name, value in parameters.values(game).items()}
 
 
-def _plain(name: str, value: object) -> object:
+def has_board_parameter(game: Game[P]) -> bool:
+    """Tell whether a parameter of a game holds a layout, pieces or a symmetry."""
+    return any(cls in BOARD_TYPES for cls in classes_in(list(parameters.values(game).values())))
+
+
+def _plain(name: str, value: Any) -> object:
     if value is None or isinstance(value, int | float | str):
         return value
     if isinstance(value, tuple | list):
         return [_plain(name, entry) for entry in value]
     if is_graph(value) and not value.is_multigraph():
         return _plain_graph(name, value)
+    if type(value) in BOARD_TYPES:
+        return described_value(value)
     raise TableError(
         f"A table cannot record the parameter {name}, a {type(value).__name__}. "
-        "Use numbers, strings, graphs and tuples of them."
+        "Use numbers, strings, graphs, layouts, pieces, symmetries and tuples of them."
     )
 
 
@@ -60,6 +70,8 @@ def _plain_graph(name: str, graph: Graph) -> dict[str, object]:
 
 def restored(value: Any) -> Any:
     """Return a parameter's value, from what a manifest records of it."""
+    if isinstance(value, dict) and "type" in value:
+        return read_value(value)
     if isinstance(value, dict):
         import networkx as nx
 
@@ -123,6 +135,8 @@ def _stable_text(value: object) -> str:
     """Return a text that is the same for equal values, in every process."""
     if isinstance(value, int):
         return str(int(value))
+    if isinstance(value, Pieces):
+        return f"<{''.join(value)} {value.turn}>"
     if isinstance(value, frozenset):
         return "{" + ", ".join(sorted(map(_stable_text, value))) + "}"
     if dataclasses.is_dataclass(value):

@@ -42,6 +42,7 @@ REFLECTIVE = frozenset({"attrgetter", "methodcaller", "get_type_hints"})
 
 PURE_MEMBERS = {
     "builtins": {*PURE_BUILTINS, *EXCEPTIONS},
+    "cgt": {"Grid", "HexGrid", "Layout", "Pieces", "Symmetry"},
     "contextlib": {"suppress"},
     "types": {"MappingProxyType", "SimpleNamespace"},
     "networkx": set(

@@ -12,7 +12,9 @@ from cgt.runtime import system
 
 NAME = "manifest.json"
 FORMAT = "cgt-table"
-VERSION = 2
+VERSION = 2  # of a new table, unless it needs the next
+BOARDS_VERSION = 3  # of one with `Pieces` or a layout in it, which an older cgt must not read
+NEWEST_VERSION = BOARDS_VERSION
 PENDING = {"kind": "pending"}  # the layout of a table whose positions are still being found
 UNCHOSEN = "auto"  # the solver of a table that none has taken on yet
 
@@ -73,10 +75,10 @@ class Manifest:
             record = json.loads(system.patiently(path.read_bytes))
             if record["format"] != FORMAT:
                 raise ValueError("it is not that of a cgt table")
-            if record["version"] > VERSION:
+            if record["version"] > NEWEST_VERSION:
                 raise TableError(
                     f"{path} is in version {record['version']} of the format, from a newer cgt. "
-                    f"This one reads up to version {VERSION}. Upgrade cgt."
+                    f"This one reads up to version {NEWEST_VERSION}. Upgrade cgt."
                 )
             if record.pop("checksum") != _checksum(record):
                 raise ValueError("it does not match its checksum")

@@ -1,6 +1,9 @@
 """Carry a job to another machine, with the files of its plugin, and test what arrives."""
 
+import copyreg
+import sys
 import tempfile
+from functools import cached_property
 from pathlib import Path
 from typing import Generic
 
@@ -12,6 +15,13 @@ from cgt.protocol.overrides import is_built_in
 from cgt.runtime.loading import load_file
 from cgt.tables.dependencies import dependencies
 from cgt.tables.identity import file_of, sample_digest, source_files
+
+if sys.version_info < (3, 12):
+    # Dask sends a script's classes by value, and there a cached property holds a lock.
+    copyreg.pickle(
+        cached_property,
+        lambda member: (type(member), (member.func,), {"attrname": member.attrname}),
+    )
 
 
 class _PortableGame(Generic[P]):

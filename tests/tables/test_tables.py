@@ -309,7 +309,7 @@ def test_a_query_checks_only_the_pages_that_it_reads(tmp_path):
 @pytest.mark.parametrize(
     ("edit", "named"),
     [
-        (lambda text: text.replace('"version": 1', '"version": 3'), "newer cgt"),
+        (lambda text: text.replace('"version": 1', '"version": 4'), "newer cgt"),
         (lambda text: text.replace('"misere": true', '"misere": false'), "its checksum"),
         (lambda text: text[:100], "malformed"),
         (lambda text: "[]", "malformed"),

@@ -6,11 +6,13 @@ from fractions import Fraction
 from typing import Any, Generic, TypeAlias
 
 from cgt.errors import TableError
-from cgt.model.codecs import Choice, Codec, Either, Fields, Marks, Number, Run
+from cgt.model.codecs import Choice, Codec, Either, Fields, Marks, Number, Placement, Run
 from cgt.model.job import Job
 from cgt.model.walk import lines_of_play
 from cgt.protocol import P
-from cgt.protocol.literals import classes_beside, classes_in
+from cgt.protocol.boards.equipment import Equipment
+from cgt.protocol.literals import classes_beside, classes_in, equipment_in
+from cgt.tables.boards import board_digest, described_equipment, read_equipment
 
 Description: TypeAlias = dict[str, Any]
 """The JSON object of a codec or a layout, as docs/tables.md specifies it."""
@@ -37,8 +39,20 @@ def described(codec: Codec) -> Description:
         case Marks(cls, item, bits, descends):
             shape = {"bits": bits, "descends": descends}
             return {"codec": "marks", "class": cls.__name__, "item": described(item), **shape}
+        case Placement(equipment):
+            return {"codec": "placement", **described_equipment(equipment)}
     assert isinstance(codec, Either)
     return {"codec": "either", "choices": list(map(described, codec.choices))}
+
+
+def boards_of(codec: Codec) -> set[Equipment]:
+    """Return the equipment of all the `Pieces` that a codec's values may hold."""
+    match codec:
+        case Fields(_, parts) | Either(parts):
+            return set().union(*map(boards_of, parts))
+        case Run(_, item) | Marks(_, item):
+            return boards_of(item)
+    return {codec.equipment} if isinstance(codec, Placement) else set()
 
 
 def _described_value(value: object) -> object:
@@ -55,14 +69,34 @@ def _described_value(value: object) -> object:
 
 def read_codec(job: Job[P], entry: Description) -> Codec:
     """Rebuild a codec from its JSON, with the classes of a job's game."""
-    return _Reader(job).codec(entry)
+    try:
+        codec = _Reader(job, {}).codec(entry)
+    except (KeyError, TypeError, ValueError, ArithmeticError, RecursionError) as error:
+        reason = f"it has no key {error}" if isinstance(error, KeyError) else error
+        raise TableError(
+            f"The table's codec is malformed: {reason}. "
+            "Restore its manifest, or solve into a new folder."
+        ) from error
+    redrawn = _redrawn(boards_of(codec), set(equipment_in(job.position)))
+    return _Reader(job, redrawn).codec(entry) if redrawn else codec
+
+
+def _redrawn(stored: set[Equipment], own: set[Equipment]) -> dict[Equipment, Equipment]:
+    """Pair a table's board with the game's, if each has one and only their points' looks differ.
+
+    So a table outlasts an accepted edit that renames a point, or draws it elsewhere.
+    """
+    if stored == own or not len(stored) == len(own) == 1:
+        return {}
+    (before,), (now,) = stored, own
+    return {before: now} if board_digest(before) == board_digest(now) else {}
 
 
 class _Reader(Generic[P]):
     """Reads codecs. It looks names up among the game's own classes, and imports nothing."""
 
-    def __init__(self, job: Job[P]) -> None:
-        self._job = job
+    def __init__(self, job: Job[P], redrawn: dict[Equipment, Equipment]) -> None:
+        self._job, self._redrawn = job, redrawn
         self._classes: dict[str, Any] = dict(PLAIN_CLASSES)
 
     def _known_classes(self) -> Iterator[type]:
@@ -93,7 +127,12 @@ class _Reader(Generic[P]):
             case "marks":
                 item = self.codec(entry["item"])
                 return Marks(self._class(entry["class"]), item, entry["bits"], entry["descends"])
-        return Either(tuple(map(self.codec, entry["choices"])))
+            case "placement":
+                stored = read_equipment(entry)
+                return Placement(self._redrawn.get(stored, stored))
+            case "either":
+                return Either(tuple(map(self.codec, entry["choices"])))
+        raise ValueError(f"{entry['codec']!r} is no kind of codec")
 
     def _value(self, entry: object) -> object:
         if not isinstance(entry, dict):

@@ -20,11 +20,11 @@ from cgt.model.keys import Packing
 from cgt.model.packed_values import DRAWN, ENDING, LOST
 from cgt.protocol import P
 from cgt.runtime import compilers
-from cgt.solvers.keyed.codes import Description, described, read_codec
+from cgt.solvers.keyed.codes import Description, boards_of, described, read_codec
 from cgt.solvers.numbered import Numbers, Steps
 from cgt.tables import cells
 from cgt.tables.files import write_shard
-from cgt.tables.manifest import Receipt
+from cgt.tables.manifest import BOARDS_VERSION, Receipt
 from cgt.tables.shards import Words
 from cgt.tables.table import Table, page_size
 
@@ -125,12 +125,14 @@ class Gaps:
         if table.is_pending:
             shards = [written[shard] for shard in range(self.shards)]
             layout = self.describe() | {"first_codes": [each.first_code for each in shards]}
+            if boards_of(self.codec):  # which need not be so of the table's first position
+                table.manifest.version = BOARDS_VERSION
             table.publish(self.positions, layout, [each.receipt for each in shards])
             return
         first_codes = list(table.manifest.layout["first_codes"])
         for shard, stored in written.items():
             first_codes[shard] = stored.first_code
-        table.require_layout(self.describe() | {"first_codes": first_codes})
+        table.require_layout(table.manifest.layout | {"first_codes": first_codes})
         for shard, stored in written.items():
             table.record(shard, stored.receipt)
 

@@ -24,8 +24,9 @@ from cgt.solving.saved.provenance import source_of
 from cgt.solving.saved.roots import has_same_roots, recordable, stored_roots
 from cgt.solving.solution import Solution
 from cgt.solving.solver import Solver
-from cgt.tables.identity import fingerprint, sample_digest, stored_parameters
-from cgt.tables.manifest import Manifest
+from cgt.tables.boards import board_facts
+from cgt.tables.identity import fingerprint, has_board_parameter, sample_digest, stored_parameters
+from cgt.tables.manifest import BOARDS_VERSION, Manifest
 from cgt.tables.table import Table, unknown_layout
 
 MOST_CHECKED = 1_000_000  # positions of a table that is solved again when its rules have changed
@@ -71,10 +72,13 @@ def new_manifest(job: Job[P], rules: Fingerprint[P] | None) -> Manifest:
         root=recordable(job.rules, job.position),
         counted=job.counted,
         remoteness=job.remoteness,
+        facts=board_facts(job),
         **unknown_layout(),
     )
+    if "boards" in manifest.facts or has_board_parameter(job.game):
+        manifest.version = BOARDS_VERSION
     if rules:
-        manifest.facts = {
+        manifest.facts |= {
             "conduct": sample_digest(job),
             "rules": rules.record(),
             "start": job.rules.format(job.rules.start()),
@@ -103,7 +107,17 @@ def match_table(query: TableQuery[P]) -> Match[P] | None:
     job = dataclasses.replace(
         job, remoteness=manifest.remoteness, symmetry=merged, stored_by_twins=merged
     )
+    _require_same_board(table, job)
     return Match(job, _compare_rules(query, job))
+
+
+def _require_same_board(table: Table, job: Job[P]) -> None:
+    """Refuse another board or other symmetries. They decide the keys, so no edit is accepted."""
+    stored, current = table.manifest.facts, board_facts(job)
+    if stored.get("boards") != current.get("boards"):
+        raise refusal(table, "for a board with other cells, lines or symbols. Give a new folder")
+    if stored.get("symmetries") != current.get("symmetries"):
+        raise refusal(table, "for other symmetries. Give a new folder")
 
 
 def claimed_job(query: TableQuery[P]) -> Job[P]:
@@ -133,9 +147,15 @@ def refusal(table: Table, difference: str) -> TableError:
 
 
 def _difference(name: str, stored: object, asked: object) -> str:
-    if isinstance(stored, dict) or isinstance(asked, dict):  # a graph, which is long to show
+    if isinstance(stored, dict) or isinstance(asked, dict):  # a graph or a board: long to show
         return f"another {name}"
+    if any(map(_holds_object, (stored, asked))):
+        return f"other {name}"
     return f"{name} {stored}, not {asked}"
+
+
+def _holds_object(value: object) -> bool:
+    return any(map(_holds_object, value)) if isinstance(value, list) else isinstance(value, dict)
 
 
 # The rules

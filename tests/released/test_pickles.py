@@ -1,5 +1,6 @@
 """What users have pickled with a release opens in every later one. Never make a fixture again."""
 
+import copy
 import pickle
 from pathlib import Path
 
@@ -18,6 +19,16 @@ STORED = {
     "games": [Nim((1, 2)), TicTacToe(), Octal("0.07"), Domineering(), cgt.Sum([Nim(), Octal()])],
 }
 
+CORNER = cgt.Layout({"a": (0, 0), "b": (1.5, 0), "c": (1, 1)}, [("a", "b"), ("b", "c")])
+BOARDS = {
+    "layouts": [cgt.Grid(2, 3), cgt.HexGrid(3, 3), CORNER],
+    "pieces": [
+        cgt.Grid(2, 3).pieces("x../.oo:o"),
+        CORNER.pieces("Kq#", sides=("KQ", "kq"), only={"#": [2]}, neutral="#"),
+    ],
+    "symmetries": [cgt.SWAP, cgt.Grid(2, 3).mirror, cgt.Grid(2, 3).flip @ cgt.SWAP],
+}
+
 
 def test_pickles_of_the_first_release_open():
     stored = pickle.loads((HERE / "first.pickle").read_bytes())
@@ -29,3 +40,8 @@ def test_pickles_that_name_the_modules_in_their_folders_open():
     stored = pickle.loads((HERE / "second.pickle").read_bytes())
     assert stored == STORED | {"more games": [Chomp(3, 4), Kalah(3, 2), Senet(2, misere=True)]}
     assert stored["games"][1].parse("x../.o./...") == TicTacToe().parse("x../.o./...")
+
+
+def test_pickles_of_layouts_pieces_and_symmetries_open():
+    assert pickle.loads((HERE / "boards.pickle").read_bytes()) == BOARDS
+    assert pickle.loads(pickle.dumps(BOARDS)) == copy.deepcopy(BOARDS) == BOARDS

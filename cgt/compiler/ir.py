@@ -11,7 +11,8 @@ from enum import Enum
 from typing import Any, NamedTuple, TypeAlias
 
 MachineType: TypeAlias = str
-"""The machine type of a register: one of the names below, or "i" and any number of bits."""
+"""The machine type of a register: one of the names below, "i" and any number of bits, or a
+vector of those, such as "<8 x i32>"."""
 
 BIT, SHORT, WORD, REAL, POINTER = "i1", "i32", "i64", "double", "ptr"
 
@@ -44,6 +45,15 @@ def constant(kind: MachineType, value: float) -> Operand:
     if kind == BIT:
         return Operand(kind, "true" if value else "false", int(value))
     return Operand(kind, str(int(value)), int(value))
+
+
+def unsigned(kind: MachineType, value: int) -> Operand:
+    """Make a constant from bits. Its value is negative if the highest is set, as any other's is."""
+    return constant(kind, signed(value, bits_of(kind)))
+
+
+def signed(value: int, bits: int) -> int:
+    return value - (1 << bits) if value >> (bits - 1) else value
 
 
 def word(value: int) -> Operand:
@@ -114,6 +124,7 @@ CODE, STATE, YIELDED, ARGUMENTS, REGISTERS, GENERATOR_BYTES = range(0, 48, 8)
 
 # The reasons for a trap. A trap returns the complement of its index in `Module.reasons`.
 OVERFLOW, RAISED, ARENA_FULL, NO_FUEL, TOO_DEEP, MISFIT, INEXACT = range(7)
+MASK_OVERFLOW, NO_PLACE = range(7, 9)
 REASONS = (
     "a number outgrows the widest ints",
     "they raise an exception that only Python can handle",
@@ -122,12 +133,14 @@ REASONS = (
     "they recurse too deep",
     "a position does not fit its key",
     "they meet a case that only Python gets exactly right",
+    "a set outgrows its bit mask",
+    "a set holds what no bit mask can",
 )
 
 
 def may_skip_code(reason: int) -> bool:
     """Say whether a trap may replace code that was never emitted, and not only guard code."""
-    return reason not in (OVERFLOW, ARENA_FULL, NO_FUEL, TOO_DEEP, MISFIT)
+    return reason not in (OVERFLOW, ARENA_FULL, NO_FUEL, TOO_DEEP, MISFIT, MASK_OVERFLOW, NO_PLACE)
 
 
 @dataclass(eq=False)
@@ -137,6 +150,7 @@ class Module:
     reasons: list[str] = field(default_factory=lambda: list(REASONS))
     held: list[object] = field(default_factory=list)  # memory that the code points into
     int_bits: int = 64
+    mask_bits: int = 64
     asks_for_classes: bool = False  # whether the code could tell True from 1
     has_coerced: bool = False  # whether packing coerces types, such as True to 1
     keeps_set_order: bool = False  # whether the code could observe the order of a set

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from cgt.compiler import ir
-from cgt.compiler.front import TooNarrow, Unreachable, iteration, members, memory, numbers
+from cgt.compiler import ir, packing_masks
+from cgt.compiler.front import TooNarrow, Unreachable, iteration, masks, members, memory, numbers
 from cgt.compiler.front.intrinsics import emits
 from cgt.compiler.front.lattice import LONGEST_STRUCT, join_all, widen
 from cgt.compiler.front.state import State
@@ -15,7 +15,6 @@ from cgt.compiler.front.types import (
     HELD_AS,
     INT,
     Scalar,
-    Struct,
     Type,
     TypedValue,
     known,
@@ -23,7 +22,6 @@ from cgt.compiler.front.types import (
 )
 from cgt.compiler.ir import MISFIT, WORD, MachineType, Operand, Region
 from cgt.compiler.library import intrinsics, sequences
-from cgt.compiler.library.lookups import ABSENT
 from cgt.model.codecs import (
     Choice,
     Codec,
@@ -32,6 +30,7 @@ from cgt.model.codecs import (
     Marks,
     Misfit,
     Number,
+    Placement,
     Run,
     coercion_in,
     is_mild,
@@ -87,23 +86,6 @@ def _raw(kind: MachineType) -> Type:
     return Scalar(kind, Codec, kind)
 
 
-def _carry(
-    state: State, length: Operand, start: list[Operand], step: Callable[..., list[Operand]]
-) -> list[Operand]:
-    """Carry some registers through the indices below a length. `step` takes the index first."""
-    end, carried = state.label(), list(start)
-
-    def body(index: Operand, *registers: Operand) -> list[Operand]:
-        carried[:] = registers
-        state.leave_if(state.code.compare("sge", index, length), end)
-        following = step(index, *registers)
-        return [state.code.compute("step", WORD, index, ir.word(1)), *following]
-
-    state.loop([], [ir.word(0), *start], body)
-    state.land(end)
-    return carried
-
-
 def _from_the_end(state: State, length: Operand, index: Operand) -> Operand:
     return state.code.binary("sub", state.code.binary("sub", length, 1), index)
 
@@ -134,8 +116,6 @@ def encode(state: State, codec: Codec, value: TypedValue) -> Operand:
             decoded = int if isinstance(codec, Number) else codec.cls
             if each.cls is not decoded and not (is_mild(each.cls, decoded) and _may_coerce(state)):
                 state.trap(MISFIT)
-        if isinstance(codec, Run | Marks):
-            each = memory.in_any_order(state, each)
         code = ENCODERS[type(codec)](state, codec, each)
         return TypedValue(_raw(kind), (state.code.resize(code, kind, signed=False),))
 
@@ -205,6 +185,7 @@ def _encode_fields(state: State, codec: Fields, value: TypedValue) -> Operand:
 
 def _encode_run(state: State, codec: Run, value: TypedValue) -> Operand:
     code, (base, lengths) = state.code, codec.bases
+    value = memory.in_any_order(state, value)
     length = memory.length_of(state, value)
     extra = code.binary("sub", length, codec.shortest)
     state.guard(code.compare("ule", extra, codec.longest - codec.shortest), MISFIT)
@@ -220,7 +201,7 @@ def _encode_run(state: State, codec: Run, value: TypedValue) -> Operand:
     def step(index: Operand, number: Operand) -> list[Operand]:
         return [_append(state, number, base, digit_at(index))]
 
-    (number,) = _carry(state, length, [ir.constant(_kind(codec), 0)], step)
+    (number,) = state.carry(length, [ir.constant(_kind(codec), 0)], step)
     return _append(state, number, lengths, extra)
 
 
@@ -241,7 +222,13 @@ def _in_order(
 
 
 def _encode_marks(state: State, codec: Marks, value: TypedValue) -> Operand:
-    code, kind, length = state.code, _kind(codec), memory.length_of(state, value)
+    code, kind = state.code, _kind(codec)
+    if packing_masks.has_mask(codec) and masks.item_type(value) == packing_masks.item_type(
+        codec.item
+    ):
+        return packing_masks.encode_set(state, codec, masks.bits_of(state, value), kind)
+    value = memory.in_any_order(state, value)
+    length = memory.length_of(state, value)
 
     def step(index: Operand, mask: Operand, before: Operand) -> list[Operand]:
         at = _from_the_end(state, length, index) if codec.descends else index
@@ -253,7 +240,11 @@ def _encode_marks(state: State, codec: Marks, value: TypedValue) -> Operand:
         bit = code.binary("shl", ir.constant(kind, 1), code.resize(place, kind, signed=False))
         return [code.binary("or", mask, bit), digit]
 
-    return _carry(state, length, [ir.constant(kind, 0), ir.word(0)], step)[0]
+    return state.carry(length, [ir.constant(kind, 0), ir.word(0)], step)[0]
+
+
+def _encode_placement(state: State, codec: Placement, value: TypedValue) -> Operand:
+    return packing_masks.encode_pieces(state, codec, value, _kind(codec))
 
 
 def _encode_either(state: State, codec: Either, value: TypedValue) -> Operand:
@@ -332,6 +323,8 @@ def _decode_run(state: State, codec: Run, number: Operand) -> TypedValue:
     length = code.binary("add", code.resize(extra, WORD), codec.shortest)
     if codec.shortest == codec.longest:
         length = ir.word(codec.longest)
+    if codec.cls is frozenset and state.masks_any_int and packing_masks.item_type(codec.item):
+        return _decode_run_as_mask(state, codec, number, length)
     items = _room_for(state, codec.item, length)
 
     def step(index: Operand, rest: Operand) -> list[Operand]:
@@ -339,11 +332,25 @@ def _decode_run(state: State, codec: Run, number: Operand) -> TypedValue:
         _put(state, items, _from_the_end(state, length, index), codec.item, digit)
         return [rest]
 
-    _carry(state, length, [number], step)
+    state.carry(length, [number], step)
     return _finished(state, codec, items)
 
 
+def _decode_run_as_mask(state: State, codec: Run, digits: Operand, length: Operand) -> TypedValue:
+    def step(_: Operand, rest: Operand, mask: Operand) -> list[Operand]:
+        rest, digit = _last_digit(state, rest, codec.bases[0])
+        bit = masks.bit_of_item(state, decode(state, codec.item, digit))
+        return [rest, state.code.binary("or", mask, bit)]
+
+    _, mask = state.carry(length, [digits, ir.constant(state.mask_kind, 0)], step)
+    item = packing_masks.item_type(codec.item)
+    assert item
+    return iteration.rising_set(state, item, mask)
+
+
 def _decode_marks(state: State, codec: Marks, mask: Operand) -> TypedValue:
+    if packing_masks.has_mask(codec):
+        return packing_masks.decode_set(state, codec, mask)
     code = state.code
     length = code.resize(code.compute("math", mask.kind, mask, detail="ctpop"), WORD)
     items = _room_for(state, codec.item, length)
@@ -356,47 +363,8 @@ def _decode_marks(state: State, codec: Marks, mask: Operand) -> TypedValue:
         _put(state, items, at, codec.item, digit)
         return [code.binary("and", rest, code.binary("sub", rest, 1))]
 
-    _carry(state, length, [mask], step)
-    unpacked = _finished(state, codec, items)
-    if unpacked.registers[0] in state.sets.unpacked:
-        state.sets.finders[unpacked.registers[0]] = functools.partial(_index_in, state, codec, mask)
-    return unpacked
-
-
-def _index_in(state: State, codec: Marks, mask: Operand, key: TypedValue) -> TypedValue | None:
-    """Find an item of an unpacked frozenset by its bit, if the key is of just the items' type."""
-    if not _is_made_of_ints(codec.item, widen(key.type)):
-        return None
-    code, kind = state.code, mask.kind
-    fits, place = _place_of(state, codec.item, key)
-    place = code.resize(code.select(fits, place, ir.word(0)), kind, signed=False)
-    bit = code.binary("shl", ir.constant(kind, 1), place)
-    is_held = code.both(fits, code.compare("ne", code.binary("and", mask, bit), 0))
-    before = code.binary("and", mask, code.binary("sub", bit, 1))
-    index = code.resize(code.compute("math", kind, before, detail="ctpop"), WORD)
-    return state.integer(code.select(is_held, index, ir.word(ABSENT)))
-
-
-def _is_made_of_ints(codec: Codec, type_: Type) -> bool:
-    if isinstance(codec, Fields) and isinstance(type_, Struct):
-        is_alike = codec.cls is type_.cls is tuple and len(codec.fields) == len(type_.fields)
-        return is_alike and all(map(_is_made_of_ints, codec.fields, type_.fields))
-    return isinstance(codec, Number) and type_ is INT
-
-
-def _place_of(state: State, codec: Codec, key: TypedValue) -> tuple[Operand, Operand]:
-    """Encode a key that is made of ints. Return whether it has a code, and the code if so."""
-    code = state.code
-    if isinstance(codec, Number):
-        number = code.binary("sub", numbers.as_integer(state, key), codec.least)
-        return code.compare("ult", number, codec.size), code.resize(number, WORD)
-    assert isinstance(codec, Fields)
-    fits, place = ir.TRUE, ir.word(0)
-    parts = members.fields_of(state, key)
-    for part, field, base in zip(parts, codec.fields, codec.bases, strict=True):
-        part_fits, digit = _place_of(state, field, part)
-        fits, place = code.both(fits, part_fits), _append(state, place, base, digit)
-    return fits, place
+    state.carry(length, [mask], step)
+    return _finished(state, codec, items)
 
 
 def _decode_either(state: State, codec: Either, number: Operand) -> TypedValue:
@@ -416,6 +384,7 @@ ENCODERS: dict[type, Callable[[State, Any, TypedValue], Operand]] = {
     Fields: _encode_fields,
     Run: _encode_run,
     Marks: _encode_marks,
+    Placement: _encode_placement,
     Either: _encode_either,
 }
 DECODERS: dict[type, Callable[[State, Any, Operand], TypedValue]] = {
@@ -424,5 +393,6 @@ DECODERS: dict[type, Callable[[State, Any, Operand], TypedValue]] = {
     Fields: _decode_fields,
     Run: _decode_run,
     Marks: _decode_marks,
+    Placement: packing_masks.decode_pieces,
     Either: _decode_either,
 }

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cgt.compiler.back.machine import Context, MachineCode
-from cgt.compiler.front.translate import Entry, translate
+from cgt.compiler.front.state import Widths
+from cgt.compiler.front.translate import NARROWEST, Entry, translate
 from cgt.compiler.source import NotCompiled
 from cgt.runtime import compilers
 from cgt.runtime.limits import Limits
@@ -29,14 +30,15 @@ _SPECIALISING = threading.Lock()
 class Program:
     """Some entries, compiled together to machine code.
 
-    Ints have at least `int_bits` bits. With `wraps`, which is for kernels, they wrap round and
-    never trap. `is_thorough` selects LLVM's full optimisation. Raises NotCompiled on failure.
+    Ints and masks have at least the given `widths`. With `wraps`, which is for kernels, ints wrap
+    round and never trap. `is_thorough` selects LLVM's full optimisation. Raises NotCompiled on
+    failure.
     """
 
     def __init__(
         self,
         entries: Sequence[Entry],
-        int_bits: int = 64,
+        widths: Widths = NARROWEST,
         wraps: bool = False,
         is_thorough: bool = False,
     ) -> None:
@@ -44,7 +46,7 @@ class Program:
             raise NotCompiled(f"{reason}.")
         self._names, self.is_thorough = [entry.name for entry in entries], is_thorough
         try:
-            self._module = translate(entries, int_bits, wraps)
+            self._module = translate(entries, widths, wraps)
             if os.environ.get("CGT_SHOW_IR"):
                 print(self._module, file=sys.stderr)
             self._adopt(MachineCode(self._module, is_thorough))
@@ -52,7 +54,8 @@ class Program:
             raise
         except Exception as error:  # a fault of the compiler's need not stop the solve
             raise NotCompiled(f"the compiler has failed, with {error!r:.200}.") from error
-        self.int_bits, self.asks_for_classes = self._module.int_bits, self._module.asks_for_classes
+        self.widths = Widths(self._module.int_bits, self._module.mask_bits, widths.masks_any_int)
+        self.asks_for_classes = self._module.asks_for_classes
         self.has_coerced = self._module.has_coerced
         self.keeps_set_order = self._module.keeps_set_order
 
@@ -93,10 +96,10 @@ def _no_arena() -> Context:
     return Context(0)
 
 
-def compiled(limits: Limits, entries: Sequence[Entry], int_bits: int = 64) -> Program:
+def compiled(limits: Limits, entries: Sequence[Entry], widths: Widths = NARROWEST) -> Program:
     """Compile some rules, or a kernel that inlines rules. The wait can be interrupted."""
     with limits.compiling():
-        return limits.wait_for(lambda: Program(entries, int_bits))
+        return limits.wait_for(lambda: Program(entries, widths))
 
 
 def kernels(limits: Limits, *entries: Entry) -> Program:

@@ -4,7 +4,9 @@ from collections import Counter
 from typing import Generic
 
 from cgt.compiler import ir
-from cgt.compiler.front.translate import WIDTHS, Entry
+from cgt.compiler.front.state import Widths
+from cgt.compiler.front.translate import Entry
+from cgt.compiler.front.types import WIDTHS
 from cgt.compiler.program import Program, compiled
 from cgt.compiler.source import NotCompiled
 from cgt.model.job import Job
@@ -21,7 +23,7 @@ class Trusted(Generic[P]):
     def __init__(self, job: Job[P], entry: Entry) -> None:
         self.job, self._entry = job, entry
         self._programs: list[Program] = []  # another thread may still be in an earlier one
-        self._compile(WIDTHS[0])
+        self._compile(Widths(masks_any_int=True))
 
     def _test(self) -> list[int]:
         """Compare some positions with Python's. Return the status of each one's trap, or 0."""
@@ -36,9 +38,9 @@ class Trusted(Generic[P]):
         if not self._program.is_thorough:
             self._program.improve(self.job.limits)
 
-    def _compile(self, int_bits: int) -> None:
+    def _compile(self, widths: Widths) -> None:
         limits = self.job.limits
-        self._program = compiled(limits, [self._entry], int_bits)
+        self._program = compiled(limits, [self._entry], widths)
         self._programs.append(self._program)
         self._traps: Counter[int] = Counter()
         self._compiled_at = limits.now()
@@ -51,10 +53,14 @@ class Trusted(Generic[P]):
         self._judge(self._traps, positions, FEW_TRAPS)
 
     def _judge(self, traps: Counter[int], positions: int, few: int) -> None:
-        """If traps are frequent, compile again with wider ints, or else give up."""
-        wider = [bits for bits in WIDTHS if bits > self._program.int_bits]
-        if wider and traps[~ir.OVERFLOW] > max(few, RARE * positions):
-            self._compile(wider[0])
+        """If traps are frequent, compile again with other widths, or else give up."""
+        widths, rare = self._program.widths, max(few, RARE * positions)
+        if traps[~ir.NO_PLACE] > rare:
+            self._compile(widths._replace(masks_any_int=False))
+        elif traps[~ir.MASK_OVERFLOW] > rare:
+            self._compile(widths._replace(mask_bits=2 * widths.mask_bits))
+        elif traps[~ir.OVERFLOW] > rare and widths.int_bits < WIDTHS[-1]:
+            self._compile(widths._replace(int_bits=2 * widths.int_bits))
         elif traps.total() > max(few, BEARABLE * positions):
             ((status, _),) = traps.most_common(1)
             raise NotCompiled(f"too often, {self._program.reason(status)}.")

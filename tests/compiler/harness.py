@@ -3,6 +3,7 @@
 import ctypes
 import functools
 import linecache
+import math
 import textwrap
 import time
 from collections import Counter, defaultdict, deque
@@ -15,12 +16,30 @@ import llvmlite.binding as llvm
 from cgt.compiler import ir
 from cgt.compiler.back import machine
 from cgt.compiler.back.machine import Context, MachineCode
-from cgt.compiler.front import classes, memory
+from cgt.compiler.front import classes, masks, memory
 from cgt.compiler.front.constants import StaticData
+from cgt.compiler.front.inference import Need
 from cgt.compiler.front.intrinsics import emits
 from cgt.compiler.front.lattice import family
+from cgt.compiler.front.state import Widths
 from cgt.compiler.front.translate import Entry, translate
-from cgt.compiler.front.types import BOOL, CHAR, FLOAT, HELD_AS, INT, Known, Struct, Union, Vector
+from cgt.compiler.front.types import (
+    BOOL,
+    CHAR,
+    FLOAT,
+    HELD_AS,
+    INT,
+    Known,
+    Mask,
+    PiecesType,
+    Reference,
+    Struct,
+    TypedValue,
+    Union,
+    Vector,
+)
+from cgt.protocol.boards import Pieces
+from cgt.protocol.boards.cells import cells_in
 
 PRELUDE = """
 import bisect, copy, dataclasses, enum, functools, heapq, itertools, math, operator
@@ -55,6 +74,12 @@ def export(compiled, value):
 def _export(state, compiled, value):
     type_ = state.stored_type(value.type)
     compiled.constant.state, compiled.constant.type = state, type_
+    within = [type_]
+    for each in within:  # the reader sees the order of every list
+        if isinstance(each, Reference) and each.cls is list:
+            each.cell.require(Need.ORDER)
+        parts = [each.cell.read()] if hasattr(each, "cell") else each.parts
+        within += [part for part in parts if part not in within]
     pointer = memory.written(state, [value], type_).pointer
     if pointer.value is not None:
         return state.integer(ir.word(pointer.value))
@@ -78,14 +103,16 @@ class Compiled:
     """A function of two ints. Raises NotCompiled if it meets an obstacle.
 
     With `fast_codegen`, LLVM optimises the IR as usual but selects instructions naively, which is
-    several times quicker. That suits tests of the library, whose subject is the IR.
+    several times quicker. That suits tests of the library, whose subject is the IR. With
+    `mask_bits`, any set of ints is a mask of that width, and traps at an int that has no place.
     """
 
     entry = staticmethod(entry)
 
-    def __init__(self, function, bits=64, is_thorough=False, fast_codegen=False):
+    def __init__(self, function, bits=64, is_thorough=False, fast_codegen=False, mask_bits=None):
         start = time.process_time()
-        self.module = translate([Entry(self.entry, [self, function], "ii")], bits)
+        widths = Widths(bits, mask_bits or 64, masks_any_int=bool(mask_bits))
+        self.module = translate([Entry(self.entry, [self, function], "ii")], widths)
         self.seconds_translating = time.process_time() - start
         naive = mock.patch.object(machine, "_target_machine", _target_with_fast_codegen)
         with naive if fast_codegen else nullcontext():
@@ -105,6 +132,10 @@ class Compiled:
 
 def _word(address):
     return ctypes.c_int64.from_address(address).value
+
+
+def _bits(address, size):
+    return int.from_bytes(ctypes.string_at(address, size), "little")
 
 
 class Reader:
@@ -139,7 +170,20 @@ class Reader:
             return self._struct(type_, at)
         if isinstance(type_, Vector):
             return self._container(type_.cls, type_.item, at)
+        if isinstance(type_, Mask):
+            return self._mask(type_.cls, type_.item, at + 8)
+        if isinstance(type_, PiecesType):
+            size = ir.bytes_of(type_.mask_kind)
+            found = [_bits(at + 1 + size * index, size) for index in range(len(type_.layout) - 1)]
+            return Pieces(type_.equipment, tuple(found), _bits(at, 1))
+        if masks.is_masked(TypedValue(type_)):
+            return self._mask(set, type_.cell.read(), _word(at) + masks.HEADER_OFFSET)
         return self._container(type_.cls, type_.cell.read(), _word(at))
+
+    def _mask(self, cls, item, at):
+        places = cells_in(_bits(at, self.state.mask_bits // 8))
+        side = math.isqrt(self.state.mask_bits)
+        return cls(places if item is INT else (divmod(place, side) for place in places))
 
     def _members_by_tag(self, union):
         if id(union) not in self._members:

@@ -217,6 +217,21 @@ class _Writer:
         self.declarations[f"declare {function}({kinds})"] = None
         self._define(instruction, f"call {function}({_typed(*instruction.operands)})")
 
+    def write_least(self, instruction: Instruction) -> None:
+        (vector,), kind = instruction.operands, instruction.results[0].kind
+        lanes = vector.kind[1:].partition(" ")[0]
+        function = f"{kind} @llvm.vector.reduce.umin.v{lanes}{kind}"
+        self.declarations[f"declare {function}({vector.kind})"] = None
+        self._define(instruction, f"call {function}({_typed(vector)})")
+
+    def write_spread(self, instruction: Instruction) -> None:
+        vector = instruction.results[0].kind
+        first = self._temporary(
+            f"insertelement {vector} poison, {_typed(*instruction.operands)}, i64 0"
+        )
+        indices = f"{vector.partition(' ')[0]} x i32> zeroinitializer"
+        self._define(instruction, f"shufflevector {vector} {first}, {vector} poison, {indices}")
+
     def write_c(self, instruction: Instruction) -> None:
         function, kinds = f"double @{instruction.detail}", ["double"] * len(instruction.operands)
         self.declarations[f"declare {function}({', '.join(kinds)}) nobuiltin"] = None

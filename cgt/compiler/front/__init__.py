@@ -18,3 +18,7 @@ class BadArguments(Obstacle):
 
 class TooNarrow(Exception):
     """A constant does not fit the width of ints, so translation must restart with a wider one."""
+
+
+class MaskTooNarrow(Exception):
+    """A set does not fit the width of masks, so translation must restart with a wider one."""

@@ -15,12 +15,15 @@ from cgt.compiler.front.types import (
     HELD_AS,
     INT,
     Known,
+    Mask,
+    PiecesType,
     Scalar,
     Struct,
     Type,
     TypedValue,
     Union,
     Vector,
+    mask_of_constant,
 )
 from cgt.compiler.ir import POINTER, REAL, Operand
 
@@ -82,11 +85,16 @@ def _register_contents(state: State, value: Any, type_: Type) -> list[float | St
         raise Obstacle("a NaN does not compile")
     if isinstance(type_, Known):
         return []
-    if isinstance(type_, Vector):
+    if isinstance(type_, Vector | Mask):
         if id(value) in state.inference.origins:
             state.inference.handed_out.add((type_.cls, state.inference.origins[id(value)][0]))
         table = static_data_of(state, value, type_.item)
+        if isinstance(type_, Mask):
+            return [table, mask_of_constant(value, state.mask_bits)]
         return [table, table.count]
+    if isinstance(type_, PiecesType):
+        bits = ir.bits_of(type_.mask_kind)
+        return [value.turn, *(ir.signed(mask, bits) for mask in value.masks)]
     if isinstance(type_, Struct):
         names = classes.field_names(type_.cls)
         fields = value if names is None else [getattr(value, name) for name in names]

@@ -3,12 +3,14 @@
 from cgt.compiler import ir
 from cgt.compiler.front import memory
 from cgt.compiler.front.constants import materialise
+from cgt.compiler.front.inference import Need
 from cgt.compiler.front.lattice import family
 from cgt.compiler.front.state import State
 from cgt.compiler.front.types import (
     NEVER,
     STR,
     TEMPLATE,
+    Mask,
     Struct,
     Type,
     TypedValue,
@@ -34,7 +36,11 @@ def convert(state: State, value: TypedValue, target: Type) -> TypedValue:
     if isinstance(target, Struct):
         fields = map(state.convert, value.pieces(), target.fields)
         return TypedValue(target, tuple([each for field in fields for each in field.registers]))
+    if isinstance(target, Mask):  # then the source is a set that is always empty
+        return TypedValue(target, (value.registers[0], ir.constant(state.mask_kind, 0)))
     assert isinstance(target, Vector), f"{source} is not within {target}"
+    if isinstance(source, Mask):
+        return convert(state, _as_vector(state, value), target)
     if not isinstance(source, Vector):
         values = value.pieces() if isinstance(source, Struct) else [value]
         items = memory.written(state, values, target.item)
@@ -44,6 +50,17 @@ def convert(state: State, value: TypedValue, target: Type) -> TypedValue:
     items = memory.allocated(state, target.item, value.registers[1])
     memory.copy_into(state, items, ir.word(0), memory.items_of(state, value))
     return TypedValue(target, (items.pointer, items.length))
+
+
+def _as_vector(state: State, mask: TypedValue) -> TypedValue:
+    """List the items of a mask: in Python's order if the result's is needed, and else rising."""
+    cell = state.inference.cell(state.site("vector"))
+    if cell.needs(Need.ORDER):
+        state.sets.require_order(mask)
+        return memory.vector(mask.cls, memory.beside_mask(state, mask))
+    items = memory.items_of(state, mask)
+    state.sets.origins[items.pointer] = cell
+    return memory.vector(mask.cls, items)
 
 
 def _to_union(state: State, value: TypedValue, target: Union) -> TypedValue:

@@ -27,6 +27,9 @@ from cgt.compiler.front.types import NONE, SIMPLE, Known, TypedValue, Union, kno
 from cgt.compiler.library import iterators, marks
 from cgt.errors import Error
 from cgt.model.job import Job
+from cgt.protocol.boards import Layout, Pieces, Symmetry
+from cgt.protocol.boards.equipment import Equipment
+from cgt.protocol.boards.symmetries import Group
 from cgt.runtime.codes import with_nested
 
 UNSHARED = 2  # what `sys.getrefcount` gives for an object that only one variable holds
@@ -40,6 +43,8 @@ CHANGING_OPERATORS: frozenset[object] = frozenset(
     | {operator.isub, operator.iand, operator.ior, operator.ixor}
 )
 FAILED = (ArithmeticError, LookupError, ValueError, AssertionError)
+
+BOARDS = (Layout, Equipment, Pieces, Symmetry, Group)  # which never change, but to fill a cache
 
 
 class Folded(NamedTuple):
@@ -216,6 +221,8 @@ def _are_alike(
         int | float | str | bytes | complex | range | frozenset | MethodType | BuiltinMethodType,
     ):
         return bool(first == second)
+    if isinstance(first, BOARDS):
+        return bool(first == second)
     if not (isinstance(first, tuple) or classes.is_frozen(cls) or cls in classes.VIEWS):
         note_fresh(first)
     if classes.is_array(cls):
@@ -318,6 +325,8 @@ def _content(value: object) -> Any:
     if type(value) is np.ndarray:
         return value.copy()
     if isinstance(value, tuple | frozenset | type | ModuleType | FunctionType | MethodType):
+        return None
+    if isinstance(value, BOARDS):
         return None
     if isinstance(value, Job):  # which the rules cannot reach, and which holds all that is solved
         return None

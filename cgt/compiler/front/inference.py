@@ -5,7 +5,7 @@ narrow, its code is thrown away. Types only widen, and fallbacks are only added,
 """
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
@@ -34,21 +34,30 @@ class Fallback(Enum):
     TRACK = auto()  # a variable is read where it may have no value: keep a flag for that
 
 
+class Need(Enum):
+    """Something that a container is optimistically taken not to need."""
+
+    # A container *escapes* if it may outlive the next one that is made at the same site: when it is
+    # stored in memory, carried round a loop, or returned from a function that is not inlined. The
+    # header of any other has one slot on the stack, which LLVM promotes to registers.
+    ARENA = auto()
+    ORDER = auto()  # a set or a list must have its items in Python's order: see set_order.py
+    ARRAY = auto()  # a set must have its items in memory, and not as a mask: see masks.py
+
+
 @dataclass
 class _Content:
     type: Type = NEVER
     read_in: int = 0  # the last pass that relied on the type
-    escapes: bool = False
-    on_stack_in: int = 0  # the last pass that relied on its not escaping
-    keeps_order: bool = False  # of a set: see set_order.py
-    unordered_in: int = 0  # the last pass that relied on its keeping none
+    needs: set[Need] = field(default_factory=set)
+    asked_in: dict[Need, int] = field(default_factory=dict)  # the last pass that relied on each
 
 
 class TypeCell:
     """A type variable: the join of all that is stored in one container or loop variable.
 
     Cells form a union-find structure, in which containers that may alias are united. A cell also
-    holds the results of escape analysis and of the analysis of set order.
+    holds what its containers have been found to need.
     """
 
     def __init__(self, inference: "Inference") -> None:
@@ -85,47 +94,32 @@ class TypeCell:
         if self.root() is other.root():
             return
         mine, theirs = self.root().content, other.root().content
-        if mine.escapes or theirs.escapes:
-            self.escape()
-            other.escape()
-        if mine.keeps_order or theirs.keeps_order:
-            self.require_order()
-            other.require_order()
+        for need in mine.needs | theirs.needs:
+            self.require(need)
+            other.require(need)
         other.root().parent = self.root()
-        mine.on_stack_in = max(mine.on_stack_in, theirs.on_stack_in)
-        mine.unordered_in = max(mine.unordered_in, theirs.unordered_in)
+        for need, last_pass in theirs.asked_in.items():
+            mine.asked_in[need] = max(mine.asked_in.get(need, 0), last_pass)
         self.admit(theirs.type)
         if theirs.read_in == self._inference.passes and self.read() != theirs.type:
             self._invalidate(theirs.read_in)
 
-    def escape(self) -> None:
-        """Record that such a container may outlive the next one that is made at the same site.
+    @property
+    def is_blank(self) -> bool:
+        """Whether nothing has been admitted yet. Code must be right whichever is so."""
+        return self.root().content.type is NEVER
 
-        This is the escape analysis. The header of a container that does not escape has one slot on
-        the stack, which LLVM promotes to registers. A container escapes when it is stored in
-        memory, carried round a loop, or returned from a function that is not inlined.
-        """
+    def require(self, need: Need) -> None:
         content = self.root().content
-        if not content.escapes:
-            content.escapes = True
-            self._invalidate(content.on_stack_in)
+        if need not in content.needs:
+            content.needs.add(need)
+            self._invalidate(content.asked_in.get(need, 0))
 
-    def may_use_stack(self) -> bool:
+    def needs(self, need: Need) -> bool:
+        """Say whether something is needed, and note that this pass relies on the answer."""
         content = self.root().content
-        content.on_stack_in = self._inference.passes
-        return not content.escapes
-
-    def require_order(self) -> None:
-        """Record that such a set must keep its items in Python's order."""
-        content = self.root().content
-        if not content.keeps_order:
-            content.keeps_order = True
-            self._invalidate(content.unordered_in)
-
-    def keeps_order(self) -> bool:
-        content = self.root().content
-        content.unordered_in = self._inference.passes
-        return content.keeps_order
+        content.asked_in[need] = self._inference.passes
+        return need in content.needs
 
 
 class Inference:

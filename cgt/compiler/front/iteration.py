@@ -2,17 +2,20 @@
 
 import ast
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from functools import partial
 from types import GeneratorType
 
 from cgt.compiler import ir
-from cgt.compiler.front import Obstacle, classes, members, memory, numbers, outlines
+from cgt.compiler.front import Obstacle, classes, masks, members, memory, numbers, outlines
 from cgt.compiler.front.classes import MISSING
 from cgt.compiler.front.folding import fold
 from cgt.compiler.front.frames import Consumer
 from cgt.compiler.front.functions import inline
+from cgt.compiler.front.inference import Need
 from cgt.compiler.front.lattice import join_all, widen
 from cgt.compiler.front.state import Arguments, PendingGenerator, State
-from cgt.compiler.front.types import CHAR, INT, Reference, TypedValue, Union, known
+from cgt.compiler.front.types import CHAR, INT, Mask, Reference, Type, TypedValue, Union, known
 from cgt.compiler.ir import WORD, Operand
 from cgt.compiler.library import intrinsics, ordered_sets, ranges
 
@@ -37,6 +40,8 @@ def _iterate(state: State, iterable: TypedValue, consumer: Consumer) -> None:
             consumer.take(field)
     elif iterable.cls in classes.SETS:
         _over_set(state, iterable, consumer)
+    elif isinstance(iterable.type, Reference) and iterable.cls is list:
+        _over_list(state, iterable, consumer)
     elif isinstance(iterable.type, Reference):
         _over_mutable(state, iterable, consumer)
     elif memory.has_items(iterable):
@@ -156,10 +161,8 @@ def _over_mutable(state: State, container: TypedValue, consumer: Consumer) -> No
     _spend(state, memory.length_of(state, container))
 
     def following(index: Operand) -> TypedValue:
-        length = memory.length_of(state, container)
-        if container.cls is not list:
-            stamp = memory.stamp_of(state, container)
-            state.guard(state.code.compare("eq", stamp, at_first), ir.RAISED)
+        length, stamp = memory.length_of(state, container), memory.stamp_of(state, container)
+        state.guard(state.code.compare("eq", stamp, at_first), ir.RAISED)
         state.leave_if(state.code.compare("sge", index, length), end)
         return _key_or_item(container, memory.item_at(state, container, index))
 
@@ -167,12 +170,30 @@ def _over_mutable(state: State, container: TypedValue, consumer: Consumer) -> No
     state.land(end)
 
 
+def _over_list(state: State, container: TypedValue, consumer: Consumer) -> None:
+    def following(index: Operand) -> TypedValue:
+        items = memory.behind_header(state, container)
+        state.leave_if(state.code.compare("sge", index, items.length), end)
+        return memory.load(state, items.type, memory.address(state, items, index))
+
+    _spend(state, memory.length_of(state, container))
+    with _watched(state, consumer, partial(state.sets.require_order, container)):
+        end = state.label()
+        _repeat(state, consumer, following)
+        state.land(end)
+
+
+def _watched(
+    state: State, consumer: Consumer, require_order: Callable[[], None]
+) -> AbstractContextManager[None]:
+    return state.sets.loop(require_order, state.frames, state.variables.keys() & consumer.assigns)
+
+
 def unpacked_set(state: State, items: memory.Items) -> TypedValue:
     """Make the frozenset that a codec would, by adding these items one at a time."""
     cell = state.inference.cell(state.site("frozenset"))
-    if cell.keeps_order():
-        ordered = state.call(ordered_sets.from_distinct, memory.vector(tuple, items))
-        return state.call(intrinsics.freeze, ordered, known(frozenset))
+    if cell.needs(Need.ORDER):
+        return _in_python_order(state, memory.vector(tuple, items))
     pointer = state.code.compute(
         "offset", ir.POINTER, items.pointer, ir.word(0)
     )  # its own register
@@ -181,15 +202,65 @@ def unpacked_set(state: State, items: memory.Items) -> TypedValue:
     return memory.vector(frozenset, items._replace(pointer=pointer))
 
 
+def rising_set(state: State, item: Type, mask: Operand) -> TypedValue:
+    """Make the frozenset that adding a mask's items one at a time would, from the least."""
+    cell = state.inference.cell(state.site("mask"))
+    if cell.needs(Need.ORDER):
+        listed = memory.vector(tuple, memory.items_of_mask(state, item, mask))
+        pointer = _in_python_order(state, listed).registers[0]
+    else:
+        pointer = masks.no_items(state)
+        state.sets.origins[pointer] = cell
+        state.sets.unpacked.add(pointer)
+    return TypedValue(Mask(frozenset, item), (pointer, mask))
+
+
+def _in_python_order(state: State, listed: TypedValue) -> TypedValue:
+    ordered = state.call(ordered_sets.from_distinct, listed)
+    return state.call(intrinsics.freeze, ordered, known(frozenset))
+
+
 def _over_set(state: State, items: TypedValue, consumer: Consumer) -> None:
+    # If only this loop needs an unpacked set's order, that is worked out only when it is reached.
     if not state.loops and state.sets.unpacked.intersection(items.registers):
-        # If only this loop needs the order, that is worked out only when the loop is reached.
-        items = unpacked_set(state, memory.items_of(state, items))
-    with state.sets.loop(items, state.frames, state.variables.keys() & consumer.assigns):
+        if isinstance(items.type, Mask):
+            items = rising_set(state, items.type.item, items.registers[1])
+        else:
+            items = unpacked_set(state, memory.items_of(state, items))
+    if isinstance(items.type, Mask):
+        _over_immutable_mask(state, items, consumer)
+        return
+    with _watched(state, consumer, partial(state.sets.require_order, items)):
+        if masks.is_masked(items):
+            _over_mask(state, items, consumer)
+            return
         # An unordered set is never changed in its own loop, since that would make it ordered.
-        if isinstance(items.type, Reference) and items.type.cell.keeps_order():
+        if isinstance(items.type, Reference) and items.type.cell.needs(Need.ORDER):
             consumer = _unless_changed(state, items, consumer)
         _over_fixed(state, memory.in_any_order(state, items), consumer)
+
+
+def _over_immutable_mask(state: State, items: TypedValue, consumer: Consumer) -> None:
+    """Loop over the bits of a mask; or, once the loop's order has shown, over its items."""
+    cell = state.inference.cell(state.site("loop over a mask"))
+    if cell.needs(Need.ORDER):
+        state.sets.require_order(items)
+        _over_fixed(state, memory.vector(tuple, memory.beside_mask(state, items)), consumer)
+        return
+
+    def require_order() -> None:
+        cell.require(Need.ORDER)
+        state.sets.require_order(items)
+
+    with _watched(state, consumer, require_order):
+        _over_mask(state, items, consumer)
+
+
+def _over_mask(state: State, items: TypedValue, consumer: Consumer) -> None:
+    item, mask = masks.item_type(items), masks.bits_of(state, items)
+    assert item
+    _spend(state, masks.count(state, mask))
+    masks.each_item(state, item, mask, lambda _, each: consumer.take(each), consumer.assigns)
 
 
 def _unless_changed(state: State, items: TypedValue, consumer: Consumer) -> Consumer:

@@ -6,11 +6,16 @@ from typing import Any
 from cgt.compiler.front import Obstacle, classes
 from cgt.compiler.front.types import (
     CHAR,
+    INT,
     NEVER,
+    PAIR,
     SCALARS,
     STR,
     TEMPLATE,
+    WIDEST_MASK,
     Known,
+    Mask,
+    PiecesType,
     RecursiveType,
     Reference,
     Struct,
@@ -18,7 +23,9 @@ from cgt.compiler.front.types import (
     Union,
     Vector,
     class_of,
+    place_of_constant,
 )
+from cgt.protocol.boards import Pieces
 
 LONGEST_STRUCT = 4  # a longer tuple of like items is kept in memory
 LONGEST_MIXED_STRUCT = 12
@@ -38,12 +45,20 @@ def type_of(value: Any, depth: int = 0) -> Type:
         raise Obstacle(TOO_DEEP)
     if cls is tuple:
         return _tuple_of([type_of(item, depth + 1) for item in value])
+    if cls is Pieces:
+        return PiecesType(value.equipment)
     if cls in classes.CONTAINERS or (classes.is_array(cls) and value.ndim):
-        return Vector(cls, join_all(type_of(item, depth + 1) for item in classes.items_of(value)))
+        item = join_all(type_of(each, depth + 1) for each in classes.items_of(value))
+        is_mask = cls in classes.SETS and item in (INT, PAIR) and all(map(_has_place, value))
+        return Mask(cls, item) if is_mask else Vector(cls, item)
     if classes.is_struct(value):
         names = classes.field_names(cls) or ()
         return Struct(cls, tuple(type_of(getattr(value, name), depth + 1) for name in names))
     return Known(value)
+
+
+def _has_place(item: object) -> bool:
+    return place_of_constant(item, WIDEST_MASK) is not None
 
 
 def _tuple_of(items: list[Type]) -> Type:
@@ -78,6 +93,8 @@ def family(type_: Type) -> Hashable:
             return type_
     if isinstance(type_, Reference):
         return Reference, type_.cls, type_.setting
+    if isinstance(type_, PiecesType):
+        return type_
     cls: Hashable = str if type_.cls is TEMPLATE else type_.cls
     return cls
 
@@ -124,9 +141,11 @@ def _join_in_family(first: Type, second: Type) -> Type:
         return first
     if first.cls is str:
         return STR
-    for tree, other in ((first, second), (second, first)):
-        if isinstance(tree, RecursiveType):
-            return collapsed(other, tree)
+    for one, other in ((first, second), (second, first)):
+        if isinstance(one, RecursiveType):
+            return collapsed(other, one)
+        if isinstance(one, Mask) and other == Vector(one.cls, NEVER):
+            return one
     are_structs = isinstance(first, Struct) and isinstance(second, Struct)
     if are_structs and len(first.parts) == len(second.parts):
         return Struct(first.cls, tuple(map(join, first.parts, second.parts)))
@@ -150,7 +169,7 @@ def collapsed(type_: Type, tree: RecursiveType) -> Type:
             tree.cell.admit(collapsed(widen(part), tree))
         return tree
     parts = [collapsed(part, tree) for part in type_.parts]
-    if isinstance(type_, Vector):
+    if isinstance(type_, Vector | Mask):
         return Vector(type_.cls, *parts)
     return Struct(type_.cls, tuple(parts)) if isinstance(type_, Struct) else join_all(parts)
 

@@ -5,7 +5,8 @@ items, their count and their capacity. The items move when they outgrow that. Me
 arena, so nothing is ever freed.
 
 A set that keeps Python's order has a hash table too (see `library/hash_tables.py`). A fourth word
-of its header points to that; or, once it is a vector, the word after its items.
+of its header points to that; or, once it is a vector, the word after its items. A mutable set that
+is held as a mask (see `masks.py`) has that after its header's four words, and no items.
 """
 
 from collections import deque
@@ -13,9 +14,9 @@ from collections.abc import Sequence
 from typing import NamedTuple, NoReturn
 
 from cgt.compiler import ir
-from cgt.compiler.front import Obstacle, Unreachable, classes
+from cgt.compiler.front import Obstacle, Unreachable, classes, masks
 from cgt.compiler.front.constants import static_data_of
-from cgt.compiler.front.inference import Fallback
+from cgt.compiler.front.inference import Fallback, Need
 from cgt.compiler.front.lattice import join_all, type_of, widen
 from cgt.compiler.front.state import State
 from cgt.compiler.front.types import (
@@ -25,6 +26,7 @@ from cgt.compiler.front.types import (
     Array,
     BoxedVariable,
     Known,
+    Mask,
     Reference,
     Struct,
     Type,
@@ -33,7 +35,7 @@ from cgt.compiler.front.types import (
 )
 from cgt.compiler.ir import BIT, POINTER, WORD, Operand, Region
 
-DATA, COUNT, CAPACITY, TABLE, HEADER_BYTES = 0, 8, 16, 24, 32  # ROOM is the capacity in bytes
+DATA, COUNT, CAPACITY, TABLE, HEADER_BYTES = 0, 8, 16, 24, 32  # the capacity is in bytes
 REMOVALS = TABLE  # a dict or a deque counts them in the word where a set has its table
 COUNTING_REMOVALS = frozenset({deque, *classes.DICTS})
 FIRST_CAPACITY = 256
@@ -77,7 +79,7 @@ def items_of(state: State, container: TypedValue) -> Items:
     items = _stored(state, container)
     if container.cls is set and isinstance(container.type, Reference):
         state.sets.origins[items.pointer] = container.type.cell
-        if container.type.cell.keeps_order():
+        if container.type.cell.needs(Need.ORDER):
             table = hash_table_of(state, container)
             state.code.store(table, address(state, items, items.length), 0, ITEMS)
     return items
@@ -85,10 +87,20 @@ def items_of(state: State, container: TypedValue) -> Items:
 
 def listed(state: State, container: TypedValue) -> Items:
     """Return a container's items in Python's order of iteration, which a set must then keep."""
+    if isinstance(container.type, Mask):
+        if state.sets.note_listing(container, container.type.item, state.frame, state.variables):
+            return beside_mask(state, container)
+        return _stored(state, container)
     items = _stored(state, container)
     if container.type.cls in classes.SETS:
         state.sets.note_listing(container, items.type, state.frame, state.variables)
     return items
+
+
+def beside_mask(state: State, container: TypedValue) -> Items:
+    """Return the items that a `Mask` points to. They are there only if its order is required."""
+    assert isinstance(container.type, Mask)
+    return Items(container.type.item, container.registers[0], length_of(state, container))
 
 
 def in_any_order(state: State, container: TypedValue) -> TypedValue:
@@ -100,7 +112,7 @@ def in_any_order(state: State, container: TypedValue) -> TypedValue:
 def hash_table_of(state: State, container: TypedValue) -> Operand:
     if isinstance(container.type, Reference):
         return state.code.load(POINTER, container.registers[0], TABLE, HEADER)
-    items = _stored(state, container)
+    items = (beside_mask if isinstance(container.type, Mask) else _stored)(state, container)
     return state.code.load(POINTER, address(state, items, items.length), 0, ITEMS)
 
 
@@ -108,9 +120,12 @@ def _stored(state: State, container: TypedValue) -> Items:
     type_, registers = container.type, container.registers
     if isinstance(type_, Vector):
         return Items(type_.item, *registers)
+    if masks.is_masked(container) and (item := masks.item_type(container)):
+        return items_of_mask(state, item, masks.bits_of(state, container))
     if isinstance(type_, Reference):
-        pointer = state.code.load(POINTER, registers[0], DATA, HEADER)
-        return Items(type_.cell.read(), pointer, length_of(state, container))
+        if type_.cls is list:
+            state.sets.require_order(container)
+        return behind_header(state, container)
     if isinstance(type_, Known):
         wide = widen(type_)
         item = CHAR if wide is CHAR else join_all(wide.parts)
@@ -123,11 +138,30 @@ def _stored(state: State, container: TypedValue) -> Items:
     return written(state, values, join_all([state.stored_type(value.type) for value in values]))
 
 
+def behind_header(state: State, container: TypedValue) -> Items:
+    """Return the items of a mutable container, without requiring even a list's order."""
+    assert isinstance(container.type, Reference)
+    pointer = state.code.load(POINTER, container.registers[0], DATA, HEADER)
+    return Items(container.type.cell.read(), pointer, length_of(state, container))
+
+
+def items_of_mask(state: State, item: Type, mask: Operand) -> Items:
+    """Write the items of a mask to new memory, in rising order."""
+    items = allocated(state, item, masks.count(state, mask))
+    masks.each_item(
+        state, item, mask, lambda at, each: store(state, each, address(state, items, at))
+    )
+    return items
+
+
 def length_of(state: State, container: TypedValue) -> Operand:
     type_ = container.type
     if isinstance(type_, Vector):
         return container.registers[1]
+    if masks.is_masked(container):
+        return masks.count(state, masks.bits_of(state, container))
     if isinstance(type_, Reference):
+        state.sets.note_inspection(container)
         return state.code.load(WORD, container.registers[0], COUNT, HEADER)
     if isinstance(type_, Known):
         return ir.word(len(type_.value))
@@ -170,7 +204,7 @@ def load(state: State, type_: Type, pointer: Operand) -> TypedValue:
 def store(state: State, value: TypedValue, pointer: Operand) -> None:
     for part in value.type.walk():
         if isinstance(part, Reference):
-            part.cell.escape()
+            part.cell.require(Need.ARENA)
     at = 0
     for register in value.registers:
         stored = state.code.resize(register, "i8") if register.kind == BIT else register
@@ -219,7 +253,7 @@ def _field_at(state: State, fields: list[TypedValue], index: Operand) -> TypedVa
 def allocated(state: State, type_: Type, length: Operand) -> Items:
     """Allocate uninitialised memory for `length` items."""
     code, size = state.code, bytes_for(state, type_, length)
-    if not state.sets.every_frozenset.keeps_order():
+    if not state.sets.every_frozenset.needs(Need.ORDER):
         return Items(type_, code.allocate(size), length)
     # It may be a frozenset that is converted to a wider type, and whose hash table is then lost.
     pointer = code.allocate(code.binary("add", size, ir.bytes_of(POINTER)))
@@ -291,8 +325,9 @@ def pieces_of(state: State, sequence: TypedValue) -> list[TypedValue | Items]:
 
 def new_header(state: State, cls: type, setting: Type | None = None) -> TypedValue:
     cell = state.inference.cell(state.site(cls))
-    operation = "local" if cell.may_use_stack() else "allocate"
-    header = state.code.compute(operation, POINTER, ir.word(HEADER_BYTES))
+    operation = "allocate" if cell.needs(Need.ARENA) else "local"
+    size = HEADER_BYTES + (ir.bytes_of(state.mask_kind) if cls is set else 0)
+    header = state.code.compute(operation, POINTER, ir.word(size))
     for loop in state.sets.loops:
         loop.made.add(header)
     if cls in COUNTING_REMOVALS:
@@ -307,17 +342,43 @@ def _fill_header(state: State, container: TypedValue, *words: Operand) -> None:
 
 def empty(state: State, cls: type, setting: Type | None = None) -> TypedValue:
     container, room = new_header(state, cls, setting), ir.word(FIRST_CAPACITY)
-    _fill_header(state, container, state.code.allocate(room), ir.word(0), room)
+    assert isinstance(container.type, Reference)
+    if cls is set:
+        masks.store(state, container, ir.constant(state.mask_kind, 0))
+    # Until its items are known, a set is made ready for either form, which may save a pass.
+    if container.type.cell.is_blank or not masks.is_masked(container):
+        _fill_header(state, container, state.code.allocate(room), ir.word(0), room)
     return container
 
 
-def admitted(state: State, container: TypedValue, type_: Type) -> Type:
+def set_of_mask(state: State, item: Type, mask: Operand) -> TypedValue:
+    """Make a mutable set that has the items of a mask."""
+    container = new_header(state, set)
+    assert isinstance(container.type, Reference)
+    container.type.cell.admit(item)
+    if masks.is_masked(container):
+        masks.store(state, container, mask)
+        return container
+    is_empty = item is NEVER
+    listed = assembled(state, set, [] if is_empty else [items_of_mask(state, item, mask)])
+    assert isinstance(listed.type, Reference)
+    listed.type.cell.unite(container.type.cell)
+    return listed
+
+
+def admitted(state: State, container: TypedValue, type_: Type, is_addition: bool = False) -> Type:
     """Prepare to store a value of some type in a container, and return the widened item type."""
     if not isinstance(container.type, Reference):
         refuse_change(state, container)
-    state.sets.note_change(container.registers[0], type_, state.frame, state.variables)
+    note_change(state, container, type_, is_addition and container.cls is list)
+    if container.cls is set:
+        container.type.cell.require(Need.ARRAY)
     container.type.cell.admit(type_)
     return container.type.cell.read()
+
+
+def note_change(state: State, container: TypedValue, item: Type, is_addition: bool = False) -> None:
+    state.sets.note_change(container, item, state.frame, state.variables, is_addition)
 
 
 def refuse_change(state: State, container: TypedValue) -> NoReturn:
@@ -356,6 +417,8 @@ def _count_removal(state: State, container: TypedValue) -> None:
 
 def set_length(state: State, container: TypedValue, length: Operand) -> None:
     admitted(state, container, NEVER)
+    if container.cls is list:
+        state.sets.require_order(container)
     _count_removal(state, container)
     state.code.store(length, container.registers[0], COUNT, HEADER)
 
@@ -363,7 +426,7 @@ def set_length(state: State, container: TypedValue, length: Operand) -> None:
 def make_room(state: State, container: TypedValue, type_: Type, more: Operand) -> Items:
     """Lengthen a container, and return the new part, which is still to be written."""
     code, header = state.code, container.registers[0]
-    before = length_of(state, container)
+    before = code.load(WORD, header, COUNT, HEADER)
     after = code.compute("step", WORD, before, more)
     needed = code.binary("add", bytes_for(state, type_, after), ir.SLACK)
     moving, ready = code.new_block(), code.new_block()
@@ -387,13 +450,13 @@ def make_room(state: State, container: TypedValue, type_: Type, more: Operand) -
 
 
 def push(state: State, container: TypedValue, value: TypedValue) -> None:
-    type_ = admitted(state, container, state.stored_type(value.type))
+    type_ = admitted(state, container, state.stored_type(value.type), is_addition=True)
     value = state.convert(value, type_)
     store(state, value, make_room(state, container, type_, ir.word(1)).pointer)
 
 
 def push_all(state: State, container: TypedValue, source: Items) -> None:
-    type_ = admitted(state, container, source.type)
+    type_ = admitted(state, container, source.type, is_addition=True)
     copy_into(state, make_room(state, container, type_, source.length), ir.word(0), source)
 
 

@@ -3,6 +3,10 @@
 Indexing a set, listing it or popping from it observes its order. So does a loop over it, unless the
 loop is proven to have the same effect in any order: see `SetLoop`. An ordered set is made from
 others by reading them in their order, so the requirement spreads backwards, one step in each pass.
+
+A loop over a set may *feed* a list or another set, by adding to it. The loop's order is then needed
+only if that container's is, which is decided by the same rules. So `[f(x) for x in s]` costs no
+order, if its items are only yielded as options.
 """
 
 import ctypes
@@ -14,7 +18,7 @@ from dataclasses import dataclass, field
 from cgt.compiler import ir
 from cgt.compiler.front import classes
 from cgt.compiler.front.frames import Frame, Label, VariableKey, Variables, library_source
-from cgt.compiler.front.inference import Inference, TypeCell
+from cgt.compiler.front.inference import Inference, Need, TypeCell
 from cgt.compiler.front.lattice import join_all, may_hold, widen
 from cgt.compiler.front.types import (
     BOOL,
@@ -23,6 +27,7 @@ from cgt.compiler.front.types import (
     NEVER,
     NONE,
     BoxedVariable,
+    PiecesType,
     Reference,
     Type,
     TypedValue,
@@ -33,7 +38,6 @@ from cgt.compiler.library.stand_ins import FUNCTIONS
 from cgt.compiler.source import NotCompiled
 
 # The functions of the library whose result is the same for any order of...
-OF_ANY_ITEMS = (FUNCTIONS[any], FUNCTIONS[all])
 OF_INTS = (FUNCTIONS[sum], lookups.fingerprint)
 OF_PLAIN_ITEMS = (FUNCTIONS[min], FUNCTIONS[max], FUNCTIONS[sorted], unordered_sets.fill)
 
@@ -42,24 +46,40 @@ MUTABLE_CLASSES = (*classes.MUTABLE, BoxedVariable, Iterator)
 
 @dataclass(eq=False)
 class SetLoop:
-    """A loop over a set, while its body is being translated.
+    """A loop over a set or a list.
 
     Its order cannot be observed if no iteration can affect another, or what follows the loop. So
     the body may not leave early, change a container or a variable from before the loop, or run a
-    stored generator. There are three exceptions:
+    stored generator. The exceptions are:
 
     - a solver's own code, which takes options and parts in any order;
     - the functions of the library that are listed above;
-    - a flag: a variable that is only ever set to one constant, and is not read.
+    - a flag: a variable that is only ever set to one constant, and is not read;
+    - feeding a container that the body does not read, and whose own order is not needed;
+    - a search: a body with no effect at all, but to return one constant.
     """
 
+    require_order: Callable[[], None]  # of what it runs over
     youngest: int  # the number of the last frame that was entered before the loop
     carried: set[VariableKey]
     made: set[Operand] = field(default_factory=set)  # the headers of containers made in the body
     read: set[VariableKey] = field(default_factory=set)
     flags: dict[VariableKey, Type] = field(default_factory=dict)
     gathered: Type = NEVER  # what functions of the library have taken from it
+    fed: set[TypeCell] = field(default_factory=set)
+    inspected: set[TypeCell] = field(default_factory=set)  # the containers that the body reads
+    returns: set[tuple[Label, Type]] = field(default_factory=set)  # where to, and which constant
+    has_effects: bool = False
     shows_order: bool = False
+
+    def needs_order(self) -> bool:
+        fed, inspected = ({cell.root() for cell in each} for each in (self.fed, self.inspected))
+        return (
+            self.shows_order
+            or not self.read.isdisjoint(self.flags)
+            or len(self.returns) > (0 if self.has_effects else 1)
+            or any(cell in inspected or cell.needs(Need.ORDER) for cell in fed)
+        )
 
 
 class SetOrderAnalysis:
@@ -68,10 +88,9 @@ class SetOrderAnalysis:
     def __init__(self, inference: Inference) -> None:
         self.loops: tuple[SetLoop, ...] = ()  # that enclose the current code
         self.origins: dict[Operand, TypeCell] = {}  # of frozensets, by the pointer to their items
-        self.unpacked: set[Operand] = set()  # the frozensets that come straight from a codec
-        # For some unpacked frozensets, a function that finds a key without a search.
-        self.finders: dict[Operand, Callable[[TypedValue], TypedValue | None]] = {}
+        self.unpacked: set[Operand] = set()  # the frozensets that are built in rising order
         self.has_tables = False  # whether any set keeps its order
+        self._finished: list[SetLoop] = []
         self._needed: list[Operand] = []  # the frozensets whose order is required
         # Stands for every frozenset, once the origin of one that is needed cannot be traced.
         self.every_frozenset = inference.cell("every frozenset")
@@ -80,41 +99,51 @@ class SetOrderAnalysis:
     def require_order(self, items: TypedValue) -> None:
         if items.is_known:
             return
-        if not hash_tables.IS_PYTHON_KNOWN:
+        if items.cls is not list and not hash_tables.IS_PYTHON_KNOWN:
             raise NotCompiled(
                 "they may depend on the order of a set, which this Python alone knows."
             )
         if isinstance(items.type, Reference):
-            items.type.cell.require_order()
+            items.type.cell.require(Need.ORDER)
         else:
             self._needed.append(items.registers[0])
 
     def is_known_to_keep_order(self, items: TypedValue) -> bool:
         if isinstance(items.type, Reference):
-            return items.type.cell.keeps_order()
+            return items.type.cell.needs(Need.ORDER)
         origin = None if items.is_known else self.origins.get(items.registers[0])
-        return origin is not None and origin.keeps_order()
+        return origin is not None and origin.needs(Need.ORDER)
 
     def note_listing(
         self, items: TypedValue, item: Type, frame: Frame, variables: Variables
-    ) -> None:
-        """Note that a set's items are read by their indices."""
+    ) -> bool:
+        """Note that a set's items are read by their indices. Say whether their order matters."""
         consumer = _consumer(frame)
-        if not (consumer and _ignores_order(consumer, item, variables)):
-            self.require_order(items)
+        if consumer and _ignores_order(consumer, item, variables):
+            return False
+        self.require_order(items)
+        return True
+
+    def note_inspection(self, container: TypedValue) -> None:
+        """Note that something is read of a mutable container, if only its length."""
+        assert isinstance(container.type, Reference)
+        for loop in self.loops:
+            loop.inspected.add(container.type.cell)
 
     # Loops
 
     @contextmanager
-    def loop(self, items: TypedValue, youngest: int, carried: set[VariableKey]) -> Iterator[None]:
-        loop, outer = SetLoop(youngest, carried), self.loops
+    def loop(
+        self, require_order: Callable[[], None], youngest: int, carried: set[VariableKey]
+    ) -> Iterator[None]:
+        """Watch the body of a loop. If its order can show, `trace` will call `require_order`."""
+        loop, outer = SetLoop(require_order, youngest, carried), self.loops
         self.loops = (*outer, loop)
         try:
             yield
         finally:
             self.loops = outer
-            if loop.shows_order or loop.read & loop.flags.keys():
-                self.require_order(items)
+            self._finished.append(loop)
 
     def note_read(self, key: VariableKey) -> None:
         for loop in self.loops:
@@ -124,6 +153,7 @@ class SetOrderAnalysis:
         self, key: VariableKey, value: TypedValue, frame: Frame, variables: Variables
     ) -> None:
         for loop in self.loops:
+            loop.has_effects |= key in loop.carried or _is_solver(frame)
             if key not in loop.carried or _is_solver(frame):
                 continue
             if value.is_known and not frame.source.is_library:
@@ -131,16 +161,32 @@ class SetOrderAnalysis:
             else:
                 _note_gathering(loop, value.type, frame, variables)
 
-    def note_change(self, header: Operand, item: Type, frame: Frame, variables: Variables) -> None:
-        """Note that a container is changed, perhaps to hold an item."""
+    def note_change(
+        self,
+        container: TypedValue,
+        item: Type,
+        frame: Frame,
+        variables: Variables,
+        is_addition: bool,
+    ) -> None:
+        """Note that a container is changed, perhaps to hold an item. An addition feeds it."""
+        assert isinstance(container.type, Reference)
         for loop in self.loops:
-            if header not in loop.made:
+            if container.registers[0] in loop.made:
+                continue
+            loop.has_effects = True
+            if is_addition and not _gatherer(loop, frame):
+                loop.fed.add(container.type.cell)
+            else:
                 _note_gathering(loop, item, frame, variables)
 
-    def note_jump(self, label: Label, frame: Frame) -> None:
+    def note_jump(self, label: Label, value: TypedValue, frame: Frame) -> None:
         for loop in self.loops:
-            is_answer = label is frame.exit and _is_one_of(frame, OF_ANY_ITEMS)
-            if loop not in label.set_loops and not (is_answer or _is_solver(frame)):
+            if loop in label.set_loops or _is_solver(frame):
+                continue
+            if label is frame.exit and value.is_known:
+                loop.returns.add((label, value.type))
+            else:
                 loop.shows_order = True
 
     def note_call(self, given: list[TypedValue]) -> None:
@@ -160,6 +206,9 @@ class SetOrderAnalysis:
 
     def trace(self, module: ir.Module) -> None:
         """Follow each frozenset whose order is required back to where it may have been made."""
+        for loop in reversed(self._finished):  # as a later loop may read what an earlier one feeds
+            if loop.needs_order():
+                loop.require_order()
         sources = _sources_in(module) if self._needed else {}
         waiting = [(pointer, False) for pointer in self._needed]
         seen = set()
@@ -169,14 +218,14 @@ class SetOrderAnalysis:
                 continue
             seen.add(step)
             if pointer in self.origins and not is_loaded_from:
-                self.origins[pointer].require_order()
+                self.origins[pointer].require(Need.ORDER)
             elif pointer in sources:
                 waiting += [(each, is_loaded_from or is_load) for each, is_load in sources[pointer]]
             else:
-                self.every_frozenset.require_order()
-        if self.every_frozenset.keeps_order():
+                self.every_frozenset.require(Need.ORDER)
+        if self.every_frozenset.needs(Need.ORDER):
             for cell in self.origins.values():
-                cell.require_order()
+                cell.require(Need.ORDER)
 
     def add_tables_to_constants(self, module: ir.Module) -> None:
         """Put a pointer to its hash table after the items of each constant set."""
@@ -236,9 +285,15 @@ def _consumer(frame: Frame | None) -> Frame | None:
     return None
 
 
-def _note_gathering(loop: SetLoop, item: Type, frame: Frame, variables: Variables) -> None:
+def _gatherer(loop: SetLoop, frame: Frame) -> Frame | None:
+    """Find the function that may ignore order, if it was called outside the loop."""
     consumer = _consumer(frame)
-    if consumer and consumer.number <= loop.youngest and _is_plain(widen(item)):
+    return consumer if consumer and consumer.number <= loop.youngest else None
+
+
+def _note_gathering(loop: SetLoop, item: Type, frame: Frame, variables: Variables) -> None:
+    consumer = _gatherer(loop, frame)
+    if consumer and _is_plain(widen(item)):
         loop.gathered = join_all([loop.gathered, widen(item)])
         loop.shows_order |= not _ignores_order(consumer, loop.gathered, variables)
     else:
@@ -255,7 +310,9 @@ def _ignores_order(consumer: Frame, item: Type, variables: Variables) -> bool:
 def _is_plain(type_: Type) -> bool:
     """Say whether a type is totally ordered, with equal values being indistinguishable."""
     return all(
-        part in (NEVER, BOOL, INT, CHAR) or (part.parts and _is_plain_class(part.cls))
+        part in (NEVER, BOOL, INT, CHAR)
+        or isinstance(part, PiecesType)
+        or (part.parts and _is_plain_class(part.cls))
         for part in type_.walk()
     )
 

@@ -19,12 +19,13 @@ from cgt.compiler import ir
 from cgt.compiler.builder import Builder
 from cgt.compiler.front import Obstacle, Unreachable
 from cgt.compiler.front.frames import Frame, Label, ProgramPoint, VariableKey, Variables
-from cgt.compiler.front.inference import Fallback, Inference, Site
+from cgt.compiler.front.inference import Fallback, Inference, Need, Site
 from cgt.compiler.front.lattice import family, join, join_all, widen
 from cgt.compiler.front.set_order import SetOrderAnalysis
 from cgt.compiler.front.types import (
     INT,
     INTEGER,
+    MASK,
     NEVER,
     NONE,
     STR,
@@ -45,6 +46,14 @@ if TYPE_CHECKING:
 MOST_SITES = 60_000  # past which a program takes too long to compile
 
 POISON = known(object())  # the value of a variable whose assignment met an obstacle
+
+
+class Widths(NamedTuple):
+    """How numbers and sets are held. Each choice is a speculation, which a trap makes safe."""
+
+    int_bits: int = 64
+    mask_bits: int = 64
+    masks_any_int: bool = False  # whether an int that is added to a set is taken to fit a mask
 
 
 class Arguments(NamedTuple):
@@ -71,8 +80,10 @@ class PendingGenerator(SyntheticClass):
 class State(ABC):
     """One pass of translation: the module so far, the current frame and its variables."""
 
-    def __init__(self, inference: Inference, int_bits: int, wraps: bool) -> None:
-        self.inference, self.int_kind, self.wraps = inference, f"i{int_bits}", wraps
+    def __init__(self, inference: Inference, widths: Widths, wraps: bool) -> None:
+        self.inference, self.wraps = inference, wraps
+        int_bits, self.mask_bits, self.masks_any_int = widths
+        self.int_kind, self.mask_kind = f"i{int_bits}", f"i{self.mask_bits}"
         self.module = ir.Module()
         self.obstacles: dict[Place | None, str] = {}
         self.outlines: dict[Hashable, OutlinedFunction] = {}
@@ -125,14 +136,14 @@ class State(ABC):
     def stored_type(self, type_: Type, escapes: bool = True) -> Type:
         """Prepare for a value to be stored, or carried round a loop, and return its widened type.
 
-        A generator in it must be boxed. A container in it `escapes`: see `TypeCell.escape`.
+        A generator in it must be boxed. A container in it `escapes`: see `Need.ARENA`.
         """
         type_ = widen(type_)
         self.box_generators(type_)
         if escapes:
             for part in type_.walk():
                 if isinstance(part, Reference):
-                    part.cell.escape()
+                    part.cell.require(Need.ARENA)
         return type_
 
     def consume(self, generator: PendingGenerator) -> None:
@@ -149,7 +160,8 @@ class State(ABC):
             raise Unreachable
 
     def kinds(self, type_: Type) -> list[MachineType]:
-        return [self.int_kind if kind == INTEGER else kind for kind in type_.layout]
+        chosen = {INTEGER: self.int_kind, MASK: self.mask_kind}
+        return [chosen.get(kind, kind) for kind in type_.layout]
 
     def fresh(self, type_: Type) -> TypedValue:
         """Make a value of some type in new registers."""
@@ -177,7 +189,7 @@ class State(ABC):
         return Label(self.frames, self.sets.loops)
 
     def add_edge(self, point: ProgramPoint, label: Label, value: TypedValue = NONE) -> None:
-        self.sets.note_jump(label, self.frame)
+        self.sets.note_jump(label, value, self.frame)
         label.edges.append((point, value))
 
     def arrive(self, label: Label, value: TypedValue = NONE) -> None:
@@ -385,6 +397,22 @@ class State(ABC):
 
         self.loop(assigned, [ir.word(0)], step)
         self.land(end)
+
+    def carry(
+        self, stop: Operand, start: list[Operand], step: Callable[..., list[Operand]]
+    ) -> list[Operand]:
+        """Carry some registers through the indices below `stop`. `step` takes the index first."""
+        end, carried = self.label(), list(start)
+
+        def body(index: Operand, *registers: Operand) -> list[Operand]:
+            carried[:] = registers
+            self.leave_if(self.code.compare("sge", index, stop), end)
+            following = step(index, *registers)
+            return [self.code.compute("step", WORD, index, ir.word(1)), *following]
+
+        self.loop([], [ir.word(0), *start], body)
+        self.land(end)
+        return carried
 
     # Traps and exceptions
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from cgt.compiler import ir
 from cgt.compiler.builder import Builder
 from cgt.compiler.front import (
+    MaskTooNarrow,
     Obstacle,
     TooNarrow,
     Unreachable,
@@ -21,13 +22,13 @@ from cgt.compiler.front import (
 )
 from cgt.compiler.front.frames import Frame, library_source
 from cgt.compiler.front.inference import Inference
-from cgt.compiler.front.state import Arguments, State
-from cgt.compiler.front.types import ARRAYS, Type, TypedValue, known
+from cgt.compiler.front.state import Arguments, State, Widths
+from cgt.compiler.front.types import ARRAYS, WIDTHS, Type, TypedValue, known
 from cgt.compiler.ir import POINTER, WORD
 from cgt.compiler.library import iterators
 from cgt.compiler.source import NotCompiled, Place
 
-WIDTHS = (64, 128, 256)  # of ints, in bits
+NARROWEST = Widths()
 MOST_PASSES = 60
 PYTHON_FRAMES = 10_000  # each inlined call takes some twenty of them
 _LOCK = threading.RLock()  # as the limit of recursion is the whole process's
@@ -92,23 +93,30 @@ class Translator(State):
             assert self.obstacles
 
 
-def translate(entries: Sequence[Entry], least_bits: int = 64, wraps: bool = False) -> ir.Module:
-    """Translate entries with the narrowest ints that hold their constants.
+def translate(
+    entries: Sequence[Entry], widths: Widths = NARROWEST, wraps: bool = False
+) -> ir.Module:
+    """Translate entries, with ints and masks widened if need be to hold their constants.
 
     With `wraps`, which is for kernels, ints wrap round and loops take no fuel.
     """
     with _LOCK, _deep_recursion():
-        for bits in WIDTHS[WIDTHS.index(least_bits) :]:
-            with suppress(TooNarrow):
-                return _translate(entries, bits, wraps)
+        while widths.int_bits <= WIDTHS[-1]:
+            try:
+                return _translate(entries, widths, wraps)
+            except TooNarrow:
+                widths = widths._replace(int_bits=2 * widths.int_bits)
+            except MaskTooNarrow:
+                assert widths.mask_bits < WIDTHS[-1], "only what fits the widest mask gets one"
+                widths = widths._replace(mask_bits=2 * widths.mask_bits)
     raise NotCompiled(f"they use ints of more than {WIDTHS[-1]} bits. Split those over a tuple.")
 
 
-def _translate(entries: Sequence[Entry], bits: int, wraps: bool) -> ir.Module:
+def _translate(entries: Sequence[Entry], widths: Widths, wraps: bool) -> ir.Module:
     inference = Inference()
     while inference.passes < MOST_PASSES:
         inference.begin_pass()
-        state = Translator(inference, bits, wraps)
+        state = Translator(inference, widths, wraps)
         for entry in entries:
             state.write(entry)
         state.sets.trace(state.module)
@@ -118,7 +126,8 @@ def _translate(entries: Sequence[Entry], bits: int, wraps: bool) -> ir.Module:
         raise NotCompiled(_listed(state.obstacles))
     if inference.needs_another_pass:
         raise NotCompiled("the types of their values keep changing.")
-    state.module.int_bits, state.module.held = bits, list(inference.tables.values())
+    state.module.int_bits, state.module.mask_bits = widths.int_bits, widths.mask_bits
+    state.module.held += inference.tables.values()
     state.sets.add_tables_to_constants(state.module)
     state.module.asks_for_classes = inference.asks_for_classes
     state.module.has_coerced = inference.has_coerced

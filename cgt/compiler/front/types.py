@@ -3,20 +3,27 @@
 A type never mixes two of Python's classes. What may be an int or a bool is a `Union` of the two.
 """
 
+import math
 import types
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cgt.compiler.ir import BIT, POINTER, REAL, SHORT, WORD, MachineType, Operand
+from cgt.compiler.front import MaskTooNarrow, Obstacle
+from cgt.compiler.ir import BIT, POINTER, REAL, SHORT, WORD, MachineType, Operand, signed
 from cgt.compiler.library import numpy_scalars
 from cgt.compiler.library.marks import SyntheticClass
+from cgt.protocol.boards import Pieces
+from cgt.protocol.boards.equipment import Equipment
 
 if TYPE_CHECKING:
     from cgt.compiler.front.inference import TypeCell
 
 INTEGER = "int"  # in a layout, stands for the kind of the program's ints
+MASK = "mask"  # and this for the kind of its masks
+WIDTHS = (64, 128, 256)  # that each of those may have, in bits
+WIDEST_MASK = WIDTHS[-1]
 SIMPLE = frozenset({int, bool, str, type(None)})
 LONGEST_BY_VALUE = 16  # a longer tuple is the same constant only if it is the same object
 
@@ -151,6 +158,76 @@ class Vector(Type):
 
 
 STR = Vector(str, CHAR)
+
+
+PAIR = Struct(tuple, (INT, INT))
+
+
+class Mask(Type):
+    """An immutable set of small ints, or of pairs of them, as a bit for each (see `masks.py`).
+
+    Its first register points to its items, as a vector's does, but only if their order is needed.
+    """
+
+    __slots__ = ("item",)
+
+    def __init__(self, cls: type, item: Type) -> None:
+        self.cls, self.item, self.layout = cls, item, (POINTER, MASK)
+
+    @property
+    def parts(self) -> tuple[Type, ...]:
+        return (self.item,)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Mask) and (self.cls, self.item) == (other.cls, other.item)
+
+    def __hash__(self) -> int:
+        return hash((self.cls, self.item))
+
+    def __repr__(self) -> str:
+        return f"{self.cls.__name__} of {self.item}, as a mask"
+
+
+def place_of_constant(item: object, bits: int) -> int | None:
+    """Return the place of an item in a mask of some width, or None if it has none."""
+    if type(item) is int:
+        return item if 0 <= item < bits else None
+    if type(item) is not tuple or list(map(type, item)) != [int, int]:
+        return None
+    (row, column), side = item, math.isqrt(bits)
+    return int(row * side + column) if 0 <= row < side and 0 <= column < side else None
+
+
+def mask_of_constant(items: Iterable[object], bits: int) -> int:
+    """Return the mask of a constant set, as a signed int. Raise MaskTooNarrow if it has none."""
+    mask = 0
+    for item in items:
+        if (place := place_of_constant(item, bits)) is None:
+            raise MaskTooNarrow
+        mask |= 1 << place
+    return signed(mask, bits)
+
+
+class PiecesType(Type):
+    """A `Pieces` of one equipment. Its registers are the turn, and then a mask for each symbol."""
+
+    __slots__ = ("equipment", "mask_kind")
+
+    def __init__(self, equipment: Equipment) -> None:
+        if equipment.size > WIDEST_MASK:
+            raise Obstacle(f"pieces on a board of more than {WIDEST_MASK} cells do not compile")
+        self.cls, self.equipment = Pieces, equipment
+        self.mask_kind = f"i{next(bits for bits in WIDTHS if bits >= equipment.size)}"
+        self.layout = (BIT, *[self.mask_kind] * len(equipment.symbols))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, PiecesType) and self.equipment is other.equipment
+
+    def __hash__(self) -> int:
+        return hash(self.equipment)
+
+    def __repr__(self) -> str:
+        return f"pieces on {self.equipment}"
 
 
 class RecursiveType(Vector):

@@ -197,6 +197,30 @@ def set_table(items: Sized, table: IntArray) -> None:
     raise NotImplementedError
 
 
+# Sets as bit masks. An operation is "or", "and", "xor" or "sub". Each intrinsic does nothing, and
+# returns None or False, unless its sets are held as masks.
+
+
+def combined_masks(operation: str, left: Iterable[T], right: Iterable[T]) -> set[T] | None:
+    """Make a set by an operation on two others."""
+    raise NotImplementedError
+
+
+def combine_masks(operation: str, target: Sized, other: Iterable[object]) -> bool:
+    """Change a set by an operation with another."""
+    raise NotImplementedError
+
+
+def add_to_mask(target: Sized, item: object) -> bool:
+    """Add an item to a set, whose type is widened to hold it in any case."""
+    raise NotImplementedError
+
+
+def discard_from_mask(target: Sized, item: object) -> bool:
+    """Remove an item from a set, if it is there."""
+    raise NotImplementedError
+
+
 # Questions about types, which are answered at compile time
 
 

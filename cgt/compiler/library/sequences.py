@@ -3,7 +3,7 @@
 import enum
 from collections import deque
 from collections.abc import Callable, Collection, Iterable
-from typing import Any, Protocol, TypeAlias, TypeVar
+from typing import Any, Protocol, TypeAlias, TypeGuard, TypeVar
 
 from cgt.compiler.library import numpy_scalars
 from cgt.compiler.library.intrinsics import (
@@ -51,8 +51,13 @@ class _Mutable(Buffer[T], Protocol[T]):
     def extend(self, items: Iterable[T], /) -> None: ...
 
 
+def _is_copied_whole(items: Iterable[T]) -> TypeGuard[Collection[T]]:
+    """Say whether to copy some items at once. A loop over a set may not need its order."""
+    return is_indexable(items) and not isinstance(items, (set, frozenset))
+
+
 def collected(items: Iterable[object], cls: type[B]) -> B:
-    if is_indexable(items):
+    if _is_copied_whole(items):
         return copied(items, cls)
     result = new(cls)
     for item in items:
@@ -317,7 +322,7 @@ class ListOrDeque(Objects):
         push(self, item)
 
     def extend(self: _Mutable[T], items: Iterable[T], /) -> None:
-        if is_indexable(items):
+        if _is_copied_whole(items):
             push_all(self, items)
         else:
             for item in items:

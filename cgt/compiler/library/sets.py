@@ -15,7 +15,6 @@ from cgt.compiler.library.intrinsics import (
     index_of_key,
     keeps_order,
     require_order,
-    shorten,
     size,
 )
 from cgt.compiler.library.lookups import ABSENT
@@ -91,10 +90,12 @@ class Frozenset:
         return is_within(self, other if isinstance(other, SETS) else new_set(other))
 
     def issuperset(self: Collection[T], other: Iterable[T], /) -> bool:
+        if isinstance(other, SETS):
+            return is_within(other, self)
         return all(find(self, item) != ABSENT for item in other)
 
     def isdisjoint(self: Collection[T], other: Iterable[T], /) -> bool:
-        return all(find(self, item) == ABSENT for item in other)
+        return unordered.are_disjoint(self, other)
 
     def __or__(self: Any, other: object) -> object:
         if not isinstance(other, SETS):
@@ -141,9 +142,10 @@ class Set(Frozenset):
         (ordered.add if keeps_order(self) else unordered.add)(self, item)
 
     def discard(self: Buffer[T], item: T, /) -> None:
-        index = index_of_key(self, item)
-        if index != ABSENT:
-            (ordered.remove if keeps_order(self) else unordered.remove)(self, index)
+        if not keeps_order(self):
+            unordered.discard(self, item)
+        elif (index := index_of_key(self, item)) != ABSENT:
+            ordered.remove(self, index)
 
     def remove(self: Buffer[T], item: T, /) -> None:
         before = size(self)
@@ -158,9 +160,7 @@ class Set(Frozenset):
         return ordered.pop(self)
 
     def clear(self: Buffer[T]) -> None:
-        shorten(self, 0)
-        if keeps_order(self):
-            ordered.clear(self)
+        (ordered.clear if keeps_order(self) else unordered.clear)(self)
 
     def update(self: Buffer[T], *others: Iterable[T]) -> None:
         for items in others:

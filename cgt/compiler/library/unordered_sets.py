@@ -1,15 +1,22 @@
-"""Sets as unsorted sequences, which is quickest where the rules cannot observe their order."""
+"""Sets whose order the rules cannot observe: bit masks where possible, and else unsorted arrays.
+
+Each operation first tries the masks. Whether they apply is settled at compile time.
+"""
 
 from collections.abc import Collection, Iterable, Iterator
 
 from cgt.compiler.library.intrinsics import (
-    admit_type,
+    add_to_mask,
     any_order,
     at,
+    combine_masks,
+    combined_masks,
     copied,
+    discard_from_mask,
     dispatch,
     holds_alike,
     index_of,
+    index_of_key,
     is_same_object,
     may_hold,
     new,
@@ -38,10 +45,19 @@ def find(items: Collection[T], item: object) -> int:
 
 @recursive
 def is_within(ones: Collection[T], others: Collection[T]) -> bool:
+    if (beyond := combined_masks("sub", ones, others)) is not None:
+        return not size(beyond)
+    listed = any_order(ones)
     for index in range(size(ones)):
-        if index_of(others, at(any_order(ones), index)) == ABSENT:
+        if index_of(others, at(listed, index)) == ABSENT:
             return False
     return True
+
+
+def are_disjoint(ones: Collection[T], items: Iterable[T]) -> bool:
+    if (common := combined_masks("and", ones, items)) is not None:
+        return not size(common)
+    return all(find(ones, item) == ABSENT for item in items)
 
 
 def among(items: Iterable[T], wanted: Collection[T]) -> Iterator[T]:
@@ -60,25 +76,39 @@ def among(items: Iterable[T], wanted: Collection[T]) -> Iterator[T]:
 
 
 def add(target: Buffer[T], item: T) -> None:
-    admit_type(target, item)
+    if add_to_mask(target, item):
+        return
     spend_fuel(size(target) >> 2)
     if find(target, item) == ABSENT:
         push(target, item)
 
 
-def remove(target: Buffer[T], index: int) -> None:
-    put(target, index, at(any_order(target), size(target) - 1))
-    shorten(target, size(target) - 1)
+def discard(target: Buffer[T], item: T) -> None:
+    if not discard_from_mask(target, item):
+        _remove(target, index_of_key(target, item))
+
+
+def _remove(target: Buffer[T], index: int) -> None:
+    if index != ABSENT:
+        put(target, index, at(any_order(target), size(target) - 1))
+        shorten(target, size(target) - 1)
+
+
+def clear(target: Buffer[T]) -> None:
+    if not combine_masks("sub", target, target):
+        shorten(target, 0)
 
 
 def refill(target: Buffer[T], source: Collection[T]) -> None:
-    shorten(target, 0)
-    push_all(target, any_order(source))
+    clear(target)
+    if not combine_masks("or", target, source):
+        push_all(target, any_order(source))
 
 
 def update(target: Buffer[T], items: Iterable[T]) -> None:
-    for item in any_order(items) if isinstance(items, SETS) else items:
-        add(target, item)
+    if not combine_masks("or", target, items):
+        for item in any_order(items) if isinstance(items, SETS) else items:
+            add(target, item)
 
 
 def fill(result: Buffer[T], items: Iterable[T]) -> None:
@@ -87,14 +117,15 @@ def fill(result: Buffer[T], items: Iterable[T]) -> None:
 
 
 def difference_update(target: Buffer[T], items: Iterable[T]) -> None:
+    if combine_masks("sub", target, items):
+        return
     if isinstance(items, SETS) and is_same_object(target, items):
-        shorten(target, 0)
+        clear(target)
         return
     for item in any_order(items) if isinstance(items, SETS) else items:
-        spend_fuel(size(target) >> 2)
-        index = find(target, item)
-        if index != ABSENT:
-            remove(target, index)
+        if not discard_from_mask(target, item):
+            spend_fuel(size(target) >> 2)
+            _remove(target, find(target, item))
 
 
 # New sets
@@ -105,6 +136,8 @@ def new_set(items: Iterable[T]) -> set[T]:
 
 
 def _new_set(items: Iterable[T]) -> set[T]:
+    if (masked := combined_masks("or", items, items)) is not None:
+        return masked
     if isinstance(items, SETS):
         return copied(any_order(items), set)
     result: set[T] = new(set)
@@ -113,8 +146,12 @@ def _new_set(items: Iterable[T]) -> set[T]:
 
 
 def union(ones: Collection[T], others: tuple[Iterable[T], ...]) -> set[T]:
+    if size(others) == 1 and (masked := combined_masks("or", ones, others[0])) is not None:
+        return masked
     result = new_set(ones)
     for items in others:
+        if combine_masks("or", result, items):
+            continue
         if size(others) == 1 and isinstance(items, SETS):  # whose items differ from one another
             spend_fuel(size(ones) * size(items) >> 2)
             for item in any_order(items):
@@ -126,6 +163,8 @@ def union(ones: Collection[T], others: tuple[Iterable[T], ...]) -> set[T]:
 
 
 def intersection(ones: Collection[T], items: Iterable[T]) -> set[T]:
+    if (masked := combined_masks("and", ones, items)) is not None:
+        return masked
     if not isinstance(items, SETS):
         return new_set(among(items, ones))
     # Of two equal items, such as 1 and 1.0, Python keeps the smaller set's, or the second.
@@ -136,6 +175,8 @@ def intersection(ones: Collection[T], items: Iterable[T]) -> set[T]:
 
 
 def difference(ones: Collection[T], items: Iterable[T]) -> set[T]:
+    if (masked := combined_masks("sub", ones, items)) is not None:
+        return masked
     if isinstance(items, SETS):
         return _kept(ones, items, False)
     result = new_set(ones)
@@ -145,6 +186,8 @@ def difference(ones: Collection[T], items: Iterable[T]) -> set[T]:
 
 def symmetric_difference(ones: Collection[T], items: Iterable[T]) -> set[T]:
     others = new_set(items)
+    if (masked := combined_masks("xor", ones, others)) is not None:
+        return masked
     result = _kept(ones, others, False)
     push_all(result, any_order(_kept(others, ones, False)))
     return result

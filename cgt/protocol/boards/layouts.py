@@ -131,7 +131,7 @@ class Layout:
         while frontier:
             around: set[int] = set()
             for cell in frontier:
-                around |= self.neighbours[checked_cell(cell, len(self.names))]
+                around.update(self.neighbours[checked_cell(cell, len(self.names))])
             frontier = (frozenset(around) & frozenset(within)) - found
             found |= frontier
         return found

@@ -3,7 +3,6 @@
 `compiler/front/intrinsics/pieces.py` has the same methods as machine code.
 """
 
-import functools
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -16,7 +15,6 @@ if TYPE_CHECKING:
     from cgt.protocol.boards.layouts import Layout
 
 
-@functools.total_ordering
 class Pieces:
     """The pieces on a board, and the side to move. It is immutable; `Layout.pieces` makes one.
 
@@ -146,6 +144,9 @@ class Pieces:
         if not isinstance(other, Pieces) or self._equipment is not other._equipment:
             return NotImplemented
         return (self._turn, self._masks) < (other._turn, other._masks)
+
+    def __le__(self, other: "Pieces") -> bool:
+        return self == other or self < other
 
     def __hash__(self) -> int:
         return hash((self._masks, self._turn))

@@ -188,19 +188,18 @@ class Group:
     @cached_property
     def _tables(self) -> list[list[list[int]]]:
         halves = (False, True) if self.swaps else (False,)
-        return [byte_tables(self.coset(swaps), self.lane_bits) for swaps in halves]
+        return [tables_by_byte(lanes_by_cell(self.coset(each), self.lane_bits)) for each in halves]
 
     def __reduce__(self) -> tuple[object, ...]:
         return Group, (self.equipment, self.generators)
 
 
-def byte_tables(symmetries: Sequence[Symmetry], lane_bits: int) -> list[list[int]]:
-    """Tabulate the images of each byte of a mask, with a lane for each symmetry."""
-    of_cells = [
+def lanes_by_cell(symmetries: Sequence[Symmetry], lane_bits: int) -> list[int]:
+    """List the images of each cell as bits, with a lane for each symmetry."""
+    return [
         sum(1 << (lane * lane_bits + image) for lane, image in enumerate(images))
         for images in zip(*(each.images for each in symmetries), strict=True)
     ]
-    return tables_by_byte(of_cells)
 
 
 def tables_by_byte(of_bits: Sequence[int]) -> list[list[int]]:

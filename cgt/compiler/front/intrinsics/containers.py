@@ -3,7 +3,9 @@
 from collections import deque
 
 from cgt.compiler import ir
-from cgt.compiler.front import Obstacle, classes, comparisons, memory, numbers
+from cgt.compiler.front import Obstacle, classes, comparisons, masks, memory, numbers
+from cgt.compiler.front.inference import Need
+from cgt.compiler.front.intrinsics.masks import index_in_mask
 from cgt.compiler.front.intrinsics.registry import as_word, emits
 from cgt.compiler.front.lattice import widen
 from cgt.compiler.front.state import State
@@ -12,6 +14,7 @@ from cgt.compiler.front.types import (
     INT,
     NEVER,
     NONE,
+    Mask,
     Reference,
     TypedValue,
     known,
@@ -99,6 +102,10 @@ def _freeze(state: State, container: TypedValue, cls: TypedValue) -> TypedValue:
     if cls.constant is container.cls:
         return container
     is_set = cls.constant in classes.SETS
+    if is_set and isinstance(container.type, Reference) and masks.is_masked(container):
+        pointer, cell = masks.no_items(state), container.type.cell
+        state.sets.origins[pointer] = cell
+        return TypedValue(Mask(frozenset, cell.read()), (pointer, masks.bits_of(state, container)))
     items = (memory.items_of if is_set else memory.listed)(state, _items(state, container))
     if cls.constant is str and items.type is not CHAR:
         if items.type is not NEVER:
@@ -132,7 +139,7 @@ def _index_of(state: State, container: TypedValue, key: TypedValue) -> TypedValu
 def _address_of(state: State, container: TypedValue) -> TypedValue:
     if not isinstance(container.type, Reference):
         state.trap(ir.INEXACT)
-    container.type.cell.escape()
+    container.type.cell.require(Need.ARENA)
     return state.integer(
         state.code.compute("cast", ir.WORD, *container.registers, detail="ptrtoint")
     )
@@ -142,9 +149,11 @@ def _address_of(state: State, container: TypedValue) -> TypedValue:
 
 
 def find(state: State, container: TypedValue, key: TypedValue) -> TypedValue:
-    finder = state.sets.finders.get(container.registers[0]) if container.registers else None
-    if finder and container.cls is frozenset and (index := finder(key)):
-        return index
+    if masks.is_masked(container):
+        return state.split(
+            key,
+            lambda each: index_in_mask(state, container, each) or _searched(state, container, each),
+        )
     if _has_hash_table_for(state, container, key):
         return state.call(ordered_sets.index_by_hash, container, key)
     if not container.is_known:

@@ -13,6 +13,7 @@ from cgt.compiler.front.state import Arguments, State
 from cgt.compiler.front.types import (
     CHAR,
     NEVER,
+    Mask,
     Reference,
     Type,
     TypedValue,
@@ -48,7 +49,7 @@ def _holds_chars(state: State, value: TypedValue) -> TypedValue:
 def _item_types(type_: Type) -> set[Type]:
     if isinstance(type_, Reference):
         return {type_.cell.read()}
-    if isinstance(type_, Vector):
+    if isinstance(type_, Vector | Mask):
         return {type_.item}
     return {CHAR} if widen(type_) is CHAR else set(widen(type_).parts)
 

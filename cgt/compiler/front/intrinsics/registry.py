@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from types import BuiltinFunctionType, CodeType, FunctionType, WrapperDescriptorType
+from typing import TypeVar
 
 from cgt.compiler import ir
 from cgt.compiler.front import (
@@ -21,6 +22,8 @@ from cgt.compiler.library import intrinsics as own
 
 Emitter = Callable[..., TypedValue | None]
 """Emits an intrinsic's IR. It takes the state, and then a value for each argument."""
+
+E = TypeVar("E", bound=Emitter)
 
 
 @dataclass
@@ -67,15 +70,16 @@ def intrinsic_for(function: object) -> Intrinsic | None:
     return INTRINSICS.get(key) if isinstance(key, PLAIN_CALLABLES) else None
 
 
-def emits(*functions: object, splits: int = 0) -> Callable[[Emitter], None]:
+def emits(*functions: object, splits: int = 0) -> Callable[[E], E]:
     """Register the decorated function as the emitter of IR for calls of these functions."""
 
-    def register(write: Emitter) -> None:
+    def register(write: E) -> E:
         for function in functions:
             is_eager = (
                 function in (len, isinstance) or getattr(function, "__module__", "") == own.__name__
             )
             INTRINSICS[function] = Intrinsic(write, splits, is_eager)
+        return write
 
     return register
 

@@ -4,6 +4,7 @@ from collections import deque
 
 from cgt.compiler import ir
 from cgt.compiler.front import classes, comparisons, memory
+from cgt.compiler.front.inference import Need
 from cgt.compiler.front.intrinsics.containers import find
 from cgt.compiler.front.intrinsics.registry import as_word, emits
 from cgt.compiler.front.lattice import may_hold
@@ -28,7 +29,7 @@ def _build_set(
     state: State, unordered: TypedValue, ordered: TypedValue, *given: TypedValue
 ) -> TypedValue:
     cell = state.inference.cell(state.site("set"))
-    result = state.apply(ordered if cell.keeps_order() else unordered, Arguments(given))
+    result = state.apply(ordered if cell.needs(Need.ORDER) else unordered, Arguments(given))
     assert isinstance(result.type, Reference)
     cell.unite(result.type.cell)
     return result
@@ -38,7 +39,7 @@ def _build_set(
 def _keeps_order(state: State, items: TypedValue) -> TypedValue:
     if not isinstance(items.type, Reference):
         memory.refuse_change(state, items)
-    return known(items.type.cell.keeps_order())
+    return known(items.type.cell.needs(Need.ORDER))
 
 
 @emits(own.require_order, splits=1)

@@ -18,6 +18,7 @@ from cgt.model.fitting import Unpackable
 from cgt.model.flags import FLAG_BITS, NUMBER, bits_of, top_of
 from cgt.model.job import Job
 from cgt.model.keys import Packing
+from cgt.model.promises import Promises
 from cgt.model.theories import GrundyValues
 from cgt.model.walk import MOST_OPTIONS, lines_of_play
 from cgt.protocol import P
@@ -124,6 +125,8 @@ class CompiledRules(PackedRules[P], Trusted[P]):
         if abs(positions - self._audited) >= AUDIT_PERIOD and limits.now() >= self._next_audit:
             started = limits.now()
             self._audit(record, context)
+            if self.expander.merges_twins and self.job.symmetry_tests:
+                Promises(self.job).test_met(self.packing.unpack(record)[0])
             self._audited = positions
             self._next_audit = started + (limits.now() - started) / AUDIT_SHARE
 

@@ -6,7 +6,7 @@ stands in for it after a trap.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import Any, Generic
 
@@ -47,6 +47,9 @@ class Expander(Generic[P]):
     def __init__(self, job: Job[P]) -> None:
         self.job, self.game = job, job.game
         self.has_turns, self.merges_twins = job.rules.has_turns, job.merges_twins
+        turn_check = job.rules.turn_check(job.position)
+        self.slot = turn_check.slot if turn_check else None
+        self.calls_next = turn_check.calls_next if turn_check else False
 
     def write(self, packing: Packing, position: P, out: Ints, top: int) -> tuple[int, int]:
         """Write a position's records to `out` from `top`. Return the new top, and the two bits."""
@@ -78,6 +81,11 @@ class Expander(Generic[P]):
     def passes(self, turn: int, option: P) -> int:
         """Return the flag PASSES if the other player is to move in the option, or else 0."""
         return int(self.turn(option) != turn) if self.has_turns else PASSES
+
+    def check_turn(self, position: P, option: P) -> None:
+        """Raise at a move that the rules' `TurnCheck` would refuse."""
+        if self.slot is not None:
+            assert (self.slot.get(option).turn != self.slot.get(position).turn) == self.calls_next
 
     def ending(self, position: P) -> int:
         """Return the two bits of a finished position: 0 for a loss, 1 for a draw, 2 for a win."""
@@ -112,12 +120,20 @@ class BareRules(Generic[P]):
         self.sign = -1 if job.game.misere else 1
 
     def options(self, position: P) -> Iterable[P]:
+        if self.expander.slot is not None:
+            return self._checked_options(position)
         return self.expander.game.options(position)
+
+    def _checked_options(self, position: P) -> Iterator[P]:
+        for option in self.expander.game.options(position):
+            self.expander.check_turn(position, option)
+            yield option
 
     def parts(self, position: P) -> Iterable[P]:
         return self.expander.game.parts(position) if self.has_parts else (position,)
 
     def passes_turn(self, position: P, option: P) -> bool:
+        self.expander.check_turn(position, option)  # a sweep takes its options from the game
         return self.expander.passes(self.expander.turn(position), option) == 1
 
     def result(self, position: P) -> int:
@@ -143,6 +159,7 @@ class Options(Expander[P]):
     def write(self, packing: Packing, position: P, out: Ints, top: int) -> tuple[int, int]:
         first, turn = top, self.turn(position)
         for option in self.game.options(position):
+            self.check_turn(position, option)
             top = self.push(packing, option, self.passes(turn, option), out, top)
         return top, self.ending(position) if top == first else 0
 
@@ -163,6 +180,7 @@ class Gains(Expander[P]):
     def write(self, packing: Packing, position: P, out: Ints, top: int) -> tuple[int, int]:
         first, turn = top, self.turn(position)
         for option in self.game.options(position):
+            self.check_turn(position, option)
             top = self.push(packing, option, self.passes(turn, option), out, top)
             top = self.push_number(packing, self.rules.points(position, option), out, top)
         if top == first:
@@ -194,6 +212,7 @@ class Parts(Expander[P]):
     def __init__(self, job: Job[P]) -> None:
         super().__init__(job)
         self.has_parts, self.by_player = job.rules.has_parts, job.rules.cases.several
+        self.rules = BareRules(job)
 
     def keys_of(self, position: P) -> list[P]:
         return list(map(self.job.key, self.job.rules.parts(position)))
@@ -201,7 +220,7 @@ class Parts(Expander[P]):
     def write(self, packing: Packing, position: P, out: Ints, top: int) -> tuple[int, int]:
         game: Any = self.game
         if not self.by_player:
-            return self._write_side(packing, game.options(position), 0, out, top)
+            return self._write_side(packing, self.rules.options(position), 0, out, top)
         top, left = self._write_side(packing, game.left_options(position), 0, out, top)
         top, right = self._write_side(packing, game.right_options(position), SECOND, out, top)
         return top, left | (right << 1)
@@ -258,6 +277,7 @@ class Throws(Expander[P]):
             if chance:
                 before = top = self.push_number(packing, int(chance * CERTAIN), out, top)
                 for option in game.options(position, throw):
+                    self.check_turn(position, option)
                     top = self.push(packing, option, self.passes(turn, option), out, top)
                 assert top > before
                 total += chance

@@ -8,7 +8,7 @@ from typing import Any
 from cgt.errors import InputError
 from cgt.protocol import ChanceGame, Game, P, PartizanGame, ScoringGame, defines, replace
 from cgt.protocol.game import checked_moves, has_moves, named_options, owner
-from cgt.protocol.overrides import has_shortcut, likeness
+from cgt.protocol.overrides import board_start, has_shortcut, likeness, require_board_position
 from cgt.protocol.twins import Likeness
 
 Terms = tuple[Any, ...]  # a position of each game
@@ -83,7 +83,15 @@ class Sum(Game[Terms]):
 
     def validate(self, position: Terms) -> Terms:
         self._require_each(position)
+        for game, start, term in zip(self.games, self._board_starts, position, strict=True):
+            if start is not None:
+                require_board_position(game, start, term)
         return tuple(game.validate(term) for game, term in self._terms(position))
+
+    @cached_property
+    def _board_starts(self) -> list[Any]:
+        """The start of each board game that has no `validate` of its own, and None for others."""
+        return [None if defines(game, "validate") else board_start(game) for game in self.games]
 
     def _require_each(self, terms: Sized) -> None:
         if len(terms) != len(self.games):

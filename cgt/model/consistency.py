@@ -27,7 +27,9 @@ def hold_to_rules(
     position = smallest(job, wrong)
     claimed, expected = value_of(position), theory.expected(position, value_of)
     advice = " Are its parts() independent?" if job.rules.has_parts else ""
-    if job.rules.has_twins:
+    if job.symmetry_tests:
+        advice += " Do the rules have all of its symmetries?"
+    elif job.rules.has_twins:
         advice += f" Does normalize() keep the {theory.noun}?"
     raise RulesError(
         f"Position {job.rules.show(position)} is {theory.phrase(claimed)} by {source}, "

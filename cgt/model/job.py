@@ -10,6 +10,7 @@ from cgt.errors import CycleError, InputError
 from cgt.model.kinds import Kind, kind_of, rules_of
 from cgt.model.probe import Probe
 from cgt.model.rules import Rules
+from cgt.model.symmetries import SymmetryTests
 from cgt.model.theories import CanonicalForms, GrundyValues, Remoteness, Theory
 from cgt.model.twins import TwinProof
 from cgt.protocol import Game, P, Position
@@ -51,6 +52,7 @@ class History:
     tested: set[Any] = field(default_factory=set)  # where `normalize` and `parts` were tested
     refutation: str | None = None  # the error that such a test has raised
     twin_proof: TwinProof[Any] | None = None  # once more is needed of twins than is promised
+    symmetry_tests: SymmetryTests[Any] | None = None  # with what they have proven so far
     exact_solutions: "deque[Solution[Any]]" = field(default_factory=lambda: deque(maxlen=KEPT))
     noted: set[str] = field(default_factory=set)  # the topics of the notes given
 
@@ -220,6 +222,13 @@ class Job(Generic[P]):
         return {}
 
     # Twins
+
+    @property
+    def symmetry_tests(self) -> SymmetryTests[P]:
+        """The tests of any declared `symmetries`."""
+        if self.history.symmetry_tests is None:
+            self.history.symmetry_tests = SymmetryTests(self.game)
+        return self.history.symmetry_tests
 
     @cached_property
     def merges_twins(self) -> bool:

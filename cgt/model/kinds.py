@@ -17,6 +17,7 @@ from cgt.model.theories import (
     Scores,
     Theory,
 )
+from cgt.model.turns import DerivedTurnCheck, TurnCheck
 from cgt.protocol import ChanceGame, Game, HeapGame, P, PartizanGame, ScoringGame
 
 LOOKED_AT = 1000  # options of a derived game's original, in search of a mistake
@@ -56,6 +57,10 @@ class DerivedRules(Rules[Pair]):
         super().__init__(game, Cases)
         self._original, self.name = original, original.name
         self.has_estimate = original.has_estimate
+
+    def _new_turn_check(self, position: Pair) -> TurnCheck[Pair] | None:
+        original = self._original.turn_check(position[0])
+        return DerivedTurnCheck(original) if original else None
 
     def blame(self, error: Exception, position: Any) -> Error:
         try:

@@ -1,4 +1,4 @@
-"""Try to refute what a plugin's `normalize` and `parts` promise.
+"""Try to refute what a plugin's `symmetries`, `normalize` and `parts` promise.
 
 The tests are bounded, so passing them proves nothing: an answer still rests on the promise.
 """
@@ -9,6 +9,7 @@ from functools import reduce
 from typing import Any, Generic, TypeVar
 
 from cgt.errors import RulesError, ValueTooLarge
+from cgt.games.derived import Derived
 from cgt.games.sums import Sum
 from cgt.model.job import Job
 from cgt.model.probe import Playouts
@@ -28,6 +29,8 @@ SEARCHED = 1500  # from the positions that are then in doubt
 SEARCHED_EACH = 150
 DEEPEST = 50
 THOROUGH = 5  # times those budgets
+SOLVED_FOR_EACH_SAMPLE = 50_000  # positions in Python, for each further sample of `symmetries`
+MOST_SAMPLES = 50
 
 
 class Promises(Generic[P]):
@@ -35,33 +38,61 @@ class Promises(Generic[P]):
 
     def __init__(self, job: Job[P]) -> None:
         self.job = job
-        has_twins = job.symmetry and job.rules.has_twins and _is_plugins(job, "normalize")
+        may_merge = job.symmetry and job.rules.has_twins
+        has_twins = may_merge and _is_plugins(job, "normalize")
         likeness = job.rules.likeness if has_twins else Likeness.NOTHING
         self.is_symmetric = likeness is Likeness.PLAY
         self.substitution = Substitution.promised(job, likeness)
+        # A derived game's symmetries were tested for the job that it was made for.
+        is_users = not isinstance(job.game, Derived)
+        self.has_symmetries = may_merge and is_users and bool(job.symmetry_tests)
 
     def __bool__(self) -> bool:
-        return self.is_symmetric or self.substitution is not None
+        return self.has_symmetries or self.is_symmetric or self.substitution is not None
 
     def test_play(self, root: P) -> None:
         """Raise RulesError if a promise fails in some random games from a position."""
         if not self or root in self.job.history.tested:
             return
         with self._refuting():
+            if self.has_symmetries:
+                self.job.symmetry_tests.test_play(root, self.job.limits)
+                self.job.history.tested.add(root)
             if self.is_symmetric:
-                require_symmetry(self.job.rules, root)
+                self._require_like_twin(root)
+            elif not self.substitution:
+                return
             has_doubts = self._test(root, effort=1)
             # Twins that are no mirror images deserve a longer look. Parts are always in doubt.
             if has_doubts and self.substitution and not self.substitution.by_parts:
                 self._test(root, effort=THOROUGH)
 
+    def test_met(self, position: P) -> None:
+        """Test any declared symmetries at a position that a solver has met as it merges twins."""
+        with self._refuting():
+            self.job.symmetry_tests.test_at(position)
+
+    def test_after_python(self, solved: int) -> None:
+        """Test declared symmetries further after a long solve in Python, which has no audits."""
+        if self.has_symmetries and solved >= SOLVED_FOR_EACH_SAMPLE:
+            effort = 1 + min(solved / SOLVED_FOR_EACH_SAMPLE, MOST_SAMPLES)
+            with self._refuting():
+                self.job.symmetry_tests.test_sample(self.job.position, effort, self.job.limits)
+
     def check_recurrence(self, position: P, theory: Theory[V], value: Callable[[P], V]) -> None:
         """Raise RulesError if a solver's answer rests on a promise, and its options refute that."""
         with self._refuting():
-            if self.is_symmetric:
-                require_symmetry(self.job.rules, position)
+            if self.has_symmetries:
+                self.job.symmetry_tests.test_at(position)
+            if self.has_symmetries or self.is_symmetric:
+                self._require_like_twin(position)
             if self.substitution and self.substitution.is_in_doubt(position):
                 self.substitution.require_consistent(position, theory, value)
+
+    def _require_like_twin(self, position: P) -> None:
+        if self.job.rules.likeness is Likeness.PLAY:
+            with self.job.symmetry_tests.naming_the_fault(position):
+                require_symmetry(self.job.rules, position)
 
     @contextmanager
     def _refuting(self) -> Iterator[None]:
@@ -76,8 +107,8 @@ class Promises(Generic[P]):
 
     def _test(self, root: P, effort: int) -> bool:
         """Test the positions of some random games. Return whether any of them was in doubt."""
-        rules, substitution = self.job.rules, self.substitution
-        playouts = Playouts(rules, root, effort * PLAYED)
+        substitution = self.substitution
+        playouts = Playouts(self.job.rules, root, effort * PLAYED)
         search = SmallSearch(substitution, effort * SEARCHED) if substitution else None
         moves_left, has_doubts = effort * COMPARED, False
         self.job.history.tested.add(root)
@@ -87,7 +118,7 @@ class Promises(Generic[P]):
             moves_left -= len(playouts.options[position]) + 1
             self.job.history.tested.add(position)
             if self.is_symmetric:
-                require_symmetry(rules, position)
+                self._require_like_twin(position)
             if search and not search.is_spent and search.substitution.is_in_doubt(position):
                 has_doubts = True
                 search.try_to_refute(position)

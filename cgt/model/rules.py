@@ -3,16 +3,20 @@
 import functools
 import reprlib
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from random import Random
 from typing import Any, Generic
 
 from cgt.errors import CycleError, Error, InputError, RulesError
+from cgt.games.sums import Sum
 from cgt.model.cases import PLAIN, Case, Cases
 from cgt.model.snapshot import Snapshot, is_unchanged, snapshot
+from cgt.model.turns import TurnCheck
 from cgt.protocol import Board, Game, Outcome, P, defines
+from cgt.protocol.boards.positions import slot_in
 from cgt.protocol.notation import is_flat
-from cgt.protocol.overrides import has_shortcut, likeness
+from cgt.protocol.overrides import board_start, has_shortcut, likeness, require_board_position
 from cgt.protocol.scalars import plain_numbers
 from cgt.protocol.space import Space
 from cgt.runtime.faults import IMMUTABLE, fault, reason
@@ -52,11 +56,17 @@ class Rules(Generic[P]):
         self.cases = cases(game, self.show)
         self.has_turns = defines(game, "turn")
         self.has_results = defines(game, "result")
-        self.has_twins = has_shortcut(game, "normalize")
         self.has_parts = has_shortcut(game, "parts")
         self.has_estimate = callable(getattr(type(game), "estimate", None))
-        self.likeness = likeness(game)
         self._editable: dict[type, bool] = {}
+        self._turn_checks: dict[type, TurnCheck[P] | None] = {}
+        try:  # these make the group of any `symmetries`
+            self.has_twins, self.likeness = has_shortcut(game, "normalize"), likeness(game)
+        except Error:
+            raise
+        except Exception as error:
+            self.start()  # in case the mistake is there
+            raise fault(error, f"in the symmetries of {self.name}") from error
 
     # Naming mistakes
 
@@ -102,11 +112,25 @@ class Rules(Generic[P]):
             self._require_hashable(start, "start() returns")
         except Exception as error:
             raise fault(error, f"in {self.name}.start()") from error
-        return self.admit(start)
+        return self._validated(start, like=None)
+
+    @functools.cached_property
+    def board_start(self) -> P | None:
+        """The start, if this is a board game."""
+        return board_start(self.game)
 
     def admit(self, position: P) -> P:
         """Validate a position that comes from outside, and return its stored form."""
+        return self._validated(position, like=None if self._validates else self.board_start)
+
+    @functools.cached_property
+    def _validates(self) -> bool:
+        return defines(self.game, "validate")
+
+    def _validated(self, position: P, like: P | None) -> P:
         try:
+            if like is not None:
+                require_board_position(self.game, like, position)
             stored = self.game.validate(plain_numbers(position))
         except ValueError as error:
             shown = shorten(repr(position))
@@ -139,7 +163,7 @@ class Rules(Generic[P]):
     @functools.cached_property
     def _allows_negatives(self) -> bool:
         """Whether the game parses or validates for itself, or random play meets a negative."""
-        if defines(self.game, "validate") or defines(self.game, "parse"):
+        if self._validates or defines(self.game, "parse"):
             return True
         play = self.random_play(self.start(), Random(0), OPTIONS_IN_PLAY)
         games = islice(play, SEEN_IN_PLAY)
@@ -186,6 +210,7 @@ class Rules(Generic[P]):
         """Yield the options of one case or of all, in the game's order, repeats included."""
         try:
             before = snapshot(position) if self.is_editable(position) else None
+            turn_check = self.turn_check(position)
             for each in self.cases.at(position) if case is None else [case]:
                 method = f"{self.cases.method(each)}()"
                 options = self.cases.checked_options(position, each)
@@ -193,6 +218,8 @@ class Rules(Generic[P]):
                     raise RulesError(f"{self.name}.{method} returns nothing. Yield the options.")
                 if before:
                     options = self._unedited(options, position, before, method)
+                if turn_check:
+                    options = turn_check.checked(position, options)
                 source = f"{method} yields"
                 for option in options:
                     self._require_hashable(option, source)
@@ -201,8 +228,13 @@ class Rules(Generic[P]):
             raise self.blame(error, position) from error
 
     def quick_options(self, root: P) -> Callable[[P, Case], Iterable[P]]:
-        """Return `options` without its guards, unless the game could edit its positions."""
-        return self.options if self.is_editable(root) else self.cases.options
+        """Return `options` with only the guards against mistakes that would raise nothing."""
+        if self.is_editable(root):
+            return self.options
+        options, turn_check = self.cases.options, self.turn_check(root)
+        if turn_check is None:
+            return options
+        return lambda position, case: turn_check.checked(position, options(position, case))
 
     def some_options(self, position: P, most: int, case: Case | None = None) -> list[P]:
         """Return the distinct options among the first `most`."""
@@ -282,6 +314,26 @@ class Rules(Generic[P]):
     def passes_turn(self, position: P, option: P) -> bool:
         """Return whether the other player moves next."""
         return not self.has_turns or self.turn(position) != self.turn(option)
+
+    def turn_check(self, position: P) -> TurnCheck[P] | None:
+        """Return the check that moves from positions of this type need, if they need any."""
+        if type(position) not in self._turn_checks:
+            self._turn_checks[type(position)] = self._new_turn_check(position)
+        return self._turn_checks[type(position)]
+
+    def _new_turn_check(self, position: P) -> TurnCheck[P] | None:
+        # The turn of the pieces means nothing to a partizan game, or to a sum.
+        if self.has_turns or self.cases.players or isinstance(self.game, Sum):
+            return None
+        slot = slot_in(position)
+        if slot is None:
+            return None
+        check = TurnCheck(slot, self.name, self.show)
+        if (start := self.board_start) is not None:
+            # Show it the first move of the game, as play from a late position may have few.
+            with suppress(Exception):
+                next(check.checked(start, self.cases.options(start, self.cases.at(start)[0])))
+        return check
 
     # Spaces
 

@@ -7,32 +7,53 @@ through play, it is a bisimulation: they then have the same remoteness, score an
 from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import islice
-from typing import Generic
+from typing import Generic, TypeAlias
 
 from cgt.errors import RulesError
+from cgt.model.cases import Case
 from cgt.model.rules import Rules
 from cgt.protocol import P
 from cgt.runtime.limits import Limits
 
 MOST_MOVES = 50_000  # that are tested, in all the jobs of one solution
 WIDEST = 2000  # options of a position that is compared by itself
+CHANCE_STEPS = 1 << 30  # to which a probability is rounded, as the order of a sum may change it
 HOW_TO_DECLARE = (
     "If twins are one position seen two ways, such as mirror images, say so by adding this line "
     "above `def normalize`:\n    @cgt.symmetric"
 )
 
 
-def play_at(rules: Rules[P], position: P, key: Callable[[P], P] = lambda each: each) -> object:
-    """Describe the moves of a position, or its ending. Twins that play alike give equal results."""
+Move: TypeAlias = tuple[P, bool, int]  # an option, whether the turn passes, and the points
+Play: TypeAlias = Counter[object] | int
+
+
+def moves_at(rules: Rules[P], position: P, most: int | None = None) -> dict[Case, list[Move[P]]]:
+    """List a position's moves in each of its cases: all, or the first `most`."""
+    return {
+        case: [
+            (option, rules.passes_turn(position, option), rules.points(position, option))
+            for option in islice(rules.options(position, case), most)
+        ]
+        for case in rules.cases_at(position)
+    }
+
+
+def play_of(
+    rules: Rules[P], position: P, moves: dict[Case, list[Move[P]]], key: Callable[[P], P]
+) -> Play:
+    """Do as `play_at`, given the position's moves."""
     cases: Counter[object] = Counter()
-    for case in rules.cases_at(position):
-        moves = frozenset(
-            (key(option), rules.passes_turn(position, option), rules.points(position, option))
-            for option in rules.options(position, case)
-        )
-        if moves:
-            cases[case.player, case.probability, moves] += 1
+    for case, listed in moves.items():
+        if listed:
+            keyed = frozenset([(key(option), passes, points) for option, passes, points in listed])
+            cases[case.player, round(case.probability * CHANCE_STEPS), keyed] += 1
     return cases or rules.score(position)
+
+
+def play_at(rules: Rules[P], position: P, key: Callable[[P], P] = lambda each: each) -> Play:
+    """Describe the moves of a position, or its ending. Twins that play alike give equal results."""
+    return play_of(rules, position, moves_at(rules, position), key)
 
 
 def differs_from_twin(rules: Rules[P], position: P) -> bool:

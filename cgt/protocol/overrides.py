@@ -1,10 +1,12 @@
 """Which methods a game has of its own, and which it may take from a built-in game."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from functools import singledispatch
 from typing import Any
 
 from cgt.protocol import parameters
+from cgt.protocol.boards.positions import require_form, slot_in
 from cgt.protocol.game import Game, P, has_moves, is_kind, owner, symmetries_of
 from cgt.protocol.kinds import HeapGame, PartizanGame, has_independent_heaps
 from cgt.protocol.twins import Likeness, is_symmetric
@@ -33,6 +35,24 @@ def defines(game: Game[P], method: str) -> bool:
             return has_independent_heaps(game)
         return method in ("start", "options", "validate")
     return not is_kind(source)
+
+
+def board_start(game: Game[P]) -> P | None:
+    """Return the start of a board game, or None for any other."""
+    with suppress(Exception):  # the game may have no use for its start
+        start = game.start()
+        return start if slot_in(start) else None
+    return None
+
+
+def require_board_position(game: Game[P], start: P, position: P) -> None:
+    """Do what a board game has no `validate` for: raise ValueError if a position is not its own."""
+    try:
+        require_form(position, start)
+    except ValueError:
+        if not (defines(game, "fitted_to") and type(position) is type(start) and slot_in(position)):
+            raise
+        require_form(position, game.fitted_to(position).start())
 
 
 def has_rules_of(game: object, original: type, apart_from: Collection[str] = ()) -> bool:

@@ -1,6 +1,7 @@
 """All the positions of a solved game: how many have each value, and which those are."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, Generic, NamedTuple
 
 from cgt.errors import InputError
@@ -8,6 +9,7 @@ from cgt.model.job import Job
 from cgt.model.theories import Facts, Remoteness, TimedOutcome
 from cgt.model.walk import played
 from cgt.protocol import Outcome, P
+from cgt.protocol.game import symmetries_of
 from cgt.protocol.overrides import reaches_every_twin
 from cgt.runtime.progress import Meter
 from cgt.solving.cache import solution_for, value_of, whole_solution
@@ -73,7 +75,16 @@ def _histogram_of(whole: "Solution[P]") -> Histogram[P]:
         return Histogram(rows, None)
     with whole.job.limits.meter() as meter:
         longest = meter.each(whole.stored_positions_of_value(wins[-1]))
-        return Histogram(rows, min(longest, key=whole.job.rules.format))
+        return Histogram(rows, _valid_twin(whole.job, min(longest, key=whole.job.rules.format)))
+
+
+def _valid_twin(job: Job[P], key: P) -> P:
+    """Return a stored position or, if `validate` refuses that, an image that it accepts."""
+    declared = symmetries_of(job.game) if job.merges_twins else None
+    for image in declared.images(key) if declared else ():
+        with suppress(InputError):
+            return job.rules.admit(image)
+    return key
 
 
 def _order(value: TimedOutcome | int) -> tuple[float, ...]:

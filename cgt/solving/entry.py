@@ -11,6 +11,7 @@ from cgt.model.kinds import rules_of
 from cgt.model.rules import Rules
 from cgt.model.shapes import remark_on
 from cgt.protocol import Game, P, defines, parameters
+from cgt.protocol.boards import Pieces
 from cgt.runtime import compilers, machine
 from cgt.runtime.limits import Limits, Progress
 from cgt.runtime.notes import note
@@ -129,7 +130,7 @@ def new_job(
 
 
 def _admitted(rules: Rules[P], roots: Iterable[P]) -> list[P]:
-    if isinstance(roots, str | bytes) or not isinstance(roots, Iterable):
+    if isinstance(roots, str | bytes | Pieces) or not isinstance(roots, Iterable):
         raise InputError(f"The roots are a list of positions, not {roots!r}.")
     listed = list(roots)
     if not listed:

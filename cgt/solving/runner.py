@@ -41,10 +41,12 @@ def solve(
     """
     started = job.limits.now()
     with job.limits.clock():
-        if solver is None or is_built_in(type(solver)):
+        promises = Promises(job)
+        if solver is None or is_built_in(type(solver)) or promises.has_symmetries:
             job.probe_once()
             if not job.history.tested:  # `cache.confirm` sees to later questions
-                Promises(job).test_play(job.position)
+                promises.test_play(job.position)
+        counted = job.limits.positions_counted
         with job.limits.compiling():  # to leave the import of the solvers out of the time
             steps = plan(job, solver, may_fall_back)
         if explain:
@@ -54,6 +56,8 @@ def solve(
         except _FalseCycle:
             steps = plan(job.with_twins_apart(), solver, may_fall_back)
             solution = _follow(steps)
+        if not solution.compiled:
+            promises.test_after_python(job.limits.positions_counted - counted)
     solution.on_demand.solver, solution.on_demand.plan = solver, explanation(steps)
     solution.seconds = max(0.0, job.limits.now() - started)
     return solution

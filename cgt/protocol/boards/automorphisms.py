@@ -1,11 +1,11 @@
 """Find the permutations of a layout's cells that keep its lines, by backtracking."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from cgt.protocol.boards.cells import Cells
 from cgt.protocol.boards.symmetries import MOST_SYMMETRIES
 
-MOST_STEPS = 500_000
+MOST_STEPS = 1_000_000
 LIST_THEM = "Give the game some of them, each as a cgt.Symmetry"
 
 
@@ -14,37 +14,45 @@ def automorphisms(neighbours: Sequence[Cells], lines: Sequence[Cells]) -> list[t
     order = _breadth_first(neighbours)
     colours = _colours(neighbours, lines)
     lines_ending_at: list[list[Cells]] = [[] for _ in order]
+    places = {cell: place for place, cell in enumerate(order)}
     for line in lines:
-        lines_ending_at[max(line, key=order.index)].append(line)
+        lines_ending_at[max(line, key=places.__getitem__)].append(line)
     all_lines = set(lines)
+    images: dict[int, int] = {}  # of the first cells of the order
+    free = set(order)  # the cells that are no image yet
 
-    def candidates(cell: int, images: dict[int, int]) -> list[int]:
-        """List the images that a cell can have, given those of the cells before it."""
-        taken = set(images.values())
+    def candidates(cell: int) -> Iterator[int]:
+        """Yield the images that a cell can have, given those of the cells before it."""
         around = {images[each] for each in neighbours[cell] if each in images}
-        return [
-            image
-            for image in (neighbours[min(around)] if around else order)
-            if image not in taken
-            and colours[image] == colours[cell]
-            and neighbours[image] & taken == around
-            and all(
-                frozenset(images.get(each, image) for each in line) in all_lines
-                for line in lines_ending_at[cell]
-            )
-        ]
+        for image in (free & neighbours[min(around)]) if around else list(free):
+            if (
+                colours[image] == colours[cell]
+                and neighbours[image] - free == around
+                and all(
+                    frozenset(images.get(each, image) for each in line) in all_lines
+                    for line in lines_ending_at[cell]
+                )
+            ):
+                yield image
 
     found: list[tuple[int, ...]] = []
-    waiting: list[dict[int, int]] = [{}]
+    untried = [candidates(order[0])]  # for each of those cells, and for the next
     for _ in range(MOST_STEPS):
-        if not waiting:
+        if not untried:
             return sorted(found)
-        images = waiting.pop()
-        if len(images) < len(order):
-            cell = order[len(images)]
-            waiting += [images | {cell: image} for image in candidates(cell, images)]
+        cell = order[len(untried) - 1]
+        if cell in images:
+            free.add(images.pop(cell))
+        image = next(untried[-1], None)
+        if image is None:
+            untried.pop()
             continue
-        found.append(tuple(images[cell] for cell in range(len(order))))
+        images[cell] = image
+        free.remove(image)
+        if free:
+            untried.append(candidates(order[len(images)]))
+            continue
+        found.append(tuple(map(images.__getitem__, range(len(order)))))
         if len(found) > MOST_SYMMETRIES:
             raise ValueError(f"this layout has over {MOST_SYMMETRIES:,} symmetries. {LIST_THEM}")
     raise ValueError(f"the symmetries of this layout take too long to find. {LIST_THEM}")

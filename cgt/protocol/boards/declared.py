@@ -1,12 +1,15 @@
 """A game's `symmetries`: read from the game, and applied to its positions."""
 
 import inspect
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from cgt.errors import RulesError
-from cgt.protocol.boards.positions import Slot, slot_in
-from cgt.protocol.boards.symmetries import Group, Symmetry
+from cgt.protocol.boards.layouts import Grid, Layout
+from cgt.protocol.boards.pieces import Pieces
+from cgt.protocol.boards.positions import Slot, slots_in
+from cgt.protocol.boards.symmetries import Group, Symmetry, symbol_order, tables_by_byte
 
 if TYPE_CHECKING:
     from cgt.protocol.game import Game
@@ -19,17 +22,73 @@ EXAMPLE = "symmetries = (*grid.symmetries, cgt.SWAP)"
 class DeclaredSymmetries(Generic[P]):
     """The group that a game has declared. It acts on a position's `Pieces`, and on nothing else."""
 
-    def __init__(self, slot: Slot, group: Group) -> None:
-        self.slot, self.group = slot, group
+    def __init__(self, slot: Slot, group: Group, listed: Sequence[Symmetry]) -> None:
+        self.slot, self.group, self.listed = slot, group, tuple(listed)
+        self._tables: dict[int, _ImageTables] = {}  # by the id of a generator, which hashes slowly
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return DeclaredSymmetries, (self.slot, self.group, self.listed)
 
     def least(self, position: P) -> P:
         """Return the image that stands for all of a position's."""
         twin: P = self.slot.put(position, self.group.least(self.slot.get(position)))
         return twin
 
-    def image(self, symmetry: Symmetry, position: P) -> P:
-        twin: P = self.slot.put(position, symmetry(self.slot.get(position)))
+    def image(self, generator: Symmetry, position: P) -> P:
+        """Apply one of the group's generators to a position."""
+        if id(generator) not in self._tables:
+            self._tables[id(generator)] = _ImageTables(self.group, generator)
+        pieces = self._tables[id(generator)].image(self.slot.get(position))
+        twin: P = self.slot.put(position, pieces)
         return twin
+
+    def images(self, position: P) -> list[P]:
+        """List a position and all its images."""
+        pieces = self.slot.get(position)
+        return [self.slot.put(position, symmetry(pieces)) for symmetry in self.group.elements]
+
+    def name(self, symmetry: Symmetry) -> str:
+        """Name a symmetry of the group as its author would know it."""
+        name = _names(self.group.equipment.layout).get(symmetry.images)
+        if name is not None:
+            name = " @ ".join(filter(None, [name, "SWAP" if symmetry.swaps else ""]))
+        if symmetry not in self.listed:
+            return f"{name or symmetry}, a product of those listed,"
+        return name or f"symmetries[{self.listed.index(symmetry)}]"
+
+
+class _ImageTables:
+    """Applies one symmetry to many `Pieces`, by a lookup for each byte of a mask."""
+
+    def __init__(self, group: Group, symmetry: Symmetry) -> None:
+        self._equipment, self._symmetry = group.equipment, symmetry
+        self._order = symbol_order(group.equipment, symmetry.swaps)
+        cells = symmetry.images or range(group.equipment.size)
+        self._tables = tables_by_byte([1 << cell for cell in cells])
+
+    def image(self, pieces: Pieces) -> Pieces:
+        if pieces.equipment is not self._equipment:
+            raise ValueError(f"the symmetries are those of {self._equipment}")
+        images, masks = [], pieces.masks
+        for number in self._order:
+            mask, image = masks[number], 0
+            for table in self._tables:
+                image |= table[mask & 0xFF]
+                mask >>= 8
+            images.append(image)
+        return Pieces(self._equipment, tuple(images), pieces.turn ^ self._symmetry.swaps)
+
+
+def _names(layout: Layout) -> dict[tuple[int, ...], str]:
+    """Name the permutations that a layout has names for. One that moves no cell needs none."""
+    named: dict[str, Symmetry] = {}
+    if isinstance(layout, Grid):
+        named = {"mirror": layout.mirror, "flip": layout.flip, "half_turn": layout.half_turn}
+        if layout.rows == layout.columns:
+            turned = {f"{name} @ transpose": named[name] @ layout.transpose for name in named}
+            named |= {"transpose": layout.transpose} | turned
+    names = {symmetry.images: name for name, symmetry in reversed(named.items())}
+    return names | {(): "", tuple(range(len(layout.names))): ""}
 
 
 def declared_symmetries(game: "Game[Any]", may_swap: bool) -> DeclaredSymmetries[Any] | None:
@@ -39,27 +98,49 @@ def declared_symmetries(game: "Game[Any]", may_swap: bool) -> DeclaredSymmetries
     """
     if inspect.getattr_static(game, "symmetries", None) is None:
         return None
-    start = game.start()
-    slot = slot_in(start)
-    if slot is None:  # then the name is the game's own to use
-        return None
-    name, equipment = type(game).__name__, slot.get(start).equipment
     try:
-        group = Group(equipment, _listed(getattr(game, "symmetries")))  # noqa: B009
+        start = game.start()
+    except Exception:
+        if _is_for_own_use(game):  # and the game may have no use for its start
+            return None
+        raise
+    slots = slots_in(start)
+    if not slots:  # then the name is the game's own to use
+        return None
+    name, equipment = type(game).__name__, slots[0].get(start).equipment
+    listed = _read(game)  # outside the `try`, so that a mistake of its own keeps its traceback
+    try:
+        _require_symmetries(listed)
+        if listed and len(slots) > 1:
+            raise ValueError(
+                f"they act on one Pieces, but the start has {len(slots)}. Keep all the pieces in "
+                "one, with a symbol for each sort"
+            )
+        group = Group(equipment, listed)
     except ValueError as error:
         raise RulesError(f"Cannot use {name}.symmetries: {error}.") from error
     if not may_swap:
         group = Group(equipment, group.coset(swaps=False))
-    return DeclaredSymmetries(slot, group) if group.generators else None
+    return DeclaredSymmetries(slots[0], group, listed) if group.generators else None
 
 
-def _listed(declared: object) -> list[Symmetry]:
+def _read(game: "Game[Any]") -> list[Any]:
+    declared = getattr(game, "symmetries")  # noqa: B009
     if declared is None:
         return []
-    if callable(declared) and not isinstance(declared, Symmetry):
-        raise ValueError("it is a method; put @property above it")
-    listed: list[Any] = list(declared) if isinstance(declared, Iterable) else [declared]
+    return list(declared) if isinstance(declared, Iterable) else [declared]
+
+
+def _is_for_own_use(game: "Game[Any]") -> bool:
+    """Whether a game's member `symmetries` can be read, and holds no Symmetry."""
+    with suppress(Exception):
+        return not any(isinstance(each, Symmetry) for each in _read(game))
+    return False
+
+
+def _require_symmetries(listed: list[Any]) -> None:
     for each in listed:
+        if inspect.ismethod(each):
+            raise ValueError("it is a method; put @property above it")
         if not isinstance(each, Symmetry):
             raise ValueError(f"it holds a {type(each).__name__}. Write it as in `{EXAMPLE}`")
-    return listed

@@ -16,6 +16,7 @@ from cgt.model.theories import Theory, V
 from cgt.model.twins import require_symmetry
 from cgt.model.walk import MOST_OPTIONS
 from cgt.protocol import P
+from cgt.protocol.game import symmetries_of
 from cgt.protocol.twins import Likeness
 from cgt.runtime.units import format_count, plural
 from cgt.solving.cache import first_of, solved, value_of
@@ -67,9 +68,11 @@ class CrossCheck(Generic[P]):
         self._names_by_noun: dict[str, list[str]] = {}  # of the solvers of each further theory
         self._provers: list[str] = []
         self._proven = 0  # positions
+        self._symmetric: set[P] = set()  # where declared symmetries have been tested
 
     def run(self) -> Iterator[str]:
         """Yield a line for each check that passes, and raise RulesError at the first fault."""
+        self._check_each_symmetry()
         if line := self._solvers.test_compiling():
             yield line
         if positions := positions_if_small(self._job, self._effort.whole):
@@ -80,7 +83,10 @@ class CrossCheck(Generic[P]):
             yield from self._check_large()
         self._solvers.require_all_took_part()
         extent = "" if positions else ", in that sample"
-        if self._rules.likeness is Likeness.PLAY:
+        if self._symmetric:
+            tested = plural(len(self._symmetric), "position")
+            yield f"The symmetries hold on {'all' if positions else 'a sample of'} {tested}."
+        if self._rules.likeness is Likeness.PLAY and not symmetries_of(self._job.game):
             yield f"Twins have the same moves, as is declared{extent}."
         if self._rules.likeness is not Likeness.NOTHING:
             yield f"Twins have the same outcome{extent}."
@@ -155,12 +161,26 @@ class CrossCheck(Generic[P]):
         self._provers += proofs
         self._proven += len(asked)
 
+    def _check_each_symmetry(self) -> None:
+        """Test each declared symmetry at every position of the sample, and at its parts."""
+        job, positions = self._job, self._sample.positions
+        if not (self._rules.has_twins and job.symmetry_tests):
+            return
+        with job.limits.meter(len(positions)) as meter:
+            for position in meter.each(positions):
+                for each in dict.fromkeys([position, *self._rules.parts(position)]):
+                    job.symmetry_tests.test_at(each)
+        self._symmetric.update(positions)
+
     def _check_twins(self, job: Job[P], positions: list[P]) -> None:
         """Test what `normalize` promises, on some of the positions of a job that can be solved."""
         if self._rules.likeness is Likeness.PLAY:
             with job.limits.meter(len(positions)) as meter:
                 for position in meter.each(positions):
-                    require_symmetry(self._rules, position)
+                    with job.symmetry_tests.naming_the_fault(position):
+                        require_symmetry(self._rules, position)
+            if job.symmetry_tests:
+                self._symmetric.update(positions)
         elif self._rules.likeness is not Likeness.NOTHING:
             compile = self._solvers.skips_python or job.compile
             _require_twins_agree(replace(job, compile=compile), job.theory, positions)

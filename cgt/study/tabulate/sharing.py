@@ -14,6 +14,7 @@ from typing import NamedTuple
 from cgt.model.job import Job
 from cgt.model.kinds import rules_of
 from cgt.protocol import Game, Position, start_parameters
+from cgt.protocol.boards.positions import slots_in
 from cgt.protocol.overrides import is_built_in
 from cgt.study.tabulate.family import Family, Setting
 from cgt.study.tabulate.side_effects import PluginState
@@ -39,6 +40,7 @@ class Sharing:
         self._names = start_parameters.declared(family.kind)
         self._state: PluginState | None = None  # once a plugin's first game has been made
         self._attributes: dict[str, object] = {}  # of that game
+        self._equipment: list[object] = []  # of its start
         self._withheld: Withheld[Position] | None = None
 
     def started(self, setting: Setting) -> Started:
@@ -47,6 +49,7 @@ class Sharing:
         started = self._start(setting)
         if not is_built_in(self._family.kind):
             self._adopt(started.game)
+            self._equipment = _equipment_of(started.start)
         return started
 
     def for_all_cells(self, job: Job[Position]) -> Job[Position]:
@@ -82,6 +85,10 @@ class Sharing:
         for name in sorted(attributes.keys() | self._attributes.keys()):
             if not _are_identical(attributes.get(name, ...), self._attributes.get(name, ...)):
                 self.obstacle = f"the attribute {name} is not the same for all of them"
+                if name == "_declared_symmetries":
+                    self.obstacle = "their symmetries differ"
+        if _equipment_of(started.start) != self._equipment:
+            self.obstacle = "their boards differ"
         return started
 
     def _adopt(self, first: Game[Position]) -> None:
@@ -93,6 +100,10 @@ class Sharing:
     def _other_attributes(self, game: Game[Position]) -> dict[str, object]:
         attributes = attributes_of(game)
         return {name: value for name, value in attributes.items() if name not in self._names}
+
+
+def _equipment_of(start: Position) -> list[object]:
+    return [slot.get(start).equipment for slot in slots_in(start)]
 
 
 def _are_identical(one: object, other: object) -> bool:

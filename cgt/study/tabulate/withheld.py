@@ -18,6 +18,7 @@ from cgt.model.rules import Rules
 from cgt.model.twins import play_at
 from cgt.model.walk import MOST_OPTIONS
 from cgt.protocol import Game, P, start_parameters
+from cgt.protocol.overrides import board_start
 from cgt.runtime.faults import is_users_file
 
 
@@ -40,6 +41,8 @@ class Withheld(Generic[P]):
                 vars(self.game)[name] = _Unreadable(self, name)  # for rules that go by `vars`
             else:
                 object.__setattr__(self.game, name, value)
+        # The group is made from the start. `Sharing` sees that it is the same for every cell.
+        vars(self.game)["_declared_symmetries"] = original._declared_symmetries  # noqa: SLF001
 
     def require_unread(self) -> None:
         """Raise the error of the first read again, in case the rules have caught it."""
@@ -96,12 +99,13 @@ def _users_line() -> str:
 
 
 def _is_read_by_a_rule() -> bool:
-    """Whether a read can affect an answer. One by the compiler or for a message cannot."""
+    """Whether a read can affect an answer. One by the compiler, a check or a message cannot."""
     frames = [frame for frame, _ in traceback.walk_stack(inspect.currentframe())]
     modules = (frame.f_globals.get("__name__", "") for frame in frames)
     reader = next(module for module in modules if module != __name__)
-    is_for_a_message = any(frame.f_code is Rules.show.__code__ for frame in frames)
-    return not (is_for_a_message or reader.startswith("cgt.compiler."))
+    harmless = Rules.show.__code__, board_start.__code__
+    is_harmless = any(frame.f_code in harmless for frame in frames)
+    return not (is_harmless or reader.startswith("cgt.compiler."))
 
 
 def check_start_parameters(job: Job[P], positions: Iterable[P]) -> list[str]:

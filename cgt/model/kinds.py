@@ -4,6 +4,7 @@ from typing import Any, NamedTuple, cast
 
 from cgt.errors import Error, InputError, RulesError
 from cgt.games.derived import Derived, Pair
+from cgt.games.sums import Sum
 from cgt.model.cases import ByPlayer, ByThrow, Cases, OfHeaps
 from cgt.model.rules import Rules
 from cgt.model.scoring import ScoringRules
@@ -17,8 +18,9 @@ from cgt.model.theories import (
     Scores,
     Theory,
 )
-from cgt.model.turns import DerivedTurnCheck, TurnCheck
+from cgt.model.turns import DerivedTurnCheck, SumTurnCheck, TurnCheck
 from cgt.protocol import ChanceGame, Game, HeapGame, P, PartizanGame, ScoringGame
+from cgt.protocol.boards.positions import slot_in
 
 LOOKED_AT = 1000  # options of a derived game's original, in search of a mistake
 
@@ -70,6 +72,20 @@ class DerivedRules(Rules[Pair]):
         return super().blame(error, position)
 
 
+class SumRules(Rules[Any]):
+    """The rules of a sum, in which each term has its own pieces and turn."""
+
+    game: Sum
+
+    def _new_turn_check(self, position: Any) -> TurnCheck[Any] | None:
+        checks = {
+            index: check
+            for index, (game, term) in enumerate(zip(self.game.games, position, strict=False))
+            if slot_in(term) and (check := rules_of(game).turn_check(term))
+        }
+        return SumTurnCheck(checks) if checks else None
+
+
 def rules_of(game: Game[P]) -> Rules[P]:
     """Return guarded rules for a game of any kind."""
     if not isinstance(game, Game):
@@ -78,4 +94,5 @@ def rules_of(game: Game[P]) -> Rules[P]:
     if isinstance(game, Derived):
         return cast(Rules[P], DerivedRules(game, rules_of(game.original)))
     kind = kind_of(type(game))
-    return kind.rules(game, kind.cases)
+    rules = SumRules if isinstance(game, Sum) and kind.rules is Rules else kind.rules
+    return rules(game, kind.cases)

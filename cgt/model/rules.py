@@ -9,7 +9,6 @@ from random import Random
 from typing import Any, Generic
 
 from cgt.errors import CycleError, Error, InputError, RulesError
-from cgt.games.sums import Sum
 from cgt.model.cases import PLAIN, Case, Cases
 from cgt.model.snapshot import Snapshot, is_unchanged, snapshot
 from cgt.model.turns import TurnCheck
@@ -322,8 +321,7 @@ class Rules(Generic[P]):
         return self._turn_checks[type(position)]
 
     def _new_turn_check(self, position: P) -> TurnCheck[P] | None:
-        # The turn of the pieces means nothing to a partizan game, or to a sum.
-        if self.has_turns or self.cases.players or isinstance(self.game, Sum):
+        if self.has_turns or self.cases.players:  # to a partizan game, next() means nothing
             return None
         slot = slot_in(position)
         if slot is None:

@@ -15,13 +15,14 @@ class TurnCheck(Generic[P]):
     """Requires that every move changes the turn of the pieces if the first one seen does."""
 
     def __init__(self, slot: Slot, name: str, show: Callable[[P], str]) -> None:
-        self.slot, self._name, self._show = slot, name, show
+        self.slot: Slot | None = slot  # for compiled rules, if they can make the check
+        self._pieces_of, self._name, self._show = slot.get, name, show
         self.calls_next = True  # until a move has been seen
         self._first: tuple[P, P] | None = None
 
     def checked(self, position: P, options: Iterable[P]) -> Iterator[P]:
         """Yield a position's options, and raise RulesError at one that is unlike the first."""
-        pieces_of = self.slot.get
+        pieces_of = self._pieces_of
         for option in options:
             try:
                 calls_next = pieces_of(option).turn != pieces_of(position).turn
@@ -51,12 +52,28 @@ class DerivedTurnCheck(TurnCheck[tuple[Any, int]]):
     """The same check for a game whose positions pair those of a user's game with a number."""
 
     def __init__(self, original: TurnCheck[Any]) -> None:
-        self.slot, self.calls_next = InFirst(original.slot), original.calls_next
-        self._original = original
+        self.slot = InFirst(original.slot) if original.slot else None
+        self.calls_next, self._original = original.calls_next, original
 
     def checked(
         self, position: tuple[Any, int], options: Iterable[tuple[Any, int]]
     ) -> Iterator[tuple[Any, int]]:
         for option in options:
             next(self._original.checked(position[0], [option[0]]))
+            yield option
+
+
+class SumTurnCheck(TurnCheck[tuple[Any, ...]]):
+    """The same check for some terms of a sum, given by their indices. Only Python makes it."""
+
+    def __init__(self, of_terms: dict[int, TurnCheck[Any]]) -> None:
+        self.slot, self.calls_next, self._of_terms = None, False, of_terms
+
+    def checked(
+        self, position: tuple[Any, ...], options: Iterable[tuple[Any, ...]]
+    ) -> Iterator[tuple[Any, ...]]:
+        for option in options:
+            for index, check in self._of_terms.items():
+                if option[index] != position[index]:
+                    next(check.checked(position[index], [option[index]]))
             yield option

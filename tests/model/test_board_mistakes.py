@@ -18,9 +18,11 @@ from board_games import (
 from plain import TakeAway, plain_solver
 
 import cgt
+from cgt.compiler.successors import BareRules
 from cgt.games import Nim
+from cgt.model.job import Job
 
-RARE = GRID.pieces("ox./.xo")
+RARE = cgt.Grid(3, 3).pieces("ox./.xo/...")
 
 
 def solve(game, position=None, **options):
@@ -33,6 +35,7 @@ def solve(game, position=None, **options):
 class Forgetful(InARow):
     """Just one move keeps the turn."""
 
+    grid = RARE.layout
     symmetries = ()
 
     def options(self, pieces):
@@ -43,18 +46,27 @@ class Forgetful(InARow):
 @pytest.fixture
 def no_samples(monkeypatch):
     """Leave it to the solver to meet the move."""
-    monkeypatch.setattr(cgt.model.job.Job, "probe_once", lambda job: None)
+    monkeypatch.setattr(Job, "probe_once", lambda job: None)
 
 
 @pytest.mark.usefixtures("no_samples")
-@pytest.mark.parametrize("solver", ["dfs", "graph"])
-def test_a_rare_move_without_next_is_shown_with_both_cures(solver):
+@pytest.mark.parametrize(("solver", "compile"), [("dfs", False), ("graph", False), ("graph", True)])
+def test_a_rare_move_without_next_is_shown_with_both_cures(solver, compile):
     game = Forgetful()
     with pytest.raises(cgt.RulesError) as raised:
-        solve(game, all=True, solver=solver)
+        solve(game, all=True, solver=solver, compile=compile)
     move = f"{game.format(RARE)} to {game.format(RARE.put(2, 'x'))} keeps the turn"
     for expected in (move, "def turn(self, position): return position.turn", "add .next()"):
         assert expected in str(raised.value)
+
+
+def test_the_other_expanders_raise_at_that_move():
+    rules = BareRules(Job(Forgetful(), RARE))
+    assert len(list(rules.options(RARE.next()))) == 5
+    with pytest.raises(AssertionError):
+        list(rules.options(RARE))
+    with pytest.raises(AssertionError):
+        rules.passes_turn(RARE, RARE.put(2, "x"))
 
 
 @pytest.mark.parametrize("options", [{}, {"winner": True}, {"solver": "proof"}])
@@ -105,6 +117,15 @@ def test_a_move_in_another_term_of_a_sum_needs_no_next():
 
     game = cgt.Sum([Placing(), TakeAway(2)])
     assert solve(game).outcome() == plain_solver(game)(game.start())[0]
+
+
+def test_a_term_of_a_sum_is_checked():
+    class Uneven(Dominoes):
+        def options(self, pieces):
+            return [each if each[4] == "." else each.next() for each in super().options(pieces)]
+
+    with pytest.raises(cgt.RulesError, match="In Uneven, the move from"):
+        solve(cgt.Sum([TakeAway(2), Uneven()]), symmetry=False)
 
 
 # Positions from outside

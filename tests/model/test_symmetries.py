@@ -27,6 +27,7 @@ from board_games import (
 from plain import by_horizon, plain_scores, plain_sides, plain_solver, reachable
 
 import cgt
+from cgt.compiler import rules as compiled_rules
 from cgt.games import Nim
 from cgt.model import promises, symmetries
 from cgt.model.job import Job
@@ -61,18 +62,27 @@ def orbit(game, position):
     return frozenset(found)
 
 
-PLAIN = [InARow(), InARow(misere=True), Sliding(), Again(), Validated(run=2), Dominoes(), Regions()]
+PLAIN = [
+    InARow(),
+    InARow(run=2, misere=True),
+    Sliding(),
+    Again(),
+    Validated(run=2),
+    Dominoes(),
+    Regions(),
+]
 
 
 @pytest.mark.parametrize("game", [*PLAIN, Timed(), TimedRecord(), TimedTuple()], ids=name_of)
 def test_outcomes_remoteness_counts_and_moves(game):
     expected = by_horizon(game)
-    classes = {}
+    classes, seen = [], set()
     for position in expected:
-        if not any(position in each for each in classes):
-            classes[orbit(game, position)] = position
+        if position not in seen:
+            classes.append(position)
+            seen |= orbit(game, position)
     assert len(classes) < len(expected)
-    for symmetry, counted in ((True, classes.values()), (False, expected)):
+    for symmetry, counted in ((True, classes), (False, expected)):
         solution = solve(game, all=True, remoteness=True, symmetry=symmetry)
         outcomes = [str(cgt.Outcome(expected[each][0])) for each in counted]
         assert solution.counts == {each: outcomes.count(each) for each in ("win", "loss", "draw")}
@@ -167,9 +177,9 @@ def test_chances(symmetry):
 def test_breakthrough_has_its_known_figures(run, monkeypatch):
     monkeypatch.setattr(symmetries, "WHOLE", 0)  # to save time
     words = "solve", FOLDER / "breakthrough.py", "--rows", 5, "--columns", 2, "--all", "--json"
-    merged = run(*words, "--remoteness", "--no-compile").json
+    merged = run(*words, "--remoteness", "--compile").json
     assert (merged["remoteness"], merged["counts"]) == (10, {"win": 1499, "loss": 1848, "draw": 0})
-    apart = solve(Breakthrough(5, 2), all=True, symmetry=False)
+    apart = solve(Breakthrough(5, 2), all=True, symmetry=False, compile=True)
     assert apart.counts == {"win": 4928, "loss": 6359, "draw": 0}
 
 
@@ -440,6 +450,18 @@ def test_a_long_solve_in_python_tests_further(monkeypatch):
     monkeypatch.setattr(promises, "SOLVED_FOR_EACH_SAMPLE", 20)
     with pytest.raises(cgt.RulesError, match="flip @ SWAP takes"):
         solve(TiesGoToX(), all=True)
+
+
+@pytest.mark.usefixtures("first_test_misses")
+def test_the_audit_of_compiled_rules_tests_further(monkeypatch):
+    class Middle(InARow):
+        def targets(self, pieces):
+            return [cell for cell in pieces.empty if len(pieces.empty) > 10 or cell % 4]
+
+    monkeypatch.setattr(compiled_rules, "AUDIT_PERIOD", 1)
+    monkeypatch.setattr(compiled_rules, "AUDIT_SHARE", 1.0)
+    with pytest.raises(cgt.RulesError, match="mirror takes"):
+        solve(Middle(4, 4, 4), all=True, compile=True, threads=1)
 
 
 @pytest.mark.usefixtures("first_test_misses")

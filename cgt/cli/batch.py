@@ -10,6 +10,8 @@ from cgt.cli.cells import QUOTED, delimiter_in, records, split_cells
 from cgt.errors import InputError
 from cgt.model.rules import Rules, shorten
 from cgt.protocol import P
+from cgt.protocol.boards.equipment import RESERVED
+from cgt.protocol.game import form_of
 from cgt.protocol.notation import GROUPED, ambiguous_thousands
 from cgt.runtime.notes import note
 from cgt.runtime.text_files import read_text
@@ -229,6 +231,8 @@ class Batch(Generic[P]):
         lines = list(rows.values())
         for place, (number, line) in enumerate(rows.items()):
             header = Header.of(line)
+            if self._begins_with_a_board(line):
+                break
             if not (reason := self._refusal(line)):
                 if header.named(["position"]) == [0] and len(header.headings) == 1:
                     titles[number] = "It is a heading."  # though this game reads any word
@@ -249,6 +253,13 @@ class Batch(Generic[P]):
                 break
             titles[number] = reason
         return titles
+
+    def _begins_with_a_board(self, line: str) -> bool:
+        """Tell whether a line is meant as a position of a board game, whatever its mistakes."""
+        if (form := form_of(self.rules.game)) is None:
+            return False
+        first = re.split(r"[\s,;:]", line.strip(" \t\"'"))[0]
+        return len(first) > 1 and set(first) <= set(form.equipment.symbols + RESERVED)
 
     def _read_lines(self, lines: dict[int, str], titles: dict[int, str]) -> None:
         for number, line in lines.items():

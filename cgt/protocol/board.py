@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from itertools import zip_longest
+from typing import Self
+
+from cgt.protocol.boards.pieces import Pieces
 
 MOST_DRAWN = 40  # rows or columns of a built-in game; a larger board is shown as text
 
@@ -15,13 +18,39 @@ STYLES = {
 }
 
 
+class PiecesRows(tuple[tuple[str, ...], ...]):
+    """The rows of a `Pieces`, which remember it, so that views can draw its layout."""
+
+    pieces: Pieces
+
+    def __new__(cls, pieces: Pieces) -> Self:
+        symbols = tuple(pieces)
+        rows = (symbols[row.start : row.stop] for row in pieces.layout.written_rows)
+        new = super().__new__(cls, rows)
+        new.pieces = pieces
+        return new
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return PiecesRows, (self.pieces,)
+
+    def labels(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """Return the labels of a grid's rows and columns. Any other layout has none."""
+        from cgt.protocol.boards.geometry import geometry_of
+
+        if self.pieces.layout.tile == "point":
+            return (), ()
+        geometry = geometry_of(self.pieces.layout)
+        numbers, letters = geometry.numbers, geometry.letters
+        return tuple(each.text for each in numbers), tuple(each.text for each in letters)
+
+
 @dataclass(frozen=True)
 class Board:
     """Rows of cells from the top, each holding the symbol of its piece, or "." for none.
 
     Rows may differ in length, and a string serves as a row of one-letter cells. Where a
     position knows only the mover and the other, `sides` gives their two symbols, and in play each
-    player keeps the same one.
+    player keeps the same one. In place of rows, a `Pieces` gives the picture of its layout.
 
     >>> cgt.Board(["x.", ".o"], column_labels="ab").cells
     (('x', '.'), ('.', 'o'))
@@ -35,20 +64,36 @@ class Board:
     sides: tuple[str, str] | None = None
 
     def __post_init__(self) -> None:
-        rows = self.cells.splitlines() if isinstance(self.cells, str) else self.cells
         if self.sides is not None and len(set(self.sides)) != 2:
             raise ValueError("the sides of a Board are two different symbols")
         object.__setattr__(self, "caption", str(self.caption))
-        try:
-            cells = tuple(tuple("." if cell is None else str(cell) for cell in row) for row in rows)
-        except TypeError:
-            raise TypeError("the cells of a Board are rows, each a sequence of symbols") from None
-        object.__setattr__(self, "cells", cells)
-        for labels in ("row_labels", "column_labels"):
-            object.__setattr__(self, labels, tuple(map(str, getattr(self, labels))))
+        object.__setattr__(self, "cells", _rows_of(self.cells))
+        defaults = self.cells.labels() if isinstance(self.cells, PiecesRows) else ((), ())
+        for labels, default in zip(("row_labels", "column_labels"), defaults, strict=True):
+            object.__setattr__(self, labels, tuple(map(str, getattr(self, labels))) or default)
+
+    @property
+    def pieces(self) -> Pieces | None:
+        """The `Pieces` that the board was made from, unless it has labels or sides of its own."""
+        if not isinstance(self.cells, PiecesRows) or self.sides is not None:
+            return None
+        is_as_made = (self.row_labels, self.column_labels) == self.cells.labels()
+        return self.cells.pieces if is_as_made else None
 
     def _repr_html_(self) -> str:
         return as_html(self)
+
+
+def _rows_of(cells: Sequence[Sequence[str]] | Pieces) -> tuple[tuple[str, ...], ...]:
+    if isinstance(cells, PiecesRows):
+        return cells
+    if isinstance(cells, Pieces):
+        return PiecesRows(cells)
+    rows = cells.splitlines() if isinstance(cells, str) else cells
+    try:
+        return tuple(tuple("." if cell is None else str(cell) for cell in row) for row in rows)
+    except TypeError:
+        raise TypeError("the cells of a Board are rows, each a sequence of symbols") from None
 
 
 def for_player(board: Board, player: int) -> Board:
@@ -62,7 +107,11 @@ def for_player(board: Board, player: int) -> Board:
 
 
 def as_html(board: Board) -> str:
-    """Return a board as an HTML table, above its caption."""
+    """Return a board as an HTML table, or the picture of its layout, above its caption."""
+    if board.pieces is not None:
+        from cgt.protocol.boards.svg import pieces_svg
+
+        return f"<div>{pieces_svg(board.pieces)}</div>{html_block('pre', board.caption)}"
     board = for_player(board, 0)
     rows = [_row("", "th", board.column_labels)] if board.column_labels else []
     for cells, label in zip_longest(board.cells, board.row_labels[: len(board.cells)]):

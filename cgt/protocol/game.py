@@ -13,7 +13,7 @@ from weakref import WeakSet
 
 from cgt.errors import RulesError
 from cgt.protocol import parameters, sources
-from cgt.protocol.board import Board
+from cgt.protocol.board import Board, PiecesRows
 from cgt.protocol.boards.declared import DeclaredSymmetries, declared_symmetries
 from cgt.protocol.boards.positions import slot_in
 from cgt.protocol.notation import Notation
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 Position: TypeAlias = Hashable
 P = TypeVar("P", bound=Position)
 T = TypeVar("T")
+
+LONGEST_TURN = 100  # moves of one player in a row, that are followed
 
 _checked: WeakSet[type] = WeakSet()  # the game classes whose hooks are known to fit
 # A move's name depends on the other moves, so all are named at once. These are the latest.
@@ -154,8 +156,13 @@ class Game(Generic[P]):
         return match_move(self, dict(named_options(self, position)), text)
 
     def board(self, position: P) -> Board | None:
-        """A picture of the position, or None to show it as text."""
-        return None
+        """A picture of the position, or None to show it as text. A `Pieces` has one by default."""
+        form = form_of(self)
+        if form is None or not form.fits(position):
+            return None
+        pieces = form.pieces(position)
+        mover = [f"{pieces.mover} to move"] if tells_the_mover(self, position) else []
+        return Board(PiecesRows(pieces), caption=", ".join([*mover, *form.write_others(position)]))
 
     @cached_property
     def _notation(self) -> Notation:
@@ -179,6 +186,41 @@ def symmetries_of(game: Game[P]) -> DeclaredSymmetries[P] | None:
 def form_of(game: Game[P]) -> "Form | None":
     """Return the form of a board game's positions, or None for any other game."""
     return getattr(game._notation, "form", None)  # noqa: SLF001
+
+
+@singledispatch  # a partizan game has its own
+def tells_the_mover(game: Game[Any], position: Any) -> bool:
+    """Whether the `Pieces` of a position is known to say who is to move.
+
+    A game that never calls `next()` has the first side to move for ever, which means nothing. So
+    this asks for proof: the second side to move here, or after a turn from here or from the start.
+    """
+    form = form_of(game)
+    assert form
+
+    def is_second(each: object) -> bool:
+        return form.fits(each) and form.pieces(each).turn == 1
+
+    if is_second(position):
+        return True
+    ends = (_after_a_turn(game, each) for each in (position, form.start))
+    return any(map(is_second, ends))
+
+
+def _after_a_turn(game: Game[P], position: P) -> P:
+    """Play first options until the other player is to move, or the game ends or repeats."""
+    has_turns, seen = not is_kind(owner(game, "turn")), {position}
+    while (option := first_option(game, position)) is not None and option not in seen:
+        if not has_turns or game.turn(option) != game.turn(position) or len(seen) > LONGEST_TURN:
+            return option  # type: ignore[no-any-return]
+        seen.add(position := option)
+    return position
+
+
+@singledispatch  # a game of chance has its own
+def first_option(game: Game[Any], position: Any) -> Any:
+    """Return an option of a position, or None if it has none."""
+    return next(iter(game.options(position) or ()), None)
 
 
 def is_kind(cls: type) -> bool:

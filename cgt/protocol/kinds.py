@@ -13,10 +13,12 @@ from cgt.protocol.game import (
     P,
     board_names,
     default_name,
+    first_option,
     form_of,
     has_board_names,
     match_move,
     spelt_options,
+    tells_the_mover,
 )
 from cgt.protocol.notation import format_ints, parse_ints
 from cgt.protocol.twins import symmetric
@@ -126,6 +128,12 @@ def names_of_move(game: PartizanGame[Any], position: Any, option: Any, player: o
     return [name, *board_names(game, position, BY_PLAYER[str(player)]).spellings.get(option, ())]
 
 
+@tells_the_mover.register(PartizanGame)
+def _tells_no_mover(game: PartizanGame[Any], position: Any) -> bool:
+    """Either player may move from any position of a partizan game."""
+    return False
+
+
 class ChanceGame(Game[P]):
     """A game in which each turn starts with a throw. Define `start`, `throws` and `options`."""
 
@@ -153,6 +161,12 @@ class ChanceGame(Game[P]):
     def estimate(self, position: P) -> float:
         """A guess at the mover's chance to win, for a search that cannot see to the end."""
         return 0.5
+
+
+@first_option.register(ChanceGame)
+def _first_option_of_a_throw(game: ChanceGame[Any], position: Any) -> Any:
+    throws = (throw for throw, chance in game.throws(position) or () if chance)
+    return next((option for throw in throws for option in game.options(position, throw)), None)
 
 
 class ScoringGame(Game[P]):

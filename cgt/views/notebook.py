@@ -16,10 +16,9 @@ SHOWN = 20  # best moves
 def solution_html(solution: Solution[P]) -> str:
     """Show the board, who wins, and the best moves."""
     rules, position = solution.job.rules, solution.job.position
-    board = rules.board(position)
     parts = [
         html_block("h4", text.title(rules.name, solution.job.shown_game(position))),
-        as_html(board) if board else "",
+        *map(as_html, text.boards(rules, position)),
         html_block("p", f"Position: {rules.show(position)}"),
         _verdict(solution, position),
     ]

@@ -2,12 +2,16 @@
 
 import inspect
 import re
+from dataclasses import replace
 
+from cgt.games.sums import Sum
+from cgt.model.kinds import rules_of
 from cgt.model.rules import Rules, shorten
 from cgt.model.theories.canonical import readable
 from cgt.model.theories.scores import signed
-from cgt.protocol import Board, Game, P, parameters
+from cgt.protocol import Board, Game, P, defines, parameters
 from cgt.protocol.board import for_player
+from cgt.protocol.game import form_of
 from cgt.protocol.notation import format_ints, is_flat
 from cgt.runtime.units import format_count, plural
 from cgt.solving.moves import Move
@@ -70,6 +74,10 @@ def title(name: str, game: Game[P]) -> str:
 
 
 def draw(board: Board) -> str:
+    if (pieces := board.pieces) is not None:
+        from cgt.protocol.boards.diagrams import diagram
+
+        return f"{diagram(pieces.layout, list(pieces))}\n{board.caption}".rstrip()
     rows = list(board.cells)
     labels = [str(label) for label in board.row_labels]
     if board.column_labels and rows:
@@ -85,10 +93,24 @@ def draw(board: Board) -> str:
     return "\n".join([*lines, board.caption]).rstrip()
 
 
+def boards(rules: Rules[P], shown: P) -> list[Board]:
+    """List the pictures of a position: its board or, in a sum, those of the games on `Pieces`."""
+    total: object = rules.game
+    if not isinstance(total, Sum) or defines(rules.game, "board"):
+        return list(filter(None, [rules.board(shown)]))
+    assert isinstance(shown, tuple)
+    found = []
+    for number, (game, term) in enumerate(zip(total.games, shown, strict=True), 1):
+        board = rules_of(game).board(term) if term is not None and form_of(game) else None
+        if board:
+            caption = f"Game {number}: {board.caption}".removesuffix(": ")
+            found.append(replace(board, caption=caption))
+    return found
+
+
 def position(rules: Rules[P], shown: P, player: int = 0) -> str:
     """Draw the board, if the game describes one, above the position as it is typed."""
-    board = rules.board(shown)
-    picture = draw(for_player(board, player)) if board else ""
+    picture = "\n\n".join(draw(for_player(board, player)) for board in boards(rules, shown))
     return f"{picture}\n\nPosition: {rules.format(shown)}".lstrip("\n")
 
 

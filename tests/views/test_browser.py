@@ -381,3 +381,45 @@ def test_an_edit_is_followed_and_a_board_too_large_is_played_by_hand(browser, tm
         expect(page.locator("#verdict")).to_contain_text("You can play on by hand")
         page.get_by_label("Machine plays").select_option("1")
         expect(page.locator("#last-moves")).to_contain_text("a guess")
+
+
+RAID = """
+import cgt
+
+STAR = cgt.Layout({"hub": (0, 0), "n": (0, 1), "e": (1, 0), "s": (0, -1), "w": (-1, 0)},
+                  [("n", "hub", "s"), ("w", "hub", "e")])
+
+class Raid(cgt.Game):
+    def start(self):
+        return STAR.pieces(".xoo.")
+
+    def options(self, men):
+        for at in men.cells(men.mover):
+            for to in STAR.neighbours[at] & men.empty:
+                for taken in men.cells(men.opponent):
+                    yield men.move(at, to).remove(taken).next()
+"""
+
+
+def test_pieces_are_clicked_in_order(browser, tmp_path):
+    (tmp_path / "raid.py").write_text(RAID)
+    with served(tmp_path / "raid.py") as address, opened(browser, address) as page:
+
+        def click(*names):
+            for name in names:
+                page.locator(f'.cell[data-name="{name}"]').click()
+
+        page.goto("/")
+        expect_status(page, "Player 1 (black) to move")
+        expect(page.locator('.piece[data-colour="white"]')).to_have_count(2)
+        expect(page.locator('[data-name="n"] .badge')).to_have_text("✓")
+        click("hub", "e", "w")
+        expect(page.locator(".begun")).to_have_count(0)
+        click("n", "w", "e")
+        expect(page.locator("#prompt")).to_have_text("Pick where it goes.")
+        click("hub")
+        expect(page.locator(".next")).to_have_count(2)
+        click("s")
+        expect(page.locator("#last-moves")).to_have_text("Player 1: n-hubxs")
+        expect_position(page, "x.o..:o")
+        expect_status(page, "Player 1 (black) has won")

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import groupby, pairwise
 from numbers import Integral, Real
 from types import MappingProxyType
-from typing import ClassVar, NoReturn, Self, TypeAlias
+from typing import Any, ClassVar, NoReturn, Self, TypeAlias
 
 from cgt.protocol.boards.automorphisms import automorphisms
 from cgt.protocol.boards.cells import Cells, OffBoard, checked_cell
@@ -42,6 +42,7 @@ class Layout:
     _arguments: tuple[object, ...]
     points: Mapping[str, Point]
     paths: tuple[tuple[int, ...], ...]  # the cells of each line, in order
+    tile: ClassVar[str] = "point"  # how a cell is drawn
 
     def __new__(cls, points: Mapping[str, Point], lines: Iterable[Sequence[str]] = ()) -> Self:
         checked = _checked_points(points)
@@ -78,6 +79,18 @@ class Layout:
 
     def __repr__(self) -> str:
         return f"<Layout of {len(self.points)} points and {len(self.lines)} lines>"
+
+    def _repr_pretty_(self, printer: Any, is_cycle: bool) -> None:
+        """Show the names in their places at IPython's prompt, unless this is within a value."""
+        from cgt.protocol.boards.diagrams import diagram_of_names
+
+        is_alone = len(printer.stack) == 1
+        printer.text(f"{self!r}\n{diagram_of_names(self)}" if is_alone else repr(self))
+
+    def _repr_html_(self) -> str:
+        from cgt.protocol.boards.svg import layout_svg
+
+        return layout_svg(self)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -219,6 +232,7 @@ class Grid(Layout):
     (3, 1, None, (4, 5))
     """
 
+    tile = "square"
     STRAIGHT: ClassVar[tuple[Way, ...]] = ((-1, 0), (0, -1), (0, 1), (1, 0))
     DIAGONAL: ClassVar[tuple[Way, ...]] = ((-1, -1), (-1, 1), (1, -1), (1, 1))
     _ALONG_LINES: ClassVar[tuple[Way, ...]] = ((0, 1), (1, 0))
@@ -259,6 +273,8 @@ class Grid(Layout):
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.rows}, {self.columns})"
+
+    _repr_pretty_ = Layout._repr_pretty_  # noqa: SLF001  (IPython would prefer the nearer repr)
 
     @cached_property
     def rows(self) -> int:
@@ -383,6 +399,7 @@ class HexGrid(Grid):
       6 7 8
     """
 
+    tile = "hexagon"
     _ALONG_LINES = _ALONG_RUNS = ((0, 1), (1, 0), (1, -1))
 
     @staticmethod

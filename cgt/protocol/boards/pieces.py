@@ -6,7 +6,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from cgt.protocol.boards.cells import Cells, checked_cell, set_of
 from cgt.protocol.boards.equipment import EMPTY, Equipment
@@ -162,6 +162,18 @@ class Pieces:
 
     def __repr__(self) -> str:
         return f"Pieces({str(self)!r})"
+
+    def _repr_pretty_(self, printer: Any, is_cycle: bool) -> None:
+        """Show the board at IPython's prompt, unless these pieces are within another value."""
+        from cgt.protocol.boards.diagrams import diagram
+
+        is_alone = len(printer.stack) == 1
+        printer.text(f"{self!r}\n{diagram(self.layout, list(self))}" if is_alone else repr(self))
+
+    def _repr_html_(self) -> str:
+        from cgt.protocol.boards.svg import pieces_svg, text_html
+
+        return f"<div>{pieces_svg(self)}{text_html(repr(self))}</div>"
 
 
 def read_pieces(equipment: Equipment, text: str) -> Pieces:

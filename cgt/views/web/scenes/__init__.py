@@ -5,9 +5,11 @@ from typing import Any
 from cgt import games
 from cgt.play.referee import Referee
 from cgt.protocol import Game, HeapGame, P, defines, has_rules_of
+from cgt.protocol.game import form_of
 from cgt.protocol.kinds import has_independent_heaps
 from cgt.views.web.scenes import boards, graphs
 from cgt.views.web.scenes.heaps import HeapScene
+from cgt.views.web.scenes.pieces import PiecesScene
 from cgt.views.web.scenes.scene import Scene
 
 BUILT_IN: dict[type[Game[Any]], type[Scene[Any]]] = {
@@ -35,6 +37,8 @@ def scene_for(referee: Referee[P]) -> Scene[Any]:
     for original, scene in (BUILT_IN if graph is None else ON_GRAPHS).items():
         if _looks_like(game, original):
             return scene(referee)
+    if form_of(game):
+        return PiecesScene(referee)
     if isinstance(game, HeapGame) and has_independent_heaps(game) and not defines(game, "board"):
         return HeapScene(referee)  # type: ignore[arg-type]
     start: object = referee.rules.start()

@@ -2,12 +2,15 @@
 //
 // A way is one way to make a move on the board. The server lists what each `changes`, the move that
 // it `plays`, and the ways that `clicks` on a cell begin. Way n, for each listed move n, plays that.
+// A game on Pieces also has `paths`: for each way, the order in which its cells are clicked.
 
 import { byId, element } from "./dom.js";
-import { drawing, placeOf } from "./drawing.js";
+import { drawing, paint, placeOf } from "./drawing.js";
 import { markOf } from "./marks.js";
+import { completed, progress } from "./paths.js";
 
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+const MOST_CHOICES = 12; // below the board; the list of moves has them all
 const SOME_WIN = { kind: "win", sign: "(✓)" };
 
 let turn = null;
@@ -88,7 +91,8 @@ function listen(key, cell) {
     if (event.repeat && event.key === "Enter") event.preventDefault();
     if (!(event.key in ARROWS)) return;
     event.preventDefault();
-    step(...placeOf(key), ...ARROWS[event.key]);
+    if (turn.board.layout) stepOnLayout(key, ...ARROWS[event.key]);
+    else step(...placeOf(key), ...ARROWS[event.key]);
   };
   cell.onfocus = () => {
     cursor = key;
@@ -113,10 +117,24 @@ function step(row, column, down, right) {
   if (rows[row]) cells.get(`${row},${Math.min(column + right, rows[row].length - 1)}`)?.focus();
 }
 
+/** Move the focus to the nearest cell that lies that way, preferring one straight ahead. */
+function stepOnLayout(key, down, right) {
+  const { places } = turn.board.layout;
+  const ahead = Object.entries(places).flatMap(([other, [x, y]]) => {
+    const [across, below] = [x - places[key][0], y - places[key][1]];
+    const [forward, aside] = [across * right + below * down, Math.abs(across * down - below * right)];
+    // Of two as near, the first in reading order going back and the last going on: so, a way back.
+    return forward > 0.01 ? [{ other, cost: forward + 2 * aside - 0.001 * (across + below) * (down + right) }] : [];
+  });
+  cells.get(ahead.sort((a, b) => a.cost - b.cost)[0]?.other)?.focus();
+}
+
 // Clicks
 
-/** The begun ways that change a cell too. Clicking a cell again takes the smallest of them. */
+/** The begun ways that change a cell too. Clicking a cell again takes the smallest of them.
+ * With paths, they are the ways that go on to that cell. */
 function narrowed(key) {
+  if (turn.board.paths) return begun?.ways.filter((way) => progress(turn.board.paths[way], [...begun.cells, key])) ?? [];
   const ways = begun?.ways.filter((way) => key in changeOf(way)) ?? [];
   const size = (way) => Object.keys(changeOf(way)).length;
   const least = Math.min(...ways.map(size));
@@ -133,12 +151,31 @@ function waysAt(key) {
 function click(key, event) {
   if (!onMove || (event.detail > 1 && hasJustMoved && !isTouch(event))) return;
   hasJustMoved = false;
+  if (turn.board.paths) return clickInOrder(key, event);
   const ways = waysAt(key);
   const isSeen = !isTouch(event) || tapped === key || narrowed(key).length > 0;
   if (ways.length === 1 && isSeen) return play(ways[0], event);
   const earlier = narrowed(key).length ? begun.cells : [];
   begun = ways.length > 1 && !earlier.includes(key) ? { cells: [...earlier, key], ways } : null;
   tapped = ways.length === 1 ? key : null;
+  refresh();
+}
+
+/** The ways that the clicks so far are enough for, one for each move. */
+const ready = () => [...new Map(completed(turn.board.paths, begun).map((way) => [moveOf(way), way])).values()];
+
+function clickInOrder(key, event) {
+  const following = narrowed(key);
+  if (!following.length && begun?.cells.at(-1) === key) {
+    // The same cell again makes the move that ends there, or else lets go.
+    return ready().length === 1 ? play(ready()[0], event) : cancel();
+  }
+  const ways = waysAt(key);
+  if (!ways.length) return;
+  begun = { cells: [...(following.length ? begun.cells : []), key], ways };
+  const isSeen = !isTouch(event) || begun.cells.length > 1;
+  const isSettled = new Set(ways.map(moveOf)).size === 1 && ready().length === 1;
+  if (isSettled && isSeen) return play(ready()[0], event);
   refresh();
 }
 
@@ -165,7 +202,12 @@ function aimedAt() {
   const under = pointer && document.elementFromPoint(...pointer)?.closest(".cell, .move");
   const target = cells.get(tapped) ?? under ?? focus;
   if (target?.dataset.way) return [Number(target.dataset.way)];
-  return target?.dataset.cell && cells.has(target.dataset.cell) ? waysAt(target.dataset.cell) : [];
+  const key = target?.dataset.cell;
+  if (begun && turn.board.paths) {
+    const following = cells.has(key) ? narrowed(key) : [];
+    return following.length ? following : ready();
+  }
+  return cells.has(key) ? waysAt(key) : [];
 }
 
 let previewed = null;
@@ -184,7 +226,7 @@ function preview(force = false) {
     cell.classList.toggle("touched", touched);
     cell.classList.toggle("taken", taken);
     cell.classList.toggle("ghost", symbol !== cell.dataset.symbol);
-    cell.firstChild.dataset.piece = cell.firstChild.textContent = symbol;
+    paint(turn.board, cell, symbol);
   }
   const moves = ways.map(moveOf);
   buttons.forEach((button, move) => button.classList.toggle("touched", moves.includes(move)));
@@ -200,8 +242,24 @@ function refresh() {
     button.hidden = offered !== undefined && !offered.includes(move);
   });
   for (const [key, cell] of cells) annotate(key, cell, marks);
-  byId("prompt").textContent = prompt(marks);
+  byId("prompt").replaceChildren(...(begun && turn.board.paths ? promptInOrder(marks) : [prompt(marks)]));
   preview(true);
+}
+
+/** Ask for the next cell of a path. Moves that have the same cells get a button each. */
+function promptInOrder(marks) {
+  const asked = new Set(begun.ways.map((way) => progress(turn.board.paths[way], begun.cells).asksFor));
+  asked.delete(undefined);
+  const choices = ready();
+  const nameOf = (way) => `${turn.moves[moveOf(way)].name} ${marks[moveOf(way)]?.label ?? ""}`.trim();
+  const pick = asked.size ? `Pick ${[...asked].join(", or ")}.` : "";
+  if (choices.length === 0) return [pick];
+  if (choices.length === 1) {
+    const isOnly = begun.ways.every((way) => moveOf(way) === moveOf(choices[0]));
+    return [isOnly ? `Tap again to play ${nameOf(choices[0])}` : `${pick} The same cell again plays ${nameOf(choices[0])}`];
+  }
+  const choose = (way) => element("button", { onclick: (event) => play(way, event) }, nameOf(way));
+  return [pick ? `${pick} Or play:` : "Which move?", ...choices.slice(0, MOST_CHOICES).map(choose)];
 }
 
 function prompt(marks) {
@@ -227,10 +285,12 @@ function annotate(key, cell, marks) {
   cell.lastChild.textContent = shown ? shown.sign : "";
   cell.lastChild.dataset.count = count || "";
   cell.classList.toggle("playable", ways.length > 0 && onMove !== null);
+  cell.classList.toggle("next", Boolean(turn.board.paths) && narrowed(key).length > 0);
   cell.classList.toggle("begun", key === tapped || (begun?.cells.includes(key) ?? false));
 
   const [row, column] = placeOf(key).map((index) => index + 1);
-  const where = turn.board.places ? `Node ${turn.board.numbers[0][column - 1]}` : `Row ${row}, column ${column}`;
+  const unnamed = turn.board.places ? `Node ${turn.board.numbers[0][column - 1]}` : `Row ${row}, column ${column}`;
+  const where = cell.dataset.name ?? unnamed;
   const content = cell.dataset.symbol === "." ? "empty" : cell.dataset.symbol;
   const names = ways.map(moveOf).map((move) => `; move ${turn.moves[move].name} ${marks[move]?.label ?? ""}`);
   cell.setAttribute("aria-label", `${where}, ${content}${names.join("")}`);

@@ -1,10 +1,16 @@
-// The cells of a board, laid out as a grid or as the nodes of a graph. It knows nothing of clicks.
+// The cells of a board, laid out as a grid, a graph or a cgt.Layout. It knows nothing of clicks.
 
 import { element } from "./dom.js";
 import { frame } from "./match.js";
 
 const SVG = "http://www.w3.org/2000/svg";
 const SIDES = { up: [-1, 0], down: [1, 0], left: [0, -1], right: [0, 1] };
+const polygon = (count, radius) =>
+  Array.from({ length: count }, (_, corner) => {
+    const angle = (Math.PI * (2 * corner + 1)) / count;
+    return [radius * Math.cos(angle), radius * Math.sin(angle)];
+  });
+const CORNERS = { square: polygon(4, Math.SQRT1_2), hexagon: polygon(6, 1 / Math.sqrt(3)) };
 
 export const placeOf = (key) => key.split(",").map(Number);
 
@@ -18,7 +24,8 @@ export function drawing(match, turn) {
       cells.set(key, cell(key, symbol, board.numbers?.[row][column]));
     }),
   );
-  const whole = board.places ? graph(board, cells) : grid(board, cells, frame(match));
+  const arrange = board.layout ? layout : board.places ? graph : grid;
+  const whole = arrange(board, cells, frame(match));
   whole.className += ` ${board.look}`;
   showPast(match, turn, cells, whole);
   return { whole, cells };
@@ -30,6 +37,15 @@ function cell(key, symbol, number = "") {
   const button = element("button", { className: "cell", tabIndex: -1 }, ...parts);
   Object.assign(button.dataset, { cell: key, symbol });
   return button;
+}
+
+/** Show a symbol on a cell, in its side's colour if the board has `paints`. */
+export function paint({ paints }, cell, symbol) {
+  const [colour, text] = paints ? (paints[symbol] ?? ["", ""]) : [null, symbol];
+  const piece = cell.firstChild;
+  piece.dataset.piece = symbol;
+  piece.textContent = text;
+  if (paints) piece.dataset.colour = colour;
 }
 
 function place(whole, node, row, column) {
@@ -72,6 +88,42 @@ function graph({ places, edges, cells: [symbols], look }, cells) {
     places.slice(0, node).map(([u, v]) => Math.hypot(x - u, y - v)),
   );
   whole.style.setProperty("--apart", Math.min(1, ...apart));
+  return whole;
+}
+
+/** Squares, hexagons, or points and lines, each at the place that the server gives. */
+function layout({ look, layout: { places, names, edges, labels, size } }, cells) {
+  const whole = element("div");
+  const [before, after] = [labels.length ? 1.15 : 0.7, labels.length ? 0.7 : 0.8];
+  const [across, down] = size.map((extent) => before + extent + after);
+  whole.style.setProperty("--across", across);
+  whole.style.setProperty("--down", down);
+
+  const lines = document.createElementNS(SVG, "svg");
+  lines.setAttribute("viewBox", `${-before} ${-before} ${across} ${down}`);
+  const corners = CORNERS[look.split(" ").at(-1)];
+  const tiles = corners ? Object.values(places).map(([x, y]) => corners.map(([u, v]) => [x + u, y + v])) : [];
+  for (const outline of [...tiles, ...edges.map((ends) => ends.map((key) => places[key]))]) {
+    const shape = document.createElementNS(SVG, "polygon");
+    shape.setAttribute("points", outline.join(" "));
+    lines.append(shape);
+  }
+  whole.append(lines);
+
+  const put = (node, [x, y]) => {
+    node.style.left = `${(100 * (x + before)) / across}%`;
+    node.style.top = `${(100 * (y + before)) / down}%`;
+    whole.append(node);
+  };
+  for (const [[x, y], text] of labels) {
+    // A label is given a whole unit from its row or column, and needs less.
+    put(element("span", { className: "label" }, text), y < 0 ? [x, y + 0.2] : [x + 0.2, y]);
+  }
+  for (const [key, button] of cells) {
+    button.dataset.name = names[key];
+    if (!labels.length) button.querySelector(".number").textContent = names[key];
+    put(button, places[key]);
+  }
   return whole;
 }
 

@@ -20,7 +20,6 @@ from cgt.protocol.scalars import plain_numbers
 QUOTES = {"'": "'", '"': '"', "\u2018": "\u2019", "\u201c": "\u201d"}
 OPENING, CLOSING = "([{<", ")]}>"
 SEPARATORS = ",;"
-NUMBERS = (int, float, bool, "int", "float", "bool")  # as annotations
 
 
 class BoardNotation(Notation):
@@ -162,12 +161,22 @@ class BoardNotation(Notation):
         return {key: self._value(key, texts[key]) for key in keys}
 
     def _value(self, key: str | int, text: str) -> object:
+        """Read a field. One that is declared as an int or a str is read as that, quoted or not."""
+        kind = type(self.form.examples[key])
+        annotation = inspect.get_annotations(type(self.example)).get(str(key))
+        name = getattr(annotation, "__forward_arg__", annotation)
+        declared = kind if name in (kind, kind.__name__) else None
+        value = self._literal(key, self._unquoted(text) if declared in (int, bool) else text)
+        if declared is int and isinstance(value, float | str | tuple):
+            raise self._error(f"{_title(key)} is a whole number, not {text!r}")
+        return text if declared is str and isinstance(value, int | float) else value
+
+    def _literal(self, key: str | int, text: str) -> object:
         like = self.form.examples[key]
-        if inspect.get_annotations(type(self.example)).get(str(key)) in NUMBERS:
-            text = self._unquoted(text)
         for spelling in (str, plain):
             # In a tuple, since the reader gives None for what it cannot read.
-            if text and (read := self._reader.read(f"({spelling(text)},)", (like,))):
+            read = self._reader.read(f"({spelling(text)},)", (like,))
+            if isinstance(read, tuple) and len(read) == 1:
                 return read[0]
         if isinstance(like, str) and text and text[0] not in "'\"":  # a shell takes quotes off
             return self._unquoted(text)

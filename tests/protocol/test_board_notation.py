@@ -119,6 +119,7 @@ def test_positions_are_read_as_people_type_them(text):
         ("x../.o. 1 PLACE 2", "'2' is one value too many"),
         ("x../.o. left=many phase=PLACE", "'many' is no value for left"),
         ("x../.o. left=print(1) phase=PLACE", "no value for left"),
+        ("x../.o. left=1.5 phase=PLACE", "left is a whole number"),
         ("x../.o left=1 phase=PLACE", "rows of 3, 2 cells"),
         ("x../.z. 1 PLACE", "'z' is no symbol"),
         ("left=1 phase=PLACE", "the board is missing"),
@@ -128,6 +129,12 @@ def test_positions_are_read_as_people_type_them(text):
 def test_a_faulty_position_names_its_cause(text, cause):
     with pytest.raises(ValueError, match=cause):
         HAND.parse(text)
+
+
+def test_a_string_may_lose_its_quotes_in_a_shell():
+    game = Listed(Noted("", EMPTY, 0))
+    assert game.parse("x../.o.:o note=12 last=12") == Noted("12", SOME, 12)
+    assert game.parse("x../.o.:o note=late last=none") == Noted("late", SOME, None)
 
 
 def game_of(before, *afters):

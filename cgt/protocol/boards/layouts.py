@@ -274,7 +274,7 @@ class Grid(Layout):
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.rows}, {self.columns})"
 
-    _repr_pretty_ = Layout._repr_pretty_  # noqa: SLF001  (IPython would prefer the nearer repr)
+    _repr_pretty_ = Layout._repr_pretty_  # or IPython would prefer the nearer `__repr__`
 
     @cached_property
     def rows(self) -> int:

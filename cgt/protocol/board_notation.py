@@ -205,7 +205,7 @@ def _words(text: str, symbols: str) -> list[str]:
     """
     words, depth = [""], 0
     quoted = "" if {"'", '"'} & set(symbols) else rf"(?<![\w.])b?(?:{STRING})|"
-    for token in re.findall(rf"{quoted}\s*[=\uff1d]\s*|.", text, re.DOTALL):
+    for token in re.findall(rf"{quoted}\s*[=\uff1d]\s*|\s+|.", text, re.DOTALL):
         mark = "" if token in symbols else unicodedata.normalize("NFKC", token)
         if mark.strip() == "=":
             words[-1] += "="

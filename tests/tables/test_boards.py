@@ -343,8 +343,10 @@ def test_only_a_board_game_is_asked_for_its_symmetries():
 # What has been stored
 
 
-@pytest.mark.parametrize("name", ["Apart", "Walls"])
-def test_tables_of_version_3_open_at_once_and_are_mended(run, tmp_path, monkeypatch, name):
+@pytest.mark.parametrize(("name", "compiles"), [("Apart", False), ("Walls", True)])
+def test_tables_of_version_3_open_at_once_and_are_mended(
+    run, tmp_path, monkeypatch, name, compiles
+):
     """Never make these again: every later release must open them as they are."""
     monkeypatch.setenv("CGT_CACHE_DIR", str(tmp_path / "cache"))
     folder = shutil.copytree(V3 / name.lower(), tmp_path / "t")
@@ -353,7 +355,7 @@ def test_tables_of_version_3_open_at_once_and_are_mended(run, tmp_path, monkeypa
     assert (opened.status, opened.err) == (0, "")
     assert_right(folder, game)
     damage(folder)
-    cgt.solve(game, table=folder, all=True, compile=False)
+    assert cgt.solve(game, table=folder, all=True, compile=compiles).compiled == compiles
     assert contents(folder) == before
 
 

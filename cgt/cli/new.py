@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument
+from typer import Argument, Option
 
 from cgt.errors import InputError
 
-TEMPLATE = '''\
+HEAP_GAME = '''\
 from dataclasses import dataclass
 
 import cgt
@@ -40,9 +40,56 @@ class {name}(cgt.Game[int]):
         return str(position - option)
 '''
 
+BOARD_GAME = '''\
+from dataclasses import dataclass
+from functools import cached_property
+
+import cgt
+
+
+@dataclass(frozen=True)
+class {name}(cgt.Game[cgt.Pieces]):
+    """Mark an empty cell. A run of your marks, across, down or diagonally, wins."""
+
+    # Each field is a parameter, which the command line sets as --rows, --columns or --run.
+    rows: int = 3
+    columns: int = 3
+    run: int = 3
+
+    @cached_property
+    def grid(self):
+        # The notation, the names of moves and the picture all follow from the board.
+        return cgt.Grid(self.rows, self.columns)
+
+    @property
+    def symmetries(self):
+        # Optional: list only those that your rules have. SWAP exchanges the two sides.
+        return (*self.grid.symmetries, cgt.SWAP)
+
+    def start(self):
+        return self.grid.pieces(sides="xo")
+
+    def options(self, pieces):
+        # Yield each position that one move reaches. next() gives the turn to the other side.
+        if not self.has_lost(pieces):
+            for cell in pieces.empty:
+                yield pieces.put(cell, pieces.mover).next()
+
+    def result(self, pieces):
+        # Optional: how it has ended for a player with no move, who would otherwise lose.
+        return cgt.Outcome.LOSS if self.has_lost(pieces) else cgt.Outcome.DRAW
+
+    def has_lost(self, pieces):
+        theirs = pieces.cells(pieces.opponent)
+        return any(cells <= theirs for cells in self.grid.runs(self.run))
+'''
+
 
 def new(
     name: Annotated[str, Argument(metavar="NAME", help="The game's name, such as my-game.")],
+    board: Annotated[
+        bool, Option("--board", help="Write a game on a board, in place of one with counters.")
+    ] = False,
 ) -> None:
     """Write a working plugin to start from."""
     given = Path(name.removesuffix(".py"))
@@ -53,9 +100,10 @@ def new(
     path = Path(name) if name.endswith(".py") else given.with_name("_".join(words).lower() + ".py")
     if path.stem == "cgt":
         raise InputError("A file named cgt.py would hide cgt itself. Choose another name.")
+    template = BOARD_GAME if board else HEAP_GAME
     try:
         with path.open("x", encoding="utf-8") as file:
-            file.write(TEMPLATE.format(name=class_name))
+            file.write(template.format(name=class_name))
     except FileExistsError:
         raise InputError(f"{path} exists already. Choose another name.") from None
     except OSError as error:

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from cgt.games._pieces import store_count
 from cgt.protocol import Board, ScoringGame, symmetric
+from cgt.protocol.boards import Grid
+from cgt.protocol.boards.symmetries import tables_by_byte
 
 MOST_SIDE = 10
 BYTE = 8
@@ -105,13 +107,10 @@ class DotsAndBoxes(ScoringGame[Lines]):
     @cached_property
     def reflections(self) -> list[list[list[int]]]:
         """Lookup tables: for each symmetry and each byte of `drawn`, the image of each value."""
-        bottom, right = 2 * self.rows, 2 * self.columns
-        images = [[(r, right - c) for r, c in self.bits], list(self.bits)]
-        images += [[(bottom - r, c) for r, c in image] for image in images]
-        if self.rows == self.columns:
-            images += [[(c, r) for r, c in image] for image in images]
-        images.remove(list(self.bits))
-        return [_byte_tables([self.bits[cell] for cell in image]) for image in images]
+        grid = Grid(2 * self.rows + 1, 2 * self.columns + 1)
+        bits = {row * grid.columns + column: bit for (row, column), bit in self.bits.items()}
+        _, *symmetries = grid.symmetries  # without the identity
+        return [tables_by_byte([bits[symmetry(line)] for line in bits]) for symmetry in symmetries]
 
     def validate(self, position: Lines) -> Lines:
         drawn, player = position
@@ -155,17 +154,6 @@ class DotsAndBoxes(ScoringGame[Lines]):
             row_labels=_dot_labels(self.rows),
             column_labels=_dot_labels(self.columns),
         )
-
-
-def _byte_tables(bits: list[int]) -> list[list[int]]:
-    """Turn a permutation, given as the image of each bit, into a lookup table for each byte."""
-    tables = []
-    for first in range(0, len(bits), BYTE):
-        table = [0]
-        for bit in bits[first : first + BYTE]:
-            table += [image | bit for image in table]
-        tables.append(table)
-    return tables
 
 
 def _dot_labels(boxes: int) -> list[str]:

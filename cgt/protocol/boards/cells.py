@@ -3,7 +3,9 @@
 import functools
 from collections.abc import Iterable, Iterator
 from operator import index
-from typing import SupportsIndex, TypeAlias
+from typing import SupportsIndex, TypeAlias, TypeVar
+
+T = TypeVar("T")
 
 Cells: TypeAlias = frozenset[int]
 
@@ -24,6 +26,18 @@ def checked_cell(cell: SupportsIndex, count: int) -> int:
     if not 0 <= number < count:
         raise OffBoard(f"cell {number} is off the board, whose cells are 0 to {count - 1}")
     return number
+
+
+class ByCell(tuple[T, ...]):
+    """A tuple with an entry for each cell. Any other index, even -1, raises OffBoard."""
+
+    def __getitem__(self, cell: SupportsIndex) -> T:  # type: ignore[override]
+        return self.entries[checked_cell(cell, len(self.entries))]
+
+    @functools.cached_property
+    def entries(self) -> list[T]:
+        """The same as a plain list, which compiled rules hold as a table."""
+        return list(self)
 
 
 def mask_of(cells: Iterable[int]) -> int:

@@ -58,7 +58,12 @@ def equipment(
     layout: "Layout", sides: Sequence[str], neutral: str, only: Mapping[str, Iterable[int]]
 ) -> Equipment:
     """Check the arguments of `Layout.pieces`, and return the one Equipment for them."""
-    if len(sides) != 2 or not all(isinstance(side, str) and side for side in sides):
+    if not isinstance(neutral, str):
+        raise ValueError(f'neutral is a string of symbols, as "#", not {neutral!r}')
+    if not isinstance(only, Mapping):
+        raise ValueError(f'only is a dict, as {{"x": cells}}, not {only!r}')
+    is_pair = isinstance(sides, Sequence) and len(sides) == 2
+    if not is_pair or not all(isinstance(side, str) and side for side in sides):
         raise ValueError(
             f'sides are two strings of symbols, as "xo" or ("KQ", "kq"), not {sides!r}'
         )

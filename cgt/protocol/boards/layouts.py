@@ -13,7 +13,7 @@ from types import MappingProxyType
 from typing import Any, ClassVar, NoReturn, Self, TypeAlias
 
 from cgt.protocol.boards.automorphisms import automorphisms
-from cgt.protocol.boards.cells import Cells, OffBoard, checked_cell
+from cgt.protocol.boards.cells import ByCell, Cells, OffBoard, checked_cell
 from cgt.protocol.boards.equipment import equipment
 from cgt.protocol.boards.pieces import Pieces, read_pieces
 from cgt.protocol.boards.symmetries import Symmetry
@@ -74,6 +74,9 @@ class Layout:
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"a layout never changes, so `{name}` cannot be set")
 
+    def __delattr__(self, name: str) -> NoReturn:
+        raise AttributeError(f"a layout never changes, so `{name}` cannot be deleted")
+
     def __reduce__(self) -> tuple[object, ...]:
         return Layout, (dict(self.points), self._arguments[1])
 
@@ -119,20 +122,20 @@ class Layout:
         return tuple(dict.fromkeys(frozenset(path) for path in self.paths))
 
     @cached_property
-    def lines_through(self) -> tuple[tuple[Cells, ...], ...]:
+    def lines_through(self) -> ByCell[tuple[Cells, ...]]:
         """For each cell, the lines that it is on."""
         cells = range(len(self.names))
-        return tuple(tuple(line for line in self.lines if cell in line) for cell in cells)
+        return ByCell(tuple(line for line in self.lines if cell in line) for cell in cells)
 
     @cached_property
-    def neighbours(self) -> tuple[Cells, ...]:
+    def neighbours(self) -> ByCell[Cells]:
         """For each cell, those next to it on some line."""
         found: list[list[int]] = [[] for _ in self.names]
         for path in self.paths:
             for one, other in pairwise(path):
                 found[one].append(other)
                 found[other].append(one)
-        return tuple(frozenset(sorted(cells)) for cells in found)
+        return ByCell(frozenset(sorted(cells)) for cells in found)
 
     def flood(self, starts: Iterable[int], within: Cells) -> Cells:
         """Return the cells of `within` that a chain of its cells joins to any of `starts`.
@@ -144,7 +147,7 @@ class Layout:
         while frontier:
             around: set[int] = set()
             for cell in frontier:
-                around.update(self.neighbours[checked_cell(cell, len(self.names))])
+                around.update(self.neighbours[cell])
             frontier = (frozenset(around) & frozenset(within)) - found
             found |= frontier
         return found
@@ -294,19 +297,19 @@ class Grid(Layout):
 
     def row(self, cell: int) -> int:
         """Return a cell's row, from 0 at the top."""
-        return self._places[checked_cell(cell, len(self._places))][0]
+        return self._places[cell][0]
 
     def column(self, cell: int) -> int:
         """Return a cell's column, from 0 at the left."""
-        return self._places[checked_cell(cell, len(self._places))][1]
+        return self._places[cell][1]
 
     @cached_property
-    def _places(self) -> list[tuple[int, int]]:
-        return [divmod(cell, self.columns) for cell in range(len(self.names))]
+    def _places(self) -> ByCell[tuple[int, int]]:
+        return ByCell(divmod(cell, self.columns) for cell in range(len(self.names)))
 
     def step(self, cell: int, way: Way) -> int | None:
         """Return the cell that is `way`, as `(down, right)`, from another; None off the board."""
-        row, column = self._places[checked_cell(cell, len(self._places))]
+        row, column = self._places[cell]
         down, right = way
         return self.at(row + down, column + right)
 

@@ -1,6 +1,6 @@
 """Symmetries of a board, and the group that some of them generate."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cached_property
 from operator import index
 from typing import overload
@@ -11,6 +11,7 @@ from cgt.protocol.boards.pieces import Pieces
 
 MOST_SYMMETRIES = 2000
 MOST_TABLE_BITS = 1 << 30  # of a group's lookup table
+TAKES = "a Symmetry takes a sequence of ints, the image of each cell"
 
 
 class Symmetry:
@@ -25,19 +26,23 @@ class Symmetry:
     Pieces('.o/..:o')
     """
 
-    __slots__ = ("_images", "_swaps")
+    __slots__ = ("_images", "_key", "_swaps")
 
     def __init__(self, images: Iterable[int], swaps: bool = False) -> None:
+        if isinstance(images, Mapping | Set):
+            raise TypeError(f"{TAKES}, not a {type(images).__name__}")
         try:
             self._images = tuple(map(index, images))
         except TypeError:
-            raise TypeError("a Symmetry takes the image of each cell, in order, as ints") from None
+            raise TypeError(TAKES) from None
         if missing := set(range(len(self._images))) - set(self._images):
             raise ValueError(
                 f"a Symmetry is a permutation of the cells 0 to {len(self._images) - 1}, but none "
                 f"goes to cell {min(missing)}"
             )
         self._swaps = bool(swaps)
+        moves_a_cell = any(cell != image for cell, image in enumerate(self._images))
+        self._key = self._images if moves_a_cell else (), self._swaps
 
     @property
     def images(self) -> tuple[int, ...]:
@@ -68,7 +73,7 @@ class Symmetry:
         # This is compiled with the rules that call it.
         if isinstance(subject, Pieces):
             return self.image_of_pieces(subject)
-        if isinstance(subject, Iterable):
+        if isinstance(subject, Iterable) and not isinstance(subject, str):
             return frozenset(self._image_of_cell(cell) for cell in subject)
         return self._image_of_cell(subject)
 
@@ -106,10 +111,10 @@ class Symmetry:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Symmetry):
             return NotImplemented
-        return (self._images, self._swaps) == (other._images, other._swaps)
+        return self._key == other._key
 
     def __hash__(self) -> int:
-        return hash((self._images, self._swaps))
+        return hash(self._key)
 
     def __reduce__(self) -> tuple[object, ...]:
         return Symmetry, (self._images, self._swaps)
@@ -147,7 +152,7 @@ class Group:
         self.generators: list[Symmetry] = []  # those given, less any that earlier ones generate
         for symmetry in symmetries:
             symmetry.require_fit(equipment)
-            if symmetry @ identity not in self.elements:
+            if symmetry not in self.elements:
                 self.generators.append(symmetry)
                 self.elements = _generated(identity, self.generators)
         self.swaps = any(each.swaps for each in self.generators)

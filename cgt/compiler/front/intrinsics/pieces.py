@@ -9,7 +9,7 @@ from functools import reduce
 from typing import Any
 
 from cgt.compiler import ir
-from cgt.compiler.front import iteration, masks, memory, numbers
+from cgt.compiler.front import Obstacle, iteration, masks, memory, numbers
 from cgt.compiler.front.intrinsics.registry import emits
 from cgt.compiler.front.lattice import widen
 from cgt.compiler.front.state import State
@@ -19,6 +19,7 @@ from cgt.compiler.library import boards
 from cgt.protocol.boards import Pieces
 from cgt.protocol.boards.cells import OffBoard, checked_cell
 from cgt.protocol.boards.equipment import EMPTY
+from cgt.protocol.boards.pieces import read_pieces
 
 
 class Registers:
@@ -104,6 +105,16 @@ def _checked_cell(state: State, cell: TypedValue, count: TypedValue) -> TypedVal
         return TypedValue(INT, (number,))
 
     return state.split(cell, checked)
+
+
+@emits(Pieces)
+def _construct(*_: object) -> None:
+    raise Obstacle("a Pieces is made by `layout.pieces`, or from another")
+
+
+@emits(read_pieces, splits=2)
+def _read(state: State, equipment: TypedValue, text: TypedValue) -> TypedValue:
+    return state.call(boards.read_pieces, equipment, text)
 
 
 @emits(_getter("equipment"), splits=1)

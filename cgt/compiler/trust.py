@@ -34,6 +34,10 @@ class Trusted(Generic[P]):
         """The address of the entry's machine code, for a kernel to call."""
         return self._program.address(self._entry.name)
 
+    @property
+    def widths(self) -> Widths:
+        return self._program.widths
+
     def improve(self) -> None:
         if not self._program.is_thorough:
             self._program.improve(self.job.limits)
@@ -54,7 +58,7 @@ class Trusted(Generic[P]):
 
     def _judge(self, traps: Counter[int], positions: int, few: int) -> None:
         """If traps are frequent, compile again with other widths, or else give up."""
-        widths, rare = self._program.widths, max(few, RARE * positions)
+        widths, rare = self.widths, max(few, RARE * positions)
         if traps[~ir.NO_PLACE] > rare:
             self._compile(widths._replace(masks_any_int=False))
         elif traps[~ir.MASK_OVERFLOW] > rare:

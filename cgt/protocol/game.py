@@ -164,6 +164,13 @@ class Game(Generic[P]):
         mover = [f"{pieces.mover} to move"] if tells_the_mover(self, position) else []
         return Board(PiecesRows(pieces), caption=", ".join([*mover, *form.write_others(position)]))
 
+    def __getstate__(self) -> object:
+        # What is cached is internal, and a pickled game must open in every later release.
+        state, cached = super().__getstate__(), ("_notation", "_declared_symmetries")
+        if not isinstance(state, dict):
+            return state
+        return {name: value for name, value in state.items() if name not in cached}
+
     @cached_property
     def _notation(self) -> Notation:
         start = self.start()

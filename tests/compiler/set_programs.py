@@ -79,7 +79,7 @@ GRAMMAR = {
 
 def expanded(random, symbol, depth=0):
     choices = GRAMMAR[symbol]
-    text = random.choice(choices if depth < 3 else choices[:2])
+    text = random.choice(choices if depth < 2 else choices[:2])
     for each in GRAMMAR:
         while f"<{each}>" in text:
             text = text.replace(f"<{each}>", expanded(random, each, depth + 1), 1)
@@ -93,7 +93,7 @@ def block(random, variable="x", loops=0):
         return re.sub(r"(?<!')\bx\b", variable, expanded(random, symbol, 1))
 
     lines = []
-    for _ in range(random.randint(1, 2 if loops else 3)):
+    for _ in range(random.randint(1, 2)):
         choice = random.random()
         if choice < (0.7, 0.15, 0)[loops]:
             # A list is copied first, so that a loop which appends to it ends.

@@ -79,7 +79,10 @@ def judge(source, calls, optimiser):
     try:
         start = time.process_time()
         compiled = Compiled(
-            function, is_thorough=optimiser == "thorough", fast_codegen=optimiser == "none"
+            function,
+            is_thorough=optimiser == "thorough",
+            fast_codegen=optimiser == "none",
+            mask_bits=(None, 64, 256)[len(source) % 3],
         )
         counts["seconds translating"] = compiled.seconds_translating
         counts["seconds in LLVM"] = time.process_time() - start - compiled.seconds_translating

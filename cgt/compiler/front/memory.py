@@ -353,14 +353,15 @@ def empty(state: State, cls: type, setting: Type | None = None) -> TypedValue:
 
 def set_of_mask(state: State, item: Type, mask: Operand) -> TypedValue:
     """Make a mutable set that has the items of a mask."""
+    if item is NEVER:
+        return empty(state, set)
     container = new_header(state, set)
     assert isinstance(container.type, Reference)
     container.type.cell.admit(item)
     if masks.is_masked(container):
         masks.store(state, container, mask)
         return container
-    is_empty = item is NEVER
-    listed = assembled(state, set, [] if is_empty else [items_of_mask(state, item, mask)])
+    listed = assembled(state, set, [items_of_mask(state, item, mask)])
     assert isinstance(listed.type, Reference)
     listed.type.cell.unite(container.type.cell)
     return listed

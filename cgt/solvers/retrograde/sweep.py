@@ -174,7 +174,8 @@ class RankSweep(Generic[P]):
     def _evaluate_in_python(self, first: int, last: int) -> None:
         rules, space, table = self.job.rules, self.space, self._cells.data
         position = self.job.position
-        is_guarded = first < AUDITED or rules.is_editable(position)
+        is_watched = rules.is_editable(position) or rules.turn_check(position) is not None
+        is_guarded = first < AUDITED or is_watched
         moves = rules if is_guarded else rules.game
         evaluator = Evaluator(rules, moves, PlainRanking(space), self.bits)
         try:

@@ -29,7 +29,7 @@ def _combine(
         memory.refuse_change(state, target)
     item = masks.shared_item_type(target, other)
     if item is None or item is NEVER:
-        return known(False)
+        return known(item is NEVER)  # and nothing comes of two empty sets
     target.type.cell.admit(item)
     if not masks.is_masked(target):
         return known(False)
@@ -60,6 +60,9 @@ def _add(state: State, target: TypedValue, item: TypedValue) -> TypedValue:
 def _discard(state: State, target: TypedValue, key: TypedValue) -> TypedValue:
     if not isinstance(target.type, Reference):
         memory.refuse_change(state, target)
+    if masks.item_type(target) is NEVER:  # perhaps only so far, which must not make it an array
+        state.call(own.require_hash, key)  # which traps if the key is unhashable
+        return known(True)
     if not masks.is_masked(target) or (bit := _bit_of(state, target, key)) is None:
         return known(False)
     memory.note_change(state, target, NEVER)

@@ -71,7 +71,7 @@ def commands() -> None:
 
 
 def readme() -> None:
-    """The README's game on a string, compiled and not."""
+    """The README's board game, compiled and not."""
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "clobber.py")

@@ -18,7 +18,7 @@ LADDER = "OhCGGE?OH?a@A@@?_OGA@"  # the 2×8 grid, in graph6
 WHOLE_GAMES = [
     ("Snort 2×8, parts", ORDINARY / "snort.py", {"g6": LADDER}, "search"),
     ("Clobber strip 18, parts, twins", PLUGINS / "clobber_strip.py", {"n": 9}, "search"),
-    ("Clobber 2×7, parts, twins", ROOT / "examples" / "clobber.py", {"columns": 7}, "search"),
+    ("Clobber 2×7, parts, twins", PLUGINS / "clobber_grid.py", {"columns": 7}, "search"),
     (
         "Toads and Frogs 5, 5",
         PLUGINS / "plain_partizan.py:Toads",

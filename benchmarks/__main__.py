@@ -4,11 +4,11 @@ import subprocess
 import sys
 
 QUICK = [
-    *("waldo", "compiled", "ordinary", "proof"),
+    *("waldo", "compiled", "ordinary", "boards", "proof"),
     *("chomp", "tables", "graphs", "senet", "grundy", "partizan", "research", "misere"),
 ]
 LONG = [
-    *("ordinary:commands", "ordinary:readme"),
+    *("ordinary:commands", "ordinary:readme", "boards:listing"),
     *("waldo:full", "chomp:full", "octal", "octal:full", "proof:full"),
     *("graphs:dobutsu", "graphs:full", "misere:full"),
     *("senet:against_yardstick", "senet:players", "senet:residual"),

@@ -44,6 +44,17 @@ class Clobber(cgt.PartizanGame[cgt.Pieces]):
     def fitted_to(self, stones):
         return Clobber(stones.layout.rows, stones.layout.columns)
 
+    # A cell is named by its row, from the top, and its column, in place of the default a1.
+
+    def name_move(self, stones, option):
+        grid, (origin,) = stones.layout, option.empty - stones.empty
+        (target,) = (cell for cell in grid.neighbours[origin] if option[cell] != stones[cell])
+        return "-".join(f"{grid.row(n) + 1},{grid.column(n) + 1}" for n in (origin, target))
+
+    def board(self, stones):
+        rows, columns = range(1, stones.layout.rows + 1), range(1, stones.layout.columns + 1)
+        return cgt.Board(stones, row_labels=rows, column_labels=columns)
+
 
 def captures(stones, mine, theirs):
     for cell in stones.cells(mine):

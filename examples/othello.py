@@ -5,11 +5,12 @@ from functools import cached_property
 
 import cgt
 
-WAYS = cgt.Grid.STRAIGHT + cgt.Grid.DIAGONAL
+STEPS = [(down, right) for down in (-1, 0, 1) for right in (-1, 0, 1) if down or right]
+OTHER = {"x": "o", "o": "x"}
 
 
 @dataclass(frozen=True)
-class Othello(cgt.ScoringGame[cgt.Pieces]):
+class Othello(cgt.ScoringGame[tuple[str, str]]):
     """Place a disc so as to enclose some of the other's, which turn over; x starts.
 
     A player who cannot must pass. The score is the lead in discs, not counting empty squares.
@@ -22,53 +23,66 @@ class Othello(cgt.ScoringGame[cgt.Pieces]):
         if not (2 <= self.rows <= 26 and 2 <= self.columns <= 26):
             raise ValueError("rows and columns must be from 2 to 26")
 
-    @cached_property
-    def grid(self):
-        return cgt.Grid(self.rows, self.columns)
+    def start(self):
+        cells = ["."] * (self.rows * self.columns)
+        corner = (self.rows // 2 - 1) * self.columns + self.columns // 2 - 1
+        cells[corner : corner + 2] = "ox"
+        cells[corner + self.columns : corner + self.columns + 2] = "xo"
+        return "".join(cells), "x"
 
     @cached_property
     def rays(self):
-        """For each square, the rays from it that are long enough to enclose a disc."""
+        """For each square, the squares in each direction from it."""
         return [
-            [ray for way in WAYS if len(ray := self.grid.ray(square, way)) > 1]
-            for square in sorted(self.grid.cells)
+            [ray for step in STEPS if len(ray := self.ray(square, *step)) > 1]
+            for square in range(self.rows * self.columns)
         ]
 
-    @property
-    def symmetries(self):
-        return (*self.grid.symmetries, cgt.SWAP)
+    def ray(self, square, down, right):
+        row, column = divmod(square, self.columns)
+        squares = []
+        while 0 <= row + down < self.rows and 0 <= column + right < self.columns:
+            row, column = row + down, column + right
+            squares.append(row * self.columns + column)
+        return squares
 
-    def start(self):
-        discs, top, left = self.grid.pieces(), self.rows // 2 - 1, self.columns // 2 - 1
-        for down, right, disc in ((0, 0, "o"), (0, 1, "x"), (1, 0, "x"), (1, 1, "o")):
-            discs = discs.put(self.grid.at(top + down, left + right), disc)
-        return discs
-
-    def options(self, discs):
-        placements = list(self.placements(discs))
-        if not placements and any(self.placements(discs.next())):
-            return [discs.next()]
-        return placements
-
-    def placements(self, discs):
-        mine, theirs = discs.cells(discs.mover), discs.cells(discs.opponent)
-        for square in discs.empty:
-            if turned := self.enclosed(square, mine, theirs):
-                after = discs.put(square, discs.mover)
-                for cell in turned:
-                    after = after.put(cell, discs.mover)
-                yield after.next()
-
-    def enclosed(self, square, mine, theirs):
-        """List the opponent's discs that lie between a square and one of the mover's."""
-        found = []
+    def turned(self, board, square, player):
+        other, found = OTHER[player], []
         for ray in self.rays[square]:
-            for distance, cell in enumerate(ray):
-                if cell not in theirs:
-                    if distance and cell in mine:
-                        found += ray[:distance]
-                    break
+            length = 0
+            while length < len(ray) and board[ray[length]] == other:
+                length += 1
+            if 0 < length < len(ray) and board[ray[length]] == player:
+                found += ray[:length]
         return found
 
-    def score(self, discs):
-        return len(discs.cells(discs.mover)) - len(discs.cells(discs.opponent))
+    def placements(self, board, player):
+        for square, cell in enumerate(board):
+            if cell == "." and (turned := self.turned(board, square, player)):
+                cells = list(board)
+                for each in (square, *turned):
+                    cells[each] = player
+                yield square, "".join(cells)
+
+    def moves(self, position):
+        board, player = position
+        can_move = False
+        for square, after in self.placements(board, player):
+            can_move = True
+            row, column = divmod(square, self.columns)
+            yield f"{chr(ord('a') + column)}{row + 1}", (after, OTHER[player])
+        if not can_move and any(self.placements(board, OTHER[player])):
+            yield "pass", (board, OTHER[player])
+
+    def score(self, position):
+        board, player = position
+        return board.count(player) - board.count(OTHER[player])
+
+    def board(self, position):
+        board, player = position
+        return cgt.Board(
+            [board[at : at + self.columns] for at in range(0, len(board), self.columns)],
+            row_labels=range(1, self.rows + 1),
+            column_labels=[chr(ord("a") + column) for column in range(self.columns)],
+            caption=f"{player} to move",
+        )

@@ -144,10 +144,10 @@ class SymmetryTest(Generic[P]):
     def _arrangements(self, playouts: Playouts[P]) -> int:
         """Count the ways to set out the pieces that some games had. It only sizes a test."""
         seen = [slot.get(each) for each in playouts.options if (slot := slot_in(each))]
-        materials = {(pieces.turn, *map(int.bit_count, pieces.masks)) for pieces in seen}
+        materials = {(len(each), each.turn, *map(int.bit_count, each.masks)) for each in seen}
         total = 0
-        for _, *counts in materials:
-            ways, free = 1, self.declared.group.equipment.size
+        for free, _, *counts in materials:
+            ways = 1
             for count in counts:
                 ways *= math.comb(free, count)
                 free -= count
@@ -160,7 +160,7 @@ class SymmetryTest(Generic[P]):
         except (AttributeError, LookupError, TypeError, ValueError) as error:
             raise RulesError(
                 f"Cannot use {self.rules.name}.symmetries, as play reaches {position!r}. Every "
-                "position must have the form of the start, and its layout and sides."
+                "position must have the form of the start."
             ) from error
 
     def _difference(self, symmetry: Symmetry, position: P) -> str:

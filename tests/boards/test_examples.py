@@ -8,9 +8,8 @@ from plain import EXAMPLES, ROOT
 import cgt
 from cgt.solving.catalogue import GAMES
 
-Hex, Morris, Breakthrough, Othello = (
-    GAMES.find(str(EXAMPLES / f"{name}.py"))
-    for name in ("hex", "morris", "breakthrough", "othello")
+Hex, Morris, Breakthrough = (
+    GAMES.find(str(EXAMPLES / f"{name}.py")) for name in ("hex", "morris", "breakthrough")
 )
 
 
@@ -45,15 +44,10 @@ def test_morris_ends_once_a_player_cannot_have_three_men():
             assert set(game.options(position)) == set(unending.options(position))
 
 
-def test_othello_has_the_rules_of_the_game_on_a_string():
-    game, plain = Othello(4, 5), GAMES.find(str(ROOT / "tests/compiler/ordinary/othello.py"))(4, 5)
-
-    def as_string(discs):
-        symbols = str.maketrans("xo", "BW")
-        return "".join(discs).translate(symbols), discs.mover.translate(symbols)
-
-    for discs in random_positions(game, 300):
-        assert set(map(as_string, game.options(discs))) == set(plain.options(as_string(discs)))
+def test_clobber_keeps_its_notation(run):
+    answer = run("solve", EXAMPLES / "clobber.py", "xox/ox.", "--moves")
+    assert "   1 2 3\n1  x o x\n2  o x .\n" in answer.out
+    assert "1,1-2,1" in answer.out
 
 
 def test_new_writes_a_board_game(run, tmp_path):

@@ -490,3 +490,27 @@ def test_a_normalize_that_calls_super_is_tested_as_any_other():
 
     with pytest.raises(cgt.RulesError, match=r"normalize\(\) is declared symmetric"):
         solve(Own())
+
+
+class OnAnyGrid(cgt.Game):
+    """Remove a stone, or two neighbours."""
+
+    symmetries = cgt.Grid(1, 2).symmetries
+
+    def start(self):
+        return cgt.Grid(1, 2).pieces("xx")
+
+    def validate(self, stones):
+        return stones
+
+    def options(self, stones):
+        for cell in stones.cells("x"):
+            yield stones.remove(cell)
+            for other in stones.layout.neighbours[cell] & stones.cells("x"):
+                yield stones.remove(cell).remove(other)
+
+
+@pytest.mark.parametrize("compile", [False, True])
+def test_symmetries_merge_nothing_on_another_board(compile):
+    solution = cgt.solve(OnAnyGrid(), cgt.Grid(1, 4).pieces("xxxx"), all=True, compile=compile)
+    assert (solution.compiled, sum(solution.counts.values())) == (compile, 16)

@@ -6,10 +6,10 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from cgt.errors import RulesError
+from cgt.protocol.boards.equipment import Equipment
 from cgt.protocol.boards.layouts import Grid, Layout
-from cgt.protocol.boards.pieces import Pieces
 from cgt.protocol.boards.positions import Slot, slots_in
-from cgt.protocol.boards.symmetries import Group, Symmetry, symbol_order, tables_by_byte
+from cgt.protocol.boards.symmetries import Group, Symmetry
 
 if TYPE_CHECKING:
     from cgt.protocol.game import Game
@@ -24,59 +24,40 @@ class DeclaredSymmetries(Generic[P]):
 
     def __init__(self, slot: Slot, group: Group, listed: Sequence[Symmetry]) -> None:
         self.slot, self.group, self.listed = slot, group, tuple(listed)
-        self._tables: dict[int, _ImageTables] = {}  # by the id of a generator, which hashes slowly
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return DeclaredSymmetries, (self.slot, self.group, self.listed)
 
     def least(self, position: P) -> P:
         """Return the image that stands for all of a position's."""
+        if not self._acts_on(position):
+            return position
         twin: P = self.slot.put(position, self.group.least(self.slot.get(position)))
         return twin
 
-    def image(self, generator: Symmetry, position: P) -> P:
-        """Apply one of the group's generators to a position."""
-        if id(generator) not in self._tables:
-            self._tables[id(generator)] = _ImageTables(self.group, generator)
-        pieces = self._tables[id(generator)].image(self.slot.get(position))
-        twin: P = self.slot.put(position, pieces)
+    def image(self, symmetry: Symmetry, position: P) -> P:
+        if not self._acts_on(position):
+            return position
+        twin: P = self.slot.put(position, symmetry.image_of_pieces(self.slot.get(position)))
         return twin
 
     def images(self, position: P) -> list[P]:
         """List a position and all its images."""
-        pieces = self.slot.get(position)
-        return [self.slot.put(position, symmetry(pieces)) for symmetry in self.group.elements]
+        return [self.image(symmetry, position) for symmetry in self.group.elements]
+
+    def _acts_on(self, position: P) -> bool:
+        """Whether a position is on the start's board. One on another is its own only image."""
+        return self.slot.get(position).equipment is self.group.equipment
 
     def name(self, symmetry: Symmetry) -> str:
         """Name a symmetry of the group as its author would know it."""
-        name = _names(self.group.equipment.layout).get(symmetry.images)
-        if name is not None:
-            name = " @ ".join(filter(None, [name, "SWAP" if symmetry.swaps else ""]))
-        if symmetry not in self.listed:
-            return f"{name or symmetry}, a product of those listed,"
-        return name or f"symmetries[{self.listed.index(symmetry)}]"
+        return _name(symmetry, self.listed, self.group.equipment.layout)
 
 
-class _ImageTables:
-    """Applies one symmetry to many `Pieces`, by a lookup for each byte of a mask."""
-
-    def __init__(self, group: Group, symmetry: Symmetry) -> None:
-        self._equipment, self._symmetry = group.equipment, symmetry
-        self._order = symbol_order(group.equipment, symmetry.swaps)
-        cells = symmetry.images or range(group.equipment.size)
-        self._tables = tables_by_byte([1 << cell for cell in cells])
-
-    def image(self, pieces: Pieces) -> Pieces:
-        if pieces.equipment is not self._equipment:
-            raise ValueError(f"the symmetries are those of {self._equipment}")
-        images, masks = [], pieces.masks
-        for number in self._order:
-            mask, image = masks[number], 0
-            for table in self._tables:
-                image |= table[mask & 0xFF]
-                mask >>= 8
-            images.append(image)
-        return Pieces(self._equipment, tuple(images), pieces.turn ^ self._symmetry.swaps)
+def _name(symmetry: Symmetry, listed: Sequence[Symmetry], layout: Layout) -> str:
+    name = _names(layout).get(symmetry.images)
+    if name is not None:
+        name = " @ ".join(filter(None, [name, "SWAP" if symmetry.swaps else ""]))
+    if symmetry not in listed:
+        return f"{name or symmetry}, a product of those listed,"
+    return name or f"symmetries[{listed.index(symmetry)}]"
 
 
 def _names(layout: Layout) -> dict[tuple[int, ...], str]:
@@ -116,12 +97,22 @@ def declared_symmetries(game: "Game[Any]", may_swap: bool) -> DeclaredSymmetries
                 f"they act on one Pieces, but the start has {len(slots)}. Keep all the pieces in "
                 "one, with a symbol for each sort"
             )
+        _require_fit(listed, equipment)
         group = Group(equipment, listed)
     except ValueError as error:
         raise RulesError(f"Cannot use {name}.symmetries: {error}.") from error
     if not may_swap:
         group = Group(equipment, group.coset(swaps=False))
     return DeclaredSymmetries(slots[0], group, listed) if group.generators else None
+
+
+def _require_fit(listed: list[Symmetry], equipment: Equipment) -> None:
+    for symmetry in listed:
+        try:
+            symmetry.require_fit(equipment)
+        except ValueError as error:
+            name = _name(symmetry, listed, equipment.layout)
+            raise ValueError(f"{name} does not fit the board: {error}") from error
 
 
 def _read(game: "Game[Any]") -> list[Any]:

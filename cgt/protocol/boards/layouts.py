@@ -397,9 +397,12 @@ class Grid(Layout):
 class HexGrid(Grid):
     """A rhombus of hexagons, as in Hex. Each row lies half a cell to the right of that above.
 
-    0 1 2
-     3 4 5        The neighbours of 4 are 1, 2, 3, 5, 6 and 7.
-      6 7 8
+        0 1 2
+         3 4 5
+          6 7 8
+
+    >>> sorted(cgt.HexGrid(3, 3).neighbours[4])
+    [1, 2, 3, 5, 6, 7]
     """
 
     tile = "hexagon"

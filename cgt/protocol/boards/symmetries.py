@@ -1,11 +1,11 @@
 """Symmetries of a board, and the group that some of them generate."""
 
 from collections.abc import Iterable, Mapping, Sequence, Set
-from functools import cached_property
+from functools import cached_property, lru_cache
 from operator import index
 from typing import overload
 
-from cgt.protocol.boards.cells import Cells, cells_in, checked_cell, mask_of
+from cgt.protocol.boards.cells import Cells, cells_in, checked_cell
 from cgt.protocol.boards.equipment import Equipment
 from cgt.protocol.boards.pieces import Pieces
 
@@ -26,7 +26,7 @@ class Symmetry:
     Pieces('.o/..:o')
     """
 
-    __slots__ = ("_images", "_key", "_swaps")
+    __slots__ = ("_hash", "_images", "_key", "_swaps")
 
     def __init__(self, images: Iterable[int], swaps: bool = False) -> None:
         if isinstance(images, Mapping | Set):
@@ -43,6 +43,7 @@ class Symmetry:
         self._swaps = bool(swaps)
         moves_a_cell = any(cell != image for cell, image in enumerate(self._images))
         self._key = self._images if moves_a_cell else (), self._swaps
+        self._hash = hash(self._key)
 
     @property
     def images(self) -> tuple[int, ...]:
@@ -81,9 +82,8 @@ class Symmetry:
         return self.images[checked_cell(cell, len(self.images))] if self.images else cell
 
     def image_of_pieces(self, pieces: Pieces) -> Pieces:
-        self.require_fit(pieces.equipment)
-        masks = [mask_of(map(self._image_of_cell, cells_in(mask))) for mask in pieces.masks]
-        masks = [masks[number] for number in symbol_order(pieces.equipment, self._swaps)]
+        tables, order = _action(self, pieces.equipment)
+        masks = [_looked_up(tables, pieces.masks[number]) for number in order]
         return Pieces(pieces.equipment, tuple(masks), pieces.turn ^ self._swaps)
 
     def require_fit(self, equipment: Equipment) -> None:
@@ -100,7 +100,7 @@ class Symmetry:
                 image = self._image_of_cell(cell)
                 if not equipment.allowed[other] >> image & 1:
                     raise ValueError(
-                        f"a symmetry takes {symbols[number]} on {names[cell]} to {symbols[other]} "
+                        f"the symmetry takes {symbols[number]} on {names[cell]} to {symbols[other]} "
                         f"on {names[image]}, where `only` does not let it stand"
                     )
 
@@ -114,7 +114,7 @@ class Symmetry:
         return self._key == other._key
 
     def __hash__(self) -> int:
-        return hash(self._key)
+        return self._hash
 
     def __reduce__(self) -> tuple[object, ...]:
         return Symmetry, (self._images, self._swaps)
@@ -127,6 +127,14 @@ class Symmetry:
 
 SWAP = Symmetry((), swaps=True)
 """The symmetry that exchanges the two sides, symbol for symbol, and the turn."""
+
+
+@lru_cache(256)
+def _action(symmetry: Symmetry, equipment: Equipment) -> tuple[list[list[int]], list[int]]:
+    """Return a symmetry's tables, and its `symbol_order`. Raise ValueError if it does not fit."""
+    symmetry.require_fit(equipment)
+    images = symmetry.images or range(equipment.size)
+    return tables_by_byte([1 << cell for cell in images]), symbol_order(equipment, symmetry.swaps)
 
 
 def symbol_order(equipment: Equipment, swaps: bool) -> list[int]:
@@ -164,11 +172,7 @@ class Group:
 
     def least(self, pieces: Pieces) -> Pieces:
         """Return the least of all the images of some pieces."""
-        if pieces.equipment is not self.equipment:
-            raise ValueError(
-                f"the symmetries are those of {self.equipment}, but these pieces are on "
-                f"{pieces.equipment}"
-            )
+        assert pieces.equipment is self.equipment
         # The least image has turn 0 if any has, so only half of such a group need be tried.
         swaps = self.swaps and pieces.turn == 1
         tables, masks = self._tables[swaps], pieces.masks
@@ -180,10 +184,7 @@ class Group:
         return [each for each in self.elements if each.swaps == swaps]
 
     def _images(self, tables: list[list[int]], mask: int) -> list[int]:
-        lanes, full = 0, (1 << self.lane_bits) - 1
-        for table in tables:
-            lanes |= table[mask & 0xFF]
-            mask >>= 8
+        lanes, full = _looked_up(tables, mask), (1 << self.lane_bits) - 1
         return [lanes >> shift & full for shift in self._shifts]
 
     @cached_property
@@ -196,7 +197,7 @@ class Group:
         return [tables_by_byte(lanes_by_cell(self.coset(each), self.lane_bits)) for each in halves]
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Group, (self.equipment, self.generators)
+        return Group, (self.equipment, self.generators)  # and not the tables
 
 
 def lanes_by_cell(symmetries: Sequence[Symmetry], lane_bits: int) -> list[int]:
@@ -216,6 +217,14 @@ def tables_by_byte(of_bits: Sequence[int]) -> list[list[int]]:
             table += [entry | value for entry in table]
         tables.append(table)
     return tables
+
+
+def _looked_up(tables: list[list[int]], mask: int) -> int:
+    image = 0
+    for table in tables:
+        image |= table[mask & 0xFF]
+        mask >>= 8
+    return image
 
 
 def _generated(identity: Symmetry, generators: list[Symmetry]) -> list[Symmetry]:

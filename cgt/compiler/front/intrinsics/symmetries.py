@@ -76,8 +76,7 @@ _batches_of = functools.lru_cache(16)(Batches)
 def _least(state: State, given: TypedValue, pieces: TypedValue) -> TypedValue:
     group: Group = given.constant
     own, code, batches = Registers(state, pieces), state.code, _batches_of(group)
-    if own.equipment is not group.equipment:
-        state.fail(ValueError)
+    assert own.equipment is group.equipment
     swaps = own.turn if group.swaps else ir.FALSE
     swapped = [own.masks[number] for number in symbol_order(own.equipment, group.swaps)]
     masks = [code.select(swaps, *pair) for pair in zip(swapped, own.masks, strict=True)]

@@ -100,7 +100,7 @@ class Symmetry:
                 image = self._image_of_cell(cell)
                 if not equipment.allowed[other] >> image & 1:
                     raise ValueError(
-                        f"the symmetry takes {symbols[number]} on {names[cell]} to {symbols[other]} "
+                        f"it takes {symbols[number]} on {names[cell]} to {symbols[other]} "
                         f"on {names[image]}, where `only` does not let it stand"
                     )
 

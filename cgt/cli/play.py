@@ -17,6 +17,8 @@ from cgt.model.theories.scores import signed
 from cgt.play.opponent import Opponent
 from cgt.play.referee import Referee, Turn
 from cgt.protocol import Outcome, P
+from cgt.protocol.boards.typed_moves import in_natural_order
+from cgt.protocol.game import has_board_names
 from cgt.runtime.units import plural
 from cgt.solving.cache import verdict_on
 from cgt.views import text
@@ -114,7 +116,8 @@ class Match(Generic[P]):
                 print(self._standing(turn.player, turn.lead))
             owner, throw = self._owner(turn.player), turn.case.throw
             if throw is not None:
-                print(f"{owner} throw:", self.rules.show_throw(throw), sep="\n")
+                shown = self.rules.show_throw(throw)
+                print(f"{owner} throw:", shown, sep="\n" if "\n" in shown else " ")
             if referee.is_lost_turn(turn):
                 print(f"{owner} turn is lost: no move goes with a throw of {throw}.")
                 (option,) = referee.options(turn, 1)
@@ -194,6 +197,8 @@ class Match(Generic[P]):
     def _legal_moves(self, turn: Turn[P]) -> str:
         options = self.referee.options(turn, LISTED + 1)
         names = [self.referee.name(turn, option) for option in options[:LISTED]]
+        if has_board_names(self.rules.game):  # its options come in the order of a set of cells
+            names = in_natural_order(names)
         if len(options) > LISTED:
             names.append("...")
         return "Legal moves: " + " | ".join(names)

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Any
 
 from cgt.protocol.boards.equipment import RESERVED
-from cgt.protocol.boards.forms import Form, has_form
+from cgt.protocol.boards.forms import Form, defaults_of, has_form
 from cgt.protocol.boards.pieces import Pieces, read_pieces
 from cgt.protocol.literals import STRING, TYPES_READ, classes_in
 from cgt.protocol.notation import Notation, parse_int, plain
@@ -25,8 +25,8 @@ SEPARATORS = ",;"
 class BoardNotation(Notation):
     """Reads and writes positions that have the form of an example with one `Pieces`.
 
-    Fields are written by name, and may be read in any order, or by position. Any other position
-    is written as its `repr`.
+    Fields are written by name, and may be read in any order, or by position. One that has a
+    default may be left out. Any other position is written as its `repr`.
     """
 
     @cached_property
@@ -56,7 +56,7 @@ class BoardNotation(Notation):
         return self._position(_words(text, symbols))
 
     def _error(self, problem: str) -> ValueError:
-        return ValueError(f"{problem}; write a position in the form {self.format(self.example)}")
+        return ValueError(f"{problem}; write a position in the form {self.format(self.example)!r}")
 
     def _unquoted(self, text: str) -> str:
         mark, inside = text[:1], text[1:-1]
@@ -125,12 +125,15 @@ class BoardNotation(Notation):
         return named, loose
 
     def _readings(self, words: list[str], spare: int) -> list[tuple[Pieces, list[str]]]:
-        """List the ways to take some words in a row for the board, and the rest for values."""
+        """List the ways to take some words in a row for the board, and up to `spare` for values."""
         readings = []
-        for start in range(spare + 1 if len(words) > spare else 0):
-            stop = len(words) - spare + start
-            if (pieces := self._board_or_none(" ".join(words[start:stop]))) is not None:
-                readings.append((pieces, words[:start] + words[stop:]))
+        for count in range(min(spare + 1, len(words))):
+            for start in range(count + 1):
+                stop = len(words) - count + start
+                if stop < len(words) and words[stop].startswith(":"):
+                    continue  # that is the board's side to move, and no value
+                if (pieces := self._board_or_none(" ".join(words[start:stop]))) is not None:
+                    readings.append((pieces, words[:start] + words[stop:]))
         return readings or [self._faulty_reading(words)]
 
     def _faulty_reading(self, words: list[str]) -> tuple[Pieces, list[str]]:
@@ -155,10 +158,13 @@ class BoardNotation(Notation):
         if twice := [key for key in texts if key in named]:
             raise self._error(f"{twice[0]} is given twice, once as {texts[twice[0]]!r}")
         texts |= named
-        if missing := [_title(key) for key in keys if key not in texts]:
+        defaults = defaults_of(self.example)
+        if missing := [_title(key) for key in keys if key not in texts and key not in defaults]:
             verb = "is" if len(missing) == 1 else "are"
             raise self._error(f"{' and '.join(missing)} {verb} missing")
-        return {key: self._value(key, texts[key]) for key in keys}
+        return {
+            key: self._value(key, texts[key]) if key in texts else defaults[key] for key in keys
+        }
 
     def _value(self, key: str | int, text: str) -> object:
         """Read a field. One that is declared as an int or a str is read as that, quoted or not."""

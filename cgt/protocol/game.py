@@ -2,9 +2,7 @@
 
 import inspect
 import reprlib
-from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property, singledispatch
@@ -14,6 +12,8 @@ from weakref import WeakSet
 from cgt.errors import RulesError
 from cgt.protocol import parameters, sources
 from cgt.protocol.board import Board, PiecesRows
+from cgt.protocol.board_captions import caption
+from cgt.protocol.board_moves import board_names, match_board_move
 from cgt.protocol.boards.declared import DeclaredSymmetries, declared_symmetries
 from cgt.protocol.boards.positions import slot_in
 from cgt.protocol.notation import Notation
@@ -22,17 +22,12 @@ from cgt.protocol.twins import symmetric
 
 if TYPE_CHECKING:
     from cgt.protocol.boards.forms import Form
-    from cgt.protocol.boards.move_names import MoveNames
 
 Position: TypeAlias = Hashable
 P = TypeVar("P", bound=Position)
 T = TypeVar("T")
 
-LONGEST_TURN = 100  # moves of one player in a row, that are followed
-
 _checked: WeakSet[type] = WeakSet()  # the game classes whose hooks are known to fit
-# A move's name depends on the other moves, so all are named at once. These are the latest.
-_named: deque[tuple[object, object, "MoveNames"]] = deque(maxlen=8)
 
 
 class Outcome(IntEnum):
@@ -145,7 +140,7 @@ class Game(Generic[P]):
     def name_move(self, position: P, option: P) -> str:
         """What players call the move from `position` to `option`."""
         if not has_moves(type(self)):
-            return default_name(self, position, option, "options")
+            return default_name(self, position, option)
         for move, reached in checked_moves(self, position):
             if reached == option:
                 return str(move)
@@ -160,9 +155,7 @@ class Game(Generic[P]):
         form = form_of(self)
         if form is None or not form.fits(position):
             return None
-        pieces = form.pieces(position)
-        mover = [f"{pieces.mover} to move"] if tells_the_mover(self, position) else []
-        return Board(PiecesRows(pieces), caption=", ".join([*mover, *form.write_others(position)]))
+        return Board(PiecesRows(form.pieces(position)), caption=caption(self, form, position))
 
     def __getstate__(self) -> object:
         # What is cached is internal, and a pickled game must open in every later release.
@@ -193,41 +186,6 @@ def symmetries_of(game: Game[P]) -> DeclaredSymmetries[P] | None:
 def form_of(game: Game[P]) -> "Form | None":
     """Return the form of a board game's positions, or None for any other game."""
     return getattr(game._notation, "form", None)  # noqa: SLF001
-
-
-@singledispatch  # a partizan game has its own
-def tells_the_mover(game: Game[Any], position: Any) -> bool:
-    """Whether the `Pieces` of a position is known to say who is to move.
-
-    A game that never calls `next()` has the first side to move for ever, which means nothing. So
-    this asks for proof: the second side to move here, or after a turn from here or from the start.
-    """
-    form = form_of(game)
-    assert form
-
-    def is_second(each: object) -> bool:
-        return form.fits(each) and form.pieces(each).turn == 1
-
-    if is_second(position):
-        return True
-    ends = (_after_a_turn(game, each) for each in (position, form.start))
-    return any(map(is_second, ends))
-
-
-def _after_a_turn(game: Game[P], position: P) -> P:
-    """Play first options until the other player is to move, or the game ends or repeats."""
-    has_turns, seen = not is_kind(owner(game, "turn")), {position}
-    while (option := first_option(game, position)) is not None and option not in seen:
-        if not has_turns or game.turn(option) != game.turn(position) or len(seen) > LONGEST_TURN:
-            return option  # type: ignore[no-any-return]
-        seen.add(position := option)
-    return position
-
-
-@singledispatch  # a game of chance has its own
-def first_option(game: Game[Any], position: Any) -> Any:
-    """Return an option of a position, or None if it has none."""
-    return next(iter(game.options(position) or ()), None)
 
 
 def is_kind(cls: type) -> bool:
@@ -338,30 +296,10 @@ def has_board_names(game: Game[P]) -> bool:
     return is_default and form_of(game) is not None
 
 
-def board_names(game: Game[P], position: P, method: str, *throw: object) -> "MoveNames":
-    """Name all the options that a method of a board game gives, such as `left_options`."""
-    from cgt.protocol.boards.move_names import MoveNames
-
-    question = (position, method, throw)
-    for asked, earlier, names in tuple(_named):
-        if asked is game and earlier == question:
-            return names
-    form = form_of(game)
-    assert form
-    names = MoveNames(form, position, getattr(game, method)(position, *throw), game.format)
-    _named.appendleft((game, question, names))
-    return names
-
-
-def default_name(game: Game[P], position: P, option: P, method: str, *throw: object) -> str:
+def default_name(game: Game[P], position: P, option: P, *throw: object) -> str:
     """Name a move by what it changes on the board, or else by the position that it leaves."""
-    names = board_names(game, position, method, *throw).names if form_of(game) else {}
+    names = board_names(game, position, "options", *throw).names if form_of(game) else {}
     return names.get(option) or game.format(option)
-
-
-def spelt_options(names: "MoveNames") -> Iterator[tuple[str, Any]]:
-    """Yield each spelling of each move with its option, the name first."""
-    return ((each, option) for option, spellings in names.spellings.items() for each in spellings)
 
 
 @singledispatch  # so that a sum can have its own, with no new member of `Game`
@@ -370,14 +308,14 @@ def named_options(game: Game[Any], position: Any) -> Iterator[tuple[str, Any]]:
     if is_named_by_moves(game):
         return ((str(move), option) for move, option in checked_moves(game, position))
     if has_board_names(game):
-        return spelt_options(board_names(game, position, "options"))
+        return board_names(game, position, "options").spelt_options()
     return ((game.name_move(position, option), option) for option in game.options(position))
 
 
 def match_move(game: Game[P], named: dict[str, P], text: str) -> P:
     """Find the option that a player's words stand for: by its exact name, or else loosely."""
     if has_board_names(game):
-        return _match_board_move(game, named, text)
+        return match_board_move(game, named, text)
     for spell in (str.strip, _loosely):
         matches = {option for name, option in named.items() if spell(name) == spell(text)}
         if len(matches) == 1:
@@ -388,22 +326,6 @@ def match_move(game: Game[P], named: dict[str, P], text: str) -> P:
         if option in named.values():
             return option
     raise ValueError("it is not one of the legal moves")
-
-
-def _match_board_move(game: Game[P], named: dict[str, P], text: str) -> P:
-    from cgt.protocol.boards.move_names import loose_matches, suggestion
-
-    if text.strip() in named:
-        return named[text.strip()]
-    form = form_of(game)
-    assert form
-    matches: list[P] = loose_matches(named, text, form.equipment.layout.names)
-    if len(matches) == 1:
-        return matches[0]
-    with suppress(ValueError):  # a move may also be called by the position that it leaves
-        if not matches and (option := game.validate(game.parse(text))) in named.values():
-            return option
-    raise ValueError(suggestion(named, text, matches))
 
 
 def _loosely(text: str) -> list[str]:

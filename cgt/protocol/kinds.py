@@ -7,19 +7,10 @@ from typing import Any
 
 from cgt.errors import RulesError
 from cgt.protocol.board import MOST_DRAWN, Board
+from cgt.protocol.board_captions import first_option, tells_the_mover
+from cgt.protocol.board_moves import board_names
 from cgt.protocol.boards.declared import DeclaredSymmetries, declared_symmetries
-from cgt.protocol.game import (
-    Game,
-    P,
-    board_names,
-    default_name,
-    first_option,
-    form_of,
-    has_board_names,
-    match_move,
-    spelt_options,
-    tells_the_mover,
-)
+from cgt.protocol.game import Game, P, default_name, form_of, has_board_names, match_move
 from cgt.protocol.notation import format_ints, parse_ints
 from cgt.protocol.twins import symmetric
 
@@ -129,7 +120,7 @@ def names_of_move(game: PartizanGame[Any], position: Any, option: Any, player: o
 
 
 @tells_the_mover.register(PartizanGame)
-def _tells_no_mover(game: PartizanGame[Any], position: Any) -> bool:
+def _tells_no_mover(game: PartizanGame[Any], form: object, position: Any) -> bool:
     """Either player may move from any position of a partizan game."""
     return False
 
@@ -146,12 +137,12 @@ class ChanceGame(Game[P]):
         raise NotImplementedError
 
     def name_move(self, position: P, option: P, throw: Any) -> str:  # type: ignore[override]
-        return default_name(self, position, option, "options", throw)
+        return default_name(self, position, option, throw)
 
     def parse_move(self, position: P, text: str, throw: Any) -> P:  # type: ignore[override]
         if has_board_names(self):
             names = board_names(self, position, "options", throw)
-            return match_move(self, dict(spelt_options(names)), text)
+            return match_move(self, dict(names.spelt_options()), text)
         options = self.options(position, throw)
         return match_move(self, {self.name_move(position, to, throw): to for to in options}, text)
 

@@ -1,7 +1,7 @@
 """The default notation and move names of games on `Pieces`."""
 
 import pickle
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
 
@@ -111,7 +111,7 @@ def test_positions_are_read_as_people_type_them(text):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("x../.o.", "left and phase are missing; .* form .../... left=4 phase=PLACE"),
+        ("x../.o.", "left and phase are missing; .* form '.../... left=4 phase=PLACE'$"),
         ("Pieces('x../.o.') left=1", "phase is missing"),
         ("x../.o. left=1 phase=PLACE age=2", "no field 'age'"),
         ("x../.o. left=1 left=1 phase=PLACE", "left is given twice"),
@@ -129,6 +129,29 @@ def test_positions_are_read_as_people_type_them(text):
 def test_a_faulty_position_names_its_cause(text, cause):
     with pytest.raises(ValueError, match=cause):
         HAND.parse(text)
+
+
+class Counts(NamedTuple):
+    board: cgt.Pieces
+    left: int
+    taken: int = 0
+
+
+@dataclass(frozen=True)
+class Flagged:
+    board: cgt.Pieces
+    is_over: bool = False
+    seen: tuple = field(default_factory=tuple)
+
+
+def test_a_field_left_out_has_the_default_of_its_class_and_not_of_the_start():
+    counts, flagged = Listed(Counts(EMPTY, 4, 9)), Listed(Flagged(EMPTY, True, (1,)))
+    for text in ("x../.o.:o left=2", "x../.o.:o 2", "x . . . o . :o 2"):
+        assert counts.parse(text) == Counts(SOME, 2, 0)
+    assert flagged.parse("x../.o.:o") == Flagged(SOME, False, ())
+    assert flagged.parse("seen=(2,) x../.o.:o") == Flagged(SOME, False, (2,))
+    with pytest.raises(ValueError, match=r"^left is missing"):
+        counts.parse("x../.o.:o taken=1")
 
 
 def test_a_string_may_lose_its_quotes_in_a_shell():
@@ -157,6 +180,11 @@ def game_of(before, *afters):
         ("x../...", {"a2-b2/c2": ".x#/...", "a2-b2/b1": ".x./.#.", "a2-b2/a2": "#x./..."}),
         ("x../...", {"a2-b2": "#x./...", "a2-a1": "#../x.."}),
         (".../...", {"b2": ".x./...:o", "b2 again": ".x./..."}),
+        ("xo./...", {"a2=o,b2=.,c2=x": "o.x/...:o", "a2-b2": ".xo/...:o"}),
+        (".o./...", {"a2=o,b2=.,c2=x": "o.x/...:o", "b2=x,c2=o": ".xo/...:o"}),
+        ("xo./...", {"b2-c2": "x.o/...:o", "a2=.,b2=.,a1=x,b1=o": ".../xo."}),
+        ("xo./ox.", {"a2=o,b2=x,a1=x,b1=o": "ox./xo.:o"}),
+        ("o../...", {"a2-b2/c2": ".o#/..."}),
     ],
 )
 def test_moves_are_named_by_what_changes(before, named):
@@ -200,14 +228,51 @@ def test_moves_are_read_loosely_but_never_guessed():
     game = game_of("xo./.o.", ".x./.o.", "..x/.o.", "..x/.o.", ".../xo.", ".o./x..")
     for text in ("a2 b2", "A2B2", "a2xb2", full_width("a2-b2"), "a2 -> b2", ".x./.o."):
         assert game.parse_move(game.first, text) == game.reached[0]
-    with pytest.raises(ValueError, match=r"did you mean a2-a1xb2 or a2-a1xb1\?"):
+    with pytest.raises(ValueError, match=r"you may mean 'a2-a1xb1' or 'a2-a1xb2'$"):
         game.parse_move(game.first, "a2 a1")
-    with pytest.raises(ValueError, match="which are a2-b2, a2-c2xb2, a2-a1xb2 and a2-a1xb1"):
+    with pytest.raises(ValueError, match="are 'a2-a1xb1', 'a2-a1xb2', 'a2-b2' and 'a2-c2xb2'"):
         game.parse_move(game.first, "c1")
     numbered = cgt.Layout({name: (x, 0) for x, name in enumerate(["1", "2", "11", "12"])})
     game = Listed(numbered.pieces("x.x."), (numbered.pieces("xx.."),))
-    with pytest.raises(ValueError, match="did you mean 11-2"):
+    with pytest.raises(ValueError, match="you may mean '11-2'"):
         game.parse_move(game.first, "1-12")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "texts", "refused"),
+    [
+        (
+            "xo./oo.",
+            "..X/.o.",
+            ["a2-c2", "a2xc2", "a2-c2xa1xb2", "A2 C2 x a1 x b2 = X", "a2c2a1b2", "a2xc2xa1xb2"],
+            ["c2-a2", "a2-a1xc2xb2", "a2-c2xa1xb1", "a2-c2xa1xa1"],
+        ),
+        (".../...", "xx./x..", ["a1 a2 b2", "b2,a1,a2", "B2A2A1"], ["a1 a2", "a1 a1 a2"]),
+        (".o./...", "x../...", ["a2", "a2 b2"], ["b2 a2"]),
+        ("xx./...", ".../xx.", ["b2-b1 a2-a1"], ["b1-b2 a1-a2"]),
+        ("x../...", ".x#/#..", ["a2-b2", "a2-b2/a1/c2"], ["a2-c2/b2/a1", "a2xb2"]),
+        ("xo./...", "o.x/...:o", ["c2=x a2=o b2=.", "c2 b2 a2"], ["b2-a2", "a2=x,b2=.,c2=o"]),
+    ],
+)
+def test_a_move_may_be_cut_short_or_reordered(before, after, texts, refused):
+    game = game_of(before, after, f"{before}:o")
+    assert {game.parse_move(game.first, text) for text in texts} == {game.reached[0]}
+    for text in refused:
+        with pytest.raises(ValueError, match="not one of the legal moves"):
+            game.parse_move(game.first, text)
+
+
+def test_a_whole_name_is_not_taken_for_the_start_of_another():
+    game = game_of("xo./.o.", ".x./...", ".x./.o.")
+    for text in ("a2-b2", "a2 b2", "a2xb2"):
+        assert game.parse_move(game.first, text) == game.reached[1]
+
+
+def test_a_cell_with_a_comma_in_its_name_is_not_reordered():
+    layout = cgt.Layout({"1,2": (1, 2), "2,1": (2, 1)})
+    game = Listed(layout.pieces(".o"), (layout.pieces("xo"),))
+    with pytest.raises(ValueError, match="which are '1,2'"):
+        game.parse_move(game.first, "2,1")
 
 
 class Claim(cgt.PartizanGame):

@@ -39,6 +39,12 @@ def test_points_have_their_lines_and_names():
     assert drawn(named.pieces("x.")) == ["x---.     west--east"]
 
 
+def test_a_triangular_lattice_takes_two_lines_a_row():
+    points = {"n": (0, math.sqrt(3) / 2), "w": (-0.5, 0), "e": (0.5, 0)}
+    triangle = cgt.Layout(points, [("n", "w", "e", "n")])
+    assert drawn(triangle.pieces("x.o")) == ["  x         n", " / \\       / \\", ".---o     w---e"]
+
+
 COORDINATE = st.integers(-3, 3) | st.floats(-1e6, 1e6) | st.floats(0, 1e-6)
 
 
@@ -126,6 +132,40 @@ def test_the_mover_is_named_only_where_the_pieces_tell(game, caption, colours):
     assert game.board(game.start()).caption == caption
     referee = Referee(rules_of(game))
     assert scene_for(referee).colours(referee.begin(game.start())) == colours
+
+
+def test_a_caption_explains_several_symbols_and_fields_with_no_name():
+    class Kinds(cgt.Game):
+        def start(self):
+            return ROW.pieces("...:k", sides=("KR", "kr")), 6
+
+        def options(self, position):
+            return []
+
+    caption = Kinds().board(Kinds().start()).caption
+    assert caption == "second side (k r) to move, position[1]=6"
+
+
+COLUMN_OF_ELEVEN = """
+import cgt
+
+class Fill(cgt.ChanceGame):
+    def start(self):
+        return cgt.Grid(11, 1).pieces("..xxxxxxx..")
+
+    def throws(self, pieces):
+        return [(6, 1)] if pieces.empty else []
+
+    def options(self, pieces, throw):
+        return [pieces.put(cell, "x") for cell in pieces.empty]
+"""
+
+
+def test_play_shows_a_throw_on_one_line_and_the_moves_in_order(run, tmp_path):
+    (tmp_path / "fill.py").write_text(COLUMN_OF_ELEVEN)
+    played = run("play", tmp_path / "fill.py", "--two-players", typed="b1\n")
+    assert "Player 1's throw: 6\nLegal moves: a1 | a2 | a10 | a11\n" in played.out
+    assert "which are 'a1', 'a2', 'a10' and 'a11'.\n" in played.out
 
 
 def test_a_sum_shows_each_board():

@@ -18,7 +18,10 @@ class Step(NamedTuple):
 
 
 class Change(NamedTuple):
-    """The cells that a move changes, by what happens on them."""
+    """The cells that a move changes, by what happens on them.
+
+    Where the boards do not show what the player did, all the cells count as `replaced`.
+    """
 
     steps: list[Step]  # pieces that move
     placed: list[int]  # cells that were empty, and to which no piece moves
@@ -39,7 +42,7 @@ def change_between(before: Pieces, after: Pieces) -> Change:
     cells = changed_cells(before, after)
     lost = {cell: before[cell] for cell in cells if before[cell] != EMPTY}
     gained = {cell: after[cell] for cell in cells if after[cell] != EMPTY}
-    steps = []
+    steps, arrivals = [], len(gained)
     if lost and gained:
         sides = (before.mover, before.opponent)
         # A piece keeps its symbol if it can. Failing that, it is promoted within its side.
@@ -50,9 +53,11 @@ def change_between(before: Pieces, after: Pieces) -> Change:
                 steps.append(step)
                 del lost[step.origin], gained[step.target]
     led, pushed = _led_and_pushed(steps)
-    if not led and not any(before[cell] == EMPTY for cell in gained):
-        # Pieces change places, so the step of the side to move stands for all.
+    if pushed and len(cells) == 2:
+        # Two pieces change places, so the step of the side to move stands for both.
         led, pushed = pushed[:1], pushed[1:]
+    elif (pushed and not led) or (arrivals > 1 and _is_led_by_the_opponent(led, before, after)):
+        return Change(steps=[], placed=[], removed=[], pushed=[], replaced=cells)
     return Change(
         steps=led,
         placed=[cell for cell in gained if before[cell] == EMPTY],
@@ -60,6 +65,15 @@ def change_between(before: Pieces, after: Pieces) -> Change:
         pushed=pushed,
         replaced=[cell for cell in gained if before[cell] != EMPTY],
     )
+
+
+def _is_led_by_the_opponent(led: list[Step], before: Pieces, after: Pieces) -> bool:
+    """Whether a piece would seem to be played that is not the player's."""
+    symbols = {before[step.origin] for step in led}
+    if symbols.isdisjoint(before.opponent):
+        return False
+    # If the turn stays, as in a partizan game, either side may be playing, but not both.
+    return before.turn != after.turn or not symbols.isdisjoint(before.mover)
 
 
 def _paired(origins: list[int], targets: list[int], before: Pieces, after: Pieces) -> list[Step]:

@@ -100,18 +100,21 @@ def _scale(geometry: Geometry, widest: int) -> tuple[float, float]:
     # A character is about twice as high as wide. Any two points are this far apart on one axis.
     pairs = combinations(geometry.places, 2)
     apart = min((max(abs(x - u), abs(y - v)) for (x, y), (u, v) in pairs), default=1)
-    is_on_a_lattice = all(
-        abs(number / apart - round(number / apart)) < 0.01
-        for place in geometry.places
-        for number in place
-    )
+    xs, ys = zip(*geometry.places, strict=True)
+    is_in_rows = _are_multiples(ys, apart)
+    is_square = is_in_rows and _are_multiples(xs, apart)
+    is_triangular = is_in_rows and not is_square and _are_multiples(xs, 0.5)
     width, height = (extent / apart for extent in geometry.size)
     # Lines at odd angles need more room. A large board gets only as much as parts its points.
-    for lines in (2, 1) if is_on_a_lattice else (4, 2, 1):
+    for lines in (2, 1) if is_square or is_triangular else (4, 2, 1):
         columns = max(2 * lines, widest + (2 if lines > 1 else 1))
         if 2 * lines * max(width, height) < (WIDTH if lines <= 2 else WIDTH / 2):
             break
-    return columns / apart, lines / apart
+    return columns / (1 if is_triangular else apart), lines / apart
+
+
+def _are_multiples(numbers: Sequence[float], unit: float) -> bool:
+    return all(abs(number / unit - round(number / unit)) < 0.01 for number in numbers)
 
 
 class Canvas:

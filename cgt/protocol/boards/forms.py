@@ -79,6 +79,19 @@ def _fields_of(position: Any) -> dict[str | int, Any]:
     return {field.name: getattr(position, field.name) for field in fields}
 
 
+def defaults_of(position: Any) -> dict[str | int, Any]:
+    """Return the defaults that a position's class declares for its fields."""
+    if not dataclasses.is_dataclass(position):
+        return dict(getattr(position, "_field_defaults", {}))
+    defaults: dict[str | int, Any] = {}
+    for field in dataclasses.fields(position):
+        if field.default_factory is not dataclasses.MISSING:
+            defaults[field.name] = field.default_factory()
+        elif field.default is not dataclasses.MISSING:
+            defaults[field.name] = field.default
+    return defaults
+
+
 def _is_written(field: dataclasses.Field[Any]) -> bool:
     """Whether a field is needed to make an equal position."""
     is_required = field.default is field.default_factory is dataclasses.MISSING

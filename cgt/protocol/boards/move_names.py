@@ -1,31 +1,28 @@
-"""The default names of a board game's moves, and the reading of them as players type them.
+"""The default names of a board game's moves, and the other ways to spell them.
 
     b2          a placement             b2,b3       two at once
     a1-a2       a move                  a1-a2/b3    a move, and a placement such as an arrow
     xb3         a removal               a1-a2xb3    a move, and a removal elsewhere
     pass        no change of the board  a7-a8=Q     a promotion
+    a1=o,b1=.   the cells that change, where the boards do not show what the player did
 
 Moves that would share a name get the details that tell them apart: the symbol (`b2=o`), the pieces
 that are flipped or pushed (`b2/c2`), other fields (`b2 bank=3`), or the turn (`b2 again`).
 """
 
-import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate
 from typing import Any, NamedTuple, TypeAlias
 
 from cgt.protocol.boards.changes import Step, change_between
 from cgt.protocol.boards.equipment import EMPTY
 from cgt.protocol.boards.forms import Form
+from cgt.protocol.boards.typed_moves import words_in
 
 Words: TypeAlias = list[str]  # the cells, symbols and marks of a name
 
 PASS = "pass"
-MARKS = r"[\s,;:/=+>\-\u2010-\u2015\u2212\u2192]+"  # that may stand between the words of a move
-MOST_SUGGESTED = 8
 
 
 class Details(NamedTuple):
@@ -37,6 +34,15 @@ class Details(NamedTuple):
     turn: bool = False
 
 
+class Wording(NamedTuple):
+    """What a name says of the board, in four groups. Within a group, order means nothing."""
+
+    leading: list[Words]  # the steps, or else the placements
+    removals: list[Words]
+    symbol: list[Words]  # comes late, as in a1-c3xb2=K, where it could not be taken for an x
+    following: list[Words]
+
+
 class Move:
     """One move of a board game, which can be written in more or less detail."""
 
@@ -45,30 +51,35 @@ class Move:
         self.before, self.after = form.pieces(position), form.pieces(option)
         self.change = change_between(self.before, self.after)
         self.names = self.before.layout.names
+        steps, placed, removed, _, replaced = self.change
+        # What is left out of a short name must not be all that there is to say.
+        self.only_replaces = not (steps or placed or removed)
+        self.leading = tuple[Step | int, ...](replaced if self.only_replaces else steps or placed)
 
     def name(self, details: Details) -> str:
-        return " ".join(filter(None, ["".join(self.words(details)), *self._notes(details)])) or PASS
+        leading, removals, symbol, following = (
+            ["".join(words) for words in group] for group in self._wording(details)
+        )
+        board = "/".join(["".join([",".join(leading), *removals, *symbol]), *following])
+        return " ".join(filter(None, [board, *self._notes(details)])) or PASS
 
-    def words(self, details: Details) -> Words:
-        """Write what happens on the board."""
+    def _wording(self, details: Details) -> Wording:
         steps, placed, removed, pushed, replaced = self.change
-        # What is left out of a short name must not be all that there is to say.
-        if not (steps or placed or removed):
-            placed, replaced = replaced, []
-        if not details.effects:
-            pushed, replaced = [], []
-        leading: Sequence[Step | int] = steps or placed
-        following = [*(placed if steps else ()), *pushed, *replaced]
-        words: Words = []
-        for each in leading:
-            words += [",", *self._cells(each), *self._symbol(each, details)]
-        removals = [word for cell in removed for word in ("x", self.names[cell])]
-        # The symbol comes last, as in a1-c3xb2=K, where it could not be taken for an x.
-        cut = len(words) - len(self._symbol(leading[0], details)) if len(leading) == 1 else None
-        words = words[1:cut] + removals + (words[cut:] if cut else [])
-        for each in following:
-            words += ["/", *self._cells(each), *self._symbol(each, details)]
-        return words
+        following: list[Step | int] = [*placed] if steps else []
+        if self.only_replaces and len(replaced) > 1:  # bare cells would read as placements
+            details = details._replace(symbols=True)
+        if details.effects and not self.only_replaces:
+            following += [*pushed, *replaced]
+
+        def whole(parts: Sequence[Step | int]) -> list[Words]:
+            return [self._cells(part) + self._symbol(part, details) for part in parts]
+
+        removals = [["x", self.names[cell]] for cell in removed]
+        if len(self.leading) != 1:
+            return Wording(whole(self.leading), removals, [], whole(following))
+        (part,) = self.leading
+        symbol = self._symbol(part, details)
+        return Wording([self._cells(part)], removals, [symbol] if symbol else [], whole(following))
 
     def _cells(self, part: Step | int) -> Words:
         if isinstance(part, Step):
@@ -90,24 +101,46 @@ class Move:
         if details.turn and self.before.turn == self.after.turn:
             yield "again"
 
-    def spellings(self, details: Details) -> Iterator[str]:
-        """Yield other ways in which a player might write the move: its words, with no marks."""
-        for words in self._wordings(details):
-            bare = [word for word in words if word not in (",", "-", "/", "=")]
-            for gap in (" ", ""):
-                yield " ".join([gap.join(bare), *self._notes(details)]).strip()
+    def spellings(self, details: Details, may_be_short: bool) -> Iterator[str]:
+        """Yield other ways in which a player might write the move.
 
-    def _wordings(self, details: Details) -> Iterator[Words]:
-        yield (words := self.words(details))
-        yield self.words(details._replace(symbols=True))
-        yield self.words(details._replace(effects=True))
-        steps, placed, removed, _, _ = self.change
-        if len(steps) == 1 and self.before[steps[0].target] != EMPTY:
-            yield [words[0], "x", *words[2:]]  # a capture, as chess writes it
-        if removed and "x" not in (*self.names, words[-1]):
-            yield [word for word in words if word != "x"]
-        if len(placed) == 2 and not (steps or removed or details.symbols):
-            yield [*reversed(words[:3]), *words[3:]]
+        It `may_be_short` if no other move has the same leading cells.
+        """
+        fuller = (details._replace(symbols=True), details._replace(effects=True))
+        wordings = [self._wording(each) for each in (details, *fuller)]
+        if may_be_short:
+            short = Wording([self._cells(part) for part in self.leading], [], [], [])
+            wordings += [short, short._replace(removals=wordings[0].removals)]
+        notes = list(self._notes(details))
+        for wording in wordings:
+            for variant in self._with_captures(wording):
+                yield from (" ".join([text, *notes]).strip() for text in _spelt(variant))
+
+    def _with_captures(self, wording: Wording) -> Iterator[Wording]:
+        """Yield a wording, and the others that differ in where they put an x."""
+        steps, _, removed, _, _ = self.change
+        leadings = [wording.leading]
+        if len(steps) == 1 and (removed or self.before[steps[0].target] != EMPTY):
+            origin, _, target = wording.leading[0]
+            leadings.append([[origin, "x", target]])  # as chess and draughts write it
+        for leading in leadings:
+            yield wording._replace(leading=leading)
+            if removed and "x" not in self.names:
+                bare = [words[1:] for words in wording.removals]
+                yield wording._replace(leading=leading, removals=bare)
+
+
+def _spelt(wording: Wording) -> Iterator[str]:
+    """Write a wording with spaces, with no gaps, and with commas where the order is free."""
+    groups = [
+        [[word for word in words if word not in ("-", "=")] for words in group]
+        for group in wording
+        if group
+    ]
+    for gap in (" ", ""):
+        yield gap.join(word for group in groups for words in group for word in words)
+    if any(len(group) > 1 for group in groups):
+        yield " ".join(",".join(map("-".join, group)) for group in groups)
 
 
 class MoveNames:
@@ -141,13 +174,21 @@ class MoveNames:
     @cached_property
     def spellings(self) -> dict[Any, list[str]]:
         """Each option's name, and then the other spellings that fit it alone."""
-        others = {move.option: dict.fromkeys(move.spellings(how)) for move, how in self._moves}
+        leads = Counter(move.leading for move, _ in self._moves)
+        others = {
+            move.option: dict.fromkeys(move.spellings(details, leads[move.leading] == 1))
+            for move, details in self._moves
+        }
         spelt = {option: [name, *others.get(option, ())] for option, name in self.names.items()}
-        uses = Counter(key for each in spelt.values() for key in set(map(_split, each)))
+        uses = Counter(key for each in spelt.values() for key in set(map(words_in, each)))
         return {
-            option: [name, *(each for each in rest if each and uses[_split(each)] == 1)]
+            option: [name, *(each for each in rest if each and uses[words_in(each)] == 1)]
             for option, (name, *rest) in spelt.items()
         }
+
+    def spelt_options(self) -> Iterator[tuple[str, Any]]:
+        """Yield each spelling of each move with its option, the name first."""
+        return ((each, to) for to, spellings in self.spellings.items() for each in spellings)
 
 
 def is_comparable(form: Form, position: object, option: object) -> bool:
@@ -176,56 +217,3 @@ def _details_for(moves: list[Move], least: Details) -> Details:
 
 def _without_symbols(move: Move) -> str:
     return move.name(Details(effects=True))
-
-
-def loose_matches(named: dict[str, Any], text: str, cells: Sequence[str]) -> list[Any]:
-    """List the options that some text may mean, whatever its marks, spaces and capitals.
-
-    A gap may be left out, but not put where the name has none: `1-12` never means `11-2`.
-    """
-    folds: list[Callable[[str], str]] = [str]
-    if len(set(map(str.casefold, cells))) == len(cells):
-        folds.append(str.casefold)
-    for fold in folds:
-        typed = _split(fold(text))
-        spelt = [(_split(fold(name)), option) for name, option in named.items()]
-        same = [option for words, option in spelt if words == typed]
-        joined = [option for words, option in spelt if _is_run_together(typed, words)]
-        if typed and (same or joined):
-            return list(dict.fromkeys(same or joined))
-    return []
-
-
-def suggestion(named: dict[str, Any], text: str, matches: Sequence[Any]) -> str:
-    """Say why some text is no move, with the moves that may have been meant."""
-    names: dict[Any, str] = {}
-    for name, option in named.items():
-        names.setdefault(option, name)
-    if matches:
-        return f"it could be {_listed([names[option] for option in matches], 'or')}"
-    if not names:
-        return "no move is left"
-    typed = "".join(_split(text.casefold()))
-    begun = [name for name in names.values() if "".join(_split(name.casefold())).startswith(typed)]
-    if typed and begun:
-        return f"it is not one of the legal moves; did you mean {_listed(begun, 'or')}?"
-    return f"it is not one of the legal moves, which are {_listed(list(names.values()), 'and')}"
-
-
-def _listed(names: list[str], conjunction: str) -> str:
-    if len(names) > MOST_SUGGESTED:
-        names = [*names[: MOST_SUGGESTED - 1], f"{len(names) - MOST_SUGGESTED + 1:,} others"]
-    return f" {conjunction} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-
-
-def _split(text: str) -> tuple[str, ...]:
-    text = unicodedata.normalize("NFKC", text).replace("×", "x")
-    text = re.sub(r"(?<![^\s=(,])-(?=\d)", "minus", text)  # the sign of a number is no mark
-    return tuple(filter(None, re.split(MARKS, re.sub("['\"]", "", text))))
-
-
-def _is_run_together(typed: Sequence[str], words: Sequence[str]) -> bool:
-    """Whether `typed` is `words`, with some of the gaps left out."""
-    if "".join(typed) != "".join(words):
-        return False
-    return set(accumulate(map(len, typed))) <= set(accumulate(map(len, words)))

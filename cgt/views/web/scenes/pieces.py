@@ -10,12 +10,13 @@ from cgt.model.cases import LEFT, RIGHT, Case
 from cgt.model.theories import Facts
 from cgt.play.referee import Turn
 from cgt.protocol import P
+from cgt.protocol.board_captions import tells_the_mover
 from cgt.protocol.boards import Layout, Pieces
 from cgt.protocol.boards.changes import Change, change_between, changed_cells
 from cgt.protocol.boards.forms import Form
 from cgt.protocol.boards.geometry import geometry_of, paints, side_colours
 from cgt.protocol.boards.move_names import is_comparable
-from cgt.protocol.game import form_of, tells_the_mover
+from cgt.protocol.game import form_of
 from cgt.views.web.scenes.scene import Scene, key
 
 MOST_REORDERED = 3  # pieces that move at once, and may be clicked in any order
@@ -90,7 +91,7 @@ class PiecesScene(Scene[P]):
             first = self._side_of_left(turn.position)
             return None if first is None else (colours[first], colours[1 - first])
         try:
-            has_a_mover = tells_the_mover(self.rules.game, turn.position)
+            has_a_mover = tells_the_mover(self.rules.game, self.form, turn.position)
         except Exception as error:
             raise self.rules.blame(error, turn.position) from error
         if not has_a_mover:

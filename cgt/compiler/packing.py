@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from cgt.compiler import ir, packing_masks
-from cgt.compiler.front import TooNarrow, Unreachable, iteration, masks, members, memory, numbers
+from cgt.compiler.front import TooNarrow, Unreachable, masks, members, memory, numbers, set_loops
 from cgt.compiler.front.intrinsics import emits
 from cgt.compiler.front.lattice import LONGEST_STRUCT, join_all, widen
 from cgt.compiler.front.state import State
@@ -313,7 +313,7 @@ def _put(state: State, items: memory.Items, index: Operand, item: Codec, digit: 
 
 def _finished(state: State, codec: Run | Marks, items: memory.Items) -> TypedValue:
     if codec.cls is frozenset:
-        return iteration.unpacked_set(state, items)
+        return set_loops.unpacked_set(state, items)
     return memory.vector(codec.cls, items._replace(type=CHAR) if codec.cls is str else items)
 
 
@@ -323,7 +323,7 @@ def _decode_run(state: State, codec: Run, number: Operand) -> TypedValue:
     length = code.binary("add", code.resize(extra, WORD), codec.shortest)
     if codec.shortest == codec.longest:
         length = ir.word(codec.longest)
-    if codec.cls is frozenset and state.masks_any_int and packing_masks.item_type(codec.item):
+    if codec.cls is frozenset and state.assumes_small_items and packing_masks.item_type(codec.item):
         return _decode_run_as_mask(state, codec, number, length)
     items = _room_for(state, codec.item, length)
 
@@ -345,7 +345,7 @@ def _decode_run_as_mask(state: State, codec: Run, digits: Operand, length: Opera
     _, mask = state.carry(length, [digits, ir.constant(state.mask_kind, 0)], step)
     item = packing_masks.item_type(codec.item)
     assert item
-    return iteration.rising_set(state, item, mask)
+    return set_loops.rising_set(state, item, mask)
 
 
 def _decode_marks(state: State, codec: Marks, mask: Operand) -> TypedValue:

@@ -4,7 +4,7 @@ import functools
 import math
 
 from cgt.compiler import ir
-from cgt.compiler.front import iteration, masks
+from cgt.compiler.front import masks, set_loops
 from cgt.compiler.front.byte_tables import ByteTables
 from cgt.compiler.front.intrinsics.pieces import Registers
 from cgt.compiler.front.state import State
@@ -71,7 +71,7 @@ def decode_set(state: State, codec: Marks, number: Operand) -> TypedValue:
     item = item_type(codec.item)
     assert item
     mask = _moved(state, number, _rows(state, codec), state.mask_kind)
-    return iteration.rising_set(state, item, mask)
+    return set_loops.rising_set(state, item, mask)
 
 
 # Pieces

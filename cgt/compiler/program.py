@@ -54,7 +54,9 @@ class Program:
             raise
         except Exception as error:  # a fault of the compiler's need not stop the solve
             raise NotCompiled(f"the compiler has failed, with {error!r:.200}.") from error
-        self.widths = Widths(self._module.int_bits, self._module.mask_bits, widths.masks_any_int)
+        self.widths = Widths(
+            self._module.int_bits, self._module.mask_bits, widths.assumes_small_items
+        )
         self.asks_for_classes = self._module.asks_for_classes
         self.has_coerced = self._module.has_coerced
         self.keeps_set_order = self._module.keeps_set_order

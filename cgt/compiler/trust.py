@@ -23,7 +23,7 @@ class Trusted(Generic[P]):
     def __init__(self, job: Job[P], entry: Entry) -> None:
         self.job, self._entry = job, entry
         self._programs: list[Program] = []  # another thread may still be in an earlier one
-        self._compile(Widths(masks_any_int=True))
+        self._compile(Widths(assumes_small_items=True))
 
     def _test(self) -> list[int]:
         """Compare some positions with Python's. Return the status of each one's trap, or 0."""
@@ -60,7 +60,7 @@ class Trusted(Generic[P]):
         """If traps are frequent, compile again with other widths, or else give up."""
         widths, rare = self.widths, max(few, RARE * positions)
         if traps[~ir.NO_PLACE] > rare:
-            self._compile(widths._replace(masks_any_int=False))
+            self._compile(widths._replace(assumes_small_items=False))
         elif traps[~ir.MASK_OVERFLOW] > rare:
             self._compile(widths._replace(mask_bits=2 * widths.mask_bits))
         elif traps[~ir.OVERFLOW] > rare and widths.int_bits < WIDTHS[-1]:

@@ -33,10 +33,10 @@ class TurnCheck(Generic[P]):
                 self.calls_next, self._first = calls_next, (position, option)
             elif calls_next != self.calls_next:
                 moves = self._first, (position, option)
-                raise self.error(*(moves if self.calls_next else reversed(moves)))
+                raise self._error(*(moves if self.calls_next else reversed(moves)))
             yield option
 
-    def error(self, with_next: tuple[P, P], without: tuple[P, P]) -> RulesError:
+    def _error(self, with_next: tuple[P, P], without: tuple[P, P]) -> RulesError:
         """Return the error for two moves, of which only the first changes the turn."""
         keeping, passing = (" to ".join(map(self._show, move)) for move in (without, with_next))
         return RulesError(

@@ -130,7 +130,7 @@ def new_job(
 
 
 def _admitted(rules: Rules[P], roots: Iterable[P]) -> list[P]:
-    if isinstance(roots, str | bytes | Pieces | Pieces) or not isinstance(roots, Iterable):
+    if isinstance(roots, str | bytes | Pieces) or not isinstance(roots, Iterable):
         raise InputError(f"The roots are a list of positions, not {roots!r}.")
     listed = list(roots)
     if not listed:

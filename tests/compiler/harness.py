@@ -111,7 +111,7 @@ class Compiled:
 
     def __init__(self, function, bits=64, is_thorough=False, fast_codegen=False, mask_bits=None):
         start = time.process_time()
-        widths = Widths(bits, mask_bits or 64, masks_any_int=bool(mask_bits))
+        widths = Widths(bits, mask_bits or 64, assumes_small_items=bool(mask_bits))
         self.module = translate([Entry(self.entry, [self, function], "ii")], widths)
         self.seconds_translating = time.process_time() - start
         naive = mock.patch.object(machine, "_target_machine", _target_with_fast_codegen)

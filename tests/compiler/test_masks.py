@@ -113,6 +113,7 @@ def f(a, b):
 HIDES_ORDER = [
     "sum(gathered(s)[0]), gathered(s)[1], has(s, (3, 4, 5)), len(list(s))",
     "{y for y in [x + 1 for x in s if x % 2] or s}",
+    "[y for (y,) in [frozenset({min(s)})]], any(x + y == 50 for x in s for y in s)",
 ]
 SHOWS_ORDER = [
     *("gathered(s)[0][:1]", "sum(counted(s))", "sum(until_found(s))", "new_ones(s)"),
@@ -126,6 +127,33 @@ def test_a_list_needs_the_order_of_a_set_only_if_its_own_can_show(use):
     assert compiled.module.keeps_set_order == (use in SHOWS_ORDER)
     for size in range(1, 20):
         assert exactly(compiled(7**21, size)) == exactly(python(7**21, size))
+
+
+SEARCHES = """
+def returning(s):
+    for x in s:
+        if 10 // (x - 8) < 0:
+            return True
+    return False
+def f(a, b):
+    s = {kind}([a, b, 5])
+    try:
+        return {search}
+    except ZeroDivisionError:
+        return None
+"""
+
+
+@pytest.mark.parametrize("search", ["returning(s)", "any(10 // (x - 8) < 0 for x in s)"])
+@pytest.mark.parametrize(("kind", "mask_bits"), [("frozenset", 64), ("set", 64), ("set", None)])
+def test_a_search_does_not_skip_an_item_at_which_python_raises(search, kind, mask_bits):
+    source = SEARCHES.format(kind=kind, search=search)
+    compiled, python = compiled_with_python(source, mask_bits)
+    assert [compiled(1, 8), compiled(1, 2)] == [python(1, 8), python(1, 2)] == [None, True]
+    unhandled, _ = compiled_with_python(source.replace("ZeroDivision", "Key"), mask_bits)
+    assert (unhandled(1, 2), unhandled.module.keeps_set_order) == (True, False)
+    with pytest.raises(Trapped):
+        unhandled(1, 8)
 
 
 def test_random_loops_over_sets_give_what_python_does():

@@ -104,6 +104,11 @@ def test_sets_of_cells_have_pythons_order_where_it_shows():
     assert agree("cgt.Grid(6, 7)", ORDERS).keeps_set_order
 
 
+def test_the_identities_of_two_boards_are_not_confused():
+    for size in (2, 3):
+        agree(f"cgt.Grid({size}, {size})", ["G.symmetries[0](p)", "str(p)"])
+
+
 @functools.cache
 def compiled_body(body):
     source = "G = cgt.Grid(3, 3)\ndef f(a, b):\n" + textwrap.indent(body, "    ")

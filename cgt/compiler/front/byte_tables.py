@@ -7,7 +7,7 @@ import numpy as np
 from cgt.compiler import ir
 from cgt.compiler.front.state import State
 from cgt.compiler.ir import POINTER, WORD, MachineType, Operand, Region
-from cgt.protocol.boards.symmetries import tables_by_byte
+from cgt.protocol.boards.cells import tables_by_byte
 
 ENTRIES = 256  # of the table for one byte
 CACHE_LINE = 64

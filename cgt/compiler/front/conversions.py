@@ -56,9 +56,8 @@ def _as_vector(state: State, mask: TypedValue) -> TypedValue:
     """List the items of a mask: in Python's order if the result's is needed, and else rising."""
     cell = state.inference.cell(state.site("vector"))
     if cell.needs(Need.ORDER):
-        state.sets.require_order(mask)
-        return memory.vector(mask.cls, memory.beside_mask(state, mask))
-    items = memory.items_of(state, mask)
+        return memory.vector(mask.cls, memory.ordered_items(state, mask))
+    items = memory.unordered_items(state, mask)
     state.sets.origins[items.pointer] = cell
     return memory.vector(mask.cls, items)
 

@@ -39,6 +39,7 @@ class Label:
     def __init__(self, youngest: int, set_loops: tuple[object, ...]) -> None:
         self.youngest = youngest
         self.set_loops = set_loops  # the loops over sets that it is inside
+        self.is_return = False  # whether it ends an inlined call
         self.edges: list[tuple[ProgramPoint, TypedValue]] = []
 
 

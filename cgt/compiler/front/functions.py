@@ -166,6 +166,7 @@ def inline(
     """Inline a function's body. `parameters` are in the order of `Routine.parameters`."""
     source, routine = definition_of(state, function)
     caller, site, end = state.frame, state.site(routine), state.label()
+    end.is_return = True
     if caller.depth == MOST_INLINED:
         raise Obstacle("calls nest too deeply here")
     state.frames += 1

@@ -2,25 +2,30 @@
 
 import ast
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
 from functools import partial
 from types import GeneratorType
 
 from cgt.compiler import ir
-from cgt.compiler.front import Obstacle, classes, masks, members, memory, numbers, outlines
+from cgt.compiler.front import (
+    Obstacle,
+    classes,
+    members,
+    memory,
+    numbers,
+    outlines,
+    set_loops,
+)
 from cgt.compiler.front.classes import MISSING
 from cgt.compiler.front.folding import fold
 from cgt.compiler.front.frames import Consumer
 from cgt.compiler.front.functions import inline
-from cgt.compiler.front.inference import Need
 from cgt.compiler.front.lattice import join_all, widen
 from cgt.compiler.front.state import Arguments, PendingGenerator, State
-from cgt.compiler.front.types import CHAR, INT, Mask, Reference, Type, TypedValue, Union, known
+from cgt.compiler.front.types import CHAR, INT, Reference, TypedValue, Union, known
 from cgt.compiler.ir import WORD, Operand
-from cgt.compiler.library import intrinsics, ordered_sets, ranges
+from cgt.compiler.library import ranges
 
 FEW_FIELDS, MOST_UNROLLED = 3, 8
-FREE_STEPS = 64  # a loop that is known to be this short takes no fuel
 
 
 def iterate(state: State, iterable: TypedValue, consumer: Consumer) -> None:
@@ -39,7 +44,7 @@ def _iterate(state: State, iterable: TypedValue, consumer: Consumer) -> None:
         for field in fields:
             consumer.take(field)
     elif iterable.cls in classes.SETS:
-        _over_set(state, iterable, consumer)
+        set_loops.over_set(state, iterable, consumer)
     elif isinstance(iterable.type, Reference) and iterable.cls is list:
         _over_list(state, iterable, consumer)
     elif isinstance(iterable.type, Reference):
@@ -84,24 +89,9 @@ def _over_generator(state: State, generator: TypedValue, consumer: Consumer) -> 
     state.land(end)
 
 
-def _takes_fuel(state: State, steps: Operand, is_bounded: bool = True) -> bool:
-    """Say whether a loop must spend fuel.
-
-    The rules' own loops do. The library's need not where memory bounds them: see MOVE in
-    `back/llvm.py`.
-    """
-    is_short = steps.value is not None and steps.value <= FREE_STEPS
-    return not (is_short or state.wraps or (state.frame.source.is_library and is_bounded))
-
-
 def _is_written_here(state: State) -> bool:
     """Say whether the current loop is `for ... in range(...)`, not over a range passed in."""
     return isinstance(getattr(state.frame.node, "iter", None), ast.Call)
-
-
-def _spend(state: State, steps: Operand) -> None:
-    if _takes_fuel(state, steps):
-        state.code.do("spend", steps)
 
 
 def _over_range(state: State, numbered: TypedValue, consumer: Consumer) -> None:
@@ -113,7 +103,7 @@ def _over_range(state: State, numbered: TypedValue, consumer: Consumer) -> None:
         length = state.word(numbers.checked(state, "sub", stop, start))
     else:
         length = state.word(numbers.as_integer(state, state.call(ranges.length, numbered)))
-    if _takes_fuel(state, length, is_bounded=_is_written_here(state)):
+    if state.takes_fuel(length, is_bounded=_is_written_here(state)):
         code.do("spend", code.select(code.compare("slt", length, 0), ir.word(0), length))
 
     def body(index: Operand) -> None:
@@ -148,7 +138,7 @@ def _key_or_item(container: TypedValue, item: TypedValue) -> TypedValue:
 
 def _over_fixed(state: State, container: TypedValue, consumer: Consumer) -> None:
     length = memory.length_of(state, container)
-    _spend(state, length)
+    state.spend(length)
 
     def body(index: Operand) -> None:
         consumer.take(_key_or_item(container, memory.item_at(state, container, index)))
@@ -158,7 +148,7 @@ def _over_fixed(state: State, container: TypedValue, consumer: Consumer) -> None
 
 def _over_mutable(state: State, container: TypedValue, consumer: Consumer) -> None:
     end, at_first = state.label(), memory.stamp_of(state, container)
-    _spend(state, memory.length_of(state, container))
+    state.spend(memory.length_of(state, container))
 
     def following(index: Operand) -> TypedValue:
         length, stamp = memory.length_of(state, container), memory.stamp_of(state, container)
@@ -172,110 +162,15 @@ def _over_mutable(state: State, container: TypedValue, consumer: Consumer) -> No
 
 def _over_list(state: State, container: TypedValue, consumer: Consumer) -> None:
     def following(index: Operand) -> TypedValue:
-        items = memory.behind_header(state, container)
+        items = memory.unordered_items(state, container)
         state.leave_if(state.code.compare("sge", index, items.length), end)
         return memory.load(state, items.type, memory.address(state, items, index))
 
-    _spend(state, memory.length_of(state, container))
-    with _watched(state, consumer, partial(state.sets.require_order, container)):
+    state.spend(memory.length_of(state, container))
+    with set_loops.watched(state, consumer, partial(state.sets.require_order, container)):
         end = state.label()
         _repeat(state, consumer, following)
         state.land(end)
-
-
-def _watched(
-    state: State, consumer: Consumer, require_order: Callable[[], None]
-) -> AbstractContextManager[None]:
-    return state.sets.loop(require_order, state.frames, state.variables.keys() & consumer.assigns)
-
-
-def unpacked_set(state: State, items: memory.Items) -> TypedValue:
-    """Make the frozenset that a codec would, by adding these items one at a time."""
-    cell = state.inference.cell(state.site("frozenset"))
-    if cell.needs(Need.ORDER):
-        return _in_python_order(state, memory.vector(tuple, items))
-    pointer = state.code.compute(
-        "offset", ir.POINTER, items.pointer, ir.word(0)
-    )  # its own register
-    state.sets.origins[pointer] = cell
-    state.sets.unpacked.add(pointer)
-    return memory.vector(frozenset, items._replace(pointer=pointer))
-
-
-def rising_set(state: State, item: Type, mask: Operand) -> TypedValue:
-    """Make the frozenset that adding a mask's items one at a time would, from the least."""
-    cell = state.inference.cell(state.site("mask"))
-    if cell.needs(Need.ORDER):
-        listed = memory.vector(tuple, memory.items_of_mask(state, item, mask))
-        pointer = _in_python_order(state, listed).registers[0]
-    else:
-        pointer = masks.no_items(state)
-        state.sets.origins[pointer] = cell
-        state.sets.unpacked.add(pointer)
-    return TypedValue(Mask(frozenset, item), (pointer, mask))
-
-
-def _in_python_order(state: State, listed: TypedValue) -> TypedValue:
-    ordered = state.call(ordered_sets.from_distinct, listed)
-    return state.call(intrinsics.freeze, ordered, known(frozenset))
-
-
-def _over_set(state: State, items: TypedValue, consumer: Consumer) -> None:
-    # If only this loop needs an unpacked set's order, that is worked out only when it is reached.
-    if not state.loops and state.sets.unpacked.intersection(items.registers):
-        if isinstance(items.type, Mask):
-            items = rising_set(state, items.type.item, items.registers[1])
-        else:
-            items = unpacked_set(state, memory.items_of(state, items))
-    if isinstance(items.type, Mask):
-        _over_immutable_mask(state, items, consumer)
-        return
-    with _watched(state, consumer, partial(state.sets.require_order, items)):
-        if masks.is_masked(items):
-            _over_mask(state, items, consumer)
-            return
-        # An unordered set is never changed in its own loop, since that would make it ordered.
-        if isinstance(items.type, Reference) and items.type.cell.needs(Need.ORDER):
-            consumer = _unless_changed(state, items, consumer)
-        _over_fixed(state, memory.in_any_order(state, items), consumer)
-
-
-def _over_immutable_mask(state: State, items: TypedValue, consumer: Consumer) -> None:
-    """Loop over the bits of a mask; or, once the loop's order has shown, over its items."""
-    cell = state.inference.cell(state.site("loop over a mask"))
-    if cell.needs(Need.ORDER):
-        state.sets.require_order(items)
-        _over_fixed(state, memory.vector(tuple, memory.beside_mask(state, items)), consumer)
-        return
-
-    def require_order() -> None:
-        cell.require(Need.ORDER)
-        state.sets.require_order(items)
-
-    with _watched(state, consumer, require_order):
-        _over_mask(state, items, consumer)
-
-
-def _over_mask(state: State, items: TypedValue, consumer: Consumer) -> None:
-    item, mask = masks.item_type(items), masks.bits_of(state, items)
-    assert item
-    _spend(state, masks.count(state, mask))
-    masks.each_item(state, item, mask, lambda _, each: consumer.take(each), consumer.assigns)
-
-
-def _unless_changed(state: State, items: TypedValue, consumer: Consumer) -> Consumer:
-    """Leave a set that changes under its loop to Python, which raises if its size has changed."""
-
-    def version() -> Operand:
-        return numbers.as_integer(state, state.call(ordered_sets.version_of, items))
-
-    at_first = version()
-
-    def take(item: TypedValue) -> None:
-        consumer.take(item)
-        state.guard(state.code.compare("eq", version(), at_first), ir.INEXACT)
-
-    return Consumer(take, consumer.assigns)
 
 
 def _over_object(state: State, iterable: TypedValue, consumer: Consumer) -> None:

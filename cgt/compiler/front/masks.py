@@ -167,7 +167,7 @@ def prepare_to_add(state: State, target: TypedValue, item: TypedValue) -> None:
     """Make a mutable set an array if this item may have no place, and a trap is not wanted."""
     assert isinstance(target.type, Reference)
     if not item.is_known:
-        if not state.masks_any_int:
+        if not state.assumes_small_items:
             target.type.cell.require(Need.ARRAY)
     elif place_of_constant(item.constant, WIDEST_MASK) is not None:
         mask_of_constant([item.constant], state.mask_bits)  # which widens the masks if need be

@@ -18,6 +18,7 @@ from cgt.compiler.front import Obstacle, Unreachable, classes, masks
 from cgt.compiler.front.constants import static_data_of
 from cgt.compiler.front.inference import Fallback, Need
 from cgt.compiler.front.lattice import join_all, type_of, widen
+from cgt.compiler.front.set_order import ignores_order
 from cgt.compiler.front.state import State
 from cgt.compiler.front.types import (
     CHAR,
@@ -74,58 +75,26 @@ def has_items(value: TypedValue) -> bool:
     )
 
 
-def items_of(state: State, container: TypedValue) -> Items:
-    """Return a container's items in memory. A set's can be made into a frozenset as they are."""
-    items = _stored(state, container)
-    if container.cls is set and isinstance(container.type, Reference):
-        state.sets.origins[items.pointer] = container.type.cell
-        if container.type.cell.needs(Need.ORDER):
-            table = hash_table_of(state, container)
-            state.code.store(table, address(state, items, items.length), 0, ITEMS)
-    return items
+def ordered_items(state: State, container: TypedValue) -> Items:
+    """Return a container's items in Python's order, which a set or a list must then keep."""
+    type_ = container.type
+    if type_.cls in classes.SETS or (type_.cls is list and isinstance(type_, Reference)):
+        state.sets.require_order(container)
+    if isinstance(type_, Mask):
+        return Items(type_.item, container.registers[0], length_of(state, container))
+    return unordered_items(state, container)
 
 
-def listed(state: State, container: TypedValue) -> Items:
-    """Return a container's items in Python's order of iteration, which a set must then keep."""
-    if isinstance(container.type, Mask):
-        if state.sets.note_listing(container, container.type.item, state.frame, state.variables):
-            return beside_mask(state, container)
-        return _stored(state, container)
-    items = _stored(state, container)
-    if container.type.cls in classes.SETS:
-        state.sets.note_listing(container, items.type, state.frame, state.variables)
-    return items
-
-
-def beside_mask(state: State, container: TypedValue) -> Items:
-    """Return the items that a `Mask` points to. They are there only if its order is required."""
-    assert isinstance(container.type, Mask)
-    return Items(container.type.item, container.registers[0], length_of(state, container))
-
-
-def in_any_order(state: State, container: TypedValue) -> TypedValue:
-    """View a set as a tuple, without requiring its order. Return any other value as it is."""
-    is_set = container.type.cls in classes.SETS
-    return vector(tuple, _stored(state, container)) if is_set else container
-
-
-def hash_table_of(state: State, container: TypedValue) -> Operand:
-    if isinstance(container.type, Reference):
-        return state.code.load(POINTER, container.registers[0], TABLE, HEADER)
-    items = (beside_mask if isinstance(container.type, Mask) else _stored)(state, container)
-    return state.code.load(POINTER, address(state, items, items.length), 0, ITEMS)
-
-
-def _stored(state: State, container: TypedValue) -> Items:
+def unordered_items(state: State, container: TypedValue) -> Items:
+    """Return a container's items. Those of a set or a list may be in any order."""
     type_, registers = container.type, container.registers
     if isinstance(type_, Vector):
         return Items(type_.item, *registers)
     if masks.is_masked(container) and (item := masks.item_type(container)):
         return items_of_mask(state, item, masks.bits_of(state, container))
     if isinstance(type_, Reference):
-        if type_.cls is list:
-            state.sets.require_order(container)
-        return behind_header(state, container)
+        pointer = state.code.load(POINTER, registers[0], DATA, HEADER)
+        return Items(type_.cell.read(), pointer, length_of(state, container))
     if isinstance(type_, Known):
         wide = widen(type_)
         item = CHAR if wide is CHAR else join_all(wide.parts)
@@ -138,11 +107,47 @@ def _stored(state: State, container: TypedValue) -> Items:
     return written(state, values, join_all([state.stored_type(value.type) for value in values]))
 
 
-def behind_header(state: State, container: TypedValue) -> Items:
-    """Return the items of a mutable container, without requiring even a list's order."""
-    assert isinstance(container.type, Reference)
-    pointer = state.code.load(POINTER, container.registers[0], DATA, HEADER)
-    return Items(container.type.cell.read(), pointer, length_of(state, container))
+def items_of(state: State, container: TypedValue) -> Items:
+    """Return the items from which to make a vector. A set's keep an order only if that needs it."""
+    if container.type.cls not in classes.SETS:
+        return ordered_items(state, container)
+    items = unordered_items(state, container)
+    if isinstance(container.type, Reference):
+        state.sets.origins[items.pointer] = container.type.cell
+        if container.type.cell.needs(Need.ORDER):
+            table = hash_table_of(state, container)
+            state.code.store(table, address(state, items, items.length), 0, ITEMS)
+    return items
+
+
+def listed(state: State, container: TypedValue) -> Items:
+    """Return `ordered_items`, unless they are a set's, read for a function such as `sorted`."""
+    if container.type.cls in classes.SETS:
+        item = _item_type(container)
+        if ignores_order(item, state.frame, state.variables):
+            return unordered_items(state, container)
+    return ordered_items(state, container)
+
+
+def _item_type(container: TypedValue) -> Type:
+    type_ = widen(container.type)
+    if isinstance(type_, Reference):
+        return type_.cell.read()
+    assert isinstance(type_, Vector | Mask)
+    return type_.item
+
+
+def in_any_order(state: State, container: TypedValue) -> TypedValue:
+    """View a set as a tuple, without requiring its order. Return any other value as it is."""
+    is_set = container.type.cls in classes.SETS
+    return vector(tuple, unordered_items(state, container)) if is_set else container
+
+
+def hash_table_of(state: State, container: TypedValue) -> Operand:
+    if isinstance(container.type, Reference):
+        return state.code.load(POINTER, container.registers[0], TABLE, HEADER)
+    items = ordered_items(state, container)
+    return state.code.load(POINTER, address(state, items, items.length), 0, ITEMS)
 
 
 def items_of_mask(state: State, item: Type, mask: Operand) -> Items:
@@ -468,7 +473,9 @@ def put(state: State, container: TypedValue, index: Operand, value: TypedValue) 
         state.code.store(number, place_in(state, container, index), 0, Region.ARRAY)
         return
     value = state.convert(value, admitted(state, container, state.stored_type(value.type)))
-    store(state, value, address(state, _stored(state, container), index))
+    # A set's own functions move its items, and know whether it has an order.
+    items = (unordered_items if container.cls is set else ordered_items)(state, container)
+    store(state, value, address(state, items, index))
 
 
 def drop_first(state: State, container: TypedValue) -> None:

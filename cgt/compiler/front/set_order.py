@@ -1,7 +1,7 @@
 """Find the sets whose order the rules can observe. Only those pay for keeping Python's order.
 
 Indexing a set, listing it or popping from it observes its order. So does a loop over it, unless the
-loop is proven to have the same effect in any order: see `SetLoop`. An ordered set is made from
+loop is proven to have the same effect in any order: see `WatchedLoop`. An ordered set is made from
 others by reading them in their order, so the requirement spreads backwards, one step in each pass.
 
 A loop over a set may *feed* a list or another set, by adding to it. The loop's order is then needed
@@ -31,6 +31,7 @@ from cgt.compiler.front.types import (
     Reference,
     Type,
     TypedValue,
+    known,
 )
 from cgt.compiler.ir import Operand
 from cgt.compiler.library import hash_tables, lookups, unordered_sets
@@ -45,7 +46,7 @@ MUTABLE_CLASSES = (*classes.MUTABLE, BoxedVariable, Iterator)
 
 
 @dataclass(eq=False)
-class SetLoop:
+class WatchedLoop:
     """A loop over a set or a list.
 
     Its order cannot be observed if no iteration can affect another, or what follows the loop. So
@@ -56,7 +57,7 @@ class SetLoop:
     - the functions of the library that are listed above;
     - a flag: a variable that is only ever set to one constant, and is not read;
     - feeding a container that the body does not read, and whose own order is not needed;
-    - a search: a body with no effect at all, but to return one constant.
+    - a search of a set: a body with no effect at all, but to return one constant.
     """
 
     require_order: Callable[[], None]  # of what it runs over
@@ -68,7 +69,8 @@ class SetLoop:
     gathered: Type = NEVER  # what functions of the library have taken from it
     fed: set[TypeCell] = field(default_factory=set)
     inspected: set[TypeCell] = field(default_factory=set)  # the containers that the body reads
-    returns: set[tuple[Label, Type]] = field(default_factory=set)  # where to, and which constant
+    next_item: Label | None = None  # where a search of a set goes in place of a `return`
+    returns: dict[object, tuple[Label, TypedValue]] = field(default_factory=dict)  # so put off
     has_effects: bool = False
     shows_order: bool = False
 
@@ -86,11 +88,11 @@ class SetOrderAnalysis:
     """The analysis of which sets must keep their order, during one pass."""
 
     def __init__(self, inference: Inference) -> None:
-        self.loops: tuple[SetLoop, ...] = ()  # that enclose the current code
+        self.loops: tuple[WatchedLoop, ...] = ()  # that enclose the current code
         self.origins: dict[Operand, TypeCell] = {}  # of frozensets, by the pointer to their items
         self.unpacked: set[Operand] = set()  # the frozensets that are built in rising order
         self.has_tables = False  # whether any set keeps its order
-        self._finished: list[SetLoop] = []
+        self._finished: list[WatchedLoop] = []
         self._needed: list[Operand] = []  # the frozensets whose order is required
         # Stands for every frozenset, once the origin of one that is needed cannot be traced.
         self.every_frozenset = inference.cell("every frozenset")
@@ -114,16 +116,6 @@ class SetOrderAnalysis:
         origin = None if items.is_known else self.origins.get(items.registers[0])
         return origin is not None and origin.needs(Need.ORDER)
 
-    def note_listing(
-        self, items: TypedValue, item: Type, frame: Frame, variables: Variables
-    ) -> bool:
-        """Note that a set's items are read by their indices. Say whether their order matters."""
-        consumer = _consumer(frame)
-        if consumer and _ignores_order(consumer, item, variables):
-            return False
-        self.require_order(items)
-        return True
-
     def note_inspection(self, container: TypedValue) -> None:
         """Note that something is read of a mutable container, if only its length."""
         assert isinstance(container.type, Reference)
@@ -135,12 +127,12 @@ class SetOrderAnalysis:
     @contextmanager
     def loop(
         self, require_order: Callable[[], None], youngest: int, carried: set[VariableKey]
-    ) -> Iterator[None]:
+    ) -> Iterator[WatchedLoop]:
         """Watch the body of a loop. If its order can show, `trace` will call `require_order`."""
-        loop, outer = SetLoop(require_order, youngest, carried), self.loops
+        loop, outer = WatchedLoop(require_order, youngest, carried), self.loops
         self.loops = (*outer, loop)
         try:
-            yield
+            yield loop
         finally:
             self.loops = outer
             self._finished.append(loop)
@@ -180,14 +172,16 @@ class SetOrderAnalysis:
             else:
                 _note_gathering(loop, item, frame, variables)
 
-    def note_jump(self, label: Label, value: TypedValue, frame: Frame) -> None:
-        for loop in self.loops:
+    def route(self, label: Label, value: TypedValue, frame: Frame) -> tuple[Label, TypedValue]:
+        """Note a jump. Return where it is to go, and with what: a search puts off its `return`."""
+        for loop in reversed(self.loops):
             if loop in label.set_loops or _is_solver(frame):
-                continue
-            if label is frame.exit and value.is_known:
-                loop.returns.add((label, value.type))
-            else:
-                loop.shows_order = True
+                break
+            if loop.next_item and label.is_return and value.is_known:
+                loop.returns[label, value.type] = label, value
+                return loop.next_item, known(True)
+            loop.shows_order = True
+        return label, value
 
     def note_call(self, given: list[TypedValue]) -> None:
         """Note a call that is not inlined. It may change all that it can reach."""
@@ -285,13 +279,19 @@ def _consumer(frame: Frame | None) -> Frame | None:
     return None
 
 
-def _gatherer(loop: SetLoop, frame: Frame) -> Frame | None:
+def ignores_order(item: Type, frame: Frame, variables: Variables) -> bool:
+    """Say whether a frame reads items on behalf of a function that takes them in any order."""
+    consumer = _consumer(frame)
+    return consumer is not None and _ignores_order(consumer, item, variables)
+
+
+def _gatherer(loop: WatchedLoop, frame: Frame) -> Frame | None:
     """Find the function that may ignore order, if it was called outside the loop."""
     consumer = _consumer(frame)
     return consumer if consumer and consumer.number <= loop.youngest else None
 
 
-def _note_gathering(loop: SetLoop, item: Type, frame: Frame, variables: Variables) -> None:
+def _note_gathering(loop: WatchedLoop, item: Type, frame: Frame, variables: Variables) -> None:
     consumer = _gatherer(loop, frame)
     if consumer and _is_plain(widen(item)):
         loop.gathered = join_all([loop.gathered, widen(item)])

@@ -44,16 +44,19 @@ if TYPE_CHECKING:
     from cgt.compiler.front.outlines import OutlinedFunction
 
 MOST_SITES = 60_000  # past which a program takes too long to compile
+FREE_STEPS = 64  # a loop that is known to be this short takes no fuel
 
 POISON = known(object())  # the value of a variable whose assignment met an obstacle
 
 
 class Widths(NamedTuple):
-    """How numbers and sets are held. Each choice is a speculation, which a trap makes safe."""
+    """How wide ints and masks are, and which sets get masks. Each choice is a speculation, which a trap makes safe."""
 
     int_bits: int = 64
     mask_bits: int = 64
-    masks_any_int: bool = False  # whether an int that is added to a set is taken to fit a mask
+    assumes_small_items: bool = (
+        False  # whether an int that is added to a set is taken to fit a mask
+    )
 
 
 class Arguments(NamedTuple):
@@ -82,7 +85,7 @@ class State(ABC):
 
     def __init__(self, inference: Inference, widths: Widths, wraps: bool) -> None:
         self.inference, self.wraps = inference, wraps
-        int_bits, self.mask_bits, self.masks_any_int = widths
+        int_bits, self.mask_bits, self.assumes_small_items = widths
         self.int_kind, self.mask_kind = f"i{int_bits}", f"i{self.mask_bits}"
         self.module = ir.Module()
         self.obstacles: dict[Place | None, str] = {}
@@ -189,7 +192,7 @@ class State(ABC):
         return Label(self.frames, self.sets.loops)
 
     def add_edge(self, point: ProgramPoint, label: Label, value: TypedValue = NONE) -> None:
-        self.sets.note_jump(label, value, self.frame)
+        label, value = self.sets.route(label, value, self.frame)
         label.edges.append((point, value))
 
     def arrive(self, label: Label, value: TypedValue = NONE) -> None:
@@ -413,6 +416,19 @@ class State(ABC):
         self.loop([], [ir.word(0), *start], body)
         self.land(end)
         return carried
+
+    def takes_fuel(self, steps: Operand, is_bounded: bool = True) -> bool:
+        """Say whether a loop must spend fuel.
+
+        The rules' own loops do. The library's need not where memory bounds them: see MOVE in
+        `back/llvm.py`.
+        """
+        is_short = steps.value is not None and steps.value <= FREE_STEPS
+        return not (is_short or self.wraps or (self.frame.source.is_library and is_bounded))
+
+    def spend(self, steps: Operand) -> None:
+        if self.takes_fuel(steps):
+            self.code.do("spend", steps)
 
     # Traps and exceptions
 

@@ -100,7 +100,12 @@ def _augment(state: State, node: ast.AugAssign) -> None:
 
     target = node.target
     if isinstance(target, ast.Name):
-        variables.assign(state, target.id, updated(variables.read(state, target.id)))
+        old = variables.read(state, target.id)
+        new = updated(old)
+        # A container that is changed in place is still the same, unless the operand rebinds it.
+        is_same = new is old and isinstance(old.type, Reference)
+        if not (is_same and state.variables.get((state.frame.number, target.id)) is old):
+            variables.assign(state, target.id, new)
     elif isinstance(target, ast.Subscript):
         container, index = state.evaluate(target.value), state.evaluate(target.slice)
         operators.set_item(

@@ -32,6 +32,9 @@ def assign(state: State, target: ast.expr, value: TypedValue) -> None:
     elif isinstance(target, ast.Attribute):
         set_attribute(state, state.evaluate(target.value), target.attr, value)
     elif isinstance(target, ast.Tuple | ast.List):
+        if len(target.elts) == 1 and not isinstance(target.elts[0], ast.Starred):
+            # As in `(king,) = cells`: one item has only one order.
+            value = state.split(value, lambda each: memory.in_any_order(state, each))
         state.split(
             iteration.as_sequence(state, value), lambda each: _unpack(state, target.elts, each)
         )

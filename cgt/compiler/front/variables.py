@@ -93,7 +93,7 @@ def assign(state: State, name: str, value: TypedValue) -> None:
         raise Obstacle(f"this changes `{name}`, which outlasts the call")
     if name in frame.routine.shared or name in frame.routine.outer:
         memory.write_variable(state, slot(state, name), value)
-    elif state.variables.get(key) is not value:  # as it is after `|=` on a set
+    else:
         state.sets.note_assignment(key, value, frame, state.variables)
         state.variables[key] = value
 

@@ -201,12 +201,12 @@ def set_table(items: Sized, table: IntArray) -> None:
 # returns None or False, unless its sets are held as masks.
 
 
-def combined_masks(operation: str, left: Iterable[T], right: Iterable[T]) -> set[T] | None:
+def new_from_masks(operation: str, left: Iterable[T], right: Iterable[T]) -> set[T] | None:
     """Make a set by an operation on two others."""
     raise NotImplementedError
 
 
-def combine_masks(operation: str, target: Sized, other: Iterable[object]) -> bool:
+def update_by_mask(operation: str, target: Sized, other: Iterable[object]) -> bool:
     """Change a set by an operation with another."""
     raise NotImplementedError
 

@@ -9,8 +9,6 @@ from cgt.compiler.library.intrinsics import (
     add_to_mask,
     any_order,
     at,
-    combine_masks,
-    combined_masks,
     copied,
     discard_from_mask,
     dispatch,
@@ -20,6 +18,7 @@ from cgt.compiler.library.intrinsics import (
     is_same_object,
     may_hold,
     new,
+    new_from_masks,
     push,
     push_all,
     put,
@@ -27,6 +26,7 @@ from cgt.compiler.library.intrinsics import (
     shorten,
     size,
     spend_fuel,
+    update_by_mask,
 )
 from cgt.compiler.library.lookups import ABSENT
 from cgt.compiler.library.marks import recursive
@@ -45,7 +45,7 @@ def find(items: Collection[T], item: object) -> int:
 
 @recursive
 def is_within(ones: Collection[T], others: Collection[T]) -> bool:
-    if (beyond := combined_masks("sub", ones, others)) is not None:
+    if (beyond := new_from_masks("sub", ones, others)) is not None:
         return not size(beyond)
     listed = any_order(ones)
     for index in range(size(ones)):
@@ -55,7 +55,7 @@ def is_within(ones: Collection[T], others: Collection[T]) -> bool:
 
 
 def are_disjoint(ones: Collection[T], items: Iterable[T]) -> bool:
-    if (common := combined_masks("and", ones, items)) is not None:
+    if (common := new_from_masks("and", ones, items)) is not None:
         return not size(common)
     return all(find(ones, item) == ABSENT for item in items)
 
@@ -95,18 +95,18 @@ def _remove(target: Buffer[T], index: int) -> None:
 
 
 def clear(target: Buffer[T]) -> None:
-    if not combine_masks("sub", target, target):
+    if not update_by_mask("sub", target, target):
         shorten(target, 0)
 
 
 def refill(target: Buffer[T], source: Collection[T]) -> None:
     clear(target)
-    if not combine_masks("or", target, source):
+    if not update_by_mask("or", target, source):
         push_all(target, any_order(source))
 
 
 def update(target: Buffer[T], items: Iterable[T]) -> None:
-    if not combine_masks("or", target, items):
+    if not update_by_mask("or", target, items):
         for item in any_order(items) if isinstance(items, SETS) else items:
             add(target, item)
 
@@ -117,7 +117,7 @@ def fill(result: Buffer[T], items: Iterable[T]) -> None:
 
 
 def difference_update(target: Buffer[T], items: Iterable[T]) -> None:
-    if combine_masks("sub", target, items):
+    if update_by_mask("sub", target, items):
         return
     if isinstance(items, SETS) and is_same_object(target, items):
         clear(target)
@@ -136,7 +136,7 @@ def new_set(items: Iterable[T]) -> set[T]:
 
 
 def _new_set(items: Iterable[T]) -> set[T]:
-    if (masked := combined_masks("or", items, items)) is not None:
+    if (masked := new_from_masks("or", items, items)) is not None:
         return masked
     if isinstance(items, SETS):
         return copied(any_order(items), set)
@@ -146,11 +146,11 @@ def _new_set(items: Iterable[T]) -> set[T]:
 
 
 def union(ones: Collection[T], others: tuple[Iterable[T], ...]) -> set[T]:
-    if size(others) == 1 and (masked := combined_masks("or", ones, others[0])) is not None:
+    if size(others) == 1 and (masked := new_from_masks("or", ones, others[0])) is not None:
         return masked
     result = new_set(ones)
     for items in others:
-        if combine_masks("or", result, items):
+        if update_by_mask("or", result, items):
             continue
         if size(others) == 1 and isinstance(items, SETS):  # whose items differ from one another
             spend_fuel(size(ones) * size(items) >> 2)
@@ -163,7 +163,7 @@ def union(ones: Collection[T], others: tuple[Iterable[T], ...]) -> set[T]:
 
 
 def intersection(ones: Collection[T], items: Iterable[T]) -> set[T]:
-    if (masked := combined_masks("and", ones, items)) is not None:
+    if (masked := new_from_masks("and", ones, items)) is not None:
         return masked
     if not isinstance(items, SETS):
         return new_set(among(items, ones))
@@ -175,7 +175,7 @@ def intersection(ones: Collection[T], items: Iterable[T]) -> set[T]:
 
 
 def difference(ones: Collection[T], items: Iterable[T]) -> set[T]:
-    if (masked := combined_masks("sub", ones, items)) is not None:
+    if (masked := new_from_masks("sub", ones, items)) is not None:
         return masked
     if isinstance(items, SETS):
         return _kept(ones, items, False)
@@ -186,7 +186,7 @@ def difference(ones: Collection[T], items: Iterable[T]) -> set[T]:
 
 def symmetric_difference(ones: Collection[T], items: Iterable[T]) -> set[T]:
     others = new_set(items)
-    if (masked := combined_masks("xor", ones, others)) is not None:
+    if (masked := new_from_masks("xor", ones, others)) is not None:
         return masked
     result = _kept(ones, others, False)
     push_all(result, any_order(_kept(others, ones, False)))

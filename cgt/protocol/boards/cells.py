@@ -1,7 +1,7 @@
 """Cells, and sets of them as bit masks. The cells {0, 2, 3} are the mask 0b1101."""
 
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from operator import index
 from typing import SupportsIndex, TypeAlias, TypeVar
 
@@ -60,3 +60,23 @@ def set_of(mask: int) -> Cells:
     rules can reproduce it.
     """
     return frozenset(cells_in(mask))
+
+
+def tables_by_byte(of_bits: Sequence[int]) -> list[list[int]]:
+    """Extend a value for each bit of a mask to one for each of its bytes, by `|`."""
+    tables = []
+    for first in range(0, len(of_bits), 8):
+        table = [0]
+        for value in of_bits[first : first + 8]:
+            table += [entry | value for entry in table]
+        tables.append(table)
+    return tables
+
+
+def look_up(tables: list[list[int]], mask: int) -> int:
+    """Return the `|` of the values of a mask's bits, from their `tables_by_byte`."""
+    image = 0
+    for table in tables:
+        image |= table[mask & 0xFF]
+        mask >>= 8
+    return image

@@ -158,7 +158,7 @@ class Pieces:
         """Write the text that `Layout.pieces` reads back."""
         symbols = "".join(self)
         text = "/".join(symbols[row.start : row.stop] for row in self.layout.written_rows)
-        return f"{text}:{self.mover[0]}" if self._turn else text
+        return f"{text}:{self.mover[0]}" if self.turn else text
 
     def __repr__(self) -> str:
         return f"Pieces({str(self)!r})"

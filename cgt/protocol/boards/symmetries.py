@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 from operator import index
 from typing import overload
 
-from cgt.protocol.boards.cells import Cells, cells_in, checked_cell
+from cgt.protocol.boards.cells import Cells, cells_in, checked_cell, look_up, tables_by_byte
 from cgt.protocol.boards.equipment import Equipment
 from cgt.protocol.boards.pieces import Pieces
 
@@ -83,7 +83,7 @@ class Symmetry:
 
     def image_of_pieces(self, pieces: Pieces) -> Pieces:
         tables, order = _action(self, pieces.equipment)
-        masks = [_looked_up(tables, pieces.masks[number]) for number in order]
+        masks = [look_up(tables, pieces.masks[number]) for number in order]
         return Pieces(pieces.equipment, tuple(masks), pieces.turn ^ self._swaps)
 
     def require_fit(self, equipment: Equipment) -> None:
@@ -184,7 +184,7 @@ class Group:
         return [each for each in self.elements if each.swaps == swaps]
 
     def _images(self, tables: list[list[int]], mask: int) -> list[int]:
-        lanes, full = _looked_up(tables, mask), (1 << self.lane_bits) - 1
+        lanes, full = look_up(tables, mask), (1 << self.lane_bits) - 1
         return [lanes >> shift & full for shift in self._shifts]
 
     @cached_property
@@ -206,25 +206,6 @@ def lanes_by_cell(symmetries: Sequence[Symmetry], lane_bits: int) -> list[int]:
         sum(1 << (lane * lane_bits + image) for lane, image in enumerate(images))
         for images in zip(*(each.images for each in symmetries), strict=True)
     ]
-
-
-def tables_by_byte(of_bits: Sequence[int]) -> list[list[int]]:
-    """Extend a value for each bit of a mask to one for each of its bytes, by `|`."""
-    tables = []
-    for first in range(0, len(of_bits), 8):
-        table = [0]
-        for value in of_bits[first : first + 8]:
-            table += [entry | value for entry in table]
-        tables.append(table)
-    return tables
-
-
-def _looked_up(tables: list[list[int]], mask: int) -> int:
-    image = 0
-    for table in tables:
-        image |= table[mask & 0xFF]
-        mask >>= 8
-    return image
 
 
 def _generated(identity: Symmetry, generators: list[Symmetry]) -> list[Symmetry]:

@@ -10,7 +10,7 @@ from cgt.compiler.library import intrinsics as own
 from cgt.compiler.library.lookups import ABSENT
 
 
-@emits(own.combined_masks, splits=3)
+@emits(own.new_from_masks, splits=3)
 def _combined(
     state: State, operation: TypedValue, left: TypedValue, right: TypedValue
 ) -> TypedValue:
@@ -21,7 +21,7 @@ def _combined(
     return memory.set_of_mask(state, item, masks.combine(state, operation.constant, *operands))
 
 
-@emits(own.combine_masks, splits=3)
+@emits(own.update_by_mask, splits=3)
 def _combine(
     state: State, operation: TypedValue, target: TypedValue, other: TypedValue
 ) -> TypedValue:

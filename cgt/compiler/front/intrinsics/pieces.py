@@ -9,7 +9,7 @@ from functools import reduce
 from typing import Any
 
 from cgt.compiler import ir
-from cgt.compiler.front import Obstacle, iteration, masks, memory, numbers
+from cgt.compiler.front import Obstacle, masks, memory, numbers, set_loops
 from cgt.compiler.front.intrinsics.registry import emits
 from cgt.compiler.front.lattice import widen
 from cgt.compiler.front.state import State
@@ -156,7 +156,7 @@ def _cells(state: State, pieces: TypedValue, symbols: TypedValue) -> TypedValue:
     pairs = zip(wanted, [*own.masks, free], strict=True)
     mask = _any(state, [code.select(is_wanted, mask, own.constant(0)) for is_wanted, mask in pairs])
     masks.require_bits(state, own.equipment.size)
-    return iteration.rising_set(state, INT, code.resize(mask, state.mask_kind, signed=False))
+    return set_loops.rising_set(state, INT, code.resize(mask, state.mask_kind, signed=False))
 
 
 @emits(Pieces.put, splits=1)

@@ -25,14 +25,14 @@ def _image(state: State, given: TypedValue, pieces: TypedValue) -> TypedValue:
         state.fail(ValueError)
     masks = [own.masks[number] for number in symbol_order(own.equipment, symmetry.swaps)]
     if symmetry.images:
-        tables = _tables_of(symmetry, ir.bits_of(own.kind))
+        tables = _tables_of(symmetry.images, ir.bits_of(own.kind))
         masks = [tables.look_up(state, ir.word(0), mask, own.kind) for mask in masks]
     return own.changed(masks, state.code.negate(own.turn) if symmetry.swaps else own.turn)
 
 
 @functools.lru_cache(64)
-def _tables_of(symmetry: Symmetry, bits: int) -> ByteTables:
-    return ByteTables([lanes_by_cell([symmetry], bits)], bits // 8)
+def _tables_of(images: tuple[int, ...], bits: int) -> ByteTables:
+    return ByteTables([[1 << image for image in images]], bits // 8)
 
 
 class Batches:

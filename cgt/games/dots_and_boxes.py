@@ -9,7 +9,7 @@ from typing import NamedTuple
 from cgt.games._pieces import store_count
 from cgt.protocol import Board, ScoringGame, symmetric
 from cgt.protocol.boards import Grid
-from cgt.protocol.boards.symmetries import tables_by_byte
+from cgt.protocol.boards.cells import tables_by_byte
 
 MOST_SIDE = 10
 BYTE = 8

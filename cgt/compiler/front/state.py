@@ -50,7 +50,7 @@ POISON = known(object())  # the value of a variable whose assignment met an obst
 
 
 class Widths(NamedTuple):
-    """How wide ints and masks are, and which sets get masks. Each choice is a speculation, which a trap makes safe."""
+    """How wide ints and masks are, and which sets get masks: speculations that traps make safe."""
 
     int_bits: int = 64
     mask_bits: int = 64

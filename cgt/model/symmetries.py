@@ -6,6 +6,7 @@ twins changes no answer. A large one is sampled, and its answers still rest on t
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -35,6 +36,7 @@ LATER_SHARE = 0.2  # of the first two, for each later question
 
 FEW_ARRANGEMENTS = 100_000  # of the pieces seen in random games, in a game that looks small
 WIDEST = 50_000  # options of a position that is tested
+IMAGES_KEPT = 10_000  # for each symmetry, as many moves lead to one position
 
 
 class SymmetryTest(Generic[P]):
@@ -43,6 +45,7 @@ class SymmetryTest(Generic[P]):
     def __init__(self, rules: Rules[P], declared: DeclaredSymmetries[P]) -> None:
         self.rules, self.declared = rules, declared
         self._proven: set[P] = set()  # positions from which all play has been tested
+        self._images: dict[Symmetry, dict[P, P]] = defaultdict(dict)
         self._is_first = True
         self._whole_moves_left = WHOLE
 
@@ -155,6 +158,14 @@ class SymmetryTest(Generic[P]):
         return total
 
     def _image(self, symmetry: Symmetry, position: P) -> P:
+        images = self._images[symmetry]
+        if (image := images.get(position)) is None:
+            if len(images) >= IMAGES_KEPT:
+                images.clear()
+            image = images[position] = self._new_image(symmetry, position)
+        return image
+
+    def _new_image(self, symmetry: Symmetry, position: P) -> P:
         try:
             return self.declared.image(symmetry, position)
         except (AttributeError, LookupError, TypeError, ValueError) as error:
@@ -202,8 +213,9 @@ class SymmetryTest(Generic[P]):
 class SymmetryTests(Generic[P]):
     """Tests all the declared symmetries that a game rests on: its own, or those of its terms."""
 
-    def __init__(self, game: Game[P]) -> None:
-        self._tests = list(_tests_within(game, ()))
+    def __init__(self, game: Game[P], rules: Rules[P] | None = None) -> None:
+        """The game's own symmetries are tested on `rules`, if those are given."""
+        self._tests = list(_tests_within(game, (), rules))
 
     def __bool__(self) -> bool:
         return bool(self._tests)
@@ -240,7 +252,7 @@ class SymmetryTests(Generic[P]):
 
 
 def _tests_within(
-    game: Game[Any], path: tuple[int, ...]
+    game: Game[Any], path: tuple[int, ...], rules: Rules[Any] | None = None
 ) -> Iterator[tuple[tuple[int, ...], SymmetryTest[Any]]]:
     """Yield a test for each game that declares symmetries, with the indices of its position."""
     if isinstance(game, Derived):
@@ -249,4 +261,4 @@ def _tests_within(
         for index, term in enumerate(game.games):
             yield from _tests_within(term, (*path, index))
     elif declared := symmetries_of(game):
-        yield path, SymmetryTest(rules_of(game), declared)
+        yield path, SymmetryTest(rules or rules_of(game), declared)

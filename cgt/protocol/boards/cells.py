@@ -16,6 +16,8 @@ class OffBoard(IndexError, ValueError):
 
 def checked_cell(cell: SupportsIndex, count: int) -> int:
     """Return a cell of a layout of `count` cells as a plain int, or raise OffBoard."""
+    if type(cell) is int and 0 <= cell < count:  # which is nearly always so
+        return cell
     if cell is None:
         raise OffBoard("None is no cell: step() and at() give it for a place off the board")
     if isinstance(cell, str):

@@ -71,10 +71,13 @@ class Pieces:
 
     def __getitem__(self, cell: int) -> str:
         """Return the symbol on a cell, or "." if it is empty."""
-        bit = self._bit(cell)
-        for symbol, mask in zip(self._equipment.symbols, self._masks, strict=True):
-            if mask & bit:
-                return symbol
+        equipment = self._equipment
+        if type(cell) is not int or not 0 <= cell < equipment.size:  # a call costs more than this
+            cell = checked_cell(cell, equipment.size)
+        bit = 1 << cell
+        for mask in self._masks:
+            if mask & bit:  # so no other mask is equal to it
+                return equipment.symbols[self._masks.index(mask)]
         return EMPTY
 
     def __len__(self) -> int:
@@ -102,16 +105,12 @@ class Pieces:
     def _free(self) -> int:
         return (1 << self._equipment.size) - 1 - sum(self._masks)
 
-    def _bit(self, cell: int) -> int:
-        if type(cell) is int and 0 <= cell < self._equipment.size:  # which is nearly always so
-            return 1 << cell
-        return 1 << checked_cell(cell, self._equipment.size)
-
     # Changing
 
     def put(self, cell: int, symbol: str) -> "Pieces":
         """Return the pieces with a symbol on a cell. What stood there is gone."""
-        bit, equipment = self._bit(cell), self._equipment
+        equipment = self._equipment
+        bit = 1 << checked_cell(cell, equipment.size)
         masks = [mask & ~bit for mask in self._masks]
         if symbol != EMPTY:
             number = equipment.number_of(symbol)
@@ -154,6 +153,9 @@ class Pieces:
     def __reduce__(self) -> tuple[object, ...]:
         return Pieces, (self._equipment, self._masks, self._turn)
 
+    def __deepcopy__(self, memo: object) -> "Pieces":
+        return self
+
     def __str__(self) -> str:
         """Write the text that `Layout.pieces` reads back."""
         symbols = "".join(self)
@@ -188,7 +190,8 @@ def read_pieces(equipment: Equipment, text: str) -> Pieces:
     turn = _turn_of(equipment, mover.strip()) if colon else 0
     pieces = Pieces(equipment, (0,) * len(equipment.symbols), turn)
     for cell, symbol in enumerate("".join(rows)):
-        pieces = pieces.put(cell, symbol)
+        if symbol != EMPTY:
+            pieces = pieces.put(cell, symbol)
     return pieces
 
 

@@ -175,9 +175,13 @@ class Group:
         assert pieces.equipment is self.equipment
         # The least image has turn 0 if any has, so only half of such a group need be tried.
         swaps = self.swaps and pieces.turn == 1
-        tables, masks = self._tables[swaps], pieces.masks
+        return Pieces(self.equipment, _least_masks(self, pieces.masks, swaps), pieces.turn ^ swaps)
+
+    def least_masks(self, masks: tuple[int, ...], swaps: bool) -> tuple[int, ...]:
+        """Return the least image of some masks under a `coset`."""
+        tables = self._tables[swaps]
         images = [self._images(tables, masks[each]) for each in symbol_order(self.equipment, swaps)]
-        return Pieces(self.equipment, min(zip(*images, strict=True)), pieces.turn ^ swaps)
+        return min(zip(*images, strict=True))
 
     def coset(self, swaps: bool) -> list[Symmetry]:
         """List the elements that exchange the sides, or those that do not."""
@@ -198,6 +202,9 @@ class Group:
 
     def __reduce__(self) -> tuple[object, ...]:
         return Group, (self.equipment, self.generators)  # and not the tables
+
+
+_least_masks = lru_cache(4096)(Group.least_masks)  # many moves lead to one position
 
 
 def lanes_by_cell(symmetries: Sequence[Symmetry], lane_bits: int) -> list[int]:

@@ -1,9 +1,10 @@
 """Test a game's rules, and then compare all the solvers that apply to it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from random import Random
 
 from cgt.model.job import Job
+from cgt.model.symmetries import SymmetryTests
 from cgt.protocol import Game, P
 from cgt.runtime.limits import Limits
 from cgt.solving.catalogue import find_solver
@@ -40,15 +41,32 @@ def check_game(
     return list(checks(job, [find_solver(solver) for solver in solvers], seed))
 
 
-def checks(job: Job[P], solvers: Iterable[Solver | None], seed: int) -> Iterator[str]:
-    """Run the checks, and describe each as it passes."""
+def checks(
+    job: Job[P],
+    solvers: Iterable[Solver | None],
+    seed: int,
+    begin: Callable[[str], None] = lambda stage: None,
+) -> Iterator[str]:
+    """Run the checks, and describe each as it passes. `begin` is told the name of each stage."""
     # Every command imports this package, and only one needs these.
     from cgt.study.check.crosscheck import CrossCheck
-    from cgt.study.check.rules import check_rules, check_start
+    from cgt.study.check.remembered import RememberedRules
+    from cgt.study.check.rules import check_options, check_rules, check_start
     from cgt.study.check.sample import Sample
+    from cgt.study.check.twins import TwinCheck
 
     with job.limits.clock():
+        begin("sampling positions")
         check_start(job)
-        sample = Sample(job, Random(seed))
-        yield from check_rules(job, sample)
-        yield from CrossCheck(job, sample, [solver for solver in solvers if solver], seed).run()
+        rules = RememberedRules(job.rules, job.limits)
+        job.history.symmetry_tests = SymmetryTests(job.game, rules)
+        sample = Sample(job, rules, Random(seed))
+        begin("testing options")
+        yield check_options(job, sample)
+        twins = TwinCheck(sample)
+        if twins.has_symmetries:
+            begin("testing symmetries")
+            yield twins.test_sample()
+        yield from check_rules(job, sample, begin)
+        added = [solver for solver in solvers if solver]
+        yield from CrossCheck(sample, twins, added, seed, begin).run()

@@ -4,7 +4,7 @@ A small game is checked whole. A large one is checked on some small endings and,
 can afford all of it, on a sample of its positions.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Generic, NamedTuple
@@ -13,7 +13,6 @@ from cgt.errors import CycleError, LimitError, RulesError
 from cgt.model.consistency import hold_to_rules, smallest
 from cgt.model.job import Job
 from cgt.model.theories import Theory, V
-from cgt.model.twins import require_symmetry
 from cgt.model.walk import MOST_OPTIONS
 from cgt.protocol import P
 from cgt.protocol.game import symmetries_of
@@ -32,6 +31,7 @@ from cgt.study.check.comparing import (
 from cgt.study.check.rules import require_an_end
 from cgt.study.check.sample import Sample, Size, positions_if_small
 from cgt.study.check.solvers import COMPILED, Participants
+from cgt.study.check.twins import TwinCheck
 
 # Numbers of positions.
 LISTABLE = 20_000_000  # up to which the solvers of a large game are compared on all of them
@@ -59,23 +59,34 @@ def effort_for(theory: Theory[V]) -> Effort:
 class CrossCheck(Generic[P]):
     """One run of the solvers' checks on a game."""
 
-    def __init__(self, job: Job[P], sample: Sample[P], added: list[Solver], seed: int) -> None:
-        self._job = _job_to_check(replace(job.for_all(), quiet=True), sample)
-        self._rules, self._sample, self._seed = job.rules, sample, seed
+    def __init__(
+        self,
+        sample: Sample[P],
+        twins: TwinCheck[P],
+        added: list[Solver],
+        seed: int,
+        begin: Callable[[str], None],
+    ) -> None:
+        begin("choosing solvers")
+        self._job = _job_to_check(replace(sample.job.for_all(), quiet=True), sample)
+        self._rules, self._sample, self._twins = sample.rules, sample, twins
+        self._seed, self._begin = seed, begin
         self._effort = effort_for(self._job.theory)
-        self._solvers = Participants(self._job, added)
+        self._solvers = Participants(self._job, added, begin)
         # What has passed so far, for the report. A name may be listed more than once.
         self._names_by_noun: dict[str, list[str]] = {}  # of the solvers of each further theory
         self._provers: list[str] = []
         self._proven = 0  # positions
-        self._symmetric: set[P] = set()  # where declared symmetries have been tested
 
     def run(self) -> Iterator[str]:
         """Yield a line for each check that passes, and raise RulesError at the first fault."""
-        self._check_each_symmetry()
+        self._begin("listing positions")
+        if positions := positions_if_small(self._job, self._rules, self._effort.whole):
+            self._begin("testing twins")
+            yield from self._twins.test_whole(positions)
         if line := self._solvers.test_compiling():
             yield line
-        if positions := positions_if_small(self._job, self._effort.whole):
+        if positions:
             names = self._check_small(self._job, positions, large={})
             yield from self._describe_proofs_and_theories()
             yield f"{agreement(names)} with the rules on all {plural(len(positions), 'position')}."
@@ -83,9 +94,6 @@ class CrossCheck(Generic[P]):
             yield from self._check_large()
         self._solvers.require_all_took_part()
         extent = "" if positions else ", in that sample"
-        if self._symmetric:
-            tested = plural(len(self._symmetric), "position")
-            yield f"The symmetries hold on {'all' if positions else 'a sample of'} {tested}."
         if self._rules.likeness is Likeness.PLAY and not symmetries_of(self._job.game):
             yield f"Twins have the same moves, as is declared{extent}."
         if self._rules.likeness is not Likeness.NOTHING:
@@ -100,15 +108,19 @@ class CrossCheck(Generic[P]):
 
     def _check_values(self, theory: Theory[V], solutions: Solutions[P], positions: list[P]) -> None:
         """Compare the solvers with each other, and with the rules, which tests even a lone one."""
+        self._begin(f"comparing each {theory.noun}")
         agreed = compare_values(self._job, theory, solutions, positions)
         first = next(iter(solutions.values()))
 
         def agreed_value(position: P) -> V:
-            return agreed[position] if position in agreed else value_of(first, position, theory)
+            value = agreed.get(position)
+            return value_of(first, position, theory) if value is None else value
 
         if len(positions) > self._effort.tested_by_rules:
             positions = self._sample.some(positions, self._effort.tested_by_rules)
-        hold_to_rules(self._job, theory, ", ".join(solutions), positions, agreed_value)
+        self._begin(f"testing each {theory.noun} by the options")
+        remembering = type(theory)(self._rules, theory.tolerance)
+        hold_to_rules(self._job, remembering, ", ".join(solutions), positions, agreed_value)
 
     # A small game, or an ending of a large one
 
@@ -161,26 +173,11 @@ class CrossCheck(Generic[P]):
         self._provers += proofs
         self._proven += len(asked)
 
-    def _check_each_symmetry(self) -> None:
-        """Test each declared symmetry at every position of the sample, and at its parts."""
-        job, positions = self._job, self._sample.positions
-        if not (self._rules.has_twins and job.symmetry_tests):
-            return
-        with job.limits.meter(len(positions)) as meter:
-            for position in meter.each(positions):
-                for each in dict.fromkeys([position, *self._rules.parts(position)]):
-                    job.symmetry_tests.test_at(each)
-        self._symmetric.update(positions)
-
     def _check_twins(self, job: Job[P], positions: list[P]) -> None:
         """Test what `normalize` promises, on some of the positions of a job that can be solved."""
+        self._begin("testing twins")
         if self._rules.likeness is Likeness.PLAY:
-            with job.limits.meter(len(positions)) as meter:
-                for position in meter.each(positions):
-                    with job.symmetry_tests.naming_the_fault(position):
-                        require_symmetry(self._rules, position)
-            if job.symmetry_tests:
-                self._symmetric.update(positions)
+            self._twins.test(positions)
         elif self._rules.likeness is not Likeness.NOTHING:
             compile = self._solvers.skips_python or job.compile
             _require_twins_agree(replace(job, compile=compile), job.theory, positions)
@@ -192,6 +189,7 @@ class CrossCheck(Generic[P]):
         if self._rules.likeness is Likeness.PLAY:
             self._check_twins(job, sample.some(sample.positions, SPOT_CHECKS))
         large = self._solvers.solve_large()
+        self._begin("listing endings")
         endings = sample.endings(job, self._effort.ending)
         if not large and all(self._rules.is_over(ending.position) for ending, _ in endings):
             large = self._solve_for_lack_of_endings()

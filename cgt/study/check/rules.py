@@ -1,7 +1,7 @@
 """Tests of a plugin's rules that need no solver."""
 
 import copy
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from numbers import Real
 from random import Random
@@ -13,14 +13,16 @@ from cgt.model.probe import BY_VALUE, PROBED, Probe
 from cgt.model.rules import Rules
 from cgt.model.walk import MOST_OPTIONS
 from cgt.protocol import Game, P, defines
-from cgt.protocol.game import is_named_by_moves, named_options
+from cgt.protocol.game import has_board_names, is_named_by_moves, named_options
 from cgt.runtime.faults import IMMUTABLE
+from cgt.runtime.progress import Meter
 from cgt.runtime.units import plural
 from cgt.spaces import Space
 from cgt.study.check.sample import Sample
 from cgt.study.tabulate.withheld import check_start_parameters
 
 MOVES_READ = 2  # of each position: reading one may mean naming them all
+NAMED_BY_DEFAULT = 500  # positions at which a board game's default names are tested
 RANKS = 2000
 FIRST_CALLS = 300
 PLAYED_WITHOUT_PARAMETERS = 500  # positions of a large game
@@ -41,19 +43,13 @@ def check_start(job: Job[P]) -> None:
     probe.test_caches()
 
 
-def check_rules(job: Job[P], sample: Sample[P]) -> Iterator[str]:
-    """Yield a line for each test that passes, and raise RulesError at the first fault."""
-    rules = job.rules
-    extent = "all" if sample.whole else "a sample of"
-    extent += f" {plural(len(sample.positions), 'position')}"
-
-    most_options = MOST_OPTIONS
-    if not sample.whole:
-        most_options = max(20, min(MOST_OPTIONS, MOST_MOVES // len(sample.positions)))
-    options = {position: _options(rules, position, most_options) for position in sample.positions}
+def check_options(job: Job[P], sample: Sample[P]) -> str:
+    """Test that the rules give the sample's options again, and call their other methods."""
+    rules, most_options = job.rules, _most_options(sample)
+    options = {each: _options(sample.rules, each, most_options) for each in sample.positions}
     # Another order shows up state kept between calls, and a small game can afford more tries.
-    for position in sample.positions[::-1] * max(1, 200 // len(sample.positions)):
-        job.limits.check_time()
+    again = sample.positions[::-1] * max(1, 200 // len(sample.positions))
+    for position in _metered(job, again):
         if _options(rules, position, most_options) != options[position]:
             raise RulesError(
                 f"{rules.name}.{_source(rules)} differs from one call to the next at position "
@@ -66,15 +62,16 @@ def check_rules(job: Job[P], sample: Sample[P]) -> Iterator[str]:
         if rules.has_turns:
             rules.turn(position)
         _check_other_methods(job, position)
-    yield f"Positions are hashable and unchanged, and options are repeatable, on {extent}."
 
-    for position in sample.positions:
-        job.limits.check_time()
-        _check_notation(rules, position)
-        for case in rules.cases_at(position):
-            _check_moves(rules, position, case, most_options, sample.random)
-        rules.board(position)
-    yield "Positions and moves are read back as they are written."
+    extent = "all" if sample.whole else "a sample of"
+    extent += f" {plural(len(sample.positions), 'position')}"
+    return f"Positions are hashable and unchanged, and options are repeatable, on {extent}."
+
+
+def check_rules(job: Job[P], sample: Sample[P], begin: Callable[[str], None]) -> Iterator[str]:
+    """Yield a line for each further test that passes, and raise RulesError at the first fault."""
+    begin("testing notation")
+    yield _check_reading(job, sample)
 
     played = sample.positions
     if not sample.whole:
@@ -82,9 +79,24 @@ def check_rules(job: Job[P], sample: Sample[P]) -> Iterator[str]:
     if names := check_start_parameters(job, played):
         yield f"No rule reads a start parameter: {', '.join(names)}."
     if job.space is not None:
-        _check_space(job, job.space, options, sample.random)
+        begin("testing the space")
+        _check_space(job, job.space, sample)
         yield "Rank and unrank agree, and every move lowers the rank."
     yield _check_ending(job, sample)
+
+
+def _most_options(sample: Sample[P]) -> int:
+    """Return how many options of each position are tested."""
+    if sample.whole:
+        return MOST_OPTIONS
+    return max(20, min(MOST_OPTIONS, MOST_MOVES // len(sample.positions)))
+
+
+def _metered(job: Job[P], positions: list[P]) -> Iterator[P]:
+    """Yield some positions, with an eye on the time limit, and report the progress."""
+    for position in Meter(job.limits, len(positions)).each(positions):
+        job.limits.check_time()
+        yield position
 
 
 def _source(rules: Rules[P]) -> str:
@@ -123,6 +135,25 @@ def _check_other_methods(job: Job[P], position: P) -> None:
                 f"{rules.name}.estimate() returns {estimate!r} at position "
                 f"{rules.show(position)}. Return a {'probability' if is_chance else 'number'}."
             )
+
+
+def _check_reading(job: Job[P], sample: Sample[P]) -> str:
+    rules, most_options = job.rules, _most_options(sample)
+    named = set(sample.positions)
+    # The default names of a board's moves are slow to make, and are no work of the plugin's.
+    if has_board_names(rules.game) and not defines(rules.game, "parse_move"):
+        named = set(sample.some(sample.positions, NAMED_BY_DEFAULT))
+    for position in _metered(job, sample.positions):
+        _check_notation(rules, position)
+        for case in rules.cases_at(position) if position in named else ():
+            _check_moves(rules, position, case, most_options, sample.random)
+        rules.board(position)
+    if len(named) == len(sample.positions):
+        return "Positions and moves are read back as they are written."
+    return (
+        "Positions are read back as they are written, and moves have distinct names in a sample "
+        f"of {len(named)}."
+    )
 
 
 def _check_notation(rules: Rules[P], position: P) -> None:
@@ -185,8 +216,8 @@ def _check_moves(rules: Rules[P], position: P, case: Case, most: int, random: Ra
             )
 
 
-def _check_space(job: Job[P], space: Space[P], options: dict[P, list[P]], random: Random) -> None:
-    rules = job.rules
+def _check_space(job: Job[P], space: Space[P], sample: Sample[P]) -> None:
+    rules, random, most_options = sample.rules, sample.random, _most_options(sample)
     ranks = [*range(min(space.size, RANKS)), *(random.randrange(space.size) for _ in range(RANKS))]
     position = job.position
     try:
@@ -199,9 +230,10 @@ def _check_space(job: Job[P], space: Space[P], options: dict[P, list[P]], random
                     f"In the space of {rules.name}, unrank({rank}) is {rules.show(position)}, "
                     f"which has {found}."
                 )
-        for position in options:  # in order of play, so each is known to be in the space
+        for position in sample.positions:  # in order of play, so each is known to be in the space
             rank = rules.checked_rank(space, position)
-            rules.require_descent(space, position, rank, options[position])
+            options = islice(rules.options(position), most_options)
+            rules.require_descent(space, position, rank, options)
     except Exception as error:
         raise rules.blame(error, position) from error
 

@@ -6,9 +6,11 @@ from random import Random
 from typing import Generic, NamedTuple
 
 from cgt.model.job import Job
+from cgt.model.rules import Rules
 from cgt.model.walk import MOST_OPTIONS, breadth_first
 from cgt.protocol import P
 from cgt.runtime.progress import Meter
+from cgt.study.check.remembered import RememberedRules
 
 
 class Size(NamedTuple):
@@ -27,13 +29,13 @@ ENDINGS = 8
 WIDEST = 2_000_000  # options of one position that are counted
 
 
-def explore(job: Job[P], most: Size) -> tuple[list[P], bool]:
+def explore(job: Job[P], rules: Rules[P], most: Size) -> tuple[list[P], bool]:
     """Return the positions nearest to the job's, within some bounds, and whether they are all."""
     moves_left = most.moves
 
     def options(position: P) -> list[P]:
         nonlocal moves_left
-        found = job.rules.some_options(position, moves_left + 1) if moves_left >= 0 else []
+        found = rules.some_options(position, moves_left + 1) if moves_left >= 0 else []
         moves_left -= len(found)
         return found if moves_left >= 0 else []
 
@@ -47,10 +49,10 @@ def mean_options(job: Job[P]) -> int:
     return len(job.rules.some_options(job.position, WIDEST)) // 4 + 1
 
 
-def positions_if_small(job: Job[P], most: Size) -> list[P]:
+def positions_if_small(job: Job[P], rules: Rules[P], most: Size) -> list[P]:
     """Return all the positions of a job, or none if it is too large."""
     if job.space is None:
-        found, is_whole = explore(job, most)
+        found, is_whole = explore(job, rules, most)
         return found if is_whole else []
     size = job.space.size
     if size > most.positions or size * mean_options(job) > most.moves:
@@ -61,9 +63,9 @@ def positions_if_small(job: Job[P], most: Size) -> list[P]:
 class Sample(Generic[P]):
     """Positions near the start and along random games."""
 
-    def __init__(self, job: Job[P], random: Random) -> None:
-        self.job, self.random = job, random
-        near_start, self.whole = explore(job, NEAR_START)
+    def __init__(self, job: Job[P], rules: RememberedRules[P], random: Random) -> None:
+        self.job, self.rules, self.random = job, rules, random
+        near_start, self.whole = explore(job, rules, NEAR_START)
         self.finished: list[list[P]] = []  # random games that came to an end
         self.cycle: tuple[list[P], P] | None = None  # a game, and a position that it could repeat
         self.longest = 0
@@ -94,7 +96,7 @@ class Sample(Generic[P]):
             back, found = 1, None
             while back <= len(line):
                 ending = replace(job, position=line[-back])
-                if not (positions := positions_if_small(ending, most)):
+                if not (positions := positions_if_small(ending, self.rules, most)):
                     break
                 found = ending, positions
                 back += 1 + back // 8
@@ -104,7 +106,7 @@ class Sample(Generic[P]):
 
     def _playout(self, stubborn: bool) -> list[P]:
         """Play a random game that repeats no position. A stubborn one puts off its end."""
-        rules = self.job.rules
+        rules = self.job.rules  # as a long game is not worth remembering
         line, seen = [self.job.position], {self.job.position}
         # A space proves that play ends, so there is no need to see it happen.
         proven = self.job.spaced or (self.longest > 0 and not stubborn)

@@ -5,7 +5,7 @@ clock. So the same solvers take part on every machine.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Generic
@@ -18,6 +18,7 @@ from cgt.protocol import P
 from cgt.solvers.proof import Proof
 from cgt.solving import selection
 from cgt.solving.cache import solved
+from cgt.solving.solution import Solution
 from cgt.solving.solver import CompilingSolver, Solver, SpeculativeSolver
 from cgt.study.check.comparing import Solutions
 from cgt.study.check.sample import Size, mean_options
@@ -33,8 +34,8 @@ MOST_INTERPRETED = Size(1_000_000, 100_000_000)
 class Participants(Generic[P]):
     """The installed solvers that can take a game, and those that the user has added."""
 
-    def __init__(self, job: Job[P], added: list[Solver]) -> None:
-        self._job = job
+    def __init__(self, job: Job[P], added: list[Solver], begin: Callable[[str], None]) -> None:
+        self._job, self._begin = job, begin
         self._rules_compile = False  # until `test_compiling` has shown that they do
         selection.ranked_choices(job)  # which says why, if no solver can take the game
         self._solvers = {solver.name: solver for _, solver in selection.choices(job)}
@@ -65,6 +66,7 @@ class Participants(Generic[P]):
             return None
         from cgt.compiler.rules import check_compiles
 
+        self._begin("compiling the rules")
         try:
             check_compiles(job)
         except NotCompiled as reason:
@@ -76,6 +78,10 @@ class Participants(Generic[P]):
     def skips_python(self) -> bool:
         """Whether every solve is compiled, as iterating to a tolerance is too slow in Python."""
         return self._rules_compile and self._job.theory.has_tolerance
+
+    def _solve(self, job: Job[P], solver: Solver) -> Solution[P]:
+        self._begin(f"solving by {COMPILED if job.compile else ''}{solver.name}")
+        return solved(job, solver)
 
     # A small game, or an ending of a large one
 
@@ -103,14 +109,14 @@ class Participants(Generic[P]):
         for name, solver in solvers.items():
             if selection.refusal(solver, job) is None and not _is_wasteful(solver, job):
                 with suppress(CycleError):
-                    solutions[name] = solved(plain, solver)
+                    solutions[name] = self._solve(plain, solver)
         self._yet_to_run -= set(solutions)
         # A space is part of the compiled code, so an ending with its own is not compiled.
         has_own_space = job.spaced and job.position != self._job.position
         compiling = [name for name in solutions if isinstance(solvers[name], CompilingSolver)]
         if compiling and self._rules_compile and not (self.skips_python or has_own_space):
             name = min(compiling, key=lambda name: solvers[name].cost(plain))
-            solution = solved(replace(job, compile=True), solvers[name])
+            solution = self._solve(replace(job, compile=True), solvers[name])
             if solution.compiled:
                 solutions[f"{COMPILED}{name}"] = solution
         return solutions
@@ -120,9 +126,9 @@ class Participants(Generic[P]):
         job = replace(job, all=False, winner=True, compile=False)
         if not selection.suits(Proof(), job):
             return {}
-        proofs = {"proof": solved(job, Proof())}
+        proofs = {"proof": self._solve(job, Proof())}
         if self._rules_compile and job.position == self._job.position:
-            solution = solved(replace(job, compile=True), Proof())
+            solution = self._solve(replace(job, compile=True), Proof())
             if solution.compiled:
                 proofs[f"{COMPILED}proof"] = solution
         return proofs
@@ -133,7 +139,7 @@ class Participants(Generic[P]):
         for _, solver in selection.choices(job):
             if isinstance(solver, SpeculativeSolver):
                 with suppress(LimitError, RulesError), job.limits.budget(SPECULATION):
-                    solutions[solver.name] = solved(job, solver)
+                    solutions[solver.name] = self._solve(job, solver)
         return solutions
 
     # A large game
@@ -158,7 +164,7 @@ class Participants(Generic[P]):
                     budget = self._most_work.positions
             if solver.cost(job) <= AFFORDABLE:
                 with suppress(LimitError), job.limits.budget(budget):
-                    solutions[name] = solved(job, solver)
+                    solutions[name] = self._solve(job, solver)
         self._yet_to_run -= set(solutions)
         return solutions
 
@@ -171,6 +177,7 @@ class Participants(Generic[P]):
 
     def solve_by_auto(self) -> Solutions[P]:
         """Solve the whole game by `auto`. Return no solution if it proves too large."""
+        self._begin("solving the whole game")
         solutions = {}
         with suppress(OutOfMemory), self._job.limits.budget(self._most_work.positions):
             solution = solved(self._job)

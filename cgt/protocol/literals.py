@@ -194,6 +194,11 @@ class Reader:
                 ast.Name("Pieces") | ast.Attribute(attr="Pieces"), [ast.Constant(str(text))], []
             ) if self._equipment:
                 return self._pieces(text, like)
+            case ast.Call(ast.Name("Fraction"), [above, below], []):
+                from fractions import Fraction  # which is slow to import
+
+                if divisor := ast.literal_eval(below):
+                    return Fraction(ast.literal_eval(above), divisor)
             case ast.Call(ast.Name(name) | ast.Attribute(attr=name)):
                 return self._instance(name, node, like)
             case ast.Subscript(ast.Name("spelt"), ast.Constant(str(text))) if text in self._spelt:

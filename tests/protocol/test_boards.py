@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from fractions import Fraction
 from itertools import combinations, pairwise, permutations, product
 
 import pytest
@@ -318,3 +319,30 @@ def test_bad_input_names_its_cause(mistake, message):
 
 def test_the_types_are_public():
     assert {"Layout", "Grid", "HexGrid", "Pieces", "Symmetry", "SWAP"} <= set(cgt.__all__)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "error", "message"),
+    [
+        (lambda grid: grid.lines_through[-1], ValueError, "cell -1 is off the board"),
+        (lambda grid: grid.neighbours[9], IndexError, "cell 9 is off the board"),
+        (lambda grid: grid.at(1.5, 0), TypeError, "float"),
+        (lambda grid: grid.step(0, 1), ValueError, "a way is .down, right."),
+        (lambda grid: grid.mirror("a1"), ValueError, "cell..a1.."),
+        (lambda grid: cgt.Symmetry({0: 1, 1: 0}), TypeError, "not a dict"),
+    ],
+)
+def test_what_is_no_cell_and_no_way_is_refused(mistake, error, message):
+    with pytest.raises(error, match=message):
+        mistake(cgt.Grid(3, 3))
+
+
+def test_a_fraction_beside_the_board_reads_back():
+    class Stakes(cgt.Game):
+        def start(self):
+            return cgt.Grid(1, 2).pieces(), Fraction(-1, 2)
+
+    game = Stakes()
+    assert game.parse(game.format(game.start())) == game.start()
+    with pytest.raises(ValueError, match="Fraction"):
+        game.parse(".. Fraction(1, 0)")

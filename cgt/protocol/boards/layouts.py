@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import groupby, pairwise
 from numbers import Integral, Real
+from operator import index
 from types import MappingProxyType
 from typing import Any, ClassVar, NoReturn, Self, TypeAlias
 
@@ -222,6 +223,12 @@ def _require_few(cells: int) -> None:
         raise ValueError(f"a board may have at most {MOST_CELLS:,} cells, not {cells:,}")
 
 
+def _checked_way(way: Way) -> Way:
+    if isinstance(way, int) or len(way) != 2:
+        raise ValueError(f"a way is (down, right), such as (-1, 0) for up, not {way!r}")
+    return way
+
+
 class Grid(Layout):
     """A rectangle of squares. Its cells are in reading order, and named as in chess.
 
@@ -291,6 +298,7 @@ class Grid(Layout):
 
     def at(self, row: int, column: int) -> int | None:
         """Return the cell in a row, counted from the top, and a column; or None off the board."""
+        row, column = index(row), index(column)
         if 0 <= row < self.rows and 0 <= column < self.columns:
             return row * self.columns + column
         return None
@@ -310,12 +318,12 @@ class Grid(Layout):
     def step(self, cell: int, way: Way) -> int | None:
         """Return the cell that is `way`, as `(down, right)`, from another; None off the board."""
         row, column = self._places[cell]
-        down, right = way
+        down, right = _checked_way(way)
         return self.at(row + down, column + right)
 
     def ray(self, cell: int, way: Way) -> tuple[int, ...]:
         """Return the cells that repeated steps reach, nearest first. The start is left out."""
-        down, right = way
+        down, right = _checked_way(way)
         if down == 0 and right == 0:
             raise ValueError("a ray needs a way that moves, not (0, 0)")
         if -1 <= down <= 1 and -1 <= right <= 1:

@@ -1,5 +1,7 @@
 """The intrinsics on numbers and characters."""
 
+import operator
+
 from cgt.compiler import ir
 from cgt.compiler.front import (
     memory,
@@ -38,8 +40,8 @@ def _as_int(state: State, value: TypedValue) -> TypedValue:
     return state.call(own.as_index, value)
 
 
-@emits(own.as_index, splits=1)
-def _as_index(state: State, value: TypedValue) -> TypedValue:
+@emits(own.as_index, operator.index, splits=1)
+def _as_index(state: State, value: TypedValue, /) -> TypedValue:
     if value.is_known and numbers.is_integer(value):
         return known(int(value.constant))
     return TypedValue(INT, (operators.as_index(state, value),))

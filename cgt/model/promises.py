@@ -31,6 +31,7 @@ DEEPEST = 50
 THOROUGH = 5  # times those budgets
 SOLVED_FOR_EACH_SAMPLE = 50_000  # positions in Python, for each further sample of `symmetries`
 MOST_SAMPLES = 50
+FEW_SOLVED = 30_000  # positions in all, up to symmetry, of a game that is then tested whole
 
 
 class Promises(Generic[P]):
@@ -57,6 +58,8 @@ class Promises(Generic[P]):
         with self._refuting():
             if self.has_symmetries:
                 self.job.symmetry_tests.test_play(root, self.job.limits)
+                if self.job.table:  # now, since a test after the solve would leave a wrong table
+                    self.job.symmetry_tests.test_whole(root, self.job.limits)
                 self.job.history.tested.add(root)
             if self.is_symmetric:
                 self._require_like_twin(root)
@@ -72,12 +75,21 @@ class Promises(Generic[P]):
         with self._refuting():
             self.job.symmetry_tests.test_at(position)
 
-    def test_after_python(self, solved: int) -> None:
-        """Test declared symmetries further after a long solve in Python, which has no audits."""
-        if self.has_symmetries and solved >= SOLVED_FOR_EACH_SAMPLE:
-            effort = 1 + min(solved / SOLVED_FOR_EACH_SAMPLE, MOST_SAMPLES)
-            with self._refuting():
-                self.job.symmetry_tests.test_sample(self.job.position, effort, self.job.limits)
+    def test_after_solve(self, solved: int, is_compiled: bool) -> None:
+        """Test declared symmetries further, now that a solve has counted its positions.
+
+        A game that has proved small is tested whole. A long solve in Python, which has no audits,
+        gets more samples.
+        """
+        if not self.has_symmetries:
+            return
+        job, tests = self.job, self.job.symmetry_tests
+        with self._refuting():
+            if job.all and solved <= FEW_SOLVED:
+                tests.test_whole(job.position, job.limits)
+            if solved >= SOLVED_FOR_EACH_SAMPLE and not is_compiled:
+                effort = 1 + min(solved / SOLVED_FOR_EACH_SAMPLE, MOST_SAMPLES)
+                tests.test_sample(job.position, effort, job.limits)
 
     def check_recurrence(self, position: P, theory: Theory[V], value: Callable[[P], V]) -> None:
         """Raise RulesError if a solver's answer rests on a promise, and its options refute that."""

@@ -82,7 +82,14 @@ class SymmetryTest(Generic[P]):
         playouts = self.test_sample(root, 1 if self._is_first else LATER_SHARE, limits)
         self._is_first = False
         looks_small = self._arrangements(playouts) <= FEW_ARRANGEMENTS
-        most_moves = max(NEAREST, self._whole_moves_left if looks_small else 0)
+        if looks_small:
+            self.test_whole(root, limits)
+        else:
+            self.test_reachable(root, NEAREST, limits)
+
+    def test_whole(self, root: P, limits: Limits) -> None:
+        """Test all play from a position, or as much as is left of the budget for that."""
+        most_moves = max(NEAREST, self._whole_moves_left)
         self._whole_moves_left -= self.test_reachable(root, most_moves, limits)
 
     def test_sample(self, root: P, effort: float, limits: Limits) -> Playouts[P]:
@@ -227,6 +234,10 @@ class SymmetryTests(Generic[P]):
     def test_play(self, root: P, limits: Limits) -> None:
         for test, inner in self._split(root):
             test.test_play(inner, limits)
+
+    def test_whole(self, root: P, limits: Limits) -> None:
+        for test, inner in self._split(root):
+            test.test_whole(inner, limits)
 
     def test_sample(self, root: P, effort: float, limits: Limits) -> None:
         for test, inner in self._split(root):

@@ -56,8 +56,7 @@ def solve(
         except _FalseCycle:
             steps = plan(job.with_twins_apart(), solver, may_fall_back)
             solution = _follow(steps)
-        if not solution.compiled:
-            promises.test_after_python(job.limits.positions_counted - counted)
+        promises.test_after_solve(job.limits.positions_counted - counted, solution.compiled)
     solution.on_demand.solver, solution.on_demand.plan = solver, explanation(steps)
     solution.seconds = max(0.0, job.limits.now() - started)
     return solution

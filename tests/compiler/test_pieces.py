@@ -57,7 +57,12 @@ GEOMETRY = [
     *("G.pieces('x' + symbol + '../..../o...' if symbol != '?' else '')",),
     *("cgt.components(p.empty, G.neighbours)",),
 ]
-ORDERS = ["list(p.empty)", "tuple(p.cells(p.mover))", "[*G.neighbours[d] & p.empty]"]
+ORDERS = [
+    "list({p, p.next(), p.remove(d % 42), START})",
+    "list(p.empty)",
+    "tuple(p.cells(p.mover))",
+    "[*G.neighbours[d] & p.empty]",
+]
 WITH_SWAP = "(*G.symmetries, cgt.SWAP)"
 DARK = "[c for c in G.cells if (G.row(c) + G.column(c)) % 2]"
 ROTATION = "[cgt.Symmetry([*range(1, 20), 0]), G.flip @ cgt.SWAP]"

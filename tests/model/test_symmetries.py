@@ -514,3 +514,25 @@ class OnAnyGrid(cgt.Game):
 def test_symmetries_merge_nothing_on_another_board(compile):
     solution = cgt.solve(OnAnyGrid(), cgt.Grid(1, 4).pieces("xxxx"), all=True, compile=compile)
     assert (solution.compiled, sum(solution.counts.values())) == (compile, 16)
+
+
+class SparseDominoes(cgt.Game):
+    """Dominoes on a strip, with one lopsided ending. Few of its arrangements can be reached."""
+
+    symmetries = (cgt.Grid(1, 18).mirror,)
+
+    def start(self):
+        return cgt.Grid(1, 18).pieces(neutral="#")
+
+    def options(self, pieces):
+        if pieces.cells("#") != {0, 1, 3, 4, 6, 7, 9, 10, 12, 13}:
+            for cell in pieces.empty:
+                if cell + 1 in pieces.empty:
+                    yield pieces.put(cell, "#").put(cell + 1, "#")
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_a_small_game_on_a_large_board_is_tested_whole(is_saved, tmp_path):
+    with pytest.raises(cgt.RulesError, match="mirror takes"):
+        cgt.solve(SparseDominoes(), all=True, table=tmp_path / "table" if is_saved else None)
+    assert not list(tmp_path.rglob("*.npy"))

@@ -15,6 +15,7 @@ from cgt.compiler.library.intrinsics import (
     wrapping,
 )
 from cgt.compiler.library.marks import compile_time, recursive
+from cgt.protocol.boards import Pieces
 
 MODULUS = (1 << 61) - 1  # of a number's hash
 
@@ -43,6 +44,8 @@ def _hash_of(item: Any) -> int:
         return _hash_of_tuple(fields(item))
     if type(item) is frozenset:
         return _hash_of_frozenset(item)
+    if type(item) is Pieces:
+        return _hash_of_tuple((item.masks, item.turn))
     # Python draws these afresh for each run, so any hash is as good as its own.
     if type(item) is str:
         return _hash_of_tuple([ord(character) for character in item])

@@ -13,7 +13,7 @@ from cgt.compiler.front import Obstacle, masks, memory, numbers, set_loops
 from cgt.compiler.front.intrinsics.registry import emits
 from cgt.compiler.front.lattice import widen
 from cgt.compiler.front.state import State
-from cgt.compiler.front.types import CHAR, INT, PiecesType, TypedValue, boolean, known
+from cgt.compiler.front.types import CHAR, INT, PiecesType, TypedValue, boolean, known, struct_of
 from cgt.compiler.ir import SHORT, WORD, Operand
 from cgt.compiler.library import boards
 from cgt.protocol.boards import Pieces
@@ -125,6 +125,15 @@ def _equipment(state: State, pieces: TypedValue) -> TypedValue:
 @emits(_getter("turn"), splits=1)
 def _turn(state: State, pieces: TypedValue) -> TypedValue:
     return state.integer(Registers(state, pieces).turn)
+
+
+@emits(_getter("masks"), splits=1)
+def _masks(state: State, pieces: TypedValue) -> TypedValue:
+    own = Registers(state, pieces)
+    if own.equipment.size >= ir.bits_of(state.int_kind):
+        state.trap(ir.INEXACT)
+    ints = [state.code.resize(mask, state.int_kind, signed=False) for mask in own.masks]
+    return struct_of(tuple, [TypedValue(INT, (number,)) for number in ints])
 
 
 @emits(Pieces.next, splits=1)

@@ -90,11 +90,16 @@ def listing() -> None:
 
 
 def symmetries() -> None:
-    for name, order in (("FourInARow", 8), ("Morris", 16)):
+    for name, parameters, order in (
+        ("FourInARow", {"size": 4}, 8),
+        ("FourInARow", {"size": 5, "marks": 8}, 8),
+        ("Morris", {}, 16),
+    ):
         path = PLUGINS / "with_symmetries.py"
-        merged, apart = (solved(path, name, {}, symmetry) for symmetry in (True, False))
+        merged, apart = (solved(path, name, parameters, symmetry) for symmetry in (True, False))
         require(merged["result"], apart["result"], name)
-        show(f"{name} with its {order} symmetries", merged["solving"], "s")
+        count = sum(merged["counts"].values())
+        show(f"{name}, {count:,} positions up to {order} symmetries", merged["solving"], "s")
         show("with --no-symmetry / that", apart["solving"] / merged["solving"], "×", least=4)
 
 

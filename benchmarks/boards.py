@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.measure import require, run, show, solve
+from benchmarks.ordinary import LISTED
 
 ROOT = Path(__file__).parents[1]
 PLUGINS, ORDINARY = ROOT / "benchmarks" / "plugins", ROOT / "tests" / "compiler" / "ordinary"
@@ -24,15 +25,6 @@ ON_SETS = {
     ORDINARY / "krk.py": {"n": 8},
     PLUGINS / "ur.py": {"pieces": 3},
 }
-LISTED = """
-found, waiting = {game.start()}, [game.start()]
-while waiting:
-    for option in game.options(waiting.pop()):
-        if option not in found:
-            found.add(option)
-            waiting.append(option)
-answer = {"positions": len(found)}
-"""
 SOLVED = """
 solution = cgt.solve(game, all=True, compile=True, threads=1, symmetry={symmetry})
 assert solution.compiled

@@ -326,6 +326,7 @@ def test_the_types_are_public():
     [
         (lambda grid: grid.lines_through[-1], ValueError, "cell -1 is off the board"),
         (lambda grid: grid.neighbours[9], IndexError, "cell 9 is off the board"),
+        (lambda grid: cgt.Pieces("x../.../..."), TypeError, "pieces need a layout"),
         (lambda grid: grid.at(1.5, 0), TypeError, "float"),
         (lambda grid: grid.step(0, 1), ValueError, "a way is .down, right."),
         (lambda grid: grid.mirror("a1"), ValueError, "cell..a1.."),

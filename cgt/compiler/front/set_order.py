@@ -70,7 +70,7 @@ class WatchedLoop:
     fed: set[TypeCell] = field(default_factory=set)
     inspected: set[TypeCell] = field(default_factory=set)  # the containers that the body reads
     next_item: Label | None = None  # where a search of a set goes in place of a `return`
-    returns: dict[object, tuple[Label, TypedValue]] = field(default_factory=dict)  # so put off
+    returns: dict[object, tuple[Label, TypedValue]] = field(default_factory=dict)  # those put off
     has_effects: bool = False
     shows_order: bool = False
 

@@ -27,7 +27,9 @@ class Pieces:
 
     __slots__ = ("_equipment", "_masks", "_turn")
 
-    def __init__(self, equipment: Equipment, masks: tuple[int, ...], turn: int) -> None:
+    def __init__(self, equipment: Equipment, masks: tuple[int, ...] = (), turn: int = 0) -> None:
+        if not masks:  # as when a repr is pasted
+            raise TypeError('pieces need a layout: write cgt.Grid(2, 3).pieces("x../..o")')
         self._equipment, self._masks, self._turn = equipment, masks, turn
 
     @property

@@ -185,7 +185,11 @@ def symmetries_of(game: Game[P]) -> DeclaredSymmetries[P] | None:
 
 def form_of(game: Game[P]) -> "Form | None":
     """Return the form of a board game's positions, or None for any other game."""
-    return getattr(game._notation, "form", None)  # noqa: SLF001
+    try:
+        notation = game._notation  # noqa: SLF001
+    except Exception:  # a game with a notation of its own may have no use for its start
+        return None
+    return getattr(notation, "form", None)
 
 
 def is_kind(cls: type) -> bool:

@@ -326,3 +326,18 @@ def test_the_options_are_listed_once_for_all_their_names():
     game = Counted(EMPTY, tuple(EMPTY.put(cell, "x") for cell in range(6)))
     assert tuple(game.name_move(EMPTY, option) for option in game.reached) == GRID.names
     assert calls == [EMPTY]
+
+
+def test_a_game_that_has_no_use_for_its_start_is_not_asked_for_a_board():
+    class Countdown(cgt.Game):
+        def start(self):
+            raise NotImplementedError
+
+        def options(self, heap):
+            return range(max(heap - 2, 0), heap)
+
+        def format(self, heap):
+            return f"#{heap}"
+
+    assert Countdown().board(4) is None
+    assert [move.name for move in cgt.solve(Countdown(), 4).moves()] == ["#2", "#3"]

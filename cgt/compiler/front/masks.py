@@ -112,11 +112,6 @@ def bit_at(state: State, place: Operand, kind: ir.MachineType) -> Operand:
     return state.code.binary("shl", ir.constant(kind, 1), state.code.resize(place, kind, False))
 
 
-def has_place(state: State, mask: Operand, place: Operand) -> Operand:
-    code = state.code
-    return code.compare("ne", code.binary("and", mask, bit_at(state, place, mask.kind)), 0)
-
-
 # Items and their places
 
 

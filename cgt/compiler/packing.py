@@ -223,9 +223,8 @@ def _in_order(
 
 def _encode_marks(state: State, codec: Marks, value: TypedValue) -> Operand:
     code, kind = state.code, _kind(codec)
-    if packing_masks.has_mask(codec) and masks.item_type(value) == packing_masks.item_type(
-        codec.item
-    ):
+    item = packing_masks.item_type(codec.item)
+    if packing_masks.has_mask(codec) and masks.item_type(value) == item:
         return packing_masks.encode_set(state, codec, masks.bits_of(state, value), kind)
     value = memory.in_any_order(state, value)
     length = memory.length_of(state, value)
@@ -352,7 +351,7 @@ def _decode_marks(state: State, codec: Marks, mask: Operand) -> TypedValue:
     if packing_masks.has_mask(codec):
         return packing_masks.decode_set(state, codec, mask)
     code = state.code
-    length = code.resize(code.compute("math", mask.kind, mask, detail="ctpop"), WORD)
+    length = masks.count(state, mask)
     items = _room_for(state, codec.item, length)
 
     def step(index: Operand, rest: Operand) -> list[Operand]:

@@ -25,7 +25,10 @@ def _ranges(item: Codec) -> list[int]:
 
 def item_type(item: Codec) -> Type | None:
     """Return INT or PAIR if a codec's values are those, and none is negative."""
-    return {1: INT, 2: PAIR}.get(len(_ranges(item)))
+    ranges = _ranges(item)
+    if not ranges:
+        return None
+    return INT if len(ranges) == 1 else PAIR
 
 
 def _bits_needed(item: Codec) -> int:

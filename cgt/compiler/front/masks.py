@@ -26,6 +26,7 @@ from cgt.compiler.front.types import (
     Struct,
     Type,
     TypedValue,
+    Union,
     Vector,
     known,
     mask_of_constant,
@@ -118,16 +119,21 @@ def bit_at(state: State, place: Operand, kind: ir.MachineType) -> Operand:
 def coordinates(item: Type, key: TypedValue) -> list[TypedValue] | None:
     """Return a key's one or two ints, if it has the shape of a set's items."""
     if item is INT:
-        fields = [key]
-    elif not (issubclass(key.cls, tuple) and classes.has_method_of(key.cls, "__eq__", tuple)):
+        return [key] if _is_int(key) else None
+    is_plain_tuple = issubclass(key.cls, tuple) and all(
+        classes.has_method_of(key.cls, name, tuple) for name in ("__eq__", "__hash__")
+    )
+    if not is_plain_tuple:
         return None
-    elif key.is_known:
+    if key.is_known:
         fields = list(map(known, key.constant))
     else:
         fields = key.pieces() if isinstance(key.type, Struct) else []
-    are_ints = all(each.type.cls is not None and numbers.is_integer(each) for each in fields)
-    is_hashed_alike = key.cls.__hash__ is item.cls.__hash__ or item is INT
-    return fields if are_ints and is_hashed_alike and len(fields) == 1 + (item is not INT) else None
+    return fields if len(fields) == 2 and all(map(_is_int, fields)) else None
+
+
+def _is_int(value: TypedValue) -> bool:
+    return not isinstance(value.type, Union) and numbers.is_integer(value)
 
 
 def _side(bits: int, dimensions: int) -> int:

@@ -11,7 +11,7 @@ from cgt.compiler.library.lookups import ABSENT
 
 
 @emits(own.new_from_masks, splits=3)
-def _combined(
+def _new_from_masks(
     state: State, operation: TypedValue, left: TypedValue, right: TypedValue
 ) -> TypedValue:
     item = masks.shared_item_type(left, right)
@@ -22,7 +22,7 @@ def _combined(
 
 
 @emits(own.update_by_mask, splits=3)
-def _combine(
+def _update_by_mask(
     state: State, operation: TypedValue, target: TypedValue, other: TypedValue
 ) -> TypedValue:
     if not isinstance(target.type, Reference):

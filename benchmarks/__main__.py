@@ -5,13 +5,14 @@ import sys
 
 QUICK = [
     *("waldo", "compiled", "ordinary", "boards", "proof"),
-    *("chomp", "tables", "graphs", "senet", "grundy", "partizan", "research", "misere"),
+    *("chomp", "tables", "graphs", "senet", "chance", "grundy", "partizan", "research", "misere"),
 ]
 LONG = [
     *("ordinary:commands", "ordinary:readme", "boards:listing"),
     *("waldo:full", "chomp:full", "octal", "octal:full", "proof:full"),
     *("graphs:dobutsu", "graphs:full", "misere:full"),
     *("senet:against_yardstick", "senet:players", "senet:residual"),
+    *("chance:against_release", "chance:full"),
 ]
 
 names = sys.argv[1:] or QUICK

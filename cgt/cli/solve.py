@@ -88,7 +88,7 @@ def _note_the_exact_command(request: Request, solution: Solution[P]) -> None:
     if request.game.misere:
         words.append("--misere")
     words.append(request.parameters.option("--all"))
-    if selection.ranked_choices(solution.job)[0].solver.declared_traits.saves is Saves.SHARDS:
+    if selection.ranked_choices(solution.job)[0].solver.declared_traits.saves is not Saves.NOTHING:
         words += [request.parameters.option("--table"), "DIR"]
     note(f"This is an estimate. For the exact answer: cgt solve {shlex.join(words)}")
 

@@ -269,19 +269,20 @@ class Throws(Expander[P]):
 
     def write(self, packing: Packing, position: P, out: Ints, top: int) -> tuple[int, int]:
         game: Any = self.game
-        first, turn, total, has_throws = top, self.turn(position), 0.0, False
+        first, turn = top, self.turn(position)
+        # Scaled as the checked rules scale them, so that both give the same bits.
+        total = sum(float(given) for _, given in game.throws(position) or ())
         for throw, given in game.throws(position) or ():
-            chance, has_throws = float(given), True
+            chance = float(given)
+            assert abs(total - 1) <= SLACK
             assert throw is not None
             assert 0 <= chance <= 1 + SLACK
             if chance:
-                before = top = self.push_number(packing, int(chance * CERTAIN), out, top)
+                before = top = self.push_number(packing, int(chance / total * CERTAIN), out, top)
                 for option in game.options(position, throw):
                     self.check_turn(position, option)
                     top = self.push(packing, option, self.passes(turn, option), out, top)
                 assert top > before
-                total += chance
-        assert not has_throws or abs(total - 1) <= SLACK
         return top, self.ending(position) if top == first else 0
 
     def in_python(self, position: P) -> Successors:

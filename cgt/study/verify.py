@@ -1,5 +1,6 @@
 """Test a sample of a saved table against the rules."""
 
+from dataclasses import replace
 from random import Random
 
 from cgt.model.walk import wander
@@ -15,7 +16,9 @@ SAMPLED = 3000  # positions of a space
 
 def verify_sample(game: Game[P], table: Table, limits: Limits, random: Random) -> int:
     """Test what a table holds for some random positions, and return how many were tested."""
-    asked = new_job(game, None, table=table, limits=limits, remoteness=table.manifest.remoteness)
+    manifest = table.manifest
+    asked = new_job(game, None, table=table, limits=limits, remoteness=manifest.remoteness)
+    asked = replace(asked, tolerance=manifest.facts.get("tolerance", asked.tolerance))
     stored = first_of(open_solution(asked, position_given=False))
     job = stored.job
     sample = set(wander(job, None, random))

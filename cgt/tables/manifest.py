@@ -14,6 +14,7 @@ NAME = "manifest.json"
 FORMAT = "cgt-table"
 VERSION = 2  # of a new table, unless it needs the next
 BOARDS_VERSION = 3  # of one with `Pieces` or a layout in it, which an older cgt must not read
+CHANCES_VERSION = 3  # of one that value-iteration writes
 NEWEST_VERSION = BOARDS_VERSION
 PENDING = {"kind": "pending"}  # the layout of a table whose positions are still being found
 UNCHOSEN = "auto"  # the solver of a table that none has taken on yet

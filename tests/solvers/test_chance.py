@@ -14,6 +14,7 @@ from cgt.games.senet import Legality
 from cgt.play.referee import Referee
 from cgt.solvers import iteration
 from cgt.solvers.expectimax import Expectimax
+from cgt.solvers.iteration import narrowing
 from cgt.solving import runner
 
 GAME = Senet()
@@ -128,9 +129,10 @@ class Dice(cgt.ChanceGame):
 
 @pytest.mark.parametrize(("compile", "kernels"), [(None, [False, True]), (False, [False])])
 def test_long_sweeps_are_compiled_even_if_the_rules_are_not(compile, kernels, monkeypatch):
-    made, steps = [], iteration.Steps
-    monkeypatch.setattr(iteration, "MOST_IN_PYTHON", 20)
-    monkeypatch.setattr(iteration, "Steps", lambda *given: made.append(given[1]) or steps(*given))
+    made, steps = [], narrowing.Steps
+    monkeypatch.setattr(narrowing, "MOST_IN_PYTHON", 20)
+    monkeypatch.setattr(narrowing, "IN_PYTHON", narrowing.IN_PYTHON._replace(work=4))
+    monkeypatch.setattr(narrowing, "Steps", lambda *given: made.append(given[1]) or steps(*given))
     game = Dice(((0,), (0,), (2,), (2, 3)), (0, 0, 1, 0))
     job = cgt.Job(game, 2, compile=compile, tolerance=1e-12)
     solution = iteration.ValueIteration().begin(job)(False)

@@ -10,6 +10,7 @@ from cgt.protocol import Outcome, P, Position
 
 TIE = 1e-6  # moves whose chances differ by no more are equally good
 AGREEMENT = 1e-4  # two values may each be 5e-5 off, as tables store them
+ROUNDING_SHARE = 1 / 256  # of a tolerance, that a solve leaves for a table to round by
 LAST_PLACE = 1e-5  # that is printed
 UNFINISHED = "unfinished"  # the only positions that are counted
 

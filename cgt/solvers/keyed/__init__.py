@@ -1,6 +1,7 @@
 """The table of `dfs` and `graph`: their positions, sorted, with their packed values.
 
 gaps, gapped                the layout, and its reader
+chances                     the same with win probabilities, for `value-iteration`
 codes, recoding             its codec as JSON; a search's records as the table's
 found                       a solution in memory, some positions at a time
 records, columns, entries   the layout of version 1

@@ -18,25 +18,18 @@ from cgt.tables import cells
 from cgt.tables.table import Table
 
 
-class GapsSolution(PackedSolution[P]):
-    """A solution that is read from such a table. A query decodes only one block."""
+class GapsReader:
+    """Reads the codes and the values of such a table. A look-up decodes only one block."""
 
-    stores_all = True
-
-    def __init__(self, job: Job[P], table: Table) -> None:
-        super().__init__(job, table.manifest.remoteness)
-        self.merges_twins, self._counts = job.merges_twins, table.manifest.counts or {}
-        self._files, self._layout = table.files, Gaps.of(job, table)
+    def __init__(self, layout: Gaps, table: Table) -> None:
+        self._files, self._layout = table.files, layout
         self._firsts = [int(each, 16) for each in table.manifest.layout["first_codes"]]
-        self._width = self._layout.code_words + 1  # of a block's entry
-        self._sections = list(map(self._layout.sections, range(self._layout.shards)))
+        self._width = layout.code_words + 1  # of a block's entry
+        self._sections = list(map(layout.sections, range(layout.shards)))
 
-    def stored_counts(self) -> Mapping[str, int]:
-        return self._counts
-
-    def packed_value(self, position: P) -> int | None:
+    def value_of(self, key: object) -> int | None:
         try:
-            code = self._layout.codec.encode(self.job.key(position))
+            code = self._layout.codec.encode(key)
         except Misfit:
             return None
         if code < self._firsts[0]:
@@ -49,7 +42,7 @@ class GapsSolution(PackedSolution[P]):
 
         key = words.__getitem__ if width == 2 else first_code
         block = bisect_right(range(0, values, width), code, key=key) - 1
-        for place, found in enumerate(self._codes(shard, block), block * BLOCK):
+        for place, found in enumerate(self.codes(shard, block), block * BLOCK):
             if found == code:
                 bits = self._layout.value_bits
                 return cells.read(words, 64 * values // bits + place, bits)
@@ -57,7 +50,7 @@ class GapsSolution(PackedSolution[P]):
                 break
         return None
 
-    def _codes(self, shard: int, block: int) -> Iterator[int]:
+    def codes(self, shard: int, block: int) -> Iterator[int]:
         """Yield the codes of one block. The zeros that pad a shard repeat its last."""
         words, (values, gaps) = self._files.probe(shard), self._sections[shard]
         entry, following = block * self._width, (block + 1) * self._width
@@ -73,7 +66,13 @@ class GapsSolution(PackedSolution[P]):
                 shift = 0
                 yield code
 
-    def _packed_values(self) -> Iterator[tuple[int, int, Ints]]:
+    def all_codes(self) -> Iterator[int]:
+        for shard in range(self._layout.shards):
+            count = len(self._layout.places(shard))
+            for first in range(0, count, BLOCK):
+                yield from islice(self.codes(shard, first // BLOCK), count - first)
+
+    def packed_values(self) -> Iterator[tuple[int, int, Ints]]:
         """Yield runs of packed values, each with its shard and the place there of its first."""
         for shard, (values, gaps) in enumerate(self._sections):
             count = len(self._layout.places(shard))
@@ -81,23 +80,41 @@ class GapsSolution(PackedSolution[P]):
             for first, run in cells.unpack(words, self._layout.value_bits):
                 yield shard, first, run[: count - first].view(np.int64)
 
+
+class GapsSolution(PackedSolution[P]):
+    """A solution that is read from such a table."""
+
+    stores_all = True
+
+    def __init__(self, job: Job[P], table: Table) -> None:
+        super().__init__(job, table.manifest.remoteness)
+        self.merges_twins, self._counts = job.merges_twins, table.manifest.counts or {}
+        self._layout = Gaps.of(job, table)
+        self._reader = GapsReader(self._layout, table)
+
+    def stored_counts(self) -> Mapping[str, int]:
+        return self._counts
+
+    def packed_value(self, position: P) -> int | None:
+        return self._reader.value_of(self.job.key(position))
+
     def _position(self, shard: int, first: int, index: int) -> P:
         block, place = divmod(first + index, BLOCK)
         position: P = self._layout.codec.decode(
-            next(islice(self._codes(shard, block), place, None))
+            next(islice(self._reader.codes(shard, block), place, None))
         )
         return position
 
     def value_runs(self) -> Iterator[tuple[Ints, Callable[[int], P]]]:
-        for shard, first, values in self._packed_values():
+        for shard, first, values in self._reader.packed_values():
             yield values, partial(self._position, shard, first)
 
     def stored_positions(self, outcome: Outcome | None = None) -> Iterator[P]:
         endings, decode = list(endings_of(outcome)), self._layout.codec.decode
-        for shard, first, values in self._packed_values():
+        for shard, first, values in self._reader.packed_values():
             block, codes = -1, []
             for place in (first + np.flatnonzero(np.isin(values & ENDING, endings))).tolist():
                 if place // BLOCK != block:
                     block = place // BLOCK
-                    codes = list(self._codes(shard, block))
+                    codes = list(self._reader.codes(shard, block))
                 yield decode(codes[place % BLOCK])

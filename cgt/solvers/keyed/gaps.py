@@ -6,7 +6,7 @@
 docs/tables.md specifies it. It depends only on the positions and their packed values.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -58,8 +58,11 @@ class Gaps:
     def fitting(cls, codec: Codec, highest_value: int, positions: int) -> Self:
         """Return the layout of a new table. Its bits and its span are powers of two."""
         value_bits = 1 << (tag_bits_for(highest_value) - 1).bit_length()
-        span = LEAST_SPAN << ((positions - 1) // (LEAST_SPAN * MOST_SHARDS)).bit_length()
-        return cls(codec, value_bits, positions, span)
+        return cls(codec, value_bits, positions, cls.span_for(positions))
+
+    @staticmethod
+    def span_for(positions: int) -> int:
+        return LEAST_SPAN << ((positions - 1) // (LEAST_SPAN * MOST_SHARDS)).bit_length()
 
     @classmethod
     def of(cls, job: Job[P], table: Table) -> Self:
@@ -97,23 +100,41 @@ class Gaps:
         self, job: Job[P], folder: Path, shard: int, records: Records, tag_bits: int
     ) -> StoredShard:
         """Write a shard of `records`, which are sorted, and tagged with their packed values."""
-        compiles = self.positions > FEW and not compilers.obstacle(compilers.LLVMLITE)
-        steps = Steps(job, compiles, {write_gaps: "ubai"})
-        blocks, values, gaps, size, losses, draws = [], [], [], 0, 0, 0
-        for at in range(0, len(records), CHUNK):
-            chunk = records[at : at + CHUNK]
-            codes = _untagged(chunk, tag_bits)[:, : self.code_words]
-            tags = chunk[:, 0] & np.uint64((1 << tag_bits) - 1)
-            data, starts = _encoded(codes, steps)
-            blocks.append(np.column_stack([codes[::BLOCK], starts + np.uint64(size)]).ravel())
-            values.append(cells.pack(tags, self.value_bits))
-            gaps.append(data)
-            size += len(data)
-            endings = tags.astype(np.uint8) & ENDING
+        chunks = np.split(records, range(CHUNK, len(records), CHUNK))
+        losses = draws = 0
+        for chunk in chunks:
+            endings = chunk[:, 0].astype(np.uint8) & ENDING
             losses += int(np.count_nonzero(endings == LOST))
             draws += int(np.count_nonzero(endings >= DRAWN))
+        tag = np.uint64((1 << tag_bits) - 1)
+        runs = ((self.codes_in(chunk, tag_bits), chunk[:, 0] & tag) for chunk in chunks)
+        return self.write_runs(job, folder, shard, runs, (losses, draws))
+
+    def codes_in(self, records: Records, tag_bits: int) -> Records:
+        codes = records >> np.uint64(tag_bits)
+        codes[:, :-1] |= records[:, 1:] << np.uint64(64 - tag_bits)
+        return codes[:, : self.code_words]
+
+    def write_runs(
+        self,
+        job: Job[P],
+        folder: Path,
+        shard: int,
+        runs: Iterable[tuple[Records, Words]],
+        tally: tuple[int, int],
+    ) -> StoredShard:
+        """Write a shard from its codes and their values, CHUNK at a time."""
+        compiles = self.positions > FEW and not compilers.obstacle(compilers.LLVMLITE)
+        steps = Steps(job, compiles, {write_gaps: "ubai"})
+        blocks, values, gaps, size = [], [], [], 0
+        for codes, packed in runs:
+            data, starts = _encoded(codes, steps)
+            blocks.append(np.column_stack([codes[::BLOCK], starts + np.uint64(size)]).ravel())
+            values.append(cells.pack(packed, self.value_bits))
+            gaps.append(data)
+            size += len(data)
         words = np.concatenate([*blocks, *values, cells.as_words(np.concatenate(gaps))])
-        receipt = write_shard(folder, shard, words, page_size(self.positions), (losses, draws))
+        receipt = write_shard(folder, shard, words, page_size(self.positions), tally)
         return StoredShard(f"{number_in(words[: self.code_words].tolist()):x}", receipt)
 
     def wanted(self, table: Table) -> list[int]:
@@ -127,7 +148,7 @@ class Gaps:
             layout = self.describe() | {"first_codes": [each.first_code for each in shards]}
             if boards_of(self.codec):  # which need not be so of the table's first position
                 table.manifest.version = BOARDS_VERSION
-            table.publish(self.positions, layout, [each.receipt for each in shards])
+            self.publish(table, layout, [each.receipt for each in shards])
             return
         first_codes = list(table.manifest.layout["first_codes"])
         for shard, stored in written.items():
@@ -136,6 +157,9 @@ class Gaps:
         for shard, stored in written.items():
             table.record(shard, stored.receipt)
 
+    def publish(self, table: Table, layout: Description, shards: list[Receipt]) -> None:
+        table.publish(self.positions, layout, shards)
+
 
 def tag_bits_for(highest_value: int) -> int:
     return max(highest_value, ENDING).bit_length()
@@ -143,12 +167,6 @@ def tag_bits_for(highest_value: int) -> int:
 
 def number_in(words: list[int]) -> int:
     return sum(word << 64 * place for place, word in enumerate(words))
-
-
-def _untagged(records: Records, tag_bits: int) -> Records:
-    codes = records >> np.uint64(tag_bits)
-    codes[:, :-1] |= records[:, 1:] << np.uint64(64 - tag_bits)
-    return codes
 
 
 def _encoded(codes: Records, steps: Steps) -> tuple[NDArray[np.uint8], Words]:

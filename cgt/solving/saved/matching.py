@@ -75,6 +75,8 @@ def new_manifest(job: Job[P], rules: Fingerprint[P] | None) -> Manifest:
         facts=board_facts(job),
         **unknown_layout(),
     )
+    if job.merges_twins and job.kind.counted:  # which then does not tell
+        manifest.facts["merges_twins"] = True
     if "boards" in manifest.facts or has_board_parameter(job.game):
         manifest.version = BOARDS_VERSION
     if rules:
@@ -99,7 +101,7 @@ def match_table(query: TableQuery[P]) -> Match[P] | None:
         raise refusal(table, "made without --remoteness")
     if job.tolerance < (tolerance := manifest.facts.get("tolerance", 0)):
         raise refusal(table, f"made with the wider --tolerance {tolerance}")
-    merged = manifest.counted == "up-to-symmetry"
+    merged = manifest.counted == "up-to-symmetry" or manifest.facts.get("merges_twins", False)
     if merged and not job.symmetry:
         raise refusal(table, "made without --no-symmetry")
     if query.solver and query.solver.name != manifest.solver:

@@ -1,0 +1,250 @@
+"""Narrow the bounds of one strongly connected component, in the Python that compiles.
+
+Position n has two bounds. At 2n is the least chance that its mover can have, and at 2n + 1 the
+least that the other player can have. Both start at 0 and rise. As play must end, their sum comes
+to 1; so what it lacks, the *gap*, bounds the error.
+
+A position's moves are in its *row* of 32-bit words:
+
+    | its number | where its chances start | the row's length | a move | a move | ...
+    a move:   | the last for its throw | the option's number | the turn passes |
+
+A position's *level* is how many lucky throws it takes to force play out of the component. A sweep
+updates one level after another, lowest first, and each of them all at once. So no result depends
+on how the positions are numbered, nor on how a level is shared among threads.
+"""
+
+from typing import NamedTuple
+
+from cgt.compiler.library.intrinsics import prefetch
+from cgt.solvers.numbered import Numbers
+
+POSITION, CHANCES, LENGTH, HEADER = range(4)  # the words of a row, and how many those are
+LAST_SHIFT = 31
+LAST_OF_THROW = 1 << LAST_SHIFT
+BOUND = LAST_OF_THROW - 1  # masks a move down to the index of the bound for its maker
+
+# The marks of positions. A level is marked as so much more than SETTLED.
+UNSEEN, SETTLED, NO_LEVEL = 0, 1, (1 << 32) - 1
+
+WHOLE = float(1 << 60)  # a gap is passed as so many parts of this
+MARGIN = 1e-9  # by which a move must be worse to be dropped, so that rounding cannot matter
+ROWS_AHEAD, OPTIONS_AHEAD = 16, 6  # rows, by which memory is prefetched
+TYPICAL_ROW = 12  # words
+
+DONE, UNFINISHED, ENDLESS = range(3)  # what `Component.settle` returns
+SWEEPS, MOST_SWEEPS, UPDATES, POSITIONS = range(4)  # the indices of its tally
+
+
+def nearest_float(number: int) -> float:
+    """Return `float(number)`. Compiled, that would trap where it has to round."""
+    return float(number >> 32) * (1 << 32) + float(number & 0xFFFFFFFF)
+
+
+def report(gap: int, has_changed: int) -> int:
+    """Make one int of a sweep's widest gap, and of whether it has changed any bound."""
+    return gap << 1 | has_changed
+
+
+def joined(one: int, other: int) -> int:
+    """Return the report on two parts of a sweep."""
+    return max(one, other) | ((one | other) & 1)
+
+
+def is_last(report: int, goal: int) -> bool:
+    return report >> 1 <= goal or not report & 1
+
+
+def goal_for(inherited: int, widest: int) -> int:
+    """Return the gap to narrow a component to, given the widest among the positions it leads to.
+
+    It cannot be sure to do better than that. So it takes a share of the slack that is left, and
+    the share shrinks fast enough to leave some for a chain of millions of components.
+    """
+    slack = max(0.0, 1 - nearest_float(inherited) / nearest_float(widest))
+    return inherited + int(nearest_float(widest) * slack * slack * slack / 4)
+
+
+class Component(NamedTuple):
+    """The arrays for work on a component. A method's `first` and `last` are places in `order`."""
+
+    rows: Numbers
+    chances: Numbers
+    marks: Numbers
+    bounds: Numbers
+    order: Numbers  # where each of its rows starts
+    ends: Numbers  # by level, the place in `order` at which that ends
+    fresh: Numbers  # the new bounds of one level
+
+    def gather(self, start: int, stop: int) -> int:
+        """Take the rows between two words for the component. Return how many they are."""
+        size, row = 0, start
+        while row < stop:
+            self.order[size], self.marks[self.rows[row + POSITION]] = row, NO_LEVEL
+            row += self.rows[row + LENGTH]
+            size += 1
+        return size
+
+    def inherited_gap(self, first: int, last: int) -> int:
+        """Return the widest gap of a settled position to which some of its own lead."""
+        rows, bounds, least = self.rows, self.bounds, 1.0
+        for place in range(first, last):
+            row = self.order[place]
+            for at in range(row + HEADER, row + rows[row + LENGTH]):
+                bound = rows[at] & BOUND
+                if self.marks[bound >> 1] == SETTLED:
+                    least = min(least, bounds[bound] + bounds[bound ^ 1])
+        return int((1 - least) * WHOLE)
+
+    # Levels
+
+    def lower_levels(self, is_backward: int, first: int, last: int) -> int:
+        """Lower each level to what its options' allow, and return 1 if any has changed.
+
+        Repeated, this comes to the same levels in any order, even if threads race.
+        """
+        rows, marks, has_changed = self.rows, self.marks, 0
+        for step in range(last - first):
+            row = self.order[last - 1 - step if is_backward else first + step]
+            lowest, highest = NO_LEVEL, 0
+            for at in range(row + HEADER, row + rows[row + LENGTH]):
+                highest = max(highest, marks[(rows[at] & BOUND) >> 1])
+                within_throw = (rows[at] >> LAST_SHIFT) - 1  # a mask, to spare a branch
+                lowest = min(lowest, highest | (within_throw & NO_LEVEL))
+                highest &= within_throw
+            if lowest + 1 < marks[rows[row + POSITION]]:
+                marks[rows[row + POSITION]], has_changed = lowest + 1, 1
+        return has_changed
+
+    def sort_by_level(self, start: int, size: int) -> int:
+        """Fill `order` and `ends`. Return the number of levels, or 0 if some position has none."""
+        rows, marks, ends, levels = self.rows, self.marks, self.ends, 0
+        for place in range(size):
+            if (mark := marks[rows[self.order[place] + POSITION]]) == NO_LEVEL:
+                return 0
+            while levels < mark - SETTLED:
+                levels += 1
+                ends[levels] = 0
+            ends[mark - SETTLED] += 1
+        ends[0] = before = 0
+        for level in range(1, levels + 1):
+            ends[level], before = before, before + ends[level]
+        row = start
+        for _ in range(size):
+            level = marks[rows[row + POSITION]] - SETTLED
+            self.order[ends[level]] = row
+            ends[level] += 1
+            row += rows[row + LENGTH]
+        return levels
+
+    # Sweeps
+
+    def evaluate(self, row: int) -> tuple[float, float]:
+        """Return the bounds that follow from those of a position's options.
+
+        Each is the mean, over the throws, of the bound after the mover's best move. To pass the
+        turn exchanges the two bounds, and a move's lowest bit does just that.
+        """
+        rows, bounds = self.rows, self.bounds
+        at, stop, throw = row + HEADER, row + rows[row + LENGTH], rows[row + CHANCES]
+        mine = theirs = 0.0
+        while at < stop:
+            most, least = bounds[rows[at] & BOUND], bounds[(rows[at] & BOUND) ^ 1]
+            while rows[at] < LAST_OF_THROW:
+                at += 1
+                most = max(most, bounds[rows[at] & BOUND])
+                least = min(least, bounds[(rows[at] & BOUND) ^ 1])
+            mine += self.chances[throw] * most
+            theirs += self.chances[throw] * least
+            at += 1
+            throw += 1
+        return mine, theirs
+
+    def _prefetch(self, place: int, last: int) -> None:
+        """Fetch a row that is some way ahead, and the bounds that a nearer one will need."""
+        if place + ROWS_AHEAD < last:
+            rows, far, near = (
+                self.rows,
+                self.order[place + ROWS_AHEAD],
+                self.order[place + OPTIONS_AHEAD],
+            )
+            prefetch(rows, far)
+            prefetch(rows, far + TYPICAL_ROW)
+            for at in range(near + HEADER, near + rows[near + LENGTH]):
+                prefetch(self.bounds, rows[at] & BOUND)
+
+    def update(self, base: int, first: int, last: int) -> int:
+        """Work out the fresh bounds for part of the level that starts at `base`."""
+        for place in range(first, last):
+            self._prefetch(place, last)
+            at = 2 * (place - base)
+            self.fresh[at], self.fresh[at + 1] = self.evaluate(self.order[place])
+        return 0
+
+    def commit(self, base: int, first: int, last: int) -> int:
+        """Store those fresh bounds, and return the `report` on them."""
+        bounds, least, has_changed = self.bounds, 1.0, 0
+        for place in range(first, last):
+            if place + ROWS_AHEAD < last:
+                prefetch(self.rows, self.order[place + ROWS_AHEAD])
+                prefetch(bounds, 2 * self.rows[self.order[place + OPTIONS_AHEAD] + POSITION])
+            at = 2 * self.rows[self.order[place] + POSITION]
+            mine, theirs = self.fresh[2 * (place - base)], self.fresh[2 * (place - base) + 1]
+            has_changed |= (mine != bounds[at]) | (theirs != bounds[at + 1])
+            bounds[at], bounds[at + 1], least = mine, theirs, min(least, mine + theirs)
+        return report(int((1 - least) * WHOLE), has_changed)
+
+    def sweep(self, lowest: int, highest: int) -> int:
+        """Update some levels in turn, and return the `report` on them."""
+        found = 0
+        for level in range(lowest, highest + 1):
+            first, last = self.ends[level - 1], self.ends[level]
+            self.update(first, first, last)
+            found = joined(found, self.commit(first, first, last))
+        return found
+
+    def prune(self, first: int, last: int) -> int:
+        """Drop each move proven worse than another for its throw. That changes no bound."""
+        rows, bounds = self.rows, self.bounds
+        for place in range(first, last):
+            self._prefetch(place, last)
+            row = self.order[place]
+            begin = kept = row + HEADER
+            most = 0.0
+            for end in range(row + HEADER, row + rows[row + LENGTH]):
+                most = max(most, bounds[rows[end] & BOUND])
+                if rows[end] < LAST_OF_THROW:
+                    continue
+                for at in range(begin, end + 1):
+                    bound = rows[kept] = rows[at] & BOUND
+                    is_best = bounds[bound] == most
+                    kept += is_best | (1 - bounds[bound ^ 1] + MARGIN >= most)
+                rows[kept - 1] |= LAST_OF_THROW
+                begin, most = end + 1, 0.0
+            rows[row + LENGTH] = kept - row
+        return 0
+
+    def mark_settled(self, first: int, last: int) -> int:
+        for place in range(first, last):
+            self.marks[self.rows[self.order[place] + POSITION]] = SETTLED
+        return 0
+
+    def settle(self, tally: Numbers, start: int, stop: int, widest: int, work: int) -> int:
+        """Do all of that for a small component. After about `work` updates, return UNFINISHED."""
+        size = self.gather(start, stop)
+        goal, is_backward = goal_for(self.inherited_gap(0, size), widest), 1
+        while self.lower_levels(is_backward, 0, size):
+            is_backward ^= 1
+        if not (levels := self.sort_by_level(start, size)):
+            return ENDLESS
+        while work > 0:
+            work -= size
+            tally[UPDATES] += size
+            tally[SWEEPS] += 1
+            tally[MOST_SWEEPS] = max(tally[MOST_SWEEPS], tally[SWEEPS])
+            if is_last(self.sweep(1, levels), goal):
+                self.mark_settled(0, size)
+                tally[SWEEPS] = 0
+                tally[POSITIONS] += size
+                return DONE
+        return UNFINISHED

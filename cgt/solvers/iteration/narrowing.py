@@ -1,0 +1,254 @@
+"""Settle the components that a search finds. A large one takes many calls, shared among threads."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from functools import partial, reduce
+from typing import Generic, NamedTuple
+
+from cgt.model.job import Job
+from cgt.model.theories.probabilities import ROUNDING_SHARE
+from cgt.protocol import P
+from cgt.runtime.progress import Meter
+from cgt.runtime.units import format_count
+from cgt.solvers.iteration.arrays import Arrays
+from cgt.solvers.iteration.component import (
+    ENDLESS,
+    HEADER,
+    MOST_SWEEPS,
+    NO_LEVEL,
+    POSITION,
+    POSITIONS,
+    SWEEPS,
+    UNFINISHED,
+    UPDATES,
+    WHOLE,
+    Component,
+    goal_for,
+    is_last,
+    joined,
+)
+from cgt.solvers.numbered import Numbers, Steps
+
+UPDATES_FOR_EACH_POSITION = 1000  # of bounds, which count in a budget as one position found
+LEAST_SWEEP = 10_000  # updates that a sweep counts as, for the cost of starting one
+MOST_IN_PYTHON = 200_000  # updates, past which the sweeps are compiled even if the rules are not
+FIRST_PRUNING, PRUNING_RATIO = 0.05, 20  # a gap, and by how much it shrinks before the next
+
+
+class Sizes(NamedTuple):
+    """How much work is done at a time."""
+
+    small: int  # words of rows, up to which one kernel settles a component
+    work: int  # updates in one call
+    wide: int  # positions of a level that is worth sharing out
+
+
+COMPILED, IN_PYTHON = Sizes(1 << 14, 1 << 17, 1 << 14), Sizes(1 << 12, 1 << 11, 1 << 11)
+
+GATHER, INHERITED_GAP, LOWER_LEVELS, SORT, UPDATE, COMMIT, SWEEP, PRUNE, MARK_SETTLED = range(9)
+
+
+def perform(
+    rows: Numbers,
+    chances: Numbers,
+    marks: Numbers,
+    bounds: Numbers,
+    order: Numbers,
+    ends: Numbers,
+    fresh: Numbers,
+    task: int,
+    given: int,
+    first: int,
+    last: int,
+) -> int:
+    """Call one method of a `Component`. Those that take three ints get `given` too."""
+    component = Component(rows, chances, marks, bounds, order, ends, fresh)
+    if task == GATHER:
+        return component.gather(first, last)
+    if task == INHERITED_GAP:
+        return component.inherited_gap(first, last)
+    if task == LOWER_LEVELS:
+        return component.lower_levels(given, first, last)
+    if task == SORT:
+        return component.sort_by_level(first, last)
+    if task == UPDATE:
+        return component.update(given, first, last)
+    if task == COMMIT:
+        return component.commit(given, first, last)
+    if task == SWEEP:
+        return component.sweep(first, last)
+    return component.prune(first, last) if task == PRUNE else component.mark_settled(first, last)
+
+
+def settle(
+    rows: Numbers,
+    chances: Numbers,
+    marks: Numbers,
+    bounds: Numbers,
+    order: Numbers,
+    ends: Numbers,
+    fresh: Numbers,
+    tally: Numbers,
+    start: int,
+    stop: int,
+    widest: int,
+    work: int,
+) -> int:
+    component = Component(rows, chances, marks, bounds, order, ends, fresh)
+    return component.settle(tally, start, stop, widest, work)
+
+
+COMPONENT = "ufufuuf"  # the letters of its arrays
+PARAMETERS = {perform: COMPONENT + "iiii", settle: COMPONENT + "aiiii"}
+
+
+class Endless(Exception):
+    """The players can keep play going from the position of this number."""
+
+
+class Narrowing(Generic[P]):
+    """Settles the components of one search. A long one calls `between_sweeps`."""
+
+    def __init__(
+        self,
+        job: Job[P],
+        arrays: Arrays,
+        compiled: bool,
+        pool: Executor,
+        meter: Meter,
+        between_sweeps: Callable[[], None],
+    ) -> None:
+        self._job, self._arrays, self._compiled = job, arrays, compiled
+        self._pool, self._meter, self._between_sweeps = pool, meter, between_sweeps
+        self._steps: dict[Callable[..., int], Steps] = {}
+        self._convergence = ""
+        self.widest = max(1, int(2 * job.tolerance * (1 - ROUNDING_SHARE) * WHOLE))
+        meter.describe = self._status
+
+    @property
+    def sizes(self) -> Sizes:
+        return COMPILED if self._compiled else IN_PYTHON
+
+    def _status(self, count: int) -> str:
+        settled = format_count(int(self._arrays.tally[POSITIONS]))
+        return f"{format_count(count)} positions, {settled} settled{self._convergence}"
+
+    def check_limits(self) -> None:
+        """Report progress. A game that ends only rarely has its sweeps count against a budget."""
+        tally = self._arrays.tally
+        updates = int(tally[UPDATES])
+        charged = max(updates, LEAST_SWEEP * int(tally[MOST_SWEEPS]))
+        self._job.limits.check_count(charged // UPDATES_FOR_EACH_POSITION)
+        self._meter.advance(self._arrays.count - self._meter.done)
+        if updates > MOST_IN_PYTHON:
+            self._compile()
+
+    def _compile(self) -> None:
+        if not self._compiled and self._job.compile is not False:
+            self._compiled, self._steps = True, {}
+
+    def _kernel(self, function: Callable[..., int]) -> Callable[..., int]:
+        """Return a kernel with the component's arrays, to be used only until those grow."""
+        if function not in self._steps:
+            self._steps[function] = Steps(
+                self._job, self._compiled, {function: PARAMETERS[function]}
+            )
+        return partial(self._steps[function].run, function, *self._arrays.component)
+
+    def settle(self, start: int, stop: int) -> None:
+        """Settle the component whose rows lie between two words. It may raise Endless."""
+        if stop - start > MOST_IN_PYTHON:
+            self._compile()
+        if stop - start <= self.sizes.small:
+            self._settle_small(start, stop)
+        else:
+            self._settle_large(start, stop)
+        self._convergence = ""
+
+    def _settle_small(self, start: int, stop: int) -> None:
+        arrays, status = self._arrays, UNFINISHED
+        arrays.reserve_component(stop - start, self._meter)
+        while status == UNFINISHED:
+            status = self._kernel(settle)(arrays.tally, start, stop, self.widest, self.sizes.work)
+            if status == UNFINISHED:
+                self._convergence = f"; sweep {format_count(int(arrays.tally[SWEEPS]))}"
+                self.check_limits()
+                self._between_sweeps()
+        if status == ENDLESS:
+            raise self._endless()
+
+    def _endless(self) -> Endless:
+        component = self._arrays.component
+        numbers = (component.rows[row + POSITION] for row in component.order)
+        return Endless(next(int(each) for each in numbers if component.marks[each] == NO_LEVEL))
+
+    def _settle_large(self, start: int, stop: int) -> None:
+        arrays, tally = self._arrays, self._arrays.tally
+        arrays.order.reserve((stop - start) // (HEADER + 1), self._meter)
+        size = self._kernel(perform)(GATHER, 0, start, stop)
+        heading = f"; a component of {format_count(size)}"
+        self._convergence = heading
+        goal = goal_for(max(self._shared(INHERITED_GAP, 0, size)), self.widest)
+        ends, next_pruning = self._sort_into_levels(start, size), FIRST_PRUNING
+        while True:
+            found = reduce(joined, self._sweep(ends))
+            tally[UPDATES] += size
+            tally[SWEEPS] += 1
+            tally[MOST_SWEEPS] = max(tally[MOST_SWEEPS], tally[SWEEPS])
+            gap = (found >> 1) / WHOLE
+            self._convergence = (
+                f"{heading}, sweep {tally[SWEEPS]}: gap {gap:.1e}, to reach {goal / WHOLE:.1e}"
+            )
+            self.check_limits()
+            if is_last(found, goal):
+                break
+            self._between_sweeps()
+            if gap < next_pruning:
+                self._shared(PRUNE, 0, size)
+                next_pruning = gap / PRUNING_RATIO
+        self._shared(MARK_SETTLED, 0, size)
+        tally[SWEEPS] = 0
+        tally[POSITIONS] += size
+
+    def _sort_into_levels(self, start: int, size: int) -> list[int]:
+        """Order the rows by level, and return where each level ends."""
+        arrays, is_backward = self._arrays, True
+        while any(self._shared(LOWER_LEVELS, 0, size, is_backward, is_backward)):
+            is_backward = not is_backward
+        arrays.ends.reserve(size + 1, self._meter)
+        if not (levels := self._kernel(perform)(SORT, 0, start, size)):
+            raise self._endless()
+        ends = arrays.ends.array[: levels + 1]
+        arrays.fresh.reserve(2 * int((ends[1:] - ends[:-1]).max()), self._meter)
+        return list(ends.tolist())
+
+    def _sweep(self, ends: list[int]) -> Iterator[int]:
+        """Yield the reports on one sweep. Narrow levels go together in one call."""
+        sizes, lowest = self.sizes, 1
+        for level in range(1, len(ends)):
+            first, last = ends[level - 1], ends[level]
+            is_wide = last - first >= sizes.wide
+            highest = level - is_wide
+            if is_wide or level == len(ends) - 1 or last - ends[lowest - 1] >= sizes.work:
+                if lowest <= highest:
+                    yield self._kernel(perform)(SWEEP, 0, lowest, highest)
+                    self._meter.advance(0)
+                lowest = level + 1
+            if is_wide:
+                self._shared(UPDATE, first, last, first)
+                yield from self._shared(COMMIT, first, last, first)
+
+    def _shared(
+        self, task: int, first: int, last: int, given: int = 0, is_backward: bool = False
+    ) -> list[int]:
+        """Perform a task on some rows, in parts that the threads share. Return their results."""
+        threads = self._job.threads if self._compiled else 1
+        threads = min(threads, -(-2 * (last - first) // self.sizes.wide))
+        parts = threads * -(-(last - first) // (threads * self.sizes.work))
+        cuts = [first + (last - first) * part // parts for part in range(parts + 1)]
+        firsts, lasts = (cuts[-2::-1], cuts[:0:-1]) if is_backward else (cuts[:-1], cuts[1:])
+        kernel, results = partial(self._kernel(perform), task, int(given)), []
+        for result in (self._pool.map if threads > 1 else map)(kernel, firsts, lasts):
+            results.append(result)
+            self._meter.advance(0)
+        return results

@@ -1,0 +1,45 @@
+"""The win probabilities of a game that has been solved in memory."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cgt.model.job import Job
+from cgt.model.theories.probabilities import UNFINISHED
+from cgt.protocol import Outcome, P
+from cgt.solvers.numbered import Numbering
+from cgt.solving.solution import Solution
+
+
+def midpoints(bounds: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Return the win probability for each row of two bounds, as component.py has them."""
+    return ((bounds[..., 0] + (1 - bounds[..., 1])) / 2).clip(0, 1)
+
+
+class IterationSolution(Solution[P]):
+    """Holds two bounds on the win probability of every position, and answers with their mean."""
+
+    stores_all = True
+
+    def __init__(
+        self,
+        job: Job[P],
+        numbering: Numbering[P],
+        bounds: NDArray[np.float64],
+        unfinished: int,
+        compiled: bool,
+    ) -> None:
+        super().__init__(job, job.theory)
+        self.merges_twins, self.compiled = job.merges_twins, compiled
+        self.numbering, self.bounds, self.unfinished = numbering, bounds, unfinished
+
+    def stored_value(self, position: P) -> float | None:
+        number = self.numbering.number(self.job.key(position))
+        return None if number is None else float(midpoints(self.bounds[number]))
+
+    def stored_positions(self, outcome: Outcome | None = None) -> Iterator[P]:
+        return self.numbering.positions(range(len(self.bounds)))
+
+    def stored_counts(self) -> Mapping[str, int]:
+        return {UNFINISHED: self.unfinished}

@@ -30,7 +30,7 @@ UNSEEN, SETTLED, NO_LEVEL = 0, 1, (1 << 32) - 1
 WHOLE = float(1 << 60)  # a gap is passed as so many parts of this
 MARGIN = 1e-9  # by which a move must be worse to be dropped, so that rounding cannot matter
 ROWS_AHEAD, OPTIONS_AHEAD = 16, 6  # rows, by which memory is prefetched
-TYPICAL_ROW = 12  # words
+TYPICAL_ROW, WORDS_AHEAD = 12, 64  # words
 
 DONE, UNFINISHED, ENDLESS = range(3)  # what `Component.settle` returns
 SWEEPS, MOST_SWEEPS, UPDATES, POSITIONS = range(4)  # the indices of its tally
@@ -85,12 +85,19 @@ class Component(NamedTuple):
             size += 1
         return size
 
+    def _bound_near(self, at: int) -> int:
+        """Read any word of the rows as a move. That is good enough for a prefetch."""
+        return int(self.rows[max(0, min(at, len(self.rows) - 1))] & BOUND)
+
     def inherited_gap(self, first: int, last: int) -> int:
         """Return the widest gap of a settled position to which some of its own lead."""
         rows, bounds, least = self.rows, self.bounds, 1.0
         for place in range(first, last):
             row = self.order[place]
             for at in range(row + HEADER, row + rows[row + LENGTH]):
+                ahead = self._bound_near(at + WORDS_AHEAD)
+                prefetch(self.marks, ahead >> 1)
+                prefetch(bounds, ahead)
                 bound = rows[at] & BOUND
                 if self.marks[bound >> 1] == SETTLED:
                     least = min(least, bounds[bound] + bounds[bound ^ 1])
@@ -104,10 +111,12 @@ class Component(NamedTuple):
         Repeated, this comes to the same levels in any order, even if threads race.
         """
         rows, marks, has_changed = self.rows, self.marks, 0
+        ahead = -WORDS_AHEAD if is_backward else WORDS_AHEAD
         for step in range(last - first):
             row = self.order[last - 1 - step if is_backward else first + step]
             lowest, highest = NO_LEVEL, 0
             for at in range(row + HEADER, row + rows[row + LENGTH]):
+                prefetch(marks, self._bound_near(at + ahead) >> 1)
                 highest = max(highest, marks[(rows[at] & BOUND) >> 1])
                 within_throw = (rows[at] >> LAST_SHIFT) - 1  # a mask, to spare a branch
                 lowest = min(lowest, highest | (within_throw & NO_LEVEL))

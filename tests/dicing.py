@@ -71,6 +71,6 @@ def plain_chances(game):
 
 
 def shrink_the_work(monkeypatch):
-    """Have every component treated as large, and any level of a few positions shared out."""
+    """Make batches tiny, treat every component as large, and share out a level of a few."""
     for name in ("COMPILED", "IN_PYTHON"):
-        monkeypatch.setattr(narrowing, name, narrowing.Sizes(small=0, work=5, wide=4))
+        monkeypatch.setattr(narrowing, name, narrowing.Sizes(batch=40, small=0, work=5, wide=4))

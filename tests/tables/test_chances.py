@@ -142,12 +142,12 @@ import cgt
 from cgt.solvers.iteration.checkpoints import SavedCheckpoints as Saved
 from cgt.solving.catalogue import GAMES
 
-def save_and_die(self, search):
-    self._save(search)
+def save_and_die(self, search, save=Saved.save):
+    save(self, search)
     if self._entries:
         os.kill(os.getpid(), signal.SIGKILL)
 
-Saved.save_if_due = save_and_die
+Saved.save, Saved.is_due = save_and_die, lambda self: True
 cgt.solve(GAMES.find(sys.argv[1])(goal=10), table=sys.argv[2], compile=False)
 """
 

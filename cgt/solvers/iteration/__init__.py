@@ -2,7 +2,7 @@
 
 A depth-first search finds the strongly connected components, last first. It keeps the moves of a
 position only until its component is found. The bounds on that component's win probabilities are
-then narrowed, with those of all that it leads to already settled.
+then narrowed, with those of all that it leads to already settled. Meanwhile the search goes on.
 
 component, tarjan           the kernels: one narrows a component, and the other finds them
 arrays, index               the memory that they work in; the numbers of packed positions

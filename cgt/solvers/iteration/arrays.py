@@ -8,31 +8,39 @@ from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_count
 from cgt.solvers.iteration.component import HEADER, NO_LEVEL, POSITIONS, Component
 from cgt.solvers.iteration.tarjan import (
+    BATCH_CHANCES,
+    BATCH_CUTS,
     CHANCES_TOP,
     COUNT,
     FRAME,
     ON_STACK,
     PATH_TOP,
+    ROW,
     ROWS_TOP,
     STATE_WORDS,
+    Batch,
     Stack,
 )
 from cgt.solvers.packed.memory import GrowingArray, MemoryAccount
 
 MOST_POSITIONS = 1 << 30  # so that a move fits in 32 bits
 MOST_WORDS = NO_LEVEL - ON_STACK  # of rows, so that a lowlink does
+FIRST_BATCH = 1 << 8  # words
+SHORTEST_ROW = HEADER + 1
+BYTES_OF_BATCHES = 2 * (4 + 8 + 1)  # for each word of one: they are two, with chances and cuts
 
 
 class Arrays:
-    """Owns the arrays that the kernels work on. Any `stack` is out of date once they have grown."""
+    """Owns the arrays that the kernels work on. What it gives out is void once they have grown."""
 
     def __init__(self, limits: Limits) -> None:
         self.memory = memory = MemoryAccount(limits)
-        self.rows, self.marks, self.order, self.ends, self.path = (
-            GrowingArray(memory, np.uint32) for _ in range(5)
+        self.rows, self.path, self.lowlinks, self.marks, self.order, self.ends = (
+            GrowingArray(memory, np.uint32) for _ in range(6)
         )
         self.chances, self.bounds, self.fresh = (GrowingArray(memory, np.float64) for _ in range(3))
         self.state, self.tally = np.zeros(STATE_WORDS, np.int64), np.zeros(POSITIONS + 1, np.int64)
+        self._batch = _new_batch(FIRST_BATCH)
 
     @property
     def count(self) -> int:
@@ -40,14 +48,40 @@ class Arrays:
         return int(self.state[COUNT])
 
     @property
-    def component(self) -> Component:
-        owners = self.rows, self.chances, self.marks, self.bounds, self.order, self.ends, self.fresh
-        return Component(*[each.array for each in owners])
+    def stack(self) -> Stack:
+        owners = self.rows, self.chances, self.path, self.lowlinks, self.marks, self.bounds
+        rows, chances, path, lowlinks, marks, bounds = (each.array for each in owners)
+        return Stack(rows, chances, path, lowlinks, marks, bounds, self.state, self._batch)
 
     def stack_for_python(self) -> Stack:
-        """Return the arrays as memoryviews, which Python reads faster."""
-        component = Component(*[each.data for each in self.component])
-        return Stack(component, self.path.array.data, self.state.data, self.tally.data)
+        """Return the stack as memoryviews, which Python reads faster."""
+        *arrays, batch = self.stack
+        views = Batch._make(each.data for each in batch)
+        return Stack._make([*(each.data for each in arrays), views])
+
+    def component(self, batch: Batch) -> Component:
+        owners = self.marks, self.bounds, self.order, self.ends, self.fresh
+        return Component(batch.rows, batch.chances, *[each.array for each in owners])
+
+    def take_batch(self, most_words: int, meter: Meter) -> Batch:
+        """Return the batch so far, and start a larger one, of up to so many words."""
+        taken, words = self._batch, len(self._batch.rows)
+        if self.memory.limits.memory:
+            most_words = min(most_words, self.memory.limits.memory // (8 * BYTES_OF_BATCHES))
+        longer = max(1, min(4 * words, most_words))
+        self.memory.take(BYTES_OF_BATCHES * (longer - words), meter)
+        self._batch, cuts = _new_batch(longer), taken.cuts[: self.state[BATCH_CUTS] + 1]
+        self.state[BATCH_CUTS] = self.state[BATCH_CHANCES] = 0
+        return taken._replace(cuts=cuts)
+
+    def top_component(self) -> Batch:
+        """Return the component on top of the stack, as a batch that stays there."""
+        start = self.path.array[self.state[PATH_TOP] - FRAME + ROW]
+        cuts = np.array([start, self.state[ROWS_TOP]], np.uint32)
+        return Batch(self.rows.array, self.chances.array, cuts)
+
+    def fits_batch(self, component: Batch) -> bool:
+        return bool(component.cuts[1] - component.cuts[0] <= len(self._batch.rows))
 
     def make_room(self, links: int, meter: Meter) -> None:
         """Grow until `Stack.has_room` for so many links."""
@@ -63,15 +97,21 @@ class Arrays:
     def reserve_positions(self, count: int, meter: Meter) -> None:
         if count > MOST_POSITIONS:
             raise _too_large(f"{format_count(MOST_POSITIONS)} positions")
+        self.lowlinks.reserve(count, meter, MOST_POSITIONS)
         self.marks.reserve(count, meter, MOST_POSITIONS)
         self.bounds.reserve(2 * count, meter)
 
     def reserve_component(self, words: int, meter: Meter) -> None:
-        """Make room to `settle` any component whose rows take up to so many words."""
-        size = words // (HEADER + 1)
+        """Make room to settle any component whose rows take up to so many words."""
+        size = words // SHORTEST_ROW
         self.order.reserve(size, meter)
         self.ends.reserve(size + 1, meter)
         self.fresh.reserve(2 * size, meter)
+
+
+def _new_batch(words: int) -> Batch:
+    cuts = np.zeros(words // SHORTEST_ROW + 1, np.uint32)
+    return Batch(np.empty(words, np.uint32), np.empty(words, np.float64), cuts)
 
 
 def _too_large(limit: str) -> LimitError:

@@ -22,6 +22,7 @@ from cgt.runtime.notes import note
 from cgt.runtime.progress import Meter
 from cgt.solvers.iteration.component import POSITIONS, SETTLED
 from cgt.solvers.iteration.search import Checkpoints, Search
+from cgt.solvers.iteration.tarjan import POPPED
 from cgt.solvers.keyed import unstorable
 from cgt.solvers.keyed.codes import described, read_codec
 from cgt.tables.journal import FIRST_ENTRY, Journal
@@ -109,7 +110,7 @@ class SavedCheckpoints(Checkpoints[P]):
                 numbers = search.add_records(packing, some[:, 2:], meter)
                 arrays.bounds.array[2 * numbers[:, None] + (0, 1)] = some[:, :2].view(np.float64)
                 if is_settled:
-                    arrays.marks.array[numbers] = SETTLED
+                    arrays.marks.array[numbers], arrays.lowlinks.array[numbers] = SETTLED, POPPED
                 meter.advance(arrays.count - meter.done)
         arrays.tally[POSITIONS] = self._entries[-1]["unfinished"]
         self._is_saved = arrays.marks.array[: arrays.count] == SETTLED
@@ -120,15 +121,14 @@ class SavedCheckpoints(Checkpoints[P]):
 
     # Saving
 
-    def save_if_due(self, search: Search[P]) -> None:
-        if monotonic() >= self._due:
-            self._save(search)
+    def is_due(self) -> bool:
+        return monotonic() >= self._due
 
     def save_last(self, search: Search[P]) -> None:
         if self._entries:
-            self._save(search)
+            self.save(search)
 
-    def _save(self, search: Search[P]) -> None:
+    def save(self, search: Search[P]) -> None:
         started, arrays = monotonic(), search.arrays
         self._create()
         self._is_saved.resize(arrays.count, refcheck=False)

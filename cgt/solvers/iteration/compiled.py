@@ -1,5 +1,7 @@
 """The search for components, with the rules compiled."""
 
+from concurrent.futures import Executor, Future
+
 import numpy as np
 
 from cgt.compiler.back.machine import Context
@@ -15,26 +17,23 @@ from cgt.model.job import Job
 from cgt.model.keys import Packing
 from cgt.protocol import P
 from cgt.runtime.progress import Meter
-from cgt.solvers.iteration.component import DONE, UPDATES, Component
 from cgt.solvers.iteration.index import INDEX, Index, RecordNumbering
-from cgt.solvers.iteration.narrowing import COMPONENT, Narrowing
+from cgt.solvers.iteration.narrowing import Narrowing
 from cgt.solvers.iteration.search import Checkpoints, Search
 from cgt.solvers.iteration.solution import IterationSolution
 from cgt.solvers.iteration.tarjan import (
     COUNT,
     EXHAUSTED,
-    FOUND,
-    FOUND_STOP,
     NOTHING,
     REPLY,
-    ROWS_TOP,
     VISITING,
+    Batch,
     Stack,
 )
 from cgt.solvers.keyed.recoding import Misfits, Recoder
 from cgt.solvers.numbered import Numbers
 
-PAUSED, ENDED, FULL, TRAPPED, UNSETTLED = range(5)
+PAUSED, ENDED, FULL, TRAPPED, BATCH_FULL = range(5)
 MOST_WORK = 1 << 17  # records in one call, so that the rules are audited often enough
 
 
@@ -45,44 +44,37 @@ def search(
     number_bits: int,
     rows: Numbers,
     chances: Numbers,
+    path: Numbers,
+    lowlinks: Numbers,
     marks: Numbers,
     bounds: Numbers,
-    order: Numbers,
-    ends: Numbers,
-    fresh: Numbers,
-    path: Numbers,
     state: Ints,
-    tally: Ints,
+    batch_rows: Numbers,
+    batch_chances: Numbers,
+    cuts: Numbers,
     out: Ints,
     probes: Ints,
     capacity: int,
-    small: int,
-    widest: int,
+    pops: int,
     rules: int,
     context: int,
     work: int,
 ) -> int:
-    """Go on searching for about `work` records, and say why it stopped.
+    """Pop a component if asked to, search for about `work` records, and say why it stopped.
 
-    It settles a component of up to `small` words itself, if that is quickly done.
+    Called again with nothing changed, it stops for the same reason, unless that was PAUSED.
     """
-    index = Index(words, records, slots, number_bits)
-    component = Component(rows, chances, marks, bounds, order, ends, fresh)
-    stack = Stack(component, path, state, tally)
+    index, batch = Index(words, records, slots, number_bits), Batch(batch_rows, batch_chances, cuts)
+    stack = Stack(rows, chances, path, lowlinks, marks, bounds, state, batch)
+    if pops:
+        stack.pop()
     while work > 0:
         work -= 1
         if state[VISITING] == NOTHING:
             number = stack.step()
-            if number == EXHAUSTED:
-                return ENDED
-            if number == FOUND:
-                start, stop, before = state[ROWS_TOP], state[FOUND_STOP], tally[UPDATES]
-                if stop - start > small:
-                    return UNSETTLED
-                if component.settle(tally, start, stop, widest, MOST_WORK) != DONE:
-                    return UNSETTLED
-                work -= tally[UPDATES] - before
-            state[VISITING] = max(number, NOTHING)
+            if number < NOTHING:
+                return ENDED if number == EXHAUSTED else BATCH_FULL
+            state[VISITING] = number
             continue
         if state[REPLY] == UNWRITTEN:
             state[REPLY] = call_entry(rules, context, records, state[VISITING] * words, out, 0)
@@ -120,10 +112,14 @@ class CompiledSearch(Search[P]):
         super().__init__(job, checkpoints)
         self._rules, self._packing, self._context = rules, rules.packing, Context()
         self._numbering: RecordNumbering[P] = RecordNumbering(rules.packing, self.arrays.memory)
-        entry = Entry(search, (rules.packing.words,), f"{INDEX}{COMPONENT}uaaaaiiiiii")
+        entry = Entry(search, (rules.packing.words,), f"{INDEX}ufuuufaufuaaiiiii")
         self._program = kernels(job.limits, entry)
         self._out, self._probes = np.zeros(1 << 10, np.int64), np.zeros(2 << 10, np.int64)
         self._recoder: Recoder | None = None
+        self._ahead: Future[None] | None = None
+        self._is_halted = True
+        self._pauses: list[int] = []  # the count at each pause that has yet to be audited
+        self.arrays.state[VISITING], self.arrays.state[REPLY] = NOTHING, UNWRITTEN
 
     def _add(self, records: Ints, meter: Meter) -> Ints:
         self.arrays.reserve_positions(self.arrays.count + len(records), meter)
@@ -156,34 +152,46 @@ class CompiledSearch(Search[P]):
     def numbering(self) -> RecordNumbering[P]:
         return self._numbering
 
-    def explore(self, narrowing: Narrowing[P], meter: Meter) -> None:
-        arrays, state, numbering = self.arrays, self.arrays.state, self._numbering
-        state[VISITING], state[REPLY] = NOTHING, UNWRITTEN
-        small = 0  # grows with the components that are met, as the memory for them does
-        while (status := self._run(small, narrowing.widest, meter)) != ENDED:
-            if status == UNSETTLED:
-                self.settle_found(narrowing)
-                size = int(state[FOUND_STOP] - state[ROWS_TOP])
-                small = max(small, min(2 * size, narrowing.sizes.small))
-                arrays.reserve_component(small, meter)
-            elif status == TRAPPED:
+    def fill_batch(self, narrowing: Narrowing[P], meter: Meter) -> bool:
+        while True:
+            status = self._run(meter.stride)
+            if status == TRAPPED:
                 self._expand_in_python(meter)
             elif status == FULL:
-                self._make_room(top_of(int(state[REPLY])), meter)
-            else:
-                self._rules.watch(numbering.records[-1], numbering.count, self._context)
-            self.pause(narrowing)
+                self._make_room(top_of(int(self.arrays.state[REPLY])), meter)
+            for count in self._pauses:
+                self._rules.watch(self._numbering.records[count - 1], count, self._context)
+            self._pauses.clear()
+            narrowing.check_limits()
+            if status in (BATCH_FULL, ENDED):
+                return status == BATCH_FULL
 
-    def _run(self, small: int, widest: int, meter: Meter) -> int:
-        arrays, numbering = self.arrays, self._numbering
-        stack = *arrays.component, arrays.path.array, arrays.state, arrays.tally
-        buffers, sizes = (self._out, self._probes), (numbering.capacity, small, widest)
-        rules = self._rules.address, self._context.address, min(meter.stride, MOST_WORK)
-        status = self._program.call(
-            "search", None, *numbering.arguments, *stack, *buffers, *sizes, *rules
-        )
+    def pop(self) -> None:
+        self._run(0, pops=True)
+
+    def run_ahead(self, pool: Executor, meter: Meter) -> None:
+        def run() -> None:
+            while not self._is_halted and self._run(work) == PAUSED:
+                pass
+
+        if self.job.threads > 1:
+            self._is_halted, work = False, meter.stride
+            self._ahead = pool.submit(run)
+
+    def halt(self) -> None:
+        self._is_halted, ahead, self._ahead = True, self._ahead, None
+        if ahead:
+            ahead.result()
+
+    def _run(self, work: int, pops: bool = False) -> int:
+        numbering, (*stack, batch) = self._numbering, self.arrays.stack
+        arrays = *numbering.arguments, *stack, *batch, self._out, self._probes
+        rules = self._rules.address, self._context.address, min(work, MOST_WORK)
+        status = self._program.call("search", None, *arrays, numbering.capacity, pops, *rules)
         assert status >= 0, self._program.reason(status)
-        numbering.count = arrays.count
+        numbering.count = self.arrays.count
+        if status == PAUSED:
+            self._pauses.append(numbering.count)
         return status
 
     def _expand_in_python(self, meter: Meter) -> None:

@@ -24,16 +24,16 @@ LAST_SHIFT = 31
 LAST_OF_THROW = 1 << LAST_SHIFT
 BOUND = LAST_OF_THROW - 1  # masks a move down to the index of the bound for its maker
 
-# The marks of positions. A level is marked as so much more than SETTLED.
-UNSEEN, SETTLED, NO_LEVEL = 0, 1, (1 << 32) - 1
+# The marks of positions, which start at 0. A level is marked as so much more than SETTLED.
+SETTLED, NO_LEVEL = 1, (1 << 32) - 1
 
 WHOLE = float(1 << 60)  # a gap is passed as so many parts of this
 MARGIN = 1e-9  # by which a move must be worse to be dropped, so that rounding cannot matter
 ROWS_AHEAD, OPTIONS_AHEAD = 16, 6  # rows, by which memory is prefetched
 TYPICAL_ROW, WORDS_AHEAD = 12, 64  # words
 
-DONE, UNFINISHED, ENDLESS = range(3)  # what `Component.settle` returns
-SWEEPS, MOST_SWEEPS, UPDATES, POSITIONS = range(4)  # the indices of its tally
+DONE, PAUSED, ENDLESS, LARGE = range(4)  # what `Component.settle_each` returns
+NEXT, SWEEPS, MOST_SWEEPS, UPDATES, POSITIONS = range(5)  # the indices of its tally
 
 
 def nearest_float(number: int) -> float:
@@ -63,6 +63,17 @@ def goal_for(inherited: int, widest: int) -> int:
     """
     slack = max(0.0, 1 - nearest_float(inherited) / nearest_float(widest))
     return inherited + int(nearest_float(widest) * slack * slack * slack / 4)
+
+
+def count_sweep(tally: Numbers, size: int) -> None:
+    tally[UPDATES] += size
+    tally[SWEEPS] += 1
+    tally[MOST_SWEEPS] = max(tally[MOST_SWEEPS], tally[SWEEPS])
+
+
+def count_settled(tally: Numbers, size: int) -> None:
+    tally[SWEEPS] = 0
+    tally[POSITIONS] += size
 
 
 class Component(NamedTuple):
@@ -127,16 +138,16 @@ class Component(NamedTuple):
 
     def sort_by_level(self, start: int, size: int) -> int:
         """Fill `order` and `ends`. Return the number of levels, or 0 if some position has none."""
-        rows, marks, ends, levels = self.rows, self.marks, self.ends, 0
+        rows, marks, ends, highest = self.rows, self.marks, self.ends, 0
         for place in range(size):
             if (mark := marks[rows[self.order[place] + POSITION]]) == NO_LEVEL:
                 return 0
-            while levels < mark - SETTLED:
-                levels += 1
-                ends[levels] = 0
+            while highest < mark - SETTLED:
+                highest += 1
+                ends[highest] = 0
             ends[mark - SETTLED] += 1
         ends[0] = before = 0
-        for level in range(1, levels + 1):
+        for level in range(1, highest + 1):
             ends[level], before = before, before + ends[level]
         row = start
         for _ in range(size):
@@ -144,7 +155,7 @@ class Component(NamedTuple):
             self.order[ends[level]] = row
             ends[level] += 1
             row += rows[row + LENGTH]
-        return levels
+        return highest
 
     # Sweeps
 
@@ -213,7 +224,10 @@ class Component(NamedTuple):
         return found
 
     def prune(self, first: int, last: int) -> int:
-        """Drop each move proven worse than another for its throw. That changes no bound."""
+        """Drop each move proven worse than another for its throw. That changes no bound.
+
+        It leaves gaps between the rows, which can then be found only by `order`.
+        """
         rows, bounds = self.rows, self.bounds
         for place in range(first, last):
             self._prefetch(place, last)
@@ -238,22 +252,48 @@ class Component(NamedTuple):
             self.marks[self.rows[self.order[place] + POSITION]] = SETTLED
         return 0
 
-    def settle(self, tally: Numbers, start: int, stop: int, widest: int, work: int) -> int:
-        """Do all of that for a small component. After about `work` updates, return UNFINISHED."""
+    # Small components
+
+    def settle_each(self, tally: Numbers, cuts: Numbers, small: int, widest: int, work: int) -> int:
+        """Settle the components whose rows lie between `cuts`, from the tally's NEXT.
+
+        Pause after about `work` updates, and stop at one that has more than `small` words.
+        """
+        rows, until = self.rows, tally[UPDATES] + work
+        while tally[NEXT] + 1 < len(cuts):
+            start, stop = cuts[tally[NEXT]], cuts[tally[NEXT] + 1]
+            if tally[UPDATES] >= until:
+                return PAUSED
+            if stop - start == rows[start + LENGTH] and not self._has_loop(start):
+                number = rows[start + POSITION]
+                self.bounds[2 * number], self.bounds[2 * number + 1] = self.evaluate(start)
+                self.marks[number] = SETTLED
+                tally[UPDATES] += 1
+                tally[POSITIONS] += 1
+            elif stop - start > small:
+                return LARGE
+            elif (status := self._settle(tally, start, stop, widest, until)) != DONE:
+                return status
+            tally[NEXT] += 1
+        return DONE
+
+    def _has_loop(self, row: int) -> bool:
+        rows, has_loop = self.rows, False
+        for at in range(row + HEADER, row + rows[row + LENGTH]):
+            has_loop |= (rows[at] & BOUND) >> 1 == rows[row + POSITION]
+        return has_loop
+
+    def _settle(self, tally: Numbers, start: int, stop: int, widest: int, until: int) -> int:
         size = self.gather(start, stop)
         goal, is_backward = goal_for(self.inherited_gap(0, size), widest), 1
         while self.lower_levels(is_backward, 0, size):
             is_backward ^= 1
         if not (levels := self.sort_by_level(start, size)):
             return ENDLESS
-        while work > 0:
-            work -= size
-            tally[UPDATES] += size
-            tally[SWEEPS] += 1
-            tally[MOST_SWEEPS] = max(tally[MOST_SWEEPS], tally[SWEEPS])
+        while tally[UPDATES] < until:
+            count_sweep(tally, size)
             if is_last(self.sweep(1, levels), goal):
                 self.mark_settled(0, size)
-                tally[SWEEPS] = 0
-                tally[POSITIONS] += size
+                count_settled(tally, size)
                 return DONE
-        return UNFINISHED
+        return PAUSED

@@ -16,7 +16,7 @@ from cgt.protocol.scalars import plain_numbers
 from cgt.runtime.progress import Meter
 from cgt.solvers.iteration.narrowing import Narrowing
 from cgt.solvers.iteration.search import Checkpoints, Search
-from cgt.solvers.iteration.tarjan import COUNT, EXHAUSTED, FOUND
+from cgt.solvers.iteration.tarjan import COUNT, EXHAUSTED, NO_ROOM
 from cgt.solvers.numbered import Numbering
 
 
@@ -74,14 +74,15 @@ class InterpretedSearch(Search[P]):
             raise rules.diagnose(error, position) from error
         return links, 0 if links else rules.result(position) + 1
 
-    def explore(self, narrowing: Narrowing[P], meter: Meter) -> None:
+    def pop(self) -> None:
+        self.arrays.stack_for_python().pop()
+
+    def fill_batch(self, narrowing: Narrowing[P], meter: Meter) -> bool:
         arrays, work = self.arrays, meter.stride
         stack = arrays.stack_for_python()
-        while (number := stack.step()) != EXHAUSTED:
+        while (number := stack.step()) not in (NO_ROOM, EXHAUSTED):
             work -= 1
-            if number == FOUND:
-                self.settle_found(narrowing)
-            elif number >= 0:
+            if number >= 0:
                 links, bits = self._expand(self._keys[number])
                 if not stack.has_room(len(links)):
                     arrays.make_room(len(links), meter)
@@ -90,6 +91,8 @@ class InterpretedSearch(Search[P]):
                 stack.push(number, links, len(links), bits)
                 work -= len(links)
             if work <= 0:
-                self.pause(narrowing)
+                narrowing.check_limits()
                 meter.watch_memory(reserve=3 * sys.getsizeof(self._numbers))
                 work = meter.stride
+        narrowing.check_limits()
+        return number == NO_ROOM

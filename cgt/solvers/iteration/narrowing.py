@@ -10,23 +10,27 @@ from cgt.model.theories.probabilities import ROUNDING_SHARE
 from cgt.protocol import P
 from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_count
-from cgt.solvers.iteration.arrays import Arrays
+from cgt.solvers.iteration.arrays import SHORTEST_ROW, Arrays
 from cgt.solvers.iteration.component import (
+    DONE,
     ENDLESS,
-    HEADER,
+    LARGE,
     MOST_SWEEPS,
+    NEXT,
     NO_LEVEL,
     POSITION,
     POSITIONS,
     SWEEPS,
-    UNFINISHED,
     UPDATES,
     WHOLE,
     Component,
+    count_settled,
+    count_sweep,
     goal_for,
     is_last,
     joined,
 )
+from cgt.solvers.iteration.tarjan import Batch
 from cgt.solvers.numbered import Numbers, Steps
 
 UPDATES_FOR_EACH_POSITION = 1000  # of bounds, which count in a budget as one position found
@@ -38,12 +42,14 @@ FIRST_PRUNING, PRUNING_RATIO = 0.05, 20  # a gap, and by how much it shrinks bef
 class Sizes(NamedTuple):
     """How much work is done at a time."""
 
+    batch: int  # words of rows
     small: int  # words of rows, up to which one kernel settles a component
     work: int  # updates in one call
     wide: int  # positions of a level that is worth sharing out
 
 
-COMPILED, IN_PYTHON = Sizes(1 << 14, 1 << 17, 1 << 14), Sizes(1 << 12, 1 << 11, 1 << 11)
+COMPILED = Sizes(batch=1 << 21, small=1 << 14, work=1 << 17, wide=1 << 14)
+IN_PYTHON = Sizes(batch=1 << 16, small=1 << 12, work=1 << 11, wide=1 << 11)
 
 GATHER, INHERITED_GAP, LOWER_LEVELS, SORT, UPDATE, COMMIT, SWEEP, PRUNE, MARK_SETTLED = range(9)
 
@@ -80,7 +86,7 @@ def perform(
     return component.prune(first, last) if task == PRUNE else component.mark_settled(first, last)
 
 
-def settle(
+def settle_each(
     rows: Numbers,
     chances: Numbers,
     marks: Numbers,
@@ -89,17 +95,17 @@ def settle(
     ends: Numbers,
     fresh: Numbers,
     tally: Numbers,
-    start: int,
-    stop: int,
+    cuts: Numbers,
+    small: int,
     widest: int,
     work: int,
 ) -> int:
     component = Component(rows, chances, marks, bounds, order, ends, fresh)
-    return component.settle(tally, start, stop, widest, work)
+    return component.settle_each(tally, cuts, small, widest, work)
 
 
 COMPONENT = "ufufuuf"  # the letters of its arrays
-PARAMETERS = {perform: COMPONENT + "iiii", settle: COMPONENT + "aiiii"}
+PARAMETERS = {perform: COMPONENT + "iiii", settle_each: COMPONENT + "auiii"}
 
 
 class Endless(Exception):
@@ -107,7 +113,7 @@ class Endless(Exception):
 
 
 class Narrowing(Generic[P]):
-    """Settles the components of one search. A long one calls `between_sweeps`."""
+    """Settles the components of one search. It calls `at_rest` between sweeps."""
 
     def __init__(
         self,
@@ -116,18 +122,22 @@ class Narrowing(Generic[P]):
         compiled: bool,
         pool: Executor,
         meter: Meter,
-        between_sweeps: Callable[[], None],
+        at_rest: Callable[[], None],
     ) -> None:
         self._job, self._arrays, self._compiled = job, arrays, compiled
-        self._pool, self._meter, self._between_sweeps = pool, meter, between_sweeps
+        self._pool, self._meter, self._at_rest = pool, meter, at_rest
         self._steps: dict[Callable[..., int], Steps] = {}
-        self._convergence = ""
-        self.widest = max(1, int(2 * job.tolerance * (1 - ROUNDING_SHARE) * WHOLE))
+        self._batch, self._convergence = arrays.stack.batch, ""
+        self._widest = max(1, int(2 * job.tolerance * (1 - ROUNDING_SHARE) * WHOLE))
         meter.describe = self._status
 
     @property
     def sizes(self) -> Sizes:
         return COMPILED if self._compiled else IN_PYTHON
+
+    @property
+    def _component(self) -> Component:
+        return self._arrays.component(self._batch)
 
     def _status(self, count: int) -> str:
         settled = format_count(int(self._arrays.tally[POSITIONS]))
@@ -153,48 +163,47 @@ class Narrowing(Generic[P]):
             self._steps[function] = Steps(
                 self._job, self._compiled, {function: PARAMETERS[function]}
             )
-        return partial(self._steps[function].run, function, *self._arrays.component)
+        return partial(self._steps[function].run, function, *self._component)
 
-    def settle(self, start: int, stop: int) -> None:
-        """Settle the component whose rows lie between two words. It may raise Endless."""
-        if stop - start > MOST_IN_PYTHON:
+    def settle(self, batch: Batch) -> None:
+        """Settle the components of a batch in turn. It may raise Endless."""
+        self._batch, tally = batch, self._arrays.tally
+        words = int(batch.cuts[-1] - batch.cuts[0])
+        if words > MOST_IN_PYTHON:
             self._compile()
-        if stop - start <= self.sizes.small:
-            self._settle_small(start, stop)
-        else:
-            self._settle_large(start, stop)
-        self._convergence = ""
-
-    def _settle_small(self, start: int, stop: int) -> None:
-        arrays, status = self._arrays, UNFINISHED
-        arrays.reserve_component(stop - start, self._meter)
-        while status == UNFINISHED:
-            status = self._kernel(settle)(arrays.tally, start, stop, self.widest, self.sizes.work)
-            if status == UNFINISHED:
-                self._convergence = f"; sweep {format_count(int(arrays.tally[SWEEPS]))}"
-                self.check_limits()
-                self._between_sweeps()
-        if status == ENDLESS:
-            raise self._endless()
+        tally[NEXT], status = 0, None
+        while status != DONE:
+            small, work = self.sizes.small, self.sizes.work
+            self._arrays.reserve_component(min(words, small), self._meter)
+            status = self._kernel(settle_each)(tally, batch.cuts, small, self._widest, work)
+            if status == ENDLESS:
+                raise self._endless()
+            if status == LARGE:
+                self._settle_large(*batch.cuts[tally[NEXT] :][:2].tolist())
+                tally[NEXT] += 1
+            sweeps = int(tally[SWEEPS])
+            self._convergence = (
+                f"; a small component, sweep {format_count(sweeps)}" if sweeps else ""
+            )
+            self._at_rest()
+            self.check_limits()
 
     def _endless(self) -> Endless:
-        component = self._arrays.component
+        component = self._component
         numbers = (component.rows[row + POSITION] for row in component.order)
         return Endless(next(int(each) for each in numbers if component.marks[each] == NO_LEVEL))
 
     def _settle_large(self, start: int, stop: int) -> None:
         arrays, tally = self._arrays, self._arrays.tally
-        arrays.order.reserve((stop - start) // (HEADER + 1), self._meter)
+        arrays.order.reserve((stop - start) // SHORTEST_ROW, self._meter)
         size = self._kernel(perform)(GATHER, 0, start, stop)
         heading = f"; a component of {format_count(size)}"
         self._convergence = heading
-        goal = goal_for(max(self._shared(INHERITED_GAP, 0, size)), self.widest)
+        goal = goal_for(max(self._shared(INHERITED_GAP, 0, size)), self._widest)
         ends, next_pruning = self._sort_into_levels(start, size), FIRST_PRUNING
         while True:
             found = reduce(joined, self._sweep(ends))
-            tally[UPDATES] += size
-            tally[SWEEPS] += 1
-            tally[MOST_SWEEPS] = max(tally[MOST_SWEEPS], tally[SWEEPS])
+            count_sweep(tally, size)
             gap = (found >> 1) / WHOLE
             self._convergence = (
                 f"{heading}, sweep {tally[SWEEPS]}: gap {gap:.1e}, to reach {goal / WHOLE:.1e}"
@@ -202,13 +211,12 @@ class Narrowing(Generic[P]):
             self.check_limits()
             if is_last(found, goal):
                 break
-            self._between_sweeps()
+            self._at_rest()
             if gap < next_pruning:
                 self._shared(PRUNE, 0, size)
                 next_pruning = gap / PRUNING_RATIO
         self._shared(MARK_SETTLED, 0, size)
-        tally[SWEEPS] = 0
-        tally[POSITIONS] += size
+        count_settled(tally, size)
 
     def _sort_into_levels(self, start: int, size: int) -> list[int]:
         """Order the rows by level, and return where each level ends."""

@@ -1,6 +1,6 @@
 """What a search for components does, whether the rules are compiled or not."""
 
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import Generic
 
 import numpy as np
@@ -16,7 +16,7 @@ from cgt.solvers.iteration.arrays import Arrays
 from cgt.solvers.iteration.component import POSITIONS
 from cgt.solvers.iteration.narrowing import Endless, Narrowing
 from cgt.solvers.iteration.solution import IterationSolution
-from cgt.solvers.iteration.tarjan import FOUND_STOP, ROWS_TOP
+from cgt.solvers.iteration.tarjan import Batch
 from cgt.solvers.numbered import Numbering
 
 CHUNK, SEEDS = 1 << 16, 1 << 10  # positions at a time: to check their bounds, and to number them
@@ -28,8 +28,11 @@ class Checkpoints(Generic[P]):
     def restore(self, search: "Search[P]", meter: Meter) -> None:
         """Give a new search all that has been kept."""
 
-    def save_if_due(self, search: "Search[P]") -> None:
-        """Keep what is new, if it is time to. No sweep may be under way."""
+    def is_due(self) -> bool:
+        return False
+
+    def save(self, search: "Search[P]") -> None:
+        """Keep what is new. No kernel may be running."""
 
     def save_last(self, search: "Search[P]") -> None:
         """Keep the end of a solve that has been long, in case its shards cannot be written."""
@@ -64,27 +67,49 @@ class Search(Generic[P]):
     def numbering(self) -> Numbering[P]:
         raise NotImplementedError
 
-    def explore(self, narrowing: Narrowing[P], meter: Meter) -> None:
-        """Visit all that the numbered positions reach, with calls of `settle_found` and `pause`."""
+    def fill_batch(self, narrowing: Narrowing[P], meter: Meter) -> bool:
+        """Search until a component does not fit in the batch. Return False if none is left."""
         raise NotImplementedError
 
-    def settle_found(self, narrowing: Narrowing[P]) -> None:
-        state = self.arrays.state
+    def pop(self) -> None:
+        """Call `Stack.pop`."""
+        raise NotImplementedError
+
+    def run_ahead(self, pool: Executor, meter: Meter) -> None:
+        """Start to fill the batch on another thread, if that can be done."""
+
+    def halt(self) -> None:
+        """Wait until that thread has stopped."""
+
+    def _settle_all(self, narrowing: Narrowing[P], pool: Executor, meter: Meter) -> None:
+        arrays = self.arrays
+        while self.fill_batch(narrowing, meter):
+            batch, top = arrays.take_batch(narrowing.sizes.batch, meter), arrays.top_component()
+            if arrays.fits_batch(top):
+                self.run_ahead(pool, meter)
+                self._settle(narrowing, batch)
+                self.halt()
+            else:  # it is settled where it is, so that its moves are not held twice
+                self.pop()
+                self._settle(narrowing, batch)
+                self._settle(narrowing, top)
+        self._settle(narrowing, arrays.take_batch(0, meter))
+
+    def _settle(self, narrowing: Narrowing[P], batch: Batch) -> None:
         try:
-            narrowing.settle(int(state[ROWS_TOP]), int(state[FOUND_STOP]))
+            narrowing.settle(batch)
         except Endless as endless:
+            self.halt()
             rules, (position,) = self.job.rules, self.numbering().positions(endless.args)
             raise RulesError(
                 f"Play of {rules.name} need never end: from {rules.show(position)}, the players "
                 "can keep it going whatever is thrown."
             ) from None
 
-    def pause(self, narrowing: Narrowing[P]) -> None:
-        self._save_if_due()
-        narrowing.check_limits()
-
     def _save_if_due(self) -> None:
-        self._checkpoints.save_if_due(self)
+        if self._checkpoints.is_due():
+            self.halt()
+            self._checkpoints.save(self)
 
     def solve(self) -> IterationSolution[P]:
         job, arrays = self.job, self.arrays
@@ -97,10 +122,10 @@ class Search(Generic[P]):
                 for at in range(0, len(starts), SEEDS):
                     self.add_keys(list(map(job.key, starts[at : at + SEEDS])), meter)
                     job.limits.check_time()
-                self.explore(narrowing, meter)
-                narrowing.check_limits()
+                self._settle_all(narrowing, pool, meter)
                 meter.describe = None  # or it would keep the rows from being freed
         finally:
+            self.halt()
             pool.shutdown(cancel_futures=True)
         bounds = arrays.bounds.array[: 2 * arrays.count].reshape(-1, 2)
         for chunk in np.split(bounds, range(CHUNK, len(bounds), CHUNK)):

@@ -1,8 +1,8 @@
 """Tarjan's search for strongly connected components, in the Python that compiles.
 
 His stack is the stack of rows. So a component's moves lie together on top when it is found, and
-the rules are run only once for each position. While a position is on the stack, its mark is its
-lowlink: ON_STACK more than the start of the lowest row that it is known to reach.
+the rules are run only once for each position. Components are moved from there to a *batch*, which
+can be settled while the search fills another.
 """
 
 from typing import NamedTuple
@@ -16,52 +16,65 @@ from cgt.solvers.iteration.component import (
     LAST_OF_THROW,
     LENGTH,
     POSITION,
-    POSITIONS,
     SETTLED,
-    UNSEEN,
-    Component,
     nearest_float,
 )
 from cgt.solvers.numbered import Numbers
 
-ON_STACK = SETTLED + 1
+# A lowlink is one of these, or ON_STACK more than the lowest row that a position is known to reach.
+UNSEEN, POPPED, ON_STACK = range(3)
 
 ROW, NEXT_MOVE, CHANCES_BEFORE, FRAME = range(4)  # the words of a frame, and how many those are
 
 # The state of a search: how much of each array is used, and the rest.
-COUNT, ROWS_TOP, CHANCES_TOP, PATH_TOP, NEXT_ROOT, FOUND_STOP, VISITING, REPLY = range(8)
-STATE_WORDS = 8
+COUNT, ROWS_TOP, CHANCES_TOP, PATH_TOP, BATCH_CUTS, BATCH_CHANCES = range(6)
+NEXT_ROOT, VISITING, REPLY, STATE_WORDS = range(6, 10)
 
-NOTHING, FOUND, EXHAUSTED = -1, -2, -3  # what `step` returns, in place of a position to visit
+NOTHING, NO_ROOM, EXHAUSTED = -1, -2, -3  # what `step` returns, in place of a position to visit
+
+
+class Batch(NamedTuple):
+    """Some components, in the order that they were found.
+
+    It has room for a chance with every word of its rows, and for a cut with every row.
+    """
+
+    rows: Numbers
+    chances: Numbers
+    cuts: Numbers  # where the rows of each start, and those of the last end
 
 
 class Stack(NamedTuple):
     """The arrays of a search. Its positions are numbered from 0 as they are met."""
 
-    component: Component
+    rows: Numbers
+    chances: Numbers
     path: Numbers  # a frame for each position whose options are being visited
+    lowlinks: Numbers
+    marks: Numbers  # with `bounds`, as in a `Component`
+    bounds: Numbers
     state: Numbers
-    tally: Numbers
+    batch: Batch
 
     def has_room(self, links: int) -> bool:
         """Return whether a position can be pushed that has so many links, all to new positions."""
-        state, component = self.state, self.component
+        state = self.state
         count = state[COUNT] + links
         return bool(
-            count <= len(component.marks)
-            and 2 * count <= len(component.bounds)
-            and state[ROWS_TOP] + HEADER + links <= len(component.rows)
-            and state[CHANCES_TOP] + links <= len(component.chances)
+            count <= min(len(self.marks), len(self.lowlinks))
+            and 2 * count <= len(self.bounds)
+            and state[ROWS_TOP] + HEADER + links <= len(self.rows)
+            and state[CHANCES_TOP] + links <= len(self.chances)
             and state[PATH_TOP] + FRAME <= len(self.path)
         )
 
     def push(self, number: int, links: Numbers, count: int, bits: int) -> None:
         """Visit a position, given its successor buffer with a number in place of each code."""
-        state, rows, marks = self.state, self.component.rows, self.component.marks
+        state, rows, lowlinks = self.state, self.rows, self.lowlinks
         if not count:  # the game is over
-            self.component.bounds[2 * number] = bits / 2
-            self.component.bounds[2 * number + 1] = 1 - bits / 2
-            marks[number] = SETTLED
+            self.bounds[2 * number] = bits / 2
+            self.bounds[2 * number + 1] = 1 - bits / 2
+            self.marks[number], lowlinks[number] = SETTLED, POPPED
             return
         row, frame = state[ROWS_TOP], state[PATH_TOP]
         top = row + HEADER
@@ -70,17 +83,17 @@ class Stack(NamedTuple):
                 is_last = at + 1 == count or links[at + 1] & NUMBER != 0
                 move = (links[at] >> FLAG_BITS) << 1 | (links[at] & PASSES)
                 rows[top] = move | LAST_OF_THROW * is_last
-                prefetch(marks, move >> 1)
+                prefetch(lowlinks, move >> 1)
                 top += 1
         self.path[frame + ROW], self.path[frame + NEXT_MOVE] = row, row + HEADER
         self.path[frame + CHANCES_BEFORE] = state[CHANCES_TOP]
         rows[row + POSITION], rows[row + LENGTH] = number, top - row
         rows[row + CHANCES] = self._push_chances(links, count)
-        marks[number], state[ROWS_TOP], state[PATH_TOP] = ON_STACK + row, top, frame + FRAME
+        lowlinks[number], state[ROWS_TOP], state[PATH_TOP] = ON_STACK + row, top, frame + FRAME
 
     def _push_chances(self, links: Numbers, count: int) -> int:
         """Return where a position's chances start. They share any equal ones that are on top."""
-        chances, top = self.component.chances, self.state[CHANCES_TOP]
+        chances, top = self.chances, self.state[CHANCES_TOP]
         throws = total = 0
         for at in range(count):
             if links[at] & NUMBER:
@@ -99,33 +112,27 @@ class Stack(NamedTuple):
     def step(self) -> int:
         """Return the next position to visit, or else leave one whose options have all been visited.
 
-        At FOUND, a component has been popped, and must be settled before the next push. Its rows
-        are those from ROWS_TOP to FOUND_STOP.
+        At NO_ROOM, a component is on top of the stack, and does not fit in the batch.
         """
-        state, rows, marks = self.state, self.component.rows, self.component.marks
+        state, rows, lowlinks = self.state, self.rows, self.lowlinks
         if not state[PATH_TOP]:
             return self._next_root()
         frame = state[PATH_TOP] - FRAME
         row = self.path[frame + ROW]
-        number, stop = rows[row + POSITION], row + rows[row + LENGTH]
-        for at in range(self.path[frame + NEXT_MOVE], stop):
+        number = rows[row + POSITION]
+        for at in range(self.path[frame + NEXT_MOVE], row + rows[row + LENGTH]):
             option: int = (rows[at] & BOUND) >> 1
-            if marks[option] == UNSEEN:
+            if lowlinks[option] == UNSEEN:
                 self.path[frame + NEXT_MOVE] = at  # to take its lowlink afterwards
                 return option
-            if marks[option] != SETTLED:
-                marks[number] = min(marks[number], marks[option])
-        state[PATH_TOP] = frame
-        if marks[number] != ON_STACK + row:
-            return NOTHING
-        state[FOUND_STOP], state[ROWS_TOP] = state[ROWS_TOP], row
-        state[CHANCES_TOP] = self.path[frame + CHANCES_BEFORE]
-        if state[FOUND_STOP] != stop or self._has_loop(row):
-            return FOUND
-        bounds = self.component.bounds
-        bounds[2 * number], bounds[2 * number + 1] = self.component.evaluate(row)
-        marks[number] = SETTLED
-        self.tally[POSITIONS] += 1
+            if lowlinks[option] != POPPED:
+                lowlinks[number] = min(lowlinks[number], lowlinks[option])
+        if lowlinks[number] != ON_STACK + row:
+            state[PATH_TOP] = frame
+        elif self._copy_to_batch(row):
+            self.pop()
+        else:
+            return NO_ROOM
         return NOTHING
 
     def _next_root(self) -> int:
@@ -133,10 +140,38 @@ class Stack(NamedTuple):
         if root == self.state[COUNT]:
             return EXHAUSTED
         self.state[NEXT_ROOT] += 1
-        return root if self.component.marks[root] == UNSEEN else NOTHING
+        return root if self.lowlinks[root] == UNSEEN else NOTHING
 
-    def _has_loop(self, row: int) -> bool:
-        rows, has_loop = self.component.rows, False
-        for at in range(row + HEADER, row + rows[row + LENGTH]):
-            has_loop |= (rows[at] & BOUND) >> 1 == rows[row + POSITION]
-        return has_loop
+    def _copy_to_batch(self, start: int) -> bool:
+        """Add the rows from `start` to the batch, with their chances, if they fit."""
+        state, rows, batch, stop = self.state, self.rows, self.batch, self.state[ROWS_TOP]
+        top, first = batch.cuts[state[BATCH_CUTS]], state[CHANCES_TOP]
+        if top + stop - start > len(batch.rows):
+            return False
+        row = start
+        while row < stop:
+            first = min(first, rows[row + CHANCES])
+            row += rows[row + LENGTH]
+        shift = state[BATCH_CHANCES] - first
+        for at in range(first, state[CHANCES_TOP]):
+            batch.chances[at + shift] = self.chances[at]
+        for at in range(stop - start):
+            batch.rows[top + at] = rows[start + at]
+        row, top = top, top + stop - start
+        while row < top:
+            batch.rows[row + CHANCES] += shift
+            row += batch.rows[row + LENGTH]
+        state[BATCH_CHANCES] = state[CHANCES_TOP] + shift
+        state[BATCH_CUTS] += 1
+        batch.cuts[state[BATCH_CUTS]] = top
+        return True
+
+    def pop(self) -> None:
+        """Drop the component that is on top. Its rows stay as they are until the next push."""
+        state, frame = self.state, self.state[PATH_TOP] - FRAME
+        start = row = self.path[frame + ROW]
+        while row < state[ROWS_TOP]:
+            self.lowlinks[self.rows[row + POSITION]] = POPPED
+            row += self.rows[row + LENGTH]
+        state[ROWS_TOP], state[PATH_TOP] = start, frame
+        state[CHANCES_TOP] = self.path[frame + CHANCES_BEFORE]

@@ -13,7 +13,16 @@ from cgt.compiler.front import Obstacle, masks, memory, numbers, set_loops
 from cgt.compiler.front.intrinsics.registry import emits
 from cgt.compiler.front.lattice import widen
 from cgt.compiler.front.state import State
-from cgt.compiler.front.types import CHAR, INT, PiecesType, TypedValue, boolean, known, struct_of
+from cgt.compiler.front.types import (
+    CHAR,
+    INT,
+    STR,
+    PiecesType,
+    TypedValue,
+    boolean,
+    known,
+    struct_of,
+)
 from cgt.compiler.ir import SHORT, WORD, Operand
 from cgt.compiler.library import boards
 from cgt.protocol.boards import Pieces
@@ -156,8 +165,7 @@ def _cells(state: State, pieces: TypedValue, symbols: TypedValue) -> TypedValue:
     if widen(symbols.type) is CHAR:
         wanted = own.which(symbols)
     else:
-        chosen = state.call(boards.chosen_symbols, known(own.choices), symbols)
-        number = numbers.as_integer(state, chosen)
+        number = numbers.as_integer(state, _chosen_symbols(own, symbols))
         places = range(len(own.choices))
         wanted = [code.compare("ne", code.binary("and", number, 1 << at), 0) for at in places]
     everywhere = own.constant((1 << own.equipment.size) - 1)
@@ -166,6 +174,24 @@ def _cells(state: State, pieces: TypedValue, symbols: TypedValue) -> TypedValue:
     mask = _any(state, [code.select(is_wanted, mask, own.constant(0)) for is_wanted, mask in pairs])
     masks.require_bits(state, own.equipment.size)
     return set_loops.rising_set(state, INT, code.resize(mask, state.mask_kind, signed=False))
+
+
+def _chosen_symbols(own: Registers, symbols: TypedValue) -> TypedValue:
+    """Return a bit for each symbol that is listed. A side's own string is known by its address."""
+    state, code, choices = own.state, own.state.code, known(own.choices)
+    if symbols.type != STR:
+        return state.call(boards.chosen_symbols, choices, symbols)
+    is_a_side, chosen = ir.FALSE, ir.constant(state.int_kind, 0)
+    for side in map(known, own.equipment.sides):
+        pairs = zip(symbols.registers, state.convert(side, STR).registers, strict=True)
+        is_this = reduce(code.both, [code.compare("eq", *pair) for pair in pairs])
+        of_side = numbers.as_integer(state, state.call(boards.chosen_symbols, choices, side))
+        is_a_side, chosen = _any(state, [is_a_side, is_this]), code.select(is_this, of_side, chosen)
+    return state.either(
+        is_a_side,
+        lambda: TypedValue(INT, (chosen,)),
+        lambda: state.call(boards.chosen_symbols, choices, symbols),
+    )
 
 
 @emits(Pieces.put, splits=1)

@@ -17,7 +17,7 @@ from cgt.solving.catalogue import GAMES
 if TYPE_CHECKING:
     from typer._click import Context, HelpFormatter
 
-TABLE_OPTIONS = ("table", "accept_edit", "cluster")
+TABLE_OPTIONS = ("table", "tablebase", "accept_edit", "cluster")
 OWN = "Options"  # those of one command, which come first
 GROUPS = {
     "The game": ("settings", "misere"),

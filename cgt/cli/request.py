@@ -80,6 +80,10 @@ class Shared:
     table: Annotated[
         str | None, Option(metavar="DIR", help="Use the table there, or finish it, or create it.")
     ] = None
+    tablebase: Annotated[
+        bool,
+        Option("--tablebase", help="Settle every arrangement of the pieces, and all it leads to."),
+    ] = False
     accept_edit: Annotated[
         bool, Option("--accept-edit", help="Keep using a table though the plugin has been edited.")
     ] = False
@@ -159,6 +163,7 @@ class Request:
             symmetry=not self.shared.no_symmetry,
             compile=self.shared.compile,
             tolerance=self.shared.tolerance,
+            tablebase=self.shared.tablebase,
             **wanted,
         )
 

@@ -71,7 +71,9 @@ def solve(
         all, remoteness = True, remoteness or not request.rules.has_points
     wanted = {"all": all, "remoteness": remoteness, "grundy": grundy, "winner": winner}
     # In a batch, totals come only when asked for, or one line's keys would depend on the others.
-    contents = Contents(show, moves, all or batch is None, line, histogram)
+    contents = Contents(
+        show, moves, all or batch is None, line, histogram, request.shared.tablebase
+    )
     answerer = Answerer(request, None if as_json else view, wanted, contents, explain)
     if batch is None:
         solution = answerer.answer(None, None)
@@ -150,6 +152,8 @@ class Answerer:
         status = terminal.BAD_INPUT if batch.errors else 0
         for message in batch.errors:
             terminal.say(f"Error: {message}")
+        if self.request.shared.tablebase and not self.request.roots:  # then one holds every line
+            self.request.roots = list(batch.positions.values()) or None
         shares = not self.wanted["all"] or self.request.table or self.request.roots
         solution = self._solution_for(batch) if shares else None
         for line, position in batch.positions.items():

@@ -17,7 +17,6 @@ from cgt.runtime.units import format_bytes, format_count, plural
 from cgt.solving.catalogue import GAMES
 from cgt.solving.saved.provenance import is_trusted
 from cgt.study.verify import verify_sample
-from cgt.tables.files import shard_path
 from cgt.tables.identity import restored
 from cgt.tables.table import Table
 from cgt.views import text
@@ -30,7 +29,7 @@ def info(folder: Folder, as_json: Json = False) -> None:
     opened = Table(folder)
     table = opened.manifest
     for index in range(len(table.shards)):
-        if not shard_path(opened.folder, index).exists():
+        if not opened.files.path(index).exists():
             table.shards[index] = None
     shards, written = len(table.shards), [receipt for receipt in table.shards if receipt]
     size = 8 * sum(receipt.words for receipt in written)

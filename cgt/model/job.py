@@ -14,6 +14,7 @@ from cgt.model.symmetries import SymmetryTests
 from cgt.model.theories import CanonicalForms, GrundyValues, Remoteness, Theory
 from cgt.model.twins import TwinProof
 from cgt.protocol import Game, P, Position
+from cgt.protocol.game import symmetries_of
 from cgt.protocol.overrides import is_built_in
 from cgt.protocol.space import Space
 from cgt.protocol.twins import Likeness
@@ -67,6 +68,7 @@ class Job(Generic[P]):
     remoteness: bool = field(default=False, kw_only=True)
     grundy: bool = field(default=False, kw_only=True)
     winner: bool = field(default=False, kw_only=True)  # whether one best move is enough
+    tablebase: bool = field(default=False, kw_only=True)  # with `all` and `remoteness`
     symmetry: bool = field(default=True, kw_only=True)
     compile: bool | None = field(default=None, kw_only=True)
     table: "Table | None" = field(default=None, kw_only=True)
@@ -92,7 +94,7 @@ class Job(Generic[P]):
     @cached_property
     def space(self) -> Space[P] | None:
         """The game's ranking of all that the position can reach, if it has one."""
-        if self.roots or not self.kind.uses_space:
+        if self.roots or self.tablebase or not self.kind.uses_space:
             return None
         return self.rules.space(self.position)
 
@@ -122,6 +124,7 @@ class Job(Generic[P]):
             position=position,
             roots=(),
             all=False,
+            tablebase=False,
             table=None,
             cluster=None,
             stored_by_twins=None,
@@ -235,6 +238,8 @@ class Job(Generic[P]):
         """Whether a search stores one position for all its twins. A whole space keeps them."""
         if self.stored_by_twins is not None:
             return self.stored_by_twins
+        if self.tablebase:  # whose index knows symmetries, but no other twins
+            return self.symmetry and symmetries_of(self.game) is not None
         if not (self.symmetry and self.rules.has_twins) or (self.all and self.spaced):
             return False
         need = max(theory.twins_need for theory in self.theories)
@@ -276,6 +281,8 @@ class Job(Generic[P]):
         """What "all positions" means for this job, whichever solver takes it."""
         if self.kind.counted:
             return self.kind.counted
+        if self.tablebase:
+            return "tablebase"
         if self.spaced:
             return "space"
         return "up-to-symmetry" if self.merges_twins else "reachable"

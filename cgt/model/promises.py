@@ -58,7 +58,9 @@ class Promises(Generic[P]):
         with self._refuting():
             if self.has_symmetries:
                 self.job.symmetry_tests.test_play(root, self.job.limits)
-                if self.job.table:  # now, since a test after the solve would leave a wrong table
+                table = self.job.table
+                # Now, lest a wrong table be left. A tablebase knows its size, and `test_if_small`.
+                if table and not table.is_complete and not self.job.tablebase:
                     self.job.symmetry_tests.test_whole(root, self.job.limits)
                 self.job.history.tested.add(root)
             if self.is_symmetric:
@@ -75,6 +77,12 @@ class Promises(Generic[P]):
         with self._refuting():
             self.job.symmetry_tests.test_at(position)
 
+    def test_if_small(self, positions: int) -> None:
+        """Test any declared symmetries in all play, if the game has only so many positions."""
+        if self.has_symmetries and positions <= FEW_SOLVED:
+            with self._refuting():
+                self.job.symmetry_tests.test_whole(self.job.position, self.job.limits)
+
     def test_after_solve(self, solved: int, is_compiled: bool) -> None:
         """Test declared symmetries further, now that a solve has counted its positions.
 
@@ -84,9 +92,9 @@ class Promises(Generic[P]):
         if not self.has_symmetries:
             return
         job, tests = self.job, self.job.symmetry_tests
+        if job.all and not job.table:
+            self.test_if_small(solved)
         with self._refuting():
-            if job.all and solved <= FEW_SOLVED:
-                tests.test_whole(job.position, job.limits)
             if solved >= SOLVED_FOR_EACH_SAMPLE and not is_compiled:
                 effort = 1 + min(solved / SOLVED_FOR_EACH_SAMPLE, MOST_SAMPLES)
                 tests.test_sample(job.position, effort, job.limits)

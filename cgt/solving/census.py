@@ -36,7 +36,9 @@ def totals(solution: "Solution[P]") -> Facts:
     with cache.lock:
         if cache.totals is None:
             found = solution.counts if theory.labels else counts(solution)
-            cache.totals = theory.totals(found, whole_solution(solution).job.counted)
+            whole = whole_solution(solution)
+            tiers = {"tiers": whole.stored_tiers()} if whole.job.tablebase else {}
+            cache.totals = theory.totals(found, whole.job.counted) | tiers
         return cache.totals
 
 
@@ -153,8 +155,8 @@ def _has_same_starts(whole: "Solution[P]", job: Job[P]) -> bool:
 
 
 def _stores_played_twins(job: Job[P]) -> bool:
-    """Return whether play reaches each twin that a search stores."""
-    if not job.merges_twins:
+    """Return whether play reaches each twin that a search stores, or need not."""
+    if job.tablebase or not job.merges_twins:
         return True
     is_usual = job.position == job.rules.start() and not job.roots
     return reaches_every_twin(job.game) and is_usual

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Any, cast
 
 from cgt.errors import Error, InputError
 from cgt.model.job import Job
-from cgt.model.kinds import rules_of
+from cgt.model.kinds import kind_of, rules_of
 from cgt.model.rules import Rules
 from cgt.model.shapes import remark_on
+from cgt.model.theories import Remoteness
 from cgt.protocol import Game, P, defines, parameters
 from cgt.protocol.boards import Pieces
+from cgt.protocol.boards.forms import has_form
 from cgt.runtime import compilers, machine
 from cgt.runtime.limits import Limits, Progress
 from cgt.runtime.notes import note
@@ -49,12 +51,14 @@ def solve(
     winner: bool = False,
     roots: Iterable[P] | None = None,
     explain: bool = False,
+    tablebase: bool = False,
 ) -> Solution[P]:
     """Solve a game from a position, by default its start.
 
     `solver` is a name, a file or an instance. With `all`, settle the whole space or, without one,
     all that is reachable. With `winner`, do the least that settles who wins, and find only one best
     move. With `roots`, settle all that those positions reach; the first stands in for the start.
+    With `tablebase`, settle every arrangement of a board game's pieces, and all that it leads to.
     `compile` forces compiled rules, or Python; by default they are compiled
     when that pays. `table` is a folder whose table is used, finished or
     created. `memory` is in bytes, or text such as "4GB". `progress(done, total)`
@@ -78,6 +82,7 @@ def solve(
         remoteness=remoteness,
         grundy=grundy,
         winner=winner,
+        tablebase=tablebase,
         symmetry=symmetry,
         compile=compile,
         tolerance=tolerance,
@@ -119,6 +124,9 @@ def new_job(
         fitted = rules.call("fitted_to", position)
         if fitted.validate(position) == position:  # or else callers would get another form back
             game = fitted
+    if wanted.get("tablebase"):
+        _require_tiers(rules, position)
+        wanted |= {"all": True, "remoteness": True, "winner": False}
     job = Job(game, position, threads=int(threads or machine.cores()), **wanted)
     if defines(game, "space") and not job.kind.uses_space:
         job.note("space", f"{rules.name}.space() is not used, as it is {job.kind.description}.")
@@ -127,6 +135,21 @@ def new_job(
             job.note("compiling", "Nothing is compiled, as NUMBA_DISABLE_JIT is set.")
         job = dataclasses.replace(job, compile=False)
     return job
+
+
+def _require_tiers(rules: Rules[P], position: P) -> None:
+    """Refuse a tablebase of a game that can have none."""
+    kind = kind_of(type(rules.game))
+    if Remoteness not in kind.theories:
+        raise InputError(
+            f"{rules.name} has no tablebase, which holds who wins and in how many moves: it is "
+            f"{kind.description}. --all settles every position that play reaches."
+        )
+    if not has_form(position):
+        raise InputError(
+            f"{rules.name} has no tablebase, as it is no board game: a position must be a "
+            "cgt.Pieces, or a record with one. --all settles every position that play reaches."
+        )
 
 
 def _admitted(rules: Rules[P], roots: Iterable[P]) -> list[P]:

@@ -22,6 +22,7 @@ class Contents(NamedTuple):
     totals: bool = False
     line: bool = False
     histogram: bool = False
+    tiers: bool = False  # in text; JSON has them among the totals
 
 
 class Report(Generic[P]):
@@ -43,6 +44,7 @@ class Report(Generic[P]):
         self.has_all_best_moves = not isinstance(best, SomeMoves)
         self.best_moves, self.more_moves = best[: contents.show], len(best[contents.show :])
         self.totals = census.totals(solution) if has_totals else {}
+        self.tiers = self.totals.get("tiers", []) if contents.tiers else []
         self.line_is_best_play = contents.line and is_best_play(solution, position)
         self.line = line(solution, position) if contents.line else None
         self.histogram = census.histogram(solution) if contents.histogram else None

@@ -40,6 +40,8 @@ def _refusal(solver: Solver, job: Job[P]) -> str | None:
     traits = solver.declared_traits
     if not traits.supports(job.theory):
         return f"it gives no {job.theory.noun}"
+    if job.tablebase != traits.makes_tablebases:
+        return "it makes no tablebase" if job.tablebase else "it needs --tablebase"
     if isinstance(job.game, Derived) and not is_built_in(type(solver)):
         return "it is offered only games as their authors wrote them"
     if job.table and traits.saves is Saves.NOTHING:

@@ -138,7 +138,7 @@ class Solution(Generic[P]):
 
     @property
     def counted(self) -> str:
-        """What `counts` and `positions` cover: `space`, `reachable` or `up-to-symmetry`."""
+        """What `counts` and `positions` cover: as the JSON's `counted`."""
         return self.job.counted
 
     @cached_property
@@ -153,6 +153,13 @@ class Solution(Generic[P]):
     def size(self) -> int | None:
         """How many positions are counted; in a game of chance, the unfinished ones, if exact."""
         return int(census.totals(self)["positions"]) if self.exact else None
+
+    @cached_property
+    def tiers(self) -> list[dict[str, Any]]:
+        """Each tier of a tablebase: its `pieces`, `turn`, `fields`, `counts` and `longest` win."""
+        if not self.job.tablebase:
+            raise InputError("Only a tablebase has tiers. Solve with tablebase=True.")
+        return list(census.totals(self)["tiers"])
 
     def positions(self, outcome: Outcome | str | None = None) -> Iterator[P]:
         """All positions, or those with one outcome or outcome class, in no promised order."""
@@ -270,6 +277,10 @@ class Solution(Generic[P]):
         with self.job.limits.meter(None if space is None else space.size) as meter:
             values = map(self.held_value, everything(self.job, meter))
             return Counter(map(self.stored_theory.label, values))
+
+    def stored_tiers(self) -> list[dict[str, Any]]:
+        """Describe the tiers of a tablebase. No other solution is asked."""
+        raise NotImplementedError
 
     # What the runner and the cache use
 

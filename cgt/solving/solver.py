@@ -44,6 +44,7 @@ class Traits:
     stops_at_cycles: bool = False  # whether it raises CycleError on meeting one
     proves: bool = False  # whether it says who wins in any memory, by listing nothing
     takes_roots: bool = False  # whether it settles what several starts reach
+    makes_tablebases: bool = False  # and nothing else
     generic: bool = False  # whether it also gives any `Minimax` theory, by its fold
     deepening: "Solver | None" = None  # a variant that finds forced wins in a game with cycles
     # Whether play from a position is known to reach most of its space.

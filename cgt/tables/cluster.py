@@ -72,8 +72,18 @@ def _perform(assignment: Assignment, work: Callable[..., R], needed: list[R]) ->
     """Run a task on a worker. Return its result, and how many positions it has reported."""
     with _SETTING_UP:
         context = _worker_context(assignment)
-    reports: list[int] = []
-    return work(context, reports.append, *needed), sum(reports)
+    reported, watched = 0, monotonic()
+
+    def advance(positions: int) -> None:
+        nonlocal reported, watched
+        reported += positions
+        if monotonic() > watched + WATCH_SECONDS:
+            watched = monotonic()
+            if not assignment.token.exists():  # Dask cannot stop a task that has begun
+                raise TableError("The solve that this task was for has ended.")
+
+    result = work(context, advance, *needed)
+    return result, reported
 
 
 @contextmanager

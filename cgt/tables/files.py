@@ -4,7 +4,7 @@ import errno
 import mmap
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from xxhash import xxh3_64_hexdigest
 
 from cgt.errors import Error, OutOfDisk, TableError
 from cgt.runtime import system
-from cgt.tables.manifest import Receipt
+from cgt.tables.manifest import Receipt, shard_file
 from cgt.tables.shards import Words
 
 HEADER_BYTES = 128
@@ -30,10 +30,6 @@ class Damage(TableError):
 
     def __str__(self) -> str:
         return f"{self.problem} Solve with --all to rebuild it."
-
-
-def shard_path(folder: Path, index: int) -> Path:
-    return folder / f"shard-{index:05d}.npy"
 
 
 def write_error(path: Path, error: OSError) -> Error:
@@ -87,7 +83,12 @@ def write_whole(path: Path, parts: Iterable[bytes | memoryview]) -> None:
 
 
 def write_shard(
-    folder: Path, index: int, words: Words, page_bytes: int, tally: tuple[int, int]
+    folder: Path,
+    index: int,
+    words: Words,
+    page_bytes: int,
+    tally: tuple[int, int],
+    name_of: Callable[[int], str] = shard_file,
 ) -> Receipt:
     """Write a shard, and return its entry for the manifest. `tally` has its losses and draws."""
     # Our own header, so that the same words give the same file under every version of NumPy.
@@ -101,8 +102,8 @@ def write_shard(
     ]
     receipt = Receipt(len(words), "".join(map(xxh3_64_hexdigest, pages)), *tally)
     # A crash may have come between writing this very file and recording it.
-    if ShardFiles(folder, {index: receipt}, page_bytes).damage(index):
-        write_whole(shard_path(folder, index), [header, data])
+    if ShardFiles(folder, {index: receipt}, page_bytes, name_of).damage(index):
+        write_whole(folder / name_of(index), [header, data])
     return receipt
 
 
@@ -168,14 +169,19 @@ class ShardFiles:
         folder: Path,
         receipts: Sequence[Receipt | None] | Mapping[int, Receipt],
         page_bytes: int,
+        name_of: Callable[[int], str] = shard_file,
     ) -> None:
         self.folder, self.receipts, self.page_bytes = folder, receipts, page_bytes
+        self._name_of = name_of
         self._checked: dict[int, bytearray] = {}
         self._open: dict[int, Pages] = {}
         self._most_open = system.most_open_files() // 4  # each map holds a file open
 
     def __reduce__(self) -> tuple[object, ...]:
-        return ShardFiles, (self.folder, self.receipts, self.page_bytes)
+        return ShardFiles, (self.folder, self.receipts, self.page_bytes, self._name_of)
+
+    def path(self, index: int) -> Path:
+        return self.folder / self._name_of(index)
 
     def read(self, index: int) -> Words:
         """Return a whole shard, checked. It takes no memory once it is dropped."""
@@ -189,9 +195,13 @@ class ShardFiles:
             pages = self._open[index] = self._map(index)
         return pages
 
+    def close(self, index: int) -> None:
+        """Unmap a shard that was probed."""
+        self._open.pop(index, None)
+
     def damage(self, index: int) -> TableError | None:
         """Check a shard afresh, and return what is wrong with it, if anything."""
-        self._open.pop(index, None)
+        self.close(index)
         self._checked.pop(index, None)
         try:
             self.read(index)
@@ -204,4 +214,4 @@ class ShardFiles:
         assert receipt is not None
         pages = -(-(HEADER_BYTES + 8 * receipt.words) // self.page_bytes)
         checked = self._checked.setdefault(index, bytearray(pages))
-        return Pages(shard_path(self.folder, index), receipt, self.page_bytes, checked)
+        return Pages(self.path(index), receipt, self.page_bytes, checked)

@@ -114,7 +114,7 @@ def sample_digest(job: Job[P]) -> str:
     def name(each: P) -> str:
         if space is not None:
             return str(space.rank(each))
-        return _stable_text(each if isinstance(each, tuple) else (each,))
+        return stable_text(each if isinstance(each, tuple) else (each,))
 
     while moves < 3000:
         options = rules.some_options(position, 1001)
@@ -131,18 +131,18 @@ def sample_digest(job: Job[P]) -> str:
     return digest.hexdigest()
 
 
-def _stable_text(value: object) -> str:
+def stable_text(value: object) -> str:
     """Return a text that is the same for equal values, in every process."""
     if isinstance(value, int):
         return str(int(value))
     if isinstance(value, Pieces):
         return f"<{''.join(value)} {value.turn}>"
     if isinstance(value, frozenset):
-        return "{" + ", ".join(sorted(map(_stable_text, value))) + "}"
+        return "{" + ", ".join(sorted(map(stable_text, value))) + "}"
     if dataclasses.is_dataclass(value):
         value = tuple(getattr(value, field.name) for field in dataclasses.fields(value))
     return (
-        "[" + ", ".join(map(_stable_text, value)) + "]" if isinstance(value, tuple) else repr(value)
+        "[" + ", ".join(map(stable_text, value)) + "]" if isinstance(value, tuple) else repr(value)
     )
 
 

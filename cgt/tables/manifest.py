@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from xxhash import xxh3_64_hexdigest
+from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
 from cgt.errors import TableError
 from cgt.runtime import system
@@ -18,6 +18,20 @@ CHANCES_VERSION = 3  # of one that value-iteration writes
 NEWEST_VERSION = BOARDS_VERSION
 PENDING = {"kind": "pending"}  # the layout of a table whose positions are still being found
 UNCHOSEN = "auto"  # the solver of a table that none has taken on yet
+TIERS = "tiers"  # the kind of layout of a tablebase
+
+
+def shard_file(index: int) -> str:
+    return f"shard-{index:05d}.npy"
+
+
+def tier_number(position: str) -> int:
+    """Digest the position that stands for a tier. Unlike its index, no added tier changes that."""
+    return xxh3_64_intdigest(position.encode())
+
+
+def tier_file(number: int) -> str:
+    return f"tier-{number:016x}.npy"
 
 
 class Receipt(NamedTuple):
@@ -51,6 +65,27 @@ class Manifest:
     @property
     def is_pending(self) -> bool:
         return self.layout == PENDING
+
+    @property
+    def merges_twins(self) -> bool:
+        """Whether one entry stands for all of a position's twins."""
+        is_said = self.counted == "up-to-symmetry" or self.facts.get("merges_twins", False)
+        return is_said or "symmetries" in self.facts
+
+    @property
+    def is_tablebase(self) -> bool:
+        return self.counted == "tablebase"
+
+    @property
+    def tiers(self) -> list[dict[str, Any]]:
+        """In a tablebase, the entry of each shard that has ever been written."""
+        return self.layout["tiers"] if self.layout["kind"] == TIERS else []
+
+    def file_of(self, index: int) -> str:
+        """Return the name of a shard's file."""
+        if index < len(self.tiers):
+            return tier_file(tier_number(self.tiers[index]["position"]))
+        return shard_file(index)
 
     @property
     def missing(self) -> list[int]:

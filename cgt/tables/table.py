@@ -158,7 +158,7 @@ class Table:
 
     def _use_manifest(self, found: Manifest) -> None:
         self._manifest = found
-        self.files = ShardFiles(self.folder, found.shards, found.page_bytes)
+        self.files = ShardFiles(self.folder, found.shards, found.page_bytes, found.file_of)
 
     def damage(self, limits: Limits) -> dict[int, TableError]:
         """Check every shard that has been written. Return the errors, by the index of the shard."""
@@ -224,20 +224,24 @@ class Table:
             return
         self.require_disk(8 * sum(words))
         shape = {"positions": positions, "layout": layout, "page_bytes": page_size(sum(words))}
-        self._update(**shape, solver=solver, remoteness=remoteness, shards=[None] * len(words))
+        self.update(**shape, solver=solver, remoteness=remoteness, shards=[None] * len(words))
 
     def reserve(self, solver: str, remoteness: bool) -> None:
         """Claim the folder for a table whose size is not yet known, unless one is laid out."""
         if self.is_pending or not self.exists:
-            self._update(**unknown_layout(solver), remoteness=remoteness)
+            self.update(**unknown_layout(solver), remoteness=remoteness)
 
     def publish(self, positions: int, layout: dict[str, object], shards: list[Receipt]) -> None:
         """Complete a pending table, all of whose shards have been written."""
         page_bytes = page_size(positions)
-        self._update(positions=positions, layout=layout, page_bytes=page_bytes, shards=shards)
+        self.update(positions=positions, layout=layout, page_bytes=page_bytes, shards=shards)
 
-    def _update(self, **changes: Any) -> None:
+    def revise(self, **changes: Any) -> None:
+        """Change some fields of the manifest, which the next save will write."""
         self._use_manifest(dataclasses.replace(self.manifest, **changes))
+
+    def update(self, **changes: Any) -> None:
+        self.revise(**changes)
         self.save()
 
     def require_layout(self, layout: dict[str, object]) -> None:

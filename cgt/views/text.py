@@ -20,6 +20,7 @@ from cgt.views.wording import VERBS, wording_of
 
 BEST_LINE = "A game under best play:"
 SOME_LINE = "A game that keeps the outcome, though the winner need not hurry, nor the loser delay:"
+SHOWN_TIERS = 20
 NOT_IN_XML = "[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 
@@ -178,7 +179,7 @@ def in_full(report: Report[P]) -> str:
     if report.moves:
         lines += ["", "Every legal move, for the player who makes it:"]
         lines += move_table(rules, report.moves, rated=True)
-    lines += [*_line(report), *_histogram(report), ""]
+    lines += [*_line(report), *_histogram(report), *_tiers(report), ""]
     if report.totals.get("positions"):
         lines.append(wording_of(report.theory).census(report.totals))
     how = f"{report.solver}, compiled," if report.compiled else report.solver
@@ -224,11 +225,32 @@ def _histogram(report: Report[P]) -> list[str]:
     rows, longest = report.histogram
     cells = [list(rows[0])]
     cells += [["endless" if each is None else _cell(each) for each in row.values()] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    lines = ["  " + "  ".join(map(str.rjust, row, widths)) for row in cells]
+    lines = _right_aligned(cells)
     if longest is not None:
         lines.append(f"A longest win is from {report.rules.format(longest)}")
     return ["", *lines]
+
+
+def _tiers(report: Report[P]) -> list[str]:
+    """List the tiers with the most material."""
+    if not report.tiers:
+        return []
+    cells = [["pieces", "turn", *report.tiers[0]["fields"], "win", "loss", "draw", "longest"]]
+    for tier in report.tiers[-SHOWN_TIERS:]:
+        pieces = "".join(symbol * count for symbol, count in tier["pieces"].items()) or "none"
+        numbers = map(_cell, [*tier["counts"].values(), tier["longest"]])
+        cells.append(
+            [pieces, str(tier["turn"]), *map(parameter, tier["fields"].values()), *numbers]
+        )
+    lines = _right_aligned(cells)
+    if hidden := report.tiers[:-SHOWN_TIERS]:
+        lines.append(f"  and {plural(len(hidden), 'tier')} of less material, which --json lists")
+    return ["", *lines]
+
+
+def _right_aligned(cells: list[list[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ["  " + "  ".join(map(str.rjust, row, widths)) for row in cells]
 
 
 def _cell(fact: object) -> str:

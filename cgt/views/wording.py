@@ -49,6 +49,7 @@ EXTENTS = {
     "space": "in all",
     "reachable": "reachable",
     "up-to-symmetry": "reachable, up to symmetry",
+    "tablebase": "in the tablebase",
 }
 
 

@@ -1,7 +1,8 @@
 """The intrinsics that the library and the solvers' kernels are built from.
 
-An intrinsic has no body in Python. The translator emits its IR directly, by a function in
-`front/intrinsics/`. None of them checks bounds. The items of a dict are its pairs, in order.
+The translator emits an intrinsic's IR directly, by a function in `front/intrinsics/`. It has a body
+only if some kernel also runs in Python. None of them checks bounds. The items of a dict are its
+pairs, in order.
 """
 
 from collections.abc import Callable, Collection, Iterable, Sequence, Sized
@@ -323,7 +324,7 @@ def to_numpy(cls: type[T], number: float) -> T:
 
 def popcount(number: int) -> int:
     """Count the bits that are set."""
-    raise NotImplementedError
+    return number.bit_count()
 
 
 def bit_length(number: int) -> int:
@@ -379,7 +380,7 @@ def call_entry(address: int, context: int, *arguments: object) -> int:
 
 def xorshift_multiply(number: int, shift: int, factor: int) -> int:
     """Return `(number ^ number >> shift) * factor`, wrapped to 64 bits: one round of a hash."""
-    raise NotImplementedError
+    return (number ^ number >> shift) * factor % (1 << 64)
 
 
 def fence() -> None:
@@ -388,8 +389,11 @@ def fence() -> None:
 
 
 def compare_and_swap(array: IntArray, index: int, old: int, new: int) -> bool:
-    """Compare and swap a word atomically, and say whether it was swapped."""
-    raise NotImplementedError
+    """Compare and swap a word atomically, and say if it was. In Python, use one thread."""
+    if array[index] != old:
+        return False
+    array[index] = new
+    return True
 
 
 def prefetch(array: object, index: int) -> None:

@@ -66,7 +66,7 @@ class Fingerprint(Generic[P]):
         """Give the `manifest` that it is to be compared with, if there is one."""
         self._game = game = job.game
         root = job.rules.read(recordable(job.rules, job.position))  # as a table gives it back
-        classes = list(classes_beside(type(game))) if job.roots else []
+        classes = list(classes_beside(type(game))) if job.roots or job.tablebase else []
         self._take = partial(dependencies, game, root, classes)
         self._digests, code_files, self.gaps = self._take()
         self._files = with_all_imports([*source_files(type(game)), *code_files])

@@ -12,7 +12,7 @@ from cgt.model.consistency import hold_to_rules
 from cgt.model.job import Job
 from cgt.model.kinds import rules_of
 from cgt.model.theories import Theory, V
-from cgt.protocol import P
+from cgt.protocol import P, start_parameters
 from cgt.protocol.overrides import is_built_in
 from cgt.protocol.twins import Likeness
 from cgt.runtime.notes import note
@@ -25,7 +25,13 @@ from cgt.solving.saved.roots import has_same_roots, recordable, stored_roots
 from cgt.solving.solution import Solution
 from cgt.solving.solver import Solver
 from cgt.tables.boards import board_facts
-from cgt.tables.identity import fingerprint, has_board_parameter, sample_digest, stored_parameters
+from cgt.tables.identity import (
+    fingerprint,
+    has_board_parameter,
+    restored,
+    sample_digest,
+    stored_parameters,
+)
 from cgt.tables.manifest import BOARDS_VERSION, Manifest
 from cgt.tables.table import Table, unknown_layout
 
@@ -101,7 +107,9 @@ def match_table(query: TableQuery[P]) -> Match[P] | None:
         raise refusal(table, "made without --remoteness")
     if job.tolerance < (tolerance := manifest.facts.get("tolerance", 0)):
         raise refusal(table, f"made with the wider --tolerance {tolerance}")
-    merged = manifest.counted == "up-to-symmetry" or manifest.facts.get("merges_twins", False)
+    if query.job.tablebase and not manifest.is_tablebase:
+        raise refusal(table, "made without --tablebase. Give a new folder")
+    merged = manifest.merges_twins
     if merged and not job.symmetry:
         raise refusal(table, "made without --no-symmetry")
     if query.solver and query.solver.name != manifest.solver:
@@ -109,11 +117,11 @@ def match_table(query: TableQuery[P]) -> Match[P] | None:
     job = dataclasses.replace(
         job, remoteness=manifest.remoteness, symmetry=merged, stored_by_twins=merged
     )
-    _require_same_board(table, job)
+    require_same_board(table, job)
     return Match(job, _compare_rules(query, job))
 
 
-def _require_same_board(table: Table, job: Job[P]) -> None:
+def require_same_board(table: Table, job: Job[P]) -> None:
     """Refuse another board or other symmetries. They decide the keys, so no edit is accepted."""
     stored, current = table.manifest.facts, board_facts(job)
     if stored.get("boards") != current.get("boards"):
@@ -130,6 +138,10 @@ def claimed_job(query: TableQuery[P]) -> Job[P]:
     game = job.game
     if query.position_given:  # a position overrides the parameters that only shape the start
         game = job.rules.call("fitted_to", job.rules.read(manifest.root))
+    if manifest.is_tablebase:  # which holds tiers, whatever start they were solved from
+        names = start_parameters.declared(type(game)) & manifest.parameters.keys()
+        own = {name: restored(manifest.parameters[name]) for name in names}
+        game = dataclasses.replace(game, **own) if own else game
     asked = stored_parameters(game)
     differences = [
         _difference(name, manifest.parameters.get(name), asked.get(name))
@@ -141,7 +153,9 @@ def claimed_job(query: TableQuery[P]) -> Job[P]:
     rules = rules_of(game)
     roots = stored_roots(table, rules)
     position = rules.read(manifest.root)
-    return dataclasses.replace(job, game=game, position=position, roots=roots, all=True)
+    return dataclasses.replace(
+        job, game=game, position=position, roots=roots, all=True, tablebase=manifest.is_tablebase
+    )
 
 
 def refusal(table: Table, difference: str) -> TableError:
@@ -245,7 +259,7 @@ def position_to_answer(query: TableQuery[P], stored: Solution[P]) -> P:
     position = rules.admit(query.job.position)
     if stored.stored_value(position) is not None:
         return position
-    if query.position_given:
+    if query.position_given or stored_parameters(query.job.game) != manifest.parameters:
         raise _outside(query, position)
     start = rules.format(rules.start())
     if manifest.facts.get("start", start) != start:  # it is another game by now
@@ -267,6 +281,11 @@ def require_roots(query: TableQuery[P], stored: Solution[P]) -> None:
 
 def _outside(query: TableQuery[P], position: P) -> TableError:
     manifest = query.table.manifest
+    if manifest.is_tablebase:
+        return TableError(
+            f"{query.job.rules.show(position)} is outside {query.table.folder}, which has no tier "
+            "of that material. --tablebase adds it."
+        )
     contents = f"{manifest.root} reaches"
     if roots := manifest.facts.get("roots"):
         contents = f"is reached from its {plural(roots['count'], 'root')}"

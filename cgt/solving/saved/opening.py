@@ -14,7 +14,7 @@ from cgt.solving import runner
 from cgt.solving.catalogue import find_solver
 from cgt.solving.plan import SOLVER_FOR_CYCLES, Step
 from cgt.solving.runner import Explain
-from cgt.solving.saved import matching, resolving
+from cgt.solving.saved import matching, resolving, tablebases
 from cgt.solving.saved.changes import UNCHANGED, Changes
 from cgt.solving.saved.matching import Match, TableQuery
 from cgt.solving.saved.provenance import remember_source
@@ -48,47 +48,58 @@ def open_saved(
     stored.solver = table.manifest.solver
     stored.seconds = job.limits.now() - started
     stored.on_demand.solver = None  # the table's own may not suit a position outside it
+    if job.tablebase:  # then it was solved or read for just this job
+        return stored
     roots = stored.job.roots
     if job.roots or (roots and position_given):  # then only what those reach is listed
         roots = list(map(stored.job.rules.admit, job.roots)) or [position]
-    return stored.restated(
-        dataclasses.replace(stored.job, position=position, roots=roots, remoteness=job.remoteness)
-    )
+    game = job.game if stored.job.tablebase else stored.job.game  # which may have another start
+    answered = dataclasses.replace(stored.job, game=game, position=position, roots=roots)
+    return stored.restated(dataclasses.replace(answered, remoteness=job.remoteness))
 
 
 def _open(query: TableQuery[P]) -> tuple[Solution[P], P]:
     """Read, create or finish a table, and check it. Return it, and the position to answer for."""
     table, limits = query.table, query.job.limits
+    explain = None if query.job.tablebase else query.explain  # there, reading is only a first step
 
     # Refuse a table of another game, or one that lacks what is asked for.
     match = matching.match_table(query)
     damage = table.damage(limits) if table.is_complete and query.job.all else {}
 
+    was_complete = True
     if match and table.is_complete and not damage:  # read it as it is, with no lock
         matching.require_accepted(query, match.changes)
         _remove_leftovers(query)
-        stored, changes = _read(query, match.job), match.changes
+        stored, changes = _read(query, match.job, explain), match.changes
     else:
         with _writing(query, damage):
             match = matching.match_table(query)  # another process may have written meanwhile
+            damage = table.damage(limits) if match else {}
+            was_complete = table.is_complete and not damage
             if match is None:  # there is no work to keep
                 stored, changes = _create(query)
-            elif (damage := table.damage(limits)) or not table.is_complete:  # finish or mend it
+            elif not was_complete:  # finish or mend it
                 matching.require_unchanged(query, match.changes)
                 stored, changes = _finish(query, match, damage), match.changes
             else:  # that process has finished it
                 matching.require_accepted(query, match.changes)
-                stored, changes = _read(query, match.job), match.changes
+                stored, changes = _read(query, match.job, explain), match.changes
 
-    # Refuse a table that does not hold the positions that are asked about.
-    position = matching.position_to_answer(query, stored)
-    matching.require_roots(query, stored)
+    # Refuse a table that does not hold the positions that are asked about, unless it may grow.
+    position = query.job.position
+    if not query.job.tablebase:
+        position = matching.position_to_answer(query, stored)
+        matching.require_roots(query, stored)
 
     # Check what is in doubt by a new solve, and refuse the table if that disagrees.
     if changes.cause():
         resolving.check_rules(query, stored, changes)
     if resolving.twins_may_differ(query, stored):
         resolving.check_twins(query, stored)
+
+    if query.job.tablebase and was_complete:
+        stored = _for_material(query, stored)
     return stored, position
 
 
@@ -108,13 +119,13 @@ def _writing(query: TableQuery[P], damage: dict[int, TableError]) -> Iterator[No
 # A complete table
 
 
-def _read(query: TableQuery[P], job: Job[P]) -> Solution[P]:
+def _read(query: TableQuery[P], job: Job[P], explain: Explain | None) -> Solution[P]:
     """Have the solver that wrote a complete table open it."""
     solver = find_solver(query.table.manifest.solver)
     assert solver  # only a table with no work has `auto`
     job = dataclasses.replace(job, cluster=None)
-    if query.explain:
-        query.explain([Step(solver, job, "its table is complete, and is read.")])
+    if explain:
+        explain([Step(solver, job, "its table is complete, and is read.")])
     if solver.declared_traits.saves is Saves.RECORDS:
         return runner.run(solver, job)
     return runner.solve(job, solver)
@@ -127,6 +138,19 @@ def _remove_leftovers(query: TableQuery[P]) -> None:
         with suppress(TableError, OutOfDisk), table.writing(query.job.limits):
             if table.is_complete:
                 table.scratch.clear()
+
+
+def _for_material(query: TableQuery[P], stored: Solution[P]) -> Solution[P]:
+    """Return the tiers that are asked for, out of a whole tablebase. Add those that it lacks."""
+    job = tablebases.job_for_material(query, stored.job)
+    if tablebases.holds_material(stored, job):
+        return _read(query, job, query.explain)
+    before = query.table.manifest
+    with query.table.writing(job.limits), _recording_memos(query):
+        if query.table.manifest.facts != before.facts:  # another process has written meanwhile
+            match = matching.match_table(query)
+            matching.require_unchanged(query, match.changes if match else UNCHANGED)
+        return tablebases.add_material(query, job, query.explain)
 
 
 # An unfinished or damaged table
@@ -146,6 +170,9 @@ def _finish(query: TableQuery[P], match: Match[P], damage: dict[int, TableError]
             raise error
         note(f"{error.problem} Rebuilding it.")
         table.manifest.shards[index] = None
+    if query.job.tablebase:  # then the material that is asked for takes the place of the root's
+        job = tablebases.job_for_material(query, job)
+        return tablebases.add_material(query, job, _explain_finishing(query))
     return runner.solve(job, find_solver(table.manifest.solver), _explain_finishing(query))
 
 
@@ -180,7 +207,7 @@ def _create(query: TableQuery[P]) -> tuple[Solution[P], Changes]:
         if table.is_claimed and not (table.has_work or is_interrupted):
             table.give_up()  # so that the folder is free for a job that can be done
         raise
-    if query.position_given and not job.roots:
+    if query.position_given and not (job.roots or job.tablebase):
         root = table.manifest.root
         note(f"The new table holds {root} and what it reaches. For a larger one, leave it out.")
     return solution, doubts
@@ -189,6 +216,8 @@ def _create(query: TableQuery[P]) -> tuple[Solution[P], Changes]:
 def _job_for_new_table(query: TableQuery[P]) -> Job[P]:
     """Return the job that was stopped here before it kept any work, or else the one asked."""
     asked, table = query.job, query.table
+    if asked.tablebase:
+        return asked
     if table.is_claimed and not _is_edited_since_claim(table, type(asked.game)):
         job = matching.claimed_job(query)
         remoteness = job.remoteness or table.manifest.remoteness
@@ -207,7 +236,7 @@ def _claim(query: TableQuery[P], job: Job[P]) -> Job[P]:
     job = dataclasses.replace(job, stored_by_twins=job.merges_twins)
     manifest = matching.new_manifest(job, query.fingerprint)
     roots_file = None
-    if job.roots:
+    if job.roots and not job.tablebase:
         roots_file, manifest.facts["roots"] = recorded_roots(job)
     query.table.claim(manifest, roots_file)
     remember_source(type(job.game))
@@ -230,13 +259,20 @@ def _doubts_about_workers(query: TableQuery[P]) -> Changes:
 def _solve_into(query: TableQuery[P], job: Job[P], explain: Explain | None) -> Solution[P]:
     """Solve into a table that has no layout yet. If twins make a false cycle, keep them apart."""
     try:
-        return runner.solve(job, query.solver, explain)
+        with _recording_memos(query):
+            return runner.solve(job, query.solver, explain)
     except CycleError:
         query.table.scratch.clear()
         if job.cycles_are_real:
             raise
         # As in memory, the plan is told once.
         return _solve_into(query, _claim(query, job.with_twins_apart()), None)
+
+
+@contextmanager
+def _recording_memos(query: TableQuery[P]) -> Iterator[None]:
+    try:
+        yield
     finally:
         with suppress(Error):  # a full disk must not hide what has stopped the solve
             _record_memos(query)

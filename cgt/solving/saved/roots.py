@@ -39,7 +39,9 @@ def recordable(rules: Rules[P], position: P) -> str:
 
 
 def stored_roots(table: Table, rules: Rules[P]) -> Sequence[P]:
-    """Return a table's roots, or none if it has only one start."""
+    """Return a table's roots, or none if it has only one start. A tablebase has one a tier."""
+    if tiers := table.manifest.tiers:
+        return Mapped(rules.read, [tier["position"] for tier in tiers])
     if "roots" not in table.manifest.facts:
         return ()
     return Mapped(RootsFile(table, rules).root, range(table.manifest.facts["roots"]["count"]))

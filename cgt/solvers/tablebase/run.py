@@ -1,0 +1,74 @@
+"""Do a job for a tablebase: solve what its store lacks, here or on a cluster, and then answer."""
+
+from contextlib import suppress
+from typing import Generic
+
+from cgt.errors import Error
+from cgt.model.job import Job
+from cgt.model.promises import Promises
+from cgt.protocol import P
+from cgt.runtime.progress import Meter
+from cgt.runtime.units import times
+from cgt.solvers.tablebase.generator import Generator
+from cgt.solvers.tablebase.planning import Plan
+from cgt.solvers.tablebase.saved import TableTiers
+from cgt.solvers.tablebase.solution import TablebaseSolution
+from cgt.solvers.tablebase.solved import TierStore
+from cgt.solvers.tablebase.tiers import Tiers
+
+SECONDS_EACH_IN_PYTHON = 100e-6  # for an entry, at the least
+
+
+class TablebaseRun(Generic[P]):
+    """The `Run` of the solver. If one in Python is cut short, a compiled one goes on from there."""
+
+    def __init__(self, job: Job[P], solver: str) -> None:
+        self._job, self._tiers = job, Tiers(job)
+        self._store = (
+            TableTiers(self._tiers, job.table, solver) if job.table else TierStore(self._tiers)
+        )
+        self._generator = Generator(self._store)
+
+    def __call__(self, compiled: bool) -> TablebaseSolution[P]:
+        store, tier_of = self._store, self._tiers.stored_tier_of
+        starts = self._job.starts
+        if wanted := [
+            each for each in starts + store.damaged() if tier_of(each) not in store.solved
+        ]:
+            self._solve(wanted, compiled)
+        solution = TablebaseSolution(
+            self._job, store, store.reached_from(list(map(tier_of, starts)))
+        )
+        solution.compiled = self._generator.rules.are_compiled
+        return solution
+
+    def _solve(self, starts: list[P], compiled: bool) -> None:
+        job, store, planner = self._job, self._store, self._generator.planner
+        self._forecast(self._tiers.indexes.least_size(self._tiers.stored_tier_of(starts[0]).counts))
+        plan = self._generator.plan(starts, compiled)
+        self._forecast(plan.entries)
+        planner.require_room(plan)
+        Promises(job).test_if_small(plan.entries)
+        job.note(f"tiers {len(plan.leads_to) + len(store.solved)}", planner.describe(plan))
+        store.save()
+        try:
+            with job.limits.meter(plan.entries, steady=True) as meter:
+                self._follow(plan, meter)
+        except BaseException:
+            with suppress(Error):  # a full disk must not hide what has stopped the solve
+                store.save()
+            raise
+        store.save()
+
+    def _forecast(self, entries: int) -> None:
+        """End a trial in Python at once, if it has so many entries that it is sure to be long."""
+        self._job.limits.forecast(times(entries, SECONDS_EACH_IN_PYTHON))
+        self._job.limits.check_time()
+
+    def _follow(self, plan: Plan, meter: Meter) -> None:
+        if self._job.cluster and isinstance(self._store, TableTiers):
+            from cgt.solvers.tablebase.distributed import follow_on_cluster
+
+            follow_on_cluster(self._generator, self._store, plan, meter)
+        else:
+            self._generator.follow(plan, meter)

@@ -1,0 +1,79 @@
+"""Answer questions from a tablebase."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from cgt.model.job import Job
+from cgt.model.packed_values import ENDING
+from cgt.model.theories import Remoteness
+from cgt.protocol import Outcome, P
+from cgt.solvers.packed_solution import PackedSolution, endings_of
+from cgt.solvers.tablebase.solved import RUN, TierStore
+from cgt.solvers.tablebase.tiers import Tier
+from cgt.solvers.tablebase.values import EMPTY
+
+FIRST_ROW = np.zeros(1, np.int64)
+
+
+class TablebaseSolution(PackedSolution[P]):
+    """Looks up any tier of a store. It counts and lists only those that are given."""
+
+    stores_all = True
+
+    def __init__(self, job: Job[P], store: TierStore[P], counted: list[Tier]) -> None:
+        super().__init__(job, with_remoteness=True)
+        self.merges_twins = job.merges_twins
+        self._store, self._tiers = store, store.tiers
+        self._counted = sorted(counted, key=store.tiers.sort_key)
+
+    def packed_value(self, position: P) -> int | None:
+        tiers = self._tiers
+        if not tiers.fits(position):
+            return None
+        tier, masks = tiers.split(position)
+        if (solved := self._store.solved.get(tiers.stored(tier))) is None:
+            return None
+        (index,) = solved.index.rank(tiers.shape.to_words(masks), FIRST_ROW, tiers.is_swapped(tier))
+        code = int(solved.run(index // RUN)[index % RUN])
+        return None if code == EMPTY else solved.values[code - 1]
+
+    def stored_tiers(self) -> list[dict[str, Any]]:
+        return [
+            self._tiers.facts(each) | self._store.solved[each].summary() for each in self._counted
+        ]
+
+    def stored_counts(self) -> Mapping[str, int]:
+        counts: Counter[str] = Counter()
+        for tier in self._counted:
+            counts.update(self._store.solved[tier].summary()["counts"])
+        return counts
+
+    def stored_histogram(self) -> Mapping[object, int]:
+        found: Counter[object] = Counter()
+        for tier in self._counted:
+            for packed, count in self._store.solved[tier].histogram.items():
+                found[Remoteness.unpack(packed)] += count
+        return found
+
+    def stored_positions(self, outcome: Outcome | None = None) -> Iterator[P]:
+        endings = set(endings_of(outcome))
+        for tier in self._counted:
+            values = self._store.solved[tier].values
+            yield from self._positions(tier, [packed & ENDING in endings for packed in values])
+
+    def stored_positions_of_value(self, value: object) -> Iterator[P]:
+        wanted = self.stored_theory.pack(value)
+        for tier in self._counted:
+            values = self._store.solved[tier].values
+            yield from self._positions(tier, [packed == wanted for packed in values])
+
+    def _positions(self, tier: Tier, is_wanted: list[bool]) -> Iterator[P]:
+        """Yield the positions of a tier whose values, by code from 1, are wanted."""
+        solved, by_code = self._store.solved[tier], np.array([False, *is_wanted])
+        for first, codes in solved.runs() if by_code.any() else ():
+            _, masks = solved.index.unrank(first + np.flatnonzero(by_code.take(codes)))
+            for row in masks:
+                yield self._tiers.valid_position(tier, row)

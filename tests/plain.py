@@ -65,12 +65,16 @@ def by_horizon(game, nodes=None):
 
     for horizon in range(1, len(nodes) + 1):
         open_nodes = [node for node in nodes if node not in known and options[node]]
-        known |= {node: (best(node), horizon) for node in open_nodes if best(node)}
+        if not (new := {node: (best(node), horizon) for node in open_nodes if best(node)}):
+            break
+        known |= new
     # What is left is drawn, and ends as soon as drawn positions lead to a tie.
     ties = {node: 0 for node, result in ends.items() if not result}
     for horizon in range(1, len(nodes) + 1):
         open_nodes = [node for node in nodes if node not in known and node not in ties]
-        ties |= {node: horizon for node in open_nodes if ties.keys() & options[node]}
+        if not (new := {node: horizon for node in open_nodes if ties.keys() & options[node]}):
+            break
+        ties |= new
     return {node: known.get(node, (0, ties.get(node))) for node in nodes}
 
 

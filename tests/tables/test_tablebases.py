@@ -138,6 +138,14 @@ def test_an_interrupted_addition_leaves_a_complete_table(hunt, whole, tmp_path, 
     assert contents(tmp_path / "t") == whole
 
 
+def test_less_material_completes_an_unfinished_table(hunt, tmp_path, monkeypatch, run):
+    with stop_after(monkeypatch, 7):
+        make(hunt(3), tmp_path / "t")
+    assert not run("table", "info", tmp_path / "t", "--json").json["complete"]
+    Oracle(hunt(1)).check(make(hunt(1), tmp_path / "t"))
+    assert run("table", "info", tmp_path / "t", "--json").json["complete"]
+
+
 @posix_only
 def test_killed(source, hunt, whole, tmp_path):
     words = ["solve", source, "--men=3", "--tablebase", "--no-compile", "--table", tmp_path / "t"]

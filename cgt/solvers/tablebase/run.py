@@ -36,6 +36,8 @@ class TablebaseRun(Generic[P]):
             each for each in starts + store.damaged() if tier_of(each) not in store.solved
         ]:
             self._solve(wanted, compiled)
+        elif self._job.table and not self._job.table.is_complete:
+            store.save()  # it was begun for more material, and has all that is now asked for
         solution = TablebaseSolution(
             self._job, store, store.reached_from(list(map(tier_of, starts)))
         )

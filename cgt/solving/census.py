@@ -151,7 +151,9 @@ def listed_solution(solution: "Solution[P]") -> "Solution[P] | None":
 
 def _has_same_starts(whole: "Solution[P]", job: Job[P]) -> bool:
     """Return False for a table that holds more than the job asks about."""
-    return whole.job.position == job.position and whole.job.roots is job.roots
+    is_same_position = whole.job.position == job.position
+    # A tablebase holds whole tiers, whatever start it was solved from.
+    return (is_same_position or whole.job.tablebase) and whole.job.roots is job.roots
 
 
 def _stores_played_twins(job: Job[P]) -> bool:

@@ -249,6 +249,13 @@ def test_commands_look_positions_up(source, hunt, whole, tmp_path, run, monkeypa
     assert contents(tmp_path / "whole") == whole
 
 
+@pytest.mark.parametrize("men", [1, 3])
+def test_a_table_lists_what_it_counts_from_any_start(hunt, whole, tmp_path, men):
+    oracle, opened = Oracle(hunt(3)), cgt.solve(hunt(men), table=tmp_path / "whole")
+    assert sum(opened.counts.values()) == len(oracle.classes())
+    assert Counter(map(oracle.twins.get, opened.positions())) == Counter(set(oracle.twins.values()))
+
+
 def test_the_server_answers_from_a_table(source, whole, tmp_path, run, monkeypatch):
     pytest.importorskip("flask")
 

@@ -172,6 +172,16 @@ def test_a_disk_that_fills(hunt, whole, tmp_path, monkeypatch, writes):
     assert contents(tmp_path / "t") == whole
 
 
+@pytest.mark.parametrize("choice", [min, max])
+def test_a_validate_that_returns_an_image(hunt, tmp_path, choice):
+    class Turned(hunt):
+        def validate(self, men):
+            return choice(men, men.layout.mirror(men))
+
+    assert make(Turned(), tmp_path / "t").tiers == make(hunt(), None).tiers
+    assert make(Turned(), tmp_path / "t").tiers == make(hunt(), None).tiers
+
+
 # Damage, and refusals
 
 

@@ -13,7 +13,6 @@ from cgt.solvers.tablebase.generator import Generator
 from cgt.solvers.tablebase.planning import Plan
 from cgt.solvers.tablebase.saved import Record, SavedTiers, TableTiers, records_in
 from cgt.solvers.tablebase.tiers import Tiers
-from cgt.solving.saved.roots import recordable
 from cgt.tables import cluster
 from cgt.tables.shipping import PortableJob
 from cgt.tables.table import Table
@@ -75,7 +74,7 @@ def follow_on_cluster(
     numbers = {tier: at for at, component in enumerate(plan.components) for tier in component}
     tasks = {}
     for at, component in enumerate(plan.components):
-        texts = [recordable(job.rules, examples[tier]) for tier in component]
+        texts = [store.tiers.recorded(examples[tier]) for tier in component]
         needs = {numbers[tier] for tier in plan.needs(component) if tier in numbers}
         tasks[at] = Task(partial(_solve, texts), sorted(needs))
 

@@ -19,7 +19,6 @@ from cgt.solvers.tablebase.index import Index, Order
 from cgt.solvers.tablebase.solved import RUN, HeldTier, SolvedTier, TierStore
 from cgt.solvers.tablebase.tiers import Tier, Tiers
 from cgt.solvers.tablebase.values import Codes, Entries, Palette, code_type
-from cgt.solving.saved.roots import recordable
 from cgt.tables.files import ShardFiles, write_shard
 from cgt.tables.identity import stable_text
 from cgt.tables.manifest import TIERS, Manifest, Receipt, tier_file, tier_number
@@ -166,7 +165,7 @@ class SavedTiers(TierStore[P]):
         """Write the position by which a table knows a tier: that of its first entry."""
         first, codes = next((first, codes) for first, codes in held.runs() if codes.any())
         _, (row,) = held.index.unrank(first + np.flatnonzero(codes)[:1])
-        return recordable(self.tiers.rules, self.tiers.valid_position(tier, row))
+        return self.tiers.recorded(self.tiers.valid_position(tier, row))
 
     def _described(self, tier: Tier, held: HeldTier, leads_to: list[int]) -> dict[str, Any]:
         facts, (symbols, leading) = self.tiers.facts(tier), held.index.order

@@ -14,6 +14,7 @@ from cgt.protocol.boards.symmetries import Group
 from cgt.protocol.game import symmetries_of
 from cgt.solvers.tablebase.index import Indexes
 from cgt.solvers.tablebase.kernels import Kernels, Masks, Shape
+from cgt.solving.saved.roots import recordable
 from cgt.tables.identity import stable_text
 
 
@@ -102,6 +103,14 @@ class Tiers(Generic[P]):
         position = self.valid_twin(self.position(tier, row))
         assert position is not None
         return position
+
+    def recorded(self, position: P) -> str:
+        """Write a valid position so that it reads back as one of the same stored tier."""
+        admitted = self.rules.admit(
+            position
+        )  # `validate` may return another form, such as an image
+        is_in_tier = self.stored_tier_of(admitted) == self.stored_tier_of(position)
+        return recordable(self.rules, admitted if is_in_tier else position)
 
     # For people
 

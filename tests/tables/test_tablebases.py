@@ -200,6 +200,24 @@ def test_damage_is_found_and_mended(source, hunt, whole, tmp_path, run, harm):
     assert contents(folder) == whole
 
 
+def test_a_mended_tier_keeps_its_name_though_its_text_varies(hunt, tmp_path):
+    """As the text of a set of strings does, from one process to the next."""
+
+    class Spaced(hunt):
+        def format(self, men):
+            return str(men) + padding
+
+    folder, padding = tmp_path / "t", ""
+    make(Spaced(), folder)
+    names = files_of_tiers(folder).keys()
+    needed = json.loads((folder / "manifest.json").read_text())["layout"]["tiers"][-1]["leads_to"]
+    (folder / f"tier-{needed[0]}.npy").unlink()
+    padding = " "
+    make(Spaced(), folder)
+    Oracle(Spaced()).check(make(Spaced(), folder))
+    assert files_of_tiers(folder).keys() == names
+
+
 def test_a_refused_addition_leaves_the_table_as_it_was(hunt, whole, tmp_path, monkeypatch):
     monkeypatch.setattr(saved, "BEST_RATIO", 1)
     monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=0))

@@ -163,6 +163,8 @@ class SavedTiers(TierStore[P]):
 
     def _first_position(self, tier: Tier, held: HeldTier) -> str:
         """Write the position by which a table knows a tier: that of its first entry."""
+        if damaged := self.records.get(tier):  # other tiers name it by this text, which may vary
+            return str(damaged.entry["position"])
         first, codes = next((first, codes) for first, codes in held.runs() if codes.any())
         _, (row,) = held.index.unrank(first + np.flatnonzero(codes)[:1])
         return self.tiers.recorded(self.tiers.valid_position(tier, row))

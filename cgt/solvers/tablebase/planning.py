@@ -15,6 +15,7 @@ from cgt.model.arrays import Ints
 from cgt.protocol import P
 from cgt.runtime.units import format_bytes, format_count, plural
 from cgt.solvers.tablebase.component import BATCH, BATCH_IN_PYTHON
+from cgt.solvers.tablebase.kernels import Masks
 from cgt.solvers.tablebase.rules import TierRules
 from cgt.solvers.tablebase.solved import TierStore
 from cgt.solvers.tablebase.tiers import Tier
@@ -24,6 +25,7 @@ MOST_ENTRIES = 1 << 50  # of one tier, whatever the memory
 SAMPLED = 512  # entries of a tier; and of a large one, this share more:
 SHARE_SAMPLED, MOST_SAMPLED = 0.001, 1 << 15
 SYMMETRY_TESTS, MOST_SYMMETRY_TESTS = 6, 200  # positions of each tier, and in all
+TESTED_WHOLE = 4000  # and of all the small tiers, whose every position is tested
 MARK_BYTES = 1 / 8  # for each entry of a component
 LISTED, WORTH_LISTING = 10, 1_000_000  # tiers in the note, and the entries from which it has them
 
@@ -66,6 +68,7 @@ class Planner(Generic[P]):
         self._rules, self._tiers, self._store, self._job = rules, rules.tiers, store, rules.job
         self._surveyed: set[tuple[Tier, bool]] = set()  # with whether the rules were compiled
         self._symmetry_tests = 0
+        self._tested_whole: dict[Tier, int] = {}  # with the most positions that each may have
         is_remote = rules.job.cluster not in (None, "local")  # then each worker checks its own
         self._allowance = MOST_ENTRIES if is_remote else rules.job.limits.allowance()
 
@@ -81,6 +84,7 @@ class Planner(Generic[P]):
             sizes[tier] = size = self._tiers.indexes.index(tier.counts).size
             total += size
             self._survey_sample(tier, size)
+            self._test_if_small(tier, size)
             leads_to[tier] = {self._tiers.stored(each.tier) for each in self._rules.routes(tier)}
             waiting += [each for each in leads_to[tier] - seen if each not in solved]
             seen |= leads_to[tier]
@@ -144,17 +148,31 @@ class Planner(Generic[P]):
             self._job.limits.check_time()
             self._survey(tier, np.arange(first, min(first + step, size)), False)
 
+    def _admitted(self, tier: Tier, indexes: Ints) -> Masks:
+        _, masks = self._tiers.indexes.index(tier.counts).unrank(indexes)
+        return masks[self._rules.are_admitted(tier, masks)] if self._tiers.validates else masks
+
     def _survey(self, tier: Tier, indexes: Ints, tests_symmetries: bool) -> None:
         """Run the rules on some entries, so that they note the routes."""
-        _, masks = self._tiers.indexes.index(tier.counts).unrank(indexes)
-        if self._tiers.validates:
-            masks = masks[self._rules.are_admitted(tier, masks)]
+        masks = self._admitted(tier, indexes)
         for _ in self._rules.successors(tier, masks):
             pass
         if tests_symmetries and self._symmetry_tests < MOST_SYMMETRY_TESTS:
             for row in masks[:SYMMETRY_TESTS]:
                 self._rules.test_symmetries(tier, row)
                 self._symmetry_tests += 1
+
+    def _test_if_small(self, tier: Tier, size: int) -> None:
+        """Test the symmetries at every position of a small tier, which play may never reach."""
+        tiers, tested = self._tiers, self._tested_whole
+        positions = size * tiers.indexes.symmetries * (2 if tiers.group.swaps else 1)
+        if not self._job.merges_twins or tier in tested:
+            return
+        if sum(tested.values()) + positions <= TESTED_WHOLE:
+            for row in self._admitted(tier, np.arange(size)):
+                self._job.limits.check_time()
+                self._rules.test_images(tier, row)
+            tested[tier] = positions
 
     # Telling
 

@@ -183,6 +183,12 @@ class TierRules(Generic[P]):
         if self.job.merges_twins:
             Promises(self.job).test_met(self.tiers.valid_position(tier, row))
 
+    def test_images(self, tier: Tier, row: Masks) -> None:
+        """Do that at each of its valid images."""
+        tiers, promises = self.tiers, Promises(self.job)
+        for image in filter(tiers.is_valid, dict.fromkeys(tiers.images(tiers.position(tier, row)))):
+            promises.test_met(image)
+
     def leads_to_refused(self, position: P, option: P) -> RulesError:
         rules = self.job.rules
         return RulesError(

@@ -1,6 +1,6 @@
 """Tiers: the positions of a board game that differ only in where the pieces stand."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from typing import Any, Generic, NamedTuple
 
@@ -85,6 +85,9 @@ class Tiers(Generic[P]):
         tier, _ = self.split(position)
         return self.stored(tier)
 
+    def images(self, position: P) -> Iterable[P]:
+        return self._declared.images(position) if self._declared else ()
+
     def is_valid(self, position: P) -> bool:
         with suppress(InputError):
             self.rules.admit(position)
@@ -95,8 +98,7 @@ class Tiers(Generic[P]):
         """Return a position or, if `validate` refuses it, any image that it accepts."""
         if not self.validates or self.is_valid(position):
             return position
-        images = self._declared.images(position) if self._declared else ()
-        return next(filter(self.is_valid, images), None)
+        return next(filter(self.is_valid, self.images(position)), None)
 
     def valid_position(self, tier: Tier, row: Masks) -> P:
         """Return the position to show for an entry that is not empty."""

@@ -94,6 +94,23 @@ def test_rules_that_fail_where_play_never_goes():
         cgt.solve(Fragile(), tablebase=True, compile=False)
 
 
+@pytest.mark.parametrize("stuck", ["xo./x..", ".x./o.x", "x../.ox", "..x/o.x"])
+def test_a_symmetry_that_is_false_only_where_play_never_goes(stuck):
+    class Unfair(Walk):
+        symmetries = (*GRID.symmetries, cgt.SWAP)
+
+        def start(self):
+            return GRID.pieces("xxo/...")
+
+        def options(self, pieces):
+            is_over = any(line.isdisjoint(pieces.empty) for line in GRID.runs(3))
+            if not is_over and str(pieces) != stuck:
+                yield from super().options(pieces)
+
+    with pytest.raises(RulesError, match="symmetries is false"):
+        cgt.solve(Unfair(), tablebase=True, compile=False)
+
+
 def test_the_time_limit():
     class Throng(Walk):
         def start(self):

@@ -10,8 +10,19 @@ from typing import NamedTuple
 from plain import by_horizon
 
 import cgt
+from cgt.model import symmetries as symmetry_tests
+from cgt.solvers.tablebase import planning
 
 WORDS = {1: "win", -1: "loss", 0: "draw"}
+
+
+def trust_symmetries(monkeypatch):
+    """Cut short the tests of declared symmetries, which take longer than a tiny solve."""
+    monkeypatch.setattr(planning, "TESTED_WHOLE", 0)
+    monkeypatch.setattr(planning, "MOST_SYMMETRY_TESTS", 1)
+    for budget in ("PLAYED", "COMPARED", "NEAREST", "WHOLE"):
+        monkeypatch.setattr(symmetry_tests, budget, 10)
+    monkeypatch.setattr("cgt.solving.cache.ALWAYS_CONFIRMED", 1)
 
 
 def fields_of(position):

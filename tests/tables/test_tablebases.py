@@ -12,7 +12,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from every_arrangement import Oracle
+from every_arrangement import Oracle, trust_symmetries
 from plain import TABLES, posix_only
 from tabling import contents
 
@@ -21,6 +21,8 @@ from cgt.errors import LimitError, OutOfDisk, TableError
 from cgt.runtime import system
 from cgt.solvers.tablebase import saved, solution, solved
 from cgt.solving.catalogue import GAMES
+from cgt.solving.saved import matching
+from cgt.tables.identity import fingerprint, sample_digest
 
 FIXTURE = TABLES / "v3" / "chase"
 ENDINGS = ("win", "loss", "draw", "draw")  # by the low two bits of a value
@@ -56,6 +58,23 @@ def write_and_die(*arguments):
 saved.write_shard = write_and_die
 cli.run(sys.argv[1:])
 """
+
+
+DIGESTS = {}
+
+
+@pytest.fixture(autouse=True)
+def _quick(monkeypatch):
+    """Play the sample games of a manifest once for each game, and not whenever a table opens."""
+
+    def remembered_digest(job):
+        key = fingerprint(type(job.game)), repr(job.game), repr(job.position), job.merges_twins
+        if key not in DIGESTS:
+            DIGESTS[key] = sample_digest(job)
+        return DIGESTS[key]
+
+    monkeypatch.setattr(matching, "sample_digest", remembered_digest)
+    trust_symmetries(monkeypatch)
 
 
 @pytest.fixture

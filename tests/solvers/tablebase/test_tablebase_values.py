@@ -7,12 +7,17 @@ from functools import cached_property
 from random import Random
 
 import pytest
-from every_arrangement import Oracle, random_game
+from every_arrangement import Oracle, random_game, trust_symmetries
 
 import cgt
 from cgt.solvers.tablebase import component, index, planning, rules, unmoves
 
 GRID = cgt.Grid(2, 3)
+
+
+@pytest.fixture(autouse=True)
+def _quick(monkeypatch):
+    trust_symmetries(monkeypatch)
 
 
 def steps(pieces):

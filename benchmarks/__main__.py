@@ -4,13 +4,14 @@ import subprocess
 import sys
 
 QUICK = [
-    *("waldo", "compiled", "ordinary", "boards", "proof"),
+    *("waldo", "compiled", "ordinary", "boards", "tablebases", "proof"),
     *("chomp", "tables", "graphs", "senet", "chance", "grundy", "partizan", "research", "misere"),
 ]
 LONG = [
     *("ordinary:commands", "ordinary:readme", "boards:listing"),
     *("waldo:full", "chomp:full", "octal", "octal:full", "proof:full"),
     *("graphs:dobutsu", "graphs:full", "misere:full"),
+    *("tablebases:six_men", "tablebases:five_chessmen", "tablebases:gobblers"),
     *("senet:against_yardstick", "senet:players", "senet:residual"),
     *("chance:against_release", "chance:full"),
 ]

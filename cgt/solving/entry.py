@@ -147,8 +147,8 @@ def _require_tiers(rules: Rules[P], position: P) -> None:
         )
     if not has_form(position):
         raise InputError(
-            f"{rules.name} has no tablebase, as it is no board game: a position must be a "
-            "cgt.Pieces, or a record with one. --all settles every position that play reaches."
+            f"{rules.name} has no tablebase, as its positions are not written with cgt.Pieces. "
+            "--all settles every position that play reaches."
         )
 
 

@@ -52,7 +52,7 @@ class Form:
 
     def write(self, key: str | int, value: object) -> str:
         """Write a field as `name=value`, or as its value if it has no name."""
-        text = repr(value)
+        text = _steady_repr(value)
         if isinstance(value, Enum) and value.name and _is_a_word(value.name):
             is_expected = type(value) is type(self.examples[key])
             text = value.name if is_expected else f"{type(value).__name__}.{value.name}"
@@ -60,6 +60,18 @@ class Form:
 
     def write_others(self, position: object) -> list[str]:
         return [self.write(key, value) for key, value in self.others(position).items()]
+
+
+def _steady_repr(value: object) -> str:
+    """Write a value as `repr` does, but each set in one order, so that equal values read alike."""
+    if type(value) is frozenset and value:
+        members = sorted(map(_steady_repr, value), key=lambda text: (len(text), text))
+        return f"frozenset({{{', '.join(members)}}})"
+    if type(value) is tuple and len(value) == 1:
+        return f"({_steady_repr(value[0])},)"
+    if type(value) is tuple:
+        return f"({', '.join(map(_steady_repr, value))})"
+    return repr(value)
 
 
 def has_form(start: object) -> bool:

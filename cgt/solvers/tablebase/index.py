@@ -81,7 +81,12 @@ class Indexes:
     def least_size(self, counts: Sequence[int]) -> int:
         """Return about the size of an index, but no more, without making it."""
         symbols, leading = self.order(counts)
-        return math.prod(self.radices(counts, symbols)) // (self.symmetries if leading else 1)
+        allowed, size = self.equipment.allowed, math.prod(self.radices(counts, symbols)[leading:])
+        for step, symbol in enumerate(symbols[:leading]):  # the classes leave no gaps
+            own = allowed[symbol]
+            taken = sum(min(counts[at], (allowed[at] & own).bit_count()) for at in symbols[:step])
+            size *= math.comb(max(own.bit_count() - taken, 0), counts[symbol])
+        return size // (self.symmetries if leading else 1)
 
     def index(self, counts: tuple[int, ...], order: Order | None = None) -> "Index":
         key = counts, order or self.order(counts)

@@ -12,8 +12,9 @@ import numpy as np
 
 from cgt.errors import LimitError
 from cgt.model.arrays import Ints
+from cgt.model.promises import Promises
 from cgt.protocol import P
-from cgt.runtime.units import format_bytes, format_count, plural
+from cgt.runtime.units import format_bytes, format_count, plural, times
 from cgt.solvers.tablebase.component import BATCH, BATCH_IN_PYTHON
 from cgt.solvers.tablebase.kernels import Masks
 from cgt.solvers.tablebase.rules import TierRules
@@ -25,7 +26,8 @@ MOST_ENTRIES = 1 << 50  # of one tier, whatever the memory
 SAMPLED = 512  # entries of a tier; and of a large one, this share more:
 SHARE_SAMPLED, MOST_SAMPLED = 0.001, 1 << 15
 SYMMETRY_TESTS, MOST_SYMMETRY_TESTS = 6, 200  # positions of each tier, and in all
-TESTED_WHOLE = 4000  # and of all the small tiers, whose every position is tested
+TESTED_WHOLE = 4000  # positions, with their images, of a tablebase that is tested at every one
+SECONDS_EACH_IN_PYTHON = 100e-6  # for an entry, at the least
 MARK_BYTES = 1 / 8  # for each entry of a component
 LISTED, WORTH_LISTING = 10, 1_000_000  # tiers in the note, and the entries from which it has them
 
@@ -68,7 +70,6 @@ class Planner(Generic[P]):
         self._rules, self._tiers, self._store, self._job = rules, rules.tiers, store, rules.job
         self._surveyed: set[tuple[Tier, bool]] = set()  # with whether the rules were compiled
         self._symmetry_tests = 0
-        self._tested_whole: dict[Tier, int] = {}  # with the most positions that each may have
         is_remote = rules.job.cluster not in (None, "local")  # then each worker checks its own
         self._allowance = MOST_ENTRIES if is_remote else rules.job.limits.allowance()
 
@@ -79,12 +80,11 @@ class Planner(Generic[P]):
         waiting = [tier for tier in dict.fromkeys(roots) if tier not in solved]
         seen, total = set(waiting), 0
         for tier in waiting:
-            self._job.limits.check_time()
             self.require_room_for(tier, total if self._store.keeps_all_in_memory else 0)
+            self._end_any_trial_past(total + self._tiers.indexes.least_size(tier.counts))
             sizes[tier] = size = self._tiers.indexes.index(tier.counts).size
             total += size
             self._survey_sample(tier, size)
-            self._test_if_small(tier, size)
             leads_to[tier] = {self._tiers.stored(each.tier) for each in self._rules.routes(tier)}
             waiting += [each for each in leads_to[tier] - seen if each not in solved]
             seen |= leads_to[tier]
@@ -93,6 +93,11 @@ class Planner(Generic[P]):
         return Plan(
             leads_to, sizes | {each: solved[each].index.size for each in seen & solved.keys()}
         )
+
+    def _end_any_trial_past(self, entries: int) -> None:
+        """Check the time, and end a trial in Python if so many entries are sure to outlast it."""
+        self._job.limits.forecast(times(entries, SECONDS_EACH_IN_PYTHON))
+        self._job.limits.check_time()
 
     # Refusing
 
@@ -162,17 +167,17 @@ class Planner(Generic[P]):
                 self._rules.test_symmetries(tier, row)
                 self._symmetry_tests += 1
 
-    def _test_if_small(self, tier: Tier, size: int) -> None:
-        """Test the symmetries at every position of a small tier, which play may never reach."""
-        tiers, tested = self._tiers, self._tested_whole
-        positions = size * tiers.indexes.symmetries * (2 if tiers.group.swaps else 1)
-        if not self._job.merges_twins or tier in tested:
+    def test_if_small(self, plan: Plan) -> None:
+        """Test the symmetries of a small tablebase: at every position, or else in all play."""
+        job, tiers = self._job, self._tiers
+        if not job.merges_twins:
             return
-        if sum(tested.values()) + positions <= TESTED_WHOLE:
-            for row in self._admitted(tier, np.arange(size)):
-                self._job.limits.check_time()
-                self._rules.test_images(tier, row)
-            tested[tier] = positions
+        Promises(job).test_if_small(plan.entries)
+        if plan.entries * len(tiers.group.elements) <= TESTED_WHOLE:
+            for tier in plan.leads_to:
+                for row in self._admitted(tier, np.arange(plan.sizes[tier])):
+                    job.limits.check_time()
+                    self._rules.test_images(tier, row)
 
     # Telling
 

@@ -5,18 +5,14 @@ from typing import Generic
 
 from cgt.errors import Error
 from cgt.model.job import Job
-from cgt.model.promises import Promises
 from cgt.protocol import P
 from cgt.runtime.progress import Meter
-from cgt.runtime.units import times
 from cgt.solvers.tablebase.generator import Generator
 from cgt.solvers.tablebase.planning import Plan
 from cgt.solvers.tablebase.saved import TableTiers
 from cgt.solvers.tablebase.solution import TablebaseSolution
 from cgt.solvers.tablebase.solved import TierStore
 from cgt.solvers.tablebase.tiers import Tiers
-
-SECONDS_EACH_IN_PYTHON = 100e-6  # for an entry, at the least
 
 
 class TablebaseRun(Generic[P]):
@@ -46,11 +42,9 @@ class TablebaseRun(Generic[P]):
 
     def _solve(self, starts: list[P], compiled: bool) -> None:
         job, store, planner = self._job, self._store, self._generator.planner
-        self._forecast(self._tiers.indexes.least_size(self._tiers.stored_tier_of(starts[0]).counts))
         plan = self._generator.plan(starts, compiled)
-        self._forecast(plan.entries)
         planner.require_room(plan)
-        Promises(job).test_if_small(plan.entries)
+        planner.test_if_small(plan)
         job.note(f"tiers {len(plan.leads_to) + len(store.solved)}", planner.describe(plan))
         store.save()
         try:
@@ -61,11 +55,6 @@ class TablebaseRun(Generic[P]):
                 store.save()
             raise
         store.save()
-
-    def _forecast(self, entries: int) -> None:
-        """End a trial in Python at once, if it has so many entries that it is sure to be long."""
-        self._job.limits.forecast(times(entries, SECONDS_EACH_IN_PYTHON))
-        self._job.limits.check_time()
 
     def _follow(self, plan: Plan, meter: Meter) -> None:
         if self._job.cluster and isinstance(self._store, TableTiers):

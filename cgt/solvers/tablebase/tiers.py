@@ -108,9 +108,7 @@ class Tiers(Generic[P]):
 
     def recorded(self, position: P) -> str:
         """Write a valid position so that it reads back as one of the same stored tier."""
-        admitted = self.rules.admit(
-            position
-        )  # `validate` may return another form, such as an image
+        admitted = self.rules.admit(position)  # which may be another form, such as an image
         is_in_tier = self.stored_tier_of(admitted) == self.stored_tier_of(position)
         return recordable(self.rules, admitted if is_in_tier else position)
 

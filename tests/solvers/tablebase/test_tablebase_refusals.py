@@ -25,7 +25,7 @@ class Walk(cgt.Game):
         ("kalah", "it is a scoring game"),
         ("domineering", "it is partizan"),
         ("senet", "it is a game of chance"),
-        ("nim", "a position must be a cgt.Pieces"),
+        ("nim", "not written with cgt.Pieces"),
     ],
 )
 def test_other_kinds_of_game(run, game, reason):

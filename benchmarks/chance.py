@@ -14,35 +14,44 @@ TOLERANCE = 1e-6
 CHANCES = {4: 0.516159, 7: 0.515404732509}
 
 
-def ur(pieces: int, *more: object) -> Run:
-    done = solve("", PLUGINS / "ur.py", "--pieces", pieces, "--all", *more)
+def ur(pieces: int, *more: object, merges_twins: bool = False) -> Run:
+    """Solve the plugin as it is, or else with its `normalize` declared symmetric."""
+    source = (PLUGINS / "ur.py").read_text()
+    if merges_twins:
+        source = source.replace("def normalize", "@cgt.symmetric\n    def normalize")
+    with tempfile.TemporaryDirectory() as folder:
+        (plugin := Path(folder, "ur.py")).write_text(source)
+        done = solve("", plugin, "--pieces", pieces, "--all", *more)
     error = abs(done.json["win_probability"] - CHANCES[pieces])
     require(error <= TOLERANCE, True, f"Ur with {pieces} pieces")
     return done
 
 
 def main() -> None:
-    done = ur(4)
-    show("Ur with four pieces, whole command", done.seconds, "s")
-    show("its peak memory", done.peak / done.json["positions"], "bytes a position", most=120)
+    for merges_twins in (True, False):
+        done = ur(4, merges_twins=merges_twins)
+        positions = done.json["positions"]
+        show(f"Ur with four pieces, {positions:,} positions, whole command", done.seconds, "s")
+        show("its peak memory", done.peak / positions, "bytes a position", most=120)
     show("one thread / all", ur(4, "--threads", 1).seconds / done.seconds, "×")
-    race = solve("", PLUGINS / "race.py", "--all")
-    show("a race with no cycles, solve", race.json["seconds"], "s")
-    show("its rate", race.json["positions"] / race.json["seconds"] / 1e6, "million positions/s")
+    race = solve("", PLUGINS / "race.py", "--all").json
+    show(f"a race with no cycles, {race['positions']:,} positions, solve", race["seconds"], "s")
 
 
 def against_release() -> None:
-    """Compare with the source of an earlier release, whose folder is read from standard input."""
+    """Compare with a release that merged undeclared twins, whose folder is on standard input."""
     words = "solve", PLUGINS / "ur.py", "--pieces", 4, "--all", "--json"
     environment = {"PYTHONPATH": sys.stdin.readline().strip()}
-    before, now = run(sys.executable, "-P", "-m", "cgt", *words, env=environment), ur(4)
-    require(before.json["positions"], now.json["positions"], "the positions of Ur")
+    before = run(sys.executable, "-P", "-m", "cgt", *words, env=environment)
+    apart, merged = ur(4), ur(4, merges_twins=True)
+    require(merged.json["positions"], before.json["positions"], "the positions of Ur")
     show("Ur with four pieces, by that release", before.seconds, "s")
-    show("that / this one", before.seconds / now.seconds, "×", least=4)
+    show("that / this one, with twins apart", before.seconds / apart.seconds, "×", least=4)
+    show("that / this one, on the same positions", before.seconds / merged.seconds, "×", least=4)
 
 
 def full() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        done = ur(7, "--table", folder)
+        done = ur(7, "--table", folder, merges_twins=True)
     show("Ur with seven pieces, into a table", done.seconds, "s")
     show("its peak memory", done.peak / 1e9, "GB", most=10)

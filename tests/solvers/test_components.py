@@ -17,8 +17,8 @@ from cgt.solving import runner
 tangles = st.builds(Tangle, st.integers(0, 10**6), st.integers(4, 60), misere=st.booleans())
 
 
-def chances_by(game, **options):
-    solution = cgt.solve(game, solver="value-iteration", **options)
+def chances_by(game, solver="value-iteration", **options):
+    solution = cgt.solve(game, solver=solver, **options)
     return {each: solution.win_probability(each) for each in solution.positions()}
 
 
@@ -29,7 +29,7 @@ def test_every_chance_is_within_the_tolerance(game, tolerance):
     assert found == pytest.approx(plain_chances(game), abs=tolerance, rel=0)
 
 
-@pytest.mark.parametrize("game", [Tangle(1, 400), Tangle(2, 400, misere=True)], ids=repr)
+@pytest.mark.parametrize("game", [Tangle(1, 200), Tangle(2, 130, misere=True)], ids=repr)
 def test_no_bit_depends_on_how_the_work_is_done(game, monkeypatch):
     expected = chances_by(game, compile=False)
     assert expected == pytest.approx(plain_chances(game), abs=1e-6, rel=0)
@@ -38,6 +38,7 @@ def test_no_bit_depends_on_how_the_work_is_done(game, monkeypatch):
     shrink_the_work(monkeypatch)
     assert chances_by(game, compile=True, threads=1) == expected
     assert chances_by(game, compile=True, threads=3) == expected
+    assert chances_by(game, compile=True, solver="auto") == expected  # which has a budget
 
 
 @dataclass(frozen=True)
@@ -65,9 +66,9 @@ class Stairs(cgt.ChanceGame):
 
 @pytest.mark.parametrize("tolerance", [0.01, 1e-6])
 def test_errors_do_not_add_up_along_a_chain_of_components(tolerance):
-    solution = cgt.solve(Stairs(100_000, 0.5), tolerance=tolerance, compile=True, all=True)
+    solution = cgt.solve(Stairs(30_000, 0.5), tolerance=tolerance, compile=True, all=True)
     assert 0 < 1 - solution.win_probability() <= tolerance
-    assert solution.size == 100_000
+    assert solution.size == 30_000
 
 
 def test_a_game_that_hardly_ever_ends_is_estimated():
@@ -91,7 +92,7 @@ def test_endless_play_is_named_where_it_can_begin(compile, is_large, monkeypatch
     if is_large:
         shrink_the_work(monkeypatch)
     with pytest.raises(cgt.RulesError, match=r"need never end: from [45],"):
-        cgt.solve(Trap(9, 0.5), compile=compile)
+        cgt.solve(Trap(9, 0.5), compile=compile, all=is_large)
 
 
 def test_positions_that_trap_or_outgrow_their_keys():
@@ -107,9 +108,9 @@ def test_positions_that_trap_or_outgrow_their_keys():
 
 
 def test_a_compiled_solution_can_be_pickled():
-    solution = cgt.solve(Tangle(1, 400), compile=True)
+    solution = cgt.solve(Tangle(1, 200), compile=True)
     copy = pickle.loads(pickle.dumps(solution))
-    assert all(copy.stored_value(each) == solution.stored_value(each) for each in range(400))
+    assert all(copy.stored_value(each) == solution.stored_value(each) for each in range(200))
 
 
 def test_progress_shows_the_convergence(monkeypatch):

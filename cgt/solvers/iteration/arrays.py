@@ -63,12 +63,12 @@ class Arrays:
         owners = self.marks, self.bounds, self.order, self.ends, self.fresh
         return Component(batch.rows, batch.chances, *[each.array for each in owners])
 
-    def take_batch(self, most_words: int, meter: Meter) -> Batch:
-        """Return the batch so far, and start a larger one, of up to so many words."""
+    def take_batch(self, most_words: int, meter: Meter, least_words: int = 1) -> Batch:
+        """Return the batch so far, and start a larger one, within the bounds given."""
         taken, words = self._batch, len(self._batch.rows)
         if self.memory.limits.memory:
             most_words = min(most_words, self.memory.limits.memory // (8 * BYTES_OF_BATCHES))
-        longer = max(1, min(4 * words, most_words))
+        longer = max(least_words, min(4 * words, most_words))
         self.memory.take(BYTES_OF_BATCHES * (longer - words), meter)
         self._batch, cuts = _new_batch(longer), taken.cuts[: self.state[BATCH_CUTS] + 1]
         self.state[BATCH_CUTS] = self.state[BATCH_CHANCES] = 0
@@ -79,9 +79,6 @@ class Arrays:
         start = self.path.array[self.state[PATH_TOP] - FRAME + ROW]
         cuts = np.array([start, self.state[ROWS_TOP]], np.uint32)
         return Batch(self.rows.array, self.chances.array, cuts)
-
-    def fits_batch(self, component: Batch) -> bool:
-        return bool(component.cuts[1] - component.cuts[0] <= len(self._batch.rows))
 
     def make_room(self, links: int, meter: Meter) -> None:
         """Grow until `Stack.has_room` for so many links."""

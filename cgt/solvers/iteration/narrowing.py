@@ -168,13 +168,12 @@ class Narrowing(Generic[P]):
     def settle(self, batch: Batch) -> None:
         """Settle the components of a batch in turn. It may raise Endless."""
         self._batch, tally = batch, self._arrays.tally
-        words = int(batch.cuts[-1] - batch.cuts[0])
-        if words > MOST_IN_PYTHON:
+        if batch.words > MOST_IN_PYTHON:
             self._compile()
         tally[NEXT], status = 0, None
         while status != DONE:
             small, work = self.sizes.small, self.sizes.work
-            self._arrays.reserve_component(min(words, small), self._meter)
+            self._arrays.reserve_component(min(batch.words, small), self._meter)
             status = self._kernel(settle_each)(tally, batch.cuts, small, self._widest, work)
             if status == ENDLESS:
                 raise self._endless()

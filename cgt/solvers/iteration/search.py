@@ -81,11 +81,11 @@ class Search(Generic[P]):
     def halt(self) -> None:
         """Wait until that thread has stopped."""
 
-    def _settle_all(self, narrowing: Narrowing[P], pool: Executor, meter: Meter) -> None:
+    def _settle_as_found(self, narrowing: Narrowing[P], pool: Executor, meter: Meter) -> None:
         arrays = self.arrays
         while self.fill_batch(narrowing, meter):
             batch, top = arrays.take_batch(narrowing.sizes.batch, meter), arrays.top_component()
-            if arrays.fits_batch(top):
+            if top.words <= len(arrays.stack.batch.rows):
                 self.run_ahead(pool, meter)
                 self._settle(narrowing, batch)
                 self.halt()
@@ -94,6 +94,16 @@ class Search(Generic[P]):
                 self._settle(narrowing, batch)
                 self._settle(narrowing, top)
         self._settle(narrowing, arrays.take_batch(0, meter))
+
+    def _list_then_settle(self, narrowing: Narrowing[P], meter: Meter) -> None:
+        """Keep every batch until the search ends, so that no sweep is lost if a budget stops it."""
+        arrays, batches = self.arrays, []
+        while self.fill_batch(narrowing, meter):
+            batches.append(
+                arrays.take_batch(narrowing.sizes.batch, meter, arrays.top_component().words)
+            )
+        for batch in (*batches, arrays.take_batch(0, meter)):
+            self._settle(narrowing, batch)
 
     def _settle(self, narrowing: Narrowing[P], batch: Batch) -> None:
         try:
@@ -122,7 +132,10 @@ class Search(Generic[P]):
                 for at in range(0, len(starts), SEEDS):
                     self.add_keys(list(map(job.key, starts[at : at + SEEDS])), meter)
                     job.limits.check_time()
-                self._settle_all(narrowing, pool, meter)
+                if job.limits.has_budget and not job.limits.memory:
+                    self._list_then_settle(narrowing, meter)
+                else:
+                    self._settle_as_found(narrowing, pool, meter)
                 meter.describe = None  # or it would keep the rows from being freed
         finally:
             self.halt()

@@ -43,6 +43,11 @@ class Batch(NamedTuple):
     chances: Numbers
     cuts: Numbers  # where the rows of each start, and those of the last end
 
+    @property
+    def words(self) -> int:
+        """The length of all the rows between its cuts."""
+        return int(self.cuts[-1] - self.cuts[0])
+
 
 class Stack(NamedTuple):
     """The arrays of a search. Its positions are numbered from 0 as they are met."""

@@ -22,6 +22,7 @@ from cgt.model.promises import Promises
 from cgt.model.theories import GrundyValues
 from cgt.model.walk import MOST_OPTIONS, lines_of_play
 from cgt.protocol import P
+from cgt.runtime.progress import Throttle
 
 T = TypeVar("T")
 
@@ -89,7 +90,7 @@ class CompiledRules(PackedRules[P], Trusted[P]):
 
     def __init__(self, expander: Expander[P], packing: Packing, sample: list[P]) -> None:
         PackedRules.__init__(self, expander, packing)
-        self.sample, self._audited, self._next_audit = sample, 0, 0.0
+        self.sample, self._audited, self._audits = sample, 0, Throttle(AUDIT_SHARE)
         Trusted.__init__(self, expander.job, expander.entry(packing))
 
     @property
@@ -122,13 +123,12 @@ class CompiledRules(PackedRules[P], Trusted[P]):
         limits = self.job.limits
         if limits.now() > self._compiled_at + LONG:
             self.improve()
-        if abs(positions - self._audited) >= AUDIT_PERIOD and limits.now() >= self._next_audit:
-            started = limits.now()
-            self._audit(record, context)
-            if self.expander.merges_twins and self.job.symmetry_tests:
-                Promises(self.job).test_met(self.packing.unpack(record)[0])
+        if abs(positions - self._audited) >= AUDIT_PERIOD and self._audits.is_due:
+            with self._audits.timing():
+                self._audit(record, context)
+                if self.expander.merges_twins and self.job.symmetry_tests:
+                    Promises(self.job).test_met(self.packing.unpack(record)[0])
             self._audited = positions
-            self._next_audit = started + (limits.now() - started) / AUDIT_SHARE
 
     def after_trap(self, record: Ints, status: int, positions: int) -> tuple[Ints, int]:
         """Expand in Python a position that has trapped. This may change `address`."""

@@ -17,6 +17,10 @@ FEW_TRAPS = 200  # until there are more, it is not asked whether they are too fr
 RARE, BEARABLE = 0.002, 0.3  # shares of positions: that overflow, and that trap at all
 
 
+class Mismatch(NotCompiled):
+    """The compiled rules have differed from Python's, so all that they have given is in doubt."""
+
+
 class Trusted(Generic[P]):
     """Compiled rules under watch. Raises NotCompiled if they must stay in Python."""
 
@@ -69,8 +73,8 @@ class Trusted(Generic[P]):
             ((status, _),) = traps.most_common(1)
             raise NotCompiled(f"too often, {self._program.reason(status)}.")
 
-    def _differ(self, position: P) -> NotCompiled:
-        return NotCompiled(
+    def _differ(self, position: P) -> Mismatch:
+        return Mismatch(
             f"compiled, the rules give another result at position {self.job.rules.show(position)}. "
             "They must depend on the position and the parameters alone, and not on the order of a "
             "set that is in the position, or that holds strings."

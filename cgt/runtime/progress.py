@@ -1,6 +1,7 @@
 """Count the positions of one piece of work, report them, and look at the limits meanwhile."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from time import monotonic
 from typing import TYPE_CHECKING, TypeVar
 
@@ -89,3 +90,23 @@ class Meter:
                 self.advance(count)
                 count = 0
         self.done += count
+
+
+class Throttle:
+    """Spaces out a chore, such as an audit or a checkpoint, to keep it to a share of the time."""
+
+    def __init__(self, share: float, least_seconds: float = 0.0) -> None:
+        """With `least_seconds`, it is never due sooner than that, even the first time."""
+        self._share, self._least_seconds = share, least_seconds
+        self._due = monotonic() + least_seconds
+
+    @property
+    def is_due(self) -> bool:
+        return monotonic() >= self._due
+
+    @contextmanager
+    def timing(self) -> Iterator[None]:
+        """Mark the chore, which is then due again after a time in proportion to its own."""
+        started = monotonic()
+        yield
+        self._due = started + max(self._least_seconds, (monotonic() - started) / self._share)

@@ -1,11 +1,13 @@
 """Tablebases in tables: made in any way, added to, damaged, and read."""
 
 import errno
+import gc
 import json
 import pickle
 import shutil
 import subprocess
 import sys
+import weakref
 import zlib
 from collections import Counter
 from types import SimpleNamespace
@@ -17,9 +19,9 @@ from plain import TABLES, posix_only
 from tabling import contents
 
 import cgt
-from cgt.errors import LimitError, OutOfDisk, TableError
+from cgt.errors import LimitError, OutOfDisk, RulesError, TableError
 from cgt.runtime import system
-from cgt.solvers.tablebase import saved, solution, solved
+from cgt.solvers.tablebase import component, saved, solution, solved
 from cgt.solving.catalogue import GAMES
 from cgt.solving.saved import matching
 from cgt.tables.identity import fingerprint, sample_digest
@@ -157,6 +159,42 @@ def test_an_interrupted_addition_leaves_a_complete_table(hunt, whole, tmp_path, 
     assert contents(tmp_path / "t") == whole
 
 
+@pytest.mark.parametrize("is_new", [True, False])
+def test_a_fault_in_the_rules_withdraws_the_tiers_of_the_run(hunt, tmp_path, monkeypatch, is_new):
+    folder, solve = tmp_path / "table", component.Component.solve
+    folder.mkdir()
+    if not is_new:
+        make(hunt(1), folder)
+    before, left = contents(folder), iter(range(2))
+
+    def solve_or_refute(self):
+        if next(left, None) is None:
+            raise RulesError("a symmetry is false")
+        return solve(self)
+
+    monkeypatch.setattr(component.Component, "solve", solve_or_refute)
+    with pytest.raises(RulesError, match="a symmetry is false"):
+        make(hunt(3), folder)
+    assert {"cgt.lock": b""} | contents(folder) == {"cgt.lock": b""} | before
+
+
+def test_only_the_tiers_in_use_are_held(hunt, tmp_path, monkeypatch):
+    solve, arrays = component.Component.solve, []
+
+    def solve_and_watch(self):
+        found = solve(self)
+        arrays.extend(weakref.ref(entries.codes) for entries in found.values())
+        return found
+
+    monkeypatch.setattr(component.Component, "solve", solve_and_watch)
+    gc.disable()  # it seldom runs in a long solve, which makes few objects
+    try:
+        tiers = make(hunt(3), tmp_path / "table").tiers
+        assert [each() is None for each in arrays] == [True] * len(tiers)
+    finally:
+        gc.enable()
+
+
 def test_less_material_completes_an_unfinished_table(hunt, tmp_path, monkeypatch, run):
     with stop_after(monkeypatch, 7):
         make(hunt(3), tmp_path / "t")
@@ -282,7 +320,7 @@ def test_an_edited_plugin(source, tmp_path, run):
 
 
 def test_commands_look_positions_up(source, hunt, whole, tmp_path, run, monkeypatch):
-    monkeypatch.delattr("cgt.solvers.tablebase.generator.Generator.plan")
+    monkeypatch.delattr("cgt.solvers.tablebase.generator.TablebaseGenerator.plan")
     table, oracle = ("--table", tmp_path / "whole"), Oracle(hunt(2))
     typed = "\n".join(map(str, oracle.values))
     answers = run("solve", source, "--batch", "-", "--remoteness", "--json", *table, typed=typed)
@@ -316,7 +354,7 @@ def test_the_server_answers_from_a_table(source, whole, tmp_path, run, monkeypat
 
 def test_a_lookup_reads_one_block(hunt, tmp_path, monkeypatch):
     for module in (saved, solution, solved):
-        monkeypatch.setattr(module, "RUN", 4)
+        monkeypatch.setattr(module, "BLOCK", 4)
     Oracle(hunt(3)).check(make(hunt(3), tmp_path / "t"))
     opened, blocks, decompress = make(hunt(3), tmp_path / "t"), [], zlib.decompress
     monkeypatch.setattr(zlib, "decompress", lambda data: blocks.append(data) or decompress(data))

@@ -2,6 +2,8 @@
 
 tiers.py         positions as a tier and an arrangement
 index.py         the number of an arrangement in its tier; its kernels are in ranking.py
+kernels.py       how the kernels are run, compiled or in Python
+routes.py        where the moves of a tier lead
 rules.py         the rules on many arrangements at once; in machine code, in compiled.py
 planning.py      which tiers there are, and what they need
 component.py     the retrograde analysis, with unmoves.py and values.py

@@ -16,7 +16,7 @@ from cgt.compiler.packing import pack, unpack
 from cgt.compiler.rules import AUDIT_SHARE
 from cgt.compiler.source import NotCompiled
 from cgt.compiler.successors import Expander
-from cgt.compiler.trust import TESTED, Trusted
+from cgt.compiler.trust import TESTED, Mismatch, Trusted
 from cgt.errors import RulesError
 from cgt.model.arrays import Ints
 from cgt.model.codecs import Fields, Misfit, Number, coercion_in
@@ -24,12 +24,13 @@ from cgt.model.fitting import Unpackable
 from cgt.model.keys import Packing
 from cgt.model.walk import MOST_OPTIONS
 from cgt.protocol import P
+from cgt.runtime.progress import Throttle
 from cgt.solvers.tablebase.kernels import Masks
 from cgt.solvers.tablebase.routes import FIRST_ROUTE, Route, Successors
 from cgt.solvers.tablebase.tiers import Tier, Tiers
 
 if TYPE_CHECKING:
-    from cgt.solvers.tablebase.rules import TierRules
+    from cgt.solvers.tablebase.rules import Options, TierRules
 
 REACHED, SCRATCH = range(2)  # indices in a loop's report
 NO_KEY = -1  # in each word of the key of a route that does not fit; no counts give that
@@ -154,7 +155,7 @@ class CompiledLoop(Trusted[P]):
         self.rules, self.keys = rules, keys
         self._contexts: list[Context] = []  # that no thread is using
         self._lock = threading.RLock()
-        self._rows_done, self._next_audit = 0, 0.0
+        self._rows_done, self._audits = 0, Throttle(AUDIT_SHARE)
         super().__init__(rules.job, entry)
 
     def _audit(self, tier: Tier, row: Masks) -> int:
@@ -189,19 +190,17 @@ class CompiledLoop(Trusted[P]):
 
     def _watch(self, tier: Tier, masks: Masks, status: int) -> None:
         """Count some rows that are done, and any trap after them. Audit one, if that is due."""
-        limits = self.job.limits
         with self._lock:
             self._rows_done += len(masks)
             if status:
                 self._count_trap(status, self._rows_done)
-            if not len(masks) or (started := limits.now()) < self._next_audit:
+            if not len(masks) or not self._audits.is_due:
                 return
             try:
-                self._audit_midway(tier, masks[self._rows_done % len(masks)])
-            except NotCompiled as reason:  # what has been solved, and perhaps saved, is in doubt
-                advice = "Use --no-compile, and a new folder for any table."
-                raise RulesError(f"In {self.job.rules.name}, {reason} {advice}") from None
-            self._next_audit = started + (limits.now() - started) / AUDIT_SHARE
+                with self._audits.timing():
+                    self._audit_midway(tier, masks[self._rows_done % len(masks)])
+            except Mismatch as reason:  # it is too late to fall back to Python
+                raise RulesError(f"In {self.job.rules.name}, {reason} Use --no-compile.") from None
 
 
 class CompiledValidation(CompiledLoop[P]):
@@ -242,9 +241,13 @@ class CompiledMoves(CompiledLoop[P]):
     def _has_unknown_route(self, tier: Tier, row: Masks) -> bool:
         """Say whether an arrangement takes a route that is new, or that has no key."""
         before = len(self.rules.routes(tier))
-        self.rules.options(tier, row)
-        routes = self.rules.routes(tier)
-        return len(routes) > before or not all(self.keys.fits(route.tier) for route in routes)
+        options = self.rules.options(tier, row)
+        return len(self.rules.routes(tier)) > before or not self._have_keys(tier, options)
+
+    def _have_keys(self, tier: Tier, options: "Options") -> bool:
+        routes, numbers = self.rules.routes(tier), {number for number, _ in options}
+        taken = [route for number, route in enumerate(routes, FIRST_ROUTE) if number in numbers]
+        return all(self.keys.fits(route.tier) for route in taken)
 
     def _audit_midway(self, tier: Tier, row: Masks) -> None:
         self._audit(tier, row)
@@ -252,7 +255,7 @@ class CompiledMoves(CompiledLoop[P]):
 
     def _audit(self, tier: Tier, row: Masks) -> int:
         expected, shape = self.rules.options(tier, row), self.rules.tiers.shape
-        if not all(self.keys.fits(route.tier) for route in self.rules.routes(tier)):
+        if not self._have_keys(tier, expected):
             return 0
         buffer = self.rules.buffer_for(row[np.newaxis], max(MOST_OPTIONS, len(expected)))
         buffer.options[0] = row  # as Python gives for a finished position

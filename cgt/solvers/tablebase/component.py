@@ -1,19 +1,23 @@
 """Retrograde analysis of a *component*: tiers that lead to each other, and so are solved together.
 
 It stores no moves. To *evaluate* an entry is to run the rules on it, and to take the best of its
-options' values so far. So every value is a true one, if perhaps too slow, and only gets quicker.
+options' values so far. A win or a loss that is found so is true, though it may yet prove quicker.
 That lets threads read what others are writing, and makes the result the same in any order.
 
     first pass   evaluate every entry, and record the differences of the moves within the component
-    rounds       take the values in order of remoteness, by when each is final. Undo the differences
-                 on the entries that have it, mark what that gives, and evaluate those again
+    rounds       take the values in order of remoteness. Undo the differences on the entries that
+                 have one, mark what that gives, and evaluate those again
+
+After the first pass, the finished positions are final. After the rounds of remoteness d, so is
+every win or loss in up to d + 1 moves, as the option that decides it has been passed back.
 
 A draw that ends is worth reaching only where nothing wins. So the rounds of the draws come last,
 and until then a draw within the component counts as open.
 """
 
 import heapq
-from collections import Counter, defaultdict
+import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import Generic, NamedTuple, TypeVar
@@ -27,12 +31,21 @@ from cgt.model.packed_values import DRAWN, ENDING, ENDLESS, LOST
 from cgt.protocol import P
 from cgt.runtime.progress import Meter
 from cgt.solvers.tablebase import unmoves
-from cgt.solvers.tablebase.kernels import Masks, Shape, kernel
+from cgt.solvers.tablebase.kernels import Array16, Masks, Shape, kernel
 from cgt.solvers.tablebase.routes import FIRST_ROUTE, RESULTS, Successors
 from cgt.solvers.tablebase.rules import TierRules
 from cgt.solvers.tablebase.tiers import Tier
 from cgt.solvers.tablebase.unmoves import MOST_DIFFERENCES, Differences, Unmoves
-from cgt.solvers.tablebase.values import FOLD, OPEN, REFUSED, Entries, Palette, code_type, merit
+from cgt.solvers.tablebase.values import (
+    EMPTY,
+    FOLD,
+    OPEN,
+    REFUSED,
+    Entries,
+    Palette,
+    code_type,
+    preference,
+)
 from cgt.tables.tasks import Advance, Task, Threads
 
 R = TypeVar("R")
@@ -42,8 +55,8 @@ BATCH_IN_PYTHON = 32
 SCANNED = 1 << 18  # entries that are searched at once for those that need work
 LEAST_SLICE = 1 << 13
 SLICES_FOR_EACH_THREAD = 4
-FINISHED = [merit(FOLD.finished(result)) for result in RESULTS]  # by route
-LOOKED_UP = -1  # in place of the merit of a route
+FINISHED = [preference(FOLD.finished(result)) for result in RESULTS]  # by route
+LOOKED_UP = -1  # in place of the preference of a route
 
 
 class UnplannedRoute(Exception):
@@ -54,7 +67,7 @@ class _OutOfCodes(Exception):
     """The palette has outgrown the type of the codes."""
 
 
-class Exit(NamedTuple):
+class OutEdge(NamedTuple):
     """A route, and the entries of the tier that it leads to."""
 
     number: int
@@ -67,22 +80,17 @@ class Exit(NamedTuple):
 class Unsolved(Entries):
     """A tier of the component."""
 
-    tier: Tier
-    exits: list[Exit]
-    arrivals: list["Arrival"]
-
     def __init__(self, rules: TierRules[P], tier: Tier, palette: Palette) -> None:
         index = rules.tiers.indexes.index(tier.counts)
         super().__init__(index, np.zeros(index.size, np.uint8), palette)
-        self.tier, self.arrivals = tier, []
-        self.marks = np.zeros(-(-index.size // 64), np.uint64)
+        self.tier, self.marks = tier, np.zeros(-(-index.size // 64), np.uint64)
 
 
-class Arrival(NamedTuple):
+class InEdge(NamedTuple):
     """A route within the component, as seen from its end."""
 
     source: Unsolved
-    exit: Exit
+    route: OutEdge
     unmoves: Unmoves | None  # None where there are too many, and the whole source is marked
 
 
@@ -106,8 +114,10 @@ class Component(Generic[P]):
         self._rules, self._meter = rules, meter
         self._palette = Palette([ENDLESS])
         self._tiers = {tier: Unsolved(rules, tier, self._palette) for tier in tiers}
-        for each in self._tiers.values():
-            each.exits = list(self._exits(each.tier, {**solved, **self._tiers}))
+        # The tiers do not hold their edges, as a cycle of references would keep them in memory.
+        entries, own = {**solved, **self._tiers}, self._tiers.values()
+        self._out_edges = {each: list(self._edges_of(each.tier, entries)) for each in own}
+        self._in_edges: dict[Entries, list[InEdge]] = {each: [] for each in own}
         # Python runs one thread at a time anyway.
         self._threads = Threads(None, rules.job.threads if rules.are_compiled else 1)
         self._slices = [part for each in self._tiers.values() for part in self._cut(each)]
@@ -115,13 +125,13 @@ class Component(Generic[P]):
         self._hides_draws = True
         self._halves = 0  # of entries, that are done and not yet on the meter
 
-    def _exits(self, tier: Tier, entries: Mapping[Tier, Entries]) -> Iterator[Exit]:
+    def _edges_of(self, tier: Tier, entries: Mapping[Tier, Entries]) -> Iterator[OutEdge]:
         tiers = self._rules.tiers
         for number, route in enumerate(self._rules.routes(tier), FIRST_ROUTE):
             stored, swaps = tiers.stored(route.tier), tiers.is_swapped(route.tier)
             if stored not in entries:
                 raise UnplannedRoute(tier)
-            yield Exit(number, entries[stored], swaps, route.passes_turn, stored in self._tiers)
+            yield OutEdge(number, entries[stored], swaps, route.passes_turn, stored in self._tiers)
 
     def solve(self) -> dict[Tier, Entries]:
         """Return the entries of each tier. They share a palette, which may have unused values."""
@@ -129,7 +139,7 @@ class Component(Generic[P]):
         if self._rules.tiers.validates:
             self._has_refused = any(self._on_slices(self._admit))
         self._first_pass()
-        if any(each.arrivals for each in self._tiers.values()):
+        if any(self._in_edges.values()):
             self._rounds(of_draws=False)
             self._hides_draws = False
             self._rounds(of_draws=True)
@@ -139,10 +149,8 @@ class Component(Generic[P]):
     # Sharing the work out
 
     def _cut(self, tier: Unsolved) -> Iterator[Slice]:
-        size = tier.index.size
-        length = max(
-            LEAST_SLICE, -(-size // (64 * SLICES_FOR_EACH_THREAD * self._threads.size)) * 64
-        )
+        size, slices = tier.index.size, SLICES_FOR_EACH_THREAD * self._threads.size
+        length = max(LEAST_SLICE, 64 * math.ceil(size / slices / 64))  # whole words of marks
         return (Slice(tier, at, min(at + length, size)) for at in range(0, size, length))
 
     def _on_slices(
@@ -205,29 +213,29 @@ class Component(Generic[P]):
             found[part.of].append(rows)
         for source, parts in found.items():
             rows = unmoves.distinct(parts)
-            for exit in source.exits:
-                if not isinstance(target := exit.target, Unsolved):
+            for edge in self._out_edges[source]:
+                if not isinstance(target := edge.target, Unsolved):
                     continue
                 undo = None
                 if len(rows) <= MOST_DIFFERENCES:
-                    differences = rows[rows[:, 0] == exit.number, 1:]
-                    undo = Unmoves(target.index, sum(target.tier.counts), differences, exit.swaps)
-                target.arrivals.append(Arrival(source, exit, undo))
+                    differences = rows[rows[:, 0] == edge.number, 1:]
+                    undo = Unmoves(target.index, sum(target.tier.counts), differences, edge.swaps)
+                self._in_edges[target].append(InEdge(source, edge, undo))
 
     def _visit(self, part: Slice, advance: Advance) -> Masks:
         """Evaluate every entry of a slice, and return the differences of the moves that stay in."""
         tier = part.of
-        is_inside = [False] * FIRST_ROUTE + [exit.is_inside for exit in tier.exits]
+        is_inside = [False] * FIRST_ROUTE + [edge.is_inside for edge in self._out_edges[tier]]
         differences = Differences(self._rules.tiers.kernels, np.array(is_inside, np.uint8))
         # Little is known of the component yet, so look there only for a move to a refused entry.
-        exits = [exit for exit in tier.exits if self._has_refused or not exit.is_inside]
+        edges = [edge for edge in self._out_edges[tier] if self._has_refused or not edge.is_inside]
 
         def admitted(first: int, last: int) -> Ints:
-            return first + np.flatnonzero(tier.codes[first:last] != 0)
+            return first + np.flatnonzero(tier.codes[first:last] != EMPTY)
 
         reached = part.first
         for batch in self._batches(part, admitted if self._has_refused else np.arange):
-            for successors in self._evaluate(tier, batch, exits):
+            for successors in self._evaluate(tier, batch, edges):
                 differences.record(successors)
             advance(int(batch[-1]) - reached)
             reached = int(batch[-1])
@@ -236,22 +244,22 @@ class Component(Generic[P]):
 
     # Evaluating
 
-    def _evaluate(self, tier: Unsolved, batch: Ints, exits: list[Exit]) -> Iterator[Successors]:
-        """Evaluate some entries, taking any other exit for open. Yield their successors."""
+    def _evaluate(self, tier: Unsolved, batch: Ints, edges: list[OutEdge]) -> Iterator[Successors]:
+        """Evaluate some entries, taking any other edge for open. Yield their successors."""
         indexes, masks = tier.index.unrank(batch)
-        by_route = np.array(FINISHED + [OPEN] * len(tier.exits))
-        by_route[[exit.number for exit in exits]] = LOOKED_UP
+        by_route = np.array(FINISHED + [OPEN] * len(self._out_edges[tier]))
+        by_route[[edge.number for edge in edges]] = LOOKED_UP
         for successors in self._rules.successors(tier.tier, masks):
             _, starts, routes, _ = successors
             if routes.max() >= len(by_route):
                 raise UnplannedRoute(tier.tier)
-            offers, best = np.empty(len(routes), np.int64), np.empty(len(starts) - 1, np.int64)
-            for exit in exits:
-                if len(rows := np.flatnonzero(routes == exit.number)):
-                    offers[rows] = self._offers(exit, successors, rows)
-            tier.index.kernels.run(best_offers, starts, routes, by_route, offers, best)
+            by_option, best = np.empty(len(routes), np.int64), np.empty(len(starts) - 1, np.int64)
+            for edge in edges:
+                if len(rows := np.flatnonzero(routes == edge.number)):
+                    by_option[rows] = self._look_up(edge, successors, rows)
+            tier.index.kernels.run(best_moves, starts, routes, by_route, by_option, best)
             if best.max() == REFUSED:
-                is_refused = (by_route.take(routes) == LOOKED_UP) & (offers == REFUSED)
+                is_refused = (by_route.take(routes) == LOOKED_UP) & (by_option == REFUSED)
                 raise self._refusal(tier, successors, int(is_refused.argmax()))
             codes = self._palette.codes(best)
             if len(self._palette.values) > np.iinfo(tier.codes.dtype).max:
@@ -260,10 +268,12 @@ class Component(Generic[P]):
             indexes = indexes[len(codes) :]
             yield successors
 
-    def _offers(self, exit: Exit, successors: Successors, rows: Ints) -> Ints:
-        target = exit.target
-        codes = target.codes.take(target.index.rank(successors.options, rows, exit.swaps))
-        return target.palette.offers(codes, exit.passes_turn, self._hides_draws and exit.is_inside)
+    def _look_up(self, edge: OutEdge, successors: Successors, rows: Ints) -> Ints:
+        target = edge.target
+        codes = target.codes.take(target.index.rank(successors.options, rows, edge.swaps))
+        return target.palette.after_move(
+            codes, edge.passes_turn, self._hides_draws and edge.is_inside
+        )
 
     def _refusal(self, tier: Unsolved, successors: Successors, row: int) -> Error:
         rules = self._rules
@@ -290,18 +300,15 @@ class Component(Generic[P]):
             self._round(*heapq.heappop(waiting))
 
     def _round(self, packed: int, code: int) -> None:
-        found: Counter[Unsolved] = Counter()
-        for part, count in zip(
-            self._slices, self._on_slices(partial(self._mark, code)), strict=True
-        ):
-            found[part.of] += count
-        arrivals = [arrival for tier in +found for arrival in tier.arrivals]
-        for arrival in arrivals:
-            if arrival.unmoves is None:
-                arrival.source.marks.fill(np.iinfo(np.uint64).max)
-        offered = {FOLD.after_move(packed, 0, arrival.exit.passes_turn) for arrival in arrivals}
-        sources = {arrival.source for arrival in arrivals}
-        self._on_slices(partial(self._evaluate_marked, offered), sources)
+        counts = self._on_slices(partial(self._mark, code))
+        found = {part.of for part, count in zip(self._slices, counts, strict=True) if count}
+        edges = [edge for tier in found for edge in self._in_edges[tier]]
+        for edge in edges:
+            if edge.unmoves is None:
+                edge.source.marks.fill(np.iinfo(np.uint64).max)
+        move_values = {FOLD.after_move(packed, 0, edge.route.passes_turn) for edge in edges}
+        sources = {edge.source for edge in edges}
+        self._on_slices(partial(self._evaluate_marked, move_values), sources)
         for source in sources:
             source.marks.fill(0)
 
@@ -314,49 +321,49 @@ class Component(Generic[P]):
 
         for batch in self._batches(part, with_the_code):
             _, masks = tier.index.unrank(batch)
-            for source, exit, undo in tier.arrivals:
+            for source, edge, undo in self._in_edges[tier]:
                 for rows in undo.predecessors(masks) if undo else ():
-                    indexes = source.index.rank(rows, np.arange(len(rows)), exit.swaps)
+                    indexes = source.index.rank(rows, np.arange(len(rows)), edge.swaps)
                     kernels.run(unmoves.set_marks, source.marks, indexes)
             count += len(batch)
             advance(len(batch))
         return count
 
-    def _evaluate_marked(self, offered: set[int], part: Slice, advance: Advance) -> None:
+    def _evaluate_marked(self, move_values: set[int], part: Slice, advance: Advance) -> None:
         """Evaluate the marked entries that a move to one of some values may change."""
         tier = part.of
 
         def changeable(first: int, last: int) -> Ints:
             indexes = unmoves.marked(tier.marks, first, last)
             indexes = indexes[: indexes.searchsorted(last)]
-            merits = self._palette.merits(tier.codes.take(indexes))
+            current = self._palette.preferences(tier.codes.take(indexes))
             may_change = np.zeros(len(indexes), bool)
-            for packed in offered:
-                if packed & ENDING == LOST:  # the last way out may have gone, or the longest
-                    may_change |= (merit(packed) < merits) & (merits <= OPEN)
+            for packed in move_values:
+                if packed & ENDING == LOST:  # an open entry may now be lost, and a lost one sooner
+                    may_change |= (preference(packed) < current) & (current <= OPEN)
                 else:
-                    may_change |= merits < merit(packed)
+                    may_change |= current < preference(packed)
             return indexes[may_change]
 
         for batch in self._batches(part, changeable):
-            for _ in self._evaluate(tier, batch, tier.exits):
+            for _ in self._evaluate(tier, batch, self._out_edges[tier]):
                 advance(0)
 
 
-@kernel("ahaaa")
-def best_offers(
+@kernel
+def best_moves(
     shape: Shape,
     starts: IntArray,
-    routes: IntArray,
+    routes: Array16,
     by_route: IntArray,
-    offers: IntArray,
+    by_option: IntArray,
     best: IntArray,
 ) -> int:
-    """Find the greatest merit of each entry's moves: that of its route, or else its own offer."""
+    """Find the greatest preference of each entry's moves: by route, or else by option."""
     for entry in range(len(best)):
         greatest = 0
         for option in range(starts[entry], starts[entry + 1]):
-            of_route, own = by_route[routes[option]], offers[option]
+            of_route, own = by_route[routes[option]], by_option[option]
             greatest = max(greatest, own if of_route == LOOKED_UP else of_route)
         best[entry] = greatest
     return 0

@@ -1,5 +1,7 @@
 """Solve a tablebase on Dask. A task is a component, which one worker solves with all its cores."""
 
+import threading
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -8,8 +10,9 @@ from typing import Generic
 from cgt.compiler.source import NotCompiled
 from cgt.protocol import P
 from cgt.runtime import machine
+from cgt.runtime.limits import Limits
 from cgt.runtime.progress import Meter
-from cgt.solvers.tablebase.generator import Generator
+from cgt.solvers.tablebase.generator import TablebaseGenerator
 from cgt.solvers.tablebase.planning import Plan
 from cgt.solvers.tablebase.saved import Record, SavedTiers, TableTiers, records_in
 from cgt.solvers.tablebase.tiers import Tiers
@@ -20,43 +23,48 @@ from cgt.tables.tasks import Advance, Task
 
 
 class Worker(Generic[P]):
-    """The worker context: the rules, compiled once for each task that runs here at one time."""
+    """The worker context. It solves one component at a time, so that each has all the memory."""
 
     def __init__(
-        self, job: PortableJob[P], folder: Path, may_compile: bool, threads: int | None
+        self,
+        portable: PortableJob[P],
+        folder: Path,
+        may_compile: bool,
+        threads: int | None,
+        memory: int | None,
     ) -> None:
-        self._job, self._folder, self._may_compile = job, folder, may_compile
-        self._threads = threads or machine.cores()
-        self._idle: list[tuple[SavedTiers[P], Generator[P]]] = []
-
-    def _take_generator(self) -> tuple[SavedTiers[P], Generator[P]]:
-        try:
-            return self._idle.pop()
-        except IndexError:
-            wanted = {"compile": None if self._may_compile else False, "threads": self._threads}
-            job = replace(self._job.open(), tablebase=True, quiet=True, **wanted)  # type: ignore[arg-type]
-            store = SavedTiers(Tiers(job), self._folder)
-            return store, Generator(store)
+        job = replace(
+            portable.open(),
+            tablebase=True,
+            quiet=True,
+            compile=may_compile,
+            threads=threads or machine.cores(),
+            limits=Limits(memory),
+        )
+        self._folder, self._may_compile, self._lock = folder, may_compile, threading.Lock()
+        self._store = SavedTiers(Tiers(job), folder)
+        self._generator = TablebaseGenerator(self._store)
 
     def solve(self, texts: list[str], known: list[Record], advance: Advance) -> list[Record]:
-        """Solve the tiers of some positions. Return those, and any other that they needed."""
-        store, generator = self._take_generator()
-        job = generator.job
-        job.limits.progress = lambda done, total: advance(0)  # which raises if the solve has ended
-        saved = records_in(Table(self._folder).manifest)
-        store.include([*saved, *known])
-        starts = list(map(job.rules.read, texts))
-        try:
-            plan = generator.plan(starts, self._may_compile)
-        except NotCompiled:
-            self._may_compile = False
-            plan = generator.plan(starts, compiled=False)
-        with job.limits.meter() as meter:
-            generator.follow(plan, meter)
+        """Solve the tiers of some positions. Return the records that the manifest lacks."""
+        store, job = self._store, self._generator.job
+        with self._lock:
+            job.limits.progress = lambda *_: advance(0)  # which raises if the solve has ended
+            saved = records_in(Table(self._folder).manifest)
+            store.include([*saved, *known])
+            plan = self._plan(list(map(job.rules.read, texts)))
+            with job.limits.meter() as meter:
+                self._generator.follow(plan, meter)
+            records = [store.records[tier] for tier in store.solved]
         in_manifest = {record.number for record in saved if record.receipt}
-        records = [store.records[tier] for tier in store.solved]
-        self._idle.append((store, generator))
         return [record for record in records if record.number not in in_manifest]
+
+    def _plan(self, starts: list[P]) -> Plan:
+        if self._may_compile:
+            with suppress(NotCompiled):
+                return self._generator.plan(starts, compiled=True)
+        self._may_compile = False
+        return self._generator.plan(starts, compiled=False)
 
 
 def _solve(
@@ -66,7 +74,7 @@ def _solve(
 
 
 def follow_on_cluster(
-    generator: Generator[P], store: TableTiers[P], plan: Plan, meter: Meter
+    generator: TablebaseGenerator[P], store: TableTiers[P], plan: Plan, meter: Meter
 ) -> None:
     """Have a job's cluster solve the components of a plan, and record them in the table."""
     job, examples = generator.job, generator.rules.examples
@@ -78,17 +86,21 @@ def follow_on_cluster(
         needs = {numbers[tier] for tier in plan.needs(component) if tier in numbers}
         tasks[at] = Task(partial(_solve, texts), sorted(needs))
 
+    def advance(entries: int) -> None:
+        store.save_if_due()
+        meter.advance(entries)
+
     def record(at: int, records: list[Record]) -> None:
         store.include(records)
-        store.save_if_due()
-        meter.advance(sum(plan.sizes[tier] for tier in plan.components[at]))
+        advance(sum(plan.sizes[tier] for tier in plan.components[at]))
 
-    threads = job.threads if job.cluster == "local" else None
-    set_up = partial(
-        Worker, PortableJob(job), store.table.folder, job.compile is not False, threads
-    )
+    # On this machine, compiled rules do best as the threads of one worker, and Python as many.
+    is_compiled, folder = generator.rules.are_compiled, store.table.folder
+    local_workers = 1 if is_compiled else job.threads
+    threads = job.threads // local_workers if job.cluster == "local" else None
+    set_up = partial(Worker, PortableJob(job), folder, is_compiled, threads, job.limits.memory)
     with (
-        cluster.connect(job.cluster, job.threads) as client,
-        cluster.workers(client, store.table.folder, set_up) as executor,
+        cluster.connect(job.cluster, local_workers) as client,
+        cluster.workers(client, folder, set_up) as executor,
     ):
-        executor.run(tasks, record, meter.advance)
+        executor.run(tasks, record, advance)

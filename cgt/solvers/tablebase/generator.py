@@ -14,7 +14,7 @@ from cgt.solvers.tablebase.values import Entries
 WORTH_OPTIMISING = 1_000_000  # entries, from which the rules are compiled thoroughly
 
 
-class Generator(Generic[P]):
+class TablebaseGenerator(Generic[P]):
     """Adds tiers to a store. After an interruption it goes on from the last whole component."""
 
     def __init__(self, store: TierStore[P]) -> None:
@@ -33,6 +33,9 @@ class Generator(Generic[P]):
             return self.planner.plan(roots)
         self.store.tiers.kernels.compile()
         self.rules.compile()
+        return self._plan_and_refit(roots)
+
+    def _plan_and_refit(self, roots: list[Tier]) -> Plan:
         plan = self.planner.plan(roots)
         if self.rules.are_compiled:  # they may have trapped too often
             self.rules.compile()  # again, if the fields of some new tier do not fit the keys
@@ -54,7 +57,7 @@ class Generator(Generic[P]):
                     meter.done = done
                     self.planner.survey_whole(unplanned.args[0])
                     break
-            plan = self.planner.plan(roots)
+            plan = self._plan_and_refit(roots)
         self._loaded.clear()
 
     def _solve(self, component: list[Tier], needs: set[Tier], meter: Meter) -> None:

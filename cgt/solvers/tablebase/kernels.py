@@ -6,7 +6,7 @@ They see an *arrangement* as one row of an array: a mask of cells for each symbo
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, Self, TypeAlias, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,10 +22,15 @@ Masks: TypeAlias = NDArray[np.uint64]  # a row for each arrangement
 Kernel: TypeAlias = Callable[..., int]
 Arguments: TypeAlias = tuple[NDArray[Any] | int, ...]
 
+# A kernel's `IntArray` has 64 bits an entry. These have fewer.
+Array8: TypeAlias = Annotated[IntArray, "b"]
+Array16: TypeAlias = Annotated[IntArray, "h"]
+Array32: TypeAlias = Annotated[IntArray, "u"]
+
 WORD_BITS = 64
 WORD = (1 << WORD_BITS) - 1
 
-_SIGNATURES: dict[Kernel, str] = {}
+_KERNELS: list[Kernel] = []
 
 
 @dataclass(frozen=True)
@@ -70,14 +75,17 @@ class Shape:
         return tuple([int.from_bytes(content[at : at + size], "little") for at in starts])
 
 
-def kernel(letters: str) -> Callable[[Kernel], Kernel]:
-    """Register a kernel, with a letter for each parameter after its shape, as in an `Entry`."""
+def letters_of(annotated: Callable[..., object]) -> str:
+    """Return the letters that an `Entry` has for the parameters of a kernel, or for some fields."""
+    hints = get_type_hints(annotated, include_extras=True)
+    given = [hint for name, hint in hints.items() if name != "return" and hint is not Shape]
+    return "".join({int: "i", IntArray: "a"}.get(hint) or hint.__metadata__[0] for hint in given)
 
-    def register(function: Kernel) -> Kernel:
-        _SIGNATURES[function] = letters
-        return function
 
-    return register
+def kernel(function: Kernel) -> Kernel:
+    """Register a kernel, to be compiled with all the others."""
+    _KERNELS.append(function)
+    return function
 
 
 class Kernels:
@@ -121,7 +129,7 @@ def _program_for(shape: Shape) -> "Program | None":
     from cgt.compiler.program import Program
     from cgt.compiler.source import NotCompiled
 
-    entries = [Entry(function, (shape,), letters) for function, letters in _SIGNATURES.items()]
+    entries = [Entry(function, (shape,), letters_of(function)) for function in _KERNELS]
     try:
         return Program(entries, Widths(WORD_BITS * shape.words), wraps=True, is_thorough=True)
     except NotCompiled:  # then the rules do not compile either, and a note says why

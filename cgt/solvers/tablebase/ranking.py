@@ -15,17 +15,16 @@ Some symmetries may leave the least member as it is. They are its *stabiliser*, 
 under those, the one with the least index stands for all. The others' entries are left empty.
 """
 
-from typing import NamedTuple
+from typing import Annotated, Any, NamedTuple, TypeAlias
 
 from cgt.compiler.library.intrinsics import popcount
 from cgt.compiler.library.protocols import IntArray
-from cgt.solvers.tablebase.kernels import Shape, kernel
+from cgt.solvers.tablebase.kernels import Array16, Array32, Shape, kernel, letters_of
 
 SYMMETRY_BITS = 11  # the low bits of an entry in the table of classes
 SYMMETRY = (1 << SYMMETRY_BITS) - 1
 UNSEEN = (1 << 32) - 1  # an entry there, until its class is found
 IDENTITY = 0
-TABLES = "aaaaahuauhiiiii"  # the letters of the fields of `Tables`
 
 
 class Tables(NamedTuple):
@@ -36,16 +35,19 @@ class Tables(NamedTuple):
     radices: IntArray  # by step
     allowed: IntArray  # by step, a mask
     binomials: IntArray  # C(n, k) is at k * (cells + 1) + n
-    images: IntArray  # a row of cells for each symmetry
-    classes: IntArray  # by the rank of the leading steps: | class | symmetry |
+    images: Array16  # a row of cells for each symmetry
+    classes: Array32  # by the rank of the leading steps: | class | symmetry |
     leaders: IntArray  # for each class, a mask for each leading step
-    stabiliser_starts: IntArray  # by class, where its part of `stabilisers` starts
-    stabilisers: IntArray  # without the identity
+    stabiliser_starts: Array32  # by class, where its part of `stabilisers` starts
+    stabilisers: Array16  # without the identity
     cells: int
     leading: int
     steps: int
     class_size: int  # the product of the other steps' radices
     first_row: int  # of `images`; not 0 where the sides are swapped by way of a permutation
+
+
+Fields: TypeAlias = Annotated[Any, letters_of(Tables)]  # the last arguments of a kernel
 
 
 def lowest_cell(mask: int) -> int:
@@ -164,12 +166,12 @@ def least_index(
     return number * tables.class_size + least
 
 
-@kernel("aaa" + TABLES)
+@kernel
 def rank_rows(
-    shape: Shape, masks: IntArray, rows: IntArray, indexes: IntArray, *fields: int
+    shape: Shape, masks: IntArray, rows: IntArray, indexes: IntArray, *fields: Fields
 ) -> int:
     """Find the index of each of some rows."""
-    tables = Tables(*fields)  # type: ignore[arg-type]
+    tables = Tables(*fields)
     leading, first = (0, tables.leading), (tables.first_row, IDENTITY)
     for at in range(len(rows)):  # in two loops, so that no read of the table waits for another
         indexes[at] = tables.classes[
@@ -195,13 +197,13 @@ def step_row(shape: Shape, tables: Tables, masks: IntArray, row: int) -> bool:
     return following != 0
 
 
-@kernel("aa" + TABLES)
-def unrank_rows(shape: Shape, indexes: IntArray, masks: IntArray, *fields: int) -> int:
+@kernel
+def unrank_rows(shape: Shape, indexes: IntArray, masks: IntArray, *fields: Fields) -> int:
     """Write a row for each index that has an arrangement, and close up the indexes to match.
 
     Return how many there are. `masks` needs a spare row.
     """
-    tables = Tables(*fields)  # type: ignore[arg-type]
+    tables = Tables(*fields)
     others, width = (tables.leading, tables.steps), shape.symbols * shape.words
     for word in range(width):
         masks[word] = 0
@@ -229,7 +231,7 @@ def unrank_rows(shape: Shape, indexes: IntArray, masks: IntArray, *fields: int) 
     return row
 
 
-@kernel("aaiii" + TABLES)
+@kernel
 def find_classes(
     shape: Shape,
     masks: IntArray,
@@ -237,13 +239,13 @@ def find_classes(
     first: int,
     last: int,
     found: int,
-    *fields: int,
+    *fields: Fields,
 ) -> int:
     """Fill in the tables for the classes whose least ranks are in a range.
 
     So many were `found` before. Return how many there are now.
     """
-    tables = Tables(*fields)  # type: ignore[arg-type]
+    tables = Tables(*fields)
     leading = 0, tables.leading
     for rank in range(first, last):
         if tables.classes[rank] != UNSEEN or not place_steps(
@@ -267,10 +269,12 @@ def find_classes(
     return found
 
 
-@kernel("aai" + TABLES)
-def map_rows(shape: Shape, masks: IntArray, images: IntArray, symmetry: int, *fields: int) -> int:
+@kernel
+def map_rows(
+    shape: Shape, masks: IntArray, images: IntArray, symmetry: int, *fields: Fields
+) -> int:
     """Write the image of each mask under a symmetry."""
-    tables = Tables(*fields)  # type: ignore[arg-type]
+    tables = Tables(*fields)
     for at in range(len(masks) // shape.words):
         shape.store(images, at, image_of(tables, symmetry, shape.load(masks, at)))
     return 0

@@ -3,11 +3,11 @@
 from contextlib import suppress
 from typing import Generic
 
-from cgt.errors import Error
+from cgt.errors import Error, RulesError
 from cgt.model.job import Job
 from cgt.protocol import P
 from cgt.runtime.progress import Meter
-from cgt.solvers.tablebase.generator import Generator
+from cgt.solvers.tablebase.generator import TablebaseGenerator
 from cgt.solvers.tablebase.planning import Plan
 from cgt.solvers.tablebase.saved import TableTiers
 from cgt.solvers.tablebase.solution import TablebaseSolution
@@ -20,23 +20,19 @@ class TablebaseRun(Generic[P]):
 
     def __init__(self, job: Job[P], solver: str) -> None:
         self._job, self._tiers = job, Tiers(job)
-        self._store = (
-            TableTiers(self._tiers, job.table, solver) if job.table else TierStore(self._tiers)
-        )
-        self._generator = Generator(self._store)
+        self._store = TierStore(self._tiers)
+        if job.table:
+            self._store = TableTiers(self._tiers, job.table, solver)
+        self._generator = TablebaseGenerator(self._store)
 
     def __call__(self, compiled: bool) -> TablebaseSolution[P]:
-        store, tier_of = self._store, self._tiers.stored_tier_of
-        starts = self._job.starts
-        if wanted := [
-            each for each in starts + store.damaged() if tier_of(each) not in store.solved
-        ]:
+        job, store, tier_of = self._job, self._store, self._tiers.stored_tier_of
+        wanted = [start for start in job.starts if tier_of(start) not in store.solved]
+        if wanted := wanted + store.damaged():
             self._solve(wanted, compiled)
-        elif self._job.table and not self._job.table.is_complete:
+        elif job.table and not job.table.is_complete:
             store.save()  # it was begun for more material, and has all that is now asked for
-        solution = TablebaseSolution(
-            self._job, store, store.reached_from(list(map(tier_of, starts)))
-        )
+        solution = TablebaseSolution(job, store, store.reached_from([*map(tier_of, job.starts)]))
         solution.compiled = self._generator.rules.are_compiled
         return solution
 
@@ -50,8 +46,12 @@ class TablebaseRun(Generic[P]):
         try:
             with job.limits.meter(plan.entries, steady=True) as meter:
                 self._follow(plan, meter)
-        except BaseException:
+        except RulesError:  # such as a false symmetry, on which the finished tiers may rest too
             with suppress(Error):  # a full disk must not hide what has stopped the solve
+                store.withdraw()
+            raise
+        except BaseException:
+            with suppress(Error):
                 store.save()
             raise
         store.save()

@@ -9,24 +9,24 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
-from time import monotonic
 from typing import Any, Generic, NamedTuple
 
 import numpy as np
 
 from cgt.protocol import P
+from cgt.runtime.progress import Throttle
 from cgt.solvers.tablebase.index import Index, Order
-from cgt.solvers.tablebase.solved import RUN, HeldTier, SolvedTier, TierStore
+from cgt.solvers.tablebase.solved import BLOCK, HeldTier, SolvedTier, TierStore
 from cgt.solvers.tablebase.tiers import Tier, Tiers
 from cgt.solvers.tablebase.values import Codes, Entries, Palette, code_type
-from cgt.tables.files import ShardFiles, write_shard
+from cgt.tables.files import ShardFiles, remove, write_shard
 from cgt.tables.identity import stable_text
 from cgt.tables.manifest import TIERS, Manifest, Receipt, tier_file, tier_number
 from cgt.tables.shards import Words
 from cgt.tables.table import PAGE_BYTES, Table
 
 LEVEL = 4  # of zlib: higher ones take twice as long, to save a tenth
-BLOCKS_KEPT = 16  # of a tier, once they have been read
+BLOCKS_KEPT = 64  # of a tier, once they have been read
 BEST_RATIO = 20  # by which a table might be compressed; with less room, it is not begun
 SHARE_FOR_SAVING = 0.05  # of the time, that may go on writing the manifest
 
@@ -43,7 +43,8 @@ class Record(NamedTuple):
 
 
 def records_in(manifest: Manifest) -> list[Record]:
-    return list(map(Record, manifest.tiers, manifest.shards))
+    receipts = manifest.shards[: len(manifest.tiers)]  # see `TableTiers.save`
+    return list(map(Record, manifest.tiers, receipts))
 
 
 class SavedTier(SolvedTier):
@@ -59,13 +60,13 @@ class SavedTier(SolvedTier):
         self._kept: dict[int, Codes] = {}
 
     @cached_property
-    def index(self) -> Index:  # type: ignore[override]
+    def index(self) -> Index:
         tiers = self._store.tiers
         symbols = tuple(map(tiers.equipment.number_of, self._entry["order"]))
         return tiers.indexes.index(self._tier.counts, Order(symbols, self._entry["leading"]))
 
     @cached_property
-    def leads_to(self) -> list[Tier]:  # type: ignore[override]
+    def leads_to(self) -> list[Tier]:
         return [self._store.by_number[int(each, 16)] for each in self._entry["leads_to"]]
 
     def summary(self) -> dict[str, Any]:
@@ -76,38 +77,38 @@ class SavedTier(SolvedTier):
         return [shard[at] for at in range(first, first + count)]
 
     @cached_property
-    def histogram(self) -> dict[int, int]:  # type: ignore[override]
+    def histogram(self) -> dict[int, int]:
         (count,) = self._words(0, 1)
         return dict(zip(self._words(1, count), self._words(1 + count, count), strict=True))
 
     @property
-    def _blocks(self) -> int:
-        return -(-self.index.size // RUN)
+    def _block_count(self) -> int:
+        return -(-self.index.size // BLOCK)
 
     def _compressed(self, number: int) -> bytes:
         ends = 1 + 2 * len(self.values)
         start, stop = self._words(ends + number - 1, 2)
-        first = 8 * (ends + self._blocks)
+        first = 8 * (ends + self._block_count)
         shard = self._store.files.probe(self._number)
         return shard.bytes_between(first + (start if number else 0), first + stop)
 
     def _codes(self, compressed: bytes) -> Codes:
         return np.frombuffer(zlib.decompress(compressed), code_type(len(self.values)))
 
-    def run(self, number: int) -> Codes:
-        if number not in self._kept:
+    def block(self, number: int) -> Codes:
+        if (codes := self._kept.get(number)) is None:
             if len(self._kept) >= BLOCKS_KEPT:
-                del self._kept[next(iter(self._kept))]
-            self._kept[number] = self._codes(self._compressed(number))
-        return self._kept[number]
+                self._kept = {}
+            codes = self._kept[number] = self._codes(self._compressed(number))
+        return codes
 
     def load(self) -> Entries:
         codes = np.empty(self.index.size, code_type(len(self.values)))
 
         def fill(number: int, compressed: bytes) -> None:
-            codes[number * RUN : (number + 1) * RUN] = self._codes(compressed)
+            codes[number * BLOCK : (number + 1) * BLOCK] = self._codes(compressed)
 
-        numbers = range(self._blocks)
+        numbers = range(self._block_count)
         with ThreadPoolExecutor(self._store.tiers.job.threads) as pool:
             list(pool.map(fill, numbers, map(self._compressed, numbers)))
         self._store.files.close(self._number)
@@ -117,7 +118,7 @@ class SavedTier(SolvedTier):
 def shard_of(tier: HeldTier, threads: int) -> Words:
     with ThreadPoolExecutor(threads) as pool:
         compress = functools.partial(zlib.compress, level=LEVEL)
-        blocks = list(pool.map(compress, (codes.data for _, codes in tier.runs())))
+        blocks = list(pool.map(compress, (codes.data for _, codes in tier.blocks())))
     ends = np.cumsum(list(map(len, blocks))).tolist()
     head = [len(tier.histogram), *tier.histogram, *tier.histogram.values(), *ends]
     padding = bytes(-ends[-1] % 8)
@@ -165,7 +166,7 @@ class SavedTiers(TierStore[P]):
         """Write the position by which a table knows a tier: that of its first entry."""
         if damaged := self.records.get(tier):  # other tiers name it by this text, which may vary
             return str(damaged.entry["position"])
-        first, codes = next((first, codes) for first, codes in held.runs() if codes.any())
+        first, codes = next((first, codes) for first, codes in held.blocks() if codes.any())
         _, (row,) = held.index.unrank(first + np.flatnonzero(codes)[:1])
         return self.tiers.recorded(self.tiers.valid_position(tier, row))
 
@@ -187,8 +188,9 @@ class TableTiers(SavedTiers[P], Generic[P]):
     def __init__(self, tiers: Tiers[P], table: Table, solver: str) -> None:
         super().__init__(tiers, table.folder)
         self.table, self._solver = table, solver
-        self._next_save = 0.0
         self.include(records_in(table.manifest))
+        self._at_first, self._saved = dict(self.records), len(self.solved)
+        self._saves = Throttle(SHARE_FOR_SAVING)
 
     def damaged(self) -> list[P]:
         lost = [record for record in self.records.values() if record.receipt is None]
@@ -202,12 +204,19 @@ class TableTiers(SavedTiers[P], Generic[P]):
         self.save_if_due()
 
     def save_if_due(self) -> None:
-        """Save the manifest, unless that would come so often as to slow the solve."""
-        if (started := monotonic()) >= self._next_save:
-            self.save()
-            self._next_save = started + (monotonic() - started) / SHARE_FOR_SAVING
+        """Save any new tiers in the manifest, unless that would be so soon as to slow the solve."""
+        if len(self.solved) > self._saved and self._saves.is_due:
+            with self._saves.timing():
+                self.save()
+
+    def withdraw(self) -> None:
+        added = [self.records[tier].number for tier in self.records.keys() - self._at_first.keys()]
+        self.records = dict(self._at_first)
+        self.save()
+        remove(map(self.files.path, added))
 
     def save(self) -> None:
+        self._saved = len(self.solved)
         records = [self.records[tier] for tier in sorted(self.records, key=self.tiers.sort_key)]
         shards = [record.receipt for record in records]
         root = self.tiers.stored_tier_of(self.tiers.rules.read(self.table.manifest.root))
@@ -216,6 +225,6 @@ class TableTiers(SavedTiers[P], Generic[P]):
         self.table.update(
             solver=self._solver,
             positions=sum(sum(record.entry["counts"].values()) for record in records),
-            layout={"kind": TIERS, "block": RUN, "tiers": [record.entry for record in records]},
+            layout={"kind": TIERS, "block": BLOCK, "tiers": [record.entry for record in records]},
             shards=shards,
         )

@@ -11,7 +11,7 @@ from cgt.model.packed_values import ENDING
 from cgt.model.theories import Remoteness
 from cgt.protocol import Outcome, P
 from cgt.solvers.packed_solution import PackedSolution, endings_of
-from cgt.solvers.tablebase.solved import RUN, TierStore
+from cgt.solvers.tablebase.solved import BLOCK, TierStore
 from cgt.solvers.tablebase.tiers import Tier
 from cgt.solvers.tablebase.values import EMPTY
 
@@ -37,7 +37,7 @@ class TablebaseSolution(PackedSolution[P]):
         if (solved := self._store.solved.get(tiers.stored(tier))) is None:
             return None
         (index,) = solved.index.rank(tiers.shape.to_words(masks), FIRST_ROW, tiers.is_swapped(tier))
-        code = int(solved.run(index // RUN)[index % RUN])
+        code = int(solved.block(index // BLOCK)[index % BLOCK])
         return None if code == EMPTY else solved.values[code - 1]
 
     def stored_tiers(self) -> list[dict[str, Any]]:
@@ -73,7 +73,7 @@ class TablebaseSolution(PackedSolution[P]):
     def _positions(self, tier: Tier, is_wanted: list[bool]) -> Iterator[P]:
         """Yield the positions of a tier whose values, by code from 1, are wanted."""
         solved, by_code = self._store.solved[tier], np.array([False, *is_wanted])
-        for first, codes in solved.runs() if by_code.any() else ():
+        for first, codes in solved.blocks() if by_code.any() else ():
             _, masks = solved.index.unrank(first + np.flatnonzero(by_code.take(codes)))
             for row in masks:
                 yield self._tiers.valid_position(tier, row)

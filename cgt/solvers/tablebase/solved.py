@@ -11,35 +11,45 @@ from cgt.protocol import P
 from cgt.solvers.packed_solution import counts_of
 from cgt.solvers.tablebase.index import Index
 from cgt.solvers.tablebase.tiers import Tier, Tiers
-from cgt.solvers.tablebase.values import Codes, Entries, Palette, code_type
+from cgt.solvers.tablebase.values import EMPTY, Codes, Entries, Palette, code_type
 
-RUN = 1 << 16  # entries that are read together; in a table, they are a block
+BLOCK = 1 << 16  # entries that are read together, and in a table compressed together
 
 
 class SolvedTier:
     """The final values of a tier. Its palette has only those, in rising order."""
 
-    leads_to: list[Tier]  # the stored tiers of its options
-    index: Index
-    histogram: dict[int, int]  # how many positions have each packed value, by code from 1
+    @property
+    def leads_to(self) -> list[Tier]:
+        """The stored tiers of its options."""
+        raise NotImplementedError
+
+    @property
+    def index(self) -> Index:
+        raise NotImplementedError
+
+    @property
+    def histogram(self) -> dict[int, int]:
+        """How many positions have each packed value, by code from 1."""
+        raise NotImplementedError
 
     @cached_property
     def values(self) -> list[int]:
         """The packed values, by code from 1."""
         return list(self.histogram)
 
-    def run(self, number: int) -> Codes:
-        """Return the codes of one RUN of entries."""
+    def block(self, number: int) -> Codes:
+        """Return the codes of one BLOCK of entries."""
         raise NotImplementedError
 
     def load(self) -> Entries:
         """Return all the entries, in memory."""
         raise NotImplementedError
 
-    def runs(self) -> Iterator[tuple[int, Codes]]:
-        """Yield each run of codes, with its first index."""
-        for first in range(0, self.index.size, RUN):
-            yield first, self.run(first // RUN)
+    def blocks(self) -> Iterator[tuple[int, Codes]]:
+        """Yield each block of codes, with its first index."""
+        for first in range(0, self.index.size, BLOCK):
+            yield first, self.block(first // BLOCK)
 
     def summary(self) -> dict[str, Any]:
         """Return its `counts` and its `longest`, as `Solution.tiers` has them."""
@@ -55,22 +65,34 @@ class HeldTier(SolvedTier):
 
     def __init__(self, entries: Entries, leads_to: list[Tier]) -> None:
         """Take over some entries, and recode them, so that nothing shows how they were found."""
-        self.index, self.leads_to, self._codes = entries.index, leads_to, entries.codes
+        self._index, self._leads_to, self._codes = entries.index, leads_to, entries.codes
         values = entries.palette.values
-        counts = sum(np.bincount(codes, minlength=1 + len(values)) for _, codes in self.runs())
+        counts = sum(np.bincount(codes, minlength=1 + len(values)) for _, codes in self.blocks())
         found = sorted(zip(values, np.asarray(counts)[1:].tolist(), strict=True))
-        self.histogram = {packed: count for packed, count in found if count}
-        numbers = {packed: code for code, packed in enumerate(self.histogram, 1)}
-        new = np.array([0, *(numbers.get(packed, 0) for packed in values)], code_type(len(numbers)))
-        recoded = (
-            self._codes if new.dtype == self._codes.dtype else np.empty_like(self._codes, new.dtype)
-        )
-        for first, codes in self.runs():
-            recoded[first : first + RUN] = new.take(codes)
+        self._histogram = {packed: count for packed, count in found if count}
+        numbers = {packed: code for code, packed in enumerate(self._histogram, 1)}
+        new_codes = [EMPTY, *(numbers.get(packed, EMPTY) for packed in values)]
+        by_old_code, recoded = np.array(new_codes, code_type(len(numbers))), self._codes
+        if by_old_code.dtype != recoded.dtype:
+            recoded = np.empty_like(recoded, by_old_code.dtype)
+        for first, codes in self.blocks():
+            recoded[first : first + BLOCK] = by_old_code.take(codes)
         self._codes = recoded
 
-    def run(self, number: int) -> Codes:
-        return self._codes[number * RUN : (number + 1) * RUN]
+    @property
+    def leads_to(self) -> list[Tier]:
+        return self._leads_to
+
+    @property
+    def index(self) -> Index:
+        return self._index
+
+    @property
+    def histogram(self) -> dict[int, int]:
+        return self._histogram
+
+    def block(self, number: int) -> Codes:
+        return self._codes[number * BLOCK : (number + 1) * BLOCK]
 
     def load(self) -> Entries:
         return Entries(self.index, self._codes, Palette(self.values))
@@ -97,6 +119,9 @@ class TierStore(Generic[P]):
 
     def save(self) -> None:
         """Record what has been added."""
+
+    def withdraw(self) -> None:
+        """Take back all that has been added, as the rules have proved faulty."""
 
     def reached_from(self, roots: list[Tier]) -> list[Tier]:
         """List some solved tiers, and all that they lead to."""

@@ -17,7 +17,15 @@ from cgt.compiler.library.intrinsics import compare_and_swap, prefetch, xorshift
 from cgt.compiler.library.protocols import IntArray
 from cgt.model.arrays import Ints
 from cgt.solvers.tablebase.index import Index
-from cgt.solvers.tablebase.kernels import WORD_BITS, Kernels, Masks, Shape, kernel
+from cgt.solvers.tablebase.kernels import (
+    WORD_BITS,
+    Array8,
+    Array16,
+    Kernels,
+    Masks,
+    Shape,
+    kernel,
+)
 from cgt.solvers.tablebase.ranking import lowest_cell
 from cgt.solvers.tablebase.routes import Successors
 
@@ -28,15 +36,15 @@ BUFFER_BYTES = 1 << 22
 AHEAD = 16  # indexes, by which memory is asked for before it is needed
 
 
-@kernel("aahabhai")
+@kernel
 def record_differences(
     shape: Shape,
     masks: IntArray,
     starts: IntArray,
-    routes: IntArray,
+    routes: Array16,
     options: IntArray,
-    is_wanted: IntArray,
-    slots: IntArray,
+    is_wanted: Array8,
+    slots: Array16,
     rows: IntArray,
     count: int,
 ) -> int:
@@ -106,7 +114,7 @@ def distinct(parts: list[Masks]) -> Masks:
     return np.unique(as_bytes).view(np.uint64).reshape(-1, rows.shape[1])
 
 
-@kernel("aaaa")
+@kernel
 def undo_differences(
     shape: Shape, masks: IntArray, starts: IntArray, rows: IntArray, found: IntArray
 ) -> int:
@@ -174,7 +182,7 @@ class Unmoves:
 # Marks: a bit for each entry of a tier, set where it is to be looked at again
 
 
-@kernel("aa")
+@kernel
 def set_marks(shape: Shape, marks: IntArray, indexes: IntArray) -> int:
     """Set some bits, while other threads set others."""
     for at in range(len(indexes)):

@@ -21,7 +21,7 @@ EMPTY = 0  # the code of an entry that stands for no position
 LONGEST = (1 << 40) - 1  # remoteness
 
 
-def merit(packed: int) -> int:
+def preference(packed: int) -> int:
     """Return a number that is greater for a value that `FOLD.better` prefers.
 
     So the best of many values is a maximum, which NumPy can take.
@@ -33,13 +33,13 @@ def merit(packed: int) -> int:
 
 
 def packed_of(number: int) -> int:
-    """Invert `merit`."""
-    preference, rest = divmod(number, LONGEST + 1)
-    ending = PREFERENCE.index(preference)
+    """Invert `preference`."""
+    of_ending, rest = divmod(number, LONGEST + 1)
+    ending = PREFERENCE.index(of_ending)
     return MOVE * (rest if ending == LOST else LONGEST - rest) + ending
 
 
-OPEN = merit(ENDLESS)  # of an entry that is not settled, and at the end of one that never is
+OPEN = preference(ENDLESS)  # of an entry that is not settled, and at the end of one that never is
 REFUSED = len(PREFERENCE) * (LONGEST + 1)  # of an empty entry; no maximum can hide it
 
 
@@ -53,35 +53,35 @@ class Palette:
 
     def __init__(self, values: list[int]) -> None:
         self.values: list[int] = []
-        # For each code: its merit; and the merit of a move to it, by the arguments of `offers`.
+        # By code: its preference, and then that of a move to it for each case of `after_move`.
         self._table = np.full((5, 1 + len(values)), REFUSED, np.int64)
-        self._sorted = np.array([REFUSED]), np.array([EMPTY])  # the merits, and their codes
+        self._sorted = np.array([REFUSED]), np.array([EMPTY])  # the preferences, and their codes
         self._lock = threading.Lock()
         self._add(values)
 
     def __reduce__(self) -> tuple[object, ...]:
         return Palette, (self.values,)
 
-    def merits(self, codes: Codes) -> Ints:
-        merits: Ints = self._table[0].take(codes)
-        return merits
+    def preferences(self, codes: Codes) -> Ints:
+        preferences: Ints = self._table[0].take(codes)
+        return preferences
 
-    def offers(self, codes: Codes, passes_turn: bool, hides_draws: bool) -> Ints:
-        """Return the merit of a move to each of some entries. A hidden draw counts as open."""
-        merits: Ints = self._table[1 + 2 * hides_draws + passes_turn].take(codes)
-        return merits
+    def after_move(self, codes: Codes, passes_turn: bool, hides_draws: bool) -> Ints:
+        """Return the preference of a move to each entry. A hidden draw counts as open."""
+        preferences: Ints = self._table[1 + 2 * hides_draws + passes_turn].take(codes)
+        return preferences
 
-    def codes(self, merits: Ints) -> Ints:
-        """Return the code of each of some merits, adding the values that are new."""
+    def codes(self, preferences: Ints) -> Ints:
+        """Return the code of each of some preferences, adding the values that are new."""
         known, codes = self._sorted
-        places = known.searchsorted(merits)
-        is_new = known.take(places) != merits
+        places = known.searchsorted(preferences)
+        is_new = known.take(places) != preferences
         if not is_new.any():
             return codes.take(places)
         with self._lock:
-            new = np.setdiff1d(merits[is_new], self._sorted[0])
+            new = np.setdiff1d(preferences[is_new], self._sorted[0])
             self._add(list(map(packed_of, new.tolist())))
-        return self.codes(merits)
+        return self.codes(preferences)
 
     def _add(self, values: list[int]) -> None:
         first = 1 + len(self.values)
@@ -95,12 +95,12 @@ class Palette:
                 for each in (packed, unless_drawn)
                 for passes_turn in (False, True)
             ]
-            self._table[:, code] = list(map(merit, (packed, *moves)))
+            self._table[:, code] = list(map(preference, (packed, *moves)))
         self.values += values
         # This comes last, as it lets other threads use the new codes.
-        merits = self._table[0, :last]
-        codes = merits.argsort(kind="stable")
-        self._sorted = merits.take(codes), codes
+        preferences = self._table[0, :last]
+        codes = preferences.argsort(kind="stable")
+        self._sorted = preferences.take(codes), codes
 
 
 class Entries:

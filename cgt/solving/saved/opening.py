@@ -1,4 +1,7 @@
-"""Read, create or finish a saved table for a job. `_open` is the whole decision."""
+"""Read, create or finish a saved table for a job. `_open` is the whole decision.
+
+With --tablebase, `_open_tablebase` takes its place, since that table grows by what it lacks.
+"""
 
 import dataclasses
 from collections.abc import Iterator
@@ -41,66 +44,91 @@ def open_saved(
             raise InputError("A cluster needs --table, a folder that all its workers share.")
         table = Table.temporary()
         job = dataclasses.replace(job, table=table)
+    query = TableQuery(job, table, solver, position_given, accept_edit, explain)
     with job.limits.clock():
-        stored, position = _open(
-            TableQuery(job, table, solver, position_given, accept_edit, explain)
-        )
+        stored, position = (_open_tablebase(query), job.position) if job.tablebase else _open(query)
     stored.solver = table.manifest.solver
     stored.seconds = job.limits.now() - started
     stored.on_demand.solver = None  # the table's own may not suit a position outside it
-    if job.tablebase:  # then it was solved or read for just this job
-        return stored
-    roots = stored.job.roots
-    if job.roots or (roots and position_given):  # then only what those reach is listed
-        roots = list(map(stored.job.rules.admit, job.roots)) or [position]
-    game = job.game if stored.job.tablebase else stored.job.game  # which may have another start
-    answered = dataclasses.replace(stored.job, game=game, position=position, roots=roots)
-    return stored.restated(dataclasses.replace(answered, remoteness=job.remoteness))
+    return stored if job.tablebase else stored.restated(_about(query, stored.job, position))
+
+
+def _about(query: TableQuery[P], of_table: Job[P], position: P) -> Job[P]:
+    """Return the job that has made a table, as it is to answer a query."""
+    job, roots = query.job, of_table.roots
+    if job.roots or (roots and query.position_given):  # then only what those reach is listed
+        roots = list(map(of_table.rules.admit, job.roots)) or [position]
+    game = job.game if of_table.tablebase else of_table.game  # which may have another start
+    return dataclasses.replace(
+        of_table, game=game, position=position, roots=roots, remoteness=job.remoteness
+    )
 
 
 def _open(query: TableQuery[P]) -> tuple[Solution[P], P]:
     """Read, create or finish a table, and check it. Return it, and the position to answer for."""
     table, limits = query.table, query.job.limits
-    explain = None if query.job.tablebase else query.explain  # there, reading is only a first step
 
     # Refuse a table of another game, or one that lacks what is asked for.
     match = matching.match_table(query)
     damage = table.damage(limits) if table.is_complete and query.job.all else {}
 
-    was_complete = True
     if match and table.is_complete and not damage:  # read it as it is, with no lock
         matching.require_accepted(query, match.changes)
         _remove_leftovers(query)
-        stored, changes = _read(query, match.job, explain), match.changes
+        stored, changes = _read(match.job, query.explain), match.changes
     else:
         with _writing(query, damage):
             match = matching.match_table(query)  # another process may have written meanwhile
-            damage = table.damage(limits) if match else {}
-            was_complete = table.is_complete and not damage
             if match is None:  # there is no work to keep
-                stored, changes = _create(query)
-            elif not was_complete:  # finish or mend it
+                stored, changes = _create(query, _job_for_new_table(query))
+            elif (damage := table.damage(limits)) or not table.is_complete:  # finish or mend it
                 matching.require_unchanged(query, match.changes)
                 stored, changes = _finish(query, match, damage), match.changes
             else:  # that process has finished it
                 matching.require_accepted(query, match.changes)
-                stored, changes = _read(query, match.job, explain), match.changes
+                stored, changes = _read(match.job, query.explain), match.changes
 
-    # Refuse a table that does not hold the positions that are asked about, unless it may grow.
-    position = query.job.position
-    if not query.job.tablebase:
-        position = matching.position_to_answer(query, stored)
-        matching.require_roots(query, stored)
+    # Refuse a table that does not hold the positions that are asked about.
+    position = matching.position_to_answer(query, stored)
+    matching.require_roots(query, stored)
 
     # Check what is in doubt by a new solve, and refuse the table if that disagrees.
     if changes.cause():
         resolving.check_rules(query, stored, changes)
     if resolving.twins_may_differ(query, stored):
         resolving.check_twins(query, stored)
-
-    if query.job.tablebase and was_complete:
-        stored = _for_material(query, stored)
     return stored, position
+
+
+def _open_tablebase(query: TableQuery[P]) -> Solution[P]:
+    """Return the tiers that are asked for, after adding to the table any that it lacks."""
+    table, limits = query.table, query.job.limits
+    match = matching.match_table(query)
+    damage = table.damage(limits) if match else {}
+
+    checked = None  # the facts of the table, if its rules are known to be these
+    if match and table.is_complete and not damage:
+        matching.require_accepted(query, match.changes)
+        whole = _read(match.job, explain=None)
+        if match.changes.cause():
+            resolving.check_rules(query, whole, match.changes)
+        job, checked = tablebases.job_for_material(query, match.job), table.manifest.facts
+        if tablebases.holds_material(whole, job):
+            return _read(job, query.explain)
+
+    with _writing(query, damage):
+        match = matching.match_table(query)  # another process may have written meanwhile
+        if match is None:
+            stored, changes = _create(query, query.job)
+        else:
+            changes = UNCHANGED if table.manifest.facts == checked else match.changes
+            matching.require_unchanged(query, changes)
+            _prepare_to_add(table, changes, table.damage(limits) if damage else {})
+            with _recording_memos(query):
+                stored = tablebases.add_material(query, match.job)
+    if changes.cause():
+        resolving.check_rules(query, _read(tablebases.whole(query, stored.job), None), changes)
+    return stored
 
 
 @contextmanager
@@ -119,9 +147,10 @@ def _writing(query: TableQuery[P], damage: dict[int, TableError]) -> Iterator[No
 # A complete table
 
 
-def _read(query: TableQuery[P], job: Job[P], explain: Explain | None) -> Solution[P]:
-    """Have the solver that wrote a complete table open it."""
-    solver = find_solver(query.table.manifest.solver)
+def _read(job: Job[P], explain: Explain | None) -> Solution[P]:
+    """Have the solver that wrote a job's complete table open it."""
+    assert job.table
+    solver = find_solver(job.table.manifest.solver)
     assert solver  # only a table with no work has `auto`
     job = dataclasses.replace(job, cluster=None)
     if explain:
@@ -140,39 +169,28 @@ def _remove_leftovers(query: TableQuery[P]) -> None:
                 table.scratch.clear()
 
 
-def _for_material(query: TableQuery[P], stored: Solution[P]) -> Solution[P]:
-    """Return the tiers that are asked for, out of a whole tablebase. Add those that it lacks."""
-    job = tablebases.job_for_material(query, stored.job)
-    if tablebases.holds_material(stored, job):
-        return _read(query, job, query.explain)
-    before = query.table.manifest
-    with query.table.writing(job.limits), _recording_memos(query):
-        if query.table.manifest.facts != before.facts:  # another process has written meanwhile
-            match = matching.match_table(query)
-            matching.require_unchanged(query, match.changes if match else UNCHANGED)
-        return tablebases.add_material(query, job, query.explain)
-
-
 # An unfinished or damaged table
 
 
-def _finish(query: TableQuery[P], match: Match[P], damage: dict[int, TableError]) -> Solution[P]:
-    """Go on with the work that a table has kept, and write its damaged shards again."""
-    table, job = query.table, match.job
-    if memos := match.changes.memos:  # no one value of theirs will have made the whole table
-        table.manifest.facts["rules"]["digests"] |= dict.fromkeys(memos, "")
+def _prepare_to_add(table: Table, changes: Changes, damage: dict[int, TableError]) -> None:
+    """Forget the damaged shards, and the memos, as no one value of theirs will have made it all."""
+    if changes.memos:
+        table.manifest.facts["rules"]["digests"] |= dict.fromkeys(changes.memos, "")
         table.save()
-    if table.is_pending:  # its search may yet meet a cycle, and give way to another solver
-        job.history.cyclic |= table.manifest.solver == SOLVER_FOR_CYCLES
-        return _solve_into(query, job, _explain_finishing(query))
     for index, error in damage.items():
         if not isinstance(error, Damage):  # a shard that cannot be read may be right
             raise error
         note(f"{error.problem} Rebuilding it.")
         table.manifest.shards[index] = None
-    if query.job.tablebase:  # then the material that is asked for takes the place of the root's
-        job = tablebases.job_for_material(query, job)
-        return tablebases.add_material(query, job, _explain_finishing(query))
+
+
+def _finish(query: TableQuery[P], match: Match[P], damage: dict[int, TableError]) -> Solution[P]:
+    """Go on with the work that a table has kept, and write its damaged shards again."""
+    table, job = query.table, match.job
+    _prepare_to_add(table, match.changes, damage)
+    if table.is_pending:  # its search may yet meet a cycle, and give way to another solver
+        job.history.cyclic |= table.manifest.solver == SOLVER_FOR_CYCLES
+        return _solve_into(query, job, _explain_finishing(query))
     return runner.solve(job, find_solver(table.manifest.solver), _explain_finishing(query))
 
 
@@ -194,9 +212,9 @@ def _explain_finishing(query: TableQuery[P]) -> Explain:
 # A new table
 
 
-def _create(query: TableQuery[P]) -> tuple[Solution[P], Changes]:
+def _create(query: TableQuery[P], job: Job[P]) -> tuple[Solution[P], Changes]:
     """Solve into a folder that has no work in it. Return also what puts the result in doubt."""
-    table, job = query.table, _job_for_new_table(query)
+    table = query.table
     query.take_fingerprint(job)
     try:
         job = _claim(query, job)
@@ -216,8 +234,6 @@ def _create(query: TableQuery[P]) -> tuple[Solution[P], Changes]:
 def _job_for_new_table(query: TableQuery[P]) -> Job[P]:
     """Return the job that was stopped here before it kept any work, or else the one asked."""
     asked, table = query.job, query.table
-    if asked.tablebase:
-        return asked
     if table.is_claimed and not _is_edited_since_claim(table, type(asked.game)):
         job = matching.claimed_job(query)
         remoteness = job.remoteness or table.manifest.remoteness

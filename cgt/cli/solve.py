@@ -141,7 +141,9 @@ class Answerer:
             solution = solution or self._solve(position)
             position = solution.job.position if position is None else position
             if request.table and not holds(solution, position, solution.job.theory):
-                raise TableError(f"{solution.job.rules.show(position)} is outside the table.")
+                advice = " --tablebase adds it." if solution.job.tablebase else ""
+                shown = solution.job.rules.show(position)
+                raise TableError(f"{shown} is outside the table.{advice}")
             report = Report(request.name, solution, position, self.contents)
             result = self._shown(report)
         print(result)

@@ -52,6 +52,8 @@ def info(folder: Folder, as_json: Json = False) -> None:
         "positions": f"{format_count(table.positions)} ({table.counted}){counts and ': '}{counts}",
         "shards": f"{len(written)} of {shards}, {format_bytes(size)}: {state}",
     }
+    if tolerance := table.facts.get("tolerance"):
+        lines["solver"] += f", to a tolerance of {tolerance:g}"
     print(*aligned(list(lines.items())), sep="\n")
 
 

@@ -41,7 +41,7 @@ def _refusal(solver: Solver, job: Job[P]) -> str | None:
     if not traits.supports(job.theory):
         return f"it gives no {job.theory.noun}"
     if job.tablebase != traits.makes_tablebases:
-        return "it makes no tablebase" if job.tablebase else "it needs --tablebase"
+        return "it makes no tablebase" if job.tablebase else "it is only for --tablebase"
     if isinstance(job.game, Derived) and not is_built_in(type(solver)):
         return "it is offered only games as their authors wrote them"
     if job.table and traits.saves is Saves.NOTHING:

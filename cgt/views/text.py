@@ -235,7 +235,7 @@ def _tiers(report: Report[P]) -> list[str]:
     """List the tiers with the most material."""
     if not report.tiers:
         return []
-    cells = [["pieces", "turn", *report.tiers[0]["fields"], "win", "loss", "draw", "longest"]]
+    cells = [["pieces", "turn", *report.tiers[0]["fields"], "win", "loss", "draw", "longest win"]]
     for tier in report.tiers[-SHOWN_TIERS:]:
         pieces = "".join(symbol * count for symbol, count in tier["pieces"].items()) or "none"
         numbers = map(_cell, [*tier["counts"].values(), tier["longest"]])

@@ -302,6 +302,13 @@ def test_an_ordinary_table_is_not_added_to(hunt, tmp_path):
         make(hunt(), tmp_path / "t")
 
 
+def test_a_lookup_always_gives_remoteness(source, tmp_path, run):
+    words = "solve", source, "--table", tmp_path / "table", "--json", "--no-compile"
+    solved, looked_up = run(*words, "--tablebase").json, run(*words).json
+    assert looked_up["remoteness"] == solved["remoteness"]
+    assert looked_up["best_moves"] == solved["best_moves"]
+
+
 def test_an_edited_plugin(source, tmp_path, run):
     words = "solve", source, "--tablebase", "--no-compile", "--json", "--table", tmp_path / "t"
     assert run(*words).status == 0

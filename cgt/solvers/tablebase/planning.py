@@ -30,6 +30,7 @@ TESTED_WHOLE = 4000  # positions, with their images, of a tablebase that is test
 SECONDS_EACH_IN_PYTHON = 100e-6  # for an entry, at the least
 MARK_BYTES = 1 / 8  # for each entry of a component
 LISTED, WORTH_LISTING = 10, 1_000_000  # tiers in the note, and the entries from which it has them
+WORTH_SAVING = 100_000_000  # entries
 
 
 class Plan:
@@ -80,7 +81,7 @@ class Planner(Generic[P]):
         waiting = [tier for tier in dict.fromkeys(roots) if tier not in solved]
         seen, total = set(waiting), 0
         for tier in waiting:
-            self.require_room_for(tier, total if self._store.keeps_all_in_memory else 0)
+            self.require_room_for(tier)
             self._end_any_trial_past(total + self._tiers.indexes.least_size(tier.counts))
             sizes[tier] = size = self._tiers.indexes.index(tier.counts).size
             total += size
@@ -101,16 +102,14 @@ class Planner(Generic[P]):
 
     # Refusing
 
-    def require_room_for(self, tier: Tier, beside: int = 0) -> None:
-        """Refuse a tier that cannot fit beside so many bytes, before anything is made for it."""
+    def require_room_for(self, tier: Tier) -> None:
+        """Refuse a tier that cannot fit even alone, before anything is made for it."""
         size = self._tiers.indexes.least_size(tier.counts)
         about = f"The tier {self._tiers.name(tier)} has at least {format_count(size)} entries"
         if size > MOST_ENTRIES:
             raise LimitError(f"{about}, which no machine could hold. Give less material.")
         if size > self._allowance:
             raise self._too_large(f"{about}, so it needs {format_bytes(size)}")
-        if size + beside > self._allowance and beside:
-            raise self._too_large(f"The tablebase needs over {format_bytes(size + beside)}", True)
 
     def require_room(self, plan: Plan) -> None:
         """Refuse a plan that cannot fit the memory or the disk."""
@@ -192,6 +191,8 @@ class Planner(Generic[P]):
             f"Solving {plural(len(tiers), 'tier')} with {format_count(plan.entries)} "
             f"entries{done}. That takes {needs}."
         ]
+        if keeps_all and plan.entries >= WORTH_SAVING:
+            lines[0] += " Without --table DIR, none of it is saved."
         if plan.entries >= WORTH_LISTING:
             tiers.sort(key=plan.sizes.__getitem__, reverse=True)
             width = len(format_count(plan.sizes[tiers[0]]))

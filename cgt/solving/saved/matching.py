@@ -103,12 +103,12 @@ def match_table(query: TableQuery[P]) -> Match[P] | None:
     if not table.has_work:
         return None
     job, manifest = claimed_job(query), table.manifest
+    if query.job.tablebase and not manifest.is_tablebase:
+        raise refusal(table, "made without --tablebase. Give a new folder")
     if job.remoteness and not manifest.remoteness:
         raise refusal(table, "made without --remoteness")
     if job.tolerance < (tolerance := manifest.facts.get("tolerance", 0)):
-        raise refusal(table, f"made with the wider --tolerance {tolerance}")
-    if query.job.tablebase and not manifest.is_tablebase:
-        raise refusal(table, "made without --tablebase. Give a new folder")
+        raise refusal(table, f"made with the wider --tolerance {tolerance}. Give that to use it")
     merged = manifest.merges_twins
     if merged and not job.symmetry:
         raise refusal(table, "made without --no-symmetry")

@@ -58,10 +58,10 @@ def _about(query: TableQuery[P], of_table: Job[P], position: P) -> Job[P]:
     job, roots = query.job, of_table.roots
     if job.roots or (roots and query.position_given):  # then only what those reach is listed
         roots = list(map(of_table.rules.admit, job.roots)) or [position]
-    game = job.game if of_table.tablebase else of_table.game  # which may have another start
-    return dataclasses.replace(
-        of_table, game=game, position=position, roots=roots, remoteness=job.remoteness
-    )
+    about = dataclasses.replace(of_table, position=position, roots=roots)
+    if of_table.tablebase:  # which always gives remoteness, and may be asked from another start
+        return dataclasses.replace(about, game=job.game)
+    return dataclasses.replace(about, remoteness=job.remoteness)
 
 
 def _open(query: TableQuery[P]) -> tuple[Solution[P], P]:

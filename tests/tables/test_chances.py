@@ -98,6 +98,38 @@ def test_the_bytes_are_the_same_however_it_is_made(eager, tmp_path, monkeypatch)
     assert contents(mixed) == contents(whole)
 
 
+class Flagged(cgt.ChanceGame):
+    """Its rules tell True from 1, which a key cannot where it must also hold 2."""
+
+    def start(self):
+        return 0, 2, True
+
+    def throws(self, position):
+        return [(0, 0.4), (1, 0.3), (2, 0.3)] if position[1] else []
+
+    def options(self, position, throw):
+        place, heap, flag = position
+        if throw == 2:
+            yield (0, heap - 1, True) if flag is True else (0, 0, False)
+        else:
+            yield (place + 1) % 3, heap, True if throw else 2
+
+    def result(self, position):
+        return cgt.Outcome.WIN if position[2] else cgt.Outcome.LOSS
+
+
+@pytest.mark.parametrize("compile", [False, True])
+def test_the_rules_get_no_key_from_a_checkpoint(compile, eager, tmp_path):
+    game, whole, resumed = Flagged(), tmp_path / "whole", tmp_path / "resumed"
+    cgt.solve(game, table=whole, compile=False, tolerance=1e-3)
+    assert stopped_after(5, game, resumed, compile=False, tolerance=1e-3)
+    solution = cgt.solve(game, table=resumed, compile=compile, tolerance=1e-3)
+    expected = plain_chances(game)
+    found = {each: solution.win_probability(each) for each in expected}
+    assert found == pytest.approx(expected, abs=1e-3)
+    assert contents(resumed) == contents(whole)
+
+
 @pytest.mark.parametrize("pattern", ["*.piece", "journal"])
 def test_damaged_scratch_is_done_again(pattern, eager, tmp_path, caplog):
     assert stopped_after(9, Tangle(1, 30), tmp_path, compile=False)

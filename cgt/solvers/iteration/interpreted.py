@@ -16,7 +16,7 @@ from cgt.protocol.scalars import plain_numbers
 from cgt.runtime.progress import Meter
 from cgt.solvers.iteration.narrowing import Narrowing
 from cgt.solvers.iteration.search import Checkpoints, Search
-from cgt.solvers.iteration.tarjan import COUNT, EXHAUSTED, NO_ROOM
+from cgt.solvers.iteration.tarjan import COUNT, EXHAUSTED, NO_ROOM, ROOTS
 from cgt.solvers.numbered import Numbering
 
 
@@ -29,13 +29,13 @@ class InterpretedSearch(Search[P]):
         super().__init__(job, checkpoints)
         self._keys: list[P] = []
         self._numbers: dict[P, int] = {}
-        self._restored = 0  # keys that have come from records
+        self._restored = range(0)  # the numbers of the keys that have come from records
 
     def _number(self, key: P) -> int:
         number = self._numbers.setdefault(key, len(self._keys))
         if number == len(self._keys):
             self._keys.append(plain_numbers(key))
-        elif number < self._restored:  # a record cannot tell True from 1, but the rules may
+        elif number in self._restored:  # a record cannot tell True from 1, but the rules may
             self._keys[number] = plain_numbers(key)
         return number
 
@@ -50,7 +50,7 @@ class InterpretedSearch(Search[P]):
 
     def add_records(self, packing: Packing, records: Ints, meter: Meter) -> Ints:
         numbers = self._add(packing.unpack(records), meter)
-        self._restored = len(self._keys)
+        self._restored = range(self.arrays.state[ROOTS], len(self._keys))
         return np.array(numbers, np.int64)
 
     def records_of(self, numbers: Ints) -> tuple[Packing, Ints]:

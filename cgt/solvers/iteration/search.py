@@ -16,7 +16,7 @@ from cgt.solvers.iteration.arrays import Arrays
 from cgt.solvers.iteration.component import POSITIONS
 from cgt.solvers.iteration.narrowing import Endless, Narrowing
 from cgt.solvers.iteration.solution import IterationSolution
-from cgt.solvers.iteration.tarjan import Batch
+from cgt.solvers.iteration.tarjan import ROOTS, Batch
 from cgt.solvers.numbered import Numbering
 
 CHUNK, SEEDS = 1 << 16, 1 << 10  # positions at a time: to check their bounds, and to number them
@@ -26,7 +26,7 @@ class Checkpoints(Generic[P]):
     """Where a search keeps its work. This base class, for a job with no table, keeps none."""
 
     def restore(self, search: "Search[P]", meter: Meter) -> None:
-        """Give a new search all that has been kept."""
+        """Give all that has been kept to a search that has only its roots."""
 
     def is_due(self) -> bool:
         return False
@@ -121,17 +121,25 @@ class Search(Generic[P]):
             self.halt()
             self._checkpoints.save(self)
 
+    def _add_roots(self, meter: Meter) -> None:
+        """Number the job's starts. No other position is visited until a move has led to it.
+
+        So the rules never get a key from a checkpoint, where True may have become 1.
+        """
+        job, starts = self.job, self.job.starts
+        for at in range(0, len(starts), SEEDS):
+            self.add_keys(list(map(job.key, starts[at : at + SEEDS])), meter)
+            job.limits.check_time()
+        self.arrays.state[ROOTS] = self.arrays.count
+
     def solve(self) -> IterationSolution[P]:
         job, arrays = self.job, self.arrays
         pool = ThreadPoolExecutor(job.threads)
         try:
             with job.limits.meter() as meter:
                 narrowing = Narrowing(job, arrays, self.compiled, pool, meter, self._save_if_due)
+                self._add_roots(meter)
                 self._checkpoints.restore(self, meter)
-                starts = job.starts
-                for at in range(0, len(starts), SEEDS):
-                    self.add_keys(list(map(job.key, starts[at : at + SEEDS])), meter)
-                    job.limits.check_time()
                 if job.limits.has_budget and not job.limits.memory:
                     self._list_then_settle(narrowing, meter)
                 else:

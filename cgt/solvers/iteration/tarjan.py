@@ -28,7 +28,7 @@ ROW, NEXT_MOVE, CHANCES_BEFORE, FRAME = range(4)  # the words of a frame, and ho
 
 # The state of a search: how much of each array is used, and the rest.
 COUNT, ROWS_TOP, CHANCES_TOP, PATH_TOP, BATCH_CUTS, BATCH_CHANCES = range(6)
-NEXT_ROOT, VISITING, REPLY, STATE_WORDS = range(6, 10)
+ROOTS, NEXT_ROOT, VISITING, REPLY, STATE_WORDS = range(6, 11)
 
 NOTHING, NO_ROOM, EXHAUSTED = -1, -2, -3  # what `step` returns, in place of a position to visit
 
@@ -50,7 +50,7 @@ class Batch(NamedTuple):
 
 
 class Stack(NamedTuple):
-    """The arrays of a search. Its positions are numbered from 0 as they are met."""
+    """The arrays of a search. Its positions are numbered from 0 as they are met, roots first."""
 
     rows: Numbers
     chances: Numbers
@@ -142,7 +142,7 @@ class Stack(NamedTuple):
 
     def _next_root(self) -> int:
         root: int = self.state[NEXT_ROOT]
-        if root == self.state[COUNT]:
+        if root == self.state[ROOTS]:
             return EXHAUSTED
         self.state[NEXT_ROOT] += 1
         return root if self.lowlinks[root] == UNSEEN else NOTHING

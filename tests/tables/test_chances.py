@@ -18,9 +18,11 @@ from tabling import contents
 import cgt
 from cgt.compiler.rules import CompiledRules
 from cgt.compiler.source import NotCompiled
+from cgt.compiler.trust import Mismatch
 from cgt.runtime import system
 from cgt.solvers.iteration import checkpoints
 from cgt.solvers.iteration.component import Component
+from cgt.solvers.iteration.interpreted import InterpretedSearch
 from cgt.solvers.keyed import gaps
 from cgt.solving.catalogue import GAMES
 from cgt.solving.saved import matching
@@ -143,7 +145,7 @@ def test_damaged_scratch_is_done_again(pattern, eager, tmp_path, caplog):
 
 def test_work_by_rules_that_prove_wrong_is_dropped(eager, tmp_path, monkeypatch, caplog):
     def differ(*_):
-        raise NotCompiled("they differ.")
+        raise Mismatch("they differ.")
 
     game = Tangle(1, 64)
     monkeypatch.setattr(CompiledRules, "watch", differ)
@@ -153,6 +155,33 @@ def test_work_by_rules_that_prove_wrong_is_dropped(eager, tmp_path, monkeypatch,
     solution = cgt.solve(game, table=tmp_path, compile=True)
     assert (solution.compiled, "they differ" in caplog.text) == (False, True)
     assert solution.win_probability() == pytest.approx(plain_chances(game)[63], abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("was_compiled", "failure", "method", "is_kept"),
+    [
+        (True, NotCompiled, "watch", True),
+        (True, Mismatch, "watch", False),
+        (True, Mismatch, "_test", False),
+        (False, Mismatch, "_test", True),
+    ],
+)
+def test_only_work_in_doubt_is_dropped(
+    was_compiled, failure, method, is_kept, eager, tmp_path, monkeypatch
+):
+    def fail(*_):
+        raise failure("they fail.")
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    game = Tangle(1, 130)
+    assert stopped_after(6, game, tmp_path, compile=was_compiled)
+    monkeypatch.setattr(CompiledRules, method, fail)
+    monkeypatch.setattr(InterpretedSearch, "solve", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        cgt.solve(game, table=tmp_path, compile=True)
+    assert ("0" in Journal(tmp_path / "scratch" / "journal").entries) == is_kept
 
 
 def test_a_full_disk_loses_no_sweep(eager, tmp_path, monkeypatch):

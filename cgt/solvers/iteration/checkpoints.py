@@ -29,7 +29,7 @@ from cgt.tables.journal import FIRST_ENTRY, Journal
 from cgt.tables.pieces import DamagedScratch, Piece, PieceFiles, bounds_of
 from cgt.tables.table import Table
 
-OPENING = "components 1"  # says whose journal it is
+OPENING = "components 2"  # says whose journal it is
 DISTRUST = "not compiled"
 LEAST_SECONDS = 2.0  # between checkpoints
 MOST_SHARE = 0.05  # of the time, that they take
@@ -74,10 +74,11 @@ class SavedCheckpoints(Checkpoints[P]):
             self._journal, self._is_open = Journal(self._table.journal), True
             self._journal.record(FIRST_ENTRY, OPENING)
 
-    # Compiled rules that fail in the middle of a search
+    # Compiled rules that prove to differ from Python's
 
     def distrust_compiled_rules(self, reason: NotCompiled) -> None:
-        self._clear()
+        if any(entry["compiled"] for entry in self._entries):
+            self._clear()
         self._create()
         self._journal.record(DISTRUST, str(reason))
 
@@ -135,6 +136,7 @@ class SavedCheckpoints(Checkpoints[P]):
         entry = {
             "settled": [self._write(search, each) for each in self._chunks(search, True)],
             "open": [self._write(search, each) for each in self._chunks(search, False)],
+            "compiled": search.compiled,
             "unfinished": int(arrays.tally[POSITIONS]),
         }
         if entry["settled"] or entry["open"]:

@@ -9,8 +9,9 @@ from cgt.compiler.front.translate import Entry
 from cgt.compiler.library.intrinsics import call_entry
 from cgt.compiler.program import kernels
 from cgt.compiler.rules import CompiledRules, with_rules
-from cgt.compiler.source import KeyOverflow, NotCompiled
+from cgt.compiler.source import KeyOverflow
 from cgt.compiler.successors import Throws
+from cgt.compiler.trust import Mismatch
 from cgt.model.arrays import Ints
 from cgt.model.flags import FLAG_BITS, UNWRITTEN, bits_of, reply, top_of
 from cgt.model.job import Job
@@ -93,14 +94,14 @@ def search(
 
 def search_compiled(job: Job[P], checkpoints: Checkpoints[P]) -> IterationSolution[P]:
     def solve(rules: CompiledRules[P]) -> IterationSolution[P]:
-        try:
-            return CompiledSearch(job, checkpoints, rules).solve()
-        except NotCompiled as reason:
-            checkpoints.distrust_compiled_rules(reason)
-            raise
+        return CompiledSearch(job, checkpoints, rules).solve()
 
     checkpoints.require_trust()
-    return with_rules(Throws(job), FLAG_BITS, solve)
+    try:
+        return with_rules(Throws(job), FLAG_BITS, solve)
+    except Mismatch as mismatch:
+        checkpoints.distrust_compiled_rules(mismatch)
+        raise
 
 
 class CompiledSearch(Search[P]):

@@ -6,7 +6,6 @@ those finds the same components, and goes on to the same results.
 """
 
 from collections.abc import Iterator
-from time import monotonic
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,7 @@ from cgt.model.job import Job
 from cgt.model.keys import Packing
 from cgt.protocol import P
 from cgt.runtime.notes import note
-from cgt.runtime.progress import Meter
+from cgt.runtime.progress import Meter, Throttle
 from cgt.solvers.iteration.component import POSITIONS, SETTLED
 from cgt.solvers.iteration.search import Checkpoints, Search
 from cgt.solvers.iteration.tarjan import POPPED
@@ -45,7 +44,7 @@ class SavedCheckpoints(Checkpoints[P]):
     def __init__(self, job: Job[P], table: Table) -> None:
         self._job, self._table, self._files = job, table, PieceFiles(table.scratch.folder)
         self._is_saved = np.zeros(0, bool)  # by number
-        self._due = monotonic() + LEAST_SECONDS
+        self._throttle = Throttle(MOST_SHARE, LEAST_SECONDS)
         self._is_open = False  # whether the scratch has a journal of ours
         self._entries: list[Entry] = []
         self._journal = Journal(None)
@@ -115,7 +114,6 @@ class SavedCheckpoints(Checkpoints[P]):
                 meter.advance(arrays.count - meter.done)
         arrays.tally[POSITIONS] = self._entries[-1]["unfinished"]
         self._is_saved = arrays.marks.array[: arrays.count] == SETTLED
-        self._due = monotonic() + LEAST_SECONDS
 
     def _remove_unused(self) -> None:
         self._files.keep_only({Piece.from_json(each["piece"]).name for each, _ in self._kept()})
@@ -123,14 +121,18 @@ class SavedCheckpoints(Checkpoints[P]):
     # Saving
 
     def is_due(self) -> bool:
-        return monotonic() >= self._due
+        return self._throttle.is_due
 
     def save_last(self, search: Search[P]) -> None:
         if self._entries:
             self.save(search)
 
     def save(self, search: Search[P]) -> None:
-        started, arrays = monotonic(), search.arrays
+        with self._throttle.timing():
+            self._add_entry(search)
+
+    def _add_entry(self, search: Search[P]) -> None:
+        arrays = search.arrays
         self._create()
         self._is_saved.resize(arrays.count, refcheck=False)
         entry = {
@@ -143,7 +145,6 @@ class SavedCheckpoints(Checkpoints[P]):
             self._journal.record(str(len(self._entries)), entry, is_durable=True)
             self._entries.append(entry)
             self._remove_unused()
-        self._due = monotonic() + max(LEAST_SECONDS, (monotonic() - started) / MOST_SHARE)
 
     def _chunks(self, search: Search[P], are_settled: bool) -> Iterator[Ints]:
         """Yield the numbers of the positions that are newly settled, or else partly narrowed."""

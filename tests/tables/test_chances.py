@@ -21,7 +21,7 @@ from cgt.compiler.source import NotCompiled
 from cgt.compiler.trust import Mismatch
 from cgt.runtime import system
 from cgt.solvers.iteration import checkpoints
-from cgt.solvers.iteration.component import Component
+from cgt.solvers.iteration.component import ChanceComponent
 from cgt.solvers.iteration.interpreted import InterpretedSearch
 from cgt.solvers.keyed import gaps
 from cgt.solving.catalogue import GAMES
@@ -82,9 +82,11 @@ def test_a_table_holds_every_chance(tolerance, bits, tmp_path, monkeypatch):
 
 def test_the_bytes_are_the_same_however_it_is_made(eager, tmp_path, monkeypatch):
     game, whole, pieces = Tangle(1, 64), tmp_path / "whole", tmp_path / "pieces"
-    updated, evaluate = [], Component.evaluate
+    updated, evaluate = [], ChanceComponent.evaluate
     with monkeypatch.context() as patch:
-        patch.setattr(Component, "evaluate", lambda *given: updated.append(1) or evaluate(*given))
+        patch.setattr(
+            ChanceComponent, "evaluate", lambda *given: updated.append(1) or evaluate(*given)
+        )
         cgt.solve(game, table=whole, compile=False, tolerance=1e-3)
         once, runs = len(updated), 1
         while stopped_after(9, game, pieces, compile=False, tolerance=1e-3):
@@ -192,7 +194,7 @@ def test_a_full_disk_loses_no_sweep(eager, tmp_path, monkeypatch):
         patch.setattr(gaps, "write_shard", full)
         with pytest.raises(cgt.LimitError, match="disk is full"):
             cgt.solve(Tangle(1, 30), table=tmp_path, compile=False)
-    monkeypatch.delattr(Component, "evaluate")
+    monkeypatch.delattr(ChanceComponent, "evaluate")
     solution = cgt.solve(Tangle(1, 30), table=tmp_path, compile=False)
     assert solution.win_probability() == pytest.approx(plain_chances(Tangle(1, 30))[29], abs=1e-6)
 

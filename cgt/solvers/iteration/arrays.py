@@ -6,7 +6,7 @@ from cgt.errors import LimitError
 from cgt.runtime.limits import Limits
 from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_count
-from cgt.solvers.iteration.component import HEADER, NO_LEVEL, POSITIONS, Component
+from cgt.solvers.iteration.component import HEADER, NO_LEVEL, POSITIONS, ChanceComponent
 from cgt.solvers.iteration.tarjan import (
     BATCH_CHANCES,
     BATCH_CUTS,
@@ -35,7 +35,7 @@ class Arrays:
 
     def __init__(self, limits: Limits) -> None:
         self.memory = memory = MemoryAccount(limits)
-        self.rows, self.path, self.lowlinks, self.marks, self.order, self.ends = (
+        self.rows, self.path, self.lowlinks, self.levels, self.order, self.ends = (
             GrowingArray(memory, np.uint32) for _ in range(6)
         )
         self.chances, self.bounds, self.fresh = (GrowingArray(memory, np.float64) for _ in range(3))
@@ -49,9 +49,9 @@ class Arrays:
 
     @property
     def stack(self) -> Stack:
-        owners = self.rows, self.chances, self.path, self.lowlinks, self.marks, self.bounds
-        rows, chances, path, lowlinks, marks, bounds = (each.array for each in owners)
-        return Stack(rows, chances, path, lowlinks, marks, bounds, self.state, self._batch)
+        owners = self.rows, self.chances, self.path, self.lowlinks, self.levels, self.bounds
+        rows, chances, path, lowlinks, levels, bounds = (each.array for each in owners)
+        return Stack(rows, chances, path, lowlinks, levels, bounds, self.state, self._batch)
 
     def stack_for_python(self) -> Stack:
         """Return the stack as memoryviews, which Python reads faster."""
@@ -59,9 +59,9 @@ class Arrays:
         views = Batch._make(each.data for each in batch)
         return Stack._make([*(each.data for each in arrays), views])
 
-    def component(self, batch: Batch) -> Component:
-        owners = self.marks, self.bounds, self.order, self.ends, self.fresh
-        return Component(batch.rows, batch.chances, *[each.array for each in owners])
+    def component(self, batch: Batch) -> ChanceComponent:
+        owners = self.levels, self.bounds, self.order, self.ends, self.fresh
+        return ChanceComponent(batch.rows, batch.chances, *[each.array for each in owners])
 
     def take_batch(self, most_words: int, meter: Meter, least_words: int = 1) -> Batch:
         """Return the batch so far, and start a larger one, within the bounds given."""
@@ -95,7 +95,7 @@ class Arrays:
         if count > MOST_POSITIONS:
             raise _too_large(f"{format_count(MOST_POSITIONS)} positions")
         self.lowlinks.reserve(count, meter, MOST_POSITIONS)
-        self.marks.reserve(count, meter, MOST_POSITIONS)
+        self.levels.reserve(count, meter, MOST_POSITIONS)
         self.bounds.reserve(2 * count, meter)
 
     def reserve_component(self, words: int, meter: Meter) -> None:

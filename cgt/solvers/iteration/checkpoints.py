@@ -110,10 +110,10 @@ class SavedCheckpoints(Checkpoints[P]):
                 numbers = search.add_records(packing, some[:, 2:], meter)
                 arrays.bounds.array[2 * numbers[:, None] + (0, 1)] = some[:, :2].view(np.float64)
                 if is_settled:
-                    arrays.marks.array[numbers], arrays.lowlinks.array[numbers] = SETTLED, POPPED
+                    arrays.levels.array[numbers], arrays.lowlinks.array[numbers] = SETTLED, POPPED
                 meter.advance(arrays.count - meter.done)
         arrays.tally[POSITIONS] = self._entries[-1]["unfinished"]
-        self._is_saved = arrays.marks.array[: arrays.count] == SETTLED
+        self._is_saved = arrays.levels.array[: arrays.count] == SETTLED
 
     def _remove_unused(self) -> None:
         self._files.keep_only({Piece.from_json(each["piece"]).name for each, _ in self._kept()})
@@ -153,7 +153,7 @@ class SavedCheckpoints(Checkpoints[P]):
             last = min(arrays.count, first + CHUNK)
             if self._is_saved[first:last].all():
                 continue
-            is_settled = arrays.marks.array[first:last] == SETTLED
+            is_settled = arrays.levels.array[first:last] == SETTLED
             if are_settled:
                 is_wanted = is_settled & ~self._is_saved[first:last]
                 self._is_saved[first:last] = is_settled

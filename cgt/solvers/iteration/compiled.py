@@ -18,7 +18,7 @@ from cgt.model.job import Job
 from cgt.model.keys import Packing
 from cgt.protocol import P
 from cgt.runtime.progress import Meter
-from cgt.solvers.iteration.index import INDEX, Index, RecordNumbering
+from cgt.solvers.iteration.index import INDEX, RecordIndex, RecordNumbering
 from cgt.solvers.iteration.narrowing import Narrowing
 from cgt.solvers.iteration.search import Checkpoints, Search
 from cgt.solvers.iteration.solution import IterationSolution
@@ -47,7 +47,7 @@ def search(
     chances: Numbers,
     path: Numbers,
     lowlinks: Numbers,
-    marks: Numbers,
+    levels: Numbers,
     bounds: Numbers,
     state: Ints,
     batch_rows: Numbers,
@@ -65,8 +65,11 @@ def search(
 
     Called again with nothing changed, it stops for the same reason, unless that was PAUSED.
     """
-    index, batch = Index(words, records, slots, number_bits), Batch(batch_rows, batch_chances, cuts)
-    stack = Stack(rows, chances, path, lowlinks, marks, bounds, state, batch)
+    index, batch = (
+        RecordIndex(words, records, slots, number_bits),
+        Batch(batch_rows, batch_chances, cuts),
+    )
+    stack = Stack(rows, chances, path, lowlinks, levels, bounds, state, batch)
     if pops:
         stack.pop()
     while work > 0:

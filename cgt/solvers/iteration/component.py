@@ -24,7 +24,7 @@ LAST_SHIFT = 31
 LAST_OF_THROW = 1 << LAST_SHIFT
 BOUND = LAST_OF_THROW - 1  # masks a move down to the index of the bound for its maker
 
-# The marks of positions, which start at 0. A level is marked as so much more than SETTLED.
+# What `levels` holds for a position: 0 at first, and its level as so much more than SETTLED.
 SETTLED, NO_LEVEL = 1, (1 << 32) - 1
 
 WHOLE = float(1 << 60)  # a gap is passed as so many parts of this
@@ -32,7 +32,7 @@ MARGIN = 1e-9  # by which a move must be worse to be dropped, so that rounding c
 ROWS_AHEAD, OPTIONS_AHEAD = 16, 6  # rows, by which memory is prefetched
 TYPICAL_ROW, WORDS_AHEAD = 12, 64  # words
 
-DONE, PAUSED, ENDLESS, LARGE = range(4)  # what `Component.settle_each` returns
+DONE, PAUSED, NEED_NOT_END, LARGE = range(4)  # what `ChanceComponent.settle_each` returns
 NEXT, SWEEPS, MOST_SWEEPS, UPDATES, POSITIONS = range(5)  # the indices of its tally
 
 
@@ -58,8 +58,10 @@ def is_last(report: int, goal: int) -> bool:
 def goal_for(inherited: int, widest: int) -> int:
     """Return the gap to narrow a component to, given the widest among the positions it leads to.
 
-    It cannot be sure to do better than that. So it takes a share of the slack that is left, and
-    the share shrinks fast enough to leave some for a chain of millions of components.
+    It cannot be sure to do better than that. So it takes some of the *slack*, the share of `widest`
+    that is left. A fixed part of that would leave too little for floats after some dozens of
+    components. Taking slack³/4 leaves about √(2/n) after a chain of n, as 1/slack² grows by about
+    a half with each.
     """
     slack = max(0.0, 1 - nearest_float(inherited) / nearest_float(widest))
     return inherited + int(nearest_float(widest) * slack * slack * slack / 4)
@@ -76,12 +78,12 @@ def count_settled(tally: Numbers, size: int) -> None:
     tally[POSITIONS] += size
 
 
-class Component(NamedTuple):
+class ChanceComponent(NamedTuple):
     """The arrays for work on a component. A method's `first` and `last` are places in `order`."""
 
     rows: Numbers
     chances: Numbers
-    marks: Numbers
+    levels: Numbers
     bounds: Numbers
     order: Numbers  # where each of its rows starts
     ends: Numbers  # by level, the place in `order` at which that ends
@@ -91,7 +93,7 @@ class Component(NamedTuple):
         """Take the rows between two words for the component. Return how many they are."""
         size, row = 0, start
         while row < stop:
-            self.order[size], self.marks[self.rows[row + POSITION]] = row, NO_LEVEL
+            self.order[size], self.levels[self.rows[row + POSITION]] = row, NO_LEVEL
             row += self.rows[row + LENGTH]
             size += 1
         return size
@@ -107,10 +109,10 @@ class Component(NamedTuple):
             row = self.order[place]
             for at in range(row + HEADER, row + rows[row + LENGTH]):
                 ahead = self._bound_near(at + WORDS_AHEAD)
-                prefetch(self.marks, ahead >> 1)
+                prefetch(self.levels, ahead >> 1)
                 prefetch(bounds, ahead)
                 bound = rows[at] & BOUND
-                if self.marks[bound >> 1] == SETTLED:
+                if self.levels[bound >> 1] == SETTLED:
                     least = min(least, bounds[bound] + bounds[bound ^ 1])
         return int((1 - least) * WHOLE)
 
@@ -121,37 +123,37 @@ class Component(NamedTuple):
 
         Repeated, this comes to the same levels in any order, even if threads race.
         """
-        rows, marks, has_changed = self.rows, self.marks, 0
+        rows, levels, has_changed = self.rows, self.levels, 0
         ahead = -WORDS_AHEAD if is_backward else WORDS_AHEAD
         for step in range(last - first):
             row = self.order[last - 1 - step if is_backward else first + step]
             lowest, highest = NO_LEVEL, 0
             for at in range(row + HEADER, row + rows[row + LENGTH]):
-                prefetch(marks, self._bound_near(at + ahead) >> 1)
-                highest = max(highest, marks[(rows[at] & BOUND) >> 1])
+                prefetch(levels, self._bound_near(at + ahead) >> 1)
+                highest = max(highest, levels[(rows[at] & BOUND) >> 1])
                 within_throw = (rows[at] >> LAST_SHIFT) - 1  # a mask, to spare a branch
                 lowest = min(lowest, highest | (within_throw & NO_LEVEL))
                 highest &= within_throw
-            if lowest + 1 < marks[rows[row + POSITION]]:
-                marks[rows[row + POSITION]], has_changed = lowest + 1, 1
+            if lowest + 1 < levels[rows[row + POSITION]]:
+                levels[rows[row + POSITION]], has_changed = lowest + 1, 1
         return has_changed
 
     def sort_by_level(self, start: int, size: int) -> int:
         """Fill `order` and `ends`. Return the number of levels, or 0 if some position has none."""
-        rows, marks, ends, highest = self.rows, self.marks, self.ends, 0
+        rows, levels, ends, highest = self.rows, self.levels, self.ends, 0
         for place in range(size):
-            if (mark := marks[rows[self.order[place] + POSITION]]) == NO_LEVEL:
+            if (held := levels[rows[self.order[place] + POSITION]]) == NO_LEVEL:
                 return 0
-            while highest < mark - SETTLED:
+            while highest < held - SETTLED:
                 highest += 1
                 ends[highest] = 0
-            ends[mark - SETTLED] += 1
+            ends[held - SETTLED] += 1
         ends[0] = before = 0
         for level in range(1, highest + 1):
             ends[level], before = before, before + ends[level]
         row = start
         for _ in range(size):
-            level = marks[rows[row + POSITION]] - SETTLED
+            level = levels[rows[row + POSITION]] - SETTLED
             self.order[ends[level]] = row
             ends[level] += 1
             row += rows[row + LENGTH]
@@ -249,7 +251,7 @@ class Component(NamedTuple):
 
     def mark_settled(self, first: int, last: int) -> int:
         for place in range(first, last):
-            self.marks[self.rows[self.order[place] + POSITION]] = SETTLED
+            self.levels[self.rows[self.order[place] + POSITION]] = SETTLED
         return 0
 
     # Small components
@@ -267,7 +269,7 @@ class Component(NamedTuple):
             if stop - start == rows[start + LENGTH] and not self._has_loop(start):
                 number = rows[start + POSITION]
                 self.bounds[2 * number], self.bounds[2 * number + 1] = self.evaluate(start)
-                self.marks[number] = SETTLED
+                self.levels[number] = SETTLED
                 tally[UPDATES] += 1
                 tally[POSITIONS] += 1
             elif stop - start > small:
@@ -288,11 +290,11 @@ class Component(NamedTuple):
         goal, is_backward = goal_for(self.inherited_gap(0, size), widest), 1
         while self.lower_levels(is_backward, 0, size):
             is_backward ^= 1
-        if not (levels := self.sort_by_level(start, size)):
-            return ENDLESS
+        if not (highest := self.sort_by_level(start, size)):
+            return NEED_NOT_END
         while tally[UPDATES] < until:
             count_sweep(tally, size)
-            if is_last(self.sweep(1, levels), goal):
+            if is_last(self.sweep(1, highest), goal):
                 self.mark_settled(0, size)
                 count_settled(tally, size)
                 return DONE

@@ -29,7 +29,7 @@ CHUNK = 1 << 10  # records that are unpacked at a time
 MOST_REHASHED = 1 << 21  # in one call
 
 
-class Index(NamedTuple):
+class RecordIndex(NamedTuple):
     """The arrays of such a table. It compiles."""
 
     words: int  # of a record
@@ -106,18 +106,18 @@ class Index(NamedTuple):
 def link(
     words: int, records: Ints, slots: Numbers, bits: int, out: Ints, probes: Ints, count: int
 ) -> int:
-    return Index(words, records, slots, bits).link(out, len(out) // words, probes, count)
+    return RecordIndex(words, records, slots, bits).link(out, len(out) // words, probes, count)
 
 
 def locate(words: int, records: Ints, slots: Numbers, bits: int, sought: Ints) -> int:
     """Return one more than the number of a record, or 0."""
-    index = Index(words, records, slots, bits)
+    index = RecordIndex(words, records, slots, bits)
     hash_ = index.hash(sought, 0)
     return index.number_in(index.find(index.home(hash_), hash_, sought, 0)) + 1
 
 
 def rehash(words: int, records: Ints, slots: Numbers, bits: int, first: int, last: int) -> int:
-    index = Index(words, records, slots, bits)
+    index = RecordIndex(words, records, slots, bits)
     for number in range(first, last):
         if number + AHEAD < last:
             prefetch(slots, index.home(index.hash(records, (number + AHEAD) * words)))
@@ -133,7 +133,7 @@ INDEX = "aui"  # the letters of its parameters, after the constant `words`
 
 
 class RecordNumbering(Numbering[P], Generic[P]):
-    """Owns the arrays of an `Index`, and reads it from Python."""
+    """Owns the arrays of a `RecordIndex`, and reads it from Python."""
 
     def __init__(self, packing: Packing, memory: MemoryAccount) -> None:
         self.packing, self.count = packing, 0
@@ -155,7 +155,7 @@ class RecordNumbering(Numbering[P], Generic[P]):
 
     @property
     def arguments(self) -> tuple[Ints, Numbers, int]:
-        """What a kernel makes an `Index` of."""
+        """What a kernel makes a `RecordIndex` of."""
         return self._records.array, self._slots.array, len(self._slots.array).bit_length()
 
     @property

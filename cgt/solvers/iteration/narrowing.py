@@ -13,9 +13,9 @@ from cgt.runtime.units import format_count
 from cgt.solvers.iteration.arrays import SHORTEST_ROW, Arrays
 from cgt.solvers.iteration.component import (
     DONE,
-    ENDLESS,
     LARGE,
     MOST_SWEEPS,
+    NEED_NOT_END,
     NEXT,
     NO_LEVEL,
     POSITION,
@@ -23,7 +23,7 @@ from cgt.solvers.iteration.component import (
     SWEEPS,
     UPDATES,
     WHOLE,
-    Component,
+    ChanceComponent,
     count_settled,
     count_sweep,
     goal_for,
@@ -57,7 +57,7 @@ GATHER, INHERITED_GAP, LOWER_LEVELS, SORT, UPDATE, COMMIT, SWEEP, PRUNE, MARK_SE
 def perform(
     rows: Numbers,
     chances: Numbers,
-    marks: Numbers,
+    levels: Numbers,
     bounds: Numbers,
     order: Numbers,
     ends: Numbers,
@@ -67,8 +67,8 @@ def perform(
     first: int,
     last: int,
 ) -> int:
-    """Call one method of a `Component`. Those that take three ints get `given` too."""
-    component = Component(rows, chances, marks, bounds, order, ends, fresh)
+    """Call one method of a `ChanceComponent`. Those that take three ints get `given` too."""
+    component = ChanceComponent(rows, chances, levels, bounds, order, ends, fresh)
     if task == GATHER:
         return component.gather(first, last)
     if task == INHERITED_GAP:
@@ -89,7 +89,7 @@ def perform(
 def settle_each(
     rows: Numbers,
     chances: Numbers,
-    marks: Numbers,
+    levels: Numbers,
     bounds: Numbers,
     order: Numbers,
     ends: Numbers,
@@ -100,7 +100,7 @@ def settle_each(
     widest: int,
     work: int,
 ) -> int:
-    component = Component(rows, chances, marks, bounds, order, ends, fresh)
+    component = ChanceComponent(rows, chances, levels, bounds, order, ends, fresh)
     return component.settle_each(tally, cuts, small, widest, work)
 
 
@@ -136,7 +136,7 @@ class Narrowing(Generic[P]):
         return COMPILED if self._compiled else IN_PYTHON
 
     @property
-    def _component(self) -> Component:
+    def _component(self) -> ChanceComponent:
         return self._arrays.component(self._batch)
 
     def _status(self, count: int) -> str:
@@ -175,7 +175,7 @@ class Narrowing(Generic[P]):
             small, work = self.sizes.small, self.sizes.work
             self._arrays.reserve_component(min(batch.words, small), self._meter)
             status = self._kernel(settle_each)(tally, batch.cuts, small, self._widest, work)
-            if status == ENDLESS:
+            if status == NEED_NOT_END:
                 raise self._endless()
             if status == LARGE:
                 self._settle_large(*batch.cuts[tally[NEXT] :][:2].tolist())
@@ -190,7 +190,7 @@ class Narrowing(Generic[P]):
     def _endless(self) -> Endless:
         component = self._component
         numbers = (component.rows[row + POSITION] for row in component.order)
-        return Endless(next(int(each) for each in numbers if component.marks[each] == NO_LEVEL))
+        return Endless(next(int(each) for each in numbers if component.levels[each] == NO_LEVEL))
 
     def _settle_large(self, start: int, stop: int) -> None:
         arrays, tally = self._arrays, self._arrays.tally

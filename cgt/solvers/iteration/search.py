@@ -140,6 +140,8 @@ class Search(Generic[P]):
                 narrowing = Narrowing(job, arrays, self.compiled, pool, meter, self._save_if_due)
                 self._add_roots(meter)
                 self._checkpoints.restore(self, meter)
+                # A budget may stop the search, and waste every sweep so far. Listing first spares
+                # those, but holds all the moves at once, which a limit on memory may not allow.
                 if job.limits.has_budget and not job.limits.memory:
                     self._list_then_settle(narrowing, meter)
                 else:

@@ -56,7 +56,7 @@ class Stack(NamedTuple):
     chances: Numbers
     path: Numbers  # a frame for each position whose options are being visited
     lowlinks: Numbers
-    marks: Numbers  # with `bounds`, as in a `Component`
+    levels: Numbers  # with `bounds`, as in a `ChanceComponent`
     bounds: Numbers
     state: Numbers
     batch: Batch
@@ -66,7 +66,7 @@ class Stack(NamedTuple):
         state = self.state
         count = state[COUNT] + links
         return bool(
-            count <= min(len(self.marks), len(self.lowlinks))
+            count <= min(len(self.levels), len(self.lowlinks))
             and 2 * count <= len(self.bounds)
             and state[ROWS_TOP] + HEADER + links <= len(self.rows)
             and state[CHANCES_TOP] + links <= len(self.chances)
@@ -79,7 +79,7 @@ class Stack(NamedTuple):
         if not count:  # the game is over
             self.bounds[2 * number] = bits / 2
             self.bounds[2 * number + 1] = 1 - bits / 2
-            self.marks[number], lowlinks[number] = SETTLED, POPPED
+            self.levels[number], lowlinks[number] = SETTLED, POPPED
             return
         row, frame = state[ROWS_TOP], state[PATH_TOP]
         top = row + HEADER

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import cgt
-from cgt.solvers.iteration import narrowing
+from cgt.solvers.iteration import kernels
 
 
 @dataclass(frozen=True)
@@ -73,4 +73,4 @@ def plain_chances(game):
 def shrink_the_work(monkeypatch):
     """Make batches tiny, treat every component as large, and share out a level of a few."""
     for name in ("COMPILED", "IN_PYTHON"):
-        monkeypatch.setattr(narrowing, name, narrowing.Sizes(batch=40, small=0, work=5, wide=4))
+        monkeypatch.setattr(kernels, name, kernels.Sizes(batch=40, small=0, work=5, wide=4))

@@ -15,9 +15,10 @@ from cgt.model.flags import FLAG_BITS, NUMBER
 from cgt.model.job import Job
 from cgt.protocol import P
 from cgt.protocol.scalars import plain_numbers
+from cgt.runtime.limits import Limits
 
 if TYPE_CHECKING:
-    from cgt.compiler.program import Argument
+    from cgt.compiler.program import Argument, Program
 
 Numbers: TypeAlias = Any  # a NumPy array; or in Python, which reads that slowly, a view of one
 
@@ -104,8 +105,44 @@ class Steps:
             self._program = kernels(job.limits, *entries)
 
     def run(self, function: Callable[..., int], *arguments: "Argument") -> int:
-        if self._program is None:
-            return function(*[getattr(each, "data", each) for each in arguments])
-        result = self._program.call(function.__name__, None, *arguments)
-        assert result >= 0, self._program.reason(result)
-        return result
+        return _run(self._program, function, (), arguments)
+
+
+class Step:
+    """One such kernel, which is compiled for the dtypes of the first arrays that it is given."""
+
+    def __init__(
+        self, limits: Limits, compiled: bool, function: Callable[..., int], *constants: object
+    ) -> None:
+        """The constants are the function's first arguments."""
+        self._limits, self._compiled = limits, compiled
+        self._function, self._constants = function, constants
+        self._program: Program | None = None
+
+    def prepare(self, *arguments: "Argument") -> None:
+        """Compile now for arguments like these, so that no later call has to."""
+        if self._compiled and self._program is None:
+            from cgt.compiler.front.translate import Entry
+            from cgt.compiler.program import LETTERS, kernels
+
+            known = LETTERS | {np.dtype(np.float64): "f"}
+            letters = (known[x.dtype] if isinstance(x, np.ndarray) else "i" for x in arguments)
+            entry = Entry(self._function, self._constants, "".join(letters))
+            self._program = kernels(self._limits, entry)
+
+    def __call__(self, *arguments: "Argument") -> int:
+        self.prepare(*arguments)
+        return _run(self._program, self._function, self._constants, arguments)
+
+
+def _run(
+    program: "Program | None",
+    function: Callable[..., int],
+    constants: Sequence[object],
+    arguments: Sequence["Argument"],
+) -> int:
+    if program is None:
+        return function(*constants, *[getattr(each, "data", each) for each in arguments])
+    result = program.call(function.__name__, None, *arguments)
+    assert result >= 0, program.reason(result)
+    return result

@@ -14,7 +14,7 @@ from cgt.games.senet import Legality
 from cgt.play.referee import Referee
 from cgt.solvers import iteration
 from cgt.solvers.expectimax import Expectimax
-from cgt.solvers.iteration import narrowing
+from cgt.solvers.iteration import kernels, narrowing
 from cgt.solving import runner
 
 GAME = Senet()
@@ -127,16 +127,16 @@ class Dice(cgt.ChanceGame):
         return cgt.Outcome(position - 1)
 
 
-@pytest.mark.parametrize(("compile", "kernels"), [(None, [False, True]), (False, [False])])
-def test_long_sweeps_are_compiled_even_if_the_rules_are_not(compile, kernels, monkeypatch):
-    made, steps = [], narrowing.Steps
+@pytest.mark.parametrize(("compile", "expected"), [(None, [False, True]), (False, [False])])
+def test_long_sweeps_are_compiled_even_if_the_rules_are_not(compile, expected, monkeypatch):
+    made, step = [], kernels.Step
     monkeypatch.setattr(narrowing, "MOST_IN_PYTHON", 20)
-    monkeypatch.setattr(narrowing, "IN_PYTHON", narrowing.IN_PYTHON._replace(work=4))
-    monkeypatch.setattr(narrowing, "Steps", lambda *given: made.append(given[1]) or steps(*given))
+    monkeypatch.setattr(kernels, "IN_PYTHON", kernels.IN_PYTHON._replace(work=4))
+    monkeypatch.setattr(kernels, "Step", lambda *given: made.append(given[1]) or step(*given))
     game = Dice(((0,), (0,), (2,), (2, 3)), (0, 0, 1, 0))
     job = cgt.Job(game, 2, compile=compile, tolerance=1e-12)
     solution = iteration.ValueIteration().begin(job)(False)
-    assert (made, solution.stored_value(2)) == (kernels, pytest.approx(1, abs=1e-12))
+    assert (made, solution.stored_value(2)) == (expected, pytest.approx(1, abs=1e-12))
 
 
 @st.composite

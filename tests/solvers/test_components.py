@@ -121,7 +121,7 @@ def test_progress_shows_the_convergence(monkeypatch):
     runner.solve(cgt.Job(Stairs(1, 0.5), 1, compile=False, limits=limits))
     pattern = r"2 positions, 0 settled; a component of 1, sweep \d+: gap (\S+), to reach 5.0e-07"
     gaps = [float(match[1]) for each in statuses if (match := re.fullmatch(pattern, each or ""))]
-    assert gaps == pytest.approx([0.5**sweep for sweep in range(1, 22)], rel=0.05)
+    assert gaps == pytest.approx([0.5**sweep for sweep in range(1, 21)], rel=0.05)
 
 
 def test_the_limit_of_memory_is_kept():

@@ -8,7 +8,8 @@ component, tarjan           the kernels: one narrows a component, and the other 
 arrays, index               the memory that they work in; the numbers of packed positions
 search                      the search for components, as a whole
 interpreted, compiled       its loop, with the rules in Python or compiled
-narrowing                   runs a component's sweeps, on threads if it is large
+narrowing, large            settle the components that it finds; share a large one among threads
+kernels                     calls a component's methods, compiled or not
 solution                    the answers in memory
 checkpoints, saving         a table's unfinished work, and its shards
 """

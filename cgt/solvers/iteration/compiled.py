@@ -5,9 +5,7 @@ from concurrent.futures import Executor, Future
 import numpy as np
 
 from cgt.compiler.back.machine import Context
-from cgt.compiler.front.translate import Entry
 from cgt.compiler.library.intrinsics import call_entry
-from cgt.compiler.program import kernels
 from cgt.compiler.rules import CompiledRules, with_rules
 from cgt.compiler.source import KeyOverflow
 from cgt.compiler.successors import Throws
@@ -18,7 +16,7 @@ from cgt.model.job import Job
 from cgt.model.keys import Packing
 from cgt.protocol import P
 from cgt.runtime.progress import Meter
-from cgt.solvers.iteration.index import INDEX, RecordIndex, RecordNumbering
+from cgt.solvers.iteration.index import RecordIndex, RecordNumbering
 from cgt.solvers.iteration.narrowing import Narrowing
 from cgt.solvers.iteration.search import Checkpoints, Search
 from cgt.solvers.iteration.solution import IterationSolution
@@ -32,7 +30,7 @@ from cgt.solvers.iteration.tarjan import (
     Stack,
 )
 from cgt.solvers.keyed.recoding import Misfits, Recoder
-from cgt.solvers.numbered import Numbers
+from cgt.solvers.numbered import Numbers, Step
 
 PAUSED, ENDED, FULL, TRAPPED, BATCH_FULL = range(5)
 MOST_WORK = 1 << 17  # records in one call, so that the rules are audited often enough
@@ -56,12 +54,11 @@ def search(
     out: Ints,
     probes: Ints,
     capacity: int,
-    pops: int,
     rules: int,
     context: int,
     work: int,
 ) -> int:
-    """Pop a component if asked to, search for about `work` records, and say why it stopped.
+    """Search for about `work` records, and say why it stopped.
 
     Called again with nothing changed, it stops for the same reason, unless that was PAUSED.
     """
@@ -70,8 +67,6 @@ def search(
         Batch(batch_rows, batch_chances, cuts),
     )
     stack = Stack(rows, chances, path, lowlinks, levels, bounds, state, batch)
-    if pops:
-        stack.pop()
     while work > 0:
         work -= 1
         if state[VISITING] == NOTHING:
@@ -95,6 +90,20 @@ def search(
     return PAUSED
 
 
+def pop(
+    rows: Numbers,
+    chances: Numbers,
+    path: Numbers,
+    lowlinks: Numbers,
+    levels: Numbers,
+    bounds: Numbers,
+    state: Ints,
+    *batch: Numbers,
+) -> int:
+    Stack(rows, chances, path, lowlinks, levels, bounds, state, Batch(*batch)).pop()
+    return 0
+
+
 def search_compiled(job: Job[P], checkpoints: Checkpoints[P]) -> IterationSolution[P]:
     def solve(rules: CompiledRules[P]) -> IterationSolution[P]:
         return CompiledSearch(job, checkpoints, rules).solve()
@@ -108,7 +117,7 @@ def search_compiled(job: Job[P], checkpoints: Checkpoints[P]) -> IterationSoluti
 
 
 class CompiledSearch(Search[P]):
-    """Runs that kernel, and does what it stops for."""
+    """Runs those kernels, and does what `search` stops for."""
 
     compiled = True
 
@@ -116,8 +125,8 @@ class CompiledSearch(Search[P]):
         super().__init__(job, checkpoints)
         self._rules, self._packing, self._context = rules, rules.packing, Context()
         self._numbering: RecordNumbering[P] = RecordNumbering(rules.packing, self.arrays.memory)
-        entry = Entry(search, (rules.packing.words,), f"{INDEX}ufuuufaufuaaiiiii")
-        self._program = kernels(job.limits, entry)
+        self._search = Step(job.limits, True, search, rules.packing.words)
+        self._pop = Step(job.limits, True, pop)
         self._out, self._probes = np.zeros(1 << 10, np.int64), np.zeros(2 << 10, np.int64)
         self._recoder: Recoder | None = None
         self._ahead: Future[None] | None = None
@@ -171,7 +180,8 @@ class CompiledSearch(Search[P]):
                 return status == BATCH_FULL
 
     def pop(self) -> None:
-        self._run(0, pops=True)
+        *stack, batch = self.arrays.stack
+        self._pop(*stack, *batch)
 
     def run_ahead(self, pool: Executor, meter: Meter) -> None:
         def run() -> None:
@@ -187,12 +197,11 @@ class CompiledSearch(Search[P]):
         if ahead:
             ahead.result()
 
-    def _run(self, work: int, pops: bool = False) -> int:
+    def _run(self, work: int) -> int:
         numbering, (*stack, batch) = self._numbering, self.arrays.stack
         arrays = *numbering.arguments, *stack, *batch, self._out, self._probes
         rules = self._rules.address, self._context.address, min(work, MOST_WORK)
-        status = self._program.call("search", None, *arrays, numbering.capacity, pops, *rules)
-        assert status >= 0, self._program.reason(status)
+        status = self._search(*arrays, numbering.capacity, *rules)
         numbering.count = self.arrays.count
         if status == PAUSED:
             self._pauses.append(numbering.count)

@@ -14,7 +14,7 @@ updates one level after another, lowest first, and each of them all at once. So 
 on how the positions are numbered, nor on how a level is shared among threads.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from cgt.compiler.library.intrinsics import prefetch
 from cgt.solvers.numbered import Numbers
@@ -67,15 +67,40 @@ def goal_for(inherited: int, widest: int) -> int:
     return inherited + int(nearest_float(widest) * slack * slack * slack / 4)
 
 
-def count_sweep(tally: Numbers, size: int) -> None:
-    tally[UPDATES] += size
-    tally[SWEEPS] += 1
-    tally[MOST_SWEEPS] = max(tally[MOST_SWEEPS], tally[SWEEPS])
+class Narrowable(Protocol):
+    """A `ChanceComponent`, or a large one that shares out calls of the same methods."""
+
+    def gather(self, start: int, stop: int) -> int: ...
+    def inherited_gap(self, first: int, last: int) -> int: ...
+    def lower_levels(self, is_backward: int, first: int, last: int) -> int: ...
+    def sort_by_level(self, start: int, size: int) -> int: ...
+    def sweep(self, lowest: int, highest: int) -> int: ...
+    def between_sweeps(self, report: int, goal: int) -> None: ...
+    def mark_settled(self, first: int, last: int) -> int: ...
 
 
-def count_settled(tally: Numbers, size: int) -> None:
-    tally[SWEEPS] = 0
-    tally[POSITIONS] += size
+def narrow(
+    component: Narrowable, tally: Numbers, start: int, stop: int, widest: int, until: int
+) -> int:
+    """Settle the component whose rows lie between two words, or pause at `until` UPDATES."""
+    size = component.gather(start, stop)
+    goal, is_backward = goal_for(component.inherited_gap(0, size), widest), 1
+    while component.lower_levels(is_backward, 0, size):
+        is_backward ^= 1
+    if not (highest := component.sort_by_level(start, size)):
+        return NEED_NOT_END
+    while tally[UPDATES] < until:
+        found = component.sweep(1, highest)
+        tally[UPDATES] += size
+        tally[SWEEPS] += 1
+        tally[MOST_SWEEPS] = max(tally[MOST_SWEEPS], tally[SWEEPS])
+        if is_last(found, goal):
+            component.mark_settled(0, size)
+            tally[SWEEPS] = 0
+            tally[POSITIONS] += size
+            return DONE
+        component.between_sweeps(found, goal)
+    return PAUSED
 
 
 class ChanceComponent(NamedTuple):
@@ -225,6 +250,9 @@ class ChanceComponent(NamedTuple):
             found = joined(found, self.commit(first, first, last))
         return found
 
+    def between_sweeps(self, report: int, goal: int) -> None:
+        """A small component has nothing to do."""
+
     def prune(self, first: int, last: int) -> int:
         """Drop each move proven worse than another for its throw. That changes no bound.
 
@@ -274,7 +302,7 @@ class ChanceComponent(NamedTuple):
                 tally[POSITIONS] += 1
             elif stop - start > small:
                 return LARGE
-            elif (status := self._settle(tally, start, stop, widest, until)) != DONE:
+            elif (status := narrow(self, tally, start, stop, widest, until)) != DONE:
                 return status
             tally[NEXT] += 1
         return DONE
@@ -284,18 +312,3 @@ class ChanceComponent(NamedTuple):
         for at in range(row + HEADER, row + rows[row + LENGTH]):
             has_loop |= (rows[at] & BOUND) >> 1 == rows[row + POSITION]
         return has_loop
-
-    def _settle(self, tally: Numbers, start: int, stop: int, widest: int, until: int) -> int:
-        size = self.gather(start, stop)
-        goal, is_backward = goal_for(self.inherited_gap(0, size), widest), 1
-        while self.lower_levels(is_backward, 0, size):
-            is_backward ^= 1
-        if not (highest := self.sort_by_level(start, size)):
-            return NEED_NOT_END
-        while tally[UPDATES] < until:
-            count_sweep(tally, size)
-            if is_last(self.sweep(1, highest), goal):
-                self.mark_settled(0, size)
-                count_settled(tally, size)
-                return DONE
-        return PAUSED

@@ -3,21 +3,19 @@
 a slot:   | some bits of the record's hash | its number + 1 |      or 0, if it is empty
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Generic, NamedTuple
 
 import numpy as np
 
-from cgt.compiler.front.translate import Entry
 from cgt.compiler.library.intrinsics import prefetch
-from cgt.compiler.program import kernels
 from cgt.model.arrays import Ints
 from cgt.model.codecs import Misfit
 from cgt.model.flags import FLAG_BITS, FLAGS, NUMBER
 from cgt.model.keys import Packing
 from cgt.protocol import P
 from cgt.runtime.progress import Meter
-from cgt.solvers.numbered import Numbering, Numbers
+from cgt.solvers.numbered import Numbering, Numbers, Step
 from cgt.solvers.packed.memory import GrowingArray, MemoryAccount
 from cgt.solvers.packed.probing import HASH_BITS, hashed
 
@@ -129,20 +127,16 @@ def rehash(words: int, records: Ints, slots: Numbers, bits: int, first: int, las
     return 0
 
 
-INDEX = "aui"  # the letters of its parameters, after the constant `words`
-
-
 class RecordNumbering(Numbering[P], Generic[P]):
     """Owns the arrays of a `RecordIndex`, and reads it from Python."""
 
     def __init__(self, packing: Packing, memory: MemoryAccount) -> None:
         self.packing, self.count = packing, 0
         self._records, self._slots = GrowingArray(memory, np.int64), GrowingArray(memory, np.uint32)
-        entries: dict[Callable[..., int], str] = {link: "aai", locate: "a", rehash: "ii"}
-        self._program = kernels(
-            memory.limits,
-            *(Entry(each, (packing.words,), INDEX + letters) for each, letters in entries.items()),
+        self._link, self._locate, self._rehash = (
+            Step(memory.limits, True, each, packing.words) for each in (link, locate, rehash)
         )
+        self._locate.prepare(*self.arguments, self.records)  # queries may come after a time limit
 
     def __reduce__(self) -> tuple[object, ...]:
         positions = self.packing.unpack(self.records)
@@ -169,19 +163,19 @@ class RecordNumbering(Numbering[P], Generic[P]):
             self._slots.renew(int(count / LOAD) + 2, meter, most=(1 << HOME_BITS) - 1)
             for first in range(0, self.count, MOST_REHASHED):
                 last = min(self.count, first + MOST_REHASHED)
-                self._program.call("rehash", None, *self.arguments, first, last)
+                self._rehash(*self.arguments, first, last)
                 meter.advance(0)
 
     def add(self, records: Ints, meter: Meter) -> Ints:
         """Number some rows of records that have no flags, and return their numbers."""
         self.reserve(self.count + len(records), meter)
         links, probes = records.flatten(), np.empty(2 * len(records), np.int64)
-        self.count = self._program.call("link", None, *self.arguments, links, probes, self.count)
+        self.count = self._link(*self.arguments, links, probes, self.count)
         return links[: len(records)] >> FLAG_BITS
 
     def number(self, key: P) -> int | None:
         try:
-            found = self._program.call("locate", None, *self.arguments, self.packing.pack([key]))
+            found = self._locate(*self.arguments, self.packing.pack([key]))
         except Misfit:
             return None
         return found - 1 if found else None

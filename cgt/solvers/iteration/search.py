@@ -84,7 +84,10 @@ class Search(Generic[P]):
     def _settle_as_found(self, narrowing: Narrowing[P], pool: Executor, meter: Meter) -> None:
         arrays = self.arrays
         while self.fill_batch(narrowing, meter):
-            batch, top = arrays.take_batch(narrowing.sizes.batch, meter), arrays.top_component()
+            batch, top = (
+                arrays.take_batch(narrowing.kernels.sizes.batch, meter),
+                arrays.top_component(),
+            )
             if top.words <= len(arrays.stack.batch.rows):
                 self.run_ahead(pool, meter)
                 self._settle(narrowing, batch)
@@ -100,7 +103,9 @@ class Search(Generic[P]):
         arrays, batches = self.arrays, []
         while self.fill_batch(narrowing, meter):
             batches.append(
-                arrays.take_batch(narrowing.sizes.batch, meter, arrays.top_component().words)
+                arrays.take_batch(
+                    narrowing.kernels.sizes.batch, meter, arrays.top_component().words
+                )
             )
         for batch in (*batches, arrays.take_batch(0, meter)):
             self._settle(narrowing, batch)

@@ -21,7 +21,7 @@ from cgt.model.packed_values import DRAWN, ENDING, LOST
 from cgt.protocol import P
 from cgt.runtime import compilers
 from cgt.solvers.keyed.codes import Description, boards_of, described, read_codec
-from cgt.solvers.numbered import Numbers, Steps
+from cgt.solvers.numbered import Numbers, Step
 from cgt.tables import cells
 from cgt.tables.files import write_shard
 from cgt.tables.manifest import BOARDS_VERSION, Receipt
@@ -125,10 +125,10 @@ class Gaps:
     ) -> StoredShard:
         """Write a shard from its codes and their values, CHUNK at a time."""
         compiles = self.positions > FEW and not compilers.obstacle(compilers.LLVMLITE)
-        steps = Steps(job, compiles, {write_gaps: "ubai"})
+        writer = Step(job.limits, compiles, write_gaps)
         blocks, values, gaps, size = [], [], [], 0
         for codes, packed in runs:
-            data, starts = _encoded(codes, steps)
+            data, starts = _encoded(codes, writer)
             blocks.append(np.column_stack([codes[::BLOCK], starts + np.uint64(size)]).ravel())
             values.append(cells.pack(packed, self.value_bits))
             gaps.append(data)
@@ -169,7 +169,7 @@ def number_in(words: list[int]) -> int:
     return sum(word << 64 * place for place, word in enumerate(words))
 
 
-def _encoded(codes: Records, steps: Steps) -> tuple[NDArray[np.uint8], Words]:
+def _encoded(codes: Records, writer: Step) -> tuple[NDArray[np.uint8], Words]:
     """Return the bytes of the gaps between sorted codes, and where those of each block start."""
     gaps, borrow = np.zeros(codes.shape, np.uint64), np.zeros(len(codes) - 1, bool)
     for word in range(codes.shape[1]):
@@ -180,7 +180,7 @@ def _encoded(codes: Records, steps: Steps) -> tuple[NDArray[np.uint8], Words]:
     width = limbs.size // len(limbs)
     data = np.empty(len(limbs) * (width * LIMB_BITS // DIGIT_BITS + 1), np.uint8)
     starts = np.empty(-(-len(codes) // BLOCK), np.int64)
-    size = steps.run(write_gaps, limbs.ravel(), data, starts, width)
+    size = writer(limbs.ravel(), data, starts, width)
     return data[:size].copy(), starts.view(np.uint64)
 
 

@@ -76,9 +76,29 @@ def test_a_game_that_hardly_ever_ends_is_estimated():
     assert runner.solve(job).solver == "expectimax"
 
 
-def test_a_tolerance_that_floats_cannot_reach_is_refused():
+@pytest.mark.parametrize("compile", [False, True])
+@pytest.mark.parametrize("is_large", [False, True])
+def test_a_tolerance_that_floats_cannot_reach_is_refused_at_once(compile, is_large, monkeypatch):
+    class Trap(Stairs):  # whose endless play would be met only after the first step has stalled
+        def options(self, step, throw):
+            yield from (1, 2) if step == 2 else (step - throw,)
+
+    if is_large:
+        shrink_the_work(monkeypatch)
     with pytest.raises(cgt.LimitError, match="Floats cannot reach"):
-        cgt.solve(Stairs(1, 0.01), tolerance=1e-17, all=True)
+        cgt.solve(Trap(2, 0.1), tolerance=1e-17, all=True, compile=compile)
+
+
+def test_rounding_is_held_to_the_tolerance_where_nothing_repeats():
+    class Drop(Stairs):
+        def throws(self, step):
+            return [(throw, 0.1) for throw in range(10)] if step else []
+
+        def options(self, step, throw):
+            yield 0
+
+    with pytest.raises(cgt.LimitError, match="Floats cannot reach"):
+        cgt.solve(Drop(1, 1), tolerance=1e-17, all=True)
 
 
 @pytest.mark.parametrize("compile", [False, True])

@@ -134,6 +134,18 @@ def test_the_rules_get_no_key_from_a_checkpoint(compile, eager, tmp_path):
     assert contents(resumed) == contents(whole)
 
 
+def test_a_tolerance_out_of_reach_gives_way_to_a_wider_one(eager, tmp_path):
+    game = Tangle(1, 64)
+    for tolerance in (1e-18, 1e-17):
+        with pytest.raises(cgt.LimitError, match=f"cannot reach a tolerance of {tolerance}"):
+            cgt.solve(game, table=tmp_path, compile=False, tolerance=tolerance)
+        assert (tmp_path / "scratch" / "journal").exists()
+    solution = cgt.solve(game, table=tmp_path, compile=False, tolerance=1e-4)
+    assert solution.win_probability() == pytest.approx(plain_chances(game)[63], abs=1e-4)
+    with pytest.raises(cgt.TableError, match=r"wider --tolerance 0\.0001"):
+        cgt.solve(game, table=tmp_path)
+
+
 @pytest.mark.parametrize("pattern", ["*.piece", "journal"])
 def test_damaged_scratch_is_done_again(pattern, eager, tmp_path, caplog):
     assert stopped_after(9, Tangle(1, 30), tmp_path, compile=False)

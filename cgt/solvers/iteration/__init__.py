@@ -56,14 +56,29 @@ class ValueIteration(CompilingSolver):
         if table.is_complete:
             return ChancesSolution(job, table)
         require_storable(job)
-        # A table keeps its first tolerance, so that the rest of it agrees with what is done.
-        tolerance = table.manifest.facts.setdefault("tolerance", float(job.tolerance))
+        table.manifest.facts.setdefault("tolerance", float(job.tolerance))
         table.manifest.version = CHANCES_VERSION
         table.reserve(self.name, remoteness=False)
-        solved = super().solve(replace(job, tolerance=tolerance))
+        solved = self._fill(job, table)
         stored = ChancesSolution(job, table)
         stored.compiled = solved.compiled
         return stored
+
+    def _fill(self, job: Job[P], table: "Table") -> Solution[P]:
+        """Keep to the table's tolerance, so that no byte depends on how often the solve resumes.
+
+        If floats cannot reach that, go on to the job's wider one. The bounds so far still hold.
+        """
+        from cgt.solvers.iteration.narrowing import Stalled
+
+        tolerance = table.manifest.facts["tolerance"]
+        try:
+            return super().solve(replace(job, tolerance=tolerance))
+        except Stalled:
+            if job.tolerance <= tolerance:
+                raise
+        table.update(facts=table.manifest.facts | {"tolerance": float(job.tolerance)})
+        return super().solve(job)
 
     def begin(self, job: Job[P]) -> Run[P]:
         return partial(_solve_into, job, job.table) if job.table else partial(_solve, job, None)

@@ -32,7 +32,7 @@ MARGIN = 1e-9  # by which a move must be worse to be dropped, so that rounding c
 ROWS_AHEAD, OPTIONS_AHEAD = 16, 6  # rows, by which memory is prefetched
 TYPICAL_ROW, WORDS_AHEAD = 12, 64  # words
 
-DONE, PAUSED, NEED_NOT_END, LARGE = range(4)  # what `ChanceComponent.settle_each` returns
+DONE, PAUSED, NEED_NOT_END, STALLED, LARGE = range(5)  # what `ChanceComponent.settle_each` returns
 NEXT, SWEEPS, MOST_SWEEPS, UPDATES, POSITIONS = range(5)  # the indices of its tally
 
 
@@ -95,6 +95,8 @@ def narrow(
         tally[SWEEPS] += 1
         tally[MOST_SWEEPS] = max(tally[MOST_SWEEPS], tally[SWEEPS])
         if is_last(found, goal):
+            if found >> 1 > widest:
+                return STALLED
             component.mark_settled(0, size)
             tally[SWEEPS] = 0
             tally[POSITIONS] += size
@@ -296,7 +298,10 @@ class ChanceComponent(NamedTuple):
                 return PAUSED
             if stop - start == rows[start + LENGTH] and not self._has_loop(start):
                 number = rows[start + POSITION]
-                self.bounds[2 * number], self.bounds[2 * number + 1] = self.evaluate(start)
+                mine, theirs = self.evaluate(start)
+                if int((1 - (mine + theirs)) * WHOLE) > widest:  # by rounding
+                    return STALLED
+                self.bounds[2 * number], self.bounds[2 * number + 1] = mine, theirs
                 self.levels[number] = SETTLED
                 tally[UPDATES] += 1
                 tally[POSITIONS] += 1

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from typing import Generic
 
+from cgt.errors import LimitError
 from cgt.model.job import Job
 from cgt.model.theories.probabilities import ROUNDING_SHARE
 from cgt.protocol import P
@@ -20,6 +21,7 @@ from cgt.solvers.iteration.component import (
     NO_LEVEL,
     POSITION,
     POSITIONS,
+    STALLED,
     SWEEPS,
     UPDATES,
     WHOLE,
@@ -38,6 +40,10 @@ MOST_IN_PYTHON = 200_000  # updates, past which the sweeps are compiled even if 
 
 class Endless(Exception):
     """The players can keep play going from the position of this number."""
+
+
+class Stalled(LimitError):
+    """Rounding keeps some bounds further apart than the tolerance allows."""
 
 
 class Narrowing(Generic[P]):
@@ -87,7 +93,7 @@ class Narrowing(Generic[P]):
         self.check_limits()
 
     def settle(self, batch: Batch) -> None:
-        """Settle the components of a batch in turn. It may raise Endless."""
+        """Settle the components of a batch in turn. It may raise Endless or Stalled."""
         self._batch, tally = batch, self.arrays.tally
         if batch.words > MOST_IN_PYTHON:
             self._compile()
@@ -104,6 +110,10 @@ class Narrowing(Generic[P]):
                 tally[NEXT] += 1
             if status == NEED_NOT_END:
                 raise self._endless()
+            if status == STALLED:
+                raise Stalled(
+                    f"Floats cannot reach a tolerance of {self._job.tolerance}. Raise it."
+                )
             sweeps = int(tally[SWEEPS])
             self.convergence = (
                 f"; a small component, sweep {format_count(sweeps)}" if sweeps else ""

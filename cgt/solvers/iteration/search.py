@@ -3,10 +3,8 @@
 from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import Generic
 
-import numpy as np
-
 from cgt.compiler.source import NotCompiled
-from cgt.errors import LimitError, RulesError
+from cgt.errors import RulesError
 from cgt.model.arrays import Ints
 from cgt.model.job import Job
 from cgt.model.keys import Packing
@@ -19,7 +17,7 @@ from cgt.solvers.iteration.solution import IterationSolution
 from cgt.solvers.iteration.tarjan import ROOTS, Batch
 from cgt.solvers.numbered import Numbering
 
-CHUNK, SEEDS = 1 << 16, 1 << 10  # positions at a time: to check their bounds, and to number them
+SEEDS = 1 << 10  # starts that are numbered at a time
 
 
 class Checkpoints(Generic[P]):
@@ -156,9 +154,6 @@ class Search(Generic[P]):
             self.halt()
             pool.shutdown(cancel_futures=True)
         bounds = arrays.bounds.array[: 2 * arrays.count].reshape(-1, 2)
-        for chunk in np.split(bounds, range(CHUNK, len(bounds), CHUNK)):
-            if 1 - (chunk[:, 0] + chunk[:, 1]).min() > 2 * job.tolerance:
-                raise LimitError(f"Floats cannot reach a tolerance of {job.tolerance}. Raise it.")
         self._checkpoints.save_last(self)
         unfinished = int(arrays.tally[POSITIONS])
         return IterationSolution(job, self.numbering(), bounds, unfinished, self.compiled)

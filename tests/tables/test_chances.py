@@ -199,7 +199,7 @@ def test_only_work_in_doubt_is_dropped(
 
 
 def test_a_full_disk_loses_no_sweep(eager, tmp_path, monkeypatch):
-    def full(*_):
+    def full(*_, **__):
         raise write_error(tmp_path, OSError(errno.ENOSPC, "full"))
 
     with monkeypatch.context() as patch:

@@ -44,7 +44,7 @@ def save(solution: IterationSolution[P], table: Table) -> None:
                 )
                 for each in chunks
             )
-            written[shard] = layout.write_runs(job, table.folder, shard, runs, (0, 0))
+            written[shard] = layout.write_runs(job, table.folder, shard, runs)
             meter.advance(0)
     layout.record(table, written)
     table.scratch.clear()

@@ -11,11 +11,10 @@ from cgt.model.codecs import Codec
 from cgt.model.job import Job
 from cgt.model.theories.probabilities import ROUNDING_SHARE, UNFINISHED
 from cgt.protocol import Outcome, P
-from cgt.solvers.keyed.codes import Description, read_codec
+from cgt.solvers.keyed.codes import Description, described, read_codec
 from cgt.solvers.keyed.gapped import GapsReader
-from cgt.solvers.keyed.gaps import Gaps
+from cgt.solvers.keyed.gaps import SortedCodes
 from cgt.solving.solution import Solution
-from cgt.tables.manifest import Receipt
 from cgt.tables.shards import Words
 from cgt.tables.table import Table
 
@@ -23,7 +22,7 @@ NARROW, WIDE = 32, 64  # the bits of a probability
 
 
 @dataclass(frozen=True)
-class Chances(Gaps):
+class Chances(SortedCodes):
     """The layout of one such table. It holds finished positions too, but counts only the others."""
 
     unfinished: int
@@ -41,10 +40,11 @@ class Chances(Gaps):
 
     def describe(self) -> Description:
         sizes = {"bits": self.value_bits, "entries": self.positions, "span": self.span}
-        return {"kind": "chances", "codec": super().describe()["codec"], **sizes}
+        return {"kind": "chances", "codec": described(self.codec), **sizes}
 
-    def publish(self, table: Table, layout: Description, shards: list[Receipt]) -> None:
-        table.publish(self.unfinished, layout, shards)
+    @property
+    def counted(self) -> int:
+        return self.unfinished
 
     @property
     def one(self) -> float:

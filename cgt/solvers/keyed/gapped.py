@@ -12,7 +12,7 @@ from cgt.model.codecs import Misfit
 from cgt.model.job import Job
 from cgt.model.packed_values import ENDING
 from cgt.protocol import Outcome, P
-from cgt.solvers.keyed.gaps import BLOCK, DIGIT, DIGIT_BITS, MORE, Gaps, number_in
+from cgt.solvers.keyed.gaps import BLOCK, DIGIT, DIGIT_BITS, MORE, Gaps, SortedCodes, number_in
 from cgt.solvers.packed_solution import PackedSolution, endings_of
 from cgt.tables import cells
 from cgt.tables.table import Table
@@ -21,7 +21,7 @@ from cgt.tables.table import Table
 class GapsReader:
     """Reads the codes and the values of such a table. A look-up decodes only one block."""
 
-    def __init__(self, layout: Gaps, table: Table) -> None:
+    def __init__(self, layout: SortedCodes, table: Table) -> None:
         self._files, self._layout = table.files, layout
         self._firsts = [int(each, 16) for each in table.manifest.layout["first_codes"]]
         self._width = layout.code_words + 1  # of a block's entry

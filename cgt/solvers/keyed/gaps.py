@@ -6,6 +6,7 @@
 docs/tables.md specifies it. It depends only on the positions and their packed values.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,23 +47,97 @@ class StoredShard(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Gaps:
-    """The layout of one table: its codec, and how its positions are shared among its shards."""
+class SortedCodes(ABC):
+    """A table's codec, and how its positions are shared among its shards, whatever their values."""
 
     codec: Codec
     value_bits: int
     positions: int
     span: int  # positions to a shard
 
+    @staticmethod
+    def span_for(positions: int) -> int:
+        return LEAST_SPAN << ((positions - 1) // (LEAST_SPAN * MOST_SHARDS)).bit_length()
+
+    @property
+    def code_words(self) -> int:
+        return max(1, Packing(self.codec, 0).words)
+
+    @property
+    def shards(self) -> int:
+        return -(-self.positions // self.span)
+
+    def places(self, shard: int) -> range:
+        """Return the places of a shard's positions, in the sorted list of all."""
+        return range(shard * self.span, min(self.positions, (shard + 1) * self.span))
+
+    def sections(self, shard: int) -> tuple[int, int]:
+        """Return the words at which a shard's values and its gaps start."""
+        count = len(self.places(shard))
+        values = -(-count // BLOCK) * (self.code_words + 1)
+        return values, values + cells.words_for(count, self.value_bits)
+
+    def codes_in(self, records: Records, tag_bits: int) -> Records:
+        codes = records >> np.uint64(tag_bits)
+        codes[:, :-1] |= records[:, 1:] << np.uint64(64 - tag_bits)
+        return codes[:, : self.code_words]
+
+    def write_runs(
+        self, job: Job[P], folder: Path, shard: int, runs: Iterable[tuple[Records, Words]]
+    ) -> StoredShard:
+        """Write a shard from its codes and their values, CHUNK at a time. It counts no outcomes."""
+        compiles = self.positions > FEW and not compilers.obstacle(compilers.LLVMLITE)
+        writer = Step(job.limits, compiles, write_gaps)
+        blocks, values, gaps, size = [], [], [], 0
+        for codes, packed in runs:
+            data, starts = _encoded(codes, writer)
+            blocks.append(np.column_stack([codes[::BLOCK], starts + np.uint64(size)]).ravel())
+            values.append(cells.pack(packed, self.value_bits))
+            gaps.append(data)
+            size += len(data)
+        words = np.concatenate([*blocks, *values, cells.as_words(np.concatenate(gaps))])
+        receipt = write_shard(folder, shard, words, page_size(self.positions), tally=(0, 0))
+        return StoredShard(f"{number_in(words[: self.code_words].tolist()):x}", receipt)
+
+    def wanted(self, table: Table) -> list[int]:
+        """Return the shards that are still to be written."""
+        return list(range(self.shards)) if table.is_pending else table.manifest.missing
+
+    def record(self, table: Table, written: Mapping[int, StoredShard]) -> None:
+        """Enter the shards in the manifest, which then is complete."""
+        if table.is_pending:
+            shards = [written[shard] for shard in range(self.shards)]
+            layout = self.describe() | {"first_codes": [each.first_code for each in shards]}
+            if boards_of(self.codec):  # which need not be so of the table's first position
+                table.manifest.version = BOARDS_VERSION
+            table.publish(self.counted, layout, [each.receipt for each in shards])
+            return
+        first_codes = list(table.manifest.layout["first_codes"])
+        for shard, stored in written.items():
+            first_codes[shard] = stored.first_code
+        table.require_layout(table.manifest.layout | {"first_codes": first_codes})
+        for shard, stored in written.items():
+            table.record(shard, stored.receipt)
+
+    @abstractmethod
+    def describe(self) -> Description:
+        """Return the manifest's `layout`, but for the first codes."""
+
+    @property
+    @abstractmethod
+    def counted(self) -> int:
+        """The manifest's number of positions."""
+
+
+@dataclass(frozen=True)
+class Gaps(SortedCodes):
+    """Those with packed values. Each shard's receipt counts its losses and draws."""
+
     @classmethod
     def fitting(cls, codec: Codec, highest_value: int, positions: int) -> Self:
         """Return the layout of a new table. Its bits and its span are powers of two."""
         value_bits = 1 << (tag_bits_for(highest_value) - 1).bit_length()
         return cls(codec, value_bits, positions, cls.span_for(positions))
-
-    @staticmethod
-    def span_for(positions: int) -> int:
-        return LEAST_SPAN << ((positions - 1) // (LEAST_SPAN * MOST_SHARDS)).bit_length()
 
     @classmethod
     def of(cls, job: Job[P], table: Table) -> Self:
@@ -79,22 +154,8 @@ class Gaps:
         return {"kind": "gaps", "codec": described(self.codec), **sizes}
 
     @property
-    def code_words(self) -> int:
-        return max(1, Packing(self.codec, 0).words)
-
-    @property
-    def shards(self) -> int:
-        return -(-self.positions // self.span)
-
-    def places(self, shard: int) -> range:
-        """Return the places of a shard's positions, in the sorted list of all."""
-        return range(shard * self.span, min(self.positions, (shard + 1) * self.span))
-
-    def sections(self, shard: int) -> tuple[int, int]:
-        """Return the words at which a shard's packed values and its gaps start."""
-        count = len(self.places(shard))
-        values = -(-count // BLOCK) * (self.code_words + 1)
-        return values, values + cells.words_for(count, self.value_bits)
+    def counted(self) -> int:
+        return self.positions
 
     def write(
         self, job: Job[P], folder: Path, shard: int, records: Records, tag_bits: int
@@ -108,57 +169,8 @@ class Gaps:
             draws += int(np.count_nonzero(endings >= DRAWN))
         tag = np.uint64((1 << tag_bits) - 1)
         runs = ((self.codes_in(chunk, tag_bits), chunk[:, 0] & tag) for chunk in chunks)
-        return self.write_runs(job, folder, shard, runs, (losses, draws))
-
-    def codes_in(self, records: Records, tag_bits: int) -> Records:
-        codes = records >> np.uint64(tag_bits)
-        codes[:, :-1] |= records[:, 1:] << np.uint64(64 - tag_bits)
-        return codes[:, : self.code_words]
-
-    def write_runs(
-        self,
-        job: Job[P],
-        folder: Path,
-        shard: int,
-        runs: Iterable[tuple[Records, Words]],
-        tally: tuple[int, int],
-    ) -> StoredShard:
-        """Write a shard from its codes and their values, CHUNK at a time."""
-        compiles = self.positions > FEW and not compilers.obstacle(compilers.LLVMLITE)
-        writer = Step(job.limits, compiles, write_gaps)
-        blocks, values, gaps, size = [], [], [], 0
-        for codes, packed in runs:
-            data, starts = _encoded(codes, writer)
-            blocks.append(np.column_stack([codes[::BLOCK], starts + np.uint64(size)]).ravel())
-            values.append(cells.pack(packed, self.value_bits))
-            gaps.append(data)
-            size += len(data)
-        words = np.concatenate([*blocks, *values, cells.as_words(np.concatenate(gaps))])
-        receipt = write_shard(folder, shard, words, page_size(self.positions), tally)
-        return StoredShard(f"{number_in(words[: self.code_words].tolist()):x}", receipt)
-
-    def wanted(self, table: Table) -> list[int]:
-        """Return the shards that are still to be written."""
-        return list(range(self.shards)) if table.is_pending else table.manifest.missing
-
-    def record(self, table: Table, written: Mapping[int, StoredShard]) -> None:
-        """Enter the shards in the manifest, which then is complete."""
-        if table.is_pending:
-            shards = [written[shard] for shard in range(self.shards)]
-            layout = self.describe() | {"first_codes": [each.first_code for each in shards]}
-            if boards_of(self.codec):  # which need not be so of the table's first position
-                table.manifest.version = BOARDS_VERSION
-            self.publish(table, layout, [each.receipt for each in shards])
-            return
-        first_codes = list(table.manifest.layout["first_codes"])
-        for shard, stored in written.items():
-            first_codes[shard] = stored.first_code
-        table.require_layout(table.manifest.layout | {"first_codes": first_codes})
-        for shard, stored in written.items():
-            table.record(shard, stored.receipt)
-
-    def publish(self, table: Table, layout: Description, shards: list[Receipt]) -> None:
-        table.publish(self.positions, layout, shards)
+        first_code, receipt = self.write_runs(job, folder, shard, runs)
+        return StoredShard(first_code, receipt._replace(losses=losses, draws=draws))
 
 
 def tag_bits_for(highest_value: int) -> int:

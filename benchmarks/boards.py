@@ -23,17 +23,11 @@ ON_SETS = {
     ORDINARY / "hex.py": {"rows": 4, "cols": 4},
     ORDINARY / "dodgem.py": {"n": 4},
     ORDINARY / "krk.py": {"n": 8},
-    PLUGINS / "ur.py": {"pieces": 3},
 }
 SOLVED = """
 solution = cgt.solve(game, all=True, compile=True, threads=1, symmetry={symmetry})
 assert solution.compiled
-is_chance = isinstance(game, cgt.ChanceGame)
-answer = dict(
-    result=round(solution.win_probability(), 5) if is_chance else str(solution.outcome()),
-    counts=None if is_chance else solution.counts,
-    solving=solution.seconds,
-)
+answer = dict(result=str(solution.outcome()), counts=solution.counts, solving=solution.seconds)
 """
 TIMED = """
 import json, runpy, time, cgt

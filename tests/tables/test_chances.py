@@ -134,6 +134,13 @@ def test_the_rules_get_no_key_from_a_checkpoint(compile, eager, tmp_path):
     assert contents(resumed) == contents(whole)
 
 
+def test_a_checkpoint_that_the_rules_no_longer_reach_is_refused(eager, tmp_path, monkeypatch):
+    assert stopped_after(5, Flagged(), tmp_path, compile=False)
+    monkeypatch.setattr(InterpretedSearch, "_expand", lambda *_: ([], 0))
+    with pytest.raises(cgt.TableError, match="other rules"):
+        cgt.solve(Flagged(), table=tmp_path, compile=False)
+
+
 def test_a_tolerance_out_of_reach_gives_way_to_a_wider_one(eager, tmp_path):
     game = Tangle(1, 64)
     for tolerance in (1e-18, 1e-17):

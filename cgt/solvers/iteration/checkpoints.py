@@ -125,6 +125,8 @@ class SavedCheckpoints(Checkpoints[P]):
 
     def save_last(self, search: Search[P]) -> None:
         if self._entries:
+            if search.arrays.levels.array[: search.arrays.count].min() != SETTLED:
+                raise self._table.other_layout()  # no move has led to some restored position
             self.save(search)
 
     def save(self, search: Search[P]) -> None:

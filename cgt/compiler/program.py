@@ -21,7 +21,7 @@ from cgt.runtime.limits import Limits
 Argument: TypeAlias = int | np.integer | NDArray[np.generic]
 """What an entry is called with. An array is passed as its address and its length."""
 
-LETTERS = {np.dtype(kind): letter for kind, letter in zip("qIHB", "auhb", strict=True)}
+LETTERS = {np.dtype(kind): letter for kind, letter in zip("qIHBd", "auhbf", strict=True)}
 
 _specialised: dict[Entry, "Program"] = {}
 _SPECIALISING = threading.Lock()

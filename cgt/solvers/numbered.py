@@ -125,8 +125,7 @@ class Step:
             from cgt.compiler.front.translate import Entry
             from cgt.compiler.program import LETTERS, kernels
 
-            known = LETTERS | {np.dtype(np.float64): "f"}
-            letters = (known[x.dtype] if isinstance(x, np.ndarray) else "i" for x in arguments)
+            letters = (LETTERS[x.dtype] if isinstance(x, np.ndarray) else "i" for x in arguments)
             entry = Entry(self._function, self._constants, "".join(letters))
             self._program = kernels(self._limits, entry)
 

@@ -42,7 +42,7 @@ def against_yardstick(men: int, most_mb: float = 0) -> Run:
 
 
 def chess(ending: str, *more: object, most_mb: float = 0) -> Run:
-    solved = solve(f"--tablebase --ending {ending}", CHESS, *more)
+    solved = solve("--tablebase", CHESS, "--ending", ending, *more)
     if expected := ENDINGS.get(ending):
         found = [tuple(tier["counts"].values()) for tier in solved.json["tiers"][-2:]]
         require(found, expected, ending)

@@ -218,7 +218,7 @@ class Component(Generic[P]):
                     continue
                 undo = None
                 if len(rows) <= MOST_DIFFERENCES:
-                    differences = rows[rows[:, 0] == edge.number, 1:]
+                    differences = rows[rows[:, 0] == edge.number, self._rules.tiers.shape.words :]
                     undo = Unmoves(target.index, sum(target.tier.counts), differences, edge.swaps)
                 self._in_edges[target].append(InEdge(source, edge, undo))
 

@@ -21,7 +21,7 @@ from cgt.solving.solver import note_fallback
 if TYPE_CHECKING:
     from cgt.solvers.tablebase.compiled import CompiledMoves, CompiledValidation
 
-BUFFER_BYTES = 1 << 22  # of options; a little more than a core's own cache
+BUFFER_BYTES = 1 << 21  # of options; NumPy would ask for huge pages for a larger one, each time
 EVERY_ARRANGEMENT = (
     "A tablebase runs the rules on every arrangement of the pieces. If this one cannot occur, "
     "have validate() refuse it."

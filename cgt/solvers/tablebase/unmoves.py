@@ -9,6 +9,7 @@ the positions that move to it, and perhaps some that do not: the rules then say 
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,8 +33,59 @@ from cgt.solvers.tablebase.routes import Successors
 MOST_DIFFERENCES = 1 << 13  # of one tier; with more, to undo them costs more than it saves
 SLOT_BITS = 16
 GOLDEN = 0x1E3779B97F4A7C15  # an odd number whose bits look random
-BUFFER_BYTES = 1 << 22
+BUFFER_BYTES = 1 << 21
 AHEAD = 16  # indexes, by which memory is asked for before it is needed
+
+
+class Move(NamedTuple):
+    """A move from one row of `masks` to one of `options`, and its difference."""
+
+    shape: Shape
+    route: int
+    masks: IntArray
+    entry: int
+    options: IntArray
+    option: int
+
+    def whole(self, symbol: int) -> tuple[int, int]:
+        shape = self.shape
+        before = shape.load(self.masks, self.entry * shape.symbols + symbol)
+        return before, shape.load(self.options, self.option * shape.symbols + symbol)
+
+    def changed_cells(self) -> int:
+        changed = 0
+        for symbol in range(self.shape.symbols):
+            before, after = self.whole(symbol)
+            changed |= before ^ after
+        return changed
+
+    def slot(self) -> int:
+        changed, digest = self.changed_cells(), self.route
+        for symbol in range(self.shape.symbols):
+            before, after = self.whole(symbol)
+            digest = 9 * digest + (before & changed) + 3 * (after & changed)
+        for _ in range(1, self.shape.words):  # as only the lowest word is hashed
+            digest += 5 * (digest >> WORD_BITS)
+        return (xorshift_multiply(digest, 29, GOLDEN) >> (WORD_BITS - SLOT_BITS)) % (1 << SLOT_BITS)
+
+    def is_row(self, rows: IntArray, row: int) -> bool:
+        shape, changed = self.shape, self.changed_cells()
+        first = row * (1 + 2 * shape.symbols)
+        differs = shape.load(rows, first) ^ self.route
+        for symbol in range(shape.symbols):
+            before, after = self.whole(symbol)
+            differs |= shape.load(rows, first + 1 + symbol) ^ (before & changed)
+            differs |= shape.load(rows, first + 1 + shape.symbols + symbol) ^ (after & changed)
+        return differs == 0
+
+    def write_row(self, rows: IntArray, row: int) -> None:
+        shape, changed = self.shape, self.changed_cells()
+        first = row * (1 + 2 * shape.symbols)
+        shape.store(rows, first, self.route)
+        for symbol in range(shape.symbols):
+            before, after = self.whole(symbol)
+            shape.store(rows, first + 1 + symbol, before & changed)
+            shape.store(rows, first + 1 + shape.symbols + symbol, after & changed)
 
 
 @kernel
@@ -52,28 +104,17 @@ def record_differences(
 
     `slots` is a hash table of the numbers of the rows, from 1.
     """
-    width = shape.symbols * shape.words
-    length = 1 + 2 * width
     for entry in range(len(starts) - 1):
         for option in range(starts[entry], starts[entry + 1]):
-            if not is_wanted[routes[option]]:
+            route = routes[option]
+            if not is_wanted[route]:
                 continue
-            new = count * length  # it is written as the next row, and kept if it proves new
-            digest = rows[new] = routes[option]
-            for word in range(shape.words):
-                changed = 0
-                for symbol in range(shape.symbols):
-                    at = symbol * shape.words + word
-                    changed |= masks[entry * width + at] ^ options[option * width + at]
-                for symbol in range(shape.symbols):
-                    at = symbol * shape.words + word
-                    before = rows[new + 1 + at] = masks[entry * width + at] & changed
-                    after = rows[new + 1 + width + at] = options[option * width + at] & changed
-                    digest = xorshift_multiply(digest + before + 3 * after, 32, GOLDEN)
-            slot = (digest >> (64 - SLOT_BITS)) % (1 << SLOT_BITS)
-            while slots[slot] and not are_equal(rows, (slots[slot] - 1) * length, new, length):
+            move = Move(shape, route, masks, entry, options, option)
+            slot = move.slot()
+            while slots[slot] and not move.is_row(rows, slots[slot] - 1):
                 slot = (slot + 1) % (1 << SLOT_BITS)
             if not slots[slot]:
+                move.write_row(rows, count)
                 count += 1
                 slots[slot] = count
                 if count > MOST_DIFFERENCES:
@@ -81,21 +122,14 @@ def record_differences(
     return count
 
 
-def are_equal(words: IntArray, one: int, other: int, length: int) -> bool:
-    differs = 0
-    for at in range(length):
-        differs |= words[one + at] ^ words[other + at]
-    return differs == 0
-
-
 class Differences:
     """Records the differences that some routes make, on one thread."""
 
     def __init__(self, kernels: Kernels, is_wanted: NDArray[np.uint8]) -> None:
         self._kernels, self._is_wanted, self._count = kernels, is_wanted, 0
-        self._width = kernels.shape.symbols * kernels.shape.words
+        length = (1 + 2 * kernels.shape.symbols) * kernels.shape.words
         self._slots = np.zeros(1 << SLOT_BITS, np.uint16)
-        self._rows = np.empty((MOST_DIFFERENCES + 1, 1 + 2 * self._width), np.uint64)
+        self._rows = np.empty((MOST_DIFFERENCES + 1, length), np.uint64)
 
     def record(self, successors: Successors) -> None:
         if self._count <= MOST_DIFFERENCES:

@@ -233,6 +233,14 @@ def test_the_counts_of_such_a_solver_are_those_of_its_job(inner, start):
     assert cgt.solve(TakeAway(9), solver=maker, all=True).counts == {"win": 7, "loss": 3, "draw": 0}
 
 
+class Fill(cgt.Game):
+    def start(self):
+        return cgt.Grid(1, 3).pieces()
+
+    def options(self, pieces):
+        return [pieces.put(cell, pieces.mover).next() for cell in pieces.empty]
+
+
 NIM = Nim((2, 3))
 GAMES_TO_SOLVE = {
     "alternation": Domineering(2, 3, misere=True),
@@ -248,6 +256,7 @@ GAMES_TO_SOLVE = {
     "quotient": Octal("kayles", 5, misere=True),
     "retrograde": NIM,
     "sequence": Octal("kayles", 5),
+    "tablebase": Fill(),
     "value-iteration": Senet(1),
 }
 
@@ -256,7 +265,7 @@ GAMES_TO_SOLVE = {
 def test_a_built_in_solver_returns_a_working_solution_by_itself(name):
     game, solver = GAMES_TO_SOLVE[name], SOLVERS.find(name)()
     position = game.parse("30/29") if isinstance(game, Senet) else game.start()
-    job = cgt.Job(game, position, compile=False)
+    job = cgt.Job(game, position, compile=False, tablebase=name == "tablebase")
     assert solver.refusal(job) is None
     solution, expected = solver.solve(job), cgt.solve(game, position, compile=False)
     assert isinstance(solution, cgt.Solution)

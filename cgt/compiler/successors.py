@@ -18,7 +18,7 @@ from cgt.compiler.packing import pack, unpack
 from cgt.compiler.program import Argument
 from cgt.compiler.source import NotCompiled
 from cgt.model.arrays import Ints
-from cgt.model.cases import SLACK
+from cgt.model.cases import SLACK, total_of
 from cgt.model.flags import (
     CERTAIN,
     FLAG_BITS,
@@ -271,7 +271,7 @@ class Throws(Expander[P]):
         game: Any = self.game
         first, turn = top, self.turn(position)
         # Scaled as the checked rules scale them, so that both give the same bits.
-        total = sum(float(given) for _, given in game.throws(position) or ())
+        total = total_of(float(given) for _, given in game.throws(position) or ())
         for throw, given in game.throws(position) or ():
             chance = float(given)
             assert abs(total - 1) <= SLACK

@@ -140,6 +140,14 @@ class ByPlayer(Cases[P]):
         return f"A player is left or right, not {given!r}."
 
 
+def total_of(chances: Iterable[float]) -> float:
+    """Add some chances in order. From Python 3.12, `sum` rounds in a way that does not compile."""
+    total = 0.0
+    for chance in chances:
+        total += chance
+    return total
+
+
 class ByThrow(Cases[P]):
     """The options of a game of chance: one case for each throw."""
 
@@ -153,7 +161,7 @@ class ByThrow(Cases[P]):
         for pair in self.game.throws(position) or ():
             throw, chance = self._checked(pair, position)
             chances[throw] = chances.get(throw, 0.0) + chance
-        total = sum(chances.values())
+        total = total_of(chances.values())
         if chances and not abs(total - 1) <= SLACK:
             raise RulesError(
                 f"The probabilities from {self.name}.throws() sum to {total:.9g} at position "

@@ -40,6 +40,11 @@ class Ranges(Parameters):
     def axes(self) -> list[Axis]:
         return [axis for axes in self._axes.values() for axis in axes]
 
+    def has_misere_play(self) -> bool:
+        """Tell whether any setting is in misère play."""
+        fixed = self.values.get("misere", parameters.default(self.fields["misere"]))
+        return any(self._ranges.get("misere", [fixed]))
+
     def take_flags(self, words: list[str]) -> list[str]:
         """Join what the shell has split, such as `1, 2, 3` and `1 .. 8`, and set the flags."""
         joined: list[str] = []

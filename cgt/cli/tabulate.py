@@ -28,6 +28,7 @@ from cgt.views.text import words
 
 MOST_EXPLAINED = 5  # how many of the cells without an answer get their reason shown
 WHOLE_NUMBERS = ("grundy", "remoteness", "score", "positions")  # which a b-file can hold
+OF_MISERE_PLAY = ("genus", "misere_form")
 
 
 class FamilyRequest:
@@ -45,7 +46,7 @@ class FamilyRequest:
             )
 
     def table(self, ask: list[str] | None) -> Tabulation:
-        return Tabulation(
+        table = Tabulation(
             self.ranges.family(),
             ",".join(ask) if ask else None,
             self.limits,
@@ -57,6 +58,10 @@ class FamilyRequest:
             compile=self.shared.compile,
             tolerance=self.shared.tolerance,
         )
+        for key in table.question.keys:
+            if key in OF_MISERE_PLAY and not self.ranges.has_misere_play():
+                raise InputError(f"Only misère play has a {key}. Give --misere too.")
+        return table
 
 
 def tabulate(

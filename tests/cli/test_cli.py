@@ -171,6 +171,16 @@ def test_negative_numbers_are_refused_unless_play_meets_them(run, plugin):
     assert run("solve", path, "--floor=-2", -1, "--json").json["outcome"] == "win"
 
 
+def test_a_genus_is_tabulated_only_in_misere_play(run):
+    words = "tabulate", "kayles", "--heap", 5, "--ask", "genus", "--threads", 1
+    refused = run(*words)
+    assert (refused.status, refused.out) == (2, "")
+    assert "Give --misere" in refused.err
+    assert "4^146" in run(*words, "--misere").out
+    assert "4^146" in run(*words, "--set", "misere=false,true").out
+    assert run("tabulate", "chomp", "--rows", 1, "--width", 2, "--ask", "genus").status == 0
+
+
 def test_help_groups_the_options_by_purpose(run):
     headings = [line for line in run("solve", "--help").out.splitlines() if line.endswith(":")]
     assert headings[:4] == ["Arguments:", "Options:", "The game:", "How to solve it:"]

@@ -174,6 +174,9 @@ def test_a_suffix_gives_the_format(text, name, expected):
         ("s t / 1 2 / 2 3", "g.edgelist", "two ways"),
         ("graph [ node [ id", "g.txt", "as GML"),
         ("PK\3\4\0\0", "g.xlsx", "is not text"),
+        ("graph G { / a -- b; / b -- c; / }", "g.gv", "cannot read DOT"),
+        ('// roads / /* old / ones */ strict digraph "A B" / { a -> b }', "g.txt", "read DOT"),
+        ('{"directed": true, "nodes": []}', "g.json", "cannot read JSON"),
     ],
 )
 def test_a_malformed_file_is_refused(text, name, message):
@@ -197,6 +200,20 @@ def test_encodings(text, expected, encoding):
 @pytest.mark.parametrize("node", ["3×4", "±1", "↑*", "−1", "№", "€"])
 def test_utf_8_is_never_taken_for_another_encoding(node):
     assert list(read_graph(saved(f"{node},a"))) == [node, "a"]
+
+
+@pytest.mark.parametrize("attributes", ["{}", "{'weight': 2}"])
+def test_a_node_named_graph_starts_no_dot_file(attributes):
+    assert shape(read_graph(saved(f"graph tree {attributes}"))) == "graph-tree"
+
+
+@pytest.mark.parametrize(("game", "advice"), [("digraph", "GraphML"), ("hackenbush", "colour")])
+def test_a_dot_file_gets_advice_that_suits_the_game(run, game, advice):
+    run("graph", "nim", 2, "--out", "nim.dot")
+    result = run("solve", game, "--graph", "nim.dot")
+    assert result.status == 2
+    assert "cannot read DOT" in result.err
+    assert advice in result.err
 
 
 def test_a_name_may_start_with_a_tilde():

@@ -33,6 +33,7 @@ from cgt.protocol.edge_notation import (
 from cgt.runtime.notes import note
 
 HEADER = "source,target,colour"
+ADVICE = f"Save it as a list of edges under the header {HEADER}."
 
 
 class Columns(NamedTuple):
@@ -42,7 +43,7 @@ class Columns(NamedTuple):
 
 
 def read_file(text: str) -> ColouredEdges:
-    source = open_source(text, COLOURED_SPELLING)
+    source = open_source(text, COLOURED_SPELLING, advice=ADVICE)
     if source.format not in (None, "edges") or "counts" in source.options:
         raise InputError(f"{source.name} must be a list of edges under the header {HEADER}.")
     rows = split_rows(source, filled_lines(source))

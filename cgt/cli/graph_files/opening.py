@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from cgt.cli.graph_files.source import Source
+from cgt.errors import InputError
 from cgt.protocol.graph_notation import family_of
 from cgt.runtime.text_files import read_text
 
@@ -26,12 +27,26 @@ OPTIONS: dict[str, list[tuple[str, ...]]] = {
     "edges": [("header", "no-header", "counts"), ("index", "no-index")],
     "adjlist": [("header", "no-header")],
 }
+# How files start that would otherwise be taken for faulty lists of edges. After the nodes of an
+# edge, networkx writes `{}` or `{'weight': 2}`, so a node may still be called `graph`.
+UNREAD_FORMATS = {
+    "DOT": re.compile(
+        r"""(\s | //.* | \#.* | /\*[\s\S]*?\*/)*+  # comments
+        (strict\s+)? (di)?graph\b \s* ([\w.]+ | "[^"]*")? \s* \{ (?!['}])""",
+        re.VERBOSE | re.IGNORECASE,
+    ),
+    "JSON": re.compile(r'\s*\{\s*"[^"]*"\s*:'),
+}
+ADVICE = "Save it as GraphML, graph6 or a list of edges."
 
 
-def open_source(text: str, spellings: str, is_directed: bool = False) -> Source:
+def open_source(
+    text: str, spellings: str, is_directed: bool = False, advice: str = ADVICE
+) -> Source:
     """Read [FORMAT:]FILE, and take its format from that prefix or else from its suffix.
 
-    `spellings` are the ways to give the graph without a file, for a message.
+    For messages, `spellings` are the ways to give the graph without a file, and `advice` says what
+    to do with a file in a format that is not read.
     """
     prefix, colon, path = text.partition(":")
     format: str | None
@@ -43,8 +58,11 @@ def open_source(text: str, spellings: str, is_directed: bool = False) -> Source:
         suffix = Path(path).suffix.lower().removeprefix(".")
         format = next((name for name, more in FORMATS.items() if suffix in (name, *more)), None)
         _require_file(path, spellings)
-    content = read_text(path, "Save it as GraphML, graph6 or a list of edges.")
-    return Source(path, content, format, tuple(options), is_directed)
+    source = Source(path, read_text(path, advice), format, tuple(options), is_directed)
+    for name, opening in UNREAD_FORMATS.items():
+        if opening.match(source.text):
+            raise InputError(f"cgt cannot read {name}, the format of {source.name}. {advice}")
+    return source
 
 
 def _require_options(format: str, options: list[str]) -> None:

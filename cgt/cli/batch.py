@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic
 
-from cgt.cli.cells import QUOTED, delimiter_in, records, split_cells
+from cgt.cli.cells import QUOTED, delimiter_in, folded, records, split_cells
 from cgt.errors import InputError
 from cgt.model.rules import Rules, shorten
 from cgt.protocol import P
@@ -47,7 +47,7 @@ class Header:
 
     def named(self, names: Sequence[str]) -> list[int] | None:
         """Find the columns of these names, in that order, or None if one is missing."""
-        headings, wanted = list(map(_folded, self.headings)), list(map(_folded, names))
+        headings, wanted = list(map(folded, self.headings)), list(map(folded, names))
         if not set(wanted) <= set(headings):
             return None
         for name in wanted:
@@ -59,12 +59,12 @@ class Header:
         """Find the columns of the one numbered series, such as `heap 1,heap 2`, in its order."""
         if self.is_numbered and not self.headings[0]:  # as pandas heads columns without names
             return list(range(1, len(self.headings)))
-        folded = list(map(_folded, self.headings))
+        headings = list(map(folded, self.headings))
         numbered: dict[str, list[tuple[int, int]]] = defaultdict(list)
-        for column, heading in enumerate(folded):
+        for column, heading in enumerate(headings):
             found = re.fullmatch(r"([^\W\d]\D*)(\d{1,6})(\D*)", heading)
             # pandas numbers the repeats of a heading, and the columns that have none.
-            if found and found[1] not in (*folded, "unnamed:"):
+            if found and found[1] not in (*headings, "unnamed:"):
                 numbered[f"{found[1]} {found[3]}"].append((int(found[2]), column))
         series = [sorted(members) for members in numbered.values() if len(members) > 1]
         if len(series) != 1:
@@ -87,11 +87,6 @@ class Header:
         headings = self.headings if columns is None else [self.headings[n] for n in columns]
         shown = [repr(shorten(heading)) for heading in headings if heading]
         return ", ".join(shown[:MOST_LISTED]) + (", ..." if shown[MOST_LISTED:] else "")
-
-
-def _folded(heading: str) -> str:
-    """Reduce `Heap 1`, `heap_1` and R's `heap.1` to one spelling."""
-    return re.sub(r"[\s_.]", "", heading).casefold()
 
 
 class Batch(Generic[P]):

@@ -24,6 +24,11 @@ def records(text: str) -> dict[int, str]:
     return rows
 
 
+def folded(heading: str) -> str:
+    """Reduce `Heap 1`, `heap_1` and R's `heap.1` to one spelling."""
+    return re.sub(r"[\s_.]", "", heading).casefold()
+
+
 def delimiter_in(line: str) -> str | None:
     unquoted = re.sub(r'"[^"]*"', "", line)
     return next((mark for mark in DELIMITERS if mark in unquoted), None)

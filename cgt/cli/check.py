@@ -14,7 +14,6 @@ from cgt.cli.command import TABLE_OPTIONS
 from cgt.cli.request import Json, Request, add_game_command
 from cgt.errors import RulesError
 from cgt.runtime.limits import Limits
-from cgt.runtime.units import format_count
 from cgt.solving.catalogue import find_solver
 from cgt.study.check import checks
 
@@ -23,12 +22,15 @@ def check(
     request: Request,
     solvers: Annotated[
         list[str] | None,
-        Option("--solver", metavar="FILE", help="A further solver to hold against the others."),
+        Option("--solver", metavar="FILE", help="Also test this solver of your own; repeatable."),
     ] = None,
     seed: Annotated[int, Option(metavar="N", help="Picks the sample of a large game.")] = 0,
     as_json: Json = False,
 ) -> None:
-    """Test a game's rules, then hold the solvers against each other."""
+    """Test a game's rules, and that all the solvers agree on it.
+
+    The exit status is 1 if there is a fault.
+    """
     more = [find_solver(name) for name in solvers or ()]
     passed: list[str] = []
     fault = None
@@ -42,19 +44,19 @@ def check(
                 break
             passed.append(line)
             if not as_json:
-                _report(f"ok     {line}")
+                terminal.print_verdict(f"ok     {line}")
     except RulesError as error:
         fault = str(error)
         if request.shared.debug:
             traceback.print_exc()
     if as_json:
-        _report(
+        terminal.print_verdict(
             json.dumps({"game": request.name, "ok": not fault, "passed": passed, "fault": fault})
         )
     else:
-        _report(f"FAULT  {fault}" if fault else "No fault found.")
+        terminal.print_verdict(f"FAULT  {fault}" if fault else "No fault found.")
     if fault:
-        raise typer.Exit(1)
+        raise typer.Exit(terminal.FAULT)
 
 
 class _Stages:
@@ -78,27 +80,13 @@ class _Stages:
             assert show
 
             def show_with_stage(done: int, total: int | None) -> None:
-                count = limits.status or _count(done, total)
+                count = limits.status or terminal.progress_in_words(done, total)
                 limits.status = f"{self._stage}, {count}" if count else self._stage
                 show(done, total)
 
             limits.progress = show_with_stage
             self.begin(self._stage)
             yield
-
-
-def _count(done: int, total: int | None) -> str:
-    if total:
-        return f"{100 * done // total}% of {format_count(total)} positions"
-    return f"{format_count(done)} positions so far" if done else ""
-
-
-def _report(line: str) -> None:
-    """Print a line. If the pipe has closed the check goes on, as its status is the verdict."""
-    try:
-        print(line, flush=True)
-    except BrokenPipeError:
-        terminal.abandon_output()
 
 
 def register(app: typer.Typer) -> None:

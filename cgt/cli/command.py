@@ -1,9 +1,10 @@
-"""Parse a command that takes a game, and lay out its --help.
+"""Lay out a command's --help, and parse a command that takes a game.
 
 The game's parameters are not known to the parser, which leaves them among the command's words.
 """
 
 import inspect
+import re
 from collections.abc import Collection
 from typing import TYPE_CHECKING, get_args
 
@@ -26,10 +27,36 @@ GROUPS = {
     "Limits": ("memory", "time_limit", "threads"),
     "Help": ("debug", "help"),
 }
+# What Typer adds to a line of help, and the reader knows already: `[required]`, or `x>=0`.
+NOISE = re.compile(r"  \[(required|x>=\d)]$|; x>=\d(?=]$)")
 TEXT_OR_SWITCH = (str, str | None, list[str] | None, bool, bool | None)
 
 
-class GameCommand(TyperCommand):
+class Command(TyperCommand):
+    """A command whose --help shows its arguments as they are typed, and its options in groups."""
+
+    def collect_usage_pieces(self, ctx: "Context") -> list[str]:
+        arguments = [each for each in self.get_params(ctx) if each.param_type_name == "argument"]
+        return [*(str(each.metavar) for each in arguments), "[OPTIONS]"]
+
+    def format_options(self, ctx: "Context", formatter: "HelpFormatter") -> None:
+        rows: dict[str, list[tuple[str, str]]] = {name: [] for name in ("Arguments", OWN, *GROUPS)}
+        for each in self.get_params(ctx):
+            if not (record := each.get_help_record(ctx)):
+                continue
+            names, about = record[0], NOISE.sub("", record[1])
+            if each.param_type_name == "argument":
+                rows["Arguments"].append((str(each.metavar), about))
+            else:
+                group = next((name for name, keys in GROUPS.items() if each.name in keys), OWN)
+                rows[group].append((names, about))
+        for heading, listed in rows.items():
+            if listed:
+                with formatter.section(heading):
+                    formatter.write_dl(listed)
+
+
+class GameCommand(Command):
     """A command whose argument `words` starts with a game.
 
     Parsing leaves that game's `Parameters`, none of them set yet, in the context's `obj`.
@@ -66,22 +93,6 @@ class GameCommand(TyperCommand):
             else:
                 param.handle_parse_result(ctx, given, [])
         return []
-
-    def format_options(self, ctx: "Context", formatter: "HelpFormatter") -> None:
-        """List the options in groups, by purpose."""
-        rows: dict[str, list[tuple[str, str]]] = {name: [] for name in ("Arguments", OWN, *GROUPS)}
-        for each in self.get_params(ctx):
-            if not (record := each.get_help_record(ctx)):
-                continue
-            if each.param_type_name == "argument":
-                rows["Arguments"].append((each.metavar or record[0], record[1]))
-            else:
-                group = next((name for name, names in GROUPS.items() if each.name in names), OWN)
-                rows[group].append(record)
-        for heading, listed in rows.items():
-            if listed:
-                with formatter.section(heading):
-                    formatter.write_dl(listed)
 
 
 def _is_text_or_switch(parameter: inspect.Parameter) -> bool:

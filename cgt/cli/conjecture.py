@@ -1,4 +1,4 @@
-"""The command `cgt conjecture`."""
+"""cgt conjecture"""
 
 import json
 import sys
@@ -7,8 +7,8 @@ from dataclasses import replace
 import typer
 
 from cgt.cli import terminal
-from cgt.cli.functions import FunctionRequest
-from cgt.cli.request import NAMING, Json, Request, Roots, add_game_command
+from cgt.cli.functions import ARGUMENTS, FunctionRequest
+from cgt.cli.request import Json, Request, Roots, add_game_command
 from cgt.protocol import P
 from cgt.runtime.units import format_count, plural
 from cgt.solving.cache import solution_for, solved
@@ -17,7 +17,6 @@ from cgt.study.conjecture.checking import ClaimCheck, Finding
 from cgt.study.conjecture.claims import Claim, require_outcomes
 from cgt.views import text
 
-REFUTED = 1  # the exit status
 MOST_SHOWN = 30  # moves of a counterexample
 
 
@@ -28,7 +27,7 @@ class ClaimRequest(FunctionRequest):
 def conjecture(request: ClaimRequest, roots: Roots = None, as_json: Json = False) -> None:
     """Test a claim on every position, and find a counterexample.
 
-    Name the claim after the game, as FILE.py:FUNCTION. The function takes a position. It returns
+    A claim is a function of a position. Give it after the game, as FILE.py:FUNCTION. It returns
     True for a loss and False for anything else; or a cgt.Outcome; or the Grundy value, the score
     or the Value; or None, to claim nothing. The exit status is 1 if there is a counterexample.
     """
@@ -44,7 +43,7 @@ def conjecture(request: ClaimRequest, roots: Roots = None, as_json: Json = False
         )
     if finding.counterexample:
         sys.stdout.flush()
-        raise typer.Exit(REFUTED)
+        raise typer.Exit(terminal.FAULT)
 
 
 def _in_json(finding: Finding[P], solution: Solution[P]) -> dict[str, object]:
@@ -102,5 +101,4 @@ def _moves(position: P, solution: Solution[P], noun: str) -> list[str]:
 
 
 def register(app: typer.Typer) -> None:
-    words = ("GAME FILE:FUNCTION [POSITION]", f"{NAMING}; the claim; and any other start.")
-    add_game_command(app, conjecture, request=ClaimRequest, arguments=words)
+    add_game_command(app, conjecture, request=ClaimRequest, arguments=ARGUMENTS)

@@ -9,13 +9,14 @@ from pathlib import Path
 from types import ModuleType
 from typing import ClassVar
 
-from cgt.cli.request import Request, Shared
+from cgt.cli.request import NAMING, POSITION, Request, Shared
 from cgt.cli.words import Parameters
 from cgt.errors import InputError
 from cgt.runtime.loading import load_file
 from cgt.runtime.units import plural
 from cgt.solving.catalogue import suggestion
 
+ARGUMENTS = ("GAME FILE:FUNCTION [POSITION]", f"{NAMING} {POSITION}")
 FUNCTION = re.compile(r"(.*\.py)(?::+(\w+))?", re.IGNORECASE)
 
 

@@ -6,6 +6,7 @@ import json
 import typer
 
 from cgt.cli.columns import aligned
+from cgt.cli.command import Command
 from cgt.cli.request import Json
 from cgt.errors import Error
 from cgt.protocol import parameters
@@ -43,4 +44,4 @@ def _default(field: dataclasses.Field[object]) -> object:
 
 
 def register(app: typer.Typer) -> None:
-    app.command()(games)
+    app.command(cls=Command)(games)

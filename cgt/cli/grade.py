@@ -1,4 +1,4 @@
-"""The command `cgt grade`."""
+"""cgt grade"""
 
 import json
 import os
@@ -11,8 +11,8 @@ import typer
 from typer import Option
 
 from cgt.cli import terminal
-from cgt.cli.functions import FunctionRequest
-from cgt.cli.request import NAMING, Json, Roots, Shared, add_game_command
+from cgt.cli.functions import ARGUMENTS, FunctionRequest
+from cgt.cli.request import Json, Roots, Shared, add_game_command
 from cgt.cli.words import Parameters
 from cgt.errors import InputError
 from cgt.protocol.parameters import shown_values
@@ -35,32 +35,33 @@ class PolicyRequest(FunctionRequest):
 def grade(
     request: PolicyRequest,
     sample: Annotated[
-        int | None, Option(min=1, metavar="N", help="Count blunders on so many positions.")
+        int | None,
+        Option(min=1, metavar="N", help="Count blunders on a sample of so many positions."),
     ] = None,
     seed: Annotated[int | None, Option(metavar="S", help="Picks the sample. Default: 0.")] = None,
     all: Annotated[bool, Option("--all", help="Try every position, however many.")] = False,
     second: Annotated[
-        bool, Option("--second", help="In the worst case, the policy moves second.")
+        bool, Option("--second", help="Find the line with the policy moving second.")
     ] = False,
     player: Annotated[
         Literal["left", "right"] | None,
-        Option(case_sensitive=False, help="The one side that it plays, in a partizan game."),
+        Option(case_sensitive=False, help="The side that the policy plays, in a partizan game."),
     ] = None,
     show: Annotated[
         int, Option(min=0, metavar="N", help="How many of the worst mistakes to show.")
     ] = grading.SHOWN,
     budget: Annotated[
         int | None,
-        Option(min=0, metavar="N", help="The most positions to search for the worst case."),
+        Option(min=0, metavar="N", help="The most positions to search for that line."),
     ] = None,
     roots: Roots = None,
     as_json: Json = False,
 ) -> None:
     """Count a policy's blunders, and find the line that beats it.
 
-    Name the policy after the game, as FILE.py:FUNCTION. The function takes a position; in a
-    partizan game also the player, and in a game of chance the throw. It returns an option or a
-    move's name.
+    A policy is a function that chooses a move. Give it after the game, as FILE.py:FUNCTION. It
+    takes a position; in a partizan game also the player, and in a game of chance the throw. It
+    returns the next position, or a move's name.
     """
     if sample is None and seed is not None:
         raise InputError("--seed picks a sample. Give --sample N too.")
@@ -119,5 +120,4 @@ def _printing_aside() -> Iterator[None]:
 
 
 def register(app: typer.Typer) -> None:
-    words = ("GAME FILE:FUNCTION [POSITION]", f"{NAMING}; the policy; and any other start.")
-    add_game_command(app, grade, request=PolicyRequest, arguments=words)
+    add_game_command(app, grade, request=PolicyRequest, arguments=ARGUMENTS)

@@ -20,7 +20,10 @@ def graph(
         int | None, Option(metavar="N", help="Only the positions within this many moves.")
     ] = None,
 ) -> None:
-    """Write the solved game as a graph. It may have 20,000 positions and 200,000 moves."""
+    """Write a game's solved positions and moves as a graph file.
+
+    It may have up to 20,000 positions and 200,000 moves.
+    """
     from cgt.solving.graph import outline
     from cgt.views.graph_files import FORMATS, export
 

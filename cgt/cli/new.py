@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from cgt.cli.command import Command
 from cgt.errors import InputError
 
 HEAP_GAME = '''\
@@ -91,7 +92,7 @@ def new(
         bool, Option("--board", help="Write a game on a board, in place of one with counters.")
     ] = False,
 ) -> None:
-    """Write a working plugin to start from."""
+    """Write a working game in NAME.py, to start your own from."""
     given = Path(name.removesuffix(".py"))
     words = re.split(r"[-_\s]+", given.name.strip())
     class_name = "".join(word[:1].upper() + word[1:] for word in words)
@@ -114,4 +115,4 @@ def new(
 
 
 def register(app: typer.Typer) -> None:
-    app.command()(new)
+    app.command(cls=Command)(new)

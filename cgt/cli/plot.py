@@ -21,7 +21,7 @@ def plot(
     ] = None,
     kind: Annotated[
         Literal["losses", "grundy", "sequence", "thermograph", "squares", "moves"] | None,
-        Option(case_sensitive=False, help="Default: the one that suits the game."),
+        Option(case_sensitive=False, help="What to draw. Default: what suits the game."),
     ] = None,
     x: Annotated[
         int | None,
@@ -35,13 +35,18 @@ def plot(
     up_to: Annotated[
         int | None, Option(min=0, metavar="N", help="The last heap of a sequence.")
     ] = None,
-    title: Annotated[
-        str | None, Option(metavar="TEXT", help='In place of the usual one; "" for none.')
+    title: Annotated[str | None, Option(metavar="TEXT", help='The title; "" for none.')] = None,
+    xlabel: Annotated[
+        str | None, Option(metavar="TEXT", help="The label of the axis across.")
     ] = None,
-    xlabel: Annotated[str | None, Option(metavar="TEXT", help="For the axis across.")] = None,
-    ylabel: Annotated[str | None, Option(metavar="TEXT", help="For the axis upward.")] = None,
+    ylabel: Annotated[
+        str | None, Option(metavar="TEXT", help="The label of the axis upward.")
+    ] = None,
 ) -> None:
-    """Draw a solved game. It shows its losses, Grundy values, thermograph or win chances."""
+    """Plot losses, Grundy values, a thermograph or win chances.
+
+    It needs the extra "plot".
+    """
     from cgt.views.plots import FORMATS, Subject, render
 
     file = OutFile(out, FORMATS)

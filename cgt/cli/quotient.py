@@ -24,16 +24,17 @@ def quotient(
         Option(
             min=0,
             metavar="N",
-            help=f"The last heap. Default: {UP_TO}, or {UP_TO_FOR_PROOF} in search of a period; "
-            f"and then at most {MOST_UNASKED:,} positions, without --time-limit.",
+            help=f"The last heap. Default: {UP_TO_FOR_PROOF} where a period can be proven, and "
+            f"otherwise {UP_TO}. Without this or --time-limit, the work stops after "
+            f"{MOST_UNASKED:,} positions.",
         ),
     ] = None,
     as_json: Json = False,
 ) -> None:
     """Find and verify the misère quotient of a heap game.
 
-    It gives the outcome of every sum.
-    If a limit is reached, the quotient up to the last heap finished is shown, with exit status 3.
+    The quotient says who wins every sum of heaps. If a limit is reached, the quotient up to the
+    last heap finished is shown, with exit status 3.
     """
     if request.position is not None or "--heap" in request.typed:
         raise InputError("A quotient has no position. Give its last heap as --up-to N.")
@@ -73,4 +74,4 @@ def register(app: typer.Typer) -> None:
         "threads",
         *TABLE_OPTIONS,
     )
-    add_game_command(app, quotient, without, arguments=("GAME", f"{NAMING}."))
+    add_game_command(app, quotient, without, arguments=("GAME", NAMING))

@@ -44,10 +44,28 @@ Remoteness = Annotated[
 ]
 Roots = Annotated[
     str | None,
-    Option(metavar="FILE", help="Settle all that these positions reach, a position a line."),
+    Option(metavar="FILE", help="Solve all that the positions in this file lead to."),
 ]
+Compile = Annotated[
+    bool | None,
+    Option(
+        "--compile/--no-compile",
+        help="Force compiled rules, or Python. Default: compile when that pays.",
+    ),
+]
+Memory = Annotated[
+    str | None,
+    Option(metavar="SIZE", help="A limit for the work, such as 4GB. Default: 90% of what is free."),
+]
+Threads = Annotated[
+    int | None, Option(metavar="N", help="How many threads to use. Default: one for each core.")
+]
+Debug = Annotated[bool, Option("--debug", help="Show the whole traceback of an error.")]
 
-NAMING = "A game's name, file.py or file.py:Class; then its parameters, as --NAME VALUE"
+NAMING = (
+    "A name from `cgt games`, file.py or file.py:Class. Its parameters follow, as --NAME VALUE."
+)
+POSITION = "Without a POSITION, the game is at its start."
 MOST_ERRORS = 10  # how many bad lines of a file of roots are shown
 
 
@@ -59,7 +77,7 @@ class Shared:
         list[str] | None,
         Argument(
             metavar="GAME [POSITION]",
-            help=f"{NAMING}, and a position other than its start.",
+            help=f"{NAMING} {POSITION}",
         ),
     ] = None
     settings: Settings = None
@@ -68,46 +86,40 @@ class Shared:
         str, Option(metavar="NAME", help="A solver's name or file; auto picks the cheapest.")
     ] = "auto"
     no_symmetry: Annotated[
-        bool, Option("--no-symmetry", help="Keep twin positions apart in a search.")
+        bool, Option("--no-symmetry", help="Solve mirror images and other twins separately.")
     ] = False
     no_shortcuts: Annotated[
         bool, Option("--no-shortcuts", help="Rely on none of the game's theorems.")
     ] = False
-    compile: Annotated[
-        bool | None,
-        Option("--compile/--no-compile", help="Default: compile the rules when that pays."),
-    ] = None
+    compile: Compile = None
     tolerance: Annotated[
         float, Option(metavar="ERROR", help="How exactly to solve a game of chance.")
     ] = 1e-6
     table: Annotated[
-        str | None, Option(metavar="DIR", help="Use the table there, or finish it, or create it.")
+        str | None, Option(metavar="DIR", help="Look answers up in this table, or solve into it.")
     ] = None
     tablebase: Annotated[
         bool,
-        Option("--tablebase", help="Settle every arrangement of the pieces, and all it leads to."),
+        Option("--tablebase", help="Solve every arrangement of the pieces on the board."),
     ] = False
     endgames: Annotated[
         str | None, Option(metavar="DIR", help="Stop a search at the positions of this tablebase.")
     ] = None
     accept_edit: Annotated[
-        bool, Option("--accept-edit", help="Keep using a table though the plugin has been edited.")
+        bool, Option("--accept-edit", help="Vouch that an edit has left a table's rules unchanged.")
     ] = False
     cluster: Annotated[
         str | None,
         Option(metavar="ADDRESS", help="Solve on Dask: tcp://HOST:PORT of a scheduler, or local."),
     ] = None
-    memory: Annotated[
-        str | None,
-        Option(metavar="SIZE", help="For the tables, such as 4GB. Default: 90% of what is free."),
-    ] = None
+    memory: Memory = None
     time_limit: TimeLimit = None
-    threads: Annotated[int | None, Option(metavar="N", help="Default: one for each core.")] = None
+    threads: Threads = None
     column: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="A column of the file that holds the position; repeatable."),
+        Option(metavar="NAME", help="In a file of positions, a column to read; repeatable."),
     ] = None
-    debug: Annotated[bool, Option("--debug", help="Show the whole traceback of an error.")] = False
+    debug: Debug = False
     help: Annotated[
         bool, Option("--help", help="Show this, with the parameters of GAME if one is given.")
     ] = False
@@ -119,8 +131,7 @@ class Request:
     def __init__(self, shared: Shared, parameters: Parameters) -> None:
         assert shared.words
         self.shared, self.parameters, self.typed = shared, parameters, list(shared.words)
-        name = shared.words[0]
-        self.name = Path(name).name if ".py" in name else name.lower()
+        self.name = short_name(shared.words[0])
         self.limits = Limits(shared.memory, shared.time_limit)
         self.history = History()
         self.solver = find_solver(shared.solver)
@@ -187,6 +198,11 @@ class Request:
             job = dataclasses.replace(job, endgames=self._endgames)
         given = position is not None or self.position is not None or bool(self.roots)
         return open_solution(job, self.solver, given, self.shared.accept_edit, explain)
+
+
+def short_name(game: str) -> str:
+    """Return the name that output gives a game: as it was typed, but without a file's folder."""
+    return Path(game).name if ".py" in game else game.lower()
 
 
 def read_parameters(shared: Shared, parameters: Parameters) -> list[str]:

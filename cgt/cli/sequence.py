@@ -34,8 +34,8 @@ def sequence(
         Option(
             min=0,
             metavar="N",
-            help=f"The last heap. Default: {UP_TO}; {UP_TO_FOR_PROOF} in search of a period; "
-            f"{UP_TO_FOR_GENUS} in misère play.",
+            help=f"The last heap. Default: {UP_TO_FOR_PROOF} where a period can be proven, "
+            f"{UP_TO_FOR_GENUS} in misère play, and otherwise {UP_TO}.",
         ),
     ] = None,
     format: Annotated[
@@ -45,7 +45,9 @@ def sequence(
     show: Annotated[
         int | None,
         Option(
-            min=0, metavar="N", help=f"The most values to list. Default: {SHOWN}, or all in a file."
+            min=0,
+            metavar="N",
+            help=f"The most values to list. Default: {SHOWN}; all in csv, b-file or misère play.",
         ),
     ] = None,
     as_json: Json = False,
@@ -137,4 +139,4 @@ def _verdict(found: GrundySequence, up_to: int) -> str:
 
 def register(app: typer.Typer) -> None:
     without = ("solver", "no_symmetry", "no_shortcuts", "tolerance", "threads", *TABLE_OPTIONS)
-    add_game_command(app, sequence, without, arguments=("GAME", f"{NAMING}."))
+    add_game_command(app, sequence, without, arguments=("GAME", NAMING))

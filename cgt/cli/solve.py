@@ -37,21 +37,21 @@ if TYPE_CHECKING:
 def solve(
     request: Request,
     all: Annotated[
-        bool, Option("--all", help="Settle and count the whole space, or all that is reachable.")
+        bool, Option("--all", help="Solve and count every position of the game.")
     ] = False,
     moves: Annotated[bool, Option("--moves", help="Rate every legal move.")] = False,
     remoteness: Remoteness = False,
     grundy: Grundy = False,
     winner: Annotated[
-        bool, Option("--winner", help="Do the least that settles who wins; find one best move.")
+        bool, Option("--winner", help="Find only who wins, and one best move: often far quicker.")
     ] = False,
     within: Annotated[
         int | None,
-        Option(min=0, metavar="N", help="Ask only if the mover can win in N moves, both players'."),
+        Option(min=0, metavar="N", help="Ask only for a win in N moves, counting both players'."),
     ] = None,
     certificate: Annotated[
         str | None,
-        Option(metavar="FILE", help="Write a strategy that shows who wins, for cgt verify."),
+        Option(metavar="FILE", help="Write a strategy that shows who wins, for `cgt verify`."),
     ] = None,
     line: Annotated[
         bool, Option("--line", help="Also give a whole game; best play with --remoteness.")
@@ -62,11 +62,11 @@ def solve(
     show: Annotated[int, Option(min=0, metavar="N", help="The most best moves to list.")] = 100,
     batch: Annotated[
         str | None,
-        Option(metavar="FILE", help="Solve a position a line; - for standard input."),
+        Option(metavar="FILE", help="Solve each line of this file; - is standard input."),
     ] = None,
     roots: Roots = None,
     explain: Annotated[
-        bool, Option("--explain", help="First print the plan, and the reason for each step.")
+        bool, Option("--explain", help="First say which solvers will be tried, and why.")
     ] = False,
     as_json: Json = False,
 ) -> None:

@@ -9,7 +9,8 @@ from typer import Argument, Option
 
 from cgt.cli import terminal
 from cgt.cli.columns import aligned
-from cgt.cli.request import Json, TimeLimit, take_from_table
+from cgt.cli.command import Command
+from cgt.cli.request import Compile, Debug, Json, Memory, Threads, TimeLimit, take_from_table
 from cgt.cli.words import Parameters
 from cgt.errors import InputError, TableError
 from cgt.runtime.limits import Limits
@@ -65,17 +66,17 @@ def verify(
     ] = None,
     seed: Annotated[int, Option(metavar="N", help="Picks the sample.")] = 0,
     every: Annotated[bool, Option("--all", help="Check every entry, and not a sample.")] = False,
-    compile: Annotated[
-        bool | None,
-        Option("--compile/--no-compile", help="Default: compile the rules when that pays."),
-    ] = None,
-    memory: Annotated[
-        str | None, Option(metavar="SIZE", help="Such as 4GB. Default: 90% of what is free.")
-    ] = None,
+    compile: Compile = None,
+    memory: Memory = None,
     time_limit: TimeLimit = None,
-    threads: Annotated[int | None, Option(metavar="N", help="Default: one for each core.")] = None,
+    threads: Threads = None,
+    debug: Debug = False,
 ) -> None:
-    """Check every checksum, then a sample of positions, or all, against the rules."""
+    """Check a saved table against its game's rules.
+
+    Every checksum is checked, and then a sample of the entries. With --all, every entry is, and
+    the exit status is 1 if one is wrong.
+    """
     table, limits = Table(folder), Limits(memory, time_limit)
     with terminal.working(limits):
         if damage := table.damage(limits):
@@ -103,13 +104,13 @@ def verify(
         if not every:
             raise
         print(f"FAULT  {fault}")
-        raise typer.Exit(1) from None
+        raise typer.Exit(terminal.FAULT) from None
     for finding in findings:
         print(f"ok     {finding}")
 
 
 def register(app: typer.Typer) -> None:
     group = typer.Typer(help="Describe or verify a saved table.", rich_markup_mode=None)
-    group.command()(info)
-    group.command()(verify)
+    group.command(cls=Command)(info)
+    group.command(cls=Command)(verify)
     app.add_typer(group, name="table")

@@ -70,7 +70,8 @@ def tabulate(
         list[str] | None,
         Option(
             metavar="KEYS",
-            help="Keys of solve --json, such as outcome,grundy. Default: one that suits the game.",
+            help="What to show: keys of `cgt solve --json`, such as outcome,grundy. "
+            "Default: one that suits the game.",
         ),
     ] = None,
     format: Annotated[
@@ -214,5 +215,5 @@ WRITERS = {
 
 
 def register(app: typer.Typer) -> None:
-    usage = ("GAME", f"{NAMING} or --NAME RANGE.")
+    usage = ("GAME", f"{NAMING} Any VALUE may be a range.")
     add_game_command(app, tabulate, without=TABLE_OPTIONS, request=FamilyRequest, arguments=usage)

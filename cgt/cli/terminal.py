@@ -1,4 +1,4 @@
-"""Standard error: notes, the progress bar and Ctrl-C."""
+"""What every command shares at the terminal: notes, progress, Ctrl-C and the exit status."""
 
 import logging
 import os
@@ -22,7 +22,7 @@ REDRAW = 0.2  # seconds
 LOG_EVERY = 10.0  # seconds between lines of progress, where standard error is no terminal
 GRACE = 0.7  # seconds that a command has to tidy up after Ctrl-C
 
-BAD_INPUT, LIMIT, INTERRUPTED = 2, 3, 130
+FAULT, BAD_INPUT, LIMIT, INTERRUPTED = 1, 2, 3, 130  # exit statuses
 
 _watched: list[Limits] = []
 
@@ -33,6 +33,21 @@ def status_of(error: Error) -> int:
 
 def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+def print_verdict(text: str) -> None:
+    """Print a finding. If the pipe has closed the command goes on, as its status is the verdict."""
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:
+        abandon_output()
+
+
+def progress_in_words(done: int, total: int | None) -> str:
+    """Say how many positions are done. The text is empty until there is something to say."""
+    if total:
+        return f"{100 * done // total}% of {format_count(total)} positions"
+    return f"{format_count(done)} positions so far" if done else ""
 
 
 class _Notes(logging.Handler):
@@ -72,9 +87,9 @@ class _Display(threading.Thread):
         began, done_before = self._began
         if status := self._limits.status:
             return status
+        text = progress_in_words(done, total)
         if not total:
-            return f"{format_count(done)} positions so far" if done else "getting ready"
-        text = f"{100 * done // total}% of {format_count(total)} positions"
+            return text or "getting ready"
         remaining, timed = total - done, done - done_before
         if remaining < timed * 10**9:  # a longer forecast would mean nothing, and could overflow
             left = remaining / timed * (time.monotonic() - began)

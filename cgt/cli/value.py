@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from cgt.cli.command import Command
 from cgt.cli.request import Json, TimeLimit
 from cgt.errors import InputError
 from cgt.runtime.limits import Limits
@@ -25,8 +26,8 @@ def value(
 ) -> None:
     """Simplify or compare game values.
 
-    Write them in CGSuite's notation, or as papers print them:
-    "{2|1} + ^* - 1/2", "{1|0} > 0", "1:1", "heat(↑∗, 2)" or "is_all_small(^)".
+    Write them in CGSuite's notation, or as papers print them: "{1|0} > 0", "1:1", "heat(↑∗, 2)"
+    or "is_all_small(^)".
     """
     if unknown := [word for word in words if re.match("--(?!Tiny|Miny|v+\\b)[a-zA-Z]{2}", word)]:
         raise InputError(f"No such option: {unknown[0]}. There are --json and --time-limit.")
@@ -38,4 +39,4 @@ def value(
 
 
 def register(app: typer.Typer) -> None:
-    app.command(context_settings={"ignore_unknown_options": True})(value)
+    app.command(cls=Command, context_settings={"ignore_unknown_options": True})(value)

@@ -1,16 +1,16 @@
 """cgt verify"""
 
 import json
-from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Argument
 
 from cgt.certificates.files import in_words
 from cgt.certificates.watching import place_of
 from cgt.cli import terminal
-from cgt.cli.request import Json, TimeLimit
+from cgt.cli.command import Command
+from cgt.cli.request import Debug, Json, Memory, TimeLimit, short_name
 from cgt.protocol import parameters
 from cgt.runtime.limits import Limits
 from cgt.runtime.units import plural
@@ -22,26 +22,24 @@ from cgt.views import text
 def verify(
     game: Annotated[str, Argument(metavar="GAME", help="A game's name, file.py or file.py:Class.")],
     file: Annotated[
-        str, Argument(metavar="FILE", help="A certificate, which has the parameters and position.")
+        str, Argument(metavar="FILE", help="As written by `cgt solve --certificate FILE`.")
     ],
     as_json: Json = False,
-    memory: Annotated[
-        str | None, Option(metavar="SIZE", help="Such as 4GB. Default: 90% of what is free.")
-    ] = None,
+    memory: Memory = None,
     time_limit: TimeLimit = None,
-    debug: Annotated[bool, Option("--debug", help="Show the whole traceback of an error.")] = False,
+    debug: Debug = False,
 ) -> None:
-    """Check a certificate by the game's plain rules."""
+    """Check a certificate by the game's plain rules.
+
+    The certificate has the parameters and the position. The exit status is 1 if its strategy fails.
+    """
     kind, limits = GAMES.find(game), Limits(memory, time_limit)
     with terminal.working(limits):
         verdict = verify_certificate(kind, file, limits)
-    name = Path(game).name if ".py" in game else game.lower()
-    try:
-        print(_as_json(name, verdict) if as_json else _as_text(name, verdict), flush=True)
-    except BrokenPipeError:  # the status is still the verdict
-        terminal.abandon_output()
+    name = short_name(game)
+    terminal.print_verdict(_as_json(name, verdict) if as_json else _as_text(name, verdict))
     if verdict.fault is not None:
-        raise typer.Exit(1)
+        raise typer.Exit(terminal.FAULT)
 
 
 def _position(verdict: Verdict) -> str:
@@ -84,4 +82,4 @@ def _as_json(name: str, verdict: Verdict) -> str:
 
 
 def register(app: typer.Typer) -> None:
-    app.command()(verify)
+    app.command(cls=Command)(verify)

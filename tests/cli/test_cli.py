@@ -181,6 +181,15 @@ def test_a_genus_is_tabulated_only_in_misere_play(run):
     assert run("tabulate", "chomp", "--rows", 1, "--width", 2, "--ask", "genus").status == 0
 
 
+@pytest.mark.parametrize(
+    "usage", ["solve GAME [POSITION]", "verify GAME FILE", "table verify DIR [GAME]", "new NAME"]
+)
+def test_help_shows_a_command_as_it_is_typed(run, usage):
+    shown = run(*filter(str.islower, usage.split()), "--help").out
+    assert shown.startswith(f"Usage: cgt {usage} [OPTIONS]\n")
+    assert not any(noise in shown for noise in ("<str>", "x>=", "[required]"))
+
+
 def test_help_groups_the_options_by_purpose(run):
     headings = [line for line in run("solve", "--help").out.splitlines() if line.endswith(":")]
     assert headings[:4] == ["Arguments:", "Options:", "The game:", "How to solve it:"]

@@ -204,7 +204,7 @@ def test_utf_8_is_never_taken_for_another_encoding(node):
 
 @pytest.mark.parametrize("attributes", ["{}", "{'weight': 2}"])
 def test_a_node_named_graph_starts_no_dot_file(attributes):
-    assert shape(read_graph(saved(f"graph tree {attributes}"))) == "graph-tree"
+    assert shape(read_graph(saved(f"graph tree {attributes}", "g.edgelist"))) == "graph-tree"
 
 
 @pytest.mark.parametrize(("game", "advice"), [("digraph", "GraphML"), ("hackenbush", "colour")])

@@ -2,6 +2,7 @@
 
 import re
 
+from cgt.cli.cells import folded
 from cgt.cli.graph_files.source import Row
 
 # The headings of an edge's two ends. Those of the second kind are also common names of nodes.
@@ -21,4 +22,4 @@ def named_ends(row: Row, pairs: list[tuple[str, str]]) -> tuple[int, int] | None
 
 def headings_of(row: Row) -> list[str]:
     """Return a row's cells in one spelling, so that `Node 1` and `node_1` are alike."""
-    return [re.sub(r"[ _.]", "", cell).casefold() for cell in row.cells]
+    return list(map(folded, row.cells))

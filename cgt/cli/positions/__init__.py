@@ -30,7 +30,7 @@ def positions(
     ] = None,
     seed: Annotated[
         int | None,
-        Option(metavar="S", min=0, help="Which sample to draw. Default: 0."),
+        Option(metavar="S", min=0, help="Picks the sample. Default: 0."),
     ] = None,
     format: Annotated[
         Literal["text", "csv", "jsonl", "latex", "npz"] | None,
@@ -41,7 +41,8 @@ def positions(
         ),
     ] = None,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="Write to this file, whose ending is the format.")
+        Path | None,
+        Option(metavar="FILE", help="Write to this file, whose ending gives the format."),
     ] = None,
     moves: Annotated[
         bool, Option("--moves", help="With npz, add the legal and the best moves.")
@@ -51,10 +52,10 @@ def positions(
     roots: Roots = None,
     as_json: Annotated[bool, Option("--json", help="The same as --format jsonl.")] = False,
     sort: Annotated[
-        bool, Option("--sort", help="In the order of their coordinates, or else of their text.")
+        bool, Option("--sort", help="Sort them by their numbers, or else by their text.")
     ] = False,
     coordinates: Annotated[
-        bool, Option("--coordinates", help="Give each coordinate a column of its own.")
+        bool, Option("--coordinates", help="Give each number of a position its own column.")
     ] = False,
 ) -> None:
     """List positions, one a line, or save them as arrays."""

@@ -10,7 +10,7 @@ class InputError(Error, ValueError):
 
 
 class RulesError(Error):
-    """A plugin is faulty."""
+    """A plugin is faulty, as when its rules raise an exception or break a promise."""
 
 
 class CycleError(RulesError):

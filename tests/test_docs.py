@@ -1,15 +1,12 @@
 """Run the examples of the README and the docs."""
 
 import doctest
-import inspect
 import re
 import shlex
 import shutil
 
 import pytest
 from plain import EXAMPLES, ROOT
-
-import cgt
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -73,21 +70,3 @@ def test_page(page, run, tmp_path, monkeypatch):
                 is_refuted = "The claim fails" in session
                 assert result.status == int(is_refuted), result.err
                 assert matches(shown, result.out), f"$ cgt {words}\n{result.out}"
-
-
-PUBLIC = {
-    name: getattr(module, name)
-    for module in (cgt, cgt.spaces, cgt.values)
-    for name in module.__all__
-}
-FUNCTIONS = [name for name, each in PUBLIC.items() if inspect.isfunction(each)]
-CLASSES = ["Board", "Box", "DigraphGame", "Partitions", "Solution", "Sum", "Value"]
-CLASSES += ["Genus", "MisereForm", "Grid", "HexGrid", "Layout", "Pieces", "Symmetry"]
-
-
-@pytest.mark.parametrize("name", FUNCTIONS + CLASSES)
-def test_a_docstring_has_an_example_that_runs(name):
-    runner = doctest.DocTestRunner()
-    for test in doctest.DocTestFinder().find(PUBLIC[name], extraglobs={"cgt": cgt}):
-        runner.run(test)
-    assert runner.tries > runner.failures == 0

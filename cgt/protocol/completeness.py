@@ -14,8 +14,8 @@ MARK = "_is_complete"  # the attribute that `complete` sets on a function
 def complete(parts: Method) -> Method:
     """Declare that every move of a position is a move in just one of its `parts`, and conversely.
 
-    Without that, `parts` may leave out what is worth 0 in normal play, such as two equal heaps. So
-    only complete parts are used in misère play.
+    Without that, `Game.parts` may leave out what is worth 0 in normal play, such as two equal
+    heaps. So only complete parts are used in misère play.
 
     >>> class Heaps(cgt.games.Nim):
     ...     @cgt.complete

@@ -64,15 +64,29 @@ def replace(position: tuple[T, ...], index: int, value: T) -> tuple[T, ...]:
 
 @dataclass(frozen=True)
 class Game(Generic[P]):
-    """The rules of a game for two players. Define `start`, and `options` or `moves`.
+    """The base class of the rules of a game for two players. Define `start` and `options`.
 
-    `moves(position)` yields `(move, option)`, where `str(move)` is the move's name. It is not
-    defined here, so that a parameter may have that name.
+    >>> class Takeaway(cgt.Game[int]):
+    ...     def start(self):
+    ...         return 10
+    ...     def options(self, heap):
+    ...         return [heap - taken for taken in (1, 2) if taken <= heap]
+    >>> cgt.solve(Takeaway()).best_moves()
+    [Move(name='9', to=9, outcome=Outcome.WIN)]
 
-    Dataclass fields are the game's parameters. Rules describe normal play; under `misere` the
-    framework swaps the wins and losses of finished positions.
+    The fields of a subclass, which must then be a frozen dataclass, are the game's parameters.
+    Games add and negate: `G + H`, `G - H`, `G + 1` and `3 * G` are each a `Sum`.
 
-    Games add and negate: `G + H`, `G - H`, `G + 1` and `3 * G` are each a `cgt.Sum`.
+    The other methods are optional. So are these members, which `Game` itself does not define:
+
+    - `moves(position)`, in place of `options`, yields `(move, option)`. `str(move)` names the move.
+    - `estimate(position)` returns a number that is higher if the position looks better for the
+      player to move. A search tries the most promising moves first.
+    - `symmetries`, in a game on `Pieces`, is a tuple of each `Symmetry` that the rules respect.
+
+    Attributes:
+        misere: Whether the wins and losses of finished positions are swapped. Always write the
+            rules for normal play.
     """
 
     misere: bool = field(default=False, kw_only=True)
@@ -92,59 +106,66 @@ class Game(Generic[P]):
         return super().__new__(cls)
 
     def start(self) -> P:
-        """The position in which play begins: any immutable, hashable value."""
+        """Return the position in which play begins: any immutable, hashable value."""
         raise NotImplementedError
 
     def options(self, position: P) -> Iterable[P]:
-        """Every position that one move reaches; none once the game is over."""
+        """Yield every position that one move reaches; none once the game is over."""
         # This is compiled from its source, so `checked_moves` does the checking.
         for _, option in self.moves(position):  # type: ignore[attr-defined]
             yield option
 
     def result(self, position: P) -> Outcome:
-        """The outcome for the player to move, asked only where no move is left."""
+        """Return the outcome for the player to move, who has no move left. By default, a loss."""
         return Outcome.LOSS
 
     def turn(self, position: P) -> int:
-        """Whose move it is, 0 or 1. Unless a game defines this, the players alternate."""
+        """Return whose move it is, 0 or 1. Unless a game defines this, the players alternate."""
         raise NotImplementedError
 
     @symmetric
     def normalize(self, position: P) -> P:
-        """One chosen twin of the position. Twins have the same winner; see `cgt.symmetric`.
+        """Return the one position that stands for this one and its twins, such as mirror images.
 
-        By default that is the least of its images under a board game's `symmetries`.
+        A search stores only that one, so twins must have the same winner; see `symmetric`. By
+        default it is the least of the position's images under a board game's `symmetries`.
         """
         declared = self._declared_symmetries
         return position if declared is None else declared.least(position)
 
     def space(self, root: P) -> Space[P] | None:
-        """A ranking that holds all that `root` can reach, in which every move lowers the rank."""
+        """Return a numbering of all that `root` can reach, in which every move lowers the number.
+
+        A solver then need not store the positions. By default there is none.
+        """
         return None
 
     def parts(self, position: P) -> Iterable[P]:
-        """The independent components of a position: a move is made in just one of them."""
+        """Return the independent components, each a position. A move is made in just one."""
         return (position,)
 
     def validate(self, position: P) -> P:
-        """The stored form of a position from outside. Raise ValueError if it is illegal."""
+        """Return a position from a user in the form that the rules use, or raise ValueError."""
         return position
 
     def fitted_to(self, position: P) -> Self:
-        """This game, with the parameters that only shape the start taken from a position."""
+        """Return this game, with the parameters that only shape the start taken from a position.
+
+        Output then names the board that was really solved.
+        """
         return self
 
     def parse(self, text: str) -> P:
-        """The position that some text stands for. Raise ValueError if there is none."""
+        """Return the position that some text stands for. Raise ValueError if there is none."""
         position: P = self._notation.parse(text)
         return position
 
     def format(self, position: P) -> str:
-        """One line of text that `parse` reads back."""
+        """Return one line of text for a position, which `parse` reads back."""
         return self._notation.format(position)
 
     def name_move(self, position: P, option: P) -> str:
-        """What players call the move from `position` to `option`."""
+        """Return what players call the move from `position` to `option`."""
         if not has_moves(type(self)):
             return default_name(self, position, option)
         for move, reached in checked_moves(self, position):
@@ -153,11 +174,11 @@ class Game(Generic[P]):
         raise ValueError(f"no move leads to {self.format(option)}")
 
     def parse_move(self, position: P, text: str) -> P:
-        """The option that a player's words stand for. Raise ValueError if it is not legal."""
+        """Return the option that a player's words stand for. Raise ValueError if none does."""
         return match_move(self, dict(named_options(self, position)), text)
 
     def board(self, position: P) -> Board | None:
-        """A picture of the position, or None to show it as text. A `Pieces` has one by default."""
+        """Return a picture of a position, or None to show it as text. A `Pieces` has its own."""
         form = form_of(self)
         if form is None or not form.fits(position):
             return None

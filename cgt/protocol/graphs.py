@@ -15,10 +15,11 @@ class Neighbours(Protocol):
 def components(nodes: Iterable[Node], neighbours: Neighbours) -> list[frozenset[Node]]:
     """List the connected parts of a set of nodes. Neighbours outside the set join nothing.
 
-    The parts come in the order of their first nodes. A set of ints, of strings or of tuples of
-    ints is taken in rising order.
+    `neighbours[node]` lists a node's neighbours, so a dict, a list or a networkx graph will do. The
+    parts come in the order of their first nodes. A set of ints, of strings or of tuples of ints is
+    taken in rising order.
 
-    >>> components([0, 1, 3], [[1], [0, 2], [1, 3], [2]])
+    >>> cgt.components([0, 1, 3], [[1], [0, 2], [1, 3], [2]])
     [frozenset({0, 1}), frozenset({3})]
     """
     # Only sets, lists and loops, as this is compiled with the rules that call it.

@@ -27,10 +27,19 @@ BY_PLAYER = {"left": "left_options", "right": "right_options"}
 
 
 class HeapGame(Game[tuple[int, ...]]):
-    """A move replaces one heap by some smaller ones. Define `splits`, and a field `heap`."""
+    """A game in which a move replaces one heap by some smaller ones. Define `splits`.
+
+    A position is a tuple of heaps. Play starts from one heap: the field `heap`, or else 10.
+
+    >>> class Grundys(cgt.HeapGame):
+    ...     def splits(self, heap):  # into two unequal heaps
+    ...         return [(small, heap - small) for small in range(1, (heap + 1) // 2)]
+    >>> cgt.solve(Grundys(), (8,)).grundy()
+    2
+    """
 
     def splits(self, heap: int) -> Iterable[tuple[int, ...]]:
-        """The heaps that each move leaves, as a tuple. A 0 is no heap."""
+        """Yield for each move in one heap a tuple of the heaps that it leaves. A 0 is no heap."""
         raise NotImplementedError
 
     def start(self) -> tuple[int, ...]:
@@ -90,16 +99,32 @@ def has_independent_heaps(game: HeapGame) -> bool:
 
 
 class PartizanGame(Game[P]):
-    """A game in which the players have different moves. The last move wins."""
+    """A game in which the players, Left and Right, have different moves. The last move wins.
+
+    Define `start`, `left_options` and `right_options`. A position does not say who is to move.
+
+    >>> class Counters(cgt.PartizanGame[int]):
+    ...     def start(self):
+    ...         return 2
+    ...     def left_options(self, heap):
+    ...         return [heap - 1] if heap >= 1 else []
+    ...     def right_options(self, heap):
+    ...         return [heap - 2] if heap >= 2 else []
+    >>> solution = cgt.solve(Counters())
+    >>> solution.value(), solution.outcome(player="right")
+    ({1|0}, Outcome.WIN)
+    """
 
     def left_options(self, position: P) -> Iterable[P]:
+        """Yield every position that one of Left's moves reaches."""
         raise NotImplementedError
 
     def right_options(self, position: P) -> Iterable[P]:
+        """Yield every position that one of Right's moves reaches."""
         raise NotImplementedError
 
     def options(self, position: P) -> Iterable[P]:
-        """The options of both players."""
+        """Return the options of both players. There is no need to define this."""
         return (*self.left_options(position), *self.right_options(position))
 
     def name_move(self, position: P, option: P) -> str:
@@ -148,20 +173,36 @@ def _tells_no_mover(game: PartizanGame[Any], form: object, position: Any) -> boo
 
 
 class ChanceGame(Game[P]):
-    """A game in which each turn starts with a throw. Define `start`, `throws` and `options`."""
+    """A game in which each turn starts with a throw. Define `start`, `throws` and `options`.
+
+    >>> class Race(cgt.ChanceGame[int]):
+    ...     def start(self):
+    ...         return 2
+    ...     def throws(self, heap):
+    ...         return [(1, 0.5), (2, 0.5)] if heap else []
+    ...     def options(self, heap, throw):  # take up to so many counters
+    ...         return range(max(heap - throw, 0), heap)
+    >>> cgt.solve(Race()).win_probability()
+    0.5
+    """
 
     def throws(self, position: P) -> Iterable[tuple[Any, float]]:
-        """Each throw with its probability; none once the game is over."""
+        """Yield each `(throw, probability)`; none once the game is over."""
         raise NotImplementedError
 
     def options(self, position: P, throw: Any) -> Iterable[P]:  # type: ignore[override]
-        """At least one position: a lost turn is a move too. Name that one "pass"."""
+        """Yield every position that a move with this throw reaches.
+
+        There must be at least one, as a lost turn is a move too. Name that one "pass".
+        """
         raise NotImplementedError
 
     def name_move(self, position: P, option: P, throw: Any) -> str:  # type: ignore[override]
+        """Return what players call the move from `position` to `option`, with this throw."""
         return default_name(self, position, option, throw)
 
     def parse_move(self, position: P, text: str, throw: Any) -> P:  # type: ignore[override]
+        """Return the option that a player's words stand for. Raise ValueError if none does."""
         if has_board_names(self):
             names = board_names(self, position, "options", throw)
             return match_move(self, dict(names.spelt_options()), text)
@@ -169,10 +210,11 @@ class ChanceGame(Game[P]):
         return match_move(self, {self.name_move(position, to, throw): to for to in options}, text)
 
     def show_throw(self, throw: Any) -> str:
+        """Return the text that shows a throw in play."""
         return str(throw)
 
     def estimate(self, position: P) -> float:
-        """A guess at the mover's chance to win, for a search that cannot see to the end."""
+        """Guess the mover's chance to win, for a search that cannot see to the end."""
         return 0.5
 
 
@@ -187,12 +229,22 @@ class ScoringGame(Game[P]):
 
     A position need not hold the points so far: its value is the mover's lead from there on.
     Under `misere` all points count against whoever gains them.
+
+    >>> class Coins(cgt.ScoringGame[tuple[int, ...]]):
+    ...     def start(self):
+    ...         return (3, 9, 1, 2)
+    ...     def options(self, row):  # take the coin at either end
+    ...         return [row[1:], row[:-1]] if row else []
+    ...     def points(self, row, option):
+    ...         return sum(row) - sum(option)
+    >>> cgt.solve(Coins()).score()
+    7
     """
 
     def points(self, position: P, option: P) -> int:
-        """What the mover gains by a move."""
+        """Return what the mover gains by the move from `position` to `option`. By default, 0."""
         return 0
 
     def score(self, position: P) -> int:
-        """What the player to move gains at the end, asked only where no move is left."""
+        """Return what the player to move gains at the end, with no move left. By default, 0."""
         return 0

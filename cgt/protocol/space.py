@@ -7,19 +7,26 @@ P = TypeVar("P")
 
 
 class Space(Generic[P]):
-    """Numbers its positions from 0 to `size - 1`, so that every move lowers the number."""
+    """A numbering of positions, in which every move lowers the number. `cgt.Game.space` gives one.
+
+    A position's number is its *rank*. A subclass defines all four members below.
+
+    Attributes:
+        size: How many positions there are. Their ranks are from 0 to `size - 1`.
+    """
 
     size: int
 
     def rank(self, position: P) -> int:
-        """The number of a position that is in the space."""
+        """Return the rank of a position that is in the space."""
         raise NotImplementedError
 
     def unrank(self, rank: int) -> P:
-        """The position that has this number."""
+        """Return the position that has a rank."""
         raise NotImplementedError
 
     def __contains__(self, position: object) -> bool:
+        """Return whether a position is in the space."""
         raise NotImplementedError
 
     def __iter__(self) -> Iterator[P]:

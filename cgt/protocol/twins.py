@@ -23,7 +23,8 @@ class Likeness(IntEnum):
 def symmetric(normalize: Method) -> Method:
     """Declare that the twins of a game's `normalize` are one position seen two ways.
 
-    They are then merged for every question, and not only for who wins.
+    Twins are the positions that `Game.normalize` makes one. With this decorator on that method,
+    they are merged for every question, and not only for who wins.
 
     >>> class Piles(cgt.games.Nim):
     ...     @cgt.symmetric

@@ -60,24 +60,46 @@ def solve(
     endgames: str | os.PathLike[str] | None = None,
     shortcuts: bool = True,
 ) -> Solution[P]:
-    """Solve a game from a position, by default its start.
-
-    `solver` is a name, a file or an instance. With `all`, settle the whole space or, without one,
-    all that is reachable. With `winner`, do the least that settles who wins, and find only one best
-    move. With `roots`, settle all that those positions reach; the first stands in for the start.
-    With `tablebase`, settle every arrangement of a board game's pieces, and all that it leads to.
-    `compile` forces compiled rules, or Python; by default they are compiled
-    when that pays. `table` is a folder whose table is used, finished or
-    created. `memory` is in bytes, or text such as "4GB". `progress(done, total)`
-    is called as positions are settled; `total` is None where it is unknown. With `explain`, the
-    plan goes to the logger `cgt` before it is followed. `certificate` is a file to which a strategy
-    is written, for `cgt verify` to check; without `all`, it implies `winner`. With `within`,
-    ask only whether the player to move can win in so many moves. `endgames` is the folder of a
-    tablebase at which a search stops. Without `shortcuts`, none of the game's is relied on.
+    """Solve a game, and return a `Solution`, which answers questions about any of its positions.
 
     >>> solution = cgt.solve(cgt.games.Nim(heaps=(3, 4, 5)))
     >>> solution.outcome(), [move.name for move in solution.best_moves()]
     (Outcome.WIN, ['2 from 1'])
+
+    Args:
+        game: An instance of a subclass of `Game`.
+        position: The position to solve for. By default, the game's start.
+        solver: The method: a name, a plugin's file or a `Solver`. By default cgt chooses.
+        all: Settle the game's whole space or, without one, all that is reachable.
+        remoteness: Also find how many moves are left under best play.
+        grundy: Also find Grundy values.
+        symmetry: Merge twins, which are the positions that `Game.normalize` makes one.
+        compile: True compiles the rules, and False runs them in Python. By default they are
+            compiled when that pays.
+        tolerance: How far off a win probability may be, in a game of chance.
+        table: A folder whose saved table is used, finished or created.
+        accept_edit: Use a saved table although the plugin has been edited since.
+        cluster: The address of a Dask scheduler, whose workers do the solving.
+        memory: The most to use, in bytes or as text such as "4GB". By default, 90% of what is free.
+        time_limit: The most seconds for one answer.
+        threads: How many to use. By default, one for each core.
+        progress: Called with `(done, total)` as positions are settled. The total may be None.
+        winner: Do the least that settles who wins, and find only one best move.
+        roots: Settle all that these positions reach. The first stands in for the start.
+        explain: Send the plan of solvers to the logger "cgt" before it is followed.
+        tablebase: Settle every arrangement of a board game's pieces, and all that it leads to.
+        certificate: A file to write a strategy to, for `cgt verify` to check. Without `all`, it
+            implies `winner`.
+        within: Ask only whether the player to move can win in so many moves. The answer is
+            `Solution.within`.
+        endgames: The folder of a tablebase, at whose positions a search stops.
+        shortcuts: Rely on the game's theorems, which are its methods under `shortcut`.
+
+    Raises:
+        InputError: An argument is wrong, or the game has no such answer.
+        RulesError: The game's rules are faulty.
+        LimitError: The solve needs more memory or time than it may have.
+        TableError: The table is damaged, or belongs to another game.
     """
     chosen = find_solver(solver)
     job = new_job(

@@ -19,7 +19,23 @@ MOST_RATED = 1_000_000  # moves
 
 @dataclasses.dataclass(frozen=True)
 class Move(Generic[P]):
-    """A legal move. `outcome`, `win_probability` and `score` are its maker's; the rest, of `to`."""
+    """A legal move and what it is worth, from `Solution.moves` or `Solution.best_moves`.
+
+    What does not apply to the game, or was not solved for, is None.
+
+    Attributes:
+        name: What players call it.
+        to: The position that it leaves.
+        outcome: The outcome for the player who makes it.
+        remoteness: How many moves are left after it.
+        grundy: The Grundy value of `to`.
+        player: In a partizan game, who makes it: "left" or "right".
+        value: In a partizan game, the canonical form of `to`.
+        throw: In a game of chance, the throw that allows it.
+        win_probability: In a game of chance, its maker's chance to win.
+        score: In a scoring game, its maker's lead from here on, this move included.
+        escapes: If the Grundy value of `to` is infinite, the finite ones that a move reaches.
+    """
 
     name: str
     to: P
@@ -31,7 +47,7 @@ class Move(Generic[P]):
     throw: Any = None
     win_probability: float | None = None
     score: int | None = None
-    escapes: tuple[int, ...] | None = None  # in place of `grundy`, where that is infinite
+    escapes: tuple[int, ...] | None = None
 
     def __repr__(self) -> str:
         known = [f"{key}={value!r}" for key, value in vars(self).items() if value is not None]

@@ -37,27 +37,32 @@ VIEWS: dict[str, Callable[["Solution[Any]"], str]] = {}
 
 
 class Solution(Generic[P]):
-    """Answers questions about a solved game, by default at the position solved for.
+    """What `cgt.solve` returns. It answers questions about any position of the solved game.
 
-    A position that is not yet settled is solved on demand, within the limits. Any number of
-    threads may ask.
-
-    A subclass need supply only `outcome(position)`, which is always given a position in stored
-    form: the default and the validation are added around it.
+    Each `position` defaults to the one solved for. One that is not yet settled is solved on demand,
+    within the limits. A question that does not suit the kind of game raises `InputError`. Any
+    number of threads may ask.
 
     >>> solution = cgt.solve(cgt.games.Nim(heaps=(1, 2)), all=True)
     >>> solution.outcome((2, 2)), solution.grundy(), solution.remoteness()
     (Outcome.LOSS, 3, 3)
     >>> solution.counts, sorted(solution.positions("loss"))
     ({'win': 4, 'loss': 2, 'draw': 0}, [(0, 0), (1, 1)])
-    >>> [(move.name, move.outcome) for move in solution.moves((0, 2))]
-    [('2 from 2', Outcome.WIN), ('1 from 2', Outcome.LOSS)]
+
+    A plugin's `Solver` returns a subclass, made from the `Job`. That need supply only
+    `outcome(position)`, and is always given a position that has passed `Game.validate`.
+
+    Attributes:
+        solver: The name of the solver that did the work.
+        seconds: How long that took.
+        compiled: Whether it ran as machine code.
+        exact: False if the win probabilities are only estimates, by a search.
     """
 
     solver = ""
     seconds = 0.0
     compiled = False
-    exact = True  # False for an estimate by search
+    exact = True
     precision = 0.0  # by which storing a probability may change it, whatever the tolerance
 
     def __init__(self, job: Job[P], theory: Theory[Any] | None = None) -> None:
@@ -92,6 +97,7 @@ class Solution(Generic[P]):
 
     @property
     def game(self) -> Game[P]:
+        """The game that was solved."""
         return self.job.game
 
     @property
@@ -101,7 +107,7 @@ class Solution(Generic[P]):
 
     @cached_property
     def within(self) -> bool | None:
-        """If solved with `within`, whether the player to move can win in at most so many moves."""
+        """If solved with `within=n`, whether the player to move can win in n moves; else None."""
         return None if self.job.within is None else wins_within(self, self.job.position)
 
     @property
@@ -110,26 +116,29 @@ class Solution(Generic[P]):
         return sorted(self.job.history.shortcuts)
 
     def outcome(self, position: P | None = None, player: str | None = None) -> Outcome:
-        """For the player to move; in a partizan game, for `left` or `right` moving first."""
+        """Return whether the player to move wins, draws or loses under best play.
+
+        In a partizan game, `player` says who moves first: "left" or "right".
+        """
         position = self.__admitted(position)
         solution = solution_for(self, position)
         theory = solution.job.outcome_theory
         return theory.outcome(value_of(solution, position, theory), player)
 
     def win_probability(self, position: P | None = None) -> float:
-        """The chance that the player to move wins, a draw counting half."""
+        """Return the chance that the player to move wins, a draw counting half."""
         theory = self.job.outcome_theory
         return theory.win_probability(value_of(self, self.__admitted(position), theory))
 
     def remoteness(self, position: P | None = None) -> int | None:
-        """Moves left if the winner hurries and the loser delays.
+        """Return how many moves are left if the winner hurries and the loser delays.
 
-        It is None in an endless draw, and in any draw that `winner` has had found by a proof.
+        It is None in an endless draw, and in any draw that a solve with `winner=True` has proved.
         """
         return self.__value(position, Remoteness).remoteness
 
     def grundy(self, position: P | None = None) -> int | None:
-        """The size of the Nim heap beside which an impartial position is lost.
+        """Return the Grundy value: the Nim heap beside which an impartial position is lost.
 
         It is None if cycles make the value infinite. The position then has `escapes`.
         """
@@ -137,7 +146,9 @@ class Solution(Generic[P]):
         return None if isinstance(value, Infinite) else value
 
     def escapes(self, position: P | None = None) -> list[int] | None:
-        """If the Grundy value is infinite, the finite ones that a move reaches. Otherwise None.
+        """Return the finite Grundy values that a move reaches, if the position has none itself.
+
+        For any other position, return None.
 
         >>> import networkx as nx
         >>> solution = cgt.solve(cgt.DigraphGame(nx.DiGraph([("a", "a"), ("a", "b")]), "a"))
@@ -148,11 +159,11 @@ class Solution(Generic[P]):
         return sorted(value.escapes) if isinstance(value, Infinite) else None
 
     def genus(self, position: P | None = None) -> Genus:
-        """In misère play, how an impartial position plays beside Nim heaps."""
+        """Return the genus, which says how an impartial position plays in misère sums."""
         return misere.genus_of(self, self.__admitted(position))
 
     def misere_form(self, position: P | None = None) -> MisereForm:
-        """In misère play, the simplest game that an impartial position equals in every sum.
+        """Return the simplest game that an impartial position equals in every misère sum.
 
         >>> solution = cgt.solve(cgt.games.Octal("kayles", 5, misere=True))
         >>> solution.grundy(), solution.genus(), solution.misere_form()
@@ -161,13 +172,16 @@ class Solution(Generic[P]):
         return misere.form_of(self, self.__admitted(position))
 
     def score(self, position: P | None = None) -> int:
-        """In a scoring game, what the player to move leads by from here on, under best play."""
+        """Return what the player to move leads by from here on, in a scoring game."""
         return self.__value(position, Scores)
 
     def value(self, position: P | None = None) -> Value:
-        """The canonical form; for an impartial game, the nimber of its Grundy value.
+        """Return the canonical form; for an impartial game, the nimber of its Grundy value.
 
         Where play may never end, it can be a loopy value, such as `over` or `dud`.
+
+        >>> cgt.solve(cgt.games.Domineering(2, 3)).value()
+        {2|-1/2}
         """
         if CanonicalForms not in self.job.kind.theories:
             return wrap(impartial_value(self, self.__admitted(position)))
@@ -176,29 +190,45 @@ class Solution(Generic[P]):
     def moves(
         self, position: P | None = None, player: Any = None, *, throw: Any = None
     ) -> list[Move[P]]:
-        """Every legal move, rated. The second argument may pick a player, or a throw."""
+        """List every legal move, each with what it is worth.
+
+        `player`, "left" or "right", keeps to one side's moves in a partizan game, and `throw` to
+        those of one throw in a game of chance. A throw may also be given as the second argument.
+
+        >>> solution = cgt.solve(cgt.games.Nim(heaps=(0, 2)))
+        >>> [(move.name, move.outcome) for move in solution.moves()]
+        [('2 from 2', Outcome.WIN), ('1 from 2', Outcome.LOSS)]
+        """
         position, given = self.__admitted(position), throw if player is None else player
         return rated_moves(solution_for(self, position), position, given)
 
     def best_moves(
         self, position: P | None = None, player: Any = None, *, throw: Any = None
     ) -> list[Move[P]]:
-        """All the winning moves, or all the drawing ones, or none in a lost position.
+        """List all the winning moves, or all the drawing ones, or none in a lost position.
 
-        If solved with `remoteness`, the fastest wins or the slowest losses. In a game of chance,
-        the moves that are as good as the best for their throw. With `winner`, at most one.
+        If solved with `remoteness=True`, they are the fastest wins or the slowest losses; with
+        `winner=True`, there is at most one. In a game of chance, they are those that are as good as
+        the best for their throw. The arguments are those of `moves`.
+
+        >>> cgt.solve(cgt.games.Chomp(rows=3, width=5)).best_moves()
+        [Move(name='3,4', to=(5, 5, 3), outcome=Outcome.WIN)]
         """
         position, given = self.__admitted(position), throw if player is None else player
         return best_moves(solution_for(self, position), position, given)
 
     @property
     def counted(self) -> str:
-        """What `counts` and `positions` cover: as the JSON's `counted`."""
+        """Which positions `counts`, `size` and `positions` cover.
+
+        It is "space" for the game's whole space, "reachable" for all that play reaches,
+        "up-to-symmetry" if one of those stands for all its twins, or "tablebase".
+        """
         return self.job.counted
 
     @cached_property
     def counts(self) -> dict[str, int]:
-        """How many positions are a `win`, a `loss` and a `draw`, or of each outcome class."""
+        """How many positions are a "win", a "loss" and a "draw", or of each outcome class."""
         if not self.job.theory.labels:
             name, description = self.job.rules.name, self.job.kind.description
             raise InputError(f"{name} has no counts of wins and losses: it is {description}.")
@@ -206,18 +236,27 @@ class Solution(Generic[P]):
 
     @cached_property
     def size(self) -> int | None:
-        """How many positions are counted; in a game of chance, the unfinished ones, if exact."""
+        """How many positions are `counted`; in a game of chance, only the unfinished ones.
+
+        It is None unless the solution is `exact`.
+        """
         return int(census.totals(self)["positions"]) if self.exact else None
 
     @cached_property
     def tiers(self) -> list[dict[str, Any]]:
-        """Each tier of a tablebase: its `pieces`, `turn`, `fields`, `counts` and `longest` win."""
+        """A dict for each tier of a tablebase: the positions that have the same material.
+
+        Its keys are "pieces", "turn", "fields", "counts" and "longest".
+        """
         if not self.job.tablebase:
             raise InputError("Only a tablebase has tiers. Solve with tablebase=True.")
         return list(census.totals(self)["tiers"])
 
     def positions(self, outcome: Outcome | str | None = None) -> Iterator[P]:
-        """All positions, or those with one outcome or outcome class, in no promised order."""
+        """Iterate over the positions that are `counted`, in no promised order.
+
+        `outcome` keeps to those with one `Outcome`, or with one of the keys of `counts`.
+        """
         if outcome is None or isinstance(outcome, str):
             return positions_labelled(self, outcome)
         label = str(Outcome(outcome) if outcome in tuple(Outcome) else outcome)
@@ -238,11 +277,11 @@ class Solution(Generic[P]):
     def to_arrays(
         self, positions: Iterable[P] | None = None, moves: bool = False
     ) -> "dict[str, NDArray[Any]]":
-        """Some positions as NumPy arrays, a row for each. By default, those of `positions()`.
+        """Return a dict of NumPy arrays, with a row for each position given, or for all.
 
-        `features` has a position's numbers. `outcome` is 1, 0 or -1, and `remoteness`, `score`,
-        `grundy` and `win_probability` are there if solved. With `moves`, the bool matrices `legal`
-        and `best` have a column for each of `move_names`.
+        "features" has a position's numbers. "outcome" is 1, 0 or -1, and "remoteness", "score",
+        "grundy" and "win_probability" are there if solved. With `moves=True`, the bool matrices
+        "legal" and "best" have a column for each of "move_names".
 
         >>> arrays = cgt.solve(cgt.games.Nim()).to_arrays([(0, 1, 2), (0, 1, 1)], moves=True)
         >>> arrays["features"].tolist(), arrays["outcome"].tolist()
@@ -255,24 +294,32 @@ class Solution(Generic[P]):
         return to_arrays(self, positions, moves)
 
     def line(self, position: P | None = None, player: str | None = None) -> list[Move[P]]:
-        """A whole game in which no move changes the outcome.
+        """Return the moves of a whole game in which no move changes the outcome.
 
-        It is best play in a scoring game, or if solved with `remoteness`. Otherwise the winner
+        It is best play in a scoring game, or if solved with `remoteness=True`. Otherwise the winner
         need not hurry, nor the loser delay. In a partizan game Left starts, or else `player`.
+
+        >>> solution = cgt.solve(cgt.games.Nim(heaps=(1, 2)), remoteness=True)
+        >>> [move.to for move in solution.line()]
+        [(1, 1), (0, 1), (0, 0)]
         """
         return line(self, self.__admitted(position), player)
 
     def histogram(self) -> list[dict[str, Any]]:
-        """Each `outcome` with a `remoteness` or a `score`, and how many `positions` have those."""
+        """Count the positions by remoteness or, in a scoring game, by score.
+
+        >>> cgt.solve(cgt.games.Nim(heaps=(1, 2))).histogram()[0]
+        {'outcome': 'win', 'remoteness': 1, 'positions': 3}
+        """
         return [dict(row) for row in census.histogram(self).rows]
 
     def longest(self) -> P | None:
-        """A won position that takes the most moves to win, if any is won."""
+        """Return a won position that takes the most moves to win, or None if none is won."""
         self.job.require(Remoteness)
         return census.histogram(self).longest
 
     def to_networkx(self, depth: int | None = None) -> "nx.DiGraph[P]":
-        """The positions within `depth` moves, or all that are reachable, as a networkx digraph."""
+        """Return a networkx digraph of the positions within `depth` moves, or of all in reach."""
         from cgt.solving.graph import to_networkx
 
         return to_networkx(self, depth)

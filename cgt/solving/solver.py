@@ -62,13 +62,31 @@ class Traits:
 
 
 class Solver:
-    """A method of solving. Register one under the entry point group `cgt.solvers`."""
+    """The base class of a method of solving. Define `name`, `refusal`, `cost` and `solve`.
+
+    Give an instance to `cgt.solve`, or register the class in the entry point group "cgt.solvers".
+
+    >>> game = cgt.games.Subtraction(takes=(1,), heap=7)
+    >>> class Parities(cgt.Solution):
+    ...     def outcome(self, heaps):
+    ...         return cgt.Outcome.WIN if sum(heaps) % 2 else cgt.Outcome.LOSS
+    >>> class Parity(cgt.Solver):
+    ...     name = "parity"
+    ...     def refusal(self, job):
+    ...         return None if job.game == game else "it knows one game"
+    ...     def cost(self, job):
+    ...         return 0.0
+    ...     def solve(self, job):
+    ...         return Parities(job)
+    >>> cgt.solve(game, solver=Parity()).outcome()
+    Outcome.WIN
+    """
 
     declared_traits = Traits()
 
     @cached_property
     def name(self) -> str:
-        """As `--solver` and the JSON give it. A subclass should set it."""
+        """What `--solver` and `Solution.solver` call it. By default, the name of its class."""
         return type(self).__name__
 
     def refusal(self, job: Job[Any]) -> str | None:
@@ -76,7 +94,7 @@ class Solver:
         return None
 
     def cost(self, job: Job[Any]) -> float:
-        """Estimate how many seconds the job would take. `auto` picks the cheapest solver."""
+        """Estimate how many seconds the job would take. By default, the cheapest solver runs."""
         raise NotImplementedError
 
     def solve(self, job: Job[Any]) -> "Solution[Any]":

@@ -14,7 +14,7 @@ class Box(Space[Any]):
 
     If `root` is an int, the ints from 0 up to it.
 
-    >>> space = Box((1, 2))
+    >>> space = cgt.spaces.Box((1, 2))
     >>> space.size, space.rank((1, 2)), space.unrank(0)
     (6, 5, (0, 0))
     """

@@ -12,7 +12,7 @@ class Partitions(Space[tuple[int, ...]]):
 
     With `length`, each tuple is padded with further zeros to that length.
 
-    >>> list(Partitions(2, 1))
+    >>> list(cgt.spaces.Partitions(2, 1))
     [(0, 0), (1, 0), (1, 1)]
     """
 

@@ -15,9 +15,19 @@ MOST_UNASKED = 3_000_000  # positions, if neither a heap nor a time limit is giv
 
 
 class Quotient:
-    """The classes of a heap game's positions that are alike in every misère sum.
+    """What `cgt.quotient` returns: the classes of positions that are alike in every misère sum.
 
-    An element is given by its word, such as `ab^2`. `cgt.quotient` makes one of these.
+    Each class is an *element*, and is given as a word in the generators, such as "ab^2".
+
+    Attributes:
+        order: How many elements there are.
+        generators: The letters that the words are made of.
+        relations: The equations between words that define the quotient.
+        losses: The elements whose positions are lost for the player to move.
+        elements: The element of each heap that was computed, from 0 on.
+        period: The period of those, or None unless it is proven.
+        preperiod: The heap at which that period starts.
+        up_to: The last heap that the quotient holds for, unless it has a period.
     """
 
     def __init__(self, job: Job[Any], up_to: int | None) -> None:
@@ -84,8 +94,9 @@ def quotient(
 ) -> Quotient:
     """Find and verify the misère quotient of a heap game, for the heaps up to some size.
 
-    By default that is as for `cgt quotient`. If a period is proven, it holds for all heaps. A
-    quotient may be infinite, and raises LimitError if it cannot be finished.
+    `up_to` is by default 1,000 where a period can be proven, and else 30. With a proven period, the
+    quotient holds for all heaps. It may be infinite: one that cannot be finished raises
+    `LimitError`. The limits are those of `solve`.
 
     >>> found = cgt.quotient(cgt.games.Octal("0.123"))
     >>> found.order, found.period, found.generators

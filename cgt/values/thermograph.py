@@ -19,7 +19,16 @@ GROUND = Fraction(0)
 
 @dataclass(frozen=True)
 class Thermograph:
-    """The corners of both walls as (value, temperature), from 0 up to the foot of the mast."""
+    """The two stops of a value as it is cooled, from temperature 0 up to where they meet.
+
+    >>> walls = cgt.values.parse("{3|1}").thermograph
+    >>> [(int(value), int(temperature)) for value, temperature in walls.left]
+    [(3, 0), (2, 1)]
+
+    Attributes:
+        left: The corners of the left wall, from the bottom, each as `(value, temperature)`.
+        right: Those of the right wall.
+    """
 
     left: Wall
     right: Wall

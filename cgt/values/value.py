@@ -29,6 +29,9 @@ class Value:
     neither `<=` nor `>=` are confused with each other. A game with cycles may have a loopy value,
     such as `over`, for which some attributes are not defined, and raise InputError.
 
+    `+`, `-` and `*` by an int work as on numbers. The examples here all need the first line:
+
+    >>> from cgt.values import Value, parse
     >>> Value([0], [1]), Value([1], [-1]) + 2
     (1/2, {3|1})
     """
@@ -43,7 +46,7 @@ class Value:
 
     @staticmethod
     def of(number: int | Fraction = 0, *, ups: int = 0, nimber: int = 0) -> "Value":
-        """A number, plus so many ups (downs, if negative), plus a nimber.
+        """Return a number, plus so many ups (downs, if negative), plus a nimber.
 
         >>> Value.of(2, ups=1, nimber=3)
         2^*3
@@ -80,7 +83,7 @@ class Value:
 
     @property
     def outcome_class(self) -> OutcomeClass | None:
-        """Who wins: Left or Right whoever starts, or else the first or the second to move.
+        """Who wins: "left" or "right" whoever starts, or else the "first" or "second" to move.
 
         It is None if best play never ends when one of them starts.
         """
@@ -105,6 +108,7 @@ class Value:
 
     @property
     def is_number(self) -> bool:
+        """Whether it is a number, such as 3 or -5/8."""
         return isinstance(self._form, Form) and self._form.is_number
 
     @property
@@ -132,7 +136,7 @@ class Value:
         return wrap(guarded(loopy.offside, self._form))
 
     def upsum(self, other: Operand) -> "Value":
-        """The onside of the sum.
+        """Return the onside of the sum with another value.
 
         >>> parse("over").upsum(parse("under")), parse("over").downsum(parse("under"))
         (over, under)
@@ -140,7 +144,7 @@ class Value:
         return wrap(guarded(loopy.upsum, self._form, form_of(other)))
 
     def downsum(self, other: Operand) -> "Value":
-        """The offside of the sum."""
+        """Return the offside of the sum with another value."""
         return wrap(guarded(loopy.downsum, self._form, form_of(other)))
 
     @property
@@ -150,18 +154,22 @@ class Value:
 
     @property
     def birthday(self) -> int:
+        """The depth of the canonical form's tree of options, which is 0 for the value 0."""
         return guarded(birthday, self._loopfree("A birthday"))
 
     @property
     def left_stop(self) -> Fraction:
+        """The number that best play reaches if Left starts."""
         return dyadic.to_fraction(self._loopfree("A stop").left_stop)
 
     @property
     def right_stop(self) -> Fraction:
+        """The number that best play reaches if Right starts."""
         return dyadic.to_fraction(self._loopfree("A stop").right_stop)
 
     @property
     def mean(self) -> Fraction:
+        """Its average worth, in a sum of many copies."""
         return guarded(thermograph.mean, self._loopfree("A mean"))
 
     @property
@@ -171,6 +179,7 @@ class Value:
 
     @property
     def thermograph(self) -> Thermograph:
+        """The two stops as the value is cooled, until they meet."""
         return guarded(thermograph.thermograph, self._loopfree("A thermograph"))
 
     @property
@@ -192,7 +201,7 @@ class Value:
         return self._apply("A reduced form", infinitesimals.reduced)
 
     def cool(self, by: Operand) -> "Value":
-        """The value when each move is taxed `by`, a number greater than -1.
+        """Return the value when each move is taxed `by`, a number greater than -1.
 
         >>> parse("{4|0}").cool(1)
         {3|1}
@@ -200,7 +209,7 @@ class Value:
         return self._apply("Cooling", heating.cool, by)
 
     def heat(self, t: Operand) -> "Value":
-        """The value when each move earns `t`, until a number is reached.
+        """Return the value when each move earns `t`, until a number is reached.
 
         >>> parse("*").heat(2)
         +-2
@@ -208,7 +217,7 @@ class Value:
         return self._apply("Heating", heating.heat, t)
 
     def overheat(self, s: Operand, t: Operand) -> "Value":
-        """The value when each move earns `t`, down to an integer n, which is n times `s`.
+        """Return the value when each move earns `t`, down to an integer n, which is n times `s`.
 
         >>> parse("1/2").overheat(1, 1)
         {1|0}
@@ -216,7 +225,7 @@ class Value:
         return self._apply("Overheating", heating.overheat, s, t)
 
     def norton(self, unit: Operand) -> "Value":
-        """Norton's product: this many copies of a positive `unit`, even if this is no integer.
+        """Return Norton's product: this many copies of a positive `unit`, even a fraction.
 
         >>> parse("1/2").norton(parse("^"))
         {^^*|v*}
@@ -224,7 +233,7 @@ class Value:
         return self._apply("Norton's product", heating.norton, unit)
 
     def ordinal_sum(self, other: Operand) -> "Value":
-        """G:H, in which a move in the canonical form of G also removes H.
+        """Return G:H, where G is this value. A move in its canonical form also removes H.
 
         A value keeps no other form. `parse` takes a base as it is written.
 
@@ -238,6 +247,7 @@ class Value:
         return wrap(guarded(operation, *forms))
 
     def confused_with(self, other: Operand) -> bool:
+        """Return whether neither value is at most the other."""
         value = wrap(form_of(other))
         return not (self <= value or self >= value)
 
@@ -299,7 +309,7 @@ class Value:
     __repr__ = __str__
 
     def latex(self) -> str:
-        r"""The value for LaTeX's math mode, without the dollar signs.
+        r"""Return the value for LaTeX's math mode, without the dollar signs.
 
         >>> print(parse("{1/2|^}").latex())
         \{\frac{1}{2}\mid {\uparrow}\}
@@ -324,9 +334,9 @@ OPERANDS = (Value, int, Fraction)
 
 
 def parse(text: str) -> Value:
-    """The value of an expression in CGSuite's notation, such as `{2|1} + ^* - 1/2`.
+    """Return the `Value` of an expression in CGSuite's notation, or raise `cgt.InputError`.
 
-    >>> parse("{2|1} + ^* - 1/2")
+    >>> cgt.values.parse("{2|1} + ^* - 1/2")
     {3/2^*|1/2^*}
     """
     from cgt.values import parsing  # which is slow to import, and no solve needs

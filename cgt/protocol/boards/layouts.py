@@ -37,12 +37,16 @@ class Layout:
     >>> corner = cgt.Layout({"a": (0, 0), "b": (1, 0), "c": (1, 1)}, [("a", "b"), ("b", "c")])
     >>> corner.neighbours[corner.cell("b")], len(corner.symmetries)
     (frozenset({0, 2}), 2)
+
+    Attributes:
+        points: The `(x, y)` of each name.
+        paths: The cells of each line, in order.
     """
 
     # Equal layouts are one object, so their tables are made once, however often a game asks.
     _arguments: tuple[object, ...]
     points: Mapping[str, Point]
-    paths: tuple[tuple[int, ...], ...]  # the cells of each line, in order
+    paths: tuple[tuple[int, ...], ...]
     tile: ClassVar[str] = "point"  # how a cell is drawn
 
     def __new__(cls, points: Mapping[str, Point], lines: Iterable[Sequence[str]] = ()) -> Self:
@@ -165,7 +169,7 @@ class Layout:
         only: Mapping[str, Iterable[int]] = MappingProxyType({}),
         neutral: str = "",
     ) -> Pieces:
-        """Set pieces on the board. The first side is to move, unless the text ends as in `:o`.
+        """Return a `Pieces` on this board. The first side is to move, unless `text` ends as ":o".
 
         `text` has a symbol or a dot for each cell, and may have slashes and spaces. With no text
         the board is empty. `sides` has the symbols of each side, as in `("KQ", "kq")`, and
@@ -230,7 +234,7 @@ def _checked_way(way: Way) -> Way:
 
 
 class Grid(Layout):
-    """A rectangle of squares. Its cells are in reading order, and named as in chess.
+    """A rectangle of squares. Its cells are in reading order, and named as in chess::
 
         cells   0  1  2       names   a2 b2 c2
                 3  4  5               a1 b1 c1
@@ -240,6 +244,10 @@ class Grid(Layout):
     >>> grid = cgt.Grid(2, 3)
     >>> grid.at(1, 0), grid.step(3, (-1, 1)), grid.step(3, (1, 0)), grid.ray(3, (0, 1))
     (3, 1, None, (4, 5))
+
+    Attributes:
+        STRAIGHT: The four ways along a row or a column, each as `(down, right)`.
+        DIAGONAL: The four diagonal ways.
     """
 
     tile = "square"
@@ -403,7 +411,7 @@ class Grid(Layout):
 
 
 class HexGrid(Grid):
-    """A rhombus of hexagons, as in Hex. Each row lies half a cell to the right of that above.
+    """A rhombus of hexagons, as in Hex. Each row lies half a cell to the right of that above::
 
         0 1 2
          3 4 5

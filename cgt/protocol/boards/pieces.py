@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 class Pieces:
     """The pieces on a board, and the side to move. It is immutable; `Layout.pieces` makes one.
 
+    `pieces[cell]` is the symbol on a cell, or "." if it is empty. `len` counts the cells, and `str`
+    gives the text that `Layout.pieces` reads.
+
     >>> pieces = cgt.Grid(2, 3).pieces("x../..o")
     >>> pieces[0], pieces.cells("o"), pieces.mover
     ('x', frozenset({5}), 'x')

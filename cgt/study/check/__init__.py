@@ -23,9 +23,13 @@ def check_game(
     time_limit: float | None = None,
     threads: int | None = None,
 ) -> list[str]:
-    """Raise RulesError on the first fault; otherwise return a line for each check that passed.
+    """Test a game's rules, and compare all the solvers that take it, as `cgt check` does.
 
-    `solvers` are compared with the installed ones. `seed` picks the sample of a large game.
+    Return a line for each check that has passed, or raise `RulesError` on the first fault.
+
+    The checks start from `position`, or from the game's start. `solvers` are compared with the
+    installed ones. `seed` picks the sample of a large game. `compile=False` leaves the compiled
+    rules out. The limits are those of `solve`.
 
     >>> cgt.check_game(cgt.games.Nim(heaps=(2, 2)), compile=False)[1]
     'Positions and moves are read back as they are written.'

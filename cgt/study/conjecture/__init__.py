@@ -10,13 +10,15 @@ from cgt.solving.solution import Solution
 def counterexample(solution: Solution[P], claim: Callable[[P], object]) -> P | None:
     """Return a position at which a claim is wrong, or None if it holds for all.
 
-    The claim is tested on all of `solution.positions()` and their twins. It returns True for a
-    loss and False for anything else; or an `Outcome`; or the Grundy value, the score or the
-    `Value`; or None, to claim nothing. Test the result with `is None`, since a position may be 0.
-    The counterexample is the smallest, unless there are too many to compare.
+    `claim(position)` returns True for a loss and False for anything else; or an `Outcome`; or the
+    Grundy value, the score or the canonical form; or None, to claim nothing. It is tested on all of
+    `Solution.positions` and their twins.
+
+    The counterexample is the smallest, unless there are too many to compare. Test the result with
+    `is None`, since a position may be 0.
 
     >>> solution = cgt.solve(cgt.games.Nim(heaps=(3, 3, 3)), all=True)
-    >>> counterexample(solution, lambda heaps: sum(heaps) % 2 == 0)
+    >>> cgt.counterexample(solution, lambda heaps: sum(heaps) % 2 == 0)
     (0, 0, 2)
     """
     from cgt.study.conjecture.checking import ClaimCheck  # these would slow every start of cgt

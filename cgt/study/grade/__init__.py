@@ -33,23 +33,27 @@ def grade(
     budget: int | None = None,
     all: bool = False,
 ) -> Grade[P]:
-    """Count a policy's blunders, and find how it fares against the best reply to it.
-
-    The policy takes a position; in a partizan game also the player, and in a game of chance the
-    throw. It returns an option, a move's name or a `Move`. It is tried on the `positions` given,
-    or else on every unfinished one, twins apart; a very large game is refused without `all`.
-    Draw a sample from a solve with `symmetry=False`, or it has one twin to stand for all.
-    `player` keeps it to `left` or `right`. `show` is how many mistakes to keep.
-
-    In the worst case it moves first from the solution's position, unless `second`. The search
-    for that stops at `budget` positions: by default 100,000 with `positions`, and else never.
+    """Count the blunders of a function that chooses moves, and find the best reply to it.
 
     >>> solution = cgt.solve(cgt.games.Nim(heaps=(1, 2)))
-    >>> graded = grade(solution, lambda heaps: min(solution.game.options(heaps)))
+    >>> graded = cgt.grade(solution, lambda heaps: min(solution.game.options(heaps)))
     >>> graded.positions, graded.blunders, graded.worst_case
     (5, 1, Outcome.LOSS)
     >>> [move.name for move in graded.line]
     ['1 from 1', '2 from 2']
+
+    Args:
+        solution: The solved game, from `solve`.
+        policy: The function. It takes a position; in a partizan game also the player, and in a
+            game of chance the throw. It returns an option, a move's name or a `Move`.
+        positions: Where it is tried. By default, on every unfinished position, twins apart. Draw a
+            sample from a solve with `symmetry=False`, or that has one twin to stand for all.
+        player: The one side that it plays in a partizan game: "left" or "right".
+        second: In its worst case, have it move second from the solution's position, and not first.
+        show: How many mistakes to keep.
+        budget: The most positions to search for the worst case. By default that is 100,000 if
+            `positions` are given, and else there is no limit.
+        all: Try every position even of a very large game, which is otherwise refused.
     """
     from cgt.study.grade import blunders, trials, worst_case  # these would slow every start of cgt
     from cgt.study.grade.judge import Judge

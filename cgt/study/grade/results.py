@@ -61,22 +61,33 @@ class WorstCase(NamedTuple, Generic[P]):
 
 
 class Grade(Generic[P]):
-    """A policy's blunders and its worst case. Printed, it is the report of `cgt grade`.
+    """What `cgt.grade` returns: a policy's blunders, and how it fares against the best reply.
 
-    What does not apply to the kind of game, or was not determined, is None.
+    Printed, it is the report of `cgt grade`. What does not apply to the kind of game, or was not
+    determined, is None.
+
+    Attributes:
+        positions: How many the policy was tried on.
+        moves: How many it made there: one for each position, and each player or throw.
+        blunders: How many of those worsen the result.
+        by_sort: How many of those are "win_to_draw", "win_to_loss" and "draw_to_loss".
+        total_loss: The points or the probability that they lose in all.
+        mistakes: The worst of them. Each has its `position`, the `Move` that was `played`, a
+            `best` one, and the `loss`.
+        best_play: The outcome, score or probability that perfect play gets in the policy's place.
     """
 
     def __init__(
         self, job: Job[P], name: str, counted: BlunderCount[P], worst: WorstCase[P]
     ) -> None:
         self.job, self.name, self.worst = job, name, worst
-        self.positions, self.moves, self.blunders = (
-            counted.positions,
-            counted.moves,
-            counted.blunders,
-        )
-        self.by_sort, self.total_loss = counted.by_sort, counted.total_loss
-        self.mistakes, self.best_play = counted.mistakes, worst.best_play
+        self.positions = counted.positions
+        self.moves = counted.moves
+        self.blunders = counted.blunders
+        self.by_sort = counted.by_sort
+        self.total_loss = counted.total_loss
+        self.mistakes = counted.mistakes
+        self.best_play = worst.best_play
 
     @property
     def blunder_rate(self) -> float:
@@ -114,7 +125,7 @@ class Grade(Generic[P]):
         return None if steps is None else [step.move for step in steps]
 
     def as_json(self) -> Facts:
-        """Return what `cgt grade --json` prints of the policy."""
+        """Return as a dict what `cgt grade --json` prints of the policy."""
         record: Facts = {"positions": self.positions, "moves": self.moves}
         record |= {"blunders": self.blunders, "blunder_rate": self.blunder_rate}
         if self.by_sort is None:

@@ -21,7 +21,10 @@ SOLVE_OPTIONS = ("solver", "threads", "symmetry", "shortcuts", "compile", "toler
 def tabulate(
     game: type[Game[Any]], /, ask: str | Iterable[str] | None = None, **ranges: Any
 ) -> Iterator[dict[str, Any]]:
-    """Yield a row for each setting: the parameters that vary, and then what is asked.
+    """Solve a game for every setting of some parameters, and yield a dict for each setting.
+
+    `game` is a class, and the keywords are its parameters. A dict has those that vary, and then
+    the answers.
 
     A parameter varies if it is given a range, a list or an iterator. `ask` names keys of
     `cgt solve --json`; the default suits the game. The keywords `solver`, `threads`, `symmetry`,
@@ -30,7 +33,7 @@ def tabulate(
     an "error".
 
     >>> from cgt.games import Cram
-    >>> for row in tabulate(Cram, ask="grundy", rows=2, columns=range(1, 3)):
+    >>> for row in cgt.tabulate(Cram, ask="grundy", rows=2, columns=range(1, 3)):
     ...     print(row)
     {'columns': 1, 'grundy': 1}
     {'columns': 2, 'grundy': 0}

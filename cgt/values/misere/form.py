@@ -42,13 +42,18 @@ class MisereForm:
     (*[2[2]], Outcome.LOSS, 0^0)
     >>> MisereForm([0, 1, 3]), MisereForm([[2], 1]), MisereForm("*[32]") == two + two
     (*[2], *[2#1], True)
+
+    Attributes:
+        options: The forms that one move reaches.
+        birthday: The most moves that it can last.
+        is_loss: Whether the player to move loses.
     """
 
     __slots__ = ("__weakref__", "_summary", "birthday", "is_loss", "options")
 
     options: "frozenset[MisereForm]"
-    birthday: int  # the most moves that it can last
-    is_loss: bool  # for the player to move
+    birthday: int
+    is_loss: bool
     _summary: Summary | None
 
     def __new__(cls, given: "Given") -> "MisereForm":
@@ -72,6 +77,7 @@ class MisereForm:
 
     @property
     def genus(self) -> Genus:
+        """How it plays in misère sums with Nim heaps."""
         for form in followers(self, is_done=_SUMMARY):
             _set(form, "_summary", summary_of(frozenset(map(_SUMMARY, form.options))))
         assert self._summary is not None

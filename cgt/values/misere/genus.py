@@ -21,11 +21,17 @@ class Genus(NamedTuple):
     (4^146, 4, 1, False)
     >>> [genus.exponent(heaps) for heaps in range(5)]
     [1, 4, 6, 4, 6]
+
+    Attributes:
+        grundy: The Grundy value in normal play.
+        exponents: The first few values of `exponent`. The last two repeat for ever.
+        nim_heap: The Nim heap that it equals in every misère sum, or None.
+        is_tame: Whether it plays like some position of Nim. Tame genera add with `+`.
     """
 
-    grundy: int  # in normal play
-    exponents: tuple[int, ...]  # the last two repeat for ever
-    nim_heap: int | None  # the one that it equals in every misère sum, if any
+    grundy: int
+    exponents: tuple[int, ...]
+    nim_heap: int | None
     is_tame: bool
 
     @property

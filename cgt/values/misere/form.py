@@ -16,6 +16,7 @@ from cgt.errors import InputError, ValueTooLarge
 from cgt.protocol import Outcome
 from cgt.values.memo import count_step, remember
 from cgt.values.misere.genus import Genus, Summary, summary_of
+from cgt.values.misere.notation import read, write
 
 if TYPE_CHECKING:
     from typing import TypeAlias
@@ -62,7 +63,7 @@ class MisereForm:
         if isinstance(given, Integral) and not isinstance(given, bool):
             return nim_heap(int(given))
         if isinstance(given, str):
-            return NOTATION["read"](given)  # type: ignore[no-any-return]
+            return read(given, MisereForm)
         if isinstance(given, Iterable):
             return simplified(frozenset(map(MisereForm, given)))
         raise InputError(f"Expected a heap's size, a form's text or some options, not {given!r}.")
@@ -91,7 +92,7 @@ class MisereForm:
         return self if isinstance(other, int) and other == 0 else NotImplemented
 
     def __str__(self) -> str:
-        return NOTATION["write"](self)  # type: ignore[no-any-return]
+        return write(list(followers(self)))
 
     def __repr__(self) -> str:
         try:
@@ -104,8 +105,6 @@ class MisereForm:
         return _unpickled, ([[numbers[option] for option in form.options] for form in numbers],)
 
 
-# The notation stands above this module, so the package enters its functions here.
-NOTATION: dict[str, Callable[[Any], Any]] = {}
 _set = object.__setattr__
 
 

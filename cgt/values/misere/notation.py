@@ -6,12 +6,16 @@
 *[(42)1]      the options *[42] and *1
 """
 
+from __future__ import annotations
+
 import re
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from cgt.errors import InputError, ValueTooLarge
 from cgt.values.memo import bounded, guarded
-from cgt.values.misere.form import ZERO, MisereForm, followers, nim_heap, simplified
+
+if TYPE_CHECKING:
+    from cgt.values.misere.form import MisereForm
 
 LONGEST = 100_000  # characters
 HEAP = r"[0-9]|\{[0-9]{1,9}\}"
@@ -38,13 +42,14 @@ class Term(NamedTuple):
         return self.base + (self.subscripts if is_bare else f"[{self.subscripts}]")
 
 
-def write(form: MisereForm) -> str:
-    return guarded(_write, form)
+def write(followers: list[MisereForm]) -> str:
+    """Write the last of some forms, which each come after their options."""
+    return guarded(_write, followers)
 
 
-def _write(root: MisereForm) -> str:
+def _write(followers: list[MisereForm]) -> str:
     terms: dict[MisereForm, Term] = {}
-    for form in followers(root):
+    for form in followers:
         term = terms[form] = _term(form, terms)
         if len(term.base) + len(term.subscripts) > LONGEST:
             raise ValueTooLarge(f"The misère form takes over {LONGEST:,} characters to write.")
@@ -81,25 +86,28 @@ def _is_sum(form: MisereForm, option: MisereForm, size: int, terms: dict[MisereF
     """Return whether a form is an even option of its own, plus a Nim heap of some size."""
     if terms[option].is_odd or form.birthday != option.birthday + size:
         return False
-    return len(form.options) <= len(option.options) + size and option + nim_heap(size) is form
+    return len(form.options) <= len(option.options) + size and option + type(form)(size) is form
 
 
 def _heap(size: int) -> str:
     return str(size) if size < 10 else f"{{{size}}}"
 
 
-def read(text: str) -> MisereForm:
-    """Return the form that some text stands for: one such as *[2#1], or a sum of those."""
-    total = ZERO
+def read(text: str, make: type[MisereForm]) -> MisereForm:
+    """Return the form that some text stands for: one such as *[2#1], or a sum of those.
+
+    `make` is the class, which is passed in because its module imports this one.
+    """
+    total = make(0)
     with bounded("Give a smaller form."):
         for summand in "".join(text.split()).split("+"):
             if not (summand.startswith("*[") and summand.endswith("]")):
                 raise _unreadable(text, "write it as *[...], such as *[2#1]")
-            total += _read_options(summand[2:-1], text)
+            total += _read_options(summand[2:-1], text, make)
     return total
 
 
-def _read_options(inside: str, text: str) -> MisereForm:
+def _read_options(inside: str, text: str, make: type[MisereForm]) -> MisereForm:
     lists: list[list[MisereForm]] = [[]]  # the terms so far, within each parenthesis that is open
     at = 0
     while at < len(inside):
@@ -111,31 +119,31 @@ def _read_options(inside: str, text: str) -> MisereForm:
         elif token == ")":
             if len(lists) == 1:
                 raise _unreadable(text, "a parenthesis is closed that was not opened")
-            closed = _game_of(lists.pop(), text)
+            closed = _game_of(lists.pop(), text, make)
             lists[-1].append(closed)
         elif token[0] not in "#[":
-            lists[-1].append(_read_heap(token))
+            lists[-1].append(make(_size(token)))
         elif not lists[-1]:
             raise _unreadable(text, f"{token} must follow a game")
         else:
             for mark in SUBSCRIPT.findall(token):
                 form = lists[-1].pop()
                 is_option = mark == "#"
-                lists[-1].append(MisereForm([form]) if is_option else form + _read_heap(mark))
+                lists[-1].append(make([form]) if is_option else form + make(_size(mark)))
     if len(lists) > 1:
         raise _unreadable(text, "a parenthesis is not closed")
-    return _game_of(lists[0], text)
+    return _game_of(lists[0], text, make)
 
 
-def _read_heap(token: str) -> MisereForm:
-    return nim_heap(int(token.strip("{}")))
+def _size(heap: str) -> int:
+    return int(heap.strip("{}"))
 
 
-def _game_of(terms: list[MisereForm], text: str) -> MisereForm:
+def _game_of(terms: list[MisereForm], text: str, make: type[MisereForm]) -> MisereForm:
     """One term stands for itself, and several are options."""
     if not terms:
         raise _unreadable(text, "some brackets are empty. The game with no move is *[0]")
-    return terms[0] if len(terms) == 1 else simplified(frozenset(terms))
+    return terms[0] if len(terms) == 1 else make(terms)
 
 
 def _unreadable(text: str, problem: str) -> InputError:

@@ -56,15 +56,15 @@ class Simple(Form):
     def right(self) -> Options:  # type: ignore[override]
         return self._options(-1)
 
-    def _options(self, side: int) -> Options:
-        """Return Left's options for a `side` of 1, and Right's for -1."""
-        number, lead = self.number, self.ups * side
+    def _options(self, sign: int) -> Options:
+        """Return Left's options for a `sign` of 1, and Right's for -1."""
+        number, lead = self.number, self.ups * sign
         if lead == 0:
             if self.nimber > MOST_UNFOLDED:
                 raise ValueTooLarge(f"Only nimbers up to *{MOST_UNFOLDED} can list their options.")
             return tuple(simple(number, 0, smaller) for smaller in range(self.nimber))
         if lead < 0:
-            return (simple(number, self.ups + side, self.nimber ^ 1),)
+            return (simple(number, self.ups + sign, self.nimber ^ 1),)
         if lead == self.nimber == 1:  # ^* is {0,*|0}
             return (simple(number), simple(number, 0, 1))
         return (simple(number),)
@@ -125,12 +125,12 @@ def _as_simple(left: frozenset[Form], right: frozenset[Form]) -> Form | None:
     if left == right:
         is_nimber = all(not option.ups and option.nimber < len(left) for option in options)
         return simple(number, 0, len(left)) if is_nimber else None
-    for side, mine, theirs in ((1, left, right), (-1, right, left)):
+    for sign, mine, theirs in ((1, left, right), (-1, right, left)):
         if mine == {base, star} and theirs == {base}:
-            return simple(number, side, 1)
+            return simple(number, sign, 1)
         for option in options:
-            if mine == {base} and theirs == {option} and option.ups * side >= 0:
-                return simple(number, option.ups + side, option.nimber ^ 1)
+            if mine == {base} and theirs == {option} and option.ups * sign >= 0:
+                return simple(number, option.ups + sign, option.nimber ^ 1)
     return None
 
 

@@ -14,11 +14,11 @@ LEFT, RIGHT = 0, 1
 _MISERE_WINS: dict[tuple[Form, int], bool] = {}
 
 
-def options(g: Form, side: int) -> Options:
+def options(g: Form, player: int) -> Options:
     """Return a player's options, also for a number, whose `Form` lists none itself."""
     if g.is_number:
-        return tuple(map(simple, dyadic.options(g.left_stop)[side]))
-    return g.right if side == RIGHT else g.left
+        return tuple(map(simple, dyadic.options(g.left_stop)[player]))
+    return g.right if player == RIGHT else g.left
 
 
 def as_integer(g: Form) -> int | None:
@@ -26,15 +26,15 @@ def as_integer(g: Form) -> int | None:
     return whole if g.is_number and not rest else None
 
 
-def incentives(g: Form, side: int) -> list[Form]:
+def incentives(g: Form, player: int) -> list[Form]:
     """Return the greatest incentives of the canonical form."""
-    return greatest_gains(g, options(g, side), side)
+    return greatest_gains(g, options(g, player), player)
 
 
-def greatest_gains(g: Form, reached: Options, side: int) -> list[Form]:
+def greatest_gains(g: Form, reached: Options, player: int) -> list[Form]:
     """Return the greatest gains of some moves: an option less the game; for Right, the reverse."""
     gains = {add(option, negate(g)) for option in reached}
-    if side == RIGHT:
+    if player == RIGHT:
         gains = set(map(negate, gains))
     return [gain for gain in gains if not any(at_most(gain, other) for other in gains - {gain})]
 
@@ -100,14 +100,14 @@ def _are_nimbers(*forms: Simple) -> bool:
     return not any(form.number or form.ups for form in forms)
 
 
-def wins_in_misere(g: Form, side: int) -> bool:
+def wins_in_misere(g: Form, player: int) -> bool:
     """Return whether a player wins the canonical form moving first, if having no move is a win."""
     if (integer := as_integer(g)) is not None:
-        return integer >= 0 if side == RIGHT else integer <= 0
-    if (known := _MISERE_WINS.get((g, side))) is not None:
+        return integer >= 0 if player == RIGHT else integer <= 0
+    if (known := _MISERE_WINS.get((g, player))) is not None:
         return known
-    wins = not all(wins_in_misere(option, 1 - side) for option in options(g, side))
-    return remember(_MISERE_WINS, (g, side), wins)
+    wins = not all(wins_in_misere(option, 1 - player) for option in options(g, player))
+    return remember(_MISERE_WINS, (g, player), wins)
 
 
 def misere_outcome_class(g: Form) -> OutcomeClass:

@@ -9,7 +9,7 @@ from cgt.values import dyadic, heating, infinitesimals, operations, printing, th
 from cgt.values.arithmetic import birthday
 from cgt.values.forms import ZERO, Form, simple
 from cgt.values.loopy import values as loopy
-from cgt.values.loopy.nodes import Side
+from cgt.values.loopy.nodes import Onside
 from cgt.values.loopy.printing import in_order, show
 from cgt.values.loopy.values import AnyValue, add, at_most, build, negate
 from cgt.values.memo import bounded, guarded
@@ -65,8 +65,8 @@ class Value:
         """Right's options in the canonical form."""
         return self._options(RIGHT)
 
-    def _options(self, side: int) -> tuple["Value", ...]:
-        return _in_order(loopy.options(self._form, side))
+    def _options(self, player: int) -> tuple["Value", ...]:
+        return _in_order(loopy.options(self._form, player))
 
     def _loopfree(self, what: str) -> Form:
         return loopy.require_loopfree(self._form, what)
@@ -354,7 +354,7 @@ def wrap(form: AnyValue) -> Value:
     return value
 
 
-def _in_order(forms: Iterable[Side]) -> tuple[Value, ...]:
+def _in_order(forms: Iterable[Onside]) -> tuple[Value, ...]:
     return tuple(map(wrap, guarded(in_order, forms)))
 
 

@@ -27,28 +27,28 @@ class Written(ABC):
     value: AnyValue
 
     @abstractmethod
-    def _make_options(self, side: int) -> Sequence["Written"]: ...
+    def _make_options(self, player: int) -> Sequence["Written"]: ...
 
     @cached_property
     def _options(self) -> dict[int, Sequence["Written"]]:
         return {}
 
-    def options(self, side: int) -> Sequence["Written"]:
+    def options(self, player: int) -> Sequence["Written"]:
         # They are kept, or each level of a nested base would make those below it again.
-        if side not in self._options:
-            self._options[side] = self._make_options(side)
-        return self._options[side]
+        if player not in self._options:
+            self._options[player] = self._make_options(player)
+        return self._options[player]
 
-    def option_values(self, side: int) -> tuple[AnyValue, ...]:
-        return _values(self.options(side))
+    def option_values(self, player: int) -> tuple[AnyValue, ...]:
+        return _values(self.options(player))
 
 
 @dataclass(frozen=True)
 class Canonical(Written):
     """A game in canonical form: a name such as `3/4` or `^*`, or a function's result."""
 
-    def _make_options(self, side: int) -> Sequence[Written]:
-        return [Canonical(option) for option in loopy.options(self.value, side)]
+    def _make_options(self, player: int) -> Sequence[Written]:
+        return [Canonical(option) for option in loopy.options(self.value, player)]
 
 
 @dataclass(frozen=True)
@@ -56,16 +56,16 @@ class Braces(Written):
     left: tuple[Written, ...] = field(hash=False)
     right: tuple[Written, ...] = field(hash=False)
 
-    def _make_options(self, side: int) -> Sequence[Written]:
-        return self.right if side == RIGHT else self.left
+    def _make_options(self, player: int) -> Sequence[Written]:
+        return self.right if player == RIGHT else self.left
 
 
 @dataclass(frozen=True)
 class Negative(Written):
     game: Written
 
-    def _make_options(self, side: int) -> Sequence[Written]:
-        return [negative(option) for option in self.game.options(1 - side)]
+    def _make_options(self, player: int) -> Sequence[Written]:
+        return [negative(option) for option in self.game.options(1 - player)]
 
 
 @dataclass(frozen=True)
@@ -73,9 +73,9 @@ class Sum(Written):
     first: Written
     second: Written
 
-    def _make_options(self, side: int) -> Sequence[Written]:
-        in_first = [plus(option, self.second) for option in self.first.options(side)]
-        in_second = [plus(self.first, option) for option in self.second.options(side)]
+    def _make_options(self, player: int) -> Sequence[Written]:
+        in_first = [plus(option, self.second) for option in self.first.options(player)]
+        in_second = [plus(self.first, option) for option in self.second.options(player)]
         return in_first + in_second
 
 
@@ -86,9 +86,9 @@ class Multiple(Written):
     game: Written
     count: int
 
-    def _make_options(self, side: int) -> Sequence[Written]:
+    def _make_options(self, player: int) -> Sequence[Written]:
         others = multiple(self.game, self.count - 1)
-        return [plus(others, option) for option in self.game.options(side)]
+        return [plus(others, option) for option in self.game.options(player)]
 
 
 @dataclass(frozen=True)
@@ -96,16 +96,16 @@ class OrdinalSum(Written):
     base: Written
     branch: Written
 
-    def _make_options(self, side: int) -> Sequence[Written]:
-        in_branch = [ordinal_sum(self.base, option) for option in self.branch.options(side)]
-        return [*self.base.options(side), *in_branch]
+    def _make_options(self, player: int) -> Sequence[Written]:
+        in_branch = [ordinal_sum(self.base, option) for option in self.branch.options(player)]
+        return [*self.base.options(player), *in_branch]
 
 
 @dataclass(frozen=True)
 class Cyclic(Written):
     """A game that is written with `pass` or a label."""
 
-    def _make_options(self, side: int) -> Sequence[Written]:
+    def _make_options(self, player: int) -> Sequence[Written]:
         raise InputError(
             "This depends on the form of a game that is written with a cycle. "
             "For its canonical form, write canonical(G)."
@@ -118,20 +118,20 @@ class Unfinished(Written):
     __eq__, __hash__, __setattr__ = object.__eq__, object.__hash__, object.__setattr__
 
     def __init__(self) -> None:
-        self.sides: tuple[Sequence[Written], Sequence[Written]] = (), ()
+        self.by_player: tuple[Sequence[Written], Sequence[Written]] = (), ()
         self.labels = {self}  # that it uses, and that are still open
 
     @property
     def value(self) -> NoReturn:
         raise InputError("A label can stand only as an option in braces, as in a{0|||a|*||*}.")
 
-    def _make_options(self, side: int) -> Sequence[Written]:
+    def _make_options(self, player: int) -> Sequence[Written]:
         return self.value
 
     def define(self, left: Sequence[Written], right: Sequence[Written]) -> Written:
         """Give it its options. Return the finished game, unless it has a label that is open."""
-        left, right = ([self if to is PASS else to for to in side] for side in (left, right))
-        self.sides = left, right
+        left, right = ([self if to is PASS else to for to in moves] for moves in (left, right))
+        self.by_player = left, right
         inner = [to for to in (*left, *right) if isinstance(to, Unfinished)]
         self.labels = set().union(*(to.labels for to in inner)) - {self}
         if self.labels:
@@ -144,10 +144,12 @@ class Unfinished(Written):
         while waiting:
             if (game := waiting.pop()) not in graph:
                 graph[game] = [
-                    [to if isinstance(to, Unfinished) else to.value for to in side]
-                    for side in game.sides
+                    [to if isinstance(to, Unfinished) else to.value for to in moves]
+                    for moves in game.by_player
                 ]
-                waiting += [to for side in game.sides for to in side if isinstance(to, Unfinished)]
+                waiting += [
+                    to for moves in game.by_player for to in moves if isinstance(to, Unfinished)
+                ]
         return graph
 
 
@@ -203,11 +205,11 @@ def ordinal_sum(base: Written, branch: Written) -> Written:
     return OrdinalSum(value, base, branch)
 
 
-def incentives(game: Written, side: int) -> list[Form]:
+def incentives(game: Written, player: int) -> list[Form]:
     """Return the greatest incentives of a game as it is written."""
-    values = game.value, *game.option_values(side)
+    values = game.value, *game.option_values(player)
     own, *reached = (require_loopfree(each, "An incentive") for each in values)
-    return operations.greatest_gains(own, tuple(reached), side)
+    return operations.greatest_gains(own, tuple(reached), player)
 
 
 def misere_outcome_class(game: Written) -> OutcomeClass:
@@ -215,20 +217,20 @@ def misere_outcome_class(game: Written) -> OutcomeClass:
     known: dict[tuple[Written, int], bool] = {}
     moves = 0
 
-    def wins(position: Written, side: int) -> bool:
+    def wins(position: Written, player: int) -> bool:
         nonlocal moves
         value = require_loopfree(position.value, "Misère play")
         if isinstance(position, Canonical):
-            return operations.wins_in_misere(value, side)
-        if (position, side) not in known:
-            options = position.options(side)
+            return operations.wins_in_misere(value, player)
+        if (position, player) not in known:
+            options = position.options(player)
             moves += len(options)
             if moves > MOST_MOVES:
                 raise ValueTooLarge(
                     f"Misère play of a game as it is written may try at most {MOST_MOVES:,} moves."
                 )
-            known[position, side] = not options or not all(wins(to, 1 - side) for to in options)
-        return known[position, side]
+            known[position, player] = not options or not all(wins(to, 1 - player) for to in options)
+        return known[position, player]
 
     return operations.class_by_winners(wins(game, LEFT), wins(game, RIGHT))
 

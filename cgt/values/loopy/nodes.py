@@ -1,8 +1,8 @@
 """The graph of an onside. Where a position has no cycle below it, it is a `Form`."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import product
-from typing import TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from cgt.values import dyadic, operations
 from cgt.values.forms import Form
@@ -17,31 +17,53 @@ class Node:
 
     __slots__ = ("__weakref__", "is_final", "is_stopper", "options", "stops")
 
-    def __init__(self, left: Iterable["Side"] = (), right: Iterable["Side"] = ()) -> None:
+    def __init__(self, left: Iterable["Onside"] = (), right: Iterable["Onside"] = ()) -> None:
         self.options = tuple(left), tuple(right)
         self.is_final = self.is_stopper = False
         # Only a final stopper has these. They are numbers, so `over` has those of 0.
         self.stops: tuple[int, int] | None = None
 
 
-Side: TypeAlias = Form | Node
+Onside: TypeAlias = Form | Node
+
+K = TypeVar("K", bound=Hashable)
+
+Options: TypeAlias = tuple[Sequence[K | Onside], Sequence[K | Onside]]
+"""Left's options and Right's. Each is an onside, or else the key of another position."""
 
 
-def options(side: Side, player: int) -> tuple[Side, ...]:
-    return side.options[player] if isinstance(side, Node) else operations.options(side, player)
+def substituted(both: Options[K], found: Mapping[Any, object]) -> tuple[list[Any], list[Any]]:
+    """Put what has been found of some positions in the place of their keys."""
+    left, right = both
+    return [found.get(to, to) for to in left], [found.get(to, to) for to in right]
 
 
-def is_stopper(side: Side) -> bool:
-    return not isinstance(side, Node) or side.is_stopper
+def drafts_of(graph: Mapping[K, Options[K]]) -> dict[K, Node]:
+    """Make a new draft for each position of a graph."""
+    drafts = {key: Node() for key in graph}
+    for key, draft in drafts.items():
+        left, right = substituted(graph[key], drafts)
+        draft.options = tuple(dict.fromkeys(left)), tuple(dict.fromkeys(right))
+    return drafts
 
 
-def is_final(side: Side) -> bool:
-    return not isinstance(side, Node) or side.is_final
+def options(onside: Onside, player: int) -> tuple[Onside, ...]:
+    if isinstance(onside, Node):
+        return onside.options[player]
+    return operations.options(onside, player)
+
+
+def is_stopper(onside: Onside) -> bool:
+    return not isinstance(onside, Node) or onside.is_stopper
+
+
+def is_final(onside: Onside) -> bool:
+    return not isinstance(onside, Node) or onside.is_final
 
 
 def nodes_after(node: Node) -> Iterator[Node]:
     """Yield those of either player's options that are nodes."""
-    return (to for side in node.options for to in side if isinstance(to, Node))
+    return (to for moves in node.options for to in moves if isinstance(to, Node))
 
 
 def drafts_after(node: Node) -> Iterator[Node]:
@@ -77,19 +99,19 @@ def mark_stoppers(drafts: Iterable[Node]) -> None:
 
 def find_stops(stoppers: Sequence[Node]) -> None:
     """Set the stops of some stoppers in canonical form, whose other options have theirs."""
-    found: dict[tuple[Side, int], int] = {}  # by position and the player who starts
+    found: dict[tuple[Onside, int], int] = {}  # by position and the player who starts
 
-    def unknown_after(turn: tuple[Side, int]) -> list[tuple[Side, int]]:
-        side, player = turn
-        return [(to, 1 - player) for to in options(side, player) if to.stops is None]
+    def unknown_after(turn: tuple[Onside, int]) -> list[tuple[Onside, int]]:
+        onside, player = turn
+        return [(to, 1 - player) for to in options(onside, player) if to.stops is None]
 
-    turns: Iterable[tuple[Side, int]] = product(stoppers, (LEFT, RIGHT))
-    for [(side, player)] in components(turns, unknown_after):
-        other, after = 1 - player, options(side, player)
+    turns: Iterable[tuple[Onside, int]] = product(stoppers, (LEFT, RIGHT))
+    for [(onside, player)] in components(turns, unknown_after):
+        other, after = 1 - player, options(onside, player)
         reached = [to.stops[other] if to.stops else found[to, other] for to in after]
         if player == LEFT:
-            found[side, player] = max(reached, default=-INFINITY)
+            found[onside, player] = max(reached, default=-INFINITY)
         else:
-            found[side, player] = min(reached, default=INFINITY)
+            found[onside, player] = min(reached, default=INFINITY)
     for node in stoppers:
         node.stops = found[node, LEFT], found[node, RIGHT]

@@ -14,12 +14,12 @@ from typing import TypeAlias
 
 from cgt.errors import ValueTooLarge
 from cgt.values import arithmetic, memo
-from cgt.values.loopy.nodes import Node, Side, is_final, is_stopper, options
+from cgt.values.loopy.nodes import Node, Onside, is_final, is_stopper, options
 from cgt.values.operations import LEFT, RIGHT
 
 MOST_PAIRS = 1_000_000  # that one `Order` may look at
 
-Pair: TypeAlias = tuple[Side, Side]
+Pair: TypeAlias = tuple[Onside, Onside]
 Replies: TypeAlias = list[Pair]  # to one move
 
 _OF_FINAL: dict[Pair, bool] = {}
@@ -32,11 +32,11 @@ class Order:
         self._of_drafts: dict[Pair, bool] = {}
         self._pairs = 0
 
-    def at_most(self, g: Side, h: Side) -> bool:
+    def at_most(self, g: Onside, h: Onside) -> bool:
         known = self.known((g, h))
         return Survival(self, (g, h)).holds() if known is None else known
 
-    def are_equal(self, g: Side, h: Side) -> bool:
+    def are_equal(self, g: Onside, h: Onside) -> bool:
         return self.at_most(g, h) and self.at_most(h, g)
 
     def known(self, pair: Pair) -> bool | None:
@@ -172,7 +172,7 @@ class Survival:
         return list(stalling)
 
 
-def _rounds(g: Side, h: Side) -> Iterator[tuple[Replies, Replies]]:
+def _rounds(g: Onside, h: Onside) -> Iterator[tuple[Replies, Replies]]:
     """Yield for each of Right's moves in H - G the stalls that answer it, and the other replies."""
     g_right, h_left = options(g, RIGHT), options(h, LEFT)
     for moved in options(g, LEFT):

@@ -8,7 +8,16 @@ from cgt.values import arithmetic
 from cgt.values.forms import Form, simple
 from cgt.values.loopy import onsides, values
 from cgt.values.loopy.components import components
-from cgt.values.loopy.nodes import INFINITY, Node, Side, followers, nodes_after, options
+from cgt.values.loopy.nodes import (
+    INFINITY,
+    Node,
+    Onside,
+    drafts_of,
+    followers,
+    is_stopper,
+    nodes_after,
+    options,
+)
 from cgt.values.loopy.values import STAR, AnyValue, named
 from cgt.values.operations import LEFT, RIGHT
 from cgt.values.printing import MOST_BARS, PLAIN, Printer, Signs, Text, require_short
@@ -32,32 +41,31 @@ def show(value: AnyValue, signs: Signs = PLAIN) -> str:
     return f"{_graph_text(onside, signs)} {signs.ampersand} {_graph_text(offside, signs)}"
 
 
-def in_order(sides: Iterable[Side]) -> list[Side]:
+def in_order(moves: Iterable[Onside]) -> list[Onside]:
     """Sort options as they are printed, which does not depend on how they were found."""
-    listed = list(sides)
+    listed = list(moves)
     if nodes := [each for each in listed if isinstance(each, Node)]:
         return GraphPrinter(nodes, PLAIN).sorted(listed)
     return [*Printer().in_order(each for each in listed if isinstance(each, Form))]
 
 
-def _mirrored(side: Side) -> Side:
+def _mirrored(onside: Onside) -> Onside:
     """Return an onside's graph with the players changed over, which is then an offside's."""
-    if isinstance(side, Form) or side.is_stopper:
-        return onsides.negate(side)
-    copies: dict[Side, Node] = {node: Node() for node in followers([side]) if not node.is_stopper}
-    for node, copy in copies.items():
-        right, left = (
-            tuple(copies.get(to) or onsides.negate(to) for to in options(node, player))
-            for player in (LEFT, RIGHT)
-        )
-        copy.options = left, right
-    return copies[side]
+    if isinstance(onside, Form) or onside.is_stopper:
+        return onsides.negate(onside)
+
+    def mirrored(moves: Iterable[Onside]) -> list[Onside]:
+        return [onsides.negate(to) if is_stopper(to) else to for to in moves]
+
+    nodes = (node for node in followers([onside]) if not node.is_stopper)
+    graph = {node: (mirrored(node.options[RIGHT]), mirrored(node.options[LEFT])) for node in nodes}
+    return drafts_of(graph)[onside]
 
 
-def _graph_text(side: Side, signs: Signs) -> str:
-    if isinstance(side, Form):
-        return Printer(signs).whole(side)
-    pieces = GraphPrinter([side], signs).whole(side).split(MARK)
+def _graph_text(onside: Onside, signs: Signs) -> str:
+    if isinstance(onside, Form):
+        return Printer(signs).whole(onside)
+    pieces = GraphPrinter([onside], signs).whole(onside).split(MARK)
     letters: dict[str, str] = {}
     for index in range(1, len(pieces), 2):
         round_, letter = divmod(len(letters), len(LETTERS))
@@ -75,11 +83,11 @@ class GraphPrinter:
         self._used: set[str] = set()
         self._numbers, self._length = count(), 0
 
-    def _ranked(self, nodes: list[Node]) -> dict[Side, int]:
+    def _ranked(self, nodes: list[Node]) -> dict[Onside, int]:
         """Rank the forms first, and then the nodes by their options, to any depth."""
-        sides = {to for node in nodes for side in node.options for to in side}
-        forms = self._forms.in_order(each for each in sides if isinstance(each, Form))
-        ranks: dict[Side, int] = {form: rank - len(forms) for rank, form in enumerate(forms)}
+        reached = {to for node in nodes for moves in node.options for to in moves}
+        forms = self._forms.in_order(each for each in reached if isinstance(each, Form))
+        ranks: dict[Onside, int] = {form: rank - len(forms) for rank, form in enumerate(forms)}
         keys: dict[Node, Any] = {node: node.stops or (INFINITY + 1, 0) for node in nodes}
         classes = 0
         while classes < len(distinct := sorted(set(keys.values()))):
@@ -88,30 +96,30 @@ class GraphPrinter:
             keys = {
                 node: (
                     ranks[node],
-                    *(tuple(sorted(map(ranks.__getitem__, side))) for side in node.options),
+                    *(tuple(sorted(map(ranks.__getitem__, moves))) for moves in node.options),
                 )
                 for node in nodes
             }
         return ranks
 
-    def sorted(self, sides: Iterable[Side]) -> list[Side]:
-        listed = list(sides)
+    def sorted(self, moves: Iterable[Onside]) -> list[Onside]:
+        listed = list(moves)
         forms = self._forms.in_order(each for each in listed if isinstance(each, Form))
         nodes = [each for each in listed if isinstance(each, Node)]
         return [*forms, *sorted(nodes, key=self._ranks.__getitem__)]
 
-    def whole(self, side: Side) -> str:
-        return self._forms.closed(self._text(side))
+    def whole(self, onside: Onside) -> str:
+        return self._forms.closed(self._text(onside))
 
-    def _text(self, side: Side) -> Text:
-        if isinstance(side, Form):
-            text = self._forms.text(side)
-        elif side in self._open:
-            self._used.add(self._open[side])
-            text = Text(self._open[side])
+    def _text(self, onside: Onside) -> Text:
+        if isinstance(onside, Form):
+            text = self._forms.text(onside)
+        elif onside in self._open:
+            self._used.add(self._open[onside])
+            text = Text(self._open[onside])
         else:
-            name = side.is_stopper and (self._name(side) or self._switch(side) or self._tiny(side))
-            return Text(name) if name else self._barred(side)
+            name = self._short(onside) if onside.is_stopper else None
+            return Text(name) if name else self._barred(onside)
         self._length += len(text.body)
         require_short(self._length)
         return text
@@ -120,21 +128,24 @@ class GraphPrinter:
         self._length += 1
         require_short(self._length)
         label = self._open[node] = f"{MARK}{next(self._numbers)}{MARK}"
-        left, right = (self._side(node, side) for side in node.options)
+        left, right = (self._listed(node, moves) for moves in node.options)
         del self._open[node]
         bars = max(left.bars, right.bars) + 1
         text = Text(left.body + self._signs.bars(bars) + right.body, bars)
         return Text(label + self._forms.closed(text)) if label in self._used else text
 
-    def _side(self, node: Node, side: tuple[Side, ...]) -> Text:
-        texts = [self._text(to) for to in self.sorted(side) if to is not node]
-        if node in side:
+    def _listed(self, node: Node, moves: tuple[Onside, ...]) -> Text:
+        texts = [self._text(to) for to in self.sorted(moves) if to is not node]
+        if node in moves:
             texts.append(Text(self._signs.word("pass")))
         if len(texts) == 1 and texts[0].bars < MOST_BARS:
             return texts[0]
         return Text(",".join(map(self._forms.closed, texts)))
 
     # The stoppers that have names
+
+    def _short(self, node: Node) -> str | None:
+        return self._name(node) or self._switch(node) or self._tiny(node)
 
     def _name(self, node: Node) -> str | None:
         assert node.stops
@@ -189,7 +200,7 @@ class GraphPrinter:
         return None
 
 
-def _is_worth_naming(size: Side) -> bool:
+def _is_worth_naming(size: Onside) -> bool:
     """Say whether a size makes a tiny, and can be written with no label."""
     if not (isinstance(size, Node) and size.stops):
         return False

@@ -14,17 +14,24 @@ was a stopper to begin with, each result is compared with the node that it came 
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
 
-from cgt.values.loopy.nodes import Node, Side, are_stoppers, is_final, mark_stoppers, options
+from cgt.values.loopy.nodes import (
+    Node,
+    Onside,
+    Options,
+    are_stoppers,
+    drafts_of,
+    is_final,
+    mark_stoppers,
+    options,
+    substituted,
+)
 from cgt.values.loopy.order import Order
 from cgt.values.loopy.store import stored
 from cgt.values.operations import LEFT, RIGHT
 
-Options = tuple[Sequence[Side], Sequence[Side]]
 
-
-def simplified(component: Sequence[Node]) -> dict[Node, Side]:
+def simplified(component: Sequence[Node]) -> dict[Node, Onside]:
     """Return the stored onside of each draft of a component."""
     is_stopper = are_stoppers(component)
     for node in component:
@@ -42,32 +49,30 @@ def simplified(component: Sequence[Node]) -> dict[Node, Side]:
     return stoppers | _stored(_cautiously(others, simplest, stoppers))
 
 
-def _stored(copies: Mapping[Node, Node]) -> dict[Node, Side]:
+def _stored(copies: Mapping[Node, Node]) -> dict[Node, Onside]:
     found = stored(copies.values())
     return {node: found[copy] for node, copy in copies.items()}
 
 
-def _copied(graph: Mapping[Node, Options], outside: Mapping[Node, Side]) -> dict[Node, Node]:
+def _copied(
+    graph: Mapping[Node, Options[Node]], outside: Mapping[Node, Onside]
+) -> dict[Node, Node]:
     """Make a new draft for each node, with the options given. Some of those are now `outside`."""
-    copies = {node: Node() for node in graph}
-    renamed: dict[Any, Side] = {**outside, **copies}
-    for node, copy in copies.items():
-        left, right = (tuple([renamed.get(to, to) for to in side]) for side in graph[node])
-        copy.options = left, right
+    copies = drafts_of({node: substituted(both, outside) for node, both in graph.items()})
     mark_stoppers(copies.values())
     return copies
 
 
-def _simplest_options(component: Sequence[Node], order: Order) -> dict[Node, Options]:
-    def at_least(g: Side, h: Side) -> bool:
+def _simplest_options(component: Sequence[Node], order: Order) -> dict[Node, Options[Node]]:
+    def at_least(g: Onside, h: Onside) -> bool:
         return order.at_most(h, g)
 
-    rights: dict[Side, Sequence[Side]] = {
+    rights: dict[Onside, Sequence[Onside]] = {
         node: _irreversible(node, RIGHT, options, at_least) for node in component
     }
 
-    def after_step_1(side: Side, player: int) -> Sequence[Side]:
-        return rights[side] if player == RIGHT and side in rights else options(side, player)
+    def after_step_1(onside: Onside, player: int) -> Sequence[Onside]:
+        return rights[onside] if player == RIGHT and onside in rights else options(onside, player)
 
     return {
         node: (
@@ -81,9 +86,9 @@ def _simplest_options(component: Sequence[Node], order: Order) -> dict[Node, Opt
 def _irreversible(
     node: Node,
     player: int,
-    options_of: Callable[[Side, int], Sequence[Side]],
-    is_no_better: Callable[[Side, Side], bool],
-) -> list[Side]:
+    options_of: Callable[[Onside, int], Sequence[Onside]],
+    is_no_better: Callable[[Onside, Onside], bool],
+) -> list[Onside]:
     """Return a player's options, with each reversible one bypassed through all that reverse it."""
     met, kept = dict.fromkeys(options_of(node, player)), []
     waiting = list(met)
@@ -97,20 +102,22 @@ def _irreversible(
     return kept
 
 
-def _undominated(sides: Iterable[Side], is_no_better: Callable[[Side, Side], bool]) -> list[Side]:
+def _undominated(
+    onsides: Iterable[Onside], is_no_better: Callable[[Onside, Onside], bool]
+) -> list[Onside]:
     """Keep the best of some options. Of equal ones, keep one that is stored if there is any."""
-    kept: list[Side] = []
-    for side in sorted(sides, key=is_final, reverse=True):
-        if not any(is_no_better(side, rival) for rival in kept):
-            kept = [rival for rival in kept if not is_no_better(rival, side)] + [side]
+    kept: list[Onside] = []
+    for onside in sorted(onsides, key=is_final, reverse=True):
+        if not any(is_no_better(onside, rival) for rival in kept):
+            kept = [rival for rival in kept if not is_no_better(rival, onside)] + [onside]
     return kept
 
 
 def _cautiously(
-    nodes: list[Node], simplest: Mapping[Node, Options], stoppers: Mapping[Node, Side]
+    nodes: list[Node], simplest: Mapping[Node, Options[Node]], stoppers: Mapping[Node, Onside]
 ) -> dict[Node, Node]:
     """Simplify one player's options at one node at a time, wherever that keeps its onside."""
-    graph: dict[Node, Options] = {node: node.options for node in nodes}
+    graph: dict[Node, Options[Node]] = {node: node.options for node in nodes}
     for node in nodes:
         for player in (RIGHT, LEFT):
             left, right = graph[node]

@@ -15,7 +15,7 @@ from cgt.values.arithmetic import build
 from cgt.values.dyadic import ONE
 from cgt.values.forms import ZERO, Form, simple
 from cgt.values.loopy.components import components
-from cgt.values.loopy.nodes import Node, Side, drafts_after, find_stops
+from cgt.values.loopy.nodes import Node, Onside, drafts_after, find_stops
 from cgt.values.loopy.order import Order
 
 T = TypeVar("T")
@@ -28,12 +28,12 @@ _BUCKETS: dict[Hashable, WeakSet[Node]] = defaultdict(WeakSet)  # the others, an
 _STORING = threading.RLock()
 
 
-def stored(drafts: Iterable[Node]) -> dict[Node, Side]:
+def stored(drafts: Iterable[Node]) -> dict[Node, Onside]:
     """Return the stored copy of each of some drafts, and of those that they reach.
 
     The stoppers among them must be marked, and have no dominated or reversible option.
     """
-    found: dict[Node, Side] = {}
+    found: dict[Node, Onside] = {}
     with _STORING:
         for component in components(drafts, drafts_after):
             nodes = _merged(component, found)
@@ -46,7 +46,7 @@ def stored(drafts: Iterable[Node]) -> dict[Node, Side]:
     return found
 
 
-def _merged(component: list[Node], below: Mapping[Node, Side]) -> dict[Node, Node]:
+def _merged(component: list[Node], below: Mapping[Node, Onside]) -> dict[Node, Node]:
     """Copy a component, with one node for all of those whose options are alike all the way."""
     colours = dict.fromkeys(component, 0)
     while True:
@@ -68,22 +68,22 @@ def _merged(component: list[Node], below: Mapping[Node, Side]) -> dict[Node, Nod
 
 
 def _renamed(
-    node: Node, inside: Mapping[Any, T], below: Mapping[Any, Side]
-) -> list[frozenset[T | Side]]:
+    node: Node, inside: Mapping[Any, T], below: Mapping[Any, Onside]
+) -> list[frozenset[T | Onside]]:
     return [
-        frozenset(inside[to] if to in inside else below.get(to, to) for to in side)
-        for side in node.options
+        frozenset(inside[to] if to in inside else below.get(to, to) for to in moves)
+        for moves in node.options
     ]
 
 
 def _key(node: Node) -> Hashable:
     """Name a stopper by its options' addresses, as a key that held them would keep a cycle."""
-    return tuple(frozenset(map(id, side)) for side in node.options)
+    return tuple(frozenset(map(id, moves)) for moves in node.options)
 
 
-def _acyclic(node: Node) -> Side:
+def _acyclic(node: Node) -> Onside:
     """Return the stored copy of a stopper whose options are all stored."""
-    left, right = ([to for to in side if isinstance(to, Form)] for side in node.options)
+    left, right = ([to for to in moves if isinstance(to, Form)] for moves in node.options)
     if len(left) + len(right) == sum(map(len, node.options)):
         return build(left, right)
     _finish([node])
@@ -125,12 +125,12 @@ def _store_all(entries: list[tuple[Hashable, Node]]) -> None:
         raise
 
 
-def _stopper_digest(side: Side, depth: int) -> Hashable:
+def _stopper_digest(onside: Onside, depth: int) -> Hashable:
     """Return what equal stoppers have in common, as far as some moves ahead."""
-    if isinstance(side, Form) or not depth:
-        return id(side) if isinstance(side, Form) else hash(side.stops)
+    if isinstance(onside, Form) or not depth:
+        return id(onside) if isinstance(onside, Form) else hash(onside.stops)
     return hash(
-        tuple(frozenset(_stopper_digest(to, depth - 1) for to in each) for each in side.options)
+        tuple(frozenset(_stopper_digest(to, depth - 1) for to in each) for each in onside.options)
     )
 
 

@@ -1,20 +1,18 @@
 """Any value, loopy or not. A `Form` or a stopper stands for itself, and the rest are `Sided`."""
 
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 from cgt.errors import InputError
 from cgt.values import arithmetic, operations
 from cgt.values.forms import ZERO, Form, Simple, simple
 from cgt.values.loopy import onsides
 from cgt.values.loopy.components import components, has_alternating_cycle
-from cgt.values.loopy.nodes import Node, Side, is_stopper
+from cgt.values.loopy.nodes import K, Node, Onside, is_stopper, substituted
 from cgt.values.loopy.order import Order
 from cgt.values.operations import LEFT, RIGHT, OutcomeClass
-
-K = TypeVar("K", bound=Hashable)
 
 LOOPFREE = frozenset({Form, Simple})
 
@@ -23,29 +21,29 @@ LOOPFREE = frozenset({Form, Simple})
 class Sided:
     """A value that is no stopper: its onside, and that of its negative."""
 
-    onside: Side
-    opposite: Side
+    onside: Onside
+    opposite: Onside
 
 
 AnyValue: TypeAlias = Form | Node | Sided
 
 
-def sided(onside: Side, opposite: Side) -> AnyValue:
+def sided(onside: Onside, opposite: Onside) -> AnyValue:
     if is_stopper(onside) and is_stopper(opposite) and onsides.negate(onside) is opposite:
         return onside
     return Sided(onside, opposite)
 
 
-def onside_of(value: AnyValue) -> Side:
+def onside_of(value: AnyValue) -> Onside:
     return value.onside if isinstance(value, Sided) else value
 
 
-def opposite_of(value: AnyValue) -> Side:
+def opposite_of(value: AnyValue) -> Onside:
     """Return the onside of a value's negative, which is the negative of its offside."""
     return value.opposite if isinstance(value, Sided) else onsides.negate(value)
 
 
-def as_value(onside: Side) -> AnyValue:
+def as_value(onside: Onside) -> AnyValue:
     """Return the value of the game that has an onside's graph."""
     if isinstance(onside, Form) or onside.is_stopper:
         return onside
@@ -66,7 +64,7 @@ def require_loopfree(value: AnyValue, what: str) -> Form:
     return value
 
 
-def options(value: AnyValue, player: int) -> tuple[Side, ...]:
+def options(value: AnyValue, player: int) -> tuple[Onside, ...]:
     """Return a player's options in a canonical form."""
     if isinstance(value, Sided):
         raise InputError(
@@ -189,8 +187,8 @@ Options: TypeAlias = tuple[Sequence[K | AnyValue], Sequence[K | AnyValue]]
 def of_component(graph: Mapping[K, Options[K]]) -> Mapping[K, AnyValue]:
     """Return the value of each position of a graph, in which all lead to one another."""
 
-    def each(side: Sequence[Any], side_of: Callable[[AnyValue], Side]) -> list[Any]:
-        return [to if to in graph else side_of(to) for to in side]
+    def each(moves: Sequence[Any], side_of: Callable[[AnyValue], Onside]) -> list[Any]:
+        return [to if to in graph else side_of(to) for to in moves]
 
     ons = onsides.of_component(
         {
@@ -198,7 +196,7 @@ def of_component(graph: Mapping[K, Options[K]]) -> Mapping[K, AnyValue]:
             for key, (left, right) in graph.items()
         }
     )
-    reached = (to for sides in graph.values() for side in sides for to in side)
+    reached = (to for both in graph.values() for moves in both for to in moves)
     if Sided not in map(type, reached) and not has_alternating_cycle(graph):
         return ons
     opposites = onsides.of_component(
@@ -215,10 +213,10 @@ def of_graph(root: K, graph: Mapping[K, Options[K]]) -> AnyValue:
     found: dict[Any, AnyValue] = {}
 
     def keys_after(key: K) -> list[Any]:
-        return [to for side in graph[key] for to in side if to in graph]
+        return [to for moves in graph[key] for to in moves if to in graph]
 
     for keys in components([root], keys_after, onsides.MOST_IN_COMPONENT):
-        found |= of_component({key: onsides.substituted(graph[key], found) for key in keys})
+        found |= of_component({key: substituted(graph[key], found) for key in keys})
     return found[root]
 
 

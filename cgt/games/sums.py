@@ -190,9 +190,17 @@ def is_just_a_sum(game: Game[Any]) -> TypeGuard[Sum]:
     """Whether a game is a sum, and no subclass with other moves or another start."""
     kind = PartizanSum if isinstance(game, PartizanGame) else Sum
     rules = ("start", "options", "left_options", "right_options", "result", "turn")
-    return isinstance(game, Sum) and all(
-        getattr(type(game), rule, None) is getattr(kind, rule, None) for rule in rules
-    )
+    return isinstance(game, Sum) and _inherits(game, kind, *rules)
+
+
+def has_moves_of_its_games(total: Sum) -> bool:
+    """Whether no subclass renames or adds moves."""
+    return is_just_a_sum(total) and _inherits(total, Sum, "name_move")
+
+
+def _inherits(total: Sum, kind: type[Sum], *methods: str) -> bool:
+    """Whether a sum has some methods just as a class has them."""
+    return all(getattr(type(total), name, None) is getattr(kind, name, None) for name in methods)
 
 
 def has_plugin_member(game: Game[Any], member: str) -> bool:
@@ -219,11 +227,6 @@ def _options(game: Game[P], term: P) -> Iterable[P]:
 
 def _in_game(name: str, index: int) -> str:
     return f"{name} in game {index + 1}"
-
-
-def has_moves_of_its_games(total: Sum) -> bool:
-    """Whether no subclass renames or adds moves."""
-    return is_just_a_sum(total) and type(total).name_move is Sum.name_move
 
 
 def _parse_in_its_game(total: Sum, position: Terms, text: str, player: object) -> Terms:
@@ -262,12 +265,10 @@ def _legal_move(game: Game[P], term: P, text: str, player: object) -> P:
 
 @parse_players_move.register
 def _parse_players_move(total: PartizanSum, position: Terms, text: str, player: object) -> Any:
-    if type(total).parse_move is not Sum.parse_move:
+    if not _inherits(total, Sum, "parse_move"):
         return total.parse_move(position, text)
     if not has_moves_of_its_games(total):
-        options = (
-            total.left_options(position) if player == "left" else total.right_options(position)
-        )
+        options = _options_of_player(total, position, player == "left")
         return match_move(total, {total.name_move(position, to): to for to in options}, text)
     return _parse_in_its_game(total, position, text, player)
 
@@ -293,7 +294,7 @@ def _names_of_move(total: PartizanSum, position: Terms, option: Terms, player: o
 @named_options.register(Sum)
 def _named_options(total: Sum, position: Terms) -> Iterator[tuple[str, Terms]]:
     """Yield every name that a move has in its own game, unless a subclass renames or adds moves."""
-    if (type(total).options, type(total).name_move) != (Sum.options, Sum.name_move):
+    if not _inherits(total, Sum, "options", "name_move"):
         yield from named_options.dispatch(Game)(total, position)
         return
     for index, (game, term) in enumerate(zip(total.games, position, strict=True)):

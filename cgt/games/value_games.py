@@ -82,9 +82,8 @@ class ValueGame(OnValues, PartizanGame[Value]):
 def _parse_players_move(game: ValueGame, position: Value, text: str, player: object) -> Value:
     option = _value_left(text)
     if stars_of(position):
-        is_legal = is_nimber(stars := option - position.mean) and stars_of(stars) < stars_of(
-            position
-        )
+        stars = option - position.mean
+        is_legal = is_nimber(stars) and stars_of(stars) < stars_of(position)
     else:
         is_legal = option in (position.left if player == "left" else position.right)
     if not is_legal:

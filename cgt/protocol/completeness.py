@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from cgt.errors import RulesError
 from cgt.protocol.game import Game, owner
 from cgt.protocol.kinds import HeapGame
+from cgt.protocol.marks import Method, has_mark, marked
 from cgt.protocol.overrides import is_built_in, may_use
-from cgt.protocol.twins import Method
 
 MARK = "_is_complete"  # the attribute that `complete` sets on a function
 
@@ -24,10 +23,7 @@ def complete(parts: Method) -> Method:
     >>> cgt.solve(Heaps((2, 2), misere=True)).misere_form()
     *[2[2]]
     """
-    if isinstance(parts, type) or not callable(parts):
-        raise RulesError("@cgt.complete belongs on the line above a game's `def parts`.")
-    setattr(parts, MARK, True)
-    return parts
+    return marked(parts, MARK, "@cgt.complete belongs on the line above a game's `def parts`.")
 
 
 def has_complete_parts(game: Game[Any]) -> bool:
@@ -38,9 +34,4 @@ def has_complete_parts(game: Game[Any]) -> bool:
     parts = vars(source)["parts"]
     # `parts = Cram.parts` borrows the method, but its declaration was about Cram's rules.
     is_borrowed = is_built_in(parts) and not is_built_in(source)
-    return source is HeapGame or (_is_marked(parts) and not is_borrowed)
-
-
-def _is_marked(parts: object) -> bool:
-    inner = getattr(parts, "__wrapped__", None)
-    return hasattr(parts, MARK) or (inner is not None and _is_marked(inner))
+    return source is HeapGame or (has_mark(parts, MARK) and not is_borrowed)

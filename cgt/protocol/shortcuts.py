@@ -2,13 +2,12 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar, overload
+from typing import Any, NamedTuple, overload
 
 from cgt.errors import RulesError
 from cgt.protocol.game import Game, is_kind
 from cgt.protocol.kinds import ChanceGame, PartizanGame
-
-Method = TypeVar("Method", bound=Callable[..., object])
+from cgt.protocol.marks import Method
 
 MARK = "_holds_in_both_conventions"  # the attribute that `shortcut` sets on a function
 PLACE = "@cgt.shortcut belongs on the line above a method of a game."

@@ -1,12 +1,8 @@
 """What a game declares of its twins: the positions that its `normalize` maps to the same one."""
 
-from collections.abc import Callable
 from enum import IntEnum
-from typing import TypeVar
 
-from cgt.errors import RulesError
-
-Method = TypeVar("Method", bound=Callable[..., object])
+from cgt.protocol.marks import Method, has_mark, marked
 
 MARK = "_is_symmetric"  # the attribute that `symmetric` sets on a function
 
@@ -33,13 +29,10 @@ def symmetric(normalize: Method) -> Method:
     >>> cgt.solve(Piles(), solver="dfs", remoteness=True).remoteness()
     15
     """
-    if isinstance(normalize, type) or not callable(normalize):
-        raise RulesError("@cgt.symmetric belongs on the line above a game's `def normalize`.")
-    setattr(normalize, MARK, True)
-    return normalize
+    misplaced = "@cgt.symmetric belongs on the line above a game's `def normalize`."
+    return marked(normalize, MARK, misplaced)
 
 
 def is_symmetric(normalize: object) -> bool:
-    """Whether a method has been declared `symmetric`, above or below its other decorators."""
-    inner = getattr(normalize, "__wrapped__", None)
-    return hasattr(normalize, MARK) or (inner is not None and is_symmetric(inner))
+    """Whether a method has been declared `symmetric`."""
+    return has_mark(normalize, MARK)

@@ -100,6 +100,8 @@ def genera(
 ) -> list[Genus]:
     """Return the genus in misère play of each heap of a heap game, from 0 to `up_to`.
 
+    The limits are those of `solve`, and passing one raises `LimitError`.
+
     >>> cgt.genera(cgt.games.Octal("kayles"), 7)
     [0, 1, 2, 3, 1, 4^146, 3, 2^2]
     """

@@ -1,11 +1,14 @@
 """Multiples, incentives, ordinal sums and outcome classes."""
 
-from typing import Literal, TypeAlias
+from collections.abc import Callable
+from typing import Literal, TypeAlias, TypeVar
 
 from cgt.values import dyadic
 from cgt.values.arithmetic import add, at_most, build, negate
 from cgt.values.forms import ZERO, Form, Options, Simple, simple
 from cgt.values.memo import remember
+
+T = TypeVar("T")
 
 OutcomeClass: TypeAlias = Literal["left", "right", "first", "second"]
 
@@ -40,15 +43,21 @@ def greatest_gains(g: Form, reached: Options, player: int) -> list[Form]:
 
 
 def multiple(g: Form, count: int) -> Form:
-    """Return the sum of so many copies, found by doubling."""
+    """Return the sum of so many copies."""
     if isinstance(g, Simple):
         return simple(g.number * count, g.ups * count, g.nimber * (count % 2))
-    total = ZERO
-    for digit in f"{abs(count):b}":
-        total = add(total, total)
-        if digit == "1":
-            total = add(total, g)
+    total = by_doubling(g, abs(count), ZERO, add)
     return negate(total) if count < 0 else total
+
+
+def by_doubling(term: T, count: int, zero: T, plus: Callable[[T, T], T]) -> T:
+    """Return the sum of so many copies of a term."""
+    total = zero
+    for digit in f"{count:b}":
+        total = plus(total, total)
+        if digit == "1":
+            total = plus(total, term)
+    return total
 
 
 def ordinal_sum(base: Form, branch: Form) -> Form:

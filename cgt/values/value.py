@@ -29,7 +29,7 @@ class Value:
     neither `<=` nor `>=` are confused with each other. A game with cycles may have a loopy value,
     such as `over`, for which some attributes are not defined, and raise InputError.
 
-    `+`, `-` and `*` by an int work as on numbers. The examples here all need the first line:
+    Values add, subtract and negate, and multiply by an int. All the examples use this import:
 
     >>> from cgt.values import Value, parse
     >>> Value([0], [1]), Value([1], [-1]) + 2
@@ -201,7 +201,7 @@ class Value:
         return self._apply("A reduced form", infinitesimals.reduced)
 
     def cool(self, by: Operand) -> "Value":
-        """Return the value when each move is taxed `by`, a number greater than -1.
+        """Return the value when each move is taxed. The tax, `by`, is a number above -1.
 
         >>> parse("{4|0}").cool(1)
         {3|1}

@@ -47,7 +47,7 @@ def grade(
         policy: The function. It takes a position; in a partizan game also the player, and in a
             game of chance the throw. It returns an option, a move's name or a `Move`.
         positions: Where it is tried. By default, on every unfinished position, twins apart. Draw a
-            sample from a solve with `symmetry=False`, or that has one twin to stand for all.
+            sample from a solve with `symmetry=False`, as otherwise one twin stands for all.
         player: The one side that it plays in a partizan game: "left" or "right".
         second: In its worst case, have it move second from the solution's position, and not first.
         show: How many mistakes to keep.

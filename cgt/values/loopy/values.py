@@ -110,14 +110,10 @@ def at_most(g: AnyValue, h: AnyValue) -> bool:
 
 
 def multiple(g: AnyValue, count: int) -> AnyValue:
-    """Return the sum of so many copies, found by doubling."""
+    """Return the sum of so many copies."""
     if isinstance(g, Form):
         return operations.multiple(g, count)
-    total: AnyValue = ZERO
-    for digit in f"{abs(count):b}":
-        total = add(total, total)
-        if digit == "1":
-            total = add(total, g)
+    total = operations.by_doubling(g, abs(count), ZERO, add)
     return negate(total) if count < 0 else total
 
 

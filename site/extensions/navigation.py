@@ -17,8 +17,8 @@ def toctree(pages: Iterable[str], option: str) -> str:
 
 
 def manual(readme: str, pages: set[str]) -> list[str]:
-    """List the pages in the order of the README's last section, and then any that it lacks."""
-    _, _, index = readme.rpartition("\n## ")
+    """List the pages in the order of the README's table of them, and then any that it lacks."""
+    index = max(readme.split("\n## "), key=lambda section: section.count("](docs/"))
     listed = [page for page in re.findall(r"]\((docs/[\w/-]+)\.md", index) if page in pages]
     ordered = dict.fromkeys([*listed, *sorted(page for page in pages if page.startswith("docs/"))])
     return [page for page in ordered if page not in (REFERENCE, *PROJECT)]

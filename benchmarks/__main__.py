@@ -9,7 +9,7 @@ QUICK = [
     *("misere:values", "recipes", "bulk", "sums", "loopy"),
 ]
 LONG = [
-    *("ordinary:commands", "ordinary:readme", "boards:listing"),
+    *("ordinary:commands", "ordinary:readme", "boards:listing", "boards:against_release"),
     *("waldo:full", "chomp:full", "octal", "octal:full", "proof:full"),
     *("graphs:dobutsu", "graphs:full", "misere:full", "tables:verify"),
     *("tablebases:six_men", "tablebases:five_chessmen", "tablebases:gobblers"),

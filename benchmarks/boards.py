@@ -52,7 +52,6 @@ def solved(path: Path, name: str, parameters: dict, symmetry: bool = False, **op
 def main() -> None:
     against_masks()
     symmetries()
-    against_the_release()
     compiling()
 
 
@@ -89,7 +88,8 @@ def symmetries() -> None:
         show("with --no-symmetry / that", apart["solving"] / merged["solving"], "×", least=4)
 
 
-def against_the_release() -> None:
+def against_release() -> None:
+    """Time rules on sets of cells, which compile to bit masks, against the same on arrays."""
     with tempfile.TemporaryDirectory() as folder:
         archive = subprocess.check_output(["git", "-C", ROOT, "archive", RELEASE, "cgt"])
         subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)

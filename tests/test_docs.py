@@ -4,11 +4,14 @@ import doctest
 import re
 import shlex
 import shutil
+import sys
+from collections import Counter
 
 import pytest
 from plain import EXAMPLES, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"```(\w+)\n(.*?)```", re.DOTALL)
 
 
 def matches(shown, out):
@@ -38,6 +41,24 @@ def test_only_whole_lines_and_marked_cuts_match():
     assert not matches(["...", "two", "..."], out)
 
 
+def file_name(language, block):
+    """The name under which a reader saves a block: its first line's, or else its class's."""
+    if named := re.match(r"# (\w+\.(?:py|csv))\n", block):
+        return named[1]
+    if language == "python" and (game := re.search(r"class (\w+)", block)):
+        return f"{game[1].lower()}.py"
+    return None
+
+
+def test_each_file_has_a_name_of_its_own():
+    blocks = [block for page in PAGES for block in BLOCK.findall(page.read_text("utf-8"))]
+    names = Counter(filter(None, (file_name(*block) for block in blocks)))
+    assert "hexapawn.py" in names
+    examples = {path.name for path in EXAMPLES.glob("*.py")}
+    standard = {f"{module}.py" for module in sys.stdlib_module_names}  # which the file would hide
+    assert [name for name in names if names[name] > 1 or name in examples | standard] == []
+
+
 MARKS = {
     "recipes.md": [pytest.mark.slow, pytest.mark.dev_libraries],
     "tablebases.md": [pytest.mark.slow],
@@ -54,11 +75,9 @@ def test_page(page, run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(EXAMPLES, tmp_path / "examples")
     names = {}
-    for language, block in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
-        if named := re.match(r"# (\w+\.(?:py|csv))\n", block):
-            (tmp_path / named[1]).write_text(block, "utf-8")
-        elif language == "python" and (game := re.search(r"class (\w+)", block)):
-            (tmp_path / f"{game[1].lower()}.py").write_text(block, "utf-8")
+    for language, block in BLOCK.findall(text):
+        if name := file_name(language, block):
+            (tmp_path / name).write_text(block, "utf-8")
         elif language == "pycon":
             example = doctest.DocTestParser().get_doctest(block, names, page.name, None, 0)
             assert doctest.DocTestRunner().run(example, clear_globs=False).failed == 0

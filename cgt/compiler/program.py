@@ -88,6 +88,12 @@ class Program:
                 words.append(argument)
         return self._functions[entry](*words)
 
+    def call_kernel(self, entry: str, *arguments: object) -> int:
+        """Run an entry that allocates nothing and should never trap. If it does, fail an assert."""
+        result = self.call(entry, None, *arguments)
+        assert result >= 0, self.reason(result)
+        return result
+
     def reason(self, status: int) -> str:
         """Describe the trap that a negative status stands for."""
         return self._machine.reasons[~status]
@@ -115,20 +121,20 @@ def _kernels(entries: tuple[Entry, ...]) -> Program:
     return Program(entries, wraps=True)
 
 
+def letters_for(arguments: Sequence[Argument]) -> str:
+    """Return the `parameters` of an `Entry` that takes arguments like these."""
+    return "".join([LETTERS[x.dtype] if isinstance(x, np.ndarray) else "i" for x in arguments])
+
+
 def run_kernel(
     limits: Limits, function: Callable[..., int], fixed: object, *arguments: Argument
 ) -> int:
     """Call a kernel, specialised for the constant `fixed` and for the dtypes of its arrays."""
-    letters = "".join(
-        [LETTERS[each.dtype] if type(each) is np.ndarray else "i" for each in arguments]
-    )
-    entry = Entry(function, (fixed,), letters)
+    entry = Entry(function, (fixed,), letters_for(arguments))
     if entry not in _specialised:
         with _SPECIALISING:
             if entry not in _specialised:
                 with limits.compiling():
                     made = limits.wait_for(lambda: Program([entry], wraps=True, is_thorough=True))
                 _specialised[entry] = made
-    status = _specialised[entry].call(entry.name, None, *arguments)
-    assert status >= 0, _specialised[entry].reason(status)
-    return status
+    return _specialised[entry].call_kernel(entry.name, *arguments)

@@ -12,14 +12,14 @@ from typing import Generic
 
 from cgt.errors import CycleError, OutOfMemory
 from cgt.games.derived import EITHER, LEFT, RIGHT, Alternating, AlternatingEverywhere, Pair
-from cgt.model.arrays import Ints
+from cgt.model.arrays import Ints, Numbers
 from cgt.model.cases import Case
 from cgt.model.job import Job
 from cgt.model.theories import PartizanOutcomes
 from cgt.model.theories.partizan import OutcomePair
 from cgt.protocol import P
 from cgt.solvers.graph import ExtendedGraph, GraphSolution
-from cgt.solvers.numbered import Numbering, Numbers
+from cgt.solvers.numbered import Numbering
 from cgt.solvers.partizan_graph import (
     CountedClasses,
     PartizanGraph,

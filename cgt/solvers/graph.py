@@ -4,7 +4,7 @@ Working back from the finished positions, nearest first: a position is won once 
 lost once its count of other moves falls to zero. What is never reached in this way is a draw.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from cgt.compiler.library.intrinsics import prefetch
 from cgt.errors import CycleError
-from cgt.model.arrays import Ints
+from cgt.model.arrays import Ints, Numbers
 from cgt.model.cases import PLAIN
 from cgt.model.flags import FLAG_BITS, NUMBER, PASSES
 from cgt.model.job import Job
@@ -35,15 +35,9 @@ from cgt.protocol.twins import Likeness
 from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_count, times
 from cgt.solvers.extension import Extension
+from cgt.solvers.lazy_kernel import LazyKernel
 from cgt.solvers.listing import ListingSolver
-from cgt.solvers.numbered import (
-    Adjacency,
-    Numbering,
-    Numbers,
-    Steps,
-    explore_in_python,
-    without_known,
-)
+from cgt.solvers.numbered import Adjacency, Numbering, explore_in_python, without_known
 from cgt.solvers.packed_solution import PackedSolution, counts_of
 from cgt.solving.solver import Run, Saves, Traits
 
@@ -205,13 +199,13 @@ def solve_graph(
     if has_known:
         adjacency, known, given = without_known(adjacency)
     starts, bits, _ = adjacency
-    steps = Steps(job, compiled, {**REVERSING, propagate: "auuuuaii"})
+    pass_back = LazyKernel(job.limits, compiled, propagate)
     undecided = np.diff(starts).astype(np.uint32)  # how many moves may yet not lose
     values = np.where(undecided, np.uint32(ENDLESS), BY_RESULT[bits])
     values[known] = given
     settled = np.flatnonzero(values != ENDLESS)
     with job.limits.meter(len(values)) as meter:
-        firsts, sources = reversed_moves(steps, adjacency, meter)
+        firsts, sources = reversed_moves(adjacency, compiled, meter)
         queue = np.empty(len(values), np.uint32)
         for ties in (False, True):  # a tie is worth reaching only where nothing wins
             seeds = settled[(values[settled] & ENDING == DRAWN) == ties]
@@ -220,19 +214,18 @@ def solve_graph(
             for last in _queue_by_distance(seeds, values[seeds] >> ENDING_BITS, queue, ends):
                 while ends[HEAD] < min(last, ends[TAIL]):
                     work = min(meter.stride, last - int(ends[HEAD]))
-                    meter.advance(steps.run(propagate, *arrays, int(ties), work))
+                    meter.advance(pass_back(*arrays, int(ties), work))
     return values
 
 
-def reversed_moves(steps: Steps, adjacency: Adjacency, meter: Meter) -> tuple[Ints, Numbers]:
+def reversed_moves(adjacency: Adjacency, compiled: bool, meter: Meter) -> tuple[Ints, Numbers]:
     """Return `firsts` and `sources`. The moves into n are `sources[firsts[n]:firsts[n + 1]]`."""
     starts, _, links = adjacency
     firsts, sources = np.zeros(len(starts), np.int64), np.empty(len(links), np.uint32)
-    _in_strides(meter, lambda *span: steps.run(count_arrivals, starts, links, firsts, *span))
+    _in_strides(meter, LazyKernel(meter.limits, compiled, count_arrivals), starts, links, firsts)
     np.cumsum(firsts, out=firsts)
-    _in_strides(
-        meter, lambda *span: steps.run(reverse_edges, starts, links, firsts, sources, *span)
-    )
+    reverse = LazyKernel(meter.limits, compiled, reverse_edges)
+    _in_strides(meter, reverse, starts, links, firsts, sources)
     return firsts, sources
 
 
@@ -252,12 +245,12 @@ def _queue_by_distance(
         yield int(ends[TAIL]) if distance < farthest else len(queue)
 
 
-def _in_strides(meter: Meter, step: Callable[[int, int], object]) -> None:
-    """Call `step(first, last)` over all of a meter's positions, looking at the limits between."""
+def _in_strides(meter: Meter, kernel: LazyKernel, *arrays: Numbers) -> None:
+    """Call `kernel(*arrays, first, last)` over a meter's positions, checking limits in between."""
     first, count = 0, meter.total or 0
     while first < count:
         last = min(count, first + meter.stride)
-        step(first, last)
+        kernel(*arrays, first, last)
         meter.advance(0)
         first = last
 
@@ -279,9 +272,6 @@ def reverse_edges(
             ends[target] -= 1
             sources[ends[target]] = (number << 1) | (links[link] & PASSES)
     return 0
-
-
-REVERSING: dict[Callable[..., int], str] = {count_arrivals: "aaaii", reverse_edges: "aaauii"}
 
 
 def propagate(

@@ -6,26 +6,22 @@ It is found here in Python, and in `packed/explore.py` with the rules compiled.
 import sys
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple
 
 import numpy as np
 
-from cgt.model.arrays import Ints
+from cgt.model.arrays import Ints, Numbers
 from cgt.model.flags import FLAG_BITS, NUMBER
 from cgt.model.job import Job
 from cgt.model.keys import Packing
 from cgt.model.theories import Theory
 from cgt.protocol import P
 from cgt.protocol.scalars import plain_numbers
-from cgt.runtime.limits import Limits
 
 if TYPE_CHECKING:
-    from cgt.compiler.program import Argument, Program
     from cgt.solving.bulk.chunks import Chunk
 
 UNPACKED = 1 << 10  # records at a time
-
-Numbers: TypeAlias = Any  # a NumPy array; or in Python, which reads that slowly, a view of one
 
 
 class Adjacency(NamedTuple):
@@ -133,64 +129,3 @@ def explore_in_python(
         meter.done = len(positions)  # all of them, however seldom it has reported
     arrays = (np.frombuffer(each, each.typecode) for each in (starts, bits, links))
     return Numbering(positions, numbers), Adjacency(*arrays)
-
-
-class Steps:
-    """Runs some kernels, either compiled or as plain Python.
-
-    A kernel takes arrays, then ints, and returns an int. Compiled, its ints wrap round.
-    """
-
-    def __init__(
-        self, job: Job[P], compiled: bool, functions: dict[Callable[..., int], str]
-    ) -> None:
-        """Take each function with the letters of its parameters, as in an `Entry`."""
-        self._program = None
-        if compiled:
-            from cgt.compiler.front.translate import Entry
-            from cgt.compiler.program import kernels
-
-            entries = [Entry(function, (), letters) for function, letters in functions.items()]
-            self._program = kernels(job.limits, *entries)
-
-    def run(self, function: Callable[..., int], *arguments: "Argument") -> int:
-        return _run(self._program, function, (), arguments)
-
-
-class Step:
-    """One such kernel, which is compiled for the dtypes of the first arrays that it is given."""
-
-    def __init__(
-        self, limits: Limits, compiled: bool, function: Callable[..., int], *constants: object
-    ) -> None:
-        """The constants are the function's first arguments."""
-        self._limits, self._compiled = limits, compiled
-        self._function, self._constants = function, constants
-        self._program: Program | None = None
-
-    def prepare(self, *arguments: "Argument") -> None:
-        """Compile now for arguments like these, so that no later call has to."""
-        if self._compiled and self._program is None:
-            from cgt.compiler.front.translate import Entry
-            from cgt.compiler.program import LETTERS, kernels
-
-            letters = (LETTERS[x.dtype] if isinstance(x, np.ndarray) else "i" for x in arguments)
-            entry = Entry(self._function, self._constants, "".join(letters))
-            self._program = kernels(self._limits, entry)
-
-    def __call__(self, *arguments: "Argument") -> int:
-        self.prepare(*arguments)
-        return _run(self._program, self._function, self._constants, arguments)
-
-
-def _run(
-    program: "Program | None",
-    function: Callable[..., int],
-    constants: Sequence[object],
-    arguments: Sequence["Argument"],
-) -> int:
-    if program is None:
-        return function(*constants, *[getattr(each, "data", each) for each in arguments])
-    result = program.call(function.__name__, None, *arguments)
-    assert result >= 0, program.reason(result)
-    return result

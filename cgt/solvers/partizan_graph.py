@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cgt.model.arrays import Ints
+from cgt.model.arrays import Ints, Numbers
 from cgt.model.cases import LEFT, RIGHT
 from cgt.model.flags import FLAG_BITS, LAST, PASSES, SECOND
 from cgt.model.job import Job
@@ -22,14 +22,8 @@ from cgt.model.theories import CanonicalForms, PartizanOutcomes, Remoteness
 from cgt.protocol import P
 from cgt.runtime import compilers
 from cgt.solvers.graph import BYTES_TO_SOLVE, MOST_POSITIONS, solve_graph
-from cgt.solvers.numbered import (
-    Adjacency,
-    Numbering,
-    Numbers,
-    Steps,
-    explore_in_python,
-    without_known,
-)
+from cgt.solvers.lazy_kernel import LazyKernel
+from cgt.solvers.numbered import Adjacency, Numbering, explore_in_python, without_known
 from cgt.solving.solution import Solution
 from cgt.values.loopy.values import AnyValue
 
@@ -127,12 +121,12 @@ def options_first(job: Job[P], graph: PartizanGraph[P]) -> Ints | None:
     """
     starts, _, links = graph.adjacency
     job.limits.require(BYTES_TO_SORT * graph.size, "Sorting the positions")
-    steps = Steps(job, compiles_kernels(job, graph), {measure_heights: "aaaaaai"})
+    measure = LazyKernel(job.limits, compiles_kernels(job, graph), measure_heights)
     places, state = starts[:-1].copy(), np.zeros(2, np.int64)
     heights, stack = np.zeros(graph.size, np.int64), np.empty(graph.size, np.int64)
     arrays = starts, links, places, heights, stack, state
     with job.limits.meter() as meter:
-        while (status := steps.run(measure_heights, *arrays, meter.stride)) == PAUSED:
+        while (status := measure(*arrays, meter.stride)) == PAUSED:
             meter.advance(0)
     return None if status == CYCLIC else np.argsort(heights, kind="stable")
 
@@ -180,12 +174,12 @@ def measure_heights(
 def outcomes_in_order(job: Job[P], graph: PartizanGraph[P], order: Ints) -> Numbers:
     """Return the packed value of each node of alternating play, in a game without cycles."""
     starts, _, links = graph.adjacency
-    steps = Steps(job, compiles_kernels(job, graph), {fold_sides: "aaaai"})
+    fold = LazyKernel(job.limits, compiles_kernels(job, graph), fold_sides)
     values = np.empty(2 * graph.size, np.int64)
     stuck = FOLD.finished(job.require(PartizanOutcomes).stuck)
     with job.limits.meter(graph.size) as meter:
         while len(some := order[meter.done :][: meter.stride]):
-            steps.run(fold_sides, starts, links, some, values, stuck)
+            fold(starts, links, some, values, stuck)
             meter.advance(len(some))
     return values
 
@@ -216,11 +210,11 @@ def outcomes_by_retrograde(job: Job[P], graph: PartizanGraph[P]) -> Numbers:
         raise job.limits.out_of_memory("The graph is too large, and", job.limits.allowance())
     job.limits.require((BYTES_TO_SOLVE + 9) * nodes + 12 * len(links), "Solving the graph")
     node_starts, node_links = np.zeros(nodes + 1, np.int64), np.empty_like(links)
-    steps = Steps(job, compiles_kernels(job, graph), {split_by_player: "aaaaii"})
+    split = LazyKernel(job.limits, compiles_kernels(job, graph), split_by_player)
     with job.limits.meter(graph.size) as meter:
         while (first := meter.done) < graph.size:
             last = min(first + meter.stride, graph.size)
-            steps.run(split_by_player, starts, links, node_starts, node_links, first, last)
+            split(starts, links, node_starts, node_links, first, last)
             meter.advance(last - first)
     endings = np.full(nodes, job.require(PartizanOutcomes).stuck + 1, np.uint8)
     nodes_graph = Adjacency(node_starts, endings, node_links)

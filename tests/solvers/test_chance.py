@@ -129,10 +129,10 @@ class Dice(cgt.ChanceGame):
 
 @pytest.mark.parametrize(("compile", "expected"), [(None, [False, True]), (False, [False])])
 def test_long_sweeps_are_compiled_even_if_the_rules_are_not(compile, expected, monkeypatch):
-    made, step = [], kernels.Step
+    made, make = [], kernels.LazyKernel
     monkeypatch.setattr(narrowing, "MOST_IN_PYTHON", 20)
     monkeypatch.setattr(kernels, "IN_PYTHON", kernels.IN_PYTHON._replace(work=4))
-    monkeypatch.setattr(kernels, "Step", lambda *given: made.append(given[1]) or step(*given))
+    monkeypatch.setattr(kernels, "LazyKernel", lambda *given: made.append(given[1]) or make(*given))
     game = Dice(((0,), (0,), (2,), (2, 3)), (0, 0, 1, 0))
     job = cgt.Job(game, 2, compile=compile, tolerance=1e-12)
     solution = iteration.ValueIteration().begin(job)(False)

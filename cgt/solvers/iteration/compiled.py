@@ -11,7 +11,7 @@ from cgt.compiler.rules import CompiledRules, with_rules
 from cgt.compiler.source import KeyOverflow
 from cgt.compiler.successors import Throws
 from cgt.compiler.trust import Mismatch
-from cgt.model.arrays import Ints
+from cgt.model.arrays import Ints, Numbers
 from cgt.model.flags import FLAG_BITS, UNWRITTEN, bits_of, reply, top_of
 from cgt.model.job import Job
 from cgt.model.keys import Packing
@@ -30,7 +30,7 @@ from cgt.solvers.iteration.tarjan import (
     Batch,
     Stack,
 )
-from cgt.solvers.numbered import Numbers, Step
+from cgt.solvers.lazy_kernel import LazyKernel
 
 PAUSED, ENDED, FULL, TRAPPED, BATCH_FULL = range(5)
 MOST_WORK = 1 << 17  # records in one call, so that the rules are audited often enough
@@ -125,8 +125,8 @@ class CompiledSearch(Search[P]):
         super().__init__(job, checkpoints)
         self._rules, self._packing, self._context = rules, rules.packing, Context()
         self._numbering: RecordNumbering[P] = RecordNumbering(rules.packing, self.arrays.memory)
-        self._search = Step(job.limits, True, search, rules.packing.words)
-        self._pop = Step(job.limits, True, pop)
+        self._search = LazyKernel(job.limits, True, search, rules.packing.words)
+        self._pop = LazyKernel(job.limits, True, pop)
         self._out, self._probes = np.zeros(1 << 10, np.int64), np.zeros(2 << 10, np.int64)
         self._recoder: Recoder | None = None
         self._ahead: Future[None] | None = None

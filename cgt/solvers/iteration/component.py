@@ -17,7 +17,7 @@ on how the positions are numbered, nor on how a level is shared among threads.
 from typing import NamedTuple, Protocol
 
 from cgt.compiler.library.intrinsics import prefetch
-from cgt.solvers.numbered import Numbers
+from cgt.model.arrays import Numbers
 
 POSITION, CHANCES, LENGTH, HEADER = range(4)  # the words of a row, and how many those are
 LAST_SHIFT = 31

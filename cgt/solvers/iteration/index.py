@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from cgt.compiler.library.intrinsics import prefetch
-from cgt.model.arrays import Ints
+from cgt.model.arrays import Ints, Numbers
 from cgt.model.codecs import Misfit
 from cgt.model.flags import FLAG_BITS, FLAGS, NUMBER
 from cgt.model.keys import Packing
 from cgt.protocol import P
 from cgt.runtime.progress import Meter
-from cgt.solvers.numbered import Numbers, PackedNumbering, Step
+from cgt.solvers.lazy_kernel import LazyKernel
+from cgt.solvers.numbered import PackedNumbering
 from cgt.solvers.packed.memory import GrowingArray, MemoryAccount
 from cgt.solvers.packed.probing import HASH_BITS, hashed
 
@@ -133,7 +134,7 @@ class RecordNumbering(PackedNumbering[P]):
         self.packing, self.count = packing, 0
         self._records, self._slots = GrowingArray(memory, np.int64), GrowingArray(memory, np.uint32)
         self._link, self._locate, self._rehash = (
-            Step(memory.limits, True, each, packing.words) for each in (link, locate, rehash)
+            LazyKernel(memory.limits, True, each, packing.words) for each in (link, locate, rehash)
         )
         self._locate.prepare(*self.arguments, self.records)  # queries may come after a time limit
 

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from cgt.model.arrays import Numbers
 from cgt.runtime.limits import Limits
 from cgt.solvers.iteration.component import ChanceComponent
-from cgt.solvers.numbered import Numbers, Step
+from cgt.solvers.lazy_kernel import LazyKernel
 
 Method = Callable[..., int]
 
@@ -44,13 +45,13 @@ class ComponentKernels:
     def __init__(self, limits: Limits, compiled: bool) -> None:
         self._limits, self.compiled = limits, compiled
         self.sizes = COMPILED if compiled else IN_PYTHON
-        self._steps: dict[Method, Step] = {}
+        self._kernels: dict[Method, LazyKernel] = {}
 
     def bound(
         self, method: Method, component: ChanceComponent, *arguments: Numbers
     ) -> Callable[[], int]:
         """Return a call that any thread may make, until the component's arrays grow."""
-        if method not in self._steps:
-            self._steps[method] = Step(self._limits, self.compiled, call_method, method)
-        self._steps[method].prepare(*component, *arguments)
-        return partial(self._steps[method], *component, *arguments)
+        if method not in self._kernels:
+            self._kernels[method] = LazyKernel(self._limits, self.compiled, call_method, method)
+        self._kernels[method].prepare(*component, *arguments)
+        return partial(self._kernels[method], *component, *arguments)

@@ -7,12 +7,12 @@ from functools import reduce
 from itertools import pairwise
 from typing import Protocol
 
+from cgt.model.arrays import Numbers
 from cgt.runtime.progress import Meter
 from cgt.runtime.units import format_count
 from cgt.solvers.iteration.arrays import SHORTEST_ROW, Arrays
 from cgt.solvers.iteration.component import SWEEPS, WHOLE, ChanceComponent, joined
 from cgt.solvers.iteration.kernels import ComponentKernels, Method
-from cgt.solvers.numbered import Numbers
 
 FIRST_PRUNING, PRUNING_RATIO = 0.05, 20  # a gap, and by how much it shrinks before the next
 

@@ -6,6 +6,7 @@ from concurrent.futures import Executor
 from typing import Generic
 
 from cgt.errors import LimitError
+from cgt.model.arrays import Numbers
 from cgt.model.job import Job
 from cgt.model.theories.probabilities import ROUNDING_SHARE
 from cgt.protocol import P
@@ -31,7 +32,6 @@ from cgt.solvers.iteration.component import (
 from cgt.solvers.iteration.kernels import ComponentKernels, Method
 from cgt.solvers.iteration.large import LargeComponent
 from cgt.solvers.iteration.tarjan import Batch
-from cgt.solvers.numbered import Numbers
 
 UPDATES_FOR_EACH_POSITION = 1000  # of bounds, which count in a budget as one position found
 LEAST_SWEEP = 10_000  # updates that a sweep counts as, for the cost of starting one

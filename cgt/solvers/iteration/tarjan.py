@@ -8,6 +8,7 @@ can be settled while the search fills another.
 from typing import NamedTuple
 
 from cgt.compiler.library.intrinsics import prefetch
+from cgt.model.arrays import Numbers
 from cgt.model.flags import FLAG_BITS, NUMBER, PASSES
 from cgt.solvers.iteration.component import (
     BOUND,
@@ -19,7 +20,6 @@ from cgt.solvers.iteration.component import (
     SETTLED,
     nearest_float,
 )
-from cgt.solvers.numbered import Numbers
 
 # A lowlink is one of these, or ON_STACK more than the lowest row that a position is known to reach.
 UNSEEN, POPPED, ON_STACK = range(3)

@@ -15,6 +15,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from cgt.model.arrays import Numbers
 from cgt.model.codecs import Codec
 from cgt.model.job import Job
 from cgt.model.keys import Packing
@@ -22,7 +23,7 @@ from cgt.model.packed_values import DRAWN, ENDING, LOST
 from cgt.protocol import P
 from cgt.runtime import compilers
 from cgt.solvers.keyed.codes import Description, boards_of, described, read_codec
-from cgt.solvers.numbered import Numbers, Step
+from cgt.solvers.lazy_kernel import LazyKernel
 from cgt.tables import cells
 from cgt.tables.files import write_shard
 from cgt.tables.manifest import BOARDS_VERSION, Receipt
@@ -87,7 +88,7 @@ class SortedCodes(ABC):
     ) -> StoredShard:
         """Write a shard from its codes and their values, CHUNK at a time. It counts no outcomes."""
         compiles = self.positions > FEW and not compilers.obstacle(compilers.LLVMLITE)
-        writer = Step(job.limits, compiles, write_gaps)
+        writer = LazyKernel(job.limits, compiles, write_gaps)
         blocks, values, gaps, size = [], [], [], 0
         for codes, packed in runs:
             data, starts = _encoded(codes, writer)
@@ -181,7 +182,7 @@ def number_in(words: list[int]) -> int:
     return sum(word << 64 * place for place, word in enumerate(words))
 
 
-def _encoded(codes: Records, writer: Step) -> tuple[NDArray[np.uint8], Words]:
+def _encoded(codes: Records, writer: LazyKernel) -> tuple[NDArray[np.uint8], Words]:
     """Return the bytes of the gaps between sorted codes, and where those of each block start."""
     gaps, borrow = np.zeros(codes.shape, np.uint64), np.zeros(len(codes) - 1, bool)
     for word in range(codes.shape[1]):

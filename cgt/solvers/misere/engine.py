@@ -11,6 +11,7 @@ from cgt.model.arrays import Ints
 from cgt.model.flags import FLAGS, reply
 from cgt.protocol import P
 from cgt.runtime.progress import Meter
+from cgt.solvers.lazy_kernel import LazyKernel
 from cgt.solvers.misere import kernel, store
 from cgt.solvers.misere.expander import SizedParts
 from cgt.solvers.misere.kernel import (
@@ -28,7 +29,6 @@ from cgt.solvers.misere.kernel import (
     TAG_BITS,
     WORK,
 )
-from cgt.solvers.numbered import Step
 from cgt.solvers.packed.memory import MemoryAccount
 from cgt.values.misere.form import MisereForm, of_canonical
 
@@ -84,8 +84,10 @@ class Engine(Generic[P]):
         self._in_python, limits = RulesInPython(expander), expander.job.limits
         self._words = words = rules.packing.words if rules else 1
         source = kernel.CompiledSource() if rules else self._in_python
-        self._pursue = Step(limits, bool(rules), kernel.pursue, source, words)
-        self._rehash = {each: Step(limits, bool(rules), store.rehash, each) for each in {1, words}}
+        self._pursue = LazyKernel(limits, bool(rules), kernel.pursue, source, words)
+        self._rehash = {
+            each: LazyKernel(limits, bool(rules), store.rehash, each) for each in {1, words}
+        }
         self._memory = MemoryAccount(limits)
         self._forms = np.zeros(FIRST_WORDS, np.uint32)
         self._forms[: store.HEADER] = store.ZERO

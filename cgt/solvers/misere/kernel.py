@@ -12,7 +12,7 @@ that holds the successors of the positions in hand, and is free from `top` on.
 from typing import NamedTuple, Protocol
 
 from cgt.compiler.library.intrinsics import call_entry, restart
-from cgt.model.arrays import Ints
+from cgt.model.arrays import Ints, Numbers
 from cgt.model.flags import FLAG_BITS, LAST, bits_of, reply, top_of
 from cgt.solvers.misere.store import (
     CHAIN,
@@ -26,7 +26,6 @@ from cgt.solvers.misere.store import (
     digest,
     mex,
 )
-from cgt.solvers.numbered import Numbers
 
 # The tag of a record is | its part's number of moves, up to LARGEST | flags |.
 SIZE_BITS = 7

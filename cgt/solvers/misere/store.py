@@ -10,8 +10,7 @@ The game 0 is at index 0. values/misere/form.py states the rule by which forms a
 from typing import NamedTuple
 
 from cgt.compiler.library.intrinsics import prefetch, xorshift_multiply
-from cgt.model.arrays import Ints
-from cgt.solvers.numbered import Numbers
+from cgt.model.arrays import Ints, Numbers
 from cgt.solvers.packed.probing import MIXER
 
 COUNT, VALUE, HEAP, CHAIN, STAMP, HEADER = range(6)

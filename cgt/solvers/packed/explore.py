@@ -9,12 +9,12 @@ import numpy as np
 from cgt.compiler.front.translate import Entry
 from cgt.compiler.library.intrinsics import call_entry, prefetch
 from cgt.compiler.rules import CompiledRules
-from cgt.model.arrays import Ints
+from cgt.model.arrays import Ints, Numbers
 from cgt.model.flags import FLAG_BITS, FLAGS, NUMBER, UNWRITTEN, bits_of, reply, top_of
 from cgt.model.job import Job
 from cgt.protocol import P
 from cgt.runtime.progress import Meter
-from cgt.solvers.numbered import Adjacency, Numbers, PackedNumbering
+from cgt.solvers.numbered import Adjacency, PackedNumbering
 from cgt.solvers.packed.probing import Shape, Slots
 from cgt.solvers.packed.table import SEEDS, HashTable
 

@@ -13,14 +13,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cgt.model.arrays import Ints
+from cgt.model.arrays import Ints, Numbers
 from cgt.model.cases import LEFT, RIGHT
 from cgt.model.flags import FLAG_BITS, LAST, SECOND
 from cgt.model.job import Job
 from cgt.model.theories import CanonicalForms
 from cgt.protocol import P
 from cgt.runtime.progress import Meter
-from cgt.solvers.numbered import Adjacency, Numbers, Steps
+from cgt.solvers.lazy_kernel import LazyKernel
+from cgt.solvers.numbered import Adjacency
 from cgt.solvers.packed.memory import MemoryAccount
 from cgt.values.loopy.values import AnyValue
 
@@ -123,7 +124,7 @@ def forms_by_terms(
 ) -> list[AnyValue]:
     """Return the canonical form of each part of a graph. In `order`, each follows its options."""
     theory, memory = job.require(CanonicalForms), MemoryAccount(job.limits)
-    steps = Steps(job, True, {number_terms: "abaaaaaaaaaaa"})
+    give_terms = LazyKernel(job.limits, True, number_terms)
     slots = 1 << len(order).bit_length()
     memory.take(8 * (slots + 3 * len(order)), meter)
     widths = np.diff(adjacency.starts)
@@ -139,7 +140,7 @@ def forms_by_terms(
     terms = Terms(np.zeros(slots, np.int64), chain, ends, operands, equal, stamps, state)
     while len(batch := order[meter.done :][: min(BATCH, meter.stride)]):
         terms = _with_room(terms, len(batch) + int(widths[batch].sum()), memory, meter)
-        steps.run(number_terms, *adjacency, batch, term_of, scratch, *terms)
+        give_terms(*adjacency, batch, term_of, scratch, *terms)
         ends_view, operands_view, equal_view = (
             terms.ends.data,
             terms.operands.data,

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from cgt.model.arrays import Ints
+from cgt.model.arrays import Ints, Numbers
 from cgt.model.flags import FLAG_BITS
 from cgt.runtime.progress import Meter
-from cgt.solvers.numbered import Adjacency, Numbers, Steps
+from cgt.solvers.lazy_kernel import LazyKernel
+from cgt.solvers.numbered import Adjacency
 
 # A lowlink is one of these, or 1 more than the lowest place on the stack that it is known to reach.
 UNSEEN, POPPED = 0, (1 << 32) - 1
@@ -13,7 +14,7 @@ ROOT, DEPTH, TOP, LISTED = range(4)  # the state that is kept between calls
 PAUSED, DONE = range(2)
 
 
-def components(steps: Steps, adjacency: Adjacency, meter: Meter) -> tuple[Numbers, Numbers]:
+def components(adjacency: Adjacency, compiled: bool, meter: Meter) -> tuple[Numbers, Numbers]:
     """Return the positions in an order, and for each, where its component ends in that order.
 
     The positions of a component stand together, after all those of the others that they reach.
@@ -22,7 +23,8 @@ def components(steps: Steps, adjacency: Adjacency, meter: Meter) -> tuple[Number
     order, ends, lowlinks, path, stack = (np.zeros(len(bits), np.uint32) for _ in range(5))
     arrays = starts, links, starts[:-1].copy(), order, ends, lowlinks, path, stack
     state = np.zeros(4, np.int64)
-    while steps.run(find_components, *arrays, state, meter.stride) == PAUSED:
+    search = LazyKernel(meter.limits, compiled, find_components)
+    while search(*arrays, state, meter.stride) == PAUSED:
         meter.advance(0)
     return order, ends
 

@@ -13,14 +13,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cgt.model.arrays import Ints
+from cgt.model.arrays import Ints, Numbers
 from cgt.model.flags import FLAG_BITS, LAST, NUMBER
 from cgt.model.job import Job
 from cgt.model.theories.grundy import PACKED_ESCAPES
 from cgt.protocol import P
-from cgt.solvers.graph import MOST_POSITIONS, REVERSING, reversed_moves
-from cgt.solvers.numbered import Adjacency, Numbers, Steps, without_known
-from cgt.solvers.smith.components import components, find_components
+from cgt.solvers.graph import MOST_POSITIONS, reversed_moves
+from cgt.solvers.lazy_kernel import LazyKernel
+from cgt.solvers.numbered import Adjacency, without_known
+from cgt.solvers.smith.components import components
 
 INFINITE = -1  # in place of a value, until a finite one is given
 NONE, SEVERAL = (1 << 32) - 1, (1 << 32) - 2  # in place of a position's number
@@ -234,16 +235,14 @@ def labelled(job: Job[P], adjacency: Adjacency, compiled: bool) -> tuple[Labels,
     if np.bitwise_or.reduce(adjacency.links) & NUMBER:
         adjacency, known, given = without_known(adjacency)
         values[known] = given
-    steps = Steps(
-        job, compiled, {find_components: "aaauuuuuai", label: "abaaauauuuauuuai", **REVERSING}
-    )
+    run_rounds = LazyKernel(limits, compiled, label)
     labels = Labels(*adjacency, values, np.zeros(size, np.int64), np.zeros(size, np.uint32))
     with limits.meter(size) as meter:
-        order, ends = components(steps, adjacency, meter)
-        moves = reversed_moves(steps, adjacency, meter)
+        order, ends = components(adjacency, compiled, meter)
+        moves = reversed_moves(adjacency, compiled, meter)
         lists = (np.full(size, NONE, np.uint32) for _ in range(3))
         state = np.zeros(HAS_CYCLE + 1, np.int64)
         arrays = *labels, *moves, order, ends, np.zeros(size, np.int64), *lists, state
-        while (status := steps.run(label, *arrays, meter.stride)) == PAUSED:
+        while (status := run_rounds(*arrays, meter.stride)) == PAUSED:
             meter.advance(int(state[FIRST]) - meter.done)
     return (labels, bool(state[HAS_CYCLE])) if status == DONE else None

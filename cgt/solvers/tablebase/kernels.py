@@ -89,7 +89,7 @@ def kernel(function: Kernel) -> Kernel:
 
 
 class Kernels:
-    """Runs the kernels for one shape: in Python, until `compile` is called."""
+    """Runs the kernels for one shape: in Python, until `compile` makes one program of them all."""
 
     def __init__(self, shape: Shape, limits: Limits, may_compile: bool) -> None:
         self.shape, self.limits, self._may_compile = shape, limits, may_compile
@@ -112,9 +112,7 @@ class Kernels:
     def run(self, function: Kernel, *arguments: NDArray[Any] | int) -> int:
         if self._program is None:
             return function(self.shape, *map(_for_python, arguments))
-        result = self._program.call(function.__name__, None, *arguments)
-        assert result >= 0, self._program.reason(result)
-        return result
+        return self._program.call_kernel(function.__name__, *arguments)
 
 
 def _for_python(argument: NDArray[Any] | int) -> object:

@@ -6,20 +6,20 @@ from contextlib import suppress
 from typing import Any
 
 from cgt.compiler import ir, packing_masks
-from cgt.compiler.front import TooNarrow, Unreachable, masks, members, memory, numbers, set_loops
+from cgt.compiler.front import (
+    TooNarrow,
+    Unreachable,
+    containers,
+    masks,
+    members,
+    memory,
+    numbers,
+    set_loops,
+)
 from cgt.compiler.front.intrinsics import emits
 from cgt.compiler.front.lattice import LONGEST_STRUCT, join_all, widen
 from cgt.compiler.front.state import State
-from cgt.compiler.front.types import (
-    CHAR,
-    HELD_AS,
-    INT,
-    Scalar,
-    Type,
-    TypedValue,
-    known,
-    struct_of,
-)
+from cgt.compiler.front.types import CHAR, HELD_AS, INT, Scalar, Type, TypedValue, known, struct_of
 from cgt.compiler.ir import MISFIT, WORD, MachineType, Operand, Region
 from cgt.compiler.library import intrinsics, sequences
 from cgt.model.codecs import (
@@ -210,11 +210,11 @@ def _in_order(
 ) -> Callable[[Operand], Operand]:
     """Sort a run of digits, and return a function that reads the sorted run by index."""
     _require_wide_enough(state, Number(0, item.size))
-    digits = memory.empty(state, list)
+    digits = containers.empty(state, list)
 
     def collect(index: Operand) -> None:
         digit = state.code.resize(digit_at(index), state.int_kind, signed=False)
-        memory.push(state, digits, TypedValue(INT, (digit,)))
+        containers.push(state, digits, TypedValue(INT, (digit,)))
 
     state.count(length, collect)
     state.call(sequences.List.sort, digits)

@@ -17,15 +17,7 @@ from cgt.model.cases import PLAIN
 from cgt.model.flags import FLAG_BITS, NUMBER, PASSES
 from cgt.model.job import Job
 from cgt.model.knowledge import Knowledge, knowledge_for
-from cgt.model.packed_values import (
-    DRAWN,
-    ENDING,
-    ENDING_BITS,
-    ENDLESS,
-    MOVE,
-    OUTCOMES,
-    WON,
-)
+from cgt.model.packed_values import DRAWN, ENDING, ENDING_BITS, ENDLESS, MOVE, OUTCOMES, WON
 from cgt.model.theorems import UNKNOWN
 from cgt.model.theories import Remoteness, TimedOutcome
 from cgt.model.theories.outcomes import OutcomeFold

@@ -9,7 +9,7 @@ from functools import partial
 from types import FunctionType
 
 from cgt.compiler import ir
-from cgt.compiler.front import Obstacle, Unreachable, classes, members, memory, numbers
+from cgt.compiler.front import Obstacle, Unreachable, classes, containers, members, memory, numbers
 from cgt.compiler.front.classes import MISSING
 from cgt.compiler.front.folding import fold
 from cgt.compiler.front.lattice import members as members_of
@@ -83,7 +83,7 @@ def _unfold_if_identity_matters(
             if each.is_known and id(each.constant) in state.inference.origins:
                 is_by_value = by_value and not classes.has_method_of(each.cls, "__eq__", object)
                 if not is_by_value and not callable(each.constant):
-                    memory.refuse_change(state, each)
+                    containers.refuse_change(state, each)
 
 
 def compare(state: State, relation: str, left: TypedValue, right: TypedValue) -> TypedValue:

@@ -10,6 +10,7 @@ from cgt.compiler.front import (
     Unreachable,
     classes,
     comparisons,
+    containers,
     functions,
     iteration,
     members,
@@ -243,7 +244,7 @@ def _tuple(state: State, node: ast.Tuple) -> TypedValue:
 def _list(state: State, node: ast.List) -> TypedValue:
     runs = _spread(state, node.elts)
     state.frame.node = node
-    return _concatenated(state, list, runs) if runs else memory.empty(state, list)
+    return _concatenated(state, list, runs) if runs else containers.empty(state, list)
 
 
 def _dict(state: State, node: ast.Dict) -> TypedValue:
@@ -256,7 +257,9 @@ def _dict(state: State, node: ast.Dict) -> TypedValue:
             runs.append(state.call(tuple, state.apply(items, Arguments([]))))
     state.frame.node = node
     return (
-        state.call(dict, _concatenated(state, tuple, runs)) if runs else memory.empty(state, dict)
+        state.call(dict, _concatenated(state, tuple, runs))
+        if runs
+        else containers.empty(state, dict)
     )
 
 

@@ -2,7 +2,7 @@
 
 The code that is run need not compile. It is run twice: if the results differ, the call is not
 folded. A list that is a different object the second time is *fresh*, so the rules may go on to
-change it (see `memory.refuse_change`). A call with side effects is undone, and is not folded.
+change it (see `containers.refuse_change`). A call with side effects is undone, and is not folded.
 """
 
 import ast

@@ -9,6 +9,7 @@ from cgt.compiler import ir
 from cgt.compiler.front import (
     Obstacle,
     classes,
+    containers,
     members,
     memory,
     numbers,
@@ -40,7 +41,7 @@ def _iterate(state: State, iterable: TypedValue, consumer: Consumer) -> None:
         _over_generator(state, iterable, consumer)
     elif iterable.cls is range:
         _over_range(state, iterable, consumer)
-    elif fields := _worth_unrolling(state, iterable):
+    elif fields := _worth_unrolling(iterable):
         for field in fields:
             consumer.take(field)
     elif iterable.cls in classes.SETS:
@@ -113,7 +114,7 @@ def _over_range(state: State, numbered: TypedValue, consumer: Consumer) -> None:
     state.count(length, body, consumer.assigns)
 
 
-def _worth_unrolling(state: State, iterable: TypedValue) -> list[TypedValue]:
+def _worth_unrolling(iterable: TypedValue) -> list[TypedValue]:
     """Return the items if the loop should be unrolled: they are few, or of mixed types."""
     if iterable.type is CHAR:
         return [iterable]
@@ -147,11 +148,11 @@ def _over_fixed(state: State, container: TypedValue, consumer: Consumer) -> None
 
 
 def _over_mutable(state: State, container: TypedValue, consumer: Consumer) -> None:
-    end, at_first = state.label(), memory.stamp_of(state, container)
+    end, at_first = state.label(), containers.stamp_of(state, container)
     state.spend(memory.length_of(state, container))
 
     def following(index: Operand) -> TypedValue:
-        length, stamp = memory.length_of(state, container), memory.stamp_of(state, container)
+        length, stamp = memory.length_of(state, container), containers.stamp_of(state, container)
         state.guard(state.code.compare("eq", stamp, at_first), ir.RAISED)
         state.leave_if(state.code.compare("sge", index, length), end)
         return _key_or_item(container, memory.item_at(state, container, index))

@@ -4,19 +4,12 @@ import functools
 import types
 from enum import Enum
 
-from cgt.compiler.front import Obstacle, classes, memory
+from cgt.compiler.front import Obstacle, boxes, classes, containers
 from cgt.compiler.front.classes import MISSING
 from cgt.compiler.front.folding import fold
 from cgt.compiler.front.frames import Method
 from cgt.compiler.front.state import Arguments, State
-from cgt.compiler.front.types import (
-    SIMPLE,
-    BoxedVariable,
-    Struct,
-    TypedValue,
-    known,
-    struct_of,
-)
+from cgt.compiler.front.types import SIMPLE, BoxedVariable, Struct, TypedValue, known, struct_of
 from cgt.compiler.library.marks import SyntheticClass
 from cgt.compiler.library.stand_ins import METHODS
 from cgt.runtime import recipes
@@ -75,7 +68,7 @@ def _attribute(state: State, owner: TypedValue, name: str) -> TypedValue:
         cls, after = owner.cls, asker.constant
     elif isinstance(owner.type, Struct) and _is_field(cls, name):
         field = owner.pieces()[classes.attribute_names(cls).index(name)]
-        return memory.read_variable(state, field) if field.type.cls is BoxedVariable else field
+        return boxes.read_variable(state, field) if field.type.cls is BoxedVariable else field
     if name == "__class__":
         return state.call(type, owner)
     found = find(cls, name, after)
@@ -145,7 +138,7 @@ def _of_constant(state: State, owner: TypedValue, name: str) -> TypedValue:
 
 def set_attribute(state: State, owner: TypedValue, name: str, value: TypedValue) -> None:
     if owner.is_known:
-        memory.refuse_change(state, owner)
+        containers.refuse_change(state, owner)
     found = classes.member(owner.cls, name)
     if isinstance(found, property):
         state.call(found.fset, owner, value)
@@ -154,7 +147,7 @@ def set_attribute(state: State, owner: TypedValue, name: str, value: TypedValue)
     field = owner.pieces()[names.index(name)] if name in names else None
     if field is None or field.type.cls is not BoxedVariable:
         raise Obstacle(f"setting `{name}` of a {owner.cls.__name__} does not compile")
-    memory.write_variable(state, field, value)
+    boxes.write_variable(state, field, value)
 
 
 def fields_of(state: State, value: TypedValue) -> list[TypedValue]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from enum import Enum, EnumType
 from types import FunctionType, MemberDescriptorType
 
-from cgt.compiler.front import Obstacle, classes, members, memory
+from cgt.compiler.front import Obstacle, boxes, classes, members
 from cgt.compiler.front.functions import Signature, bind, generated_signature
 from cgt.compiler.front.state import Arguments, State
 from cgt.compiler.front.types import TypedValue, known, struct_of
@@ -105,7 +105,7 @@ def _dataclass_fields(state: State, cls: type, arguments: Arguments) -> dict[str
 
 
 def _blank(state: State, cls: type) -> TypedValue:
-    return struct_of(cls, [memory.new_variable(state) for _ in classes.attribute_names(cls)])
+    return struct_of(cls, [boxes.new_variable(state) for _ in classes.attribute_names(cls)])
 
 
 def _finished(state: State, made: TypedValue) -> TypedValue:

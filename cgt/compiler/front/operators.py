@@ -1,7 +1,7 @@
 """Translate binary and unary operators, subscripts and slices."""
 
 from cgt.compiler import ir
-from cgt.compiler.front import Obstacle, classes, members, memory, numbers
+from cgt.compiler.front import Obstacle, classes, containers, members, memory, numbers
 from cgt.compiler.front.classes import MISSING
 from cgt.compiler.front.comparisons import folded_operator, is_not_implemented
 from cgt.compiler.front.folding import is_union_of_constants
@@ -34,7 +34,7 @@ def in_place(state: State, operation: str, left: TypedValue, right: TypedValue) 
     def apply(target: TypedValue, operand: TypedValue) -> TypedValue:
         if (method := members.special(target, f"__i{operation}__")) is not MISSING:
             if target.is_known:
-                memory.refuse_change(state, target)
+                containers.refuse_change(state, target)
             if not is_not_implemented(result := state.call(method, target, operand)):
                 return result
         return _binary(state, operation, target, operand)
@@ -74,8 +74,8 @@ def concatenated(state: State, cls: type, given: list[TypedValue]) -> TypedValue
             return struct_of(tuple, fields)
     if cls is str:
         given = [known(str.__str__(each.constant)) if each.is_known else each for each in given]
-    pieces = [piece for each in given for piece in memory.pieces_of(state, each)]
-    return memory.assembled(state, cls, pieces)
+    pieces = [piece for each in given for piece in containers.pieces_of(state, each)]
+    return containers.assembled(state, cls, pieces)
 
 
 # Subscripts
@@ -148,7 +148,9 @@ def _slice(state: State, container: TypedValue, bounds: TypedValue) -> TypedValu
     if first.value != 0 and last is not items.length:
         length = code.select(code.compare("slt", length, 0), ir.word(0), length)
     section = memory.Items(items.type, memory.address(state, items, first), length)
-    return memory.assembled(state, list, [section]) if cls is list else memory.vector(cls, section)
+    return (
+        containers.assembled(state, list, [section]) if cls is list else memory.vector(cls, section)
+    )
 
 
 def _clamped(state: State, bound: TypedValue, default: Operand, length: Operand) -> Operand:
@@ -169,7 +171,7 @@ def set_item(state: State, container: TypedValue, index: TypedValue, value: Type
     def assign(target: TypedValue) -> None:
         method = members.special(target, "__setitem__")
         if target.is_known and method is not MISSING:
-            memory.refuse_change(state, target)
+            containers.refuse_change(state, target)
         if not _is_sequence(target, method):
             if method is MISSING:
                 state.trap_on_error(f"the items of a {target.cls.__name__} cannot be set")
@@ -177,6 +179,6 @@ def set_item(state: State, container: TypedValue, index: TypedValue, value: Type
         elif index.type.cls is slice:
             state.call(sequences.set_slice, target, index, value)
         else:
-            memory.put(state, target, checked_index(state, target, index), value)
+            containers.put(state, target, checked_index(state, target, index), value)
 
     state.split(container, assign)

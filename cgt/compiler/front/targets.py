@@ -9,6 +9,7 @@ from cgt.compiler.front import (
     Obstacle,
     Unreachable,
     comparisons,
+    containers,
     iteration,
     members,
     memory,
@@ -80,11 +81,11 @@ def unpacked(state: State, sequence: TypedValue, count: int, star: int | None) -
 def _middle(state: State, sequence: TypedValue, before: int, after: int) -> TypedValue:
     if memory.is_tuple_struct(sequence):
         fields = sequence.pieces()
-        return memory.assembled(state, list, fields[before : len(fields) - after])
+        return containers.assembled(state, list, fields[before : len(fields) - after])
     items = memory.items_of(state, sequence)
     length = state.code.binary("sub", items.length, before + after)
     pointer = memory.address(state, items, ir.word(before))
-    return memory.assembled(state, list, [memory.Items(items.type, pointer, length)])
+    return containers.assembled(state, list, [memory.Items(items.type, pointer, length)])
 
 
 # The patterns of a `match` statement

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from cgt.compiler import ir
-from cgt.compiler.front import Obstacle, memory
+from cgt.compiler.front import Obstacle, boxes
 from cgt.compiler.front.frames import VariableKey
 from cgt.compiler.front.inference import Fallback
 from cgt.compiler.front.lattice import widen
@@ -22,7 +22,7 @@ def declare(state: State, given: dict[str, TypedValue]) -> None:
     frame, routine = state.frame, state.frame.routine
     for name in sorted(routine.locals):
         if name in routine.shared:
-            state.variables[frame.number, name] = memory.new_variable(state)
+            state.variables[frame.number, name] = boxes.new_variable(state)
         elif state.inference.uses_fallback(Fallback.TRACK, (routine, name)):
             state.variables[frame.number, name] = UNBOUND
     for name, value in given.items():
@@ -60,7 +60,7 @@ def read(state: State, name: str) -> TypedValue:
         return _outside(state, name)
     value = slot(state, name)
     if value.type.cls is BoxedVariable:
-        return memory.read_variable(state, value)
+        return boxes.read_variable(state, value)
     if value.type.cls is object and value.type == UNBOUND.type:
         state.trap(ir.RAISED)
     if isinstance(value.type, Union) and UNBOUND.type in value.type.members:
@@ -93,7 +93,7 @@ def assign(state: State, name: str, value: TypedValue) -> None:
     ):
         raise Obstacle(f"this changes `{name}`, which outlasts the call", recipe=Recipe.ENGINE)
     if name in frame.routine.shared or name in frame.routine.outer:
-        memory.write_variable(state, slot(state, name), value)
+        boxes.write_variable(state, slot(state, name), value)
     else:
         state.sets.note_assignment(key, value, frame, state.variables)
         state.variables[key] = value

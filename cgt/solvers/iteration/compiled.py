@@ -21,15 +21,7 @@ from cgt.solvers.iteration.index import RecordIndex, RecordNumbering
 from cgt.solvers.iteration.narrowing import Narrowing
 from cgt.solvers.iteration.search import Checkpoints, Search
 from cgt.solvers.iteration.solution import IterationSolution
-from cgt.solvers.iteration.tarjan import (
-    COUNT,
-    EXHAUSTED,
-    NOTHING,
-    REPLY,
-    VISITING,
-    Batch,
-    Stack,
-)
+from cgt.solvers.iteration.tarjan import COUNT, EXHAUSTED, NOTHING, REPLY, VISITING, Batch, Stack
 from cgt.solvers.lazy_kernel import LazyKernel
 
 PAUSED, ENDED, FULL, TRAPPED, BATCH_FULL = range(5)

@@ -3,22 +3,13 @@
 from collections import deque
 
 from cgt.compiler import ir
-from cgt.compiler.front import Obstacle, classes, comparisons, masks, memory, numbers
+from cgt.compiler.front import Obstacle, classes, comparisons, containers, masks, memory, numbers
 from cgt.compiler.front.inference import Need
 from cgt.compiler.front.intrinsics.masks import index_in_mask
 from cgt.compiler.front.intrinsics.registry import as_word, emits
 from cgt.compiler.front.lattice import widen
 from cgt.compiler.front.state import State
-from cgt.compiler.front.types import (
-    CHAR,
-    INT,
-    NEVER,
-    NONE,
-    Mask,
-    Reference,
-    TypedValue,
-    known,
-)
+from cgt.compiler.front.types import CHAR, INT, NEVER, NONE, Mask, Reference, TypedValue, known
 from cgt.compiler.ir import WORD, Operand
 from cgt.compiler.library import intrinsics as own
 from cgt.compiler.library import lookups, ordered_sets
@@ -47,40 +38,40 @@ def _at(state: State, container: TypedValue, index: TypedValue) -> TypedValue:
 
 @emits(own.put, splits=1)
 def _put(state: State, container: TypedValue, index: TypedValue, value: TypedValue) -> None:
-    memory.put(state, container, as_word(state, index), value)
+    containers.put(state, container, as_word(state, index), value)
 
 
 @emits(own.push, splits=1)
 def _push(state: State, container: TypedValue, value: TypedValue) -> None:
-    memory.push(state, container, value)
+    containers.push(state, container, value)
 
 
 @emits(own.push_all, splits=2)
 def _push_all(state: State, container: TypedValue, sequence: TypedValue) -> None:
     if not isinstance(container.type, Reference):
-        memory.refuse_change(state, container)
-    for piece in memory.pieces_of(state, _items(state, sequence)):
+        containers.refuse_change(state, container)
+    for piece in containers.pieces_of(state, _items(state, sequence)):
         if isinstance(piece, TypedValue):
-            memory.push(state, container, piece)
+            containers.push(state, container, piece)
         else:
-            memory.push_all(state, container, piece)
+            containers.push_all(state, container, piece)
 
 
 @emits(own.shorten, splits=1)
 def _shorten(state: State, container: TypedValue, length: TypedValue) -> None:
-    memory.set_length(state, container, as_word(state, length))
+    containers.set_length(state, container, as_word(state, length))
 
 
 @emits(own.drop_first, splits=1)
 def _drop_first(state: State, container: TypedValue) -> None:
-    memory.drop_first(state, container)
+    containers.drop_first(state, container)
 
 
 @emits(own.new)
 def _new(state: State, cls: TypedValue, setting: TypedValue | None = None) -> TypedValue:
     if setting and setting.type.layout:
         raise Obstacle("a defaultdict compiles only if its factory is a constant")
-    return memory.empty(state, cls.constant, setting.type if setting else None)
+    return containers.empty(state, cls.constant, setting.type if setting else None)
 
 
 @emits(own.setting_of, splits=1)
@@ -94,7 +85,9 @@ def _setting_of(state: State, container: TypedValue) -> TypedValue:
 
 @emits(own.copied, splits=2)
 def _copied(state: State, container: TypedValue, cls: TypedValue) -> TypedValue:
-    return memory.assembled(state, cls.constant, memory.pieces_of(state, _items(state, container)))
+    return containers.assembled(
+        state, cls.constant, containers.pieces_of(state, _items(state, container))
+    )
 
 
 @emits(own.freeze, splits=2)

@@ -1,7 +1,7 @@
 """The intrinsics that work on sets as bit masks. Each declines a set that has no mask."""
 
 from cgt.compiler import ir
-from cgt.compiler.front import masks, memory
+from cgt.compiler.front import containers, masks
 from cgt.compiler.front.intrinsics.registry import emits
 from cgt.compiler.front.state import State
 from cgt.compiler.front.types import NEVER, NONE, Reference, TypedValue, known
@@ -18,7 +18,7 @@ def _new_from_masks(
     if item is None:
         return NONE
     operands = masks.bits_of(state, left), masks.bits_of(state, right)
-    return memory.set_of_mask(state, item, masks.combine(state, operation.constant, *operands))
+    return containers.set_of_mask(state, item, masks.combine(state, operation.constant, *operands))
 
 
 @emits(own.update_by_mask, splits=3)
@@ -26,7 +26,7 @@ def _update_by_mask(
     state: State, operation: TypedValue, target: TypedValue, other: TypedValue
 ) -> TypedValue:
     if not isinstance(target.type, Reference):
-        memory.refuse_change(state, target)
+        containers.refuse_change(state, target)
     item = masks.shared_item_type(target, other)
     if item is None or item is NEVER:
         return known(item is NEVER)  # and nothing comes of two empty sets
@@ -34,7 +34,7 @@ def _update_by_mask(
     if not masks.is_masked(target):
         return known(False)
     operand = masks.bits_of(state, other)
-    memory.note_change(state, target, item, is_addition=operation.constant == "or")
+    containers.note_change(state, target, item, is_addition=operation.constant == "or")
     mask = masks.combine(state, operation.constant, masks.load(state, target), operand)
     masks.store(state, target, mask)
     return known(True)
@@ -43,7 +43,7 @@ def _update_by_mask(
 @emits(own.add_to_mask, splits=2)
 def _add(state: State, target: TypedValue, item: TypedValue) -> TypedValue:
     if not isinstance(target.type, Reference):
-        memory.refuse_change(state, target)
+        containers.refuse_change(state, target)
     target.type.cell.admit(state.stored_type(item.type))
     if target.type.cell.read() not in masks.ITEMS:
         return known(False)
@@ -51,7 +51,7 @@ def _add(state: State, target: TypedValue, item: TypedValue) -> TypedValue:
     if not masks.is_masked(target):
         return known(False)
     bit = masks.bit_of_item(state, item)
-    memory.note_change(state, target, item.type, is_addition=True)
+    containers.note_change(state, target, item.type, is_addition=True)
     masks.store(state, target, masks.combine(state, "or", masks.load(state, target), bit))
     return known(True)
 
@@ -59,13 +59,13 @@ def _add(state: State, target: TypedValue, item: TypedValue) -> TypedValue:
 @emits(own.discard_from_mask, splits=2)
 def _discard(state: State, target: TypedValue, key: TypedValue) -> TypedValue:
     if not isinstance(target.type, Reference):
-        memory.refuse_change(state, target)
+        containers.refuse_change(state, target)
     if masks.item_type(target) is NEVER:  # perhaps only so far, which must not make it an array
         state.call(own.require_hash, key)  # which traps if the key is unhashable
         return known(True)
     if not masks.is_masked(target) or (bit := _bit_of(state, target, key)) is None:
         return known(False)
-    memory.note_change(state, target, NEVER)
+    containers.note_change(state, target, NEVER)
     masks.store(state, target, masks.combine(state, "sub", masks.load(state, target), bit))
     return known(True)
 

@@ -13,6 +13,7 @@ from cgt.compiler.front import (
     Obstacle,
     classes,
     comparisons,
+    containers,
     members,
     memory,
     objects,
@@ -23,15 +24,7 @@ from cgt.compiler.front.frames import LIBRARY
 from cgt.compiler.front.intrinsics.registry import emits
 from cgt.compiler.front.lattice import may_hold
 from cgt.compiler.front.state import Arguments, State
-from cgt.compiler.front.types import (
-    HELD_AS,
-    INT,
-    NONE,
-    TypedValue,
-    boolean,
-    known,
-    struct_of,
-)
+from cgt.compiler.front.types import HELD_AS, INT, NONE, TypedValue, boolean, known, struct_of
 from cgt.compiler.library import intrinsics as own
 from cgt.compiler.library import marks
 
@@ -102,7 +95,7 @@ def _has_custom_order(_: State, value: TypedValue) -> TypedValue:
 def _stamp_of(state: State, container: TypedValue) -> TypedValue:
     if not memory.has_items(container):
         state.trap_on_error(f"a {container.cls.__name__} is no container")
-    return state.integer(memory.stamp_of(state, container))
+    return state.integer(containers.stamp_of(state, container))
 
 
 @emits(own.is_resumable)

@@ -3,7 +3,7 @@
 from collections import deque
 
 from cgt.compiler import ir
-from cgt.compiler.front import classes, comparisons, memory
+from cgt.compiler.front import classes, comparisons, containers, memory
 from cgt.compiler.front.inference import Need
 from cgt.compiler.front.intrinsics.containers import find
 from cgt.compiler.front.intrinsics.registry import as_word, emits
@@ -38,7 +38,7 @@ def _build_set(
 @emits(own.keeps_order, splits=1)
 def _keeps_order(state: State, items: TypedValue) -> TypedValue:
     if not isinstance(items.type, Reference):
-        memory.refuse_change(state, items)
+        containers.refuse_change(state, items)
     return known(items.type.cell.needs(Need.ORDER))
 
 

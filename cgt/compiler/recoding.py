@@ -74,6 +74,11 @@ class Recoder:
         if misfits:
             raise Misfits(misfits[:: 1 + len(misfits) // MOST_MISFITS])
 
+    def untagged(self, records: NDArray[np.integer], pause: Callable[[], None]) -> Ints:
+        """Recode one run of records, with tags of 0. Raise Misfits if some do not fit."""
+        (recoded,) = self.each([(records, np.zeros(len(records), np.int64))], pause)
+        return recoded
+
     def _fill(self, out: Ints, records: Ints, tags: Ints, context: Context) -> list[int]:
         """Recode one chunk into `out`, and return some of its misfits.
 

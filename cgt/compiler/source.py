@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 from cgt.runtime.codes import with_nested
 
+VALUE_TOO_LARGE = "a position's value is too large for a compiled search."  # for NotCompiled
+
 
 class Place(NamedTuple):
     """A line of a source file, for use in messages."""

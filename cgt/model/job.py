@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar, cast
 
 from cgt.errors import CycleError, InputError
+from cgt.model.counted import REACHABLE, SPACE, TABLEBASE, UP_TO_SYMMETRY
 from cgt.model.kinds import Kind, kind_of, rules_of
 from cgt.model.probe import Probe
 from cgt.model.rules import Rules
@@ -159,6 +160,11 @@ class Job(Generic[P]):
             return replace(job, winner=False, has_no_value=False)
         return job
 
+    def about_term(self, game: Game[Q], term: Q, theory: Theory[Any]) -> "Job[Q]":
+        """A job for the value of one term of this job's sum, which is a position of `game`."""
+        job: Job[Any] = self.about(self.position, theory)
+        return replace(job, game=game, position=term, history=self.history.for_another_game())
+
     def without_value(self) -> "Job[P]":
         """The same job in the lesser theory, where the first one has a `fallback`."""
         return replace(self, has_no_value=True)
@@ -280,7 +286,11 @@ class Job(Generic[P]):
     def require_real_cycles(self) -> None:
         """Raise CycleError if twins may have made a draw that play has not."""
         if not self.cycles_are_real:
-            raise CycleError(f"The twins of {self.rules.name} may make cycles that play has not.")
+            raise self.cycle_of_twins()
+
+    def cycle_of_twins(self) -> CycleError:
+        """Return the error for a cycle that may come only from merging twins."""
+        return CycleError(f"The twins of {self.rules.name} may make cycles that play has not.")
 
     def twins_agree(self, need: Likeness, *positions: P) -> bool:
         """Whether twins are declared or proven to be so alike, in all play from some positions."""
@@ -313,7 +323,7 @@ class Job(Generic[P]):
         if self.kind.counted:
             return self.kind.counted
         if self.tablebase:
-            return "tablebase"
+            return TABLEBASE
         if self.spaced:
-            return "space"
-        return "up-to-symmetry" if self.merges_twins else "reachable"
+            return SPACE
+        return UP_TO_SYMMETRY if self.merges_twins else REACHABLE

@@ -6,6 +6,7 @@ from cgt.errors import Error, InputError, RulesError
 from cgt.games.derived import Derived, Pair
 from cgt.games.sums import Sum
 from cgt.model.cases import ByPlayer, ByThrow, Cases, OfHeaps
+from cgt.model.counted import UNFINISHED
 from cgt.model.rules import Rules
 from cgt.model.scoring import ScoringRules
 from cgt.model.theories import (
@@ -42,7 +43,7 @@ PARTIZAN = (CanonicalForms, PartizanOutcomes)
 IMPARTIAL = (Outcomes, Remoteness, GrundyValues, MisereGrundyValues)
 KINDS = (
     Kind(PartizanGame, ByPlayer, PARTIZAN, "partizan, and has a value instead"),
-    Kind(ChanceGame, ByThrow, (Probabilities,), "a game of chance", counted="unfinished"),
+    Kind(ChanceGame, ByThrow, (Probabilities,), "a game of chance", counted=UNFINISHED),
     Kind(ScoringGame, Cases, (Scores,), "a scoring game", rules=ScoringRules),
     Kind(HeapGame, OfHeaps, IMPARTIAL, "a heap game", uses_space=True),
     Kind(Game, Cases, IMPARTIAL, "a plain game", uses_space=True),

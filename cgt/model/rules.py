@@ -133,6 +133,14 @@ class Rules(Generic[P]):
         """Validate a position that comes from outside, and return its stored form."""
         return self._validated(position, like=None if self._validates else self.board_start)
 
+    def accepts(self, position: P) -> bool:
+        """Say whether `admit` takes a position."""
+        try:
+            self.admit(position)
+        except InputError:
+            return False
+        return True
+
     @functools.cached_property
     def _validates(self) -> bool:
         return defines(self.game, "validate")

@@ -6,11 +6,10 @@ through play, it is a bisimulation: they then have the same remoteness, score an
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from itertools import islice
 from typing import Generic, TypeAlias
 
-from cgt.errors import InputError, RulesError
+from cgt.errors import RulesError
 from cgt.model.cases import Case
 from cgt.model.rules import Rules
 from cgt.protocol import P
@@ -152,12 +151,7 @@ class TwinProof(Generic[P]):
 
 def valid_twin(rules: Rules[P], key: P) -> P:
     """Return a stored position or, if `validate` refuses that, an image that it accepts."""
-    with suppress(InputError):
-        rules.admit(key)
+    if rules.accepts(key):
         return key
     declared = symmetries_of(rules.game)
-    for image in declared.images(key) if declared else ():
-        with suppress(InputError):
-            rules.admit(image)
-            return image
-    return key
+    return next(filter(rules.accepts, declared.images(key) if declared else ()), key)

@@ -81,6 +81,11 @@ def _read(path: Path) -> str:
     return os.fsdecode(path.read_bytes())
 
 
+def most_pipes_awaited() -> int:
+    """Return how many pipes can be waited for at once."""
+    return 60 if WINDOWS else sys.maxsize
+
+
 def most_open_files() -> int:
     return os.sysconf("SC_OPEN_MAX") if hasattr(os, "sysconf") else 512
 

@@ -17,7 +17,7 @@ from multiprocessing.connection import Connection, wait
 from typing import Generic, TypeAlias, TypeVar
 
 from cgt import errors
-from cgt.runtime.system import WINDOWS
+from cgt.runtime import system
 
 Request = TypeVar("Request")
 Reply = TypeVar("Reply")
@@ -25,7 +25,6 @@ Reply = TypeVar("Reply")
 Serve: TypeAlias = Callable[[Iterator[Request], Callable[[Reply], None]], None]
 """What a worker runs. It is given the requests as they come, and a function that sends a reply."""
 
-MOST_ON_WINDOWS = 60  # pipes that can be waited for at once
 
 _environment_lock = threading.Lock()
 
@@ -97,7 +96,7 @@ def most_workers(wanted: int) -> int:
     """Return how many of the workers that are wanted this process can have at once."""
     if multiprocessing.current_process().daemon:  # it is in someone else's pool
         return 0
-    return min(wanted, MOST_ON_WINDOWS) if WINDOWS else wanted
+    return min(wanted, system.most_pipes_awaited())
 
 
 def sendable(error: errors.Error) -> errors.Error:

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from cgt.compiler.library.intrinsics import prefetch
-from cgt.errors import CycleError
 from cgt.model.arrays import Ints, Numbers
 from cgt.model.cases import PLAIN
 from cgt.model.flags import FLAG_BITS, NUMBER, PASSES
@@ -178,7 +177,7 @@ class ExtendedGraph(Extension[P]):
         found = {node: packed for node, packed in nodes if not isinstance(node, KnownNode)}
         has_draws = any(packed & ENDING >= DRAWN for packed in found.values())
         if has_draws and self.merges_twins and not job.twins_agree(Likeness.PLAY, start):
-            raise CycleError(f"The twins of {rules.name} may make cycles that play has not.")
+            raise job.cycle_of_twins()
         for key, packed in found.items():
             self._values[key] = self.stored_theory.unpack(packed)
 

@@ -24,7 +24,6 @@ class PackedSolution(Solution[P]):
     def __init__(self, job: Job[P], with_remoteness: bool) -> None:
         theory: Theory[Any] = job.require(Remoteness) if with_remoteness else job.outcome_theory
         super().__init__(job, theory)
-        self.with_remoteness = with_remoteness
 
     def packed_value(self, position: P) -> int | None:
         """Return a position's packed value, or None if it is not held."""

@@ -104,13 +104,8 @@ class AddedValues(Solution[P]):
         return solution.value(term)
 
     def _solve(self, game: Game[Any], term: Any) -> Solution[Any]:
-        job = replace(
-            self.job.about(self.job.position, self.stored_theory),
-            game=game,
-            position=term,
-            grundy=not isinstance(game, PartizanGame),
-            history=self.job.history.for_another_game(),
-        )
+        job = self.job.about_term(game, term, self.stored_theory)
+        job = replace(job, grundy=not isinstance(game, PartizanGame))
         solution = runner.solve(job, may_fall_back=False)
         confirm(solution, term)
         self._solutions.append(solution)

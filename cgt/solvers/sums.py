@@ -1,6 +1,5 @@
 """The solver `grundy`, extended to solve each game of a `cgt.Sum` by itself."""
 
-from dataclasses import replace
 from typing import Any, Generic
 
 from cgt.games.sums import Sum, Terms
@@ -41,9 +40,8 @@ class Termwise(Solution[Terms], Generic[V]):
     def __init__(self, job: Job[Terms], theory: Theory[V]) -> None:
         assert isinstance(job.game, Sum)
         super().__init__(job, theory)
-        asked = job.about(job.position, theory)
         self._solutions = [
-            solved(replace(asked, game=game, position=term, history=job.history.for_another_game()))
+            solved(job.about_term(game, term, theory))
             for game, term in zip(job.game.games, job.position, strict=True)
         ]
         self._theories = [solution.job.require(type(theory)) for solution in self._solutions]

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
 from cgt.errors import TableError
+from cgt.model.counted import TABLEBASE, UNFINISHED, UP_TO_SYMMETRY
 from cgt.runtime import system
 
 NAME = "manifest.json"
@@ -69,12 +70,14 @@ class Manifest:
     @property
     def merges_twins(self) -> bool:
         """Whether one entry stands for all of a position's twins."""
-        is_said = self.counted == "up-to-symmetry" or self.facts.get("merges_twins", False)
-        return is_said or "symmetries" in self.facts
+        if self.counted == UP_TO_SYMMETRY:
+            return True
+        # A game of chance and a tablebase are counted otherwise, so their facts say it.
+        return bool(self.facts.get("merges_twins")) or "symmetries" in self.facts
 
     @property
     def is_tablebase(self) -> bool:
-        return self.counted == "tablebase"
+        return self.counted == TABLEBASE
 
     @property
     def tiers(self) -> list[dict[str, Any]]:
@@ -94,7 +97,7 @@ class Manifest:
 
     @property
     def counts(self) -> dict[str, int] | None:
-        if self.missing or self.counted == "unfinished":
+        if self.missing or self.counted == UNFINISHED:
             return None
         losses = sum(receipt.losses for receipt in self.shards if receipt)
         draws = sum(receipt.draws for receipt in self.shards if receipt)

@@ -13,6 +13,7 @@ from plain import ROOT, TABLES, by_horizon, plain_scores, reachable
 from tabling import contents, shards
 
 import cgt
+from cgt.model.theories import Remoteness
 from cgt.solvers.buckets.saving import Saving
 from cgt.solvers.keyed import gaps
 from cgt.solving.cache import first_of
@@ -129,7 +130,7 @@ def assert_right(folder, game):
     else:
         for position, (outcome, remoteness) in by_horizon(game).items():
             assert stored.stored_theory.outcome(values[position]) == outcome
-            if stored.with_remoteness and outcome:
+            if isinstance(stored.stored_theory, Remoteness) and outcome:
                 assert stored.packed_value(position) // 4 == remoteness
     if not stored.job.spaced:
         assert set(stored.stored_positions()) == set(map(stored.job.key, positions))

@@ -10,6 +10,7 @@ from plain import TABLES, command, plain_solver, reachable
 from tabling import contents, shards
 
 import cgt
+from cgt.model.theories import Remoteness
 from cgt.solvers.keyed import gaps
 from cgt.solving.cache import first_of
 from cgt.solving.catalogue import GAMES
@@ -96,7 +97,7 @@ def assert_right(folder, game):
     positions = reachable(game, game.start())
     for position in positions:
         assert stored.stored_theory.outcome(stored.stored_value(position)) == plain(position)[0]
-        if stored.with_remoteness:
+        if isinstance(stored.stored_theory, Remoteness):
             assert stored.packed_value(position) // 4 == plain(position)[1]
     keys, listed = set(map(solution.job.key, positions)), list(stored.stored_positions())
     assert (len(listed), set(listed)) == (len(keys), keys)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from cgt.errors import InputError
 from cgt.model.cases import Case
+from cgt.model.counted import UNFINISHED
 from cgt.model.flags import Layout
 from cgt.model.theories.theory import Facts, MoveValues, Theory
 from cgt.protocol import Outcome, P, Position
@@ -12,7 +13,6 @@ TIE = 1e-6  # moves whose chances differ by no more are equally good
 AGREEMENT = 1e-4  # two values may each be 5e-5 off, as tables store them
 ROUNDING_SHARE = 1 / 256  # of a tolerance, that a solve leaves for a table to round by
 LAST_PLACE = 1e-5  # that is printed
-UNFINISHED = "unfinished"  # the only positions that are counted
 
 
 class Probabilities(Theory[float]):

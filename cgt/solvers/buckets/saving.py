@@ -100,10 +100,7 @@ class Saving:
             codec = described(fitting.codec())
             recoder = context.recoder(codec, self._tag_bits, self._scheduler.positions)
             try:
-                (records,) = recoder.each(
-                    [(sample, np.zeros(len(sample), np.int64))],
-                    self._scheduler.job.limits.check_time,
-                )
+                records = recoder.untagged(sample, self._scheduler.job.limits.check_time)
             except Misfits as more:
                 fitting.add(*more.args)
             else:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from cgt.compiler.program import Argument, run_kernel
-from cgt.compiler.source import NotCompiled
+from cgt.compiler.source import VALUE_TOO_LARGE, NotCompiled
 from cgt.model.arrays import Ints
 from cgt.protocol import P
 from cgt.solvers.buckets.context import WorkerContext
@@ -108,7 +108,7 @@ class Workspace:
         try:
             return self.run(kernel, fixed, *arguments)
         except AssertionError:
-            raise NotCompiled("a position's value is too large for a compiled search.") from None
+            raise NotCompiled(VALUE_TOO_LARGE) from None
 
     def report(self, name: str, *figures: object) -> None:
         self.output.figures[name] += figures

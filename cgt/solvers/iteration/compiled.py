@@ -144,12 +144,10 @@ class CompiledSearch(Search[P]):
         limits = self.job.limits
         if self._recoder is None or self._recoder.source.codec != packing.codec:
             self._recoder = Recoder(limits, packing, self._packing, len(records))
-        run = records, np.zeros(len(records), np.int64)
         try:
-            (recoded,) = self._recoder.each([run], limits.check_time)
+            return self._recoder.untagged(records, limits.check_time)
         except Misfits as misfits:
             raise KeyOverflow(packing.unpack(packing.rows_of(*misfits.args))) from None
-        return recoded
 
     def records_of(self, numbers: Ints) -> tuple[Packing, Ints]:
         return self._packing, self._numbering.records[numbers]

@@ -23,7 +23,6 @@ LOAD = 0.7  # at which the table grows
 HOME_BITS = 31  # the high bits of a hash, which pick a slot
 SLOT = (1 << 32) - 1
 AHEAD = 16  # records, by which a slot is prefetched
-CHUNK = 1 << 10  # records that are unpacked at a time
 MOST_REHASHED = 1 << 21  # in one call
 
 

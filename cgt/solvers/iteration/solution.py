@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from cgt.model.counted import UNFINISHED
 from cgt.model.job import Job
-from cgt.model.theories.probabilities import UNFINISHED
 from cgt.protocol import P
 from cgt.solvers.numbered import Numbering
 from cgt.solving.solution import Solution

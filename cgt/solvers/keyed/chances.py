@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cgt.model.codecs import Codec
+from cgt.model.counted import UNFINISHED
 from cgt.model.job import Job
-from cgt.model.theories.probabilities import ROUNDING_SHARE, UNFINISHED
+from cgt.model.theories.probabilities import ROUNDING_SHARE
 from cgt.protocol import P
 from cgt.solvers.keyed.codes import Description, described, read_codec
 from cgt.solvers.keyed.gapped import GapsReader

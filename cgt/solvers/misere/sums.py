@@ -93,13 +93,7 @@ class OfSum(OfTerms[Terms]):
         self.stored_value(job.position)
 
     def _solved(self, game: Any, term: Any) -> Solution[Any]:
-        job = replace(
-            self.job.about(self.job.position, self.stored_theory),
-            game=game,
-            position=term,
-            winner=False,
-            history=self.job.history.for_another_game(),
-        )
+        job = replace(self.job.about_term(game, term, self.stored_theory), winner=False)
         job.probe_once()
         has_twins = job.symmetry and job.rules.has_twins
         job = replace(job, stored_by_twins=has_twins and job.twins_agree(Likeness.PLAY, term))

@@ -9,7 +9,7 @@ from cgt.compiler.back.machine import Context
 from cgt.compiler.front.translate import Entry
 from cgt.compiler.program import Argument, kernels
 from cgt.compiler.rules import CompiledRules
-from cgt.compiler.source import NotCompiled
+from cgt.compiler.source import VALUE_TOO_LARGE, NotCompiled
 from cgt.model.arrays import Ints
 from cgt.model.codecs import Misfit
 from cgt.model.job import Job
@@ -56,7 +56,7 @@ class HashTable(Generic[P]):
             self._kernel, *arguments, self.capacity, *rules, min(meter.stride, MOST_WORK)
         )
         if status < 0:  # a kernel asserts nothing else
-            raise NotCompiled("a position's value is too large for a compiled search.")
+            raise NotCompiled(VALUE_TOO_LARGE)
         return status
 
     # Memory

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from cgt.compiler.source import KeyOverflow, NotCompiled
 from cgt.errors import CycleError
@@ -21,8 +21,6 @@ from cgt.solvers.proof.prover import Prover
 from cgt.solvers.proof.splitter import Splitter
 from cgt.solving.moves import Candidates
 from cgt.solving.solution import Solution
-
-T = TypeVar("T")
 
 MOST_KEPT = 100_000  # values
 STEPS = 4  # questions that creep up on a score, before the steps start to double

@@ -26,7 +26,7 @@ import numpy as np
 from cgt.compiler.front.translate import Entry
 from cgt.compiler.library.intrinsics import compare_and_swap, fence
 from cgt.compiler.program import Argument, kernels
-from cgt.compiler.source import NotCompiled
+from cgt.compiler.source import VALUE_TOO_LARGE, NotCompiled
 from cgt.model.arrays import Ints
 from cgt.model.codecs import Misfit
 from cgt.model.job import Job
@@ -119,7 +119,7 @@ def look_up(
     return 0
 
 
-def move_in(shape: Shape, bits: int, slots: Ints, scale: int, shift: int, old: Ints) -> int:
+def move_in(shape: Shape, slots: Ints, scale: int, shift: int, old: Ints) -> int:
     """Rehash some buckets of a smaller table into this one, while no thread is searching."""
     table = Slots(shape, slots, scale, shift)
     for bucket in range(0, len(old), shape.width):
@@ -144,7 +144,7 @@ class TranspositionTable(Generic[P]):
             job.limits,
             search,
             Entry(look_up, (shape, bits), TABLE + "aa"),
-            Entry(move_in, (shape, bits), TABLE + "a"),
+            Entry(move_in, (shape,), TABLE + "a"),
         )
         self._pages = SlotMemory(max(1, prover.LEAST_BYTES // (8 * width)), width)
         self._memory.taken, self._can_grow = self._pages.slots.nbytes, True
@@ -154,7 +154,7 @@ class TranspositionTable(Generic[P]):
         pages = self._pages
         status = self.program.call(entry, None, pages.slots, pages.scale, pages.shift, *arguments)
         if status < 0:  # a kernel asserts nothing else
-            raise NotCompiled("a position's value is too large for a compiled search.")
+            raise NotCompiled(VALUE_TOO_LARGE)
         return status
 
     def bounds(self, key: P) -> tuple[int, int]:

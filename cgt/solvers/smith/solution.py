@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cgt.errors import CycleError, ValueTooLarge
+from cgt.errors import ValueTooLarge
 from cgt.model.cases import PLAIN, Case
 from cgt.model.flags import LAST, NUMBER
 from cgt.model.job import Job
@@ -72,7 +72,7 @@ class SmithSolution(Solution[P]):
             return None
         labels, has_cycle = found
         if has_cycle and self.merges_twins and not job.twins_agree(Likeness.PLAY, start):
-            raise CycleError(f"The twins of {job.rules.name} may make cycles that play has not.")
+            raise job.cycle_of_twins()
         return numbering, labels
 
     def _explored_compiled(self, seeds: list[P]) -> tuple[Numbering[P], Adjacency]:

@@ -115,7 +115,7 @@ class TierRules(Generic[P]):
         return valid
 
     def is_valid(self, tier: Tier, row: Masks) -> bool:
-        return self.tiers.is_valid(self.tiers.position(tier, row))
+        return self.job.rules.accepts(self.tiers.position(tier, row))
 
     # Moving
 
@@ -191,7 +191,8 @@ class TierRules(Generic[P]):
     def test_images(self, tier: Tier, row: Masks) -> None:
         """Do that at each of its valid images."""
         tiers, promises = self.tiers, Promises(self.job)
-        for image in filter(tiers.is_valid, dict.fromkeys(tiers.images(tiers.position(tier, row)))):
+        images = dict.fromkeys(tiers.images(tiers.position(tier, row)))
+        for image in filter(self.job.rules.accepts, images):
             promises.test_met(image)
 
     def leads_to_refused(self, position: P, option: P) -> RulesError:

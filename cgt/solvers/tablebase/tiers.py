@@ -1,10 +1,9 @@
 """Tiers: the positions of a board game that differ only in where the pieces stand."""
 
 from collections.abc import Hashable, Iterable
-from contextlib import suppress
 from typing import Any, Generic, NamedTuple
 
-from cgt.errors import InputError, RulesError
+from cgt.errors import RulesError
 from cgt.model.job import Job
 from cgt.model.rules import shorten
 from cgt.protocol import P, defines
@@ -88,17 +87,11 @@ class Tiers(Generic[P]):
     def images(self, position: P) -> Iterable[P]:
         return self._declared.images(position) if self._declared else ()
 
-    def is_valid(self, position: P) -> bool:
-        with suppress(InputError):
-            self.rules.admit(position)
-            return True
-        return False
-
     def valid_twin(self, position: P) -> P | None:
-        """Return a position or, if `validate` refuses it, any image that it accepts."""
-        if not self.validates or self.is_valid(position):
+        """Return a position or, if `validate` refuses it, an image that it accepts, or None."""
+        if not self.validates or self.rules.accepts(position):
             return position
-        return next(filter(self.is_valid, self.images(position)), None)
+        return next(filter(self.rules.accepts, self.images(position)), None)
 
     def valid_position(self, tier: Tier, row: Masks) -> P:
         """Return the position to show for an entry that is not empty."""

@@ -6,7 +6,7 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from cgt.errors import InputError, OutOfMemory
-from cgt.model.theories.probabilities import UNFINISHED
+from cgt.model.counted import UNFINISHED
 from cgt.protocol import P
 from cgt.runtime.units import format_bytes, format_count, plural, require_count
 from cgt.solving import census

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 
 from cgt.errors import LimitError
 from cgt.games import Senet
+from cgt.model.counted import UNFINISHED
 from cgt.model.job import Job
 from cgt.model.theories import Probabilities
-from cgt.model.theories.probabilities import AGREEMENT, UNFINISHED
+from cgt.model.theories.probabilities import AGREEMENT
 from cgt.protocol import has_rules_of
 from cgt.runtime import compilers
 from cgt.runtime.progress import Meter

@@ -160,7 +160,10 @@ class Reader:
     """Reads a certificate a line at a time: first the header, and then the moves."""
 
     def __init__(self, file: TextIO, shown: str, watch: Watch) -> None:
-        self._file, self._shown, self._watch, self._number = file, shown, watch, 0
+        self._file = file
+        self._shown = shown
+        self._watch = watch
+        self._number = 0
 
     def _error(self, problem: str) -> InputError:
         return InputError(f"Cannot read {self._shown}, line {self._number}: {problem}.")

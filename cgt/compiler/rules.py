@@ -90,7 +90,9 @@ class CompiledRules(PackedRules[P], Trusted[P]):
 
     def __init__(self, expander: Expander[P], packing: Packing, sample: list[P]) -> None:
         PackedRules.__init__(self, expander, packing)
-        self.sample, self._audited, self._audits = sample, 0, Throttle(AUDIT_SHARE)
+        self.sample = sample
+        self._audited = 0
+        self._audits = Throttle(AUDIT_SHARE)
         Trusted.__init__(self, expander.job, expander.entry(packing))
 
     @property
@@ -113,9 +115,8 @@ class CompiledRules(PackedRules[P], Trusted[P]):
         """
         numbers, bits = self._in_python_at(position)
         others, other_bits = self.in_python(record)
-        if bits != other_bits or self.expander.unordered(numbers) != self.expander.unordered(
-            others
-        ):
+        unordered = self.expander.unordered
+        if bits != other_bits or unordered(numbers) != unordered(others):
             raise self._differ(position)
 
     def watch(self, record: Ints, positions: int, context: Context) -> None:
@@ -160,7 +161,7 @@ class CompiledRules(PackedRules[P], Trusted[P]):
 
 
 def with_rules(expander: Expander[P], tag_bits: int, work: Callable[[CompiledRules[P]], T]) -> T:
-    """Do some work with keys fitted to a sample, and start again if they prove too narrow."""
+    """Compile the rules, and call `work` with them. After a key overflow it is called anew."""
     job, kept = expander.job, expander.job.history.machine_code
     rules = kept_rules(expander)
     if rules and rules.packing.tag_bits != tag_bits:

@@ -177,7 +177,9 @@ class Run(Codec):
 
     def encode(self, value: Any) -> int:
         _require(self.takes(type(value)) and self.shortest <= len(value) <= self.longest)
-        (base, lengths), digits, code = self.bases, map(self.item.encode, value), 0
+        base, lengths = self.bases
+        digits = map(self.item.encode, value)
+        code = 0
         for digit in sorted(digits) if self.cls is frozenset else digits:
             code = code * base + digit
         return code * lengths + len(value) - self.shortest
@@ -356,8 +358,8 @@ def coercion_in(given: object, decoded: Any, allows_mild: bool) -> tuple[object,
     if isinstance(given, tuple):
         pairs = list(zip(given, decoded, strict=True))
     elif isinstance(given, frozenset):
-        twins = {item: item for item in decoded}
-        pairs = [(item, twins[item]) for item in given]
+        by_equal = {item: item for item in decoded}
+        pairs = [(item, by_equal[item]) for item in given]
     elif dataclasses.is_dataclass(cls):
         names = [field.name for field in dataclasses.fields(cls)]
         pairs = [(getattr(given, name), getattr(decoded, name)) for name in names]

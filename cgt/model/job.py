@@ -135,7 +135,7 @@ class Job(Generic[P]):
 
     @property
     def some_starts(self) -> list[P]:
-        """A sample of those and of later jobs' starts, which ends with the position."""
+        """A sample of this job's starts and of later jobs', which ends with the position."""
         others = [*self.history.later_starts, *self.roots]
         return [*others[:: 1 + len(others) // SAMPLED_ROOTS], self.position]
 
@@ -166,11 +166,11 @@ class Job(Generic[P]):
         return replace(job, game=game, position=term, history=self.history.for_another_game())
 
     def without_value(self) -> "Job[P]":
-        """The same job in the lesser theory, where the first one has a `fallback`."""
+        """A copy that asks only who wins, by the `fallback` of its kind's first theory."""
         return replace(self, has_no_value=True)
 
     def derived(self, game: Game[Q], **changes: Any) -> "Job[Q]":
-        """The same job for a game that a solver has made out of this one, from its start."""
+        """A copy for a game that a solver has made out of this one, from that game's start."""
         job: Job[Any] = self
         history = replace(self.history.for_another_game(), cyclic=self.history.cyclic)
         return replace(job, game=game, position=game.start(), history=history, **changes)
@@ -209,7 +209,7 @@ class Job(Generic[P]):
 
     @cached_property
     def theories(self) -> list[Theory[Any]]:
-        """That, and any other whose facts are wanted. Another solver may give those."""
+        """Every theory whose facts are wanted: `theory`, and any that another solver may give."""
         return [self.theory, self.grundy_theory] if self.grundy else [self.theory]
 
     @property
@@ -219,7 +219,7 @@ class Job(Generic[P]):
 
     @cached_property
     def outcome_theory(self) -> Theory[Any]:
-        """The one that is asked who wins."""
+        """The theory that says who wins, with no remoteness."""
         first = self.kind.theories[0]
         if first.fallback and (self.winner or self.has_no_value or self.lacks(first)):
             return self.require(first.fallback)

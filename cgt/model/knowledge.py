@@ -116,7 +116,7 @@ class KnownGrundyValues(Knowledge[P]):
 
 
 class KnownForms(Knowledge[P]):
-    """A kernel holds no canonical form. It is told only that there is one, for Python to find."""
+    """Canonical forms from shortcuts. No form packs, so `packed` says only that there is one."""
 
     def packed(self, position: P) -> int:
         if not self.has_move(position):

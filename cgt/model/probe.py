@@ -49,7 +49,9 @@ class Playouts(Generic[P]):
     def __init__(self, rules: Rules[P], root: P, moves: int) -> None:
         self.games: list[list[P]] = []
         self.options: dict[P, list[P]] = {}  # of each position in them
-        self._rules, self._random, self._moves_left = rules, Random(0), moves
+        self._rules = rules
+        self._random = Random(0)
+        self._moves_left = moves
         fruitless = 0
         while self._moves_left > 0 and fruitless < FRUITLESS:
             known = len(self.options)
@@ -148,10 +150,12 @@ class Probe(Generic[P]):
     def _is_disturbed(self, position: P, case: Case) -> bool:
         """Begin on the options of each option, and see whether the position's own are the same."""
         rules = self.rules
-        expected = list(islice(rules.options(position, case), PROBED))
-        if len(expected) == PROBED and expected != list(
-            islice(rules.options(position, case), PROBED)
-        ):
+
+        def first_options() -> list[P]:
+            return list(islice(rules.options(position, case), PROBED))
+
+        expected = first_options()
+        if len(expected) == PROBED and expected != first_options():
             return False  # they come in no fixed order, so the first few tell nothing
         try:
             for option in expected[:INTERLEAVED]:
@@ -164,7 +168,7 @@ class Probe(Generic[P]):
                 found.append(option)
                 if len(found) <= INTERLEAVED:
                     self._begin_and_drop(option)
-            after = list(islice(rules.options(position, case), PROBED))
+            after = first_options()
             return not set(expected) == set(found) == set(after)
         except Exception:  # the same calls have just worked, one at a time
             return True

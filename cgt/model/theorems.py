@@ -42,6 +42,7 @@ class Theorem(Generic[P]):
         self.most = UNBOUNDED if self.has_points else 1
 
     def says(self, position: P, mover: str | None) -> Any:
+        """Return the shortcut's answer as it gives it, or None where it does not apply."""
         return self._called(position, mover)
 
     def _called(self, position: P, mover: str | None) -> Any:
@@ -91,10 +92,8 @@ class Theorem(Generic[P]):
             raise self._misfit(said, position)
         (low, _), (_, high) = self._range(said[0], position), self._range(said[1], position)
         # A bound that is too large to hold is weakened, and so stays true.
-        low, high = (
-            max(-UNBOUNDED, min(low, UNBOUNDED - 1)),
-            min(UNBOUNDED, max(high, 1 - UNBOUNDED)),
-        )
+        low = max(-UNBOUNDED, min(low, UNBOUNDED - 1))
+        high = min(UNBOUNDED, max(high, 1 - UNBOUNDED))
         if low > high:
             raise self._misfit(said, position)
         return low, high

@@ -49,7 +49,7 @@ class TurnCheck(Generic[P]):
 
 
 class DerivedTurnCheck(TurnCheck[tuple[Any, int]]):
-    """The same check for a game whose positions pair those of a user's game with a number."""
+    """A `TurnCheck` for a game whose positions pair those of a user's game with a number."""
 
     def __init__(self, original: TurnCheck[Any]) -> None:
         self.slot = InFirst(original.slot) if original.slot else None
@@ -64,7 +64,7 @@ class DerivedTurnCheck(TurnCheck[tuple[Any, int]]):
 
 
 class SumTurnCheck(TurnCheck[tuple[Any, ...]]):
-    """The same check for some terms of a sum, given by their indices. Only Python makes it."""
+    """A `TurnCheck` for some terms of a sum, given by their indices. Only Python makes it."""
 
     def __init__(self, of_terms: dict[int, TurnCheck[Any]]) -> None:
         self.slot, self.calls_next, self._of_terms = None, False, of_terms

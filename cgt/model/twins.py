@@ -43,7 +43,7 @@ def moves_at(rules: Rules[P], position: P, most: int | None = None) -> dict[Case
 def play_of(
     rules: Rules[P], position: P, moves: dict[Case, list[Move[P]]], key: Callable[[P], P]
 ) -> Play:
-    """Do as `play_at`, given the position's moves."""
+    """Describe a position's moves or its ending, as `play_at` does, from a list of them."""
     cases: Counter[object] = Counter()
     for case, listed in moves.items():
         if listed:

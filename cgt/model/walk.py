@@ -139,9 +139,8 @@ def lines_of_play(job: Job[P], root: P, space: Space[P] | None = None) -> list[P
         position, seen, before = root, {root}, moves
         while before - moves < MOVES_IN_LINES // 4:
             options = job.rules.some_options(position, MOST_OPTIONS)
-            found |= dict.fromkeys(
-                options if len(options) < FEW else options[:: len(options) // FEW]
-            )
+            step = max(1, len(options) // FEW)
+            found |= dict.fromkeys(options[::step])
             moves -= min(len(options), 4 * FEW) + 2
             if not (fresh := [option for option in options if option not in seen]):
                 break

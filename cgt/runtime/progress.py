@@ -87,7 +87,7 @@ class Meter:
         return self.limits.out_of_memory(problem, allowed)
 
     def each(self, items: Iterable[T]) -> Iterator[T]:
-        """The same items, each counted as one position done."""
+        """Yield the items, counting each as one position done."""
         count = 0
         for item in items:
             yield item
@@ -111,7 +111,7 @@ class Throttle:
     """Spaces out a chore, such as an audit or a checkpoint, to keep it to a share of the time."""
 
     def __init__(self, share: float, least_seconds: float = 0.0) -> None:
-        """With `least_seconds`, it is never due sooner than that, even the first time."""
+        """Allow the chore a `share` of the time. Even at first, it waits `least_seconds`."""
         self._share, self._least_seconds = share, least_seconds
         self._due = monotonic() + least_seconds
 

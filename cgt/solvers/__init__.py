@@ -1,1 +1,1 @@
-"""One module or folder a method."""
+"""The built-in solvers. Each method has a module or a folder."""

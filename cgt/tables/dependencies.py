@@ -333,9 +333,8 @@ class _Walk:
             return self._unknown(cls)
         if not issubclass(cls, Game) or is_kind(cls):
             return name
-        for own in filter(
-            is_plugin_class, type(self._game).__mro__
-        ):  # which may borrow its methods
+        # The game's own classes may borrow its methods.
+        for own in filter(is_plugin_class, type(self._game).__mro__):
             self._name_overrides(own, cls)
         return f"{name} {getattr(cls, '_rules_version', 0)}"
 

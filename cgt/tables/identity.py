@@ -108,7 +108,9 @@ def sample_digest(job: Job[P]) -> str:
 
     Saved tables hold it, so it must never be computed in another way.
     """
-    rules, space, digest = job.rules, job.space, hashlib.sha256()
+    rules = job.rules
+    space = job.space
+    digest = hashlib.sha256()
     position, moves = job.position, 0
 
     def name(each: P) -> str:
@@ -141,9 +143,9 @@ def stable_text(value: object) -> str:
         return "{" + ", ".join(sorted(map(stable_text, value))) + "}"
     if dataclasses.is_dataclass(value):
         value = tuple(getattr(value, field.name) for field in dataclasses.fields(value))
-    return (
-        "[" + ", ".join(map(stable_text, value)) + "]" if isinstance(value, tuple) else repr(value)
-    )
+    if isinstance(value, tuple):
+        return "[" + ", ".join(map(stable_text, value)) + "]"
+    return repr(value)
 
 
 def file_of(kind: type) -> Path | None:

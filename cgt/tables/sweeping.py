@@ -29,7 +29,9 @@ class Writer:
     def __init__(
         self, build: Callable[[], Sweep], tally: Tally, folder: Path, page_bytes: int, cores: int
     ) -> None:
-        self._sweep, self._tally, self._cores = build(), tally, threading.Semaphore(cores)
+        self._sweep = build()
+        self._tally = tally
+        self._cores = threading.Semaphore(cores)
         self._receipts: dict[int, Receipt] = {}
         self._files = ShardFiles(folder, self._receipts, page_bytes)
 

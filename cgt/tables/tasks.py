@@ -15,7 +15,7 @@ Advance: TypeAlias = Callable[[int], None]
 """Reports so many more positions done. It raises if the work must stop, so call it often."""
 
 Finished: TypeAlias = Callable[[int, R], None]
-"""Is told the index and the result of each task that ends."""
+"""A callback, which takes the index and the result of each task that ends."""
 
 
 @dataclass(frozen=True)

@@ -256,11 +256,9 @@ def _dict(state: State, node: ast.Dict) -> TypedValue:
             items = members.attribute(state, evaluate(state, value), "items")
             runs.append(state.call(tuple, state.apply(items, Arguments([]))))
     state.frame.node = node
-    return (
-        state.call(dict, _concatenated(state, tuple, runs))
-        if runs
-        else containers.empty(state, dict)
-    )
+    if not runs:
+        return containers.empty(state, dict)
+    return state.call(dict, _concatenated(state, tuple, runs))
 
 
 def _comprehension(state: State, node: Comprehension) -> TypedValue:

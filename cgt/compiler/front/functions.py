@@ -165,7 +165,9 @@ def inline(
 ) -> TypedValue:
     """Inline a function's body. `parameters` are in the order of `Routine.parameters`."""
     source, routine = definition_of(state, function)
-    caller, site, end = state.frame, state.site(routine), state.label()
+    caller = state.frame
+    site = state.site(routine)
+    end = state.label()
     end.is_return = True
     if caller.depth == MOST_INLINED:
         raise Obstacle("calls nest too deeply here")

@@ -61,7 +61,9 @@ class TypeCell:
     """
 
     def __init__(self, inference: "Inference") -> None:
-        self._inference, self.parent, self.content = inference, self, _Content()
+        self._inference = inference
+        self.parent = self
+        self.content = _Content()
 
     def root(self) -> "TypeCell":
         cell = self

@@ -149,7 +149,9 @@ def _are_within(state: State, fields: list[TypedValue], bits: int) -> Operand:
 
 
 def _place_of(state: State, fields: list[TypedValue]) -> Operand:
-    code, place, side = state.code, ir.word(0), _side(state.mask_bits, len(fields))
+    code = state.code
+    place = ir.word(0)
+    side = _side(state.mask_bits, len(fields))
     for field in fields:
         digit = code.resize(numbers.as_integer(state, field), WORD)
         place = code.binary("add", code.binary("mul", place, side), digit)

@@ -148,9 +148,9 @@ def _slice(state: State, container: TypedValue, bounds: TypedValue) -> TypedValu
     if first.value != 0 and last is not items.length:
         length = code.select(code.compare("slt", length, 0), ir.word(0), length)
     section = memory.Items(items.type, memory.address(state, items, first), length)
-    return (
-        containers.assembled(state, list, [section]) if cls is list else memory.vector(cls, section)
-    )
+    if cls is list:
+        return containers.assembled(state, list, [section])
+    return memory.vector(cls, section)
 
 
 def _clamped(state: State, bound: TypedValue, default: Operand, length: Operand) -> Operand:

@@ -22,10 +22,8 @@ class OutlinedFunction:
     """A function of the IR. Its parameter types are the join of those at all of its calls."""
 
     def __init__(self, state: State, key: Hashable, role: Role, call: TypedValue) -> None:
-        self.given, self.gives = (
-            state.inference.cell((key, "given")),
-            state.inference.cell((key, "gives")),
-        )
+        self.given = state.inference.cell((key, "given"))
+        self.gives = state.inference.cell((key, "gives"))
         self.function = ir.Function(f"f{len(state.module.functions)}", role)
         state.module.functions.append(self.function)
         self.given.admit(call.type)

@@ -85,7 +85,7 @@ class Counters(NamedTuple):
 
 
 class Round(NamedTuple):
-    """What all the tasks of one round are told."""
+    """The settings that all the tasks of one round share."""
 
     propagation: Propagation
     highest: int  # packed value that has been sent

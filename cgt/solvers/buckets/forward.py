@@ -67,7 +67,7 @@ class ForwardPass:
         self._scheduler, self._expects_cycles = scheduler, expects_cycles
         self._record_bytes = 8 * scheduler.context.packing.words
         self._listing = Listing()
-        self._tiers: list[tuple[int, Column]] = []  # runs of keys, after how often each was joined
+        self._runs: list[tuple[int, Column]] = []  # of keys, each after its count of joins
         self._seconds_each, self._moves_each = FIRST_SECONDS_EACH, 1.0  # in the last level
 
     def finish(self) -> Listing:
@@ -134,7 +134,7 @@ class ForwardPass:
         made = scheduler.run(bodies, writes=2 * int(arrivals.sum()))
         scheduler.free(options)
         keys = made.columns["keys"]
-        self._tiers.append((0, keys))
+        self._runs.append((0, keys))
         listing.keys += keys
         listing.counts = listing.counts + sizes_of(keys, BUCKETS)
         listing.is_layered &= not any(made.figures["returns"])
@@ -144,15 +144,15 @@ class ForwardPass:
 
     def _join_keys(self) -> None:
         """Join runs of keys, so that a deep game need not read a piece for every level so far."""
-        scheduler, tiers = self._scheduler, self._tiers
-        while len(tiers) >= JOINED and tiers[-JOINED][0] == tiers[-1][0]:
-            column = [piece for _, run in tiers[-JOINED:] for piece in run]
+        scheduler, runs = self._scheduler, self._runs
+        while len(runs) >= JOINED and runs[-JOINED][0] == runs[-1][0]:
+            column = [piece for _, run in runs[-JOINED:] for piece in run]
             cuts = scheduler.cut(2 * self._record_bytes * sizes_of(column, BUCKETS))
             bodies = [partial(_join, buckets, within(column, buckets)) for buckets in cuts]
             joined = scheduler.run(bodies, writes=bytes_of(column)).columns["keys"]
             scheduler.free(column)
-            tiers[-JOINED:] = [(tiers[-1][0] + 1, joined)]
-            self._listing.keys = [piece for _, run in tiers for piece in run]
+            runs[-JOINED:] = [(runs[-1][0] + 1, joined)]
+            self._listing.keys = [piece for _, run in runs for piece in run]
 
 
 def _join(buckets: range, keys: Column, workspace: Workspace) -> None:

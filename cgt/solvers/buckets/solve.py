@@ -72,7 +72,9 @@ class BucketSolve(Generic[P]):
     def __init__(
         self, job: Job[P], name: str, may_cycle: bool, may_give_way: bool, compiled: bool
     ) -> None:
-        self.job, self.table, self.expander = job, job.table, expander_for(job)
+        self.job = job
+        self.table = job.table
+        self.expander = expander_for(job)
         self._name, self._may_cycle = name, may_cycle
         self._may_give_way, self._compiled = may_give_way, compiled
         self._expects_cycles = may_cycle
@@ -213,9 +215,8 @@ class BucketSolve(Generic[P]):
         self, rules: PackedRules[P], journal: Journal, client: "Client | None"
     ) -> PackedSolution[P]:
         job, table = self.job, self.table
-        context = WorkerContext(
-            job, rules, PieceFiles(table.scratch.folder) if table else HeldPieces()
-        )
+        pieces = PieceFiles(table.scratch.folder) if table else HeldPieces()
+        context = WorkerContext(job, rules, pieces)
         with self._executor(context, client) as executor, job.limits.meter() as meter:
             scheduler = Scheduler(context, executor, journal, meter, self._may_give_way)
             if self._overflows:
@@ -264,9 +265,8 @@ class BucketSolve(Generic[P]):
             if not self._may_cycle:
                 raise CycleError(cycle)  # `graph` may take the journal over, and go on from here
             scheduler.free(values)
-            values = Countdown(scheduler, partitions, with_remoteness, layout).values(
-                may_cycle=True
-            )
+            countdown = Countdown(scheduler, partitions, with_remoteness, layout)
+            values = countdown.values(may_cycle=True)
             counted = count_values(scheduler, values)
         scheduler.free(*([each.degrees, each.firsts, each.edges] for each in partitions))
         return values, counted

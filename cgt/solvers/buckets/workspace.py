@@ -93,7 +93,9 @@ class Workspace:
     def __init__(
         self, context: WorkerContext[Any], advance: Advance, room: int, is_durable: bool
     ) -> None:
-        self.context, self.advance, self.output = context, advance, Output()
+        self.context = context
+        self.advance = advance
+        self.output = Output()
         self.room = room  # bytes that the task may hold at once
         self._is_durable = is_durable
 

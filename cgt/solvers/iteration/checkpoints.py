@@ -42,7 +42,9 @@ class SavedCheckpoints(Checkpoints[P]):
     """The checkpoints in a table's scratch."""
 
     def __init__(self, job: Job[P], table: Table) -> None:
-        self._job, self._table, self._files = job, table, PieceFiles(table.scratch.folder)
+        self._job = job
+        self._table = table
+        self._files = PieceFiles(table.scratch.folder)
         self._is_saved = np.zeros(0, bool)  # by number
         self._throttle = Throttle(MOST_SHARE, LEAST_SECONDS)
         self._is_open = False  # whether the scratch has a journal of ours

@@ -54,10 +54,8 @@ def search(
 
     Called again with nothing changed, it stops for the same reason, unless that was PAUSED.
     """
-    index, batch = (
-        RecordIndex(words, records, slots, number_bits),
-        Batch(batch_rows, batch_chances, cuts),
-    )
+    index = RecordIndex(words, records, slots, number_bits)
+    batch = Batch(batch_rows, batch_chances, cuts)
     stack = Stack(rows, chances, path, lowlinks, levels, bounds, state, batch)
     while work > 0:
         work -= 1
@@ -109,13 +107,15 @@ def search_compiled(job: Job[P], checkpoints: Checkpoints[P]) -> IterationSoluti
 
 
 class CompiledSearch(Search[P]):
-    """Runs those kernels, and does what `search` stops for."""
+    """Runs the kernels `search` and `pop`, and serves `search` whenever it stops."""
 
     compiled = True
 
     def __init__(self, job: Job[P], checkpoints: Checkpoints[P], rules: CompiledRules[P]) -> None:
         super().__init__(job, checkpoints)
-        self._rules, self._packing, self._context = rules, rules.packing, Context()
+        self._rules = rules
+        self._packing = rules.packing
+        self._context = Context()
         self._numbering: RecordNumbering[P] = RecordNumbering(rules.packing, self.arrays.memory)
         self._search = LazyKernel(job.limits, True, search, rules.packing.words)
         self._pop = LazyKernel(job.limits, True, pop)

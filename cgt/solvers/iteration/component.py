@@ -231,7 +231,7 @@ class ChanceComponent(NamedTuple):
         return 0
 
     def commit(self, base: int, first: int, last: int) -> int:
-        """Store those fresh bounds, and return the `report` on them."""
+        """Store the bounds that `update` has worked out, and return the `report` on them."""
         bounds, least, has_changed = self.bounds, 1.0, 0
         for place in range(first, last):
             if place + ROWS_AHEAD < last:

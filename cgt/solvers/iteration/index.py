@@ -27,7 +27,7 @@ MOST_REHASHED = 1 << 21  # in one call
 
 
 class RecordIndex(NamedTuple):
-    """The arrays of such a table. It compiles."""
+    """A hash table from records to their numbers, as arrays. It compiles."""
 
     words: int  # of a record
     records: Ints

@@ -95,9 +95,9 @@ class LargeComponent:
 
     def _threads_for(self, rows: int) -> int:
         kernels = self._owner.kernels
-        return (
-            min(self._owner.threads, -(-2 * rows // kernels.sizes.wide)) if kernels.compiled else 1
-        )
+        if not kernels.compiled:
+            return 1
+        return min(self._owner.threads, -(-2 * rows // kernels.sizes.wide))
 
     def _parts(
         self, method: Method, first: int, last: int, *before: int

@@ -58,8 +58,13 @@ class Narrowing(Generic[P]):
         meter: Meter,
         at_rest: Callable[[], None],
     ) -> None:
-        self._job, self.arrays, self.kernels = job, arrays, ComponentKernels(job.limits, compiled)
-        self.pool, self.threads, self.meter, self._at_rest = pool, job.threads, meter, at_rest
+        self._job = job
+        self.arrays = arrays
+        self.kernels = ComponentKernels(job.limits, compiled)
+        self.pool = pool
+        self.threads = job.threads
+        self.meter = meter
+        self._at_rest = at_rest
         self._batch, self.convergence = arrays.stack.batch, ""
         self._widest = max(1, int(2 * job.tolerance * (1 - ROUNDING_SHARE) * WHOLE))
         meter.describe = self._status

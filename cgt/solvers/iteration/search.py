@@ -48,14 +48,16 @@ class Search(Generic[P]):
     compiled: bool
 
     def __init__(self, job: Job[P], checkpoints: Checkpoints[P]) -> None:
-        self.job, self.arrays, self._checkpoints = job, Arrays(job.limits), checkpoints
+        self.job = job
+        self.arrays = Arrays(job.limits)
+        self._checkpoints = checkpoints
 
     def add_keys(self, keys: list[P], meter: Meter) -> None:
         """Number some keys, unless they have been met."""
         raise NotImplementedError
 
     def add_records(self, packing: Packing, records: Ints, meter: Meter) -> Ints:
-        """Do the same for some that are packed, and return their numbers."""
+        """Number some packed keys, unless they have been met, and return their numbers."""
         raise NotImplementedError
 
     def records_of(self, numbers: Ints) -> tuple[Packing, Ints]:
@@ -82,10 +84,8 @@ class Search(Generic[P]):
     def _settle_as_found(self, narrowing: Narrowing[P], pool: Executor, meter: Meter) -> None:
         arrays = self.arrays
         while self.fill_batch(narrowing, meter):
-            batch, top = (
-                arrays.take_batch(narrowing.kernels.sizes.batch, meter),
-                arrays.top_component(),
-            )
+            batch = arrays.take_batch(narrowing.kernels.sizes.batch, meter)
+            top = arrays.top_component()
             if top.words <= len(arrays.stack.batch.rows):
                 self.run_ahead(pool, meter)
                 self._settle(narrowing, batch)
@@ -100,11 +100,8 @@ class Search(Generic[P]):
         """Keep every batch until the search ends, so that no sweep is lost if a budget stops it."""
         arrays, batches = self.arrays, []
         while self.fill_batch(narrowing, meter):
-            batches.append(
-                arrays.take_batch(
-                    narrowing.kernels.sizes.batch, meter, arrays.top_component().words
-                )
-            )
+            most_words, least_words = narrowing.kernels.sizes.batch, arrays.top_component().words
+            batches.append(arrays.take_batch(most_words, meter, least_words))
         for batch in (*batches, arrays.take_batch(0, meter)):
             self._settle(narrowing, batch)
 

@@ -28,7 +28,7 @@ NARROW, WIDE = 32, 64  # the bits of a probability
 
 @dataclass(frozen=True)
 class Chances(SortedCodes):
-    """The layout of one such table. It holds finished positions too, but counts only the others."""
+    """Sorted codes with win probabilities. Finished positions are held, but not counted."""
 
     unfinished: int
 
@@ -65,7 +65,7 @@ class Chances(SortedCodes):
 
 
 class ChancesSolution(Solution[P]):
-    """A solution that is read from such a table. A query decodes only one block."""
+    """A solution that is read from a table of `Chances`. A query decodes only one block."""
 
     stores_all = True
 

@@ -27,7 +27,7 @@ MOST_IN_PYTHON = 50_000  # codes, which are not worth compiling for
 
 
 class GapsReader:
-    """Reads the codes and the values of such a table. A look-up decodes only one block."""
+    """Reads the codes and the values of a table of `SortedCodes`. A look-up decodes one block."""
 
     def __init__(self, layout: SortedCodes, table: Table) -> None:
         self._files, self._layout = table.files, layout
@@ -43,7 +43,9 @@ class GapsReader:
         if code < self._firsts[0]:
             return None
         shard = bisect_right(self._firsts, code) - 1
-        words, (values, _), width = self._files.probe(shard), self._sections[shard], self._width
+        words = self._files.probe(shard)
+        values, _ = self._sections[shard]
+        width = self._width
 
         def first_code(entry: int) -> int:
             return number_in([words[at] for at in range(entry, entry + width - 1)])
@@ -95,7 +97,9 @@ class GapsReader:
         layout, length, program = self._layout, FEW, None
         shape, reader = Shape.of(layout), Records[P](Packing(layout.codec, TAG_BITS))
         for shard in range(layout.shards):
-            words, size, first = self._files.read(shard), len(layout.places(shard)), 0
+            words = self._files.read(shard)
+            size = len(layout.places(shard))
+            first = 0
             while first < size:
                 last = min(first + length, size)
                 records, values = shape.between(program, words, size, first, last)
@@ -107,7 +111,7 @@ class GapsReader:
 
 
 class GapsSolution(PackedSolution[P]):
-    """A solution that is read from such a table."""
+    """A solution that is read from a table in the layout `gaps`."""
 
     stores_all = True
 

@@ -132,7 +132,7 @@ class SortedCodes(ABC):
 
 @dataclass(frozen=True)
 class Gaps(SortedCodes):
-    """Those with packed values. Each shard's receipt counts its losses and draws."""
+    """Sorted codes with packed values. Each shard's receipt counts its losses and draws."""
 
     @classmethod
     def fitting(cls, codec: Codec, highest_value: int, positions: int) -> Self:

@@ -249,7 +249,9 @@ class Engine(Generic[P]):
     def _expand_in_python(self, meter: Meter) -> None:
         """List the successors of a part at which the rules have trapped, for the kernel to keep."""
         assert self._rules is not None
-        record, state, start = self._record_in_hand(), self._state, self._given_end
+        record = self._record_in_hand()
+        state = self._state
+        start = self._given_end
         records, bits = self._rules.after_trap(record, int(state[RESULT]), int(state[PARTS_HELD]))
         end = start + 1 + len(records)
         self._given = self._memory.enlarged(self._given, end, meter)

@@ -75,7 +75,7 @@ class GrowingArray(Generic[Entry]):
             system.give_back(old_pages, at * old.itemsize, MOVED_BYTES)
 
     def renew(self, least: int, meter: Meter, most: int | None = None) -> None:
-        """Grow likewise, but to all zeros."""
+        """Grow to at least so many entries, and set them all to zero."""
         self._allocate(least, meter, most, 0)
 
     def _allocate(self, least: int, meter: Meter, most: int | None, kept: int) -> None:

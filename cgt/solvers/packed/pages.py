@@ -16,7 +16,9 @@ class SlotMemory:
 
     def __init__(self, count: int, width: int) -> None:
         doublings = max(0, count.bit_length() - SCALE_BITS)
-        self.scale, self.shift, self._width = count >> doublings, HASH_BITS - doublings, width
+        self.scale = count >> doublings
+        self.shift = HASH_BITS - doublings
+        self._width = width
         self._mapped = system.zeroed_pages(8 * width * self.scale << doublings)
         self.slots: Ints = np.frombuffer(self._mapped, np.int64)
 

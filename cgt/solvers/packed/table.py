@@ -36,7 +36,9 @@ class HashTable(Generic[P]):
         self.job, self.rules, self.packing = job, rules, rules.packing
         words = self.packing.words
         self.shape = Shape(words, words + spare, (1 << self.packing.tag_bits) - 1)
-        self.memory, self.context, self._kernel = MemoryAccount(job.limits), Context(), kernel.name
+        self.memory = MemoryAccount(job.limits)
+        self.context = Context()
+        self._kernel = kernel.name
         self._program = kernels(
             job.limits,
             Entry(kernel.function, (self.shape, *kernel.constants), TABLE + kernel.parameters),

@@ -63,7 +63,10 @@ from cgt.solvers.proof.transposition import (
 
 T = TypeVar("T")
 
-OUTCOME_BITS, GRUNDY_BITS, REMOTENESS_BITS, SCORE_BITS = 3, 13, 13, 25  # of a bound
+# The bits of a bound in the transposition table.
+OUTCOME_BITS = 3
+GRUNDY_BITS = REMOTENESS_BITS = 13
+SCORE_BITS = 25
 ALONE = 4000  # nodes of a question, before it restarts on all threads
 RESTART_FACTOR = 4  # each later restart comes after this many times as many nodes
 THOROUGH_AFTER = 2_000_000  # nodes, which are worth a thorough optimiser
@@ -306,7 +309,9 @@ class CompiledProver(Prover[P]):
 
     def _serve(self, stack: Stack, status: int, count: int) -> None:
         """Do what a thread has returned to Python for, so that it can go on."""
-        at, first, answer = stack.frame[AT], int(stack.frame[FIRST]), int(stack.state[REPLY])
+        at = stack.frame[AT]
+        first = int(stack.frame[FIRST])
+        answer = int(stack.state[REPLY])
         record = stack.buffers[at : at + self._words]
         if status == PAUSED:
             self._rules.watch(record, count, stack.context)

@@ -15,7 +15,7 @@ from cgt.model.packed_values import outcome_of
 from cgt.model.theories import TimedOutcome
 from cgt.protocol import Outcome, P
 from cgt.solvers.proof.prover import Prover
-from cgt.solvers.proof.remoteness import HORIZON, LONGEST
+from cgt.solvers.proof.remoteness import LONGEST, WIN_SCORE
 from cgt.solvers.proof.solution import AlphaBetaSolution, Ask
 
 MAX_DEPTH = 200  # moves, in a game with cycles
@@ -26,7 +26,7 @@ class Bracket:
     """The bounds on one position's score, which each question tightens."""
 
     def __init__(self, position: P, ask: Ask[P]) -> None:
-        self.low, self.high = -HORIZON, HORIZON
+        self.low, self.high = -WIN_SCORE, WIN_SCORE
         self._ask = partial(ask, position)
         self.is_stuck = False  # once a question has had no answer, as from a table alone
 
@@ -42,12 +42,12 @@ class Bracket:
         moves = -1
         while moves < most and self.low < self.high and not self.is_stuck:
             moves = min(moves + 1 + max(moves, 0) // GROWTH, most)
-            self.tighten(HORIZON - moves)
+            self.tighten(WIN_SCORE - moves)
             if seeks_losses:
-                self.tighten(moves - HORIZON + 1)
-            if self.low >= HORIZON - moves or self.high <= moves - HORIZON:
+                self.tighten(moves - WIN_SCORE + 1)
+            if self.low >= WIN_SCORE - moves or self.high <= moves - WIN_SCORE:
                 break
-        return self.low >= HORIZON - most or self.high <= most - HORIZON
+        return self.low >= WIN_SCORE - most or self.high <= most - WIN_SCORE
 
     def score(self, most: int) -> int | None:
         """Return the score, if the game is decided within `most` moves."""
@@ -81,7 +81,7 @@ class FastestWinSolution(AlphaBetaSolution[P]):
             return outcome
         if outcome is Outcome.DRAW:  # its quickest end may be any of all the drawn positions
             return TimedOutcome(outcome, 0 if self.job.rules.is_over(position) else None)
-        return TimedOutcome(outcome, HORIZON - abs(value))
+        return TimedOutcome(outcome, WIN_SCORE - abs(value))
 
 
 class DeepeningSolution(FastestWinSolution[P]):
@@ -106,7 +106,7 @@ class DeepeningSolution(FastestWinSolution[P]):
                 f"{job.rules.name}, which could prove a draw, does not fit. Raise --memory."
             )
         if job.within is None:  # that is deep enough for best play, and any other may be a draw
-            self._deepest = min(MAX_DEPTH, HORIZON - abs(self._values[job.position]) + 1)
+            self._deepest = min(MAX_DEPTH, WIN_SCORE - abs(self._values[job.position]) + 1)
         return self
 
     def _wins_within(self, position: P) -> bool:
@@ -114,7 +114,7 @@ class DeepeningSolution(FastestWinSolution[P]):
             with self._searching(position) as search:
                 bracket = Bracket(position, search)
                 bracket.deepen(self._deepest, seeks_losses=False)
-            self._within[position] = bracket.low >= HORIZON - self._deepest
+            self._within[position] = bracket.low >= WIN_SCORE - self._deepest
         return self._within[position]
 
     def stored_within(self, position: P) -> bool | None:

@@ -105,7 +105,9 @@ class Dovetailing(Prover[Pair]):
 
     def search(self, key: Pair, goal: int, meter: Meter, most: float) -> tuple[int, int] | None:
         """Give a round to whichever has had less than its share."""
-        sums, whole, before = self._sums, self._whole, self._work_of_whole()
+        sums = self._sums
+        whole = self._whole
+        before = self._work_of_whole()
         nodes = FIRST_NODES_COMPILED if whole.compiled else 1
         spent = 0 if sums.splits_early else FIRST_ROUND  # on sums
         while not sums.has_given_up:

@@ -23,7 +23,7 @@ Numbers: TypeAlias = tuple[int, ...]  # of the parts of one position
 
 
 class PartTable(Generic[P]):
-    """Asks the rules about each part once. `spend` is told of all work, and may raise."""
+    """Asks the rules about each part once. It reports all work to `spend`, which may raise."""
 
     def __init__(self, job: Job[P], spend: Callable[[int], None]) -> None:
         self.job, self._spend = job, spend

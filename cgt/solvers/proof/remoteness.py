@@ -1,8 +1,8 @@
 """Alpha-beta for the fastest win, which is a search for a score that each move wears down.
 
-    a win in n moves scores HORIZON - n, and a loss the negative of that
+    a win in n moves scores WIN_SCORE - n, and a loss the negative of that
 
-So a goal of HORIZON - n asks whether the mover wins within n moves. Its search is at most n moves
+So a goal of WIN_SCORE - n asks whether the mover wins within n moves. Its search is at most n moves
 deep, and ends even in a game with cycles. Scores stop short of 0: a goal of 1 asks for any win.
 """
 
@@ -11,20 +11,20 @@ from dataclasses import dataclass
 from cgt.model.packed_values import ENDING, ENDING_BITS, OUTCOMES
 from cgt.solvers.proof.alphabeta import AlphaBeta
 
-HORIZON = 4000  # which fits in a bound of the transposition table
-LONGEST = HORIZON - 2  # moves that a score counts exactly
+WIN_SCORE = 4000  # which fits in a bound of the transposition table
+LONGEST = WIN_SCORE - 2  # moves that a score counts exactly
 
 
 def score_of(packed: int) -> int:
     """Return the score of a packed remoteness."""
-    return int(OUTCOMES[packed & ENDING]) * max(1, HORIZON - (packed >> ENDING_BITS))
+    return int(OUTCOMES[packed & ENDING]) * max(1, WIN_SCORE - (packed >> ENDING_BITS))
 
 
 @dataclass(frozen=True)
 class FastestWin(AlphaBeta):
-    """The steps of that search. There are no points."""
+    """The steps of alpha-beta on scores that count the moves to a win. There are no points."""
 
-    win = HORIZON
+    win = WIN_SCORE
 
     def after_move(self, score: int, points: int, passes_turn: bool) -> int:
         gain = -score if passes_turn else score

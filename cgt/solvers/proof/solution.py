@@ -157,7 +157,7 @@ class ProofSolution(Solution[P]):
 
     def candidate_options(self, position: P, case: Case) -> Candidates[P] | None:
         # Finding all the best moves can take far longer than the solve did. So a proof in Python
-        # offers none, and the solution asks for each option, which may have the rules compiled.
+        # gives none, and the solution asks for each option, which may have the rules compiled.
         may_take_long = self.could_compile and not self.job.winner
         if position not in self._best and not may_take_long:
             self._try(position, with_moves=True)
@@ -216,7 +216,9 @@ class AlphaBetaSolution(ProofSolution[P]):
             lower, upper = ask(position, goal)
             if lower < goal <= upper:
                 return None
-            low, high, asked = max(low, lower), min(high, upper), asked + 1
+            low = max(low, lower)
+            high = min(high, upper)
+            asked += 1
         return low
 
     def _goal(self, low: int, high: int, asked: int) -> int:

@@ -137,7 +137,9 @@ class TranspositionTable(Generic[P]):
     """Owns the table's memory, and the kernels that use it. It grows while the limit allows."""
 
     def __init__(self, job: Job[P], packing: Packing, bits: int, search: Entry) -> None:
-        self.job, self.packing, self._memory = job, packing, MemoryAccount(job.limits)
+        self.job = job
+        self.packing = packing
+        self._memory = MemoryAccount(job.limits)
         shape = self._shape = shape_of(packing)
         width = shape.width
         self.program = kernels(

@@ -97,8 +97,8 @@ class Evaluator(Generic[P]):
             if not 0 <= option_rank < rank:
                 return ASCENT, 0
             passes_turn = self.rules.passes_turn(position, option)
-            offered = fold.after_move(read_cell(cells, self.bits, option_rank), 0, passes_turn)
-            best = offered if best == NO_MOVE else fold.better(best, offered)
+            move_value = fold.after_move(read_cell(cells, self.bits, option_rank), 0, passes_turn)
+            best = move_value if best == NO_MOVE else fold.better(best, move_value)
             if is_audit:
                 digest += hash_of_move(option_rank, passes_turn)
             elif best == WON:

@@ -101,9 +101,9 @@ class Grundy(CompilingSolver):
     def cost(self, job: Job[P]) -> float:
         if job.rules.has_parts:
             return BY_PARTS
-        return TO_EVERY_MOVE + (
-            0 if job.space is None else times(job.space.size, 1.2 * SECONDS_EACH)
-        )
+        if job.space is None:
+            return TO_EVERY_MOVE
+        return TO_EVERY_MOVE + times(job.space.size, 1.2 * SECONDS_EACH)
 
     def lists_positions(self, job: Job[P]) -> bool:
         return True

@@ -112,7 +112,9 @@ class SearchDriver(Generic[P]):
 
     def _step(self, meter: Meter) -> int:
         """Run the kernel until it stops, deal with the cause, and return its status."""
-        table, state, before = self.table, self._state, int(self._state[COUNT])
+        table = self.table
+        state = self._state
+        before = int(self._state[COUNT])
         status = table.run(meter, self._pending, self._frames, state, self._settings)
         at, end, _, depth, count, answer = state.tolist()
         meter.advance(count - before)

@@ -26,7 +26,7 @@ WATCHED = 256  # options of one position between reports
 NOTHING: Iterator[Never] = iter(())
 
 # A generator that yields each key whose value it lacks, and resumes once that is stored.
-Task: TypeAlias = Generator[P, None, V]
+Evaluation: TypeAlias = Generator[P, None, V]
 
 
 class Search(Solution[P], Generic[P, V]):
@@ -254,7 +254,7 @@ class Descent(Generic[P, V]):
         finally:
             self.in_hand, self.work = position, work
 
-    def combine_parts(self, position: P, _: Case) -> Task[P, None]:
+    def combine_parts(self, position: P, _: Case) -> Evaluation[P, None]:
         """Store the value of a key, from the parts of its options in every case."""
         known, by_case, is_finished = self.known, [], True
         for case in self.rules.cases.at(position):
@@ -271,7 +271,7 @@ class Descent(Generic[P, V]):
         value = theory.at_end(position) if is_finished else theory.combine(by_case)
         self.values[position] = known[position] = value
 
-    def add_up(self, position: P) -> Task[P, V]:
+    def add_up(self, position: P) -> Evaluation[P, V]:
         """Return the value of a position, from those of its parts."""
         values, known, keeps_sums = self.values, self.known, self.search.keeps_sums
         total = None

@@ -132,8 +132,8 @@ class Folding:
     def take(self, so_far: int, packed: int, pending: Ints, at: int, settings: Ints) -> int:
         """Take in the value of the record `at`. If the move has points, they follow it."""
         points = pending[at + self.words] >> FLAG_BITS if self.fold.reads_points else 0
-        offered = self.fold.after_move(packed, points, pending[at] & PASSES == PASSES)
-        return offered if so_far < 0 else self.fold.better(so_far, offered)
+        move_value = self.fold.after_move(packed, points, pending[at] & PASSES == PASSES)
+        return move_value if so_far < 0 else self.fold.better(so_far, move_value)
 
     def is_enough(self, so_far: int, settings: Ints) -> bool:
         return bool(so_far == settings[0])

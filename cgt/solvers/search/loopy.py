@@ -42,7 +42,7 @@ class LoopySearch(Search[P, AnyValue]):
 
 
 class ComponentWalk(Generic[P]):
-    """One run of that search. It may be stopped at any point, and leaves only finished values."""
+    """One run of a `LoopySearch`. It may stop at any point, and leaves only finished values."""
 
     def __init__(self, search: LoopySearch[P], meter: Meter) -> None:
         self._job, self._meter, self._theory = search.job, meter, search.stored_theory

@@ -151,7 +151,7 @@ def _forms_in_order(
 def _forms_of_whole_options(
     theory: CanonicalForms, adjacency: Adjacency, order: Iterable[int]
 ) -> list[AnyValue]:
-    """Do the same in Python, for a graph made in Python, in which each link is a whole option."""
+    """Find each form in Python, for a graph in which each link is a whole option."""
     starts, links = adjacency.starts.data, adjacency.links.data
     forms = [theory.zero()] * len(adjacency.bits)
     combined: dict[tuple[frozenset[AnyValue], frozenset[AnyValue]], AnyValue] = {}

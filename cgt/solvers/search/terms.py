@@ -141,11 +141,9 @@ def forms_by_terms(
     while len(batch := order[meter.done :][: min(BATCH, meter.stride)]):
         terms = _with_room(terms, len(batch) + int(widths[batch].sum()), memory, meter)
         give_terms(*adjacency, batch, term_of, scratch, *terms)
-        ends_view, operands_view, equal_view = (
-            terms.ends.data,
-            terms.operands.data,
-            terms.equal.data,
-        )
+        ends_view = terms.ends.data
+        operands_view = terms.operands.data
+        equal_view = terms.equal.data
         for term in range(len(forms), terms.state[COUNT]):
             form = _evaluated(theory, operands_view[ends_view[term] : ends_view[term + 1]], forms)
             forms.append(form)

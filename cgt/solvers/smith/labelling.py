@@ -113,7 +113,7 @@ class Labeller(NamedTuple):
         for at in range(first, last):
             self.labels.reached[self.order[at]] = self.labels.mask_of(self.order[at], least)
 
-    def play_round(self, first: int, open_end: int, value: int) -> None:
+    def run_round(self, first: int, open_end: int, value: int) -> None:
         """Give a value to all of `order[first:open_end]` that can have it."""
         labels, bit, ready = self.labels, 1 << value % WINDOW, NONE
         for at in range(first, open_end):
@@ -193,7 +193,7 @@ def label(
     state: Ints,
     work: int,
 ) -> int:
-    """Play rounds until they have looked at about `work` positions, and say why it stopped."""
+    """Run rounds until they have looked at about `work` positions, and say why it stopped."""
     labels = Labels(starts, bits, links, values, reached, ranks)
     labeller = Labeller(
         labels, firsts, sources, order, ends, places, blockers, first_blocked, next_in_list, state
@@ -211,7 +211,7 @@ def label(
         if value % WINDOW == 0:
             labeller.fill_masks(first, last, value)
         work -= open_end - first
-        labeller.play_round(first, open_end, value)
+        labeller.run_round(first, open_end, value)
         open_end = labeller.still_open(first, open_end, value)
         value += 1
         if open_end == first:

@@ -55,7 +55,7 @@ class Tablebase(CompilingSolver):
         return TablebaseSolution(job, store, list(store.solved))
 
     def endgames(self, job: Job[P]) -> "Endgames[P]":
-        """Load the same tiers into memory."""
+        """Load the finished tiers of the job's table into memory, for a search to stop at."""
         from cgt.solvers.tablebase.endgames import Endgames
         from cgt.solvers.tablebase.saved import records_in
 

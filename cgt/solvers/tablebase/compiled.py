@@ -169,10 +169,8 @@ class CompiledLoop(Trusted[P]):
         tiers, statuses = self.rules.tiers, []
         examples = list(self.rules.examples.values())
         for example in examples[:: 1 + len(examples) // TESTED]:
-            for position in (
-                example,
-                *self.job.rules.some_options(example, TESTED // len(examples)),
-            ):
+            options = self.job.rules.some_options(example, TESTED // len(examples))
+            for position in (example, *options):
                 tier, masks = tiers.split(position)
                 if self.keys.fits(tier):
                     statuses.append(self._audit(tier, tiers.shape.to_words(masks)))

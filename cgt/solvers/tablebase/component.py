@@ -156,7 +156,7 @@ class Component(Generic[P]):
     def _on_slices(
         self, work: Callable[[Slice, Advance], R], tiers: Iterable[Unsolved] | None = None
     ) -> list[R]:
-        """Do some work on each slice of some tiers, or of all. It must bear being done again."""
+        """Call `work` on each slice of some tiers, or of all. It must be safe to repeat."""
         wanted = set(self._tiers.values() if tiers is None else tiers)
         slices = [each for each in self._slices if each.of in wanted]
         tasks = {at: Task(partial(_call, work, each)) for at, each in enumerate(slices)}

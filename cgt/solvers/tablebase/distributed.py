@@ -41,7 +41,9 @@ class Worker(Generic[P]):
             threads=threads or machine.cores(),
             limits=Limits(memory),
         )
-        self._folder, self._may_compile, self._lock = folder, may_compile, threading.Lock()
+        self._folder = folder
+        self._may_compile = may_compile
+        self._lock = threading.Lock()
         self._store = SavedTiers(Tiers(job), folder)
         self._generator = TablebaseGenerator(self._store)
 

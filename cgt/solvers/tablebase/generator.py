@@ -24,7 +24,7 @@ class TablebaseGenerator(Generic[P]):
         self._loaded: dict[Tier, Entries] = {}
 
     def plan(self, starts: list[P], compiled: bool) -> Plan:
-        """Plan for the tiers of some positions, and have the rules ready. Or NotCompiled."""
+        """Plan for the tiers of some positions, and ready the rules. May raise NotCompiled."""
         roots = [self.rules.meet(start) for start in starts]
         for root in set(roots) - self.store.solved.keys():
             self.planner.require_room_for(root)

@@ -68,7 +68,10 @@ class Planner(Generic[P]):
     """Makes the plans of one solve, and refuses any that cannot fit in memory."""
 
     def __init__(self, rules: TierRules[P], store: TierStore[P]) -> None:
-        self._rules, self._tiers, self._store, self._job = rules, rules.tiers, store, rules.job
+        self._rules = rules
+        self._tiers = rules.tiers
+        self._store = store
+        self._job = rules.job
         self._surveyed: set[tuple[Tier, bool]] = set()  # with whether the rules were compiled
         self._symmetry_tests = 0
         is_remote = rules.job.cluster not in (None, "local")  # then each worker checks its own
@@ -91,9 +94,8 @@ class Planner(Generic[P]):
             seen |= leads_to[tier]
             if len(waiting) > MOST_TIERS:
                 raise self._too_many(waiting[-1])
-        return Plan(
-            leads_to, sizes | {each: solved[each].index.size for each in seen & solved.keys()}
-        )
+        sizes |= {each: solved[each].index.size for each in seen & solved.keys()}
+        return Plan(leads_to, sizes)
 
     def _end_any_trial_past(self, entries: int) -> None:
         """Check the time, and end a trial in Python if so many entries are sure to outlast it."""
@@ -178,7 +180,7 @@ class Planner(Generic[P]):
                     job.limits.check_time()
                     self._rules.test_images(tier, row)
 
-    # Telling
+    # Describing
 
     def describe(self, plan: Plan) -> str:
         """Say what a plan will solve, and what that takes."""

@@ -58,7 +58,7 @@ class TierRules(Generic[P]):
         return self._moves is not None
 
     def compile(self) -> None:
-        """Compile the rules for all the tiers met so far, unless that is done. Or NotCompiled."""
+        """Compile the rules for the tiers met so far, if need be. May raise NotCompiled."""
         from cgt.solvers.tablebase.compiled import CompiledMoves, Keys
 
         if self._moves and all(map(self._moves.keys.fits, self.examples)):
@@ -189,7 +189,7 @@ class TierRules(Generic[P]):
             Promises(self.job).test_met(self.tiers.valid_position(tier, row))
 
     def test_images(self, tier: Tier, row: Masks) -> None:
-        """Do that at each of its valid images."""
+        """Raise RulesError if any valid image of an arrangement refutes the `symmetries`."""
         tiers, promises = self.tiers, Promises(self.job)
         images = dict.fromkeys(tiers.images(tiers.position(tier, row)))
         for image in filter(self.job.rules.accepts, images):

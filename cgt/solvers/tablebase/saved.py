@@ -52,12 +52,10 @@ class SavedTier(SolvedTier):
     """A tier that is read from its shard, a block at a time."""
 
     def __init__(self, store: "SavedTiers[Any]", tier: Tier, record: Record) -> None:
-        self._store, self._tier, self._entry, self._number = (
-            store,
-            tier,
-            record.entry,
-            record.number,
-        )
+        self._store = store
+        self._tier = tier
+        self._entry = record.entry
+        self._number = record.number
         self._kept: dict[int, Codes] = {}
 
     @cached_property

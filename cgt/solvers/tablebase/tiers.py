@@ -34,9 +34,8 @@ class Tiers(Generic[P]):
         self.form = Form(job.position)
         self.equipment = self.form.equipment
         declared = symmetries_of(job.game) if job.merges_twins else None
-        self._declared = (
-            declared if declared and declared.group.equipment is self.equipment else None
-        )
+        is_for_this_board = declared and declared.group.equipment is self.equipment
+        self._declared = declared if is_for_this_board else None
         self.group = self._declared.group if self._declared else Group(self.equipment, [])
         self.validates = defines(job.game, "validate")
         self.shape = Shape.of(self.equipment)

@@ -85,9 +85,8 @@ def _setting_of(state: State, container: TypedValue) -> TypedValue:
 
 @emits(own.copied, splits=2)
 def _copied(state: State, container: TypedValue, cls: TypedValue) -> TypedValue:
-    return containers.assembled(
-        state, cls.constant, containers.pieces_of(state, _items(state, container))
-    )
+    pieces = containers.pieces_of(state, _items(state, container))
+    return containers.assembled(state, cls.constant, pieces)
 
 
 @emits(own.freeze, splits=2)

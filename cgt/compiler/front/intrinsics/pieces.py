@@ -178,7 +178,8 @@ def _cells(state: State, pieces: TypedValue, symbols: TypedValue) -> TypedValue:
 
 def _chosen_symbols(own: Registers, symbols: TypedValue) -> TypedValue:
     """Return a bit for each symbol that is listed. A side's own string is known by its address."""
-    state, code, choices = own.state, own.state.code, known(own.choices)
+    state, code = own.state, own.state.code
+    choices = known(own.choices)
     if symbols.type != STR:
         return state.call(boards.chosen_symbols, choices, symbols)
     is_a_side, chosen = ir.FALSE, ir.constant(state.int_kind, 0)

@@ -75,7 +75,9 @@ _batches_of = functools.lru_cache(16)(Batches)
 @emits(Group.least, splits=2)
 def _least(state: State, given: TypedValue, pieces: TypedValue) -> TypedValue:
     group: Group = given.constant
-    own, code, batches = Registers(state, pieces), state.code, _batches_of(group)
+    own = Registers(state, pieces)
+    code = state.code
+    batches = _batches_of(group)
     assert own.equipment is group.equipment
     swaps = own.turn if group.swaps else ir.FALSE
     swapped = [own.masks[number] for number in symbol_order(own.equipment, group.swaps)]

@@ -52,7 +52,7 @@ class Group(NamedTuple):
 
     @property
     def shape(self) -> tuple[int, int]:
-        """Its blocks, and the colourings of each."""
+        """The number of its blocks, and of the colourings of each."""
         return comb(TRACK, self.on_track), comb(self.on_track, self.mine)
 
     @property

@@ -22,7 +22,7 @@ def positions_between(group: Group, first: int, last: int) -> Ints:
 
 
 def positions_at(group: Group, places: Ints) -> Ints:
-    """Do the same for scattered places."""
+    """Return a row of two masks for each of some scattered places in a group."""
     blocks, colourings = np.divmod(places, group.shape[1])
     squares = 1 << _subsets(blocks, group.on_track)
     mine = np.take_along_axis(squares, _subsets(colourings, group.mine), axis=1).sum(axis=1)

@@ -129,9 +129,7 @@ class Inference:
 
     def __init__(self) -> None:
         self.passes = 0
-        self.needs_another_pass = (
-            False  # whether this pass has relied on something that proved wrong
-        )
+        self.needs_another_pass = False  # as this one has relied on something that proved wrong
         self.asks_for_classes = False  # whether the rules could tell True from 1
         self.has_coerced = False  # whether packing has coerced a type, assuming that they cannot
         self.sites: dict[Hashable, Site] = {}

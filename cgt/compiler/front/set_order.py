@@ -38,7 +38,7 @@ from cgt.compiler.library import hash_tables, lookups, unordered_sets
 from cgt.compiler.library.stand_ins import FUNCTIONS
 from cgt.compiler.source import NotCompiled
 
-# The functions of the library whose result is the same for any order of...
+# Functions of the library that ignore the order of their items, if those are ints, or `_is_plain`.
 OF_INTS = (FUNCTIONS[sum], lookups.fingerprint)
 OF_PLAIN_ITEMS = (FUNCTIONS[min], FUNCTIONS[max], FUNCTIONS[sorted], unordered_sets.fill)
 

@@ -55,9 +55,7 @@ class Widths(NamedTuple):
 
     int_bits: int = 64
     mask_bits: int = 64
-    assumes_small_items: bool = (
-        False  # whether an int that is added to a set is taken to fit a mask
-    )
+    assumes_small_items: bool = False  # whether an int added to a set is taken to fit a mask
 
 
 class Arguments(NamedTuple):
@@ -289,7 +287,8 @@ class State(ABC):
                 block.parameters.append(code.register(first.kind))
                 registers.append(block.parameters[-1])
                 passed.append(index)
-        for code.block, row in zip(ends, rows, strict=True):
+        for end, row in zip(ends, rows, strict=True):
+            code.block = end
             code.jump(block, [row[index] for index in passed])
         code.block = block
         return registers

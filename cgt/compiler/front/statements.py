@@ -111,9 +111,8 @@ def _augment(state: State, node: ast.AugAssign) -> None:
             variables.assign(state, target.id, new)
     elif isinstance(target, ast.Subscript):
         container, index = state.evaluate(target.value), state.evaluate(target.slice)
-        operators.set_item(
-            state, container, index, updated(operators.subscript(state, container, index))
-        )
+        new = updated(operators.subscript(state, container, index))
+        operators.set_item(state, container, index, new)
     else:
         owner = state.evaluate(target.value)
         old = members.attribute(state, owner, state.frame.source.mangled(target.attr))
@@ -172,14 +171,12 @@ def _import(state: State, node: ast.Import | ast.ImportFrom) -> None:
         for alias in node.names:
             if isinstance(node, ast.ImportFrom):
                 name = "." * node.level + (node.module or "")
-                module = importlib.import_module(
-                    name, state.frame.source.globals.get("__package__")
-                )
-                value = getattr(module, alias.name)
+                package = state.frame.source.globals.get("__package__")
+                value = getattr(importlib.import_module(name, package), alias.name)
+            elif alias.asname:
+                value = importlib.import_module(alias.name)
             else:
-                value = (
-                    importlib.import_module(alias.name) if alias.asname else __import__(alias.name)
-                )
+                value = __import__(alias.name)
             variables.assign(state, alias.asname or alias.name.partition(".")[0], known(value))
     except (ImportError, AttributeError) as error:
         raise Obstacle(f"this import fails: {error}") from None

@@ -77,11 +77,10 @@ class Translator(State):
         for letter in entry.parameters:
             registers = tuple(map(code.register, (POINTER, WORD) if letter in ARRAYS else (WORD,)))
             function.parameters += registers
-            given.append(
-                TypedValue(ARRAYS[letter], registers)
-                if letter in ARRAYS
-                else self.integer(*registers)
-            )
+            if letter in ARRAYS:
+                given.append(TypedValue(ARRAYS[letter], registers))
+            else:
+                given.append(self.integer(*registers))
         if not self.wraps:
             code.do("restart")
         try:

@@ -88,9 +88,8 @@ def constant_named(state: State, value: object) -> TypedValue:
 def assign(state: State, name: str, value: TypedValue) -> None:
     frame = state.frame
     key = frame.number, name
-    if name in frame.routine.globals or (
-        name in frame.routine.outer and key not in state.variables
-    ):
+    is_from_outside = name in frame.routine.outer and key not in state.variables
+    if name in frame.routine.globals or is_from_outside:
         raise Obstacle(f"this changes `{name}`, which outlasts the call", recipe=Recipe.ENGINE)
     if name in frame.routine.shared or name in frame.routine.outer:
         boxes.write_variable(state, slot(state, name), value)

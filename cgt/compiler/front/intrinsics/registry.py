@@ -75,9 +75,8 @@ def emits(*functions: object, splits: int = 0) -> Callable[[E], E]:
 
     def register(write: E) -> E:
         for function in functions:
-            is_eager = (
-                function in (len, isinstance) or getattr(function, "__module__", "") == own.__name__
-            )
+            is_own = getattr(function, "__module__", "") == own.__name__
+            is_eager = is_own or function in (len, isinstance)
             INTRINSICS[function] = Intrinsic(write, splits, is_eager)
         return write
 

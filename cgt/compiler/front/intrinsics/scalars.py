@@ -80,9 +80,8 @@ def _popcount(state: State, value: TypedValue) -> TypedValue:
 def _bit_length(state: State, value: TypedValue) -> TypedValue:
     code, number = state.code, operators.as_index(state, value)
     zeros = code.compute("math", number.kind, number, ir.FALSE, detail="ctlz")
-    return TypedValue(
-        INT, (code.binary("sub", ir.constant(number.kind, ir.bits_of(number.kind)), zeros),)
-    )
+    width = ir.constant(number.kind, ir.bits_of(number.kind))
+    return TypedValue(INT, (code.binary("sub", width, zeros),))
 
 
 @emits(own.float_intrinsic)

@@ -208,11 +208,11 @@ class Match(Generic[P]):
         if opponent is None:
             option, is_proved = self.machine.unsolved(turn)
             return f"Hint: try {referee.name(turn, option)}{'' if is_proved else UNPROVED}."
-        if (lead := opponent.final_lead(turn)) is not None:
-            name = referee.name(turn, opponent.choose(turn))
-            return f"Hint: {name} is best. It leads to a final score of {signed(lead)}."
         if (outcome := opponent.outcome(turn)) is not None:
-            return HINTS[outcome].format(referee.name(turn, opponent.choose(turn)))
+            name = referee.name(turn, self.machine.by_solution(opponent, turn).option)
+            if (lead := opponent.final_lead(turn)) is None:
+                return HINTS[outcome].format(name)
+            return f"Hint: {name} is best. It leads to a final score of {signed(lead)}."
         moves = sorted(opponent.rated(turn), key=lambda move: -(move.win_probability or 0))
         is_exact = verdict_on(opponent.solution, turn.position).source.exact
         kind = "" if is_exact else "estimated "

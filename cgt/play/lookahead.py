@@ -35,7 +35,7 @@ def look_ahead(rules: Rules[P], turn: Turn[P], seconds: float) -> Choice[P]:
     Among the other moves, follow the game's `estimate` or, if it has none, random playouts.
     """
     search = Lookahead(rules, turn)
-    search.deepen(seconds if rules.has_estimate else seconds / 2)
+    search.deepen(seconds / 2 if search.needs_playouts else seconds)
     if search.needs_playouts and not search.is_decided:
         search.play_out(seconds / 2)
     return search.choice()
@@ -76,6 +76,8 @@ class Lookahead(Generic[P]):
             rating = self._after(self._root, option, depth, alpha, math.inf, 1)
             if rating < -SURE:
                 self._open.remove(option)
+                if option == self._chosen and self._open:  # as the time may end within this round
+                    self._chosen = self._open[0]
             elif rating > best:
                 best, self._chosen = rating, option
             if best > SURE:

@@ -6,8 +6,8 @@ from typing import Generic
 
 from cgt.errors import LimitError
 from cgt.model.rules import Rules
-from cgt.play.lookahead import Choice, look_ahead
-from cgt.play.opponent import Opponent, is_forced
+from cgt.play.lookahead import LOOKED_AT, Choice, look_ahead
+from cgt.play.opponent import Opponent
 from cgt.play.referee import Turn
 from cgt.protocol import Outcome, P
 from cgt.runtime.limits import Limits
@@ -16,6 +16,7 @@ from cgt.solving.moves import best_moves
 
 THINKING = 2.0  # seconds for one move
 SHARE_FOR_SOLVING = 0.7
+SHARE_FOR_REMOTENESS = 0.5
 SHARE_AFTER_SOLVING = 0.1  # to look for a quick win or a slow loss, if remoteness is too dear
 
 
@@ -37,11 +38,12 @@ class Machine(Generic[P]):
 
     def choose(self, turn: Turn[P], repeats: int = 0) -> Choice[P]:
         """Choose a move, in a turn that has one, and has come so many times before."""
-        if is_forced(self._rules, turn):
-            return Choice(self._rules.some_options(turn.position, 1, turn.case)[0], True)
+        options = self._rules.some_options(turn.position, LOOKED_AT, turn.case)
+        if len(options) == 1 and not self._rules.has_more_options(turn.position, LOOKED_AT):
+            return Choice(options[0], True)
         if opponent := self.solved_at(turn):
             with suppress(LimitError):
-                return self._by_solution(opponent, turn, repeats)
+                return self.by_solution(opponent, turn, repeats)
         return self.unsolved(turn)
 
     def solved_at(self, turn: Turn[P]) -> Opponent[P] | None:
@@ -57,18 +59,21 @@ class Machine(Generic[P]):
         return None
 
     def unsolved(self, turn: Turn[P]) -> Choice[P]:
+        """Choose a move in a turn that was not solved in time."""
         return look_ahead(self._rules, turn, self._thinking(1 - SHARE_FOR_SOLVING))
 
-    def _thinking(self, share: float) -> float:
-        return share * max(0, min(self._seconds, self._limits.seconds_left() / 2))
-
-    def _by_solution(self, opponent: Opponent[P], turn: Turn[P], repeats: int) -> Choice[P]:
+    def by_solution(self, opponent: Opponent[P], turn: Turn[P], repeats: int = 0) -> Choice[P]:
+        """Choose a best move, in a turn that `solved_at` has solved."""
         turn = turn._replace(position=opponent.rules.admit(turn.position))  # a table's may differ
-        outcome = opponent.outcome(turn)
+        outcome, seconds = opponent.outcome(turn), self._thinking(SHARE_FOR_REMOTENESS)
         is_open_ended = outcome in (Outcome.WIN, Outcome.LOSS) and not self._rules.has_points
-        if is_open_ended and not opponent.timed_at(turn.position, self._seconds):
+        if is_open_ended and not opponent.timed_at(turn.position, seconds):
             seen = look_ahead(self._rules, turn, self._thinking(SHARE_AFTER_SOLVING))
             if seen.is_proved or outcome is Outcome.LOSS:
                 return Choice(seen.option, True)
+            seconds = 0
         is_exact = verdict_on(opponent.solution, turn.position).source.exact
-        return Choice(opponent.choose(turn, repeats), is_exact)
+        return Choice(opponent.choose(turn, repeats, seconds), is_exact)
+
+    def _thinking(self, share: float) -> float:
+        return share * max(0, min(self._seconds, self._limits.seconds_left() / 2))

@@ -6,7 +6,6 @@ from typing import Generic
 
 from cgt.errors import LimitError
 from cgt.model.packed_values import outcome_of
-from cgt.model.rules import Rules
 from cgt.model.theories import Remoteness
 from cgt.play.referee import Turn
 from cgt.protocol import Outcome, P
@@ -17,7 +16,6 @@ from cgt.solving.solution import Solution
 
 SECONDS_FOR_REMOTENESS = 3.0  # of thinking time, for one move
 SECONDS_AFTER_FAILING = 0.4  # the next tries may find an ending that is small enough
-LOOKED_AT = 1000  # options of a lost position
 
 
 class Opponent(Generic[P]):
@@ -52,23 +50,23 @@ class Opponent(Generic[P]):
             return None
         return theory.outcome(value_of(self.solution, turn.position, theory), turn.case.player)
 
-    def choose(self, turn: Turn[P], repeats: int = 0) -> P:
-        """Choose an option, in a turn that has one, and has come so many times before."""
+    def choose(self, turn: Turn[P], repeats: int = 0, most: float = SECONDS_FOR_REMOTENESS) -> P:
+        """Choose an option, in a turn that has one, and has come so many times before.
+
+        At `most` so many seconds are spent on finding the fastest win or the slowest loss.
+        """
         position = turn.position
-        options = self.rules.some_options(position, LOOKED_AT, turn.case)
-        if is_forced(self.rules, turn):
-            return options[0]
-        if timed := self.timed_at(position):
+        if timed := self.timed_at(position, most):
             # Of the drawing moves, take one that leads to an end.
             moves = best_moves(timed, position)
             return min(moves, key=lambda move: (move.remoteness is None, move.remoteness or 0)).to
-        if moves := best_moves(self.solution, position, turn.case.given):
-            if repeats and moves[0].outcome is Outcome.WIN:
-                # A shortcut promises no progress. To take each winning move in turn ensures some.
-                wins = [move for move in self.rated(turn) if move.outcome is Outcome.WIN]
-                return wins[repeats % len(wins)].to
-            return self._advancing(position, moves)
-        return self._stubborn(position, options)
+        if not (moves := best_moves(self.solution, position, turn.case.given)):  # as all lose
+            return self.rules.some_options(position, 1, turn.case)[0]
+        if repeats and moves[0].outcome is Outcome.WIN:
+            # A shortcut promises no progress. To take each winning move in turn ensures some.
+            wins = [move for move in self.rated(turn) if move.outcome is Outcome.WIN]
+            return wins[repeats % len(wins)].to
+        return self._advancing(position, moves)
 
     def timed_at(self, position: P, most: float = SECONDS_FOR_REMOTENESS) -> Solution[P] | None:
         """Return a solution with a position's remoteness, if one takes under `most` seconds."""
@@ -99,21 +97,6 @@ class Opponent(Generic[P]):
             proof = job.key(best_moves(self.solution, job.key(position))[0].to)
             moves = [move for move in moves if job.key(move.to) == proof] or moves
         return moves[0].to
-
-    def _stubborn(self, position: P, options: list[P]) -> P:
-        """Choose a losing move that leaves much to play for."""
-        space = self.solution.job.about(position, self.solution.job.theory).space
-
-        def left_to_play(option: P) -> tuple[bool, int]:
-            return not self.rules.is_over(option), space.rank(option) if space else 0
-
-        return max(options, key=left_to_play)
-
-
-def is_forced(rules: Rules[P], turn: Turn[P]) -> bool:
-    """Return whether a turn has just one option."""
-    options = rules.some_options(turn.position, LOOKED_AT, turn.case)
-    return len(options) == 1 and not rules.has_more_options(turn.position, LOOKED_AT)
 
 
 def _with_lead(move: Move[P], turn: Turn[P]) -> Move[P]:

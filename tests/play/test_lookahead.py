@@ -70,6 +70,15 @@ def test_connect_four(played, columns, is_proved, estimate, monkeypatch):
     assert choice.is_proved == is_proved
 
 
+@pytest.mark.parametrize("moves", range(4, 8))
+def test_a_move_that_is_seen_to_lose_is_given_up_whenever_the_time_ends(moves, monkeypatch):
+    count_moves_as_seconds(monkeypatch)
+    # From 9, the move to 1 looks best and loses at once. That to 8 starts a long line.
+    edges = ((), (0,), (0,), (2,), (3,), (4,), (5,), (6,), (7,), (1, 8))
+    game = type("Misled", (Digraph,), {"estimate": lambda _, node: node})(edges)
+    assert chosen(game, 9, moves).option == 8
+
+
 def test_no_move_is_proved_among_options_that_were_left_out(monkeypatch):
     monkeypatch.setattr(lookahead, "LOOKED_AT", 2)
     assert not chosen(Digraph(((), (0,), (0,), (1, 2, 0))), 3).is_proved

@@ -28,7 +28,7 @@ GROUPS = {
     "Help": ("debug", "help"),
 }
 # What Typer adds to a line of help, and the reader knows already: `[required]`, or `x>=0`.
-NOISE = re.compile(r"  \[(required|x>=\d)]$|; x>=\d(?=]$)")
+NOISE = re.compile(r"  \[(required|x>=\d)]$|; (x>=\d|\d<=x<=\d+)(?=]$)")
 TEXT_OR_SWITCH = (str, str | None, list[str] | None, bool, bool | None)
 
 

@@ -9,6 +9,7 @@ import typer
 from cgt.cli import terminal
 from cgt.cli.functions import ARGUMENTS, FunctionRequest
 from cgt.cli.request import Json, Request, Roots, add_game_command
+from cgt.model.counted import UP_TO_SYMMETRY
 from cgt.protocol import P
 from cgt.runtime.units import format_count, plural
 from cgt.solving.cache import solution_for, solved
@@ -70,7 +71,7 @@ def _in_words(finding: Finding[P], solution: Solution[P], request: Request) -> s
     lines = [text.title(request.name, solution.job.shown_game(solution.job.position)), ""]
     checked, silent = plural(finding.checked, "position"), finding.positions - finding.checked
     rest = f" It says nothing of {format_count(silent)} more." if silent else ""
-    if finding.counted == "up-to-symmetry":
+    if finding.counted == UP_TO_SYMMETRY:
         checked += ", up to symmetry"
         rest += " Their twins were not tested; --no-symmetry counts them too."
     if not finding.counterexample:

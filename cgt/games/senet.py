@@ -32,10 +32,13 @@ TEMPO = 0.3
 
 
 class Legality(IntEnum):
+    """Whether a move is allowed, and whether it captures."""
+
     ILLEGAL, PLAIN, CAPTURE = range(3)
 
 
 def throw_sticks(random: Random) -> Sticks:
+    """Throw the four sticks. True is a white side."""
     return tuple(random.random() < 0.5 for _ in range(4))
 
 
@@ -45,6 +48,7 @@ def draw_sticks(sticks: Sticks) -> str:
 
 
 def distance(sticks: Sticks) -> int:
+    """Return the throw that some sticks show: how many are white."""
     return sum(sticks)
 
 

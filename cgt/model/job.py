@@ -79,7 +79,10 @@ class History:
 
 @dataclass(frozen=True)
 class Job(Generic[P]):
-    """A game, a position of it in stored form, and what is wanted. It may gain fields."""
+    """What a `Solver` is asked to do. It may gain fields.
+
+    It has a game, a position that has passed `Game.validate`, and the options of `cgt.solve`.
+    """
 
     game: Game[P]
     position: P

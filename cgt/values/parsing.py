@@ -171,7 +171,9 @@ class Parser:
             is_negative = self.peek("-")
             game = Canonical(self.atom(depth))
             if is_negative and self.peek(METHOD):
-                raise self.error("write (-1).f or -(1.f), to show which comes first")
+                raise self.error(
+                    "put brackets to show which comes first, as in (-1).birthday or -(1.birthday)"
+                )
         while method := self.take(METHOD):
             game = self.call(method, [game, *self.arguments(depth + 1)])
         return negative(game) if is_negated else game

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from functools import singledispatch
 from typing import Generic
 
+from cgt.model.counted import UP_TO_SYMMETRY
 from cgt.model.theories import (
     CanonicalForms,
     Facts,
@@ -50,7 +51,7 @@ WINNERS = {
 EXTENTS = {
     "space": "in all",
     "reachable": "reachable",
-    "up-to-symmetry": "reachable, up to symmetry",
+    UP_TO_SYMMETRY: "reachable, up to symmetry",
     "tablebase": "in the tablebase",
 }
 

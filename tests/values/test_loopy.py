@@ -121,7 +121,7 @@ def test_what_is_not_defined_is_an_error(ask):
         ("degree(dud)", "no stopper, so it has no degree"),
         ("dud:1", "no stopper, so it has no canonical options"),
         ("{0|pass}:1", "written with a cycle"),
-        ("-1.birthday", r"write \(-1\).f or -\(1.f\)"),
+        ("-1.birthday", r"\(-1\).birthday or -\(1.birthday\)"),
     ],
 )
 def test_mistakes(text, message):

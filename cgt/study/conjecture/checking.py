@@ -8,6 +8,7 @@ from typing import Generic, NamedTuple, TypeAlias
 
 from cgt.errors import InputError, LimitError
 from cgt.model.coordinates import coordinates, has_coordinates
+from cgt.model.counted import UP_TO_SYMMETRY
 from cgt.model.job import Job
 from cgt.model.walk import all_reached, breadth_first
 from cgt.protocol import Outcome, P
@@ -18,7 +19,6 @@ from cgt.solving.bulk.listing import Played, listing_of
 from cgt.solving.cache import solved
 from cgt.study.conjecture.claims import Claim, Judgement
 
-UP_TO_SYMMETRY = "up-to-symmetry"  # as positions are counted
 MOST_WITH_TWINS = 200_000  # positions that are looked up one by one
 MOST_KEPT = 10_000  # counterexamples, where their sizes take a walk each
 MOST_WALKED = 300_000  # positions, in all those walks

@@ -1,6 +1,6 @@
 """Hex, a game of connection. Try: cgt solve examples/hex.py --size 4 --winner"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cgt
@@ -39,3 +39,9 @@ class Hex(cgt.Game[cgt.Pieces]):
             return
         for cell in stones.empty:
             yield stones.put(cell, stones.mover).next()
+
+    def board(self, stones):
+        near, far = self.edges[stones.opponent]
+        own = stones.cells(stones.opponent)
+        chain = self.grid.flood(near, within=own) & self.grid.flood(far, within=own)
+        return replace(super().board(stones), highlight=chain)

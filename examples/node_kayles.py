@@ -17,9 +17,9 @@ class NodeKayles(cgt.Game[frozenset]):
     def start(self):
         return frozenset(self.graph)
 
-    def options(self, position):
+    def moves(self, position):
         for node in position:
-            yield self.without(node, position)
+            yield str(node), position - {node, *self.graph[node]}
 
     def parts(self, position):
         return cgt.components(position, self.graph)
@@ -28,9 +28,3 @@ class NodeKayles(cgt.Game[frozenset]):
         if strays := set(position) - set(self.graph):
             raise ValueError(f"{strays.pop()!r} is not a node of the graph")
         return frozenset(position)
-
-    def name_move(self, position, option):
-        return min(repr(node) for node in position if self.without(node, position) == option)
-
-    def without(self, node, position):
-        return position - {node, *self.graph[node]}

@@ -1,16 +1,14 @@
 """Othello, scored by the discs at the end. Try: cgt solve examples/othello.py"""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import cgt
 
-STEPS = [(down, right) for down in (-1, 0, 1) for right in (-1, 0, 1) if down or right]
-OTHER = {"x": "o", "o": "x"}
+WAYS = cgt.Grid.STRAIGHT + cgt.Grid.DIAGONAL
 
 
 @dataclass(frozen=True)
-class Othello(cgt.ScoringGame[tuple[str, str]]):
+class Othello(cgt.ScoringGame[cgt.Pieces]):
     """Place a disc so as to enclose some of the other's, which turn over; x starts.
 
     A player who cannot must pass. The score is the lead in discs, not counting empty squares.
@@ -20,69 +18,43 @@ class Othello(cgt.ScoringGame[tuple[str, str]]):
     columns: int = 4
 
     def __post_init__(self):
-        if not (2 <= self.rows <= 26 and 2 <= self.columns <= 26):
-            raise ValueError("rows and columns must be from 2 to 26")
+        if self.rows < 2 or self.columns < 2:
+            raise ValueError("rows and columns must be at least 2")
 
     def start(self):
-        cells = ["."] * (self.rows * self.columns)
-        corner = (self.rows // 2 - 1) * self.columns + self.columns // 2 - 1
-        cells[corner : corner + 2] = "ox"
-        cells[corner + self.columns : corner + self.columns + 2] = "xo"
-        return "".join(cells), "x"
+        grid, top, left = cgt.Grid(self.rows, self.columns), self.rows // 2, self.columns // 2
+        discs = grid.pieces()
+        for row in (top - 1, top):
+            for column in (left - 1, left):
+                discs = discs.put(grid.at(row, column), "o" if row - top == column - left else "x")
+        return discs
 
-    @cached_property
-    def rays(self):
-        """For each square, the squares in each direction from it."""
-        return [
-            [ray for step in STEPS if len(ray := self.ray(square, *step)) > 1]
-            for square in range(self.rows * self.columns)
-        ]
-
-    def ray(self, square, down, right):
-        row, column = divmod(square, self.columns)
-        squares = []
-        while 0 <= row + down < self.rows and 0 <= column + right < self.columns:
-            row, column = row + down, column + right
-            squares.append(row * self.columns + column)
-        return squares
-
-    def turned(self, board, square, player):
-        other, found = OTHER[player], []
-        for ray in self.rays[square]:
-            length = 0
-            while length < len(ray) and board[ray[length]] == other:
-                length += 1
-            if 0 < length < len(ray) and board[ray[length]] == player:
-                found += ray[:length]
-        return found
-
-    def placements(self, board, player):
-        for square, cell in enumerate(board):
-            if cell == "." and (turned := self.turned(board, square, player)):
-                cells = list(board)
-                for each in (square, *turned):
-                    cells[each] = player
-                yield square, "".join(cells)
-
-    def moves(self, position):
-        board, player = position
+    def options(self, discs):
         can_move = False
-        for square, after in self.placements(board, player):
+        for after in placements(discs):
             can_move = True
-            row, column = divmod(square, self.columns)
-            yield f"{chr(ord('a') + column)}{row + 1}", (after, OTHER[player])
-        if not can_move and any(self.placements(board, OTHER[player])):
-            yield "pass", (board, OTHER[player])
+            yield after.next()
+        if not can_move and any(True for _ in placements(discs.next())):
+            yield discs.next()
 
-    def score(self, position):
-        board, player = position
-        return board.count(player) - board.count(OTHER[player])
+    def score(self, discs):
+        return len(discs.cells(discs.mover)) - len(discs.cells(discs.opponent))
 
-    def board(self, position):
-        board, player = position
-        return cgt.Board(
-            [board[at : at + self.columns] for at in range(0, len(board), self.columns)],
-            row_labels=range(1, self.rows + 1),
-            column_labels=[chr(ord("a") + column) for column in range(self.columns)],
-            caption=f"{player} to move",
-        )
+
+def placements(discs):
+    for square in discs.empty:
+        if turned := [cell for way in WAYS for cell in enclosed(discs, square, way)]:
+            after = discs.put(square, discs.mover)
+            for cell in turned:
+                after = after.put(cell, discs.mover)
+            yield after
+
+
+def enclosed(discs, square, way):
+    """List the opponent's discs between a square and the mover's next disc that way."""
+    passed = []
+    for cell in discs.layout.ray(square, way):
+        if discs[cell] != discs.opponent:
+            return passed if discs[cell] == discs.mover else []
+        passed.append(cell)
+    return []

@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import cgt
@@ -38,6 +38,9 @@ class Ur(cgt.ChanceGame[Position]):
 
     def turn(self, position):
         return position.board.turn
+
+    def board(self, position):
+        return replace(super().board(position), highlight=ROSETTES)
 
     def throws(self, position):
         board, _, other_waiting = position

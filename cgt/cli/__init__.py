@@ -37,9 +37,14 @@ COMMANDS = (
     "plot",
     "graph",
     "serve",
+    "export",
     "games",
     "new",
 )
+SUMMARY = """Solve, check and play combinatorial games. Start with: cgt solve waldo
+
+cgt COMMAND --help describes a command, and cgt --version prints the version.
+"""
 
 
 def _command_for(words: list[str]) -> tuple["Command", str, list[str]]:
@@ -56,9 +61,7 @@ def _command_for(words: list[str]) -> tuple["Command", str, list[str]]:
 
 def _group_of(names: Sequence[str]) -> TyperGroup:
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
-    app.callback(help="Solve, check and play combinatorial games. Start with: cgt solve waldo")(
-        lambda: None
-    )
+    app.callback(help=SUMMARY)(lambda: None)
     for name in names:
         importlib.import_module(f"cgt.cli.{name}").register(app)
     return typer.main.get_group(app)

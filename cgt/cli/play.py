@@ -34,6 +34,22 @@ HINTS = {
 }
 
 
+def _positive(seconds: float | None) -> float | None:
+    if seconds is not None and not seconds > 0:
+        raise InputError("--think must be more than 0 seconds.")
+    return seconds
+
+
+Think = Annotated[
+    float | None,
+    Option(
+        metavar="SECONDS",
+        callback=_positive,
+        help=f"The machine's time for a move. Default: {THINKING:g}.",
+    ),
+]
+
+
 class Quit(Exception):
     """The human has left, or the input has ended."""
 
@@ -45,14 +61,9 @@ def play(
         bool, Option("--two-players", help="Play against a second person.")
     ] = False,
     seed: Annotated[int | None, Option(metavar="N", help="Makes the throws repeatable.")] = None,
-    think: Annotated[
-        float | None,
-        Option(metavar="SECONDS", help=f"The machine's time for a move. Default: {THINKING:g}."),
-    ] = None,
+    think: Think = None,
 ) -> None:
     """Play against the machine, or a second person."""
-    if think is not None and not think > 0:
-        raise InputError("--think must be more than 0 seconds.")
     opponent_at, job, is_estimated = Solves(request).opponent_at, request.job(), False
     machine = Machine(job.rules, job.limits, opponent_at, think)
     # A table is wanted however long it takes, and a large game of chance is estimated.

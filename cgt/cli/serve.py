@@ -8,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 from cgt.cli.command import GameCommand
+from cgt.cli.play import Think
 from cgt.cli.request import Misere, Request, Settings, Shared
 from cgt.cli.terminal import INTERRUPTED
 from cgt.cli.words import Parameters
@@ -27,7 +28,7 @@ def serve(
     words: Annotated[
         list[str] | None,
         Argument(
-            metavar="GAME [POSITION]",
+            metavar="[GAME [POSITION]]",
             help="The game to open: a name, file.py or file.py:Class; then its parameters, as "
             "--NAME VALUE, and a position other than its start.",
         ),
@@ -42,12 +43,14 @@ def serve(
     table: Annotated[
         str | None, Option(metavar="DIR", help="Answer from this finished table of the game.")
     ] = None,
+    think: Think = None,
     settings: Settings = None,
     misere: Misere = None,
 ) -> None:
     """Explore and play games in a browser, on this machine only."""
     extras.require("flask", "web")
     from cgt.views.web.app import application, listen
+    from cgt.views.web.explorer import ServerOptions
 
     Limits(memory, time_limit)  # refuses bad ones now, and not at the first request
     games = {name: name for name in GAMES.installed()}
@@ -64,7 +67,8 @@ def serve(
     def announce(address: str) -> None:
         print(f"Open {address}{query} in a browser. Ctrl-C stops the server.", flush=True)
 
-    with application(games, time_limit, parse_bytes(memory), table, query) as app:
+    options = ServerOptions(time_limit, parse_bytes(memory), table, think)
+    with application(games, options, query) as app:
         listen(app, port, announce)
     raise typer.Exit(INTERRUPTED)  # the server returns only on Ctrl-C
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 
 from cgt.protocol import Board, Game, Outcome, replace, symmetric
+from cgt.protocol.board import PiecesRows
+from cgt.protocol.boards import Grid
 
 Cells = tuple[int, ...]  # in reading order
 
@@ -79,6 +81,11 @@ class TicTacToe(Game[Cells]):
         return next(str(cell + 1) for cell in range(9) if position[cell] != option[cell])
 
     def board(self, position: Cells) -> Board:
-        caption = f"{MARKS[mover(position)]} to move" if any(self.options(position)) else ""
-        rows = self.format(position).split("/")
-        return Board(rows, row_labels=["1 2 3", "4 5 6", "7 8 9"], caption=caption)
+        side = MARKS[mover(position)]
+        won = [line for line in LINES if {position[cell] for cell in line} in ({X}, {O})]
+        return Board(
+            PiecesRows(Grid(3, 3).pieces(f"{self.format(position)}:{side}")),
+            row_labels=["1 2 3", "4 5 6", "7 8 9"],
+            caption=f"{side} to move" if any(self.options(position)) else "",
+            highlight=[cell for line in won for cell in line],
+        )

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from cgt.protocol import Board, PartizanGame, symmetric
-from cgt.protocol.board import MOST_DRAWN
+from cgt.protocol.board import MOST_DRAWN, PiecesRows
+from cgt.protocol.boards import Grid
 
 MOST_SQUARES = 1000
 JAM = "ttff"  # none of these four moves again, and nothing gets past them
@@ -77,7 +78,8 @@ class ToadsAndFrogs(PartizanGame[str]):
     def board(self, position: str) -> Board | None:
         if len(position) > MOST_DRAWN:
             return None
-        return Board([position], column_labels=range(1, len(position) + 1))
+        strip = Grid(1, len(position)).pieces(position, sides="tf")
+        return Board(PiecesRows(strip), column_labels=range(1, len(position) + 1))
 
 
 def rewrites(strip: str, old: str, new: str) -> Iterator[str]:

@@ -27,11 +27,8 @@ class Opponent(Generic[P]):
         self._seconds = SECONDS_FOR_REMOTENESS
 
     def rated(self, turn: Turn[P]) -> list[Move[P]]:
-        """Rate every legal move. Scores and outcomes count the points so far too."""
-        return [
-            _with_lead(move, turn)
-            for move in rated_moves(self.solution, turn.position, turn.case.given)
-        ]
+        """Rate every legal move. A score leaves out the points so far."""
+        return rated_moves(self.solution, turn.position, turn.case.given)
 
     def final_lead(self, turn: Turn[P]) -> int | None:
         """Return the mover's lead at the end of best play; None in a game without points."""
@@ -97,9 +94,3 @@ class Opponent(Generic[P]):
             proof = job.key(best_moves(self.solution, job.key(position))[0].to)
             moves = [move for move in moves if job.key(move.to) == proof] or moves
         return moves[0].to
-
-
-def _with_lead(move: Move[P], turn: Turn[P]) -> Move[P]:
-    if move.score is None:
-        return move
-    return replace(move, score=turn.lead + move.score, outcome=outcome_of(turn.lead + move.score))

@@ -1,6 +1,6 @@
 """A picture of a position, described once for every view."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from itertools import zip_longest
 from typing import Self
@@ -51,6 +51,8 @@ class Board:
     Rows may differ in length, and a string serves as a row of one-letter cells. Where a
     position knows only the mover and the other, `sides` gives their two symbols, and in play each
     player keeps the same one. In place of rows, a `Pieces` gives the picture of its layout.
+    The browser tints the cells of `highlight`, such as a winning line. They are numbered from 0 in
+    reading order, as those of a layout are.
 
     >>> cgt.Board(["x.", ".o"], column_labels="ab").cells
     (('x', '.'), ('.', 'o'))
@@ -62,15 +64,22 @@ class Board:
     column_labels: Sequence[object] = ()
     caption: str = ""
     sides: tuple[str, str] | None = None
+    highlight: Collection[int] = ()
 
     def __post_init__(self) -> None:
         if self.sides is not None and len(set(self.sides)) != 2:
             raise ValueError("the sides of a Board are two different symbols")
         object.__setattr__(self, "caption", str(self.caption))
         object.__setattr__(self, "cells", _rows_of(self.cells))
-        defaults = self.cells.labels() if isinstance(self.cells, PiecesRows) else ((), ())
-        for labels, default in zip(("row_labels", "column_labels"), defaults, strict=True):
-            object.__setattr__(self, labels, tuple(map(str, getattr(self, labels))) or default)
+        labels = (tuple(map(str, self.row_labels)), tuple(map(str, self.column_labels)))
+        if isinstance(self.cells, PiecesRows) and not any(labels):
+            labels = self.cells.labels()
+        object.__setattr__(self, "row_labels", labels[0])
+        object.__setattr__(self, "column_labels", labels[1])
+        highlight, count = set(self.highlight), sum(map(len, self.cells))
+        if not highlight <= set(range(count)):
+            raise ValueError(f"the highlight of this Board holds cells from 0 to {count - 1}")
+        object.__setattr__(self, "highlight", tuple(sorted(map(int, highlight))))
 
     @property
     def pieces(self) -> Pieces | None:

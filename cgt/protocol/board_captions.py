@@ -1,10 +1,12 @@
 """The default caption of a board game's picture: the side to move, and the other fields."""
 
+from collections.abc import Callable
 from functools import singledispatch
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from cgt.protocol.boards.forms import Form
+    from cgt.protocol.boards.pieces import Pieces
     from cgt.protocol.game import Game
 
 LONGEST_TURN = 100  # moves of one player in a row, that are followed
@@ -12,7 +14,7 @@ LONGEST_TURN = 100  # moves of one player in a row, that are followed
 
 def caption(game: "Game[Any]", form: "Form", position: Any) -> str:
     pieces, parts = form.pieces(position), []
-    if tells_the_mover(game, form, position):
+    if tells_the_mover(game, lambda each: form.pieces(each) if form.fits(each) else None, position):
         side = pieces.mover
         if len(side) > 1:
             side = f"{('first', 'second')[pieces.turn]} side ({' '.join(side)})"
@@ -24,7 +26,9 @@ def caption(game: "Game[Any]", form: "Form", position: Any) -> str:
 
 
 @singledispatch  # a partizan game has its own
-def tells_the_mover(game: "Game[Any]", form: "Form", position: Any) -> bool:
+def tells_the_mover(
+    game: "Game[Any]", pieces_of: "Callable[[Any], Pieces | None]", position: Any
+) -> bool:
     """Whether the `Pieces` of a position is known to say who is to move.
 
     A game that never calls `next()` has the first side to move for ever, which means nothing. So
@@ -32,11 +36,12 @@ def tells_the_mover(game: "Game[Any]", form: "Form", position: Any) -> bool:
     """
 
     def is_second(each: object) -> bool:
-        return form.fits(each) and form.pieces(each).turn == 1
+        pieces = pieces_of(each)
+        return pieces is not None and pieces.turn == 1
 
     if is_second(position):
         return True
-    ends = (_after_a_turn(game, each) for each in (position, form.start))
+    ends = (_after_a_turn(game, each) for each in (position, game.start()))
     return any(map(is_second, ends))
 
 

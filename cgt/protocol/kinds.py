@@ -167,7 +167,7 @@ def parse_players_move(game: PartizanGame[Any], position: Any, text: str, player
 
 
 @tells_the_mover.register(PartizanGame)
-def _tells_no_mover(game: PartizanGame[Any], form: object, position: Any) -> bool:
+def _tells_no_mover(game: PartizanGame[Any], pieces_of: object, position: Any) -> bool:
     """Either player may move from any position of a partizan game."""
     return False
 

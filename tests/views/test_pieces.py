@@ -76,6 +76,12 @@ def test_a_board_keeps_its_pieces_until_its_cells_or_labels_change():
     assert dataclasses.replace(board, row_labels="12").pieces is None
 
 
+def test_a_highlight_holds_cells_of_the_board():
+    assert cgt.Board(["..", "."], highlight={2, 0}).highlight == (0, 2)
+    with pytest.raises(ValueError, match="cells from 0 to 2"):
+        cgt.Board(["..", "."], highlight=[(0, 1)])
+
+
 class Shared(cgt.Game):
     def start(self):
         return ROW.pieces()
@@ -131,7 +137,7 @@ class Thrown(cgt.ChanceGame):
 def test_the_mover_is_named_only_where_the_pieces_tell(game, caption, colours):
     assert game.board(game.start()).caption == caption
     referee = Referee(rules_of(game))
-    assert scene_for(referee).colours(referee.begin(game.start())) == colours
+    assert scene_for(referee).picture(referee.begin(game.start()), [])["colours"] == colours
 
 
 def test_a_caption_explains_several_symbols_and_fields_with_no_name():
@@ -180,7 +186,8 @@ def test_a_sum_shows_each_board():
 @pytest.mark.parametrize(
     ("before", "after", "clicks"),
     [
-        ("xo.", "..x", [(["0,0"], 1), (["0,2"], 1), (["0,1"], 1)]),
+        ("xo.", "..x", [(["0,0"], 1), (["0,2"], 1), (["0,1"], 0)]),
+        ("ox.", "..x", [(["0,1"], 1), (["0,2"], 1), (["0,0"], 1)]),
         ("xo.", "xxx", [(["0,2"], 1), (["0,1"], 0)]),
         ("...", "xx.", [(["0,0", "0,1"], 2)]),
         ("...", "...:o", []),
@@ -189,8 +196,8 @@ def test_a_sum_shows_each_board():
 def test_the_page_is_told_the_order_of_clicks(before, after, clicks):
     referee = Referee(rules_of(Shared()))
     picture = scene_for(referee).picture(referee.begin(ROW.pieces(before)), [ROW.pieces(after)])
-    [path] = picture["paths"]
-    assert [(stage["cells"], stage["least"]) for stage in path] == clicks
+    [way] = picture["ways"]
+    assert [(stage["cells"], stage["least"]) for stage in way["path"] if stage["cells"]] == clicks
 
 
 def test_a_game_with_a_board_of_its_own_keeps_it_on_the_page():
@@ -200,7 +207,7 @@ def test_a_game_with_a_board_of_its_own_keeps_it_on_the_page():
 
     referee = Referee(rules_of(Own()))
     picture = scene_for(referee).picture(referee.begin(ROW.pieces()), [ROW.pieces("x..")])
-    assert picture["changes"] == [{"0,0": "#"}]
+    assert [way["change"] for way in picture["ways"]] == [{"0,0": "#"}]
 
 
 def test_positions_are_read_from_the_shell_and_from_files(run, tmp_path):

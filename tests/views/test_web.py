@@ -53,7 +53,8 @@ class Countdown(cgt.Game):
 def client():
     games = {name: name for name in GAMES.installed()}
     games |= {"pig": str(EXAMPLES / "pig.py"), "broken": "missing.py"}
-    with application(games, 60, 500_000_000) as app:
+    games["own"] = str(EXAMPLES / "node_kayles.py")
+    with application(games, ServerOptions(60, 500_000_000)) as app:
         yield app.test_client()
 
 
@@ -63,7 +64,12 @@ def ask(client, topic, game, position=None, settings=None, **more):
 
 
 def clicked(turn, cell):
-    return [turn["moves"][move]["name"] for move in turn["board"]["clicks"].get(cell, [])]
+    ways = [turn["board"]["ways"][way] for way in turn["board"]["clicks"].get(cell, [])]
+    return [way.get("name", turn["moves"][way["move"]]["name"]) for way in ways]
+
+
+def changes(turn):
+    return [way["change"] for way in turn["board"]["ways"]]
 
 
 @pytest.mark.parametrize("name", GAMES.installed())
@@ -93,7 +99,7 @@ def test_marks_agree_with_the_oracle(client, name, settings):
         if marks:
             assert ask(client, "ratings", name, turn["position"], typed)["moves"] == marks
         else:
-            assert turn["winner"] == {1: 0, 0: None, -1: 1}[oracle(position)[0]]
+            assert turn["score"] == oracle(position)[0]
 
 
 def test_a_cell_stands_for_the_smallest_move(client):
@@ -107,7 +113,7 @@ def test_a_cell_stands_for_the_smallest_move(client):
 def test_a_split_heap_loses_its_middle(client):
     turn = ask(client, "turn", "kayles", "5,4")
     move = [move["to"] for move in turn["moves"]].index("2,2,4")
-    assert turn["board"]["changes"][move] == {"0,2": ""}
+    assert [way["change"] for way in turn["board"]["ways"] if way["move"] == move] == [{"0,2": ""}]
 
 
 def test_a_pit_stands_for_its_own_move(client):
@@ -141,26 +147,41 @@ def test_the_command_opens_on_its_parameters_and_answers_from_a_table(run, tmp_p
 
 def test_partizan_players_have_their_own_moves(client):
     left, right = (ask(client, "turn", "domineering", "../..", player=side) for side in (0, 1))
-    assert [set(change) for change in left["board"]["changes"]] == [{"0,0", "1,0"}, {"0,1", "1,1"}]
-    assert [set(change) for change in right["board"]["changes"]] == [{"0,0", "0,1"}, {"1,0", "1,1"}]
+    assert [set(change) for change in changes(left)] == [{"0,0", "1,0"}, {"0,1", "1,1"}]
+    assert [set(change) for change in changes(right)] == [{"0,0", "0,1"}, {"1,0", "1,1"}]
     assert ask(client, "ratings", "domineering", "./.")["outcome"] == "win"
-    assert ask(client, "turn", "domineering", "./.", player=1)["winner"] == 0
+    assert ask(client, "turn", "domineering", "./.", player=1)["score"] == -1
     assert ask(client, "ratings", "domineering", "./.", {"misere": "true"})["outcome"] == "loss"
 
 
-def test_a_scoring_game_carries_its_lead(client):
+def test_a_scoring_game_leaves_the_points_so_far_to_the_page(client):
     small, position = {"pits": "2"}, "0,1/1,0 south"
-    turn = ask(client, "turn", "kalah", position, small, lead=-3)
-    assert (turn["lead"], [move["lead"] for move in turn["moves"]]) == (-3, [-2])
+    assert [move["points"] for move in ask(client, "turn", "kalah", position, small)["moves"]] == [
+        1
+    ]
     rated = ask(client, "ratings", "kalah", position, small, lead=-3)
-    assert (rated["outcome"], rated["scores"]) == ("loss", {"0,0/1,0 south": -3})
-    over = ask(client, "turn", "kalah", "0,0/1,0 south", small, lead=2)
-    assert (over["winner"], over["lead"]) == (0, 1)
+    assert (rated["score"], rated["moves"]) == (0, {"0,0/1,0 south": 0})
+    assert ask(client, "turn", "kalah", "0,0/1,0 south", small, lead=2)["score"] == -1
+
+
+@pytest.mark.parametrize("length", range(1, 9))
+def test_a_counter_of_dawsons_chess_goes_with_its_neighbours(client, length):
+    turn = ask(client, "turn", "dawsons-chess", str(length))
+    for counter in range(length):
+        (way,) = turn["board"]["clicks"][f"0,{counter}"]
+        taken = {f"0,{each}" for each in range(length) if abs(each - counter) <= 1}
+        assert set(changes(turn)[way]) == taken
+
+
+@pytest.mark.parametrize("name", ["node-kayles", "col", "snort", "own"])
+def test_a_node_stands_for_the_move_of_its_name(client, name):
+    turn = ask(client, "turn", name, settings={"graph": "complete:3"})
+    assert [clicked(turn, f"0,{node}") for node in range(3)] == [["0"], ["1"], ["2"]]
 
 
 def test_chance_keeps_its_throw_and_its_sides(client):
     turn = ask(client, "turn", "senet", "24/26", player=1, throw="2")
-    assert turn["board"]["changes"] == [{"2,3": "x", "2,5": "o"}]
+    assert changes(turn) == [{"2,3": "x", "2,5": "o"}]
     ratings = ask(client, "ratings", "senet", "30/29", throw="1")
     assert (ratings["exact"], [*ratings["moves"].values()]) == (True, [1])
     assert "cannot be thrown" in ask(client, "turn", "senet", throw="5")["error"]
@@ -171,7 +192,12 @@ def test_a_player_may_move_again(client):
 
 
 def test_the_machine_wins_when_it_can(client):
-    assert ask(client, "reply", "nim", "1,2,4") == {"name": "1 from 3", "to": "1,2,3", "player": 1}
+    assert ask(client, "reply", "nim", "1,2,4") == {
+        "name": "1 from 3",
+        "to": "1,2,3",
+        "player": 1,
+        "is_proved": True,
+    }
 
 
 def test_a_forced_move_needs_no_solve(monkeypatch):
@@ -274,9 +300,10 @@ def test_a_cell_of_a_sum_stands_for_a_move_in_its_own_game():
     picture = scene.picture(turn, options)
 
     def names(cell):
-        return [referee.name(turn, options[picture["plays"][n]]) for n in picture["clicks"][cell]]
+        ways = [picture["ways"][way] for way in picture["clicks"][cell]]
+        return [referee.name(turn, options[way["move"]]) for way in ways]
 
     assert [term["text"] for term in picture["terms"]] == ["3", "1", ".."]
     assert names("0,0")[0] == names("0,2")[0] == "3 to 2 in game 1"
     assert names("1,1") == ["1 in game 3"]
-    assert picture["changes"][picture["clicks"]["1,1"][0]] == {"1,0": "r", "1,1": "#"}
+    assert picture["ways"][picture["clicks"]["1,1"][0]]["change"] == {"1,0": "r", "1,1": "#"}

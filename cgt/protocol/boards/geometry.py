@@ -52,15 +52,16 @@ def geometry_of(layout: "Layout") -> Geometry:
 
 
 def side_colours(equipment: "Equipment") -> tuple[str, str]:
-    """Name the sides' colours. The first is black, unless its symbol stands for white."""
-    is_light = equipment.sides[0][0] in LIGHT_SYMBOLS
+    """Name the sides' colours. The first is black, unless its symbols stand for white."""
+    first, second = equipment.sides
+    is_light = first[0] in LIGHT_SYMBOLS or first == second.upper()  # as in the notation of chess
     return ("white", "black") if is_light else ("black", "white")
 
 
-def paints(equipment: "Equipment") -> dict[str, tuple[str, str]]:
+def paints(equipment: "Equipment", colours: tuple[str, str]) -> dict[str, tuple[str, str]]:
     """Map each symbol to its colour, and to the text on it: none, if the colour tells all."""
     found = {symbol: ("grey", symbol) for symbol in equipment.neutral}
-    for side, colour in zip(equipment.sides, side_colours(equipment), strict=True):
+    for side, colour in zip(equipment.sides, colours, strict=True):
         found |= {symbol: (colour, symbol if len(side) > 1 else "") for symbol in side}
     return found
 

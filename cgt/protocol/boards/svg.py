@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from html import escape
 from typing import TYPE_CHECKING
 
-from cgt.protocol.boards.geometry import Place, geometry_of, paints
+from cgt.protocol.boards.geometry import Place, geometry_of, paints, side_colours
 
 if TYPE_CHECKING:
     from cgt.protocol.boards.layouts import Layout
@@ -30,7 +30,7 @@ def layout_svg(layout: "Layout") -> str:
 
 def pieces_svg(pieces: "Pieces") -> str:
     """Draw the pieces in their sides' colours, and say what the cells are called."""
-    layout, painted = pieces.layout, paints(pieces.equipment)
+    layout, painted = pieces.layout, paints(pieces.equipment, side_colours(pieces.equipment))
     geometry = geometry_of(layout)
     shapes = [_text(place, text, size=0.32) for place, text in geometry.letters + geometry.numbers]
     for (x, y), name, symbol in zip(geometry.places, layout.names, pieces, strict=True):

@@ -1,7 +1,6 @@
 """The web server. It runs no game itself: each query goes to a worker."""
 
 import logging
-import re
 import socket
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -11,6 +10,7 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.serving import make_server
 
 from cgt.errors import Error, InputError, LimitError
+from cgt.views.web.answers import title_of
 from cgt.views.web.explorer import ServerOptions
 from cgt.views.web.query import Query
 from cgt.views.web.supervisor import Displaced, Supervisor
@@ -24,23 +24,11 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
 }
-IRREGULAR_TITLES = {
-    "waldo": "Waldo's Nim",
-    "dawsons-chess": "Dawson's Chess",
-    "dawsons-kayles": "Dawson's Kayles",
-    "tic-tac-toe": "Tic-tac-toe",
-    "octal": "Octal games",
-    "subtraction": "Subtraction games",
-}
 
 
 @contextmanager
 def application(
-    games: Mapping[str, str],
-    seconds: float,
-    memory: int,
-    table: str | None = None,
-    opening: str = "",
+    games: Mapping[str, str], options: ServerOptions, opening: str = ""
 ) -> Iterator[Flask]:
     """Serve `games`, which maps each name on the page to an entry point or a file.
 
@@ -50,7 +38,6 @@ def application(
     # A foreign Host is another site's name, rebound to this machine.
     app.config.update(TRUSTED_HOSTS=[ADDRESS, "localhost"], MAX_CONTENT_LENGTH=1 << 20)
     # With a worker each, the board still moves during a long solve.
-    options = ServerOptions(seconds, memory, table)
     rules, solver = Supervisor(options), Supervisor(options)
     workers = dict.fromkeys(("game", "turn", "guess"), rules)
     workers |= dict.fromkeys(("ratings", "depths", "reply"), solver)
@@ -61,7 +48,7 @@ def application(
 
     @app.get("/api/catalogue")
     def catalogue() -> dict[str, object]:
-        return {"titles": [(name, _title(name)) for name in games], "opening": opening}
+        return {"titles": [(name, title_of(name)) for name in games], "opening": opening}
 
     @app.post("/api/edition")
     def edition() -> dict[str, object]:
@@ -105,13 +92,3 @@ def listen(app: Flask, port: int, announce: Callable[[str], object]) -> None:
         server = make_server(ADDRESS, port, app, threaded=True, fd=listener.fileno())
         announce(f"http://{ADDRESS}:{listener.getsockname()[1]}/")
         server.serve_forever()
-
-
-def _title(name: str) -> str:
-    """Turn a name such as toads-and-frogs or my_game.py:Small into a title."""
-    if name in IRREGULAR_TITLES:
-        return IRREGULAR_TITLES[name]
-    words = re.split(r"[-_]", re.sub(r"\.py(:|$)", "_", name))
-    return " ".join(
-        word if word == "and" else word[:1].upper() + word[1:] for word in words
-    ).strip()

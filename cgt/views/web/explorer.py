@@ -6,36 +6,32 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple, TypeAlias
 
-from cgt.errors import InputError, LimitError, RulesError, TableError
+from cgt.errors import InputError, LimitError, TableError
 from cgt.model.job import Job
-from cgt.model.kinds import kind_of
-from cgt.model.rules import Rules, shorten
+from cgt.model.rules import shorten
 from cgt.model.theories import Facts
 from cgt.play.lookahead import Choice, look_ahead
 from cgt.play.machine import Machine
 from cgt.play.opponent import Opponent
 from cgt.play.referee import Referee, Turn
-from cgt.protocol import Game, Outcome, P, Position, parameters
+from cgt.protocol import Game, P, Position, parameters
 from cgt.runtime.limits import Limits
-from cgt.solving.cache import holds, solved, verdict_on
+from cgt.solving.cache import holds, solved
 from cgt.solving.catalogue import GAMES, create
 from cgt.solving.entry import new_job, open_solution, open_table
 from cgt.solving.line import is_best_play, line
-from cgt.solving.moves import Move, rated_moves
+from cgt.solving.moves import rated_moves
 from cgt.solving.solution import Solution
-from cgt.views import text
 from cgt.views.text import words
+from cgt.views.web import answers
 from cgt.views.web.query import Query
 from cgt.views.web.scenes import scene_for
 from cgt.views.web.scenes.scene import Scene
 
 Settings: TypeAlias = tuple[tuple[str, str], ...]
 
-MOST_LISTED = 2000  # moves
-MOST_SCANNED = 50 * MOST_LISTED  # options, among which some may repeat
 KEPT = 4  # games, each with its solution
 
-# The machine's thinking time, in seconds.
 SECONDS_FOR_DEPTHS = 1.0
 SECONDS_FOR_GUESS = 0.3
 SECONDS_FOR_VALUES = 3.0  # after which a proof of who wins must do
@@ -48,6 +44,7 @@ class ServerOptions(NamedTuple):
     seconds: float  # for one request
     memory: int
     table: str | None = None  # a finished one, of one game
+    think: float | None = None  # the machine's seconds for a move
 
 
 class Opponents:
@@ -100,15 +97,14 @@ class Explorer:
     """Each public method answers one topic, which is a route under /api."""
 
     def __init__(self, options: ServerOptions) -> None:
-        self._opponents, self._seconds = Opponents(options), options.seconds
+        self._opponents, self._options = Opponents(options), options
 
     def game(self, query: Query) -> Facts:
         """Describe the rules, and list the parameters that text can set."""
         kind = _find(query.source)
         fields = [field for field in parameters.fields(kind).values() if parameters.reader(field)]
         return {
-            "about": text.description(kind),
-            "partizan": bool(kind_of(kind).cases.players),
+            **answers.of_game(kind),
             "parameters": [
                 {
                     "name": field.name,
@@ -120,58 +116,21 @@ class Explorer:
         }
 
     def turn(self, query: Query) -> Facts:
-        """Draw the board and list the legal moves. Nothing is solved, so any game can be played."""
         scene = _scene(query.source, query.settings)
-        referee, rules, turn = scene.referee, scene.rules, _turn(scene.referee, query)
-        over = referee.is_over(turn)
-        options = [] if over else referee.options(turn, MOST_SCANNED)
-        moves = [_move(scene, turn, option) for option in options[:MOST_LISTED]]
-        thrown = turn.case.throw is not None
-        return {
-            "position": _written(rules, turn.position),
-            "player": turn.player,
-            "throw": str(turn.case.throw) if thrown else None,
-            "shown_throw": rules.show_throw(turn.case.throw) if thrown else None,
-            "over": over,
-            "winner": referee.winner(turn) if over else None,
-            "moves": moves,
-            "more_moves": len(options) > MOST_LISTED,
-            "board": scene.picture(turn, options[:MOST_LISTED]),
-            "reversal": text.reversal(rules.game),
-            "colours": scene.colours(turn),
-            **_lead(referee, turn, over),
-        }
+        return answers.of_turn(scene, _turn(scene.referee, query))
 
     def ratings(self, query: Query) -> Facts:
-        """Rate each move for its maker. Moves are keyed by the positions that they leave."""
-        with self._solving(query) as (referee, opponent, turn):
-            moves, outcome = opponent.rated(turn), opponent.outcome(turn)
-            verdict = verdict_on(opponent.solution, turn.position)
-            unlisted = (move.name for move in moves[MOST_LISTED:] if move.outcome is Outcome.WIN)
-            return {
-                "outcome": None if outcome is None else str(outcome),
-                "value": verdict.facts.get("value"),
-                "unlisted": next(unlisted, None),
-                "exact": verdict.source.exact,
-                "moves": {
-                    referee.rules.format(move.to): (
-                        move.win_probability if move.outcome is None else str(move.outcome)
-                    )
-                    for move in moves[:MOST_LISTED]
-                },
-                **_scores(referee, moves[:MOST_LISTED]),
-            }
+        with self._solving(query) as (opponent, turn):
+            return answers.ratings(opponent, turn, opponent.rated(turn))
 
     def depths(self, query: Query) -> Facts:
         """Find each move's remoteness and a line of play. Either is None if it takes too long."""
         found: Facts = {"remoteness": None, "line": None, "is_best_play": False}
-        with self._solving(query) as (referee, opponent, turn):
+        with self._solving(query) as (opponent, turn):
             solution, limits = opponent.solution, self._opponents.limits
             if timed := opponent.timed_at(turn.position, SECONDS_FOR_DEPTHS):
-                solution, moves = timed, rated_moves(timed, turn.position)[:MOST_LISTED]
-                found["remoteness"] = {
-                    referee.rules.format(each.to): each.remoteness for each in moves
-                }
+                solution, moves = timed, rated_moves(timed, turn.position)
+                found["remoteness"] = answers.remoteness(opponent.rules, moves)
             if "outcome" in solution.job.outcome_theory.rated_by:  # a line of play keeps it
                 with suppress(LimitError), limits.trial(SECONDS_FOR_DEPTHS):
                     found["line"] = [
@@ -190,8 +149,9 @@ class Explorer:
             with self._opponents.at(key, scene.rules.game, position, query.hurried) as opponent:
                 return opponent
 
-        with limits.clock(self._seconds):
-            return _reply(scene, turn, Machine(scene.rules, limits, opponent_at).choose(turn))
+        machine = Machine(scene.rules, limits, opponent_at, self._options.think)
+        with limits.clock(self._options.seconds):
+            return _reply(scene, turn, machine.choose(turn, query.repeats))
 
     def guess(self, query: Query) -> Facts:
         """Choose a move for the machine where `reply` had to be stopped. Nothing is solved."""
@@ -200,14 +160,12 @@ class Explorer:
         return _reply(scene, turn, look_ahead(scene.rules, turn, SECONDS_FOR_GUESS))
 
     @contextmanager
-    def _solving(
-        self, query: Query
-    ) -> Iterator[tuple[Referee[Position], Opponent[Position], Turn[Position]]]:
+    def _solving(self, query: Query) -> Iterator[tuple[Opponent[Position], Turn[Position]]]:
         key = (query.source, query.settings)
         referee = _scene(*key).referee
-        turn = _open_turn(referee, query)
+        turn = _turn(referee, query)
         with self._opponents.at(key, referee.rules.game, turn.position, query.hurried) as opponent:
-            yield referee, opponent, turn._replace(position=opponent.rules.admit(turn.position))
+            yield opponent, turn._replace(position=opponent.rules.admit(turn.position))
 
 
 @functools.cache
@@ -257,38 +215,4 @@ def _open_turn(referee: Referee[P], query: Query) -> Turn[P]:
 
 
 def _reply(scene: Scene[P], turn: Turn[P], choice: Choice[P]) -> Facts:
-    return _move(scene, turn, choice.option) | ({} if choice.is_proved else {"guess": True})
-
-
-def _move(scene: Scene[P], turn: Turn[P], option: P) -> Facts:
-    referee = scene.referee
-    following = referee.after(turn, option)
-    return {
-        "name": referee.name(turn, option),
-        "to": _written(referee.rules, option),
-        "player": following.player,
-        **({"remark": remark} if (remark := scene.remark(turn, option)) else {}),
-        **_lead(referee, following),
-    }
-
-
-def _lead(referee: Referee[P], turn: Turn[P], is_over: bool = False) -> Facts:
-    if not referee.rules.has_points:
-        return {}
-    return {"lead": referee.final_lead(turn) if is_over else turn.lead}
-
-
-def _scores(referee: Referee[P], moves: list[Move[P]]) -> Facts:
-    scores = {referee.rules.format(move.to): move.score for move in moves if move.score is not None}
-    return {"scores": scores} if scores else {}
-
-
-def _written(rules: Rules[P], position: P) -> str:
-    """Write a position for the page, which holds only text. Refuse text that does not read back."""
-    written = rules.format(position)
-    if rules.read(written) != rules.admit(position):
-        raise RulesError(
-            f"{rules.name}.parse() does not read {shorten(written)!r} back as "
-            f"{shorten(repr(position))}. Mend format() or parse()."
-        )
-    return written
+    return answers.of_move(scene, turn, choice.option) | {"is_proved": choice.is_proved}

@@ -20,11 +20,12 @@ class Query:
     throw: str | None  # None to throw now
     lead: int = 0  # in points so far, of the player to move
     hurried: bool = False  # whether to take only a little of the time limit
+    repeats: int = 0  # how often this turn has come before
 
     @classmethod
     def read(cls, sent: object, games: Mapping[str, str]) -> "Query":
         defaults: dict[str, object] = {"settings": {}, "position": None, "player": 0, "throw": None}
-        defaults |= {"lead": 0, "hurried": False}
+        defaults |= {"lead": 0, "hurried": False, "repeats": 0}
         match defaults | sent if isinstance(sent, dict) else None:
             case {
                 "game": str(name),
@@ -34,11 +35,13 @@ class Query:
                 "throw": str() | None as throw,
                 "lead": int(lead),
                 "hurried": bool(hurried),
+                "repeats": int(repeats),
             } if all(isinstance(value, str) for value in settings.values()):
                 if name not in games:
                     raise InputError(f"No game named {shorten(name)!r} is served here.")
                 ordered = tuple(sorted(settings.items()))
-                return cls(games[name], ordered, position, int(player), throw, int(lead), hurried)
+                turn = (position, int(player), throw, int(lead))
+                return cls(games[name], ordered, *turn, hurried, repeats)
         raise InputError("The request is malformed. Reload the page.")
 
     def edited_at(self) -> int | None:

@@ -5,14 +5,14 @@ from collections.abc import Container, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
 
 from cgt.games._graph import nodes_in
-from cgt.games.colouring import Colouring, Open
-from cgt.games.graph_kayles import NodeKayles
+from cgt.games.colouring import Open
 from cgt.model.theories import Facts
 from cgt.play.referee import Turn
-from cgt.protocol import Board, Game, P, parameters
+from cgt.protocol import Board, Game, P, PartizanGame, parameters
+from cgt.protocol.game import has_moves
 from cgt.protocol.graph_notation import Graph, is_graph
 from cgt.protocol.kinds import names_of_move
-from cgt.views.web.scenes.scene import EMPTY, Scene, Way
+from cgt.views.web.scenes.scene import EMPTY, Scene, Stage, Way
 
 MOST_NODES = 120  # that are drawn
 
@@ -25,8 +25,6 @@ def graph_of(game: Game[P]) -> "Graph | None":
 
 class GraphScene(Scene[P]):
     """Draws a game whose position is the set of nodes that are left."""
-
-    look = "graph"
 
     @cached_property
     def graph(self) -> Graph:
@@ -41,31 +39,37 @@ class GraphScene(Scene[P]):
     def board(self, turn: Turn[P]) -> Board:
         return Board([self.symbols(turn.position)])
 
-    def ways(self, turn: Turn[P], options: list[P]) -> Iterator[Way]:
-        """A move that is named after a node is made by that node."""
-        board = self.board(turn)
+    def ways(self, turn: Turn[P], board: Board, options: list[P]) -> Iterator[Way]:
+        """A move that is named after a node is made by that node. It may have several names."""
+        names = self._names(turn, options)
         for move, option in enumerate(options):
             change = self.change(turn, option, board)
-            nodes = [
-                self._numbers[name] for name in self.names(turn, option) if name in self._numbers
-            ]
-            yield from [Way(move, change, [(0, node)]) for node in nodes] or [Way(move, change)]
+            named = [name for name in names[option] if name in self._numbers]
+            for name in named:
+                yield Way(move, change, [Stage([(0, self._numbers[name])])], name)
+            if not named:
+                yield Way(move, change)
 
-    def names(self, turn: Turn[P], option: P) -> list[str]:
-        return [self.referee.name(turn, option)]
-
-    @cached_property
-    def labels(self) -> list[str]:
-        return list(map(str, self.graph))
+    def _names(self, turn: Turn[P], options: list[P]) -> dict[P, list[str]]:
+        game, position, case = self.rules.game, turn.position, turn.case
+        if isinstance(game, PartizanGame):
+            return {to: names_of_move(game, position, to, case.player) for to in options}
+        names = {option: [self.referee.name(turn, option)] for option in options}
+        if has_moves(type(game)) and case.throw is None:
+            for name, option in self.rules.call("moves", position):
+                if option in names and str(name) not in names[option]:
+                    names[option].append(str(name))
+        return names
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
-        return {label: number for number, label in enumerate(self.labels)}
+        """The number of each node, by its label and by its `repr`."""
+        return {write(node): n for write in (repr, str) for n, node in enumerate(self.graph)}
 
-    def extras(self, turn: Turn[P]) -> Facts:
+    def extras(self, turn: Turn[P], board: Board) -> Facts:
         numbers = {node: number for number, node in enumerate(self.graph)}
         return {
-            "numbers": [self.labels],
+            "numbers": [list(map(str, self.graph))],
             "places": self._places,
             "edges": [(numbers[a], numbers[b]) for a, b in self.graph.edges()],
         }
@@ -83,22 +87,10 @@ class RemovalScene(GraphScene[int]):
         left = set(nodes_in(position))
         return ["o" if node in left else EMPTY for node in range(len(self.graph))]
 
-    def names(self, turn: Turn[int], option: int) -> list[str]:
-        if isinstance(game := self.rules.game, NodeKayles):  # where twins lead to one option
-            return [name for name, reached in game.moves(turn.position) if reached == option]
-        return []
-
 
 class ColouringScene(GraphScene[Open]):
-    look = "graph colouring"
-
     def symbols(self, position: Open) -> list[str]:
         return list(self.rules.format(position))
-
-    def names(self, turn: Turn[Open], option: Open) -> list[str]:
-        game = self.rules.game
-        assert isinstance(game, Colouring)
-        return names_of_move(game, turn.position, option, turn.case.player)
 
 
 def _layout(graph: Graph) -> Mapping[Hashable, Iterable[float]]:

@@ -11,7 +11,7 @@ from cgt.games.hackenbush import Hackenbush
 from cgt.model.theories import Facts
 from cgt.play.referee import Turn
 from cgt.protocol import Board
-from cgt.views.web.scenes.scene import EMPTY, Scene, Way, key
+from cgt.views.web.scenes.scene import EMPTY, Scene, Stage, Way, key
 
 Point: TypeAlias = complex  # across, and up from the ground; an upright edge is 1j
 
@@ -21,10 +21,8 @@ BOW = 0.6  # of the control point of each further edge between two nodes
 LOOP = 0.8  # how far the control points of a loop are from its node
 
 
-class Garden(Scene[int]):
+class HackenbushScene(Scene[int]):
     """An edge stays in its place, so that the picture keeps its shape as the others fall."""
-
-    look = "garden"
 
     @cached_property
     def game(self) -> Hackenbush:
@@ -37,14 +35,12 @@ class Garden(Scene[int]):
         edges = enumerate(self.game.graph)
         return Board([[edge.colour if turn.position >> n & 1 else EMPTY for n, edge in edges]])
 
-    def ways(self, turn: Turn[int], options: list[int]) -> Iterator[Way]:
-        board = self.board(turn)
-        assert board
+    def ways(self, turn: Turn[int], board: Board, options: list[int]) -> Iterator[Way]:
         for move, option in enumerate(options):
             cut = self.game.cut_edge(turn.position, option)
-            yield Way(move, self.change(turn, option, board), [(0, cut)])
+            yield Way(move, self.change(turn, option, board), [Stage([(0, cut)])])
 
-    def extras(self, turn: Turn[int]) -> Facts:
+    def extras(self, turn: Turn[int], board: Board) -> Facts:
         return self._drawn
 
     @cached_property

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from cgt.games.octal import LEAVE_TWO, TakeAndBreak
 from cgt.model.theories import Facts
 from cgt.play.referee import Turn
-from cgt.protocol import HeapGame
-from cgt.views.web.scenes.scene import GONE, Change, Scene, Way
+from cgt.protocol import Board, HeapGame
+from cgt.views.web.scenes.scene import GONE, Change, Scene, Square, Stage, Way
 
 Heaps = tuple[int, ...]
 
@@ -14,9 +14,7 @@ MOST_RESERVED = 5  # rows, for the heaps that are yet to be broken off
 
 
 class HeapScene(Scene[Heaps]):
-    look = "heaps"
-
-    def ways(self, turn: Turn[Heaps], options: list[Heaps]) -> Iterator[Way]:
+    def ways(self, turn: Turn[Heaps], board: Board, options: list[Heaps]) -> Iterator[Way]:
         """Yield a way for each end of a heap at which a move could take its counters."""
         position, moves = turn.position, {option: move for move, option in enumerate(options)}
         breaks = self._breaks(position)
@@ -31,7 +29,7 @@ class HeapScene(Scene[Heaps]):
                 for left in dict.fromkeys(lefts):
                     yield Way(move, _gap(row, heap, left, taken=heap - sum(pieces)))
 
-    def extras(self, turn: Turn[Heaps]) -> Facts:
+    def extras(self, turn: Turn[Heaps], board: Board) -> Facts:
         if not self._breaks(turn.position):
             return {}
         return {"room": min(MOST_RESERVED, sum(turn.position) // 2)}
@@ -45,6 +43,21 @@ class HeapScene(Scene[Heaps]):
         if isinstance(game, TakeAndBreak) and max(game.digits.values(), default=0) >= LEAVE_TWO:
             return True  # though these heaps may be too small
         return any(len(pieces) > 1 for heap in set(position) for pieces in self._splits(heap))
+
+
+class MiddleScene(HeapScene):
+    """A move takes a counter with its neighbours, and is made by that counter."""
+
+    def ways(self, turn: Turn[Heaps], board: Board, options: list[Heaps]) -> Iterator[Way]:
+        for way in super().ways(turn, board, options):
+            taken = set(way.change)
+            chosen = [(r, c) for r, c in way.change if taken == _with_neighbours(board, r, c)]
+            yield way._replace(path=[Stage(chosen)])
+
+
+def _with_neighbours(board: Board, row: int, column: int) -> set[Square]:
+    heap = len(board.cells[row])
+    return {(row, each) for each in (column - 1, column, column + 1) if 0 <= each < heap}
 
 
 def _gap(row: int, heap: int, left: int, taken: int) -> Change:

@@ -1,157 +1,145 @@
-"""The scene of every game on `Pieces`: drawn from its layout, and clicked cell by cell."""
+"""The scene of every board of `Pieces`: drawn from its layout, and clicked cell by cell."""
 
-from collections import defaultdict
+import math
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import permutations
-from typing import NamedTuple
 
 from cgt.model.cases import LEFT, RIGHT, Case
 from cgt.model.theories import Facts
 from cgt.play.referee import Turn
-from cgt.protocol import P
+from cgt.protocol import Board, P
+from cgt.protocol.board import PiecesRows
 from cgt.protocol.board_captions import tells_the_mover
-from cgt.protocol.boards import Layout, Pieces
-from cgt.protocol.boards.changes import Change, change_between, changed_cells
-from cgt.protocol.boards.forms import Form
-from cgt.protocol.boards.geometry import geometry_of, paints, side_colours
-from cgt.protocol.boards.move_names import is_comparable
-from cgt.protocol.game import form_of
-from cgt.views.web.scenes.scene import Scene, key
+from cgt.protocol.boards import Pieces
+from cgt.protocol.boards.changes import Step, change_between
+from cgt.protocol.boards.geometry import Label, geometry_of, paints, side_colours
+from cgt.views.web.scenes.scene import Change, Scene, Square, Stage, key, squares, step
 
 MOST_REORDERED = 3  # pieces that move at once, and may be clicked in any order
 MOST_OPTIONS = 2000  # of a player, that are looked at for the colour of their pieces
 
 
-class Stage(NamedTuple):
-    """Some cells of a move, which are clicked in any order."""
-
-    cells: Sequence[int]
-    least: int  # clicks that are needed even if no other move is left to choose
-    asks_for: str
-
-
 class PiecesScene(Scene[P]):
-    """Shows the `Pieces` of a position. A `board` of the game's own is left to the plain scene."""
+    """Shows a board that was made from `Pieces`. One of plain rows is left to the plain scene."""
 
-    @cached_property
-    def form(self) -> Form:
-        form = form_of(self.rules.game)
-        assert form
-        return form
+    def paths(self, before: Board, after: Board | None, change: Change) -> list[list[Stage]]:
+        old, new = _pieces_of(before), _pieces_of(after)
+        if old is None or new is None or old.equipment != new.equipment:
+            return super().paths(before, after, change)
+        return list(_paths(old, new, squares(before)))
 
-    def _shown(self, position: P) -> Pieces | None:
-        """Return a position's pieces, if they are what its board shows."""
-        board = self.rules.board(position)
-        if board and self.form.fits(position) and board.pieces == self.form.pieces(position):
-            return board.pieces
-        return None
-
-    def picture(self, turn: Turn[P], options: list[P]) -> Facts | None:
-        pieces, board = self._shown(turn.position), self.board(turn)
-        if pieces is None or board is None:
-            return super().picture(turn, options)
-        keys = _keys(pieces.layout)
-        afters = [self._after(turn.position, option) for option in options]
-        orders = [list(_paths(change_between(pieces, after))) for after in afters]
-        # The page takes way n for the first way to make move n.
-        ways = [(move, paths[0]) for move, paths in enumerate(orders)]
-        ways += [(move, path) for move, paths in enumerate(orders) for path in paths[1:]]
-        changes = [{keys[n]: after[n] for n in changed_cells(pieces, after)} for after in afters]
-        clicks = defaultdict(list)
-        for way, (_, path) in enumerate(ways):
-            for cell in path[0].cells if path else ():
-                clicks[keys[cell]].append(way)
+    def extras(self, turn: Turn[P], board: Board) -> Facts:
+        if (pieces := _pieces_of(board)) is None:
+            return {}
+        colours = self._side_colours(pieces)
         return {
-            "look": f"layout {pieces.layout.tile}",
-            "cells": board.cells,
-            "row_labels": board.row_labels,
-            "column_labels": board.column_labels,
-            "caption": f"{board.caption}\n{_legend(pieces)}".strip(),
-            "layout": _described(pieces.layout, keys),
-            "paints": paints(pieces.equipment),
-            "changes": [changes[move] for move, _ in ways],
-            "plays": [move for move, _ in ways],
-            "clicks": dict(clicks),
-            "paths": [
-                [stage._asdict() | {"cells": [keys[n] for n in stage.cells]} for stage in path]
-                for _, path in ways
-            ],
+            "look": f"layout {pieces.layout.tile} {self.style.look}".strip(),
+            "caption": " · ".join(filter(None, [board.caption, _legend(pieces, colours)])),
+            "layout": _layout(board, pieces),
+            "paints": paints(pieces.equipment, colours),
         }
 
-    def _after(self, position: P, option: P) -> Pieces:
-        """Return the pieces after a move. One that leaves the board behind changes no cell."""
-        return self.form.pieces(option if is_comparable(self.form, position, option) else position)
-
-    def colours(self, turn: Turn[P]) -> Sequence[str] | None:
-        if (pieces := self._shown(turn.position)) is None:
-            return super().colours(turn)
-        colours = side_colours(pieces.equipment)
+    def colours(self, turn: Turn[P], board: Board) -> Sequence[str] | None:
+        if (pieces := _pieces_of(board)) is None:
+            return super().colours(turn, board)
+        colours = self._side_colours(pieces)
         if self.rules.cases.players:
             first = self._side_of_left(turn.position)
             return None if first is None else (colours[first], colours[1 - first])
         try:
-            has_a_mover = tells_the_mover(self.rules.game, self.form, turn.position)
+            has_a_mover = tells_the_mover(self.rules.game, self._shown, turn.position)
         except Exception as error:
             raise self.rules.blame(error, turn.position) from error
         if not has_a_mover:
             return None
         return colours if pieces.turn == turn.player else colours[::-1]
 
+    def _side_colours(self, pieces: Pieces) -> tuple[str, str]:
+        return self.style.colours or side_colours(pieces.equipment)
+
+    def _shown(self, position: P) -> Pieces | None:
+        return _pieces_of(self.board_at(position))
+
     def _side_of_left(self, position: P) -> int | None:
         """Find whose pieces Left plays, if each player keeps to one side, here and at the start."""
         left, right = (
-            self._sides_played(position, case) | self._sides_played(self.form.start, case)
+            self._sides_played(position, case) | self._sides_played(self.rules.start(), case)
             for case in (LEFT, RIGHT)
         )
         return min(left) if len(left) == len(right) == 1 and left != right else None
 
     def _sides_played(self, position: P, case: Case) -> set[int]:
         """Return the sides whose pieces a player can move or place."""
-        before, symbols = self.form.pieces(position), set()
+        if (before := self._shown(position)) is None:
+            return set()
+        symbols = set()
         for option in self.rules.some_options(position, MOST_OPTIONS, case):
-            after = self._after(position, option)
-            change = change_between(before, after)
-            symbols |= {after[step.target] for step in change.steps}
-            symbols |= {after[cell] for cell in change.placed}
+            after = self._shown(option)
+            if after is not None and after.equipment == before.equipment:
+                change = change_between(before, after)
+                symbols |= {after[each.target] for each in change.steps}
+                symbols |= {after[cell] for cell in change.placed}
         return {n for n, side in enumerate(before.equipment.sides) if symbols.intersection(side)}
 
 
-def _paths(change: Change) -> Iterator[list[Stage]]:
+def _pieces_of(board: Board | None) -> Pieces | None:
+    return board.cells.pieces if board and isinstance(board.cells, PiecesRows) else None
+
+
+def _paths(before: Pieces, after: Pieces, square_of: list[Square]) -> Iterator[list[Stage]]:
     """Yield the orders in which a move's cells may be clicked."""
-    steps, placed, removed, pushed, replaced = change
-    effects = sorted({*replaced, *(step.target for step in pushed)})
-    is_all = not (steps or placed or removed)
+    steps, placed, removed, pushed, replaced = change_between(before, after)
+    effects = sorted({*replaced, *(each.target for each in pushed)})
+    are_jumped = all(any(_passes(before, each, cell) for each in steps) for cell in removed)
+    has_only_effects = not (steps or placed or removed)
     rest = [
-        Stage(placed, len(placed), "a cell to fill"),
-        Stage(removed, 1, "a piece to take"),
-        Stage(effects, int(is_all), "another cell that the move changes"),
+        Stage([square_of[cell] for cell in cells], least, asks_for)
+        for cells, least, asks_for in (
+            (placed, len(placed), "a cell to fill"),
+            (removed, 0 if are_jumped else 1, "a piece to take"),
+            (effects, 1 if has_only_effects else 0, "another cell that the move changes"),
+        )
+        if cells
     ]
     for order in permutations(steps) if len(steps) <= MOST_REORDERED else [steps]:
         stages = []
         for origin, target in order:
-            stages += [Stage([origin], 1, "a piece to move"), Stage([target], 1, "where it goes")]
-        yield [stage for stage in stages + rest if stage.cells]
+            stages += step([square_of[origin]], [square_of[target]])
+        yield stages + rest
 
 
-def _keys(layout: Layout) -> list[str]:
-    """Return the page's key for each cell."""
-    rows = enumerate(layout.written_rows)
-    return [key((number, column)) for number, row in rows for column in range(len(row))]
+def _passes(pieces: Pieces, jump: Step, cell: int) -> bool:
+    """Whether a cell lies on the straight line from a step's origin to its target."""
+    layout = pieces.layout
+    origin, target, point = (layout.points[layout.names[each]] for each in (*jump, cell))
+    detour = math.dist(origin, point) + math.dist(point, target)
+    return math.isclose(detour, math.dist(origin, target))
 
 
-def _described(layout: Layout, keys: list[str]) -> Facts:
+def _layout(board: Board, pieces: Pieces) -> Facts:
+    layout, keys = pieces.layout, list(map(key, squares(board)))
     geometry = geometry_of(layout)
+    labels = geometry.letters + geometry.numbers
+    has_own_labels = layout.tile != "point" and board.pieces is None
+    if has_own_labels:
+        labels = _relabelled(geometry.letters, board.column_labels)
+        labels += _relabelled(geometry.numbers, board.row_labels)
     return {
         "places": dict(zip(keys, geometry.places, strict=True)),
-        "names": dict(zip(keys, layout.names, strict=True)),
+        "names": {} if has_own_labels else dict(zip(keys, layout.names, strict=True)),
         "edges": [(keys[one], keys[other]) for one, other in geometry.edges],
-        "labels": [tuple(label) for label in geometry.letters + geometry.numbers],
+        "labels": labels,
         "size": geometry.size,
     }
 
 
-def _legend(pieces: Pieces) -> str:
-    """Say which symbols of the notation have which colour."""
-    pairs = zip(side_colours(pieces.equipment), pieces.equipment.sides, strict=True)
-    return "; ".join(f"{colour}: {' '.join(side)}" for colour, side in pairs)
+def _relabelled(labels: list[Label], texts: Sequence[object]) -> list[Label]:
+    return [Label(label.place, str(text)) for label, text in zip(labels, texts, strict=False)]
+
+
+def _legend(pieces: Pieces, colours: tuple[str, str]) -> str:
+    """Say which symbols of the notation have which colour, unless they are drawn as they are."""
+    pairs = zip(colours, pieces.equipment.sides, strict=True)
+    return "; ".join(
+        f"{colour}: {' '.join(side)}" for colour, side in pairs if colour.lower() != side
+    )

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Generic, NamedTuple, TypeAlias
 
 from cgt.model.theories import Facts
@@ -12,8 +13,17 @@ from cgt.protocol.board import for_player
 Square: TypeAlias = tuple[int, int]  # row, column
 Change: TypeAlias = dict[Square, str]  # the new symbols, with GONE for a cell that leaves the board
 
+KEPT = 4096  # boards, as each is asked for again after every move that leads to it
 EMPTY, GONE = ".", ""
 PAINT = {"x": "black", "o": "gold"}  # as the page draws these symbols
+
+
+class Stage(NamedTuple):
+    """Some cells of a move, which are clicked in any order."""
+
+    cells: Sequence[Square]
+    least: int = 1  # clicks that are needed even if no other move is left to choose
+    asks_for: str = "another cell of the move"
 
 
 class Way(NamedTuple):
@@ -21,40 +31,55 @@ class Way(NamedTuple):
 
     move: int  # its index among those listed
     change: Change
-    handles: Sequence[Square] = ()  # the cells that stand for it; by default, those that it changes
+    path: Sequence[Stage] = ()  # with none, any changed cell will do that no smaller move changes
+    name: str = ""  # where a move has several
+
+
+class Style(NamedTuple):
+    """How a game's board is painted."""
+
+    look: str = ""  # a class in the style sheet
+    colours: tuple[str, str] | None = None  # of the two sides
 
 
 class Scene(Generic[P]):
-    """Draws a game for the page, and finds a move's cells by comparing boards before and after.
+    """Draws a `Board` of plain rows. A move's cells are those that differ after it."""
 
-    A subclass knows one game, and can do better.
-    """
-
-    look = ""  # a class in the style sheet
-
-    def __init__(self, referee: Referee[P]) -> None:
-        self.referee, self.rules = referee, referee.rules
+    def __init__(self, referee: Referee[P], style: Style) -> None:
+        self.referee, self.rules, self.style = referee, referee.rules, style
+        self.board_at = lru_cache(KEPT)(self.rules.board)
 
     # What a subclass may replace
 
     def board(self, turn: Turn[P]) -> Board | None:
-        board = self.rules.board(turn.position)
+        board = self.board_at(turn.position)
         return for_player(board, turn.player) if board else None
 
-    def ways(self, turn: Turn[P], options: list[P]) -> Iterator[Way]:
-        """Yield the ways to click the moves: at least one for each option."""
-        board = self.board(turn)
-        assert board
+    def ways(self, turn: Turn[P], board: Board, options: list[P]) -> Iterator[Way]:
+        """Yield the ways to click the moves."""
         for move, option in enumerate(options):
-            change = self.change(turn, option, board)
-            yield Way(move, change, _column_of(board, self.referee.name(turn, option), change))
+            after = self.board(self.referee.after(turn, option))
+            change = difference(board, after)
+            if column := _column_of(board, self.referee.name(turn, option), change):
+                yield Way(move, change, [Stage(column)])
+            else:
+                yield from (Way(move, change, path) for path in self.paths(board, after, change))
 
-    def colours(self, turn: Turn[P]) -> Sequence[str] | None:
-        """Return the colours of the first and the second player's pieces, if they have any."""
-        if self.rules.cases.players:
-            return ("blue", "red")
-        board = self.rules.board(turn.position)
-        return [PAINT.get(side, side) for side in board.sides] if board and board.sides else None
+    def paths(self, before: Board, after: Board | None, change: Change) -> list[list[Stage]]:
+        """List the orders in which a move's cells may be clicked."""
+        left = [cell for cell, new in change.items() if new == EMPTY]
+        filled = [cell for cell in change if _symbol(before, cell) == EMPTY]
+        reached = filled or [cell for cell, new in change.items() if new not in (EMPTY, GONE)]
+        if left and reached:
+            return [step(left, reached)]
+        return [[Stage(filled)] if 0 < len(filled) < len(change) else []]
+
+    def colours(self, turn: Turn[P], board: Board) -> Sequence[str] | None:
+        """Return the colours of the first and the second player's pieces, if they are known."""
+        unswapped = self.board_at(turn.position)
+        if self.style.colours or not (unswapped and unswapped.sides):
+            return self.style.colours
+        return [PAINT.get(side, side) for side in unswapped.sides]
 
     def remark(self, turn: Turn[P], option: P) -> str:
         """Say what a move does that its name does not say."""
@@ -67,40 +92,31 @@ class Scene(Generic[P]):
             remarks.append("moves again")
         return " and ".join(remarks)
 
-    def extras(self, turn: Turn[P]) -> Facts:
+    def extras(self, turn: Turn[P], board: Board) -> Facts:
         """Return further keys for the picture."""
         return {}
 
     # What follows from those
 
     def change(self, turn: Turn[P], option: P, before: Board) -> Change:
-        if (after := self.board(self.referee.after(turn, option))) is None:
-            return {}
-        return {
-            (row, column): new
-            for row, symbols in enumerate(before.cells)
-            for column, old in enumerate(symbols)
-            if (new := _symbol(after, row, column)) != old
-        }
+        return difference(before, self.board(self.referee.after(turn, option)))
 
     def picture(self, turn: Turn[P], options: list[P]) -> Facts | None:
-        """Return the board as the page takes it, if the game has one.
-
-        `changes` and `plays` have an entry for each way, and begin with one for each move.
-        """
+        """Return the board as the page takes it, if the game has one."""
         if (board := self.board(turn)) is None:
             return None
-        ways = _first_ways_first(list(self.ways(turn, options)))
+        ways, cells = list(self.ways(turn, board, options)), squares(board)
         return {
-            "look": self.look,
+            "look": self.style.look,
             "cells": board.cells,
             "row_labels": board.row_labels,
             "column_labels": board.column_labels,
             "caption": board.caption,
-            "changes": [{key(cell): new for cell, new in way.change.items()} for way in ways],
-            "plays": [way.move for way in ways],
+            "highlight": [key(cells[cell]) for cell in board.highlight],
+            "colours": self.colours(turn, board),
+            "ways": list(map(_described, ways)),
             "clicks": {key(cell): begun for cell, begun in _clicks(ways).items()},
-            **self.extras(turn),
+            **self.extras(turn, board),
         }
 
 
@@ -108,8 +124,29 @@ def key(cell: Square) -> str:
     return f"{cell[0]},{cell[1]}"
 
 
-def _symbol(board: Board, row: int, column: int) -> str:
-    rows = board.cells
+def squares(board: Board) -> list[Square]:
+    """List a board's cells in reading order, as `Pieces` numbers them."""
+    return [(row, column) for row, cells in enumerate(board.cells) for column in range(len(cells))]
+
+
+def step(origins: Sequence[Square], targets: Sequence[Square]) -> list[Stage]:
+    """Return the path of a piece that moves."""
+    return [Stage(origins, 1, "a piece to move"), Stage(targets, 1, "where it goes")]
+
+
+def difference(before: Board, after: Board | None) -> Change:
+    if after is None:
+        return {}
+    return {
+        (row, column): new
+        for row, symbols in enumerate(before.cells)
+        for column, old in enumerate(symbols)
+        if (new := _symbol(after, (row, column))) != old
+    }
+
+
+def _symbol(board: Board, cell: Square) -> str:
+    rows, (row, column) = board.cells, cell
     return rows[row][column] if row < len(rows) and column < len(rows[row]) else GONE
 
 
@@ -123,35 +160,36 @@ def _column_of(board: Board, name: str, change: Change) -> list[Square]:
     column = board.column_labels.index(name)
     if {cell[1] for cell in change} != {column}:
         return []
-    empty = [
-        (row, column) for row in range(len(board.cells)) if _symbol(board, row, column) == EMPTY
-    ]
-    return list({*change, *empty})
+    cells = [(row, column) for row in range(len(board.cells))]
+    return [cell for cell in cells if cell in change or _symbol(board, cell) == EMPTY]
 
 
-def _first_ways_first(ways: list[Way]) -> list[Way]:
-    firsts: dict[int, Way] = {}
-    for way in ways:
-        firsts.setdefault(way.move, way)
-    others = [way for way in ways if way is not firsts[way.move]]
-    return [firsts[move] for move in sorted(firsts)] + others
+def _described(way: Way) -> Facts:
+    path = way.path or [Stage(list(way.change))]
+    return {
+        "move": way.move,
+        "change": {key(cell): new for cell, new in way.change.items()},
+        "path": [stage._asdict() | {"cells": list(map(key, stage.cells))} for stage in path],
+        **({"name": way.name} if way.name else {}),
+    }
 
 
 def _clicks(ways: list[Way]) -> dict[Square, list[int]]:
-    """Map each cell to the indexes of the ways that a click on it may mean.
+    """Map each cell to the indexes of the ways that a click on it may begin.
 
-    Those are the ways that change the fewest cells, and any that no cell would otherwise offer.
+    Of those with no path, it begins the smallest, and any that no other cell would offer.
     """
-    standing_for = defaultdict(list)
+    begun, changing = defaultdict(list), defaultdict(list)
     for number, way in enumerate(ways):
-        for cell in way.handles or way.change:
-            standing_for[cell].append(number)
+        for cell in way.path[0].cells if way.path else ():
+            begun[cell].append(number)
+        for cell in () if way.path else way.change:
+            changing[cell].append(number)
     smallest = {}
-    for cell, numbers in standing_for.items():
+    for cell, numbers in changing.items():
         least = min(len(ways[number].change) for number in numbers)
         smallest[cell] = {number for number in numbers if len(ways[number].change) == least}
-    placed = set().union(*smallest.values())
-    return {
-        cell: [number for number in numbers if number in smallest[cell] or number not in placed]
-        for cell, numbers in standing_for.items()
-    }
+    offered = set().union(*smallest.values())
+    for cell, numbers in changing.items():
+        begun[cell] += [n for n in numbers if n in smallest[cell] or n not in offered]
+    return begun

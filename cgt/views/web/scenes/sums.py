@@ -1,6 +1,5 @@
 """The scenes of a sum and of a negative, which are made from the scenes of their games."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,73 +8,68 @@ from cgt.games.sums import Terms
 from cgt.model.theories import Facts
 from cgt.play.referee import Referee, Turn
 from cgt.protocol import P
-from cgt.views.web.scenes.scene import Scene
+from cgt.views.web.scenes.scene import Scene, Style
 
 
 class NegativeScene(Scene[P]):
     """Shows a turn as the other player's, in the original game."""
 
     def __init__(self, referee: Referee[P], original: Scene[P]) -> None:
-        super().__init__(referee)
+        super().__init__(referee, Style())
         self._original = original
 
-    def _exchanged(self, turn: Turn[P]) -> Turn[P]:
-        return self._original.referee.begin(turn.position, 1 - turn.player)
-
-    def colours(self, turn: Turn[P]) -> Sequence[str] | None:
-        colours = self._original.colours(self._exchanged(turn))
-        return colours and colours[::-1]
-
     def picture(self, turn: Turn[P], options: list[P]) -> Facts | None:
-        picture = self._original.picture(self._exchanged(turn), options)
-        return picture and picture | {"caption": f"{picture['caption']}\n{EXCHANGED}".lstrip()}
+        exchanged = self._original.referee.begin(turn.position, 1 - turn.player)
+        if (picture := self._original.picture(exchanged, options)) is None:
+            return None
+        colours = picture["colours"]
+        caption = f"{picture['caption']}\n{EXCHANGED}".lstrip()
+        return picture | {"caption": caption, "colours": colours and colours[::-1]}
 
 
 class SumScene(Scene[Terms]):
     """Shows each game as its own scene does. In the whole picture, their rows follow each other."""
 
     def __init__(self, referee: Referee[Terms], scenes: list[Scene[Any]]) -> None:
-        super().__init__(referee)
+        super().__init__(referee, Style())
         self._scenes = scenes
 
     def picture(self, turn: Turn[Terms], options: list[Terms]) -> Facts:
-        whole = Pictures(len(options))
+        whole = Pictures()
         for index, (scene, term) in enumerate(zip(self._scenes, turn.position, strict=True)):
             moves = [move for move, option in enumerate(options) if option[index] != term]
             own = scene.referee.begin(term, turn.player)
             picture = scene.picture(own, [options[move][index] for move in moves])
-            whole.add(f"Game {index + 1}", scene.rules.show(term), picture, moves)
+            whole.add(scene.rules.show(term), picture, moves)
         return whole.facts()
 
 
 class Pictures:
     """The pictures of a sum's games, joined into one."""
 
-    def __init__(self, moves: int) -> None:
+    def __init__(self) -> None:
         self._terms: list[Facts] = []
         self._cells: list[Sequence[str]] = []
-        # The page takes way n for the first way to make move n.
-        self._changes: list[dict[str, str]] = [{} for _ in range(moves)]
-        self._plays = list(range(moves))
-        self._clicks: dict[str, list[int]] = defaultdict(list)
+        self._ways: list[Facts] = []
+        self._clicks: dict[str, list[int]] = {}
+        self._colours: set[tuple[str, ...]] = set()
 
-    def add(self, title: str, text: str, picture: Facts | None, moves: list[int]) -> None:
+    def add(self, text: str, picture: Facts | None, moves: list[int]) -> None:
         """Add a game, whose own moves have these numbers in the sum."""
-        first = len(self._cells)
-        term = {"title": title, "text": text, "first_row": first, "rows": 0, "board": picture}
+        number, first = len(self._terms) + 1, len(self._cells)
+        term = {"title": f"Game {number}", "text": text, "first_row": first, "board": None}
         self._terms.append(term)
         if picture is None:
             return
-        term |= {"title": f"{title}\n{picture['caption']}".strip(), "rows": len(picture["cells"])}
+        term["board"] = picture | {"ways": [], "clicks": {}}  # the whole picture has those
         self._cells += picture["cells"]
-        further = picture["plays"][len(moves) :]
-        ways = [*moves, *range(len(self._plays), len(self._plays) + len(further))]
-        self._plays += [moves[move] for move in further]
-        self._changes += [{} for _ in further]
-        for way, change in zip(ways, picture["changes"], strict=True):
-            self._changes[way] = {_lowered(cell, first): new for cell, new in change.items()}
+        if picture["colours"]:
+            self._colours.add(tuple(picture["colours"]))
         for cell, begun in picture["clicks"].items():
-            self._clicks[_lowered(cell, first)] += [ways[way] for way in begun]
+            self._clicks[_lowered(cell, first)] = [len(self._ways) + way for way in begun]
+        for way in picture["ways"]:
+            name = {"name": f"{way['name']} in game {number}"} if "name" in way else {}
+            self._ways.append({"move": moves[way["move"]], **_lowered_way(way, first), **name})
 
     def facts(self) -> Facts:
         return {
@@ -84,11 +78,21 @@ class Pictures:
             "row_labels": [],
             "column_labels": [],
             "caption": "",
-            "changes": self._changes,
-            "plays": self._plays,
-            "clicks": dict(self._clicks),
+            "colours": min(self._colours) if len(self._colours) == 1 else None,
+            "ways": self._ways,
+            "clicks": self._clicks,
             "terms": self._terms,
         }
+
+
+def _lowered_way(way: Facts, rows: int) -> Facts:
+    return {
+        "change": {_lowered(cell, rows): new for cell, new in way["change"].items()},
+        "path": [
+            stage | {"cells": [_lowered(cell, rows) for cell in stage["cells"]]}
+            for stage in way["path"]
+        ],
+    }
 
 
 def _lowered(key: str, rows: int) -> str:

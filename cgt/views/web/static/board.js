@@ -1,11 +1,11 @@
 // Choosing a move, on the board or in the list, by mouse, touch or keys.
 //
-// A way is one way to make a move on the board. The server lists what each `changes`, the move that
-// it `plays`, and the ways that `clicks` on a cell begin. Way n, for each listed move n, plays that.
-// A game on Pieces also has `paths`: for each way, the order in which its cells are clicked.
+// A way is one way to make a move on the board. It has the `move` that it plays, the cells that it
+// would `change`, the `path` along which those are clicked and, where the move has several, a `name`.
+// The board's `clicks` are the ways that each cell begins.
 
 import { byId, element } from "./dom.js";
-import { drawing, paint, placeOf } from "./drawing.js";
+import { drawing, paint, paintStores, placeOf } from "./drawing.js";
 import { markOf } from "./marks.js";
 import { completed, progress } from "./paths.js";
 
@@ -17,9 +17,9 @@ let turn = null;
 let ratings = null;
 let onMove = null; // null while no person is to move
 let cells = new Map(); // buttons, by "row,column"
-let buttons = []; // one for each move
-let begun = null; // after a click that begins several ways: the cells clicked, and those ways
-let tapped = null; // the cell whose move has been shown, and is made by a second tap
+let allWays = []; // those of the board, and one for each move that it does not offer
+let buttons = new Map(); // by way: one for each name of each move
+let begun = null; // until a move is made: the cells clicked, and the ways that they are on
 let cursor = null; // the board's one tab stop
 let pointer = null; // where a mouse rests
 let hasJustMoved = false; // by the last click, so that a double click makes one move
@@ -27,18 +27,19 @@ let hasJustMoved = false; // by the last click, so that a double click makes one
 /** Draw a turn, or nothing for null. `play(move, cells, clicked)` is called with the move chosen. */
 export function draw(match, shown, play) {
   const focused = ["board", "moves"].find((id) => byId(id).contains(document.activeElement));
-  [turn, onMove, ratings, begun, tapped] = [shown, play, null, null, null];
-  const drawn = turn?.board ? drawing(match, turn) : { whole: turn?.position ?? "", cells: new Map() };
+  [turn, onMove, ratings, begun] = [shown, play, null, null];
+  const drawn = turn?.board ? drawing(match, turn.board) : { whole: turn?.position ?? "", cells: new Map() };
   cells = drawn.cells;
-  buttons = turn?.moves.map(moveButton) ?? [];
-  byId("moves").replaceChildren(...buttons);
+  allWays = turn ? waysOf(turn) : [];
+  buttons = new Map(onePer(nameKey, [...allWays.keys()]).map((way) => [way, moveButton(way)]));
+  byId("moves").replaceChildren(...buttons.values());
   byId("board").replaceChildren(drawn.whole);
   byId("caption").textContent = turn?.board?.caption ?? "";
   byId("more").hidden = !turn?.more_moves;
   for (const [key, cell] of cells) listen(key, cell);
   const stop = cells.get(nearest(cursor ?? "0,0"));
   if (stop) stop.tabIndex = 0;
-  const successor = (focused === "board" && stop) || buttons[0] || byId("undo");
+  const successor = (focused === "board" && stop) || byId("moves").firstChild || byId("undo");
   if (focused) successor.focus({ preventScroll: true });
   refresh();
 }
@@ -55,30 +56,45 @@ export function mark(found) {
 }
 
 export function cancel() {
-  begun = tapped = null;
+  begun = null;
   refresh();
 }
 
-/** What a move changes, and the cell that stands for it, if no click has told. */
-export function traceOf(move, way = turn.moves.findIndex(({ to }) => to === move.to)) {
-  const handle = Object.entries(turn.board?.clicks ?? {}).find(([, ways]) => ways.includes(way));
-  return [Object.keys(changeOf(way)), handle?.[0] ?? null];
+/** What a move changes, and the cell that stands for it. */
+export function traceOf(move, way = allWays.findIndex((each) => turn.moves[each.move].to === move.to)) {
+  return [Object.keys(allWays[way]?.change ?? {}), allWays[way]?.path[0]?.cells[0] ?? null];
 }
 
-const changeOf = (way) => turn.board?.changes[way] ?? {};
-const moveOf = (way) => turn.board?.plays[way] ?? way;
+// Ways, each of which is known by its index
+
+function waysOf({ board, moves }) {
+  const offered = new Set(board?.ways.map(({ move }) => move));
+  const others = [...moves.keys()].filter((move) => !offered.has(move));
+  return [...(board?.ways ?? []), ...others.map((move) => ({ move, change: {}, path: [] }))];
+}
+
+const changeOf = (way) => allWays[way].change;
+const moveOf = (way) => turn.moves[allWays[way].move];
+const nameOf = (way) => allWays[way].name ?? moveOf(way).name;
+const nameKey = (way) => `${allWays[way].move} ${nameOf(way)}`;
+const labelOf = (way) => `${nameOf(way)} ${markOf(ratings, moveOf(way))?.label ?? ""}`.trim();
+
+/** The first of some ways for each key, in the order of the moves. */
+function onePer(keyOf, ways) {
+  const firsts = new Map(ways.toReversed().map((way) => [keyOf(way), way]));
+  return [...firsts.values()].sort((a, b) => allWays[a].move - allWays[b].move || a - b);
+}
 
 function play(way, event) {
   if (!onMove || (event.detail > 1 && hasJustMoved)) return;
   hasJustMoved = true;
-  const move = turn.moves[moveOf(way)];
-  onMove(move, ...traceOf(move, way));
+  onMove({ ...moveOf(way), name: nameOf(way) }, ...traceOf(moveOf(way), way));
 }
 
-function moveButton(move, index) {
-  const button = element("button", { className: "move" }, move.name, element("span"));
-  button.dataset.way = index;
-  button.onclick = (event) => play(begun?.ways.find((way) => moveOf(way) === index) ?? index, event);
+function moveButton(way) {
+  const button = element("button", { className: "move" }, nameOf(way), element("span"));
+  button.dataset.way = way;
+  button.onclick = (event) => play(begun?.ways.find((each) => nameKey(each) === nameKey(way)) ?? way, event);
   button.onfocus = button.onblur = () => preview();
   return button;
 }
@@ -131,15 +147,16 @@ function stepOnLayout(key, down, right) {
 
 // Clicks
 
-/** The begun ways that change a cell too. Clicking a cell again takes the smallest of them.
- * With paths, they are the ways that go on to that cell. */
+/** The begun ways that the clicks so far are enough for, one for each move. */
+const ready = () => onePer(nameKey, completed(allWays, begun));
+
+/** Whether the clicks so far leave nothing to choose. */
+const isSettled = () => onePer(nameKey, begun.ways).length === 1 && ready().length === 1;
+
+/** The begun ways that go on to a cell. */
 function narrowed(key) {
-  if (turn.board.paths) return begun?.ways.filter((way) => progress(turn.board.paths[way], [...begun.cells, key])) ?? [];
-  const ways = begun?.ways.filter((way) => key in changeOf(way)) ?? [];
-  const size = (way) => Object.keys(changeOf(way)).length;
-  const least = Math.min(...ways.map(size));
-  const done = begun?.cells.includes(key) || least === new Set(begun?.cells).add(key).size;
-  return done ? ways.filter((way) => size(way) === least) : ways;
+  if (!begun || isSettled()) return [];
+  return begun.ways.filter((way) => progress(allWays[way].path, [...begun.cells, key]));
 }
 
 /** The ways that a click on a cell would leave to choose from. */
@@ -151,31 +168,16 @@ function waysAt(key) {
 function click(key, event) {
   if (!onMove || (event.detail > 1 && hasJustMoved && !isTouch(event))) return;
   hasJustMoved = false;
-  if (turn.board.paths) return clickInOrder(key, event);
-  const ways = waysAt(key);
-  const isSeen = !isTouch(event) || tapped === key || narrowed(key).length > 0;
-  if (ways.length === 1 && isSeen) return play(ways[0], event);
-  const earlier = narrowed(key).length ? begun.cells : [];
-  begun = ways.length > 1 && !earlier.includes(key) ? { cells: [...earlier, key], ways } : null;
-  tapped = ways.length === 1 ? key : null;
-  refresh();
-}
-
-/** The ways that the clicks so far are enough for, one for each move. */
-const ready = () => [...new Map(completed(turn.board.paths, begun).map((way) => [moveOf(way), way])).values()];
-
-function clickInOrder(key, event) {
-  const following = narrowed(key);
-  if (!following.length && begun?.cells.at(-1) === key) {
+  const goesOn = narrowed(key).length > 0;
+  if (!goesOn && begun?.cells.at(-1) === key) {
     // The same cell again makes the move that ends there, or else lets go.
     return ready().length === 1 ? play(ready()[0], event) : cancel();
   }
   const ways = waysAt(key);
   if (!ways.length) return;
-  begun = { cells: [...(following.length ? begun.cells : []), key], ways };
-  const isSeen = !isTouch(event) || begun.cells.length > 1;
-  const isSettled = new Set(ways.map(moveOf)).size === 1 && ready().length === 1;
-  if (isSettled && isSeen) return play(ready()[0], event);
+  begun = { cells: [...(goesOn ? begun.cells : []), key], ways };
+  const isSeen = goesOn || !isTouch(event); // a first tap only shows the move
+  if (isSettled() && isSeen) return play(ready()[0], event);
   refresh();
 }
 
@@ -195,19 +197,17 @@ document.documentElement.addEventListener("pointerleave", () => {
 
 // What is shown
 
-/** The ways that the pointer, a tap or the focus is on. A board that is new is looked at afresh. */
+/** The ways that the pointer or the focus is on, or else that the clicks so far would play. */
 function aimedAt() {
   if (!onMove) return [];
   const focus = document.activeElement?.matches(":focus-visible") ? document.activeElement : null;
   const under = pointer && document.elementFromPoint(...pointer)?.closest(".cell, .move");
-  const target = cells.get(tapped) ?? under ?? focus;
+  const target = under ?? focus;
   if (target?.dataset.way) return [Number(target.dataset.way)];
   const key = target?.dataset.cell;
-  if (begun && turn.board.paths) {
-    const following = cells.has(key) ? narrowed(key) : [];
-    return following.length ? following : ready();
-  }
-  return cells.has(key) ? waysAt(key) : [];
+  if (!begun) return cells.has(key) ? waysAt(key) : [];
+  const following = cells.has(key) ? narrowed(key) : [];
+  return following.length ? following : ready();
 }
 
 let previewed = null;
@@ -220,77 +220,60 @@ function preview(force = false) {
   const changes = ways.map(changeOf);
   for (const [key, cell] of cells) {
     const touched = changes.some((change) => key in change);
-    const after = touched && ways.length === 1 ? changes[0][key] : null;
-    const taken = after === "" || after === ".";
-    const symbol = after && !taken ? after : cell.dataset.symbol;
     cell.classList.toggle("touched", touched);
-    cell.classList.toggle("taken", taken);
-    cell.classList.toggle("ghost", symbol !== cell.dataset.symbol);
-    paint(cell, symbol);
+    paint(cell, touched && ways.length === 1 ? changes[0][key] : null, turn.player);
   }
-  const moves = ways.map(moveOf);
-  buttons.forEach((button, move) => button.classList.toggle("touched", moves.includes(move)));
+  if (turn?.board?.stores) paintStores(turn.board.stores, ways.length === 1 ? allWays[ways[0]].move : null);
+  const names = new Set(ways.map(nameKey));
+  for (const [way, button] of buttons) button.classList.toggle("touched", names.has(nameKey(way)));
 }
 
 function refresh() {
-  const marks = turn?.moves.map((move) => markOf(ratings, move)) ?? [];
-  const offered = begun?.ways.map(moveOf);
-  buttons.forEach((button, move) => {
-    const { kind = "", label = "" } = marks[move] ?? {};
+  const offered = begun && new Set(begun.ways.map(nameKey));
+  for (const [way, button] of buttons) {
+    const { kind = "", label = "" } = markOf(ratings, moveOf(way)) ?? {};
     button.dataset.mark = kind;
     button.lastChild.textContent = label && ` ${label}`;
-    button.hidden = offered !== undefined && !offered.includes(move);
-  });
-  for (const [key, cell] of cells) annotate(key, cell, marks);
-  byId("prompt").replaceChildren(...(begun && turn.board.paths ? promptInOrder(marks) : [prompt(marks)]));
+    button.hidden = Boolean(offered) && !offered.has(nameKey(way));
+  }
+  for (const [key, cell] of cells) annotate(key, cell);
+  byId("prompt").replaceChildren(...prompt());
   preview(true);
 }
 
-/** Ask for the next cell of a path. Moves that have the same cells get a button each. */
-function promptInOrder(marks) {
-  const asked = new Set(begun.ways.map((way) => progress(turn.board.paths[way], begun.cells).asksFor));
-  asked.delete(undefined);
+/** Ask for the next cell of a path. Moves that need no more clicks get a button each. */
+function prompt() {
+  if (!begun) return turn?.moves.length === 1 && onMove ? [`The only move is ${turn.moves[0].name}.`] : [];
   const choices = ready();
-  const nameOf = (way) => `${turn.moves[moveOf(way)].name} ${marks[moveOf(way)]?.label ?? ""}`.trim();
+  if (isSettled()) return [`Tap again to play ${labelOf(choices[0])}`];
+  const asked = new Set(begun.ways.map((way) => progress(allWays[way].path, begun.cells).asksFor));
+  asked.delete(undefined);
   const pick = asked.size ? `Pick ${[...asked].join(", or ")}.` : "";
   if (choices.length === 0) return [pick];
-  if (choices.length === 1) {
-    const isOnly = begun.ways.every((way) => moveOf(way) === moveOf(choices[0]));
-    return [isOnly ? `Tap again to play ${nameOf(choices[0])}` : `${pick} The same cell again plays ${nameOf(choices[0])}`];
-  }
-  const choose = (way) => element("button", { onclick: (event) => play(way, event) }, nameOf(way));
+  if (choices.length === 1) return [`${pick} The same cell again plays ${labelOf(choices[0])}`];
+  const choose = (way) => element("button", { onclick: (event) => play(way, event) }, labelOf(way));
   return [pick ? `${pick} Or play:` : "Which move?", ...choices.slice(0, MOST_CHOICES).map(choose)];
 }
 
-function prompt(marks) {
-  if (begun) {
-    const again = narrowed(begun.cells.at(-1)).length === 1 ? ", or the same for the smallest" : "";
-    return `Several moves begin there. Pick the move's other end${again}.`;
-  }
-  if (!tapped) return turn?.moves.length === 1 && onMove ? `The only move is ${turn.moves[0].name}.` : "";
-  const move = moveOf(waysAt(tapped)[0]);
-  return `Tap again to play ${turn.moves[move].name}. ${marks[move]?.label ?? ""}`;
-}
-
 /** A cell takes the mark on which all its moves agree, or else says whether one of them wins. */
-function annotate(key, cell, marks) {
-  const ways = waysAt(key);
-  // Of the cells that stand for a move, those that it changes bear its mark, if any does.
-  const bears = (way) => key in changeOf(way) || !Object.keys(changeOf(way)).some((other) => turn.board.clicks[other]?.includes(way));
-  const own = (begun ? narrowed(key) : ways.filter(bears)).map((way) => marks[moveOf(way)]);
-  const agreed = own.every((each) => each?.sign === own[0]?.sign) && own[0];
-  const shown = agreed || (own.some((each) => each?.kind === "win") && SOME_WIN);
-  const count = agreed && own.every((each) => each.count === agreed.count) && agreed.count;
+function annotate(key, cell) {
+  const [ways, following] = [waysAt(key), narrowed(key)];
+  // Of the cells that begin a move, those that it changes bear its mark, if any does.
+  const bears = (way) => key in changeOf(way) || !allWays[way].path[0].cells.some((other) => other in changeOf(way));
+  const marked = begun && !isSettled() ? following : ways.filter(bears);
+  const marks = marked.map((way) => markOf(ratings, moveOf(way)));
+  const agreed = marks.every((each) => each?.sign === marks[0]?.sign) && marks[0];
+  const shown = agreed || (marks.some((each) => each?.kind === "win") && SOME_WIN);
+  const count = agreed && marks.every((each) => each.count === agreed.count) && agreed.count;
   cell.dataset.mark = shown ? shown.kind : "";
   cell.lastChild.textContent = shown ? shown.sign : "";
   cell.lastChild.dataset.count = count || "";
   cell.classList.toggle("playable", ways.length > 0 && onMove !== null);
-  cell.classList.toggle("next", Boolean(turn.board.paths) && narrowed(key).length > 0);
-  cell.classList.toggle("begun", key === tapped || (begun?.cells.includes(key) ?? false));
+  cell.classList.toggle("next", following.length > 0);
+  cell.classList.toggle("begun", begun?.cells.includes(key) ?? false);
 
   const [row, column] = placeOf(key).map((index) => index + 1);
   const where = cell.dataset.name ?? `Row ${row}, column ${column}`;
   const content = cell.dataset.symbol === "." ? "empty" : cell.dataset.symbol;
-  const names = ways.map(moveOf).map((move) => `; move ${turn.moves[move].name} ${marks[move]?.label ?? ""}`);
-  cell.setAttribute("aria-label", `${where}, ${content}${names.join("")}`);
+  cell.setAttribute("aria-label", [`${where}, ${content}`, ...ways.map((way) => `move ${labelOf(way)}`)].join("; "));
 }

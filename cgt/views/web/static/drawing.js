@@ -17,10 +17,9 @@ const boardOf = new WeakMap(); // by cell
 export const placeOf = (key) => key.split(",").map(Number);
 const shifted = (key, down) => `${placeOf(key)[0] + down},${placeOf(key)[1]}`;
 
-/** The element that shows a turn's board, and its cells by "row,column". */
-export function drawing(match, turn) {
-  const { board } = turn;
-  if (board.terms) return sum(match, turn);
+/** The element that shows a board, and its cells by "row,column". */
+export function drawing(match, board) {
+  if (board.terms) return sum(match, board);
   const cells = new Map();
   board.cells.forEach((symbols, row) =>
     symbols.forEach((symbol, column) => {
@@ -32,19 +31,20 @@ export function drawing(match, turn) {
   const arrange = board.strokes ? strokes : board.layout ? layout : board.places ? graph : grid;
   const whole = arrange(board, cells, frame(match));
   whole.className += ` ${board.look}`;
-  showPast(match, turn, cells, whole);
-  return { whole, cells };
+  for (const key of board.highlight) cells.get(key).classList.add("highlight");
+  showPast(match, board, cells, whole);
+  return { whole: board.stores ? withStores(whole, board, match) : whole, cells };
 }
 
 /** The boards of a sum's games side by side. Each has some of the rows, from its `first_row`. */
-function sum({ past }, { board, colours }) {
+function sum({ past }, board) {
   const whole = element("div", { className: "sum" });
   const cells = new Map();
-  for (const { title, text, first_row: first, rows, board: own } of board.terms) {
+  for (const { title, text, first_row: first, board: own } of board.terms) {
     const panel = element("div", { className: "panel" }, text);
-    whole.append(element("section", { className: "term" }, element("p", {}, title), panel));
+    whole.append(element("section", { className: "term" }, element("p", {}, `${title}\n${own?.caption ?? ""}`.trim()), panel));
     if (!own) continue;
-    const isOwn = (key) => placeOf(key)[0] >= first && placeOf(key)[0] < first + rows;
+    const isOwn = (key) => placeOf(key)[0] >= first && placeOf(key)[0] < first + own.cells.length;
     const local = (keys) => keys.filter((key) => key && isOwn(key)).map((key) => shifted(key, -first));
     // Heaps that split move the rows below, and have no cell left to mark.
     const moves = own.look === "heaps" ? [] : past;
@@ -52,11 +52,11 @@ function sum({ past }, { board, colours }) {
       player,
       move: { cells: local(move.cells), clicked: local([move.clicked])[0] },
     }));
-    const drawn = drawing({ past: seen, now: { size: sizeOf(own) } }, { board: own, colours });
+    const drawn = drawing({ past: seen, now: { size: sizeOf(own) } }, own);
     panel.replaceChildren(drawn.whole);
     for (const [key, button] of drawn.cells) {
       const [row, column] = placeOf(key).map((index) => index + 1);
-      button.dataset.name = `${title.split("\n")[0]}, ${button.dataset.name ?? `row ${row}, column ${column}`}`;
+      button.dataset.name = `${title}, ${button.dataset.name ?? `row ${row}, column ${column}`}`;
       button.dataset.cell = shifted(key, first);
       cells.set(button.dataset.cell, button);
     }
@@ -72,14 +72,42 @@ function cell(key, symbol, number = "") {
   return button;
 }
 
-/** Show a symbol on a cell, in its side's colour if the board has `paints`. */
-export function paint(cell, symbol) {
-  const { paints } = boardOf.get(cell);
-  const [colour, text] = paints ? (paints[symbol] ?? ["", ""]) : [null, symbol];
+/** Show a cell's piece, and what a `player`'s move would leave there: `after`, or null for no change. */
+export function paint(cell, after, player) {
+  const { paints, colours } = boardOf.get(cell);
+  const { symbol, owner = "" } = cell.dataset;
+  const isTaken = after === "" || after === ".";
+  // Text that is replaced, such as a count of seeds, stays in view beside what it would become.
+  const isRewritten = Boolean(after) && !isTaken && !paints && /\d/.test(symbol);
+  const shown = after && !isTaken && !isRewritten ? after : symbol;
+  cell.classList.toggle("taken", isTaken);
+  cell.classList.toggle("ghost", shown !== symbol);
+  cell.dataset.becomes = isRewritten ? after : "";
+  cell.dataset.colour = shown === symbol ? owner : (colours?.[player] ?? "");
+  const [colour, text] = paints ? (paints[shown] ?? ["", ""]) : [null, shown];
   const piece = cell.firstChild;
-  piece.dataset.piece = symbol;
+  piece.dataset.piece = shown;
   piece.textContent = text;
   if (paints) piece.dataset.colour = colour;
+}
+
+/** Pits between their stores. Each holds a player's points, and the seeds that the last sweep adds. */
+function withStores(pits, { stores, cells: [row] }, { now }) {
+  const [left, right] = stores.map(({ name, player, swept }) => {
+    const seeds = Math.abs(now.points[player]) + swept; // misère play counts the points against
+    return element("div", { className: "store" }, element("span", {}, name), element("b", {}, seeds));
+  });
+  const whole = element("div", { className: "stores" }, left, pits, right);
+  whole.style.setProperty("--columns", row.length);
+  return whole;
+}
+
+/** Show what each store would hold after the move with this index, which may be null. */
+export function paintStores(stores, move) {
+  document.querySelectorAll(".store").forEach((store, side) => {
+    const gain = stores[side].gains[move];
+    store.dataset.becomes = gain ? Number(store.lastChild.textContent) + gain : "";
+  });
 }
 
 function place(whole, node, row, column) {
@@ -129,14 +157,16 @@ function graph({ places, edges, cells: [symbols], numbers: [names], look }, cell
 /** Squares, hexagons, or points and lines, each at the place that the server gives. */
 function layout({ look, layout: { places, names, edges, labels, size } }, cells) {
   const whole = element("div");
-  const [before, after] = [labels.length ? 1.15 : 0.7, labels.length ? 0.7 : 0.8];
-  const [across, down] = size.map((extent) => before + extent + after);
+  const hasLabels = (axis) => labels.some(([place]) => place[axis] < 0);
+  const [left, top] = [0, 1].map((axis) => (hasLabels(axis) ? 1.15 : 0.7));
+  const after = labels.length ? 0.7 : 0.8;
+  const [across, down] = [left + size[0] + after, top + size[1] + after];
   whole.style.setProperty("--across", across);
   whole.style.setProperty("--down", down);
 
   const lines = document.createElementNS(SVG, "svg");
-  lines.setAttribute("viewBox", `${-before} ${-before} ${across} ${down}`);
-  const corners = CORNERS[look.split(" ").at(-1)];
+  lines.setAttribute("viewBox", `${-left} ${-top} ${across} ${down}`);
+  const corners = CORNERS[look.split(" ")[1]];
   const tiles = corners ? Object.values(places).map(([x, y]) => corners.map(([u, v]) => [x + u, y + v])) : [];
   for (const outline of [...tiles, ...edges.map((ends) => ends.map((key) => places[key]))]) {
     const shape = document.createElementNS(SVG, "polygon");
@@ -146,8 +176,8 @@ function layout({ look, layout: { places, names, edges, labels, size } }, cells)
   whole.append(lines);
 
   const put = (node, [x, y]) => {
-    node.style.left = `${(100 * (x + before)) / across}%`;
-    node.style.top = `${(100 * (y + before)) / down}%`;
+    node.style.left = `${(100 * (x + left)) / across}%`;
+    node.style.top = `${(100 * (y + top)) / down}%`;
     whole.append(node);
   };
   for (const [[x, y], text] of labels) {
@@ -155,7 +185,7 @@ function layout({ look, layout: { places, names, edges, labels, size } }, cells)
     put(element("span", { className: "label" }, text), y < 0 ? [x, y + 0.2] : [x + 0.2, y]);
   }
   for (const [key, button] of cells) {
-    button.dataset.name = names[key];
+    if (key in names) button.dataset.name = names[key];
     if (!labels.length) button.querySelector(".number").textContent = names[key];
     put(button, places[key]);
   }
@@ -188,16 +218,15 @@ function strokes({ strokes: paths, layout: { places, names, size } }, cells) {
 }
 
 /** Mark the last move, and who has played where: a position alone does not tell. */
-function showPast({ past }, { board, colours }, cells, whole) {
+function showPast({ past }, board, cells, whole) {
   for (const { player, move } of past) {
     const owned = board.places ? [move.clicked] : move.cells;
     for (const key of owned.filter((each) => cells.has(each))) {
       const [row, column] = placeOf(key);
       const joins = ([, [down, right]]) => move.cells.includes(`${row + down},${column + right}`);
-      cells.get(key).dataset.colour = colours?.[player] ?? "";
+      cells.get(key).dataset.owner = board.colours?.[player] ?? "";
       cells.get(key).dataset.joins = Object.entries(SIDES).find(joins)?.[0] ?? "";
     }
-    if (board.look === "boxes" && move.cells.length) claimBoxes(move.cells[0], colours[player], cells);
   }
   if (board.look === "heaps") return markPieces(past.at(-1), board, whole);
   for (const key of past.at(-1)?.move.cells ?? []) {
@@ -213,13 +242,4 @@ function markPieces(turn, board, whole) {
   const pieces = 1 + board.cells.length - turn.position.split(",").length;
   const labels = [...whole.querySelectorAll(".label.left")];
   for (const label of labels.slice(first, first + pieces)) label.classList.add("last");
-}
-
-/** A box belongs to whoever has drawn the latest of its lines. */
-function claimBoxes(line, colour, cells) {
-  const [row, column] = placeOf(line);
-  for (const [down, right] of Object.values(SIDES)) {
-    const box = cells.get(`${row + down},${column + right}`);
-    if (box?.dataset.parity === "11") box.dataset.colour = colour;
-  }
 }

@@ -14,14 +14,25 @@ export function percent(chance, exact, digits = exact ? 1 : 0) {
   return `${exact ? "" : "≈"}${shown.toFixed(digits)}%`;
 }
 
+/** Ratings of a scoring game leave out the points so far. Count the mover's `lead` in those too. */
+export function withLead(ratings, lead) {
+  if (ratings.score === null) return ratings;
+  const moves = Object.entries(ratings.moves).map(([to, score]) => [to, lead + score]);
+  const score = lead + ratings.score;
+  return { ...ratings, score, outcome: outcomeOf(score), moves: Object.fromEntries(moves) };
+}
+
+const outcomeOf = (score) => ["loss", "draw", "win"][Math.sign(score) + 1];
+
 export function markOf(ratings, move) {
-  const rating = ratings?.moves[move.to];
-  const score = ratings?.scores?.[move.to];
-  if (score !== undefined) {
-    const sign = score > 0 ? `+${score}` : String(score).replace("-", "−");
-    return { kind: rating, sign, label: `${OUTCOMES[rating].label} (${sign})` };
+  if (!ratings || !Object.hasOwn(ratings.moves, move.to)) return null;
+  const rating = ratings.moves[move.to];
+  if (ratings.score !== null) {
+    const { kind, label } = OUTCOMES[outcomeOf(rating)];
+    const sign = rating > 0 ? `+${rating}` : String(rating).replace("-", "−");
+    return { kind, sign, label: `${label} (${sign})` };
   }
-  const left = ratings?.remoteness?.[move.to] ?? null;
+  const left = ratings.remoteness?.[move.to] ?? null;
   if (left !== null && rating !== "draw") {
     const { kind, sign, label } = OUTCOMES[rating];
     return { kind, sign, count: left + 1, label: `${label} in ${left + 1}` };

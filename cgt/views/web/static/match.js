@@ -3,12 +3,12 @@
 //   game, settings   which game, with the parameters that differ from their defaults
 //   edition          of the game's file, if it has one
 //   past             the turns played, each with its `move`
-//   now              the turn at hand: position, player, throw and lead
+//   now              the turn at hand: position, player, throw, and each player's `points` so far
 //
 // A position of null is the start, and a throw of null is yet to be made. Once the server has filled
 // those in, a turn also has the `size` of its board, and `isStart`.
 
-const START = { position: null, player: 0, throw: null, lead: 0 };
+const START = { position: null, player: 0, throw: null, points: [0, 0] };
 
 export const begin = ({ game, settings = {}, edition = null }, now = {}) => ({
   game,
@@ -18,10 +18,14 @@ export const begin = ({ game, settings = {}, edition = null }, now = {}) => ({
   now: { ...START, ...now },
 });
 
+/** The lead in points so far, of the player to move. */
+export const leadOf = ({ player, points }) => points[player] - points[1 - player];
+
 /** What the server is asked about. */
-export const question = ({ game, settings, now }) => {
-  const { position, player, throw: thrown, lead } = now;
-  return { game, settings, position, player, throw: thrown, lead };
+export const question = ({ game, settings, past, now }) => {
+  const { position, player, throw: thrown } = now;
+  const repeats = past.filter((turn) => turn.position === position && turn.player === player).length;
+  return { game, settings, position, player, throw: thrown, lead: leadOf(now), repeats };
 };
 
 /** The room that a board needs, if there is one. */
@@ -38,7 +42,8 @@ export function sizeOf(board) {
 export function settled(match, turn) {
   const size = sizeOf(turn.board);
   const isStart = match.now.position === null || Boolean(match.now.isStart);
-  return { ...match, now: { ...match.now, position: turn.position, throw: turn.throw, size, isStart } };
+  const { position, player, throw: thrown } = turn;
+  return { ...match, now: { ...match.now, position, player, throw: thrown, size, isStart } };
 }
 
 /** The most rows, columns and letters of a row's label so far, so that the board keeps its size. */
@@ -48,9 +53,10 @@ export function frame({ past, now }) {
 }
 
 /** `cells` are those that the move changes, and `clicked` the one that stood for it. */
-export function after(match, { name, to, player, lead = 0, remark, guess }, cells, clicked) {
-  const move = { name, remark, guess, cells, clicked };
-  const now = { position: to, player, throw: null, lead };
+export function after(match, { name, to, player, points: gain = 0, remark, is_proved }, cells, clicked) {
+  const move = { name, remark, isUnproved: is_proved === false, cells, clicked };
+  const points = match.now.points.map((sum, each) => (each === match.now.player ? sum + gain : sum));
+  const now = { position: to, player, throw: null, points };
   return { ...match, past: [...match.past, { ...match.now, move }], now };
 }
 
@@ -71,7 +77,7 @@ export const rebased = (match, changes) =>
 /** Misère play has the same moves, so those played are kept. Any other switch may change them. */
 export function switched(match, name, settings) {
   if (name !== "misere") return rebased(match, { settings });
-  const negated = (turn) => ({ ...turn, lead: 0 - turn.lead }); // as it counts every point against
+  const negated = (turn) => ({ ...turn, points: turn.points.map((sum) => 0 - sum) }); // as it counts every point against
   return { ...match, settings, past: match.past.map(negated), now: negated(match.now) };
 }
 

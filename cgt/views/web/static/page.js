@@ -4,6 +4,7 @@ import * as address from "./address.js";
 import * as board from "./board.js";
 import { byId, element } from "./dom.js";
 import * as gallery from "./gallery.js";
+import { withLead } from "./marks.js";
 import * as matches from "./match.js";
 import * as panels from "./panels.js";
 import { ask, catalogue } from "./server.js";
@@ -33,9 +34,10 @@ async function advance(isPatient = false) {
     if (!isShown()) await load(isCurrent);
     if (!isCurrent()) return;
     draw();
-    if (view.turn.over) return;
-    if (isMachine(view.turn.player)) await reply(isCurrent);
-    else if (byId("marks").checked) await rate(isCurrent, isPatient);
+    const { over, player } = view.turn;
+    if (!over && isMachine(player)) await reply(isCurrent);
+    // A partizan position has a value even if the mover has no move.
+    else if (byId("marks").checked && (!over || view.game.partizan)) await rate(isCurrent, isPatient);
   } catch (error) {
     if (!isCurrent()) return;
     panels.say("");
@@ -60,12 +62,13 @@ async function load(isCurrent) {
   const { edition } = await ask("edition", { game: match.game });
   if (!isCurrent()) return;
   if (match.edition !== null && match.edition !== edition) return follow(edition);
+  match = { ...match, edition }; // now, so that a file that fails to load is watched too
   const game = view?.match.edition === edition ? view.game : await ask("game", { game: match.game });
   if (!isCurrent()) return;
   describe(game, match);
   const turn = await ask("turn", matches.question(match));
   if (!isCurrent()) return;
-  match = matches.settled({ ...match, edition }, turn);
+  match = matches.settled(match, turn);
   view = { game, match, turn, isMachine, ratings: null, depths: null };
   address.write(match, choices(), false);
 }
@@ -74,10 +77,11 @@ async function load(isCurrent) {
 async function propose(next, onRefusal = () => {}) {
   const ticket = acts;
   try {
-    const { colours } = await ask("turn", matches.question(next));
+    const turn = await ask("turn", matches.question(next));
     if (ticket !== acts) return;
+    const [colours, earlier] = [turn, view?.turn].map((each) => each?.board?.colours);
     // Where the position itself says which colour moves, each player keeps theirs.
-    if (colours && view?.turn.colours && colours[0] !== view.turn.colours[0] && next.now.position) {
+    if (colours && earlier && colours[0] === earlier[1] && next.now.position && !view.game.partizan) {
       next = matches.swapped(next);
     }
     byId("unapplied").hidden = true;
@@ -91,8 +95,8 @@ async function propose(next, onRefusal = () => {}) {
 /** The game's file has been edited. The moves so far were made by other rules, and are dropped. */
 function follow(edition) {
   const isNewMove = view?.match.edition === match.edition && match.past.length > view.match.past.length;
-  go(matches.rebased(isNewMove ? view.match : match, { edition }), false);
-  panels.complain("The game's file has been edited. Play goes on by the new rules.");
+  act(() => go(matches.rebased(isNewMove ? view.match : match, { edition }), false));
+  byId("notice").textContent = "The game's file has been edited. Play goes on by the new rules.";
 }
 
 async function watchFile() {
@@ -107,7 +111,7 @@ async function watchFile() {
 function clear() {
   view = null;
   byId("game").value = match.game;
-  for (const id of ["status", "about", "last-moves", "played", "line"]) byId(id).replaceChildren();
+  for (const id of ["status", "summary", "about", "last-moves", "played", "line"]) byId(id).replaceChildren();
   board.draw(match, null, null);
   setup.drawParameters([], {});
   setup.forgetTyping();
@@ -116,7 +120,7 @@ function clear() {
 
 function describe(game, { settings }) {
   document.title = `${byId("game").selectedOptions[0]?.textContent ?? ""} · cgt`;
-  byId("about").textContent = game.about.replace(/(?<!\n)\n(?!\n)/g, " ");
+  panels.drawRules(game.about);
   byId("swap").hidden = !game.partizan;
   setup.drawParameters(game.parameters, settings);
   const [, ...sides] = byId("machine").options;
@@ -138,7 +142,8 @@ function drawButtons() {
 }
 
 function drawRatings() {
-  const ratings = byId("marks").checked && view.ratings ? { ...view.ratings, ...view.depths } : null;
+  const isRated = byId("marks").checked && view.ratings;
+  const ratings = isRated ? { ...withLead(view.ratings, matches.leadOf(view.match.now)), ...view.depths } : null;
   board.mark(ratings);
   panels.drawRatings(view, ratings);
 }
@@ -148,7 +153,7 @@ function drawRatings() {
 async function rate(isCurrent, isPatient) {
   const rated = view;
   if (!rated.ratings) {
-    panels.say("Solving… You can play meanwhile.", true);
+    panels.say(rated.turn.over ? "Solving…" : "Solving… You can play meanwhile.", true);
     try {
       rated.ratings = await solving.solve("ratings", match, isCurrent, isPatient);
     } catch (error) {
@@ -159,7 +164,7 @@ async function rate(isCurrent, isPatient) {
     if (!isCurrent()) return;
     drawRatings();
   }
-  rated.depths ??= await solving.solve("depths", match, isCurrent).catch(() => null);
+  if (!rated.turn.over) rated.depths ??= await solving.solve("depths", match, isCurrent).catch(() => null);
   if (isCurrent()) drawRatings();
 }
 
@@ -181,6 +186,7 @@ async function reply(isCurrent) {
 function act(action) {
   acts++;
   panels.dismiss();
+  byId("notice").textContent = "";
   action();
 }
 
@@ -204,8 +210,11 @@ function enterPosition() {
   propose(matches.begin(match, position ? { position, player: match.now.player } : {}));
 }
 
+const withSettings = () => matches.begin({ game: match.game, settings: setup.settings() });
+
+/** A switch takes effect at once. So, with it, do parameters that have been typed. */
 function flip(box) {
-  const next = matches.switched(match, box.name, setup.withSwitch(match.settings, box.name));
+  const next = setup.hasTyped(match.settings) ? withSettings() : matches.switched(match, box.name, setup.settings());
   propose(next, () => (box.checked = !box.checked));
 }
 
@@ -220,7 +229,7 @@ function connect() {
       if (type === "submit") event.preventDefault();
       act(action);
     });
-  on("setup", "submit", () => propose(matches.begin({ game: match.game, settings: setup.settings() })));
+  on("setup", "submit", () => propose(withSettings()));
   on("jump", "submit", enterPosition);
   on("game", "change", () => jump(matches.begin({ game: byId("game").value })));
   on("machine", "change", choose);
@@ -245,12 +254,13 @@ function connect() {
 
 async function open() {
   const { titles, opening } = await catalogue();
-  const named = address.read(location.search || opening);
+  const named = address.read(location.search || opening, titles.length === 1 ? titles[0][0] : null);
   if (!named.match) return gallery.draw(titles);
   byId("game").replaceChildren(...titles.map(([value, title]) => element("option", { value }, title)));
   byId("machine").value = named.machine;
   byId("marks").checked = named.marks;
   byId("choices").hidden = document.querySelector("main").hidden = false;
+  byId("rules").open = matchMedia("(width > 50rem)").matches;
   connect();
   go(history.state ?? named.match, false);
 }

@@ -2,6 +2,7 @@
 
 import { byId, element } from "./dom.js";
 import { percent } from "./marks.js";
+import { leadOf } from "./match.js";
 
 const MOST_IN_LINE = 30; // moves
 const MOST_LAST_MOVES = 3;
@@ -31,17 +32,18 @@ export function draw(view) {
 }
 
 function nameOf({ game, turn, isMachine }, player) {
-  const notes = [turn.colours?.[player], isMachine(player) && "machine"].filter(Boolean);
+  const notes = [turn.board?.colours?.[player], isMachine(player) && "machine"].filter(Boolean);
   return seatOf(game, player) + (notes.length ? ` (${notes.join(", ")})` : "");
 }
 
 function status(view) {
-  const { over, winner, player, lead, colours } = view.turn;
-  const margin = lead ? ` by ${Math.abs(lead)}` : "";
-  if (over && winner === null) return ["The game is a draw"];
-  const who = over ? winner : player;
+  const { over, score, player, has_points: hasPoints, board } = view.turn;
+  const lead = leadOf(view.match.now) + (over ? score : 0);
+  if (over && lead === 0) return ["The game is a draw"];
+  const who = over && lead < 0 ? 1 - player : player;
   const swatch = element("span", { className: "swatch" });
-  swatch.dataset.colour = colours?.[who] ?? "";
+  swatch.dataset.colour = board?.colours?.[who] ?? "";
+  const margin = hasPoints ? ` by ${Math.abs(lead)}` : "";
   const standing = lead ? `, ${lead > 0 ? "ahead" : "behind"}${margin}` : "";
   return [swatch, nameOf(view, who) + (over ? ` has won${margin}` : ` to move${standing}`)];
 }
@@ -54,14 +56,15 @@ function thrown({ throw: count, shown_throw: shown, board }) {
 }
 
 function record({ game }, { player, throw: count, move }) {
-  const remarks = [move.remark, move.guess && "not proved"];
+  const remarks = [move.remark, move.isUnproved && "not proved"];
   const said = [move.name, ...remarks.filter(Boolean)].join(" – ");
   return `${seatOf(game, player)}${count === null ? "" : ` threw ${count}`}: ${said}`;
 }
 
 /** What the ratings come to, or nothing for null. */
 export function drawRatings({ game, turn }, ratings) {
-  say(ratings ? verdict(ratings, seatOf(game, turn.player)) : "");
+  if (!ratings) say("");
+  else say(turn.over ? valueOf(ratings) : verdict(ratings, seatOf(game, turn.player)));
   const line = ratings?.line ?? [];
   const more = line.length > MOST_IN_LINE ? " …" : "";
   const heading = ratings?.is_best_play ? "Best play" : "A line that keeps the outcome";
@@ -87,21 +90,28 @@ export function sayTooLarge(reason) {
   byId("longer").hidden = false;
 }
 
-function verdict({ outcome, value, exact, moves, scores, unlisted }, name) {
-  const ofValue = value ? ` The value is ${value}.` : "";
-  const ofUnlisted = unlisted ? ` One winning move, beyond those listed, is ${unlisted}.` : "";
-  const margin = scores ? Math.abs(Math.max(...Object.values(scores))) : 0;
-  const points = margin ? ` The final margin is ${margin}.` : "";
-  if (outcome) return VERDICTS[outcome](name) + points + ofValue + ofUnlisted;
+const valueOf = ({ value }) => (value ? `The value is ${value}.` : "");
+
+function verdict(ratings, name) {
+  const { outcome, score, exact, moves, unlisted } = ratings;
+  const margin = score ? `The final margin is ${Math.abs(score)}.` : "";
+  const further = unlisted && `One best move, beyond those listed, is ${unlisted}.`;
+  if (outcome) return [VERDICTS[outcome](name), margin, valueOf(ratings), further].filter(Boolean).join(" ");
   const chance = percent(Math.max(...Object.values(moves)), exact);
   return `${name} has a ${chance} chance with the best move${exact ? "" : " (an estimate)"}.`;
+}
+
+/** The rules: their first paragraph is always in view. */
+export function drawRules(about) {
+  const [first, ...rest] = about.split("\n\n").map((paragraph) => paragraph.replaceAll("\n", " "));
+  byId("summary").textContent = first;
+  byId("about").textContent = rest.join("\n");
 }
 
 /** An error, where it is always in view. `retry` is offered if it is given. */
 export function complain(message, retry = null) {
   byId("error").textContent = message;
   byId("retry").hidden = !retry;
-  byId("dismiss").hidden = Boolean(retry); // play has stopped, and only that goes on with it
   byId("retry").onclick = retry;
   byId("trouble").hidden = false;
 }

@@ -18,9 +18,9 @@ export function progress(path, clicks) {
   };
 }
 
-/** Of some ways, those that need no more clicks and have the fewest cells left to click. */
-export function completed(paths, { cells, ways }) {
-  const states = ways.map((way) => ({ way, ...progress(paths[way], cells) }));
+/** Of the begun ways, those that need no more clicks and have the fewest cells left to click. */
+export function completed(allWays, { cells, ways }) {
+  const states = ways.map((way) => ({ way, ...progress(allWays[way].path, cells) }));
   const complete = states.filter(({ isComplete }) => isComplete);
   const fewest = Math.min(...complete.map(({ unclicked }) => unclicked));
   return complete.filter(({ unclicked }) => unclicked === fewest).map(({ way }) => way);

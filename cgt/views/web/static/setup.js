@@ -26,6 +26,7 @@ export function drawParameters(parameters, settings) {
       : element("label", {}, words, input);
   });
   byId("parameters").replaceChildren(...labels);
+  byId("setup").hidden = !fields.length;
   byId("unapplied").hidden = true;
   fields.find(({ name }) => name === focused)?.input.focus();
 }
@@ -38,12 +39,9 @@ export function settings() {
   return Object.fromEntries(changed.map((field) => [field.name, typed(field)]));
 }
 
-/** Some settings, with one switch as it now stands. */
-export function withSwitch(settings, name) {
-  const field = fields.find((each) => each.name === name);
-  const { [name]: _, ...others } = settings;
-  return typed(field) === field.default ? others : { ...others, [name]: typed(field) };
-}
+/** Whether a parameter has been typed that is not among these settings. */
+export const hasTyped = (settings) =>
+  fields.some((field) => !field.switch && typed(field) !== (settings[field.name] ?? field.default));
 
 /** A position that a person is typing is not overwritten. */
 export function drawPosition(position) {

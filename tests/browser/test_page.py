@@ -2,33 +2,23 @@
 
 import os
 import re
-import shutil
-import subprocess
-from contextlib import contextmanager
 
 import pytest
-from plain import COMMAND, EXAMPLES
+from browsing import (
+    button,
+    cell,
+    enter,
+    expect,
+    expect_position,
+    expect_status,
+    held,
+    let_go,
+    opened,
+    served,
+)
 
-pytest.importorskip("flask")
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
-expect.set_options(timeout=30_000)
+pytestmark = pytest.mark.slow
 
-CHROMIUM = shutil.which("chromium")
-OFFLINE = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-]
-
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH"),
-]
-
-
-PHONE = {"viewport": {"width": 390, "height": 700}, "has_touch": True, "is_mobile": True}
 COUNTDOWN = """
 from dataclasses import dataclass
 
@@ -44,98 +34,6 @@ class Countdown(cgt.Game):
     def options(self, heap):
         return [heap - {step}] if heap >= {step} else []
 """
-
-
-@contextmanager
-def served(*words):
-    words = [*COMMAND, "serve", *map(str, words), "--port", "0"]
-    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
-        finally:
-            server.terminate()
-
-
-@pytest.fixture(scope="module")
-def address():
-    with served(EXAMPLES / "wythoff.py") as address:
-        yield address
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
-        yield browser
-        browser.close()
-
-
-@contextmanager
-def opened(browser, address, **device):
-    """A page that must raise no error, break no policy and load nothing from outside."""
-    device = device or {"viewport": {"width": 1280, "height": 800}}
-    page, faults = browser.new_page(base_url=address, **device), []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
-    page.on("request", lambda sent: sent.url.startswith(address) or faults.append(sent.url))
-    yield page
-    page.close()
-    assert faults == []
-
-
-@pytest.fixture(scope="module")
-def tab(browser, address):
-    """One for most of the tests, since a new one takes longer than they do."""
-    with opened(browser, address) as page:
-        yield page
-
-
-@pytest.fixture
-def page(tab):
-    yield tab
-    tab.goto("about:blank")
-    tab.unroute_all(behavior="ignoreErrors")
-    tab.mouse.move(0, 0)
-
-
-@pytest.fixture
-def phone(browser, address):
-    with opened(browser, address, **PHONE) as page:
-        yield page
-
-
-def cell(page, row, column):
-    return page.locator(f'[data-cell="{row},{column}"]')
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def expect_position(page, text):
-    expect(page.locator("#position")).to_have_value(text)
-
-
-def expect_status(page, text):
-    expect(page.locator("#status")).to_have_text(text)
-
-
-def enter(page, position):
-    page.get_by_label("Position").fill(position)
-    page.keyboard.press("Enter")
-
-
-def held(page, topic):
-    """The requests on a topic, which wait until they are let go."""
-    waiting = []
-    page.route(f"**/api/{topic}", lambda route: waiting.append(route))
-    return waiting
-
-
-def let_go(page, topic, waiting):
-    while not waiting:
-        page.wait_for_timeout(20)
-    page.unroute(f"**/api/{topic}")  # which lets those that wait go on
 
 
 def test_hover_click_undo_and_reload(page):
@@ -194,7 +92,7 @@ def test_a_second_click_chooses_among_moves_and_a_domino_keeps_its_owner(page):
 def test_every_pin_can_be_knocked_down(page, pin, left):
     page.goto("/?game=kayles&marks=off")
     cell(page, 0, pin - 1).click()
-    expect(page.locator("#prompt")).to_contain_text("Several moves")
+    expect(page.locator("#prompt")).to_contain_text("The same cell again")
     cell(page, 0, pin - 1).click()
     expect_position(page, left)
 
@@ -359,7 +257,6 @@ def test_a_graph_is_drawn_and_a_node_is_clicked(page):
     expect_status(page, "Left (blue) has won")
 
 
-@pytest.mark.slow
 def test_an_edit_is_followed_and_a_board_too_large_is_played_by_hand(browser, tmp_path):
     (path := tmp_path / "countdown.py").write_text(COUNTDOWN.format(heap=5, step=1))
 
@@ -375,7 +272,7 @@ def test_an_edit_is_followed_and_a_board_too_large_is_played_by_hand(browser, tm
         expect(page.locator(".move")).to_have_text(["7"])
         edit(2, heap=8, step=3)
         page.locator(".move").dispatch_event("click")
-        expect(page.locator("#error")).to_contain_text("edited")
+        expect(page.locator("#notice")).to_contain_text("edited")
         expect(page.locator(".move")).to_have_text(["5"])
 
         page.goto("/?game=domineering&set.rows=8&set.columns=8")
@@ -438,7 +335,6 @@ def test_an_edge_of_hackenbush_is_clicked_anywhere_along_it(page):
     expect(cell(page, 0, 1)).to_have_attribute("data-symbol", ".")
 
 
-@pytest.mark.slow
 def test_a_sum_is_played_on_the_boards_of_its_games(browser, plugin):
     source = "game = cgt.games.Nim((2,)) + 1 - cgt.games.Hackenbush('ground-a:blue a-b:red')"
     with served(plugin(source)) as address, opened(browser, address) as page:

@@ -265,6 +265,17 @@ def test_another_board_or_group_is_refused_though_the_edit_is_accepted(morris, o
     assert (result.status, message in result.err) == (2, True)
 
 
+def test_a_table_says_so_if_an_edit_makes_its_start_unreadable(run, plugin, tmp_path):
+    rules = """
+        class Row(cgt.Game):
+            def start(self): return cgt.Grid(1, {}).pieces()
+            def options(self, row): return [row.put(cell, "x") for cell in row.empty]
+    """
+    assert run("solve", plugin(rules.format(2)), "--table", tmp_path / "t").status == 0
+    result = run("solve", plugin(rules.format(10)), "--table", tmp_path / "t")
+    assert "starts from a position that the game no longer has" in result.err
+
+
 def test_a_board_that_is_only_drawn_otherwise_keeps_its_table(morris, tmp_path):
     edit = "int(name[1]))", "2 * int(name[1]))"
     assert "has been edited" in morris(*edit).err

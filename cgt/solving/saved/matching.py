@@ -7,10 +7,11 @@ import dataclasses
 from collections.abc import Collection
 from typing import Generic, NamedTuple
 
-from cgt.errors import RulesError, TableError
+from cgt.errors import InputError, RulesError, TableError
 from cgt.model.consistency import hold_to_rules
 from cgt.model.job import Job
 from cgt.model.kinds import rules_of
+from cgt.model.rules import Rules
 from cgt.model.theories import Theory, V
 from cgt.protocol import P, start_parameters
 from cgt.protocol.overrides import is_built_in
@@ -137,7 +138,7 @@ def claimed_job(query: TableQuery[P]) -> Job[P]:
         raise refusal(table, f"for {manifest.game}, not {job.rules.name}")
     game = job.game
     if query.position_given:  # a position overrides the parameters that only shape the start
-        game = job.rules.call("fitted_to", job.rules.read(manifest.root))
+        game = job.rules.call("fitted_to", _root(table, job.rules))
     if manifest.is_tablebase:  # which holds tiers, whatever start they were solved from
         names = start_parameters.declared(type(game)) & manifest.parameters.keys()
         own = {name: restored(manifest.parameters[name]) for name in names}
@@ -152,10 +153,20 @@ def claimed_job(query: TableQuery[P]) -> Job[P]:
         raise refusal(table, f"for {'; '.join(differences)}")
     rules = rules_of(game)
     roots = stored_roots(table, rules)
-    position = rules.read(manifest.root)
+    position = _root(table, rules)
     return dataclasses.replace(
         job, game=game, position=position, roots=roots, all=True, tablebase=manifest.is_tablebase
     )
+
+
+def _root(table: Table, rules: Rules[P]) -> P:
+    try:
+        return rules.read(table.manifest.root)
+    except InputError as error:
+        raise TableError(
+            f"The table in {table.folder} starts from a position that the game no longer has. "
+            f"If its board or its notation has been edited, give a new folder. {error}"
+        ) from error
 
 
 def refusal(table: Table, difference: str) -> TableError:

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from cgt.games._boards import in_line, on_grid
 from cgt.games._pieces import store_count
 from cgt.protocol import Board, Game, Outcome, shortcut, symmetric
-from cgt.protocol.board import MOST_DRAWN, PiecesRows
-from cgt.protocol.boards.layouts import MOST_CELLS, Grid
+from cgt.protocol.board import MOST_DRAWN
 from cgt.protocol.notation import plain
 
 # A bit for each cell, and a spare one above each column, so that no line wraps round:
@@ -270,15 +270,14 @@ class ConnectFour(Game[Discs]):
         disc = option[1] ^ position[0]
         return str((disc.bit_length() - 1) // self.height + 1)
 
-    def board(self, position: Discs) -> Board | None:
-        if self.rows * self.columns > MOST_CELLS:
-            return None
+    def board(self, position: Discs) -> Board:
         mover = "xo"[(position[0] | position[1]).bit_count() % 2]
-        discs = Grid(self.rows, self.columns).pieces(f"{self.format(position)}:{mover}")
-        runs = Grid(self.rows, self.columns).runs(4) if self.has_four(position[1]) else ()
+        rows = self.format(position).split("/")
+        discs = on_grid(rows, "xo", mover)
         return Board(
-            PiecesRows(discs),
+            rows,
             column_labels=range(1, self.columns + 1),
             caption=f"{mover} to move" if any(self.options(position)) else "",
-            highlight=[n for run in runs if run <= discs.cells(discs.opponent) for n in run],
+            highlight=in_line(discs, 4),
+            pieces=discs,
         )

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from cgt.games._boards import in_line, on_grid
 from cgt.protocol import Board, Game, Outcome, replace, symmetric
-from cgt.protocol.board import PiecesRows
-from cgt.protocol.boards import Grid
 
 Cells = tuple[int, ...]  # in reading order
 
@@ -81,11 +80,12 @@ class TicTacToe(Game[Cells]):
         return next(str(cell + 1) for cell in range(9) if position[cell] != option[cell])
 
     def board(self, position: Cells) -> Board:
-        side = MARKS[mover(position)]
-        won = [line for line in LINES if {position[cell] for cell in line} in ({X}, {O})]
+        side, rows = MARKS[mover(position)], self.format(position).split("/")
+        marks = on_grid(rows, "xo", side)
         return Board(
-            PiecesRows(Grid(3, 3).pieces(f"{self.format(position)}:{side}")),
+            rows,
             row_labels=["1 2 3", "4 5 6", "7 8 9"],
             caption=f"{side} to move" if any(self.options(position)) else "",
-            highlight=[cell for line in won for cell in line],
+            highlight=in_line(marks, 3),
+            pieces=marks,
         )

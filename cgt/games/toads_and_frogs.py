@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from cgt.games._boards import on_grid
 from cgt.protocol import Board, PartizanGame, symmetric
-from cgt.protocol.board import MOST_DRAWN, PiecesRows
-from cgt.protocol.boards import Grid
+from cgt.protocol.board import MOST_DRAWN
 
 MOST_SQUARES = 1000
 JAM = "ttff"  # none of these four moves again, and nothing gets past them
@@ -78,8 +78,8 @@ class ToadsAndFrogs(PartizanGame[str]):
     def board(self, position: str) -> Board | None:
         if len(position) > MOST_DRAWN:
             return None
-        strip = Grid(1, len(position)).pieces(position, sides="tf")
-        return Board(PiecesRows(strip), column_labels=range(1, len(position) + 1))
+        labels = range(1, len(position) + 1)
+        return Board([position], column_labels=labels, pieces=on_grid([position], "tf", "t"))
 
 
 def rewrites(strip: str, old: str, new: str) -> Iterator[str]:

@@ -51,7 +51,8 @@ class Lookahead(Generic[P]):
         self._has_estimated = False  # in the round that is under way
         self._best: dict[tuple[P, int], P] = {}  # in the last round, by position and player
         self._open = self._options(turn)  # not seen to lose
-        self._chosen = self._open[0]  # which stays if all lose, as it then loses most slowly
+        self._chosen = self._open[0]  # the best so far; of moves that lose, the slowest
+        self._extension = 0.0  # seconds more, once, to replace a chosen move that is seen to lose
         self.is_decided = False
         self.needs_playouts = not (rules.has_estimate or rules.has_points)
 
@@ -60,13 +61,14 @@ class Lookahead(Generic[P]):
 
     def deepen(self, seconds: float) -> None:
         """Search until the outcome is decided, or the time is over. One move is always searched."""
-        deadline = monotonic() + seconds
+        deadline, self._extension = monotonic() + seconds, seconds
+        self._search_root(1)
+        self._deadline = deadline
         with suppress(OutOfTime):
-            for depth in range(1, DEEPEST):
-                self._search_root(depth)
-                self._deadline = deadline
+            for depth in range(2, DEEPEST):
                 if self.is_decided:
                     return
+                self._search_root(depth)
 
     def _search_root(self, depth: int) -> None:
         self._has_estimated, best = False, -math.inf
@@ -74,15 +76,15 @@ class Lookahead(Generic[P]):
             # Playouts need to know of every move whether it loses, and not only which is best.
             alpha = min(best, -SURE) if self.needs_playouts else best
             rating = self._after(self._root, option, depth, alpha, math.inf, 1)
+            if rating > best:
+                best, self._chosen = rating, option
             if rating < -SURE:
                 self._open.remove(option)
-                if option == self._chosen and self._open:  # as the time may end within this round
-                    self._chosen = self._open[0]
-            elif rating > best:
-                best, self._chosen = rating, option
+            if best < -SURE:
+                self._deadline, self._extension = self._deadline + self._extension, 0
             if best > SURE:
                 break
-        self.is_decided = best > SURE or not (self._open and self._has_estimated)
+        self.is_decided = best > SURE or len(self._open) <= 1 or not self._has_estimated
 
     def _after(
         self, turn: Turn[P], option: P, depth: int, alpha: float, beta: float, played: int
@@ -123,7 +125,8 @@ class Lookahead(Generic[P]):
         """Rate a move by the points so far and the game's `estimate`."""
         lead = sign * (following.lead + self._hint(following))
         if not self._rules.has_points and turn.case.throw is None:
-            lead += self._hint(turn)  # as an estimate may count only one player's chances
+            # An estimate may count only what the last mover has, as Connect Four's does.
+            lead += self._hint(turn)
         return math.atan(lead) / 2  # which keeps the order, and stays within SURE
 
     def _hint(self, turn: Turn[P]) -> float:
@@ -131,7 +134,7 @@ class Lookahead(Generic[P]):
             return 0
         estimate = checked_estimate(self._rules, turn.position)
         if turn.case.throw is not None:
-            return 2 * estimate - 1
+            estimate = 2 * estimate - 1  # from a chance to win
         if turn.case.player == "right":  # a partizan game's estimate is for Left
             estimate = -estimate
         return -estimate if self._rules.game.misere else estimate

@@ -65,15 +65,17 @@ class Machine(Generic[P]):
     def by_solution(self, opponent: Opponent[P], turn: Turn[P], repeats: int = 0) -> Choice[P]:
         """Choose a best move, in a turn that `solved_at` has solved."""
         turn = turn._replace(position=opponent.rules.admit(turn.position))  # a table's may differ
-        outcome, seconds = opponent.outcome(turn), self._thinking(SHARE_FOR_REMOTENESS)
-        is_open_ended = outcome in (Outcome.WIN, Outcome.LOSS) and not self._rules.has_points
-        if is_open_ended and not opponent.timed_at(turn.position, seconds):
+        quickest = opponent.quickest(turn, self._thinking(SHARE_FOR_REMOTENESS))
+        if quickest is not None:
+            return Choice(quickest, True)
+        outcome = opponent.outcome(turn)
+        if outcome in (Outcome.WIN, Outcome.LOSS) and not self._rules.has_points:
+            # The solution knows nothing of speed, but a short search may see the end.
             seen = look_ahead(self._rules, turn, self._thinking(SHARE_AFTER_SOLVING))
             if seen.is_proved or outcome is Outcome.LOSS:
                 return Choice(seen.option, True)
-            seconds = 0
         is_exact = verdict_on(opponent.solution, turn.position).source.exact
-        return Choice(opponent.choose(turn, repeats, seconds), is_exact)
+        return Choice(opponent.choose(turn, repeats), is_exact)
 
     def _thinking(self, share: float) -> float:
         return share * max(0, min(self._seconds, self._limits.seconds_left() / 2))

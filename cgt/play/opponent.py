@@ -19,7 +19,7 @@ SECONDS_AFTER_FAILING = 0.4  # the next tries may find an ending that is small e
 
 
 class Opponent(Generic[P]):
-    """Wins as fast, and loses as slowly, as it can wherever remoteness is affordable."""
+    """Rates and chooses moves by a solution. It finds remoteness wherever that is affordable."""
 
     def __init__(self, solution: Solution[P]) -> None:
         self.solution, self.rules = solution, solution.job.rules
@@ -47,16 +47,17 @@ class Opponent(Generic[P]):
             return None
         return theory.outcome(value_of(self.solution, turn.position, theory), turn.case.player)
 
-    def choose(self, turn: Turn[P], repeats: int = 0, most: float = SECONDS_FOR_REMOTENESS) -> P:
-        """Choose an option, in a turn that has one, and has come so many times before.
+    def quickest(self, turn: Turn[P], most: float = SECONDS_FOR_REMOTENESS) -> P | None:
+        """Choose the fastest win or slowest loss, or None if that takes over `most` seconds."""
+        if (timed := self.timed_at(turn.position, most)) is None:
+            return None
+        # Of the drawing moves, take one that leads to an end.
+        moves = best_moves(timed, turn.position)
+        return min(moves, key=lambda move: (move.remoteness is None, move.remoteness or 0)).to
 
-        At `most` so many seconds are spent on finding the fastest win or the slowest loss.
-        """
+    def choose(self, turn: Turn[P], repeats: int = 0) -> P:
+        """Choose a best move without remoteness, in a turn that has come so many times before."""
         position = turn.position
-        if timed := self.timed_at(position, most):
-            # Of the drawing moves, take one that leads to an end.
-            moves = best_moves(timed, position)
-            return min(moves, key=lambda move: (move.remoteness is None, move.remoteness or 0)).to
         if not (moves := best_moves(self.solution, position, turn.case.given)):  # as all lose
             return self.rules.some_options(position, 1, turn.case)[0]
         if repeats and moves[0].outcome is Outcome.WIN:

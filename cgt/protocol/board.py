@@ -1,11 +1,13 @@
 """A picture of a position, described once for every view."""
 
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
-from typing import Self
+from typing import TypeAlias
 
 from cgt.protocol.boards.pieces import Pieces
+
+Rows: TypeAlias = tuple[tuple[str, ...], ...]
 
 MOST_DRAWN = 40  # rows or columns of a built-in game; a larger board is shown as text
 
@@ -18,39 +20,14 @@ STYLES = {
 }
 
 
-class PiecesRows(tuple[tuple[str, ...], ...]):
-    """The rows of a `Pieces`, which remember it, so that views can draw its layout."""
-
-    pieces: Pieces
-
-    def __new__(cls, pieces: Pieces) -> Self:
-        symbols = tuple(pieces)
-        rows = (symbols[row.start : row.stop] for row in pieces.layout.written_rows)
-        new = super().__new__(cls, rows)
-        new.pieces = pieces
-        return new
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return PiecesRows, (self.pieces,)
-
-    def labels(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """Return the labels of a grid's rows and columns. Any other layout has none."""
-        from cgt.protocol.boards.geometry import geometry_of
-
-        if self.pieces.layout.tile == "point":
-            return (), ()
-        geometry = geometry_of(self.pieces.layout)
-        numbers, letters = geometry.numbers, geometry.letters
-        return tuple(each.text for each in numbers), tuple(each.text for each in letters)
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Board:
     """Rows of cells from the top, each holding the symbol of its piece, or "." for none.
 
     Rows may differ in length, and a string serves as a row of one-letter cells. Where a
     position knows only the mover and the other, `sides` gives their two symbols, and in play each
-    player keeps the same one. In place of rows, a `Pieces` gives the picture of its layout.
+    player keeps the same one. In place of rows, a `Pieces` gives the picture of its layout,
+    and is kept as `pieces`.
     The browser tints the cells of `highlight`, such as a winning line. They are numbered from 0 in
     reading order, as those of a layout are.
 
@@ -58,46 +35,70 @@ class Board:
     (('x', '.'), ('.', 'o'))
     """
 
-    cells: Sequence[Sequence[str]]
-    _: KW_ONLY
-    row_labels: Sequence[object] = ()
-    column_labels: Sequence[object] = ()
-    caption: str = ""
-    sides: tuple[str, str] | None = None
-    highlight: Collection[int] = ()
+    cells: Rows
+    row_labels: tuple[str, ...]
+    column_labels: tuple[str, ...]
+    caption: str
+    sides: tuple[str, str] | None
+    highlight: tuple[int, ...]
+    pieces: Pieces | None = field(compare=False, repr=False)  # that the cells show, if any
 
-    def __post_init__(self) -> None:
-        if self.sides is not None and len(set(self.sides)) != 2:
+    def __init__(
+        self,
+        cells: Sequence[Sequence[str]] | Pieces,
+        *,
+        row_labels: Iterable[object] = (),
+        column_labels: Iterable[object] = (),
+        caption: str = "",
+        sides: tuple[str, str] | None = None,
+        highlight: Iterable[int] = (),
+        pieces: Pieces | None = None,
+    ) -> None:
+        if sides is not None and len(set(sides)) != 2:
             raise ValueError("the sides of a Board are two different symbols")
-        object.__setattr__(self, "caption", str(self.caption))
-        object.__setattr__(self, "cells", _rows_of(self.cells))
-        labels = (tuple(map(str, self.row_labels)), tuple(map(str, self.column_labels)))
-        if isinstance(self.cells, PiecesRows) and not any(labels):
-            labels = self.cells.labels()
-        object.__setattr__(self, "row_labels", labels[0])
-        object.__setattr__(self, "column_labels", labels[1])
-        highlight, count = set(self.highlight), sum(map(len, self.cells))
-        if not highlight <= set(range(count)):
+        rows, tinted = _rows_of(cells), set(highlight)
+        if not tinted <= set(range(count := sum(map(len, rows)))):
             raise ValueError(f"the highlight of this Board holds cells from 0 to {count - 1}")
-        object.__setattr__(self, "highlight", tuple(sorted(map(int, highlight))))
-
-    @property
-    def pieces(self) -> Pieces | None:
-        """The `Pieces` that the board was made from, unless it has labels or sides of its own."""
-        if not isinstance(self.cells, PiecesRows) or self.sides is not None:
-            return None
-        is_as_made = (self.row_labels, self.column_labels) == self.cells.labels()
-        return self.cells.pieces if is_as_made else None
+        labels = (tuple(map(str, row_labels)), tuple(map(str, column_labels)))
+        if isinstance(cells, Pieces):
+            pieces, labels = cells, labels if any(labels) else _labels_of(cells)
+        elif pieces is not None and _rows_of(pieces) != rows:  # as `replace` gave other cells
+            pieces = None
+        vars(self).update(
+            cells=rows,
+            row_labels=labels[0],
+            column_labels=labels[1],
+            caption=str(caption),
+            sides=sides,
+            highlight=tuple(sorted(map(int, tinted))),
+            pieces=None if sides else pieces,
+        )
 
     def _repr_html_(self) -> str:
         return as_html(self)
 
 
-def _rows_of(cells: Sequence[Sequence[str]] | Pieces) -> tuple[tuple[str, ...], ...]:
-    if isinstance(cells, PiecesRows):
-        return cells
+def pieces_as_labelled(board: Board) -> Pieces | None:
+    """Return a board's `Pieces`, unless it has other labels than their layout's."""
+    labels = (board.row_labels, board.column_labels)
+    return board.pieces if board.pieces is not None and labels == _labels_of(board.pieces) else None
+
+
+def _labels_of(pieces: Pieces) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Return the labels of a grid's rows and columns. Any other layout has none."""
+    from cgt.protocol.boards.geometry import geometry_of
+
+    if pieces.layout.tile == "point":
+        return (), ()
+    geometry = geometry_of(pieces.layout)
+    numbers, letters = geometry.numbers, geometry.letters
+    return tuple(each.text for each in numbers), tuple(each.text for each in letters)
+
+
+def _rows_of(cells: Sequence[Sequence[str]] | Pieces) -> Rows:
     if isinstance(cells, Pieces):
-        return PiecesRows(cells)
+        symbols = tuple(cells)
+        return tuple(symbols[row.start : row.stop] for row in cells.layout.written_rows)
     rows = cells.splitlines() if isinstance(cells, str) else cells
     try:
         return tuple(tuple("." if cell is None else str(cell) for cell in row) for row in rows)
@@ -110,17 +111,17 @@ def for_player(board: Board, player: int) -> Board:
     if board.sides is None:
         return board
     swap = dict(zip(board.sides, board.sides[::-1], strict=True)) if player else {}
-    cells = [[swap.get(cell, cell) for cell in row] for row in board.cells]
+    cells = tuple(tuple(swap.get(cell, cell) for cell in row) for row in board.cells)
     caption = f"{board.caption}\n{board.sides[player]} to move".strip()
     return replace(board, cells=cells, caption=caption, sides=None)
 
 
 def as_html(board: Board) -> str:
     """Return a board as an HTML table, or the picture of its layout, above its caption."""
-    if board.pieces is not None:
+    if (pieces := pieces_as_labelled(board)) is not None:
         from cgt.protocol.boards.svg import pieces_svg
 
-        return f"<div>{pieces_svg(board.pieces)}</div>{html_block('pre', board.caption)}"
+        return f"<div>{pieces_svg(pieces)}</div>{html_block('pre', board.caption)}"
     board = for_player(board, 0)
     rows = [_row("", "th", board.column_labels)] if board.column_labels else []
     for cells, label in zip_longest(board.cells, board.row_labels[: len(board.cells)]):

@@ -32,7 +32,7 @@ def tells_the_mover(
     """Whether the `Pieces` of a position is known to say who is to move.
 
     A game that never calls `next()` has the first side to move for ever, which means nothing. So
-    this asks for proof: the second side to move here, or after a turn from here or from the start.
+    this asks to see it: the second side to move here, or after a turn from here or from the start.
     """
 
     def is_second(each: object) -> bool:

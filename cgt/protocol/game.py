@@ -11,7 +11,7 @@ from weakref import WeakSet
 
 from cgt.errors import RulesError
 from cgt.protocol import parameters, sources
-from cgt.protocol.board import Board, PiecesRows
+from cgt.protocol.board import Board
 from cgt.protocol.board_captions import caption
 from cgt.protocol.board_moves import board_names, match_board_move
 from cgt.protocol.boards.declared import DeclaredSymmetries, declared_symmetries
@@ -182,7 +182,7 @@ class Game(Generic[P]):
         form = form_of(self)
         if form is None or not form.fits(position):
             return None
-        return Board(PiecesRows(form.pieces(position)), caption=caption(self, form, position))
+        return Board(form.pieces(position), caption=caption(self, form, position))
 
     def __neg__(self) -> "Game[Any]":
         return _operate("__neg__", self)

@@ -11,7 +11,7 @@ from cgt.model.theories.canonical import readable
 from cgt.model.theories.grundy import Infinite
 from cgt.model.theories.scores import signed
 from cgt.protocol import Board, Game, P, defines, parameters
-from cgt.protocol.board import for_player
+from cgt.protocol.board import for_player, pieces_as_labelled
 from cgt.protocol.notation import format_ints, is_flat
 from cgt.runtime.units import format_count, plural
 from cgt.solving.moves import Move
@@ -75,14 +75,14 @@ def title(name: str, game: Game[P]) -> str:
 
 
 def draw(board: Board) -> str:
-    if (pieces := board.pieces) is not None:
+    if (pieces := pieces_as_labelled(board)) is not None:
         from cgt.protocol.boards.diagrams import diagram
 
         return f"{diagram(pieces.layout, list(pieces))}\n{board.caption}".rstrip()
     rows = list(board.cells)
-    labels = [str(label) for label in board.row_labels]
+    labels = list(board.row_labels)
     if board.column_labels and rows:
-        rows.insert(0, [str(label) for label in board.column_labels])
+        rows.insert(0, board.column_labels)
         labels = ["", *labels] if labels else []
     labels += [""] * (len(rows) - len(labels))
     margin = max(map(len, labels), default=0)

@@ -203,9 +203,14 @@ def test_an_error_can_be_closed_and_goes_once_the_plugin_is_mended(browser, plug
 
 @pytest.mark.parametrize(
     ("played", "reply"),
-    [("4747115571466", "4"), ("6435532323747", "3"), ("473", "[25]"), ("4", r"\d – not proved")],
+    [
+        ("4747115571466", "4"),
+        ("6435532323747", "3"),
+        ("473", "[25] – not proved"),
+        ("4", r"\d – not proved"),
+    ],
 )
 def test_the_machine_at_connect_four(page, played, reply):
     page.goto(f"/?game=connect-four&set.columns=7&set.rows=6&position={played}&machine=0&marks=off")
     expect(page.locator("#verdict.working")).to_contain_text("The machine is thinking")
-    expect(page.locator("#last-moves")).to_have_text(re.compile(f"Player 1: {reply}"))
+    expect(page.locator("#last-moves")).to_have_text(re.compile(f"^Player 1: {reply}$"))

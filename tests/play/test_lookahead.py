@@ -28,20 +28,20 @@ def count_moves_as_seconds(patch):
     patch.setattr(lookahead, "monotonic", count().__next__)
 
 
-@given(digraphs(acyclic=True))
-def test_with_time_enough_it_wins_fast_and_loses_slowly(game):
-    plain = plain_solver(game)
-    for position in filter(game.options, range(len(game.edges))):
-        option, is_proved = chosen(game, position)
-        outcome, moves = plain(position)
-        assert (is_proved, outcome_of_move(game, position, option)) == (True, outcome)
-        assert plain(option)[1] == moves - 1 or outcome == 0
-
-
 def misled(game):
     """The same game, with an estimate that means nothing."""
     kind = type("Misled", (type(game),), {"estimate": lambda _, node: node * 7919 % 5 - 2})
     return kind(**vars(game))
+
+
+@given(digraphs(acyclic=True), st.booleans())
+def test_with_time_enough_it_wins_fast_and_loses_slowly(game, has_estimate):
+    plain = plain_solver(game)
+    for position in filter(game.options, range(len(game.edges))):
+        option, is_proved = chosen(misled(game) if has_estimate else game, position)
+        outcome, moves = plain(position)
+        assert (is_proved, outcome_of_move(game, position, option)) == (True, outcome)
+        assert plain(option)[1] == moves - 1 or outcome == 0
 
 
 @given(digraphs(acyclic=True), st.integers(0, 60), st.booleans())
@@ -68,6 +68,15 @@ def test_connect_four(played, columns, is_proved, estimate, monkeypatch):
     choice = chosen(game, position, 3000)
     assert game.name_move(position, choice.option) in columns
     assert choice.is_proved == is_proved
+
+
+@pytest.mark.parametrize("moves", [16, 20, 28, 100, 3000])
+@pytest.mark.parametrize("played", ["542653513", "24562253466", "572542756"])
+def test_it_blocks_a_line_even_in_a_lost_game(played, moves, monkeypatch):
+    count_moves_as_seconds(monkeypatch)
+    game = ConnectFour(7, 6)
+    option, _ = chosen(game, game.parse(played), 2 * moves)
+    assert not any(game.has_four(reply[1]) for reply in game.options(option))
 
 
 @pytest.mark.parametrize("moves", range(4, 8))

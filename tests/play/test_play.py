@@ -1,12 +1,15 @@
 import re
+from collections import Counter
 
 import pytest
 from hypothesis import given
-from plain import digraphs, plain_solver
+from hypothesis import strategies as st
+from plain import digraphs, partizan_digraphs, plain_sides, plain_solver
 
 from cgt.games import Waldo
 from cgt.play import opponent
-from cgt.play.referee import Turn
+from cgt.play.machine import Machine
+from cgt.play.referee import Referee, Turn
 from cgt.solving.cache import solved
 from cgt.solving.entry import new_job
 
@@ -49,16 +52,34 @@ def test_the_machine_wins_fast_and_loses_slowly(game):
     plain, position = plain_solver(game), game.start()
     machine = opponent.Opponent(solved(new_job(game, None)))
     for _ in range(plain(position)[1]):
-        position = machine.choose(Turn(position, 0))
+        position = machine.quickest(Turn(position, 0))
     assert not game.options(position)
 
 
-def test_without_remoteness_the_machine_still_keeps_its_win(monkeypatch):
-    monkeypatch.setattr(opponent, "SECONDS_FOR_REMOTENESS", 0)
+def test_without_remoteness_the_machine_still_keeps_its_win():
     game = Waldo(5, 4)
     plain, machine = plain_solver(game), opponent.Opponent(solved(new_job(game, None)))
     for position in list(game.space(game.start()))[1:]:
         assert plain(machine.choose(Turn(position, 0)))[0] == -plain(position)[0]
+
+
+@given(partizan_digraphs(), st.randoms(use_true_random=False))
+def test_with_cycles_and_no_remoteness_the_machine_brings_a_win_to_its_end(game, random):
+    job = new_job(game, None, winner=True)
+    solution, referee = opponent.Opponent(solved(job)), Referee(job.rules)
+    machine = Machine(job.rules, job.limits, lambda _: solution, seconds=0)
+    sides = plain_sides(game, range(len(game.left)))[job.position]
+    for seat in (seat for seat in (0, 1) if sides[seat] == 1):
+        turn, met = referee.begin(job.position, seat), Counter()
+        while not referee.is_over(turn):
+            if turn.player == seat:
+                option = machine.by_solution(solution, turn, met[turn]).option
+            else:
+                option = random.choice(referee.options(turn, 100))
+            met[turn] += 1
+            assert met[turn] < 1000
+            turn = referee.after(turn, option)
+        assert referee.winner(turn) == seat
 
 
 def test_a_lax_parse_move_lets_no_illegal_move_through(run, plugin):

@@ -26,13 +26,12 @@ def test_random_games_with_cycles(solver, everything, game):
 
 @given(digraphs(acyclic=False))
 @pytest.mark.parametrize("patience", [1e-9, 3])
-def test_the_machine_always_finishes_a_won_game(monkeypatch, patience, game):
-    monkeypatch.setattr(opponent, "SECONDS_FOR_REMOTENESS", patience)
+def test_the_machine_always_finishes_a_won_game(patience, game):
     expected = by_horizon(game)
     machine = opponent.Opponent(solved(new_job(game, None)))
     for node in (node for node in expected if expected[node][0]):
         for _ in expected:
-            node = machine.choose(Turn(node, 0)) if game.options(node) else node
+            node = machine.quickest(Turn(node, 0), patience) if game.options(node) else node
         assert not game.options(node)
 
 
@@ -41,7 +40,7 @@ def test_a_winner_takes_the_way_out(run):
     game = Digraph(((), (2,), (1, 0)))
     solution = cgt.solve(game, remoteness=True)
     assert (solution.solver, solution.outcome(), solution.remoteness()) == ("graph", Outcome.WIN, 1)
-    assert opponent.Opponent(solved(new_job(game, None))).choose(Turn(2, 0)) == 0
+    assert opponent.Opponent(solved(new_job(game, None))).quickest(Turn(2, 0)) == 0
 
 
 def test_a_cycle_is_an_endless_draw():

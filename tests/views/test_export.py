@@ -7,7 +7,7 @@ import re
 
 import pytest
 from hypothesis import given, settings
-from plain import by_horizon, digraphs, reachable
+from plain import by_horizon, digraphs, partizan_digraphs, plain_sides, reachable
 
 import cgt
 from cgt.views.web import export
@@ -41,6 +41,17 @@ def test_every_mark_and_reply_is_right(game):
                 assert outcome == 0 or left == moves - 1
 
 
+@settings(max_examples=20)
+@given(partizan_digraphs())
+def test_without_remoteness_the_replies_are_all_the_winning_moves(game):
+    solution, sides = cgt.solve(game, all=True), plain_sides(game, range(len(game.left)))
+    html = export.page("g", solution, export.positions_in_play(solution.job)).decode()
+    for record in records_in(html):
+        other = 1 - record["turn"]["player"]
+        wins = {move["to"] for move in record["turn"]["moves"] if sides[int(move["to"])][other] < 0}
+        assert set(record["replies"][1:]) == wins
+
+
 @pytest.mark.parametrize(
     ("words", "limit"),
     [("waldo", "100 positions and 300,000 moves"), ("nim 1000000000", "2,000 moves from one")],
@@ -57,4 +68,5 @@ def test_a_large_game_is_refused_before_it_is_solved(run, tmp_path, monkeypatch,
 def test_the_file_does_not_tell_where_the_plugin_was(run, plugin, tmp_path):
     path = plugin("game = cgt.games.Nim((1,)) + cgt.games.Nim((2,))")
     assert run("export", path, "--out", tmp_path / "game.html").status == 0
-    assert str(path.parent) not in (tmp_path / "game.html").read_text()
+    html = (tmp_path / "game.html").read_text()
+    assert str(path.parent) not in html + json.dumps(records_in(html))

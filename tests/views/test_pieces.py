@@ -67,13 +67,27 @@ def test_a_notebook_shows_text_as_text():
         assert ["".join(each.itertext()) for each in tree.iterfind(".//{*}text")] == words
 
 
-def test_a_board_keeps_its_pieces_until_its_cells_or_labels_change():
+def test_a_board_keeps_its_pieces_until_its_cells_change():
     pieces = cgt.HexGrid(2, 2).pieces("x./.o")
     board = cgt.Board(pieces)
     assert board == cgt.Board(["x.", ".o"], row_labels="21", column_labels="ab")
     assert pickle.loads(pickle.dumps(dataclasses.replace(board, caption="new"))).pieces == pieces
     assert dataclasses.replace(board, cells=["..", ".."]).pieces is None
-    assert dataclasses.replace(board, row_labels="12").pieces is None
+    assert text.draw(dataclasses.replace(board, row_labels="12")).split("\n") == [
+        "   a b",
+        "1  x .",
+        "2  . o",
+    ]
+    assert dataclasses.asdict(board)["cells"] == (("x", "."), (".", "o"))
+
+
+def test_a_built_in_game_in_a_notation_of_its_own_is_drawn_in_that():
+    class Capitals(cgt.games.TicTacToe):
+        def format(self, position):
+            return super().format(position).upper()
+
+    board = Capitals().board(Capitals().parse("x../.../..."))
+    assert (board.cells[0], board.pieces) == (("X", ".", "."), None)
 
 
 def test_a_highlight_holds_cells_of_the_board():

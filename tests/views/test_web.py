@@ -4,8 +4,10 @@ import os
 import socket
 import sys
 from contextlib import closing
+from dataclasses import dataclass
 from urllib.parse import parse_qs
 
+import networkx as nx
 import pytest
 from plain import EXAMPLES, plain_solver, reachable
 
@@ -177,6 +179,26 @@ def test_a_counter_of_dawsons_chess_goes_with_its_neighbours(client, length):
 def test_a_node_stands_for_the_move_of_its_name(client, name):
     turn = ask(client, "turn", name, settings={"graph": "complete:3"})
     assert [clicked(turn, f"0,{node}") for node in range(3)] == [["0"], ["1"], ["2"]]
+
+
+def test_a_default_name_is_not_taken_for_a_node():
+    @dataclass(frozen=True)
+    class Unnamed(cgt.Game):
+        graph: nx.Graph
+
+        def start(self):
+            return frozenset(self.graph)
+
+        def options(self, nodes):
+            return [nodes - {node, *self.graph[node]} for node in sorted(nodes)]
+
+        def format(self, nodes):
+            return ",".join(map(str, sorted(nodes)))
+
+    game = Unnamed(nx.path_graph(3))
+    referee = Referee(rules_of(game))
+    picture = scene_for(referee).picture(referee.begin(game.start()), game.options(game.start()))
+    assert picture["clicks"]["0,0"][0] == 0
 
 
 def test_chance_keeps_its_throw_and_its_sides(client):

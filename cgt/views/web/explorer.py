@@ -146,7 +146,7 @@ class Explorer:
         turn = _open_turn(scene.referee, query)
 
         def opponent_at(position: Position) -> Opponent[Position]:
-            with self._opponents.at(key, scene.rules.game, position, query.hurried) as opponent:
+            with self._opponents.at(key, scene.rules.game, position, hurried=False) as opponent:
                 return opponent
 
         machine = Machine(scene.rules, limits, opponent_at, self._options.think)

@@ -120,7 +120,9 @@ class Recorder(Generic[P]):
         """List the machine's moves: for the first time that a turn comes, the second, and so on."""
         if not moves:
             return []
-        may_go_round = not (self._is_timed or self._referee.rules.has_points)
+        if (quickest := self._opponent.quickest(turn)) is not None:
+            return [quickest]
+        may_go_round = not self._referee.rules.has_points
         wins = sum(move.outcome is Outcome.WIN for move in moves) if may_go_round else 0
         return [self._opponent.choose(turn, repeats) for repeats in range(1 + wins)]
 

@@ -8,7 +8,7 @@ from cgt.games._graph import nodes_in
 from cgt.games.colouring import Open
 from cgt.model.theories import Facts
 from cgt.play.referee import Turn
-from cgt.protocol import Board, Game, P, PartizanGame, parameters
+from cgt.protocol import Board, Game, P, PartizanGame, defines, parameters
 from cgt.protocol.game import has_moves
 from cgt.protocol.graph_notation import Graph, is_graph
 from cgt.protocol.kinds import names_of_move
@@ -52,6 +52,8 @@ class GraphScene(Scene[P]):
 
     def _names(self, turn: Turn[P], options: list[P]) -> dict[P, list[str]]:
         game, position, case = self.rules.game, turn.position, turn.case
+        if not (has_moves(type(game)) or defines(game, "name_move")):
+            return {option: [] for option in options}  # a default name is of the nodes that stay
         if isinstance(game, PartizanGame):
             return {to: names_of_move(game, position, to, case.player) for to in options}
         names = {option: [self.referee.name(turn, option)] for option in options}

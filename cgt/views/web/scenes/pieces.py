@@ -8,7 +8,7 @@ from cgt.model.cases import LEFT, RIGHT, Case
 from cgt.model.theories import Facts
 from cgt.play.referee import Turn
 from cgt.protocol import Board, P
-from cgt.protocol.board import PiecesRows
+from cgt.protocol.board import pieces_as_labelled
 from cgt.protocol.board_captions import tells_the_mover
 from cgt.protocol.boards import Pieces
 from cgt.protocol.boards.changes import Step, change_between
@@ -23,13 +23,13 @@ class PiecesScene(Scene[P]):
     """Shows a board that was made from `Pieces`. One of plain rows is left to the plain scene."""
 
     def paths(self, before: Board, after: Board | None, change: Change) -> list[list[Stage]]:
-        old, new = _pieces_of(before), _pieces_of(after)
+        old, new = before.pieces, after.pieces if after else None
         if old is None or new is None or old.equipment != new.equipment:
             return super().paths(before, after, change)
         return list(_paths(old, new, squares(before)))
 
     def extras(self, turn: Turn[P], board: Board) -> Facts:
-        if (pieces := _pieces_of(board)) is None:
+        if (pieces := board.pieces) is None:
             return {}
         colours = self._side_colours(pieces)
         return {
@@ -40,7 +40,7 @@ class PiecesScene(Scene[P]):
         }
 
     def colours(self, turn: Turn[P], board: Board) -> Sequence[str] | None:
-        if (pieces := _pieces_of(board)) is None:
+        if (pieces := board.pieces) is None:
             return super().colours(turn, board)
         colours = self._side_colours(pieces)
         if self.rules.cases.players:
@@ -58,7 +58,8 @@ class PiecesScene(Scene[P]):
         return self.style.colours or side_colours(pieces.equipment)
 
     def _shown(self, position: P) -> Pieces | None:
-        return _pieces_of(self.board_at(position))
+        board = self.board_at(position)
+        return board.pieces if board else None
 
     def _side_of_left(self, position: P) -> int | None:
         """Find whose pieces Left plays, if each player keeps to one side, here and at the start."""
@@ -80,10 +81,6 @@ class PiecesScene(Scene[P]):
                 symbols |= {after[each.target] for each in change.steps}
                 symbols |= {after[cell] for cell in change.placed}
         return {n for n, side in enumerate(before.equipment.sides) if symbols.intersection(side)}
-
-
-def _pieces_of(board: Board | None) -> Pieces | None:
-    return board.cells.pieces if board and isinstance(board.cells, PiecesRows) else None
 
 
 def _paths(before: Pieces, after: Pieces, square_of: list[Square]) -> Iterator[list[Stage]]:
@@ -120,7 +117,7 @@ def _layout(board: Board, pieces: Pieces) -> Facts:
     layout, keys = pieces.layout, list(map(key, squares(board)))
     geometry = geometry_of(layout)
     labels = geometry.letters + geometry.numbers
-    has_own_labels = layout.tile != "point" and board.pieces is None
+    has_own_labels = layout.tile != "point" and pieces_as_labelled(board) is None
     if has_own_labels:
         labels = _relabelled(geometry.letters, board.column_labels)
         labels += _relabelled(geometry.numbers, board.row_labels)

@@ -9,7 +9,6 @@ from cgt.games.senet import Pieces
 from cgt.model.theories import Facts
 from cgt.play.referee import Turn
 from cgt.protocol import Board
-from cgt.protocol.board import MOST_DRAWN
 from cgt.runtime.units import plural
 from cgt.views.web.scenes.scene import Scene, Square, Stage, Way, step
 
@@ -47,7 +46,7 @@ class KalahScene(Scene[Pits]):
 
     def extras(self, turn: Turn[Pits], board: Board) -> Facts:
         players, swept = self.colours(turn, board), self._swept(turn.position)
-        gains = [self._gains(turn.position, to) for to in self.referee.options(turn, MOST_DRAWN)]
+        gains = [self._gains(turn.position, to) for to in self.rules.options(turn.position)]
         stores = [
             {
                 "name": name,

@@ -239,7 +239,7 @@ function showPast({ past }, board, cells, whole) {
 function markPieces(turn, board, whole) {
   if (!turn?.move.cells.length) return;
   const [first] = placeOf(turn.move.cells[0]);
-  const pieces = 1 + board.cells.length - turn.position.split(",").length;
+  const pieces = 1 + board.cells.length - (turn.size?.filled ?? 0);
   const labels = [...whole.querySelectorAll(".label.left")];
   for (const label of labels.slice(first, first + pieces)) label.classList.add("last");
 }

@@ -32,6 +32,7 @@ export const question = ({ game, settings, past, now }) => {
 export function sizeOf(board) {
   const rows = board?.cells ?? [];
   return {
+    filled: rows.length,
     rows: Math.max(1, rows.length, board?.room ?? 0),
     columns: Math.max(1, board?.column_labels.length ?? 0, ...rows.map((row) => row.length)),
     letters: Math.max(0, ...(board?.row_labels ?? []).map((label) => label.length)),

@@ -79,17 +79,19 @@ async function propose(next, onRefusal = () => {}) {
   try {
     const turn = await ask("turn", matches.question(next));
     if (ticket !== acts) return;
-    const [colours, earlier] = [turn, view?.turn].map((each) => each?.board?.colours);
-    // Where the position itself says which colour moves, each player keeps theirs.
-    if (colours && earlier && colours[0] === earlier[1] && next.now.position && !view.game.partizan) {
-      next = matches.swapped(next);
-    }
+    if (next.now.position && hasOtherMover(turn)) next = matches.swapped(next);
     byId("unapplied").hidden = true;
     jump({ ...next, edition: null });
   } catch (error) {
     onRefusal();
     if (ticket === acts) panels.complain(error.message);
   }
+}
+
+/** Whether a position says that the other colour is to move. Each player then keeps their own. */
+function hasOtherMover({ board }) {
+  const [colours, earlier] = [board?.colours, view?.turn.board?.colours];
+  return Boolean(colours && earlier) && colours[0] === earlier[1] && !view.game.partizan;
 }
 
 /** The game's file has been edited. The moves so far were made by other rules, and are dropped. */

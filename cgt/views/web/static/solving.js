@@ -6,7 +6,9 @@ import { ask } from "./server.js";
 // Milliseconds for which the last solve is waited for. The server then gives it up for the new one.
 const WAIT = 2000;
 
-const slow = new Set(); // the games that have outlasted that, or a limit: the server hurries those
+// The games whose ratings the server hurries. A game enters when a solve outlasts that wait, or a
+// limit. It leaves when one that was not hurried is answered.
+const slow = new Set();
 let last = Promise.resolve();
 
 export const pause = (time) => new Promise((resolve) => setTimeout(resolve, time));

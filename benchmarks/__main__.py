@@ -6,7 +6,7 @@ import sys
 QUICK = [
     *("waldo", "compiled", "ordinary", "boards", "tablebases", "proof", "certificates"),
     *("chomp", "tables", "graphs", "senet", "chance", "grundy", "partizan", "research", "misere"),
-    *("misere:values", "recipes", "bulk", "sums", "loopy"),
+    *("misere:values", "recipes", "bulk", "sums", "loopy", "export"),
 ]
 LONG = [
     *("ordinary:commands", "ordinary:readme", "boards:listing", "boards:against_release"),

@@ -19,7 +19,7 @@ def export(
 ) -> None:
     """Write one web page that plays the solved game, with no server.
 
-    The game may have 50,000 positions and 300,000 moves.
+    The game may have up to 50,000 positions and 300,000 moves.
     """
     from cgt.views.web.export import page, positions_in_play
 

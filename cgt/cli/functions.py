@@ -16,7 +16,10 @@ from cgt.runtime.loading import load_file
 from cgt.runtime.units import plural
 from cgt.solving.catalogue import suggestion
 
-ARGUMENTS = ("GAME FILE:FUNCTION [POSITION]", f"{NAMING} {POSITION}")
+ARGUMENTS = (
+    "GAME FILE:FUNCTION [POSITION]",
+    f"{NAMING} FILE:FUNCTION is a function in a Python file. {POSITION}",
+)
 FUNCTION = re.compile(r"(.*\.py)(?::+(\w+))?", re.IGNORECASE)
 
 

@@ -60,7 +60,9 @@ def play(
     two_players: Annotated[
         bool, Option("--two-players", help="Play against a second person.")
     ] = False,
-    seed: Annotated[int | None, Option(metavar="N", help="Makes the throws repeatable.")] = None,
+    seed: Annotated[
+        int | None, Option(metavar="N", help="Makes the throws of a game of chance repeatable.")
+    ] = None,
     think: Think = None,
 ) -> None:
     """Play against the machine, or a second person."""

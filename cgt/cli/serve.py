@@ -47,7 +47,7 @@ def serve(
     settings: Settings = None,
     misere: Misere = None,
 ) -> None:
-    """Explore and play games in a browser, on this machine only."""
+    """Explore and play games in a browser, on this machine only. It needs the extra "web"."""
     extras.require("flask", "web")
     from cgt.views.web.app import application, listen
     from cgt.views.web.explorer import ServerOptions

@@ -81,7 +81,7 @@ class History:
 class Job(Generic[P]):
     """What a `Solver` is asked to do. It may gain fields.
 
-    It has a game, a position that has passed `Game.validate`, and the options of `cgt.solve`.
+    It has a game, a position that has passed `Game.validate`, and what is wanted.
     """
 
     game: Game[P]

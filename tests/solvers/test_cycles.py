@@ -8,6 +8,7 @@ import cgt
 from cgt import Outcome
 from cgt.games import ConnectFour, TicTacToe
 from cgt.play import opponent
+from cgt.play.machine import Machine
 from cgt.play.referee import Turn
 from cgt.solving.cache import solved
 from cgt.solving.catalogue import GAMES
@@ -28,10 +29,13 @@ def test_random_games_with_cycles(solver, everything, game):
 @pytest.mark.parametrize("patience", [1e-9, 3])
 def test_the_machine_always_finishes_a_won_game(patience, game):
     expected = by_horizon(game)
-    machine = opponent.Opponent(solved(new_job(game, None)))
+    job = new_job(game, None)
+    solution = opponent.Opponent(solved(job))
+    machine = Machine(job.rules, job.limits, lambda _: solution, patience)
     for node in (node for node in expected if expected[node][0]):
         for _ in expected:
-            node = machine.quickest(Turn(node, 0), patience) if game.options(node) else node
+            if game.options(node):
+                node = machine.by_solution(solution, Turn(node, 0)).option
         assert not game.options(node)
 
 

@@ -113,7 +113,7 @@ class Pieces:
     # Changing
 
     def put(self, cell: int, symbol: str) -> "Pieces":
-        """Return the pieces with a symbol on a cell. What stood there is gone."""
+        """Return the pieces with a symbol on a cell. What stood there is gone; the turn stays."""
         equipment = self._equipment
         bit = 1 << checked_cell(cell, equipment.size)
         masks = [mask & ~bit for mask in self._masks]
@@ -125,11 +125,11 @@ class Pieces:
         return Pieces(equipment, tuple(masks), self._turn)
 
     def remove(self, cell: int) -> "Pieces":
-        """Return the pieces with a cell empty."""
+        """Return the pieces with a cell empty. The turn stays."""
         return self.put(cell, EMPTY)
 
     def move(self, origin: int, target: int) -> "Pieces":
-        """Return the pieces with one of them moved. What stood on the target is gone."""
+        """Return the pieces with one moved. What stood on the target is gone; the turn stays."""
         symbol = self[origin]
         if symbol == EMPTY:
             raise ValueError(f"no piece can move from {self.layout.names[origin]}, as it is empty")

@@ -112,7 +112,7 @@ def match_table(query: TableQuery[P]) -> Match[P] | None:
         raise refusal(table, f"made with the wider --tolerance {tolerance}. Give that to use it")
     merged = manifest.merges_twins
     if merged and not job.symmetry:
-        raise refusal(table, "made without --no-symmetry")
+        raise refusal(table, "made without --no-symmetry. Leave that out, or give a new folder")
     if query.solver and query.solver.name != manifest.solver:
         raise refusal(table, f"made by {manifest.solver}, not {query.solver.name}")
     job = dataclasses.replace(

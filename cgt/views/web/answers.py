@@ -3,6 +3,7 @@
 No answer depends on the points scored so far. The page keeps those, and adds them.
 """
 
+import functools
 import re
 
 from cgt.errors import RulesError
@@ -15,7 +16,7 @@ from cgt.protocol import Game, Outcome, P
 from cgt.solving.cache import verdict_on
 from cgt.solving.moves import Move
 from cgt.views import text
-from cgt.views.web.scenes.scene import Scene
+from cgt.views.web.scenes.scene import KEPT, Scene
 
 MOST_LISTED = 2000  # moves
 MOST_SCANNED = 50 * MOST_LISTED  # options, among which some may repeat
@@ -106,6 +107,7 @@ def _rating(move: Move[P]) -> str | float | None:
     return move.win_probability if move.outcome is None else str(move.outcome)
 
 
+@functools.lru_cache(KEPT)
 def written(rules: Rules[P], position: P) -> str:
     """Write a position for the page, which holds only text. Refuse text that does not read back."""
     notation = rules.format(position)

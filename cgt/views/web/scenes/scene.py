@@ -13,7 +13,7 @@ from cgt.protocol.board import for_player
 Square: TypeAlias = tuple[int, int]  # row, column
 Change: TypeAlias = dict[Square, str]  # the new symbols, with GONE for a cell that leaves the board
 
-KEPT = 4096  # boards, as each is asked for again after every move that leads to it
+KEPT = 4096  # positions, as each is asked about again for every move that leads to it
 EMPTY, GONE = ".", ""
 PAINT = {"x": "black", "o": "gold"}  # as the page draws these symbols
 

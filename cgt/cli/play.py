@@ -220,7 +220,8 @@ class Match(Generic[P]):
         referee, opponent = self.referee, self.machine.solved_at(turn)
         if opponent is None:
             option, is_proved = self.machine.unsolved(turn)
-            return f"Hint: try {referee.name(turn, option)}{'' if is_proved else UNPROVED}."
+            name = referee.name(turn, option)
+            return f"Hint: {name} is a best move." if is_proved else f"Hint: try {name}{UNPROVED}."
         if (outcome := opponent.outcome(turn)) is not None:
             name = referee.name(turn, self.machine.by_solution(opponent, turn).option)
             if (lead := opponent.final_lead(turn)) is None:

@@ -144,7 +144,7 @@ def test_a_second_tap_elsewhere_shows_another_move(phone):
     phone.goto("/?game=nim&position=5&marks=off")
     cell(phone, 0, 1).tap()
     cell(phone, 0, 3).tap()
-    expect(phone.locator("#prompt")).to_have_text("Tap again to play 2 from 1")
+    expect(phone.locator("#prompt")).to_have_text("The same cell again plays 2 from 1")
 
 
 @pytest.mark.parametrize(
@@ -165,6 +165,19 @@ def test_the_winning_line_is_marked(page, query, line):
 def test_a_position_has_a_value_though_the_mover_has_no_move(page):
     page.goto("/?game=domineering&position=./.&player=1")
     expect(page.locator("#verdict")).to_have_text("The value is 1.")
+    button(page, "Swap who moves").click()
+    page.locator(".move").click()
+    expect_status(page, "Left (blue) has won")
+    expect(button(page, "Swap who moves")).to_be_disabled()
+
+
+def test_a_click_that_leaves_a_begun_move_plays_no_other(page):
+    page.goto("/?game=cram&position=.../.%23%23&marks=off")
+    cell(page, 0, 0).click()
+    cell(page, 0, 2).click()
+    expect(page.locator("#prompt")).to_have_text("The same cell again plays 1,2 across")
+    cell(page, 0, 2).click()
+    expect_played(page, "Player 1: 1,2 across")
 
 
 def test_typed_parameters_start_with_a_switch(page):
@@ -197,6 +210,8 @@ def test_an_error_can_be_closed_and_goes_once_the_plugin_is_mended(browser, plug
         expect(page.locator("#error")).to_contain_text("ZeroDivisionError")
         button(page, "Close").click()
         expect(page.locator("#trouble")).to_be_hidden()
+        path.unlink()
+        expect(page.locator("#error")).to_contain_text("Cannot read")
         edit(4, "4")
         expect_position(page, "4")
 

@@ -197,7 +197,6 @@ def test_the_mover_and_the_winner_stay_who_they_are(page):
     expect(cell(page, 2, 2)).to_have_attribute("data-symbol", "o")
     page.goto("/?game=domineering&position=./.&player=1")
     expect_status(page, "Left (blue) has won")
-    expect(button(page, "Swap who moves")).to_be_disabled()
 
 
 def test_the_machines_throws_and_moves_stay_in_view(page):

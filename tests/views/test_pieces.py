@@ -128,6 +128,14 @@ class LeftPlaysO(cgt.PartizanGame):
         return [pieces.put(cell, "x").next() for cell in pieces.empty]
 
 
+class Neutral(Shared):
+    def start(self):
+        return ROW.pieces(neutral="#")
+
+    def options(self, pieces):
+        return [pieces.put(cell, "#").next() for cell in pieces.empty]
+
+
 class Thrown(cgt.ChanceGame):
     start = Shared.start
 
@@ -144,6 +152,7 @@ class Thrown(cgt.ChanceGame):
         (Shared(), "", None),
         (Alternating(), "x to move", ("black", "white")),
         (TwiceAtFirst(), "x to move", ("black", "white")),
+        (Neutral(), "x to move", None),
         (Thrown(), "x to move", ("black", "white")),
         (LeftPlaysO(), "", ("white", "black")),
     ],

@@ -54,7 +54,7 @@ def application(
     def edition() -> dict[str, object]:
         """Return a stamp that changes with a game's file: text, as JavaScript would round it."""
         edited_at = Query.read(request.get_json(), games).edited_at()
-        return {"edition": edited_at and str(edited_at)}
+        return {"edition": None if edited_at is None else str(edited_at)}
 
     @app.post(f"/api/<any({', '.join(workers)}):topic>")
     def ask(topic: str) -> dict[str, object]:

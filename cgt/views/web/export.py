@@ -117,14 +117,15 @@ class Recorder(Generic[P]):
             }
 
     def _replies(self, turn: Turn[P], moves: list[Move[P]]) -> list[P]:
-        """List the machine's moves: for the first time that a turn comes, the second, and so on."""
+        """List the machine's move, and then those that it takes in turn if the position repeats."""
         if not moves:
             return []
         if (quickest := self._opponent.quickest(turn)) is not None:
             return [quickest]
-        may_go_round = not self._referee.rules.has_points
-        wins = sum(move.outcome is Outcome.WIN for move in moves) if may_go_round else 0
-        return [self._opponent.choose(turn, repeats) for repeats in range(1 + wins)]
+        replies = [self._opponent.choose(turn)]
+        if not self._referee.rules.has_points:  # so play may go round, unless each win has its turn
+            replies += [move.to for move in moves if move.outcome is Outcome.WIN]
+        return replies
 
 
 def _html(stored: Facts) -> str:

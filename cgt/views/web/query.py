@@ -48,7 +48,9 @@ class Query:
         """Return a number that changes with a plugin's file and its imports, if there is one."""
         file, suffix, _ = self.source.rpartition(".py")
         path = Path(file + suffix).expanduser()
-        if not (suffix and path.is_file()):
+        if not suffix:
             return None
+        if not path.is_file():  # for now, as while an editor saves it
+            return 0
         path = path.resolve()
         return sum(each.stat().st_mtime_ns for each in with_imports(path, path.parent))

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import permutations
+from functools import cached_property
+from itertools import chain, islice, permutations
 
 from cgt.model.cases import LEFT, RIGHT, Case
 from cgt.model.theories import Facts
@@ -32,9 +33,10 @@ class PiecesScene(Scene[P]):
         if (pieces := board.pieces) is None:
             return {}
         colours = self._side_colours(pieces)
+        legend = _legend(pieces, colours) if self._has_sides(turn.position) else ""
         return {
             "look": f"layout {pieces.layout.tile} {self.style.look}".strip(),
-            "caption": " · ".join(filter(None, [board.caption, _legend(pieces, colours)])),
+            "caption": " · ".join(filter(None, [board.caption, legend])),
             "layout": _layout(board, pieces),
             "paints": paints(pieces.equipment, colours),
         }
@@ -50,7 +52,7 @@ class PiecesScene(Scene[P]):
             has_a_mover = tells_the_mover(self.rules.game, self._shown, turn.position)
         except Exception as error:
             raise self.rules.blame(error, turn.position) from error
-        if not has_a_mover:
+        if not (has_a_mover and self._has_sides(turn.position)):
             return None
         return colours if pieces.turn == turn.player else colours[::-1]
 
@@ -61,13 +63,26 @@ class PiecesScene(Scene[P]):
         board = self.board_at(position)
         return board.pieces if board else None
 
+    def _has_sides(self, position: P) -> bool:
+        """Whether a piece that is not neutral is on the board, now or after some move."""
+        shown = map(
+            self._shown, chain([position], islice(self.rules.options(position), MOST_OPTIONS))
+        )
+        return any(each.cells(each.mover + each.opponent) for each in shown if each is not None)
+
     def _side_of_left(self, position: P) -> int | None:
         """Find whose pieces Left plays, if each player keeps to one side, here and at the start."""
-        left, right = (
-            self._sides_played(position, case) | self._sides_played(self.rules.start(), case)
-            for case in (LEFT, RIGHT)
-        )
-        return min(left) if len(left) == len(right) == 1 and left != right else None
+        sides = self._sides_at_start | self._sides_of_left(position)
+        return min(sides) if len(sides) == 1 else None
+
+    @cached_property
+    def _sides_at_start(self) -> set[int]:
+        return self._sides_of_left(self.rules.start())
+
+    def _sides_of_left(self, position: P) -> set[int]:
+        """Return the sides that Left plays, and the opposites of those that Right does."""
+        opposites = {1 - side for side in self._sides_played(position, RIGHT)}
+        return self._sides_played(position, LEFT) | opposites
 
     def _sides_played(self, position: P, case: Case) -> set[int]:
         """Return the sides whose pieces a player can move or place."""

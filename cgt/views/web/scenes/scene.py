@@ -57,13 +57,18 @@ class Scene(Generic[P]):
 
     def ways(self, turn: Turn[P], board: Board, options: list[P]) -> Iterator[Way]:
         """Yield the ways to click the moves."""
-        for move, option in enumerate(options):
-            after = self.board(self.referee.after(turn, option))
-            change = difference(board, after)
-            if column := _column_of(board, self.referee.name(turn, option), change):
-                yield Way(move, change, [Stage(column)])
-            else:
-                yield from (Way(move, change, path) for path in self.paths(board, after, change))
+        afters = [self.board(self.referee.after(turn, option)) for option in options]
+        changes = [difference(board, after) for after in afters]
+        columns = [
+            _column_of(board, self.referee.name(turn, option), change)
+            for option, change in zip(options, changes, strict=True)
+        ]
+        are_drops = all(columns)
+        for move, change in enumerate(changes):
+            paths = (
+                [[Stage(columns[move])]] if are_drops else self.paths(board, afters[move], change)
+            )
+            yield from (Way(move, change, path) for path in paths)
 
     def paths(self, before: Board, after: Board | None, change: Change) -> list[list[Stage]]:
         """List the orders in which a move's cells may be clicked."""

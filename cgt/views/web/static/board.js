@@ -175,8 +175,9 @@ function click(key, event) {
   }
   const ways = waysAt(key);
   if (!ways.length) return;
+  // A first tap only shows a move. So does a click that leaves a begun one, as it may be a slip.
+  const isSeen = goesOn || !(isTouch(event) || begun);
   begun = { cells: [...(goesOn ? begun.cells : []), key], ways };
-  const isSeen = goesOn || !isTouch(event); // a first tap only shows the move
   if (isSettled() && isSeen) return play(ready()[0], event);
   refresh();
 }
@@ -243,9 +244,9 @@ function refresh() {
 
 /** Ask for the next cell of a path. Moves that need no more clicks get a button each. */
 function prompt() {
-  if (!begun) return turn?.moves.length === 1 && onMove ? [`The only move is ${turn.moves[0].name}.`] : [];
+  if (!begun) return buttons.size === 1 && onMove ? [`The only move is ${turn.moves[0].name}.`] : [];
   const choices = ready();
-  if (isSettled()) return [`Tap again to play ${labelOf(choices[0])}`];
+  if (isSettled()) return [`The same cell again plays ${labelOf(choices[0])}`];
   const asked = new Set(begun.ways.map((way) => progress(allWays[way].path, begun.cells).asksFor));
   asked.delete(undefined);
   const pick = asked.size ? `Pick ${[...asked].join(", or ")}.` : "";

@@ -84,5 +84,8 @@ export function switched(match, name, settings) {
 
 export const swapped = (match) => ({
   ...match,
-  now: { ...match.now, player: 1 - match.now.player, isStart: false },
+  now: { ...match.now, player: 1 - match.now.player, isStart: false, isSwapped: !match.now.isSwapped },
 });
+
+/** Whether the player to move is the one whom the last move gave the turn to. */
+export const followsMove = ({ past, now }) => past.length > 0 && !now.isSwapped;

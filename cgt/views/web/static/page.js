@@ -97,8 +97,10 @@ function hasOtherMover({ board }) {
 /** The game's file has been edited. The moves so far were made by other rules, and are dropped. */
 function follow(edition) {
   const isNewMove = view?.match.edition === match.edition && match.past.length > view.match.past.length;
-  act(() => go(matches.rebased(isNewMove ? view.match : match, { edition }), false));
-  byId("notice").textContent = "The game's file has been edited. Play goes on by the new rules.";
+  const next = matches.rebased(isNewMove ? view.match : match, { edition });
+  clear(); // as the marks are of the old rules, and the new ones may fail to load
+  act(() => go(next, false));
+  byId("notice").textContent = "The game's file has been edited.";
 }
 
 async function watchFile() {
@@ -140,7 +142,7 @@ function draw() {
 
 function drawButtons() {
   byId("undo").disabled = lastChoice() < 0;
-  byId("swap").disabled = !isShown() || view.turn.over;
+  byId("swap").disabled = !isShown() || (view.turn.over && matches.followsMove(match));
 }
 
 function drawRatings() {

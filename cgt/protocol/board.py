@@ -28,6 +28,7 @@ class Board:
     position knows only the mover and the other, `sides` gives their two symbols, and in play each
     player keeps the same one. In place of rows, a `Pieces` gives the picture of its layout,
     and is kept as `pieces`.
+
     The browser tints the cells of `highlight`, such as a winning line. They are numbered from 0 in
     reading order, as those of a layout are.
 

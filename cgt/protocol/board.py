@@ -41,8 +41,9 @@ class Board:
     column_labels: tuple[str, ...]
     caption: str
     sides: tuple[str, str] | None
-    highlight: tuple[int, ...]
-    pieces: Pieces | None = field(compare=False, repr=False)  # that the cells show, if any
+    # These have defaults, as a stored pickle may lack them.
+    highlight: tuple[int, ...] = ()
+    pieces: Pieces | None = field(default=None, compare=False, repr=False)  # that the cells show
 
     def __init__(
         self,

@@ -34,7 +34,7 @@ OPTIONS = options_by_command()
 
 
 def test_no_built_in_game_shares_a_name():
-    assert len(OPTIONS) == 12
+    assert len(OPTIONS) == 13
     options = {flag for flags in OPTIONS.values() for flag in flags if flag.startswith("--")}
     for name in GAMES.installed():
         Parameters(GAMES.find(name), options).refuse_shared_names(list(options))

@@ -10,6 +10,8 @@ import cgt
 from cgt.games import Waldo
 from cgt.runtime.units import parse_bytes
 
+pytestmark = pytest.mark.slow
+
 ENDLESS = """
     class Endless(cgt.Game):
         def start(self): return "a"
@@ -94,7 +96,6 @@ def test_progress_reaches_the_total():
 
 
 @posix_only
-@pytest.mark.slow
 def test_a_terminal_shows_the_time_left_and_ctrl_c_exits_with_130(plugin):
     slow = plugin("""
         import time

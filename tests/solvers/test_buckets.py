@@ -27,6 +27,8 @@ from cgt.solving import runner
 from cgt.solving.cache import first_of
 from cgt.solving.entry import new_job, open_solution, open_table
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def solves(monkeypatch):
@@ -157,7 +159,6 @@ class Outlier(cgt.Game):
 
 
 @pytest.mark.parametrize("compiles", [True, False])
-@pytest.mark.slow
 def test_keys_are_widened_for_a_larger_position(solves, tmp_path, monkeypatch, compiles):
     starts, begun = [], solve.fitted
     monkeypatch.setattr(solve, "fitted", lambda *given: starts.append(given[-1]) or begun(*given))
@@ -218,7 +219,6 @@ def test_the_search_that_buckets_replace_is_freed_before_they_start(monkeypatch)
         gc.enable()
 
 
-@pytest.mark.slow
 def test_past_memory_a_table_is_advised_and_serves(run, tmp_path):
     words = ["solve", "connect-four", "--columns", 5, "--all", "--no-symmetry", "--memory", "8MB"]
     refused = run(*words)

@@ -20,6 +20,8 @@ import cgt
 from cgt.solvers.tuned.jit import cache
 from cgt.solvers.tuned.jit.kernel import kernel, lean_kernel
 
+pytestmark = pytest.mark.slow
+
 STEP = "from cgt.solvers.tuned.jit.kernel import inline\n@inline\ndef step(): return {}\n"
 KERNEL = """
 from cgt.solvers.tuned.jit.kernel import lean_kernel
@@ -70,7 +72,6 @@ def installed(tmp_path):
     return Installation(tmp_path)
 
 
-@pytest.mark.slow
 def test_processes_share_a_kernel_until_another_file_is_upgraded(installed):
     together = [installed.start(), installed.start()]
     assert [each.communicate()[0].split()[0] for each in together] == ["11", "11"]

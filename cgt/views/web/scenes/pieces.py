@@ -24,7 +24,8 @@ class PiecesScene(Scene[P]):
     """Shows a board that was made from `Pieces`. One of plain rows is left to the plain scene."""
 
     def paths(self, before: Board, after: Board | None, change: Change) -> list[list[Stage]]:
-        old, new = before.pieces, after.pieces if after else None
+        old = before.pieces
+        new = after.pieces if after else None
         if old is None or new is None or old.equipment != new.equipment:
             return super().paths(before, after, change)
         return list(_paths(old, new, squares(before)))
@@ -65,10 +66,12 @@ class PiecesScene(Scene[P]):
 
     def _has_sides(self, position: P) -> bool:
         """Whether a piece that is not neutral is on the board, now or after some move."""
-        shown = map(
-            self._shown, chain([position], islice(self.rules.options(position), MOST_OPTIONS))
-        )
-        return any(each.cells(each.mover + each.opponent) for each in shown if each is not None)
+        options = islice(self.rules.options(position), MOST_OPTIONS)
+        for each in chain([position], options):
+            pieces = self._shown(each)
+            if pieces is not None and pieces.cells(pieces.mover + pieces.opponent):
+                return True
+        return False
 
     def _side_of_left(self, position: P) -> int | None:
         """Find whose pieces Left plays, if each player keeps to one side, here and at the start."""

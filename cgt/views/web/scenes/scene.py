@@ -59,16 +59,13 @@ class Scene(Generic[P]):
         """Yield the ways to click the moves."""
         afters = [self.board(self.referee.after(turn, option)) for option in options]
         changes = [difference(board, after) for after in afters]
-        columns = [
-            _column_of(board, self.referee.name(turn, option), change)
-            for option, change in zip(options, changes, strict=True)
-        ]
-        are_drops = all(columns)
+        columns = self._columns(turn, board, options, changes)
         for move, change in enumerate(changes):
-            paths = (
-                [[Stage(columns[move])]] if are_drops else self.paths(board, afters[move], change)
-            )
-            yield from (Way(move, change, path) for path in paths)
+            if columns:
+                yield Way(move, change, [Stage(columns[move])])
+            else:
+                for path in self.paths(board, afters[move], change):
+                    yield Way(move, change, path)
 
     def paths(self, before: Board, after: Board | None, change: Change) -> list[list[Stage]]:
         """List the orders in which a move's cells may be clicked."""
@@ -77,7 +74,9 @@ class Scene(Generic[P]):
         reached = filled or [cell for cell, new in change.items() if new not in (EMPTY, GONE)]
         if left and reached:
             return [step(left, reached)]
-        return [[Stage(filled)] if 0 < len(filled) < len(change) else []]
+        if 0 < len(filled) < len(change):  # the other cells only follow, as flipped discs do
+            return [[Stage(filled)]]
+        return [[]]  # one way, with no path
 
     def colours(self, turn: Turn[P], board: Board) -> Sequence[str] | None:
         """Return the colours of the first and the second player's pieces, if they are known."""
@@ -105,6 +104,17 @@ class Scene(Generic[P]):
 
     def change(self, turn: Turn[P], option: P, before: Board) -> Change:
         return difference(before, self.board(self.referee.after(turn, option)))
+
+    def _columns(
+        self, turn: Turn[P], board: Board, options: list[P], changes: list[Change]
+    ) -> list[list[Square]]:
+        """List each move's column, or nothing unless every move is named after its own."""
+        columns = []
+        for option, change in zip(options, changes, strict=True):
+            if not (column := _column_of(board, self.referee.name(turn, option), change)):
+                return []
+            columns.append(column)
+        return columns
 
     def picture(self, turn: Turn[P], options: list[P]) -> Facts | None:
         """Return the board as the page takes it, if the game has one."""
